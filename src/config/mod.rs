@@ -1,0 +1,1 @@
+//! What the configuration declares, ignores and types in.

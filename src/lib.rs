@@ -1,0 +1,15 @@
+//! The inside of the `tfmend` program, shared with its tests and benchmarks. It offers no API.
+//!
+//! Each module imports only from those above it; `docs/architecture.md` has the map.
+#![doc(hidden)]
+#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+
+pub mod problem;
+
+pub mod state;
+
+pub mod config;
+
+pub mod repair;
+
+pub mod backend;

@@ -1,0 +1,5 @@
+//! From findings and choices to a patch; applying and inverting it.
+
+mod preview;
+
+pub use preview::{Approved, Preview};

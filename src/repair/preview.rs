@@ -1,0 +1,34 @@
+//! A patch applied in memory, and the approval that alone lets it be written.
+
+use std::sync::Arc;
+
+use crate::state::State;
+
+#[derive(Clone, Debug)]
+pub struct Preview {
+    pub before: Arc<State>,
+    /// `before` with the patch applied and its serial raised by exactly one.
+    pub after: Arc<State>,
+    /// One line a change, such as `forget azurerm_key_vault.main`. Holds no secret.
+    pub summary: Vec<String>,
+    /// The patch file's content, which the history keeps for undo. Holds no secret.
+    pub patch: serde_json::Value,
+    /// The history entry that this write takes back.
+    pub undoes: Option<String>,
+}
+
+/// A preview that the operator said yes to.
+#[derive(Debug)]
+pub struct Approved(Preview);
+
+impl Preview {
+    pub fn approve(self) -> Approved {
+        Approved(self)
+    }
+}
+
+impl Approved {
+    pub fn preview(&self) -> &Preview {
+        &self.0
+    }
+}

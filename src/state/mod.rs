@@ -1,0 +1,207 @@
+//! A Terraform state, kept as its original text and the spans of its parts. Knows no cloud.
+
+pub mod address;
+mod cursor;
+mod decode;
+mod envelope;
+mod legacy;
+pub mod node;
+mod resources;
+mod splice;
+
+use std::fmt;
+use std::ops::Range;
+
+pub use address::{Address, Key, Mode, ModuleStep, Selector};
+pub use decode::{SIZE_LIMIT, too_large};
+pub use node::{Node, Path};
+pub use splice::Edit;
+
+use crate::problem::Result;
+
+pub type Span = Range<usize>;
+
+/// The deepest nesting of arrays and objects that is read.
+pub const DEPTH_LIMIT: usize = 512;
+
+/// Terraform's text, untouched. Its `Debug` form shows no value.
+pub struct State {
+    text: String,
+    pub format: Format,
+    pub packaging: Packaging,
+    pub lineage: String,
+    pub serial: u64,
+    pub resources: Vec<Resource>,
+    /// Every object, deposed ones too, in the file's order.
+    pub instances: Vec<Instance>,
+    pub outputs: Vec<Output>,
+    /// Where entries were passed over because they are no resource or instance, as line numbers.
+    pub odd_lines: Vec<usize>,
+    serial_span: Option<Span>,
+    resources_span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Current,
+    /// Formats 1 to 3, translated for reading.
+    Legacy(u64),
+    /// The output of `terraform show -json`, translated for reading.
+    Rendering,
+}
+
+/// What had to be taken off to reach the JSON. Writing over such a file would lose it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packaging {
+    Plain,
+    ByteOrderMark,
+    Gzip,
+    SurroundingText,
+}
+
+#[derive(Debug)]
+pub struct Resource {
+    pub module: Vec<ModuleStep>,
+    pub mode: Mode,
+    pub type_name: String,
+    pub name: String,
+    span: Span,
+    instances_span: Span,
+}
+
+#[derive(Debug)]
+pub struct Instance {
+    /// An index into `State::resources`.
+    pub resource: usize,
+    pub key: Key,
+    pub deposed: Option<Box<str>>,
+    pub tainted: bool,
+    span: Span,
+    attributes: Span,
+    dependencies: Span,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: String,
+    span: Span,
+}
+
+impl State {
+    /// Reads a state as it was stored or saved, or says what the bytes are instead.
+    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let (text, packaging) = decode::text(bytes)?;
+        envelope::read(text, packaging)
+    }
+
+    /// The whole state, secrets included. For backups and writes only.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn resource_of(&self, instance: usize) -> &Resource {
+        &self.resources[self.instances[instance].resource]
+    }
+
+    pub fn address(&self, instance: usize) -> Address {
+        let resource = self.resource_of(instance);
+        Address {
+            module: resource.module.clone(),
+            mode: resource.mode,
+            type_name: resource.type_name.clone(),
+            name: resource.name.clone(),
+            key: self.instances[instance].key.clone(),
+        }
+    }
+
+    /// Each address once, in the order of `terraform state list`.
+    pub fn addresses(&self) -> Vec<Address> {
+        let mut addresses: Vec<_> = (0..self.instances.len()).map(|index| self.address(index)).collect();
+        addresses.sort_unstable();
+        addresses.dedup();
+        addresses
+    }
+
+    /// The objects at an address: the current one, and any that are deposed.
+    pub fn objects_at<'a>(&'a self, address: &'a Address) -> impl Iterator<Item = usize> + 'a {
+        self.resources.iter().enumerate().filter(|(_, resource)| resource.holds(address)).flat_map(|(index, _)| {
+            self.instances_of(index).filter(|&instance| self.instances[instance].key == address.key)
+        })
+    }
+
+    /// The current object at an address.
+    pub fn find(&self, address: &Address) -> Option<usize> {
+        self.objects_at(address).find(|&index| self.instances[index].deposed.is_none())
+    }
+
+    pub fn instances_of(&self, resource: usize) -> Range<usize> {
+        let start = self.instances.partition_point(|instance| instance.resource < resource);
+        start..self.instances.partition_point(|instance| instance.resource <= resource)
+    }
+
+    /// An instance's whole entry: `attributes`, `identity`, `sensitive_attributes` and the rest.
+    pub fn entry(&self, instance: usize) -> Node<'_> {
+        self.node(&self.instances[instance].span)
+    }
+
+    pub fn attributes(&self, instance: usize) -> Node<'_> {
+        self.node(&self.instances[instance].attributes)
+    }
+
+    /// An output's `value`, `type` and `sensitive`.
+    pub fn output(&self, output: usize) -> Node<'_> {
+        self.node(&self.outputs[output].span)
+    }
+
+    /// The attributes as JSON text, to search before parsing.
+    pub fn raw_attributes(&self, instance: usize) -> &str {
+        &self.text[self.instances[instance].attributes.clone()]
+    }
+
+    pub fn raw_dependencies(&self, instance: usize) -> &str {
+        &self.text[self.instances[instance].dependencies.clone()]
+    }
+
+    /// Whether Terraform recorded that `instance` is computed from `other`, directly or not.
+    pub fn depends_on(&self, instance: usize, other: usize) -> bool {
+        self.depends_on_name(instance, &self.address(other).in_configuration())
+    }
+
+    pub fn depends_on_name(&self, instance: usize, name: &str) -> bool {
+        let dependencies = self.node(&self.instances[instance].dependencies);
+        dependencies.items().iter().any(|item| item.as_str() == Some(name))
+    }
+
+    /// The instances that are computed from this one.
+    pub fn dependents(&self, instance: usize) -> Vec<usize> {
+        let name = self.address(instance).in_configuration();
+        let module = &self.resource_of(instance).module;
+        let depends = |&index: &usize| {
+            // A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
+            let mut steps = self.resource_of(index).module.iter().zip(module).take_while(|(a, b)| a.name == b.name);
+            self.raw_dependencies(index).contains(&name)
+                && steps.all(|(a, b)| a.key == b.key)
+                && self.depends_on_name(index, &name)
+        };
+        (0..self.instances.len()).filter(depends).collect()
+    }
+
+    fn node(&self, span: &Span) -> Node<'_> {
+        Node::parse(&self.text, span.clone())
+    }
+}
+
+impl Resource {
+    fn holds(&self, address: &Address) -> bool {
+        self.name == address.name
+            && self.type_name == address.type_name
+            && self.mode == address.mode
+            && self.module == address.module
+    }
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "State({}, serial {}, {} instances)", self.lineage, self.serial, self.instances.len())
+    }
+}

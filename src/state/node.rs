@@ -1,0 +1,204 @@
+//! One instance's JSON as a borrowed tree with spans. It has no `Debug` or `Display`, as it holds secrets.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+use super::Span;
+use super::address::{hcl_string, is_identifier};
+use super::cursor::{Cursor, Step};
+
+pub struct Node<'a> {
+    pub(super) span: Span,
+    raw: &'a str,
+    value: Value<'a>,
+}
+
+enum Value<'a> {
+    Scalar,
+    Text(Cow<'a, str>),
+    Array(Vec<Node<'a>>),
+    Object(Vec<(Cow<'a, str>, Node<'a>)>),
+}
+
+static NULL: Node<'static> = Node { span: 0..0, raw: "null", value: Value::Scalar };
+
+/// The way from an instance's attributes to one value.
+#[derive(Default)]
+pub struct Path<'n>(Vec<Turn<'n>>);
+
+enum Turn<'n> {
+    Name(&'n str),
+    Index(usize),
+    /// Into the `value` of the `{"value": …, "type": …}` that wraps a dynamically typed attribute.
+    Unwrap,
+}
+
+impl<'a> Node<'a> {
+    /// The span was checked when the state was read; an empty one gives null.
+    pub(super) fn parse(text: &'a str, span: Span) -> Self {
+        let text = &text[..span.end];
+        Self::read(text, &mut Cursor::new(text, span.start)).unwrap_or(Self { span, raw: "null", value: Value::Scalar })
+    }
+
+    fn read(text: &'a str, cursor: &mut Cursor<'a>) -> Step<Self> {
+        let first = cursor.peek()?;
+        let start = cursor.at;
+        let value = match first {
+            b'"' => Value::Text(cursor.string()?),
+            b'[' => {
+                let mut items = Vec::new();
+                cursor.elements(|cursor| Self::read(text, cursor).map(|item| items.push(item)))?;
+                Value::Array(items)
+            }
+            b'{' => {
+                let mut members = Vec::new();
+                cursor.members(|key, cursor| Self::read(text, cursor).map(|value| members.push((key, value))))?;
+                Value::Object(members)
+            }
+            _ => {
+                cursor.scalar();
+                Value::Scalar
+            }
+        };
+        Ok(Self { span: start..cursor.at, raw: &text[start..cursor.at], value })
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        self.members().iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// A member, or null where there is none.
+    pub fn get(&self, name: &str) -> &Self {
+        self.member(name).unwrap_or(&NULL)
+    }
+
+    /// A member's text, unless it is missing, empty or no string.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.get(name).as_str().filter(|text| !text.is_empty())
+    }
+
+    /// The value at a JSON pointer.
+    pub fn at(&self, pointer: &str) -> Option<&Self> {
+        pointer.split('/').skip(1).try_fold(self, |node, step| match &node.value {
+            Value::Array(items) => items.get(step.parse::<usize>().ok()?),
+            _ => node.member(&pointer_step(step)),
+        })
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A string, number or boolean as text. Upgraded old states hold all three as strings.
+    pub fn as_plain(&self) -> Option<&str> {
+        match &self.value {
+            Value::Scalar => (!self.is_null()).then_some(self.raw),
+            _ => self.as_str(),
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.raw == "null"
+    }
+
+    pub fn is_object(&self) -> bool {
+        matches!(self.value, Value::Object(_))
+    }
+
+    pub fn items(&self) -> &[Self] {
+        match &self.value {
+            Value::Array(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn members(&self) -> &[(Cow<'a, str>, Self)] {
+        match &self.value {
+            Value::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    /// The value as it is spelled in the state, secret or not.
+    pub fn reveal(&self) -> &'a str {
+        self.raw
+    }
+
+    /// Visits every value that holds no other, with the object or array around it.
+    pub fn leaves<'n>(&'n self, visit: &mut impl FnMut(&Path<'n>, &'n Self, &'n Self)) {
+        self.descend(&mut Path::default(), self, visit);
+    }
+
+    fn descend<'n>(
+        &'n self,
+        path: &mut Path<'n>,
+        parent: &'n Self,
+        visit: &mut impl FnMut(&Path<'n>, &'n Self, &'n Self),
+    ) {
+        let mut enter = |turn, child: &'n Self, path: &mut Path<'n>| {
+            path.0.push(turn);
+            child.descend(path, self, visit);
+            path.0.pop();
+        };
+        match &self.value {
+            Value::Object(members) if !members.is_empty() => match &members[..] {
+                [(first, value), (second, _)] if first == "value" && second == "type" && !path.0.is_empty() => {
+                    enter(Turn::Unwrap, value, path);
+                }
+                _ => members.iter().for_each(|(key, value)| enter(Turn::Name(key), value, path)),
+            },
+            Value::Array(items) if !items.is_empty() => {
+                items.iter().enumerate().for_each(|(index, item)| enter(Turn::Index(index), item, path));
+            }
+            _ => visit(path, self, parent),
+        }
+    }
+}
+
+pub(super) fn pointer_step(step: &str) -> String {
+    step.replace("~1", "/").replace("~0", "~")
+}
+
+impl<'n> Path<'n> {
+    /// The attribute and block names on the way, without list indexes.
+    pub fn names(&self) -> impl DoubleEndedIterator<Item = &'n str> + '_ {
+        self.0.iter().filter_map(|turn| match turn {
+            Turn::Name(name) => Some(*name),
+            _ => None,
+        })
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.0.len() == 1
+    }
+
+    pub fn pointer(&self) -> String {
+        let mut pointer = String::new();
+        for turn in &self.0 {
+            let _ = match turn {
+                Turn::Name(name) => write!(pointer, "/{}", name.replace('~', "~0").replace('/', "~1")),
+                Turn::Index(index) => write!(pointer, "/{index}"),
+                Turn::Unwrap => write!(pointer, "/value"),
+            };
+        }
+        pointer
+    }
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (depth, turn) in self.0.iter().enumerate() {
+            match turn {
+                Turn::Name(name) if depth == 0 && name.split('.').all(is_identifier) => f.write_str(name)?,
+                Turn::Name(name) if is_identifier(name) => write!(f, ".{name}")?,
+                Turn::Name(name) => write!(f, "[{}]", hcl_string(name))?,
+                Turn::Index(index) => write!(f, "[{index}]")?,
+                Turn::Unwrap => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! The `resources` array, read on every core.
+//!
+//! Each thread starts at a guess of where a resource begins. Its work is used only if the thread
+//! before it arrives at exactly that byte, so a wrong guess costs time and nothing else.
+
+use memchr::memmem;
+use rayon::prelude::*;
+
+use super::address::{is_identifier, parse_module};
+use super::cursor::{Cursor, Step};
+use super::{Instance, Key, Mode, Node, Resource, Span};
+
+const SMALLEST_SHARE: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Listing {
+    pub resources: Vec<Resource>,
+    pub instances: Vec<Instance>,
+    /// The offsets of entries that are no resource or instance.
+    pub odd: Vec<usize>,
+}
+
+struct Share {
+    listing: Listing,
+    end: usize,
+    closed: bool,
+}
+
+pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
+    let mut listing = Listing::default();
+    cursor.require(b'[')?;
+    if cursor.eat(b']')? {
+        return Ok(listing);
+    }
+    let starts = guess_starts(text, cursor.at);
+    let limit_after = |at: usize| starts.iter().copied().find(|&start| start > at).unwrap_or(text.len());
+    let share_from = |start: usize| read_share(text, start, limit_after(start));
+    let mut shares: Vec<_> = match starts.as_slice() {
+        [_] => Vec::new(),
+        _ => starts.par_iter().map(|&start| (start, share_from(start))).collect(),
+    };
+    loop {
+        let guessed = shares.iter().position(|(start, _)| *start == cursor.at);
+        let share = guessed.map_or_else(|| share_from(cursor.at), |index| shares.swap_remove(index).1)?;
+        let offset = listing.resources.len();
+        let moved = |instance: Instance| Instance { resource: instance.resource + offset, ..instance };
+        listing.instances.extend(share.listing.instances.into_iter().map(moved));
+        listing.resources.extend(share.listing.resources);
+        listing.odd.extend(share.listing.odd);
+        cursor.at = share.end;
+        if share.closed {
+            return Ok(listing);
+        }
+    }
+}
+
+fn guess_starts(text: &str, first: usize) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let length = bytes.len() - first;
+    let shares =
+        if length < 2 * SMALLEST_SHARE { 1 } else { (length / SMALLEST_SHARE).min(rayon::current_num_threads() * 4) };
+    let guess = |share: usize| {
+        let from = first + length / shares * share;
+        let mode = from + memmem::find(&bytes[from..], b"\"mode\":")?;
+        memchr::memrchr(b'{', &bytes[..mode]).filter(|&start| start > first)
+    };
+    let mut starts: Vec<_> = std::iter::once(first).chain((1..shares).filter_map(guess)).collect();
+    starts.dedup();
+    starts
+}
+
+fn read_share(text: &str, start: usize, limit: usize) -> Step<Share> {
+    let mut cursor = Cursor::new(text, start);
+    let mut listing = Listing::default();
+    loop {
+        read_resource(text, &mut cursor, &mut listing)?;
+        let closed = !cursor.eat(b',')?;
+        if closed {
+            cursor.require(b']')?;
+        } else {
+            cursor.peek()?;
+        }
+        if closed || cursor.at >= limit {
+            return Ok(Share { listing, end: cursor.at, closed });
+        }
+    }
+}
+
+fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step<()> {
+    if cursor.peek()? != b'{' {
+        listing.odd.push(cursor.skip()?.start);
+        return Ok(());
+    }
+    let first_instance = listing.instances.len();
+    let [mut module, mut mode, mut type_name, mut name, mut instances_span] = [const { 0..0 }; 5];
+    let span = cursor.members(|key, cursor| {
+        match &*key {
+            "instances" if cursor.peek()? == b'[' => {
+                instances_span = cursor.elements(|cursor| read_instance(text, cursor, listing))?;
+            }
+            "module" => module = cursor.skip()?,
+            "mode" => mode = cursor.skip()?,
+            "type" => type_name = cursor.skip()?,
+            "name" => name = cursor.skip()?,
+            _ => _ = cursor.skip()?,
+        }
+        Ok(())
+    })?;
+    let identifier =
+        |span: Span| Node::parse(text, span).as_str().filter(|name| is_identifier(name)).map(str::to_owned);
+    let start = span.start;
+    let resource = || {
+        Some(Resource {
+            module: parse_module(Node::parse(text, module).as_str().unwrap_or_default())?,
+            mode: match Node::parse(text, mode).as_str()? {
+                "managed" => Mode::Managed,
+                "data" => Mode::Data,
+                _ => return None,
+            },
+            type_name: identifier(type_name)?,
+            name: identifier(name)?,
+            span,
+            instances_span,
+        })
+    };
+    match resource() {
+        Some(resource) => listing.resources.push(resource),
+        None => {
+            listing.instances.truncate(first_instance);
+            listing.odd.push(start);
+        }
+    }
+    Ok(())
+}
+
+fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step<()> {
+    if cursor.peek()? != b'{' {
+        listing.odd.push(cursor.skip()?.start);
+        return Ok(());
+    }
+    let (mut key, mut deposed, mut tainted) = (Some(Key::None), None, false);
+    let (mut attributes, mut dependencies) = (0..0, 0..0);
+    let span = cursor.members(|name, cursor| {
+        let span = cursor.skip()?;
+        let value = || Node::parse(text, span.clone());
+        match &*name {
+            "index_key" => key = read_key(&value()),
+            "deposed" => deposed = value().as_str().filter(|id| !id.is_empty()).map(Box::from),
+            "status" => tainted = value().as_str() == Some("tainted"),
+            "attributes" | "attributes_flat" if text[span.start..].starts_with('{') => attributes = span,
+            "dependencies" | "depends_on" if dependencies.is_empty() => dependencies = span,
+            _ => {}
+        }
+        Ok(())
+    })?;
+    let resource = listing.resources.len();
+    match key {
+        Some(key) => {
+            listing.instances.push(Instance { resource, key, deposed, tainted, span, attributes, dependencies })
+        }
+        None => listing.odd.push(span.start),
+    }
+    Ok(())
+}
+
+fn read_key(value: &Node) -> Option<Key> {
+    match value.as_str() {
+        Some(text) => Some(Key::Text(text.into())),
+        None if value.is_null() => Some(Key::None),
+        None => value.reveal().parse().ok().map(Key::Number),
+    }
+}

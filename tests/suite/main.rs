@@ -1,0 +1,5 @@
+//! One test binary, so that the program is linked once.
+
+mod backend;
+
+mod config;
