@@ -1,0 +1,74 @@
+"""Runs one case from staging to clean-up."""
+
+import fcntl
+import time
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import staging
+from .case import Case
+from .failure import Failure
+from .folder import Folder
+
+
+@dataclass(frozen=True)
+class Plan:
+    work: Path
+    # None stages without playing.
+    tfmend: Path | None
+    keep_servers: bool
+
+
+@dataclass(frozen=True)
+class Outcome:
+    case: Case
+    folder: Path
+    seconds: float
+    failure: str | None
+
+
+def execute(case: Case, plan: Plan) -> Outcome:
+    folder = Folder(plan.work / case.folder_name)
+    # Several runs may share one work folder.
+    with (plan.work / f".{case.folder_name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        began = time.monotonic()
+        failure = _attempt(case, folder, plan.tfmend)
+        _tidy(case, folder, plan, failed=failure is not None)
+        return Outcome(case, folder.path, time.monotonic() - began, failure)
+
+
+def clean(case: Case, work: Path) -> None:
+    staging.discard(Folder(work / case.folder_name))
+
+
+def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
+    try:
+        if case.incident:
+            staging.stage(folder, case.incident)
+        else:
+            staging.discard(folder)
+            folder.create()
+        if tfmend:
+            link = folder.private / "bin" / "tfmend"
+            link.unlink(missing_ok=True)
+            link.symlink_to(tfmend)
+            case.play(folder)
+    except Failure as failure:
+        return str(failure)
+    except Exception as error:
+        # Output of an unforeseen shape fails its own case, and the others still run.
+        folder.record(traceback.format_exc())
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
+def _tidy(case: Case, folder: Folder, plan: Plan, failed: bool) -> None:
+    unused = case.incident is not None and staging.reusable(folder, case.incident)
+    if plan.keep_servers and (failed or unused):
+        return
+    if failed:
+        staging.stop(folder)
+    else:
+        staging.discard(folder)

@@ -1,0 +1,43 @@
+"""Which cases a run takes."""
+
+from fnmatch import fnmatchcase
+
+from . import incidents, repairs, scenarios
+from .case import Case
+from .failure import Failure
+
+# Every cloud and every kind of repair, with few AWS cases: its provider takes seconds to start.
+CI = (
+    "aws-rotated-value-in-config.write",
+    "aws-scheduled-deletion.script",
+    "azure-*.script",
+    "azure-rotated.write",
+    "azure-list-lag-dropped.write",
+    "azure-vault-purged.write",
+    "gcp-rotated.*",
+    "gcp-version-destroyed.write",
+    "gcp-version-disabled.script",
+    "vault-*",
+    "*.terraform-local",
+    "*.tofu-http",
+    "terminal.*",
+)
+
+
+def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
+    """A pattern that matches nothing is an error, since it would pass silently."""
+    cases = [case for incident in incidents.every() for case in repairs.cases(incident, mode)]
+    if mode is None:
+        cases += scenarios.cases()
+    elif mode == "scenario":
+        cases = scenarios.cases()
+    if ci:
+        cases = [case for case in cases if any(_matches(case, pattern) for pattern in CI)]
+    for pattern in patterns:
+        if not any(_matches(case, pattern) for case in cases):
+            raise Failure(f"no case matches {pattern}; --list names them")
+    return [case for case in cases if any(_matches(case, p) for p in patterns or ["*"])]
+
+
+def _matches(case: Case, pattern: str) -> bool:
+    return any(fnmatchcase(name, pattern) for name in (case.subject, case.name, case.folder_name))

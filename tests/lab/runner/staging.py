@@ -1,0 +1,79 @@
+"""Stages an incident in a folder, or takes over a staging that is still untouched."""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from .folder import Folder
+from .incidents import Incident
+from .paths import LAB
+
+
+def stage(folder: Folder, incident: Incident) -> None:
+    if not reusable(folder, incident):
+        discard(folder)
+        folder.create()
+        folder.run(LAB / "incident", "up", incident.name, folder.path)
+        _seal(folder).write_text(_fingerprint(folder, incident))
+    exported = folder.run("bash", "-c", ". .lab/env && env -0").out
+    folder.env = dict(entry.split("=", 1) for entry in exported.split("\0") if entry)
+
+
+def reusable(folder: Folder, incident: Incident) -> bool:
+    seal = _seal(folder)
+    return (
+        seal.exists()
+        and seal.read_text() == _fingerprint(folder, incident)
+        and all(_serves(file, folder) for file in folder.private.glob("*.pid"))
+    )
+
+
+def spend(folder: Folder) -> None:
+    """Call before anything that may change the cloud or a backend, which no fingerprint covers."""
+    _seal(folder).unlink(missing_ok=True)
+
+
+def judge(folder: Folder) -> None:
+    spend(folder)
+    folder.run(LAB / "incident", "judge", folder.path)
+
+
+def stop(folder: Folder) -> None:
+    if folder.private.exists():
+        folder.run(LAB / "incident", "down", folder.path)
+
+
+def discard(folder: Folder) -> None:
+    if folder.private.exists():
+        stop(folder)
+        shutil.rmtree(folder.path)
+
+
+def contents(folder: Folder) -> str:
+    """A digest of the configuration, the local state and whatever lies beside them."""
+    return _digest(folder.path.iterdir())
+
+
+def _seal(folder: Folder) -> Path:
+    return folder.private / "unused"
+
+
+def _fingerprint(folder: Folder, incident: Incident) -> str:
+    recipe = [incident.path / "stage", *incident.path.glob("config/*")]
+    return f"{LAB} {_digest(recipe)} {contents(folder)}"
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in sorted(filter(Path.is_file, files)):
+        digest.update(file.name.encode() + b"\0" + file.read_bytes())
+    return digest.hexdigest()
+
+
+def _serves(pid_file: Path, folder: Folder) -> bool:
+    try:
+        return os.path.samefile(f"/proc/{pid_file.read_text().strip()}/cwd", folder.path)
+    except OSError:
+        return False

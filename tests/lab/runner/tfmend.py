@@ -1,0 +1,36 @@
+"""tfmend at work on a staged incident. No output may hold one of its secrets."""
+
+import base64
+
+from .failure import require
+from .folder import Folder, Result
+from .incidents import Incident
+
+EVIDENCE_FILES = {"--log": "error.log", "--previous": "previous.tfstate"}
+
+
+def require_no_secret(incident: Incident, text: str, where: str) -> None:
+    for secret in incident.secrets:
+        for spelling in (secret, base64.b64encode(secret.encode()).decode().rstrip("=")):
+            require(spelling not in text, f"{where} shows the secret {secret}")
+
+
+class Tfmend:
+    def __init__(self, folder: Folder, incident: Incident) -> None:
+        self.folder = folder
+        self.incident = incident
+
+    def offline(self, *arguments: str) -> Result:
+        result = self.folder.attempt("tfmend", *arguments)
+        require_no_secret(self.incident, result.text, f"`{result.command}`")
+        return result
+
+    def live(self, command: str, *arguments: str) -> Result:
+        """With the cloud, and whatever evidence the staging left."""
+        evidence = [
+            word
+            for flag, name in EVIDENCE_FILES.items()
+            if (self.folder.path / name).exists()
+            for word in (flag, name)
+        ]
+        return self.offline(command, "--live", *evidence, *arguments)
