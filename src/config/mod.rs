@@ -1,1 +1,159 @@
 //! What the configuration declares, ignores and types in.
+
+mod block;
+mod evaluate;
+mod functions;
+mod ignore;
+mod json;
+mod load;
+mod lower;
+mod module;
+mod native;
+mod reference;
+mod scope;
+mod section;
+mod source;
+mod types;
+mod value;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+pub use block::Block;
+pub use load::{declared_backend, read};
+
+use crate::state::Address;
+use evaluate::{Evaluator, Memory};
+use module::Module;
+use scope::Scope;
+use section::Arguments;
+use source::Source;
+
+pub trait Files {
+    /// The files directly in `dir`.
+    fn list(&self, dir: &Path) -> Vec<PathBuf>;
+    fn read(&self, file: &Path) -> Option<Vec<u8>>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// `.terraform` or `TF_DATA_DIR`: relative to the root, or already joined to it.
+    pub data_dir: PathBuf,
+    /// Whether `x.tofu` shadows `x.tf`. A `.tofu` file with no such twin is read either way.
+    pub tofu: bool,
+    pub workspace: String,
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    /// `None` where there is no configuration file, or one of the root module does not parse.
+    pub config: Option<Config>,
+    pub warnings: Vec<String>,
+}
+
+/// Its `Debug` form shows no value.
+#[derive(Default)]
+pub struct Config {
+    /// By folder, relative to the root where possible.
+    modules: BTreeMap<PathBuf, Module>,
+    /// The folders of downloaded modules, by the dotted names of their calls.
+    downloads: BTreeMap<String, PathBuf>,
+    tfvars: Tfvars,
+    sources: Vec<Arc<Source>>,
+    workspace: String,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Tfvars {
+    automatic: Arguments,
+    /// Files that count only if `-var-file` names them.
+    optional: Vec<Arguments>,
+    /// One did not parse, and may set any variable.
+    broken: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declared {
+    Yes,
+    No,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// Relative to the root where possible.
+    pub file: PathBuf,
+    /// From 1; 0 stands for a file that is yet to be made.
+    pub line: usize,
+    /// Inside a module that `init` downloaded.
+    pub installed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub at: Location,
+    /// Whether the text goes after that line, or replaces it.
+    pub insert: bool,
+    /// Indented lines, without a final line break.
+    pub text: String,
+}
+
+impl Config {
+    /// Whether this very instance is declared, with the keys of its modules and its own.
+    pub fn declares(&self, address: &Address) -> Declared {
+        let mut evaluator = Evaluator::new(self);
+        let mut answer = Declared::Yes;
+        for depth in 0..=address.module.len() {
+            let Some(scope) = Scope::of(self, &address.module[..depth]) else { return Declared::Unknown };
+            let (section, key) = match address.module.get(depth) {
+                Some(step) => (scope.module.calls.get(&*step.name), &step.key),
+                None => (scope.module.resource(address.mode, &address.type_name, &address.name), &address.key),
+            };
+            match section.map(|section| evaluator.declares(&scope, section, key)) {
+                None | Some(Declared::No) => return Declared::No,
+                Some(Declared::Unknown) => answer = Declared::Unknown,
+                Some(Declared::Yes) => {}
+            }
+        }
+        answer
+    }
+
+    /// The resource or data block with its overrides, whether or not it declares the address's key.
+    pub fn block(&self, address: &Address) -> Option<Block<'_>> {
+        let scope = Scope::of(self, &address.module)?;
+        let section = scope.module.resource(address.mode, &address.type_name, &address.name)?;
+        Some(Block { scope: scope.inside(section, address.key.clone()), section })
+    }
+
+    /// The lines whose string literals hold `needle`, in any ASCII case.
+    pub fn typed_in(&self, needle: &str) -> Vec<Location> {
+        let hits = self.sources.iter().flat_map(|source| source.find(needle).into_iter().map(|at| source.location(at)));
+        let mut lines: Vec<_> = hits.collect();
+        lines.dedup();
+        lines
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { data_dir: ".terraform".into(), tofu: false, workspace: "default".into() }
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config").field("files", &self.sources.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => write!(f, "{}", self.file.display()),
+            line => write!(f, "{}:{line}", self.file.display()),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Reads `lifecycle.ignore_changes`, and words the edit that adds to it.
+
+use hcl_edit::expr::Expression;
+use hcl_edit::{Decorate, Span};
+
+use super::load::stem;
+use super::module::Module;
+use super::section::{Argument, Section};
+use super::{Edit, Location};
+
+pub fn ignores(section: &Section, argument: &str) -> bool {
+    section.lifecycle("ignore_changes").is_some_and(|list| list.is_keyword("all"))
+        || ignored(section).iter().any(|entry| entry.trim_matches('"') == argument)
+}
+
+/// The list's entries as they are spelled, without the comments around them.
+fn ignored(section: &Section) -> Vec<String> {
+    let list = section.lifecycle("ignore_changes").and_then(|list| list.expression.as_array());
+    let spell = |entry: &Expression| {
+        let mut bare = entry.clone();
+        bare.decor_mut().clear();
+        bare.to_string()
+    };
+    list.into_iter().flatten().map(spell).collect()
+}
+
+pub fn edit(module: &Module, section: &Section, argument: &str) -> Edit {
+    if ignores(section, argument) {
+        return Edit { at: section.location(), insert: true, text: String::new() };
+    }
+    let setting = format!("ignore_changes = [{}]", [ignored(section), vec![argument.into()]].concat().join(", "));
+    let in_place = match (section.lifecycle("ignore_changes"), section.nested("lifecycle")) {
+        (Some(list), _) => extend_list(list, argument, &setting),
+        (None, Some(lifecycle)) => append(lifecycle, &[&setting]),
+        (None, None) => append(section, &["lifecycle {", &format!("  {setting}"), "}"]),
+    };
+    in_place.unwrap_or_else(|| override_file(module, section, &setting))
+}
+
+fn extend_list(list: &Argument, argument: &str, setting: &str) -> Option<Edit> {
+    let source = Some(&list.source).filter(|source| !source.is_json())?;
+    let brackets = list.expression.as_array()?.span()?;
+    let (before, _) = source.around(list.span.start);
+    let indent = &before[..before.len() - before.trim_start().len()];
+    let at = source.location(brackets.start);
+    if ends_line(source.around(brackets.start + 1).1) {
+        return Some(Edit { at, insert: true, text: format!("{indent}  {argument},") });
+    }
+    let (_, after) = source.around(brackets.end);
+    let text = match before.split_whitespace().collect::<String>().as_str() {
+        "" if ends_line(after) => format!("{indent}{setting}"),
+        "lifecycle{" if ends_line(after.trim_start().strip_prefix('}')?) => {
+            format!("{indent}lifecycle {{ {setting} }}")
+        }
+        _ => return None,
+    };
+    (source.location(brackets.end) == at).then_some(Edit { at, insert: false, text })
+}
+
+/// Puts lines last in a block whose closing brace starts a line.
+fn append(block: &Section, lines: &[&str]) -> Option<Edit> {
+    let brace = block.span.end.checked_sub(1)?;
+    let (indent, _) = block.source.around(brace);
+    if block.source.is_json() || !indent.trim().is_empty() {
+        return None;
+    }
+    let text = lines.iter().map(|line| format!("{indent}  {line}")).collect::<Vec<_>>().join("\n");
+    Some(Edit { at: block.source.location(brace.checked_sub(indent.len() + 1)?), insert: true, text })
+}
+
+fn ends_line(rest: &str) -> bool {
+    let rest = rest.trim_start();
+    rest.is_empty() || rest.starts_with('#') || rest.starts_with("//")
+}
+
+fn override_file(module: &Module, section: &Section, setting: &str) -> Edit {
+    // With the type, since a secret and its version often share their name.
+    let mut name = format!("{}_override.tf", section.labels.join("_"));
+    if let Some(last) = module.last_override.as_deref().filter(|last| **last >= *name).and_then(stem) {
+        name = format!("{last}_{name}");
+    }
+    let header = format!("{} \"{}\"", section.kind, section.labels.join("\" \""));
+    Edit {
+        at: Location { file: module.dir.join(name), line: 0, installed: section.source.installed },
+        insert: true,
+        text: format!("{header} {{\n  lifecycle {{\n    {setting}\n  }}\n}}"),
+    }
+}

@@ -1,0 +1,190 @@
+//! Finds the files that Terraform would read, from the root module down.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::module::{Module, normalized};
+use super::section::Section;
+use super::source::Source;
+use super::{Config, Files, Options, Reading, Tfvars, json, native};
+
+/// Symbolic links can give a cycle of calls ever new names.
+const MODULE_LIMIT: usize = 5000;
+
+/// Terraform's extensions, each with OpenTofu's twin.
+const EXTENSIONS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")];
+
+pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
+    let mut loader = Loader::new(root, files, options.tofu);
+    loader.tree(PathBuf::new(), false);
+    let found = loader.config.modules.contains_key(Path::new(""));
+    if found {
+        loader.tfvars();
+        loader.downloads(&options.data_dir);
+        loader.config.workspace.clone_from(&options.workspace);
+    }
+    Reading { config: found.then_some(loader.config), warnings: loader.warnings }
+}
+
+/// The type of the root module's backend, or `cloud`. Files that do not parse are passed over.
+pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
+    let mut loader = Loader::new(root, files, false);
+    let mut module = Module::default();
+    for name in in_reading_order(&loader.names(Path::new("")), false) {
+        let source = loader.source(name.into(), false);
+        let likely = source.filter(|source| source.text.contains("backend") || source.text.contains("cloud"));
+        if let Some(file) = likely.and_then(|source| loader.parse(source)) {
+            module.add(file, is_override(name));
+        }
+    }
+    module.backend
+}
+
+/// A configuration file's name without its extension.
+pub fn stem(name: &str) -> Option<&str> {
+    EXTENSIONS.iter().find_map(|(tf, tofu)| name.strip_suffix(tf).or(name.strip_suffix(tofu)))
+}
+
+fn is_override(name: &str) -> bool {
+    stem(name).is_some_and(|stem| stem == "override" || stem.ends_with("_override"))
+}
+
+fn in_reading_order(names: &BTreeSet<String>, tofu: bool) -> Vec<&str> {
+    let shadowed = |name: &str| {
+        let mut twins = EXTENSIONS.iter().map(|&(tf, twin)| if tofu { (tf, twin) } else { (twin, tf) });
+        twins.any(|(loser, winner)| {
+            name.strip_suffix(loser).is_some_and(|stem| names.contains(&[stem, winner].concat()))
+        })
+    };
+    let mut read: Vec<_> = names.iter().map(String::as_str).filter(|n| stem(n).is_some() && !shadowed(n)).collect();
+    read.sort_by_key(|name| is_override(name));
+    read
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Manifest {
+    modules: Vec<Record>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Record {
+    key: String,
+    dir: String,
+}
+
+struct Loader<'a> {
+    root: &'a Path,
+    files: &'a dyn Files,
+    tofu: bool,
+    config: Config,
+    visited: BTreeSet<PathBuf>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Loader<'a> {
+    fn new(root: &'a Path, files: &'a dyn Files, tofu: bool) -> Self {
+        Self { root, files, tofu, config: Config::default(), visited: BTreeSet::new(), warnings: Vec::new() }
+    }
+
+    /// Editors' backups need no rule: their names end in no extension that is read.
+    fn names(&self, dir: &Path) -> BTreeSet<String> {
+        let paths = self.files.list(&if dir == Path::new("") { self.root.into() } else { self.root.join(dir) });
+        let names = paths.iter().filter_map(|path| path.file_name()?.to_str());
+        names.filter(|name| !name.starts_with('.') || name.contains(".auto.tfvars")).map(Into::into).collect()
+    }
+
+    fn source(&mut self, path: PathBuf, installed: bool) -> Option<Source> {
+        let Some(bytes) = self.files.read(&self.root.join(&path)) else {
+            self.warnings.push(format!("{} cannot be read", path.display()));
+            return None;
+        };
+        Some(Source::new(path, installed, &bytes))
+    }
+
+    fn parse(&mut self, source: Source) -> Option<Section> {
+        let source = Arc::new(source);
+        let parsed = if source.is_json() { json::parse(&source) } else { native::parse(&source) };
+        match parsed {
+            Ok(_) => self.config.sources.push(source),
+            Err(line) => self.warnings.push(format!("{}:{line} does not parse", source.path.display())),
+        }
+        parsed.ok()
+    }
+
+    fn module(&mut self, dir: &Path, installed: bool) -> Option<Module> {
+        let names = self.names(dir);
+        let mut module = Module::new(dir, names.iter().rfind(|name| is_override(name)).cloned());
+        let names = in_reading_order(&names, self.tofu);
+        let mut whole = !names.is_empty();
+        for name in names {
+            match self.source(dir.join(name), installed).and_then(|source| self.parse(source)) {
+                Some(file) => {
+                    let repeated = module.add(file, is_override(name));
+                    self.warnings.extend(repeated.iter().map(|at| format!("{at} repeats a block; the first counts")));
+                }
+                None => whole = false,
+            }
+        }
+        whole.then_some(module)
+    }
+
+    /// A module, and those that it reaches by relative paths.
+    fn tree(&mut self, dir: PathBuf, installed: bool) {
+        let mut waiting = vec![dir];
+        while let Some(dir) = waiting.pop() {
+            if self.visited.len() < MODULE_LIMIT
+                && self.visited.insert(dir.clone())
+                && let Some(module) = self.module(&dir, installed)
+            {
+                waiting.extend(module.calls.values().rev().filter_map(|call| module.local_source(call)));
+                self.config.modules.insert(dir, module);
+            }
+        }
+    }
+
+    fn downloads(&mut self, data_dir: &Path) {
+        let path = data_dir.strip_prefix(self.root).unwrap_or(data_dir).join("modules").join("modules.json");
+        let Some(bytes) = self.files.read(&self.root.join(&path)) else { return };
+        let records = match serde_json::from_str::<Manifest>(&Source::new(path.clone(), true, &bytes).text) {
+            Ok(manifest) => manifest.modules,
+            Err(error) => return self.warnings.push(format!("{}:{} does not parse", path.display(), error.line())),
+        };
+        // Sorted, so that a caller is read before what it calls.
+        for (key, dir) in records.into_iter().map(|record| (record.key, record.dir)).collect::<BTreeMap<_, _>>() {
+            let names: Vec<_> = key.split('.').collect();
+            let Some((name, callers)) = names.split_last() else { continue };
+            // The manifest keeps modules that nothing calls any longer.
+            if let Some(caller) = self.config.module(callers)
+                && caller.calls.get(*name).is_some_and(|call| caller.local_source(call).is_none())
+            {
+                let dir = PathBuf::from(dir.replace('\\', "/"));
+                let dir =
+                    normalized(if dir.is_absolute() { dir.strip_prefix(self.root).unwrap_or(&dir) } else { &dir });
+                self.tree(dir.clone(), true);
+                self.config.downloads.insert(key, dir);
+            }
+        }
+    }
+
+    fn tfvars(&mut self) {
+        let plain = |name: &str| name.strip_suffix(".json").unwrap_or(name).to_owned();
+        let mut names: Vec<_> =
+            self.names(Path::new("")).into_iter().filter(|n| plain(n).ends_with(".tfvars")).collect();
+        names.sort_by_key(|name| plain(name) != "terraform.tfvars");
+        let mut tfvars = Tfvars::default();
+        for name in names {
+            let automatic = plain(&name) == "terraform.tfvars" || plain(&name).ends_with(".auto.tfvars");
+            match self.source(name.into(), false).and_then(|source| self.parse(source)) {
+                Some(file) if automatic => tfvars.automatic.extend(file.arguments),
+                Some(file) => tfvars.optional.push(file.arguments),
+                None => tfvars.broken = true,
+            }
+        }
+        self.config.tfvars = tfvars;
+    }
+}

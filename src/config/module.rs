@@ -1,0 +1,86 @@
+//! The declarations of one folder.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::path::{Component, Path, PathBuf};
+
+use super::Location;
+use super::section::{Arguments, Section};
+use crate::state::Mode;
+use crate::state::address::is_identifier;
+
+#[derive(Default)]
+pub struct Module {
+    pub dir: PathBuf,
+    pub calls: BTreeMap<String, Section>,
+    pub variables: BTreeMap<String, Section>,
+    pub locals: Arguments,
+    pub backend: Option<String>,
+    /// The greatest name of an override file, read or shadowed. A new one must sort after it.
+    pub last_override: Option<String>,
+    resources: BTreeMap<String, Section>,
+    data: BTreeMap<String, Section>,
+}
+
+impl Module {
+    pub fn new(dir: &Path, last_override: Option<String>) -> Self {
+        Self { dir: dir.into(), last_override, ..Self::default() }
+    }
+
+    pub fn resource(&self, mode: Mode, type_name: &str, name: &str) -> Option<&Section> {
+        if mode == Mode::Data { &self.data } else { &self.resources }.get(&format!("{type_name}.{name}"))
+    }
+
+    /// The folder that a call names by a relative path.
+    pub fn local_source(&self, call: &Section) -> Option<PathBuf> {
+        let source = call.arguments.get("source")?.expression.as_str()?.replace('\\', "/");
+        (source.starts_with("./") || source.starts_with("../")).then(|| normalized(&self.dir.join(source)))
+    }
+
+    /// Takes a file in, and returns where it repeats a declaration.
+    pub fn add(&mut self, file: Section, overrides: bool) -> Vec<Location> {
+        let mut repeated = Vec::new();
+        for block in file.blocks.into_iter().filter(|block| block.labels.iter().all(|label| is_identifier(label))) {
+            let table = match (&*block.kind, block.labels.len()) {
+                ("resource", 2) => &mut self.resources,
+                ("data", 2) => &mut self.data,
+                ("module", 1) => &mut self.calls,
+                ("variable", 1) => &mut self.variables,
+                (kind, _) => {
+                    match kind {
+                        "locals" => self.locals.extend(block.arguments),
+                        "check" => repeated.extend(self.add(block, overrides)),
+                        "terraform" => self.backend = backend(&block).or(self.backend.take()),
+                        _ => {}
+                    }
+                    continue;
+                }
+            };
+            match (table.entry(block.labels.join(".")), overrides) {
+                (Entry::Vacant(entry), false) => drop(entry.insert(block)),
+                (Entry::Occupied(mut entry), true) => entry.get_mut().override_with(block),
+                (Entry::Occupied(_), false) => repeated.push(block.location()),
+                (Entry::Vacant(_), true) => {}
+            }
+        }
+        repeated
+    }
+}
+
+fn backend(settings: &Section) -> Option<String> {
+    let cloud = settings.nested("cloud").map(|cloud| &cloud.kind);
+    cloud.or_else(|| settings.nested("backend")?.labels.first()).cloned()
+}
+
+/// One spelling for each folder, so that a cycle of calls comes back to it.
+pub fn normalized(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}

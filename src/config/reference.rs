@@ -1,0 +1,77 @@
+//! The named values that an expression can start from.
+
+use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
+use hcl_edit::visit::{self, Visit};
+
+use crate::state::Mode;
+
+pub enum Reference {
+    Variable(String),
+    Local(String),
+    /// `each.key` or `count.index`.
+    Key,
+    EachValue,
+    Workspace,
+    Argument {
+        mode: Mode,
+        type_name: String,
+        name: String,
+        key: Option<Box<Expression>>,
+        argument: String,
+    },
+}
+
+impl Reference {
+    /// The reference that a traversal starts with, and how many of its operators that takes.
+    pub fn starting(traversal: &Traversal) -> Option<(Self, usize)> {
+        let operator = |at: usize| traversal.operators.get(at).map(|operator| operator.value());
+        let name = |at| match operator(at)? {
+            TraversalOperator::GetAttr(name) => Some(name.as_str()),
+            TraversalOperator::Index(key) => key.as_str(),
+            _ => None,
+        };
+        let (mode, type_name, at) = match (traversal.expr.as_variable()?.as_str(), name(0)?) {
+            ("var", name) => return Some((Self::Variable(name.into()), 1)),
+            ("local", name) => return Some((Self::Local(name.into()), 1)),
+            ("each", "key") | ("count", "index") => return Some((Self::Key, 1)),
+            ("each", "value") => return Some((Self::EachValue, 1)),
+            ("terraform" | "tofu", "workspace") => return Some((Self::Workspace, 1)),
+            ("data", type_name) => (Mode::Data, type_name, 1),
+            (type_name, _) => (Mode::Managed, type_name, 0),
+        };
+        let key = match operator(at + 1)? {
+            TraversalOperator::Index(key) => Some(Box::new(key.clone())),
+            _ => None,
+        };
+        let last = at + 1 + usize::from(key.is_some());
+        let (type_name, name, argument) = (type_name.into(), name(at)?.into(), name(last)?.into());
+        Some((Self::Argument { mode, type_name, name, key, argument }, last + 1))
+    }
+
+    /// The reference that is the whole expression, as in `var.x` and `"${var.x}"`.
+    pub fn plain(expression: &Expression) -> Option<Self> {
+        match expression {
+            Expression::Parenthesis(inner) => Self::plain(inner.inner()),
+            Expression::StringTemplate(template) => {
+                Self::plain(&template.as_single_element()?.as_interpolation()?.expr)
+            }
+            Expression::Traversal(traversal) => {
+                Self::starting(traversal).filter(|(_, used)| *used == traversal.operators.len()).map(|(found, _)| found)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn all_in(expression: &Expression) -> Vec<Self> {
+        struct Found(Vec<Reference>);
+        impl Visit for Found {
+            fn visit_traversal(&mut self, traversal: &Traversal) {
+                self.0.extend(Reference::starting(traversal).map(|(reference, _)| reference));
+                visit::visit_traversal(self, traversal);
+            }
+        }
+        let mut found = Found(Vec::new());
+        found.visit_expr(expression);
+        found.0
+    }
+}

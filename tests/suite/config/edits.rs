@@ -1,0 +1,90 @@
+use tfmend::config::Edit;
+
+use super::*;
+
+/// The edit, once it is shown to work and to keep `tags` as it was.
+#[track_caller]
+fn checked_edit(files: &[(&str, &str)]) -> (String, bool, String) {
+    let before = read(files);
+    assert!(!block(&before, "t.r").ignores("value"));
+    let Edit { at, insert, text } = block(&before, "t.r").edit_to_ignore("value");
+    let name = at.file.to_str().unwrap();
+    let (edited, mut files): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(file, _)| *file == name);
+    assert_eq!(edited.is_empty(), at.line == 0);
+    let mut lines: Vec<_> = edited.iter().flat_map(|(_, text)| text.lines()).collect();
+    lines.splice(at.line - usize::from(!insert)..at.line, [text.as_str()]);
+    let joined = lines.join("\n");
+    files.push((name, &joined));
+    let after = read(&files);
+    let (before, after) = (block(&before, "t.r"), block(&after, "t.r"));
+    assert!(after.ignores("value"), "{joined}");
+    assert_eq!((after.ignores("tags"), after.sets("value")), (before.ignores("tags"), before.sets("value")));
+    assert_eq!(after.edit_to_ignore("value").text, "");
+    (at.to_string(), insert, text)
+}
+
+fn resource(lifecycle: &str) -> String {
+    format!("resource \"t\" \"r\" {{\n  value = \"hunter2\"\n{lifecycle}}}\n")
+}
+
+fn overriding(list: &str) -> String {
+    format!("resource \"t\" \"r\" {{\n  lifecycle {{\n    ignore_changes = {list}\n  }}\n}}")
+}
+
+#[test]
+fn a_block_is_edited_in_place() {
+    for (lifecycle, line, insert, text) in [
+        ("", 2, true, "  lifecycle {\n    ignore_changes = [value]\n  }"),
+        ("  lifecycle {\n    prevent_destroy = true\n  }\n", 4, true, "    ignore_changes = [value]"),
+        ("  lifecycle {\n    ignore_changes = []\n  }\n", 4, false, "    ignore_changes = [value]"),
+        (
+            "lifecycle {\nignore_changes = [\"tags\", a[0],] # hunter2\n}\n",
+            4,
+            false,
+            "ignore_changes = [\"tags\", a[0], value]",
+        ),
+        ("  lifecycle {\n    ignore_changes = [ # why\n      tags\n    ]\n  }\n", 4, true, "      value,"),
+        ("  lifecycle { ignore_changes = [tags] }\n", 3, false, "  lifecycle { ignore_changes = [tags, value] }"),
+    ] {
+        for ending in ["\n", "\r\n"] {
+            let edit = checked_edit(&[("main.tf", &resource(lifecycle).replace('\n', ending))]);
+            assert_eq!(edit, (format!("main.tf:{line}"), insert, text.into()));
+        }
+    }
+}
+
+#[test]
+fn an_override_file_is_proposed_where_no_line_is_safe_to_edit() {
+    let json = r#"{"resource": {"t": {"r": {"value": "hunter2", "lifecycle": {"ignore_changes": ["tags"]}}}}}"#;
+    for (name, text, list) in [
+        ("main.tf", "resource \"t\" \"r\" { value = \"hunter2\" }".into(), "[value]"),
+        ("main.tf", resource("  lifecycle { prevent_destroy = true }\n"), "[value]"),
+        ("main.tf", resource("  lifecycle {\n    ignore_changes = [tags, # hunter2\n a]\n  }\n"), "[tags, a, value]"),
+        ("main.tf", resource("  lifecycle {\n    ignore_changes = [tags] /* a\n b */\n  }\n"), "[tags, value]"),
+        ("main.tf.json", json.into(), "[tags, value]"),
+    ] {
+        assert_eq!(checked_edit(&[(name, &text)]), ("t_r_override.tf".into(), true, overriding(list)));
+    }
+    let files = [("main.tf", &*resource("")), ("z_override.tf.json", json)];
+    assert_eq!(checked_edit(&files).0, "z_override_t_r_override.tf");
+}
+
+#[test]
+fn the_list_that_wins_is_the_one_edited() {
+    let files = [("main.tf", &*overriding("[value]")), ("a_override.tf", &*overriding("[tags]"))];
+    assert_eq!(checked_edit(&files), ("a_override.tf:3".into(), false, "    ignore_changes = [tags, value]".into()));
+}
+
+#[test]
+fn lifecycles_merge_as_in_terraform() {
+    for (base, other, expected) in [
+        ("[value]", resource("  lifecycle { prevent_destroy = true }\n"), true),
+        ("[value]", overriding("[]"), true),
+        ("all", overriding("[tags]"), true),
+        ("[tags]", overriding("all"), true),
+        ("[value[0], value_wo]", resource(""), false),
+    ] {
+        let config = read(&[("x.tf", &overriding(base)), ("override.tf", &other)]);
+        assert_eq!(block(&config, "t.r").ignores("value"), expected, "{base} {other}");
+    }
+}
