@@ -8,8 +8,14 @@ pub mod problem;
 
 pub mod state;
 
+pub mod stores;
+
 pub mod config;
 
+pub mod evidence;
+
 pub mod repair;
+
+pub mod cloud;
 
 pub mod backend;

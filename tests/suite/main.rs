@@ -3,3 +3,7 @@
 mod backend;
 
 mod config;
+
+mod cloud;
+
+mod logs;

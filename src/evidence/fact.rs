@@ -1,0 +1,164 @@
+//! What is asked of a store, and what can be known about one object in it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::stores::{Recovery, Store, Target};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    Live,
+    Saved,
+    Operator,
+    Log,
+    State,
+    OtherState,
+    Previous,
+    Config,
+}
+
+/// One object to look up, with what the states hold about it. Each vault and mount is a question too.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Question {
+    pub target: Target,
+    /// As in `Reference::incarnation`. A vault has those of its contents too.
+    pub incarnations: Vec<String>,
+    /// The exact versions that are named.
+    pub versions: Vec<String>,
+    /// An Azure vault's region.
+    pub location: Option<String>,
+}
+
+/// What the stores said. An object that was not asked about has no answer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Check {
+    pub at: Timestamp,
+    /// Who each store was asked as.
+    pub identities: BTreeMap<Store, String>,
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer {
+    pub target: Target,
+    pub status: Status,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Status {
+    Present(Presence),
+    /// The store itself says that it is soft-deleted, scheduled for deletion or disabled.
+    Recoverable {
+        until: Option<Timestamp>,
+        recovery: Recovery,
+    },
+    /// An authenticated "not found" from the right account, and not among the deleted.
+    Gone {
+        proof: String,
+    },
+    /// Everything else. `why` is short enough for a list's row; `settle` says what would settle it.
+    Unknown {
+        why: String,
+        settle: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Presence {
+    /// Of whatever holds the name now. On Azure and Vault, only the vault or mount has one.
+    pub incarnation: Option<String>,
+    pub created: Option<Timestamp>,
+    /// Oldest first.
+    pub versions: Vec<VersionInfo>,
+    /// What a reference without a version gets, usable or not.
+    pub latest: Option<String>,
+    /// The version behind each label, where the store tells.
+    pub labels: BTreeMap<String, String>,
+    /// The newest usable versions, where several were created in the same second.
+    pub tied: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct VersionInfo {
+    pub id: String,
+    pub health: Health,
+    pub created: Option<Timestamp>,
+    /// When a disabled or deleted version will be destroyed.
+    pub until: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Health {
+    Usable,
+    /// Readable, but known not to be current: on AWS, any without `AWSCURRENT`.
+    Superseded,
+    /// Not valid yet, or in the middle of a rotation.
+    Pending,
+    Expired,
+    Disabled,
+    /// Soft-deleted, or scheduled for destruction.
+    Deleted,
+    Destroyed,
+}
+
+impl Presence {
+    /// The newest usable version.
+    pub fn current(&self) -> Option<&VersionInfo> {
+        self.versions.iter().rfind(|version| version.health == Health::Usable)
+    }
+}
+
+impl VersionInfo {
+    pub fn new(id: impl Into<String>, health: Health) -> Self {
+        Self { id: id.into(), health, created: None, until: None }
+    }
+}
+
+impl Status {
+    pub fn unknown(why: impl Into<String>, settle: impl Into<String>) -> Self {
+        Self::Unknown { why: why.into(), settle: settle.into() }
+    }
+
+    /// Whether every id in it is one that the store could have given. They end up in states and commands.
+    pub fn fits(&self, target: &Target) -> bool {
+        let incarnation = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_incarnation(id));
+        match self {
+            Self::Present(presence) => {
+                let named = presence.latest.iter().chain(&presence.tied).chain(presence.labels.values());
+                incarnation(&presence.incarnation)
+                    && presence
+                        .versions
+                        .iter()
+                        .map(|version| &version.id)
+                        .chain(named)
+                        .all(|id| target.accepts_version(id))
+            }
+            Self::Recoverable { recovery, .. } => {
+                incarnation(&recovery.incarnation)
+                    && recovery.version.as_ref().is_none_or(|id| target.accepts_version(id))
+            }
+            Self::Gone { .. } | Self::Unknown { .. } => true,
+        }
+    }
+}
+
+impl Origin {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Saved => "saved",
+            Self::Operator => "operator",
+            Self::Log => "log",
+            Self::State => "state",
+            Self::OtherState => "other-state",
+            Self::Previous => "previous",
+            Self::Config => "config",
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Reading Terraform's errors out of a log.

@@ -1,0 +1,217 @@
+//! The azurerm types that manage a vault or its contents.
+//!
+//! The provider's Read never rewrites `id`, so a refresh after a rotation leaves mixed versions.
+
+use super::spelling::{parse, version};
+use super::{Collection, arm_id};
+use crate::state::Node;
+use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
+use crate::stores::{
+    Claim, Class, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
+};
+
+pub(in crate::stores) const TYPES: &[ResourceType] = &[
+    ResourceType { name: "azurerm_key_vault", ..VAULT },
+    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module", ..VAULT },
+    ResourceType {
+        name: "azurerm_key_vault_secret",
+        value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
+        effects: &Effects {
+            recoverable: Effect::harmful(
+                "overwrite {n} recoverable secret{s}, or stop at \"already exists\"",
+                "The apply recovers a deleted secret and writes the configured value over it. If the whole vault was \
+                 deleted, it fails with \"already exists\" and leaves the secret unmanaged.",
+            ),
+            ..ITEM_EFFECTS
+        },
+        ..ITEM
+    },
+    ResourceType {
+        name: "azurerm_key_vault_key",
+        effects: &Effects {
+            outdated: Effect::plain(
+                "The plan is clean, and whatever is configured with its id keeps wrapping with the old version.",
+            ),
+            ..ITEM_EFFECTS
+        },
+        ..ITEM
+    },
+    ResourceType { name: "azurerm_key_vault_certificate", ..ITEM },
+    ResourceType {
+        name: "azurerm_key_vault_managed_hardware_security_module_key",
+        carriers: &["id", "name", "versioned_id", "managed_hsm_id"],
+        // Read rewrites `versioned_id`, so only the key as a whole can go stale.
+        read: |attributes| {
+            let key = Reference { version: Version::Whole, ..parse(attributes.text("id")?)? };
+            Some(Claim::new(key.of(attributes.text("managed_hsm_id").and_then(arm_id).map(|arm| arm.id))))
+        },
+        repoint: |_, to| to.incarnation.iter().map(|id| attribute("managed_hsm_id", &**id)).collect(),
+        ..ResourceType::USUAL
+    },
+];
+
+const PURGES: &str = "delete and purge {n} live secret{s} or key{s}";
+
+const VAULT: ResourceType = ResourceType {
+    carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
+    effects: &Effects {
+        recoverable: Effect::harmful(
+            "leave the contents of {n} recoverable vault{s} unmanaged",
+            "The refresh drops the vault and its contents. The apply recovers the vault, then fails with \
+             \"already exists\" on each thing in it.",
+        ),
+        gone: Effect::plain(
+            "The refresh drops it and the apply makes an empty vault. Older providers fail with \"no such host\".",
+        ),
+        replaced: Effect::plain(
+            "The refresh drops the vault. The apply purges its live contents, then fails: the vault exists.",
+        ),
+        forgotten: "the next apply can purge its contents, or leave a live vault that nothing manages",
+        ..Effects::USUAL
+    },
+    read: |attributes| {
+        let by_id = parse(attributes.text("id")?)?;
+        let by_url = attributes.text("vault_uri").or(attributes.text("hsm_uri")).and_then(parse);
+        let target = by_url.map(|url| url.target).filter(|url| url.short_name() == by_id.target.short_name());
+        let reference = Reference { target: target.unwrap_or(by_id.target), ..by_id };
+        Some(Claim { location: attributes.text("location").map(Box::from), ..Claim::new(reference) })
+    },
+    repoint: |_, to| {
+        let Some(arm) = to.incarnation.as_deref().and_then(arm_id) else { return Vec::new() };
+        vec![
+            attribute("id", arm.id),
+            attribute("resource_group_name", arm.group),
+            identity("resource_group_name", arm.group),
+            identity("subscription_id", arm.subscription),
+        ]
+    },
+    ..ResourceType::USUAL
+};
+
+const ITEM_EFFECTS: Effects = Effects {
+    recoverable: Effect::plain(
+        "The refresh drops it. The apply adds a new version to it, or fails with \"already exists\".",
+    ),
+    disabled: Effect::plain("Whatever reads it gets a 403; for a secret, every plan fails too."),
+    gone: Effect::plain(
+        "The refresh drops it, and the apply creates it again if its vault exists. Its contents are lost.",
+    ),
+    replaced: Effect::harmful(
+        PURGES,
+        "Once key_vault_id changes, the apply deletes and purges the live one, and makes it again from the configuration.",
+    ),
+    ..Effects::USUAL
+};
+
+const ITEM: ResourceType = ResourceType {
+    owns: Owns::Version,
+    carriers: &[
+        "id",
+        "name",
+        "version",
+        "key_vault_id",
+        "vault_uri",
+        "versionless_id",
+        "resource_id",
+        "resource_versionless_id",
+        "secret_id",
+        "versionless_secret_id",
+        "resource_manager_id",
+        "resource_manager_versionless_id",
+    ],
+    effects: &ITEM_EFFECTS,
+    read: read_item,
+    repoint: repoint_item,
+    import: import_by_id,
+    ..ResourceType::USUAL
+};
+
+/// Any other Azure resource whose own id lies under a vault's: an access policy, a role assignment, an issuer.
+pub(in crate::stores) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
+    static ATTACHMENT: ResourceType = ResourceType {
+        name: "attachment",
+        owns: Owns::Attachment,
+        carriers: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
+        effects: &Effects {
+            recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),
+            replaced: Effect::plain(
+                "The refresh drops it, and the apply makes it again, or fails if the new vault has it.",
+            ),
+            ..Effects::USUAL
+        },
+        read: |attributes| {
+            let own = parse(attributes.text("id")?)?;
+            let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
+            let incarnation =
+                own.incarnation.clone().or(vault.filter(|id| own.target.accepts_incarnation(id)).map(Box::from));
+            Some(Claim::new(Reference { version: Version::Whole, incarnation, ..own }))
+        },
+        repoint: |attributes, to| respelled(attributes, ATTACHMENT.carriers, to),
+        import: |_| {
+            Err("it may not exist in the new vault, and then an import fails; after a patch, the refresh finds out")
+        },
+        ..ResourceType::USUAL
+    };
+    (type_name.starts_with("azurerm_") || type_name.starts_with("azapi_")).then_some(&ATTACHMENT)
+}
+
+fn read_item(attributes: &Node) -> Option<Claim> {
+    let id = attributes.text("id")?;
+    let own = parse(id).filter(|own| own.target.class() != Class::Container)?;
+    let vault = attributes.text("key_vault_id");
+    let incarnation = vault.filter(|id| own.target.accepts_incarnation(id.trim_end_matches('/')));
+    let refreshed = match own.target.class() {
+        Class::Certificate => {
+            attributes.text("secret_id").and_then(parse).map_or(Version::Latest, |secret| secret.version)
+        }
+        _ => version(attributes.text("version")),
+    };
+    let condition = match (&own.version, refreshed) {
+        _ if vault.is_none() => Condition::Malformed("key_vault_id is empty"),
+        _ if incarnation.is_none() => Condition::Malformed("key_vault_id does not name the vault that id is in"),
+        _ if id.starts_with('/') => Condition::Malformed("id is an ARM id, where the provider needs a URL"),
+        (Version::Exact(held), Version::Exact(seen)) if *held != seen => Condition::Superseded(Some(seen)),
+        (Version::Exact(_), _) => Condition::Fine,
+        _ => Condition::Malformed("id has no version"),
+    };
+    let mut aliases = Vec::new();
+    if let Target::Azure(target) = &own.target
+        && let Some((Collection::Certificates, name)) = target.item()
+    {
+        let twins = [Collection::Secrets, Collection::Keys].map(|collection| target.with_item(collection, name));
+        aliases.extend(twins.into_iter().flatten().map(Target::Azure));
+    }
+    let version = if own.version.exact().is_some() { own.version } else { version(attributes.text("version")) };
+    let reference = Reference::new(own.target, version).of(incarnation.map(|id| id.trim_end_matches('/')));
+    Some(Claim { condition, aliases, ..Claim::new(reference) })
+}
+
+fn repoint_item(attributes: &Node, to: &Reference) -> Assignments {
+    let mut assignments = respelled(attributes, ITEM.carriers, to);
+    let mut assign = |name: &str, value: &str| {
+        let assignment = attribute(name, value);
+        assignments.retain(|(pointer, _)| *pointer != assignment.0);
+        assignments.push(assignment);
+    };
+    if let Some(new) = to.version.exact() {
+        let id = attributes.text("id").filter(|id| !id.starts_with('/')).and_then(parse);
+        if id.is_none_or(|id| id.version.exact().is_none()) {
+            assign("id", &to.to_string());
+        }
+        assign("version", new);
+    }
+    if let Some(vault) = &to.incarnation {
+        let held = attributes.text("key_vault_id").filter(|held| held.eq_ignore_ascii_case(vault));
+        assign("key_vault_id", held.unwrap_or(vault));
+    }
+    assignments
+}
+
+/// Each carrier that spells a reference, spelling `to` in its own way.
+fn respelled(attributes: &Node, carriers: &[&str], to: &Reference) -> Assignments {
+    let respell = |name: &&str| {
+        let text = attributes.text(name)?;
+        Some(attribute(name, parse(text)?.respell(text, to)))
+    };
+    carriers.iter().filter_map(respell).collect()
+}

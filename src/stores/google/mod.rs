@@ -1,0 +1,9 @@
+//! Google Secret Manager and Cloud KMS.
+
+mod resources;
+mod spelling;
+mod target;
+
+pub(super) use resources::TYPES;
+pub(super) use spelling::{ANCHORS, joined, splits_references};
+pub use target::Target;

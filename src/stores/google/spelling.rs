@@ -1,0 +1,73 @@
+//! Google's spellings: resource names, and the split references of Cloud Run and Cloud Functions.
+
+use super::Target;
+use crate::state::{Node, Span};
+use crate::stores::finder::Parser;
+use crate::stores::mention::Place;
+use crate::stores::scanner::{Scanner, is_number, within};
+use crate::stores::{self, Reference, Version};
+
+pub(in crate::stores) const ANCHORS: &[(&str, Parser)] = &[("projects/", resource_name)];
+
+pub(super) fn parse(text: &str) -> Option<Reference> {
+    resource_name(text, 0, None).filter(|(span, _)| span.end == text.len()).map(|(_, reference)| reference)
+}
+
+fn resource_name(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Reference)> {
+    let before = &text[..at];
+    // Other services have `projects/…/secrets/…` in their URLs too.
+    let in_other_url = before.ends_with('/') && !before.rsplit([' ', '"', '\n']).next()?.contains(".googleapis.com/");
+    if in_other_url || before.bytes().next_back().is_some_and(|byte| within(byte, "_")) {
+        return None;
+    }
+    let mut scanner = Scanner::new(text, at);
+    let project = scanner.after("projects/", "-.:", 1, 128).filter(|project| !project.starts_with(['.', '-']))?;
+    let location = scanner.after("/locations/", "-", 1, 64).map(|location| format!("/locations/{location}"));
+    let (name, versions, unnamed) = match scanner.after("/secrets/", "-_", 1, 255) {
+        Some(secret) => (format!("/secrets/{secret}"), "/versions/", Version::Whole),
+        None => {
+            let ring = scanner.after("/keyRings/", "-_", 1, 63).filter(|_| location.is_some())?;
+            let key = scanner.after("/cryptoKeys/", "-_", 1, 63)?;
+            (format!("/keyRings/{ring}/cryptoKeys/{key}"), "/cryptoKeyVersions/", Version::Latest)
+        }
+    };
+    let version = match scanner.after(versions, "-_", 1, 63) {
+        None => unnamed,
+        Some("latest") => Version::Latest,
+        Some(number) if is_number(number) => Version::Exact(number.into()),
+        Some(label) => Version::Label(label.into()),
+    };
+    let target = Target { name: format!("projects/{project}{}{name}", location.unwrap_or_default()).into() };
+    let is_pattern = scanner.next_is(|byte| b"*${".contains(&byte));
+    (!is_pattern).then(|| (at..scanner.at, Reference::new(stores::Target::Google(target), version)))
+}
+
+pub(in crate::stores) fn splits_references(type_name: &str) -> bool {
+    type_name.starts_with("google_cloud_run_") || type_name.starts_with("google_cloudfunctions")
+}
+
+/// The reference whose version stands at this place, with the secret's name in the same block or the one around it.
+pub(in crate::stores) fn joined(place: &Place) -> Option<Reference> {
+    if !splits_references(place.type_name) {
+        return None;
+    }
+    let names: Vec<_> = place.path.names().collect();
+    let pointer = place.path.pointer();
+    let around = || place.attributes.at(pointer.rsplitn(4, '/').last()?);
+    let (block, field) = match names[..] {
+        [.., "secret_key_ref" | "secret_environment_variables", "version"] => (place.parent, "secret"),
+        [.., "secret_key_ref", "key"] => (place.parent, "name"),
+        [.., "secret", "items", "version"] | [.., "secret_volumes", "versions", "version"] => (around()?, "secret"),
+        [.., "secret", "items", "key"] => (around()?, "secret_name"),
+        _ => return None,
+    };
+    let secret = block.text(field)?;
+    let full = match secret.starts_with("projects/") {
+        true => format!("{secret}/versions/{}", place.text),
+        false => {
+            let project = block.text("project_id").or(place.attributes.text("project"))?;
+            format!("projects/{project}/secrets/{secret}/versions/{}", place.text)
+        }
+    };
+    parse(&full)
+}

@@ -1,0 +1,143 @@
+//! Every reference in a state, with all spellings of one object brought together.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::mention::{Harvest, of_loose_version};
+use super::{Holder, Mention, Reference, Role, Target, aws, azure, vault};
+use crate::state::State;
+
+#[derive(Debug, Default)]
+pub struct Inventory {
+    /// Ordered by holder.
+    pub mentions: Vec<Mention>,
+    by_target: HashMap<Target, Vec<usize>>,
+    aliases: HashMap<Target, Target>,
+    locations: HashMap<Target, Box<str>>,
+}
+
+impl Inventory {
+    pub fn of(state: &State) -> Self {
+        const SHARE: usize = 256;
+        let holders: Vec<_> = (0..state.instances.len())
+            .map(Holder::Instance)
+            .chain((0..state.outputs.len()).map(Holder::Output))
+            .collect();
+        let read = |holders: &[Holder]| {
+            let mut harvest = Harvest::default();
+            holders.iter().for_each(|&holder| harvest.read(state, holder));
+            harvest
+        };
+        let harvests: Vec<_> = holders.par_chunks(SHARE).map(read).collect();
+        let mut inventory = Self::default();
+        inventory.mentions.reserve(harvests.iter().map(|harvest| harvest.mentions.len()).sum());
+        let mut loose = Vec::new();
+        for harvest in harvests {
+            inventory.mentions.extend(harvest.mentions);
+            loose.extend(harvest.loose);
+            for claim in harvest.claims {
+                let target = claim.reference.target;
+                inventory.aliases.extend(claim.aliases.into_iter().map(|alias| (alias, target.clone())));
+                inventory.locations.extend(claim.location.map(|location| (target, location)));
+            }
+        }
+        azure::settle_clouds(&mut inventory.mentions);
+        vault::settle_mounts(&mut inventory.mentions);
+        inventory.add_loose_versions(state, loose);
+        let paths = vault::find_paths(state, &holders, &inventory.mentions);
+        inventory.mentions.extend(paths);
+        inventory.index();
+        inventory
+    }
+
+    /// The mentions of one object.
+    pub fn naming<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Mention> + Clone + use<'a> {
+        self.by_target.get(target).into_iter().flatten().map(|&index| &self.mentions[index])
+    }
+
+    pub fn held_by(&self, holder: Holder) -> std::ops::Range<usize> {
+        let start = self.mentions.partition_point(|mention| mention.holder < holder);
+        start..self.mentions.partition_point(|mention| mention.holder <= holder)
+    }
+
+    /// Each object with the indexes of its mentions, in no order.
+    pub fn objects(&self) -> &HashMap<Target, Vec<usize>> {
+        &self.by_target
+    }
+
+    /// The mention of the object that an instance manages.
+    pub fn produced_by(&self, instance: usize) -> Option<&Mention> {
+        self.mentions[self.held_by(Holder::Instance(instance))].iter().find(|mention| mention.role == Role::Producer)
+    }
+
+    pub fn location(&self, target: &Target) -> Option<&str> {
+        self.locations.get(target).map(AsRef::as_ref)
+    }
+
+    /// A reference from elsewhere, under the name that its object has in this state.
+    pub fn adopt(&self, mut reference: Reference) -> Reference {
+        self.rename(&mut reference);
+        reference
+    }
+
+    fn rename(&self, reference: &mut Reference) {
+        if let Some(target) = self.aliases.get(&reference.target) {
+            // A partial ARN only looked like a full one.
+            reference.incarnation.take_if(|_| matches!(target, Target::Aws(_)));
+            reference.target = target.clone();
+        } else if !self.by_target.contains_key(&reference.target)
+            && let Some(target) = aws::without_suffix(&reference.target).and_then(|name| self.aliases.get(&name))
+        {
+            reference.target = target.clone();
+        }
+    }
+
+    fn add_loose_versions(&mut self, state: &State, loose: Vec<(Holder, Box<str>, Box<str>)>) {
+        if loose.is_empty() {
+            return;
+        }
+        let claimed = self.mentions.iter().filter(|mention| mention.claim.is_some());
+        let versions: HashMap<_, _> =
+            claimed.filter_map(|mention| Some((mention.reference.version.exact()?, mention))).collect();
+        let resolve = |word: (Holder, Box<str>, Box<str>)| {
+            let producer = versions.get(&*word.2)?;
+            // Beside a full reference, a version on its own only repeats it.
+            let mut beside = self.mentions[self.held_by(word.0)].iter();
+            let repeats = beside.any(|mention| mention.reference.version == producer.reference.version);
+            (!repeats).then(|| of_loose_version(state, word, producer))
+        };
+        let found: Vec<_> = loose.into_iter().filter_map(resolve).collect();
+        self.mentions.extend(found);
+    }
+
+    fn index(&mut self) {
+        let mut mentions = std::mem::take(&mut self.mentions);
+        if !mentions.is_sorted_by_key(|mention| mention.holder) {
+            mentions.sort_by_key(|mention| mention.holder);
+        }
+        // Two producers of one name are two objects, so a producer keeps its own ARN.
+        let keeps_name = |mention: &Mention| mention.claim.is_some() && aws::is_full_arn(&mention.reference);
+        let own = mentions.iter().filter(|mention| keeps_name(mention));
+        self.by_target = own.map(|mention| (mention.reference.target.clone(), Vec::new())).collect();
+        if !self.aliases.is_empty() {
+            mentions
+                .par_iter_mut()
+                .filter(|mention| !keeps_name(mention))
+                .for_each(|mention| self.rename(&mut mention.reference));
+        }
+        if mentions.iter().any(|mention| mention.hidden) {
+            // What only a secret's value names is part of that secret, and is neither shown nor asked about.
+            let public: HashSet<_> =
+                mentions.iter().filter(|m| !m.hidden).map(|m| m.reference.target.clone()).collect();
+            mentions.retain(|mention| public.contains(&mention.reference.target));
+        }
+        for (index, mention) in mentions.iter().enumerate() {
+            match self.by_target.get_mut(&mention.reference.target) {
+                Some(indexes) => indexes.push(index),
+                None => _ = self.by_target.insert(mention.reference.target.clone(), vec![index]),
+            }
+        }
+        self.mentions = mentions;
+    }
+}

@@ -1,0 +1,25 @@
+//! What is particular to each secret store: how references are spelled, what its resource types
+//! hold, what Terraform does with them, and how a deleted thing is recovered.
+
+pub mod aws;
+pub mod azure;
+pub mod google;
+pub mod vault;
+
+mod finder;
+mod inventory;
+mod mention;
+mod reference;
+mod resource_type;
+mod scanner;
+mod typed;
+
+pub use finder::{Found, find_references};
+pub use inventory::Inventory;
+pub use mention::{Holder, Mention, Role, Usage};
+pub use reference::{Class, Command, Object, Recovery, Reference, Store, Target, Unlisted, Version};
+pub use resource_type::{
+    Claim, Condition, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule, is_secret_field,
+    resource_type,
+};
+pub use typed::resolve_typed;

@@ -1,0 +1,204 @@
+//! References, in the terms that all stores share.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::scanner::replace_last;
+use super::{aws, azure, google, vault};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Store {
+    Azure,
+    Aws,
+    Google,
+    Vault,
+}
+
+/// A vault, or an object in one, in normal form. Only the stores' parsers can make one, so its
+/// parts are within the store's alphabet and are safe in a URL or a command.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Target {
+    Azure(azure::Target),
+    Aws(aws::Target),
+    Google(google::Target),
+    Vault(vault::Target),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// A Key Vault, a Managed HSM or a Vault mount.
+    Container,
+    Secret,
+    Certificate,
+    Key,
+    /// Another name for a key.
+    Alias,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Version {
+    /// The object itself, whatever versions it has.
+    Whole,
+    /// Whichever version the store hands out when none is named.
+    Latest,
+    /// A label that its owner moves, such as `stable`.
+    Label(Box<str>),
+    Exact(Box<str>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Reference {
+    pub target: Target,
+    pub version: Version,
+    /// The id that tells this holder of the name from an earlier or later one: the vault's ARM id
+    /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor.
+    pub incarnation: Option<Box<str>>,
+    /// A time at which it existed. Anything of this name that was created later is another object.
+    pub existed_at: Option<Timestamp>,
+}
+
+/// What a version is that the store's own list lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unlisted {
+    Older,
+    Gone,
+    /// It belonged to an earlier object of the same name.
+    Replaced,
+}
+
+/// What a recover command needs to know, besides the object.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Recovery {
+    /// It only needs enabling.
+    pub disabled: bool,
+    pub version: Option<String>,
+    pub incarnation: Option<String>,
+    /// The Azure region of a deleted vault or HSM.
+    pub location: Option<String>,
+    /// An Azure secret or key that was deleted as part of a certificate.
+    pub certificate: bool,
+}
+
+/// A program and its arguments, not yet quoted.
+pub type Command = Vec<String>;
+
+pub(super) fn command(words: &[&str]) -> Command {
+    words.iter().map(|&word| word.to_owned()).collect()
+}
+
+/// What each store's target answers. `Display` gives the normal spelling, without a version.
+pub trait Object: fmt::Display {
+    fn store(&self) -> Store;
+    fn class(&self) -> Class;
+    fn noun(&self) -> &'static str;
+    /// Enough to know it by in a list: `kv-shop/db-password`.
+    fn short_name(&self) -> String;
+    fn with_version(&self, version: &str) -> String;
+    fn accepts_version(&self, version: &str) -> bool;
+    fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted;
+    fn recover(&self, recovery: &Recovery) -> Vec<Command>;
+
+    fn container(&self) -> Option<Target> {
+        None
+    }
+
+    fn accepts_incarnation(&self, _incarnation: &str) -> bool {
+        false
+    }
+
+    /// How to name it so that the reference follows every rotation.
+    fn versionless(&self) -> String {
+        self.to_string()
+    }
+}
+
+impl std::ops::Deref for Target {
+    type Target = dyn Object;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::Azure(target) => target,
+            Self::Aws(target) => target,
+            Self::Google(target) => target,
+            Self::Vault(target) => target,
+        }
+    }
+}
+
+impl Target {
+    pub fn is_within(&self, other: &Self) -> bool {
+        self == other || self.container().as_ref() == Some(other)
+    }
+
+    /// Azure ignores letter case in ids; the others do not.
+    pub fn same_incarnation(&self, a: &str, b: &str) -> bool {
+        a == b || (self.store() == Store::Azure && a.eq_ignore_ascii_case(b))
+    }
+}
+
+impl Version {
+    pub fn exact(&self) -> Option<&str> {
+        match self {
+            Self::Exact(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+impl Reference {
+    pub fn new(target: Target, version: Version) -> Self {
+        Self { target, version, incarnation: None, existed_at: None }
+    }
+
+    pub fn of(self, incarnation: Option<&str>) -> Self {
+        Self { incarnation: incarnation.map(Box::from), ..self }
+    }
+
+    /// `text`, which spells this reference, spelling `to` in the same way.
+    pub fn respell(&self, text: &str, to: &Self) -> String {
+        let mut text = text.to_owned();
+        if let (Some(old), Some(new)) = (self.version.exact(), to.version.exact()) {
+            text = replace_last(&text, old, new);
+        }
+        match (&self.incarnation, &to.incarnation) {
+            (Some(old), Some(new)) if !self.target.same_incarnation(old, new) => replace_last(&text, old, new),
+            _ => text,
+        }
+    }
+}
+
+/// Where versions count up from 1, a number past the newest belonged to an earlier object.
+pub(super) fn unlisted_number(version: &str, newest: Option<&str>, below: Unlisted) -> Unlisted {
+    let number = |text: &str| text.parse::<u64>().unwrap_or(0);
+    if number(version) > newest.map_or(0, number) { Unlisted::Replaced } else { below }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.version {
+            Version::Exact(id) | Version::Label(id) => f.write_str(&self.target.with_version(id)),
+            Version::Whole | Version::Latest => self.target.fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Azure => "Azure",
+            Self::Aws => "AWS",
+            Self::Google => "Google",
+            Self::Vault => "Vault",
+        })
+    }
+}

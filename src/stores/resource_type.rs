@@ -1,0 +1,224 @@
+//! The row that describes a resource type which manages, or reads, something in a store.
+
+use serde_json::Value;
+
+use super::{Reference, Target, aws, azure, google, vault};
+use crate::state::Node;
+
+/// New values, by JSON pointer into the instance's entry.
+pub type Assignments = Vec<(String, Value)>;
+
+pub struct ResourceType {
+    pub name: &'static str,
+    pub owns: Owns,
+    /// The attributes that name the object. They are safe to show, and only they are ever repointed.
+    pub carriers: &'static [&'static str],
+    pub value: Option<ValueRule>,
+    pub new_version: NewVersion,
+    pub effects: &'static Effects,
+    pub read: fn(attributes: &Node) -> Option<Claim>,
+    pub repoint: fn(attributes: &Node, to: &Reference) -> Assignments,
+    /// The import id, or why an import would do harm.
+    pub import: fn(attributes: &Node) -> Result<String, &'static str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owns {
+    Object,
+    Version,
+    /// Something that hangs off the object and goes with it, such as an access policy.
+    Attachment,
+}
+
+/// How an instance comes to name a version that was added outside Terraform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NewVersion {
+    Repoint,
+    Refresh,
+}
+
+/// For a type whose configuration holds the secret's value.
+pub struct ValueRule {
+    pub arguments: &'static [&'static str],
+    pub write_only: &'static str,
+    pub rollback: Rollback,
+}
+
+/// When a value that the configuration enforces overwrites a rotated one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rollback {
+    /// Repointed or not, so a repoint makes nothing worse.
+    AtNextApply,
+    AfterRepoint,
+}
+
+/// What an instance says of its object.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub reference: Reference,
+    pub condition: Condition,
+    /// Other targets that are the same object.
+    pub aliases: Vec<Target>,
+    /// The Azure region of a vault.
+    pub location: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Fine,
+    /// A refresh saw a newer version, and may have recorded which.
+    Superseded(Option<Box<str>>),
+    /// It holds a label of its own, so it is not meant to be current.
+    Kept,
+    /// The configuration can ask for this, with the argument named.
+    Disabled(&'static str),
+    Unusable {
+        version: Box<str>,
+        how: Unusable,
+    },
+    Malformed(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unusable {
+    Disabled,
+    /// From this time on, if one is recorded.
+    Deleted(Option<jiff::Timestamp>),
+    Destroyed,
+}
+
+/// What the next apply does, as measured with the real provider.
+pub struct Effects {
+    pub outdated: Effect,
+    /// Outdated, where the configuration enforces the value.
+    pub enforced: Effect,
+    pub recoverable: Effect,
+    pub disabled: Effect,
+    pub gone: Effect,
+    /// Its version is gone, and a usable one follows it.
+    pub succeeded: Effect,
+    pub replaced: Effect,
+    pub dropped: Effect,
+    /// After forgetting it while it is alive or recoverable.
+    pub forgotten: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Effect {
+    pub text: &'static str,
+    /// Completes "it would …", with `{n}` for a count and `{s}` for its plural. Set where an apply does damage.
+    pub harm: Option<&'static str>,
+}
+
+impl Effect {
+    pub const ROLLS_BACK: &'static str = "roll {n} live secret{s} back to an old value";
+
+    pub const fn plain(text: &'static str) -> Self {
+        Self { text, harm: None }
+    }
+
+    pub const fn harmful(harm: &'static str, text: &'static str) -> Self {
+        Self { text, harm: Some(harm) }
+    }
+}
+
+impl Effects {
+    /// What holds for most types; each store overrides what it has measured.
+    pub const USUAL: Self = Self {
+        outdated: Effect::plain("The plan is clean, and whatever uses it stays on the old version."),
+        enforced: Effect::harmful(
+            Effect::ROLLS_BACK,
+            "The next apply writes the configured value over the rotated one.",
+        ),
+        recoverable: Effect::plain("Terraform takes it for gone, and tries to create it again."),
+        disabled: Effect::plain("Whatever uses it keeps failing until it is enabled."),
+        gone: Effect::plain("The refresh drops it, and the apply creates it again from the configuration."),
+        succeeded: Effect::harmful(
+            Effect::ROLLS_BACK,
+            "The refresh drops it, and the apply adds the configured value as the newest version.",
+        ),
+        replaced: Effect::plain(
+            "The state keeps naming the earlier object, and the apply may fail: the name is taken.",
+        ),
+        dropped: Effect::plain("The next apply tries to create it, and fails: it already exists."),
+        forgotten: "it stays live but unmanaged, and the next apply stops at \"already exists\"",
+    };
+}
+
+impl Claim {
+    pub fn new(reference: Reference) -> Self {
+        Self { reference, condition: Condition::Fine, aliases: Vec::new(), location: None }
+    }
+}
+
+impl ResourceType {
+    /// The usual row: it owns an object that never moves, and is imported by its `id`.
+    pub(super) const USUAL: Self = Self {
+        name: "",
+        owns: Owns::Object,
+        carriers: &["id"],
+        value: None,
+        new_version: NewVersion::Repoint,
+        effects: &Effects::USUAL,
+        read: |_| None,
+        repoint: |_, _| Vec::new(),
+        import: import_by_id,
+    };
+}
+
+impl std::fmt::Debug for ResourceType {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
+    [azure::TYPES, aws::TYPES, google::TYPES, vault::TYPES].into_iter().flatten().find(|row| row.name == name)
+}
+
+/// Whether this top-level attribute holds a secret's own value, in which even a reference is not shown.
+pub fn is_secret_field(type_name: &str, field: &str, attributes: &Node) -> bool {
+    const FIELDS: &[(&str, &[&str])] = &[
+        ("azurerm_key_vault_secret", &["value", "value_wo"]),
+        ("azurerm_key_vault_certificate", &["certificate", "key"]),
+        ("azurerm_key_vault_encrypted_value", &["plain_text_value", "decoded_plain_text_value", "encrypted_data"]),
+        ("azurerm_key_vault_managed_hardware", &["security_domain_encrypted_data"]),
+        ("aws_secretsmanager_", &["secret_string", "secret_binary", "secret_string_wo", "random_password"]),
+        ("aws_ssm_parameter", &["value", "values", "value_wo"]),
+        ("aws_kms_", &["plaintext", "key_material_base64"]),
+        ("google_secret_manager_", &["secret_data", "secret_data_wo"]),
+        ("google_kms_", &["plaintext", "additional_authenticated_data"]),
+        ("vault_", &["data", "data_json", "data_json_wo"]),
+        (
+            "acme_",
+            &["account_key_pem", "private_key_pem", "certificate_p12", "certificate_p12_password", "dns_challenge"],
+        ),
+        ("random_", &["id", "result"]),
+    ];
+    let plain_parameter =
+        || type_name == "aws_ssm_parameter" && matches!(attributes.text("type"), Some("String" | "StringList"));
+    FIELDS.iter().any(|(prefix, fields)| type_name.starts_with(prefix) && fields.contains(&field)) && !plain_parameter()
+}
+
+pub(super) fn import_by_id(attributes: &Node) -> Result<String, &'static str> {
+    let marked = |(name, value): &(_, Node)| {
+        let name: &str = AsRef::as_ref(name);
+        match value.as_plain() {
+            Some(flag) if name.starts_with("has_") && name.ends_with("_wo") => flag == "true",
+            Some(version) => name.ends_with("_wo_version") && !matches!(version, "0" | ""),
+            None => false,
+        }
+    };
+    if attributes.members().iter().any(marked) {
+        return Err("its value is write-only: an import would store the secret in the state and plan to replace it");
+    }
+    attributes.text("id").map(str::to_owned).ok_or("it has no id")
+}
+
+pub(super) fn attribute(name: &str, value: impl Into<Value>) -> (String, Value) {
+    (format!("/attributes/{name}"), value.into())
+}
+
+pub(super) fn identity(name: &str, value: impl Into<Value>) -> (String, Value) {
+    (format!("/identity/{name}"), value.into())
+}

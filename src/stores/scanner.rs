@@ -1,0 +1,72 @@
+//! A reading position in a string, for the stores' spellings. Regular expressions with captures
+//! would take longer than the rest of a scan.
+
+#[derive(Clone, Copy)]
+pub struct Scanner<'a> {
+    text: &'a str,
+    pub at: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str, at: usize) -> Self {
+        Self { text, at }
+    }
+
+    pub fn rest(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    pub fn next_is(&self, test: impl Fn(u8) -> bool) -> bool {
+        self.rest().bytes().next().is_some_and(test)
+    }
+
+    /// Passes over `word`, in any letter case.
+    pub fn eat(&mut self, word: &str) -> Option<()> {
+        let found = self.rest().as_bytes().get(..word.len())?.eq_ignore_ascii_case(word.as_bytes());
+        found.then(|| self.at += word.len())
+    }
+
+    /// The run of ASCII bytes that are alphanumeric or among `others`; it may be empty.
+    pub fn run(&mut self, others: &str) -> &'a str {
+        let rest = self.rest();
+        let length = rest.bytes().take_while(|&byte| within(byte, others)).count();
+        self.at += length;
+        &rest[..length]
+    }
+
+    /// A run of `shortest` to `longest` bytes.
+    pub fn word(&mut self, others: &str, shortest: usize, longest: usize) -> Option<&'a str> {
+        Some(self.run(others)).filter(|word| (shortest..=longest).contains(&word.len()))
+    }
+
+    /// Moves on only if `read` succeeds.
+    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut ahead = *self;
+        read(&mut ahead).inspect(|_| *self = ahead)
+    }
+
+    /// `prefix` and then a word, or nothing.
+    pub fn after(&mut self, prefix: &str, others: &str, shortest: usize, longest: usize) -> Option<&'a str> {
+        self.attempt(|scanner| scanner.eat(prefix).and_then(|()| scanner.word(others, shortest, longest)))
+    }
+}
+
+pub fn within(byte: u8, others: &str) -> bool {
+    byte.is_ascii_alphanumeric() || others.as_bytes().contains(&byte)
+}
+
+pub fn is_word(text: &str, others: &str, shortest: usize, longest: usize) -> bool {
+    (shortest..=longest).contains(&text.len()) && text.bytes().all(|byte| within(byte, others))
+}
+
+pub fn is_number(text: &str) -> bool {
+    (1..=18).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `text` with the last `old` in it, in any letter case, replaced.
+pub fn replace_last(text: &str, old: &str, new: &str) -> String {
+    match text.to_ascii_lowercase().rfind(&old.to_ascii_lowercase()) {
+        Some(at) => format!("{}{new}{}", &text[..at], &text[at + old.len()..]),
+        None => text.to_owned(),
+    }
+}

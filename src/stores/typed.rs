@@ -1,0 +1,40 @@
+//! A reference as an operator types it: any spelling, or just a name.
+
+use super::{Class, Inventory, Reference, Target, Version, find_references};
+use crate::problem::{Problem, Result};
+
+/// What `typed` names in this state. `None` means that nothing here does.
+pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Reference>> {
+    let text = typed.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).trim();
+    let mut known: Vec<Target> =
+        inventory.objects().keys().flat_map(|target| [Some(target.clone()), target.container()]).flatten().collect();
+    known.sort_unstable();
+    known.dedup();
+    if let Some(found) = find_references(text).into_iter().next() {
+        let reference = inventory.adopt(found.reference);
+        // An ARM id does not say which of Azure's clouds it is in.
+        let same = |target: &&Target| match (target, &reference.target) {
+            (Target::Azure(held), Target::Azure(named)) if !found.text.contains("://") => held.is_in_any_cloud(named),
+            (held, named) => *held == named,
+        };
+        return Ok(known.iter().find(same).map(|target| Reference { target: target.clone(), ..reference.clone() }));
+    }
+    let (name, version) = text.split_once("?version=").map_or((text, None), |(name, version)| (name, Some(version)));
+    let name = name.trim_end_matches('/');
+    let spellings: [&dyn Fn(&Target) -> bool; 3] = [
+        &|target| target.to_string() == name || target.short_name() == name,
+        &|target| target.class() == Class::Container && target.short_name().eq_ignore_ascii_case(name),
+        &|target| target.short_name().rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name)),
+    ];
+    let mut matches = spellings.iter().map(|spelled| known.iter().filter(|target| spelled(target)).collect::<Vec<_>>());
+    match matches.find(|targets| !targets.is_empty()).as_deref() {
+        Some([target]) => {
+            let version = version.filter(|version| target.accepts_version(version));
+            Ok(Some(Reference::new((*target).clone(), version.map_or(Version::Whole, |id| Version::Exact(id.into())))))
+        }
+        Some([first, second, ..]) => {
+            Err(Problem::new(format!("{name} may mean {first} or {second}"), "give the one that you mean in full"))
+        }
+        _ => Ok(None),
+    }
+}

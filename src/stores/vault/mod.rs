@@ -1,0 +1,9 @@
+//! HashiCorp Vault's and OpenBao's key-value engines.
+
+mod paths;
+mod resources;
+mod target;
+
+pub(super) use paths::{find_paths, settle_mounts};
+pub(super) use resources::TYPES;
+pub use target::Target;

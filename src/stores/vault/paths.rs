@@ -1,0 +1,80 @@
+//! A Vault path has no shape of its own, so it is known by the mounts and secrets that the state manages or reads.
+
+use std::collections::{BTreeSet, HashMap};
+
+use rayon::prelude::*;
+
+use super::Target;
+use crate::state::State;
+use crate::stores::mention::places;
+use crate::stores::scanner::{Scanner, is_number, within};
+use crate::stores::{self, Holder, Mention, Reference, Version};
+
+const PATH: &str = "-_./";
+
+fn targets(mentions: &[Mention]) -> impl Iterator<Item = &Target> {
+    mentions.iter().filter_map(|mention| match &mention.reference.target {
+        stores::Target::Vault(target) => Some(target),
+        _ => None,
+    })
+}
+
+/// Gives each plain path the longest known mount that it lies under.
+pub(in crate::stores) fn settle_mounts(mentions: &mut [Mention]) {
+    let mounts: BTreeSet<_> =
+        targets(mentions).filter_map(|t| Some((t.namespace().to_owned(), t.mount()?.to_owned()))).collect();
+    for mention in mentions {
+        if let stores::Target::Vault(target) = &mut mention.reference.target
+            && target.mount().is_none()
+            && let Some(settled) = mounts
+                .iter()
+                .rev()
+                .filter(|(namespace, _)| namespace == target.namespace())
+                .find_map(|(namespace, mount)| {
+                    Target::new(namespace, mount, target.path().strip_prefix(mount.as_str())?.strip_prefix('/')?, false)
+                })
+        {
+            *target = settled;
+        }
+    }
+}
+
+/// Finds `MOUNT/data/NAME`, with or without `?version=N`, for each version 2 secret among the mentions.
+pub(in crate::stores) fn find_paths(state: &State, holders: &[Holder], mentions: &[Mention]) -> Vec<Mention> {
+    let known: HashMap<_, _> =
+        targets(mentions).filter(|target| target.is_versioned()).map(|t| (t.api_path(), t)).collect();
+    if known.is_empty() {
+        return Vec::new();
+    }
+    let may_hold = |holder: &&Holder| {
+        holder.instance().is_none_or(|index| {
+            state.raw_attributes(index).contains("/data/")
+                && !state.resource_of(index).type_name.starts_with("vault_kv_")
+        })
+    };
+    let search = |&holder: &Holder| {
+        let mut found = Vec::new();
+        places(state, holder, &holder.values(state), |place| {
+            for (at, _) in place.text.match_indices("/data/") {
+                let word = at - place.text[..at].bytes().rev().take_while(|&byte| within(byte, PATH)).count();
+                let mut scanner = Scanner::new(place.text, word);
+                let end = word + scanner.run(PATH).trim_end_matches('.').len();
+                // The path may follow a server's `/v1/`.
+                let starts = std::iter::once(word)
+                    .chain(place.text[word..at].match_indices("/v1/").map(|(v1, _)| word + v1 + 4));
+                let Some((start, &target)) =
+                    starts.into_iter().find_map(|start| Some((start, known.get(place.text.get(start..end)?)?)))
+                else {
+                    continue;
+                };
+                let version =
+                    scanner.after("?version=", "", 1, 18).filter(|number| is_number(number) && *number != "0");
+                let text = &place.text[start..version.map_or(end, |_| scanner.at)];
+                let version = version.map_or(Version::Latest, |number| Version::Exact(number.into()));
+                found.push(place.mention(text, Reference::new(stores::Target::Vault(target.clone()), version)));
+            }
+        });
+        found
+    };
+    holders.par_iter().filter(may_hold).flat_map_iter(search).collect()
+}

@@ -1,0 +1,94 @@
+//! The vault types that manage a mount or a secret.
+//!
+//! A refresh takes up a secret's version and never reads its value back.
+
+use super::Target;
+use crate::state::Node;
+use crate::stores::resource_type::attribute;
+use crate::stores::scanner::is_number;
+use crate::stores::{
+    self, Claim, Condition, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Unusable, Version,
+};
+
+pub(in crate::stores) const TYPES: &[ResourceType] = &[
+    ResourceType {
+        name: "vault_mount",
+        carriers: &["id", "path", "namespace", "accessor", "type"],
+        effects: &Effects {
+            replaced: Effect::plain(
+                "The refresh takes up the new mount, and the apply writes the secrets that it lacks.",
+            ),
+            forgotten: "the path is in use, so the next apply fails",
+            ..Effects::USUAL
+        },
+        read: |attributes| {
+            let mount = reference(attributes, attributes.text("path")?, "", false)?;
+            let accessor = attributes.text("accessor").filter(|accessor| mount.target.accepts_incarnation(accessor));
+            Some(Claim::new(mount.of(accessor)))
+        },
+        repoint: |_, to| to.incarnation.iter().map(|accessor| attribute("accessor", &**accessor)).collect(),
+        import: |_| {
+            Err("an import may lose its namespace and options, and replacing a mount deletes all that it holds")
+        },
+        ..ResourceType::USUAL
+    },
+    ResourceType { name: "vault_kv_secret_v2", read: versioned, ..SECRET },
+    ResourceType { name: "vault_kv_secret", ..SECRET },
+    ResourceType { name: "vault_generic_secret", ..SECRET },
+];
+
+const TAKEN_UP: Effect =
+    Effect::plain("The next apply takes up the new version and passes it on. The value is left alone.");
+const UNREADABLE: Effect = Effect::plain("The plan may be clean, but the secret stays unreadable.");
+
+const SECRET: ResourceType = ResourceType {
+    owns: Owns::Version,
+    carriers: &["id", "path", "mount", "name", "namespace", "version"],
+    new_version: NewVersion::Refresh,
+    effects: &Effects {
+        outdated: TAKEN_UP,
+        succeeded: TAKEN_UP,
+        replaced: TAKEN_UP,
+        recoverable: UNREADABLE,
+        gone: Effect::plain(
+            "If only its version is destroyed, the plan is clean and it stays unreadable. Otherwise the apply writes the configured value.",
+        ),
+        dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply writes the configured value over the live one."),
+        forgotten: "the next apply writes the configured value over the live one",
+        ..Effects::USUAL
+    },
+    read: |attributes| {
+        let path = attributes.text("path").filter(|path| !path.starts_with("sys/") && !path.starts_with("auth/"))?;
+        Some(Claim::new(Reference { version: Version::Latest, ..reference(attributes, "", path, false)? }))
+    },
+    import: |_| {
+        Err("an import leaves data_json unset, so the next apply writes the configured value over the live one")
+    },
+    ..ResourceType::USUAL
+};
+
+fn reference(attributes: &Node, mount: &str, name: &str, versioned: bool) -> Option<Reference> {
+    let target = Target::new(attributes.text("namespace").unwrap_or_default(), mount, name, versioned)?;
+    Some(Reference::new(stores::Target::Vault(target), Version::Whole))
+}
+
+fn versioned(attributes: &Node) -> Option<Claim> {
+    let by_id = || attributes.text("id")?.split_once("/data/");
+    let (mount, name) = attributes.text("mount").zip(attributes.text("name")).or_else(by_id)?;
+    // The data source has at its top level what the resource has under `metadata`.
+    let field = |name| attributes.get("metadata").get(name).as_plain().or(attributes.get(name).as_plain());
+    let time = |name| field(name).and_then(|time: &str| time.parse().ok());
+    let version = field("version").filter(|number| is_number(number) && *number != "0");
+    let how = match time("deletion_time") {
+        _ if field("destroyed") == Some("true") => Some(Unusable::Destroyed),
+        deleted => deleted.map(|at| Unusable::Deleted(Some(at))),
+    };
+    let own = Reference {
+        version: version.map_or(Version::Latest, |number| Version::Exact(number.into())),
+        existed_at: time("created_time"),
+        ..reference(attributes, mount, name, true)?
+    };
+    let condition =
+        version.zip(how).map_or(Condition::Fine, |(version, how)| Condition::Unusable { version: version.into(), how });
+    Some(Claim { condition, ..Claim::new(own) })
+}

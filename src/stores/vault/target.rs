@@ -1,0 +1,121 @@
+//! A mount, or a secret in one. A state holds no server's address; that comes from the environment.
+
+use std::fmt;
+
+use crate::stores::reference::{command, unlisted_number};
+use crate::stores::scanner::{is_number, is_word};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Target {
+    namespace: Box<str>,
+    /// `MOUNT` or `MOUNT/NAME`, never with version 2's `/data/`.
+    path: Box<str>,
+    /// How much of `path` is the mount; 0 where only the server knows.
+    mount_length: u16,
+    /// Spelled with `/data/`.
+    versioned: bool,
+}
+
+fn is_path(text: &str) -> bool {
+    text.len() < 1024 && text.split('/').all(|part| is_word(part, "-_.@+=~:,", 1, 512) && part != "." && part != "..")
+}
+
+impl Target {
+    /// An empty `mount` is unknown, and an empty `name` means the mount itself.
+    pub fn new(namespace: &str, mount: &str, name: &str, versioned: bool) -> Option<Self> {
+        let [namespace, mount, name] = [namespace, mount, name].map(|part| part.trim_matches('/'));
+        let path = [mount, name].join("/").trim_matches('/').to_owned();
+        let valid = is_path(&path)
+            && !path.starts_with('-')
+            && !name.starts_with('-')
+            && (namespace.is_empty() || is_path(namespace));
+        let mount_length = u16::try_from(mount.len()).ok().filter(|_| valid)?;
+        Some(Self { namespace: namespace.into(), path: path.into(), mount_length, versioned })
+    }
+
+    /// Relative to the namespace in the environment; empty for that one.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    pub fn mount(&self) -> Option<&str> {
+        Some(&self.path[..self.mount_length.into()]).filter(|mount| !mount.is_empty())
+    }
+
+    /// The secret's path inside its mount, or all of it where the mount is unknown.
+    pub fn name(&self) -> &str {
+        self.path[self.mount_length.into()..].trim_start_matches('/')
+    }
+
+    /// As consumers spell it: without the namespace.
+    pub(super) fn api_path(&self) -> String {
+        match self.mount().filter(|_| self.versioned) {
+            Some(mount) => format!("{mount}/data/{}", self.name()),
+            None => self.path.to_string(),
+        }
+    }
+
+    pub(super) fn is_versioned(&self) -> bool {
+        self.versioned
+    }
+}
+
+impl Object for Target {
+    fn store(&self) -> Store {
+        Store::Vault
+    }
+
+    fn class(&self) -> Class {
+        if self.name().is_empty() { Class::Container } else { Class::Secret }
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.name().is_empty() { "mount" } else { "secret" }
+    }
+
+    fn short_name(&self) -> String {
+        self.path.to_string()
+    }
+
+    fn container(&self) -> Option<stores::Target> {
+        let mount = self.mount().filter(|_| !self.name().is_empty())?;
+        Self::new(&self.namespace, mount, "", false).map(stores::Target::Vault)
+    }
+
+    fn with_version(&self, version: &str) -> String {
+        format!("{self}?version={version}")
+    }
+
+    fn accepts_version(&self, version: &str) -> bool {
+        is_number(version)
+    }
+
+    fn accepts_incarnation(&self, accessor: &str) -> bool {
+        is_word(accessor, "-_", 1, 128)
+    }
+
+    fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
+        unlisted_number(version, newest, Unlisted::Gone)
+    }
+
+    fn recover(&self, recovery: &Recovery) -> Vec<Command> {
+        let Some(version) = &recovery.version else { return Vec::new() };
+        let mut words = command(&["vault", "kv", "undelete", &format!("-versions={version}")]);
+        words.extend((!self.namespace.is_empty()).then(|| format!("-namespace={}", self.namespace)));
+        words.extend(self.mount().map(|mount| format!("-mount={mount}")));
+        words.push(self.name().to_owned());
+        vec![words]
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let slash = if self.namespace.is_empty() { "" } else { "/" };
+        write!(f, "{}{slash}{}", self.namespace, self.api_path())
+    }
+}

@@ -1,0 +1,1 @@
+//! Live checks against a server on loopback.

@@ -1,0 +1,1 @@
+//! Reading error logs.
