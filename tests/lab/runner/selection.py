@@ -8,19 +8,20 @@ from .failure import Failure
 
 # Every cloud and every kind of repair, with few AWS cases: its provider takes seconds to start.
 CI = (
-    "aws-rotated-value-in-config.write",
-    "aws-scheduled-deletion.script",
+    "aws-kms-pending-deletion",
+    "aws-recreated.write",
+    "aws-rotated-value-in-config.script",
     "azure-*.script",
-    "azure-rotated.write",
-    "azure-list-lag-dropped.write",
-    "azure-vault-purged.write",
-    "gcp-rotated.*",
-    "gcp-version-destroyed.write",
-    "gcp-version-disabled.script",
+    "azure-list-lag-dropped",
+    "azure-vault-purged",
+    "gcp-*.script",
+    "gcp-version-destroyed",
     "vault-*",
-    "*.terraform-local",
-    "*.tofu-http",
-    "terminal.*",
+    "failing-import.terraform-http",
+    "import-blocks.tofu-local",
+    "rehearsal.terraform-local",
+    "rehearsal.tofu-http",
+    "terminal",
 )
 
 
@@ -32,11 +33,16 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
     elif mode == "scenario":
         cases = scenarios.cases()
     if ci:
-        cases = [case for case in cases if any(_matches(case, pattern) for pattern in CI)]
+        cases = [case for case in cases if _in_ci(case)]
     for pattern in patterns:
         if not any(_matches(case, pattern) for case in cases):
             raise Failure(f"no case matches {pattern}; --list names them")
     return [case for case in cases if any(_matches(case, p) for p in patterns or ["*"])]
+
+
+def _in_ci(case: Case) -> bool:
+    """A case without an incident starts no provider, and takes a few seconds."""
+    return case.incident is None or any(_matches(case, pattern) for pattern in CI)
 
 
 def _matches(case: Case, pattern: str) -> bool:
