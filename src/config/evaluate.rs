@@ -120,7 +120,8 @@ impl<'a> Evaluator<'a> {
 
 /// What a `for_each` has under a key; the outer `None` is "unknown".
 fn member<'v>(collection: &'v Value, key: &str) -> Option<Option<&'v Value>> {
-    if is_set(collection) {
+    // In `on ? toset(x) : []`, Terraform makes a set of the empty list.
+    if is_set(collection) || collection.as_array().is_some_and(Vec::is_empty) {
         let members = items(collection)?;
         return Some(members.binary_search_by_key(&Some(key), Value::as_str).ok().map(|at| &members[at]));
     }

@@ -12,7 +12,7 @@ use hcl::eval::{Context, Evaluate, FuncDef, ParamType};
 use hcl_edit::expr::{
     BinaryOperator, Expression, ForIntro, FuncArgs, FuncCall, ObjectKey, Traversal, TraversalOperator,
 };
-use hcl_edit::template::ForTemplateExpr;
+use hcl_edit::template::{Element, ForTemplateExpr, StringTemplate};
 use hcl_edit::visit_mut::{self, VisitMut};
 use hcl_edit::{Decorated, Ident};
 
@@ -51,7 +51,9 @@ pub fn evaluate(expression: &Expression, mut resolve: impl FnMut(&Reference) -> 
 
 fn dispatch(arguments: hcl::eval::FuncArgs) -> Result<Value, String> {
     let result = arguments.split_first().and_then(|(name, rest)| functions::call(name.as_str()?, rest));
-    let result = result.unwrap_or_else(|| UNKNOWN.into());
+    // A splat would make a list of one out of an unknown value.
+    let splat = arguments.first().and_then(Value::as_str) == Some("#splat");
+    let result = result.or_else(|| (!splat).then(|| UNKNOWN.into())).ok_or("unknown")?;
     let cost: Option<usize> = arguments.iter().chain([&result]).map(weight).sum();
     FUEL_LEFT.set(cost.and_then(|cost| FUEL_LEFT.get().checked_sub(cost)).ok_or("too large")?);
     Ok(result)
@@ -82,6 +84,11 @@ fn make_fallible(argument: &mut Expression) {
     } else {
         wrap("#whole", argument);
     }
+}
+
+/// The library leaves the escapes inside a directive undecoded.
+fn has_escaped_directive(template: &StringTemplate) -> bool {
+    template.iter().any(Element::is_directive) && Expression::from(template.clone()).to_string().contains('\\')
 }
 
 #[derive(Default)]
@@ -127,6 +134,7 @@ impl Lowering {
 
     fn rewrite(&mut self, expression: &mut Expression) {
         match expression {
+            Expression::StringTemplate(template) if has_escaped_directive(template) => *expression = UNKNOWN.into(),
             Expression::Variable(_) => wrap("#get", expression),
             Expression::FuncCall(function) if function.name.is_namespaced() => *expression = UNKNOWN.into(),
             Expression::FuncCall(function) => {

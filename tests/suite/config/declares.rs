@@ -43,6 +43,7 @@ fn count_and_for_each_are_evaluated_or_unknown() {
         ("for_each = var.names", "[\"b\"]", Yes),
         ("for_each = var.names", "[\"c\"]", No),
         ("for_each = var.names", "[0]", No),
+        ("for_each = var.two > 2 ? var.names : []", "[\"a\"]", No),
         ("for_each = toset([])", "[\"a\"]", No),
         ("for_each = { for k, v in var.names : k => v }", "[\"a\"]", Yes),
         ("for_each = local.ids", "[\"b\"]", Yes),

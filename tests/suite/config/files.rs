@@ -1,3 +1,5 @@
+use std::fs;
+
 use tfmend::config::Declared::{No, Unknown, Yes};
 
 use super::*;
@@ -60,4 +62,26 @@ fn the_backend_is_named() {
     assert_eq!(backend(&[("a.tf", "backend {"), s3, ("z.tf", "terraform {} # cloud")]).unwrap(), "s3");
     assert_eq!(backend(&[s3, ("a_override.tf.json", r#"{"terraform": {"cloud": {}}}"#)]).unwrap(), "cloud");
     assert_eq!(backend(&[("main.tf", "# backend \"s3\" {}")]), None);
+}
+
+#[test]
+fn each_incident_declares_what_its_state_holds() {
+    let mut checked = 0;
+    for incident in fs::read_dir("tests/lab/incidents").unwrap().map(|entry| entry.unwrap().path()) {
+        let Ok(state) = fs::read(incident.join("recorded/terraform.tfstate")) else { continue };
+        let files = fs::read_dir(incident.join("config")).unwrap().map(|entry| entry.unwrap().path());
+        let files = files.filter_map(|path| Some((Path::new(ROOT).join(path.file_name()?), fs::read(&path).ok()?)));
+        let config = Folder(files.collect()).reading(&Options::default()).config.unwrap();
+        let state: serde_json::Value = serde_json::from_slice(&state).unwrap();
+        for resource in state["resources"].as_array().unwrap().iter().filter(|found| found["mode"] == "managed") {
+            for instance in resource["instances"].as_array().unwrap() {
+                let key = instance.get("index_key").map(|key| format!("[{key}]")).unwrap_or_default();
+                let address =
+                    format!("{}.{}{key}", resource["type"].as_str().unwrap(), resource["name"].as_str().unwrap());
+                assert_eq!(declares(&config, &address), Yes, "{incident:?} {address}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 100, "{checked}");
 }

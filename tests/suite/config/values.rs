@@ -103,13 +103,20 @@ fn functions_give_terraforms_answers() {
         (r#"replace(trimsuffix(trimprefix(lower("KV_A_B.x"), "kv_"), ".x"), "_", "-")"#, "a-b"),
         (r#"contains(["a"], "a") && !can({ a = 1 }.b) && startswith("ab", "a") && endswith("ab", "b")"#, "true"),
         (r#"tonumber("7") % 4 * 2 + -1"#, "5"),
-        (r#""%{for x in [1, 2]}${x}\"%{endfor}$${y}""#, "1\"2\"${y}"),
+        (r#""%{for x in [1, 2]}${x},%{endfor}$${y}""#, "1,2,${y}"),
+        (r#""\"${lower("A\\")}\n""#, "\"a\\\n"),
         ("<<-EOT\n    a\n      ${1}\n    EOT", "a\n  1\n"),
     ] {
         assert_eq!(evaluate("", expression).as_deref(), Some(expected), "{expression}");
     }
-    for unknown in [r#"replace("a", "/a/", "b")"#, r#"format("%03d", 1)"#, r#"provider::x::lower("A")"#, "uuid()", "[]"]
-    {
+    for unknown in [
+        r#"replace("a", "/a/", "b")"#,
+        r#"format("%03d", 1)"#,
+        r#"provider::x::lower("A")"#,
+        "uuid()",
+        r#""%{if true}\n%{endif}""#,
+        "[]",
+    ] {
         assert_eq!(evaluate("", unknown), None, "{unknown}");
     }
 }
