@@ -1,0 +1,85 @@
+//! How the operator wants a state to be reached.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Binary {
+    Terraform,
+    Tofu,
+    Terragrunt,
+}
+
+impl Binary {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::Tofu => "tofu",
+            Self::Terragrunt => "terragrunt",
+        }
+    }
+
+    /// What stands before a Terraform subcommand. Terragrunt has a shortcut for only some of them.
+    pub fn words(self) -> Vec<&'static str> {
+        if self == Self::Terragrunt { vec![self.name(), "run", "--"] } else { vec![self.name()] }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    pub binary: Option<Binary>,
+    /// From the settings: used where no sign decides.
+    pub default_binary: Option<Binary>,
+    pub workspace: Option<String>,
+    pub lock_timeout: Duration,
+    pub commands: CommandLog,
+    /// Laid over the process's environment, for tfmend and for the programs that it runs.
+    pub environment: BTreeMap<OsString, OsString>,
+}
+
+impl Access {
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        let value = self.environment.get(&OsString::from(name)).cloned().or_else(|| env::var_os(name))?;
+        value.into_string().ok().filter(|value| !value.is_empty())
+    }
+
+    pub(super) fn is_installed(&self, binary: Binary) -> bool {
+        let file = format!("{}{}", binary.name(), env::consts::EXE_SUFFIX);
+        self.variable("PATH").is_some_and(|path| env::split_paths(&path).any(|folder| folder.join(&file).is_file()))
+    }
+}
+
+/// Every program that was run, with its outcome. Clones share the one list.
+#[derive(Clone, Debug, Default)]
+pub struct CommandLog(Arc<Mutex<Vec<String>>>);
+
+impl CommandLog {
+    pub fn lines(&self) -> Vec<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub(super) fn record(&self, line: String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(line);
+    }
+}
+
+/// Stops slow work from another thread. Clones share the one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

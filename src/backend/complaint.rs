@@ -1,0 +1,102 @@
+//! What a failed program said, cut down to what is safe to show: its details can quote secrets.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use regex::Regex;
+
+use super::Binary;
+use super::lock::Holder;
+use crate::problem::Problem;
+use crate::state::address::printable;
+
+const COLOUR: &str = r"\x1b\[[0-9;]*m";
+/// What Terragrunt puts before each line of Terraform's, and the frame of a diagnostic.
+const MARGIN: &str = r"(?m)^(\d\d:\d\d:\d\d\.\d+ +[A-Z]+ +(\[[^\]\n]*\] )?(terraform|tofu)\S*: )?(│ ?)?";
+const TERRAGRUNT_ERROR: &str = r"(?m)^\d\d:\d\d:\d\d\.\d+ +ERROR +";
+/// A quotation that is never closed runs to the end of the line. An apostrophe opens none.
+const QUOTED: &str = r#""(\\.|[^"\\])*("|\\?$)|`[^`]*(`|$)|\B'[^']*('|$)"#;
+const URL_SECRETS: &str = r"[^\s/]+@|\?\S+";
+const MOST_HEADLINES: usize = 5;
+
+pub struct Complaint {
+    binary: Binary,
+    command: String,
+    outcome: String,
+    text: String,
+}
+
+impl Complaint {
+    pub fn new(binary: Binary, command: String, outcome: String, errors: &[u8]) -> Self {
+        let text = replace(&replace(&String::from_utf8_lossy(errors), COLOUR, ""), MARGIN, "");
+        Self { binary, command, outcome, text }
+    }
+
+    /// Finds a phrase even where the program wrapped it over lines.
+    pub fn mentions(&self, phrase: &str) -> bool {
+        self.text.split_whitespace().collect::<Vec<_>>().join(" ").contains(phrase)
+    }
+
+    /// The first line of each error, with quoted text masked; failing that, how the program ended.
+    pub fn headlines(&self) -> String {
+        let text = match self.text.lines().any(is_headline) {
+            true => Cow::Borrowed(&self.text),
+            false => Cow::Owned(replace(&self.text, TERRAGRUNT_ERROR, "Error: ")),
+        };
+        let mut headlines = Vec::new();
+        for line in text.lines().filter(|line| is_headline(line)) {
+            let masked = plain(&replace(&replace(line.trim_end(), QUOTED, "••••"), URL_SECRETS, "••••"));
+            if !headlines.contains(&masked) {
+                headlines.push(masked);
+            }
+            if headlines.len() == MOST_HEADLINES {
+                break;
+            }
+        }
+        if headlines.is_empty() { self.outcome.clone() } else { headlines.join("\n") }
+    }
+
+    pub fn problem(&self) -> Problem {
+        let name = self.binary.name();
+        let next = if self.mentions("terraform init") || self.mentions("tofu init") {
+            format!("run `{name} init` in that directory")
+        } else {
+            format!("check the credentials and the network; `{name} state list` in that directory shows the details")
+        };
+        Problem::new(format!("`{}` failed: {}", self.command, self.headlines()), next)
+    }
+
+    pub fn lock_holder(&self) -> Option<Holder> {
+        self.mentions("Error acquiring the state lock").then(|| {
+            let field = |name| self.text.lines().find_map(|line| line.trim().strip_prefix(name)).map(str::trim);
+            let text = |name| field(name).unwrap_or_default().to_owned();
+            let created =
+                field("Created:").and_then(|time| Timestamp::strptime("%F %T%.f %z", time.rsplit_once(' ')?.0).ok());
+            let holder = Holder { id: text("ID:"), operation: text("Operation:"), who: text("Who:"), created };
+            // For the http backend, some versions describe their own attempt, and give only the holder's id.
+            match self.text.split_once(" ID=").and_then(|(_, rest)| rest.split_whitespace().next()) {
+                Some(id) if id != holder.id => Holder { id: id.to_owned(), ..Holder::default() },
+                _ => holder,
+            }
+        })
+    }
+}
+
+fn is_headline(line: &str) -> bool {
+    ["Error: ", "Error loading ", "Error reading ", "Failed to "].iter().any(|start| line.starts_with(start))
+}
+
+fn replace(text: &str, pattern: &str, with: &str) -> String {
+    Regex::new(pattern).map_or_else(|_| String::new(), |regex| regex.replace_all(text, with).into_owned())
+}
+
+/// Another program's text as one short line that cannot steer a terminal.
+pub fn plain(text: &str) -> String {
+    text.chars().filter(|&c| printable(c)).take(300).collect()
+}
+
+/// One word for a POSIX shell.
+pub fn quoted(word: &str) -> String {
+    let word: String = word.chars().map(|c| if c.is_control() { '?' } else { c }).collect();
+    shlex::try_quote(&word).map_or_else(|_| String::new(), Cow::into_owned)
+}

@@ -1,0 +1,115 @@
+//! Reading a file within a limit, and saving a private one.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{lock, platform};
+use crate::config;
+use crate::problem::{Problem, Result};
+
+/// Reads a file, a pipe, or standard input for `-`. The caller names it in the problem.
+pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Result<Vec<u8>> {
+    let read = |input: &mut dyn Read, size: u64| {
+        if size > limit {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(size as usize).map_err(|error| unreadable(error.into()))?;
+        input.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    };
+    if path == Path::new("-") {
+        return read(&mut io::stdin().lock(), 0);
+    }
+    let mut file = File::open(path).map_err(unreadable)?;
+    let size = file.metadata().map_or(0, |metadata| if metadata.is_file() { metadata.len() } else { 0 });
+    let bytes = read(&mut file, size);
+    lock::close(file);
+    bytes
+}
+
+/// The first bytes of a regular file, or none.
+pub fn head(path: &Path) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file()
+        && let Ok(file) = File::open(path)
+    {
+        let _ = (&file).take(16 << 10).read_to_end(&mut bytes);
+        lock::close(file);
+    }
+    bytes
+}
+
+pub fn unreadable(error: io::Error) -> Problem {
+    match error.kind() {
+        ErrorKind::NotFound => Problem::new("there is no such file or directory", "check the path"),
+        ErrorKind::IsADirectory => Problem::new("it is a directory", "give a file"),
+        _ => Problem::new(format!("it cannot be read: {error}"), "check the path and its permissions"),
+    }
+}
+
+/// Saves a private file, whole or not at all, and never over an existing one.
+pub fn write_new(path: &Path, text: &str) -> Result<()> {
+    let explain = |error: io::Error| match error.kind() {
+        ErrorKind::AlreadyExists => Problem::new("it already exists", "choose another name, or remove that file"),
+        ErrorKind::NotFound => Problem::new("its folder does not exist", "create the folder, or choose another"),
+        _ => Problem::new(format!("it cannot be written: {error}"), "check the folder's permissions and free space"),
+    };
+    create(path, text.as_bytes()).map_err(|error| explain(error).about(path.display()))
+}
+
+pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft(path, bytes)?.persist_noclobber(path)?;
+    platform::sync_folder(folder_of(path))
+}
+
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    draft(path, bytes)?.persist(path)?;
+    platform::sync_folder(folder_of(path))
+}
+
+pub const DRAFT_PREFIX: &str = ".tfmend-";
+
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let file = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder_of(path))?;
+    file.as_file().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Without symbolic links, where it exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A folder's entries in order; none if it cannot be read.
+pub fn list(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The real file system, for reading a configuration.
+pub struct Disk;
+
+impl config::Files for Disk {
+    fn list(&self, dir: &Path) -> Vec<PathBuf> {
+        list(dir)
+    }
+
+    fn read(&self, file: &Path) -> Option<Vec<u8>> {
+        let is_ordinary = fs::metadata(file).is_ok_and(|metadata| metadata.is_file() && metadata.len() <= 64 << 20);
+        is_ordinary.then(|| fs::read(file).ok())?
+    }
+}

@@ -1,0 +1,121 @@
+//! One write, as it is stored.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::{files, platform};
+use crate::repair::Preview;
+
+const FORMAT_VERSION: u32 = 1;
+const ID_TIME: &str = "%Y%m%dT%H%M%SZ";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    format_version: u32,
+    /// The name of its files.
+    #[serde(skip)]
+    pub id: String,
+    pub at: Timestamp,
+    pub who: String,
+    pub status: Status,
+    pub(in crate::backend) place: Place,
+    pub lineage: String,
+    /// Before the write.
+    pub serial: u64,
+    /// For a write in place, of the text that was to be written: it tells whether a killed write finished.
+    pub(super) checksum: Option<u32>,
+    pub summary: Vec<String>,
+    pub undoes: Option<String>,
+    pub patch: serde_json::Value,
+    #[serde(skip)]
+    pub backup: PathBuf,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Under way, interrupted, or of unknown outcome.
+    Pending,
+    Done,
+    /// The state was left as it was.
+    Failed,
+    /// Interrupted, and the backup was put back.
+    Restored,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    File(PathBuf),
+    Backend { directory: PathBuf, workspace: String },
+}
+
+impl Entry {
+    pub(super) fn pending(folder: &Path, place: Place, preview: &Preview, checksum: Option<u32>) -> Self {
+        let at = Timestamp::now();
+        let id = format!("{}-{:06x}", at.strftime(ID_TIME), fastrand::u32(..1 << 24));
+        Self {
+            format_version: FORMAT_VERSION,
+            backup: folder.join(format!("{id}.tfstate")),
+            id,
+            at,
+            who: platform::who(),
+            status: Status::Pending,
+            place,
+            lineage: preview.before.lineage.clone(),
+            serial: preview.before.serial,
+            checksum,
+            summary: preview.summary.clone(),
+            undoes: preview.undoes.clone(),
+            patch: preview.patch.clone(),
+        }
+    }
+
+    pub(super) fn load(record: &Path) -> Option<Self> {
+        let entry: Self = serde_json::from_slice(&fs::read(record).ok()?).ok()?;
+        let id = record.file_stem()?.to_str()?.to_owned();
+        (entry.format_version == FORMAT_VERSION).then(|| Self { id, backup: record.with_extension("tfstate"), ..entry })
+    }
+
+    pub(super) fn record(&self) -> PathBuf {
+        self.backup.with_extension("json")
+    }
+
+    /// Where a restore keeps the damaged file that it replaces.
+    pub(super) fn torn_copy(&self) -> PathBuf {
+        self.backup.with_extension("torn")
+    }
+
+    pub(super) fn save(&self) -> io::Result<()> {
+        files::replace(&self.record(), (serde_json::to_string_pretty(self)? + "\n").as_bytes())
+    }
+
+    /// If this cannot be saved, the entry stays pending, which is never untrue; the state itself is settled by now.
+    pub(in crate::backend) fn settle(&mut self, status: Status) {
+        self.status = status;
+        let _ = self.save();
+    }
+
+    /// The record goes last, so that no copy of a state is left unlisted.
+    pub(in crate::backend) fn remove(&self) -> io::Result<()> {
+        [self.backup.clone(), self.torn_copy(), self.record()].iter().try_for_each(|path| match fs::remove_file(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            outcome => outcome,
+        })
+    }
+}
+
+pub fn is_backup_name(name: &str) -> bool {
+    name.ends_with(".tfstate")
+        && name.split_once('-').is_some_and(|(time, _)| jiff::civil::DateTime::strptime(ID_TIME, time).is_ok())
+}
+
+/// CRC-32, without the spaces that a killed write can leave at the end.
+pub fn checksum(text: &[u8]) -> u32 {
+    let mut crc = flate2::Crc::new();
+    crc.update(text.trim_ascii_end());
+    crc.sum()
+}

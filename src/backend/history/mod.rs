@@ -1,0 +1,107 @@
+//! The record of every write: `ID.json` beside its backup `ID.tfstate`, in one private folder.
+
+mod entry;
+mod recovery;
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{env, fs, io};
+
+use directories::ProjectDirs;
+
+pub use entry::{Entry, Place, Status, checksum};
+
+use super::{Source, files, platform};
+use crate::problem::{Problem, Result};
+use crate::repair::Preview;
+
+/// After this long, a backup without an entry belongs to no running write.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Debug)]
+pub struct History {
+    folder: PathBuf,
+}
+
+impl History {
+    /// Creates nothing until a write.
+    pub fn open(home: Option<&Path>) -> Result<Self> {
+        let home = (home.map(Path::to_owned))
+            .or_else(|| env::var_os("TFMEND_HOME").filter(|home| !home.is_empty()).map(PathBuf::from))
+            .or_else(|| ProjectDirs::from("", "", "tfmend").map(|folders| folders.data_dir().to_owned()))
+            .ok_or_else(|| Problem::new("there is no home directory to keep backups in", "set TFMEND_HOME"))?;
+        Ok(Self { folder: std::path::absolute(&home).unwrap_or(home).join("history") })
+    }
+
+    /// Where the backups go.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// The writes to this state, newest first. One that was killed is reported by what it did, where that can be told.
+    pub fn entries(&self, source: &Source, lineage: Option<&str>) -> Result<Vec<Entry>> {
+        let Some(place) = source.place() else { return Ok(Vec::new()) };
+        let from_another_checkout = |entry: &Entry| match (&entry.place, &place) {
+            (Place::Backend { workspace: theirs, .. }, Place::Backend { workspace: ours, .. }) => {
+                theirs == ours && Some(&*entry.lineage) == lineage
+            }
+            _ => false,
+        };
+        let mut entries = self.stored(|entry| entry.place == place || from_another_checkout(entry))?;
+        recovery::deduce_outcomes(&mut entries);
+        Ok(entries)
+    }
+
+    /// Removes entries with their backups, but for an interrupted write's, and counts them.
+    pub fn prune(&self, entries: &[Entry]) -> Result<usize> {
+        let mut removed = 0;
+        for entry in entries.iter().filter_map(|entry| Entry::load(&entry.record())) {
+            if !recovery::is_needed(&entry) {
+                entry.remove().map_err(|error| self.unusable(&error))?;
+                removed += 1;
+            }
+        }
+        self.remove_abandoned();
+        Ok(removed)
+    }
+
+    /// Saves the backup and then a pending entry, both synced.
+    pub(super) fn begin(&self, place: Place, preview: &Preview, checksum: Option<u32>) -> Result<Entry> {
+        let entry = Entry::pending(&self.folder, place, preview, checksum);
+        let saved = platform::create_private_folders(&self.folder)
+            .and_then(|()| files::create(&entry.backup, preview.before.text().as_bytes()))
+            .and_then(|()| entry.save().inspect_err(|_| drop(entry.remove())));
+        saved.map(|()| entry).map_err(|error| self.unusable(&error).about("no backup could be saved"))
+    }
+
+    fn stored(&self, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
+        let listing = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            listing => listing.map_err(|error| self.unusable(&error))?,
+        };
+        let records = listing.flatten().map(|file| file.path()).filter(|path| files::name_of(path).ends_with(".json"));
+        let mut entries: Vec<_> = records.filter_map(|path| Entry::load(&path)).filter(is_wanted).collect();
+        entries.sort_by_key(|entry| Reverse(entry.at));
+        Ok(entries)
+    }
+
+    /// A kill can leave a backup that no entry names, and it holds secrets all the same.
+    fn remove_abandoned(&self) {
+        for path in files::list(&self.folder) {
+            let name = files::name_of(&path);
+            let is_unnamed = name.starts_with(files::DRAFT_PREFIX)
+                || (entry::is_backup_name(name) && !path.with_extension("json").exists());
+            let age =
+                fs::metadata(&path).and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+            if is_unnamed && age > Some(ABANDONED_AFTER) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+
+    fn unusable(&self, error: &io::Error) -> Problem {
+        Problem::new(error.to_string(), "check that folder's permissions and free space, or set TFMEND_HOME to another")
+            .about(self.folder.display())
+    }
+}

@@ -1,0 +1,118 @@
+//! Terraform's lock on a local state, and describing whoever holds a lock.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::complaint::plain;
+use super::files;
+use super::platform::{self, Hold};
+use crate::problem::{Problem, Result};
+
+/// The lock belongs to the process, and is lost when any thread closes any descriptor of the file.
+static TURN: Mutex<()> = Mutex::new(());
+
+/// Closes a file that may be a state, once no thread holds a lock. The holder itself must not call it.
+pub fn close(file: File) {
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    drop(file);
+}
+
+/// Holds signals back too. The fields are released in their order.
+pub struct Lock {
+    pub file: File,
+    description: PathBuf,
+    _turn: MutexGuard<'static, ()>,
+    _hold: Hold,
+}
+
+impl Lock {
+    pub fn take(path: &Path, timeout: Duration) -> Result<Self> {
+        let started = Instant::now();
+        let failed = |error| {
+            Problem::new(format!("it cannot be locked for writing: {error}"), "check the file and its permissions")
+        };
+        loop {
+            match Self::attempt(path).map_err(failed)? {
+                Some(lock) => return Ok(lock),
+                None if started.elapsed() < timeout => thread::sleep(Duration::from_millis(100)),
+                None => return Err(held(path)),
+            }
+        }
+    }
+
+    fn attempt(path: &Path) -> io::Result<Option<Self>> {
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let file = File::options().read(true).write(true).open(path)?;
+        if !platform::try_lock(&file)? || !platform::names_file(path, &file)? {
+            return Ok(None);
+        }
+        let lock = Self { file, description: description_of(path), _turn: turn, _hold: Hold::begin() };
+        // Without the description Terraform fails at once rather than waiting, which is just as safe.
+        let _ = lock.describe();
+        Ok(Some(lock))
+    }
+
+    fn describe(&self) -> io::Result<()> {
+        let holder = Holder {
+            id: format!("tfmend-{}", std::process::id()),
+            operation: "tfmend".to_owned(),
+            who: platform::who(),
+            created: Some(Timestamp::now()),
+        };
+        let _ = fs::remove_file(&self.description);
+        File::create_new(&self.description)?.write_all(&serde_json::to_vec(&holder)?)
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.description);
+    }
+}
+
+fn description_of(state: &Path) -> PathBuf {
+    let name = files::name_of(state);
+    state.with_file_name(format!(".{}.lock.info", name.strip_prefix('.').unwrap_or(name)))
+}
+
+fn held(state: &Path) -> Problem {
+    let holder: Holder = serde_json::from_slice(&files::head(&description_of(state))).unwrap_or_default();
+    Problem::new(
+        holder.describe(),
+        "wait for that process or end it, or pass --lock-timeout; a local lock ends with its process, and \
+         `force-unlock` cannot lift it",
+    )
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+pub struct Holder {
+    #[serde(rename = "ID")]
+    pub id: String,
+    pub operation: String,
+    pub who: String,
+    pub created: Option<Timestamp>,
+}
+
+impl Holder {
+    pub fn describe(&self) -> String {
+        let part =
+            |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", plain(text)) };
+        let operation = self.operation.trim_start_matches("OperationType").to_lowercase();
+        let age = self.created.map(|created| match Timestamp::now().duration_since(created).as_secs().max(0) {
+            seconds @ ..120 => format!("{seconds} seconds ago"),
+            seconds @ ..7200 => format!("{} minutes ago", seconds / 60),
+            seconds @ ..172_800 => format!("{} hours ago", seconds / 3600),
+            seconds => format!("{} days ago", seconds / 86_400),
+        });
+        let (who, age) = (part(" by ", &self.who), part(", taken ", &age.unwrap_or_default()));
+        format!("the state is locked{who}{}{age}{}", part(" for ", &operation), part(", lock ID ", &self.id))
+    }
+}

@@ -1,0 +1,15 @@
+//! The only code that differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "portable.rs")]
+mod system;
+mod termination;
+
+pub use system::*;
+pub use termination::{Hold, on_termination};
+
+/// `user@host`, as Terraform names the holder of a lock.
+pub fn who() -> String {
+    let named = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    format!("{}@{}", named.unwrap_or_else(nameless_user), host())
+}

@@ -1,0 +1,67 @@
+//! Systems without Unix's calls. Files are as private as their folder, and no signal is held back.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::process::{self, Child, Command};
+use std::{env, io};
+
+/// On Windows this is `LockFileEx`, as Terraform's lock is.
+pub fn try_lock(file: &File) -> io::Result<bool> {
+    match file.try_lock() {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {
+    Ok(fs::metadata(path)?.created().ok() == file.metadata()?.created().ok())
+}
+
+pub fn may_write(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.permissions().readonly())
+}
+
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn sync_folder(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+/// Copies, since a symbolic link needs a privilege there.
+pub fn link(target: &Path, name: &Path) -> io::Result<()> {
+    if !target.is_dir() {
+        return fs::copy(target, name).map(drop);
+    }
+    fs::create_dir(name)?;
+    fs::read_dir(target)?
+        .try_for_each(|entry| entry.and_then(|entry| link(&entry.path(), &name.join(entry.file_name()))))
+}
+
+pub fn shield(_: &mut Command) {}
+
+pub fn waits_for_terminal(_: &Child) -> bool {
+    false
+}
+
+pub fn kill_shielded(child: &mut Child) {
+    let _ = child.kill();
+}
+
+pub fn suspend() {}
+
+pub(super) fn catch_termination(_: fn(i32)) {}
+
+pub(super) fn end_by(signal: i32) {
+    process::exit(128 + signal);
+}
+
+pub(super) fn nameless_user() -> String {
+    "unknown".to_owned()
+}
+
+pub(super) fn host() -> String {
+    env::var("COMPUTERNAME").unwrap_or_else(|_| "unknown".to_owned())
+}

@@ -1,0 +1,92 @@
+//! Linux, macOS and the BSDs.
+
+use std::fs::{self, DirBuilder, File};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{self, Child, Command};
+use std::{io, thread};
+
+use rustix::fs::{Access, FlockOperation};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTTIN, SIGTTOU, SIGXFSZ};
+use signal_hook::iterator::Signals;
+
+/// Takes Terraform's own lock, `F_SETLK`; `flock` would exclude nothing. False if another process has it.
+pub fn try_lock(file: &File) -> io::Result<bool> {
+    match rustix::fs::fcntl_lock(file, FlockOperation::NonBlockingLockExclusive) {
+        Ok(()) => Ok(true),
+        Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {
+    let (named, open) = (fs::metadata(path)?, file.metadata()?);
+    Ok((named.dev(), named.ino()) == (open.dev(), open.ino()))
+}
+
+pub fn may_write(path: &Path) -> bool {
+    rustix::fs::access(path, Access::WRITE_OK).is_ok()
+}
+
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Makes a new name in the folder survive a power cut, where the file system offers that.
+pub fn sync_folder(path: &Path) -> io::Result<()> {
+    match File::open(path).and_then(|folder| folder.sync_all()) {
+        Err(error) if matches!(Errno::from_io_error(&error), Some(Errno::INVAL | Errno::NOTSUP | Errno::ACCESS)) => {
+            Ok(())
+        }
+        outcome => outcome,
+    }
+}
+
+pub fn link(target: &Path, name: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, name)
+}
+
+/// Keeps the terminal's Ctrl-C and hang-up from the program, by a process group of its own.
+pub fn shield(command: &mut Command) {
+    command.process_group(0);
+}
+
+/// Whether a shielded program has stopped for good, because it tried to use the terminal.
+pub fn waits_for_terminal(child: &Child) -> bool {
+    let options = WaitIdOptions::STOPPED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    let status = rustix::process::waitid(WaitId::Pid(Pid::from_child(child)), options);
+    matches!(status.ok().flatten().and_then(|status| status.stopping_signal()), Some(SIGTTIN | SIGTTOU))
+}
+
+/// Ends a shielded program and its providers.
+pub fn kill_shielded(child: &mut Child) {
+    let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+}
+
+/// Stops the process as Ctrl-Z does, and returns when it is continued.
+pub fn suspend() {
+    let _ = signal_hook::low_level::raise(signal_hook::consts::SIGTSTP);
+}
+
+pub(super) fn catch_termination(deliver: fn(i32)) {
+    // With SIGXFSZ caught, a write past `ulimit -f` fails as on a full disk, instead of ending the process.
+    if let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGXFSZ]) {
+        thread::spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(deliver));
+    }
+}
+
+pub(super) fn end_by(signal: i32) {
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    process::exit(128 + signal);
+}
+
+pub(super) fn nameless_user() -> String {
+    format!("uid{}", rustix::process::getuid().as_raw())
+}
+
+pub(super) fn host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}

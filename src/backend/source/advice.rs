@@ -1,0 +1,172 @@
+//! What the operator should know about a source: cautions, why it cannot be written, and where earlier versions are.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Route, Source};
+use crate::backend::complaint::{plain, quoted};
+use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
+use crate::backend::{Binary, files, platform};
+use crate::problem::{Problem, Result};
+use crate::state::{Format, Packaging, State};
+
+const PULL_IT: &str = "give the Terraform directory, or a file saved with `terraform state pull`";
+const WRITE_ELSEWHERE: &str = "write the patched state to a new file with --out FILE, or give the Terraform directory";
+
+impl Source {
+    pub fn warnings(&self, state: &State) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if state.packaging == Packaging::SurroundingText {
+            warnings.push("Text around the state, such as a Terragrunt hook's output, was skipped.".to_owned());
+        }
+        match state.format {
+            Format::Current => {}
+            Format::Legacy(version) => warnings.push(format!(
+                "The state has the old format {version}, which is only read. `terraform state pull` upgrades it."
+            )),
+            Format::Rendering => warnings.push(
+                "This is the output of `show -json`, which is only read. To repair, use `terraform state pull`.".into(),
+            ),
+        }
+        if let Some(first) = state.odd_lines.first() {
+            let others = if state.odd_lines.len() > 1 { ", and so were later ones" } else { "" };
+            warnings.push(format!("The entry at line {first} is no resource or instance, and was skipped{others}."));
+        }
+        let errored = self.layout.as_ref().map(|layout| layout.root.join("errored.tfstate"));
+        if let Some(errored) = errored.filter(|path| path.exists() && Some(&**path) != self.file()) {
+            warnings.push(format!(
+                "{} exists: an apply could not save its state, so this one may be behind. Push or remove it first.",
+                errored.display()
+            ));
+        }
+        warnings
+    }
+
+    /// Says why the state must not be written over.
+    pub fn writable(&self, state: &State) -> Result<()> {
+        let refuse = |what: &str, next: &str| Err(Problem::new(what, next).about(self.subject()));
+        match (state.format, state.packaging, &self.route) {
+            (Format::Legacy(version), ..) => refuse(
+                &format!("it has the old state format {version}"),
+                "`terraform state pull` upgrades it: give the Terraform directory, or that command's output",
+            ),
+            (Format::Rendering, ..) => refuse("it is the output of `show -json`, with no lineage or serial", PULL_IT),
+            _ if state.lineage.is_empty() => refuse("it has no lineage to guard a write", PULL_IT),
+            (_, _, Route::Stream(..)) => refuse("a stream cannot be written back", WRITE_ELSEWHERE),
+            (_, Packaging::ByteOrderMark, _) => refuse("it is read-only, as it has a byte-order mark", WRITE_ELSEWHERE),
+            (_, Packaging::Gzip, _) => refuse("it is read-only, as it is compressed with gzip", WRITE_ELSEWHERE),
+            (_, Packaging::SurroundingText, _) => {
+                refuse("it is read-only, as text surrounds the state", WRITE_ELSEWHERE)
+            }
+            (_, _, Route::File { path, .. }) if is_read_only(path) => refuse(
+                "the file is read-only",
+                "make it writable, or write the patched state to a new file with --out FILE",
+            ),
+            (_, _, Route::Backend(backend))
+                if backend.binary == Binary::Terraform && backend.layout.owner() == Some(Binary::Tofu) =>
+            {
+                refuse("it is OpenTofu's, and Terraform's pull can leave resources out", "use --binary tofu")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The backups that Terraform left beside a local state, newest first.
+    pub fn earlier_snapshots(&self) -> Vec<PathBuf> {
+        let Some(file) = self.stored_file() else { return Vec::new() };
+        let prefix = format!("{}.", files::name_of(&file));
+        let is_backup = |path: &PathBuf| {
+            let rest = files::name_of(path).strip_prefix(&prefix).unwrap_or_default();
+            matches!(rest.trim_start_matches(|c: char| c.is_ascii_digit()), "backup" | ".backup" | "bak")
+                && fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
+        };
+        let mut snapshots: Vec<_> = files::list(files::folder_of(&file)).into_iter().filter(is_backup).collect();
+        snapshots
+            .sort_by_cached_key(|path| Reverse((fs::metadata(path).and_then(|m| m.modified()).ok(), path.clone())));
+        snapshots
+    }
+
+    pub fn how_to_get_earlier_version(&self) -> String {
+        match self.layout.as_deref() {
+            Some(layout) if layout.backend() != "local" => from_backend(layout, self.named_workspace()),
+            _ => match self.earlier_snapshots().first() {
+                Some(newest) => {
+                    format!("Terraform kept an earlier version: pass `--previous {}`.", quoted_path(newest))
+                }
+                None => "Take an earlier version from terraform.tfstate.backup, the backend or version control, and \
+                         pass it with --previous."
+                    .to_owned(),
+            },
+        }
+    }
+
+    /// What is left to do after a copy was written.
+    pub fn push_hint(&self, state: &State) -> Option<String> {
+        let file = self.file().filter(|_| self.is_copy())?;
+        let workspace = self.workspace().map_or_else(String::new, |name| format!("TF_WORKSPACE={} ", quoted(name)));
+        Some(format!(
+            "This file is a copy: the backend is unchanged. To store it, run `{workspace}{} state push {}` in the \
+             Terraform directory.",
+            self.binary(state).name(),
+            quoted_path(file)
+        ))
+    }
+}
+
+/// The mode is looked at too, since root may write anything.
+fn is_read_only(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly() || !platform::may_write(path))
+}
+
+fn quoted_path(path: &Path) -> String {
+    quoted(&path.to_string_lossy())
+}
+
+fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
+    let setting = |name: &str| layout.setting(name).map_or_else(|| name.to_uppercase(), str::to_owned);
+    let (list, fetch) = match layout.backend() {
+        "s3" => {
+            let prefix = layout.setting("workspace_key_prefix").unwrap_or("env:");
+            let folder = workspace.map_or_else(String::new, |name| format!("{prefix}/{name}/"));
+            let (bucket, key) = (quoted(&setting("bucket")), quoted(&(folder + &setting("key"))));
+            (
+                format!("aws s3api list-object-versions --bucket {bucket} --prefix {key}"),
+                format!("aws s3api get-object --bucket {bucket} --key {key} --version-id VERSION previous.tfstate"),
+            )
+        }
+        "azurerm" => {
+            let (account, container) = (quoted(&setting("storage_account_name")), quoted(&setting("container_name")));
+            let place = format!("--auth-mode login --account-name {account} --container-name {container}");
+            let blob = quoted(&(setting("key") + &workspace.map_or_else(String::new, |name| format!("env:{name}"))));
+            (
+                format!("az storage blob list {place} --prefix {blob} --include v"),
+                format!("az storage blob download {place} --name {blob} --version-id VERSION --file previous.tfstate"),
+            )
+        }
+        "gcs" => {
+            let folder =
+                layout.setting("prefix").map_or_else(String::new, |name| format!("{}/", name.trim_matches('/')));
+            let object =
+                format!("gs://{}/{folder}{}.tfstate", setting("bucket"), workspace.unwrap_or(DEFAULT_WORKSPACE));
+            (
+                format!("gcloud storage ls --all-versions {}", quoted(&object)),
+                format!("gcloud storage cp {} previous.tfstate", quoted(&format!("{object}#GENERATION"))),
+            )
+        }
+        _ if layout.is_hcp() => {
+            return "Download an earlier version from the workspace's States page in HCP Terraform, and pass it with \
+                    --previous."
+                .to_owned();
+        }
+        other => {
+            let other = plain(other);
+            return format!(
+                "Take an earlier version from the {other} backend's own backups, and pass it with --previous."
+            );
+        }
+    };
+    format!(
+        "If versioning is on, list the versions with `{list}`, fetch one with `{fetch}`, and pass it with --previous."
+    )
+}

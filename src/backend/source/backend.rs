@@ -1,0 +1,106 @@
+//! A state that is reached through its program.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::backend::complaint::{plain, quoted};
+use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
+use crate::backend::program::Program;
+use crate::backend::{Access, Binary};
+use crate::problem::{Problem, Result};
+use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
+
+#[derive(Clone, Debug)]
+pub struct Backend {
+    pub binary: Binary,
+    pub directory: PathBuf,
+    pub layout: Arc<Layout>,
+    pub workspace: String,
+    /// Whether the program is told the workspace, so that a `workspace select` elsewhere cannot redirect it.
+    pub names_workspace: bool,
+    pub access: Access,
+}
+
+impl Backend {
+    pub fn pull(&self) -> Result<State> {
+        self.require_setup()?;
+        self.require_workspace()?;
+        Self::pulled(self.program(&["state", "pull"]))
+    }
+
+    pub fn pulled(pull: Program) -> Result<State> {
+        let output = pull.output()?;
+        if output.len() as u64 > SIZE_LIMIT {
+            return Err(too_large());
+        }
+        let mut state = State::parse(output).map_err(|problem| problem.about("the pulled state"))?;
+        // Text around our own pull came from a hook or a warning, and is not stored with the state.
+        state.packaging = Packaging::Plain;
+        Ok(state)
+    }
+
+    pub fn workspaces(&self) -> Result<Vec<String>> {
+        self.require_setup()?;
+        if self.binary != Binary::Terragrunt && self.layout.backend() == "local" {
+            return Ok(self.layout.local_workspaces());
+        }
+        // Terragrunt may run `init` first, which must not see a mistyped name. A `cloud` block may need the name.
+        let named = (self.names_workspace && self.layout.is_hcp()).then_some(&*self.workspace);
+        let listing = self.program(&["workspace", "list"]).variable("TF_WORKSPACE", named).run()?;
+        if listing.complaint.mentions("workspaces not supported") {
+            return Ok(vec![DEFAULT_WORKSPACE.to_owned()]);
+        }
+        if !listing.succeeded {
+            return Err(listing.complaint.problem());
+        }
+        let text = String::from_utf8_lossy(&listing.output);
+        let names = text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
+        Ok(names.filter(|name| !name.is_empty() && !name.contains(' ')).map(plain).collect())
+    }
+
+    pub fn program(&self, arguments: &[&str]) -> Program<'_> {
+        let arguments = [&self.binary.words()[1..], arguments].concat();
+        Program::new(self.binary, &self.access, &self.directory, &arguments)
+            .variable("TF_WORKSPACE", self.names_workspace.then_some(&self.workspace))
+    }
+
+    /// A command for the operator to run in the directory.
+    pub fn command(&self, rest: &str) -> String {
+        let workspace = (self.workspace != self.layout.selected_workspace()).then_some(&self.workspace);
+        let prefix = workspace.map_or_else(String::new, |name| format!("TF_WORKSPACE={} ", quoted(name)));
+        format!("{prefix}{} {rest}", self.binary.words().join(" "))
+    }
+
+    fn require_setup(&self) -> Result<()> {
+        let layout = &self.layout;
+        if self.binary == Binary::Terragrunt || layout.data.exists() {
+            Ok(())
+        } else if layout.awaits_init() {
+            Err(Problem::new(
+                format!("it declares the {} backend, but was never initialised", plain(layout.backend())),
+                format!("run `{} init` in that directory", self.binary.name()),
+            ))
+        } else if layout.has_configuration() || layout.local_state(&self.workspace).is_some_and(|file| file.exists()) {
+            Ok(())
+        } else {
+            Err(Problem::new(
+                "it holds no Terraform configuration and no state",
+                "give a Terraform directory or a state file, or try `tfmend demo`",
+            ))
+        }
+    }
+
+    /// A pull would create a workspace that does not exist.
+    fn require_workspace(&self) -> Result<()> {
+        if self.workspace == DEFAULT_WORKSPACE {
+            return Ok(());
+        }
+        match self.workspaces()? {
+            names if names.contains(&self.workspace) => Ok(()),
+            names => Err(Problem::new(
+                format!("there is no workspace {}", self.workspace),
+                format!("choose one with --workspace: {}", names.join(", ")),
+            )),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! A place that a state is read from: a file, standard input, or a Terraform directory.
+
+mod advice;
+mod backend;
+mod open;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use backend::Backend;
+
+use super::files::{self, Disk, read_limited};
+use super::history::Place;
+use super::layout::{DEFAULT_WORKSPACE, Layout};
+use super::{Access, Binary};
+use crate::config;
+use crate::problem::Result;
+use crate::state::{Format, SIZE_LIMIT, State, too_large};
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    label: String,
+    pub(super) access: Access,
+    pub(super) route: Route,
+    /// Where Terraform's commands run.
+    directory: Option<PathBuf>,
+    /// Of the directory, or of the folder in which Terragrunt runs Terraform for it.
+    pub(super) layout: Option<Arc<Layout>>,
+    workspace: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Route {
+    /// Standard input or a pipe, which can be read only once.
+    Stream(PathBuf, Arc<open::Kept>),
+    File {
+        path: PathBuf,
+        is_copy: bool,
+    },
+    Backend(Backend),
+}
+
+impl Source {
+    pub fn read(&self) -> Result<State> {
+        let state = match &self.route {
+            Route::Stream(path, kept) => kept.read(path).and_then(State::parse),
+            Route::File { path, .. } => read_limited(path, SIZE_LIMIT, too_large).and_then(State::parse),
+            Route::Backend(backend) => backend.pull(),
+        };
+        state.map_err(|problem| problem.about(self.subject()))
+    }
+
+    /// As the operator typed it.
+    pub fn label(&self) -> String {
+        self.label.clone()
+    }
+
+    /// The source's name at the head of a problem.
+    pub(super) fn subject(&self) -> String {
+        match (&self.route, self.label.as_str()) {
+            (_, "-") => "standard input".to_owned(),
+            (Route::File { path, .. }, label) if Path::new(label).is_dir() => {
+                let within = self.directory().and_then(|directory| path.strip_prefix(directory).ok());
+                Path::new(label).join(within.unwrap_or(path)).display().to_string()
+            }
+            (Route::Backend(backend), ".") => backend.directory.display().to_string(),
+            _ => self.label(),
+        }
+    }
+
+    /// For a title row.
+    pub fn describe(&self) -> String {
+        match (&self.directory, &self.layout, &self.workspace) {
+            (Some(directory), Some(layout), Some(workspace)) if !self.is_copy() => {
+                format!("{}/{workspace} · {} backend", files::name_of(directory), layout.backend())
+            }
+            _ => format!("{} · a copy", self.file().map_or_else(|| self.subject(), |file| files::name_of(file).into())),
+        }
+    }
+
+    /// Where Terraform's commands for this state run.
+    pub fn directory(&self) -> Option<&Path> {
+        self.directory.as_deref()
+    }
+
+    /// The local file that is written in place.
+    pub fn file(&self) -> Option<&Path> {
+        match &self.route {
+            Route::File { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Whether Terraform's own state lies elsewhere.
+    pub fn is_copy(&self) -> bool {
+        matches!(self.route, Route::Stream(..) | Route::File { is_copy: true, .. })
+    }
+
+    pub fn binary(&self, state: &State) -> Binary {
+        match &self.route {
+            Route::Backend(backend) => backend.binary,
+            _ => open::choose_binary(&self.access, self.layout.as_deref(), || is_tofus(state)),
+        }
+    }
+
+    /// Unknown for a copy, unless the operator named it.
+    pub fn workspace(&self) -> Option<&str> {
+        self.workspace.as_deref()
+    }
+
+    pub fn workspaces(&self) -> Result<Vec<String>> {
+        match (&self.route, &self.layout) {
+            (Route::Backend(backend), _) => backend.workspaces().map_err(|problem| problem.about(self.subject())),
+            (_, Some(layout)) if !self.is_copy() => Ok(layout.local_workspaces()),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The configuration in `dir`, or else the state's own.
+    pub fn configuration(&self, state: &State, dir: Option<&Path>) -> config::Reading {
+        let given = dir.map(|dir| Layout::read(&files::canonical(dir), &self.access));
+        let Some(layout) = given.as_ref().or(self.layout.as_deref()) else {
+            return config::Reading { config: None, warnings: Vec::new() };
+        };
+        let tofu = match self.binary(state) {
+            Binary::Terragrunt => layout.owner() != Some(Binary::Terraform),
+            binary => binary == Binary::Tofu,
+        };
+        let workspace = self.workspace.clone().unwrap_or_else(|| layout.selected_workspace());
+        let options = config::Options { data_dir: layout.data.clone(), tofu, workspace };
+        config::read(&layout.root, &options, &Disk)
+    }
+
+    /// The file that holds the state, also where it is reached through a program.
+    fn stored_file(&self) -> Option<PathBuf> {
+        match &self.route {
+            Route::Stream(..) => None,
+            Route::File { path, .. } => Some(path.clone()),
+            Route::Backend(backend) => backend.layout.local_state(&backend.workspace),
+        }
+    }
+
+    pub(super) fn place(&self) -> Option<Place> {
+        match (&self.route, self.stored_file()) {
+            // Terragrunt's cache comes and goes, and with it the sign of which backend it uses.
+            (Route::Backend(backend), file) if file.is_none() || backend.binary == Binary::Terragrunt => {
+                Some(Place::Backend { directory: backend.directory.clone(), workspace: backend.workspace.clone() })
+            }
+            (_, file) => file.map(|file| Place::File(files::canonical(&file))),
+        }
+    }
+
+    fn named_workspace(&self) -> Option<&str> {
+        self.workspace().filter(|name| *name != DEFAULT_WORKSPACE)
+    }
+}
+
+/// OpenTofu names its own registry, and stores a state as one line.
+fn is_tofus(state: &State) -> bool {
+    let text = state.text();
+    let is_one_line = state.format == Format::Current && text.starts_with("{\"version\":4,\"terraform_");
+    is_one_line || memchr::memmem::find(text.as_bytes(), br#"provider[\"registry.opentofu.org/"#).is_some()
+}

@@ -1,0 +1,150 @@
+//! Deciding what a source is, and how its state is reached.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, fs};
+
+use memchr::memmem;
+
+use super::{Backend, Route, Source};
+use crate::backend::complaint::plain;
+use crate::backend::files::{self, read_limited};
+use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, WORKSPACES_FOLDER};
+use crate::backend::program::Program;
+use crate::backend::{Access, Binary};
+use crate::problem::{Problem, Result};
+use crate::state::{SIZE_LIMIT, too_large};
+
+impl Source {
+    /// Succeeds also where the state cannot be read, so that its history can be.
+    pub fn open(spec: &Path, access: &Access) -> Result<Self> {
+        let stream = Self {
+            label: spec.display().to_string(),
+            access: access.clone(),
+            route: Route::Stream(spec.to_owned(), Arc::default()),
+            directory: None,
+            layout: None,
+            workspace: access.workspace.clone(),
+        };
+        if spec == Path::new("-") {
+            return Ok(stream);
+        }
+        let source = fs::metadata(spec).map_err(files::unreadable).and_then(|metadata| match metadata {
+            _ if metadata.is_dir() => stream.into_directory(files::canonical(spec)),
+            _ if metadata.is_file() && !spec.starts_with("/dev/fd") && spec != "/dev/stdin" => stream.into_file(spec),
+            _ => Ok(stream),
+        });
+        source.map_err(|problem| problem.about(spec.display()))
+    }
+
+    fn into_file(self, spec: &Path) -> Result<Self> {
+        let folder = files::canonical(files::folder_of(spec));
+        let path = folder.join(spec.file_name().unwrap_or_default());
+        let (directory, workspace) = match files::folder_of(&folder) {
+            above if above.ends_with(WORKSPACES_FOLDER) => (files::folder_of(above), files::name_of(&folder)),
+            _ => (&*folder, DEFAULT_WORKSPACE),
+        };
+        let owns = |layout: &Layout| {
+            !layout.is_terragrunt_unit()
+                && layout.local_state(workspace).is_some_and(|own| files::canonical(&own) == files::canonical(&path))
+        };
+        // A local backend's `path` can put the state in a folder below its directory.
+        let mut above = directory.ancestors().skip(1).filter(|above| Layout::data_of(above, &self.access).is_dir());
+        let owner = above.next().map(|above| Layout::read(above, &self.access)).filter(owns);
+        let layout = owner.unwrap_or_else(|| Layout::read(directory, &self.access));
+        let is_own = owns(&layout);
+        if is_own && self.workspace().is_some_and(|asked| asked != workspace) {
+            return Err(Problem::new(
+                format!("it is the state of the workspace {}, not of the one asked for", plain(workspace)),
+                "give the directory with --workspace, or the file without it",
+            ));
+        }
+        Ok(Self {
+            route: Route::File { path, is_copy: !is_own },
+            workspace: if is_own { Some(workspace.to_owned()) } else { self.workspace },
+            directory: Some(layout.root.clone()),
+            layout: Some(Arc::new(layout)),
+            ..self
+        })
+    }
+
+    fn into_directory(self, directory: PathBuf) -> Result<Self> {
+        let access = &self.access;
+        let mut layout = Layout::read(&directory, access);
+        let is_terragrunt = choose_binary(access, Some(&layout), || false) == Binary::Terragrunt;
+        if is_terragrunt && let Some(working) = terragrunt_working_directory(&directory, access) {
+            layout = Layout::read(&working, access);
+        }
+        let asked = access.workspace.clone().or_else(|| access.variable("TF_WORKSPACE"));
+        let workspace = asked.clone().unwrap_or_else(|| layout.selected_workspace());
+        if matches!(&*workspace, "" | "." | "..") || workspace.contains(['/', '\\']) || plain(&workspace) != workspace {
+            return Err(Problem::new("the workspace's name is not valid", "check --workspace and TF_WORKSPACE"));
+        }
+        let layout = Arc::new(layout);
+        let local =
+            layout.local_state(&workspace).filter(|path| !is_terragrunt && !layout.awaits_init() && path.is_file());
+        let route = match local {
+            Some(path) if !is_encrypted(&path) => Route::File { path, is_copy: false },
+            encrypted => Route::Backend(Backend {
+                binary: match encrypted {
+                    _ if is_terragrunt => Binary::Terragrunt,
+                    Some(_) => access.binary.unwrap_or(Binary::Tofu),
+                    None => choose_binary(access, Some(&layout), || false),
+                },
+                // A Terragrunt hook or a `cloud` block may choose the workspace, and fails if it is overruled.
+                names_workspace: asked.is_some() || !(is_terragrunt || layout.is_hcp()),
+                workspace: workspace.clone(),
+                directory: directory.clone(),
+                layout: layout.clone(),
+                access: access.clone(),
+            }),
+        };
+        Ok(Self { route, directory: Some(directory), layout: Some(layout), workspace: Some(workspace), ..self })
+    }
+}
+
+pub fn choose_binary(access: &Access, layout: Option<&Layout>, state_is_tofus: impl Fn() -> bool) -> Binary {
+    let or_else_installed = |first, second| match access.is_installed(first) || !access.is_installed(second) {
+        true => first,
+        false => second,
+    };
+    let by_layout = |layout: &Layout| match layout.owner() {
+        _ if layout.is_terragrunt_unit() => Some(Binary::Terragrunt),
+        None if layout.has_tofu_pointer() => Some(or_else_installed(Binary::Tofu, Binary::Terraform)),
+        owner => owner,
+    };
+    (access.binary.or_else(|| layout.and_then(by_layout)))
+        .or_else(|| state_is_tofus().then_some(Binary::Tofu))
+        // Terragrunt cannot run in a directory that is no unit.
+        .or(access.default_binary.filter(|&binary| binary != Binary::Terragrunt || layout.is_none()))
+        .unwrap_or_else(|| or_else_installed(Binary::Terraform, Binary::Tofu))
+}
+
+/// If Terragrunt fails here, the pull fails too, and says why.
+fn terragrunt_working_directory(unit: &Path, access: &Access) -> Option<PathBuf> {
+    let output = Program::new(Binary::Terragrunt, access, unit, &["info", "print"]).output().ok()?;
+    let (_, rest) = str::from_utf8(&output).ok()?.rsplit_once("\"working_dir\":")?;
+    serde_json::Deserializer::from_str(rest).into_iter::<PathBuf>().next()?.ok().map(|working| unit.join(working))
+}
+
+fn is_encrypted(path: &Path) -> bool {
+    let head = files::head(path);
+    let has = |key: &str| memmem::find(&head, key.as_bytes()).is_some();
+    has("\"encrypted_data\"") && !has("\"terraform_version\"")
+}
+
+/// What a stream held, for every later read.
+#[derive(Default)]
+pub struct Kept(OnceLock<Result<Vec<u8>>>);
+
+impl Kept {
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        self.0.get_or_init(|| read_limited(path, SIZE_LIMIT, too_large)).clone()
+    }
+}
+
+impl fmt::Debug for Kept {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Kept")
+    }
+}
