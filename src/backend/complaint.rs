@@ -13,7 +13,8 @@ use crate::state::address::printable;
 const COLOUR: &str = r"\x1b\[[0-9;]*m";
 /// What Terragrunt puts before each line of Terraform's, and the frame of a diagnostic.
 const MARGIN: &str = r"(?m)^(\d\d:\d\d:\d\d\.\d+ +[A-Z]+ +(\[[^\]\n]*\] )?(terraform|tofu)\S*: )?(│ ?)?";
-const TERRAGRUNT_ERROR: &str = r"(?m)^\d\d:\d\d:\d\d\.\d+ +ERROR +";
+/// Terragrunt marks every line of its own errors alike, source snippets too, so only the first is a headline.
+const TERRAGRUNT_ERROR: &str = r"(?ms)^\d\d:\d\d:\d\d\.\d+ +ERROR +(?:Error: )?([^\n]*).*";
 /// A quotation that is never closed runs to the end of the line. An apostrophe opens none.
 const QUOTED: &str = r#""(\\.|[^"\\])*("|\\?$)|`[^`]*(`|$)|\B'[^']*('|$)"#;
 const URL_SECRETS: &str = r"[^\s/]+@|\?\S+";
@@ -41,7 +42,7 @@ impl Complaint {
     pub fn headlines(&self) -> String {
         let text = match self.text.lines().any(is_headline) {
             true => Cow::Borrowed(&self.text),
-            false => Cow::Owned(replace(&self.text, TERRAGRUNT_ERROR, "Error: ")),
+            false => Cow::Owned(replace(&self.text, TERRAGRUNT_ERROR, "Error: $1")),
         };
         let mut headlines = Vec::new();
         for line in text.lines().filter(|line| is_headline(line)) {

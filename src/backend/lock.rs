@@ -106,10 +106,11 @@ impl Holder {
         let part =
             |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", plain(text)) };
         let operation = self.operation.trim_start_matches("OperationType").to_lowercase();
-        let age = self.created.map(|created| match Timestamp::now().duration_since(created).as_secs().max(0) {
-            seconds @ ..120 => format!("{seconds} seconds ago"),
-            seconds @ ..7200 => format!("{} minutes ago", seconds / 60),
-            seconds @ ..172_800 => format!("{} hours ago", seconds / 3600),
+        let age = self.created.map(|created| match Timestamp::now().duration_since(created).as_secs() {
+            ..2 => "just now".to_owned(),
+            seconds @ 2..120 => format!("{seconds} seconds ago"),
+            seconds @ 120..7200 => format!("{} minutes ago", seconds / 60),
+            seconds @ 7200..172_800 => format!("{} hours ago", seconds / 3600),
             seconds => format!("{} days ago", seconds / 86_400),
         });
         let (who, age) = (part(" by ", &self.who), part(", taken ", &age.unwrap_or_default()));

@@ -26,7 +26,7 @@ pub struct Entry {
     /// Before the write.
     pub serial: u64,
     /// For a write in place, of the text that was to be written: it tells whether a killed write finished.
-    pub(super) checksum: Option<u32>,
+    pub(super) checksum: Option<u64>,
     pub summary: Vec<String>,
     pub undoes: Option<String>,
     pub patch: serde_json::Value,
@@ -54,7 +54,7 @@ pub enum Place {
 }
 
 impl Entry {
-    pub(super) fn pending(folder: &Path, place: Place, preview: &Preview, checksum: Option<u32>) -> Self {
+    pub(super) fn pending(folder: &Path, place: Place, preview: &Preview, checksum: Option<u64>) -> Self {
         let at = Timestamp::now();
         let id = format!("{}-{:06x}", at.strftime(ID_TIME), fastrand::u32(..1 << 24));
         Self {
@@ -113,9 +113,11 @@ pub fn is_backup_name(name: &str) -> bool {
         && name.split_once('-').is_some_and(|(time, _)| jiff::civil::DateTime::strptime(ID_TIME, time).is_ok())
 }
 
-/// CRC-32, without the spaces that a killed write can leave at the end.
-pub fn checksum(text: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(text.trim_ascii_end());
-    crc.sum()
+/// Tells one writer's text from another's, without the spaces that a killed write can leave at the end.
+/// It is stored, and the standard library's hashes may change between releases.
+pub fn checksum(text: &[u8]) -> u64 {
+    let mix = |sum: u64, word: u64| (sum.rotate_left(5) ^ word).wrapping_mul(0x517c_c1b7_2722_0a95);
+    let (words, rest) = text.trim_ascii_end().as_chunks();
+    let sum = words.iter().fold(0, |sum, word| mix(sum, u64::from_le_bytes(*word)));
+    rest.iter().fold(sum, |sum, &byte| mix(sum, byte.into()))
 }

@@ -67,7 +67,7 @@ impl History {
     }
 
     /// Saves the backup and then a pending entry, both synced.
-    pub(super) fn begin(&self, place: Place, preview: &Preview, checksum: Option<u32>) -> Result<Entry> {
+    pub(super) fn begin(&self, place: Place, preview: &Preview, checksum: Option<u64>) -> Result<Entry> {
         let entry = Entry::pending(&self.folder, place, preview, checksum);
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, preview.before.text().as_bytes()))

@@ -64,7 +64,7 @@ fn a_kill_outside_the_mark_is_reported_by_what_it_did() {
     for (text, status) in [
         (state_text(7, &["a", "b"]) + "   ", Status::Failed),
         (state_text(8, &["b"]) + "   ", Status::Done),
-        (state_text(8, &["a", "b", "applied"]), Status::Failed),
+        (state_text(8, &["c"]), Status::Failed),
         (state_text(12, &["b", "applied"]), Status::Pending),
     ] {
         let site = killed_leaving(&text);

@@ -119,3 +119,14 @@ fn a_re_encoded_state_still_verifies() {
     site.put("backend/after-push", "cp $BACKEND/theirs $stored");
     assert_eq!(site.forget_first().unwrap().serial, 10);
 }
+
+#[test]
+fn terragrunts_own_error_is_cut_to_its_first_line() {
+    let site = Site::remote();
+    site.put("shop/terragrunt.hcl", "");
+    let errors = format!("16:15:44.100 ERROR  Error: Invalid expression\n16:15:44.100 ERROR     1: p = {SECRET} +\n");
+    site.put("backend/errors", &errors);
+    site.put("backend/before-pull", "cat $BACKEND/errors >&2; exit 1");
+    let problem = assert_problem(site.open("shop").read(), Touched::No, &[]);
+    assert!(problem.what.ends_with("`terragrunt run -- state pull` failed: Error: Invalid expression"), "{problem}");
+}
