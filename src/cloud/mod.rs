@@ -1,1 +1,99 @@
-//! Credentials and live checks.
+//! Credentials and live checks. They read metadata only, and whatever goes wrong is `Status::Unknown`.
+
+mod aws;
+mod azure;
+mod google;
+mod vault;
+
+mod doubt;
+mod environment;
+mod http;
+mod memo;
+mod program;
+mod session;
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+pub use environment::Environment;
+pub use http::{Fault, Reply, Request, Transport};
+
+use crate::evidence::{Answer, Check, Question, Status};
+use crate::stores::Store;
+use doubt::Asked;
+use session::Session;
+
+/// Enough to keep two hosts at their limit. The threads mostly wait.
+const THREADS: usize = 32;
+
+type Secret = zeroize::Zeroizing<String>;
+
+/// What one store said, and to whom.
+struct Heard {
+    identity: String,
+    answers: Vec<Answer>,
+}
+
+/// Who each store would be asked as. It sends no request and runs no program.
+pub fn identity_hints(stores: &[Store], environment: &Environment) -> Vec<String> {
+    stores.iter().map(|&store| hint(store, environment).unwrap_or_else(|| format!("no {store} credentials"))).collect()
+}
+
+/// Asks the stores. `progress` gets how many questions are done, and how many there are.
+pub fn check(questions: &[Question], environment: &Environment, progress: &(dyn Fn(usize, usize) + Sync)) -> Check {
+    check_through(&http::Network::new(environment), questions, environment, progress)
+}
+
+pub fn check_through(
+    transport: &dyn Transport,
+    questions: &[Question],
+    environment: &Environment,
+    progress: &(dyn Fn(usize, usize) + Sync),
+) -> Check {
+    let mut check = Check { at: Timestamp::now(), identities: Default::default(), answers: Vec::new() };
+    let session = Session::new(transport, environment, progress, questions.len());
+    let mut sorted: Vec<&Question> = questions.iter().collect();
+    sorted.sort_by_key(|question| &question.target);
+    let groups: Vec<_> = sorted.chunk_by(|a, b| a.target.store() == b.target.store()).collect();
+    let ask_all = || groups.par_iter().with_max_len(1).map(|group| ask(&session, group)).collect::<Vec<_>>();
+    let results = match rayon::ThreadPoolBuilder::new().num_threads(THREADS).build() {
+        Ok(pool) => pool.install(ask_all),
+        Err(_) => ask_all(),
+    };
+    for (store, identity, answers) in results {
+        check.identities.extend(identity.map(|identity| (store, identity)));
+        check.answers.extend(answers);
+    }
+    check.answers.sort_by(|a, b| a.target.cmp(&b.target));
+    check
+}
+
+/// The questions are all for one store, and there is at least one.
+fn ask(session: &Session, questions: &[&Question]) -> (Store, Option<String>, Vec<Answer>) {
+    let store = questions[0].target.store();
+    let heard: Asked<Heard> = match store {
+        Store::Azure => azure::check(session, questions),
+        Store::Aws => aws::check(session, questions),
+        Store::Google => google::check(session, questions),
+        Store::Vault => vault::check(session, questions),
+    };
+    let (identity, mut answers) = match heard {
+        Ok(Heard { identity, answers }) => (Some(identity), answers),
+        Err(doubt) => (hint(store, session.environment), session.answer_each(questions, |_| Err(doubt.clone()))),
+    };
+    for answer in &mut answers {
+        if let (Status::Unknown { settle, .. }, Some(identity)) = (&mut answer.status, &identity) {
+            *settle = format!("{settle} (asked as {identity})");
+        }
+    }
+    (store, identity, answers)
+}
+
+fn hint(store: Store, environment: &Environment) -> Option<String> {
+    match store {
+        Store::Azure => azure::hint(environment),
+        Store::Aws => aws::hint(environment),
+        Store::Google => google::hint(environment),
+        Store::Vault => vault::hint(environment),
+    }
+}

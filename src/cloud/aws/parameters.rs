@@ -1,0 +1,55 @@
+//! The verdict on an SSM parameter.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::requests::{Api, Call};
+use crate::cloud::doubt::Asked;
+use crate::cloud::http::Fields;
+use crate::cloud::memo::Memo;
+use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::stores::aws::{Service, Target};
+
+/// A filter takes 50 values, and each name goes in with and without its first slash.
+const BATCH: usize = 25;
+
+/// Each parameter's version, by its name without the first slash.
+type Versions = Arc<HashMap<String, u64>>;
+
+pub struct Parameters<'a> {
+    api: &'a Api<'a>,
+    asked: &'a [&'a Target],
+    regions: Memo<(String, String), Asked<Versions>>,
+}
+
+impl<'a> Parameters<'a> {
+    pub fn new(api: &'a Api<'a>, asked: &'a [&'a Target]) -> Self {
+        Self { api, asked, regions: Memo::default() }
+    }
+
+    pub fn status(&self, target: &Target) -> Asked<Status> {
+        // The list is of the caller's account, where the same name may be another parameter.
+        self.api.require_own_account(target)?;
+        let place = (target.partition().to_owned(), target.region().to_owned());
+        let versions = self.regions.get(place, || self.describe_beside(target))?;
+        let Some(version) = versions.get(target.name()).map(u64::to_string) else { return self.api.not_found(target) };
+        let versions = vec![VersionInfo::new(&version, Health::Usable)];
+        Ok(Status::Present(Presence { versions, latest: Some(version), ..Presence::default() }))
+    }
+
+    /// All that are asked about in the target's region, one batch after another: this call throttles early.
+    fn describe_beside(&self, target: &Target) -> Asked<Versions> {
+        let is_beside = |other: &&&Target| other.service() == Service::Parameter && other.region() == target.region();
+        let mut names: Vec<&str> = self.asked.iter().filter(is_beside).map(|other| other.name()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let mut versions = HashMap::new();
+        for batch in names.chunks(BATCH) {
+            let spellings: Vec<String> = batch.iter().flat_map(|&name| [format!("/{name}"), name.to_owned()]).collect();
+            for row in self.api.list(target, Call::DescribeParameters(&spellings), "Parameters")? {
+                versions.insert(row["Name"].required()?.trim_start_matches('/').to_owned(), row["Version"].number()?);
+            }
+        }
+        Ok(Arc::new(versions))
+    }
+}

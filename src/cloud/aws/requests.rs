@@ -1,0 +1,171 @@
+//! Every signed request that AWS can be sent, and how its errors read. None of them returns a value.
+
+use std::time::SystemTime;
+
+use aws_credential_types::Credentials;
+use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
+use aws_sigv4::sign::v4::SigningParams;
+use serde_json::{Value, json};
+
+use super::credentials;
+use super::profile::Profile;
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::{Fields, all_pages};
+use crate::cloud::memo::Memo;
+use crate::cloud::session::Session;
+use crate::cloud::{Reply, Request};
+use crate::evidence::Status;
+use crate::stores::aws::Target;
+
+#[derive(Clone, Copy)]
+pub enum Call<'a> {
+    DescribeSecret(&'a str),
+    ListSecretVersionIds(&'a str),
+    DescribeParameters(&'a [String]),
+    DescribeKey(&'a str),
+}
+
+pub struct Api<'a> {
+    session: &'a Session<'a>,
+    profile: Profile<'a>,
+    credentials: Credentials,
+    /// The caller's account, as each region's STS tells it.
+    accounts: Memo<String, Asked<String>>,
+}
+
+impl Call<'_> {
+    /// The signing name, the prefix in `X-Amz-Target`, the action and the body.
+    fn parts(self) -> (&'static str, &'static str, &'static str, Value) {
+        const SECRETS: &str = "secretsmanager";
+        match self {
+            Self::DescribeSecret(id) => (SECRETS, SECRETS, "DescribeSecret", json!({"SecretId": id})),
+            Self::ListSecretVersionIds(id) => {
+                let body = json!({"SecretId": id, "IncludeDeprecated": true, "MaxResults": 100});
+                (SECRETS, SECRETS, "ListSecretVersionIds", body)
+            }
+            Self::DescribeParameters(names) => {
+                let filter = json!({"Key": "Name", "Option": "Equals", "Values": names});
+                ("ssm", "AmazonSSM", "DescribeParameters", json!({"ParameterFilters": [filter], "MaxResults": 50}))
+            }
+            Self::DescribeKey(id) => ("kms", "TrentService", "DescribeKey", json!({"KeyId": id})),
+        }
+    }
+
+    fn is_absent(self, code: &str) -> bool {
+        matches!(
+            (self, code),
+            (Self::DescribeSecret(_), "ResourceNotFoundException") | (Self::DescribeKey(_), "NotFoundException")
+        )
+    }
+}
+
+impl<'a> Api<'a> {
+    pub fn new(session: &'a Session<'a>, targets: &[&Target]) -> Asked<Self> {
+        let profile = Profile::load(session.environment);
+        let home = session.environment.first(&["AWS_REGION", "AWS_DEFAULT_REGION"]).map(|(_, region)| region);
+        let anywhere = targets.iter().find(|target| Some(target.region()) == home).or(targets.first());
+        let credentials = credentials::obtain(session, &profile, anywhere.ok_or_else(Doubt::malformed)?)?;
+        Ok(Self { session, profile, credentials, accounts: Memo::default() })
+    }
+
+    /// In the region of `target`. `None` where AWS itself says that there is no such thing.
+    pub fn get(&self, target: &Target, call: Call) -> Asked<Option<Value>> {
+        self.page(target, call, None)
+    }
+
+    pub fn list(&self, target: &Target, call: Call, rows: &str) -> Asked<Vec<Value>> {
+        all_pages(|token| {
+            let mut page = self.page(target, call, token)?.unwrap_or_default();
+            Ok((page.take_rows(rows).ok_or_else(Doubt::malformed)?, page["NextToken"].as_str().map(str::to_owned)))
+        })
+    }
+
+    /// Fails if the target names another account than the caller's, where a bare name means another object.
+    pub fn require_own_account(&self, target: &Target) -> Asked<()> {
+        let Some(account) = target.account() else { return Ok(()) };
+        let caller = self.account(target)?;
+        if caller == account {
+            return Ok(());
+        }
+        let settle = format!("these credentials are for {caller}: set AWS_PROFILE to a profile for {account}");
+        Err(Doubt::new(format!("it is in another account, {account}"), settle))
+    }
+
+    /// What "not found" means, which depends on whose account was searched.
+    pub fn not_found(&self, target: &Target) -> Asked<Status> {
+        self.require_own_account(target)?;
+        let place = format!("account {}, {}", self.account(target)?, target.region());
+        match target.account() {
+            Some(_) => Ok(Status::Gone { proof: format!("AWS has nothing of this name in {place}") }),
+            None => Err(Doubt::new(
+                "not found, and its account is not known",
+                format!("it is not in {place}; if it belongs there, say so with --gone, or else set AWS_PROFILE"),
+            )),
+        }
+    }
+
+    fn account(&self, target: &Target) -> Asked<String> {
+        self.accounts.get(target.region().to_owned(), || {
+            let fields = [("Action", "GetCallerIdentity"), ("Version", "2011-06-15")];
+            let reply = self.send("sts", target, self.profile.endpoint("sts", target)?.post_form("/", &fields))?;
+            let is_account =
+                |id: &&str| reply.status == 200 && id.len() == 12 && id.bytes().all(|b| b.is_ascii_digit());
+            let account = element(&reply.body, "Account").filter(is_account);
+            account.map(str::to_owned).ok_or_else(|| refusal(&reply, "sts:GetCallerIdentity"))
+        })
+    }
+
+    fn page(&self, target: &Target, call: Call, token: Option<&str>) -> Asked<Option<Value>> {
+        let (service, prefix, action, mut body) = call.parts();
+        if let Some(token) = token {
+            body["NextToken"] = token.into();
+        }
+        let request = self.profile.endpoint(service, target)?.post("/", "application/x-amz-json-1.1", body.to_string());
+        let reply = self.send(service, target, request.with("x-amz-target", &format!("{prefix}.{action}")))?;
+        match reply.status {
+            200 => Ok(Some(reply.json())),
+            400 | 404 if code(&reply).is_some_and(|code| call.is_absent(&code)) => Ok(None),
+            _ => Err(refusal(&reply, &format!("{service}:{action}"))),
+        }
+    }
+
+    fn send(&self, service: &str, target: &Target, request: Request) -> Asked<Reply> {
+        let signed = self.signed(service, target.region(), request);
+        self.session.client.send(&signed.ok_or_else(|| Doubt::new("the keys cannot sign", credentials::SETTLE))?)
+    }
+
+    fn signed(&self, service: &str, region: &str, request: Request) -> Option<Request> {
+        let identity = self.credentials.clone().into();
+        let settings = SigningParams::builder().identity(&identity).region(region).name(service);
+        let settings = settings.time(SystemTime::now()).settings(SigningSettings::default()).build().ok()?;
+        let headers = request.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let body = SignableBody::Bytes(request.body.as_bytes());
+        let signable = SignableRequest::new(request.method, &request.url, headers, body).ok()?;
+        let (additions, _) = sign(signable, &settings.into()).ok()?.into_parts();
+        Some(additions.headers().fold(request, |request, (name, value)| request.with(name, value)))
+    }
+}
+
+/// The text of an element in one of STS's replies, which are flat XML.
+pub fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
+    Some(xml.split_once(&format!("<{name}>"))?.1.split_once('<')?.0.trim())
+}
+
+fn code(reply: &Reply) -> Option<String> {
+    let body = reply.json();
+    body["__type"].as_str().or(element(&reply.body, "Code"))?.rsplit('#').next().map(str::to_owned)
+}
+
+pub fn refusal(reply: &Reply, permission: &str) -> Doubt {
+    let Some(code) = code(reply) else { return reply.foreign() };
+    let action = permission.rsplit(':').next().unwrap_or(permission);
+    match code.trim_end_matches("Exception") {
+        "AccessDenied" => Doubt::new(format!("no right to {action}"), format!("allow {permission}")),
+        "ExpiredToken" => Doubt::new("the credentials have expired", credentials::SETTLE),
+        "UnrecognizedClient" | "InvalidClientTokenId" | "InvalidSignature" | "SignatureDoesNotMatch" => Doubt::new(
+            "the credentials are not accepted",
+            format!("check the clock, and that the region is enabled; or {}", credentials::SETTLE),
+        ),
+        _ => Doubt::refused(reply.status, &code, format!("try {action} with the AWS CLI")),
+    }
+}

@@ -1,0 +1,63 @@
+//! The verdict on a Secrets Manager secret.
+
+use serde_json::Value;
+
+use super::requests::{Api, Call};
+use crate::cloud::doubt::Asked;
+use crate::cloud::http::Fields;
+use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::stores::Recovery;
+use crate::stores::aws::Target;
+
+pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
+    let Some(secret) = describe(api, target)? else { return api.not_found(target) };
+    let arn = secret["ARN"].required()?;
+    // If the whole of the target is the name, it had no suffix to tell one holder from the next.
+    let incarnation = (secret["Name"].required()? != target.name()).then(|| arn.to_owned());
+    if !secret["DeletedDate"].is_null() {
+        // The date may be that of the request, so it is no deadline.
+        let recovery = Recovery { incarnation: incarnation.filter(|arn| arn != target.arn()), ..Recovery::default() };
+        return Ok(Status::Recoverable { until: None, recovery });
+    }
+    let mut presence = Presence { incarnation, created: secret["CreatedDate"].time(), ..Presence::default() };
+    for (id, stages) in secret["VersionIdsToStages"].as_object().into_iter().flatten() {
+        let stages: Vec<&str> = stages.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let health = match stages[..] {
+            _ if stages.contains(&"AWSCURRENT") => Health::Usable,
+            ["AWSPENDING"] => Health::Pending,
+            _ => Health::Superseded,
+        };
+        presence.labels.extend(stages.iter().map(|&stage| (stage.to_owned(), id.clone())));
+        presence.versions.push(VersionInfo::new(id, health));
+    }
+    let lacks = |presence: &Presence, id: &str| presence.versions.iter().all(|version| version.id != id);
+    if named.iter().any(|id| lacks(&presence, id)) {
+        for row in api.list(target, Call::ListSecretVersionIds(arn), "Versions")? {
+            let id = row["VersionId"].required()?;
+            if lacks(&presence, id) {
+                presence.versions.insert(0, VersionInfo::new(id, Health::Superseded));
+            }
+        }
+    }
+    // Stages give the order. Dates do not, as a rollback moves `AWSCURRENT` to an older version.
+    presence.versions.sort_by_key(|version| (version.health == Health::Pending, version.health == Health::Usable));
+    presence.latest = presence.labels.get("AWSCURRENT").cloned();
+    Ok(Status::Present(presence))
+}
+
+/// By its ARN, and then by each name that the ARN could stand for.
+fn describe(api: &Api, target: &Target) -> Asked<Option<Value>> {
+    if target.account().is_none() {
+        return api.get(target, Call::DescribeSecret(target.name()));
+    }
+    if let Some(secret) = api.get(target, Call::DescribeSecret(target.arn()))? {
+        return Ok(Some(secret));
+    }
+    api.require_own_account(target)?;
+    let mut names = [Some(target.name()), target.name_without_suffix()].into_iter().flatten();
+    let mut refusal = None;
+    // A policy may cover only one of the two names.
+    let found = names
+        .find_map(|name| api.get(target, Call::DescribeSecret(name)).map_err(|doubt| refusal = Some(doubt)).ok()?);
+    refusal.filter(|_| found.is_none()).map_or(Ok(found), Err)
+}

@@ -1,0 +1,121 @@
+//! Looking for a vault in Resource Manager. Each list is read once, however many vaults need it.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use super::requests::{Api, Call};
+use crate::cloud::Environment;
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::Fields;
+use crate::cloud::memo::Memo;
+use crate::evidence::{Presence, Question, Status};
+use crate::stores::Recovery;
+use crate::stores::azure::{ArmId, Target, arm_id};
+
+/// By subscription, and whether it is of HSMs.
+type Lists = Memo<(String, bool), Asked<Arc<[Value]>>>;
+
+pub struct Arm<'a> {
+    api: &'a Api<'a>,
+    /// The configured subscription, and those in the ids that the states hold.
+    known: BTreeSet<String>,
+    others: OnceLock<BTreeSet<String>>,
+    live: Lists,
+    deleted: Lists,
+}
+
+impl<'a> Arm<'a> {
+    pub fn new(api: &'a Api<'a>, environment: &Environment, questions: &[&Question]) -> Self {
+        let held = questions.iter().flat_map(|question| &question.incarnations).filter_map(|id| arm_id(id));
+        let known = held.map(|id| id.subscription).chain(environment.get("ARM_SUBSCRIPTION_ID"));
+        let known = known.map(str::to_ascii_lowercase).collect();
+        Self { api, known, others: OnceLock::new(), live: Memo::default(), deleted: Memo::default() }
+    }
+
+    pub fn by_id(&self, id: ArmId) -> Asked<Option<Status>> {
+        let Some(vault) = self.api.get(Call::Vault(id))? else { return Ok(None) };
+        let incarnation = Some(vault["id"].required()?.to_owned());
+        let created = vault["systemData"]["createdAt"].time();
+        Ok(Some(Status::Present(Presence { incarnation, created, ..Presence::default() })))
+    }
+
+    /// Where the name lives now. Lists lag both ways, so a miss proves nothing and a hit is confirmed by its id.
+    pub fn find_live(&self, vault: &Target) -> Option<Status> {
+        let hsm = vault.is_hsm();
+        self.search(|subscription| {
+            let list = || self.api.list(Call::Vaults { subscription, hsm }).map(Arc::from);
+            let rows = self.live.get((subscription.to_owned(), hsm), list).ok()?;
+            let ids = rows.iter().filter_map(|row| arm_id(row["id"].as_str()?));
+            ids.filter(|id| id.name.eq_ignore_ascii_case(vault.vault())).find_map(|id| self.by_id(id).ok()?)
+        })
+    }
+
+    pub fn find_deleted(&self, vault: &Target) -> Option<Status> {
+        self.search(|subscription| self.deleted_in(subscription, None, vault).ok()?)
+    }
+
+    pub fn deleted_in(&self, subscription: &str, location: Option<&str>, vault: &Target) -> Asked<Option<Status>> {
+        // A state may spell it `West Europe`.
+        let location = location.map(|location| location.replace(' ', "").to_ascii_lowercase());
+        let location = location.filter(|word| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric()));
+        let direct =
+            location.map(|location| self.api.get(Call::DeletedVault { subscription, location: &location, vault }));
+        if let Some(Ok(Some(row))) = &direct {
+            return recoverable(row).map(Some);
+        }
+        // It may have been made again in another region, and deleted there.
+        let hsm = vault.is_hsm();
+        let list = || self.api.list(Call::DeletedVaults { subscription, hsm }).map(Arc::from);
+        let rows = match self.deleted.get((subscription.to_ascii_lowercase(), hsm), list) {
+            Err(_) if matches!(direct, Some(Ok(None))) => return Ok(None),
+            rows => rows?,
+        };
+        for row in rows.iter() {
+            if row["name"].required()?.eq_ignore_ascii_case(vault.vault()) {
+                return recoverable(row).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// Names are global and stay reserved through soft deletion, so any subscription can tell.
+    pub fn is_name_free(&self, vault: &Target) -> Asked<bool> {
+        let mut doubt = Doubt::new("no subscription to ask in", "set ARM_SUBSCRIPTION_ID");
+        for subscription in self.known.iter().take(3).chain(std::iter::once_with(|| self.others().first()).flatten()) {
+            match self.api.get(Call::NameAvailability { subscription, vault }) {
+                Ok(reply) => {
+                    return reply.and_then(|reply| reply["nameAvailable"].as_bool()).ok_or_else(Doubt::malformed);
+                }
+                Err(refusal) => doubt = refusal,
+            }
+        }
+        Err(doubt)
+    }
+
+    fn search(&self, look_in: impl Fn(&str) -> Option<Status> + Sync) -> Option<Status> {
+        let across = |subscriptions: &BTreeSet<String>| subscriptions.par_iter().find_map_any(|id| look_in(id));
+        across(&self.known).or_else(|| across(self.others()))
+    }
+
+    /// The remaining subscriptions that this identity can see.
+    fn others(&self) -> &BTreeSet<String> {
+        self.others.get_or_init(|| {
+            let rows = self.api.list(Call::Subscriptions).unwrap_or_default();
+            let ids = rows.iter().filter_map(|row| row["subscriptionId"].as_str()).map(str::to_ascii_lowercase);
+            ids.filter(|id| !self.known.contains(id)).collect()
+        })
+    }
+}
+
+fn recoverable(row: &Value) -> Asked<Status> {
+    let properties = &row["properties"];
+    let id = properties.get("mhsmId").unwrap_or(&properties["vaultId"]).required()?;
+    let location = properties["location"].as_str().map(str::to_owned);
+    Ok(Status::Recoverable {
+        until: properties["scheduledPurgeDate"].time(),
+        recovery: Recovery { incarnation: Some(id.to_owned()), location, ..Recovery::default() },
+    })
+}

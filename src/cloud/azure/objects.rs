@@ -1,0 +1,93 @@
+//! The verdict on a secret, a key or a certificate.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::requests::{Api, Call};
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::Fields;
+use crate::cloud::memo::Memo;
+use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::stores::Recovery;
+use crate::stores::azure::{Collection, Target};
+
+/// The rows of a deleted list, by name.
+type Deleted = Arc<HashMap<String, Value>>;
+
+pub struct Objects<'a> {
+    api: &'a Api<'a>,
+    deleted: Memo<(String, Collection), Asked<Deleted>>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(api: &'a Api<'a>) -> Self {
+        Self { api, deleted: Memo::default() }
+    }
+
+    pub fn status(&self, target: &Target, collection: Collection, name: &str) -> Asked<Status> {
+        let rows = self.api.list(Call::Versions(target, collection, name))?;
+        if !rows.is_empty() {
+            return presence(&rows, self.api.session.now).map(Status::Present);
+        }
+        // A certificate is also a secret and a key, and only recovering the certificate brings those back.
+        let has_certificate = collection != Collection::Certificates && !target.is_hsm();
+        let mut refusal = None;
+        for list in has_certificate.then_some(Collection::Certificates).into_iter().chain([collection]) {
+            match self.deleted(target, list).as_ref().map(|deleted| deleted.get(name)) {
+                Ok(Some(row)) => {
+                    let certificate = list == Collection::Certificates || row["managed"] == true;
+                    let recovery = Recovery { certificate, ..Recovery::default() };
+                    return Ok(Status::Recoverable { until: row["scheduledPurgeDate"].time(), recovery });
+                }
+                Ok(None) => {}
+                Err(doubt) => refusal = Some(doubt.clone()),
+            }
+        }
+        let proof = format!("{} lists no version of it, and it is not among the deleted", target.vault());
+        refusal.map_or(Ok(Status::Gone { proof }), Err)
+    }
+
+    fn deleted(&self, vault: &Target, collection: Collection) -> Asked<Deleted> {
+        self.deleted.get((vault.host(), collection), || {
+            let rows = self.api.list(Call::DeletedObjects(vault, collection))?;
+            rows.into_iter().map(|row| Ok((id_part(&row, 0)?, row))).collect::<Asked<_>>().map(Arc::new)
+        })
+    }
+}
+
+fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
+    let mut versions = rows.iter().map(|row| version(row, now)).collect::<Asked<Vec<_>>>()?;
+    // The list has no promised order, and may repeat a row if a version is added between pages.
+    versions.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
+    versions.dedup();
+    let usable = || versions.iter().filter(|version| version.health == Health::Usable);
+    let newest = usable().next_back().and_then(|version| version.created);
+    let tied: Vec<_> = usable().filter(|version| version.created == newest).map(|version| version.id.clone()).collect();
+    Ok(Presence {
+        latest: versions.last().map(|version| version.id.clone()),
+        tied: if tied.len() > 1 { tied } else { Vec::new() },
+        versions,
+        ..Presence::default()
+    })
+}
+
+fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
+    let attributes = &row["attributes"];
+    let health = match (attributes["exp"].time(), attributes["nbf"].time()) {
+        _ if attributes["enabled"] == false => Health::Disabled,
+        (Some(end), _) if end <= now => Health::Expired,
+        (_, Some(start)) if start > now => Health::Pending,
+        _ => Health::Usable,
+    };
+    let created = attributes["created"].time().ok_or_else(Doubt::malformed)?;
+    Ok(VersionInfo { created: Some(created), ..VersionInfo::new(id_part(row, 1)?, health) })
+}
+
+/// The name (0) or the version (1) in `https://HOST/COLLECTION/NAME/VERSION`.
+fn id_part(row: &Value, index: usize) -> Asked<String> {
+    let id = row.get("kid").unwrap_or(&row["id"]).required()?;
+    id.split('/').nth(4 + index).map(str::to_ascii_lowercase).ok_or_else(Doubt::malformed)
+}

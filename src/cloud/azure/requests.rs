@@ -1,0 +1,196 @@
+//! Every request that Azure can be sent, and how its errors read. None of them returns a value.
+
+use serde_json::{Value, json};
+
+use super::credentials::Login;
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::{Endpoint, Fields, all_pages, encode};
+use crate::cloud::session::Session;
+use crate::cloud::{Reply, Request};
+use crate::stores::Store;
+use crate::stores::azure::{ArmId, Collection, Target};
+
+const ARM_VERSION: &str = "api-version=2026-02-01";
+const DATA_VERSION: &str = "api-version=7.4";
+
+#[derive(Clone, Copy)]
+pub enum Call<'a> {
+    Subscriptions,
+    Vault(ArmId<'a>),
+    Vaults {
+        subscription: &'a str,
+        hsm: bool,
+    },
+    DeletedVault {
+        subscription: &'a str,
+        location: &'a str,
+        vault: &'a Target,
+    },
+    DeletedVaults {
+        subscription: &'a str,
+        hsm: bool,
+    },
+    /// A POST that changes nothing.
+    NameAvailability {
+        subscription: &'a str,
+        vault: &'a Target,
+    },
+    /// One row of a list, to learn whether the host answers at all.
+    Knock(&'a Target),
+    Versions(&'a Target, Collection, &'a str),
+    DeletedObjects(&'a Target, Collection),
+}
+
+pub struct Api<'a> {
+    pub session: &'a Session<'a>,
+    login: &'a Login<'a>,
+}
+
+impl Call<'_> {
+    fn path_and_query(&self) -> String {
+        let provider = |subscription| format!("/subscriptions/{}/providers/Microsoft.KeyVault", encode(subscription));
+        let live = |hsm| if hsm { "managedHSMs" } else { "vaults" };
+        let deleted = |hsm| if hsm { "deletedManagedHSMs" } else { "deletedVaults" };
+        let path = match *self {
+            Self::Subscriptions => return "/subscriptions?api-version=2022-12-01".to_owned(),
+            Self::Vault(ArmId { subscription, group, name, hsm, .. }) => {
+                let group = encode(group);
+                format!(
+                    "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.KeyVault/{}/{name}",
+                    live(hsm)
+                )
+            }
+            Self::Vaults { subscription, hsm } => format!("{}/{}", provider(subscription), live(hsm)),
+            Self::DeletedVault { subscription, location, vault } => {
+                format!("{}/locations/{location}/{}/{}", provider(subscription), deleted(vault.is_hsm()), vault.vault())
+            }
+            Self::DeletedVaults { subscription, hsm } => format!("{}/{}", provider(subscription), deleted(hsm)),
+            Self::NameAvailability { subscription, .. } => format!("{}/checkNameAvailability", provider(subscription)),
+            Self::Knock(vault) => {
+                return format!("/{}?maxresults=1&{DATA_VERSION}", if vault.is_hsm() { "keys" } else { "secrets" });
+            }
+            Self::Versions(_, collection, name) => format!("/{}/{name}/versions", collection.as_str()),
+            Self::DeletedObjects(_, collection) => format!("/deleted{}", collection.as_str()),
+        };
+        match self.data_plane() {
+            Some(_) => format!("{path}?maxresults=25&{DATA_VERSION}"),
+            None => format!("{path}?{ARM_VERSION}"),
+        }
+    }
+
+    fn data_plane(&self) -> Option<&Target> {
+        match *self {
+            Self::Knock(vault) | Self::Versions(vault, ..) | Self::DeletedObjects(vault, _) => Some(vault),
+            _ => None,
+        }
+    }
+
+    /// Whether this code of a 404 says that the thing asked for is absent, rather than its subscription or route.
+    fn is_absent(&self, code: &str) -> bool {
+        match self {
+            Self::Vault(_) => matches!(code, "ResourceNotFound" | "ResourceGroupNotFound"),
+            Self::DeletedVault { .. } => matches!(code, "ResourceNotFound" | "DeletedVaultNotFound"),
+            Self::Versions(..) => matches!(code, "SecretNotFound" | "KeyNotFound" | "CertificateNotFound"),
+            _ => false,
+        }
+    }
+
+    /// What it does, and the right that allows it.
+    fn needs(&self) -> (String, String) {
+        let reader = |collection: &Collection, hsm_role| match self.data_plane() {
+            Some(vault) if vault.is_hsm() => format!("Managed HSM Crypto {hsm_role} on {}", vault.vault()),
+            _ => format!("Key Vault Reader on the vault, or list on {} in its access policy", collection.as_str()),
+        };
+        match self {
+            Self::Versions(_, kind, _) => (format!("list {}", kind.as_str()), reader(kind, "Auditor")),
+            Self::DeletedObjects(_, kind) => (format!("list deleted {}", kind.as_str()), reader(kind, "Officer")),
+            Self::DeletedVault { .. } | Self::DeletedVaults { .. } => {
+                ("read deleted vaults".to_owned(), "Key Vault Reader on the subscription".to_owned())
+            }
+            _ => ("read the vault".to_owned(), "Key Vault Reader on the vault or its subscription".to_owned()),
+        }
+    }
+
+    fn refusal(&self, reply: &Reply, error: &Value) -> Doubt {
+        let Some(code) = error["code"].as_str() else { return reply.foreign() };
+        let inner = error["innererror"]["code"].as_str().unwrap_or(code);
+        let tenant = "sign in to the tenant that holds it: set ARM_TENANT_ID, or run `az login --tenant`";
+        match (reply.status, inner) {
+            (401, _) => Doubt::new("401: the token is not accepted here", tenant),
+            (403, "ForbiddenByFirewall" | "ForbiddenByConnection") => Doubt::new(
+                "403: the vault's firewall refuses this network",
+                "run this from a network that the vault allows, or through its private endpoint",
+            ),
+            (403, _) => {
+                let (action, right) = self.needs();
+                Doubt::new(format!("403: no right to {action}"), format!("grant {right}"))
+            }
+            (_, "SubscriptionNotFound") => Doubt::new("its subscription is not visible", tenant),
+            (status, _) => Doubt::refused(status, code, "look it up with `az keyvault`, or try again later"),
+        }
+    }
+}
+
+impl<'a> Api<'a> {
+    /// Signs in first, so that wrong credentials cost one request.
+    pub fn new(session: &'a Session<'a>, login: &'a Login<'a>) -> Asked<Self> {
+        login.token(login.arm_host).map(|_| Self { session, login })
+    }
+
+    pub fn send(&self, call: Call) -> Asked<Reply> {
+        self.session.client.send(&self.request(call)?)
+    }
+
+    /// `None` where Azure itself says that there is no such thing.
+    pub fn get(&self, call: Call) -> Asked<Option<Value>> {
+        read(call, &self.send(call)?)
+    }
+
+    pub fn list(&self, call: Call) -> Asked<Vec<Value>> {
+        let first = self.request(call)?;
+        all_pages(|link| {
+            let request = link.map(|link| follow(&first, link)).transpose()?;
+            match read(call, &self.session.client.send(request.as_ref().unwrap_or(&first))?)? {
+                Some(mut page) => {
+                    let rows = page.take_rows("value").ok_or_else(Doubt::malformed)?;
+                    Ok((rows, page["nextLink"].as_str().map(str::to_owned)))
+                }
+                None if link.is_none() => Ok((Vec::new(), None)),
+                None => Err(Doubt::new("it was deleted while being read", "check again")),
+            }
+        })
+    }
+
+    fn request(&self, call: Call) -> Asked<Request> {
+        let host = call.data_plane().map_or(self.login.arm_host.to_owned(), Target::host);
+        let audience = call.data_plane().and(host.split_once('.')).map_or(host.as_str(), |(_, suffix)| suffix);
+        let (endpoint, path) = (Endpoint::own(Store::Azure, &host)?, call.path_and_query());
+        let request = match call {
+            Call::NameAvailability { vault, .. } => {
+                let body = json!({"name": vault.vault(), "type": "Microsoft.KeyVault/vaults"});
+                endpoint.post(&path, "application/json", body.to_string())
+            }
+            _ => endpoint.get(&path),
+        };
+        Ok(request.bearing(&self.login.token(audience)?))
+    }
+}
+
+fn read(call: Call, reply: &Reply) -> Asked<Option<Value>> {
+    let body = reply.json();
+    match reply.status {
+        200 if body.is_object() => Ok(Some(body)),
+        404 if body["error"]["code"].as_str().is_some_and(|code| call.is_absent(code)) => Ok(None),
+        _ => Err(call.refusal(reply, &body["error"])),
+    }
+}
+
+/// Only the query is taken from a `nextLink`, and only if the rest is the first page's.
+fn follow(first: &Request, link: &str) -> Asked<Request> {
+    let [bare, with_port] = ["", ":443"].map(|port| format!("https://{}{port}{}", first.host(), first.path()));
+    let is_same = |place: &str| place.eq_ignore_ascii_case(&bare) || place.eq_ignore_ascii_case(&with_port);
+    match link.split_once('?') {
+        Some((place, query)) if is_same(place) => Ok(Request { url: format!("{bare}?{query}"), ..first.clone() }),
+        _ => Err(Doubt::new("the list's next page is somewhere else", Doubt::malformed().settle)),
+    }
+}

@@ -1,0 +1,77 @@
+//! The verdict on a vault or HSM.
+
+use super::arm::Arm;
+use super::requests::{Api, Call};
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::evidence::{Presence, Question, Status};
+use crate::stores::Object;
+use crate::stores::azure::{ArmId, Target, arm_id};
+
+pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Asked<Status> {
+    let held: Vec<ArmId> =
+        question.incarnations.iter().filter(|id| vault.accepts_incarnation(id)).filter_map(|id| arm_id(id)).collect();
+    let (mut missing, mut refusal) = (Vec::new(), None);
+    for id in held {
+        match arm.by_id(id) {
+            Ok(Some(present)) => return Ok(present),
+            Ok(None) => missing.push(id),
+            Err(doubt) => refusal = Some(doubt),
+        }
+    }
+    for id in &missing {
+        match arm.deleted_in(id.subscription, question.location.as_deref(), vault) {
+            Ok(Some(recoverable)) => return Ok(recoverable),
+            Ok(None) => {}
+            Err(doubt) => refusal = Some(doubt),
+        }
+    }
+    if let Some(present) = arm.find_live(vault) {
+        return Ok(present);
+    }
+    let Err(silence) = knock(api, vault) else {
+        return if missing.is_empty() {
+            Ok(Status::Present(Presence::default()))
+        } else {
+            Err(elsewhere("it answers"))
+        };
+    };
+    let is_name_free = (!vault.is_hsm()).then(|| arm.is_name_free(vault).ok()).flatten();
+    if let Some(recoverable) = (is_name_free != Some(true)).then(|| arm.find_deleted(vault)).flatten() {
+        return Ok(recoverable);
+    }
+    if let Some(doubt) = refusal {
+        return Err(doubt);
+    }
+    let not_found = "Azure has nothing at its id, nor among the deleted; its host does not answer";
+    let proof = match (missing.is_empty(), is_name_free) {
+        (false, Some(true)) => format!("{not_found}, and its name is free"),
+        (false, Some(false)) => return Err(elsewhere("its name is taken")),
+        // A time-out or a TLS error comes from a host that exists.
+        (false, None) if api.session.client.found_no(&vault.host()) => not_found.to_owned(),
+        (true, Some(true)) => "its host does not answer, and Azure says that its name is free".to_owned(),
+        (true, Some(false)) => {
+            return Err(Doubt { why: "its name is taken, but it does not answer".into(), ..silence });
+        }
+        (_, None) => return Err(silence),
+    };
+    Ok(Status::Gone { proof })
+}
+
+/// Succeeds if the host answers in Key Vault's own words, even to refuse.
+fn knock(api: &Api, vault: &Target) -> Asked<()> {
+    let reply = api.send(Call::Knock(vault))?;
+    let body = reply.json();
+    match (reply.status, body["error"]["code"].as_str()) {
+        (200, _) if body["value"].is_array() => Ok(()),
+        (401 | 403, Some("Unauthorized" | "Forbidden" | "AccessDenied")) => Ok(()),
+        _ => Err(reply.foreign()),
+    }
+}
+
+fn elsewhere(sign: &str) -> Doubt {
+    Doubt::new(
+        format!("not at its id, yet {sign}"),
+        "it was moved or made again, and its new id was not found: set ARM_SUBSCRIPTION_ID to where it is now, \
+         grant Key Vault Reader there, or wait 20 minutes for Azure's lists",
+    )
+}

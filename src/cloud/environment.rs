@@ -1,0 +1,76 @@
+//! The variables that a check may read, and that the programs it runs inherit.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Secret;
+use super::doubt::{Asked, Doubt};
+
+#[derive(Clone, Default)]
+pub struct Environment(Arc<BTreeMap<OsString, OsString>>);
+
+impl Environment {
+    pub fn of_process() -> Self {
+        // Windows ignores case in names, and spells one of them `Path`.
+        let normal = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
+        Self(Arc::new(std::env::vars_os().map(|(name, value)| (normal(name), value)).collect()))
+    }
+
+    pub(super) fn all(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+        self.0.iter()
+    }
+
+    /// An empty variable counts as unset, as it does for the providers.
+    pub(super) fn path(&self, name: &str) -> Option<&Path> {
+        self.0.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(Path::new)
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&str> {
+        self.path(name)?.to_str()
+    }
+
+    /// The first of these that is set, and its value.
+    pub(super) fn first<'n>(&self, names: &[&'n str]) -> Option<(&'n str, &str)> {
+        names.iter().find_map(|&name| Some((name, self.get(name)?)))
+    }
+
+    pub(super) fn is_on(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| ["1", "t", "true"].iter().any(|on| value.eq_ignore_ascii_case(on)))
+    }
+
+    pub(super) fn in_home(&self, file: &str) -> Option<PathBuf> {
+        Some(self.path("HOME").or(self.path("USERPROFILE"))?.join(file))
+    }
+
+    pub(super) fn milliseconds(&self, name: &str, default: u32) -> Duration {
+        Duration::from_millis(self.get(name).and_then(|value| value.parse().ok()).unwrap_or(default).into())
+    }
+
+    /// The trimmed text of the file that a variable names.
+    pub(super) fn file(&self, name: &str) -> Asked<Secret> {
+        self.path(name)
+            .and_then(read_secret)
+            .ok_or_else(|| Doubt::new(format!("cannot read {name}"), format!("point {name} at a readable file")))
+    }
+}
+
+pub(super) fn read_secret(path: &Path) -> Option<Secret> {
+    let text = Secret::new(std::fs::read_to_string(path).ok()?);
+    Some(Secret::new(text.trim().to_owned())).filter(|text| !text.is_empty())
+}
+
+impl FromIterator<(String, String)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
+        Self(Arc::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
+    }
+}
+
+impl fmt::Debug for Environment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
+    }
+}

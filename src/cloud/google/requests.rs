@@ -1,0 +1,97 @@
+//! Every request that Google can be sent, and how its errors read. None of them returns a value.
+
+use serde_json::Value;
+
+use super::credentials;
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::{Endpoint, Fields, all_pages, encode};
+use crate::cloud::session::Session;
+use crate::cloud::{Reply, Secret};
+use crate::stores::google::Target;
+use crate::stores::{Object, Store};
+
+pub struct Api<'a> {
+    pub session: &'a Session<'a>,
+    pub token: Secret,
+}
+
+impl Api<'_> {
+    /// `None` where Google itself says that there is no such thing.
+    pub fn object(&self, target: &Target) -> Asked<Option<Value>> {
+        self.get(target, "")
+    }
+
+    pub fn key_version(&self, key: &Target, number: u64) -> Asked<Option<Value>> {
+        self.get(key, &format!("/cryptoKeyVersions/{number}"))
+    }
+
+    pub fn secret_versions(&self, secret: &Target) -> Asked<Vec<Value>> {
+        all_pages(|token| {
+            let token = token.map(|token| format!("&pageToken={}", encode(token))).unwrap_or_default();
+            let page = self.get(secret, &format!("/versions?pageSize=100{token}"))?;
+            let mut page = page.ok_or_else(|| Doubt::new("it was deleted while being read", "check again"))?;
+            // An empty list is left out, so an empty page is told from a stranger's by what else it holds.
+            let is_own = |name: &String| ["versions", "nextPageToken", "totalSize"].contains(&name.as_str());
+            let rows = match page.take_rows("versions") {
+                Some(rows) => rows,
+                None if page.as_object().is_some_and(|fields| fields.keys().all(is_own)) => Vec::new(),
+                None => return Err(Doubt::malformed()),
+            };
+            Ok((rows, page["nextPageToken"].as_str().map(str::to_owned)))
+        })
+    }
+
+    fn get(&self, target: &Target, tail: &str) -> Asked<Option<Value>> {
+        let environment = self.session.environment;
+        let mut request = self.endpoint(target)?.get(&format!("/v1/{}{tail}", target.name())).bearing(&self.token);
+        if environment.is_on("USER_PROJECT_OVERRIDE") {
+            let project = environment.get("GOOGLE_BILLING_PROJECT").unwrap_or(target.project());
+            request = request.with("x-goog-user-project", project);
+        }
+        let reply = self.session.client.send(&request)?;
+        let body = reply.json();
+        match reply.status {
+            200 if body.is_object() => Ok(Some(body)),
+            404 if body["error"]["status"] == "NOT_FOUND" && body["error"]["code"] == 404 => Ok(None),
+            _ => Err(refusal(target, &reply, &body["error"])),
+        }
+    }
+
+    fn endpoint(&self, target: &Target) -> Asked<Endpoint> {
+        let (host, variables): (_, &[_]) = match target.location() {
+            _ if target.is_key() => {
+                ("cloudkms".into(), &["GOOGLE_KMS_CUSTOM_ENDPOINT", "CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS"])
+            }
+            // The global host does not know regional secrets, so its override is not theirs.
+            Some(location) => {
+                (format!("secretmanager.{location}.rep"), &["GOOGLE_SECRET_MANAGER_REGIONAL_CUSTOM_ENDPOINT"])
+            }
+            None => (
+                "secretmanager".into(),
+                &["GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT", "CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER"],
+            ),
+        };
+        let own = Endpoint::own(Store::Google, &format!("{host}.googleapis.com"))?;
+        let Some((variable, url)) = self.session.environment.first(variables) else { return Ok(own) };
+        let url = url.replace("{{location}}", target.location().unwrap_or_default());
+        Endpoint::chosen(Store::Google, variable, url.trim_end_matches('/').trim_end_matches("/v1"))
+    }
+}
+
+fn refusal(target: &Target, reply: &Reply, error: &Value) -> Doubt {
+    let Some(code) = error["status"].as_str() else { return reply.foreign() };
+    let has_reason = |reason| error["details"].as_array().into_iter().flatten().any(|row| row["reason"] == reason);
+    let (project, service) = (target.project(), if target.is_key() { "cloudkms" } else { "secretmanager" });
+    match reply.status {
+        401 => Doubt::new("401: the token is wrong or has expired", credentials::SETTLE),
+        403 if has_reason("SERVICE_DISABLED") || has_reason("USER_PROJECT_DENIED") => Doubt::new(
+            "403: the API is off, or needs a quota project",
+            format!("enable {service}.googleapis.com, or set USER_PROJECT_OVERRIDE=true and GOOGLE_BILLING_PROJECT"),
+        ),
+        403 => Doubt::new(
+            format!("403: no right to view the {}", target.noun()),
+            format!("grant roles/{service}.viewer in {project}, and check that the project exists"),
+        ),
+        status => Doubt::refused(status, code, "look it up with gcloud, or try again later"),
+    }
+}

@@ -1,0 +1,66 @@
+//! The verdict on a secret or a key.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::requests::Api;
+use crate::cloud::doubt::{Asked, Doubt, plain};
+use crate::cloud::http::Fields;
+use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::stores::Object;
+use crate::stores::google::Target;
+
+pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
+    let Some(object) = api.object(target)? else {
+        let proof = format!("Google has no {} of this name in project {}", target.noun(), target.project());
+        return Ok(Status::Gone { proof });
+    };
+    object["name"].required()?;
+    let presence = if target.is_key() { key(api, target, &object, named) } else { secret(api, target, &object) }?;
+    Ok(Status::Present(Presence { created: object["createTime"].time(), ..presence }))
+}
+
+fn secret(api: &Api, target: &Target, secret: &Value) -> Asked<Presence> {
+    let versions = in_order(&api.secret_versions(target)?)?;
+    let aliases = secret["versionAliases"].as_object().into_iter().flatten();
+    Ok(Presence {
+        labels: aliases.map(|(alias, id)| Ok((alias.clone(), id.number()?.to_string()))).collect::<Asked<_>>()?,
+        latest: versions.last().map(|version| version.id.clone()),
+        versions,
+        ..Presence::default()
+    })
+}
+
+/// A key may have thousands of versions, so only the primary and the named ones are read.
+fn key(api: &Api, target: &Target, key: &Value, named: &[String]) -> Asked<Presence> {
+    let mut rows: Vec<Value> = key.get("primary").into_iter().cloned().collect();
+    let primary = rows.first().map(number).transpose()?;
+    for number in named.iter().filter_map(|id| id.parse().ok()).filter(|&number| Some(number) != primary) {
+        rows.extend(api.key_version(target, number)?);
+    }
+    Ok(Presence { versions: in_order(&rows)?, latest: primary.map(|number| number.to_string()), ..Presence::default() })
+}
+
+fn in_order(rows: &[Value]) -> Asked<Vec<VersionInfo>> {
+    let numbered = rows.iter().map(|row| Ok((number(row)?, version(row)?))).collect::<Asked<BTreeMap<_, _>>>()?;
+    Ok(numbered.into_values().collect())
+}
+
+fn number(row: &Value) -> Asked<u64> {
+    row["name"].required()?.rsplit('/').next().and_then(|id| id.parse().ok()).ok_or_else(Doubt::malformed)
+}
+
+fn version(row: &Value) -> Asked<VersionInfo> {
+    let (health, until) = match row["state"].required()? {
+        "ENABLED" => (Health::Usable, None),
+        "DISABLED" => (Health::Disabled, row["scheduledDestroyTime"].time()),
+        "DESTROY_SCHEDULED" => (Health::Deleted, row["destroyTime"].time()),
+        "DESTROYED" => (Health::Destroyed, None),
+        state => {
+            let why = format!("a version is {}", plain(state).unwrap_or("in an unknown state"));
+            return Err(Doubt::new(why, "look it up with gcloud, and check again once it is enabled"));
+        }
+    };
+    Ok(VersionInfo { id: number(row)?.to_string(), health, created: row["createTime"].time(), until })
+}

@@ -1,0 +1,122 @@
+//! One request and its reply, apart from how they travel.
+
+use serde_json::Value;
+
+use crate::cloud::Secret;
+use crate::cloud::doubt::Doubt;
+use crate::stores::Store;
+
+/// One exchange, with no retry and no redirect.
+pub trait Transport: Sync {
+    fn exchange(&self, request: &Request) -> Result<Reply, Fault>;
+}
+
+/// It has no `Debug`, as it carries credentials.
+#[derive(Clone)]
+pub struct Request {
+    pub store: Store,
+    pub method: &'static str,
+    pub url: String,
+    /// Names are in lower case.
+    pub headers: Vec<(String, Secret)>,
+    pub body: Secret,
+}
+
+#[derive(Clone)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: Secret,
+}
+
+/// Why there was no reply.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The name does not resolve, or the proxy says that it cannot reach it.
+    NoSuchHost,
+    /// The connection was refused or broke off.
+    Connection,
+    /// The proxy is down, or will not carry the request.
+    Proxy,
+    TimedOut,
+    Tls,
+    /// The named setting cannot be used.
+    Setting(&'static str),
+}
+
+impl Request {
+    /// With its port, if the URL has one.
+    pub fn host(&self) -> &str {
+        self.after_scheme().split(['/', '?']).next().unwrap_or_default()
+    }
+
+    pub fn path(&self) -> &str {
+        self.after_scheme()[self.host().len()..].split('?').next().unwrap_or_default()
+    }
+
+    pub fn query(&self) -> &str {
+        self.url.split_once('?').map_or("", |(_, query)| query)
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(held, _)| held == name).map(|(_, value)| value.as_str())
+    }
+
+    pub(in crate::cloud) fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.to_owned(), Secret::new(value.to_owned())));
+        self
+    }
+
+    pub(in crate::cloud) fn bearing(self, token: &str) -> Self {
+        self.with("authorization", &Secret::new(["Bearer ", token].concat()))
+    }
+
+    fn after_scheme(&self) -> &str {
+        self.url.split_once("://").map_or(&self.url, |(_, rest)| rest)
+    }
+}
+
+impl Reply {
+    pub fn new(status: u16, body: impl ToString) -> Self {
+        Self { status, headers: Vec::new(), body: Secret::new(body.to_string()) }
+    }
+
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub(in crate::cloud) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(held, _)| held.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// `Null` if it is not JSON.
+    pub(in crate::cloud) fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap_or_default()
+    }
+
+    /// For an error that is not in the store's own words.
+    pub(in crate::cloud) fn foreign(&self) -> Doubt {
+        let doubt = Doubt::malformed();
+        Doubt { why: format!("{}: {}", self.status, doubt.why), ..doubt }
+    }
+}
+
+impl Fault {
+    pub(in crate::cloud) fn doubt(&self, host: &str) -> Doubt {
+        let reach = format!("run this where {host} can be reached: check the VPN, private DNS and HTTPS_PROXY");
+        match self {
+            Self::NoSuchHost => Doubt::new("the host was not found", reach),
+            Self::Connection => Doubt::new("the connection failed", reach),
+            Self::TimedOut => Doubt::new("no reply in time", reach),
+            Self::Proxy => {
+                Doubt::new("the proxy did not let it through", format!("check HTTPS_PROXY and NO_PROXY for {host}"))
+            }
+            Self::Tls => Doubt::new(
+                "the TLS handshake failed",
+                format!("put the authority that signs {host} in SSL_CERT_FILE, AWS_CA_BUNDLE or VAULT_CACERT"),
+            ),
+            Self::Setting(name) => Doubt::new(format!("cannot use {name}"), format!("correct {name}")),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! HTTP as all the stores use it: which hosts, how often, and through what.
+
+mod client;
+mod endpoint;
+mod exchange;
+mod json;
+mod network;
+mod paging;
+mod proxy;
+mod retry;
+mod trust;
+
+pub use client::Client;
+pub use endpoint::{Endpoint, encode};
+pub use exchange::{Fault, Reply, Request, Transport};
+pub use json::Fields;
+pub use network::{Network, time_limit};
+pub use paging::all_pages;

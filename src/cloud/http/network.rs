@@ -1,0 +1,90 @@
+//! The real transport.
+
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use ureq::http::{self, Uri};
+use ureq::{Agent, Error};
+
+use super::client::PER_HOST;
+use super::{Fault, Reply, Request, Transport, proxy, trust};
+use crate::cloud::memo::Memo;
+use crate::cloud::{Environment, Secret};
+use crate::stores::Store;
+
+pub struct Network<'a> {
+    environment: &'a Environment,
+    /// One for each store, proxy variable and use of TLS. Each keeps its connections.
+    agents: Memo<(Store, Option<&'static str>, bool), Result<Agent, Fault>>,
+}
+
+/// For one exchange.
+pub fn time_limit(environment: &Environment) -> Duration {
+    environment.milliseconds("TFMEND_TIMEOUT_MS", 15_000)
+}
+
+impl<'a> Network<'a> {
+    pub fn new(environment: &'a Environment) -> Self {
+        Self { environment, agents: Memo::default() }
+    }
+
+    fn agent(&self, store: Store, proxy: Option<&'static str>, is_tls: bool) -> Result<Agent, Fault> {
+        let config = Agent::config_builder()
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .timeout_global(Some(time_limit(self.environment)))
+            .max_idle_connections(8 * PER_HOST)
+            .max_idle_connections_per_host(PER_HOST)
+            .user_agent(concat!("tfmend/", env!("CARGO_PKG_VERSION")))
+            .proxy(proxy.map(|variable| proxy::named_by(variable, self.environment)).transpose()?)
+            .tls_config(trust::settings(is_tls.then_some(store), self.environment)?);
+        Ok(config.build().new_agent())
+    }
+}
+
+impl Transport for Network<'_> {
+    fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+        let uri: Uri = request.url.parse().map_err(|_| Fault::Setting("the endpoint"))?;
+        let is_tls = uri.scheme_str() == Some("https");
+        let proxy = proxy::variable_for(&uri, self.environment);
+        let agent = self.agents.get((request.store, proxy, is_tls), || self.agent(request.store, proxy, is_tls))?;
+        let head = http::Request::builder().method(request.method).uri(uri);
+        let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value.as_str()));
+        let sent = match request.method {
+            "GET" => head.body(()).map(|get| agent.run(get)),
+            _ => head.body(request.body.as_bytes()).map(|post| agent.run(post)),
+        };
+        let fault = |error| fault(error, proxy.is_some());
+        let mut response = sent.map_err(|_| Fault::Setting("the token's characters"))?.map_err(fault)?;
+        let body = response.body_mut().read_to_vec().map_err(fault)?;
+        let headers = response.headers().iter();
+        Ok(Reply {
+            status: response.status().as_u16(),
+            headers: headers
+                .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())))
+                .collect(),
+            body: Secret::new(String::from_utf8(body).unwrap_or_default()),
+        })
+    }
+}
+
+fn fault(error: Error, is_proxied: bool) -> Fault {
+    let is_unresolved = |error: &Error| match error {
+        // The standard library gives a failed look-up no kind of its own.
+        Error::Io(error) => error.to_string().contains("failed to lookup") || error.raw_os_error() == Some(11001),
+        other => matches!(other, Error::HostNotFound),
+    };
+    match error {
+        Error::Timeout(_) => Fault::TimedOut,
+        Error::Tls(_) | Error::Rustls(_) | Error::Pem(_) => Fault::Tls,
+        Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => Fault::Tls,
+        Error::Io(error) if error.kind() == ErrorKind::TimedOut => Fault::TimedOut,
+        Error::ConnectProxyFailed(reason) if reason.contains("502") || reason.contains("503") => Fault::NoSuchHost,
+        Error::ConnectProxyFailed(_) => Fault::Proxy,
+        // Behind a proxy, only the proxy's own name is looked up and connected to.
+        Error::Io(error) if is_proxied && error.kind() == ErrorKind::ConnectionRefused => Fault::Proxy,
+        error if is_unresolved(&error) && is_proxied => Fault::Proxy,
+        error if is_unresolved(&error) => Fault::NoSuchHost,
+        _ => Fault::Connection,
+    }
+}

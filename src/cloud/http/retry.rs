@@ -1,0 +1,79 @@
+//! Which failures are worth another try, and after how long.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+
+use super::{Fault, Reply};
+use crate::cloud::doubt::Doubt;
+use crate::stores::Store;
+
+#[derive(Clone)]
+pub enum Setback {
+    Fault(Fault),
+    /// With the seconds that `Retry-After` asks for.
+    Throttled(Option<f64>),
+    Server(u16, Option<f64>),
+}
+
+/// The tries of one request. Waits are counted in units, which are seconds outside tests.
+pub struct Backoff {
+    unit: Duration,
+    retries: i32,
+    waited: f64,
+}
+
+/// As long as waits of 1, 2, 4, 8 and 16 take.
+const LONGEST_WAIT: f64 = 31.0;
+
+impl Setback {
+    pub fn of(store: Store, reply: &Reply) -> Option<Self> {
+        let says = |words: &[&str]| words.iter().any(|word| reply.body.contains(word));
+        match reply.status {
+            429 => Some(Self::Throttled(retry_after(reply))),
+            400 if store == Store::Aws && says(&["Throttling", "RequestLimitExceeded"]) => Some(Self::Throttled(None)),
+            503 if store == Store::Vault && says(&["is sealed"]) => None,
+            500 | 502..=504 => Some(Self::Server(reply.status, retry_after(reply))),
+            _ => None,
+        }
+    }
+
+    pub fn doubt(&self, host: &str) -> Doubt {
+        let later = format!("try again in a few minutes, when {host} has recovered");
+        match self {
+            Self::Fault(fault) => fault.doubt(host),
+            Self::Throttled(_) => Doubt::new("throttled: too many requests", later),
+            Self::Server(status, _) => Doubt::new(format!("{status}: the server keeps failing"), later),
+        }
+    }
+}
+
+impl Backoff {
+    pub fn new(unit: Duration) -> Self {
+        Self { unit, retries: 0, waited: 0.0 }
+    }
+
+    /// How long to wait before the next try, if there is to be one.
+    pub fn after(&mut self, setback: &Setback) -> Option<Duration> {
+        let doubling = 2f64.powi(self.retries) * (1.0 - fastrand::f64() / 4.0);
+        let (most_retries, wait) = match setback {
+            Setback::Throttled(asked) => (if asked.is_some() { 30 } else { 5 }, asked.unwrap_or(doubling)),
+            Setback::Server(_, asked) => (3, asked.unwrap_or(doubling)),
+            // A kept connection may have been closed at the other end.
+            Setback::Fault(Fault::Connection | Fault::Proxy) => (2, doubling / 4.0),
+            Setback::Fault(Fault::TimedOut) => (1, 0.0),
+            Setback::Fault(Fault::NoSuchHost | Fault::Tls | Fault::Setting(_)) => return None,
+        };
+        self.retries += 1;
+        self.waited += wait;
+        (self.retries <= most_retries && self.waited <= LONGEST_WAIT).then(|| self.unit.mul_f64(wait))
+    }
+}
+
+fn retry_after(reply: &Reply) -> Option<f64> {
+    let text = reply.header("retry-after")?.trim();
+    let from_date = || Some(DateTimeParser::new().parse_timestamp(text).ok()?.duration_since(Timestamp::now()));
+    let seconds = text.parse::<u32>().ok().map(f64::from).or_else(|| Some(from_date()?.as_secs_f64()))?;
+    Some(seconds.max(0.1))
+}

@@ -1,0 +1,87 @@
+//! Which mount serves a path, and the verdict on a mount.
+
+use std::sync::Mutex;
+
+use super::requests::{Api, Mount, Outcome, parent};
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::memo::{Memo, lock};
+use crate::evidence::{Presence, Question, Status};
+use crate::stores;
+use crate::stores::vault::Target;
+
+/// How many of a mount's secrets are tried for a folder that the token may list.
+const FOLDERS_TRIED: usize = 3;
+
+pub struct Mounts<'a> {
+    api: &'a Api<'a>,
+    questions: &'a [&'a Question],
+    /// By namespace and path.
+    asked: Memo<(String, String), Asked<Option<Mount>>>,
+    /// With their namespaces. Mounts do not nest, so one that was found serves every path under it.
+    found: Mutex<Vec<(String, Mount)>>,
+}
+
+impl<'a> Mounts<'a> {
+    pub fn new(api: &'a Api<'a>, questions: &'a [&'a Question]) -> Self {
+        Self { api, questions, asked: Memo::default(), found: Mutex::default() }
+    }
+
+    pub fn status(&self, target: &Target) -> Asked<Status> {
+        let Some(mount) = self.serving(target)? else { return Ok(self.gone(target)) };
+        Ok(Status::Present(Presence { incarnation: mount.accessor, ..Presence::default() }))
+    }
+
+    pub fn gone(&self, target: &Target) -> Status {
+        let path = target.mount().unwrap_or(target.path());
+        Status::Gone {
+            proof: format!("nothing is mounted at {path} on {}; is that the right place?", self.api.place(target)),
+        }
+    }
+
+    /// `None` where the server says that nothing is mounted there.
+    pub fn serving(&self, target: &Target) -> Asked<Option<Mount>> {
+        let (namespace, path) = (target.namespace(), target.mount().unwrap_or(target.path()));
+        let serves = |(held, mount): &&(String, Mount)| held == namespace && mount.inside(path).is_some();
+        let known = lock(&self.found).iter().find(serves).map(|(_, mount)| mount.clone());
+        let ask = || self.asked.get((namespace.to_owned(), path.to_owned()), || self.ask(target));
+        match known.map_or_else(ask, |mount| Ok(Some(mount)))? {
+            Some(mount) if target.mount().is_some_and(|named| named != mount.path) => Err(Doubt::new(
+                "its mount's path lies inside another mount",
+                format!("compare it with `vault secrets list` on {}", self.api.place(target)),
+            )),
+            mount => Ok(mount),
+        }
+    }
+
+    fn ask(&self, target: &Target) -> Asked<Option<Mount>> {
+        if let Some(mount) = self.api.mount_of(target)? {
+            lock(&self.found).push((target.namespace().to_owned(), mount.clone()));
+            return Ok(Some(mount));
+        }
+        // Only a list that the token is allowed tells a missing mount from a hidden one.
+        for folder in self.folders(target) {
+            match self.api.list(target, &folder)? {
+                Outcome::NoRoute => return Ok(None),
+                Outcome::Denied => {}
+                Outcome::Found(_) | Outcome::Empty => break,
+            }
+        }
+        let path = target.mount().unwrap_or(parent(target.path()));
+        let settle = format!("allow list on {path}/*, on {}; or renew the token", self.api.place(target));
+        Err(Doubt::new("403: the mount is hidden or missing", settle))
+    }
+
+    /// The mount's top and its secrets' folders, as each version of the engine spells them.
+    fn folders(&self, target: &Target) -> Vec<String> {
+        let Some(mount) = target.mount() else { return vec![parent(target.path()).to_owned()] };
+        let mut inner: Vec<&str> = (self.questions.iter())
+            .filter_map(|question| if let stores::Target::Vault(other) = &question.target { Some(other) } else { None })
+            .filter(|other| (other.namespace(), other.mount()) == (target.namespace(), Some(mount)))
+            .filter_map(|other| Some(other.name().rsplit_once('/')?.0))
+            .collect();
+        inner.dedup();
+        let tails = inner.iter().take(FOLDERS_TRIED).map(|folder| format!("/{folder}"));
+        let tails = [String::new()].into_iter().chain(tails);
+        tails.flat_map(|tail| [format!("{mount}/metadata{tail}"), format!("{mount}{tail}")]).collect()
+    }
+}

@@ -1,0 +1,136 @@
+//! Every request that Vault can be sent, and how its errors read. None of them returns a value.
+
+use serde_json::Value;
+
+use super::credentials;
+use crate::cloud::Secret;
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::{Endpoint, Fields};
+use crate::cloud::session::Session;
+use crate::stores::vault::Target;
+
+pub struct Api<'a> {
+    pub session: &'a Session<'a>,
+    server: Endpoint,
+    token: Secret,
+}
+
+/// A mount, as the server describes it.
+#[derive(Clone)]
+pub struct Mount {
+    /// A prefix of the path that was asked about, without its last slash.
+    pub path: String,
+    pub accessor: Option<String>,
+    pub engine: Engine,
+}
+
+#[derive(Clone)]
+pub enum Engine {
+    Kv1,
+    Kv2(Versioned),
+    Other,
+}
+
+/// Proof that a mount is of version 2. On version 1, reading `metadata/…` would return a value.
+#[derive(Clone)]
+pub struct Versioned {
+    mount: String,
+}
+
+pub enum Outcome<T> {
+    Found(T),
+    /// The engine has nothing at this path.
+    Empty,
+    /// No engine serves this path.
+    NoRoute,
+    Denied,
+}
+
+impl<'a> Api<'a> {
+    pub fn new(session: &'a Session<'a>) -> Asked<Self> {
+        let environment = session.environment;
+        Ok(Self { session, server: credentials::server(environment)?, token: credentials::token(environment)? })
+    }
+
+    /// The mount that serves the target. `None` is a 403, which a missing mount gives even to root.
+    pub fn mount_of(&self, target: &Target) -> Asked<Option<Mount>> {
+        let asked = target.mount().unwrap_or(target.path());
+        let data = match self.get(target, &format!("sys/internal/ui/mounts/{asked}"))? {
+            Outcome::Found(data) => data,
+            Outcome::Denied => return Ok(None),
+            Outcome::Empty | Outcome::NoRoute => {
+                let settle = format!("check VAULT_ADDR and VAULT_NAMESPACE, which now mean {}", self.place(target));
+                return Err(Doubt::new("404: no such namespace, or not a Vault", settle));
+            }
+        };
+        let path = data["path"].required()?.trim_end_matches('/').to_owned();
+        let engine = match (data["type"].required()?, data["options"]["version"].as_str()) {
+            ("kv" | "generic", Some("2")) => Engine::Kv2(Versioned { mount: path.clone() }),
+            ("kv" | "generic", None | Some("" | "1")) => Engine::Kv1,
+            _ => Engine::Other,
+        };
+        let mount = Mount { path, accessor: data["accessor"].as_str().map(str::to_owned), engine };
+        // An auth method's path comes without its `auth/`.
+        let is_consistent = mount.inside(asked).is_some() || matches!(mount.engine, Engine::Other);
+        if is_consistent { Ok(Some(mount)) } else { Err(Doubt::malformed()) }
+    }
+
+    pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> Asked<Outcome<Value>> {
+        self.get(target, &format!("{}/metadata/{name}", engine.mount))
+    }
+
+    pub fn list(&self, target: &Target, folder: &str) -> Asked<Outcome<Value>> {
+        self.get(target, &format!("{folder}?list=true"))
+    }
+
+    /// The server and the namespace, which a state does not record.
+    pub fn place(&self, target: &Target) -> String {
+        match self.namespace(target).as_str() {
+            "" => format!("{}, in the root namespace", self.server.base()),
+            namespace => format!("{}, in namespace {namespace}", self.server.base()),
+        }
+    }
+
+    fn namespace(&self, target: &Target) -> String {
+        let outer = self.session.environment.get("VAULT_NAMESPACE").unwrap_or_default().trim_matches('/');
+        format!("{outer}/{}", target.namespace()).trim_matches('/').to_owned()
+    }
+
+    fn get(&self, target: &Target, path: &str) -> Asked<Outcome<Value>> {
+        // An agent or proxy may insist on the second header.
+        let mut request =
+            self.server.get(&format!("/v1/{path}")).with("x-vault-token", &self.token).with("x-vault-request", "true");
+        if let Some(namespace) = Some(self.namespace(target)).filter(|namespace| !namespace.is_empty()) {
+            request = request.with("x-vault-namespace", &namespace);
+        }
+        let reply = self.session.client.send(&request)?;
+        let mut body = reply.json();
+        if reply.status == 200 && body["data"].is_object() {
+            return Ok(Outcome::Found(body["data"].take()));
+        }
+        let errors = body["errors"].as_array().ok_or_else(|| reply.foreign())?;
+        let says = |words| errors.iter().filter_map(Value::as_str).any(|error| error.contains(words));
+        match reply.status {
+            404 if errors.is_empty() => Ok(Outcome::Empty),
+            404 if says("no handler for route") => Ok(Outcome::NoRoute),
+            403 if says("invalid token") => {
+                Err(Doubt::new("403: the token is wrong or has expired", credentials::SETTLE))
+            }
+            403 => Ok(Outcome::Denied),
+            503 if says("sealed") => Err(Doubt::new("503: Vault is sealed", "unseal it with `vault operator unseal`")),
+            status => Err(Doubt::refused(status, "", "see `vault status`, and check VAULT_ADDR and VAULT_NAMESPACE")),
+        }
+    }
+}
+
+impl Mount {
+    /// The rest of `path`, if it lies in this mount.
+    pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let rest = path.strip_prefix(&self.path)?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(parent, _)| parent)
+}

@@ -1,0 +1,98 @@
+//! The verdict on a secret in either version of the key-value engine.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::mounts::Mounts;
+use super::requests::{Api, Engine, Outcome, Versioned, parent};
+use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::http::Fields;
+use crate::cloud::memo::Memo;
+use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::stores::vault::Target;
+
+type Names = Arc<HashSet<String>>;
+
+pub struct Secrets<'a> {
+    api: &'a Api<'a>,
+    mounts: &'a Mounts<'a>,
+    /// By namespace and folder.
+    folders: Memo<(String, String), Asked<Names>>,
+}
+
+impl<'a> Secrets<'a> {
+    pub fn new(api: &'a Api<'a>, mounts: &'a Mounts<'a>) -> Self {
+        Self { api, mounts, folders: Memo::default() }
+    }
+
+    /// `None` for a path in another kind of engine.
+    pub fn status(&self, target: &Target) -> Asked<Option<Status>> {
+        let Some(mount) = self.mounts.serving(target)? else { return Ok(Some(self.mounts.gone(target))) };
+        let presence = match (&mount.engine, mount.inside(target.path())) {
+            (Engine::Other, _) | (_, None | Some("")) => return Ok(None),
+            (Engine::Kv1, _) => self.is_listed(target)?.then(Presence::default),
+            (Engine::Kv2(engine), Some(name)) => self.versions(target, engine, &mount.path, name)?,
+        };
+        let gone =
+            || Status::Gone { proof: format!("{} has no such secret on {}", mount.path, self.api.place(target)) };
+        Ok(Some(presence.map_or_else(gone, Status::Present)))
+    }
+
+    fn is_listed(&self, target: &Target) -> Asked<bool> {
+        let folder = parent(target.path());
+        let names = self.folders.get((target.namespace().to_owned(), folder.to_owned()), || {
+            let Some(mut data) = found(self.api.list(target, folder)?, "list", folder)? else {
+                return Ok(Arc::default());
+            };
+            let keys = data.take_rows("keys").ok_or_else(Doubt::malformed)?;
+            keys.iter().map(|key| key.required().map(str::to_owned)).collect::<Asked<_>>().map(Arc::new)
+        })?;
+        Ok(target.path().rsplit('/').next().is_some_and(|name| names.contains(name)))
+    }
+
+    fn versions(&self, target: &Target, engine: &Versioned, mount: &str, name: &str) -> Asked<Option<Presence>> {
+        // Where the state did not tell the mount from the name, the API's own folder may still be in the path.
+        let inner = ["data/", "metadata/"].iter().find_map(|folder| name.strip_prefix(folder));
+        for name in [Some(name), inner.filter(|_| target.mount().is_none())].into_iter().flatten() {
+            if let Some(data) = found(self.api.metadata(target, engine, name)?, "read", &format!("{mount}/metadata"))? {
+                return presence(&data, self.api.session.now).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn found(outcome: Outcome<Value>, capability: &str, folder: &str) -> Asked<Option<Value>> {
+    match outcome {
+        Outcome::Found(data) => Ok(Some(data)),
+        Outcome::Empty => Ok(None),
+        Outcome::NoRoute => Err(Doubt::new("its mount went away while being read", "check again")),
+        Outcome::Denied => Err(Doubt::new(
+            format!("403: no right to {capability} its metadata"),
+            format!("allow {capability} on {folder}/* in the token's policy"),
+        )),
+    }
+}
+
+fn presence(data: &Value, now: Timestamp) -> Asked<Presence> {
+    let mut versions = BTreeMap::new();
+    for (id, row) in data["versions"].as_object().ok_or_else(Doubt::malformed)? {
+        let health = match row["deletion_time"].time() {
+            _ if row["destroyed"] == true => Health::Destroyed,
+            // A time in the future is set by `delete_version_after`, and the version lives until then.
+            Some(time) if time <= now => Health::Deleted,
+            _ => Health::Usable,
+        };
+        let version = VersionInfo { created: row["created_time"].time(), ..VersionInfo::new(id, health) };
+        versions.insert(id.parse::<u64>().map_err(|_| Doubt::malformed())?, version);
+    }
+    Ok(Presence {
+        created: data["created_time"].time(),
+        latest: Some(data["current_version"].number()?).filter(|&number| number > 0).map(|number| number.to_string()),
+        versions: versions.into_values().collect(),
+        ..Presence::default()
+    })
+}
