@@ -1,1 +1,74 @@
-//! Reading Terraform's errors out of a log.
+//! What a Terraform log proves.
+//!
+//! Reading needs no state: `excerpt` finds the few places worth a look, `wrapper` and `message` undo what stands
+//! around them, and `sighting` matches each against the stores' tables. Then `scene` and `case` place the sightings
+//! in one state, `conclude` draws what they prove, and `answer` words it.
+
+mod answer;
+mod aws;
+mod azure;
+mod case;
+mod change;
+mod conclude;
+mod conclusions;
+mod excerpt;
+mod google;
+mod id;
+mod message;
+mod pattern;
+mod place;
+mod progress;
+mod reader;
+mod scene;
+mod shape;
+mod sighting;
+mod terraform;
+mod vault;
+mod wrapper;
+
+pub use conclusions::{Advice, Conclusions, Fact, Failure, IdChange, Missing};
+pub use id::shown_id;
+
+use self::scene::{Bearing, Scene};
+use super::Status;
+use crate::problem::Problem;
+use crate::state::State;
+use crate::stores::{Inventory, Target};
+
+pub const SIZE_LIMIT: u64 = 512 << 20;
+
+pub fn too_large() -> Problem {
+    Problem::new(
+        format!("the log is larger than {} MiB", SIZE_LIMIT >> 20),
+        "give only its end, where the errors are: tail -n 5000 FILE | tfmend scan --log -",
+    )
+}
+
+/// The addresses, references and ids of a log. None of its other text is kept, as it may hold secrets.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    sightings: Vec<sighting::Sighting>,
+    steps: Vec<progress::Step>,
+}
+
+impl Log {
+    pub fn read(bytes: &[u8]) -> Self {
+        // A byte order mark overrules the encoding, which covers PowerShell's UTF-16.
+        reader::read(&encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    /// Whether any recognised error concerns this state.
+    pub fn is_about(&self, state: &State, inventory: &Inventory) -> bool {
+        Scene::new(self, state, inventory, &|_| None).cases().iter().any(|case| case.bearing == Bearing::Here)
+    }
+
+    /// `known` is what the cloud or the operator said.
+    pub fn against(
+        &self,
+        state: &State,
+        inventory: &Inventory,
+        known: &dyn Fn(&Target) -> Option<Status>,
+    ) -> Conclusions {
+        conclude::conclude(&Scene::new(self, state, inventory, known))
+    }
+}

@@ -1,0 +1,82 @@
+//! What a log says of one state.
+
+use std::fmt;
+
+use crate::evidence::Status;
+use crate::state::Address;
+use crate::stores::{Reference, Target};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Conclusions {
+    pub facts: Vec<Fact>,
+    pub failed: Vec<Failure>,
+    pub missing: Vec<Missing>,
+    /// Destroyed and not created again: Terraform removed these on purpose.
+    pub destroyed: Vec<Address>,
+    pub changed_ids: Vec<IdChange>,
+    pub answers: Vec<Advice>,
+}
+
+/// Recoverable, or present with just the versions that the log speaks of. Never gone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fact {
+    pub target: Target,
+    pub status: Status,
+    pub says: String,
+}
+
+/// An instance that failed in a way that proves nothing about its object.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub instance: usize,
+    pub target: Target,
+    /// Short enough for a list's row.
+    pub why: String,
+    pub settle: String,
+}
+
+/// An address that the state lacks, though its object exists.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Missing {
+    pub address: Address,
+    pub reference: Option<Reference>,
+    pub name: Option<String>,
+    pub import_id: Option<String>,
+    /// The object has to be recovered first.
+    pub recoverable: bool,
+    pub says: String,
+}
+
+/// An id that is no store's reference, and changed during the run.
+#[derive(Clone, PartialEq)]
+pub struct IdChange {
+    pub owner: usize,
+    /// May be a secret: show it only through `shown_id`.
+    pub old: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Advice {
+    pub text: String,
+    /// The run's verdict, when there is no finding to repair.
+    pub verdict: Option<String>,
+    /// Offered, never recommended.
+    pub forget: Vec<Address>,
+    /// A live check would settle it.
+    pub wants_live: bool,
+}
+
+impl Advice {
+    /// Advice whose first sentence serves as the verdict.
+    pub(super) fn new(text: impl Into<String>) -> Self {
+        let text = text.into();
+        let verdict = text.split_inclusive(". ").next().map(|sentence| sentence.trim_end().to_owned());
+        Self { text, verdict, ..Self::default() }
+    }
+}
+
+impl fmt::Debug for IdChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IdChange").field("owner", &self.owner).finish_non_exhaustive()
+    }
+}

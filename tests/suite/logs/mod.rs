@@ -1,0 +1,66 @@
+//! Reading error logs.
+
+mod recorded;
+
+use tfmend::evidence::Status;
+use tfmend::evidence::log::{Conclusions, Log};
+use tfmend::state::State;
+use tfmend::stores::{Inventory, Target};
+
+struct Reading {
+    state: State,
+    is_about: bool,
+    found: Conclusions,
+}
+
+impl Reading {
+    /// `known` has what the cloud said, by short name.
+    fn of(state: Vec<u8>, log: &[u8], known: &[(&str, Status)]) -> Self {
+        let state = State::parse(state).unwrap();
+        let (inventory, log) = (Inventory::of(&state), Log::read(log));
+        let known = |target: &Target| known.iter().find(|(name, _)| *name == target.short_name()).map(|k| k.1.clone());
+        Self { is_about: log.is_about(&state, &inventory), found: log.against(&state, &inventory, &known), state }
+    }
+
+    /// Every conclusion but the answers, one to a line.
+    fn summary(&self) -> Vec<String> {
+        let Conclusions { facts, failed, missing, destroyed, changed_ids, .. } = &self.found;
+        let facts = facts.iter().map(|fact| {
+            let status = match &fact.status {
+                Status::Present(presence) => {
+                    let versions = presence.versions.iter().map(|v| format!("{:.4} {:?}", v.id, v.health));
+                    versions.collect::<Vec<_>>().join(", ")
+                }
+                Status::Recoverable { recovery, .. } => if recovery.disabled { "disabled" } else { "deleted" }.into(),
+                other => panic!("a log cannot prove {other:?}"),
+            };
+            format!("{}: {status}", fact.target.short_name())
+        });
+        let failed = failed.iter().map(|failure| {
+            assert!(failure.why.len() <= 50 && !failure.settle.contains('{'), "{failure:?}");
+            format!("failed {}", self.state.address(failure.instance))
+        });
+        let missing = missing.iter().map(|missing| {
+            let how = if missing.recoverable { "recover" } else { "import" };
+            format!("{how} {} as {}", missing.address, missing.import_id.as_deref().unwrap_or("?"))
+        });
+        let destroyed = destroyed.iter().map(|address| format!("destroyed {address}"));
+        let changed =
+            changed_ids.iter().map(|change| format!("{} was {}", self.state.address(change.owner), change.old));
+        facts.chain(failed).chain(missing).chain(destroyed).chain(changed).collect()
+    }
+
+    fn answers(&self) -> String {
+        self.found.answers.iter().map(|advice| advice.text.as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    #[track_caller]
+    fn says(&self, words: &[&str]) {
+        let answers = self.answers();
+        words.iter().for_each(|words| assert!(answers.contains(words), "{words:?} is not in: {answers}"));
+    }
+}
+
+fn present() -> Status {
+    Status::Present(Default::default())
+}
