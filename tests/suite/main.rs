@@ -6,4 +6,6 @@ mod config;
 
 mod cloud;
 
+mod server;
+
 mod logs;

@@ -1,1 +1,0 @@
-//! Live checks against a server on loopback.

@@ -1,0 +1,228 @@
+use serde_json::{Value, json};
+
+use super::*;
+use crate::server::{Reply, SUBSCRIPTION, Seen};
+
+pub const SECRET: &str = "https://kv-shop.vault.azure.net/secrets/db";
+const URL: &str = "https://kv-shop.vault.azure.net/";
+const HOST: &str = "kv-shop.vault.azure.net";
+const OTHER: &str = "22222222-2222-4222-8222-222222222222";
+const PURGE: &str = "2030-01-01T00:00:00Z";
+
+fn id(subscription: &str) -> String {
+    format!("/subscriptions/{subscription}/resourceGroups/rg/providers/Microsoft.KeyVault/vaults/kv-shop")
+}
+
+fn error(status: u16, code: &str) -> Reply {
+    Reply::new(status, json!({"error": {"code": code, "message": "azure-credential"}}))
+}
+
+fn page(rows: Value) -> Reply {
+    Reply::new(200, json!({"value": rows}))
+}
+
+fn version(digit: char, attributes: Value) -> Value {
+    json!({"id": format!("{SECRET}/{}", digit.to_string().repeat(32)), "attributes": attributes})
+}
+
+pub fn one_version() -> Reply {
+    page(json!([version('a', json!({"created": 1}))]))
+}
+
+fn deleted_vault(subscription: &str) -> Value {
+    let properties = json!({"vaultId": id(subscription), "location": "westeurope", "scheduledPurgeDate": PURGE});
+    json!({"name": "kv-shop", "properties": properties})
+}
+
+/// An Azure with no vault in it, but for the first of `replies` whose text ends the request's path.
+fn azure(resolves: bool, replies: &[(&str, Reply)]) -> Server {
+    let replies: Vec<_> = replies.iter().map(|(end, reply)| (end.to_string(), reply.clone())).collect();
+    Server::azure(if resolves { &[] } else { &[HOST] }, move |seen| {
+        match (replies.iter().find(|(end, _)| seen.path.ends_with(end)), seen.path.rsplit('/').next().unwrap()) {
+            (Some((_, reply)), _) => reply.clone(),
+            (_, "subscriptions") => page(json!([{"subscriptionId": SUBSCRIPTION}, {"subscriptionId": OTHER}])),
+            (_, "checkNameAvailability") => Reply::new(200, json!({"nameAvailable": true})),
+            (_, "kv-shop") => error(404, "ResourceNotFound"),
+            _ => page(json!([])),
+        }
+    })
+}
+
+fn taken() -> (&'static str, Reply) {
+    ("checkNameAvailability", Reply::new(200, json!({"nameAvailable": false})))
+}
+
+fn list_in(subscription: &str, list: &str) -> String {
+    format!("{subscription}/providers/Microsoft.KeyVault/{list}")
+}
+
+#[test]
+fn a_vault_is_found_by_its_id_though_no_list_has_it() {
+    let held = id(SUBSCRIPTION);
+    let server = azure(true, &[(&held, Reply::new(200, json!({"id": held, "systemData": {"createdAt": PURGE}})))]);
+    let expected = Presence { incarnation: Some(held.clone()), created: PURGE.parse().ok(), ..Presence::default() };
+    assert_eq!(ask_one(&server, &held), Status::Present(expected));
+    assert_eq!(server.count("management"), 1);
+}
+
+#[test]
+fn a_moved_vault_is_found_in_another_subscription() {
+    let listed = page(json!([{"id": id(OTHER)}]));
+    let server =
+        azure(true, &[(&list_in(OTHER, "vaults"), listed), (&id(OTHER), Reply::new(200, json!({"id": id(OTHER)})))]);
+    for text in [&id(SUBSCRIPTION), URL] {
+        assert_eq!(presence(&ask_one(&server, text)).incarnation, Some(id(OTHER)));
+    }
+}
+
+#[test]
+fn a_deleted_vault_is_recoverable_and_its_contents_are_not_asked_about() {
+    let recovery =
+        Recovery { incarnation: Some(id(SUBSCRIPTION)), location: Some("westeurope".into()), ..Recovery::default() };
+    let expected = [recoverable(Some(PURGE), recovery)];
+    let by_place = azure(true, &[("westeurope/deletedVaults/kv-shop", Reply::new(200, deleted_vault(SUBSCRIPTION)))]);
+    let vault = Question { location: Some("West Europe".into()), ..about(&id(SUBSCRIPTION)) };
+    assert_eq!(ask(&by_place, &[], &[vault, about(SECRET)]), expected);
+    assert_eq!(by_place.count(HOST), 0);
+
+    let by_list =
+        azure(false, &[taken(), (&list_in(SUBSCRIPTION, "deletedVaults"), page(json!([deleted_vault(SUBSCRIPTION)])))]);
+    assert_eq!(ask(&by_list, &[], &[about(URL)]), expected);
+}
+
+#[test]
+fn a_vault_is_gone_only_when_every_sign_agrees() {
+    let held = id(SUBSCRIPTION);
+    let denied = |end| (end, error(403, "AuthorizationFailed"));
+    let cases = [
+        (false, vec![], "gone"),
+        (false, vec![denied("checkNameAvailability")], "gone"),
+        (false, vec![("/vaults", page(json!([{"id": held}])))], "gone"),
+        (true, vec![], "not at its id, yet it answers"),
+        (false, vec![taken()], "not at its id, yet its name is taken"),
+        (false, vec![denied("deletedVaults")], "403: no right to read deleted vaults"),
+        (false, vec![denied("kv-shop")], "403: no right to read the vault"),
+        (false, vec![("kv-shop", error(404, "SubscriptionNotFound"))], "its subscription is not visible"),
+        (false, vec![("kv-shop", Reply::new(404, "<html>"))], "404: the reply is not the store's own"),
+        (
+            true,
+            vec![denied("checkNameAvailability"), ("/secrets", Reply::new(500, ""))],
+            "500: the server keeps failing",
+        ),
+    ];
+    for (resolves, replies, expected) in cases {
+        assert_eq!(word(&ask_one(&azure(resolves, &replies), &held)), expected);
+    }
+}
+
+#[test]
+fn a_vault_known_only_by_its_url_is_judged_by_its_host_and_its_name() {
+    let cases = [
+        (true, vec![("/secrets", error(403, "Forbidden"))], "present"),
+        (false, vec![], "gone"),
+        (false, vec![taken()], "its name is taken, but it does not answer"),
+        (false, vec![("checkNameAvailability", error(403, "AuthorizationFailed"))], "the host was not found"),
+        (true, vec![taken(), ("/secrets", Reply::new(403, "blocked"))], "its name is taken, but it does not answer"),
+    ];
+    for (resolves, replies, expected) in cases {
+        assert_eq!(word(&ask_one(&azure(resolves, &replies), URL)), expected);
+    }
+}
+
+#[test]
+fn a_vault_that_answers_is_present_though_resource_manager_refuses() {
+    let server = azure(true, &[("kv-shop", error(403, "AuthorizationFailed"))]);
+    assert_eq!(ask_one(&server, &id(SUBSCRIPTION)), Status::Present(Presence::default()));
+}
+
+#[test]
+fn an_hsm_has_its_own_lists_and_audience() {
+    let held = id(SUBSCRIPTION).replace("/vaults/", "/managedHSMs/");
+    let row = json!({"name": "kv-shop", "properties": {"mhsmId": held, "location": "westeurope"}});
+    let server = azure(true, &[("deletedManagedHSMs", page(json!([row])))]);
+    assert_eq!(word(&ask_one(&server, &held)), "recoverable");
+    assert_eq!(word(&ask_one(&server, "https://kv-shop.managedhsm.azure.net/keys/k")), "gone");
+    let last = server.log().pop().unwrap();
+    assert_eq!(last.path, "/deletedkeys");
+    assert_eq!(last.header("authorization"), "Bearer https%3A%2F%2Fmanagedhsm.azure.net%2F.default");
+}
+
+#[test]
+fn versions_are_read_past_empty_pages_and_ordered_by_age() {
+    let server = Server::azure(&[], |seen: &Seen| {
+        let next = |page| format!("https://{HOST}:443/secrets/db/versions?page={page}");
+        let body = match seen.query.as_str() {
+            "page=2" => json!({"value": [], "nextLink": next(3)}),
+            "page=3" => json!({"nextLink": null, "value": [
+                version('c', json!({"created": 20})),
+                version('d', json!({"created": 10, "exp": 11})),
+                version('e', json!({"created": 30, "nbf": 99_999_999_999_u64})),
+            ]}),
+            _ => json!({"nextLink": next(2), "value": [
+                version('a', json!({"created": 40, "enabled": false})),
+                version('b', json!({"created": 20, "enabled": true})),
+            ]}),
+        };
+        Reply::new(200, body)
+    });
+    let status = ask_one(&server, SECRET);
+    let [a, b, c, d, e] = ["a", "b", "c", "d", "e"].map(|digit| digit.repeat(32));
+    use Health::*;
+    assert_eq!(healths(presence(&status)), [(&*d, Expired), (&b, Usable), (&c, Usable), (&e, Pending), (&a, Disabled)]);
+    assert_eq!((&presence(&status).latest, &presence(&status).tied), (&Some(a), &vec![b, c]));
+}
+
+#[test]
+fn a_next_page_elsewhere_or_without_end_is_not_followed() {
+    for (link, expected, requests) in [
+        ("https://kv-other.vault.azure.net/secrets/db/versions?x", "the list's next page is somewhere else", 1),
+        ("https://kv-shop.vault.azure.net/secrets/db?x", "the list's next page is somewhere else", 1),
+        ("https://kv-shop.vault.azure.net/secrets/db/versions?x", "the list does not end", 2),
+    ] {
+        let server = azure(true, &[("versions", Reply::new(200, json!({"value": [], "nextLink": link})))]);
+        assert_eq!((word(&ask_one(&server, SECRET)), server.count("vault.azure.net")), (expected, requests));
+    }
+}
+
+#[test]
+fn a_missing_object_is_looked_for_in_deleted_lists_that_are_read_once() {
+    let row = |path| json!([{"id": format!("{URL}{path}"), "scheduledPurgeDate": 1_893_456_000}]);
+    let replies = [
+        ("deletedsecrets", page(row("secrets/DB"))),
+        ("deletedcertificates", page(row("certificates/tls"))),
+        ("tls/versions", error(404, "SecretNotFound")),
+    ];
+    let server = azure(true, &replies);
+    let statuses = ask(&server, &[], &["db", "tls", "old"].map(|name| about(&format!("{URL}secrets/{name}"))));
+    assert_eq!(statuses[0], recoverable(Some(PURGE), Recovery::default()));
+    assert_eq!(statuses[1], recoverable(Some(PURGE), Recovery { certificate: true, ..Recovery::default() }));
+    assert_eq!((word(&statuses[2]), server.count("/deleted")), ("gone", 2));
+}
+
+#[test]
+fn a_refusal_or_an_odd_reply_is_never_a_deletion() {
+    let firewall = json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByFirewall"}}});
+    let odd_id = json!([{"id": format!("{SECRET}/$(id)"), "attributes": {"created": 1}}]);
+    for (end, reply, expected) in [
+        ("versions", error(403, "Forbidden"), "403: no right to list secrets"),
+        ("versions", Reply::new(403, firewall), "403: the vault's firewall refuses this network"),
+        ("versions", error(401, "Unauthorized"), "401: the token is not accepted here"),
+        ("versions", error(404, "NotFound"), "404: NotFound"),
+        ("versions", error(400, "not a word"), "400: refused"),
+        ("versions", page(odd_id), "the reply holds an id of an unknown form"),
+        ("deletedsecrets", error(403, "Forbidden"), "403: no right to list deleted secrets"),
+        ("deletedcertificates", error(403, "Forbidden"), "403: no right to list deleted certificates"),
+    ] {
+        assert_eq!(word(&ask_one(&azure(true, &[(end, reply)]), SECRET)), expected);
+    }
+}
+
+#[test]
+fn a_token_goes_only_to_the_configured_cloud() {
+    let server = azure(true, &[]);
+    assert_eq!(
+        word(&ask_one(&server, "https://kv-shop.vault.azure.cn/secrets/db")),
+        "it is in another of Azure's clouds"
+    );
+    assert_eq!((server.log().len(), server.connections()), (1, 1));
+}
