@@ -1,11 +1,13 @@
 //! Words the answers. Nothing of the log reaches them but addresses, references and checked names.
 
+use std::collections::HashSet;
+
 use super::case::Case;
 use super::scene::Bearing;
 use super::shape::Proves;
 use super::{Advice, conclude};
 use crate::evidence::{Health, Status};
-use crate::stores::{Recovery, Target};
+use crate::stores::{Class, Recovery, Target};
 
 /// How many names, or different pieces of advice, one answer spells out.
 const MOST_NAMES: usize = 3;
@@ -15,8 +17,8 @@ const UNRECOGNISED: &str = "Nothing in the log was recognised as an error about 
      is concluded from it. Give the whole output of the run that failed, standard error included.";
 const MASKED: &str = "The pipeline masked part of a reference in the log with ***, so nothing is concluded from that \
      error. Give a log from a run outside the pipeline, or ask the cloud with --live.";
-const ELSEWHERE: &str = "about another state: this one does not have {it}. Nothing is concluded from that. Check the \
-     directory and the workspace.";
+const ABSENT: &str = "this one does not have {it}";
+const TWIN: &str = "it has addresses like this one's, but other objects at them";
 
 pub fn all(cases: &[Case]) -> Vec<Advice> {
     let note = |text: String| Advice { text, ..Advice::default() };
@@ -30,7 +32,11 @@ pub fn all(cases: &[Case]) -> Vec<Advice> {
     let mut answers: Vec<_> = groups.iter().map(|(_, cases)| answer(cases)).collect();
     if !elsewhere.is_empty() {
         let extent = if answers.is_empty() { "The log is" } else { "Part of the log is" };
-        answers.push(note(format!("{extent} {}", fill(ELSEWHERE, &elsewhere))));
+        let is_twin = elsewhere.iter().any(|case| case.bearing == Bearing::Twin);
+        let reason = fill(if is_twin { TWIN } else { ABSENT }, &elsewhere);
+        answers.push(note(format!(
+            "{extent} about another state: {reason}. Nothing is concluded from that. Check the directory and the workspace."
+        )));
     }
     answers.extend((!masked.is_empty()).then(|| Advice { wants_live: true, ..note(MASKED.into()) }));
     answers
@@ -38,7 +44,7 @@ pub fn all(cases: &[Case]) -> Vec<Advice> {
 
 fn vault(case: &Case) -> Option<Target> {
     let target = case.target()?;
-    target.container().or_else(|| (target.class() == crate::stores::Class::Container).then(|| target.clone()))
+    target.container().or_else(|| (target.class() == Class::Container).then(|| target.clone()))
 }
 
 fn grouped<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<(K, Vec<T>)> {
@@ -76,7 +82,6 @@ fn advise(case: &Case) -> Advice {
     if let Some(advice) = (shape.advise)(case) {
         return advice;
     }
-    let then = |more: &str| Advice::new(format!("{} {more}", shape.next).trim());
     match (shape.proves, case.status()) {
         (Proves::Nothing | Proves::Change, _) => Advice::new(shape.next),
         (_, Some(Status::Gone { .. })) => Advice::new(
@@ -86,19 +91,15 @@ fn advise(case: &Case) -> Advice {
             "Recover {{it}}, which {{is}} still recoverable, and leave the state as it is.{}",
             commands(case, &recovery)
         )),
-        (Proves::Exists, _) if !case.instances.is_empty() => {
+        (Proves::Exists, _) if case.is_in_state() => {
             Advice::new("The state has {at} now, so there is nothing to import. Plan again.")
         }
-        (Proves::Exists, _) => match conclude::missing(case).and_then(|missing| missing.import_id) {
-            Some(id) => Advice::new(
-                format!("Import {{at}}, if the object is this configuration's. The import id is {id}. {}", shape.next)
-                    .trim(),
-            ),
-            None => Advice {
-                wants_live: true,
-                ..Advice::new(format!("Import {{at}}, if the object is this configuration's. {}", shape.next).trim())
-            },
-        },
+        (Proves::Exists, _) => {
+            let id = conclude::import_id(case);
+            let gives = id.as_ref().map(|id| format!("The import id is {id}. ")).unwrap_or_default();
+            let text = format!("Import {{at}}, if the object is this configuration's. {gives}{}", shape.next);
+            Advice { wants_live: id.is_none(), ..Advice::new(text.trim_end()) }
+        }
         (Proves::Deleted, Some(Status::Present(_))) if case.absent_address().is_some() => {
             Advice::new("Recovered since: {it}. Import or put back {at} if it managed that, and apply again.")
         }
@@ -110,7 +111,7 @@ fn advise(case: &Case) -> Advice {
             Advice::new(format!("Keep {{it}}, which still exist{{s}}. {}", shape.next))
         }
         (Proves::Unverified(_) | Proves::Version(_), status) => {
-            Advice { wants_live: status.is_none() && case.subject.is_some(), ..then("") }
+            Advice { wants_live: status.is_none() && case.subject.is_some(), ..Advice::new(shape.next) }
         }
     }
 }
@@ -147,7 +148,7 @@ pub fn fill(template: &str, cases: &[&Case]) -> String {
 }
 
 fn list(names: impl Iterator<Item = String>, otherwise: &str) -> (String, usize) {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let names: Vec<_> = names.filter(|name| seen.insert(name.clone())).collect();
     let text = match &names[..] {
         [] => otherwise.to_owned(),

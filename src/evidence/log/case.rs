@@ -41,6 +41,12 @@ impl<'a> Case<'a> {
         self.address().filter(|address| self.instances.is_empty() && address.mode == Mode::Managed)
     }
 
+    /// Whether the state has the very instance that failed, and not just others of its block.
+    pub fn is_in_state(&self) -> bool {
+        let exact = self.sighting.place.as_ref().is_some_and(|place| place.exact);
+        (exact && !self.instances.is_empty()) || self.held().any(|held| Some(&held.reference.target) == self.target())
+    }
+
     pub fn target(&self) -> Option<&Target> {
         self.subject.as_ref().map(|subject| &subject.target)
     }
@@ -107,7 +113,9 @@ impl<'a> Case<'a> {
         let target = |mention: &Mention| mention.reference.target.clone();
         if !self.instances.is_empty() {
             let own = self.held().filter(|mention| mention.claim.is_some());
-            return self.only(own.map(target)).or_else(|| self.only(self.held().map(target)));
+            // A consumer can fail for reasons of its own, so it takes a name to blame what it holds.
+            let may_blame = named.name.is_some() || shape.proves == Proves::Nothing;
+            return self.only(own.map(target)).or_else(|| self.only(self.held().filter(|_| may_blame).map(target)));
         }
         let Some(address) = self.absent_address() else {
             return named.name.as_ref().and_then(|_| self.only(scene.targets.iter().cloned()));
@@ -167,7 +175,9 @@ impl<'a> Case<'a> {
                 held.store() == subject.target.store()
                     && (held.class() == subject.target.class() || subject.target.class() == Class::Container)
             };
-            self.held().any(|mention| is_alike(&mention.reference.target))
+            // The key that failed a consumer may be one that it has yet to take up.
+            let mut telling = self.held().filter(|held| held.claim.is_some() || subject.target.class() != Class::Key);
+            telling.any(|mention| is_alike(&mention.reference.target))
         };
         if self.names_something_here() {
             Bearing::Here

@@ -1,5 +1,7 @@
 //! Draws from each case what its shape proves, and no more.
 
+use std::collections::BTreeMap;
+
 use super::case::Case;
 use super::progress::Action;
 use super::scene::{Bearing, Scene};
@@ -8,7 +10,7 @@ use super::{Conclusions, Fact, Failure, IdChange, Missing, answer};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::state::Address;
 use crate::stores::aws::Service;
-use crate::stores::{Class, Mention, Owns, Recovery, Target, resource_type};
+use crate::stores::{Class, Owns, Recovery, Target, resource_type};
 
 pub fn conclude(scene: &Scene) -> Conclusions {
     let cases = scene.cases();
@@ -93,7 +95,7 @@ fn failures(case: &Case) -> Vec<Failure> {
         _ => case.instances.clone(),
     };
     let failure = |instance| {
-        let held = || scene.mentions(instance).iter().map(|mention: &Mention| &mention.reference.target);
+        let held = || scene.mentions(instance).iter().map(|mention| &mention.reference.target);
         let target = match case.target() {
             Some(subject) => held().find(|held| held.is_within(subject)).unwrap_or(subject),
             None => held().find(|held| shape.store.is_none_or(|store| store == held.store()))?,
@@ -104,7 +106,7 @@ fn failures(case: &Case) -> Vec<Failure> {
     instances.into_iter().filter_map(failure).collect()
 }
 
-pub fn missing(case: &Case) -> Option<Missing> {
+fn missing(case: &Case) -> Option<Missing> {
     let (address, shape, named) = (case.absent_address()?, case.sighting.shape, &case.sighting.named);
     let owns = resource_type(&address.type_name).map(|row| row.owns);
     let (recoverable, import_id) = match shape.proves {
@@ -123,7 +125,7 @@ pub fn missing(case: &Case) -> Option<Missing> {
     Some(Missing { address: address.clone(), reference, name, import_id, recoverable, says: answer::meaning(case) })
 }
 
-fn import_id(case: &Case) -> Option<String> {
+pub fn import_id(case: &Case) -> Option<String> {
     let named = &case.sighting.named;
     match case.target() {
         Some(Target::Aws(target)) if target.service() == Service::Secret => None,
@@ -136,7 +138,7 @@ fn import_id(case: &Case) -> Option<String> {
 
 fn destroyed(scene: &Scene, cases: &[Case]) -> Vec<Address> {
     let runs = scene.runs(cases);
-    let mut last = std::collections::BTreeMap::new();
+    let mut last = BTreeMap::new();
     for step in scene.log.steps.iter().filter(|step| runs.get(&step.unit) == Some(&Bearing::Here)) {
         if matches!(step.action, Action::Destroyed | Action::Created) {
             last.insert(&step.address, step.action);

@@ -7,7 +7,7 @@ use aho_corasick::automaton::Automaton;
 use aho_corasick::dfa::DFA;
 
 use super::pattern::squeeze;
-use super::{progress, shape};
+use super::{message, progress, shape};
 
 /// The heading of an error, as text and as JSON. It finds those whose own words a wrapper has cut in two.
 const HEADINGS: &[&str] = &["error:", "severity"];
@@ -41,10 +41,17 @@ pub fn next(text: &str, from: usize) -> Option<Excerpt> {
         }
     })?;
     let is_sign = anchors.match_pattern(state, 0).as_usize() >= HEADINGS.len() + progress::ANCHORS.len();
-    let line_break = memchr::memrchr2_iter(b'\n', b'\r', &bytes[..at])
-        .filter(|&end| !bytes[end..].starts_with(b"\r\n"))
-        .nth(if is_sign { LINES_BEFORE } else { 1 });
-    Some(Excerpt { start: from + line_break.map_or(0, |end| end + 1), anchor: from + at })
+    let mut start = at;
+    let line_breaks =
+        memchr::memrchr2_iter(b'\n', b'\r', &bytes[..at]).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+    for line_start in line_breaks.map(|end| end + 1).chain([0]).take(1 + if is_sign { LINES_BEFORE } else { 1 }) {
+        let line = text.get(from + line_start..from + start)?;
+        start = line_start;
+        if message::level(line).is_some() {
+            break;
+        }
+    }
+    Some(Excerpt { start: from + start, anchor: from + at })
 }
 
 /// The line that starts at `start`, and where the next one does.

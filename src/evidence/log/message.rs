@@ -29,8 +29,12 @@ impl Message {
         Self { unit, kind: Kind::Loose, text: String::new(), margin: String::new() }
     }
 
-    /// The message that `line` begins, if it begins one.
-    pub fn begun_by(unit: Unit, line: &str) -> Option<Self> {
+    /// The message that `line` begins, if it does not go on with `open`.
+    pub fn begun_by(unit: Unit, line: &str, open: Option<&Self>) -> Option<Self> {
+        Self::headed(unit, line).filter(|_| open.is_none_or(|open| !open.goes_on_with(line)))
+    }
+
+    fn headed(unit: Unit, line: &str) -> Option<Self> {
         let begin = |kind, margin: &str, text: &str| {
             Some(Self { unit, kind, text: text[..text.floor_char_boundary(SIZE_LIMIT)].into(), margin: margin.into() })
         };
@@ -38,8 +42,8 @@ impl Message {
         if line == EDGE {
             return Some(Self::loose(unit));
         }
-        if let Some(level) = ["[ERROR]", "[TRACE]", "[DEBUG]", "[INFO]", "[WARN]"].iter().find(|l| head.contains(**l)) {
-            let failed = *level == "[ERROR]" && !line.contains("diagnostic_severity=WARN");
+        if let Some(level) = level(line) {
+            let failed = level == "ERROR" && !line.contains("diagnostic_severity=WARN");
             let kind = if failed || heading(head, "Error:") == Some(0) { Kind::Error } else { Kind::Remark };
             return begin(kind, "", &line.replace("\\n", "\n").replace("\\\"", "\""));
         }
@@ -58,20 +62,45 @@ impl Message {
     /// Whether the next line may still belong to it.
     pub fn is_open(&self) -> bool {
         match self.kind {
-            Kind::Progress => self.text.contains("[id=") && !self.text.ends_with(']') && self.text.len() < 1024,
+            Kind::Progress => self.text.rfind('[') > self.text.rfind(']') && self.text.len() < 1024,
             _ => !self.text.is_empty(),
         }
     }
 
+    /// Whether `line` only looks like the beginning of another message.
+    fn goes_on_with(&self, line: &str) -> bool {
+        // Azure's SDK has "Original Error:" in the middle of its errors.
+        let is_cause = || {
+            let Some((before, _)) = line.split_once("Error:").filter(|(before, _)| before.len() < 100) else {
+                return false;
+            };
+            let end = &self.text[self.text.floor_char_boundary(self.text.len().saturating_sub(16))..];
+            pattern::squeeze(&[end, self.without_margin(before)].concat()).ends_with("Original")
+        };
+        // Terraform 0.11 nests an error under its full address, and repeats that without the module.
+        let is_nested = || {
+            let pair = place::of_bullet(&self.text).zip(place::of_bullet(line));
+            pair.is_some_and(|(outer, inner)| {
+                inner.module.is_empty() && !outer.module.is_empty() && inner.name == outer.name
+            })
+        };
+        is_cause() || (self.text.ends_with("occurred:") && is_nested())
+    }
+
     pub fn add(&mut self, line: &str) {
         let line = self.without_margin(line);
-        // Quoted source and planned values can hold anything, secrets too.
-        const QUOTED: &str = r#"^(?: [0-9]+: [\ ] | ├ | [-+~\ ]* "?[a-z0-9_]+"? [\ ]+ = [\ ] )"#;
-        let is_quoted = || pattern::compiled(QUOTED).is_some_and(|quoted| quoted.is_match(line));
-        if !line.is_empty() && self.text.len() + line.len() < SIZE_LIMIT && !is_quoted() {
+        if !line.is_empty() && self.text.len() + line.len() < SIZE_LIMIT && !self.is_quotation(line) {
             self.text.push('\n');
             self.text.push_str(line);
         }
+    }
+
+    /// Quoted source and planned values can hold anything, secrets too.
+    fn is_quotation(&self, line: &str) -> bool {
+        let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-+~\" ".contains(c));
+        let is_numbered = line.split_once(": ").is_some_and(|(number, _)| number.parse::<u32>().is_ok());
+        (is_numbered && self.text.contains(" line "))
+            || line.split_once(" = ").is_some_and(|(name, _)| is_word(name) && name.split_whitespace().count() <= 2)
     }
 
     fn without_margin<'a>(&self, line: &'a str) -> &'a str {
@@ -81,11 +110,17 @@ impl Message {
     }
 }
 
-/// Where `word` stands as a heading. Azure's SDK has "Original Error: autorest" in the middle of its errors.
+/// The level of a debug log's entry.
+pub fn level(line: &str) -> Option<&str> {
+    let mut words = line[..line.floor_char_boundary(160)].split('[').skip(1).filter_map(|rest| rest.split_once(']'));
+    words.find(|(word, _)| matches!(*word, "ERROR" | "WARN" | "INFO" | "DEBUG" | "TRACE")).map(|(word, _)| word)
+}
+
+/// Where `word` stands as a heading.
 fn heading(line: &str, word: &str) -> Option<usize> {
     let at_start = line.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
     let at = if at_start { 0 } else { line.find(word)? };
-    let (before, after) = (&line[..at], line[at + word.len()..].trim_start());
+    let before = &line[..at];
     let is_inner = before.ends_with(char::is_alphanumeric) || before.ends_with("Original ") || before.contains("= \"");
-    (!is_inner && !after.starts_with("autorest")).then_some(at)
+    (!is_inner).then_some(at)
 }

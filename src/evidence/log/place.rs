@@ -10,6 +10,13 @@ pub struct Place {
     pub exact: bool,
 }
 
+impl Place {
+    pub fn is_in_block(&self, other: &Address) -> bool {
+        let Address { mode, type_name, name, .. } = &self.address;
+        (mode, type_name, name) == (&other.mode, &other.type_name, &other.name)
+    }
+}
+
 const SENTENCES: &[&str] = &[
     "«expanding the plan for» (.+?) «to include new»",
     "«applying changes to» (.+?) , [[:space:]]* «provider»",

@@ -16,6 +16,7 @@ pub enum Action {
     Destroyed,
     Modifying,
     Modified,
+    Creating,
     Created,
 }
 
@@ -38,6 +39,7 @@ const WORDS: &[(&str, Action)] = &[
     (": Destruction complete", Action::Destroyed),
     (": Modifying...", Action::Modifying),
     (": Modifications complete", Action::Modified),
+    (": Creating...", Action::Creating),
     (": Creation complete", Action::Created),
 ];
 
@@ -52,6 +54,7 @@ pub const ANCHORS: &[&str] = &[
     "destruction complete",
     "modifying...",
     "modifications complete",
+    "creating...",
     "creation complete",
     "id_value",
 ];

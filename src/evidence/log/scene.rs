@@ -103,16 +103,17 @@ impl<'a> Scene<'a> {
     }
 
     /// The instances that a place may mean.
-    pub fn instances_at(&self, Place { address, exact }: &Place) -> Vec<usize> {
+    pub fn instances_at(&self, place: &Place) -> Vec<usize> {
+        let Place { address, exact } = place;
         if let Some(&instance) = self.current.get(address).filter(|_| *exact) {
             return vec![instance];
         }
+        // A line break in a key may not have been a space.
         let spelled = |address: &Address| squeeze(&address.to_string());
-        let alike = self.current.iter().filter(|(held, _)| {
-            (held.mode, &held.type_name, &held.name) == (address.mode, &address.type_name, &address.name)
-                // A line break in a key may not have been a space.
-                && (!exact || spelled(held) == spelled(address))
-        });
+        let alike = self
+            .current
+            .iter()
+            .filter(|(held, _)| place.is_in_block(held) && (!exact || spelled(held) == spelled(address)));
         let mut instances: Vec<_> = alike.map(|(_, &instance)| instance).collect();
         instances.sort_unstable();
         instances

@@ -125,7 +125,7 @@ impl Named {
 }
 
 /// Passes for an account, a project or a name, to see whether a masked word was a reference.
-pub const FILLER: &str = "000000000000";
+const FILLER: &str = "000000000000";
 
 pub fn is_masked(text: &str) -> bool {
     text.contains("***")

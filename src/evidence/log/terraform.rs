@@ -66,7 +66,7 @@ pub static VANISHED: Shape = Shape {
 
 pub static NEW_ID: Shape = Shape {
     proves: Proves::Change,
-    means: "The run gave {at} a new id, which whatever uses it gets one apply late.",
+    means: "The run gave {at} a new id. Whatever uses the id gets it one apply late.",
     next: APPLY_AGAIN,
     advise: changed,
     ..Shape::USUAL

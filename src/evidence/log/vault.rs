@@ -2,7 +2,7 @@
 
 use super::scene::Scene;
 use super::shape::{Proves, Shape};
-use crate::stores::{Class, Reference, Store, Target, Version};
+use crate::stores::{Class, Reference, Store, Target, Version, vault};
 
 pub const PARTS: &[&str] = &[
     r#"(?: no secret found at | no handler for route | Mount ) ["'] (?<it> [^"']+ ) ["']"#,
@@ -69,13 +69,8 @@ pub fn locate(path: &str, scene: &Scene) -> Option<Reference> {
             .max()?;
         let Target::Vault(mount) = mount else { return None };
         let versioned = name.strip_prefix("data/").or(name.strip_prefix("metadata/"));
-        crate::stores::vault::Target::new(
-            mount.namespace(),
-            mount.path(),
-            versioned.unwrap_or(name),
-            versioned.is_some(),
-        )
-        .map(Target::Vault)
+        vault::Target::new(mount.namespace(), mount.path(), versioned.unwrap_or(name), versioned.is_some())
+            .map(Target::Vault)
     };
     Some(Reference::new(secret.cloned().or_else(in_mount)?, Version::Whole))
 }

@@ -1,6 +1,11 @@
 //! Reading error logs.
 
+mod answers;
+mod bad_input;
+mod errors;
 mod recorded;
+mod shop;
+mod wrappers;
 
 use tfmend::evidence::Status;
 use tfmend::evidence::log::{Conclusions, Log};
