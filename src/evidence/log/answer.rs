@@ -6,7 +6,7 @@ use super::case::Case;
 use super::scene::Bearing;
 use super::shape::Proves;
 use super::{Advice, conclude};
-use crate::evidence::{Health, Status};
+use crate::evidence::{Health, Presence, Status};
 use crate::stores::{Class, Recovery, Target};
 
 /// How many names, or different pieces of advice, one answer spells out.
@@ -104,8 +104,17 @@ fn advise(case: &Case) -> Advice {
             Advice::new("Recovered since: {it}. Import or put back {at} if it managed that, and apply again.")
         }
         (Proves::Deleted, Some(Status::Present(_))) => Advice::new("Recovered since: {it}. Run Terraform again."),
+        (Proves::Disabled | Proves::Version(Health::Disabled), Some(Status::Present(now))) if is_usable(case, &now) => {
+            Advice::new("Enabled since: {it}. Run Terraform again.")
+        }
         (Proves::Deleted | Proves::Disabled | Proves::Version(Health::Disabled), _) => {
             Advice::new(format!("{}{}", shape.next, commands(case, &conclude::recovery(case))))
+        }
+        (Proves::Version(_), Some(Status::Present(ref now))) if let Some(current) = now.current() => {
+            Advice::new(format!(
+                "Move on to the current version, {}. Forgetting the instance would let an apply make the old value current.",
+                current.id
+            ))
         }
         (Proves::Unverified(_), Some(Status::Present(_))) => {
             Advice::new(format!("Keep {{it}}, which still exist{{s}}. {}", shape.next))
@@ -116,6 +125,11 @@ fn advise(case: &Case) -> Advice {
     }
 }
 
+fn is_usable(case: &Case, now: &Presence) -> bool {
+    let read = case.version().or(now.latest.as_deref());
+    now.versions.iter().any(|version| Some(&*version.id) == read && version.health == Health::Usable)
+}
+
 /// The words of a recover command are all within the store's alphabet, so they need no quotes.
 pub fn commands(case: &Case, recovery: &Recovery) -> String {
     let Some(topic) = case.topic() else { return String::new() };
@@ -123,7 +137,7 @@ pub fn commands(case: &Case, recovery: &Recovery) -> String {
         topic.container().filter(|vault| matches!(case.scene.settled(vault), Some(Status::Recoverable { .. })));
     let commands = with_vault.unwrap_or(topic).recover(recovery);
     let commands: Vec<_> = commands.iter().map(|words| format!("`{}`", words.join(" "))).collect();
-    if commands.is_empty() { String::new() } else { format!(" Run {}.", commands.join(", then ")) }
+    if commands.is_empty() { String::new() } else { format!(" The command: {}.", commands.join(", then ")) }
 }
 
 pub fn meaning(case: &Case) -> String {
@@ -137,7 +151,9 @@ pub fn fill(template: &str, cases: &[&Case]) -> String {
     };
     let name = |case: &Case| {
         let topic = case.topic().or_else(|| Some(case.changed_version()?.0));
-        topic.map(|topic| topic.short_name()).or_else(|| case.sighting.named.name.clone())
+        let version = case.version().filter(|_| matches!(case.sighting.shape.proves, Proves::Version(_)));
+        let lead = version.map(|id| format!("version {id} of ")).unwrap_or_default();
+        topic.map(|topic| lead + &topic.short_name()).or_else(|| case.sighting.named.name.clone())
     };
     let (it, count) = list(cases.iter().filter_map(|case| name(case).or_else(|| address(case))), "the object");
     let (at, _) = list(cases.iter().filter_map(|case| address(case)), "the resource");

@@ -45,7 +45,7 @@ pub const SHAPES: &[Shape] = &[
         signs: &["because it was deleted"],
         also: Some("on secret version"),
         proves: Proves::Version(Health::Superseded),
-        means: "AWS cleaned up an old version of {it}, so a newer one is current. The secret is not gone.",
+        means: "AWS cleaned up {it}, so a newer one is current. The secret is not gone.",
         next: "Find the current version with --live. Do not forget the instance: an apply would make the old value \
                current again.",
         ..SECRET

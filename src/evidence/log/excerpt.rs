@@ -15,10 +15,19 @@ const HEADINGS: &[&str] = &["error:", "severity"];
 /// How far above an error's telling words its beginning may lie.
 const LINES_BEFORE: usize = 8;
 
-static ANCHORS: LazyLock<Option<DFA>> = LazyLock::new(|| {
-    let signs = shape::all().flat_map(|shape| shape.signs);
-    let words = HEADINGS.iter().chain(progress::ANCHORS).chain(signs).map(|words| squeeze(words));
-    DFA::builder().ascii_case_insensitive(true).prefilter(false).build(words).ok()
+struct Anchor {
+    lines_before: usize,
+    /// It counts even in a debug entry that reports no failure.
+    logged: bool,
+}
+
+static ANCHORS: LazyLock<Option<(DFA, Vec<Anchor>)>> = LazyLock::new(|| {
+    let anchor = |words: &&str, lines_before, logged| (squeeze(words), Anchor { lines_before, logged });
+    let starts = HEADINGS.iter().chain(progress::ANCHORS).map(|words| anchor(words, 1, false));
+    let signs =
+        shape::all().flat_map(|shape| shape.signs.iter().map(move |sign| anchor(sign, LINES_BEFORE, shape.logged)));
+    let (words, anchors): (Vec<_>, Vec<_>) = starts.chain(signs).unzip();
+    Some((DFA::builder().ascii_case_insensitive(true).prefilter(false).build(words).ok()?, anchors))
 });
 
 pub struct Excerpt {
@@ -30,28 +39,44 @@ pub struct Excerpt {
 
 /// The next excerpt at or after `from`, which is the start of a line.
 pub fn next(text: &str, from: usize) -> Option<Excerpt> {
-    let anchors = ANCHORS.as_ref()?;
-    let bytes = text.as_bytes().get(from..)?;
-    let mut state = anchors.start_state(Anchored::No).ok()?;
-    // Stepping by hand passes over white space and frames, wherever they fall.
-    let at = bytes.iter().position(|&byte| {
-        byte.is_ascii_graphic() && {
-            state = anchors.next_state(Anchored::No, state, byte);
-            anchors.is_match(state)
+    let (search, anchors) = ANCHORS.as_ref()?;
+    let mut state = search.start_state(Anchored::No).ok()?;
+    let (mut at, mut line_end, mut is_chatter) = (from, from, false);
+    loop {
+        // Stepping by hand passes over white space and frames, wherever they fall.
+        at += text.as_bytes().get(at..)?.iter().position(|&byte| {
+            byte.is_ascii_graphic() && {
+                state = search.next_state(Anchored::No, state, byte);
+                search.is_match(state)
+            }
+        })?;
+        if at >= line_end {
+            let (line, next) = line_at(text, line_starts(text, line_end, at).next()?)?;
+            (line_end, is_chatter) = (next, self::is_chatter(line));
         }
-    })?;
-    let is_sign = anchors.match_pattern(state, 0).as_usize() >= HEADINGS.len() + progress::ANCHORS.len();
-    let mut start = at;
-    let line_breaks =
-        memchr::memrchr2_iter(b'\n', b'\r', &bytes[..at]).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
-    for line_start in line_breaks.map(|end| end + 1).chain([0]).take(1 + if is_sign { LINES_BEFORE } else { 1 }) {
-        let line = text.get(from + line_start..from + start)?;
-        start = line_start;
-        if message::level(line).is_some() {
-            break;
+        let mut found = (0..search.match_len(state)).map(|n| &anchors[search.match_pattern(state, n).as_usize()]);
+        if let Some(anchor) = found.find(|anchor| anchor.logged || !is_chatter) {
+            let starts = || line_starts(text, from, at).take(1 + anchor.lines_before);
+            let entry =
+                starts().find(|&start| line_at(text, start).and_then(|(line, _)| message::level(line)).is_some());
+            return Some(Excerpt { start: entry.or_else(|| starts().last())?, anchor: at });
         }
+        at += 1;
     }
-    Some(Excerpt { start: from + start, anchor: from + at })
+}
+
+/// A debug entry below the level of an error, with no line of Terraform's own output wrapped in it.
+fn is_chatter(line: &str) -> bool {
+    let head = &line[..line.floor_char_boundary(message::HEAD)];
+    message::level(line).is_some_and(|level| level != "ERROR")
+        && !["Error:", "│", "\"msg\"", "\"@message\""].iter().any(|mark| head.contains(mark))
+}
+
+/// The starts of the lines from the one that holds `at` back to the one at `from`.
+fn line_starts(text: &str, from: usize, at: usize) -> impl Iterator<Item = usize> {
+    let bytes = &text.as_bytes()[from..at];
+    let ends = memchr::memrchr2_iter(b'\n', b'\r', bytes).filter(|&end| !bytes[end..].starts_with(b"\r\n"));
+    ends.map(move |end| from + end + 1).chain([from])
 }
 
 /// The line that starts at `start`, and where the next one does.

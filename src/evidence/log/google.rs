@@ -12,7 +12,7 @@ pub const SHAPES: &[Shape] = &[
     Shape {
         signs: &["is in DESTROYED state"],
         proves: Proves::Version(Health::Destroyed),
-        means: "A version of {it} is destroyed, and its value is lost. The secret may have a newer one.",
+        means: "The value of {it} is destroyed for good. The secret may have a newer one.",
         next: "Look for a newer version with --live before you forget anything. One that an apply made again would \
                displace it as `latest`.",
         ..GOOGLE
@@ -20,8 +20,8 @@ pub const SHAPES: &[Shape] = &[
     Shape {
         signs: &["is in DISABLED state"],
         proves: Proves::Version(Health::Disabled),
-        means: "A version of {it} is disabled.",
-        next: "Enable that version of {it}, unless it was disabled on purpose.",
+        means: "Secret Manager has {it} as disabled.",
+        next: "Enable {it}, unless it was disabled on purpose.",
         ..GOOGLE
     },
     Shape {

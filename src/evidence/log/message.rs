@@ -5,6 +5,9 @@ use super::{pattern, place, progress};
 
 const SIZE_LIMIT: usize = 64 << 10;
 
+/// How far into a line its heading or level may stand.
+pub const HEAD: usize = 160;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Error,
@@ -38,7 +41,7 @@ impl Message {
         let begin = |kind, margin: &str, text: &str| {
             Some(Self { unit, kind, text: text[..text.floor_char_boundary(SIZE_LIMIT)].into(), margin: margin.into() })
         };
-        let head = &line[..line.floor_char_boundary(160)];
+        let head = &line[..line.floor_char_boundary(HEAD)];
         if line == EDGE {
             return Some(Self::loose(unit));
         }
@@ -112,7 +115,7 @@ impl Message {
 
 /// The level of a debug log's entry.
 pub fn level(line: &str) -> Option<&str> {
-    let mut words = line[..line.floor_char_boundary(160)].split('[').skip(1).filter_map(|rest| rest.split_once(']'));
+    let mut words = line[..line.floor_char_boundary(HEAD)].split('[').skip(1).filter_map(|rest| rest.split_once(']'));
     words.find(|(word, _)| matches!(*word, "ERROR" | "WARN" | "INFO" | "DEBUG" | "TRACE")).map(|(word, _)| word)
 }
 

@@ -93,3 +93,36 @@ fn only_ids_that_cannot_be_secrets_are_shown() {
         assert_eq!(shown_id(id), "••••");
     }
 }
+
+#[test]
+fn a_live_check_overrules_what_the_log_says_of_a_version() {
+    let with = |versions: &[(&str, Health)]| {
+        let versions = versions.iter().map(|&(id, health)| VersionInfo::new(id, health)).collect();
+        [("shop/db", Status::Present(Presence { versions, ..Default::default() }))]
+    };
+    let log = |state| error("", &format!("Secret Version [$GSM/versions/3] is in {state} state."));
+    read_knowing(&log("DISABLED"), &with(&[("3", Health::Usable)])).says(&["Enabled since: version 3 of shop/db."]);
+    read_knowing(&log("DISABLED"), &with(&[("3", Health::Disabled)])).says(&["Enable version 3 of shop/db"]);
+    read_knowing(&log("DESTROYED"), &with(&[("3", Health::Destroyed), ("4", Health::Usable)]))
+        .says(&["current version, 4."]);
+}
+
+#[test]
+fn a_consumer_supplies_what_the_error_leaves_out() {
+    let state = serde_json::json!({"version": 4, "lineage": "app", "serial": 1, "resources": [{
+        "mode": "managed", "type": "local_file", "name": "env",
+        "instances": [{
+            "attributes": {"content": expand("$DB/$OLD projects/shop/secrets/db/versions/3")},
+            "dependencies": ["azurerm_key_vault_secret.db"],
+        }],
+    }]});
+    let summary = |address, text| Reading::of(state.to_string().into(), error(address, text).as_bytes(), &[]).summary();
+    assert_eq!(
+        summary("azurerm_key_vault_secret.db", "Secret db is currently in a deleted but recoverable state"),
+        ["kv-shop/db: deleted", "recover azurerm_key_vault_secret.db as ?"]
+    );
+    assert_eq!(
+        summary("local_file.env", "Secret Version [$GSM/versions/3] is in DISABLED state"),
+        ["shop/db: 3 Disabled"]
+    );
+}

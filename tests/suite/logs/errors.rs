@@ -205,6 +205,7 @@ fn only_two_versions_of_one_object_are_outdated() {
     let summary = |old, new| read(&inconsistent_plan("azurerm_function_app.api", old, new)).summary().join("; ");
     assert_eq!(summary("$DB/$OLD", "$KV/secrets/abc/$NEW"), "");
     assert_eq!(summary("a $DB/$OLD b", "a $DB/$NEW b"), "kv-shop/db: aaaa Superseded, bbbb Usable");
+    assert_eq!(summary("$OLD", "$NEW"), "kv-shop/db: aaaa Superseded, bbbb Usable");
     assert_eq!(summary("$ACME/1337", "$ACME/unknown"), "");
 }
 
