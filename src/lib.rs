@@ -6,6 +6,8 @@
 
 pub mod problem;
 
+pub mod document;
+
 pub mod state;
 
 pub mod stores;
@@ -14,8 +16,16 @@ pub mod config;
 
 pub mod evidence;
 
+pub mod diagnosis;
+
 pub mod repair;
+
+pub mod render;
 
 pub mod cloud;
 
 pub mod backend;
+
+pub mod workflow;
+
+pub mod cli;

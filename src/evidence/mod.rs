@@ -1,7 +1,36 @@
 //! Facts about the objects in a store, and where each comes from.
 
 mod fact;
+mod questions;
+mod saved;
+mod snapshot;
+mod statement;
 
 pub mod log;
 
+use std::sync::Arc;
+
 pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
+pub use questions::Questions;
+pub use saved::Saved;
+pub use snapshot::Snapshot;
+pub use statement::Statement;
+
+/// Everything that is known besides the state and its configuration. Cheap to clone.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub live: Option<Arc<Check>>,
+    pub saved: Option<Arc<Saved>>,
+    pub statements: Vec<Statement>,
+    pub logs: Vec<Arc<log::Log>>,
+    pub previous: Option<Arc<Snapshot>>,
+}
+
+impl Evidence {
+    /// When the cloud was last asked, and as whom.
+    pub fn checked(&self) -> Option<(jiff::Timestamp, String)> {
+        let live = self.live.as_ref().map(|check| (check.at, &check.identities));
+        let (at, identities) = live.or(self.saved.as_ref().map(|saved| (saved.checked_at, &saved.identities)))?;
+        Some((at, identities.values().cloned().collect::<Vec<_>>().join(", ")))
+    }
+}

@@ -1,5 +1,14 @@
 //! From findings and choices to a patch; applying and inverting it.
 
+mod apply;
+mod patch;
 mod preview;
+mod repairs;
+mod selection;
+mod staging;
 
+pub use patch::{Change, Object, Patch, Set, SnapshotId};
 pub use preview::{Approved, Preview};
+pub use repairs::Repairs;
+pub use selection::Selection;
+pub use staging::Staging;

@@ -74,6 +74,14 @@ impl Address {
 }
 
 impl Selector {
+    /// A quick test that spares making the address of each of a resource's instances.
+    pub fn may_contain(&self, resource: &super::Resource) -> bool {
+        match self {
+            Self::Resource(address) => resource.holds(address),
+            Self::Module(steps) => steps.len() <= resource.module.len(),
+        }
+    }
+
     pub fn contains(&self, address: &Address) -> bool {
         match self {
             Self::Resource(wanted) => {

@@ -171,6 +171,16 @@ impl<'n> Path<'n> {
         })
     }
 
+    /// Each name and index on the way, as `sensitive_attributes` counts them.
+    pub fn steps(&self) -> Vec<String> {
+        let step = |turn: &Turn| match turn {
+            Turn::Name(name) => Some((*name).to_owned()),
+            Turn::Index(index) => Some(index.to_string()),
+            Turn::Unwrap => None,
+        };
+        self.0.iter().filter_map(step).collect()
+    }
+
     pub fn is_top_level(&self) -> bool {
         self.0.len() == 1
     }

@@ -23,3 +23,6 @@ pub use resource_type::{
     resource_type,
 };
 pub use typed::resolve_typed;
+
+/// Stands for any value that is not known to be safe to show, whatever its length.
+pub const MASK: &str = "••••";

@@ -153,7 +153,7 @@ impl Claim {
 
 impl ResourceType {
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
-    pub(super) const USUAL: Self = Self {
+    pub const USUAL: Self = Self {
         name: "",
         owns: Owns::Object,
         carriers: &["id"],

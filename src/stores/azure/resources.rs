@@ -50,7 +50,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     },
 ];
 
-const PURGES: &str = "delete and purge {n} live secret{s} or key{s}";
+const PURGES: &str = "delete and purge {n} live secret{s}";
 
 const VAULT: ResourceType = ResourceType {
     carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
@@ -127,7 +127,7 @@ const ITEM: ResourceType = ResourceType {
 };
 
 /// Any other Azure resource whose own id lies under a vault's: an access policy, a role assignment, an issuer.
-pub(in crate::stores) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
+pub fn attachment(type_name: &str) -> Option<&'static ResourceType> {
     static ATTACHMENT: ResourceType = ResourceType {
         name: "attachment",
         owns: Owns::Attachment,

@@ -1,0 +1,159 @@
+//! The subcommands, and the flags that work with all of them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Args, Parser, ValueEnum};
+
+use super::{fix, history, list, refs, scan, screen, undo};
+use crate::backend::{Access, Binary};
+use crate::cloud::Environment;
+use crate::problem::{Problem, Result};
+use crate::workflow::Inputs;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfmend demo                       try it on a built-in incident
+  tfmend                            open this directory's state; then c, a, Enter, w, y
+  tfmend scan --live                report what is stale, asking the cloud for metadata
+  tfmend scan --log error.log       explain a failed plan or apply
+  tfmend fix --live --write         preview the recommended repairs, and write them after a yes
+  tfmend fix --live --emit sh       print them as `state rm` and `import` commands
+  tfmend undo                       take the last write back";
+
+/// Repairs a Terraform or OpenTofu state that names deleted vaults or outdated secret versions.
+///
+/// Nothing changes without a preview and a yes, no secret value is shown, and the cloud is never changed.
+#[derive(Parser)]
+#[command(name = "tfmend", version, after_help = EXAMPLES, max_term_width = 120)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub subcommand: Option<Subcommand>,
+    #[command(flatten)]
+    pub screen: screen::Screen,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Subcommand {
+    /// Open a scratch copy of a built-in incident; needs no network and no Terraform
+    Demo(screen::Looks),
+    /// Report what is stale and why; exits 0 if nothing is, 2 with findings, 3 if all are unverified
+    Scan(scan::Scan),
+    /// Show who uses each vault or secret
+    Refs(refs::Refs),
+    /// Print the addresses, as `terraform state list` does
+    List(list::List),
+    /// Preview the repairs as a masked diff; export or write them
+    Fix(Box<fix::Fix>),
+    /// List the writes to this state, with their backups
+    History(history::History),
+    /// Preview and write the inverse of the last write, or restore an interrupted one
+    Undo(undo::Undo),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum OutputFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct OneSource {
+    /// A state file, `-` for standard input, or a Terraform directory
+    #[arg(default_value = ".")]
+    pub source: PathBuf,
+}
+
+#[derive(Args)]
+pub struct ManySources {
+    /// State files, `-` for standard input, or Terraform directories
+    #[arg(default_value = ".", value_name = "SOURCE")]
+    pub sources: Vec<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: OutputFormat,
+}
+
+#[derive(Args)]
+pub struct Shared {
+    /// Ask the cloud, for metadata only
+    #[arg(long, global = true, help_heading = "Evidence")]
+    live: bool,
+    /// State that a vault or secret is gone for good: any spelling, or a vault's name
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
+    gone: Vec<String>,
+    /// State which version is current, or a vault's present resource id
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
+    current: Vec<String>,
+    /// Read Terraform's errors from a log, or from standard input with `-`
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
+    log: Vec<PathBuf>,
+    /// An earlier version of the state, to find what has left it
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
+    previous: Option<PathBuf>,
+    /// The configuration's folder, if it is not the source's
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "DIR")]
+    config: Option<PathBuf>,
+    /// Use what someone saved with --save-evidence
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
+    evidence: Option<PathBuf>,
+    /// Ask the cloud, and save its answers, which hold no secret
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
+    save_evidence: Option<PathBuf>,
+    /// The program that owns the directory [default: by the signs in it]
+    #[arg(long, global = true, help_heading = "Backend", value_enum)]
+    binary: Option<Binary>,
+    /// An existing workspace [default: the selected one]
+    #[arg(long, global = true, help_heading = "Backend", value_name = "NAME")]
+    workspace: Option<String>,
+    /// How long a write waits for the state's lock, such as 30s or 5m
+    #[arg(long, global = true, help_heading = "Backend", value_name = "TIME", default_value = "0s", value_parser = duration)]
+    lock_timeout: Duration,
+}
+
+impl Shared {
+    /// `files` are the subcommand's own, of which at most one, with the evidence, may be standard input.
+    pub fn inputs<'a>(&'a self, files: impl IntoIterator<Item = &'a PathBuf>) -> Result<Arc<Inputs>> {
+        let all = files.into_iter().chain(&self.log).chain(&self.previous).chain(&self.evidence);
+        if all.filter(|path| *path == Path::new("-")).count() > 1 {
+            return Err(Problem::new(
+                "`-` is given twice, and standard input can be read only once",
+                "save one of them to a file",
+            ));
+        }
+        let access = Access {
+            binary: self.binary,
+            workspace: self.workspace.clone(),
+            lock_timeout: self.lock_timeout,
+            ..Access::default()
+        };
+        Ok(Arc::new(Inputs {
+            access,
+            config: self.config.clone(),
+            live: self.live || self.save_evidence.is_some(),
+            gone: self.gone.clone(),
+            current: self.current.clone(),
+            logs: self.log.clone(),
+            previous: self.previous.clone(),
+            saved: self.evidence.clone(),
+            save_to: self.save_evidence.clone(),
+            ..Inputs::new(Environment::of_process())
+        }))
+    }
+}
+
+/// Terraform's spelling, or a number of seconds. Days are of 24 hours.
+pub fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let text = text.trim();
+    let spelled = || {
+        text.parse::<jiff::Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.try_into().ok()
+    };
+    text.parse().ok().map(Duration::from_secs).or_else(spelled).ok_or("give a time such as 30s, 5m or 30d")
+}

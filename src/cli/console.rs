@@ -1,0 +1,130 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::io::{self, BufRead, ErrorKind, IsTerminal, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossterm::style::{ContentStyle, Stylize};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::diagnosis::Kind;
+use crate::problem::{Problem, Result, Touched};
+use crate::render::{Line, Tone, quote};
+use crate::workflow::{Inputs, Survey};
+
+/// A closed pipe means that the reader has seen enough.
+pub fn print_text(text: &str) -> Result<()> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Problem::new(format!("the output cannot be written: {error}"), "send it somewhere else"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print(lines: &[Line]) -> Result<()> {
+    print_text(&painted(lines, io::stdout().is_terminal()))
+}
+
+pub fn tell(lines: &[Line]) {
+    let _ = io::stderr().write_all(painted(lines, io::stderr().is_terminal()).as_bytes());
+}
+
+pub fn fail(problem: &Problem) {
+    let mut what = problem.what.lines();
+    let mut lines = vec![Line::new(Tone::Danger, "Error: ").with(Tone::Plain, what.next().unwrap_or_default())];
+    lines.extend(what.map(Line::plain));
+    lines.extend([
+        Line::plain(problem.touched.to_string()),
+        Line::new(Tone::Heading, "Next: ").with(Tone::Plain, &problem.next),
+    ]);
+    tell(&lines);
+}
+
+/// clap exits 2 on a usage error, which here means findings.
+pub fn usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        let _ = error.print();
+        return ExitCode::SUCCESS;
+    }
+    let mut lines: Vec<_> = error.to_string().lines().map(Line::plain).collect();
+    lines.push(Line::plain(Touched::No.to_string()));
+    tell(&lines);
+    ExitCode::FAILURE
+}
+
+/// `None` where nobody is there to ask.
+pub fn confirm(question: &str) -> Option<bool> {
+    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+        return None;
+    }
+    let _ = write!(io::stderr(), "{question} [y/N] ");
+    let answer = io::stdin().lock().lines().next().and_then(io::Result::ok).unwrap_or_default();
+    Some(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+}
+
+/// Runs slow work, which can say what it is doing. Quick work shows nothing.
+pub fn with_progress<T>(first: &str, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work(&|_| {});
+    }
+    let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let spinner = ProgressBar::hidden().with_style(style).with_message(first.to_owned());
+    let (finished, waiting) = std::sync::mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let spinner = &spinner;
+        scope.spawn(move || {
+            if waiting.recv_timeout(Duration::from_millis(250)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout) {
+                spinner.set_draw_target(ProgressDrawTarget::stderr());
+                spinner.enable_steady_tick(Duration::from_millis(100));
+                let _ = waiting.recv();
+                spinner.finish_and_clear();
+            }
+        });
+        let outcome = work(&|message| spinner.set_message(quote::plain(message).into_owned()));
+        drop(finished);
+        outcome
+    })
+}
+
+pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static Survey> {
+    let survey = with_progress("Reading the state", |say| {
+        Survey::take(sources, inputs, &|done, all| say(&format!("Checking the cloud: {done} of {all}")))
+    })?;
+    // The process is about to end, and freeing a large state piece by piece takes a tenth of the run.
+    Ok(Box::leak(Box::new(survey)))
+}
+
+fn painted(lines: &[Line], is_terminal: bool) -> String {
+    let variable = |name| std::env::var_os(name).unwrap_or_default();
+    let colours = is_terminal && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+    let mut text = String::new();
+    for line in lines {
+        match colours {
+            true => text.extend(line.spans().iter().map(|(tone, span)| style(*tone).apply(span).to_string())),
+            false => text.extend(line.spans().iter().map(|(_, span)| span.as_str())),
+        }
+        text.push('\n');
+    }
+    text
+}
+
+fn style(tone: Tone) -> ContentStyle {
+    let plain = ContentStyle::new();
+    match tone {
+        Tone::Plain => plain,
+        Tone::Heading => plain.bold(),
+        Tone::Muted => plain.dim(),
+        Tone::Added | Tone::Good => plain.dark_green(),
+        Tone::AddedPart => plain.dark_green().reverse(),
+        Tone::Removed => plain.dark_red(),
+        Tone::RemovedPart => plain.dark_red().reverse(),
+        Tone::Warning | Tone::Kind(Kind::Outdated | Kind::Unverified) => plain.dark_yellow(),
+        Tone::Danger | Tone::Kind(_) => plain.dark_red().bold(),
+        Tone::Command => plain.dark_cyan(),
+    }
+}

@@ -1,0 +1,74 @@
+//! `tfmend history`
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::arguments::{OneSource, OutputFormat, Shared, duration};
+use super::console;
+use crate::backend::{Entry, Source};
+use crate::diagnosis::time::count;
+use crate::problem::Result;
+use crate::render::{Line, json, quote};
+use crate::workflow::describe_entry;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfmend history --prune 30d     remove the backups that are older than 30 days")]
+pub struct History {
+    #[command(flatten)]
+    one: OneSource,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: OutputFormat,
+    /// Remove the entries older than this, such as 30d, with their backups
+    #[arg(long, value_name = "AGE", value_parser = duration)]
+    prune: Option<Duration>,
+    /// With --prune: do not ask
+    #[arg(long, short, requires = "prune")]
+    yes: bool,
+}
+
+pub fn run(arguments: &History, shared: &Shared) -> Result<()> {
+    let inputs = shared.inputs([&arguments.one.source])?;
+    let (source, history) = (Source::open(&arguments.one.source, &inputs.access)?, inputs.history()?);
+    // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
+    let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);
+    let mut entries = history.entries(&source, lineage.as_deref())?;
+    let is_older =
+        |entry: &Entry, age: Duration| Timestamp::now().duration_since(entry.at).as_secs_f64() >= age.as_secs_f64();
+    entries.retain(|entry| arguments.prune.is_none_or(|age| is_older(entry, age)));
+    match arguments.format {
+        OutputFormat::Text => console::print(&entries.iter().flat_map(describe_entry).collect::<Vec<_>>()),
+        OutputFormat::Json => console::print_text(&quote::json(
+            &json!({"format_version": json::FORMAT_VERSION, "entries": entries.iter().map(as_json).collect::<Vec<_>>()}),
+        )),
+    }?;
+    let question = format!("Remove {} for good, and with them the way to undo?", count(entries.len(), "backup"));
+    let closing = match arguments.prune {
+        None if entries.is_empty() => "tfmend has not written this state.".to_owned(),
+        None => {
+            "Backups hold secrets. `tfmend undo` takes the last write back; `--prune 30d` removes old ones.".to_owned()
+        }
+        Some(_) if entries.is_empty() => "No entry is that old.".to_owned(),
+        Some(_) if arguments.yes || console::confirm(&question) == Some(true) => {
+            format!("Removed {}.", count(history.prune(&entries)?, "backup"))
+        }
+        Some(_) => "Nothing was removed. To remove these, add --yes.".to_owned(),
+    };
+    console::tell(&[Line::plain(closing)]);
+    Ok(())
+}
+
+fn as_json(entry: &Entry) -> serde_json::Value {
+    json!({
+        "id": entry.id,
+        "at": entry.at,
+        "who": entry.who,
+        "status": entry.status,
+        "serial": entry.serial,
+        "changes": entry.summary,
+        "undoes": entry.undoes,
+        "backup": entry.backup.to_string_lossy(),
+    })
+}

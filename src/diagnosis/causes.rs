@@ -1,0 +1,59 @@
+//! Findings grouped by what caused them, worst first.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use jiff::Timestamp;
+
+use super::{Finding, Kind};
+use crate::stores::Role;
+
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub name: String,
+    pub kind: Kind,
+    pub summary: String,
+    pub until: Option<Timestamp>,
+    /// Indexes into the findings.
+    pub findings: Range<usize>,
+}
+
+pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
+    let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for finding in findings.drain(..) {
+        by_cause.entry(finding.cause_id()).or_default().push(finding);
+    }
+    let mut groups: Vec<_> = by_cause.into_values().collect();
+    for group in &mut groups {
+        group.sort_by_key(|finding| (finding.role != Role::Producer, !finding.leads, finding.kind));
+        // Together means nothing without a repoint, or for one alone.
+        let members = || group.iter().filter(|finding| finding.together);
+        if members().count() < 2 || members().all(|finding| finding.kind != Kind::Replaced) {
+            group.iter_mut().for_each(|finding| finding.together = false);
+        }
+    }
+    groups.sort_by_key(|group| {
+        (
+            worst(group).map(|finding| (finding.kind, finding.until.unwrap_or(Timestamp::MAX))),
+            group.iter().all(|finding| finding.harm.is_none()),
+        )
+    });
+    let mut causes = Vec::new();
+    for group in groups {
+        let Some(first) = worst(&group) else { continue };
+        let range = findings.len()..findings.len() + group.len();
+        causes.push(Cause {
+            name: first.cause_name.clone(),
+            kind: first.kind,
+            summary: first.summary.clone(),
+            until: first.until,
+            findings: range,
+        });
+        findings.extend(group);
+    }
+    causes
+}
+
+fn worst(group: &[Finding]) -> Option<&Finding> {
+    group.iter().min_by_key(|finding| finding.kind)
+}

@@ -1,0 +1,225 @@
+//! The finding for an instance or output that holds a stale reference. Its state is a true record
+//! of what is deployed, so the cure lies elsewhere: in an apply, a recovery or the configuration.
+
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
+use super::judge::kept::asks_for_version;
+use super::producer::offer_recovery;
+use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
+use crate::config::Location;
+use crate::evidence::Origin;
+use crate::stores::{Class, Effect, Holder, Mention, Owns, Role, Store, Usage};
+
+/// Each group is the indexes of one holder's mentions of one cause.
+pub fn findings(
+    case: Case,
+    groups: impl Iterator<Item = Vec<usize>>,
+    standings: &[Standing],
+    producers: &[Finding],
+) -> Vec<Finding> {
+    let causes = |test: fn(&Finding) -> bool| -> HashSet<_> {
+        producers.iter().filter(|finding| test(finding)).filter_map(|finding| finding.cause.as_ref()).collect()
+    };
+    let recovered = causes(|finding| finding.recommended().repair == Repair::Recover);
+    let awaited = causes(|finding| matches!(finding.recommended().repair, Repair::Repoint | Repair::EditConfig));
+    // Terraform before 0.12.14 recorded no dependencies, so there their absence says nothing.
+    let records_dependencies =
+        LazyCell::new(|| (0..case.state.instances.len()).any(|index| case.state.raw_dependencies(index).len() > 2));
+    let finding = |indexes: Vec<usize>| {
+        let stale = indexes.iter().filter_map(|&index| match &standings[index] {
+            Standing::Stale(staleness) => Some((&case.inventory.mentions[index], &**staleness)),
+            _ => None,
+        });
+        let (mention, staleness) = stale.clone().min_by_key(|(_, staleness)| staleness.kind)?;
+        let role = if mention.role == Role::Reader { Role::Reader } else { Role::Consumer };
+        let mut finding = Finding::new(Place::Held(mention.holder), role, staleness, Effect::plain(""), case.state);
+        finding.attributes =
+            stale.clone().map(|(mention, staleness)| Attribute::of(mention, staleness.current.as_ref())).collect();
+        match staleness.kind {
+            Kind::Unverified => {
+                finding.if_left_alone = "Not known. An apply leaves this reference as it is.".to_owned();
+                finding.offer(Repair::None, staleness.settle.clone().unwrap_or_default(), Action::Nothing);
+            }
+            Kind::Recoverable => {
+                finding.if_left_alone = format!("It cannot use the {} until that is restored.", staleness.cause.noun());
+                if recovered.contains(&staleness.cause) {
+                    finding.offer(Repair::None, "the recovery cures it", Action::Nothing);
+                } else {
+                    offer_recovery(&mut finding, staleness);
+                }
+            }
+            _ => {
+                let unsupplied = stale
+                    .clone()
+                    .find(|(mention, staleness)| !is_supplied(case, mention, staleness, &|| *records_dependencies));
+                match unsupplied {
+                    Some((mention, staleness)) => offer_edit(case, &mut finding, mention, staleness),
+                    None => offer_apply(&mut finding, awaited.contains(&staleness.cause)),
+                }
+                finding.cure = stale.clone().find_map(|(mention, staleness)| lasting_cure(mention, staleness));
+            }
+        }
+        if finding.role == Role::Consumer
+            && staleness.kind != Kind::Unverified
+            && matches!(mention.holder, Holder::Instance(_))
+        {
+            offer_patch(case, &mut finding, mention.holder);
+        }
+        Some(finding)
+    };
+    groups.filter_map(finding).collect()
+}
+
+fn offer_apply(finding: &mut Finding, after_repair: bool) {
+    let (text, if_left_alone) = match after_repair {
+        true => (
+            "after the repair, the next apply updates it",
+            "It keeps the stale reference until its producer is repaired.",
+        ),
+        false => ("the next apply updates it", "The next apply gives it the new reference."),
+    };
+    finding.if_left_alone = if_left_alone.to_owned();
+    finding.offer(Repair::Apply, text, Action::Nothing);
+}
+
+fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &Staleness) {
+    finding.if_left_alone = match finding.role {
+        Role::Reader => "Every plan fails when it reads this.",
+        _ => "No apply changes it: nothing in this state gives it a new value.",
+    }
+    .to_owned();
+    if let Some((at, field)) = ignored_at(case, mention) {
+        finding.note(Origin::Config, format!("{at} ignores changes to {field}"));
+        return finding.offer(
+            Repair::EditConfig,
+            format!("stop ignoring changes to {field}, and apply"),
+            Action::Nothing,
+        );
+    }
+    let anywhere = || {
+        needles(mention)
+            .into_iter()
+            .find_map(|needle| Some((case.config?.typed_in(needle).into_iter().next()?, needle)))
+    };
+    if let Some((at, old)) = typed_at(case, mention).or_else(anywhere) {
+        finding.note(Origin::Config, format!("it is typed in at {at}"));
+        let new = staleness.current.as_ref().map(|to| mention.reference.respell(old, to));
+        finding.edit = Some(ConfigEdit::replacing(at, old, new.as_deref()));
+    }
+    let text = match &staleness.current {
+        Some(_) => "give it the current reference in the configuration, and apply".to_owned(),
+        None if staleness.kind == Kind::Outdated => {
+            "give it the current version in the configuration, and apply".to_owned()
+        }
+        None => format!("name another {} in the configuration, and apply", mention.reference.target.noun()),
+    };
+    finding.offer(Repair::EditConfig, text, Action::Nothing);
+}
+
+/// Offered, because operators ask for it, and never recommended.
+fn offer_patch(case: Case, finding: &mut Finding, holder: Holder) {
+    let values = holder.values(case.state);
+    let mut rewrites = Vec::new();
+    values.leaves(&mut |path, leaf, _| {
+        let text = leaf.as_str().unwrap_or_default();
+        let is_here = |attribute: &&Attribute| {
+            attribute.current.is_some() && text.contains(&attribute.reference) && attribute.path == path.to_string()
+        };
+        rewrites.extend(
+            finding
+                .attributes
+                .iter()
+                .filter(is_here)
+                .map(|attribute| Attribute { path: path.pointer(), ..attribute.clone() }),
+        );
+    });
+    if !rewrites.is_empty() {
+        finding.warn_of(
+            Repair::Repoint,
+            "nothing deployed changes: a refresh undoes the patch, or it hides the drift",
+            Action::Rewrite(rewrites),
+        );
+    }
+    finding.warn_of(
+        Repair::Forget,
+        "it stays deployed but unmanaged, and the next apply tries to create it again",
+        Action::Forget,
+    );
+}
+
+/// Whether a producer or a data source in this state will give it a reference that works.
+fn is_supplied(case: Case, mention: &Mention, staleness: &Staleness, records_dependencies: &dyn Fn() -> bool) -> bool {
+    let reference = &mention.reference;
+    let can_supply = |other: &&Mention| match (other.role, other.row()) {
+        _ if other.holder == mention.holder || case.is_deposed(other) => false,
+        (Role::Producer, Some(row)) => {
+            row.owns == Owns::Version
+                || (row.owns == Owns::Object && !(staleness.version_only && reference.version.exact().is_some()))
+        }
+        (Role::Reader, _) => {
+            (staleness.current.is_some() || staleness.kind == Kind::Outdated) && !asks_for_version(case, other)
+        }
+        _ => false,
+    };
+    let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
+    // What is made again under its name cures every reference that holds only the name.
+    let is_only_name = reference.version.exact().is_none()
+        && (reference.target.store() != Store::Aws
+            || (reference.incarnation.is_none() && reference.target.class() != Class::Key));
+    if staleness.kind == Kind::Gone && is_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
+        return true;
+    }
+    // An ARM id is computed from the vault's as often as from the object's.
+    let vault = reference
+        .target
+        .container()
+        .filter(|_| staleness.kind == Kind::Replaced && reference.version.exact().is_none());
+    let of_vault = || {
+        vault
+            .iter()
+            .flat_map(|vault| case.inventory.naming(vault))
+            .filter(can_supply)
+            .any(|other| case.feeds(other, mention.holder))
+    };
+    let is_remote_state = mention.role == Role::Reader && mention.row().is_none() && staleness.current.is_some();
+    let fed = is_remote_state
+        || suppliers.any(|other| case.feeds(other, mention.holder) || !records_dependencies())
+        || of_vault();
+    fed && typed_at(case, mention).is_none() && ignored_at(case, mention).is_none()
+}
+
+/// The stale reference as a configuration might hold it: whole, or just the part that went stale.
+fn needles(mention: &Mention) -> Vec<&str> {
+    const SHORTEST_ID: usize = 32;
+    let version = mention.reference.version.exact().filter(|id| id.len() >= SHORTEST_ID);
+    let parts = version.into_iter().chain(mention.reference.incarnation.as_deref());
+    mention.shown().map(|text| std::iter::once(text).chain(parts).collect()).unwrap_or_default()
+}
+
+fn typed_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
+    let block = case.block(mention.holder)?;
+    needles(mention).into_iter().find_map(|needle| Some((block.types_in(needle)?, needle)))
+}
+
+fn ignored_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
+    let field = mention.path.split(['.', '[']).next()?;
+    case.block(mention.holder).filter(|block| block.ignores(field)).map(|block| (block.location(), field))
+}
+
+fn lasting_cure(mention: &Mention, staleness: &Staleness) -> Option<String> {
+    let text =
+        mention.shown().filter(|_| mention.usage == Usage::Follows { versionless: true } && staleness.version_only)?;
+    let version = mention.reference.version.exact().filter(|version| text != *version)?;
+    let target = &mention.reference.target;
+    // A certificate's secret is known here by the certificate's name, so the written form is kept.
+    let by_url = text.strip_suffix(version).filter(|_| text.starts_with("https://"));
+    let versionless = match by_url {
+        Some(url) if mention.path.starts_with("app_settings") => format!("@Microsoft.KeyVault(SecretUri={url})"),
+        Some(url) => url.trim_end_matches('/').to_owned(),
+        None if text.starts_with('@') => "it without SecretVersion".to_owned(),
+        None => target.versionless(),
+    };
+    let attribute = if target.store() == Store::Azure { " (the producer's versionless_id)" } else { "" };
+    Some(format!("To follow every rotation, name no version: {versionless}{attribute}"))
+}

@@ -1,0 +1,208 @@
+//! Instances that have left the state while their object lives on, by an earlier snapshot or a log.
+
+use super::judge::judge;
+use super::knowledge::Knowledge;
+use super::producer::{Value, enforced, offer_recovery, unread, value};
+use super::{Action, Attribute, Finding, Kind, Place, Repair, Said, Staleness, Standing};
+use crate::config::Declared;
+use crate::evidence::Origin;
+use crate::evidence::log::Missing;
+use crate::state::Address;
+use crate::stores::{Effects, Mention, NewVersion, Reference, ResourceType, Role, Usage, ValueRule, resource_type};
+
+pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> {
+    let case = knowledge.case;
+    let mut departed = Vec::new();
+    if let Some(snapshot) = &case.evidence.previous {
+        let serves_another = || case.others.iter().any(|(_, state, _)| snapshot.objection(state).is_none());
+        match snapshot.objection(case.state) {
+            Some(objection) => notes.extend((!serves_another()).then_some(objection)),
+            None => departed = snapshot.departed(case.state, case.inventory),
+        }
+    }
+    let logged = |address: &Address| knowledge.log.missing.iter().rfind(|missing| missing.address == *address);
+    let mut findings = Vec::new();
+    for (instance, address, mention) in &departed {
+        match from_snapshot(knowledge, (*instance, address, mention), logged(address)) {
+            Ok(finding) => findings.push(finding),
+            Err(why) => notes.push(format!("{address} has left the state, and is not put back: {why}.")),
+        }
+    }
+    for missing in &knowledge.log.missing {
+        let is_latest = logged(&missing.address).is_some_and(|latest| std::ptr::eq(latest, missing));
+        if is_latest && !departed.iter().any(|(_, address, _)| *address == missing.address) {
+            findings.extend(from_log(knowledge, missing));
+        }
+    }
+    findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
+    findings
+}
+
+fn from_snapshot(
+    knowledge: &Knowledge,
+    (instance, address, mention): (usize, &Address, &Mention),
+    logged: Option<&Missing>,
+) -> Result<Finding, &'static str> {
+    let case = knowledge.case;
+    let declared = case.config.map_or(Declared::Unknown, |config| config.declares(address));
+    if declared == Declared::No {
+        return Err("the configuration no longer declares it, so the next apply would destroy it");
+    }
+    if knowledge.log.destroyed.contains(address) && logged.is_none() {
+        return Err("the log shows that Terraform destroyed it");
+    }
+    let row = mention.row().unwrap_or(&ResourceType::USUAL);
+    let reference = &case.inventory.adopt(mention.reference.clone());
+    let label = case.evidence.previous.as_ref().map_or("", |snapshot| &snapshot.label);
+    let said = Said { origin: Origin::Previous, says: format!("{label} has it, and this state does not") };
+    let place = Place::Missing(address.clone(), Some(instance));
+    let (mut finding, moved) = begin(knowledge, place, reference, row.effects, said, logged)?;
+    finding.attributes.push(Attribute::of(mention, moved.as_ref()));
+    let action = Action::PutBack(moved.clone().filter(|_| row.new_version == NewVersion::Repoint));
+    if finding.kind == Kind::Recoverable {
+        finding.offer(Repair::PutBack, "after the recovery, copy the instance from the earlier snapshot", action);
+    } else if declared == Declared::Unknown && logged.is_none() {
+        finding.offer(
+            Repair::None,
+            "if the configuration still declares it, ask for the put-back by name",
+            Action::Nothing,
+        );
+        finding.warn_of(Repair::PutBack, "if it is no longer declared, the next apply destroys it", action);
+    } else {
+        offer_put_back(
+            knowledge,
+            &mut finding,
+            address,
+            moved.and(row.value.as_ref()),
+            "copy the instance from the earlier snapshot",
+            action,
+        );
+    }
+    Ok(finding)
+}
+
+fn from_log(knowledge: &Knowledge, missing: &Missing) -> Option<Finding> {
+    let Missing { address, .. } = missing;
+    let place = Place::Missing(address.clone(), None);
+    let row = resource_type(&address.type_name).unwrap_or(&ResourceType::USUAL);
+    let said = Said { origin: Origin::State, says: "it has no instance at this address".to_owned() };
+    let (mut finding, moved) = match &missing.reference {
+        Some(reference) => begin(knowledge, place, reference, row.effects, said, Some(missing)).ok()?,
+        None => {
+            let mut finding = Finding::blank(place, Role::Producer);
+            finding.address = address.to_string();
+            finding.cause_name = missing.name.clone().unwrap_or_else(|| address.to_string());
+            (finding.kind, finding.summary) = match missing.recoverable {
+                true => (Kind::Recoverable, "deleted, and can be recovered".to_owned()),
+                false => (Kind::Dropped, "exists, but left the state".to_owned()),
+            };
+            finding.if_left_alone = row.effects.dropped.text.to_owned();
+            finding.note(Origin::Log, &missing.says);
+            (finding, None)
+        }
+    };
+    let no_id = || Action::Blocked("the log does not give its id: add an earlier snapshot with --previous".to_owned());
+    if finding.kind == Kind::Recoverable {
+        if finding.choices.is_empty() {
+            finding.offer(Repair::Recover, "restore it, and then put it back", no_id());
+        }
+        return Some(finding);
+    }
+    let id = missing.import_id.as_ref().map(|id| match (&missing.reference, &moved) {
+        (Some(reference), Some(to)) => reference.respell(id, to),
+        _ => id.clone(),
+    });
+    finding.attributes.extend(id.iter().map(|id| Attribute {
+        path: "id".to_owned(),
+        reference: id.clone(),
+        current: None,
+    }));
+    let block = knowledge.case.config.and_then(|config| config.block(address));
+    let write_only = row.value.as_ref().zip(block).is_some_and(|(rule, block)| block.sets(rule.write_only));
+    let action = match id {
+        _ if write_only => Action::Blocked(
+            "its value is write-only, so an import does harm: add an earlier snapshot with --previous".to_owned(),
+        ),
+        Some(id) => Action::Import(id),
+        None => no_id(),
+    };
+    finding.cautions.push(
+        "Is it yours? The log does not show that this configuration made it, nor what value it holds.".to_owned(),
+    );
+    offer_put_back(knowledge, &mut finding, address, moved.and(row.value.as_ref()), "import it", action);
+    Some(finding)
+}
+
+/// The finding without its put-back, and where the object has moved since.
+fn begin(
+    knowledge: &Knowledge,
+    place: Place,
+    reference: &Reference,
+    effects: &Effects,
+    said: Said,
+    logged: Option<&Missing>,
+) -> Result<(Finding, Option<Reference>), &'static str> {
+    let start = |staleness: &Staleness| {
+        Finding::new(place.clone(), Role::Producer, staleness, effects.dropped, knowledge.case.state)
+    };
+    let mut finding =
+        start(&Staleness::new(Kind::Dropped, &reference.target, "exists, but left the state", said.clone()));
+    let mut moved = None;
+    match judge(knowledge, reference, Usage::Follows { versionless: false }) {
+        Standing::Stale(staleness) if staleness.current.is_some() => {
+            finding.evidence.push(staleness.said);
+            moved = staleness.current;
+        }
+        Standing::Stale(staleness) if staleness.kind == Kind::Gone => return Err("its object is gone"),
+        Standing::Stale(staleness) if staleness.kind == Kind::Recoverable => {
+            finding = start(&staleness);
+            finding.evidence.push(said);
+            offer_recovery(&mut finding, &staleness);
+            finding.cautions.push("After the recovery, scan again with the same evidence to put it back.".to_owned());
+        }
+        Standing::Healthy => {
+            let origin =
+                knowledge.facts(&reference.target, reference).find(|fact| fact.is_settled()).map(|fact| fact.origin);
+            finding.note(origin.unwrap_or(Origin::Live), format!("the {} exists", reference.target.noun()));
+        }
+        Standing::Stale(staleness) if staleness.kind == Kind::Unverified && logged.is_none() => {
+            finding.evidence.push(staleness.said)
+        }
+        _ => match logged {
+            Some(missing) if missing.recoverable => {
+                let said = Said { origin: Origin::Log, says: missing.says.clone() };
+                let staleness =
+                    Staleness::new(Kind::Recoverable, &reference.target, "deleted, and can be recovered", said);
+                finding = start(&staleness);
+                offer_recovery(&mut finding, &staleness);
+            }
+            Some(_) => {}
+            None => finding.cautions.push(
+                "The cloud has not confirmed that it exists. If it does not, the next refresh drops it again."
+                    .to_owned(),
+            ),
+        },
+    }
+    if let Some(missing) = logged.filter(|_| finding.evidence.iter().all(|said| said.origin != Origin::Log)) {
+        finding.note(Origin::Log, &missing.says);
+    }
+    Ok((finding, moved))
+}
+
+/// `rotated` is the type's value rule, where the object has a newer version than the instance had.
+fn offer_put_back(
+    knowledge: &Knowledge,
+    finding: &mut Finding,
+    address: &Address,
+    rotated: Option<&ValueRule>,
+    text: &str,
+    action: Action,
+) {
+    let block = knowledge.case.config.and_then(|config| config.block(address));
+    match rotated.map(|rule| (rule, value(rule, block.as_ref()))) {
+        Some((_, Value::Enforced(argument))) => enforced(finding, block.as_ref(), argument, Repair::PutBack, action),
+        // Left out, its apply fails and harms nothing; so here a put-back can make things worse on every store.
+        Some((rule, Value::Unknown)) => unread(finding, rule, Repair::PutBack, action),
+        _ => finding.offer(Repair::PutBack, text, action),
+    }
+}

@@ -1,0 +1,97 @@
+//! References that look stale and are right.
+
+use super::Staleness;
+use crate::diagnosis::state_facts::rank;
+use crate::diagnosis::{Case, Kind};
+use crate::evidence::Origin;
+use crate::stores::{Class, Condition, Mention, Owns, Role};
+
+pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'static str> {
+    let moves_on =
+        staleness.kind == Kind::Outdated || (staleness.kind != Kind::Malformed && staleness.current.is_some());
+    if case.is_deposed(mention) && !(staleness.kind == Kind::Gone && mention.role == Role::Producer && !moves_on) {
+        return Some("a deposed object, which the next apply destroys");
+    }
+    if staleness.recovery.as_ref().is_some_and(|recovery| recovery.disabled)
+        && is_switched_off(case, mention, staleness)
+    {
+        return Some("Terraform itself disabled it, and nothing uses it");
+    }
+    if staleness.kind == Kind::Outdated {
+        let mut peers = case
+            .inventory
+            .naming(&mention.reference.target)
+            .filter(|peer| peer.reference.version == mention.reference.version);
+        if peers.clone().any(|peer| is_kept_previous(case, peer)) {
+            return Some("kept on purpose: this state manages this version besides the current one");
+        }
+        if peers.any(|peer| {
+            peer.role == Role::Reader
+                && asks_for_version(case, peer)
+                && (peer.holder == mention.holder || case.feeds(peer, mention.holder))
+        }) {
+            return Some("a data source asks for this very version");
+        }
+    }
+    if moves_on && mention.role == Role::Reader && !asks_for_version(case, mention) && mention.row().is_some() {
+        return Some("a data source, which the next plan reads again");
+    }
+    // A data source may name any version, so it speaks only for what is computed from it.
+    let claimants = || case.inventory.naming(&mention.reference.target).filter(|other| other.row().is_some());
+    let by_readers_alone = staleness.said.origin == Origin::State
+        && staleness.version_only
+        && claimants().all(|other| other.role == Role::Reader);
+    (by_readers_alone && !claimants().any(|reader| case.feeds(reader, mention.holder)))
+        .then_some("it differs from a data source's version; only the cloud can tell which is current")
+}
+
+/// A version whose instance stands beside a newer one's, or that holds a label of its own.
+pub(in crate::diagnosis) fn is_kept_previous(case: Case, mention: &Mention) -> bool {
+    let manages_version = |mention: &Mention| {
+        mention.role == Role::Producer
+            && mention.row().is_some_and(|row| row.owns == Owns::Version)
+            && !case.is_deposed(mention)
+    };
+    let is_newer = |other: &Mention| {
+        manages_version(other)
+            && *other.condition() != Condition::Kept
+            && other.reference.version != mention.reference.version
+            && rank(other) > rank(mention)
+    };
+    manages_version(mention)
+        && (*mention.condition() == Condition::Kept || case.inventory.naming(&mention.reference.target).any(is_newer))
+}
+
+pub(in crate::diagnosis) fn asks_for_version(case: Case, reader: &Mention) -> bool {
+    let pins = |argument: &&str| {
+        case.block(reader.holder).is_some_and(|block| {
+            block.sets(argument)
+                && block.value_of(argument).is_none_or(|(value, _)| !["latest", "AWSCURRENT", "-1"].contains(&&*value))
+        })
+    };
+    matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept)
+        || ["version", "version_id", "version_stage"].iter().any(pins)
+}
+
+fn is_switched_off(case: Case, mention: &Mention, staleness: &Staleness) -> bool {
+    let version = staleness.recovery.as_ref().and_then(|recovery| recovery.version.as_deref());
+    let mut named = case
+        .inventory
+        .naming(&staleness.cause)
+        .filter(|other| other.reference.version.exact().is_none_or(|id| Some(id) == version));
+    let on_purpose = |producer: &Mention| match (producer.condition(), case.block(producer.holder)) {
+        (Condition::Disabled(argument), Some(block)) => {
+            block.sets(argument)
+                && block.value_of(argument).is_none_or(|(value, _)| !["true", "ENABLED"].contains(&&*value))
+        }
+        (Condition::Disabled(_), None) => true,
+        _ => false,
+    };
+    // An alias names a key without using it.
+    let is_alias = |other: &Mention| {
+        let produced = other.holder.instance().and_then(|index| case.inventory.produced_by(index));
+        produced.is_some_and(|own| own.reference.target.class() == Class::Alias)
+    };
+    let uses = |other: &Mention| other.role == Role::Consumer && !is_alias(other);
+    !uses(mention) && named.clone().any(on_purpose) && !named.any(uses)
+}

@@ -1,0 +1,198 @@
+//! All that is known about each object, by origin, with the most trusted first.
+
+use std::collections::{HashMap, HashSet};
+
+use rayon::prelude::*;
+
+use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, state_facts};
+use crate::evidence::log::Conclusions;
+use crate::evidence::{Origin, Statement, Status};
+use crate::stores::{Effect, Holder, Reference, Role, Target};
+
+pub struct Knowledge<'a> {
+    pub case: Case<'a>,
+    pub log: Conclusions,
+    live: HashMap<&'a Target, &'a Status>,
+    stated: HashMap<Target, Status>,
+    /// From this state's own instances, or else another state's; with the instance that says so.
+    recorded: HashMap<&'a Target, (Origin, Status, String)>,
+    /// The vaults that some reference here knows by an id that they no longer have.
+    moved: HashSet<Target>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Fact<'a> {
+    pub origin: Origin,
+    pub status: &'a Status,
+    /// Who says so, where the origin is a state or a log.
+    pub witness: &'a str,
+}
+
+impl<'a> Knowledge<'a> {
+    pub fn gather(case: Case<'a>) -> Self {
+        let answers = case.evidence.live.iter().flat_map(|check| &check.answers);
+        let mut stated = HashMap::new();
+        for statement in &case.evidence.statements {
+            let target = case.inventory.adopt(statement.reference().clone()).target;
+            let status = statement.amend(stated.remove(&target));
+            stated.insert(target, status);
+        }
+        let recorded = |(target, _)| Some((target, state_facts::recorded(case, target)?));
+        let mut knowledge = Self {
+            case,
+            log: Conclusions::default(),
+            live: answers.map(|answer| (&answer.target, &answer.status)).collect(),
+            stated,
+            recorded: case.inventory.objects().par_iter().filter_map(recorded).collect(),
+            moved: HashSet::new(),
+        };
+        knowledge.log = knowledge.read_logs();
+        let has_moved = |mention: &crate::stores::Mention| {
+            let held = mention.reference.incarnation.as_ref()?;
+            let vault = mention.reference.target.container().unwrap_or_else(|| mention.reference.target.clone());
+            let (now, _) = knowledge.incarnation(&vault, &mention.reference)?;
+            (!vault.same_incarnation(held, now)).then_some(vault)
+        };
+        knowledge.moved = case.inventory.mentions.par_iter().with_min_len(512).filter_map(has_moved).collect();
+        knowledge
+    }
+
+    fn read_logs(&self) -> Conclusions {
+        let known = |target: &Target| {
+            let whole = Reference::new(target.clone(), crate::stores::Version::Whole);
+            let mut facts = self.facts(target, &whole).filter(|fact| fact.origin <= Origin::Operator);
+            let first = facts.next()?;
+            Some(std::iter::once(first).chain(facts).find(|fact| fact.is_settled()).unwrap_or(first).status.clone())
+        };
+        let mut all = Conclusions::default();
+        for log in &self.case.evidence.logs {
+            if !log.is_about(self.case.state, self.case.inventory)
+                && self.case.others.iter().any(|(_, state, inventory)| log.is_about(state, inventory))
+            {
+                continue;
+            }
+            let found = log.against(self.case.state, self.case.inventory, &known);
+            all.facts.extend(found.facts);
+            all.failed.extend(found.failed);
+            all.missing.extend(found.missing);
+            all.destroyed.extend(found.destroyed);
+            all.changed_ids.extend(found.changed_ids);
+            all.answers.extend(found.answers);
+        }
+        all
+    }
+
+    /// The facts about `target` that bear on `reference`, which names it or something in it.
+    pub fn facts<'k>(
+        &'k self,
+        target: &'k Target,
+        reference: &Reference,
+    ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
+        let fact = |origin, status: Option<&'k Status>| status.map(|status| Fact { origin, status, witness: "" });
+        let saved = self.case.evidence.saved.as_ref().filter(|saved| saved.covers(reference));
+        let told = [
+            fact(Origin::Live, self.live.get(target).copied()),
+            fact(Origin::Saved, saved.and_then(|saved| saved.status(target))),
+            fact(Origin::Operator, self.stated.get(target)),
+        ];
+        let logged = self.log.facts.iter().rev().filter(move |fact| fact.target == *target);
+        let logged = logged.map(|fact| Fact { origin: Origin::Log, status: &fact.status, witness: &fact.says });
+        let recorded =
+            self.recorded.get(target).map(|(origin, status, witness)| Fact { origin: *origin, status, witness });
+        told.into_iter().flatten().chain(logged).chain(recorded)
+    }
+
+    /// The id of whatever holds this name now, by the best evidence.
+    pub fn incarnation<'k>(&'k self, target: &'k Target, reference: &Reference) -> Option<(&'k str, Fact<'k>)> {
+        self.facts(target, reference).find_map(|fact| match fact.status {
+            Status::Present(presence) => Some((presence.incarnation.as_deref()?, fact)),
+            _ => None,
+        })
+    }
+
+    pub fn has_moved(&self, vault: &Target) -> bool {
+        self.moved.contains(vault)
+    }
+
+    pub fn count_unchecked(&self) -> usize {
+        let mentions = &self.case.inventory.mentions;
+        if self.case.evidence.checked().is_none() {
+            return mentions.len();
+        }
+        let is_checked = |reference: &Reference| {
+            let from_cloud = |fact: &Fact| fact.origin <= Origin::Saved && fact.is_settled();
+            let deleted = |fact: Fact| from_cloud(&fact) && !matches!(fact.status, Status::Present(_));
+            self.facts(&reference.target, reference).any(|fact| from_cloud(&fact))
+                || reference.target.container().is_some_and(|vault| self.facts(&vault, reference).any(deleted))
+        };
+        mentions.iter().filter(|mention| !is_checked(&mention.reference)).count()
+    }
+
+    /// The instances that failed in a log, where nothing since has settled why.
+    pub fn failures(&self, findings: &[Finding]) -> Vec<Finding> {
+        let mut found: Vec<Finding> = Vec::new();
+        for failure in &self.log.failed {
+            let holder = Holder::Instance(failure.instance);
+            let cause = failure.target.container().unwrap_or_else(|| failure.target.clone());
+            let whole = Reference::new(failure.target.clone(), crate::stores::Version::Whole);
+            let settled =
+                self.facts(&failure.target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
+            let about_it = |finding: &Finding| {
+                finding.place == Place::Held(holder)
+                    && finding.cause.as_ref().is_some_and(|other| other.is_within(&cause))
+            };
+            if settled || findings.iter().chain(&found).any(about_it) {
+                continue;
+            }
+            let said = Said { origin: Origin::Log, says: failure.why.clone() };
+            let staleness = Staleness::new(Kind::Unverified, &cause, failure.why.clone(), said);
+            let held = &self.case.inventory.mentions[self.case.inventory.held_by(holder)];
+            let mention = held.iter().find(|mention| mention.reference.target.is_within(&cause));
+            let effect = Effect::plain("The next run fails in the same way, unless the cause has passed.");
+            let role = mention.map_or(Role::Consumer, |mention| mention.role);
+            let mut finding = Finding::new(Place::Held(holder), role, &staleness, effect, self.case.state);
+            finding.attributes.extend(mention.map(|mention| Attribute::of(mention, None)));
+            finding.offer(Repair::None, &failure.settle, Action::Nothing);
+            found.push(finding);
+        }
+        found
+    }
+
+    /// Where the evidence was set aside.
+    pub fn notes(&self) -> Vec<String> {
+        let overruled = |statement: &Statement| {
+            let reference = statement.reference();
+            let cloud = self
+                .facts(&reference.target, reference)
+                .find(|fact| fact.origin <= Origin::Saved && fact.is_settled())?;
+            let agrees = match (statement, cloud.status) {
+                (Statement::Gone(_), Status::Present(_)) => matches!(statement.amend(None), Status::Present(_)),
+                (Statement::Gone(_), status) => matches!(status, Status::Gone { .. }),
+                (Statement::Current(_), Status::Present(presence)) => reference.version.exact().is_none_or(|id| {
+                    presence.tied.iter().any(|tied| tied == id)
+                        || presence.current().is_some_and(|current| current.id == id)
+                }),
+                (Statement::Current(_), _) => false,
+            };
+            (!agrees).then(|| format!("You stated that {statement}. The cloud says otherwise, and overrules it."))
+        };
+        let mut notes: Vec<_> = self.case.evidence.statements.iter().filter_map(overruled).collect();
+        if let Some(saved) = &self.case.evidence.saved {
+            let unknown =
+                self.case.inventory.mentions.iter().filter(|mention| !saved.covers(&mention.reference)).count();
+            let references = super::time::count(unknown, "reference");
+            notes.extend(
+                (unknown > 0).then(|| {
+                    format!("The saved evidence does not cover {references}: it is older, or of another state.")
+                }),
+            );
+        }
+        notes
+    }
+}
+
+impl Fact<'_> {
+    pub fn is_settled(&self) -> bool {
+        !matches!(self.status, Status::Unknown { .. })
+    }
+}

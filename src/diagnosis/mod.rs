@@ -1,0 +1,111 @@
+//! From a state and the evidence to findings.
+
+mod causes;
+mod changed_ids;
+mod consumer;
+mod dropped;
+mod finding;
+mod judge;
+mod knowledge;
+mod producer;
+mod state_facts;
+pub mod time;
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+pub use causes::Cause;
+pub use finding::{Action, Attribute, Choice, ConfigEdit, Finding, Kind, Place, Repair, Said};
+pub use judge::{Staleness, Standing};
+
+use crate::config::{Block, Config};
+use crate::evidence::Evidence;
+use crate::evidence::log::Advice;
+use crate::state::State;
+use crate::stores::{Holder, Inventory, Mention, Role};
+use knowledge::Knowledge;
+
+/// One state, and all that bears on it.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub state: &'a State,
+    pub inventory: &'a Inventory,
+    pub config: Option<&'a Config>,
+    pub evidence: &'a Evidence,
+    /// The other states of this run, by label.
+    pub others: &'a [(&'a str, &'a State, &'a Inventory)],
+    pub now: Timestamp,
+}
+
+#[derive(Debug, Default)]
+pub struct Diagnosis {
+    /// In the order of their causes, and producers first.
+    pub findings: Vec<Finding>,
+    /// Worst first.
+    pub causes: Vec<Cause>,
+    /// One for each of the inventory's mentions.
+    pub standings: Vec<Standing>,
+    /// The references that the cloud has not settled.
+    pub unchecked: usize,
+    /// The answer to each error in a log.
+    pub advice: Vec<Advice>,
+    pub notes: Vec<String>,
+}
+
+pub fn diagnose(case: Case) -> Diagnosis {
+    let knowledge = Knowledge::gather(case);
+    let mentions = &case.inventory.mentions;
+    let mut standings: Vec<_> =
+        mentions.par_iter().with_min_len(512).map(|mention| judge::standing(&knowledge, mention)).collect();
+    let mut notes = knowledge.notes();
+    let mut findings = dropped::findings(&knowledge, &mut notes);
+    let mut consumers: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, (mention, standing)) in mentions.iter().zip(&mut standings).enumerate() {
+        let Standing::Stale(staleness) = standing else { continue };
+        if mention.role == Role::Producer && mention.reference.target.is_within(&staleness.cause) {
+            findings.push(producer::finding(&knowledge, mention, staleness));
+        } else if findings
+            .iter()
+            .take_while(|finding| finding.kind == Kind::Dropped)
+            .any(|finding| finding.cause.as_ref() == Some(&staleness.cause))
+        {
+            *standing = Standing::Kept("its producer has left the state, and is put back first");
+        } else {
+            consumers.entry((mention.holder, staleness.cause.clone())).or_default().push(index);
+        }
+    }
+    let of_consumers = consumer::findings(case, consumers.into_values(), &standings, &findings);
+    findings.extend(of_consumers);
+    findings.extend(knowledge.failures(&findings));
+    findings.extend(changed_ids::findings(&knowledge));
+    let causes = causes::arrange(&mut findings);
+    notes.extend(producer::notes(&knowledge));
+    Diagnosis {
+        findings,
+        causes,
+        standings,
+        unchecked: knowledge.count_unchecked(),
+        advice: knowledge.log.answers,
+        notes,
+    }
+}
+
+impl<'a> Case<'a> {
+    fn block(&self, holder: Holder) -> Option<Block<'a>> {
+        self.config?.block(&self.state.address(holder.instance()?))
+    }
+
+    fn is_deposed(&self, mention: &Mention) -> bool {
+        mention.holder.instance().is_some_and(|index| self.state.instances[index].deposed.is_some())
+    }
+
+    /// Whether Terraform computes `holder` from `supplier`. It records nothing of the kind for outputs.
+    fn feeds(&self, supplier: &Mention, holder: Holder) -> bool {
+        match (holder.instance(), supplier.holder.instance()) {
+            (Some(instance), Some(other)) => self.state.depends_on(instance, other),
+            _ => true,
+        }
+    }
+}

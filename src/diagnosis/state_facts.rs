@@ -1,0 +1,76 @@
+//! What a state's own producers and data sources record about an object.
+
+use super::Case;
+use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
+use crate::state::State;
+use crate::stores::{Class, Condition, Inventory, Mention, Owns, Recovery, Reference, Role, Target, Unusable, Version};
+
+/// This state's producers speak first, then another state's, then this state's data sources.
+pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)> {
+    let here =
+        |role| record(case, case.state, case.inventory, target, role).map(|(status, by)| (Origin::State, status, by));
+    let elsewhere = || {
+        case.others.iter().find_map(|(label, state, inventory)| {
+            let theirs = inventory.adopt(Reference::new(target.clone(), Version::Whole)).target;
+            let (status, by) = record(case, state, inventory, &theirs, Role::Producer)?;
+            Some((Origin::OtherState, status, format!("{by} in {label}")))
+        })
+    };
+    here(Role::Producer).or_else(elsewhere).or_else(|| here(Role::Reader))
+}
+
+fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, role: Role) -> Option<(Status, String)> {
+    let speaks = |mention: &&Mention| {
+        mention.role == role
+            && mention.row().is_some_and(|row| row.owns != Owns::Attachment)
+            && mention.holder.instance().is_some_and(|index| state.instances[index].deposed.is_none())
+            // A data source that read an old version was asked for it.
+            && (role == Role::Producer || !matches!(mention.condition(), Condition::Superseded(None) | Condition::Kept))
+    };
+    let mut speakers: Vec<_> = inventory.naming(target).filter(speaks).collect();
+    speakers.sort_by_key(|mention| rank(mention));
+    let lead = speakers.last()?;
+    let mut presence = Presence::default();
+    for mention in &speakers {
+        let held = mention.reference.version.exact();
+        let mut add = |id: Option<&str>, health| presence.versions.extend(id.map(|id| VersionInfo::new(id, health)));
+        match mention.condition() {
+            Condition::Fine | Condition::Malformed(_) => add(held, Health::Usable),
+            Condition::Kept => add(held, Health::Pending),
+            Condition::Superseded(by) => {
+                add(held, Health::Superseded);
+                add(by.as_deref(), Health::Usable);
+            }
+            Condition::Disabled(_) if held.is_some() => add(held, Health::Disabled),
+            Condition::Disabled(_) => {
+                let recovery = Recovery { disabled: true, ..Recovery::default() };
+                return Some((Status::Recoverable { until: None, recovery }, mention.holder.label(state)));
+            }
+            Condition::Unusable { version, how } => {
+                let health = match how {
+                    Unusable::Disabled => Health::Disabled,
+                    Unusable::Deleted(Some(from)) if *from > case.now => Health::Usable,
+                    Unusable::Deleted(_) => Health::Deleted,
+                    Unusable::Destroyed => Health::Destroyed,
+                };
+                add(Some(version), health);
+                let follows_latest = held.is_none() || target.class() != Class::Key;
+                presence.latest = follows_latest.then(|| version.to_string()).or(presence.latest);
+            }
+        }
+        if mention.row().is_some_and(|row| row.owns == Owns::Object)
+            && target.class() != Class::Alias
+            && target.container().is_none()
+        {
+            presence.incarnation = mention.reference.incarnation.as_deref().map(str::to_owned);
+        }
+    }
+    (presence != Presence::default()).then(|| (Status::Present(presence), lead.holder.label(state)))
+}
+
+/// Orders the instances that manage versions of one object, newest last. Equal where it cannot be told.
+pub fn rank(mention: &Mention) -> (bool, u64, bool) {
+    let version = mention.reference.version.exact();
+    let current = !matches!(mention.condition(), Condition::Superseded(None) | Condition::Kept);
+    (version.is_some(), version.and_then(|id| id.parse().ok()).unwrap_or(0), current)
+}

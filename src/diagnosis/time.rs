@@ -1,0 +1,31 @@
+//! Times in an operator's words.
+
+use jiff::Timestamp;
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn length(seconds: i64) -> String {
+    let (size, unit) =
+        [(86_400, "day"), (3_600, "hour")].into_iter().find(|(size, _)| seconds >= *size).unwrap_or((60, "minute"));
+    count((seconds / size) as usize, unit)
+}
+
+pub fn ago(time: Timestamp, now: Timestamp) -> String {
+    match now.as_second() - time.as_second() {
+        ..60 => "just now".to_owned(),
+        seconds => format!("{} ago", length(seconds)),
+    }
+}
+
+pub fn left(until: Timestamp, now: Timestamp) -> String {
+    match until.as_second() - now.as_second() {
+        ..60 => "due for purging now".to_owned(),
+        seconds => format!("{} left", length(seconds)),
+    }
+}
+
+pub fn date(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}

@@ -1,0 +1,82 @@
+//! A live check as a file, so that someone with access can ask the cloud for someone without.
+
+use std::collections::{BTreeMap, HashMap};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Check, Question, Status};
+use crate::document;
+use crate::problem::Result;
+use crate::stores::{Reference, Store, Target};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Saved {
+    format_version: u64,
+    pub checked_at: Timestamp,
+    pub identities: BTreeMap<Store, String>,
+    objects: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Entry {
+    /// The versions and ids that the state named when the cloud was asked.
+    held: Vec<String>,
+    #[serde(flatten)]
+    status: Status,
+}
+
+impl Saved {
+    pub fn of(check: &Check, questions: &[Question]) -> Self {
+        let asked: HashMap<_, _> = questions.iter().map(|question| (&question.target, question)).collect();
+        let entry = |answer: &super::Answer| {
+            let held = asked.get(&answer.target).map(|q| [q.versions.clone(), q.incarnations.clone()].concat());
+            (answer.target.to_string(), Entry { held: held.unwrap_or_default(), status: answer.status.clone() })
+        };
+        Self {
+            format_version: FORMAT_VERSION,
+            checked_at: check.at,
+            identities: check.identities.clone(),
+            objects: check.answers.iter().map(entry).collect(),
+        }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        document::parse(
+            bytes,
+            "saved evidence",
+            FORMAT_VERSION,
+            "save it again with `tfmend scan --save-evidence FILE`",
+        )
+    }
+
+    pub fn status(&self, target: &Target) -> Option<&Status> {
+        self.objects.get(&target.to_string()).map(|entry| &entry.status).filter(|status| status.fits(target))
+    }
+
+    /// Whether the check knew of this version and id. If not, the reference may be newer than the
+    /// check, and calling it stale could repoint it backwards.
+    pub fn covers(&self, reference: &Reference) -> bool {
+        let target = &reference.target;
+        let container = target.container();
+        let entries = [Some(target), container.as_ref()].map(|target| self.objects.get(&target?.to_string()));
+        let knows = |id: &str| {
+            entries.iter().flatten().any(|entry| {
+                let listed = match &entry.status {
+                    Status::Present(presence) => presence
+                        .versions
+                        .iter()
+                        .map(|version| &version.id)
+                        .chain(&presence.incarnation)
+                        .any(|known| target.same_incarnation(known, id)),
+                    _ => false,
+                };
+                listed || entry.held.iter().any(|held| target.same_incarnation(held, id))
+            })
+        };
+        reference.existed_at.is_none_or(|time| time <= self.checked_at)
+            && reference.version.exact().into_iter().chain(reference.incarnation.as_deref()).all(knows)
+    }
+}

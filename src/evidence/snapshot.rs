@@ -1,0 +1,56 @@
+//! An earlier version of a state.
+
+use std::collections::HashSet;
+
+use crate::state::{Address, State};
+use crate::stores::{Inventory, Mention, Role};
+
+#[derive(Debug)]
+pub struct Snapshot {
+    pub label: String,
+    pub state: State,
+    pub inventory: Inventory,
+}
+
+impl Snapshot {
+    pub fn new(label: String, state: State) -> Self {
+        Self { label, inventory: Inventory::of(&state), state }
+    }
+
+    /// Why nothing can be concluded from it about `later`.
+    pub fn objection(&self, later: &State) -> Option<String> {
+        let label = &self.label;
+        if self.state.lineage != later.lineage {
+            Some(format!(
+                "{label} has another lineage, so it is not an earlier version of this state. It was not used."
+            ))
+        } else if self.state.serial > later.serial {
+            let (newer, own) = (self.state.serial, later.serial);
+            Some(format!(
+                "{label} has a newer serial ({newer}) than this state ({own}). It was not used; are the two swapped?"
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Its producers that `later` has no object for, and whose object nothing else there manages.
+    pub fn departed<'a>(&'a self, later: &State, inventory: &Inventory) -> Vec<(usize, Address, &'a Mention)> {
+        let present: HashSet<_> = (0..later.instances.len()).map(|index| later.address(index)).collect();
+        let producers = self.inventory.mentions.iter().filter(|mention| mention.role == Role::Producer);
+        let departed = producers.filter_map(|mention| {
+            let instance = mention.holder.instance().filter(|&index| self.state.instances[index].deposed.is_none())?;
+            let address = self.state.address(instance);
+            // `terraform state mv` and `moved` blocks keep the object under another address.
+            let moved = inventory.naming(&mention.reference.target).any(|other| {
+                let Some(index) = other.holder.instance().filter(|_| other.role == Role::Producer) else {
+                    return false;
+                };
+                later.resource_of(index).type_name == address.type_name
+                    && self.state.find(&later.address(index)).is_none()
+            });
+            (!present.contains(&address) && !moved).then_some((instance, address, mention))
+        });
+        departed.collect()
+    }
+}

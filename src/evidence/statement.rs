@@ -1,0 +1,76 @@
+//! What the operator says is so.
+
+use super::{Health, Presence, Status, VersionInfo};
+use crate::problem::{Problem, Result};
+use crate::stores::{Class, Inventory, Reference, Store, resolve_typed};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Statement {
+    Gone(Reference),
+    Current(Reference),
+}
+
+impl Statement {
+    /// From `--gone`. `None` where this state names no such thing.
+    pub fn gone(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
+        Ok(resolve_typed(typed, inventory)?.map(Self::Gone))
+    }
+
+    pub fn current(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
+        let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
+        let names_holder = reference.incarnation.is_some()
+            && (reference.target.class() == Class::Container || reference.target.store() == Store::Aws);
+        if reference.version.exact().is_none() && !names_holder {
+            let example = match reference.target.class() {
+                Class::Container => "give the vault's full resource id".to_owned(),
+                _ => format!("give it with its version, as in {}", reference.target.with_version("VERSION")),
+            };
+            return Err(Problem::new(format!("{} does not say what is current", reference.target), example));
+        }
+        Ok(Some(Self::Current(reference)))
+    }
+
+    pub fn reference(&self) -> &Reference {
+        let (Self::Gone(reference) | Self::Current(reference)) = self;
+        reference
+    }
+
+    /// As it would be typed after `--gone` or `--current`.
+    pub fn spelling(&self) -> String {
+        match (self, self.reference().incarnation.as_deref()) {
+            (Self::Current(reference), Some(id)) if reference.version.exact().is_none() => id.to_owned(),
+            _ => self.reference().to_string(),
+        }
+    }
+
+    /// Adds this to what the operator has already said of the same object.
+    pub fn amend(&self, earlier: Option<Status>) -> Status {
+        let reference = self.reference();
+        let mut presence = match earlier {
+            Some(Status::Present(presence)) => presence,
+            _ => Presence::default(),
+        };
+        presence.versions.retain(|version| Some(&*version.id) != reference.version.exact());
+        match (self, reference.version.exact()) {
+            // Azure cannot delete one version, so there any spelling means the whole object.
+            (Self::Gone(_), Some(version)) if reference.target.store() != Store::Azure => {
+                presence.versions.insert(0, VersionInfo::new(version, Health::Destroyed));
+            }
+            (Self::Gone(_), _) => return Status::Gone { proof: "assumed, as you stated".to_owned() },
+            (Self::Current(_), version) => {
+                presence.versions.retain(|version| version.health != Health::Usable);
+                presence.versions.extend(version.map(|id| VersionInfo::new(id, Health::Usable)));
+                if reference.target.container().is_none() {
+                    presence.incarnation = reference.incarnation.as_deref().map(str::to_owned);
+                }
+            }
+        }
+        Status::Present(presence)
+    }
+}
+
+impl std::fmt::Display for Statement {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} is {}", self.spelling(), if matches!(self, Self::Gone(_)) { "gone" } else { "current" })
+    }
+}

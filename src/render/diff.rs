@@ -1,0 +1,89 @@
+//! The masked diff. It is built from the patch alone, so no line of the state can leak as context.
+
+use serde_json::Value;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::quote::sh_command;
+use super::{Line, Tone};
+use crate::repair::{Change, Repairs, Set};
+use crate::stores::MASK;
+
+/// One row of a side-by-side view; a unified view puts the old above the new.
+#[derive(Clone, Debug)]
+pub enum Row {
+    Across(Line),
+    Pair(Option<Line>, Option<Line>),
+}
+
+pub fn rows(repairs: &Repairs) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut section = |heading: String, body: Vec<Row>| {
+        rows.extend((!rows.is_empty()).then(|| Row::Across(Line::default())));
+        rows.push(Row::Across(Line::new(Tone::Heading, heading)));
+        rows.extend(body);
+    };
+    if !repairs.recover.is_empty() {
+        let commands = repairs
+            .recover
+            .iter()
+            .map(|command| Row::Across(Line::new(Tone::Command, sh_command(command)).indented(2)));
+        section("recover: run this yourself; the state stays as it is".to_owned(), commands.collect());
+    }
+    for change in &repairs.patch.changes {
+        let whole = |sign: &str, tone, id: &Option<String>| {
+            [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
+                .map(|text| Some(Line::new(tone, text)))
+        };
+        let mut body: Vec<_> = match change {
+            Change::Repoint { .. } => Vec::new(),
+            Change::Forget(object) => whole("-", Tone::Removed, &object.id).map(|line| Row::Pair(line, None)).into(),
+            Change::PutBack { object, .. } => {
+                whole("+", Tone::Added, &object.id).map(|line| Row::Pair(None, line)).into()
+            }
+        };
+        body.extend(change.sets().iter().map(row));
+        section(change.to_string(), body);
+    }
+    for (address, id) in &repairs.imports {
+        section(
+            format!("put-back {address} (by import only)"),
+            vec![Row::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
+        );
+    }
+    rows
+}
+
+pub fn unified(rows: &[Row]) -> Vec<Line> {
+    let lines = |row: &Row| match row.clone() {
+        Row::Across(line) => [Some(line), None],
+        Row::Pair(old, new) => [old, new],
+    };
+    rows.iter().flat_map(lines).flatten().collect()
+}
+
+fn row(set: &Set) -> Row {
+    let [old, new] = [&set.old, &set.new].map(|value| {
+        let text = match value.as_ref()? {
+            Value::String(text) if !text.is_empty() => text.clone(),
+            other => other.to_string(),
+        };
+        Some(if set.at.is_some() { format!("{MASK} {text} {MASK}") } else { text })
+    });
+    let [removed, added] = pair(&set.name(), old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
+    Row::Pair(old.map(|_| removed), new.map(|_| added))
+}
+
+/// `- name = old` and `+ name = new`, with the parts that differ marked.
+pub fn pair(name: &str, old: &str, new: &str) -> [Line; 2] {
+    let [old, new] = [old, new].map(|text| text.split_inclusive(['/', '|', ':', '=', ';', ' ']).collect::<Vec<_>>());
+    let (mut removed, mut added) =
+        (Line::new(Tone::Removed, format!("- {name} = ")), Line::new(Tone::Added, format!("+ {name} = ")));
+    for operation in capture_diff_slices(Algorithm::Myers, &old, &new) {
+        let (tag, in_old, in_new) = operation.as_tag_tuple();
+        let (old_tone, new_tone) =
+            if tag == DiffTag::Equal { (Tone::Removed, Tone::Added) } else { (Tone::RemovedPart, Tone::AddedPart) };
+        removed = removed.with(old_tone, old[in_old].concat());
+        added = added.with(new_tone, new[in_new].concat());
+    }
+    [removed, added]
+}

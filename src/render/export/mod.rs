@@ -1,0 +1,63 @@
+//! The repairs as something to run, approve or attach to a ticket. Making one changes nothing.
+
+mod hcl;
+mod markdown;
+mod pwsh;
+mod sh;
+mod steps;
+
+use super::quote;
+use super::report::Scanned;
+use crate::repair::Repairs;
+use crate::state::State;
+use steps::Steps;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// A guarded POSIX shell script of `state rm` and `import` commands
+    Sh,
+    /// The same for PowerShell
+    Pwsh,
+    /// Import blocks, with the `state rm` that they need
+    Hcl,
+    /// A runbook for the incident's ticket
+    Markdown,
+    /// A patch file, for `fix --from`
+    Patch,
+}
+
+pub struct Export<'a> {
+    pub scanned: &'a Scanned<'a>,
+    pub repairs: &'a Repairs,
+    /// The state with the patch applied, if it has any change.
+    pub after: Option<&'a State>,
+    /// The full path of the earlier snapshot.
+    pub snapshot: Option<&'a str>,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Sh, Self::Pwsh, Self::Hcl, Self::Markdown, Self::Patch];
+
+    /// Its name after `--emit`, and a name for its file.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Sh => ("sh", "tfmend-repair.sh"),
+            Self::Pwsh => ("pwsh", "tfmend-repair.ps1"),
+            Self::Hcl => ("hcl", "tfmend-imports.tf"),
+            Self::Markdown => ("markdown", "tfmend-runbook.md"),
+            Self::Patch => ("patch", "tfmend-patch.json"),
+        }
+    }
+}
+
+impl Export<'_> {
+    pub fn text(&self, format: Format) -> String {
+        match format {
+            Format::Sh => sh::script(&Steps::of(self)),
+            Format::Pwsh => pwsh::script(&Steps::of(self)),
+            Format::Hcl => hcl::blocks(&Steps::of(self)),
+            Format::Markdown => markdown::runbook(self, &Steps::of(self)),
+            Format::Patch => quote::json(&self.repairs.patch),
+        }
+    }
+}

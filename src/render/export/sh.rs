@@ -1,0 +1,119 @@
+//! A POSIX shell script. Between `state rm` and `import` the next plan would create the resource,
+//! and no script can hold the lock across both; so it checks all it can before it starts.
+
+use super::steps::{Steps, comments, import};
+use crate::render::quote::{sh, sh_command};
+
+const OPENING: &str = "\
+# shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2028
+set -eu
+umask 077
+";
+
+/// `@TF@` stands for the program.
+const GUARDS: &str = r#"export TF_INPUT=0
+stop() { printf '%s\n' "$@" 'The state was not touched.' >&2; exit 1; }
+# TF_CLI_ARGS could force or redirect a state command.
+tf() (
+  unset TF_CLI_ARGS TF_CLI_ARGS_state TF_CLI_ARGS_state_pull TF_CLI_ARGS_state_rm
+  unset TF_CLI_ARGS_workspace TF_CLI_ARGS_workspace_show TF_CLI_ARGS_workspace_list
+  @TF@ "$@"
+)
+"#;
+
+const WORKSPACE: &str = r#"
+selected=$(tf workspace show) || stop 'Run this in the initialised Terraform directory.'
+if [ -n "$workspace" ] && ! printf '%s\n' "$selected" | grep -Fqx -e "$workspace"; then
+  stop "This repair is for the workspace $workspace, and another is selected."
+fi
+# A pull would create a workspace that does not exist.
+if ! printf '%s\n' "$selected" | grep -qx default && ! tf workspace list | grep -q '^\* '; then
+  stop 'The selected workspace does not exist.'
+fi
+"#;
+
+const BACKUP: &str = r#"
+backups=${TFMEND_HOME:-${XDG_DATA_HOME:-${HOME:-/tmp}/.local/share}/tfmend}/script-backups
+mkdir -p "$backups"
+backup=$(mktemp "$backups/$(date -u +%Y%m%dT%H%M%SZ).tfstate.XXXXXX")
+tf state pull > "$backup" || { rm -f "$backup"; stop 'The state could not be pulled.'; }
+"#;
+
+const UNMOVED: &str = r#"if ! head -c 1000 "$backup" | tr -d ' \t\r\n' | grep -Fq -e "$expected"; then
+  rm -f "$backup"
+  stop 'This is not the state that the script was made from: it has moved, the script has run already,' \
+    'or this is another directory. Scan again with tfmend.'
+fi
+"#;
+
+const TRIAL: &str = r#"
+# An import that can run stops at "already managed". Anything else would fail after the removal.
+try() {
+  reply=$(@TF@ import -no-color -lock-timeout=60s "$@" 2>&1) || true
+  case $reply in
+    *'Resource already managed'*) ;;
+    *) stop "$reply" 'An import would fail, as shown above. Pass any -var or -var-file to this script.' ;;
+  esac
+}
+"#;
+
+const FAILURE: &str = r#"done_steps=0
+left() { [ "$done_steps" -ge "$1" ] || printf '  %s\n' "$2" >&2; }
+failed() {
+  trap - EXIT
+  printf '%s\n' 'The repair is incomplete: do not apply.' "The state before it is in $backup" 'Still to run:' >&2
+"#;
+
+pub fn script(steps: &Steps) -> String {
+    let program = sh_command(&steps.invocation.program);
+    let mut script = format!("#!/bin/sh\n{}{OPENING}", comments(&steps.header()));
+    if steps.needs_guards() {
+        script += &GUARDS.replace("@TF@", &program);
+        script += &format!("workspace={}\n", sh(steps.invocation.workspace.as_deref().unwrap_or_default()));
+        script += &[WORKSPACE, BACKUP].concat();
+        if !steps.is_terragrunt() {
+            script += &format!("expected={}\n{UNMOVED}", sh(&steps.fingerprint()));
+        }
+        script += "echo \"Backup, which holds secrets: $backup\" >&2\n";
+    }
+    if !steps.recover.is_empty() {
+        script += "\n# Recover first. These change the cloud, and not the state.\n";
+        script.extend(steps.recover.iter().map(|command| sh_command(command) + "\n"));
+    }
+    if steps.trials().next().is_some() {
+        script += &TRIAL.replace("@TF@", &program);
+        script.extend(
+            steps.trials().map(|(address, id)| format!("try \"$@\" {} {}\n", sh(&address.to_string()), sh(id))),
+        );
+    }
+    if let Some((command, patch)) = &steps.handover {
+        script += &format!("\n{} <<'PATCH'\n{patch}PATCH\n", sh_command(command));
+    }
+    if steps.needs_guards() {
+        script += &changes(steps, &program);
+    }
+    script
+        + &format!(
+            "\nprintf '%s\\n' \\\n  {}\n",
+            steps.afterwards.iter().map(|line| sh(line)).collect::<Vec<_>>().join(" \\\n  ")
+        )
+}
+
+fn changes(steps: &Steps, program: &str) -> String {
+    // Each as it is run, and as it is shown if it remains.
+    let removal = steps.removal(ToString::to_string).map(|words| (format!("tf {}", sh_command(&words)), words));
+    let imports = steps.imports.iter().map(|(address, id)| {
+        let words = import(address.to_string(), id);
+        (format!("{program} {} \"$@\" {}", sh_command(&words[..2]), sh_command(&words[2..])), words)
+    });
+    let commands: Vec<_> = removal.into_iter().chain(imports).zip(1..).collect();
+    let mut text = format!("\n{FAILURE}");
+    text.extend(
+        commands
+            .iter()
+            .map(|((_, words), number)| format!("  left {number} {}\n", sh(&sh_command(&steps.whole(words))))),
+    );
+    text += "  exit 1\n}\ntrap failed EXIT HUP INT TERM\n\n";
+    text.extend(commands.iter().map(|((run, _), number)| format!("{run}\ndone_steps={number}\n")));
+    text + "trap - EXIT HUP INT TERM\n"
+}

@@ -1,0 +1,228 @@
+//! The repairs as Terraform's own commands, as far as those can do them without harm.
+
+use std::collections::BTreeSet;
+
+use super::Export;
+use crate::diagnosis::{Action, Repair};
+use crate::render::{Invocation, finding, quote};
+use crate::repair::{Change, Patch};
+use crate::state::address::printable;
+use crate::state::{Address, Key, State};
+use crate::stores::{Command, azure, resource_type};
+
+pub const LOCK_TIMEOUT: &str = "-lock-timeout=60s";
+
+pub struct Steps<'a> {
+    pub state: &'a State,
+    pub invocation: &'a Invocation,
+    pub recover: &'a [Command],
+    /// What commands cannot do is given to `tfmend fix --from`: its words, and the patch for its input.
+    pub handover: Option<(Command, String)>,
+    pub removals: Vec<Address>,
+    /// In an order in which each finds what it is computed from.
+    pub imports: Vec<(Address, String)>,
+    /// Lines to read before running anything.
+    pub preface: Vec<String>,
+    /// Lines that say what is still to do at the end.
+    pub afterwards: Vec<String>,
+}
+
+impl<'a> Steps<'a> {
+    pub fn of(export: &'a Export) -> Self {
+        let Export { scanned, repairs, .. } = export;
+        let (state, invocation) = (scanned.state, scanned.invocation);
+        let mut preface = repairs.cautions.clone();
+        let (mut handed, mut removals, mut imports) = (Vec::new(), BTreeSet::new(), Vec::new());
+        for change in &repairs.patch.changes {
+            match as_commands(export, change) {
+                Ok(import) => {
+                    removals.extend((!matches!(change, Change::PutBack { .. })).then(|| change.address().clone()));
+                    imports.extend(import.map(|(rank, id)| (rank, change.address().clone(), id)));
+                }
+                Err(why) => {
+                    preface.push(format!("`tfmend fix --from` is left to {change}, because {why}."));
+                    handed.push(change.clone());
+                }
+            }
+        }
+        imports.extend(repairs.imports.iter().map(|(address, id)| (id.len(), address.clone(), id.clone())));
+        imports.sort();
+        let handover = (!handed.is_empty()).then(|| {
+            let mut words: Command = [
+                "tfmend",
+                "fix",
+                "--binary",
+                invocation.name(),
+                "--from",
+                "-",
+                "--write",
+                "--yes",
+                "--lock-timeout",
+                "60s",
+            ]
+            .map(str::to_owned)
+            .into();
+            let snapshot =
+                export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, Change::PutBack { .. })));
+            words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
+            (words, quote::json(&Patch::new(state, invocation.workspace.as_deref(), handed)))
+        });
+        Self {
+            state,
+            invocation,
+            recover: &repairs.recover,
+            handover,
+            removals: removals.into_iter().collect(),
+            imports: imports.into_iter().map(|(_, address, id)| (address, id)).collect(),
+            preface,
+            afterwards: afterwards(export),
+        }
+    }
+
+    /// Whether the script itself runs a command that changes the state. `tfmend fix --from` has guards of its own.
+    pub fn needs_guards(&self) -> bool {
+        !(self.removals.is_empty() && self.imports.is_empty())
+    }
+
+    pub fn is_terragrunt(&self) -> bool {
+        self.invocation.name() == "terragrunt"
+    }
+
+    /// The imports whose address is removed first, which a trial can therefore test.
+    pub fn trials(&self) -> impl Iterator<Item = &(Address, String)> {
+        self.imports.iter().filter(|(address, _)| self.removals.binary_search(address).is_ok())
+    }
+
+    /// How the start of a pulled state reads with its white space removed.
+    pub fn fingerprint(&self) -> String {
+        let lineage = Some(&self.state.lineage).filter(|lineage| !lineage.is_empty());
+        let lineage =
+            lineage.map(|lineage| format!("\"lineage\":{}", serde_json::Value::from(lineage.replace(' ', ""))));
+        format!("\"serial\":{},{}", self.state.serial, lineage.unwrap_or_default())
+    }
+
+    pub fn header(&self) -> Vec<String> {
+        let place = self.invocation.directory.as_deref().unwrap_or("the Terraform directory");
+        let first = format!(
+            "Made by tfmend from serial {} of lineage {}. Run it in {place}.",
+            self.state.serial, self.state.lineage
+        );
+        std::iter::once(first).chain(self.preface.iter().cloned()).collect()
+    }
+
+    pub fn removal(&self, spell: fn(&Address) -> String) -> Option<Command> {
+        let addresses = self.removals.iter().map(spell);
+        (!self.removals.is_empty())
+            .then(|| ["state", "rm", LOCK_TIMEOUT].map(str::to_owned).into_iter().chain(addresses).collect())
+    }
+
+    /// Terraform's arguments, as a whole command.
+    pub fn whole(&self, arguments: &[String]) -> Command {
+        [&self.invocation.program[..], arguments].concat()
+    }
+}
+
+pub fn import(address: String, id: &str) -> Command {
+    vec!["import".to_owned(), LOCK_TIMEOUT.to_owned(), address, id.to_owned()]
+}
+
+/// Each line behind `# `, which starts a comment in sh, PowerShell and HCL alike.
+pub fn comments(lines: &[String]) -> String {
+    let options = textwrap::Options::new(110)
+        .initial_indent("# ")
+        .subsequent_indent("#   ")
+        .break_words(false)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    lines.iter().map(|line| textwrap::fill(&quote::plain(line), &options) + "\n").collect()
+}
+
+/// The import that a change needs, if any, with its rank; or why commands cannot make the change.
+fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String)>, &'static str> {
+    let (state, address) = (export.scanned.state, change.address());
+    if export.scanned.invocation.name() == "terragrunt" {
+        return Err("the output of Terragrunt's hooks would defeat this script's guards");
+    }
+    let objects: Vec<_> = state.objects_at(address).collect();
+    let is_forgotten = |&index: &usize| {
+        objects.len() == 1
+            || export
+                .repairs
+                .patch
+                .changes
+                .iter()
+                .any(|other| matches!(other, Change::Forget(object) if object.find(state) == Some(index)))
+    };
+    let has_keyed_twins = address.key == Key::None
+        && objects.iter().any(|&index| state.instances_of(state.instances[index].resource).len() > objects.len());
+    if has_keyed_twins || !objects.iter().all(is_forgotten) {
+        return Err("`state rm` would remove other objects at that address too");
+    }
+    let Some((after, instance)) = export
+        .after
+        .and_then(|after| Some((after, after.find(address)?)))
+        .filter(|_| !matches!(change, Change::Forget(_)))
+    else {
+        return Ok(None);
+    };
+    let row = resource_type(&address.type_name).or_else(|| azure::attachment(&address.type_name));
+    let row = row
+        .filter(|_| change.sets().iter().all(|set| set.at.is_none()))
+        .ok_or("an import would read the deployed reference back")?;
+    if after.instances[instance].tainted {
+        return Err("an import would lose its taint");
+    }
+    let id = (row.import)(&after.attributes(instance))?;
+    // Terraform records every dependency, direct or not, so the count orders them.
+    let rank = after.raw_dependencies(instance).matches('"').count();
+    if id.chars().all(printable) && !id.starts_with('-') {
+        Ok(Some((rank, id)))
+    } else {
+        Err("its id cannot be written in a command")
+    }
+}
+
+fn afterwards(export: &Export) -> Vec<String> {
+    let scanned = export.scanned;
+    let mut lines = Vec::new();
+    let repaired: BTreeSet<_> = export
+        .repairs
+        .patch
+        .changes
+        .iter()
+        .map(Change::address)
+        .chain(export.repairs.imports.iter().map(|(address, _)| address))
+        .map(ToString::to_string)
+        .collect();
+    let mut is_safe = true;
+    for found in scanned.diagnosis.findings.iter().filter(|found| !repaired.contains(&found.address)) {
+        let choice = found.recommended();
+        if matches!(&choice.action, Action::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
+        {
+            continue;
+        }
+        is_safe &= found.harm.is_none();
+        lines.push(match (choice.repair, &choice.action) {
+            (Repair::Apply, _) => format!("The next apply updates {}.", found.address),
+            (Repair::None, _) if found.kind == crate::diagnosis::Kind::Recoverable => continue,
+            (_, Action::Blocked(needs)) => {
+                format!("Not repaired: {} ({}): {needs}.", found.address, found.kind.as_str())
+            }
+            (repair, _) => format!(
+                "Not repaired: {} ({}, {}): {}.",
+                found.address,
+                found.kind.as_str(),
+                repair.as_str(),
+                choice.text
+            ),
+        });
+        lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
+    }
+    let name = scanned.invocation.name();
+    lines.push(match is_safe {
+        true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
+        true => format!("Next: {name} plan, and if it reads right, {name} apply"),
+        false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
+    });
+    lines
+}

@@ -1,0 +1,61 @@
+//! One finding in words, for the report, the runbook and the screen.
+
+use super::{Line, Tone, diff};
+use crate::diagnosis::{Action, Attribute, ConfigEdit, Finding};
+use crate::evidence::Origin;
+
+/// Labelled sentences: the evidence, what happens if it is left alone, and what to check.
+pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
+    let mut facts: Vec<_> =
+        finding.evidence.iter().map(|said| (label(said.origin), Tone::Plain, said.says.clone())).collect();
+    facts.push((
+        "Left alone",
+        if finding.harm.is_some() { Tone::Danger } else { Tone::Plain },
+        finding.if_left_alone.clone(),
+    ));
+    if let Action::Blocked(settle) = &finding.recommended().action {
+        facts.push(("Needs", Tone::Warning, settle.clone()));
+    }
+    facts.extend(finding.cautions.iter().map(|caution| ("Check", Tone::Warning, caution.clone())));
+    facts.extend(finding.cure.iter().map(|cure| ("Prevent", Tone::Plain, cure.clone())));
+    facts
+}
+
+fn label(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Live => "Cloud",
+        Origin::Saved => "Saved check",
+        Origin::Operator => "You",
+        Origin::Log => "Log",
+        Origin::State => "State",
+        Origin::OtherState => "Other state",
+        Origin::Previous => "Snapshot",
+        Origin::Config => "Config",
+    }
+}
+
+pub fn attribute(attribute: &Attribute) -> Vec<Line> {
+    let reference = if attribute.reference.is_empty() { "\"\"" } else { &attribute.reference };
+    match attribute.current.as_ref().filter(|current| *current != reference) {
+        Some(current) => diff::pair(&attribute.path, reference, current).into(),
+        None => vec![Line::new(Tone::Muted, format!("  {} = ", attribute.path)).with(Tone::Plain, reference)],
+    }
+}
+
+/// Where to edit the configuration, and the text to put there.
+pub fn edit(edit: &ConfigEdit) -> Vec<Line> {
+    let (file, number) = (edit.at.file.display(), edit.at.line);
+    let heading = match (&edit.replace, &edit.text) {
+        (Some(old), Some(_)) => format!("In {}, replace {old} with:", edit.at),
+        (Some(old), None) => format!("In {}, replace {old} with what should be used now.", edit.at),
+        _ if number == 0 => format!("Create {file} with:"),
+        _ if edit.insert => format!("In {file}, add after line {number}:"),
+        _ => format!("In {file}, replace line {number} with:"),
+    };
+    let text = edit.text.iter().flat_map(|text| text.lines()).map(|line| Line::new(Tone::Added, line).indented(2));
+    let installed = edit
+        .at
+        .installed
+        .then(|| Line::new(Tone::Warning, "`init` installed this module and may overwrite it: change its source too."));
+    std::iter::once(Line::plain(heading)).chain(text).chain(installed).collect()
+}

@@ -1,0 +1,54 @@
+//! How this run was called, so that the commands it suggests can be copied as they are.
+
+use super::quote::sh_command;
+
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// The source, unless it is the current directory, and the flags that say how to reach it.
+    pub source: Vec<String>,
+    /// The evidence flags.
+    pub evidence: Vec<String>,
+    /// `terraform`, `tofu`, or Terragrunt's words.
+    pub program: Vec<String>,
+    /// Where Terraform must run, unless that is the current directory or unknown.
+    pub directory: Option<String>,
+    pub workspace: Option<String>,
+}
+
+impl Invocation {
+    /// A tfmend subcommand on the same source, with the same evidence.
+    pub fn tfmend(&self, subcommand: &str, more: &[&str]) -> String {
+        let evidence =
+            self.evidence.iter().map(String::as_str).filter(|flag| !(*flag == "--live" && more.contains(flag)));
+        self.command(subcommand, evidence.chain(more.iter().copied()))
+    }
+
+    pub fn undo(&self) -> String {
+        self.command("undo", std::iter::empty())
+    }
+
+    fn command<'a>(&'a self, subcommand: &'a str, rest: impl Iterator<Item = &'a str>) -> String {
+        sh_command(
+            &["tfmend", subcommand]
+                .into_iter()
+                .chain(self.source.iter().map(String::as_str))
+                .chain(rest)
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn name(&self) -> &str {
+        self.program.first().map_or("terraform", String::as_str)
+    }
+
+    pub fn terraform(&self, subcommand: &str) -> String {
+        let mut words = vec![self.name().to_owned(), subcommand.to_owned()];
+        match &self.directory {
+            Some(directory) if self.name() == "terragrunt" => words.push(format!("--working-dir={directory}")),
+            Some(directory) => words.insert(1, format!("-chdir={directory}")),
+            None => {}
+        }
+        let workspace = self.workspace.iter().filter(|name| *name != "default");
+        workspace.map(|name| format!("TF_WORKSPACE={} ", super::quote::sh(name))).chain([sh_command(&words)]).collect()
+    }
+}

@@ -1,0 +1,83 @@
+//! What `scan --format json` prints. Programs rely on these fields: add to them, and change none.
+
+use serde_json::{Value, json};
+
+use super::quote::{self, sh_command};
+use super::report::{Report, Scanned};
+use crate::diagnosis::{Action, Choice, Finding};
+use crate::stores::Role;
+
+pub const FORMAT_VERSION: u64 = 1;
+
+pub fn report(report: &Report) -> String {
+    let verdict = report.verdict();
+    quote::json(&json!({
+        "format_version": FORMAT_VERSION,
+        "verdict": verdict.text,
+        "next": verdict.next,
+        "notes": report.notes(),
+        "sources": report.states.iter().map(source).collect::<Vec<_>>(),
+        "unreadable": unreadable(&report.unreadable),
+        "findings": report.findings().map(|(scanned, found)| finding(&scanned.label, found)).collect::<Vec<_>>(),
+    }))
+}
+
+pub fn unreadable(sources: &[(String, String)]) -> Value {
+    sources.iter().map(|(source, error)| json!({"source": source, "error": error})).collect()
+}
+
+fn source(scanned: &Scanned) -> Value {
+    json!({
+        "source": scanned.label,
+        "lineage": scanned.state.lineage,
+        "serial": scanned.state.serial,
+        "instances": scanned.state.instances.len(),
+        "references": scanned.inventory.mentions.len(),
+        "unchecked": scanned.diagnosis.unchecked,
+    })
+}
+
+/// A data source holds a reference without managing its object, so it counts as a consumer.
+pub fn role(role: Role) -> &'static str {
+    if role == Role::Producer { "producer" } else { "consumer" }
+}
+
+fn finding(source: &str, finding: &Finding) -> Value {
+    let attributes =
+        finding.attributes.iter().map(|it| json!({"path": it.path, "reference": it.reference, "current": it.current}));
+    let evidence = finding.evidence.iter().map(|said| json!({"origin": said.origin, "says": said.says}));
+    json!({
+        "source": source,
+        "address": finding.address,
+        "role": role(finding.role),
+        "kind": finding.kind.as_str(),
+        "repair": finding.recommended().repair.as_str(),
+        "cause": finding.cause_id(),
+        "summary": finding.summary,
+        "attributes": attributes.collect::<Vec<_>>(),
+        "evidence": evidence.collect::<Vec<_>>(),
+        "if_left_alone": finding.if_left_alone,
+        "apply_is_harmful": finding.harm.is_some(),
+        "recoverable_until": finding.until,
+        "together": finding.together,
+        "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
+        "cautions": finding.cautions,
+        "prevention": finding.cure,
+        "edit": finding.edit.as_ref().map(|edit| json!({
+            "file": edit.at.file.to_string_lossy(),
+            "line": edit.at.line,
+            "insert": edit.insert,
+            "replace": edit.replace,
+            "text": edit.text,
+        })),
+    })
+}
+
+fn choice(choice: &Choice) -> Value {
+    let (commands, needs): (Vec<_>, _) = match &choice.action {
+        Action::Run(commands) => (commands.iter().map(|command| sh_command(command)).collect(), None),
+        Action::Blocked(needs) => (Vec::new(), Some(needs)),
+        _ => (Vec::new(), None),
+    };
+    json!({"repair": choice.repair.as_str(), "says": choice.text, "harmful": choice.harmful, "commands": commands, "needs": needs})
+}

@@ -1,0 +1,16 @@
+//! Masked diffs, reports and exports. Whatever comes from a state stays text in each of them.
+
+pub mod diff;
+pub mod export;
+pub mod finding;
+mod invocation;
+pub mod json;
+mod line;
+pub mod masking;
+pub mod quote;
+pub mod references;
+pub mod report;
+pub mod verdict;
+
+pub use invocation::Invocation;
+pub use line::{Line, Tone};

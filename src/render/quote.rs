@@ -1,0 +1,80 @@
+//! Text that stays text: in a terminal, a shell, PowerShell, Markdown and JSON.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::state::address::printable;
+
+/// With escapes, controls and direction overrides spelled out.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    spell_out(text, |_| false)
+}
+
+fn spell_out(text: &str, also_keep: fn(char) -> bool) -> Cow<'_, str> {
+    if text.chars().all(|c| printable(c) || also_keep(c)) {
+        return Cow::Borrowed(text);
+    }
+    let mut spelled = String::new();
+    for c in text.chars() {
+        match c {
+            c if printable(c) || also_keep(c) => spelled.push(c),
+            '\n' => spelled.push_str("\\n"),
+            '\t' => spelled.push_str("\\t"),
+            c => c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(spelled, "\\u{unit:04x}")),
+        }
+    }
+    Cow::Owned(spelled)
+}
+
+/// Indented JSON that is safe to print. JSON's own escapes are the ones that `plain` uses.
+pub fn json(value: &impl serde::Serialize) -> String {
+    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    spell_out(&text, |c| c == '\n').into_owned() + "\n"
+}
+
+/// One word for a POSIX shell, in the single quotes that operators know from Terraform's manual.
+pub fn sh(word: &str) -> String {
+    let is_bare =
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-=_./:@+,".contains(&byte));
+    if is_bare { word.to_owned() } else { format!("'{}'", plain(word).replace('\'', r"'\''")) }
+}
+
+pub fn sh_command(words: &[impl AsRef<str>]) -> String {
+    words.iter().map(|word| sh(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// PowerShell also ends a string at a curly quote.
+pub fn pwsh(word: &str) -> String {
+    let doubled = plain(word)
+        .chars()
+        .flat_map(|c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 }))
+        .collect::<String>();
+    format!("'{doubled}'")
+}
+
+/// Prose, with every word that could be markup, a link or a mention in a code span.
+pub fn markdown(text: &str) -> String {
+    let mut escaped = String::new();
+    for word in plain(text).split_inclusive(' ') {
+        let bare = word.trim_end_matches([' ', '.', ',', ':', ';']);
+        let is_prose = bare.chars().all(|c| c.is_alphanumeric() || "-'\"?,%()".contains(c)) && !bare.starts_with('-');
+        escaped.push_str(&if is_prose { word.to_owned() } else { markdown_code(bare) + &word[bare.len()..] });
+    }
+    escaped
+}
+
+pub fn markdown_code(text: &str) -> String {
+    let text = plain(text);
+    let (fence, gap) = (backticks(&text, 1), if text.contains('`') { " " } else { "" });
+    format!("{fence}{gap}{text}{gap}{fence}")
+}
+
+pub fn markdown_block(language: &str, text: &str) -> String {
+    let fence = backticks(text, 3);
+    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
+}
+
+fn backticks(around: &str, fewest: usize) -> String {
+    let longest = around.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(fewest.max(longest + 1))
+}

@@ -1,0 +1,123 @@
+//! What `refs` prints: who uses each vault or secret.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+
+use super::report::{Report, Scanned, ending};
+use super::verdict::Verdict;
+use super::{Line, Tone, json, quote};
+use crate::diagnosis::Standing;
+use crate::diagnosis::time::count;
+use crate::stores::{MASK, Mention, Reference, Role};
+
+pub struct Use<'a> {
+    scanned: &'a Scanned<'a>,
+    mention: &'a Mention,
+    standing: &'a Standing,
+}
+
+/// A reference's status in a word, and the reason for it.
+pub fn status(standing: &Standing) -> (Tone, &'static str, &str) {
+    match standing {
+        Standing::Unchecked => (Tone::Muted, "unchecked", ""),
+        Standing::Healthy => (Tone::Good, "current", ""),
+        Standing::Kept(reason) => (Tone::Good, "kept", reason),
+        Standing::Stale(staleness) => (Tone::Kind(staleness.kind), staleness.kind.as_str(), &staleness.summary),
+    }
+}
+
+/// Every use, by object. `wanted` narrows them, for each state, to one object and what is in it.
+pub fn uses<'a>(report: &'a Report, wanted: Option<&[Option<Reference>]>) -> BTreeMap<String, Vec<Use<'a>>> {
+    let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, scanned) in report.states.iter().enumerate() {
+        let is_wanted = |mention: &Mention| {
+            wanted.is_none_or(|wanted| {
+                wanted[index].as_ref().is_some_and(|wanted| {
+                    let same_version = wanted.version.exact().is_none() || wanted.version == mention.reference.version;
+                    mention.reference.target.is_within(&wanted.target) && same_version
+                })
+            })
+        };
+        for (mention, standing) in scanned
+            .inventory
+            .mentions
+            .iter()
+            .zip(&scanned.diagnosis.standings)
+            .filter(|(mention, _)| is_wanted(mention))
+        {
+            uses.entry(mention.reference.target.to_string()).or_default().push(Use { scanned, mention, standing });
+        }
+    }
+    uses.values_mut().for_each(|uses| uses.sort_by_key(|it| it.mention.role));
+    uses
+}
+
+fn verdict(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> Verdict {
+    let all = || uses.values().flatten();
+    let holders: BTreeSet<_> = all().map(|it| (&it.scanned.label, it.mention.holder)).collect();
+    let states: BTreeSet<_> = holders.iter().map(|(label, _)| label).collect();
+    let (holders, within) = (count(holders.len(), "instance"), count(states.len(), "state"));
+    let read = count(report.states.len(), "state");
+    let mut text = match to {
+        Some(to) if uses.is_empty() => {
+            format!("Nothing in the {read} read names {to}. Other states, and anything outside Terraform, may.")
+        }
+        Some(to) => format!("Deleting {to} would break {holders} in {within}."),
+        None => format!("{holders} in {within} name {}.", count(uses.len(), "object")),
+    };
+    if !report.unreadable.is_empty() {
+        text += &format!(" {} could not be read, so this list may be short.", count(report.unreadable.len(), "source"));
+    }
+    let involved = report.states.iter().filter(|scanned| states.contains(&&scanned.label));
+    Verdict { text, next: involved.map(|scanned| scanned.invocation.tfmend("scan", &["--live"])).collect() }
+}
+
+pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (object, uses) in uses {
+        lines.push(Line::new(Tone::Heading, object));
+        for Use { scanned, mention, standing } in uses {
+            let (tone, word, reason) = status(standing);
+            let role = if mention.role == Role::Reader { "data" } else { json::role(mention.role) };
+            let source = if report.states.len() > 1 { format!("{}: ", scanned.label) } else { String::new() };
+            let version =
+                mention.reference.version.exact().filter(|_| !mention.hidden).map(|id| format!(", version {id}"));
+            let line = Line::new(tone, format!("  {word:<12}"))
+                .with(Tone::Muted, format!("{role:<9}{source}"))
+                .with(Tone::Plain, mention.holder.label(scanned.state));
+            let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
+            lines.push(line.with(Tone::Muted, format!("  {}{}{reason}", mention.path, version.unwrap_or_default())));
+        }
+        lines.push(Line::default());
+    }
+    lines.extend(ending(&report.notes(), &verdict(report, uses, to)));
+    lines
+}
+
+pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> String {
+    let reference = |object: &String, Use { scanned, mention, standing }: &Use| {
+        let (_, status, reason) = status(standing);
+        json!({
+            "source": scanned.label,
+            "address": mention.holder.label(scanned.state),
+            "role": json::role(mention.role),
+            "path": mention.path,
+            "reference": mention.shown().unwrap_or(MASK),
+            "object": object,
+            "status": status,
+            "reason": Some(reason).filter(|reason| !reason.is_empty()),
+        })
+    };
+    let references: Vec<_> =
+        uses.iter().flat_map(|(object, uses)| uses.iter().map(|it| reference(object, it))).collect();
+    let Verdict { text, next } = verdict(report, uses, to);
+    quote::json(&json!({
+        "format_version": json::FORMAT_VERSION,
+        "verdict": text,
+        "next": next,
+        "notes": report.notes(),
+        "unreadable": json::unreadable(&report.unreadable),
+        "references": references,
+    }))
+}

@@ -1,0 +1,143 @@
+//! Applying a patch: all of it, or nothing. A patch may come from a file, so it is not trusted.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::{Change, Object, Patch, Set};
+use crate::problem::{Problem, Result};
+use crate::state::{Edit, State};
+use crate::stores::{azure, find_references, is_secret_field, resource_type};
+
+impl Patch {
+    /// The patched state with its serial raised by one, or `None` if every change is in place already.
+    pub fn apply(&self, state: &State, snapshot: Option<&State>) -> Result<Option<State>> {
+        if self.lineage != state.lineage {
+            return Err(Problem::new(
+                "the patch is for another state: its lineage differs",
+                "check the directory and the workspace",
+            ));
+        }
+        if self.changes.iter().all(|change| is_in_place(change, state)) {
+            return Ok(None);
+        }
+        let serial = state.serial.checked_add(1).ok_or_else(|| {
+            Problem::new("its serial cannot be raised", "export the commands instead, with --emit sh")
+        })?;
+        let copied = self.with_copies(state, snapshot)?;
+        let state = copied.as_ref().unwrap_or(state);
+        let (mut edits, mut touched) = (Vec::new(), HashSet::new());
+        for change in &self.changes {
+            let instance = match change {
+                Change::Repoint { address, .. } => state.find(address),
+                Change::Forget(object) | Change::PutBack { object, .. } => object.find(state),
+            };
+            let instance = instance.ok_or_else(|| conflict(change, "the state has no such instance"))?;
+            if !touched.insert(instance) {
+                return Err(conflict(change, "the patch changes that instance twice"));
+            }
+            match change {
+                Change::Forget(object) if Object::of(state, instance) != *object => {
+                    return Err(conflict(change, "it has been replaced: its id differs"));
+                }
+                Change::Forget(_) => edits.push(Edit::Remove { instance }),
+                _ if !change.sets().iter().all(|set| is_allowed(set, state, instance)) => {
+                    return Err(conflict(change, "it would change something that is not a reference"));
+                }
+                _ => {
+                    let values = set(change.sets().iter(), state, instance)
+                        .map_err(|set| conflict(change, &format!("{} no longer holds the old value", set.name())))?;
+                    edits.extend(values.into_iter().map(|(pointer, value)| Edit::Set { instance, pointer, value }));
+                }
+            }
+        }
+        state.edited(&edits, serial).map(Some)
+    }
+
+    fn with_copies(&self, state: &State, snapshot: Option<&State>) -> Result<Option<State>> {
+        let mut copies = Vec::new();
+        for change in &self.changes {
+            let Change::PutBack { object, snapshot: wanted, .. } = change else { continue };
+            let snapshot = snapshot.filter(|given| {
+                (&given.lineage, given.serial) == (&wanted.lineage, wanted.serial) && given.lineage == state.lineage
+            });
+            let snapshot = snapshot.ok_or_else(|| {
+                Problem::new(
+                    format!("cannot {change} without the snapshot that it comes from"),
+                    format!("give this state's serial {} with --previous FILE", wanted.serial),
+                )
+            })?;
+            if object.find(state).is_some() {
+                return Err(conflict(change, "the address is taken"));
+            }
+            let found = object.find(snapshot).filter(|&instance| Object::of(snapshot, instance) == *object);
+            copies.push(found.ok_or_else(|| conflict(change, "the snapshot has no such instance"))?);
+        }
+        snapshot.filter(|_| !copies.is_empty()).map(|snapshot| state.with_copies(snapshot, &copies)).transpose()
+    }
+}
+
+fn conflict(change: &Change, why: &str) -> Problem {
+    Problem::new(format!("cannot {change}: {why}"), "scan again, and make a new patch from the state as it is now")
+}
+
+fn is_in_place(change: &Change, state: &State) -> bool {
+    match change {
+        Change::Forget(object) => object.find(state).is_none(),
+        Change::PutBack { object, .. } => {
+            object.id.is_some()
+                && object.find(state).is_some_and(|instance| Object::of(state, instance) == object.after(change))
+        }
+        Change::Repoint { address, attributes } => {
+            let back: Vec<_> = attributes.iter().rev().map(Set::inverse).collect();
+            state.find(address).is_some_and(|instance| set(back.iter(), state, instance).is_ok())
+        }
+    }
+}
+
+/// The new value at each pointer, or the first set whose old value is not there.
+fn set<'a>(
+    sets: impl Iterator<Item = &'a Set>,
+    state: &State,
+    instance: usize,
+) -> std::result::Result<BTreeMap<String, Option<Value>>, &'a Set> {
+    let entry = state.entry(instance);
+    let mut values = BTreeMap::new();
+    for set in sets {
+        let held = values
+            .remove(&set.path)
+            .unwrap_or_else(|| entry.at(&set.path).and_then(|node| serde_json::from_str(node.reveal()).ok()));
+        let new = match set.at {
+            None => (held == set.old).then(|| set.new.clone()),
+            Some(_) => held
+                .as_ref()
+                .and_then(Value::as_str)
+                .and_then(|text| set.replace_part(text))
+                .map(|text| Some(text.into())),
+        };
+        values.insert(set.path.clone(), new.ok_or(set)?);
+    }
+    Ok(values)
+}
+
+/// A patch may set what names a store's object, or swap one reference for another inside a string.
+fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
+    let type_name = &state.resource_of(instance).type_name;
+    let steps: Vec<_> = set.path.split('/').collect();
+    let row = resource_type(type_name).or_else(|| azure::attachment(type_name));
+    let is_reference = |value: &Option<Value>| {
+        let text = value.as_ref().and_then(Value::as_str).unwrap_or_default();
+        let is_id = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+        is_id || text.contains("?version=") || !find_references(text).is_empty()
+    };
+    match (&steps[..], set.at) {
+        (["", "attributes" | "attributes_flat", name], None) => row.is_some_and(|row| row.carriers.contains(name)),
+        (["", "identity", _], None) => row.is_some(),
+        (["", "attributes" | "attributes_flat", field, ..], Some(_)) => {
+            is_reference(&set.old)
+                && is_reference(&set.new)
+                && !is_secret_field(type_name, field, &state.attributes(instance))
+        }
+        _ => false,
+    }
+}

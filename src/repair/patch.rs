@@ -1,0 +1,188 @@
+//! The chosen repairs as a list of changes. This is also the patch file, and what the history keeps.
+//! It holds references only: no secret value, and no hash of one.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::document;
+use crate::evidence::log::shown_id;
+use crate::problem::Result;
+use crate::state::{Address, State};
+use crate::stores::{MASK, is_secret_field, resource_type};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Patch {
+    format_version: u64,
+    pub lineage: String,
+    pub workspace: Option<String>,
+    /// Of the state that it was made from. Applying needs the old references, not this.
+    pub serial: u64,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "repair", rename_all = "kebab-case")]
+pub enum Change {
+    Repoint {
+        address: Address,
+        attributes: Vec<Set>,
+    },
+    Forget(Object),
+    PutBack {
+        #[serde(flatten)]
+        object: Object,
+        snapshot: SnapshotId,
+        /// Made to the copy, where its object has moved on since.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        attributes: Vec<Set>,
+    },
+}
+
+/// One object at an address, and what tells it from a later one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Object {
+    pub address: Address,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deposed: Option<String>,
+    /// `None` where the id may be a secret.
+    pub id: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SnapshotId {
+    pub lineage: String,
+    pub serial: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Set {
+    /// A JSON pointer into the instance's entry.
+    pub path: String,
+    /// Where given, `old` and `new` are a part of a longer string, from this byte.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<usize>,
+    /// Left out where the attribute is absent, which is not the same as null.
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub old: Option<Value>,
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
+    pub new: Option<Value>,
+}
+
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
+}
+
+impl Patch {
+    pub fn new(state: &State, workspace: Option<&str>, changes: Vec<Change>) -> Self {
+        let (lineage, workspace) = (state.lineage.clone(), workspace.map(str::to_owned));
+        Self { format_version: FORMAT_VERSION, lineage, workspace, serial: state.serial, changes }
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        document::parse(bytes, "a patch file", FORMAT_VERSION, "make it again with `tfmend fix --emit patch`")
+    }
+
+    /// What takes this patch back. `before` is the state that it was applied to.
+    pub fn inverse(&self, before: &State) -> Self {
+        let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
+        let invert = |change: &Change| match change {
+            Change::Repoint { address, attributes } => Change::Repoint {
+                address: address.clone(),
+                attributes: attributes.iter().rev().map(Set::inverse).collect(),
+            },
+            Change::Forget(object) => {
+                Change::PutBack { object: object.clone(), snapshot: snapshot.clone(), attributes: Vec::new() }
+            }
+            Change::PutBack { object, .. } => Change::Forget(object.after(change)),
+        };
+        Self {
+            changes: self.changes.iter().map(invert).collect(),
+            serial: before.serial.saturating_add(1),
+            ..self.clone()
+        }
+    }
+}
+
+impl Change {
+    pub fn address(&self) -> &Address {
+        match self {
+            Self::Repoint { address, .. } => address,
+            Self::Forget(object) | Self::PutBack { object, .. } => &object.address,
+        }
+    }
+
+    pub fn sets(&self) -> &[Set] {
+        match self {
+            Self::Repoint { attributes, .. } | Self::PutBack { attributes, .. } => attributes,
+            Self::Forget(_) => &[],
+        }
+    }
+}
+
+impl Object {
+    pub fn of(state: &State, instance: usize) -> Self {
+        let (address, attributes) = (state.address(instance), state.attributes(instance));
+        let type_name = address.type_name.as_str();
+        // These two make their ids up, and the stores' types hold a name there.
+        let is_harmless =
+            ["terraform_data", "null_resource"].contains(&type_name) || resource_type(type_name).is_some();
+        let id = attributes
+            .text("id")
+            .filter(|id| is_harmless || (shown_id(id) != MASK && !is_secret_field(type_name, "id", &attributes)));
+        Self {
+            deposed: state.instances[instance].deposed.as_deref().map(str::to_owned),
+            id: id.map(str::to_owned),
+            address,
+        }
+    }
+
+    pub fn find(&self, state: &State) -> Option<usize> {
+        state
+            .objects_at(&self.address)
+            .find(|&index| state.instances[index].deposed.as_deref() == self.deposed.as_deref())
+    }
+
+    /// This object once the change has repointed it.
+    pub(super) fn after(&self, change: &Change) -> Self {
+        let new_id = change.sets().iter().find(|set| set.name() == "id").and_then(|set| set.new.as_ref()?.as_str());
+        Self { id: new_id.map(str::to_owned).or(self.id.clone()), ..self.clone() }
+    }
+}
+
+impl Set {
+    /// `text` with this part replaced, if the old part stands there whole.
+    pub(super) fn replace_part(&self, text: &str) -> Option<String> {
+        let (before, rest) = text.split_at_checked(self.at?)?;
+        let after = rest.strip_prefix(self.old.as_ref()?.as_str()?)?;
+        let new = self.new.as_ref()?.as_str()?;
+        (!after.starts_with(|c: char| c.is_ascii_alphanumeric())).then(|| format!("{before}{new}{after}"))
+    }
+
+    pub(super) fn inverse(&self) -> Self {
+        Self { old: self.new.clone(), new: self.old.clone(), ..self.clone() }
+    }
+
+    /// The path as an operator reads it: `id`, `identity.version_id`.
+    pub fn name(&self) -> String {
+        let steps = self.path.split('/').skip(1).skip_while(|step| ["attributes", "attributes_flat"].contains(step));
+        steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect::<Vec<_>>().join(".")
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (repair, deposed) = match self {
+            Self::Repoint { .. } => ("repoint", &None),
+            Self::Forget(object) => ("forget", &object.deposed),
+            Self::PutBack { object, .. } => ("put-back", &object.deposed),
+        };
+        write!(f, "{repair} {}", self.address())?;
+        deposed.iter().try_for_each(|id| write!(f, " (deposed object {id})"))
+    }
+}

@@ -1,0 +1,171 @@
+//! What the staged choices come to: a patch, and the commands and advice that go with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+
+use super::{Change, Object, Patch, Set, SnapshotId, Staging};
+use crate::diagnosis::{Action, Attribute, Case, Diagnosis, Kind, Place, Repair};
+use crate::problem::{Problem, Result};
+use crate::state::{Address, State};
+use crate::stores::{Command, Inventory, Reference};
+
+#[derive(Clone, Debug)]
+pub struct Repairs {
+    pub patch: Patch,
+    /// For the operator to run, before anything else.
+    pub recover: Vec<Command>,
+    /// Instances that only an import can rebuild, with their ids.
+    pub imports: Vec<(Address, String)>,
+    /// What to weigh before saying yes.
+    pub cautions: Vec<String>,
+}
+
+impl Repairs {
+    pub fn of_patch(patch: Patch) -> Self {
+        Self { patch, recover: Vec::new(), imports: Vec::new(), cautions: Vec::new() }
+    }
+
+    pub fn staged(case: Case, diagnosis: &Diagnosis, staging: &Staging, workspace: Option<&str>) -> Result<Self> {
+        if let Some((staged, missing)) = staging.incomplete(diagnosis) {
+            let recommended = missing.recommended();
+            return Err(Problem::new(
+                format!(
+                    "repointing {} without {} lets the next apply destroy or overwrite what is live",
+                    staged.address, missing.address
+                ),
+                format!(
+                    "settle {} first ({}: {}), or choose a repair for it by name",
+                    missing.address,
+                    recommended.repair.as_str(),
+                    recommended.text
+                ),
+            ));
+        }
+        let state = case.state;
+        let mut repairs = Self::of_patch(Patch::new(state, workspace, Vec::new()));
+        let mut removed: BTreeSet<usize> =
+            staging.forgotten.iter().flat_map(|address| state.objects_at(address)).collect();
+        let mut recommended_removals = BTreeSet::new();
+        let mut repoints: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
+        for (index, choice) in staging.chosen() {
+            let finding = &diagnosis.findings[index];
+            let choice = &finding.choices[choice];
+            if choice.harmful {
+                repairs.cautions.push(format!(
+                    "HARMFUL: {} {}: {}.",
+                    choice.repair.as_str(),
+                    finding.address,
+                    choice.text
+                ));
+            }
+            repairs
+                .cautions
+                .extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
+            match (&choice.action, &finding.place, finding.instance()) {
+                (Action::Run(commands), ..) => repairs.recover.extend(commands.iter().cloned()),
+                (Action::Repoint(to), _, Some(instance)) => {
+                    repoints.entry(instance).or_default().extend(repoint(state, case.inventory, instance, to))
+                }
+                (Action::Rewrite(attributes), _, Some(instance)) => {
+                    rewrite(state, instance, attributes, repoints.entry(instance).or_default())
+                }
+                (Action::Forget, _, Some(instance))
+                    if finding.kind == Kind::Gone && finding.recommended().repair == Repair::Forget =>
+                {
+                    removed.insert(instance);
+                    recommended_removals.insert(instance);
+                }
+                (Action::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
+                (Action::Import(id), Place::Missing(address, _), _) => {
+                    repairs.imports.push((address.clone(), id.clone()))
+                }
+                (Action::PutBack(to), Place::Missing(_, Some(instance)), _) => {
+                    let Some(earlier) = &case.evidence.previous else { continue };
+                    repairs.patch.changes.push(Change::PutBack {
+                        object: Object::of(&earlier.state, *instance),
+                        snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
+                        attributes: to
+                            .iter()
+                            .flat_map(|to| repoint(&earlier.state, &earlier.inventory, *instance, to))
+                            .collect(),
+                    });
+                }
+                _ => {}
+            }
+        }
+        let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
+        repairs.patch.changes.extend(
+            kept.map(|(instance, attributes)| Change::Repoint { address: state.address(instance), attributes }),
+        );
+        repairs.patch.changes.extend(removed.iter().map(|&instance| Change::Forget(Object::of(state, instance))));
+        repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
+        keep_first_of_each(&mut repairs.cautions);
+        keep_first_of_each(&mut repairs.recover);
+        Ok(repairs)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patch.changes.is_empty() && self.recover.is_empty() && self.imports.is_empty()
+    }
+}
+
+fn keep_first_of_each<T: Ord + Clone>(items: &mut Vec<T>) {
+    let mut seen = BTreeSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
+/// Labels each removal that tfmend did not recommend, and lists what depends on it.
+fn own_choices(state: &State, removed: &BTreeSet<usize>, recommended: &BTreeSet<usize>) -> Vec<String> {
+    const MOST_NAMED: usize = 20;
+    let chosen: Vec<_> = removed.difference(recommended).copied().collect();
+    let label = |&instance: &usize| {
+        let dependents = state.dependents(instance).into_iter().filter(|dependent| !removed.contains(dependent));
+        let names: Vec<_> = dependents.map(|dependent| state.address(dependent).to_string()).collect();
+        let dependents = match names.len() {
+            0 => "Nothing depends on it.".to_owned(),
+            1..=MOST_NAMED => format!("Its dependents: {}.", names.join(", ")),
+            all => format!("Its dependents: {}, and {} more.", names[..MOST_NAMED].join(", "), all - MOST_NAMED),
+        };
+        format!("Forgetting {} is your choice; the object itself is not deleted. {dependents}", state.address(instance))
+    };
+    let rest = (chosen.len() > MOST_NAMED)
+        .then(|| format!("Forgetting {} more is your choice too.", chosen.len() - MOST_NAMED));
+    chosen.iter().take(MOST_NAMED).map(label).chain(rest).collect()
+}
+
+/// Sets what the instance has and that differs. Only a missing `key_vault_id` is added; no `identity` is invented.
+fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference) -> Vec<Set> {
+    let Some(row) = inventory.produced_by(instance).and_then(|mention| mention.row()) else { return Vec::new() };
+    let entry = state.entry(instance);
+    let is_flat = !entry.get("attributes").is_object();
+    let set = |(pointer, new): (String, Value)| {
+        let path = if is_flat { pointer.replacen("/attributes/", "/attributes_flat/", 1) } else { pointer };
+        let new = if is_flat && new.is_boolean() { new.to_string().into() } else { new };
+        let old: Option<Value> = entry.at(&path).and_then(|node| serde_json::from_str(node.reveal()).ok());
+        let is_there = old.as_ref().is_some_and(|old| !old.is_null()) || path.ends_with("/key_vault_id");
+        (is_there && old.as_ref() != Some(&new)).then_some(Set { path, at: None, old, new: Some(new) })
+    };
+    let mut sets: Vec<_> = (row.repoint)(&state.attributes(instance), to).into_iter().filter_map(set).collect();
+    sets.sort_by_key(|set| set.name() != "id");
+    sets
+}
+
+/// Adds a set for each reference, at its place in the string as the earlier sets leave it.
+fn rewrite(state: &State, instance: usize, attributes: &[Attribute], sets: &mut Vec<Set>) {
+    let entry = state.entry(instance);
+    let root = if entry.get("attributes").is_object() { "/attributes" } else { "/attributes_flat" };
+    for Attribute { path, reference, current } in attributes {
+        let path = format!("{root}{path}");
+        let (Some(text), Some(current)) = (entry.at(&path).and_then(|node| node.as_str()), current) else { continue };
+        let earlier = sets.iter().filter(|set| set.path == path);
+        let text = earlier.fold(text.to_owned(), |text, set| set.replace_part(&text).unwrap_or(text));
+        let at = |(at, _)| Set {
+            path: path.clone(),
+            at: Some(at),
+            old: Some(reference.as_str().into()),
+            new: Some(current.as_str().into()),
+        };
+        sets.extend(text.match_indices(reference.as_str()).map(at).find(|set| set.replace_part(&text).is_some()));
+    }
+}

@@ -1,0 +1,126 @@
+//! The repairs that are chosen so far. Repairs that need each other come and go together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::diagnosis::{Diagnosis, Finding, Kind, Repair};
+use crate::state::Address;
+use crate::stores::Role;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Staging {
+    /// For a finding's index, the index of its choice.
+    chosen: BTreeMap<usize, usize>,
+    /// Instances that the operator chose to forget, flagged or not.
+    pub forgotten: BTreeSet<Address>,
+}
+
+impl Staging {
+    /// Stages the recommended repair of each of these findings, but for any whose partners cannot go yet.
+    pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
+        for index in findings {
+            let is_ready = |index: usize| {
+                self.chosen.contains_key(&index) || diagnosis.findings[index].recommended().action.changes_state()
+            };
+            if !self.chosen.contains_key(&index) && partners(diagnosis, index).all(is_ready) {
+                self.stage(diagnosis, index, 0);
+            }
+        }
+    }
+
+    /// Stages one choice, and what it needs. Does nothing for a choice that has no work in it.
+    pub fn stage(&mut self, diagnosis: &Diagnosis, index: usize, choice: usize) {
+        let finding = &diagnosis.findings[index];
+        let Some(chosen) = finding.choices.get(choice).filter(|chosen| chosen.action.is_work()) else { return };
+        self.chosen.insert(index, choice);
+        if chosen.repair == Repair::Forget && finding.leads && matches!(finding.kind, Kind::Gone | Kind::Replaced) {
+            for other in producers(diagnosis, index) {
+                self.chosen.extend(diagnosis.findings[other].choice(Repair::Forget).map(|choice| (other, choice)));
+            }
+        } else if chosen.repair == Repair::Repoint || choice == 0 {
+            for other in partners(diagnosis, index)
+                .filter(|&other| diagnosis.findings[other].recommended().action.changes_state())
+            {
+                self.chosen.entry(other).or_insert(0);
+            }
+        }
+    }
+
+    pub fn unstage(&mut self, diagnosis: &Diagnosis, index: usize) {
+        self.chosen.remove(&index);
+        // What is in a forgotten vault cannot stay without it.
+        let leads = producers(diagnosis, index)
+            .filter(|&other| diagnosis.findings[other].leads && diagnosis.findings[index].role == Role::Producer);
+        for other in
+            partners(diagnosis, index).chain(leads.filter(|&other| diagnosis.findings[other].kind == Kind::Gone))
+        {
+            self.chosen.remove(&other);
+        }
+    }
+
+    pub fn choice(&self, index: usize) -> Option<usize> {
+        self.chosen.get(&index).copied()
+    }
+
+    /// Each staged finding's index, with its choice's.
+    pub fn chosen(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        self.chosen.iter().map(|(&index, &choice)| (index, choice))
+    }
+
+    pub fn len(&self) -> usize {
+        self.chosen.len() + self.forgotten.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// A staged repoint, and a partner of it that is not staged. Writing that would do damage.
+    pub fn incomplete<'d>(&self, diagnosis: &'d Diagnosis) -> Option<(&'d Finding, &'d Finding)> {
+        let mut repoints = self
+            .chosen()
+            .filter(|&(index, choice)| diagnosis.findings[index].choices[choice].repair == Repair::Repoint);
+        repoints.find_map(|(index, _)| {
+            let missing = partners(diagnosis, index).find(|other| !self.chosen.contains_key(other))?;
+            Some((&diagnosis.findings[index], &diagnosis.findings[missing]))
+        })
+    }
+
+    /// What still applies after a new diagnosis. A repair that has turned harmful does not.
+    pub fn carried_over(&self, old: &Diagnosis, new: &Diagnosis, is_present: impl Fn(&Address) -> bool) -> Self {
+        let by_identity: BTreeMap<_, _> = new
+            .findings
+            .iter()
+            .enumerate()
+            .map(|(index, finding)| ((&finding.address, finding.cause_id()), index))
+            .collect();
+        let mut staging = Self {
+            forgotten: self.forgotten.iter().filter(|address| is_present(address)).cloned().collect(),
+            ..Self::default()
+        };
+        for (index, choice) in self.chosen() {
+            let (was, chosen) = (&old.findings[index], &old.findings[index].choices[choice]);
+            let Some(&index) = by_identity.get(&(&was.address, was.cause_id())) else { continue };
+            if let Some(choice) = new.findings[index]
+                .choice(chosen.repair)
+                .filter(|&now| chosen.harmful || !new.findings[index].choices[now].harmful)
+            {
+                staging.stage(new, index, choice);
+            }
+        }
+        staging
+    }
+}
+
+fn producers(diagnosis: &Diagnosis, index: usize) -> impl Iterator<Item = usize> + '_ {
+    let cause = diagnosis.causes.get(diagnosis.causes.partition_point(|cause| cause.findings.end <= index));
+    cause
+        .into_iter()
+        .flat_map(|cause| cause.findings.clone())
+        .take_while(|&other| diagnosis.findings[other].role == Role::Producer)
+}
+
+/// The findings that must be repaired with this one, itself among them; none if it stands alone.
+fn partners(diagnosis: &Diagnosis, index: usize) -> impl Iterator<Item = usize> + '_ {
+    let together = diagnosis.findings[index].together;
+    producers(diagnosis, index).take_while(move |_| together).filter(|&other| diagnosis.findings[other].together)
+}

@@ -1,0 +1,75 @@
+//! The demo's Azure. In kv-shop a secret was rotated, kv-pay is soft-deleted, kv-legacy was purged, and kv-hub refuses us.
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use crate::cloud::{Environment, Fault, Reply, Request, Transport};
+
+const SUBSCRIPTION: &str = "5ab50000-0000-4000-8000-000000000001";
+
+/// Each live secret in kv-shop: its name, and its versions with their ages in hours.
+const SECRETS: &[(&str, &[(&str, i64)])] = &[
+    ("db-password", &[("8092c1d4e5f64a7b9c0d1e2f3a4b5c6d", 2160), ("51c0aa17be3344c2a1f09d8e7c6b5a49", 2)]),
+    ("api-key", &[("3f7e9b20c4d14e58a6b7c8d9e0f1a2b3", 2160)]),
+];
+
+pub struct PlayedAzure;
+
+pub fn environment() -> Environment {
+    let variables = [
+        ("ARM_TENANT_ID", "demo"),
+        ("ARM_SUBSCRIPTION_ID", SUBSCRIPTION),
+        ("ARM_CLIENT_ID", "demo"),
+        ("ARM_CLIENT_SECRET", "demo"),
+    ];
+    variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+}
+
+impl Transport for PlayedAzure {
+    fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+        let url = request.url.split('?').next().unwrap_or_default().trim_start_matches("https://");
+        let (status, body) = match url.split('/').collect::<Vec<_>>()[..] {
+            ["login.microsoftonline.com", ..] => {
+                (200, json!({"access_token": "demo", "token_type": "Bearer", "expires_in": 3599}))
+            }
+            ["management.azure.com", .., "vaults", name @ ("kv-shop" | "kv-hub")] => {
+                (200, json!({"id": vault_id(name), "name": name, "properties": {}}))
+            }
+            ["management.azure.com", .., "deletedVaults", "kv-pay"] => (200, deleted("kv-pay")),
+            ["management.azure.com", .., "vaults" | "deletedVaults", _] => {
+                (404, json!({"error": {"code": "ResourceNotFound"}}))
+            }
+            ["management.azure.com", .., "checkNameAvailability"] => {
+                (200, json!({"nameAvailable": request.body.contains("kv-legacy")}))
+            }
+            ["kv-shop.vault.azure.net", "secrets", name, "versions"] => (200, json!({"value": versions(name)})),
+            ["kv-hub.vault.azure.net", ..] => {
+                (403, json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByRbac"}}}))
+            }
+            ["management.azure.com" | "kv-shop.vault.azure.net", ..] => (200, json!({"value": []})),
+            _ => return Err(Fault::NoSuchHost),
+        };
+        Ok(Reply { status, headers: Vec::new(), body: body.to_string().into() })
+    }
+}
+
+fn vault_id(name: &str) -> String {
+    format!("/subscriptions/{SUBSCRIPTION}/resourceGroups/rg-app/providers/Microsoft.KeyVault/vaults/{name}")
+}
+
+fn in_hours(hours: i64) -> Timestamp {
+    Timestamp::now() + SignedDuration::from_hours(hours)
+}
+
+fn deleted(name: &str) -> Value {
+    json!({"name": name, "properties": {"vaultId": vault_id(name), "location": "westeurope", "scheduledPurgeDate": in_hours(6 * 24 + 5)}})
+}
+
+fn versions(name: &str) -> Vec<Value> {
+    let version = |(id, age): &(&str, i64)| json!({"id": format!("https://kv-shop.vault.azure.net/secrets/{name}/{id}"), "attributes": {"enabled": true, "created": in_hours(-age).as_second()}});
+    SECRETS
+        .iter()
+        .filter(|(secret, _)| *secret == name)
+        .flat_map(|(_, versions)| versions.iter().map(version))
+        .collect()
+}

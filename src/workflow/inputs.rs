@@ -1,0 +1,144 @@
+//! What the operator gave besides the source, and reading the evidence among it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Loaded, Progress};
+use crate::backend::{self, Access, History, read_limited};
+use crate::cloud::{self, Environment, Transport};
+use crate::document;
+use crate::evidence::log::{self, Log};
+use crate::evidence::{Check, Evidence, Questions, Saved, Snapshot, Statement};
+use crate::problem::{Problem, Result};
+use crate::render::quote;
+use crate::state::{self, State};
+use crate::stores::Inventory;
+
+#[derive(Clone)]
+pub struct Inputs {
+    pub access: Access,
+    pub config: Option<PathBuf>,
+    pub live: bool,
+    pub gone: Vec<String>,
+    pub current: Vec<String>,
+    pub logs: Vec<PathBuf>,
+    pub previous: Option<PathBuf>,
+    pub saved: Option<PathBuf>,
+    pub save_to: Option<PathBuf>,
+    pub environment: Environment,
+    /// In place of the network.
+    pub transport: Option<Arc<dyn Transport + Send>>,
+    /// In place of the user's data directory.
+    pub home: Option<PathBuf>,
+}
+
+type Read = fn(&str, &Inventory) -> Result<Option<Statement>>;
+
+impl Inputs {
+    pub fn new(environment: Environment) -> Self {
+        Self {
+            access: Access::default(),
+            config: None,
+            live: false,
+            gone: Vec::new(),
+            current: Vec::new(),
+            logs: Vec::new(),
+            previous: None,
+            saved: None,
+            save_to: None,
+            environment,
+            transport: None,
+            home: None,
+        }
+    }
+
+    pub fn history(&self) -> Result<History> {
+        History::open(self.home.as_deref())
+    }
+
+    /// All the evidence but the live check.
+    pub(super) fn evidence(&self, states: &[Arc<Loaded>]) -> Result<Evidence> {
+        let log = |path: &PathBuf| read(path, log::SIZE_LIMIT, log::too_large, |bytes| Ok(Arc::new(Log::read(&bytes))));
+        let snapshot = |path: &Path| Ok(Arc::new(read_snapshot(path)?));
+        let saved = |path: &Path| {
+            read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes).map(Arc::new))
+        };
+        let gone = self.gone.iter().map(|typed| statement("--gone", typed, Statement::gone, states));
+        let current = self.current.iter().map(|typed| statement("--current", typed, Statement::current, states));
+        Ok(Evidence {
+            live: None,
+            saved: self.saved.as_deref().map(saved).transpose()?,
+            statements: gone.chain(current).collect::<Result<_>>()?,
+            logs: self.logs.iter().map(log).collect::<Result<_>>()?,
+            previous: self.previous.as_deref().map(snapshot).transpose()?,
+        })
+    }
+
+    /// Asks about all that these states, the snapshot and the logs name, and saves the answers if that was asked for.
+    pub(super) fn check(&self, states: &[Arc<Loaded>], evidence: &Evidence, progress: Progress) -> (Check, Result<()>) {
+        let mut questions = Questions::default();
+        for loaded in states {
+            let (state, inventory) = (&*loaded.state, &loaded.inventory);
+            questions.add_all(inventory);
+            if let Some(snapshot) = evidence.previous.as_ref().filter(|snapshot| snapshot.objection(state).is_none()) {
+                for (.., mention) in snapshot.departed(state, inventory) {
+                    questions.add(&inventory.adopt(mention.reference.clone()), &snapshot.inventory);
+                }
+            }
+            let missing = evidence.logs.iter().flat_map(|log| log.against(state, inventory, &|_| None).missing);
+            missing.filter_map(|missing| missing.reference).for_each(|reference| questions.add(&reference, inventory));
+        }
+        let questions = questions.finish();
+        let check = match &self.transport {
+            Some(transport) => cloud::check_through(&**transport, &questions, &self.environment, progress),
+            None => cloud::check(&questions, &self.environment, progress),
+        };
+        let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions)));
+        (check, saving)
+    }
+
+    /// The flags that give this evidence again.
+    pub(super) fn evidence_flags(&self) -> Vec<String> {
+        let pair = |flag: &str, value: String| [flag.to_owned(), value];
+        let files = [("--config", &self.config), ("--previous", &self.previous), ("--evidence", &self.saved)];
+        let files = files
+            .into_iter()
+            .filter_map(|(flag, path)| Some((flag, path.as_ref()?)))
+            .chain(self.logs.iter().map(|path| ("--log", path)));
+        let mut flags: Vec<_> = self.live.then(|| "--live".to_owned()).into_iter().collect();
+        flags.extend(files.flat_map(|(flag, path)| pair(flag, path.display().to_string())));
+        flags.extend(self.gone.iter().flat_map(|typed| pair("--gone", typed.clone())));
+        flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));
+        flags
+    }
+}
+
+pub(super) fn read<T>(
+    path: &Path,
+    limit: u64,
+    too_large: fn() -> Problem,
+    parse: impl FnOnce(Vec<u8>) -> Result<T>,
+) -> Result<T> {
+    let name = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
+    read_limited(path, limit, too_large).and_then(parse).map_err(|problem| problem.about(name))
+}
+
+pub(super) fn read_snapshot(path: &Path) -> Result<Snapshot> {
+    let state = read(path, state::SIZE_LIMIT, state::too_large, State::parse)?;
+    Ok(Snapshot::new(path.display().to_string(), state))
+}
+
+fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Result<Statement> {
+    let found = states.iter().find_map(|loaded| read(typed, &loaded.inventory).transpose());
+    let unknown =
+        || Err(Problem::new(format!("nothing in the state names {typed}"), "check the spelling against `tfmend refs`"));
+    found.unwrap_or_else(unknown).map_err(|problem| problem.about(flag))
+}
+
+/// Replaces earlier evidence, and no other kind of file.
+fn save(path: &Path, saved: &Saved) -> Result<()> {
+    if path.is_file() && read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes)).is_ok() {
+        let _ = std::fs::remove_file(path);
+    }
+    backend::write_new(path, &quote::json(saved))
+}

@@ -1,0 +1,20 @@
+//! Load, check, stage, review, write: what both front ends call.
+
+pub mod demo;
+mod hints;
+mod inputs;
+mod rehearsal;
+mod review;
+mod session;
+mod survey;
+mod undo;
+
+pub use inputs::Inputs;
+pub use rehearsal::Rehearsed;
+pub use review::{Review, Written};
+pub use session::{Loaded, Session};
+pub use survey::Survey;
+pub use undo::{Undo, describe_entry};
+
+/// Told how many questions the cloud has answered, and how many there are.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);

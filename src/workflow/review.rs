@@ -1,0 +1,226 @@
+//! The only gate to a write or an export.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::Session;
+use super::inputs::read;
+use crate::backend::{self, Receipt};
+use crate::diagnosis::time::{ago, count};
+use crate::document;
+use crate::problem::{Problem, Result};
+use crate::render::export::{Export, Format};
+use crate::render::{Line, Tone, diff};
+use crate::repair::{Patch, Preview, Repairs, Staging};
+use crate::state::{self, State};
+
+#[derive(Clone)]
+pub struct Review {
+    pub session: Session,
+    pub repairs: Repairs,
+    /// `None` where the state does not change.
+    pub preview: Option<Preview>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Written {
+    /// What happened, where the backup is, and the way back.
+    pub lines: Vec<Line>,
+}
+
+impl Session {
+    pub fn review(&self, staging: &Staging) -> Result<Review> {
+        let repairs = Repairs::staged(self.case(), &self.diagnosis, staging, self.loaded.source.workspace())?;
+        self.review_of(repairs, self.snapshot(), None)
+    }
+
+    /// Just the changes in a patch file.
+    pub fn review_file(&self, path: &Path) -> Result<Review> {
+        let patch = read(path, document::SIZE_LIMIT, document::too_large, |bytes| Patch::parse(&bytes))?;
+        if let Some((theirs, ours)) =
+            patch.workspace.as_deref().zip(self.loaded.source.workspace()).filter(|(theirs, ours)| theirs != ours)
+        {
+            return Err(Problem::new(
+                format!("the patch is for the workspace {theirs}, and this is {ours}"),
+                format!("add --workspace {theirs}"),
+            ));
+        }
+        let mut repairs = Repairs::of_patch(patch);
+        if repairs.patch.serial != self.state().serial {
+            let (then, now) = (repairs.patch.serial, self.state().serial);
+            repairs.cautions.push(format!(
+                "The patch was made at serial {then}, and the state is at {now}. Only ids and references were compared."
+            ));
+        }
+        self.review_of(repairs, self.snapshot(), None)
+    }
+
+    fn snapshot(&self) -> Option<&State> {
+        self.evidence.previous.as_ref().map(|snapshot| &snapshot.state)
+    }
+
+    pub(super) fn review_of(
+        &self,
+        repairs: Repairs,
+        snapshot: Option<&State>,
+        undoes: Option<String>,
+    ) -> Result<Review> {
+        let before = &self.loaded.state;
+        if before.format == state::Format::Rendering {
+            self.loaded.source.writable(before)?;
+        }
+        let preview = repairs.patch.apply(before, snapshot)?.map(|after| Preview {
+            before: before.clone(),
+            after: Arc::new(after),
+            summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
+            patch: serde_json::to_value(&repairs.patch).unwrap_or_default(),
+            undoes,
+        });
+        Ok(Review { session: self.clone(), repairs, preview })
+    }
+}
+
+impl Review {
+    pub fn diff(&self) -> Vec<diff::Row> {
+        diff::rows(&self.repairs)
+    }
+
+    /// The patch has changes, and each is in the state already.
+    pub fn is_already_applied(&self) -> bool {
+        self.preview.is_none() && !self.repairs.patch.changes.is_empty()
+    }
+
+    /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
+    pub fn checks(&self) -> Vec<Line> {
+        let session = &self.session;
+        let tone = |caution: &String| if caution.starts_with("HARMFUL") { Tone::Danger } else { Tone::Warning };
+        let mut lines: Vec<_> =
+            self.repairs.cautions.iter().map(|caution| Line::new(tone(caution), format!("! {caution}"))).collect();
+        lines.extend(
+            session
+                .evidence
+                .statements
+                .iter()
+                .map(|statement| Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}"))),
+        );
+        if !self.repairs.imports.is_empty() {
+            let instances = count(self.repairs.imports.len(), "instance");
+            lines.push(Line::new(
+                Tone::Warning,
+                format!("! A write leaves out {instances} that only an import can rebuild: run the exported script."),
+            ));
+        }
+        let Some(preview) = &self.preview else { return lines };
+        lines.extend(match session.evidence.checked() {
+            Some((at, _)) => Some(Line::plain(format!("- The cloud was checked {}.", ago(at, Timestamp::now())))),
+            None => (preview.undoes.is_none() && session.diagnosis.unchecked > 0)
+                .then(|| Line::new(Tone::Warning, "! The cloud was not checked.")),
+        });
+        if session.loaded.source.writable(session.state()).is_ok() {
+            let copy = if session.loaded.source.is_copy() { " This file is a copy: no backend changes." } else { "" };
+            lines.push(Line::plain(format!(
+                "- A write is refused if the state has moved from serial {}.{copy}",
+                preview.before.serial
+            )));
+            lines.extend(session.inputs.history().ok().map(|history| {
+                Line::plain(format!("- A private backup goes first to {}", history.folder().display()))
+            }));
+        }
+        lines
+    }
+
+    pub fn export(&self, format: Format) -> String {
+        let snapshot = self.session.inputs.previous.as_ref().and_then(|path| path.canonicalize().ok());
+        let export = Export {
+            scanned: &self.session.scanned(),
+            repairs: &self.repairs,
+            after: self.preview.as_ref().map(|preview| &*preview.after),
+            snapshot: snapshot.as_ref().and_then(|path| path.to_str()),
+        };
+        export.text(format)
+    }
+
+    /// Why this cannot be written back, if so.
+    pub fn writable(&self) -> Result<&Preview> {
+        let preview = self.patched()?;
+        self.session.loaded.source.writable(self.session.state()).map(|()| preview)
+    }
+
+    pub(super) fn patched(&self) -> Result<&Preview> {
+        self.preview.as_ref().ok_or_else(|| match self.repairs.imports.is_empty() {
+            true => Problem::new("these repairs do not change the state", "run the commands that are shown"),
+            false => Problem::new(
+                "without an earlier snapshot, only an import can put an instance back",
+                "export the script with --emit sh, or add --previous FILE",
+            ),
+        })
+    }
+
+    /// Call this only after the operator has seen the diff and said yes.
+    pub fn write(&self) -> Result<Written> {
+        let (session, preview) = (&self.session, self.writable()?);
+        let source = &session.loaded.source;
+        let Receipt { backup, serial, .. } =
+            backend::write(source, &session.inputs.history()?, preview.clone().approve())?;
+        let mut lines = vec![
+            Line::new(
+                Tone::Good,
+                format!("Written: {}, now at serial {serial}.", count(preview.summary.len(), "change")),
+            ),
+            Line::plain(format!("Backup, which holds secrets: {}", backup.display())),
+        ];
+        lines.extend(source.push_hint(session.state()).map(|hint| Line::new(Tone::Warning, hint)));
+        lines.extend(
+            preview
+                .undoes
+                .is_none()
+                .then(|| Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo())),
+        );
+        Ok(Written { lines })
+    }
+
+    /// Writes the patched state to a new, private file.
+    pub fn write_copy(&self, path: &Path) -> Result<Written> {
+        let session = &self.session;
+        if session.state().format != state::Format::Current {
+            session.loaded.source.writable(session.state())?;
+        }
+        backend::write_new(path, self.patched()?.after.text())?;
+        let push = crate::render::quote::sh_command(&[
+            session.invocation.name(),
+            "state",
+            "push",
+            &path.display().to_string(),
+        ]);
+        Ok(Written {
+            lines: vec![
+                Line::new(
+                    Tone::Good,
+                    format!(
+                        "Written to {}. It is a state, so it holds secrets, and only you can read it.",
+                        path.display()
+                    ),
+                ),
+                Line::plain("The source is unchanged. To store the new file, run this in the Terraform directory: ")
+                    .with(Tone::Command, push),
+            ],
+        })
+    }
+
+    /// The session as it is once this is written, without reading the state again.
+    pub fn outcome(&self) -> Session {
+        let (session, loaded) = (&self.session, &self.session.loaded);
+        let Some(preview) = &self.preview else { return session.clone() };
+        let loaded = super::Loaded {
+            inventory: crate::stores::Inventory::of(&preview.after),
+            state: preview.after.clone(),
+            source: loaded.source.clone(),
+            config: loaded.config.clone(),
+            binary: loaded.binary,
+            warnings: Vec::new(),
+        };
+        Session::diagnosed(session.inputs.clone(), Arc::new(loaded), session.evidence.clone(), &[])
+    }
+}

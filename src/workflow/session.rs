@@ -1,0 +1,180 @@
+//! One state with its evidence and its findings. A session never changes: each step gives a new one.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Inputs, Progress, hints};
+use crate::backend::{Binary, Source};
+use crate::cloud;
+use crate::config::Config;
+use crate::diagnosis::{Case, Diagnosis, diagnose};
+use crate::evidence::{Evidence, Statement};
+use crate::problem::{Problem, Result};
+use crate::render::Invocation;
+use crate::render::report::Scanned;
+use crate::state::State;
+use crate::stores::Inventory;
+
+#[derive(Debug)]
+pub struct Loaded {
+    pub source: Source,
+    pub state: Arc<State>,
+    pub inventory: Inventory,
+    pub config: Option<Arc<Config>>,
+    pub binary: Binary,
+    pub warnings: Vec<String>,
+}
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Session {
+    pub inputs: Arc<Inputs>,
+    pub loaded: Arc<Loaded>,
+    pub evidence: Evidence,
+    pub diagnosis: Arc<Diagnosis>,
+    pub invocation: Arc<Invocation>,
+    /// Warnings about the source, and evidence that lies at hand.
+    pub notes: Arc<[String]>,
+}
+
+impl Loaded {
+    pub fn read(source: Source, inputs: &Inputs) -> Result<Arc<Self>> {
+        let state = Arc::new(source.read()?);
+        let inventory = Inventory::of(&state);
+        let reading = source.configuration(&state, inputs.config.as_deref());
+        if let Some(folder) = inputs.config.as_ref().filter(|_| reading.config.is_none() && reading.warnings.is_empty())
+        {
+            return Err(Problem::new(
+                format!("--config: {} holds no Terraform configuration", folder.display()),
+                "give the folder with the root module's .tf files",
+            ));
+        }
+        let warnings = [source.warnings(&state), reading.warnings].concat();
+        Ok(Arc::new(Self {
+            binary: source.binary(&state),
+            config: reading.config.map(Arc::new),
+            source,
+            state,
+            inventory,
+            warnings,
+        }))
+    }
+
+    fn invocation(&self, inputs: &Inputs, evidence: &Evidence) -> Invocation {
+        let label = self.source.label();
+        let mut source: Vec<_> = (label != ".")
+            .then(|| if label.len() > 1 && label.starts_with('-') { format!("./{label}") } else { label })
+            .into_iter()
+            .collect();
+        source.extend(inputs.access.binary.iter().flat_map(|binary| ["--binary".to_owned(), binary.name().to_owned()]));
+        source.extend(inputs.access.workspace.iter().flat_map(|name| ["--workspace".to_owned(), name.clone()]));
+        let here = std::env::current_dir().and_then(|path| path.canonicalize()).unwrap_or_default();
+        let directory = self
+            .source
+            .directory()
+            .filter(|_| !self.source.is_copy())
+            .map(|path| path.strip_prefix(&here).unwrap_or(path));
+        Invocation {
+            source,
+            evidence: Inputs { live: evidence.live.is_some(), ..inputs.clone() }.evidence_flags(),
+            program: self.binary.words().into_iter().map(str::to_owned).collect(),
+            directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
+            workspace: self.source.workspace().map(str::to_owned),
+        }
+    }
+}
+
+impl Session {
+    /// Reads the state and the evidence in files. The cloud is left to `checked`.
+    pub fn open(spec: &Path, inputs: Arc<Inputs>) -> Result<Self> {
+        let loaded = Loaded::read(Source::open(spec, &inputs.access)?, &inputs)?;
+        let evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
+        Ok(Self::diagnosed(inputs, loaded, evidence, &[]))
+    }
+
+    pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, all: &[Arc<Loaded>]) -> Self {
+        let labelled: Vec<_> = all
+            .iter()
+            .filter(|other| !Arc::ptr_eq(other, &loaded))
+            .map(|other| (other.source.label(), other))
+            .collect();
+        let others: Vec<_> =
+            labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
+        let diagnosis = diagnose(Case { others: &others, ..case(&loaded, &evidence) });
+        let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
+        Self {
+            notes: loaded.warnings.iter().cloned().chain(hint).collect(),
+            invocation: Arc::new(loaded.invocation(&inputs, &evidence)),
+            diagnosis: Arc::new(diagnosis),
+            inputs,
+            loaded,
+            evidence,
+        }
+    }
+
+    pub fn with_evidence(&self, evidence: Evidence) -> Self {
+        Self::diagnosed(self.inputs.clone(), self.loaded.clone(), evidence, &[])
+    }
+
+    /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
+    pub fn checked(&self, progress: Progress) -> (Self, Result<()>) {
+        let (check, saving) = self.inputs.check(std::slice::from_ref(&self.loaded), &self.evidence, progress);
+        (self.with_evidence(Evidence { live: Some(Arc::new(check)), ..self.evidence.clone() }), saving)
+    }
+
+    /// With one more thing that the operator says is so.
+    pub fn stating(&self, statement: Statement) -> Self {
+        let mut inputs = (*self.inputs).clone();
+        let typed = statement.spelling();
+        if matches!(statement, Statement::Gone(_)) { &mut inputs.gone } else { &mut inputs.current }.push(typed);
+        let mut evidence = self.evidence.clone();
+        evidence.statements.push(statement);
+        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
+    }
+
+    /// With the state and the configuration read again.
+    pub fn reloaded(&self) -> Result<Self> {
+        let loaded = Loaded::read(self.loaded.source.clone(), &self.inputs)?;
+        Ok(Self::diagnosed(self.inputs.clone(), loaded, self.evidence.clone(), &[]))
+    }
+
+    pub fn state(&self) -> &State {
+        &self.loaded.state
+    }
+
+    pub fn case(&self) -> Case<'_> {
+        case(&self.loaded, &self.evidence)
+    }
+
+    /// Who a live check would ask as. It sends nothing.
+    pub fn identities(&self) -> Vec<String> {
+        let stores: BTreeSet<_> = self.loaded.inventory.objects().keys().map(|target| target.store()).collect();
+        cloud::identity_hints(&Vec::from_iter(stores), &self.inputs.environment)
+    }
+
+    pub fn scanned(&self) -> Scanned<'_> {
+        Scanned {
+            label: self.loaded.source.label(),
+            state: &self.loaded.state,
+            inventory: &self.loaded.inventory,
+            evidence: &self.evidence,
+            diagnosis: &self.diagnosis,
+            invocation: &self.invocation,
+            notes: self.notes.to_vec(),
+        }
+    }
+}
+
+fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
+    Case {
+        state: &loaded.state,
+        inventory: &loaded.inventory,
+        config: loaded.config.as_deref(),
+        evidence,
+        others: &[],
+        now: Timestamp::now(),
+    }
+}

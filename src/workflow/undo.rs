@@ -1,0 +1,87 @@
+//! Taking a write back: a new, previewed write of the inverse patch, so that later work is kept.
+
+use std::sync::Arc;
+
+use super::inputs::read_snapshot;
+use super::{Inputs, Loaded, Review, Session};
+use crate::backend::{Entry, Source, Status};
+use crate::diagnosis::time::date;
+use crate::problem::{Problem, Result};
+use crate::render::{Line, Tone};
+use crate::repair::{Change, Patch, Repairs};
+
+pub enum Undo {
+    Nothing,
+    /// A write was cut short, and its backup can go back whole with `History::restore`.
+    Restore(Box<Entry>),
+    Inverse(Box<Entry>, Box<Review>),
+}
+
+impl Undo {
+    /// For the entry named, or else the newest write that still stands.
+    pub fn prepare(source: &Source, inputs: Arc<Inputs>, wanted: Option<&str>) -> Result<Self> {
+        let history = inputs.history()?;
+        if let Some(entry) = history.interrupted(source) {
+            return Ok(Self::Restore(Box::new(entry)));
+        }
+        let loaded = Loaded::read(source.clone(), &inputs)?;
+        let entries = history.entries(source, Some(&loaded.state.lineage))?;
+        if let Some(id) = wanted.filter(|id| entries.iter().all(|entry| entry.id != *id)) {
+            return Err(Problem::new(format!("this state's history has no entry {id}"), "see `tfmend history`"));
+        }
+        let session = Session::diagnosed(inputs, loaded, Default::default(), &[]);
+        let stands = |entry: &Entry| matches!(entry.status, Status::Done | Status::Pending);
+        let is_undone = |entry: &Entry| {
+            entries.iter().any(|other| other.status == Status::Done && other.undoes.as_ref() == Some(&entry.id))
+        };
+        let is_wanted =
+            |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(entry), |id| entry.id == id);
+        for entry in entries.iter().filter(|entry| stands(entry)).filter(is_wanted) {
+            let review = inverse(&session, entry).map_err(|problem| Problem {
+                what: format!("the write of {} cannot be undone: {}", date(entry.at), problem.what),
+                next: format!("take what you need by hand from its backup, {}", entry.backup.display()),
+                ..problem
+            })?;
+            // A write of unknown outcome that left no trace never happened.
+            if review.preview.is_some() {
+                return Ok(Self::Inverse(Box::new(entry.clone()), Box::new(review)));
+            } else if entry.status == Status::Done {
+                break;
+            }
+        }
+        Ok(Self::Nothing)
+    }
+}
+
+fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
+    let patch = Patch::parse(entry.patch.to_string().as_bytes())?;
+    let backup = read_snapshot(&entry.backup)?.state;
+    let inverse = patch.inverse(&backup);
+    // An address that an apply has filled again holds a new object, even under the same id.
+    let is_taken =
+        |change: &&Change| matches!(change, Change::PutBack { object, .. } if object.find(session.state()).is_some());
+    if let Some(change) = inverse.changes.iter().find(is_taken).filter(|_| entry.status == Status::Done) {
+        return Err(Problem::new(format!("{} is in the state again", change.address()), ""));
+    }
+    let mut repairs = Repairs::of_patch(inverse);
+    repairs.cautions.push("This changes the state only. It does not undo an apply.".to_owned());
+    session.review_of(repairs, Some(&backup), Some(entry.id.clone()))
+}
+
+/// When, who, what, and where its backup is.
+pub fn describe_entry(entry: &Entry) -> Vec<Line> {
+    let (tone, status) = match entry.status {
+        Status::Done if entry.undoes.is_some() => (Tone::Good, "undo"),
+        Status::Done => (Tone::Good, "written"),
+        Status::Pending => (Tone::Warning, "interrupted, or under way"),
+        Status::Failed => (Tone::Muted, "failed; the state was not touched"),
+        Status::Restored => (Tone::Muted, "interrupted, and restored"),
+    };
+    let head =
+        Line::new(Tone::Heading, date(entry.at)).with(Tone::Plain, format!("  {}  ", entry.who)).with(tone, status);
+    let mut lines = vec![head];
+    lines.extend(entry.summary.iter().map(|change| Line::plain(change).indented(2)));
+    lines.push(Line::new(Tone::Muted, format!("entry {}, from serial {}", entry.id, entry.serial)).indented(2));
+    lines.push(Line::new(Tone::Muted, format!("backup {}", entry.backup.display())).indented(2));
+    lines
+}
