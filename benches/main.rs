@@ -1,0 +1,31 @@
+//! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench [PART]...`
+
+mod evidence;
+mod limits;
+mod measure;
+#[path = "../tests/suite/server.rs"]
+mod server;
+mod states;
+
+use measure::Bench;
+
+type Part = fn(&Bench);
+
+const PARTS: [(&str, Part); 7] = [
+    ("scan", states::scan),
+    ("write", states::write),
+    ("scale", states::scale),
+    ("many", states::many),
+    ("log", evidence::log),
+    ("live", evidence::live),
+    ("limits", limits::refusals),
+];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let bench = Bench::new();
+    for (name, part) in PARTS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+        println!("\n{name}");
+        part(&bench);
+    }
+}

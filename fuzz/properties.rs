@@ -1,0 +1,101 @@
+//! What must hold for any input. The fuzz targets search with these, and the tests replay what they found.
+
+use std::sync::{Arc, LazyLock};
+
+use tfmend::diagnosis::{Case, Diagnosis, diagnose};
+use tfmend::evidence::Evidence;
+use tfmend::evidence::log::Log;
+use tfmend::render::masking;
+use tfmend::repair::{Patch, Repairs, Staging};
+use tfmend::state::address::printable;
+use tfmend::state::{Address, Key, Selector, State};
+use tfmend::stores::{Holder, Inventory, find_references};
+
+static ROTATED: LazyLock<(State, Inventory)> = LazyLock::new(|| {
+    let state =
+        State::parse(include_bytes!("../tests/lab/incidents/azure-rotated/recorded/terraform.tfstate").into()).unwrap();
+    let inventory = Inventory::of(&state);
+    (state, inventory)
+});
+
+fn diagnosed<'a>(state: &'a State, inventory: &'a Inventory, evidence: &'a Evidence) -> (Case<'a>, Diagnosis) {
+    let case = Case { state, inventory, config: None, evidence, others: &[], now: Default::default() };
+    (case, diagnose(case))
+}
+
+/// Whatever parses is spelled so that it parses to the same, and any text can be a key.
+pub fn addresses(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    if let Ok(selector) = text.parse::<Selector>() {
+        assert_eq!(selector.to_string().parse(), Ok(selector));
+    }
+    let keyed = Address { key: Key::Text(text.into()), ..("a.b".parse().unwrap()) };
+    for spelling in [keyed.to_string(), keyed.with_escaped_keys()] {
+        assert!(spelling.chars().all(printable));
+        assert_eq!(spelling.parse().as_ref(), Ok(&keyed));
+    }
+}
+
+/// A target holds nothing that could steer a URL, and its own spelling names it again.
+pub fn references(input: &[u8]) {
+    for found in find_references(&String::from_utf8_lossy(input)) {
+        let target = found.reference.target;
+        let spelling = target.to_string();
+        assert!(spelling.bytes().all(|byte| byte.is_ascii_graphic() && !b"?#\\\"'%".contains(&byte)), "{spelling}");
+        assert!(
+            spelling.starts_with("arn:") || !spelling.split('/').any(|step| step == ".." || step.contains('@')),
+            "{spelling}"
+        );
+        assert_eq!(find_references(&spelling).first().map(|again| &again.reference.target), Some(&target));
+    }
+}
+
+/// Every log gets an answer, and none alone leads to a removal.
+pub fn logs(input: &[u8]) {
+    let (state, inventory) = &*ROTATED;
+    let evidence = Evidence { logs: vec![Arc::new(Log::read(input))], ..Evidence::default() };
+    let (_, diagnosis) = diagnosed(state, inventory, &evidence);
+    assert!(!diagnosis.advice.is_empty());
+    assert!(diagnosis.findings.iter().all(|finding| finding.recommended().repair.as_str() != "forget"));
+}
+
+/// A patch file that applies can be taken back, and changes no secret's value.
+pub fn patches(input: &[u8]) {
+    let (state, _) = &*ROTATED;
+    let Ok(patch) = Patch::parse(input) else { return };
+    let Ok(Some(after)) = patch.apply(state, Some(state)) else { return };
+    for index in 0..after.instances.len() {
+        let before = state.find(&after.address(index)).unwrap();
+        assert!(after.attributes(index).get("value").reveal() == state.attributes(before).get("value").reveal());
+    }
+    assert_inverse_restores(&patch, state, &after);
+}
+
+/// Any state that opens can be shown, repaired and have instances forgotten, and the inverse restores it.
+pub fn splicing(input: &[u8]) {
+    let Ok(state) = State::parse(input.into()) else { return };
+    let (inventory, evidence) = (Inventory::of(&state), Evidence::default());
+    (0..state.instances.len()).for_each(|index| _ = masking::leaves(&state, &inventory, Holder::Instance(index)));
+    let (case, diagnosis) = diagnosed(&state, &inventory, &evidence);
+    let mut staging = Staging::default();
+    staging.stage_recommended(&diagnosis, 0..diagnosis.findings.len());
+    staging.forgotten.extend(state.addresses().into_iter().step_by(input.len() % 3 + 1));
+    let Ok(Repairs { patch, .. }) = Repairs::staged(case, &diagnosis, &staging, None) else { return };
+    if let Ok(Some(after)) = patch.apply(&state, None) {
+        assert!(after.addresses().iter().all(|address| !staging.forgotten.contains(address)));
+        assert_inverse_restores(&patch, &state, &after);
+    }
+}
+
+fn assert_inverse_restores(patch: &Patch, before: &State, after: &State) {
+    let contents = |state: &State| {
+        let entry = |index| serde_json::from_str::<serde_json::Value>(state.entry(index).reveal()).ok();
+        let mut entries: Vec<_> = (0..state.instances.len())
+            .map(|index| ((state.address(index), state.instances[index].deposed.clone()), entry(index)))
+            .collect();
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        entries
+    };
+    let restored = patch.inverse(before).apply(after, Some(before)).unwrap();
+    assert!(contents(restored.as_ref().unwrap_or(after)) == contents(before));
+}
