@@ -135,6 +135,13 @@ impl Session {
         Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
     }
 
+    /// With nothing that the operator has stated.
+    pub fn without_statements(&self) -> Self {
+        let inputs = Inputs { gone: Vec::new(), current: Vec::new(), ..(*self.inputs).clone() };
+        let evidence = Evidence { statements: Vec::new(), ..self.evidence.clone() };
+        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
+    }
+
     /// With the state and the configuration read again.
     pub fn reloaded(&self) -> Result<Self> {
         let loaded = Loaded::read(self.loaded.source.clone(), &self.inputs)?;
