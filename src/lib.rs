@@ -28,4 +28,6 @@ pub mod backend;
 
 pub mod workflow;
 
+pub mod settings;
+
 pub mod cli;

@@ -10,6 +10,7 @@ use super::{fix, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::problem::{Problem, Result};
+use crate::settings::Settings;
 use crate::workflow::Inputs;
 
 const EXAMPLES: &str = "\
@@ -130,6 +131,7 @@ impl Shared {
         }
         let access = Access {
             binary: self.binary,
+            default_binary: Settings::read()?.binary,
             workspace: self.workspace.clone(),
             lock_timeout: self.lock_timeout,
             ..Access::default()
