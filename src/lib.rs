@@ -30,4 +30,6 @@ pub mod workflow;
 
 pub mod settings;
 
+pub mod tui;
+
 pub mod cli;

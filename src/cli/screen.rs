@@ -1,10 +1,16 @@
 //! `tfmend [SOURCE]` and `tfmend demo`: the terminal UI.
 
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::arguments::{OneSource, Shared};
 use super::console;
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
+use crate::render::Line;
+use crate::settings::Settings;
+use crate::tui::{self, Keymap, Options, Theme};
 use crate::workflow::demo::Demo;
 
 #[derive(clap::Args)]
@@ -13,23 +19,76 @@ pub struct Screen {
     one: OneSource,
     #[command(flatten)]
     looks: Looks,
+    /// For a rehearsal's plans, such as -var and -var-file
+    #[arg(last = true, value_name = "PLAN_ARGUMENT")]
+    plan_arguments: Vec<String>,
 }
 
 #[derive(clap::Args)]
 pub struct Looks {
-    /// Remove every way to write
+    /// Remove every way to write the state, or a copy of it
     #[arg(long)]
     readonly: bool,
+    /// terminal, dark, light, high-contrast, or a theme's file
+    #[arg(long, value_name = "NAME|FILE")]
+    theme: Option<String>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
 }
 
 pub fn run(screen: &Screen, shared: &Shared) -> Result<()> {
-    let source = &screen.one.source;
-    console::print(&console::survey(std::slice::from_ref(source), shared.inputs([source])?)?.report().lines())
+    let (source, (theme, keys)) = (&screen.one.source, screen.looks.read()?);
+    let inputs = shared.inputs([source])?;
+    if !tui::is_available() {
+        return Err(Problem::new(
+            "there is no terminal to draw on",
+            "run it in a terminal, or use `tfmend scan` and `tfmend fix`, which need none",
+        ));
+    }
+    let mut files = [source].into_iter().chain(&inputs.logs).chain(&inputs.previous).chain(&inputs.saved);
+    if io::stdin().is_terminal() && files.any(|path| ["-", "/dev/stdin"].iter().any(|name| path == Path::new(name))) {
+        return Err(Problem::new(
+            "standard input is the terminal, which the screen needs for its keys",
+            "pipe or redirect the file, as in `terraform state pull | tfmend -`",
+        ));
+    }
+    let options = Options::new(source.clone(), inputs.clone(), theme);
+    show(Options { keys, readonly: screen.looks.readonly, plan_arguments: screen.plan_arguments.clone(), ..options })
 }
 
-pub fn demo(_: &Looks) -> Result<()> {
-    let demo = Demo::stage()?;
-    console::print(
-        &console::survey(std::slice::from_ref(&demo.directory), Arc::new(demo.inputs.clone()))?.report().lines(),
-    )
+pub fn demo(looks: &Looks) -> Result<()> {
+    let ((theme, keys), demo) = (looks.read()?, Demo::stage()?);
+    if tui::is_available() {
+        return show(Options { keys, readonly: looks.readonly, ..Options::of_demo(&demo, theme) });
+    }
+    console::tell(&[Line::plain(
+        "The screen needs a terminal, so these are the demo's findings as `scan` prints them.",
+    )]);
+    let survey = console::survey(std::slice::from_ref(&demo.directory), Arc::new(demo.inputs.clone()))?;
+    console::print(&survey.report().lines())
+}
+
+fn show(options: Options) -> Result<()> {
+    let (farewell, ending) = tui::run(options);
+    // After a hang-up nobody reads this, which changes nothing about the state.
+    let _ = console::print(&farewell);
+    ending
+}
+
+impl Looks {
+    /// The flags, over the settings.
+    fn read(&self) -> Result<(Theme, Keymap)> {
+        let settings = Settings::read()?;
+        let mut theme = match (&self.theme, &settings.theme) {
+            (None, Some(setting)) => Theme::find(&setting.value(), setting.file.parent().unwrap_or(Path::new("")))
+                .map_err(|problem| setting.fault(problem.what, problem.next))?,
+            (wanted, _) => Theme::find(wanted.as_deref().unwrap_or("terminal"), Path::new(""))?,
+        };
+        if env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+            theme = Theme::colourless()?;
+        }
+        theme.ascii = self.ascii || settings.ascii;
+        Ok((theme, Keymap::with(&settings.keys)?))
+    }
 }

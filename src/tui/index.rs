@@ -1,0 +1,137 @@
+//! The state as a tree of modules, and searching it. It holds addresses and shown references, and no value.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+
+use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
+use nucleo_matcher::{Config, Matcher, Utf32Str};
+use rayon::prelude::*;
+
+use super::scene::Scene;
+use crate::state::address::module_path;
+use crate::stores::{Holder, Mention, Target};
+use crate::workflow::Loaded;
+
+#[derive(Default)]
+pub struct Index {
+    /// Each module before what is in it.
+    pub nodes: Vec<Node>,
+    pub node_of: HashMap<Holder, usize>,
+}
+
+pub struct Node {
+    pub address: String,
+    pub parent: Option<usize>,
+    pub depth: usize,
+    /// `None` for a module.
+    pub holder: Option<Holder>,
+    /// For a module, how many instances are in it.
+    pub instances: usize,
+    /// The address and the references, in lower case.
+    searched: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Query {
+    pub text: String,
+    pub only_stale: bool,
+    pub uses: Option<Target>,
+    /// Addresses of modules.
+    pub folded: BTreeSet<String>,
+}
+
+impl Index {
+    pub fn of(Loaded { state, inventory, .. }: &Loaded) -> Self {
+        let mut order: Vec<_> = (0..state.instances.len()).collect();
+        order.par_sort_by_key(|&index| {
+            let resource = state.resource_of(index);
+            (&resource.module, resource.mode, &resource.type_name, &resource.name, &state.instances[index].key)
+        });
+        let holders = order.into_iter().map(Holder::Instance).chain((0..state.outputs.len()).map(Holder::Output));
+        let (mut index, mut open) = (Self::default(), Vec::new());
+        for holder in holders {
+            let module = holder.instance().map_or(&[][..], |instance| &state.resource_of(instance).module);
+            open.truncate(open.iter().zip(module).take_while(|((open, _), step)| open == step).count());
+            for (depth, step) in module.iter().enumerate().skip(open.len()) {
+                let parent = open.last().map(|(_, node)| *node);
+                open.push((step, index.add(module_path(&module[..=depth]), parent, None, &[])));
+            }
+            open.iter().for_each(|(_, node)| index.nodes[*node].instances += 1);
+            let deposed = holder.instance().and_then(|instance| state.instances[instance].deposed.as_ref());
+            let address = holder.label(state) + &deposed.map(|key| format!(" (deposed {key})")).unwrap_or_default();
+            let mentions = &inventory.mentions[inventory.held_by(holder)];
+            let node = index.add(address, open.last().map(|(_, node)| *node), Some(holder), mentions);
+            index.node_of.insert(holder, node);
+        }
+        index
+    }
+
+    fn add(&mut self, address: String, parent: Option<usize>, holder: Option<Holder>, mentions: &[Mention]) -> usize {
+        let texts: Vec<_> = [&*address].into_iter().chain(mentions.iter().filter_map(Mention::shown)).collect();
+        let (searched, depth) = (texts.join(" ").to_lowercase(), parent.map_or(0, |node| self.nodes[node].depth + 1));
+        self.nodes.push(Node { address, parent, depth, holder, instances: 0, searched });
+        self.nodes.len() - 1
+    }
+
+    /// The node, and each module around it.
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// Its address within its module.
+    pub fn label<'a>(&self, node: &'a Node) -> &'a str {
+        let module = node.parent.map_or(0, |parent| self.nodes[parent].address.len() + 1);
+        node.address.get(module..).unwrap_or(&node.address)
+    }
+
+    /// Exact matches in an address or a reference, in their order; then fuzzy ones in an address, best first.
+    fn search(&self, nodes: Vec<usize>, text: &str) -> Vec<usize> {
+        let lower = text.to_lowercase();
+        let words: Vec<_> = lower.split_whitespace().collect();
+        let pattern = Pattern::new(text, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
+        let score = |(matcher, letters): &mut (Matcher, Vec<char>), index: usize| {
+            let node = &self.nodes[index];
+            let score = match words.iter().all(|word| node.searched.contains(word)) {
+                true => u32::MAX,
+                false => pattern.score(Utf32Str::new(&node.address, letters), matcher)?,
+            };
+            Some((Reverse(score), index))
+        };
+        let tools = || (Matcher::new(Config::DEFAULT), Vec::new());
+        let mut found: Vec<_> = nodes.into_par_iter().with_min_len(4096).map_init(tools, score).flatten().collect();
+        found.sort_by_key(|(score, _)| *score);
+        found.into_iter().map(|(_, index)| index).collect()
+    }
+}
+
+impl Query {
+    /// Otherwise the rows are a flat list of matches.
+    pub fn shows_tree(&self) -> bool {
+        self.text.trim().is_empty() && self.uses.is_none()
+    }
+
+    pub fn rows(&self, scene: &Scene) -> Vec<usize> {
+        let index = &scene.index;
+        let mut rows =
+            self.uses.as_ref().map_or_else(|| (0..index.nodes.len()).collect(), |target| users(scene, target));
+        rows.retain(|&node| !self.only_stale || scene.marks[node].is_some());
+        if self.shows_tree() {
+            let is_folded = |module: usize| self.folded.contains(&index.nodes[module].address);
+            rows.retain(|&node| !index.ancestry(node).skip(1).any(is_folded));
+            return rows;
+        }
+        rows.retain(|&node| index.nodes[node].holder.is_some());
+        index.search(rows, &self.text)
+    }
+}
+
+/// Those that name the object or something in it, producers first.
+fn users(scene: &Scene, target: &Target) -> Vec<usize> {
+    let inventory = &scene.session.loaded.inventory;
+    let objects = inventory.objects().keys().filter(|object| object.is_within(target));
+    let mentions = objects.flat_map(|object| inventory.naming(object));
+    let by_role: BTreeSet<_> =
+        mentions.filter_map(|mention| Some((mention.role, *scene.index.node_of.get(&mention.holder)?))).collect();
+    let mut seen = BTreeSet::new();
+    by_role.into_iter().map(|(_, node)| node).filter(|&node| seen.insert(node)).collect()
+}

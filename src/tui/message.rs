@@ -1,0 +1,126 @@
+//! What reaches `update`, and what it asks to have done.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::Event;
+
+use super::index::Query;
+use super::model::Reviewed;
+use super::scene::Scene;
+use crate::backend::{Cancel, Entry, Source};
+use crate::problem::{Problem, Result};
+use crate::render::Line;
+use crate::render::export::Format;
+use crate::repair::Staging;
+use crate::state::Address;
+use crate::workflow::{Inputs, Rehearsed};
+
+pub enum Message {
+    Input(Event),
+    /// These two carry their job's number, as it may have been given up.
+    Progress(u64, String),
+    Finished(u64, Result<Outcome>),
+    /// The resources' rows, and the one to select.
+    Listed(Vec<usize>, usize),
+    Tick,
+    /// A signal, or the terminal is gone.
+    Terminate,
+    /// A thread panicked.
+    Crashed,
+}
+
+pub enum Effect {
+    Run(u64, Task),
+    /// With the address to select.
+    List(Arc<Scene>, Query, Option<String>),
+    /// Freeing a large state takes longer than a frame may.
+    Discard(Arc<Scene>),
+    Copy(String),
+    Suspend,
+}
+
+pub enum Task {
+    Open(PathBuf, Arc<Inputs>),
+    Reload(Arc<Scene>),
+    Check(Arc<Scene>),
+    Learn(Arc<Scene>, Lesson),
+    Review(Arc<Scene>, Staging),
+    Rehearse(Arc<Reviewed>, Vec<String>, Cancel),
+    Write(Arc<Scene>, Arc<Reviewed>),
+    /// An export, or without a format the patched state.
+    Save(Arc<Reviewed>, Option<Format>, PathBuf),
+    History(Arc<Scene>),
+    /// With the entry's id.
+    Undo(Arc<Scene>, String),
+    Restore(Box<Interrupted>, Arc<Inputs>),
+    Workspaces(Arc<Scene>),
+    Dependents(Arc<Scene>, usize),
+}
+
+/// Evidence from the operator.
+#[derive(Clone)]
+pub enum Lesson {
+    Gone(String),
+    Current(String),
+    Withdrawal,
+    Log(String),
+    LogFile(PathBuf),
+}
+
+pub enum Outcome {
+    Opened(PathBuf, Arc<Scene>),
+    /// The same source, read again or under other evidence.
+    Diagnosed(Arc<Scene>),
+    /// The problem is of saving the evidence.
+    Checked(Arc<Scene>, Option<Problem>),
+    Interrupted(Box<Interrupted>),
+    Restored,
+    Reviewed(Arc<Reviewed>),
+    Rehearsed(Rehearsed),
+    Written(Vec<Line>, Arc<Scene>),
+    Saved(Vec<Line>),
+    History(Vec<Entry>),
+    Workspaces(Vec<String>),
+    Dependents(Address, Vec<String>),
+}
+
+/// A write that was cut short.
+pub struct Interrupted {
+    pub source: Source,
+    pub entry: Entry,
+}
+
+impl Task {
+    /// Whether it must finish before the process does.
+    pub fn writes(&self) -> bool {
+        matches!(self, Self::Write(..) | Self::Save(..) | Self::Restore(..))
+    }
+
+    pub fn opens(&self) -> bool {
+        matches!(
+            self,
+            Self::Review(..) | Self::Undo(..) | Self::History(_) | Self::Workspaces(_) | Self::Dependents(..)
+        )
+    }
+
+    pub fn cancel(&self) -> Option<Cancel> {
+        if let Self::Rehearse(.., cancel) = self { Some(cancel.clone()) } else { None }
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Open(..) | Self::Reload(_) => "Reading the state",
+            Self::Check(_) => "Asking the cloud",
+            Self::Learn(..) => "Weighing the evidence",
+            Self::Review(..) | Self::Undo(..) => "Preparing the diff",
+            Self::Rehearse(..) => "Rehearsing",
+            Self::Write(..) => "Writing the state",
+            Self::Save(..) => "Saving",
+            Self::History(_) => "Reading the history",
+            Self::Restore(..) => "Restoring the backup",
+            Self::Workspaces(_) => "Listing the workspaces",
+            Self::Dependents(..) => "Finding its dependents",
+        }
+    }
+}

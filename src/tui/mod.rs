@@ -1,0 +1,22 @@
+//! The terminal UI. `update` turns a message into a new model and effects, and does no I/O; `view` only draws.
+
+mod driver;
+mod event_loop;
+mod index;
+pub mod keys;
+mod message;
+mod model;
+mod scene;
+mod tasks;
+mod terminal;
+mod text;
+mod theme;
+mod update;
+mod view;
+
+pub use driver::Driver;
+pub use event_loop::run;
+pub use keys::Keymap;
+pub use model::Options;
+pub use terminal::is_available;
+pub use theme::Theme;

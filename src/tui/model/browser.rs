@@ -1,0 +1,78 @@
+//! The rows of the resources page, and the attributes of the selected one.
+
+use crate::render::masking::{self, Leaf};
+use crate::stores::{Holder, Target};
+use crate::tui::index::{Node, Query};
+use crate::tui::scene::Scene;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Revealed {
+    #[default]
+    Nothing,
+    Selected,
+    Unmarked,
+}
+
+#[derive(Default)]
+pub struct Browser {
+    pub query: Query,
+    /// Nodes of the scene's index.
+    pub rows: Vec<usize>,
+    pub at: usize,
+    pub is_listing: bool,
+    /// The query has changed under a listing; with the address to select after the next.
+    pub relist: Option<Option<String>>,
+    pub leaves: Vec<Leaf>,
+    /// The selected attribute, while the keys are there.
+    pub leaf: Option<usize>,
+    pub revealed: Revealed,
+    /// Where each jump came from: its page, its query and its address.
+    pub trail: Vec<(super::Page, Query, Option<String>)>,
+}
+
+impl Browser {
+    pub fn node<'s>(&self, scene: &'s Scene) -> Option<&'s Node> {
+        scene.index.nodes.get(*self.rows.get(self.at)?)
+    }
+
+    pub fn holder(&self, scene: &Scene) -> Option<Holder> {
+        self.node(scene)?.holder
+    }
+
+    pub fn address(&self, scene: &Scene) -> Option<String> {
+        self.node(scene).map(|node| node.address.clone())
+    }
+
+    pub fn select(&mut self, scene: &Scene, at: usize) {
+        (self.at, self.leaf, self.revealed) = (at, None, Revealed::Nothing);
+        let loaded = &scene.session.loaded;
+        self.leaves = self
+            .holder(scene)
+            .map(|holder| masking::leaves(&loaded.state, &loaded.inventory, holder))
+            .unwrap_or_default();
+    }
+
+    pub fn select_leaf(&mut self, leaf: Option<usize>) {
+        (self.leaf, self.revealed) = (leaf, Revealed::Nothing);
+    }
+
+    /// The value itself, if a key press has revealed it.
+    pub fn revealed_value(&self, scene: &Scene, index: usize) -> Option<String> {
+        let (leaf, holder) = (self.leaves.get(index)?, self.holder(scene)?);
+        let is_revealed = match self.revealed {
+            Revealed::Nothing => false,
+            Revealed::Selected => self.leaf == Some(index),
+            Revealed::Unmarked => !leaf.is_sensitive,
+        };
+        is_revealed.then(|| leaf.reveal(scene.session.state(), holder))
+    }
+
+    /// What the selected attribute names; or else what the instance manages, or first names.
+    pub fn target(&self, scene: &Scene) -> Option<Target> {
+        let (inventory, holder) = (&scene.session.loaded.inventory, self.holder(scene)?);
+        let in_leaf = self.leaf.and_then(|leaf| inventory.mentions.get(*self.leaves.get(leaf)?.mentions.first()?));
+        let held = inventory.mentions[inventory.held_by(holder)].iter();
+        let mention = in_leaf.filter(|it| !it.hidden).or(held.filter(|it| !it.hidden).min_by_key(|it| it.role));
+        mention.map(|mention| mention.reference.target.clone())
+    }
+}

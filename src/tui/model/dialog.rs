@@ -1,0 +1,56 @@
+//! The one dialog that can be open.
+
+use tui_input::Input;
+
+use crate::diagnosis::Kind;
+use crate::render::Line;
+use crate::render::export::Format;
+use crate::state::Address;
+use crate::tui::keys::Action;
+use crate::tui::message::{Interrupted, Lesson};
+
+pub struct Sheet {
+    pub title: String,
+    pub lines: Vec<Line>,
+    pub dialog: Dialog,
+}
+
+pub enum Dialog {
+    Text,
+    Copied,
+    /// With the selected item.
+    Menu(Vec<(Line, Item)>, usize),
+    Prompt(Purpose, Input),
+    Question(Deed),
+    /// With what tries again.
+    Failure(Option<Action>),
+}
+
+#[derive(Clone)]
+pub enum Item {
+    Repair { finding: usize, choice: usize },
+    Kind(Option<Kind>),
+    Lesson(Lesson),
+    Prompt(Purpose),
+    Workspace(String),
+}
+
+/// What typed text is for.
+#[derive(Clone)]
+pub enum Purpose {
+    Gone,
+    Current,
+    Log,
+    /// An export, or without a format the patched state.
+    Save(Option<Format>),
+    /// The name of what a rehearsal destroyed.
+    Endangered(String),
+}
+
+/// What a yes does.
+pub enum Deed {
+    Write,
+    Restore(Box<Interrupted>),
+    Forget(Address),
+    Quit,
+}

@@ -1,0 +1,200 @@
+//! All that the screen knows.
+
+mod browser;
+mod dialog;
+mod findings;
+mod panes;
+mod review;
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crossterm::event::Event;
+use tui_input::Input;
+
+pub use browser::{Browser, Revealed};
+pub use dialog::{Deed, Dialog, Item, Purpose, Sheet};
+pub use findings::{FindingList, Row};
+pub use panes::{Drawn, DrawnPane, Pane, Scroll, Scrolls};
+pub use review::{Reviewed, Reviewing, Tab};
+
+use super::keys::{Action, Keymap, Scope};
+use super::message::Effect;
+use super::scene::Scene;
+use super::theme::Theme;
+use crate::backend::{Cancel, Entry};
+use crate::problem::Problem;
+use crate::render::verdict::Verdict;
+use crate::render::{Line, report};
+use crate::repair::Staging;
+use crate::workflow::demo::Demo;
+use crate::workflow::{Inputs, Rehearsed};
+
+#[derive(Clone)]
+pub struct Options {
+    pub source: PathBuf,
+    pub inputs: Arc<Inputs>,
+    pub theme: Theme,
+    pub keys: Keymap,
+    pub readonly: bool,
+    pub plan_arguments: Vec<String>,
+    /// For the demo, its scratch folder.
+    pub demo: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Page {
+    #[default]
+    Findings,
+    Resources,
+    History,
+}
+
+/// The one slow task that is under way.
+pub struct Job {
+    pub number: u64,
+    pub label: String,
+    pub writes: bool,
+    /// Its result takes the keys: a review, a list or a dialog.
+    pub opens: bool,
+    pub cancel: Option<Cancel>,
+    /// What starts it again.
+    pub retry: Option<Action>,
+}
+
+pub struct Model {
+    pub options: Options,
+    pub scene: Option<Arc<Scene>>,
+    pub page: Page,
+    pub findings: FindingList,
+    pub browser: Browser,
+    pub history: Vec<Entry>,
+    pub history_at: usize,
+    /// It covers the page.
+    pub review: Option<Reviewing>,
+    /// With the patch that was rehearsed, so that leaving the review does not lose the warning.
+    pub rehearsal: Option<(serde_json::Value, Rehearsed)>,
+    pub staging: Staging,
+    pub undo: Vec<Staging>,
+    pub redo: Vec<Staging>,
+    pub sheet: Option<Sheet>,
+    /// The search, while it is being typed.
+    pub search: Option<Input>,
+    pub whole_ids: bool,
+    /// The answer to the last key.
+    pub notice: Option<Line>,
+    pub job: Option<Job>,
+    pub jobs_started: u64,
+    pub ticks: usize,
+    /// Typed ahead of the result that it needs.
+    pub waiting: VecDeque<Event>,
+    /// What was written and saved, for the scrollback.
+    pub journal: Vec<Line>,
+    /// What the last write to this source said.
+    pub written: Vec<Line>,
+    pub scrolls: Scrolls,
+    pub drawn: Drawn,
+    pub effects: Vec<Effect>,
+    pub is_ending: bool,
+    /// What the program fails with, if it ends now.
+    pub failure: Option<Problem>,
+}
+
+impl Options {
+    pub fn new(source: PathBuf, inputs: Arc<Inputs>, theme: Theme) -> Self {
+        Self { source, inputs, theme, keys: Keymap::default(), readonly: false, plan_arguments: Vec::new(), demo: None }
+    }
+
+    pub fn of_demo(demo: &Demo, theme: Theme) -> Self {
+        let scratch = demo.directory.parent().map(|folder| folder.display().to_string());
+        Self { demo: scratch, ..Self::new(demo.directory.clone(), Arc::new(demo.inputs.clone()), theme) }
+    }
+}
+
+impl Model {
+    pub fn new(options: Options) -> Self {
+        Self {
+            options,
+            scene: None,
+            page: Page::default(),
+            findings: FindingList::default(),
+            browser: Browser::default(),
+            history: Vec::new(),
+            history_at: 0,
+            review: None,
+            rehearsal: None,
+            staging: Staging::default(),
+            undo: Vec::new(),
+            redo: Vec::new(),
+            sheet: None,
+            search: None,
+            whole_ids: false,
+            notice: None,
+            job: None,
+            jobs_started: 0,
+            ticks: 0,
+            waiting: VecDeque::new(),
+            journal: Vec::new(),
+            written: Vec::new(),
+            scrolls: Scrolls::default(),
+            drawn: Drawn::default(),
+            effects: Vec::new(),
+            is_ending: false,
+            failure: None,
+        }
+    }
+
+    /// `None` while text is typed.
+    pub fn scope(&self) -> Option<Scope> {
+        Some(match (self.sheet.as_ref().map(|sheet| &sheet.dialog), self.page) {
+            (Some(Dialog::Prompt(..)), _) => return None,
+            (Some(Dialog::Text | Dialog::Copied), _) => Scope::Text,
+            (Some(Dialog::Menu(..)), _) => Scope::Menu,
+            (Some(Dialog::Question(_)), _) => Scope::Question,
+            (Some(Dialog::Failure(_)), _) => Scope::Failure,
+            _ if self.search.is_some() => return None,
+            _ if self.review.is_some() => Scope::Review,
+            (_, Page::Findings) => Scope::Findings,
+            (_, Page::Resources) => Scope::Resources,
+            (_, Page::History) => Scope::History,
+        })
+    }
+
+    /// The key to name when telling the operator what to press.
+    pub fn key(&self, action: Action) -> &str {
+        self.options.keys.keys(action).first().map_or("", String::as_str)
+    }
+
+    /// The rehearsal of the repair that is under review.
+    pub fn rehearsed(&self) -> Option<&Rehearsed> {
+        let (patch, rehearsed) = self.rehearsal.as_ref()?;
+        (patch == self.review.as_ref()?.reviewed.patch()).then_some(rehearsed)
+    }
+
+    pub fn verdict<'s>(&self, scene: &'s Scene) -> &'s Verdict {
+        if self.written.is_empty() { &scene.verdict } else { &scene.verdict_after_write }
+    }
+
+    /// The verdict's commands, without those for which the screen has keys.
+    pub fn next_commands<'s>(&self, scene: &'s Scene) -> impl Iterator<Item = &'s str> + use<'s> {
+        self.verdict(scene).next.iter().map(String::as_str).filter(|command| !command.starts_with("tfmend "))
+    }
+
+    /// The operator has left, and no write or rehearsal is running.
+    pub fn is_over(&self) -> bool {
+        self.is_ending && self.job.as_ref().is_none_or(|job| !job.writes && job.cancel.is_none())
+    }
+
+    /// What stays in the scrollback.
+    pub fn farewell(&self) -> Vec<Line> {
+        if self.options.demo.is_some() {
+            return vec![Line::plain(
+                "That was the demo, and its scratch copy is gone. Run tfmend in a Terraform directory.",
+            )];
+        }
+        let Some(scene) = self.scene.as_ref().filter(|_| self.failure.is_none()) else { return self.journal.clone() };
+        let journal = if self.journal.is_empty() { &[Line::plain("Nothing was written.")][..] } else { &self.journal };
+        [journal, &[Line::default()], &report::ending(&scene.notes, self.verdict(scene))].concat()
+    }
+}

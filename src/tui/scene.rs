@@ -1,0 +1,119 @@
+//! A session with all that is slow to derive from it, worked out once and off the screen's thread.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::index::Index;
+use crate::diagnosis::{Action, Cause, Finding, Kind, Place};
+use crate::render::quote::sh_command;
+use crate::render::report::Report;
+use crate::render::verdict::{self, Verdict};
+use crate::repair::Staging;
+use crate::stores::Holder;
+use crate::workflow::Session;
+
+pub struct Scene {
+    pub session: Session,
+    pub index: Arc<Index>,
+    /// For each node of the index, the worst that is found in it.
+    pub marks: Vec<Option<Kind>>,
+    pub findings_of: HashMap<Holder, Vec<usize>>,
+    /// For each finding, what a search looks through, in lower case.
+    pub searched: Vec<String>,
+    pub danger: Option<String>,
+    pub verdict: Verdict,
+    pub verdict_after_write: Verdict,
+    pub notes: Vec<String>,
+    pub identities: Vec<String>,
+    /// How many of the recommended repairs change the state and can be staged now.
+    pub repairable: usize,
+    pub at: Timestamp,
+}
+
+impl Scene {
+    pub fn of(session: Session) -> Arc<Self> {
+        let index = Arc::new(Index::of(&session.loaded));
+        Self::indexed(session, index)
+    }
+
+    /// For the same state under other evidence.
+    pub fn rediagnosed(&self, session: Session) -> Arc<Self> {
+        Self::indexed(session, self.index.clone())
+    }
+
+    fn indexed(session: Session, index: Arc<Index>) -> Arc<Self> {
+        let (diagnosis, scanned) = (&session.diagnosis, session.scanned());
+        let (mut marks, mut findings_of) = (vec![None; index.nodes.len()], HashMap::<_, Vec<_>>::new());
+        for (number, finding) in diagnosis.findings.iter().enumerate() {
+            let Place::Held(holder) = finding.place else { continue };
+            findings_of.entry(holder).or_default().push(number);
+            for node in index.node_of.get(&holder).into_iter().flat_map(|&node| index.ancestry(node)) {
+                marks[node] = Some(finding.kind.min(marks[node].unwrap_or(finding.kind)));
+            }
+        }
+        let mut staging = Staging::default();
+        staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
+        let changes_state =
+            |&(number, _): &(usize, usize)| diagnosis.findings[number].recommended().action.changes_state();
+        Arc::new(Self {
+            searched: diagnosis.findings.iter().map(searched).collect(),
+            danger: verdict::danger(diagnosis),
+            verdict: scanned.verdict(),
+            verdict_after_write: scanned.verdict_after_write(),
+            notes: Report { states: vec![scanned], unreadable: Vec::new() }.notes(),
+            identities: session.identities(),
+            repairable: staging.chosen().filter(changes_state).count(),
+            at: Timestamp::now(),
+            marks,
+            findings_of,
+            index,
+            session,
+        })
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.session.diagnosis.findings
+    }
+
+    pub fn causes(&self) -> &[Cause] {
+        &self.session.diagnosis.causes
+    }
+
+    /// The index of a finding's cause.
+    pub fn cause_of(&self, finding: usize) -> usize {
+        self.causes().partition_point(|cause| cause.findings.end <= finding)
+    }
+
+    /// The findings that are repaired together with this one, itself among them.
+    pub fn partners(&self, finding: usize) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        let cause = self.causes().get(self.cause_of(finding)).filter(|_| self.findings()[finding].together);
+        cause.into_iter().flat_map(|cause| cause.findings.clone()).filter(|&other| self.findings()[other].together)
+    }
+
+    /// Why a finding's recommended repair cannot be staged, if it waits for a partner.
+    pub fn held_back(&self, finding: usize, staging: &Staging) -> Option<String> {
+        let is_ready = |other: usize| {
+            staging.choice(other).is_some() || self.findings()[other].recommended().action.changes_state()
+        };
+        let partner = &self.findings()[self.partners(finding).find(|&other| is_ready(finding) && !is_ready(other))?];
+        let (address, repair) = (&partner.address, partner.recommended().repair.as_str());
+        Some(format!("It goes together with {address}, which must be settled first ({repair})."))
+    }
+}
+
+fn searched(finding: &Finding) -> String {
+    let words = [&finding.address, &finding.cause_name, finding.kind.as_str(), finding.recommended().repair.as_str()];
+    let references = finding.attributes.iter().map(|attribute| &*attribute.reference);
+    words.into_iter().chain(references).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// What the operator runs to recover a finding's object.
+pub fn recover_commands(finding: &Finding) -> Vec<String> {
+    let commands = finding.choices.iter().flat_map(|choice| match &choice.action {
+        Action::Run(commands) => &commands[..],
+        _ => &[],
+    });
+    commands.map(|command| sh_command(command)).collect()
+}

@@ -1,0 +1,126 @@
+//! Carrying out effects: all of the screen's I/O but the terminal's.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::message::{Effect, Interrupted, Lesson, Message, Outcome, Task};
+use super::model::Reviewed;
+use super::scene::Scene;
+use crate::backend::{self, Source};
+use crate::evidence::Statement;
+use crate::evidence::log::{self, Log};
+use crate::problem::{Problem, Result};
+use crate::render::{Line, Tone};
+use crate::workflow::{Inputs, Session, Undo};
+
+/// Blocks until the effect is done. Those that need the terminal are the event loop's.
+pub fn perform(effect: Effect, send: &(dyn Fn(Message) + Sync)) {
+    match effect {
+        Effect::Run(job, task) => {
+            send(Message::Finished(job, run(task, &|step| send(Message::Progress(job, step.to_owned())))));
+        }
+        Effect::List(scene, query, wanted) => {
+            let rows = query.rows(&scene);
+            let is_wanted = |&node: &usize| Some(&scene.index.nodes[node].address) == wanted.as_ref();
+            let selected = rows.iter().position(is_wanted).unwrap_or(0);
+            send(Message::Listed(rows, selected));
+        }
+        Effect::Discard(scene) => drop(scene),
+        Effect::Copy(_) | Effect::Suspend => {}
+    }
+}
+
+fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
+    Ok(match task {
+        Task::Open(spec, inputs) => open(spec, inputs)?,
+        Task::Reload(scene) => match scene.session.reloaded() {
+            Ok(session) => Outcome::Diagnosed(Scene::of(session)),
+            Err(problem) => interrupted(scene.session.loaded.source.clone(), &scene.session.inputs).ok_or(problem)?,
+        },
+        Task::Check(scene) => {
+            let (session, saving) =
+                scene.session.checked(&|done, all| say(&format!("Asking the cloud: {done} of {all}")));
+            Outcome::Checked(scene.rediagnosed(session), saving.err())
+        }
+        Task::Learn(scene, lesson) => Outcome::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson)?)),
+        Task::Review(scene, staging) => Outcome::Reviewed(Reviewed::of(scene.session.review(&staging)?, None)),
+        Task::Rehearse(reviewed, arguments, cancel) => {
+            Outcome::Rehearsed(reviewed.review.rehearse(&arguments, say, &cancel)?)
+        }
+        Task::Write(scene, reviewed) => {
+            let (written, mut session) = (reviewed.review.write()?, reviewed.review.outcome());
+            // An undo is prepared without evidence.
+            if reviewed.undoes.is_some() {
+                session = session.with_evidence(scene.session.evidence.clone());
+            }
+            Outcome::Written(written.lines, Scene::of(session))
+        }
+        Task::Save(reviewed, None, path) => Outcome::Saved(reviewed.review.write_copy(&path)?.lines),
+        Task::Save(reviewed, Some(format), path) => {
+            backend::write_new(&path, reviewed.export(format).map_or("", |export| &export.text))?;
+            Outcome::Saved(vec![Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()))])
+        }
+        Task::History(scene) => {
+            let Session { inputs, loaded, .. } = &scene.session;
+            Outcome::History(inputs.history()?.entries(&loaded.source, Some(&loaded.state.lineage))?)
+        }
+        Task::Undo(scene, id) => undo(&scene.session, &id)?,
+        Task::Restore(interrupted, inputs) => {
+            inputs.history()?.restore(&interrupted.source, &interrupted.entry)?;
+            Outcome::Restored
+        }
+        Task::Workspaces(scene) => Outcome::Workspaces(scene.session.loaded.source.workspaces()?),
+        Task::Dependents(scene, instance) => {
+            let state = scene.session.state();
+            let dependents = state.dependents(instance).into_iter().map(|other| state.address(other).to_string());
+            Outcome::Dependents(state.address(instance), dependents.collect())
+        }
+    })
+}
+
+fn open(spec: PathBuf, inputs: Arc<Inputs>) -> Result<Outcome> {
+    match Session::open(&spec, inputs.clone()) {
+        Ok(session) => Ok(Outcome::Opened(spec, Scene::of(session))),
+        Err(problem) => {
+            Source::open(&spec, &inputs.access).ok().and_then(|source| interrupted(source, &inputs)).ok_or(problem)
+        }
+    }
+}
+
+fn interrupted(source: Source, inputs: &Inputs) -> Option<Outcome> {
+    let entry = inputs.history().ok()?.interrupted(&source)?;
+    Some(Outcome::Interrupted(Box::new(Interrupted { source, entry })))
+}
+
+fn undo(session: &Session, id: &str) -> Result<Outcome> {
+    let source = session.loaded.source.clone();
+    match Undo::prepare(&source, session.inputs.clone(), Some(id))? {
+        Undo::Nothing => Err(Problem::new("nothing of that write stands in the state", "choose another entry")),
+        Undo::Restore(entry) => Ok(Outcome::Interrupted(Box::new(Interrupted { source, entry: *entry }))),
+        Undo::Inverse(entry, review) => Ok(Outcome::Reviewed(Reviewed::of(*review, Some(entry.at)))),
+    }
+}
+
+fn learn(session: &Session, lesson: Lesson) -> Result<Session> {
+    let stating = |statement: Option<Statement>, typed: &str| {
+        let unknown = || Problem::new(format!("nothing in the state names {typed}"), "look it up among the resources");
+        Ok(session.stating(statement.ok_or_else(unknown)?))
+    };
+    let with_log = |bytes: &[u8]| {
+        let mut evidence = session.evidence.clone();
+        evidence.logs.push(Arc::new(Log::read(bytes)));
+        session.with_evidence(evidence)
+    };
+    match lesson {
+        Lesson::Gone(typed) => stating(Statement::gone(&typed, &session.loaded.inventory)?, &typed),
+        Lesson::Current(typed) => stating(Statement::current(&typed, &session.loaded.inventory)?, &typed),
+        Lesson::Withdrawal => Ok(session.without_statements()),
+        // Terminals paste a line break as a carriage return.
+        Lesson::Log(text) => Ok(with_log(text.replace("\r\n", "\n").replace('\r', "\n").as_bytes())),
+        // What was typed is not repeated: it may be a line of the log itself.
+        Lesson::LogFile(path) if !path.is_file() => {
+            Err(Problem::new("there is no file of that name", "check the name, or paste the log itself"))
+        }
+        Lesson::LogFile(path) => Ok(with_log(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)),
+    }
+}

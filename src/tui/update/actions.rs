@@ -1,0 +1,195 @@
+//! What each action of the key table does.
+
+use super::{Acted, require};
+use crate::diagnosis::time::count;
+use crate::render::{Line, Tone};
+use crate::tui::keys::{Action, Scope};
+use crate::tui::message::{Effect, Task};
+use crate::tui::model::{Deed, Dialog, Model, Page, Pane, Purpose, Revealed, Sheet, Tab};
+use crate::workflow::describe_entry;
+
+impl Model {
+    pub(super) fn act(&mut self, action: Action) -> Acted {
+        if self.needs_result(action) {
+            self.require_idle()?;
+        }
+        let on_findings = self.page == Page::Findings;
+        match action {
+            Action::Stage => self.stage()?,
+            Action::StageAll => self.stage_all()?,
+            Action::UnstageAll => self.unstage_all()?,
+            Action::Undo | Action::Redo => self.step_staging(action == Action::Undo)?,
+            Action::Choose => self.offer_repairs()?,
+            Action::Write if self.review.is_some() => self.ask_to_write()?,
+            Action::Review | Action::Write => self.begin_review()?,
+            Action::Revert => self.begin_undo()?,
+            Action::Rehearse => self.rehearse()?,
+            Action::Save => self.offer_exports()?,
+            Action::Format => self.next_format(),
+            Action::Check => self.check()?,
+            Action::Assume => self.offer_statements()?,
+            Action::Log => self.loaded().map(|_| self.prompt(Purpose::Log))?,
+            Action::Workspace => self.start(Task::Workspaces(self.loaded()?), Some(action)),
+            Action::Reload => self.reload(),
+            Action::Find => self.search = Some(self.loaded().map(|_| self.searched().into())?),
+            Action::Filter if on_findings => self.offer_kinds()?,
+            Action::Filter => self.toggle_stale(),
+            Action::Fold | Action::Unfold if on_findings => self.fold_cause(action == Action::Fold)?,
+            Action::Fold => self.leave_resource()?,
+            Action::Unfold | Action::Inspect => self.enter_resource(action == Action::Inspect)?,
+            Action::Reveal => self.reveal(Revealed::Selected)?,
+            Action::RevealAll => self.reveal(Revealed::Unmarked)?,
+            Action::Follow => self.follow()?,
+            Action::Forget => self.forget()?,
+            Action::Copy => self.copy()?,
+            Action::Commands => self.show_commands(),
+            Action::WholeIds => self.whole_ids = !self.whole_ids,
+            Action::First => self.show_tab(0)?,
+            Action::Second => self.show_tab(1)?,
+            Action::Third => self.show_tab(2)?,
+            Action::NextTab => self.show_tab(self.tab() + 1)?,
+            Action::PreviousTab => self.show_tab(self.tab() + 2)?,
+            Action::Down => self.step(1),
+            Action::Up => self.step(-1),
+            Action::PageDown => self.step(self.drawn.page_of(self.focus())),
+            Action::PageUp => self.step(-self.drawn.page_of(self.focus())),
+            Action::Top => self.step(isize::MIN),
+            Action::Bottom => self.step(isize::MAX),
+            Action::DetailDown => self.move_in(Pane::Detail, self.drawn.page_of(Pane::Detail).min(3)),
+            Action::DetailUp => self.move_in(Pane::Detail, -self.drawn.page_of(Pane::Detail).min(3)),
+            Action::Yes => self.agree()?,
+            Action::No | Action::Close => self.sheet = None,
+            Action::Pick => self.pick()?,
+            Action::Retry => self.retry()?,
+            Action::Suspend => {
+                require(!self.is_writing(), "The write must finish first.")?;
+                self.effects.push(Effect::Suspend);
+            }
+            Action::Back => self.back(),
+            Action::Help => self.show_help(),
+            Action::Quit => self.quit(),
+        }
+        Ok(())
+    }
+
+    /// Whether it starts a job, or rests on what one may change. Looking around does neither.
+    pub(super) fn needs_result(&self, action: Action) -> bool {
+        use Action::*;
+        match action {
+            Back | Help | Quit | Suspend | Yes | No | Close | Commands => false,
+            // What a job opens, these keys are meant for.
+            _ if self.scene.is_none() || self.job.as_ref().is_some_and(|job| job.opens) => self.sheet.is_none(),
+            Down | Up | PageDown | PageUp | Top | Bottom | DetailDown | DetailUp | WholeIds | Format => false,
+            First | Second => false,
+            Third | NextTab | PreviousTab => self.review.is_none(),
+            Find | Fold | Unfold | Inspect | Reveal | RevealAll | Follow => false,
+            _ => true,
+        }
+    }
+
+    pub(super) fn require_idle(&self) -> Acted {
+        self.job.as_ref().map_or(Ok(()), |job| Err(format!("Wait for this to finish: {}.", job.label.to_lowercase())))
+    }
+
+    fn is_writing(&self) -> bool {
+        self.job.as_ref().is_some_and(|job| job.writes)
+    }
+
+    fn tab(&self) -> usize {
+        self.review.as_ref().map_or(self.page as usize, |review| review.tab as usize)
+    }
+
+    fn show_tab(&mut self, number: usize) -> Acted {
+        if self.review.is_some() {
+            self.show_review_tab([Tab::Diff, Tab::Commands, Tab::Plan][number % 3]);
+            return Ok(());
+        }
+        let page = [Page::Findings, Page::Resources, Page::History][number % 3];
+        if page == Page::History {
+            self.start(Task::History(self.loaded()?), Some(Action::Third));
+        }
+        self.show_page(page);
+        Ok(())
+    }
+
+    pub(super) fn show_page(&mut self, page: Page) {
+        self.page = page;
+        self.browser.select_leaf(None);
+        self.scrolls.reset(Pane::List);
+        self.scrolls.reset(Pane::Detail);
+    }
+
+    fn searched(&self) -> &str {
+        if self.page == Page::Findings { &self.findings.text } else { &self.browser.query.text }
+    }
+
+    pub(super) fn search_for(&mut self, text: String) {
+        if text == self.searched() {
+            return;
+        }
+        if self.page == Page::Findings {
+            self.findings.text = text;
+            self.arrange_findings(None);
+        } else {
+            let kept = self.scene.as_ref().filter(|_| text.is_empty()).and_then(|scene| self.browser.address(scene));
+            self.browser.query.text = text;
+            self.list(kept);
+        }
+    }
+
+    fn back(&mut self) {
+        match &self.job {
+            _ if self.sheet.is_some() => self.sheet = None,
+            Some(job) if job.writes => {
+                self.say(Tone::Warning, "A write cannot be stopped. It can be undone afterwards.")
+            }
+            Some(job) => match &job.cancel {
+                Some(cancel) => cancel.cancel(),
+                None => {
+                    self.job = None;
+                    self.say(Tone::Warning, "Stopped waiting. Nothing has changed.");
+                }
+            },
+            None if self.review.is_some() => self.close_review(),
+            None if self.page == Page::Resources => self.back_in_resources(),
+            None if self.page == Page::History => self.show_page(Page::Findings),
+            None => {
+                (self.findings.kind, self.findings.text) = (None, String::new());
+                self.arrange_findings(Some(self.findings.row()));
+            }
+        }
+    }
+
+    fn quit(&mut self) {
+        let was_asked = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
+        if self.staging.is_empty() || was_asked || self.is_writing() {
+            return self.end();
+        }
+        let staged = count(self.staging.len(), "staged repair");
+        self.open("Quit?", vec![Line::plain(format!("Quit without writing {staged}?"))], Dialog::Question(Deed::Quit));
+    }
+
+    fn copy(&mut self) -> Acted {
+        let scene = self.loaded()?;
+        let text = match self.scope() {
+            Some(Scope::Review) => self.review_text(),
+            Some(Scope::Resources) => self.resource_text(&scene),
+            Some(Scope::History) => self
+                .history
+                .get(self.history_at)
+                .map(|entry| describe_entry(entry).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
+            _ => Some(self.finding_text(&scene)),
+        };
+        let text = text.filter(|text| !text.is_empty()).ok_or("There is nothing here to copy.")?;
+        let lines = text.lines().map(|line| Line::new(Tone::Command, line)).collect();
+        self.open("Sent to the clipboard. If your terminal ignores that, select it with Shift", lines, Dialog::Copied);
+        self.effects.push(Effect::Copy(text));
+        Ok(())
+    }
+
+    fn show_commands(&mut self) {
+        let mut lines: Vec<_> = self.options.inputs.access.commands.lines().iter().map(Line::plain).collect();
+        lines.extend(lines.is_empty().then(|| Line::plain("None: the state was read without Terraform.")));
+        self.open("Commands that tfmend ran", lines, Dialog::Text);
+    }
+}

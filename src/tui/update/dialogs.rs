@@ -1,0 +1,143 @@
+//! Answering menus, prompts, questions and failures.
+
+use std::sync::Arc;
+
+use super::{Acted, require};
+use crate::diagnosis::time::count;
+use crate::render::{Line, Tone};
+use crate::tui::keys::Action;
+use crate::tui::message::{Lesson, Task};
+use crate::tui::model::{Deed, Dialog, Item, Model, Purpose, Sheet, Tab};
+use crate::workflow::Inputs;
+
+impl Model {
+    fn take_dialog(&mut self) -> Option<Dialog> {
+        self.sheet.take().map(|sheet| sheet.dialog)
+    }
+
+    pub(super) fn agree(&mut self) -> Acted {
+        let is_harmless = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
+        let early = format!("That {} came before this question. Read it, then answer.", self.key(Action::Yes));
+        require(self.drawn.question || is_harmless, early)?;
+        match self.take_dialog() {
+            Some(Dialog::Question(Deed::Write)) => {
+                self.start(Task::Write(self.loaded()?, self.reviewed()?), Some(Action::Write));
+            }
+            Some(Dialog::Question(Deed::Restore(interrupted))) => {
+                self.start(Task::Restore(interrupted, self.options.inputs.clone()), Some(Action::Reload));
+            }
+            Some(Dialog::Question(Deed::Forget(address))) => {
+                self.restage(|staging, _| _ = staging.forgotten.insert(address));
+            }
+            Some(Dialog::Question(Deed::Quit)) => self.end(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn retry(&mut self) -> Acted {
+        match self.take_dialog() {
+            Some(Dialog::Failure(Some(action))) => self.act(action),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn pick(&mut self) -> Acted {
+        let Some(Dialog::Menu(items, at)) = self.take_dialog() else { return Ok(()) };
+        match items.into_iter().nth(at).map(|(_, item)| item) {
+            Some(Item::Repair { finding, choice }) => self.choose(finding, choice)?,
+            Some(Item::Kind(kind)) => {
+                self.findings.kind = kind;
+                self.arrange_findings(None);
+            }
+            Some(Item::Lesson(lesson)) => self.learn(lesson)?,
+            Some(Item::Prompt(purpose)) => self.prompt(purpose),
+            Some(Item::Workspace(name)) => self.switch_to(name)?,
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn prompt(&mut self, purpose: Purpose) {
+        let (title, text, proposed) = match &purpose {
+            Purpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
+            Purpose::Current => ("What is current?", "A reference with its version, or a vault's resource id.", ""),
+            Purpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
+            Purpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
+            Purpose::Save(None) => {
+                ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
+            }
+            Purpose::Endangered(_) => {
+                ("The next apply would destroy what is live", "To write anyway, type this name:", "")
+            }
+        };
+        let mut lines = vec![Line::plain(text)];
+        if let Purpose::Endangered(name) = &purpose {
+            lines.push(Line::new(Tone::Danger, name).indented(2));
+            self.show_review_tab(Tab::Plan);
+        }
+        self.open(title, lines, Dialog::Prompt(purpose, proposed.into()));
+    }
+
+    pub(super) fn submit(&mut self) -> Acted {
+        let Some(Sheet { dialog: Dialog::Prompt(purpose, input), .. }) = &self.sheet else { return Ok(()) };
+        let (purpose, typed) = (purpose.clone(), input.value().trim().to_owned());
+        require(!typed.is_empty(), "Type something first, or press esc.")?;
+        require(!matches!(&purpose, Purpose::Endangered(name) if *name != typed), "That is not the name.")?;
+        self.sheet = None;
+        match purpose {
+            Purpose::Gone => self.learn(Lesson::Gone(typed))?,
+            Purpose::Current => self.learn(Lesson::Current(typed))?,
+            Purpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
+            Purpose::Save(format) => self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save)),
+            Purpose::Endangered(_) => self.confirm_write(&*self.reviewed()?),
+        }
+        Ok(())
+    }
+
+    pub(super) fn offer_workspaces(&mut self, names: Vec<String>) {
+        let current = self.scene.as_ref().and_then(|scene| scene.session.loaded.source.workspace());
+        if names.iter().all(|name| Some(&**name) == current) {
+            return self.say(Tone::Warning, "This source has no other workspace.");
+        }
+        let at = names.iter().position(|name| Some(&**name) == current);
+        let item = |(index, name): (usize, String)| {
+            (
+                Line::plain(&name).with(Tone::Muted, if Some(index) == at { "  (open)" } else { "" }),
+                Item::Workspace(name),
+            )
+        };
+        let items = names.into_iter().enumerate().map(item).collect();
+        let mut lines = vec![Line::new(Tone::Muted, "Terraform's own selection stays as it is.")];
+        if !self.staging.is_empty() {
+            lines.push(Line::new(
+                Tone::Warning,
+                format!("Switching drops {}.", count(self.staging.len(), "staged repair")),
+            ));
+        }
+        self.open("Open which workspace?", lines, Dialog::Menu(items, at.unwrap_or(0)));
+    }
+
+    fn switch_to(&mut self, workspace: String) -> Acted {
+        let scene = self.loaded()?;
+        let (source, given) = (&scene.session.loaded.source, &*self.options.inputs);
+        require(source.workspace() != Some(&workspace), "That workspace is open already.")?;
+        // A file is the state of one workspace, and its directory leads to the others.
+        let is_file = source.file().is_some_and(|file| file.file_name() == self.options.source.file_name());
+        let directory = source.directory().filter(|_| is_file);
+        // Logs, snapshots and statements were about the other state.
+        let mut inputs = Inputs {
+            gone: Vec::new(),
+            current: Vec::new(),
+            logs: Vec::new(),
+            previous: None,
+            saved: None,
+            save_to: None,
+            ..given.clone()
+        };
+        inputs.access.workspace = Some(workspace);
+        let spec = directory.unwrap_or(&self.options.source).to_owned();
+        self.start(Task::Open(spec, Arc::new(inputs)), Some(Action::Workspace));
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! Gathering evidence: the cloud's, a log's and the operator's own word.
+
+use std::collections::BTreeSet;
+
+use super::{Acted, require};
+use crate::diagnosis::time::date;
+use crate::evidence::{Health, Status};
+use crate::render::{Line, Tone};
+use crate::stores::Target;
+use crate::tui::keys::Action;
+use crate::tui::message::{Lesson, Task};
+use crate::tui::model::{Dialog, Item, Model, Page, Purpose, Row};
+use crate::tui::scene::Scene;
+
+impl Model {
+    pub(super) fn check(&mut self) -> Acted {
+        let scene = self.loaded()?;
+        let evidence = &scene.session.evidence;
+        let names_nothing = scene.session.loaded.inventory.mentions.is_empty();
+        require(
+            !names_nothing || !evidence.logs.is_empty() || evidence.previous.is_some(),
+            "There is no reference to check.",
+        )?;
+        self.start(Task::Check(scene), Some(Action::Check));
+        Ok(())
+    }
+
+    pub(super) fn learn(&mut self, lesson: Lesson) -> Acted {
+        let (scene, is_log) = (self.loaded()?, matches!(lesson, Lesson::Log(_) | Lesson::LogFile(_)));
+        self.show_page(Page::Findings);
+        // The answers to a log stand with the verdict.
+        if is_log {
+            self.arrange_findings(Some(Row::Verdict));
+        }
+        self.start(Task::Learn(scene, lesson), Some(if is_log { Action::Log } else { Action::Assume }));
+        Ok(())
+    }
+
+    pub(super) fn offer_statements(&mut self) -> Acted {
+        let scene = self.loaded()?;
+        let mut items = Vec::new();
+        if let Some(target) = self.target(&scene) {
+            items.extend(versions(&scene, &target));
+            for gone in [Some(target.clone()), target.container()].into_iter().flatten() {
+                let line = Line::plain(format!("The {} {} is gone for good", gone.noun(), gone.short_name()));
+                items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
+            }
+        }
+        items.push((Line::plain("Type what is current…"), Item::Prompt(Purpose::Current)));
+        items.push((Line::plain("Type what is gone…"), Item::Prompt(Purpose::Gone)));
+        if !scene.session.evidence.statements.is_empty() {
+            items.push((Line::plain("Withdraw all that you have stated"), Item::Lesson(Lesson::Withdrawal)));
+        }
+        let note = Line::new(Tone::Muted, "It is labelled as assumed, and the cloud overrules it.");
+        self.open("State what you know", vec![note], Dialog::Menu(items, 0));
+        Ok(())
+    }
+}
+
+/// The versions that the cloud listed, newest first; then the others that the state names.
+fn versions(scene: &Scene, target: &Target) -> Vec<(Line, Item)> {
+    let answers = scene.session.evidence.live.iter().flat_map(|check| &check.answers);
+    let listed = answers.filter(|answer| answer.target == *target).flat_map(|answer| match &answer.status {
+        Status::Present(presence) => &presence.versions[..],
+        _ => &[],
+    });
+    let listed = listed.rev().map(|version| {
+        let health = (version.health != Health::Usable).then(|| format!("{:?}", version.health).to_lowercase());
+        (&*version.id, version.created.map(date).into_iter().chain(health).collect::<Vec<_>>().join(", "))
+    });
+    let mentions = scene.session.loaded.inventory.naming(target).filter(|mention| !mention.hidden);
+    let named = mentions.filter_map(|mention| Some((mention.reference.version.exact()?, "in the state".to_owned())));
+    let mut seen = BTreeSet::new();
+    let item = |(id, about): (&str, String)| {
+        let line = Line::plain(format!("Version {id} is current  ")).with(Tone::Muted, about);
+        (line, Item::Lesson(Lesson::Current(target.with_version(id))))
+    };
+    listed.chain(named).filter(|(id, _)| seen.insert(*id)).map(item).collect()
+}

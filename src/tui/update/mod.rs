@@ -1,0 +1,102 @@
+//! From a message to a changed model and the effects that it asks for. Nothing here does I/O.
+
+mod actions;
+mod dialogs;
+mod evidence;
+mod findings;
+mod help;
+mod input;
+mod movement;
+mod outcomes;
+mod resources;
+mod review;
+
+use std::sync::Arc;
+
+use super::keys::Action;
+use super::message::{Effect, Message, Task};
+use super::model::{Dialog, Drawn, Job, Model, Pane, Sheet};
+use super::scene::Scene;
+use crate::problem::{Problem, Touched};
+use crate::render::{Line, Tone};
+
+/// The error says why a key cannot act.
+type Acted<T = ()> = Result<T, String>;
+
+impl Model {
+    pub fn begin(&mut self) -> Vec<Effect> {
+        self.reload();
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn update(&mut self, message: Message) -> Vec<Effect> {
+        let is_current = |number| self.job.as_ref().is_some_and(|job| job.number == number);
+        match message {
+            Message::Input(event) => self.receive(event),
+            Message::Progress(number, label) if is_current(number) => {
+                self.job.iter_mut().for_each(|job| job.label.clone_from(&label));
+            }
+            Message::Finished(number, outcome) if is_current(number) => self.finish(outcome),
+            Message::Progress(..) | Message::Finished(..) => {}
+            Message::Listed(rows, selected) => self.listed(rows, selected),
+            Message::Tick => self.ticks = self.ticks.wrapping_add(1),
+            Message::Terminate => self.end(),
+            Message::Crashed => {
+                let touched = if self.job.take().is_some_and(|job| job.writes) { Touched::Maybe } else { Touched::No };
+                let next = "see `tfmend history`, and report the message above";
+                self.failure = Some(Problem::new("tfmend has met a fault of its own", next).touched(touched));
+                self.end();
+            }
+        }
+        self.catch_up();
+        std::mem::take(&mut self.effects)
+    }
+
+    /// Takes note of what a frame showed.
+    pub fn shown(&mut self, drawn: Drawn) {
+        drawn.panes.iter().for_each(|pane| self.scrolls.set(pane.pane, pane.scroll));
+        self.drawn = drawn;
+    }
+
+    fn end(&mut self) {
+        self.is_ending = true;
+        self.sheet = None;
+        self.waiting.clear();
+        self.job.iter().flat_map(|job| &job.cancel).for_each(|cancel| cancel.cancel());
+    }
+
+    fn start(&mut self, task: Task, retry: Option<Action>) {
+        self.jobs_started += 1;
+        let (number, label) = (self.jobs_started, task.label().to_owned());
+        self.job =
+            Some(Job { number, label, writes: task.writes(), opens: task.opens(), cancel: task.cancel(), retry });
+        self.effects.push(Effect::Run(number, task));
+    }
+
+    fn reload(&mut self) {
+        let open = || Task::Open(self.options.source.clone(), self.options.inputs.clone());
+        self.start(self.scene.clone().map_or_else(open, Task::Reload), Some(Action::Reload));
+    }
+
+    fn loaded(&self) -> Acted<Arc<Scene>> {
+        self.scene.clone().ok_or_else(|| "The state has not been read.".to_owned())
+    }
+
+    fn may_write(&self) -> Acted {
+        require(!self.options.readonly, "tfmend was started with --readonly, so it writes no state and no copy of one.")
+    }
+
+    fn open(&mut self, title: impl Into<String>, lines: Vec<Line>, dialog: Dialog) {
+        self.sheet = Some(Sheet { title: title.into(), lines, dialog });
+        self.drawn.question = false;
+        self.scrolls.reset(Pane::Sheet);
+    }
+
+    fn say(&mut self, tone: Tone, text: impl AsRef<str>) {
+        self.notice = Some(Line::new(tone, text));
+    }
+}
+
+fn require(condition: bool, otherwise: impl Into<String>) -> Acted {
+    if condition { Ok(()) } else { Err(otherwise.into()) }
+}

@@ -1,0 +1,143 @@
+//! Taking in what a job came to.
+
+use std::sync::Arc;
+
+use crate::diagnosis::time::count;
+use crate::problem::{Problem, Result, Touched};
+use crate::render::{Line, Tone};
+use crate::repair::Staging;
+use crate::tui::keys::Action;
+use crate::tui::message::{Effect, Interrupted, Outcome};
+use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, Model, Page, Row, Tab};
+use crate::tui::scene::Scene;
+use crate::workflow::describe_entry;
+
+impl Model {
+    pub(super) fn finish(&mut self, outcome: Result<Outcome>) {
+        let Some(job) = self.job.take() else { return };
+        self.notice = None;
+        match outcome {
+            Err(problem) => self.fail(problem, &job),
+            Ok(Outcome::Opened(source, scene)) => {
+                (self.options.source, self.options.inputs) = (source, scene.session.inputs.clone());
+                let Browser { is_listing, .. } = self.browser;
+                (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
+                (self.staging, self.written) = Default::default();
+                self.adopt(scene);
+                if self.options.inputs.live {
+                    _ = self.check();
+                }
+            }
+            Ok(Outcome::Diagnosed(scene)) => self.adopt(scene),
+            Ok(Outcome::Checked(scene, saving)) => {
+                self.adopt(scene);
+                saving.into_iter().for_each(|problem| self.fail(problem, &job));
+            }
+            Ok(Outcome::Interrupted(interrupted)) => self.offer_restore(interrupted),
+            Ok(Outcome::Restored) => {
+                self.failure = None;
+                self.journal
+                    .push(Line::new(Tone::Good, "Restored: the state is as it was before the interrupted write."));
+                self.reload();
+            }
+            Ok(Outcome::Reviewed(reviewed)) => self.open_review(reviewed),
+            Ok(Outcome::Rehearsed(rehearsed)) => {
+                self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed.patch().clone(), rehearsed));
+                self.show_review_tab(Tab::Plan);
+            }
+            Ok(Outcome::Written(lines, scene)) => self.note_write(lines, scene),
+            Ok(Outcome::Saved(lines)) => {
+                self.journal.extend(lines.clone());
+                self.open("Saved", lines, Dialog::Text);
+            }
+            Ok(Outcome::History(entries)) => (self.history, self.history_at) = (entries, 0),
+            Ok(Outcome::Workspaces(names)) => self.offer_workspaces(names),
+            Ok(Outcome::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
+        }
+    }
+
+    /// Shows a new scene, keeping the selection and the staged work where they still apply.
+    fn adopt(&mut self, scene: Arc<Scene>) {
+        let (mut row, mut address) = (None, None);
+        if let Some(old) = self.scene.replace(scene.clone()) {
+            let (was, now, staged) = (&old.session, &scene.session, self.staging.len());
+            self.staging =
+                self.staging.carried_over(&was.diagnosis, &now.diagnosis, |it| now.state().find(it).is_some());
+            if let lost @ 1.. = staged.saturating_sub(self.staging.len()) {
+                self.say(Tone::Warning, format!("Unstaged, as no longer right: {}.", count(lost, "repair")));
+            }
+            let has_more_to_say = !self.written.is_empty() || was.evidence.logs.len() < now.evidence.logs.len();
+            let is_first_check = was.evidence.live.is_none() && now.evidence.live.is_some();
+            row = match self.findings.row() {
+                Row::Verdict => has_more_to_say.then_some(Row::Verdict),
+                _ if is_first_check => None,
+                _ => self.findings.finding(&old).and_then(|selected| {
+                    let address = &old.findings()[selected].address;
+                    scene.findings().iter().position(|finding| finding.address == *address).map(Row::Finding)
+                }),
+            };
+            address = self.browser.address(&old);
+            if !Arc::ptr_eq(&old.index, &scene.index) {
+                self.rehearsal = None;
+                self.browser.rows.clear();
+                self.browser.select(&scene, 0);
+            }
+            self.effects.push(Effect::Discard(old));
+        }
+        (self.undo, self.redo, self.review, self.failure) = Default::default();
+        self.arrange_findings(row);
+        self.list(address);
+    }
+
+    fn note_write(&mut self, lines: Vec<Line>, scene: Arc<Scene>) {
+        // A backend raises the serial again, so only a new pull gives a state that can be written once more.
+        let is_remote = scene.session.loaded.source.file().is_none();
+        self.journal.extend(lines.clone());
+        (self.written, self.staging, self.findings) = (lines, Staging::default(), FindingList::default());
+        self.adopt(scene);
+        self.show_page(Page::Findings);
+        if is_remote && !self.is_ending {
+            self.reload();
+        }
+    }
+
+    fn offer_restore(&mut self, interrupted: Box<Interrupted>) {
+        self.waiting.clear();
+        let what = "a write was interrupted, and has left the state marked so that nothing can read it";
+        self.failure = Some(Problem::new(what, "run `tfmend undo` to restore its backup").touched(Touched::Yes));
+        if self.options.readonly {
+            return self.end();
+        }
+        let why = Line::new(Tone::Warning, "A write was interrupted. Its backup can take the damaged file's place.");
+        let lines = [vec![why], describe_entry(&interrupted.entry)].concat();
+        self.open("Restore the backup?", lines, Dialog::Question(Deed::Restore(interrupted)));
+    }
+
+    fn fail(&mut self, problem: Problem, job: &Job) {
+        self.waiting.clear();
+        if job.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
+            return self.say(Tone::Warning, "The rehearsal was cancelled.");
+        }
+        if self.scene.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
+            self.failure = Some(problem.clone());
+        }
+        if self.scene.is_none() && !job.writes && !may_pass(&problem) {
+            return self.end();
+        }
+        let mut lines: Vec<_> = problem.what.lines().map(|line| Line::new(Tone::Danger, line)).collect();
+        lines.push(Line::plain(problem.touched.to_string()));
+        lines.push(Line::new(Tone::Heading, "Next: ").with(Tone::Plain, &problem.next));
+        if !self.staging.is_empty() {
+            let (back, reload) = (self.key(Action::Back), self.key(Action::Reload));
+            lines.push(Line::plain(format!(
+                "What you staged is kept, also if you read the state again: {back}, then {reload}."
+            )));
+        }
+        self.open("That failed", lines, Dialog::Failure(job.retry));
+    }
+}
+
+/// Terraform ran and failed, as it does on a bad network or an expired login. Any other failure to load is bad input.
+fn may_pass(problem: &Problem) -> bool {
+    problem.what.contains("` failed: ") && !problem.next.contains(" init`")
+}

@@ -1,0 +1,140 @@
+//! The findings by cause, and the detail of the selected one.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Items, WIDE, list_and_detail};
+use crate::diagnosis::time::{count, left};
+use crate::diagnosis::{Cause, Finding, Repair};
+use crate::render::{Line, Tone, finding};
+use crate::stores::Role;
+use crate::tui::model::{Model, Pane, Row};
+use crate::tui::scene::{Scene, recover_commands};
+use crate::tui::text::{self, labelled};
+
+/// Beyond these, the attributes are for the resources page and the review.
+const MOST_ATTRIBUTES: usize = 20;
+
+pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
+    let (model, list) = (canvas.model, &canvas.model.findings);
+    let mut detail = area;
+    if !scene.findings().is_empty() {
+        // The verdict is long, and matters most just after a write.
+        let is_brief = list.row() == Row::Verdict && area.width < WIDE;
+        let mut above;
+        (above, detail) = list_and_detail(area, if is_brief { list.rows.len().min(4) } else { list.rows.len() });
+        canvas.rule(&mut above, &title(model, scene));
+        let rows = |item: usize, columns| vec![row(model, scene, list.rows[item], columns)];
+        canvas.pane(above, Pane::List, Items { count: list.rows.len(), selected: Some(list.at), rows: &rows });
+    }
+    let (title, lines) = match list.finding(scene) {
+        Some(index) => (&*scene.findings()[index].address, finding_detail(model, scene, index)),
+        None => ("Verdict", verdict(model, scene)),
+    };
+    canvas.rule(&mut detail, &Line::new(Tone::Heading, title));
+    canvas.text(detail, Pane::Detail, &lines);
+}
+
+fn title(model: &Model, scene: &Scene) -> Line {
+    let (list, all) = (&model.findings, count(scene.findings().len(), "finding"));
+    let line = match list.is_filtered() {
+        false => {
+            Line::new(Tone::Heading, all).with(Tone::Muted, format!(" · {}", count(scene.causes().len(), "cause")))
+        }
+        true => {
+            let filters = [list.kind.map(|kind| kind.as_str().to_owned()), Some(list.text.clone())];
+            let filters: Vec<_> = filters.into_iter().flatten().filter(|filter| !filter.is_empty()).collect();
+            Line::new(Tone::Heading, format!("{} of {all}", list.shown.len()))
+                .with(Tone::Warning, format!(" · only {}", filters.join(", ")))
+        }
+    };
+    if model.staging.is_empty() { line } else { line.with(Tone::Good, format!(" · {} staged", model.staging.len())) }
+}
+
+fn row(model: &Model, scene: &Scene, row: Row, columns: usize) -> Line {
+    match row {
+        Row::Verdict => {
+            let notes = if scene.notes.is_empty() { String::new() } else { count(scene.notes.len(), "note") };
+            let text = text::without_end(&model.verdict(scene).text, columns.saturating_sub(notes.len() + 13));
+            let left = Line::new(Tone::Heading, "• Verdict  ").with(Tone::Muted, text);
+            text::spread(&left, &Line::new(Tone::Warning, notes), columns)
+        }
+        Row::Cause(cause) => cause_row(model, scene, &scene.causes()[cause], columns),
+        Row::Finding(index) => finding_row(model, scene, index, columns),
+    }
+}
+
+fn cause_row(model: &Model, scene: &Scene, cause: &Cause, columns: usize) -> Line {
+    let is_folded = model.findings.folded.contains(&cause.name);
+    let mut right = Line::default();
+    if let Some(time) = cause.until.map(|until| left(until, scene.at)) {
+        right = right.with(Tone::Warning, format!("{time}  "));
+    }
+    let staged = cause.findings.clone().filter(|&finding| is_folded && model.staging.choice(finding).is_some()).count();
+    if staged > 0 {
+        right = right.with(Tone::Good, format!("{staged} staged  "));
+    }
+    let right = right.with(Tone::Kind(cause.kind), cause.kind.as_str());
+    let name = Line::new(Tone::Muted, if is_folded { "▸ " } else { "▾ " }).with(Tone::Heading, &cause.name);
+    let room = columns.saturating_sub(text::width(&name) + text::width(&right) + 4);
+    let summary = if room > 8 { format!("  {}", text::without_end(&cause.summary, room)) } else { String::new() };
+    text::spread(&name.with(Tone::Plain, summary), &right, columns)
+}
+
+fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
+    let (finding, staged) = (&scene.findings()[index], model.staging.choice(index));
+    let choice = &finding.choices[staged.unwrap_or(0)];
+    let is_held = staged.is_none() && scene.held_back(index, &model.staging).is_some();
+    let name = choice.repair.as_str();
+    let (mark, tone, repair) = match staged {
+        Some(_) if choice.harmful => ("[!]", Tone::Danger, format!("HARMFUL {name}")),
+        Some(_) => ("[x]", Tone::Good, name.to_owned()),
+        None if is_held => ("[-]", Tone::Warning, format!("{name}, held back")),
+        None if choice.action.is_work() => ("[ ]", Tone::Plain, name.to_owned()),
+        None if choice.repair == Repair::EditConfig => ("   ", Tone::Warning, name.to_owned()),
+        None if choice.repair == Repair::Apply => ("   ", Tone::Muted, "next apply".to_owned()),
+        None if choice.repair == Repair::None => ("   ", Tone::Muted, "no repair".to_owned()),
+        None => ("   ", Tone::Warning, format!("{name}, blocked")),
+    };
+    let (word, bracket) = match (scene.partners(index).next(), scene.partners(index).next_back()) {
+        (Some(first), _) if first == index => ("together: ", " ╮"),
+        (_, Some(last)) if last == index => ("", " ╯"),
+        (Some(_), _) => ("", " │"),
+        _ => ("", ""),
+    };
+    let right = Line::new(Tone::Muted, word).with(tone, repair).with(Tone::Muted, bracket);
+    text::spread(&Line::new(tone, format!("  {mark} ")).with(Tone::Plain, &finding.address), &right, columns)
+}
+
+/// One of a finding's repairs in words. The staged one, or else the recommended one, has the dot.
+pub fn choice_line(finding: &Finding, index: usize, staged: Option<usize>) -> Line {
+    let choice = &finding.choices[index];
+    let (dot, tone) = if index == staged.unwrap_or(0) { ("●", Tone::Good) } else { ("○", Tone::Muted) };
+    let line =
+        Line::new(if choice.harmful { Tone::Danger } else { tone }, format!("{dot} {:<8}  ", choice.repair.as_str()));
+    let line = if choice.harmful { line.with(Tone::Danger, "HARMFUL: ") } else { line };
+    let is_recommended = index == 0 && finding.choices.len() > 1;
+    line.with(Tone::Plain, &choice.text).with(Tone::Muted, if is_recommended { " (recommended)" } else { "" })
+}
+
+fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
+    let (finding, staged) = (&scene.findings()[index], model.staging.choice(index));
+    let mut lines: Vec<_> = (0..finding.choices.len()).map(|choice| choice_line(finding, choice, staged)).collect();
+    lines.extend(recover_commands(finding).iter().map(|command| labelled("Run", Tone::Command, command)));
+    lines.extend(scene.held_back(index, &model.staging).map(|reason| labelled("Held back", Tone::Warning, reason)));
+    lines.extend(finding.edit.iter().flat_map(finding::edit));
+    lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| labelled(label, tone, text)));
+    // A producer's other attributes repeat its id.
+    let shown = if finding.role == Role::Producer { 1 } else { MOST_ATTRIBUTES };
+    lines.extend((!finding.attributes.is_empty()).then(Line::default));
+    lines.extend(finding.attributes.iter().take(shown).flat_map(finding::attribute));
+    lines
+}
+
+fn verdict(model: &Model, scene: &Scene) -> Vec<Line> {
+    let mut lines = model.written.clone();
+    lines.extend((!lines.is_empty()).then(Line::default));
+    lines.push(Line::plain(&model.verdict(scene).text));
+    lines.extend(model.next_commands(scene).map(|command| labelled("Run", Tone::Command, command)));
+    lines.extend(scene.notes.iter().map(|note| labelled("Note", Tone::Plain, note)));
+    lines
+}

@@ -1,0 +1,86 @@
+//! The bottom rows: what is happening or what to do next, and the keys.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, height_of, inset, take_bottom};
+use super::guidance;
+use crate::render::{Line, Tone};
+use crate::tui::keys::{Action, Binding, Scope, TABLE};
+use crate::tui::model::{Dialog, Job, Model, Sheet};
+use crate::tui::text;
+
+const SPINNER: [&str; 4] = ["|", "/", "-", "\\"];
+
+pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
+    let model = canvas.model;
+    keys(canvas, inset(take_bottom(area, 1)));
+    if let Some(input) = model.search.as_ref().filter(|_| model.sheet.is_none()) {
+        canvas.input(inset(take_bottom(area, 1)), "/", input);
+    } else if let Some(status) = status(model) {
+        let height = height_of(model, [&status], inset(*area).width, 3);
+        canvas.flow(&mut take_bottom(area, height), &status, height);
+    }
+    if model.sheet.is_none() {
+        canvas.rule(&mut take_bottom(area, 1), &Line::default());
+    }
+}
+
+fn status(model: &Model) -> Option<Line> {
+    let next = || model.sheet.is_none().then(|| guidance::next(model));
+    model.notice.clone().or_else(|| model.job.as_ref().map(|job| progress(model, job))).or_else(next)
+}
+
+fn progress(model: &Model, job: &Job) -> Line {
+    let aside = match model.waiting.len() {
+        _ if model.is_ending => "tfmend quits when this has finished".to_owned(),
+        _ if job.writes => String::new(),
+        0 => format!("{} stops", model.key(Action::Back)),
+        _ => format!("your keys follow; {} stops", model.key(Action::Back)),
+    };
+    Line::new(Tone::Command, SPINNER[model.ticks % SPINNER.len()])
+        .with(Tone::Heading, format!(" {}…  ", job.label))
+        .with(Tone::Muted, aside)
+}
+
+fn hint(key: &str, label: &str) -> Line {
+    Line::new(Tone::Command, key).with(Tone::Muted, format!(" {label}  "))
+}
+
+/// As many as fit, but always those that lead out.
+fn keys(canvas: &mut Canvas, mut row: Rect) {
+    let model = canvas.model;
+    let Some(scope) = model.scope() else {
+        return canvas.put(row, &text::joined(hint("enter", "accept"), &hint("esc", "cancel")));
+    };
+    let hint_of = |binding: &Binding| hint(model.key(binding.action), binding.label);
+    let shown =
+        TABLE.iter().filter(|it| it.scopes.contains(&scope) && !it.label.is_empty() && fits_here(model, scope, it));
+    let (exits, others): (Vec<_>, Vec<_>) =
+        shown.partition(|binding| matches!(binding.action, Action::Back | Action::Help | Action::Quit));
+    let reserved: usize = exits.iter().map(|binding| text::width(&hint_of(binding))).sum();
+    let mut used = reserved.saturating_sub(2);
+    let columns = usize::from(row.width);
+    let fitting = others.into_iter().take_while(|binding| {
+        used += text::width(&hint_of(binding));
+        used <= columns
+    });
+    for binding in fitting.chain(exits) {
+        let hint = hint_of(binding);
+        let place = Rect { width: (text::width(&hint) as u16).min(row.width), ..row };
+        canvas.put(place, &hint);
+        canvas.drawn.buttons.push((place, binding.action));
+        (row.x, row.width) = (place.right(), row.width - place.width);
+    }
+}
+
+/// The footer is short, so it leaves to the help what matters less on a page.
+fn fits_here(model: &Model, scope: Scope, binding: &Binding) -> bool {
+    model.offers(binding.action)
+        && match (binding.action, scope) {
+            (Action::Write, scope) => scope == Scope::Review,
+            (Action::Back, Scope::Findings) => model.findings.is_filtered(),
+            (Action::Back | Action::Quit, Scope::Question) | (Action::Check, Scope::Resources) => false,
+            (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),
+            _ => true,
+        }
+}

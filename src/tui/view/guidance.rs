@@ -1,0 +1,102 @@
+//! What to do next, in the screen's own keys.
+
+use crate::diagnosis::time::count;
+use crate::diagnosis::{Kind, Repair};
+use crate::render::{Line, Tone};
+use crate::tui::keys::Action::{self, *};
+use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
+use crate::tui::scene::{Scene, recover_commands};
+
+/// A sentence with `{}` for the key of each action.
+type Step = (String, &'static [Action]);
+
+pub fn next(model: &Model) -> Line {
+    let (sentence, actions) = match (&model.review, &model.scene, model.page) {
+        (Some(review), ..) => in_review(model, review),
+        (_, None, _) => step("{} reads the state again; {} quits.", &[Reload, Quit]),
+        (_, Some(scene), Page::Findings) => in_findings(model, scene),
+        (_, _, Page::Resources) => in_resources(model),
+        _ if model.history.is_empty() || model.options.readonly => step("{} goes back to the findings.", &[Back]),
+        _ => step("{} previews the undoing of this write.", &[Revert]),
+    };
+    let mut keys = actions.iter().map(|action| model.key(*action));
+    sentence.split("{}").fold(Line::new(Tone::Heading, "Next: "), |line, words| {
+        line.with(Tone::Plain, words).with(Tone::Command, keys.next().unwrap_or_default())
+    })
+}
+
+fn step(sentence: impl Into<String>, actions: &'static [Action]) -> Step {
+    (sentence.into(), actions)
+}
+
+fn to_review(model: &Model, key: &'static [Action]) -> Step {
+    step(format!("{{}} reviews {}. Nothing changes before a yes.", count(model.staging.len(), "staged repair")), key)
+}
+
+fn in_findings(model: &Model, scene: &Scene) -> Step {
+    let (session, findings) = (&scene.session, scene.findings());
+    let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
+    let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it]).is_empty());
+    match () {
+        () if !model.staging.is_empty() => to_review(model, &[Review]),
+        () if session.evidence.checked().is_none() && session.diagnosis.unchecked > 0 && model.written.is_empty() => {
+            match scene.repairable {
+                0 => step(
+                    "{} asks the cloud. No access? {} reads a log, {} states what you know.",
+                    &[Check, Log, Assume],
+                ),
+                _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
+            }
+        }
+        () if scene.repairable > 0 => step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage]),
+        () if wanting(Repair::Recover) && copies_command => {
+            step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
+        }
+        () if wanting(Repair::Recover) => step("{} shows the recover commands, for you to run.", &[Top]),
+        () if wanting(Repair::EditConfig) => {
+            step("edit the configuration as shown; then {} reads it again.", &[Reload])
+        }
+        () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
+            step("settle what it needs, and {} checks again; or {} states what you know.", &[Check, Assume])
+        }
+        () if findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) => {
+            step("{} quits, and leaves the verdict and its commands on the terminal.", &[Quit])
+        }
+        () => step("each finding says what it needs. {} lists its other repairs.", &[Choose]),
+    }
+}
+
+fn in_resources(model: &Model) -> Step {
+    let browser = &model.browser;
+    match () {
+        () if browser.revealed != Revealed::Nothing => step("moving, or {}, masks the values again.", &[Back]),
+        () if !model.staging.is_empty() => to_review(model, &[Write]),
+        () if browser.leaf.is_some() => {
+            step("{} reveals this value; {} lists what uses its reference.", &[Reveal, Follow])
+        }
+        () if browser.query.uses.is_some() => step("{} goes back to where you came from.", &[Back]),
+        () => step("{} searches addresses and references; {} shows only what is stale.", &[Find, Filter]),
+    }
+}
+
+fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step {
+    match tab {
+        Tab::Commands if reviewed.undoes.is_none() => {
+            step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
+        }
+        _ if reviewed.only_recovers() => {
+            step("{} copies the command. Run it; then {} and {} check again.", &[Copy, Back, Check])
+        }
+        _ if model.options.readonly || reviewed.unwritable.is_some() => {
+            step("this state cannot be written here. {} exports the repair.", &[Save])
+        }
+        _ if model.rehearsed().is_some_and(|rehearsed| rehearsed.objection().is_some()) => {
+            step("do not write. Mend the configuration; then {} reads it again.", &[Reload])
+        }
+        Tab::Plan if model.rehearsed().is_none() => {
+            step("{} starts the rehearsal; {} writes without one.", &[Rehearse, Write])
+        }
+        _ if reviewed.undoes.is_some() => step("{} writes this undo, after a yes.", &[Write]),
+        _ => step("{} writes this, after a yes. Or {} exports it as commands.", &[Write, Save]),
+    }
+}

@@ -1,0 +1,92 @@
+//! The top rows: which state this is, the tabs, what the cloud was asked, and the danger of an apply.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, inset, take_top};
+use crate::diagnosis::time::{count, date};
+use crate::render::{Line, Tone};
+use crate::tui::keys::Action;
+use crate::tui::model::Model;
+use crate::tui::scene::Scene;
+use crate::tui::text;
+use crate::tui::theme::Part;
+
+pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
+    let model = canvas.model;
+    let mut row = inset(take_top(area, 1));
+    tabs(canvas, &mut row);
+    canvas.put(row, &text::shortened(&title(model), row.width.into()));
+    canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
+    let Some(scene) = &model.scene else { return };
+    canvas.flow(area, &cloud(model, scene), 2);
+    if let Some(harm) = &scene.danger {
+        let top = *area;
+        canvas.flow(area, &Line::plain(format!("DO NOT APPLY: it would {harm} (predicted)")), 2);
+        canvas.paint(Rect { height: area.y - top.y, ..top }, Part::Banner);
+    }
+}
+
+fn title(model: &Model) -> Line {
+    let mut line = Line::plain("tfmend  ");
+    if model.options.readonly {
+        line = line.with(Tone::Warning, "READ-ONLY  ");
+    }
+    let Some(scene) = &model.scene else { return line };
+    let serial = format!(" · serial {}", scene.session.state().serial);
+    match model.options.demo {
+        Some(_) => line.with(Tone::Warning, "demo, on a scratch copy"),
+        None => line.with(Tone::Heading, scene.session.loaded.source.describe()),
+    }
+    .with(Tone::Muted, serial)
+}
+
+/// Takes their room from the end of the row. Where the title needs it, only the open tab keeps its name.
+fn tabs(canvas: &mut Canvas, row: &mut Rect) {
+    let model = canvas.model;
+    let (names, open) = match &model.review {
+        Some(review) => (["Diff", "Commands", "Plan"], review.tab as usize),
+        None => (["Findings", "Resources", "History"], model.page as usize),
+    };
+    let is_tight = row.width < 76;
+    for (number, action) in [Action::First, Action::Second, Action::Third].into_iter().enumerate().rev() {
+        let key = model.key(action);
+        let label = match number == open {
+            true => Line::plain(format!("[{key} {}]", names[number])),
+            false if is_tight => Line::new(Tone::Command, format!(" {key} ")),
+            false => Line::new(Tone::Command, format!(" {key} ")).with(Tone::Muted, format!("{} ", names[number])),
+        };
+        let width = (text::width(&label) as u16).min(row.width);
+        row.width -= width;
+        let place = Rect { x: row.right(), width, ..*row };
+        canvas.put(place, &label);
+        if number == open {
+            canvas.paint(place, Part::Title);
+        }
+        canvas.drawn.buttons.push((place, action));
+    }
+    row.width = row.width.saturating_sub(1);
+}
+
+fn cloud(model: &Model, scene: &Scene) -> Line {
+    let (session, key) = (&scene.session, model.key(Action::Check));
+    let (all, unchecked) = (session.loaded.inventory.mentions.len(), session.diagnosis.unchecked);
+    let line = match session.evidence.checked() {
+        None if all == 0 => Line::new(Tone::Muted, "No references to a secret store"),
+        None => Line::new(Tone::Warning, format!("NOT CHECKED: {}. Press {key}", count(all, "reference")))
+            .with(Tone::Plain, format!(" to ask the cloud ({})", scene.identities.join(", "))),
+        Some((at, identity)) => {
+            let is_recent = scene.at.duration_since(at).as_hours() < 12;
+            let time = if is_recent { at.strftime("%H:%M UTC").to_string() } else { date(at) };
+            let identity = if identity.is_empty() { identity } else { format!(" as {identity}") };
+            let text = format!("Cloud: {} of {all} checked at {time}{identity}", all.saturating_sub(unchecked));
+            match unchecked {
+                0 => Line::plain(text),
+                _ => Line::new(Tone::Warning, text).with(Tone::Muted, format!(" · {key} tries again")),
+            }
+        }
+    };
+    match session.evidence.statements.len() {
+        0 => line,
+        number => line.with(Tone::Warning, format!(" · {} assumed", count(number, "fact"))),
+    }
+}

@@ -1,0 +1,90 @@
+//! The review: the diff, the commands or the rehearsal, and under them the checks.
+
+use ratatui::layout::Rect;
+
+use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
+use crate::diagnosis::time::{count, date};
+use crate::render::diff::Row;
+use crate::render::{Line, Tone};
+use crate::tui::keys::Action;
+use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
+use crate::tui::text;
+
+pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
+    let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
+    let checks = checks(model, reviewed);
+    let height = height_of(model, &checks, inset(area).width, area.height / 3);
+    let mut below = take_bottom(&mut area, if height == 0 { 0 } else { height + 1 });
+    canvas.rule(&mut area, &title(review));
+    match (review.tab, reviewed.export(review.format)) {
+        (Tab::Diff, _) => {
+            let rows = |item: usize, columns| diff_rows(model, &reviewed.diff[item], columns, is_wide);
+            canvas.pane(area, Pane::Review, Items { count: reviewed.diff.len(), selected: None, rows: &rows });
+        }
+        (Tab::Commands, Some(export)) => canvas.text(area, Pane::Review, &export.lines),
+        (Tab::Commands, None) => canvas.text(area, Pane::Review, &[Line::plain("An undo can only be written.")]),
+        (Tab::Plan, _) => canvas.text(area, Pane::Review, &plan(model)),
+    }
+    canvas.rule(&mut below, &Line::new(Tone::Heading, "Checks"));
+    canvas.text(below, Pane::Detail, &checks);
+}
+
+fn title(Reviewing { reviewed, tab, format }: &Reviewing) -> Line {
+    let repairs = &reviewed.review.repairs;
+    let parts = [
+        reviewed.undoes.map(|at| format!("undoing {}", date(at))),
+        Some(format!("{} to the state", count(reviewed.changes(), "change"))),
+        (!repairs.recover.is_empty()).then(|| format!("{} to run", count(repairs.recover.len(), "command"))),
+        (*tab == Tab::Commands && reviewed.undoes.is_none()).then(|| format!("as {}", format.names().0)),
+    ];
+    let title = Line::new(Tone::Heading, "Review");
+    parts.into_iter().flatten().fold(title, |line, part| line.with(Tone::Muted, " · ").with(Tone::Plain, part))
+}
+
+fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
+    let objection = model.rehearsed().and_then(|rehearsed| rehearsed.objection());
+    let mut lines = Vec::from_iter(objection.map(|it| Line::new(Tone::Danger, format!("! Rehearsed: {}.", it.what))));
+    let refusal = reviewed.unwritable.as_ref().filter(|_| !reviewed.only_recovers());
+    lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
+    lines.extend(reviewed.checks.iter().cloned());
+    if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {
+        let (program, history) = (reviewed.review.session.invocation.name(), model.key(Action::Third));
+        lines.push(Line::plain(format!(
+            "- Afterwards: read `{program} plan`, then apply. The history ({history}) can undo."
+        )));
+    }
+    lines
+}
+
+fn diff_rows(model: &Model, row: &Row, columns: usize, is_wide: bool) -> Vec<Line> {
+    let side =
+        |line: &Option<Line>, columns| line.iter().flat_map(|line| fitted(model, line, columns)).collect::<Vec<_>>();
+    match row {
+        Row::Across(line) => fitted(model, line, columns),
+        Row::Pair(old, new) if is_wide => {
+            let half = (columns - 3) / 2;
+            let sides = [side(old, half), side(new, half)];
+            let pair = |row: usize| {
+                let [old, new] = sides.each_ref().map(|side| side.get(row).cloned().unwrap_or_default());
+                text::joined(text::padded(old, half).with(Tone::Muted, " │ "), &new)
+            };
+            (0..sides[0].len().max(sides[1].len())).map(pair).collect()
+        }
+        Row::Pair(old, new) => [side(old, columns), side(new, columns)].concat(),
+    }
+}
+
+fn plan(model: &Model) -> Vec<Line> {
+    let arguments = match model.options.plan_arguments.len() {
+        0 => "If your plan needs -var or -var-file, start again as: tfmend -- -var-file=FILE".to_owned(),
+        number => format!("Both plans get the {} that you gave after `--`.", count(number, "argument")),
+    };
+    let introduction = [
+        "A rehearsal runs a real plan with and without the repair, in a scratch directory. It leaves the backend alone.",
+        "",
+        "The providers read secret values during a plan; none is shown or kept.",
+        "",
+        &arguments,
+    ];
+    model.rehearsed().map_or_else(|| introduction.map(Line::plain).into(), |rehearsed| rehearsed.lines())
+}
