@@ -1,34 +1,44 @@
 //! Reading a file within a limit, and saving a private one.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::{lock, platform};
 use crate::config;
 use crate::problem::{Problem, Result};
 
+const READ_SHARE: usize = 2 << 20;
+
 /// Reads a file, a pipe, or standard input for `-`. The caller names it in the problem.
 pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Result<Vec<u8>> {
-    let read = |input: &mut dyn Read, size: u64| {
-        if size > limit {
-            return Err(too_large());
-        }
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(size as usize).map_err(|error| unreadable(error.into()))?;
-        input.take(limit.saturating_add(1)).read_to_end(&mut bytes).map_err(unreadable)?;
+    let finish = |mut bytes: Vec<u8>, input: &mut dyn Read| {
+        input.take(limit.saturating_add(1) - bytes.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     if path == Path::new("-") {
-        return read(&mut io::stdin().lock(), 0);
+        return finish(Vec::new(), &mut io::stdin().lock());
     }
     let mut file = File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_or(0, |metadata| if metadata.is_file() { metadata.len() } else { 0 });
-    let bytes = read(&mut file, size);
+    let bytes = match file.metadata().map_or(0, |metadata| if metadata.is_file() { metadata.len() } else { 0 }) {
+        size if size > limit => Err(too_large()),
+        size if size <= READ_SHARE as u64 => finish(Vec::with_capacity(size as usize), &mut file),
+        size => read_on_every_core(&file, size).map_err(unreadable).and_then(|bytes| finish(bytes, &mut file)),
+    };
     lock::close(file);
     bytes
+}
+
+/// Leaves the file's position at `size`, in case it has grown since.
+fn read_on_every_core(mut file: &File, size: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; size as usize];
+    let shares = bytes.par_chunks_mut(READ_SHARE).enumerate();
+    shares.try_for_each(|(index, share)| platform::read_at(file, share, (index * READ_SHARE) as u64))?;
+    file.seek(SeekFrom::Start(size))?;
+    Ok(bytes)
 }
 
 /// The first bytes of a regular file, or none.

@@ -1,7 +1,6 @@
 //! All that is known about each object, by origin, with the most trusted first.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, state_facts};

@@ -7,6 +7,9 @@ use crate::stores::{Class, Condition, Inventory, Mention, Owns, Recovery, Refere
 
 /// This state's producers speak first, then another state's, then this state's data sources.
 pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)> {
+    if agrees_with_itself(case, target) {
+        return None;
+    }
     let here =
         |role| record(case, case.state, case.inventory, target, role).map(|(status, by)| (Origin::State, status, by));
     let elsewhere = || {
@@ -17,6 +20,28 @@ pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)>
         })
     };
     here(Role::Producer).or_else(elsewhere).or_else(|| here(Role::Reader))
+}
+
+/// Then its record could prove nothing, and in a large state nearly every object is like that.
+fn agrees_with_itself(case: Case, target: &Target) -> bool {
+    let mut mentions = case.inventory.naming(target);
+    let producers = mentions.clone().filter(|mention| {
+        mention.role == Role::Producer && mention.row().is_some_and(|row| row.owns != Owns::Attachment)
+    });
+    let Some(own) = producers.max_by_key(|mention| rank(mention)).map(|mention| &mention.reference) else {
+        return false;
+    };
+    let agrees = |mention: &Mention| {
+        let other = &mention.reference;
+        *mention.condition() == Condition::Fine
+            && (other.version.exact().is_none() || other.version == own.version)
+            && (other.incarnation.is_none() || other.incarnation == own.incarnation)
+    };
+    // A vault's record is held against its contents too, and any record against a snapshot's or a log's references.
+    target.class() != Class::Container
+        && case.evidence.previous.is_none()
+        && case.evidence.logs.is_empty()
+        && mentions.all(agrees)
 }
 
 fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, role: Role) -> Option<(Status, String)> {

@@ -51,7 +51,7 @@ impl<'a> Node<'a> {
                 Value::Array(items)
             }
             b'{' => {
-                let mut members = Vec::new();
+                let mut members = Vec::with_capacity(16);
                 cursor.members(|key, cursor| Self::read(text, cursor).map(|value| members.push((key, value))))?;
                 Value::Object(members)
             }

@@ -10,7 +10,7 @@ use super::address::{is_identifier, parse_module};
 use super::cursor::{Cursor, Step};
 use super::{Instance, Key, Mode, Node, Resource, Span};
 
-const SMALLEST_SHARE: usize = 256 << 10;
+const SHARE: usize = 512 << 10;
 
 #[derive(Default)]
 pub struct Listing {
@@ -33,12 +33,16 @@ pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
         return Ok(listing);
     }
     let starts = guess_starts(text, cursor.at);
-    let limit_after = |at: usize| starts.iter().copied().find(|&start| start > at).unwrap_or(text.len());
+    let limit_after =
+        |at: usize| starts.get(starts.partition_point(|&start| start <= at)).copied().unwrap_or(text.len());
     let share_from = |start: usize| read_share(text, start, limit_after(start));
     let mut shares: Vec<_> = match starts.as_slice() {
         [_] => Vec::new(),
         _ => starts.par_iter().map(|&start| (start, share_from(start))).collect(),
     };
+    let listings = || shares.iter().filter_map(|(_, share)| Some(&share.as_ref().ok()?.listing));
+    listing.resources.reserve(listings().map(|listing| listing.resources.len()).sum());
+    listing.instances.reserve(listings().map(|listing| listing.instances.len()).sum());
     loop {
         let guessed = shares.iter().position(|(start, _)| *start == cursor.at);
         let share = guessed.map_or_else(|| share_from(cursor.at), |index| shares.swap_remove(index).1)?;
@@ -57,16 +61,13 @@ pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
 fn guess_starts(text: &str, first: usize) -> Vec<usize> {
     let bytes = text.as_bytes();
     let length = bytes.len() - first;
-    let shares =
-        if length < 2 * SMALLEST_SHARE { 1 } else { (length / SMALLEST_SHARE).min(rayon::current_num_threads() * 4) };
+    let shares = (length / SHARE).max(1);
     let guess = |share: usize| {
         let from = first + length / shares * share;
-        let mode = from + memmem::find(&bytes[from..], b"\"mode\":")?;
-        memchr::memrchr(b'{', &bytes[..mode]).filter(|&start| start > first)
+        let share = &bytes[from..from + length / shares];
+        Some(from + memchr::memrchr(b'{', &share[..memmem::find(share, b"\"mode\":")?])?)
     };
-    let mut starts: Vec<_> = std::iter::once(first).chain((1..shares).filter_map(guess)).collect();
-    starts.dedup();
-    starts
+    std::iter::once(first).chain((1..shares).filter_map(guess)).collect()
 }
 
 fn read_share(text: &str, start: usize, limit: usize) -> Step<Share> {

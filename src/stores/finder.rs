@@ -45,7 +45,8 @@ pub(super) struct Finder {
 impl Finder {
     fn lower(&mut self, text: &str) -> &[u8] {
         self.lowered.clear();
-        self.lowered.extend(text.bytes().map(|byte| byte.to_ascii_lowercase()));
+        self.lowered.extend_from_slice(text.as_bytes());
+        self.lowered.make_ascii_lowercase();
         &self.lowered
     }
 

@@ -1,7 +1,6 @@
 //! Every reference in a state, with all spellings of one object brought together.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::mention::{Harvest, of_loose_version};
@@ -19,7 +18,8 @@ pub struct Inventory {
 
 impl Inventory {
     pub fn of(state: &State) -> Self {
-        const SHARE: usize = 256;
+        const SHARE: usize = 128;
+        const WAVE: usize = 100 * SHARE;
         let holders: Vec<_> = (0..state.instances.len())
             .map(Holder::Instance)
             .chain((0..state.outputs.len()).map(Holder::Output))
@@ -29,9 +29,9 @@ impl Inventory {
             holders.iter().for_each(|&holder| harvest.read(state, holder));
             harvest
         };
-        let harvests: Vec<_> = holders.par_chunks(SHARE).map(read).collect();
-        let mut inventory = Self::default();
-        inventory.mentions.reserve(harvests.iter().map(|harvest| harvest.mentions.len()).sum());
+        // In waves, so that a large state's mentions are never all in memory twice.
+        let harvests = holders.chunks(WAVE).flat_map(|wave| wave.par_chunks(SHARE).map(read).collect::<Vec<_>>());
+        let mut inventory = Self { mentions: Vec::with_capacity(holders.len()), ..Self::default() };
         let mut loose = Vec::new();
         for harvest in harvests {
             inventory.mentions.extend(harvest.mentions);
@@ -119,7 +119,8 @@ impl Inventory {
         // Two producers of one name are two objects, so a producer keeps its own ARN.
         let keeps_name = |mention: &Mention| mention.claim.is_some() && aws::is_full_arn(&mention.reference);
         let own = mentions.iter().filter(|mention| keeps_name(mention));
-        self.by_target = own.map(|mention| (mention.reference.target.clone(), Vec::new())).collect();
+        self.by_target.reserve(mentions.iter().filter(|mention| mention.claim.is_some()).count());
+        self.by_target.extend(own.map(|mention| (mention.reference.target.clone(), Vec::new())));
         if !self.aliases.is_empty() {
             mentions
                 .par_iter_mut()

@@ -1,6 +1,7 @@
 //! Systems without Unix's calls. Files are as private as their folder, and no signal is held back.
 
 use std::fs::{self, File, TryLockError};
+use std::io::{Read, Seek};
 use std::path::Path;
 use std::process::{self, Child, Command};
 use std::{env, io};
@@ -12,6 +13,13 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
         Err(TryLockError::WouldBlock) => Ok(false),
         Err(TryLockError::Error(error)) => Err(error),
     }
+}
+
+pub fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    static POSITION: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = POSITION.lock();
+    file.seek(io::SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
 }
 
 pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {

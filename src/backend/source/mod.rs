@@ -159,5 +159,6 @@ impl Source {
 fn is_tofus(state: &State) -> bool {
     let text = state.text();
     let is_one_line = state.format == Format::Current && text.starts_with("{\"version\":4,\"terraform_");
-    is_one_line || memchr::memmem::find(text.as_bytes(), br#"provider[\"registry.opentofu.org/"#).is_some()
+    let first_registry = memchr::memmem::find(text.as_bytes(), br#"provider[\"registry."#);
+    is_one_line || first_registry.is_some_and(|at| text[at..].starts_with(r#"provider[\"registry.opentofu.org/"#))
 }

@@ -1,8 +1,9 @@
 //! What each azurerm attribute does with a version, from `consumers.tsv`, and references that are
 //! split over sibling attributes. An attribute that is not listed pins a key and follows a secret.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::Collection;
 use super::spelling::{parse, version};
@@ -18,7 +19,7 @@ struct Row {
 }
 
 static ROWS: LazyLock<HashMap<&str, Vec<Row>>> = LazyLock::new(|| {
-    let mut rows: HashMap<_, Vec<_>> = HashMap::new();
+    let mut rows: HashMap<_, Vec<_>> = HashMap::default();
     for line in include_str!("consumers.tsv").lines().skip(1) {
         if let [type_name, attribute, takes, form, versionless, tag] = line.split('\t').collect::<Vec<_>>()[..] {
             let usage = match (tag, takes) {
