@@ -61,6 +61,13 @@ fn from_snapshot(
     let action = Action::PutBack(moved.clone().filter(|_| row.new_version == NewVersion::Repoint));
     if finding.kind == Kind::Recoverable {
         finding.offer(Repair::PutBack, "after the recovery, copy the instance from the earlier snapshot", action);
+    } else if case.evidence.previous.as_ref().is_some_and(|snapshot| snapshot.state.instances[instance].tainted) {
+        finding.offer(
+            Repair::None,
+            "it was tainted: ask for the put-back by name, and then untaint it",
+            Action::Nothing,
+        );
+        finding.warn_of(Repair::PutBack, "while it is tainted, the next apply destroys the live one", action);
     } else if declared == Declared::Unknown && logged.is_none() {
         finding.offer(
             Repair::None,

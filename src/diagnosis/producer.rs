@@ -214,13 +214,10 @@ fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: &Res
             "It is tainted, so the next apply destroys it and makes it again. Run `terraform untaint` on it first."
                 .to_owned(),
         );
-        if rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) {
+        let adopts = staleness.kind == Kind::Replaced && repair == Repair::Repoint && row.owns != Owns::Attachment;
+        if adopts || rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) {
             finding.offer(Repair::None, "untaint it; repoint follows", Action::Nothing);
-            return finding.warn_of(
-                repair,
-                "the next apply replaces the live version with the configured value",
-                action,
-            );
+            return finding.warn_of(repair, "the next apply destroys the live one, and makes it again", action);
         }
     }
     if finding.leads {
