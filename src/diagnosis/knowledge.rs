@@ -17,6 +17,8 @@ pub struct Knowledge<'a> {
     recorded: HashMap<&'a Target, (Origin, Status, String)>,
     /// The vaults that some reference here knows by an id that they no longer have.
     moved: HashSet<Target>,
+    /// The objects that this state knows to have changed since the saved check.
+    outgrown: HashSet<Target>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +46,7 @@ impl<'a> Knowledge<'a> {
             stated,
             recorded: case.inventory.objects().par_iter().filter_map(recorded).collect(),
             moved: HashSet::new(),
+            outgrown: case.evidence.saved.iter().flat_map(|saved| saved.outgrown_by(case.inventory)).collect(),
         };
         knowledge.log = knowledge.read_logs();
         let has_moved = |mention: &crate::stores::Mention| {
@@ -88,7 +91,12 @@ impl<'a> Knowledge<'a> {
         reference: &Reference,
     ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
         let fact = |origin, status: Option<&'k Status>| status.map(|status| Fact { origin, status, witness: "" });
-        let saved = self.case.evidence.saved.as_ref().filter(|saved| saved.covers(reference));
+        let saved = self
+            .case
+            .evidence
+            .saved
+            .as_ref()
+            .filter(|saved| saved.covers(reference) && !self.outgrown.contains(target));
         let told = [
             fact(Origin::Live, self.live.get(target).copied()),
             fact(Origin::Saved, saved.and_then(|saved| saved.status(target))),
@@ -177,8 +185,9 @@ impl<'a> Knowledge<'a> {
         };
         let mut notes: Vec<_> = self.case.evidence.statements.iter().filter_map(overruled).collect();
         if let Some(saved) = &self.case.evidence.saved {
-            let unknown =
-                self.case.inventory.mentions.iter().filter(|mention| !saved.covers(&mention.reference)).count();
+            let is_unknown =
+                |reference: &Reference| !saved.covers(reference) || self.outgrown.contains(&reference.target);
+            let unknown = self.case.inventory.mentions.iter().filter(|mention| is_unknown(&mention.reference)).count();
             let references = super::time::count(unknown, "reference");
             notes.extend(
                 (unknown > 0).then(|| {

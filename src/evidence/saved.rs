@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Check, Question, Status};
 use crate::document;
 use crate::problem::Result;
-use crate::stores::{Reference, Store, Target};
+use crate::stores::{Condition, Inventory, Mention, Reference, Store, Target, Version};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -54,6 +54,32 @@ impl Saved {
 
     pub fn status(&self, target: &Target) -> Option<&Status> {
         self.objects.get(&target.to_string()).map(|entry| &entry.status).filter(|status| status.fits(target))
+    }
+
+    /// The objects that a state has seen later than this check did, with the deleted vaults that they are in.
+    pub fn outgrown_by(&self, inventory: &Inventory) -> Vec<Target> {
+        let is_later = |mention: &&Mention| {
+            let reference = &mention.reference;
+            let presence = match self.status(&reference.target) {
+                Some(Status::Present(presence)) => Some(presence),
+                _ => None,
+            };
+            !self.covers(reference)
+                || presence.is_some_and(|presence| match mention.condition() {
+                    Condition::Superseded(Some(seen)) => {
+                        !self.covers(&Reference { version: Version::Exact(seen.clone()), ..reference.clone() })
+                    }
+                    Condition::Superseded(None) => {
+                        presence.current().is_some_and(|current| Some(&*current.id) == reference.version.exact())
+                    }
+                    _ => false,
+                })
+        };
+        let is_deleted =
+            |vault: &Target| matches!(self.status(vault), Some(Status::Gone { .. } | Status::Recoverable { .. }));
+        let later = inventory.mentions.iter().filter(|mention| mention.row().is_some()).filter(is_later);
+        let targets = later.map(|mention| &mention.reference.target);
+        targets.flat_map(|target| [Some(target.clone()), target.container().filter(is_deleted)]).flatten().collect()
     }
 
     /// Whether the check knew of this version and id. If not, the reference may be newer than the
