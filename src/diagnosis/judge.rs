@@ -30,6 +30,8 @@ pub struct Staleness {
     pub current: Option<Reference>,
     /// The object is there, and only the version is at fault.
     pub version_only: bool,
+    /// Its vault has moved, and the cloud lists this very version there: the value is the same.
+    pub intact: bool,
     pub until: Option<Timestamp>,
     pub recovery: Option<Recovery>,
     /// For `unverified`: what would settle it.
@@ -46,6 +48,7 @@ impl Staleness {
             said,
             current: None,
             version_only: false,
+            intact: false,
             until: None,
             recovery: None,
             settle: None,
@@ -110,12 +113,13 @@ pub(super) fn judge(knowledge: &Knowledge, reference: &Reference, usage: Usage) 
             Staleness { cause: if own.kind == Kind::Gone { vault.clone() } else { own.cause.clone() }, ..*own }.into()
         }
         (own, Some((now, fact))) => {
+            let intact = matches!(own, Standing::Healthy);
             let current = match own {
                 Standing::Stale(own) => own.current,
                 _ => None,
             };
             let current = Some(current.unwrap_or_else(|| reference.clone()).of(Some(now)));
-            Staleness { current, ..replacement(knowledge, &vault, fact) }.into()
+            Staleness { current, intact, ..replacement(knowledge, &vault, fact) }.into()
         }
         (Standing::Stale(own), None)
             if own.kind == Kind::Replaced && (knowledge.has_moved(&vault) || vault_is_unknown.is_some()) =>

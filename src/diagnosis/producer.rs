@@ -190,6 +190,7 @@ fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: &Res
         );
     }
     let new_value = staleness.kind != Kind::Malformed
+        && !staleness.intact
         && (staleness.kind == Kind::Replaced || current.is_none_or(|to| to.version != mention.reference.version));
     let rule = row.value.as_ref().filter(|_| new_value);
     match rule.map(|rule| (rule, value(rule, block.as_ref()))) {
