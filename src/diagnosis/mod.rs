@@ -77,6 +77,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         }
     }
     let of_consumers = consumer::findings(case, consumers.into_values(), &standings, &findings);
+    producer::await_recoveries(&knowledge, &mut findings);
     findings.extend(of_consumers);
     findings.extend(knowledge.failures(&findings));
     findings.extend(changed_ids::findings(&knowledge));

@@ -1,5 +1,7 @@
 //! The finding for an instance that manages the stale object, and the repairs that are safe for it.
 
+use std::collections::HashMap;
+
 use super::judge::kept::is_kept_previous;
 use super::knowledge::Knowledge;
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, time};
@@ -136,6 +138,21 @@ fn gone(case: Case, mut finding: Finding, mention: &Mention, row: &ResourceType,
         ));
     }
     finding
+}
+
+/// What is recovered in a vault that has moved still names the old id, so repointing the rest first would purge it.
+pub fn await_recoveries(knowledge: &Knowledge, findings: &mut [Finding]) {
+    let awaited = |finding: &Finding| {
+        let vault = finding.cause.as_ref().filter(|_| finding.kind == Kind::Recoverable)?.container()?;
+        (vault.store() == Store::Azure && knowledge.has_moved(&vault)).then(|| (vault, finding.address.clone()))
+    };
+    let awaited: HashMap<_, _> = findings.iter().filter_map(awaited).collect();
+    for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::Replaced) {
+        let Some(address) = finding.cause.as_ref().and_then(|cause| awaited.get(cause)) else { continue };
+        for choice in finding.choices.iter_mut().filter(|choice| choice.repair == Repair::Repoint) {
+            choice.action = Action::Blocked(format!("recover {address} first, and scan again: they move together"));
+        }
+    }
 }
 
 /// Whether an apply would write the configured value over a rotated one.
