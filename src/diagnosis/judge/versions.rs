@@ -32,6 +32,8 @@ pub fn standing(
         _ => false,
     };
     let newer = current.filter(|current| !floats && !is_ahead(current));
+    let is_behind_tie = !floats && presence.tied.first().is_some_and(|tied| position(named) < position(tied));
+    let is_behind = newer.is_some() || is_behind_tie;
     let follows = matches!(usage, Usage::Follows { .. });
     let stale = |kind, summary: String, says: String, successor: Option<&VersionInfo>| Staleness {
         current: successor.map(|version| at(reference, presence, version)),
@@ -64,7 +66,7 @@ pub fn standing(
                 .into()
         }
         Some(Health::Usable) if current.is_none() && !presence.tied.is_empty() && !floats => outdated(),
-        Some(Health::Usable | Health::Expired) if newer.is_some() && is_complete => outdated(),
+        Some(Health::Usable | Health::Expired) if is_behind && is_complete => outdated(),
         Some(Health::Superseded) if !floats => outdated(),
         Some(Health::Expired) => Standing::Kept("it has expired, and no usable version follows it"),
         Some(Health::Usable | Health::Pending | Health::Superseded)
@@ -74,7 +76,7 @@ pub fn standing(
         }
         Some(Health::Usable | Health::Pending | Health::Superseded) => Standing::Healthy,
         // An old password that was switched off after a rotation should stay off.
-        Some(Health::Disabled | Health::Deleted) if follows && newer.is_some() => outdated(),
+        Some(Health::Disabled | Health::Deleted) if follows && is_behind => outdated(),
         Some(health @ (Health::Disabled | Health::Deleted)) => {
             let recovery = Recovery {
                 disabled: health == Health::Disabled,
