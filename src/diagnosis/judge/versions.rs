@@ -4,7 +4,7 @@ use super::{Staleness, Standing, recoverable};
 use crate::diagnosis::knowledge::{Fact, Knowledge};
 use crate::diagnosis::{Kind, time};
 use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
-use crate::stores::{Recovery, Reference, Unlisted, Usage, Version};
+use crate::stores::{Class, Recovery, Reference, Unlisted, Usage, Version};
 
 pub fn standing(
     knowledge: &Knowledge,
@@ -17,6 +17,8 @@ pub fn standing(
     let is_complete = fact.origin <= Origin::Saved;
     let (named, floats) = match (&reference.version, usage) {
         (Version::Whole, _) => (None, true),
+        // A service that reports its key's version is using that one, whatever is newest.
+        (Version::Exact(id), Usage::Ignored) if target.class() == Class::Key => (Some(&**id), false),
         (Version::Latest, _) | (_, Usage::Ignored) => (presence.latest.as_deref(), true),
         (Version::Label(label), _) => (presence.labels.get(&**label).map(String::as_str), true),
         (Version::Exact(id), _) => (Some(&**id), false),
