@@ -56,6 +56,11 @@ pub fn standing(
         stale(Kind::Outdated, format!("has a newer version{}", when.replacen(' ', ", made ", 1)), says, newer).into()
     };
     let destroyed = |how: &str| {
+        // Forgetting it would write the configured value over a later one that can still be restored.
+        let restorable = presence.versions.last().filter(|last| last.health == Health::Deleted && last.id != named);
+        if let Some(last) = restorable.filter(|_| follows && newer.is_none()) {
+            return standing(knowledge, &at(reference, presence, last), usage, fact, presence);
+        }
         let summary = format!("version {} is {how}", short(named));
         stale(Kind::Gone, summary, format!("version {named} is {how}"), newer.filter(|_| follows)).into()
     };
