@@ -178,6 +178,10 @@ fn present(knowledge: &Knowledge, reference: &Reference, usage: Usage, fact: Fac
                 .any(|producer| producer.reference.version == reference.version && born_since(&producer.reference))
     };
     if other_id || born_since(reference) || (presence.created.is_some() && as_its_producer()) {
+        if reference.version.exact().is_some() && presence.versions.is_empty() && fact.origin <= Origin::Saved {
+            let said = fact.said(format!("the {} was made again, and has no version yet", target.noun()));
+            return Staleness::new(Kind::Gone, target, "made again, empty", said).into();
+        }
         let current = versions::successor(reference, presence);
         return Staleness { current, ..replacement(knowledge, target, fact) }.into();
     }
