@@ -4,7 +4,7 @@ use super::Staleness;
 use crate::diagnosis::state_facts::rank;
 use crate::diagnosis::{Case, Kind};
 use crate::evidence::Origin;
-use crate::stores::{Class, Condition, Mention, Owns, Role};
+use crate::stores::{Class, Condition, Mention, Owns, Role, Rollback};
 
 pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'static str> {
     let moves_on =
@@ -22,7 +22,15 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
             .inventory
             .naming(&mention.reference.target)
             .filter(|peer| peer.reference.version == mention.reference.version);
-        if peers.clone().any(|peer| is_kept_previous(case, peer)) {
+        // Unrefreshed, two of AWS's versions both claim to be current; only the cloud tells their order.
+        let current_is_managed = case.inventory.naming(&mention.reference.target).any(|other| {
+            owns_one_version(case, other)
+                && staleness.current.as_ref().is_some_and(|to| to.version == other.reference.version)
+        });
+        if peers
+            .clone()
+            .any(|peer| is_kept_previous(case, peer) || (current_is_managed && owns_one_version(case, peer)))
+        {
             return Some("kept on purpose: this state manages this version besides the current one");
         }
         if peers.any(|peer| {
@@ -60,6 +68,14 @@ pub(in crate::diagnosis) fn is_kept_previous(case: Case, mention: &Mention) -> b
     };
     manages_version(mention)
         && (*mention.condition() == Condition::Kept || case.inventory.naming(&mention.reference.target).any(is_newer))
+}
+
+/// On AWS and Google an instance is one immutable version, so no two may name the same.
+fn owns_one_version(case: Case, mention: &Mention) -> bool {
+    let rule = mention.row().and_then(|row| row.value.as_ref());
+    mention.role == Role::Producer
+        && rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint)
+        && !case.is_deposed(mention)
 }
 
 pub(in crate::diagnosis) fn asks_for_version(case: Case, reader: &Mention) -> bool {
