@@ -17,6 +17,9 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
     {
         return Some("Terraform itself disabled it, and nothing uses it");
     }
+    if staleness.kind == Kind::Outdated && is_configured_off(case, mention) {
+        return Some("the configuration disables it; repointed, it would disable the current version");
+    }
     if staleness.kind == Kind::Outdated {
         let mut peers = case
             .inventory
@@ -95,13 +98,9 @@ fn is_switched_off(case: Case, mention: &Mention, staleness: &Staleness) -> bool
         .inventory
         .naming(&staleness.cause)
         .filter(|other| other.reference.version.exact().is_none_or(|id| Some(id) == version));
-    let on_purpose = |producer: &Mention| match (producer.condition(), case.block(producer.holder)) {
-        (Condition::Disabled(argument), Some(block)) => {
-            block.sets(argument)
-                && block.value_of(argument).is_none_or(|(value, _)| !["true", "ENABLED"].contains(&&*value))
-        }
-        (Condition::Disabled(_), None) => true,
-        _ => false,
+    let on_purpose = |producer: &Mention| {
+        matches!(producer.condition(), Condition::Disabled(_))
+            && (case.block(producer.holder).is_none() || is_configured_off(case, producer))
     };
     // An alias names a key without using it.
     let is_alias = |other: &Mention| {
@@ -110,4 +109,12 @@ fn is_switched_off(case: Case, mention: &Mention, staleness: &Staleness) -> bool
     };
     let uses = |other: &Mention| other.role == Role::Consumer && !is_alias(other);
     !uses(mention) && named.clone().any(on_purpose) && !named.any(uses)
+}
+
+fn is_configured_off(case: Case, producer: &Mention) -> bool {
+    let Condition::Disabled(argument) = producer.condition() else { return false };
+    case.block(producer.holder).is_some_and(|block| {
+        block.sets(argument)
+            && block.value_of(argument).is_none_or(|(value, _)| !["true", "ENABLED"].contains(&&*value))
+    })
 }
