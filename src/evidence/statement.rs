@@ -2,7 +2,7 @@
 
 use super::{Health, Presence, Status, VersionInfo};
 use crate::problem::{Problem, Result};
-use crate::stores::{Class, Inventory, Reference, Store, resolve_typed};
+use crate::stores::{Class, Found, Inventory, Reference, Store, Version, find_references, resolve_typed};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
@@ -13,7 +13,17 @@ pub enum Statement {
 impl Statement {
     /// From `--gone`. `None` where this state names no such thing.
     pub fn gone(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
-        Ok(resolve_typed(typed, inventory)?.map(Self::Gone))
+        let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
+        if reference.version.exact().is_none() && names_a_part(typed, &reference) {
+            return Err(Problem::new(
+                format!("this names something in {}, and no object or version there", reference.target),
+                format!(
+                    "check the spelling against `tfmend refs`; if the whole {} is gone, give just that",
+                    reference.target.noun()
+                ),
+            ));
+        }
+        Ok(Some(Self::Gone(reference)))
     }
 
     pub fn current(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
@@ -67,6 +77,18 @@ impl Statement {
         }
         Status::Present(presence)
     }
+}
+
+/// The parsers read as much as they can, so a slip in the last part would widen it to the whole secret or vault.
+fn names_a_part(typed: &str, reference: &Reference) -> bool {
+    let goes_on = |found: &Found| {
+        let rest = typed.split_once(&found.text).map_or("", |(_, rest)| rest);
+        rest.starts_with('/') && rest.contains(char::is_alphanumeric)
+    };
+    let is_label =
+        matches!(reference.version, Version::Label(_)) || typed.contains("/versions/") || typed.contains("?version=");
+    let is_azure_object = reference.target.store() == Store::Azure && reference.target.class() != Class::Container;
+    !is_azure_object && (is_label || find_references(typed).first().is_some_and(goes_on))
 }
 
 impl std::fmt::Display for Statement {
