@@ -51,7 +51,11 @@ impl Patch {
                 }
             }
         }
-        state.edited(&edits, serial).map(Some)
+        let after = state.edited(&edits, serial)?;
+        match self.changes.iter().find(|change| !only_repoints(change, state, &after)) {
+            Some(change) => Err(conflict(change, "it would set something that is not a reference to the same object")),
+            None => Ok(Some(after)),
+        }
     }
 
     fn with_copies(&self, state: &State, snapshot: Option<&State>) -> Result<Option<State>> {
@@ -128,7 +132,7 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
     let is_reference = |value: &Option<Value>| {
         let text = value.as_ref().and_then(Value::as_str).unwrap_or_default();
         let is_id = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        is_id || text.contains("?version=") || !find_references(text).is_empty()
+        is_id || text.contains("?version=") || find_references(text).first().is_some_and(|found| found.text == text)
     };
     match (&steps[..], set.at) {
         (["", "attributes" | "attributes_flat", name], None) => row.is_some_and(|row| row.carriers.contains(name)),
@@ -140,4 +144,22 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether the instance still names an object of the same name, and only what a repoint sets has changed.
+fn only_repoints(change: &Change, before: &State, after: &State) -> bool {
+    let mut whole = change.sets().iter().filter(|set| set.at.is_none()).peekable();
+    let address = change.address();
+    let repointed = || {
+        let row = resource_type(&address.type_name).or_else(|| azure::attachment(&address.type_name))?;
+        let (old, new) = (before.attributes(before.find(address)?), after.attributes(after.find(address)?));
+        let (from, to) = ((row.read)(&old)?.reference, (row.read)(&new)?.reference);
+        // An undo goes back to a form that no repoint gives, such as an empty `key_vault_id`.
+        (from.target.short_name() == to.target.short_name())
+            .then(|| [(row.repoint)(&old, &to), (row.repoint)(&new, &from)].concat())
+    };
+    whole.peek().is_none()
+        || repointed().is_some_and(|assignments| {
+            whole.all(|set| assignments.iter().any(|(path, _)| *path == set.path.replacen("_flat/", "/", 1)))
+        })
 }
