@@ -6,7 +6,7 @@ use super::{Cloud, Collection, Target};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
 use crate::stores::scanner::{Scanner, is_word, within};
-use crate::stores::{self, Mention, Reference, Version};
+use crate::stores::{self, Mention, Owns, Reference, Version};
 
 pub(in crate::stores) const ANCHORS: &[(&str, Parser)] = &[
     (".vault.", url),
@@ -129,7 +129,13 @@ pub(in crate::stores) fn settle_clouds(mentions: &mut [Mention]) {
     if !mentions.iter().any(is_abroad) {
         return;
     }
-    let has_host = |mention: &Mention| is_abroad(mention) || mention.text().to_ascii_lowercase().contains(".azure.net");
+    // An access policy or a split reference is shown as a URL, though it was read from an ARM id.
+    let is_respelled = |mention: &Mention| {
+        mention.reference.incarnation.is_some() && mention.row().is_none_or(|row| row.owns == Owns::Attachment)
+    };
+    let has_host = |mention: &Mention| {
+        is_abroad(mention) || (mention.text().to_ascii_lowercase().contains(".azure.net") && !is_respelled(mention))
+    };
     let mut clouds = HashMap::new();
     for mention in mentions.iter().filter(|mention| has_host(mention)) {
         if let stores::Target::Azure(target) = &mention.reference.target {
