@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::judge::kept::asks_for_version;
-use super::producer::offer_recovery;
+use super::producer::{names_old_vault, offer_recovery};
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
 use crate::config::Location;
 use crate::evidence::Origin;
@@ -106,6 +106,8 @@ fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &
         finding.note(Origin::Config, format!("it is typed in at {at}"));
         let new = staleness.current.as_ref().map(|to| mention.reference.respell(old, to));
         finding.edit = Some(ConfigEdit::replacing(at, old, new.as_deref()));
+    } else if mention.row().is_some() {
+        finding.edit = names_old_vault(case, mention, staleness);
     }
     let text = match &staleness.current {
         Some(_) => "give it the current reference in the configuration, and apply".to_owned(),

@@ -192,7 +192,7 @@ fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: &Res
     };
     finding.together = staleness.kind == Kind::Replaced && repair == Repair::Repoint;
     let block = case.block(mention.holder);
-    if let Some(edit) = block.as_ref().zip(current).and_then(|(block, to)| names_old_vault(block, mention, to)) {
+    if let Some(edit) = names_old_vault(case, mention, staleness) {
         finding.note(Origin::Config, format!("{} still names the earlier {}", edit.at, staleness.cause.noun()));
         finding.offer(
             Repair::EditConfig,
@@ -298,7 +298,8 @@ fn holds_new_value(
 }
 
 /// The place where the configuration still gives the id, or the resource group, of the earlier object.
-fn names_old_vault(block: &Block, mention: &Mention, to: &Reference) -> Option<ConfigEdit> {
+pub(super) fn names_old_vault(case: Case, mention: &Mention, staleness: &Staleness) -> Option<ConfigEdit> {
+    let (to, block) = (staleness.current.as_ref()?, case.block(mention.holder)?);
     let (old, new) = mention.reference.incarnation.as_deref().zip(to.incarnation.as_deref())?;
     if mention.reference.target.same_incarnation(old, new) || mention.reference.target.class() == Class::Alias {
         return None;

@@ -1,6 +1,7 @@
 //! References that look stale and are right.
 
 use super::Staleness;
+use crate::diagnosis::producer::names_old_vault;
 use crate::diagnosis::state_facts::rank;
 use crate::diagnosis::{Case, Kind};
 use crate::evidence::Origin;
@@ -44,7 +45,8 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
             return Some("a data source asks for this very version");
         }
     }
-    if moves_on && mention.role == Role::Reader && !asks_for_version(case, mention) && mention.row().is_some() {
+    let follows = || !asks_for_version(case, mention) && names_old_vault(case, mention, staleness).is_none();
+    if moves_on && mention.role == Role::Reader && mention.row().is_some() && follows() {
         return Some("a data source, which the next plan reads again");
     }
     // A data source may name any version, so it speaks only for what is computed from it.
