@@ -9,3 +9,13 @@ mod cloud;
 mod server;
 
 mod logs;
+
+mod support;
+
+mod diagnosis;
+
+mod repair;
+
+mod exports;
+
+mod cli;

@@ -1,0 +1,39 @@
+use super::*;
+
+fn estate() -> Desk {
+    let desk = Desk::empty();
+    desk.put("app.tfstate", state_text(3, &[app("$DB/$V1", "random_pet.name")]));
+    desk.put("core.tfstate", state_text(7, &[vault(), secret("$V2")]));
+    desk.put("aws.tfstate", state_text(5, &[aws_secret()]));
+    desk
+}
+
+#[test]
+fn a_consumer_is_held_against_its_producer_in_another_state() {
+    let report = estate().run("scan app.tfstate core.tfstate --format json").exits(2).json();
+    assert_eq!(report["sources"][0]["source"], "core.tfstate");
+    assert_eq!(summaries(&report["findings"]), [format!("{APP} outdated edit-config")]);
+    assert_eq!(report["findings"][0]["evidence"][0]["origin"], "other-state");
+}
+
+#[test]
+fn an_unreadable_state_does_not_stop_the_others() {
+    estate().run("scan app.tfstate absent.tfstate core.tfstate").refuses("absent.tfstate").says(APP);
+}
+
+#[test]
+fn the_cloud_is_asked_about_each_object_once() {
+    let server = live::azure(&["$V1", "$V2"]);
+    estate().connected(&server).run("scan app.tfstate core.tfstate --live").exits(2);
+    assert_eq!(server.count("/secrets/db/versions"), 1);
+}
+
+#[test]
+fn refs_says_what_a_deletion_would_break() {
+    let refs = |to| estate().run(&format!("refs app.tfstate core.tfstate aws.tfstate --to {to}")).exits(0);
+    assert!(!refs("kv-shop").says("would break 3 instances in 2 states").out.contains(AWS_SECRET));
+    refs("$DB").says("would break 2 instances in 2 states");
+    refs("$DB/$V1").says("would break 1 instance in 1 state");
+    refs("$PARTIAL").says(AWS_SECRET);
+    refs("kv-other").says("Nothing in the 3 states");
+}

@@ -1,0 +1,26 @@
+//! The real binary, from its arguments to its files and its exit code.
+
+mod bad_input;
+mod formats;
+mod history;
+mod incidents;
+#[cfg(unix)]
+mod kills;
+mod live;
+mod many_states;
+mod patch_files;
+mod reports;
+mod samples;
+mod situations;
+mod writing;
+
+use crate::support::*;
+
+/// A rotation that the state itself proves.
+fn rotated() -> Desk {
+    Desk::of(&[vault(), refreshed(), app("$DB/$V1", SECRET)])
+}
+
+fn repaired_text() -> String {
+    state_text(8, &[vault(), secret("$V2"), app("$DB/$V1", SECRET)])
+}

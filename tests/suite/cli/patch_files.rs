@@ -1,0 +1,70 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+fn with_patch() -> Desk {
+    let desk = rotated();
+    desk.put("patch.json", desk.on_state("fix", "--emit patch").exits(0).out);
+    desk
+}
+
+const APPLY: &str = "--from patch.json --write --yes";
+
+#[test]
+fn a_patch_applies_once() {
+    let desk = with_patch();
+    desk.on_state("fix", APPLY).exits(0);
+    desk.on_state("fix", APPLY).exits(0).says("already applied");
+    assert_eq!(desk.read(STATE), repaired_text());
+}
+
+#[test]
+fn a_patch_needs_its_old_references_and_not_its_serial() {
+    let desk = with_patch();
+    desk.put(STATE, state_text(20, &[aws_secret(), refreshed()]));
+    desk.on_state("fix", APPLY).exits(0).says("made at serial 7");
+    assert_eq!(desk.read(STATE), state_text(21, &[aws_secret(), secret("$V2")]));
+}
+
+#[test]
+fn a_patch_for_another_state_is_refused() {
+    for (state, why) in [
+        (state_text(7, &[refreshed()]).replace(LINEAGE, "other"), "lineage"),
+        (state_text(8, &[secret("$V3")]), "no longer holds the old value"),
+        (state_text(8, &[vault()]), "no such instance"),
+    ] {
+        let desk = with_patch();
+        desk.put(STATE, &state);
+        desk.on_state("fix", APPLY).refuses(why);
+        assert_eq!(desk.read(STATE), state);
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_malformed_or_forged_patch_is_refused() {
+    let desk = with_patch();
+    let (before, good) = (desk.read(STATE), desk.read("patch.json"));
+    let changing = |change: Value| {
+        let mut patch: Value = good.parse().unwrap();
+        patch["changes"] = json!([change]);
+        spell(&patch.to_string())
+    };
+    let setting = |address, set| changing(json!({"repair": "repoint", "address": address, "attributes": [set]}));
+    for (patch, why) in [
+        (good[..good.len() / 2].to_owned(), "not a patch file"),
+        (good.replace("\"repoint\"", "\"destroy\""), "not a patch file"),
+        (good.replace("\"format_version\": 1", "\"format_version\": 2"), "unknown format 2"),
+        (changing(json!({"repair": "forget", "address": SECRET, "id": "$DB/$V3"})), "its id differs"),
+        (setting(SECRET, json!({"path": "/attributes/value", "old": "$PASSWORD", "new": "mine"})), "not a reference"),
+        (setting(SECRET, json!({"path": "/status", "new": "tainted"})), "not a reference"),
+        (setting(SECRET, json!({"path": "/attributes/name", "old": "db", "new": "other"})), "not a reference"),
+        (setting(SECRET, json!({"path": "/attributes/id", "old": "$DB/$V1", "new": "anything"})), "not a reference"),
+        (setting(SECRET, json!({"path": "/attributes/id", "old": "$DB/$V1", "new": "$KV/secrets/root/$V1"})), "not a reference"),
+        (setting(APP, json!({"path": "/attributes/setting", "at": 0, "old": "$DB/$V1", "new": "$DB/$V2; reboot"})), "not a reference"),
+    ] {
+        desk.put("patch.json", patch);
+        desk.on_state("fix", APPLY).refuses(why);
+    }
+    assert_eq!(desk.read(STATE), before);
+}

@@ -1,0 +1,55 @@
+use std::fs::File;
+
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn the_json_has_its_fields() {
+    let report = rotated().on_state("scan", "--format json").exits(2).json();
+    let source =
+        json!({"source": STATE, "lineage": LINEAGE, "serial": 7, "instances": 3, "references": 3, "unchecked": 3});
+    assert_eq!((&report["format_version"], &report["sources"]), (&json!(1), &json!([source])));
+    assert_eq!(report["next"][0], "tfmend fix terraform.tfstate");
+    assert!(report["verdict"].is_string() && report["notes"].is_array());
+    let [producer, consumer] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    for (field, value) in [
+        ("source", STATE),
+        ("address", SECRET),
+        ("role", "producer"),
+        ("kind", "outdated"),
+        ("repair", "repoint"),
+        ("cause", "$DB"),
+    ] {
+        assert_eq!(producer[field], spell(value));
+    }
+    assert_eq!(
+        producer["attributes"][0],
+        json!({"path": "id", "reference": spell("$DB/$V1"), "current": spell("$DB/$V2")})
+    );
+    assert_eq!((&producer["evidence"][0]["origin"], &consumer["role"]), (&json!("state"), &json!("consumer")));
+    assert!(producer["evidence"][0]["says"].is_string() && producer["if_left_alone"].is_string());
+}
+
+#[test]
+fn what_was_not_checked_is_counted_and_not_called_healthy() {
+    let desk = Desk::of(&[vault(), secret("$V1")]);
+    desk.on_state("scan", "")
+        .exits(0)
+        .says("NOT CHECKED against the cloud: 2 references")
+        .says("scan terraform.tfstate --live");
+    assert_eq!(desk.on_state("refs", "--format json").json()["references"][1]["status"], "unchecked");
+}
+
+#[test]
+fn what_the_operator_states_is_labelled() {
+    rotated().on_state("fix", "--gone kv-shop").exits(0).says("Assumed, as you stated");
+}
+
+#[test]
+fn standard_input_is_read_and_never_written() {
+    let desk = rotated();
+    let piped = |line| Ran::of(desk.command(line).stdin(File::open(desk.path(STATE)).unwrap()));
+    piped("scan -").exits(2).says(SECRET);
+    piped("fix - --write --yes").refuses("--out");
+}

@@ -1,0 +1,52 @@
+use serde_json::json;
+
+use crate::support::*;
+
+const DATA: &str = "data.azurerm_key_vault_secret.db";
+
+#[test]
+#[rustfmt::skip]
+fn a_consumer_is_cured_by_whatever_supplies_it() {
+    let behind = |consumer| scene([secret("$V2"), consumer]);
+    let alone = |text, status| scene([app(text, "random_pet.name")]).cloud("$DB", status);
+    let moved = |group| {
+        let config = block("data.azurerm_key_vault.main", &format!("resource_group_name = \"{group}\""));
+        scene([vault().at("data.azurerm_key_vault.main")]).cloud("$KV", held_by("$MOVED", "")).config(config)
+    };
+    let read = || scene([secret("$V1").at(DATA), app("$DB/$V1", DATA)]);
+    check(&[
+        ("its producer", behind(app("$DB/$V1", SECRET)), "data.app outdated apply"),
+        ("JSON in a string", behind(app(r#"{"uri":"https:\/\/kv-shop.vault.azure.net\/secrets\/db\/$V1"}"#, SECRET)), "data.app outdated apply"),
+        ("an output", behind(item("output.url", json!("$DB/$V1"))), "output.url outdated apply"),
+        ("no version", behind(app("$DB", SECRET)), ""),
+        ("not computed from the producer", behind(app("$DB/$V1", VAULT)), "data.app outdated edit-config"),
+        ("typed in", behind(app("$DB/$V1", SECRET)).config(block(APP, r#"setting = "$DB/$V1""#)), "data.app outdated edit-config"),
+        ("its changes are ignored", behind(app("$DB/$V1", SECRET)).config(ignoring(APP, "setting")), "data.app outdated edit-config"),
+        ("nothing here supplies it", alone("$DB/$V1", versions("$V1 $V2")), "data.app outdated edit-config"),
+        ("nothing here manages the deleted secret", alone("$DB", deleted()), "data.app recoverable recover"),
+        ("nothing here manages the purged secret", alone("$DB", gone()), "data.app gone edit-config"),
+        ("a data source", read().cloud("$DB", versions("$V1 $V2")), "data.app outdated apply"),
+        ("a data source that asks for the version", read().cloud("$DB", versions("$V1 $V2")).config(block(DATA, r#"version = "$V1""#)), ""),
+        ("a data source of a purged secret", read().cloud("$DB", gone()), "secret.db gone edit-config, data.app gone edit-config"),
+        ("a data source that looks in a moved vault's old group", moved("rg-app"), "vault.main replaced edit-config"),
+        ("a data source that looks in its new group", moved("rg-new"), ""),
+        ("a producer in another state", read().beside([secret("$V2")]), "data.app outdated apply"),
+        ("level with a producer in another state", read().beside([secret("$V1")]), ""),
+    ]);
+}
+
+#[test]
+fn a_typed_reference_gets_its_line_and_its_new_text() {
+    let typed = scene([secret("$V2"), app("$DB/$V1", VAULT)]).config(block(APP, r#"setting = "$DB/$V1""#));
+    let edit = typed.diagnosed(|_, diagnosis| diagnosis.findings[0].edit.clone().unwrap());
+    assert_eq!((edit.at.to_string(), edit.text), ("main.tf:2".into(), Some(spell("$DB/$V2"))));
+}
+
+#[test]
+fn a_stale_reference_in_a_secret_value_is_found_and_not_shown() {
+    let holder = in_vault("secret", "link", "$V3").set("value", "$PASSWORD;$DB/$V1").after(SECRET);
+    let found = scene([secret("$V2"), holder]).diagnosed(|_, diagnosis| diagnosis.findings.clone());
+    let [finding] = &found[..] else { panic!("{found:?}") };
+    assert_eq!((&*finding.address, &*finding.attributes[0].reference), ("azurerm_key_vault_secret.link", "••••"));
+    assert!(!format!("{finding:?}").contains(&spell("$V1")));
+}

@@ -1,0 +1,48 @@
+use tfmend::evidence::Statement;
+use tfmend::stores::Inventory;
+
+use crate::support::*;
+
+#[test]
+#[rustfmt::skip]
+fn the_cloud_overrules_the_operator_where_it_answers() {
+    let shop = || scene([vault(), secret("$V1")]);
+    check(&[
+        ("a bare name", shop().gone("KV-Shop"), "vault.main gone forget, secret.db gone forget"),
+        ("one secret", shop().gone("@Microsoft.KeyVault(SecretUri=$DB/)"), "secret.db gone forget"),
+        ("a newer version", shop().current("$DB/$V2"), "secret.db outdated repoint"),
+        ("a new id", shop().current("$MOVED"), "vault.main replaced repoint, secret.db replaced repoint"),
+        ("the vault is there", shop().gone("kv-shop").cloud("$KV", held_by("$ARM", "")), ""),
+        ("the vault can be recovered", shop().gone("kv-shop").cloud("$KV", deleted()), "vault.main recoverable recover, secret.db recoverable recover"),
+        ("the version is current", shop().current("$DB/$V2").cloud("$DB", versions("$V1")), ""),
+        ("the cloud does not say", shop().gone("$DB").cloud("$DB", forbidden()), "secret.db gone forget"),
+    ]);
+}
+
+#[test]
+fn a_slip_does_not_widen_what_is_gone() {
+    let inventory = Inventory::of(&parsed(&state_text(1, &[secret("$V1"), google_version("1"), aws_secret()])));
+    for typed in ["$KV/secret/db", "$KV/secrets/db_old", "$ARM/objectId/$UUID", "$GSM/versions/latest", "$ARN|b2b2"] {
+        assert!(Statement::gone(&spell(typed), &inventory).is_err(), "{typed}");
+    }
+    for typed in ["$KV/", "'$ARM'", "$DB/$V1", "$GSM", "$GSM/versions/1", "$ARN"] {
+        assert!(matches!(Statement::gone(&spell(typed), &inventory), Ok(Some(_))), "{typed}");
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn saved_evidence_gives_way_to_a_later_state() {
+    let then = || [vault(), secret("$V1"), app("$DB/$V1", SECRET)];
+    let rotated = |now: Vec<Item>| scene(now).saved_from(then()).cloud("$KV", held_by("$ARM", "")).cloud("$DB", versions("$V1 $V2"));
+    let aws = scene([aws_version("$V1", "AWSPREVIOUS")]).saved_from([aws_version("$V1", "AWSCURRENT")]).cloud("$ARN", held_by("$ARN", "$V1"));
+    check(&[
+        ("the same state", rotated(then().into()), "secret.db outdated repoint, data.app outdated apply"),
+        ("repaired since", rotated(vec![secret("$V2")]), ""),
+        ("rotated again since", rotated(vec![secret("$V3")]), ""),
+        ("a consumer has fallen behind since", rotated(vec![secret("$V3"), app("$DB/$V2", SECRET)]), "data.app outdated apply"),
+        ("the vault was made again since", scene([vault(), secret("$V2")]).saved_from(then()).cloud("$KV", gone()), ""),
+        ("a refresh has seen a rotation since", aws, "version.db outdated edit-config"),
+    ]);
+    rotated(vec![secret("$V1").set("version", "$V3")]).assert_becomes(&[secret("$V3")]);
+}

@@ -1,0 +1,10 @@
+//! What is found, and what is recommended, for each store and each kind of evidence.
+
+mod aws;
+mod azure;
+mod consumers;
+mod evidence;
+mod google;
+mod put_back;
+mod spellings;
+mod vault;

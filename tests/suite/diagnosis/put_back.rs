@@ -1,0 +1,39 @@
+use crate::support::*;
+
+fn dropped(earlier: Item) -> Scene {
+    scene([vault()]).previous(state_text(6, &[vault(), earlier]))
+}
+
+#[test]
+#[rustfmt::skip]
+fn only_what_is_still_declared_is_put_back() {
+    let declared = |scene: Scene| scene.config(ignoring(SECRET, "value"));
+    let lost = || dropped(secret("$V1"));
+    let backup = |serial| state_text(serial, &[vault(), secret("$V1")]);
+    check(&[
+        ("declared", declared(lost()), "secret.db dropped put-back"),
+        ("its consumer is no finding", declared(scene([app("$DB/$V1", SECRET)]).previous(state_text(6, &[secret("$V1")]))).cloud("$DB", versions("$V1 $V2")), "secret.db dropped put-back"),
+        ("removed on purpose", lost().config(block(VAULT, "")), ""),
+        ("its key was removed on purpose", dropped(secret("$V1").at("azurerm_key_vault_secret.db[1]")).config(block(SECRET, "count = 1")), ""),
+        ("no configuration", lost(), "secret.db dropped none"),
+        ("moved", scene([vault(), secret("$V1").at("module.app.azurerm_key_vault_secret.db")]).previous(backup(6)), ""),
+        ("another lineage", declared(scene([vault()])).previous(backup(6).replace(LINEAGE, "other")), ""),
+        ("a newer serial", declared(scene([vault()])).previous(backup(8)), ""),
+        ("purged since", declared(lost()).cloud("$DB", gone()), ""),
+        ("deleted since", declared(lost()).cloud("$DB", deleted()), "secret.db recoverable recover"),
+        ("rotated since, value enforced", lost().config(enforcing(SECRET, "value")).cloud("$DB", versions("$V1 $V2")), "secret.db dropped edit-config"),
+        ("it was tainted", declared(dropped(secret("$V1").with("status", "tainted"))), "secret.db dropped none"),
+    ]);
+    declared(lost()).assert_becomes(&[vault(), secret("$V1")]);
+    declared(lost()).cloud("$DB", versions("$V1 $V2")).assert_becomes(&[vault(), secret("$V2")]);
+}
+
+#[test]
+fn a_snapshot_that_is_not_used_says_why() {
+    for (text, why) in
+        [(state_text(8, &[]), "newer serial"), (state_text(6, &[]).replace(LINEAGE, "x"), "another lineage")]
+    {
+        let notes = scene([vault()]).previous(text).diagnosed(|_, diagnosis| diagnosis.notes.concat());
+        assert!(notes.contains(why), "{notes}");
+    }
+}

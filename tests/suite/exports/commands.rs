@@ -1,0 +1,43 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn each_export_has_the_commands_and_changes_nothing() {
+    let desk = Desk::of(&[vault(), refreshed(), app("$DB/$V1", SECRET)]);
+    let before = desk.read(STATE);
+    for (format, parts) in [
+        ("sh", &["state rm -lock-timeout=60s azurerm_key_vault_secret.db", "azurerm_key_vault_secret.db $DB/$V2"][..]),
+        ("pwsh", &["'azurerm_key_vault_secret.db' '$DB/$V2'", "$LASTEXITCODE"]),
+        ("hcl", &["import {\n  to = azurerm_key_vault_secret.db\n  id = \"$DB/$V2\"\n}", "state rm"]),
+        ("markdown", &["## Causes and evidence", "+ id = $DB/$V2", "## Commands", "## The way back"]),
+    ] {
+        let ran = desk
+            .on_state("fix", &format!("--emit {format}"))
+            .exits(0)
+            .says("The next apply updates terraform_data.app");
+        parts.iter().for_each(|part| assert!(ran.out.contains(&spell(part)), "{format}: {part}"));
+    }
+    assert_eq!(desk.read(STATE), before);
+}
+
+#[test]
+fn a_google_import_spells_the_project_as_the_configuration_does() {
+    let flags = format!("--current $GSM/versions/2 --repoint {GOOGLE_VERSION} --emit hcl");
+    Desk::of(&[google_version("1")]).on_state("fix", &flags).says("id = \"$GSM/versions/2\"");
+}
+
+#[test]
+fn what_an_import_would_harm_is_handed_to_tfmend() {
+    let policy =
+        item("azurerm_key_vault_access_policy.ci", json!({"id": "$ARM/objectId/$UUID", "key_vault_id": "$ARM"}));
+    for (items, flags) in [
+        (vec![refreshed().set("value_wo_version", 1)], ""),
+        (vec![refreshed().with("status", "tainted")], ""),
+        (vec![refreshed(), secret("$V3").with("deposed", "00000001")], ""),
+        (vec![policy], "--current $MOVED"),
+    ] {
+        let script = Desk::of(&items).on_state("fix", &format!("{flags} --emit sh")).says("--from - --write").out;
+        assert!(!script.lines().any(|line| line.starts_with("tf state rm") || line.starts_with("terraform import")));
+    }
+}

@@ -1,0 +1,6 @@
+//! Scripts, import blocks and runbooks.
+
+mod commands;
+mod hostile;
+#[cfg(unix)]
+mod script;

@@ -1,0 +1,54 @@
+//! The shell script's guards, against a stand-in for Terraform.
+
+use std::fs;
+
+use super::hostile;
+use crate::support::*;
+
+fn scripted(desk: Desk) -> Desk {
+    // A function, as a program that was just written can be refused while another thread forks.
+    let script = desk.on_state("fix", "--emit sh").exits(0).out;
+    desk.put("stand-in.sh", include_str!("terraform.sh"));
+    desk.put("repair.sh", format!("terraform() {{ sh stand-in.sh \"$@\"; }}\n{script}"));
+    desk
+}
+
+fn run(desk: &Desk, variables: &[(&str, &str)]) -> Ran {
+    Ran::of(desk.program("/bin/sh").arg("repair.sh").env("PATH", "/usr/bin:/bin").envs(variables.iter().copied()))
+}
+
+#[test]
+fn it_backs_up_removes_and_imports_once_whatever_the_key() {
+    let desk = scripted(hostile::desk());
+    let before = desk.read(STATE);
+    run(&desk, &[("TF_CLI_ARGS_state_rm", "-state=elsewhere")]).exits(0);
+    run(&desk, &[]).exits(1).says("has run already");
+    let calls =
+        format!("state\nrm\n-lock-timeout=60s\n{0}\nimport\n-lock-timeout=60s\n{0}\n$DB/$V2\n", hostile::address());
+    assert_eq!((desk.read("calls"), desk.path("pwned").exists()), (spell(&calls), false));
+    let backups: Vec<_> = fs::read_dir(desk.path("home/script-backups")).unwrap().flatten().collect();
+    assert_eq!((backups.len(), fs::read_to_string(backups[0].path()).unwrap()), (1, before));
+}
+
+#[test]
+fn it_stops_before_any_change_if_something_is_off() {
+    let same = state_text(7, &[refreshed()]);
+    for (state, variable, why) in [
+        (state_text(70, &[refreshed()]), ("UNUSED", ""), "it has moved"),
+        (same.replace(LINEAGE, "other"), ("UNUSED", ""), "another directory"),
+        (same.clone(), ("WORKSPACE", "staging"), "workspace"),
+        (same.clone(), ("NO_VARIABLE", "1"), "An import would fail"),
+    ] {
+        let desk = scripted(Desk::of(&[refreshed()]));
+        desk.put(STATE, state);
+        run(&desk, &[variable]).exits(1).says(why).says("The state was not touched.");
+        assert!(!desk.path("calls").exists());
+    }
+}
+
+#[test]
+fn a_failed_import_leaves_the_commands_that_remain() {
+    let ran = run(&scripted(Desk::of(&[refreshed()])), &[("FORBIDDEN", "1")]).exits(1).says("do not apply");
+    let left = ran.err.split_once("Still to run:\n").unwrap().1;
+    assert_eq!(left, spell(&format!("  terraform import -lock-timeout=60s {SECRET} $DB/$V2\n")));
+}

@@ -1,0 +1,202 @@
+//! From a state and its evidence to findings and repairs, in memory.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use tfmend::config::{self, Files, Options};
+use tfmend::diagnosis::{Case, Diagnosis, diagnose};
+use tfmend::evidence::{
+    Answer, Check, Evidence, Health, Presence, Questions, Saved, Snapshot, Statement, Status, VersionInfo,
+};
+use tfmend::repair::{Repairs, Selection};
+use tfmend::state::State;
+use tfmend::stores::{Inventory, Recovery, resolve_typed};
+
+use super::{Item, PASSWORD, parsed, spell, state_text};
+
+const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
+
+#[derive(Clone, Default)]
+pub struct Scene {
+    items: Vec<Item>,
+    config: String,
+    answers: Vec<(&'static str, Status)>,
+    /// The state that the answers were saved from; without one they are live.
+    saved_from: Option<Vec<Item>>,
+    gone: Option<&'static str>,
+    current: Option<&'static str>,
+    previous: Option<String>,
+    other: Vec<Item>,
+}
+
+pub fn scene(items: impl Into<Vec<Item>>) -> Scene {
+    Scene { items: items.into(), ..Scene::default() }
+}
+
+impl Scene {
+    pub fn config(self, text: String) -> Self {
+        Self { config: self.config + &spell(&text), ..self }
+    }
+
+    pub fn cloud(mut self, object: &'static str, status: Status) -> Self {
+        self.answers.push((object, status));
+        self
+    }
+
+    pub fn saved_from(self, items: impl Into<Vec<Item>>) -> Self {
+        Self { saved_from: Some(items.into()), ..self }
+    }
+
+    pub fn gone(self, typed: &'static str) -> Self {
+        Self { gone: Some(typed), ..self }
+    }
+
+    pub fn current(self, typed: &'static str) -> Self {
+        Self { current: Some(typed), ..self }
+    }
+
+    pub fn previous(self, text: String) -> Self {
+        Self { previous: Some(text), ..self }
+    }
+
+    pub fn beside(self, other: impl Into<Vec<Item>>) -> Self {
+        Self { other: other.into(), ..self }
+    }
+
+    pub fn diagnosed<T>(&self, then: impl FnOnce(Case, &Diagnosis) -> T) -> T {
+        let [state, other] = [&self.items, &self.other].map(|items| parsed(&state_text(7, items)));
+        let (inventory, theirs) = (Inventory::of(&state), Inventory::of(&other));
+        let reading = config::read(Path::new("root"), &Options::default(), self);
+        assert_eq!(reading.warnings, [""; 0]);
+        let (evidence, others) = (self.evidence(&inventory), [("other", &other, &theirs)]);
+        let case = Case {
+            state: &state,
+            inventory: &inventory,
+            config: reading.config.as_ref(),
+            evidence: &evidence,
+            others: &others,
+            now: NOW,
+        };
+        let diagnosis = diagnose(case);
+        assert!(!format!("{:?}{:?}", diagnosis.findings, diagnosis.notes).contains(PASSWORD));
+        then(case, &diagnosis)
+    }
+
+    fn evidence(&self, inventory: &Inventory) -> Evidence {
+        let previous = self.previous.as_ref().map(|text| Arc::new(Snapshot::new("backup".into(), parsed(text))));
+        let answer = |(typed, status): &(&str, Status)| {
+            let mut inventories = std::iter::once(inventory).chain(previous.iter().map(|snapshot| &snapshot.inventory));
+            let reference = inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
+            Answer { target: reference.expect(typed).target, status: status.clone() }
+        };
+        let check =
+            Check { at: NOW, identities: Default::default(), answers: self.answers.iter().map(answer).collect() };
+        let saved = self.saved_from.as_ref().map(|items| {
+            let mut questions = Questions::default();
+            questions.add_all(&Inventory::of(&parsed(&state_text(6, items))));
+            Arc::new(Saved::of(&check, &questions.finish()))
+        });
+        let gone = self.gone.map(|typed| Statement::gone(&spell(typed), inventory));
+        let current = self.current.map(|typed| Statement::current(&spell(typed), inventory));
+        let statements = gone.into_iter().chain(current).map(|statement| statement.unwrap().unwrap()).collect();
+        let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
+        Evidence { live, saved, statements, previous, logs: Vec::new() }
+    }
+
+    /// The chosen repairs and the state that they give, or why they are refused.
+    pub fn repaired(&self, selection: &Selection) -> Result<(Repairs, Option<State>), String> {
+        let repair = |case: Case, diagnosis: &Diagnosis| {
+            let repairs = Repairs::staged(case, diagnosis, &selection.stage(case.state, diagnosis)?, None)?;
+            let snapshot = case.evidence.previous.as_ref().map(|snapshot| &snapshot.state);
+            repairs.patch.apply(case.state, snapshot).map(|after| (repairs, after))
+        };
+        self.diagnosed(repair).map_err(|problem| problem.to_string())
+    }
+
+    /// The recommended repairs must give exactly these instances.
+    #[track_caller]
+    pub fn assert_becomes(&self, items: &[Item]) {
+        let (repairs, after) = self.repaired(&Selection::default()).unwrap();
+        assert!(!serde_json::to_string(&repairs.patch).unwrap().contains(PASSWORD));
+        let json = |text: &str| text.parse::<serde_json::Value>().unwrap();
+        assert_eq!(json(after.expect("a change").text()), json(&state_text(8, items)));
+    }
+}
+
+impl Files for Scene {
+    fn list(&self, dir: &Path) -> Vec<PathBuf> {
+        (!self.config.is_empty()).then(|| dir.join("main.tf")).into_iter().collect()
+    }
+
+    fn read(&self, file: &Path) -> Option<Vec<u8>> {
+        file.ends_with("main.tf").then(|| self.config.clone().into())
+    }
+}
+
+/// Each row's findings must be just these, as `NAME kind repair` in any order. NAME is the address from its type's last word.
+#[track_caller]
+pub fn check(rows: &[(&str, Scene, &str)]) {
+    let mut wrong = String::new();
+    for (name, scene, expected) in rows {
+        let mut found: Vec<_> = scene.diagnosed(|case, diagnosis| {
+            let line = |finding: &tfmend::diagnosis::Finding| {
+                assert!(!finding.recommended().harmful && !finding.if_left_alone.is_empty(), "{name}: {finding:?}");
+                let short = finding.instance_address(case.state).map_or(finding.address.clone(), |address| {
+                    format!("{}.{}{}", address.type_name.rsplit('_').next().unwrap(), address.name, address.key)
+                });
+                format!("{short} {} {}", finding.kind.as_str(), finding.recommended().repair.as_str())
+            };
+            diagnosis.findings.iter().map(line).collect()
+        });
+        let mut expected: Vec<_> = expected.split_terminator(", ").collect();
+        found.sort();
+        expected.sort();
+        if found != expected {
+            wrong += &format!("\n{name}\n  expected {expected:?}\n  found    {found:?}");
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+/// Versions oldest first, each `ID` or `ID:health`; `tied` marks usable ones of the same second.
+pub fn presence(list: &str) -> Presence {
+    let mut presence = Presence::default();
+    for word in spell(list).split_whitespace() {
+        let (id, health) = word.split_once(':').unwrap_or((word, "usable"));
+        presence.tied.extend((health == "tied").then(|| id.to_owned()));
+        let health = if health == "tied" { Health::Usable } else { serde_json::from_value(health.into()).unwrap() };
+        presence.versions.push(VersionInfo::new(id, health));
+        presence.latest = Some(id.to_owned());
+    }
+    presence
+}
+
+pub fn versions(list: &str) -> Status {
+    Status::Present(presence(list))
+}
+
+/// The name belongs to the object with this id.
+pub fn held_by(id: &str, list: &str) -> Status {
+    Status::Present(Presence { incarnation: Some(spell(id)), ..presence(list) })
+}
+
+pub fn made_lately(list: &str) -> Status {
+    Status::Present(Presence { created: Some(NOW), ..presence(list) })
+}
+
+pub fn gone() -> Status {
+    Status::Gone { proof: "not found".into() }
+}
+
+pub fn deleted() -> Status {
+    Status::Recoverable { until: None, recovery: Recovery::default() }
+}
+
+pub fn disabled() -> Status {
+    Status::Recoverable { until: None, recovery: Recovery { disabled: true, ..Recovery::default() } }
+}
+
+pub fn forbidden() -> Status {
+    Status::unknown("403", "ask for the right to list")
+}

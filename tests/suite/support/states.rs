@@ -1,0 +1,168 @@
+//! Instances as the providers record them, and the state that holds them.
+
+use serde_json::{Value, json};
+use tfmend::state::address::module_path;
+use tfmend::state::{Address, Key, Mode, State};
+
+use super::spell;
+
+pub const LINEAGE: &str = "5d1e0c7a-shop";
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    address: String,
+    entry: Value,
+}
+
+/// An instance, or with `output.NAME` an output.
+pub fn item(address: &str, attributes: Value) -> Item {
+    Item { address: address.to_owned(), entry: json!({"schema_version": 0, "attributes": attributes}) }
+}
+
+impl Item {
+    pub fn at(self, address: &str) -> Self {
+        Self { address: address.to_owned(), ..self }
+    }
+
+    pub fn set(mut self, attribute: &str, value: impl Into<Value>) -> Self {
+        self.entry["attributes"][attribute] = value.into();
+        self
+    }
+
+    /// Sets a field beside `attributes`.
+    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
+        self.entry[field] = value.into();
+        self
+    }
+
+    pub fn after(self, dependency: &str) -> Self {
+        self.with("dependencies", [dependency])
+    }
+
+    pub fn replacing(self, old: &str, new: &str) -> Self {
+        Self { entry: self.entry.to_string().replace(old, new).parse().unwrap(), ..self }
+    }
+
+    pub fn flat(mut self) -> Self {
+        let attributes = self.entry.as_object_mut().unwrap().remove("attributes").unwrap();
+        self.with("attributes_flat", attributes)
+    }
+}
+
+pub fn state_text(serial: u64, items: &[Item]) -> String {
+    let (mut outputs, mut resources) = (json!({}), Vec::<(Value, Vec<Value>)>::new());
+    for Item { address, mut entry } in items.iter().cloned() {
+        if let Some(name) = address.strip_prefix("output.") {
+            outputs[name] = json!({"value": entry["attributes"], "type": "string"});
+            continue;
+        }
+        let address: Address = address.parse().unwrap();
+        let mode = if address.mode == Mode::Data { "data" } else { "managed" };
+        let mut head = json!({"mode": mode, "type": address.type_name, "name": address.name, "provider": "provider"});
+        if !address.module.is_empty() {
+            head["module"] = module_path(&address.module).into();
+        }
+        match address.key {
+            Key::None => {}
+            Key::Number(number) => entry["index_key"] = number.into(),
+            Key::Text(text) => entry["index_key"] = (*text).into(),
+        }
+        match resources.iter_mut().find(|(other, _)| *other == head) {
+            Some((_, instances)) => instances.push(entry),
+            None => resources.push((head, vec![entry])),
+        }
+    }
+    let whole = |(mut head, instances): (Value, Vec<Value>)| {
+        head["instances"] = instances.into();
+        head
+    };
+    let resources: Value = resources.into_iter().map(whole).collect();
+    let state = json!({"version": 4, "terraform_version": "1.15.5", "serial": serial, "lineage": LINEAGE, "outputs": outputs, "resources": resources});
+    spell(&format!("{state:#}\n"))
+}
+
+pub fn parsed(text: &str) -> State {
+    State::parse(text.into()).unwrap()
+}
+
+pub const VAULT: &str = "azurerm_key_vault.main";
+pub const SECRET: &str = "azurerm_key_vault_secret.db";
+pub const AWS_SECRET: &str = "aws_secretsmanager_secret.db";
+pub const AWS_VERSION: &str = "aws_secretsmanager_secret_version.db";
+pub const GOOGLE_VERSION: &str = "google_secret_manager_secret_version.db";
+pub const APP: &str = "terraform_data.app";
+
+pub fn vault() -> Item {
+    item(
+        VAULT,
+        json!({"id": "$ARM", "name": "kv-shop", "resource_group_name": "rg-app", "location": "westeurope", "vault_uri": "$KV/"}),
+    )
+}
+
+/// An Azure `secret`, `key` or `certificate`.
+pub fn in_vault(noun: &str, name: &str, version: &str) -> Item {
+    let (url, arm) = (format!("$KV/{noun}s/{name}"), format!("$ARM/{noun}s/{name}/versions/{version}"));
+    let attributes = json!({"id": format!("{url}/{version}"), "name": name, "version": version, "key_vault_id": "$ARM", "versionless_id": url});
+    let made = item(&format!("azurerm_key_vault_{noun}.{name}"), attributes).after(VAULT);
+    match noun {
+        "secret" => made.set("resource_id", arm).set("value", "$PASSWORD"),
+        "key" => made.set("resource_id", arm),
+        _ => made.set("resource_manager_id", arm).set("secret_id", format!("$KV/secrets/{name}/{version}")),
+    }
+}
+
+pub fn secret(version: &str) -> Item {
+    in_vault("secret", "db", version)
+}
+
+/// As a refresh leaves it after a rotation: `version` is new and `id` is old.
+pub fn refreshed() -> Item {
+    secret("$V1").set("version", "$V2")
+}
+
+/// A consumer, with a password where nothing marks it as one.
+pub fn app(text: &str, dependency: &str) -> Item {
+    item(APP, json!({"id": "app", "setting": text, "token": "$PASSWORD"})).after(dependency)
+}
+
+pub fn aws_secret() -> Item {
+    item(AWS_SECRET, json!({"id": "$ARN", "arn": "$ARN", "name": "prod/db"})).with("identity", json!({"arn": "$ARN"}))
+}
+
+pub fn aws_version(version: &str, stage: &str) -> Item {
+    let attributes = json!({"id": format!("$ARN|{version}"), "arn": "$ARN", "secret_id": "$ARN", "version_id": version, "version_stages": [stage], "secret_string": "$PASSWORD"});
+    item(AWS_VERSION, attributes)
+        .with("identity", json!({"secret_id": "$ARN", "version_id": version}))
+        .after(AWS_SECRET)
+}
+
+pub const CREATED: &str = "2024-01-01T00:00:00Z";
+
+pub fn google_secret() -> Item {
+    item(
+        "google_secret_manager_secret.db",
+        json!({"id": "$GSM", "name": "projects/4711/secrets/db", "project": "shop", "secret_id": "db", "create_time": CREATED}),
+    )
+}
+
+pub fn google_version(number: &str) -> Item {
+    let name = format!("projects/4711/secrets/db/versions/{number}");
+    item(
+        GOOGLE_VERSION,
+        json!({"id": name, "name": name, "secret": "$GSM", "version": number, "enabled": true, "create_time": CREATED, "secret_data": "$PASSWORD"}),
+    )
+}
+
+/// A block whose configuration enforces `argument`.
+pub fn enforcing(address: &str, argument: &str) -> String {
+    block(address, &format!("{argument} = \"$PASSWORD\""))
+}
+
+pub fn ignoring(address: &str, argument: &str) -> String {
+    block(address, &format!("{argument} = \"$PASSWORD\"\n  lifecycle {{\n    ignore_changes = [{argument}]\n  }}"))
+}
+
+pub fn block(address: &str, body: &str) -> String {
+    let (word, address) = address.strip_prefix("data.").map_or(("resource", address), |rest| ("data", rest));
+    format!("{word} \"{}\" {{\n  {body}\n}}\n", address.replace('.', "\" \""))
+}
