@@ -139,6 +139,7 @@ impl Files for Scene {
 pub fn check(rows: &[(&str, Scene, &str)]) {
     let mut wrong = String::new();
     for (name, scene, expected) in rows {
+        assert_eq!(scene.repaired(&Selection::default()).err(), None, "{name}: what is recommended must apply");
         let mut found: Vec<_> = scene.diagnosed(|case, diagnosis| {
             let line = |finding: &tfmend::diagnosis::Finding| {
                 assert!(!finding.recommended().harmful && !finding.if_left_alone.is_empty(), "{name}: {finding:?}");
