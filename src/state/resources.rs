@@ -11,6 +11,8 @@ use super::cursor::{Cursor, Step};
 use super::{Instance, Key, Mode, Node, Resource, Span};
 
 const SHARE: usize = 512 << 10;
+/// How many shares are read at a time, so that a large state's listing is never in memory twice.
+const WAVE: usize = 48;
 
 #[derive(Default)]
 pub struct Listing {
@@ -32,29 +34,41 @@ pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
     if cursor.eat(b']')? {
         return Ok(listing);
     }
-    let starts = guess_starts(text, cursor.at);
-    let limit_after =
-        |at: usize| starts.get(starts.partition_point(|&start| start <= at)).copied().unwrap_or(text.len());
-    let share_from = |start: usize| read_share(text, start, limit_after(start));
-    let mut shares: Vec<_> = match starts.as_slice() {
-        [_] => Vec::new(),
-        _ => starts.par_iter().map(|&start| (start, share_from(start))).collect(),
-    };
-    let listings = || shares.iter().filter_map(|(_, share)| Some(&share.as_ref().ok()?.listing));
-    listing.resources.reserve(listings().map(|listing| listing.resources.len()).sum());
-    listing.instances.reserve(listings().map(|listing| listing.instances.len()).sum());
+    let first = cursor.at;
+    let mut guesses = &guess_starts(text, first)[..];
     loop {
-        let guessed = shares.iter().position(|(start, _)| *start == cursor.at);
-        let share = guessed.map_or_else(|| share_from(cursor.at), |index| shares.swap_remove(index).1)?;
-        let offset = listing.resources.len();
-        let moved = |instance: Instance| Instance { resource: instance.resource + offset, ..instance };
-        listing.instances.extend(share.listing.instances.into_iter().map(moved));
-        listing.resources.extend(share.listing.resources);
-        listing.odd.extend(share.listing.odd);
-        cursor.at = share.end;
-        if share.closed {
-            return Ok(listing);
+        guesses = &guesses[guesses.partition_point(|&start| start <= cursor.at)..];
+        let bounds: Vec<_> = [cursor.at].into_iter().chain(guesses.iter().copied()).chain([text.len()]).take(WAVE + 1).collect();
+        let shares: Vec<_> = bounds.par_windows(2).map(|bounds| (bounds[0], read_share(text, bounds[0], bounds[1]))).collect();
+        for (start, share) in shares {
+            if start != cursor.at {
+                continue;
+            }
+            let share = share?;
+            listing.append(share.listing);
+            cursor.at = share.end;
+            if share.closed {
+                return Ok(listing);
+            }
         }
+        listing.reserve_for((text.len() - cursor.at) as f64 / (cursor.at - first) as f64);
+    }
+}
+
+impl Listing {
+    fn append(&mut self, other: Self) {
+        let offset = self.resources.len();
+        let moved = |instance: Instance| Instance { resource: instance.resource + offset, ..instance };
+        self.instances.extend(other.instances.into_iter().map(moved));
+        self.resources.extend(other.resources);
+        self.odd.extend(other.odd);
+    }
+
+    /// Makes room for so many times as much again, as growing step by step would leave each step's memory behind.
+    fn reserve_for(&mut self, times: f64) {
+        const SLACK: f64 = 1.1;
+        let _ = self.resources.try_reserve((self.resources.len() as f64 * times * SLACK) as usize);
+        let _ = self.instances.try_reserve((self.instances.len() as f64 * times * SLACK) as usize);
     }
 }
 
@@ -67,7 +81,7 @@ fn guess_starts(text: &str, first: usize) -> Vec<usize> {
         let share = &bytes[from..from + length / shares];
         Some(from + memchr::memrchr(b'{', &share[..memmem::find(share, b"\"mode\":")?])?)
     };
-    std::iter::once(first).chain((1..shares).filter_map(guess)).collect()
+    (1..shares).filter_map(guess).collect()
 }
 
 fn read_share(text: &str, start: usize, limit: usize) -> Step<Share> {

@@ -18,7 +18,7 @@ pub struct Found {
 pub(super) type Parser = fn(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Span, Reference)>;
 
 /// Words that show an instance to be worth parsing, though no reference begins at them.
-const HINTS: &[&str] = &["vault", "kms"];
+const HINTS: &[&str] = &["vault", "kms", "secrets_manager", "parameter_store"];
 
 struct Anchors {
     parsers: Vec<Parser>,
