@@ -20,7 +20,9 @@ pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Resu
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     if path == Path::new("-") {
-        return finish(Vec::new(), &mut io::stdin().lock());
+        let is_too_large =
+            fs::metadata("/dev/stdin").is_ok_and(|metadata| metadata.is_file() && metadata.len() > limit);
+        return if is_too_large { Err(too_large()) } else { finish(Vec::new(), &mut io::stdin().lock()) };
     }
     let mut file = File::open(path).map_err(unreadable)?;
     let bytes = match file.metadata().map_or(0, |metadata| if metadata.is_file() { metadata.len() } else { 0 }) {

@@ -200,7 +200,7 @@ impl Fix {
                 .then(|| again(&["--out", "patched.tfstate"])),
         };
         let left = review.outcome().scanned().verdict_after_write().text;
-        let text = format!("This was a dry run: nothing was written. Once it is: {left}");
+        let text = format!("This was a dry run: nothing was written. What a write would leave: {left}");
         let text = if review.preview.is_some() { text } else { "This was a dry run: nothing was written.".to_owned() };
         [
             vec![Line::default()],

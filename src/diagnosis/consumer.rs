@@ -1,15 +1,14 @@
 //! The finding for an instance or output that holds a stale reference. Its state is a true record
 //! of what is deployed, so the cure lies elsewhere: in an apply, a recovery or the configuration.
 
-use std::cell::LazyCell;
 use std::collections::HashSet;
 
-use super::judge::kept::asks_for_version;
-use super::producer::{names_old_vault, offer_recovery};
+use super::producer::offer_recovery;
+use super::repoint::names_old_vault;
+use super::supply::{Supply, ignored_at, needles, typed_at};
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
-use crate::config::Location;
 use crate::evidence::Origin;
-use crate::stores::{Class, Effect, Holder, Mention, Owns, Role, Store, Usage};
+use crate::stores::{Effect, Holder, Mention, Role, Store, Usage};
 
 /// Each group is the indexes of one holder's mentions of one cause.
 pub fn findings(
@@ -23,9 +22,7 @@ pub fn findings(
     };
     let recovered = causes(|finding| finding.recommended().repair == Repair::Recover);
     let awaited = causes(|finding| matches!(finding.recommended().repair, Repair::Repoint | Repair::EditConfig));
-    // Terraform before 0.12.14 recorded no dependencies, so there their absence says nothing.
-    let records_dependencies =
-        LazyCell::new(|| (0..case.state.instances.len()).any(|index| case.state.raw_dependencies(index).len() > 2));
+    let supply = Supply::of(case);
     let finding = |indexes: Vec<usize>| {
         let stale = indexes.iter().filter_map(|&index| match &standings[index] {
             Standing::Stale(staleness) => Some((&case.inventory.mentions[index], &**staleness)),
@@ -50,9 +47,7 @@ pub fn findings(
                 }
             }
             _ => {
-                let unsupplied = stale
-                    .clone()
-                    .find(|(mention, staleness)| !is_supplied(case, mention, staleness, &|| *records_dependencies));
+                let unsupplied = stale.clone().find(|(mention, staleness)| !supply.is_supplied(mention, staleness));
                 match unsupplied {
                     Some((mention, staleness)) => offer_edit(case, &mut finding, mention, staleness),
                     None => offer_apply(&mut finding, awaited.contains(&staleness.cause)),
@@ -148,65 +143,6 @@ fn offer_patch(case: Case, finding: &mut Finding, holder: Holder) {
         "it stays deployed but unmanaged, and the next apply tries to create it again",
         Action::Forget,
     );
-}
-
-/// Whether a producer or a data source in this state will give it a reference that works.
-fn is_supplied(case: Case, mention: &Mention, staleness: &Staleness, records_dependencies: &dyn Fn() -> bool) -> bool {
-    let reference = &mention.reference;
-    let can_supply = |other: &&Mention| match (other.role, other.row()) {
-        _ if other.holder == mention.holder || case.is_deposed(other) => false,
-        (Role::Producer, Some(row)) => {
-            row.owns == Owns::Version
-                || (row.owns == Owns::Object && !(staleness.version_only && reference.version.exact().is_some()))
-        }
-        (Role::Reader, _) => {
-            (staleness.current.is_some() || staleness.kind == Kind::Outdated) && !asks_for_version(case, other)
-        }
-        _ => false,
-    };
-    let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
-    // What is made again under its name cures every reference that holds only the name.
-    let is_only_name = reference.version.exact().is_none()
-        && (reference.target.store() != Store::Aws
-            || (reference.incarnation.is_none() && reference.target.class() != Class::Key));
-    if staleness.kind == Kind::Gone && is_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
-        return true;
-    }
-    // An ARM id is computed from the vault's as often as from the object's.
-    let vault = reference
-        .target
-        .container()
-        .filter(|_| staleness.kind == Kind::Replaced && reference.version.exact().is_none());
-    let of_vault = || {
-        vault
-            .iter()
-            .flat_map(|vault| case.inventory.naming(vault))
-            .filter(can_supply)
-            .any(|other| case.feeds(other, mention.holder))
-    };
-    let is_remote_state = mention.role == Role::Reader && mention.row().is_none() && staleness.current.is_some();
-    let fed = is_remote_state
-        || suppliers.any(|other| case.feeds(other, mention.holder) || !records_dependencies())
-        || of_vault();
-    fed && typed_at(case, mention).is_none() && ignored_at(case, mention).is_none()
-}
-
-/// The stale reference as a configuration might hold it: whole, or just the part that went stale.
-fn needles(mention: &Mention) -> Vec<&str> {
-    const SHORTEST_ID: usize = 32;
-    let version = mention.reference.version.exact().filter(|id| id.len() >= SHORTEST_ID);
-    let parts = version.into_iter().chain(mention.reference.incarnation.as_deref());
-    mention.shown().map(|text| std::iter::once(text).chain(parts).collect()).unwrap_or_default()
-}
-
-fn typed_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
-    let block = case.block(mention.holder)?;
-    needles(mention).into_iter().find_map(|needle| Some((block.types_in(needle)?, needle)))
-}
-
-fn ignored_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
-    let field = mention.path.split(['.', '[']).next()?;
-    case.block(mention.holder).filter(|block| block.ignores(field)).map(|block| (block.location(), field))
 }
 
 fn lasting_cure(mention: &Mention, staleness: &Staleness) -> Option<String> {

@@ -2,13 +2,16 @@
 
 use super::judge::judge;
 use super::knowledge::Knowledge;
-use super::producer::{Value, enforced, offer_recovery, unread, value};
-use super::{Action, Attribute, Finding, Kind, Place, Repair, Said, Staleness, Standing};
+use super::old_value::{Value, enforced, unread, value};
+use super::producer::offer_recovery;
+use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing};
 use crate::config::Declared;
 use crate::evidence::Origin;
 use crate::evidence::log::Missing;
-use crate::state::Address;
-use crate::stores::{Effects, Mention, NewVersion, Reference, ResourceType, Role, Usage, ValueRule, resource_type};
+use crate::state::{Address, Mode};
+use crate::stores::{
+    Effects, Mention, NewVersion, Reference, ResourceType, Role, Rollback, Usage, ValueRule, resource_type,
+};
 
 pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> {
     let case = knowledge.case;
@@ -52,6 +55,11 @@ fn from_snapshot(
         return Err("the log shows that Terraform destroyed it");
     }
     let row = mention.row().unwrap_or(&ResourceType::USUAL);
+    if logged.is_none() && was_being_replaced(case, instance, row) {
+        return Err(
+            "what its value is computed from has changed, so Terraform was replacing it; the next apply adds it",
+        );
+    }
     let reference = &case.inventory.adopt(mention.reference.clone());
     let label = case.evidence.previous.as_ref().map_or("", |snapshot| &snapshot.label);
     let said = Said { origin: Origin::Previous, says: format!("{label} has it, and this state does not") };
@@ -86,6 +94,19 @@ fn from_snapshot(
         );
     }
     Ok(finding)
+}
+
+/// Where a version is immutable, a new value replaces it, and a failed apply can stop between the two steps.
+fn was_being_replaced(case: Case, instance: usize, row: &ResourceType) -> bool {
+    let Some(snapshot) = &case.evidence.previous else { return false };
+    let earlier = &snapshot.state;
+    let has_new_id = |other: usize| {
+        let now = case.state.find(&earlier.address(other)).filter(|_| snapshot.inventory.produced_by(other).is_none());
+        now.is_some_and(|now| case.state.attributes(now).text("id") != earlier.attributes(other).text("id"))
+    };
+    let sources = earlier.dependencies(instance).into_iter().filter_map(|name| name.parse::<Address>().ok());
+    let mut sources = sources.filter(|source| source.mode == Mode::Managed).filter_map(|source| earlier.find(&source));
+    row.value.as_ref().is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) && sources.any(has_new_id)
 }
 
 fn from_log(knowledge: &Knowledge, missing: &Missing) -> Option<Finding> {

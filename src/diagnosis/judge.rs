@@ -1,6 +1,7 @@
 //! Holds one reference against what is known of its object and its vault.
 
 pub(super) mod kept;
+mod malformed;
 mod versions;
 
 use jiff::Timestamp;
@@ -70,7 +71,9 @@ impl From<Staleness> for Standing {
 pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
     let standing = judge(knowledge, &mention.reference, mention.usage);
     let standing = match mention.condition() {
-        Condition::Malformed(why) if mention.role == Role::Producer => malformed(knowledge, mention, why, standing),
+        Condition::Malformed(why) if mention.role == Role::Producer => {
+            malformed::standing(knowledge, mention, why, standing)
+        }
         _ => standing,
     };
     match standing {
@@ -240,50 +243,6 @@ fn replacement(knowledge: &Knowledge, target: &Target, fact: Fact) -> Staleness 
     let created = created.map(|time| format!(", created {}", time::date(time))).unwrap_or_default();
     let said = fact.said(format!("the name now belongs to {holder}{created}"));
     Staleness::new(Kind::Replaced, target, format!("{verb}{group}{when}"), said)
-}
-
-/// A deletion matters more than the instance's form, and so does a vault that has moved.
-fn malformed(knowledge: &Knowledge, mention: &Mention, why: &str, standing: Standing) -> Standing {
-    let reference = &mention.reference;
-    let newer = match standing {
-        Standing::Stale(own)
-            if matches!(own.kind, Kind::Gone | Kind::Recoverable)
-                || (own.kind == Kind::Replaced && reference.incarnation.is_some()) =>
-        {
-            return Standing::Stale(own);
-        }
-        Standing::Stale(own) => own.current,
-        _ => None,
-    };
-    let vault = reference.target.container().unwrap_or_else(|| reference.target.clone());
-    let known = knowledge.incarnation(&vault, reference).map(|(id, _)| id.to_owned());
-    let own_copy = || {
-        let attributes = mention.holder.values(knowledge.case.state);
-        let mut ids = ["key_vault_id", "resource_id", "resource_manager_id"]
-            .into_iter()
-            .filter_map(|name| azure::arm_id(attributes.text(name)?));
-        ids.find(|arm| vault.accepts_incarnation(arm.id)).map(|arm| arm.id.to_owned())
-    };
-    let neighbours = || {
-        knowledge
-            .case
-            .inventory
-            .mentions
-            .iter()
-            .filter(|other| other.reference.target.is_within(&vault))
-            .find_map(|other| other.reference.incarnation.as_deref().map(str::to_owned))
-    };
-    let latest = || {
-        knowledge.facts(&reference.target, reference).find_map(|fact| match fact.status {
-            Status::Present(presence) => versions::current(reference, presence),
-            _ => None,
-        })
-    };
-    let versioned = newer.or_else(|| reference.version.exact().map(|_| reference.clone())).or_else(latest);
-    let current =
-        known.or_else(own_copy).or_else(neighbours).zip(versioned).map(|(id, versioned)| versioned.of(Some(&id)));
-    let said = Said { origin: Origin::State, says: why.to_owned() };
-    Staleness { current, ..Staleness::new(Kind::Malformed, &vault, why, said) }.into()
 }
 
 impl Fact<'_> {

@@ -7,8 +7,11 @@ mod dropped;
 mod finding;
 mod judge;
 mod knowledge;
+mod old_value;
 mod producer;
+mod repoint;
 mod state_facts;
+mod supply;
 pub mod time;
 
 use std::collections::BTreeMap;
@@ -77,7 +80,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         }
     }
     let of_consumers = consumer::findings(case, consumers.into_values(), &standings, &findings);
-    producer::await_recoveries(&knowledge, &mut findings);
+    repoint::await_recoveries(&knowledge, &mut findings);
     findings.extend(of_consumers);
     findings.extend(knowledge.failures(&findings));
     findings.extend(changed_ids::findings(&knowledge));

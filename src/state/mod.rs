@@ -167,9 +167,13 @@ impl State {
         self.depends_on_name(instance, &self.address(other).in_configuration())
     }
 
-    pub fn depends_on_name(&self, instance: usize, name: &str) -> bool {
+    pub fn dependencies(&self, instance: usize) -> Vec<String> {
         let dependencies = self.node(&self.instances[instance].dependencies);
-        dependencies.items().iter().any(|item| item.as_str() == Some(name))
+        dependencies.items().iter().filter_map(Node::as_str).map(str::to_owned).collect()
+    }
+
+    pub fn depends_on_name(&self, instance: usize, name: &str) -> bool {
+        self.dependencies(instance).iter().any(|dependency| dependency == name)
     }
 
     /// The instances that are computed from this one.

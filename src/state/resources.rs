@@ -38,8 +38,10 @@ pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
     let mut guesses = &guess_starts(text, first)[..];
     loop {
         guesses = &guesses[guesses.partition_point(|&start| start <= cursor.at)..];
-        let bounds: Vec<_> = [cursor.at].into_iter().chain(guesses.iter().copied()).chain([text.len()]).take(WAVE + 1).collect();
-        let shares: Vec<_> = bounds.par_windows(2).map(|bounds| (bounds[0], read_share(text, bounds[0], bounds[1]))).collect();
+        let bounds: Vec<_> =
+            [cursor.at].into_iter().chain(guesses.iter().copied()).chain([text.len()]).take(WAVE + 1).collect();
+        let shares: Vec<_> =
+            bounds.par_windows(2).map(|bounds| (bounds[0], read_share(text, bounds[0], bounds[1]))).collect();
         for (start, share) in shares {
             if start != cursor.at {
                 continue;

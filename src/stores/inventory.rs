@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::mention::{Harvest, of_loose_version};
+use super::harvest::{Harvest, of_loose_version};
 use super::{Holder, Mention, Reference, Role, Target, aws, azure, vault};
 use crate::state::State;
 

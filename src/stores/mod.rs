@@ -7,8 +7,10 @@ pub mod google;
 pub mod vault;
 
 mod finder;
+mod harvest;
 mod inventory;
 mod mention;
+mod place;
 mod reference;
 mod resource_type;
 mod scanner;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Reference, Target, aws, azure, google, vault};
+use super::{Reference, Store, Target, aws, azure, google, vault};
 use crate::state::Node;
 
 /// New values, by JSON pointer into the instance's entry.
@@ -152,6 +152,23 @@ impl Claim {
 }
 
 impl ResourceType {
+    /// Whether an instance of it could be this object, as far as the type's name tells.
+    pub fn makes(&self, target: &Target) -> bool {
+        let types = match target.store() {
+            Store::Azure => azure::TYPES,
+            Store::Aws => aws::TYPES,
+            Store::Google => google::TYPES,
+            Store::Vault => vault::TYPES,
+        };
+        let noun =
+            self.name.trim_end_matches("_version").trim_end_matches("_v2").rsplit('_').next().unwrap_or_default();
+        // A certificate is also a secret and a key.
+        let is_it = noun == target.noun()
+            || (noun == "module" && target.noun() == "HSM")
+            || (noun == "certificate" && target.container().is_some());
+        is_it && types.iter().any(|row| row.name == self.name)
+    }
+
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
     pub const USUAL: Self = Self {
         name: "",

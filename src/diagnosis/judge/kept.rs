@@ -1,7 +1,7 @@
 //! References that look stale and are right.
 
 use super::Staleness;
-use crate::diagnosis::producer::names_old_vault;
+use crate::diagnosis::repoint::names_old_vault;
 use crate::diagnosis::state_facts::rank;
 use crate::diagnosis::{Case, Kind};
 use crate::evidence::Origin;

@@ -5,7 +5,7 @@ use super::target::Home;
 use super::{Service, Target};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
-use crate::stores::mention::Place;
+use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number};
 use crate::stores::{self, Object, Reference, Version};
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Collection;
 use super::spelling::{parse, version};
-use crate::stores::mention::Place;
+use crate::stores::place::Place;
 use crate::stores::{Reference, Target, Usage};
 
 struct Row {

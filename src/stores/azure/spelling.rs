@@ -134,7 +134,7 @@ pub(in crate::stores) fn settle_clouds(mentions: &mut [Mention]) {
         mention.reference.incarnation.is_some() && mention.row().is_none_or(|row| row.owns == Owns::Attachment)
     };
     let has_host = |mention: &Mention| {
-        is_abroad(mention) || (mention.text().to_ascii_lowercase().contains(".azure.net") && !is_respelled(mention))
+        is_abroad(mention) || (mention.text.to_ascii_lowercase().contains(".azure.net") && !is_respelled(mention))
     };
     let mut clouds = HashMap::new();
     for mention in mentions.iter().filter(|mention| has_host(mention)) {

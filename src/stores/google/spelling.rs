@@ -3,7 +3,7 @@
 use super::Target;
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
-use crate::stores::mention::Place;
+use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number, within};
 use crate::stores::{self, Reference, Version};
 

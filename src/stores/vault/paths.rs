@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::Target;
 use crate::state::State;
-use crate::stores::mention::places;
+use crate::stores::place::places;
 use crate::stores::scanner::{Scanner, is_number, within};
 use crate::stores::{self, Holder, Mention, Reference, Version};
 

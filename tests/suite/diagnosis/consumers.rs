@@ -13,6 +13,7 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         let config = block("data.azurerm_key_vault.main", &format!("resource_group_name = \"{group}\""));
         scene([vault().at("data.azurerm_key_vault.main")]).cloud("$KV", held_by("$MOVED", "")).config(config)
     };
+    let orphan = |dependency| scene([app("$DB/$V1", dependency)]).cloud("$DB", gone());
     let read = || scene([secret("$V1").at(DATA), app("$DB/$V1", DATA)]);
     check(&[
         ("its producer", behind(app("$DB/$V1", SECRET)), "data.app outdated apply"),
@@ -25,6 +26,9 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         ("nothing here supplies it", alone("$DB/$V1", versions("$V1 $V2")), "data.app outdated edit-config"),
         ("nothing here manages the deleted secret", alone("$DB", deleted()), "data.app recoverable recover"),
         ("nothing here manages the purged secret", alone("$DB", gone()), "data.app gone edit-config"),
+        ("its purged producer was forgotten", orphan(SECRET), "data.app gone apply"),
+        ("and is no longer declared", orphan(SECRET).config(block(APP, "")), "data.app gone edit-config"),
+        ("only its vault was forgotten", orphan(VAULT), "data.app gone edit-config"),
         ("a data source", read().cloud("$DB", versions("$V1 $V2")), "data.app outdated apply"),
         ("a data source that asks for the version", read().cloud("$DB", versions("$V1 $V2")).config(block(DATA, r#"version = "$V1""#)), ""),
         ("a data source of a purged secret", read().cloud("$DB", gone()), "secret.db gone edit-config, data.app gone edit-config"),

@@ -37,3 +37,13 @@ fn a_snapshot_that_is_not_used_says_why() {
         assert!(notes.contains(why), "{notes}");
     }
 }
+
+#[test]
+fn a_version_that_terraform_was_replacing_is_not_put_back() {
+    let signer = |id| item("acme_certificate.web", serde_json::json!({"id": id}));
+    let version = aws_version("$V1", "AWSCURRENT").after("acme_certificate.web");
+    let earlier = state_text(6, &[signer("first"), aws_secret(), version]);
+    let now = |id| scene([signer(id), aws_secret()]).previous(earlier.clone());
+    let count = |scene: Scene| scene.diagnosed(|_, diagnosis| diagnosis.findings.len());
+    assert_eq!((count(now("first")), count(now("renewed"))), (1, 0));
+}

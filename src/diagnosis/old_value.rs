@@ -1,0 +1,69 @@
+//! Never let the old value win: a repair waits while an apply would write the configured value over a rotated one.
+
+use super::{Action, Case, Finding, Repair};
+use crate::config::Block;
+use crate::evidence::Origin;
+use crate::stores::{Condition, Mention, Reference, ValueRule};
+
+/// Whether an apply would write the configured value over a rotated one.
+pub enum Value {
+    Safe(Option<String>),
+    Enforced(&'static str),
+    Unknown,
+}
+
+pub fn value(rule: &ValueRule, block: Option<&Block>) -> Value {
+    let Some(block) = block else { return Value::Unknown };
+    let at = block.location();
+    match rule.arguments.iter().find(|argument| block.sets(argument)) {
+        Some(argument) if block.ignores(argument) => Value::Safe(Some(format!("{at} ignores changes to {argument}"))),
+        Some(argument) => Value::Enforced(argument),
+        None => Value::Safe(block.sets(rule.write_only).then(|| format!("{at} sets the value write-only"))),
+    }
+}
+
+pub fn enforced(finding: &mut Finding, block: Option<&Block>, argument: &str, then: Repair, action: Action) {
+    if let Some(block) = block {
+        finding.note(
+            Origin::Config,
+            format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()),
+        );
+        finding.edit = Some(block.edit_to_ignore(argument).into());
+    }
+    finding.offer(
+        Repair::EditConfig,
+        format!("ignore changes to {argument}; {} follows", then.as_str()),
+        Action::Nothing,
+    );
+    finding.warn_of(then, "the next apply puts the configured value back in place of the rotated one", action);
+}
+
+pub fn unread(finding: &mut Finding, rule: &ValueRule, then: Repair, action: Action) {
+    let argument = rule.arguments[0];
+    let name = then.as_str();
+    finding.offer(
+        Repair::EditConfig,
+        format!("make sure that changes to {argument} are ignored; {name} follows"),
+        Action::Nothing,
+    );
+    let by_name = if action == Action::Nothing { String::new() } else { format!(", or ask for the {name} by name") };
+    finding.cautions.push(format!("Its configuration was not found. Give --config DIR{by_name}."));
+    finding.warn_of(
+        then,
+        format!("unless {argument} is ignored or write-only, the next apply rolls the password back"),
+        action,
+    );
+}
+
+/// After a refresh, the state has the rotated value. If the configuration has it too, nothing can be rolled back.
+pub fn holds_new_value(
+    case: Case,
+    mention: &Mention,
+    block: Option<&Block>,
+    argument: &str,
+    current: Option<&Reference>,
+) -> bool {
+    let refreshed = matches!(mention.condition(), Condition::Superseded(Some(seen)) if current.and_then(|to| to.version.exact()) == Some(seen));
+    let configured = || block?.value_of(argument).map(|(value, _)| value);
+    refreshed && configured().is_some_and(|value| mention.holder.values(case.state).text(argument) == Some(&value))
+}

@@ -1,0 +1,132 @@
+//! When a producer may be pointed at a newer version or a re-created object, and what must come first.
+
+use std::collections::HashMap;
+
+use super::knowledge::Knowledge;
+use super::old_value::{Value, enforced, holds_new_value, unread, value};
+use super::{Action, Case, ConfigEdit, Finding, Kind, Repair, Staleness};
+use crate::evidence::Origin;
+use crate::stores::{Class, Mention, NewVersion, Owns, Reference, ResourceType, Rollback, Store, azure};
+
+/// What is recovered in a vault that has moved still names the old id, so repointing the rest first would purge it.
+pub fn await_recoveries(knowledge: &Knowledge, findings: &mut [Finding]) {
+    let awaited = |finding: &Finding| {
+        let vault = finding.cause.as_ref().filter(|_| finding.kind == Kind::Recoverable)?.container()?;
+        (vault.store() == Store::Azure && knowledge.has_moved(&vault)).then(|| (vault, finding.address.clone()))
+    };
+    let awaited: HashMap<_, _> = findings.iter().filter_map(awaited).collect();
+    for finding in findings.iter_mut().filter(|finding| finding.kind == Kind::Replaced) {
+        let Some(address) = finding.cause.as_ref().and_then(|cause| awaited.get(cause)) else { continue };
+        for choice in finding.choices.iter_mut().filter(|choice| choice.repair == Repair::Repoint) {
+            choice.action = Action::Blocked(format!("recover {address} first, and scan again: they move together"));
+        }
+    }
+}
+
+pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: &ResourceType, staleness: &Staleness) {
+    let target = &mention.reference.target;
+    let current = staleness.current.as_ref();
+    let (repair, text, action) = match (row.new_version, current) {
+        (NewVersion::Refresh, _) => (Repair::Apply, "the next apply takes it up".to_owned(), Action::Nothing),
+        (NewVersion::Repoint, Some(to)) => {
+            (Repair::Repoint, describe(staleness, mention, to), Action::Repoint(to.clone()))
+        }
+        (NewVersion::Repoint, None) => {
+            let wanted = if staleness.kind == Kind::Malformed {
+                "the vault's id or the version"
+            } else {
+                "a usable current version"
+            };
+            let settle = format!("{wanted} is not known yet: check the cloud, or state it with --current");
+            (Repair::Repoint, format!("once known, name {wanted}"), Action::Blocked(settle))
+        }
+    };
+    finding.together = staleness.kind == Kind::Replaced && repair == Repair::Repoint;
+    let block = case.block(mention.holder);
+    if let Some(edit) = names_old_vault(case, mention, staleness) {
+        finding.note(Origin::Config, format!("{} still names the earlier {}", edit.at, staleness.cause.noun()));
+        finding.offer(
+            Repair::EditConfig,
+            format!("name the new {} in the configuration; repoint follows", staleness.cause.noun()),
+            Action::Nothing,
+        );
+        finding.edit = Some(edit);
+        return finding.warn_of(
+            repair,
+            "while the configuration names the earlier one, the next apply destroys the live one",
+            action,
+        );
+    }
+    let new_value = staleness.kind != Kind::Malformed
+        && !staleness.intact
+        && (staleness.kind == Kind::Replaced || current.is_none_or(|to| to.version != mention.reference.version));
+    let rule = row.value.as_ref().filter(|_| new_value);
+    match rule.map(|rule| (rule, value(rule, block.as_ref()))) {
+        Some((_, Value::Enforced(argument))) if !holds_new_value(case, mention, block.as_ref(), argument, current) => {
+            if finding.harm.is_none() {
+                (finding.if_left_alone, finding.harm) = (row.effects.enforced.text.to_owned(), row.effects.enforced.harm);
+            }
+            return enforced(finding, block.as_ref(), argument, repair, action);
+        }
+        Some((rule, Value::Unknown)) if rule.rollback == Rollback::AfterRepoint || repair == Repair::Apply => {
+            return unread(finding, rule, repair, action);
+        }
+        Some((rule, Value::Unknown)) => finding.cautions.push(format!(
+            "No configuration was read. Unless it ignores changes to {}, the next apply writes the old value back, repointed or not.",
+            rule.arguments[0]
+        )),
+        Some((_, Value::Safe(Some(says)))) => finding.note(Origin::Config, says),
+        _ => {}
+    }
+    if mention.holder.instance().is_some_and(|index| case.state.instances[index].tainted) {
+        finding.cautions.push(
+            "It is tainted, so the next apply destroys it and makes it again. Run `terraform untaint` on it first."
+                .to_owned(),
+        );
+        let adopts = staleness.kind == Kind::Replaced && repair == Repair::Repoint && row.owns != Owns::Attachment;
+        if adopts || rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) {
+            finding.offer(Repair::None, "untaint it; repoint follows", Action::Nothing);
+            return finding.warn_of(repair, "the next apply destroys the live one, and makes it again", action);
+        }
+    }
+    if finding.leads {
+        finding.cautions.push(format!("Is the new {} yours? Secret values were not compared.", target.noun()));
+        finding.cautions.push(
+            "If the configuration describes it differently, the next apply replaces it: rehearse first.".to_owned(),
+        );
+    } else if target.class() == Class::Key && staleness.kind == Kind::Outdated {
+        finding
+            .cautions
+            .push("Whatever is configured with its id moves to the new version at the next apply.".to_owned());
+    }
+    finding.offer(repair, text, action);
+}
+
+/// The place where the configuration still gives the id, or the resource group, of the earlier object.
+pub fn names_old_vault(case: Case, mention: &Mention, staleness: &Staleness) -> Option<ConfigEdit> {
+    let (to, block) = (staleness.current.as_ref()?, case.block(mention.holder)?);
+    let (old, new) = mention.reference.incarnation.as_deref().zip(to.incarnation.as_deref())?;
+    if mention.reference.target.same_incarnation(old, new) || mention.reference.target.class() == Class::Alias {
+        return None;
+    }
+    let by_group = || {
+        let (old, new) = azure::arm_id(old)
+            .zip(azure::arm_id(new))
+            .filter(|_| mention.reference.target.class() == Class::Container)?;
+        let (group, at) = block.value_of("resource_group_name")?;
+        (group.eq_ignore_ascii_case(old.group) && !group.eq_ignore_ascii_case(new.group))
+            .then(|| ConfigEdit::replacing(at, old.group, Some(new.group)))
+    };
+    block.types_in(old).map(|at| ConfigEdit::replacing(at, old, Some(new))).or_else(by_group)
+}
+
+fn describe(staleness: &Staleness, mention: &Mention, to: &Reference) -> String {
+    match staleness.kind {
+        Kind::Malformed => "fill in what the rest of the state proves".to_owned(),
+        Kind::Replaced if to.version.exact().is_some() && staleness.cause != mention.reference.target => {
+            format!("follow it into the new {}", staleness.cause.noun())
+        }
+        Kind::Replaced => format!("adopt the new {}", staleness.cause.noun()),
+        _ => "name the current version".to_owned(),
+    }
+}

@@ -1,0 +1,114 @@
+//! Where a consumer's reference comes from, and so whether an apply will change it.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use super::judge::kept::asks_for_version;
+use super::{Case, Kind, Staleness};
+use crate::config::Location;
+use crate::state::{Address, Mode};
+use crate::stores::{Class, Mention, Owns, Role, Store, resource_type};
+
+pub struct Supply<'a> {
+    case: Case<'a>,
+    records_dependencies: OnceCell<bool>,
+    /// As `dependencies` spells them.
+    resources: OnceCell<HashSet<String>>,
+}
+
+impl<'a> Supply<'a> {
+    pub fn of(case: Case<'a>) -> Self {
+        Self { case, records_dependencies: OnceCell::new(), resources: OnceCell::new() }
+    }
+
+    /// Whether a producer or a data source in this state will give it a reference that works.
+    pub fn is_supplied(&self, mention: &Mention, staleness: &Staleness) -> bool {
+        let case = self.case;
+        let reference = &mention.reference;
+        let can_supply = |other: &&Mention| match (other.role, other.row()) {
+            _ if other.holder == mention.holder || case.is_deposed(other) => false,
+            (Role::Producer, Some(row)) => {
+                row.owns == Owns::Version
+                    || (row.owns == Owns::Object && !(staleness.version_only && reference.version.exact().is_some()))
+            }
+            (Role::Reader, _) => {
+                (staleness.current.is_some() || staleness.kind == Kind::Outdated) && !asks_for_version(case, other)
+            }
+            _ => false,
+        };
+        let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
+        // What is made again under its name cures every reference that holds only the name.
+        let is_only_name = reference.version.exact().is_none()
+            && (reference.target.store() != Store::Aws
+                || (reference.incarnation.is_none() && reference.target.class() != Class::Key));
+        if staleness.kind == Kind::Gone && is_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
+            return true;
+        }
+        // An ARM id is computed from the vault's as often as from the object's.
+        let vault = reference
+            .target
+            .container()
+            .filter(|_| staleness.kind == Kind::Replaced && reference.version.exact().is_none());
+        let of_vault = || {
+            vault
+                .iter()
+                .flat_map(|vault| case.inventory.naming(vault))
+                .filter(can_supply)
+                .any(|other| case.feeds(other, mention.holder))
+        };
+        let is_remote_state = mention.role == Role::Reader && mention.row().is_none() && staleness.current.is_some();
+        let fed = is_remote_state
+            || suppliers.any(|other| case.feeds(other, mention.holder) || !self.records_dependencies())
+            || of_vault()
+            || (staleness.kind == Kind::Gone && self.awaits_creation(mention));
+        fed && typed_at(case, mention).is_none() && ignored_at(case, mention).is_none()
+    }
+
+    /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply makes again.
+    fn awaits_creation(&self, mention: &Mention) -> bool {
+        let (Case { state, config, .. }, target) = (self.case, &mention.reference.target);
+        let Some(instance) = mention.holder.instance() else {
+            // An output records no dependencies; what is not typed in must be computed.
+            return config
+                .is_some_and(|config| needles(mention).into_iter().all(|needle| config.typed_in(needle).is_empty()));
+        };
+        let present = self
+            .resources
+            .get_or_init(|| (0..state.instances.len()).map(|index| state.address(index).in_configuration()).collect());
+        let is_absent_producer = |name: &String| {
+            let Ok(address) = name.parse::<Address>() else { return false };
+            let makes_it = resource_type(&address.type_name).is_some_and(|row| row.makes(target));
+            address.mode == Mode::Managed
+                && makes_it
+                && !present.contains(name)
+                && config.is_none_or(|config| config.block(&address).is_some())
+        };
+        state.dependencies(instance).iter().any(is_absent_producer)
+    }
+
+    /// Terraform before 0.12.14 recorded none, so there their absence says nothing.
+    fn records_dependencies(&self) -> bool {
+        let state = self.case.state;
+        *self
+            .records_dependencies
+            .get_or_init(|| (0..state.instances.len()).any(|index| state.raw_dependencies(index).len() > 2))
+    }
+}
+
+/// The stale reference as a configuration might hold it: whole, or just the part that went stale.
+pub fn needles(mention: &Mention) -> Vec<&str> {
+    const SHORTEST_ID: usize = 32;
+    let version = mention.reference.version.exact().filter(|id| id.len() >= SHORTEST_ID);
+    let parts = version.into_iter().chain(mention.reference.incarnation.as_deref());
+    mention.shown().map(|text| std::iter::once(text).chain(parts).collect()).unwrap_or_default()
+}
+
+pub fn typed_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
+    let block = case.block(mention.holder)?;
+    needles(mention).into_iter().find_map(|needle| Some((block.types_in(needle)?, needle)))
+}
+
+pub fn ignored_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
+    let field = mention.path.split(['.', '[']).next()?;
+    case.block(mention.holder).filter(|block| block.ignores(field)).map(|block| (block.location(), field))
+}

@@ -1,0 +1,50 @@
+//! A string in an instance or an output, with what stands around it.
+
+use super::{Class, Holder, Mention, Reference, Role, Usage, azure, is_secret_field};
+use crate::state::{Mode, Node, Path, State};
+
+pub(super) struct Place<'a> {
+    pub state: &'a State,
+    pub holder: Holder,
+    /// Empty for an output.
+    pub type_name: &'a str,
+    pub attributes: &'a Node<'a>,
+    pub path: &'a Path<'a>,
+    pub parent: &'a Node<'a>,
+    pub text: &'a str,
+}
+
+impl Place<'_> {
+    pub fn name(&self) -> &str {
+        self.path.names().next_back().unwrap_or_default()
+    }
+
+    pub fn mention(&self, text: &str, reference: Reference) -> Mention {
+        let is_data = self.holder.instance().is_some_and(|index| self.state.resource_of(index).mode == Mode::Data);
+        let usual = match reference.target.class() {
+            Class::Key | Class::Alias => Usage::Pinned,
+            _ => Usage::Follows { versionless: !self.type_name.starts_with("azurerm_") },
+        };
+        let field = self.path.names().next().unwrap_or_default();
+        Mention {
+            holder: self.holder,
+            role: if is_data { Role::Reader } else { Role::Consumer },
+            usage: azure::usage(self).unwrap_or(usual),
+            hidden: is_secret_field(self.type_name, field, self.attributes),
+            path: self.path.to_string().into(),
+            text: text.into(),
+            reference,
+            claim: None,
+        }
+    }
+}
+
+/// Visits each string of an instance or an output.
+pub(super) fn places(state: &State, holder: Holder, attributes: &Node, mut visit: impl FnMut(&Place)) {
+    let type_name = holder.instance().map_or("", |index| &state.resource_of(index).type_name);
+    attributes.leaves(&mut |path, leaf, parent| {
+        if let Some(text) = leaf.as_str().filter(|text| !text.is_empty()) {
+            visit(&Place { state, holder, type_name, attributes, path, parent, text });
+        }
+    });
+}
