@@ -33,6 +33,15 @@ pub fn tell(lines: &[Line]) {
     let _ = io::stderr().write_all(painted(lines, io::stderr().is_terminal()).as_bytes());
 }
 
+pub fn warn(warnings: &[String]) {
+    tell(
+        &warnings
+            .iter()
+            .map(|warning| Line::new(Tone::Warning, "Warning: ").with(Tone::Plain, warning))
+            .collect::<Vec<_>>(),
+    );
+}
+
 pub fn fail(problem: &Problem) {
     let mut what = problem.what.lines();
     let mut lines = vec![Line::new(Tone::Danger, "Error: ").with(Tone::Plain, what.next().unwrap_or_default())];

@@ -29,5 +29,5 @@ pub fn run(Refs { many, to }: &Refs, shared: &Shared) -> Result<ExitCode> {
         OutputFormat::Text => console::print(&references::lines(&report, &uses, to.as_deref())),
         OutputFormat::Json => console::print_text(&references::as_json(&report, &uses, to.as_deref())),
     }?;
-    Ok(scan::unless_unreadable(survey, 0))
+    Ok(scan::finish(survey, 0))
 }

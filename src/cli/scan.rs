@@ -1,5 +1,6 @@
 //! `tfmend scan`
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use super::arguments::{ManySources, OutputFormat, Shared};
@@ -26,10 +27,15 @@ pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
         OutputFormat::Json => console::print_text(&json::report(&report)),
     }?;
     let worst = report.findings().map(|(_, finding)| finding.kind).min();
-    Ok(unless_unreadable(survey, worst.map_or(0, |kind| if kind == Kind::Unverified { 3 } else { 2 })))
+    Ok(finish(survey, worst.map_or(0, |kind| if kind == Kind::Unverified { 3 } else { 2 })))
 }
 
-pub fn unless_unreadable(survey: &Survey, code: u8) -> ExitCode {
+/// Ends a report on many states: with `code`, or with 1 if any was unreadable.
+pub fn finish(survey: &Survey, code: u8) -> ExitCode {
+    // The report has these among its notes, but nobody may be reading it.
+    if !std::io::stdout().is_terminal() {
+        survey.sessions.iter().for_each(|session| console::warn(&session.loaded.warnings));
+    }
     survey.unreadable.iter().for_each(|(_, problem)| console::fail(problem));
     if survey.unreadable.is_empty() { code.into() } else { ExitCode::FAILURE }
 }
