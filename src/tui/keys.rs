@@ -63,7 +63,7 @@ table! {
     Rehearse "rehearse" "r" &[Review], "rehearse" "Run a real plan with and without the repair";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
-    Check "check" "c" LISTS, "check" "Ask the cloud, for metadata only";
+    Check "check" "c" PAGES, "check" "Ask the cloud, for metadata only";
     Find "find" "/" LISTS, "find" "Search addresses and references";
     Reveal "reveal" "x" &[Resources], "reveal" "Reveal one value, until the selection moves";
     RevealAll "reveal-all" "X" &[Resources], "" "Reveal the values that Terraform does not mark sensitive";

@@ -81,6 +81,10 @@ impl Scene {
         &self.session.diagnosis.causes
     }
 
+    pub fn awaits_check(&self) -> bool {
+        self.session.evidence.checked().is_none() && self.session.diagnosis.unchecked > 0
+    }
+
     /// The index of a finding's cause.
     pub fn cause_of(&self, finding: usize) -> usize {
         self.causes().partition_point(|cause| cause.findings.end <= finding)

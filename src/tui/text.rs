@@ -86,7 +86,7 @@ pub fn wrapped(line: &Line, columns: usize) -> Vec<Line> {
     }
     let hang = match line.spans().first() {
         Some((_, first)) if first.ends_with("  ") && first.width() < columns / 2 => first.width(),
-        Some((_, first)) if first.starts_with("! ") || first.starts_with("- ") => 2,
+        Some((_, first)) if ["! ", "- ", "+ ", "  "].iter().any(|bullet| first.starts_with(bullet)) => 2,
         _ => 0,
     };
     let (text, indent) = (line.to_string(), " ".repeat(hang));
@@ -108,8 +108,15 @@ pub fn wrapped(line: &Line, columns: usize) -> Vec<Line> {
 
 /// Words, of which a long one may break after a slash.
 fn words(text: &str) -> Box<dyn Iterator<Item = textwrap::core::Word<'_>> + '_> {
-    const LONG: usize = 40;
-    let pieces = text.split_inclusive(' ').flat_map(|word| word.split_inclusive(|c| c == '/' && word.len() > LONG));
+    const LONG: usize = 60;
+    let pieces = text.split_inclusive(' ').flat_map(|word| {
+        // Not within or just after `https://`.
+        let (mut slashes, kept) = (0, if word.contains("://") { 2 } else { 1 });
+        word.split_inclusive(move |letter| {
+            slashes += usize::from(letter == '/');
+            letter == '/' && slashes > kept && word.len() > LONG
+        })
+    });
     Box::new(pieces.map(textwrap::core::Word::from))
 }
 

@@ -19,3 +19,5 @@ mod repair;
 mod exports;
 
 mod cli;
+
+mod screen;

@@ -39,8 +39,9 @@ pub struct Options {
     pub keys: Keymap,
     pub readonly: bool,
     pub plan_arguments: Vec<String>,
-    /// For the demo, its scratch folder.
-    pub demo: Option<String>,
+    pub is_demo: bool,
+    /// A temporary folder, whose long name means nothing and is shown as `/scratch`.
+    pub scratch: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -103,12 +104,21 @@ pub struct Model {
 
 impl Options {
     pub fn new(source: PathBuf, inputs: Arc<Inputs>, theme: Theme) -> Self {
-        Self { source, inputs, theme, keys: Keymap::default(), readonly: false, plan_arguments: Vec::new(), demo: None }
+        Self {
+            source,
+            inputs,
+            theme,
+            keys: Keymap::default(),
+            readonly: false,
+            plan_arguments: Vec::new(),
+            is_demo: false,
+            scratch: None,
+        }
     }
 
     pub fn of_demo(demo: &Demo, theme: Theme) -> Self {
         let scratch = demo.directory.parent().map(|folder| folder.display().to_string());
-        Self { demo: scratch, ..Self::new(demo.directory.clone(), Arc::new(demo.inputs.clone()), theme) }
+        Self { is_demo: true, scratch, ..Self::new(demo.directory.clone(), Arc::new(demo.inputs.clone()), theme) }
     }
 }
 
@@ -176,9 +186,11 @@ impl Model {
         if self.written.is_empty() { &scene.verdict } else { &scene.verdict_after_write }
     }
 
-    /// The verdict's commands, without those for which the screen has keys.
+    /// The verdict's commands, without those for which the screen has keys, and those that must wait for a repair.
     pub fn next_commands<'s>(&self, scene: &'s Scene) -> impl Iterator<Item = &'s str> + use<'s> {
-        self.verdict(scene).next.iter().map(String::as_str).filter(|command| !command.starts_with("tfmend "))
+        let is_foreign = |command: &&str| !command.starts_with("tfmend ");
+        let commands = self.verdict(scene).next.iter().map(String::as_str);
+        commands.take_while(move |command| is_foreign(command) || scene.repairable == 0).filter(is_foreign)
     }
 
     /// The operator has left, and no write or rehearsal is running.
@@ -188,10 +200,8 @@ impl Model {
 
     /// What stays in the scrollback.
     pub fn farewell(&self) -> Vec<Line> {
-        if self.options.demo.is_some() {
-            return vec![Line::plain(
-                "That was the demo, and its scratch copy is gone. Run tfmend in a Terraform directory.",
-            )];
+        if self.options.is_demo {
+            return vec![Line::plain("That was the demo. Next: run tfmend in a Terraform directory.")];
         }
         let Some(scene) = self.scene.as_ref().filter(|_| self.failure.is_none()) else { return self.journal.clone() };
         let journal = if self.journal.is_empty() { &[Line::plain("Nothing was written.")][..] } else { &self.journal };

@@ -118,6 +118,10 @@ impl Model {
         if job.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
             return self.say(Tone::Warning, "The rehearsal was cancelled.");
         }
+        if problem.touched != Touched::No {
+            self.journal
+                .push(Line::new(Tone::Danger, format!("A write failed. {} See `tfmend history`.", problem.touched)));
+        }
         if self.scene.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
             self.failure = Some(problem.clone());
         }

@@ -135,8 +135,8 @@ impl Model {
 
     pub(super) fn ask_to_forget(&mut self, address: Address, dependents: &[String]) {
         let mut lines = vec![
-            Line::plain("This is your own choice. The object is not deleted, but Terraform stops managing it;"),
-            Line::plain("if it is still declared, the next apply tries to create it again."),
+            Line::plain("This is your own choice. The object stays, but is no longer managed."),
+            Line::plain("If it is still declared, the next apply tries to create it again."),
             match dependents.len() {
                 0 => Line::plain("Nothing depends on it."),
                 number => Line::new(Tone::Warning, format!("It has {}:", count(number, "dependent"))),

@@ -70,7 +70,7 @@ impl Model {
         // A rehearsal keeps copies of the state in its scratch directory.
         self.may_write()?;
         self.show_review_tab(Tab::Plan);
-        require(self.options.demo.is_none(), "The demo runs no Terraform, so it cannot rehearse.")?;
+        require(!self.options.is_demo, "The demo runs no Terraform, so it cannot rehearse.")?;
         let task = Task::Rehearse(self.reviewed()?, self.options.plan_arguments.clone(), Cancel::default());
         self.start(task, Some(Action::Rehearse));
         Ok(())
@@ -94,7 +94,7 @@ impl Model {
     pub(super) fn confirm_write(&mut self, reviewed: &Reviewed) {
         let (session, repairs) = (&reviewed.review.session, &reviewed.review.repairs);
         let (changes, source) = (count(reviewed.changes(), "change"), session.loaded.source.describe());
-        let mut lines = vec![Line::plain(format!("Write {changes} to {source}, after a backup?"))];
+        let mut lines = vec![Line::plain(format!("{changes} to {source}, after a backup."))];
         let harmful =
             reviewed.checks.iter().filter(|check| check.spans().iter().any(|(tone, _)| *tone == Tone::Danger));
         let warnings = [

@@ -57,9 +57,8 @@ pub fn list_and_detail(mut area: Rect, rows: usize) -> (Rect, Rect) {
 
 /// A line's rows: the ids of a diff are shortened, and all else is wrapped.
 pub fn fitted(model: &Model, line: &Line, columns: usize) -> Vec<Line> {
-    // The demo's scratch folder has a long name that means nothing.
     let renamed =
-        model.options.demo.as_ref().map(|folder| text::mapped(line, |_, text| text.replace(folder, "/scratch")));
+        model.options.scratch.as_ref().map(|folder| text::mapped(line, |_, text| text.replace(folder, "/scratch")));
     let line = renamed.as_ref().unwrap_or(line);
     match line.spans().first() {
         Some((Tone::Added | Tone::Removed, first)) if first.contains(" = ") && !model.whole_ids => {

@@ -7,6 +7,7 @@ use crate::diagnosis::time::{count, left};
 use crate::diagnosis::{Cause, Finding, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;
+use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Row};
 use crate::tui::scene::{Scene, recover_commands};
 use crate::tui::text::{self, labelled};
@@ -65,8 +66,9 @@ fn row(model: &Model, scene: &Scene, row: Row, columns: usize) -> Line {
 
 fn cause_row(model: &Model, scene: &Scene, cause: &Cause, columns: usize) -> Line {
     let is_folded = model.findings.folded.contains(&cause.name);
-    let mut right = Line::default();
+    let (mut right, mut summary) = (Line::default(), cause.summary.clone());
     if let Some(time) = cause.until.map(|until| left(until, scene.at)) {
+        summary = summary.replace(&format!("; {time}"), "");
         right = right.with(Tone::Warning, format!("{time}  "));
     }
     let staged = cause.findings.clone().filter(|&finding| is_folded && model.staging.choice(finding).is_some()).count();
@@ -76,7 +78,7 @@ fn cause_row(model: &Model, scene: &Scene, cause: &Cause, columns: usize) -> Lin
     let right = right.with(Tone::Kind(cause.kind), cause.kind.as_str());
     let name = Line::new(Tone::Muted, if is_folded { "▸ " } else { "▾ " }).with(Tone::Heading, &cause.name);
     let room = columns.saturating_sub(text::width(&name) + text::width(&right) + 4);
-    let summary = if room > 8 { format!("  {}", text::without_end(&cause.summary, room)) } else { String::new() };
+    let summary = if room > 8 { format!("  {}", text::without_end(&summary, room)) } else { String::new() };
     text::spread(&name.with(Tone::Plain, summary), &right, columns)
 }
 
@@ -119,7 +121,7 @@ pub fn choice_line(finding: &Finding, index: usize, staged: Option<usize>) -> Li
 fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     let (finding, staged) = (&scene.findings()[index], model.staging.choice(index));
     let mut lines: Vec<_> = (0..finding.choices.len()).map(|choice| choice_line(finding, choice, staged)).collect();
-    lines.extend(recover_commands(finding).iter().map(|command| labelled("Run", Tone::Command, command)));
+    lines.extend(recover_commands(finding).iter().map(|command| to_run(model, command)));
     lines.extend(scene.held_back(index, &model.staging).map(|reason| labelled("Held back", Tone::Warning, reason)));
     lines.extend(finding.edit.iter().flat_map(finding::edit));
     lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| labelled(label, tone, text)));
@@ -130,11 +132,22 @@ fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     lines
 }
 
+fn to_run(model: &Model, command: &str) -> Line {
+    labelled("Run", Tone::Command, command).with(Tone::Muted, format!("  ({} copies)", model.key(Action::Copy)))
+}
+
 fn verdict(model: &Model, scene: &Scene) -> Vec<Line> {
     let mut lines = model.written.clone();
     lines.extend((!lines.is_empty()).then(Line::default));
+    if scene.findings().is_empty() && scene.awaits_check() && lines.is_empty() {
+        lines.push(Line::new(
+            Tone::Warning,
+            "A deleted vault or a rotated secret often shows only once the cloud is asked.",
+        ));
+        lines.extend([Line::plain("The check reads metadata, and changes nothing."), Line::default()]);
+    }
     lines.push(Line::plain(&model.verdict(scene).text));
-    lines.extend(model.next_commands(scene).map(|command| labelled("Run", Tone::Command, command)));
+    lines.extend(model.next_commands(scene).map(|command| to_run(model, command)));
     lines.extend(scene.notes.iter().map(|note| labelled("Note", Tone::Plain, note)));
     lines
 }

@@ -77,9 +77,15 @@ fn keys(canvas: &mut Canvas, mut row: Rect) {
 fn fits_here(model: &Model, scope: Scope, binding: &Binding) -> bool {
     model.offers(binding.action)
         && match (binding.action, scope) {
-            (Action::Write, scope) => scope == Scope::Review,
+            (Action::Write, _) => model.review.as_ref().is_some_and(|review| review.reviewed.unwritable.is_none()),
+            (Action::Review, _) => !model.staging.is_empty() || !model.findings.shown.is_empty(),
+            (
+                Action::Stage | Action::StageAll | Action::Choose | Action::Find | Action::Follow | Action::Filter,
+                Scope::Findings,
+            ) => model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty()),
             (Action::Back, Scope::Findings) => model.findings.is_filtered(),
-            (Action::Back | Action::Quit, Scope::Question) | (Action::Check, Scope::Resources) => false,
+            (Action::Check, scope) => scope == Scope::Findings,
+            (Action::Back | Action::Quit, Scope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),
             _ => true,
         }

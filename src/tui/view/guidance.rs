@@ -34,20 +34,15 @@ fn to_review(model: &Model, key: &'static [Action]) -> Step {
 }
 
 fn in_findings(model: &Model, scene: &Scene) -> Step {
-    let (session, findings) = (&scene.session, scene.findings());
+    let findings = scene.findings();
     let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
     let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it]).is_empty());
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
-        () if session.evidence.checked().is_none() && session.diagnosis.unchecked > 0 && model.written.is_empty() => {
-            match scene.repairable {
-                0 => step(
-                    "{} asks the cloud. No access? {} reads a log, {} states what you know.",
-                    &[Check, Log, Assume],
-                ),
-                _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
-            }
-        }
+        () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
+            0 => step("{} asks the cloud. No access? {} reads a log, {} states what you know.", &[Check, Log, Assume]),
+            _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
+        },
         () if scene.repairable > 0 => step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage]),
         () if wanting(Repair::Recover) && copies_command => {
             step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
@@ -84,9 +79,7 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
-        _ if reviewed.only_recovers() => {
-            step("{} copies the command. Run it; then {} and {} check again.", &[Copy, Back, Check])
-        }
+        _ if reviewed.only_recovers() => step("{} copies the command. Run it; then {} checks again.", &[Copy, Check]),
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }

@@ -15,7 +15,7 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     let model = canvas.model;
     let mut row = inset(take_top(area, 1));
     tabs(canvas, &mut row);
-    canvas.put(row, &text::shortened(&title(model), row.width.into()));
+    canvas.put(row, &title(model, row.width.into()));
     canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
     let Some(scene) = &model.scene else { return };
     canvas.flow(area, &cloud(model, scene), 2);
@@ -26,21 +26,25 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     }
 }
 
-fn title(model: &Model) -> Line {
-    let mut line = Line::plain("tfmend  ");
-    if model.options.readonly {
-        line = line.with(Tone::Warning, "READ-ONLY  ");
-    }
+/// Short of room, the serial goes first and then the backend's name.
+fn title(model: &Model, columns: usize) -> Line {
+    let line = Line::plain("tfmend  ").with(Tone::Warning, if model.options.readonly { "READ-ONLY  " } else { "" });
     let Some(scene) = &model.scene else { return line };
-    let serial = format!(" · serial {}", scene.session.state().serial);
-    match model.options.demo {
-        Some(_) => line.with(Tone::Warning, "demo, on a scratch copy"),
-        None => line.with(Tone::Heading, scene.session.loaded.source.describe()),
-    }
-    .with(Tone::Muted, serial)
+    let (source, serial) = (&scene.session.loaded.source, format!("serial {}", scene.session.state().serial));
+    let described = source.describe();
+    let (tone, (name, backend)) = match described.rsplit_once(" · ") {
+        _ if model.options.is_demo => (Tone::Warning, ("demo", "on a scratch copy")),
+        Some(parts) if !source.is_copy() => (Tone::Heading, parts),
+        _ => (Tone::Heading, (&*described, "")),
+    };
+    let line = line.with(tone, name);
+    let mut room = columns.saturating_sub(text::width(&line));
+    let extras = [backend, &serial].into_iter().filter(|extra| !extra.is_empty());
+    let fitting = extras.take_while(|extra| room.checked_sub(extra.len() + 3).map(|left| room = left).is_some());
+    text::shortened(&fitting.fold(line, |line, extra| line.with(Tone::Muted, format!(" · {extra}"))), columns)
 }
 
-/// Takes their room from the end of the row. Where the title needs it, only the open tab keeps its name.
+/// Takes their room from the end of the row. On a narrow screen, only the open tab keeps its name.
 fn tabs(canvas: &mut Canvas, row: &mut Rect) {
     let model = canvas.model;
     let (names, open) = match &model.review {

@@ -6,14 +6,14 @@ use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
 use crate::diagnosis::time::{count, date};
 use crate::render::diff::Row;
 use crate::render::{Line, Tone};
-use crate::tui::keys::Action;
+
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
 
 pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
     let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
     let checks = checks(model, reviewed);
-    let height = height_of(model, &checks, inset(area).width, area.height / 3);
+    let height = height_of(model, &checks, inset(area).width, area.height / 4);
     let mut below = take_bottom(&mut area, if height == 0 { 0 } else { height + 1 });
     canvas.rule(&mut area, &title(review));
     match (review.tab, reviewed.export(review.format)) {
@@ -48,9 +48,9 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {
-        let (program, history) = (reviewed.review.session.invocation.name(), model.key(Action::Third));
+        let program = reviewed.review.session.invocation.name();
         lines.push(Line::plain(format!(
-            "- Afterwards: read `{program} plan`, then apply. The history ({history}) can undo."
+            "- Afterwards: a new scan, then `{program} plan`. `tfmend undo` takes it back."
         )));
     }
     lines

@@ -1,0 +1,63 @@
+//! A backend that fails, a stuck lock, and a rehearsal that objects.
+
+use super::*;
+
+const REFUSAL: &str = "echo 'Error: Failed to load state: 503' >&2; exit 1";
+
+#[test]
+fn a_failed_pull_can_be_tried_again_and_keeps_the_staged_work() {
+    let incident = Incident::remote();
+    let mend = || fs::remove_file(incident.path("backend/before-pull")).unwrap();
+    incident.put("backend/before-pull", REFUSAL);
+    assert!(incident.open().press("q").ending().unwrap().1.is_some());
+    let mut screen = incident.open();
+    snapshot("failed-pull", &screen);
+    mend();
+    snapshot("commands", screen.press("r c a @"));
+    incident.put("backend/before-pull", REFUSAL);
+    shows(screen.press("esc R"), "What you staged is kept");
+    mend();
+    shows(screen.press("r"), "staged");
+}
+
+#[test]
+fn a_directory_that_was_never_initialised_ends_the_screen() {
+    let incident = Incident::remote();
+    incident
+        .put("backend/before-pull", "echo 'Error: Backend initialization required: run terraform init' >&2; exit 1");
+    assert!(incident.open().ending().unwrap().1.unwrap().next.contains("terraform init"));
+}
+
+#[test]
+fn after_a_stuck_lock_the_retry_asks_again() {
+    let incident = Incident::remote();
+    incident.put("backend/before-push", "printf 'Error: Error acquiring the state lock\\n  ID: 4f1c\\n' >&2; exit 1");
+    let (before, mut screen) = (incident.state(), incident.open());
+    snapshot("stuck-lock", screen.press("c a enter w y"));
+    fs::remove_file(incident.path("backend/before-push")).unwrap();
+    shows(screen.press("r"), "Write the state?");
+    assert_eq!(incident.state(), before);
+    shows(screen.press("y"), "Written");
+    shows(screen.press("2 d y w w y"), "Written: 1 change");
+}
+
+#[test]
+fn a_rehearsal_that_destroys_a_vault_wants_its_name_typed() {
+    let incident = Incident::remote();
+    let change =
+        r#"{"address": "azurerm_key_vault.shop", "mode": "managed", "change": {"actions": ["delete", "create"]}}"#;
+    incident.put("backend/plan-with", &format!(r#"{{"format_version": "1.2", "resource_changes": [{change}]}}"#));
+    let options = Options { plan_arguments: vec!["-var=group=old".into()], ..incident.options() };
+    let (before, mut screen) = (incident.state(), open(options));
+    snapshot("rehearsed", screen.press("c a enter r"));
+    assert!(fs::read_to_string(incident.path("backend/log")).unwrap().contains("group=old"));
+    snapshot("endangered", screen.press("esc enter w y enter"));
+    assert_eq!(incident.state(), before);
+    shows(screen.press("backspace").type_text("azurerm_key_vault.shop").press("enter y"), "Written");
+}
+
+#[test]
+fn a_rehearsal_can_be_cancelled() {
+    let incident = Incident::remote();
+    shows(incident.open().press("c a enter").type_ahead("r esc").settle(), "cancelled");
+}

@@ -1,0 +1,166 @@
+//! Whole flows, by keys.
+
+use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+
+use super::*;
+
+#[test]
+fn five_keys_repair_the_state_and_the_outcome_stays() {
+    let incident = Incident::new();
+    let (before, mut screen) = (incident.state(), incident.open());
+    for (keys, now, not_yet) in
+        [("", "NOT CHECKED", "checked at"), ("c a", "checked at", "Review"), ("enter w", "Review", "Written")]
+    {
+        shows(screen.press(keys), now);
+        lacks(&screen, not_yet);
+        assert_eq!(incident.state(), before);
+    }
+    shows(screen.press("y"), "Written");
+    assert!(incident.state().contains(NEW_VERSION));
+    let (lines, failure) = screen.press("q").ending().unwrap();
+    let left: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    assert!(failure.is_none() && !left.contains(SECRET));
+    for part in ["Written", "Backup", "tfmend undo", "Verdict", "az keyvault recover"] {
+        assert!(left.contains(part), "{left}");
+    }
+}
+
+#[test]
+fn keys_typed_ahead_wait_but_a_yes_among_them_does_not_count() {
+    let incident = Incident::new();
+    let (before, mut screen) = (incident.state(), Driver::start(incident.options(), 80, 24));
+    shows(screen.type_ahead("c a enter w y").settle(), "came before this question");
+    assert_eq!(incident.state(), before);
+    shows(screen.press("y"), "Written");
+}
+
+#[test]
+fn escape_stops_waiting_and_drops_what_was_typed_ahead() {
+    let incident = Incident::new();
+    shows(incident.open().type_ahead("c a enter esc").settle(), "NOT CHECKED");
+}
+
+#[test]
+fn a_write_is_undone_from_the_history() {
+    let incident = Incident::new();
+    shows(incident.open().press("c a enter w y 3 enter w y"), "9 findings");
+    assert!(!incident.state().contains(NEW_VERSION) && incident.state().contains("azurerm_key_vault"));
+}
+
+#[test]
+fn staging_is_undone_redone_filtered_and_kept_over_a_reload() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    shows(screen.press("c / d b - enter a"), "1 staged");
+    lacks(screen.press("u"), "1 staged");
+    shows(screen.press("U esc R"), "1 staged");
+    lacks(screen.press("A"), "1 staged");
+    shows(screen.press("enter"), "Nothing is staged");
+}
+
+#[test]
+fn quitting_asks_only_if_something_is_staged() {
+    for key in ["q", "ctrl-c"] {
+        let incident = Incident::new();
+        assert!(incident.open().press(key).ending().is_some());
+        let mut screen = incident.open();
+        assert!(screen.press("c a").press(key).press("n").ending().is_none());
+        assert!(screen.press(key).press("y").ending().is_some());
+    }
+}
+
+#[test]
+fn a_stated_fact_is_labelled_and_can_be_withdrawn() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    shows(screen.press("s down enter").type_text("kv-legacy").press("enter a enter"), "Assumed");
+    shows(screen.press("esc s G enter"), "Unstaged");
+    lacks(&screen, "assumed");
+}
+
+#[test]
+fn a_pasted_log_is_answered_and_never_taken_for_keys() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    shows(screen.send(Event::Paste("c a\rw y hunter2".into())).settle(), "Note");
+    shows(&screen, "NOT CHECKED");
+    lacks(&screen, "hunter2");
+}
+
+#[test]
+fn a_value_shows_only_until_the_selection_moves_and_is_never_searched() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    shows(screen.press("2 /").type_text("demo-value-of-db"), "0 found");
+    shows(screen.press("esc /").type_text(OLD_VERSION), "azurerm_linux_web_app.shop");
+    lacks(screen.press("enter X"), SECRET);
+    shows(screen.press("x"), "demo-value-of-db-password");
+    for keys in ["down up", "x 1 2", "x esc"] {
+        lacks(screen.press(keys), SECRET);
+    }
+}
+
+#[test]
+fn a_jump_to_the_users_of_a_secret_leads_back() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    let before = screen.press("c down").text();
+    shows(screen.press("o"), "3 users of kv-pay");
+    assert_eq!(screen.press("esc").text(), before);
+}
+
+#[test]
+fn any_instance_can_be_forgotten() {
+    let incident = Incident::new();
+    shows(incident.open().press("2 / m a i l enter d y w"), "your choice");
+    shows(incident.open().press("2 / m a i l enter d y w w y"), "Written");
+    assert!(!incident.state().contains("smtp-password"));
+}
+
+#[test]
+fn an_export_is_saved_and_copied_as_it_is_shown() {
+    let incident = Incident::new();
+    let (before, file, mut screen) = (incident.state(), incident.path("repair.sh"), incident.open());
+    screen.press("c a enter 2 y esc s enter ctrl-u").send(Event::Paste(file.display().to_string()));
+    snapshot("saved", screen.press("enter"));
+    assert_eq!(screen.clipboard, fs::read_to_string(file).ok());
+    assert_eq!(incident.state(), before);
+}
+
+#[test]
+fn readonly_leaves_no_way_to_write() {
+    let incident = Incident::new();
+    let (before, mut screen) = (incident.state(), open(Options { readonly: true, ..incident.options() }));
+    snapshot("readonly", screen.press("c a enter w"));
+    for keys in ["r", "y esc esc 3 enter"] {
+        shows(screen.press(keys), "--readonly");
+    }
+    lacks(screen.press("1 enter s"), "patched state");
+    assert_eq!(incident.state(), before);
+}
+
+#[test]
+fn another_workspace_opens_with_nothing_staged() {
+    let incident = Incident::new();
+    incident.put("demo/terraform.tfstate.d/staging/terraform.tfstate", &incident.state());
+    let mut screen = incident.open();
+    snapshot("workspaces", screen.press("c a W"));
+    shows(screen.press("down enter"), "demo/staging");
+    assert!(screen.press("q").ending().is_some());
+}
+
+#[test]
+fn the_mouse_selects_and_changes_tabs() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    let mut click = |word: &str| {
+        let text = screen.text();
+        let (row, line) = text.lines().enumerate().find(|(_, line)| line.contains(word)).unwrap();
+        let (kind, column) =
+            (MouseEventKind::Down(MouseButton::Left), line.split(word).next().unwrap().chars().count());
+        let event = MouseEvent { kind, column: column as u16, row: row as u16, modifiers: KeyModifiers::NONE };
+        screen.send(Event::Mouse(event)).settle().text()
+    };
+    click("Resources");
+    assert!(click("azurerm_key_vault.shop").contains("── azurerm_key_vault.shop"));
+}
