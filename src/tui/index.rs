@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::scene::Scene;
 use crate::state::address::module_path;
-use crate::stores::{Holder, Mention, Target};
+use crate::stores::{Class, Holder, Mention, Target};
 use crate::workflow::Loaded;
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Index {
     /// Each module before what is in it.
     pub nodes: Vec<Node>,
     pub node_of: HashMap<Holder, usize>,
+    /// Each vault and mount that the state names.
+    pub vaults: BTreeSet<Target>,
 }
 
 pub struct Node {
@@ -48,7 +50,11 @@ impl Index {
             (&resource.module, resource.mode, &resource.type_name, &resource.name, &state.instances[index].key)
         });
         let holders = order.into_iter().map(Holder::Instance).chain((0..state.outputs.len()).map(Holder::Output));
-        let (mut index, mut open) = (Self::default(), Vec::new());
+        let vault = |object: &Target| {
+            if object.class() == Class::Container { Some(object.clone()) } else { object.container() }
+        };
+        let vaults = inventory.objects().keys().filter_map(vault).collect();
+        let (mut index, mut open) = (Self { vaults, ..Self::default() }, Vec::new());
         for holder in holders {
             let module = holder.instance().map_or(&[][..], |instance| &state.resource_of(instance).module);
             open.truncate(open.iter().zip(module).take_while(|((open, _), step)| open == step).count());

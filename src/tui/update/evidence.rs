@@ -12,6 +12,9 @@ use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Dialog, Item, Model, Page, Purpose, Row};
 use crate::tui::scene::Scene;
 
+/// Offered where nothing is selected. Any other is typed.
+const MOST_VAULTS: usize = 12;
+
 impl Model {
     pub(super) fn check(&mut self) -> Acted {
         let scene = self.loaded()?;
@@ -38,13 +41,15 @@ impl Model {
 
     pub(super) fn offer_statements(&mut self) -> Acted {
         let scene = self.loaded()?;
-        let mut items = Vec::new();
-        if let Some(target) = self.target(&scene) {
-            items.extend(versions(&scene, &target));
-            for gone in [Some(target.clone()), target.container()].into_iter().flatten() {
-                let line = Line::plain(format!("The {} {} is gone for good", gone.noun(), gone.short_name()));
-                items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
+        let (mut items, candidates): (_, Vec<_>) = match self.target(&scene) {
+            Some(target) => {
+                (versions(&scene, &target), [Some(target.clone()), target.container()].into_iter().flatten().collect())
             }
+            None => (Vec::new(), scene.index.vaults.iter().take(MOST_VAULTS).cloned().collect()),
+        };
+        for gone in candidates {
+            let line = Line::plain(format!("The {} {} is gone for good", gone.noun(), gone.short_name()));
+            items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(Purpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(Purpose::Gone)));

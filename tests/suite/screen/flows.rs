@@ -73,7 +73,7 @@ fn quitting_asks_only_if_something_is_staged() {
 fn a_stated_fact_is_labelled_and_can_be_withdrawn() {
     let incident = Incident::new();
     let mut screen = incident.open();
-    shows(screen.press("s down enter").type_text("kv-legacy").press("enter a enter"), "Assumed");
+    shows(screen.press("s G enter").type_text("kv-legacy").press("enter a enter"), "Assumed");
     shows(screen.press("esc s G enter"), "Unstaged");
     lacks(&screen, "assumed");
 }

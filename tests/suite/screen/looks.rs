@@ -26,8 +26,8 @@ const OTHERS: [(&str, &str); 24] = [
     ("harmful", "c r down enter"),
     ("harmful-question", "c r down enter enter w"),
     ("statements", "c / d b enter s"),
-    ("state-gone", "s down enter k v"),
-    ("state-current", "s enter"),
+    ("state-gone", "s G enter k v"),
+    ("state-current", "s G up enter"),
     ("log", "p"),
     ("copied", "c y"),
     ("help", "?"),
@@ -41,7 +41,7 @@ const OTHERS: [(&str, &str); 24] = [
     ("export-name", "c a enter s enter"),
     ("history-empty", "3"),
     ("undo", "c a enter w y 3 enter"),
-    ("statement-refused", "s down enter n o p e enter"),
+    ("statement-refused", "s G enter n o p e enter"),
 ];
 
 #[test]
