@@ -3,21 +3,27 @@
 mod evidence;
 mod limits;
 mod measure;
+mod screen;
 #[path = "../tests/suite/server.rs"]
 mod server;
 mod states;
 
 use measure::Bench;
 
+// As in the program, since the screen is measured in this process.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
     ("many", states::many),
     ("log", evidence::log),
     ("live", evidence::live),
+    ("screen", screen::responses),
     ("limits", limits::refusals),
 ];
 

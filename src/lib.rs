@@ -22,6 +22,8 @@ pub mod repair;
 
 pub mod render;
 
+pub mod command_log;
+
 pub mod cloud;
 
 pub mod backend;

@@ -17,11 +17,13 @@ pub struct Problem {
     pub what: String,
     pub touched: Touched,
     pub next: String,
+    /// It is no fault of the input, so the same request may succeed later.
+    pub may_pass: bool,
 }
 
 impl Problem {
     pub fn new(what: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { what: what.into(), touched: Touched::No, next: next.into() }
+        Self { what: what.into(), touched: Touched::No, next: next.into(), may_pass: false }
     }
 
     pub fn touched(self, touched: Touched) -> Self {

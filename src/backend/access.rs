@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use serde::Deserialize;
+
+use crate::command_log::CommandLog;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -53,20 +55,6 @@ impl Access {
     pub(super) fn is_installed(&self, binary: Binary) -> bool {
         let file = format!("{}{}", binary.name(), env::consts::EXE_SUFFIX);
         self.variable("PATH").is_some_and(|path| env::split_paths(&path).any(|folder| folder.join(&file).is_file()))
-    }
-}
-
-/// Every program that was run, with its outcome. Clones share the one list.
-#[derive(Clone, Debug, Default)]
-pub struct CommandLog(Arc<Mutex<Vec<String>>>);
-
-impl CommandLog {
-    pub fn lines(&self) -> Vec<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub(super) fn record(&self, line: String) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(line);
     }
 }
 

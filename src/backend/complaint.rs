@@ -59,12 +59,16 @@ impl Complaint {
 
     pub fn problem(&self) -> Problem {
         let name = self.binary.name();
-        let next = if self.mentions("terraform init") || self.mentions("tofu init") {
+        let needs_init = self.mentions("terraform init") || self.mentions("tofu init");
+        let next = if needs_init {
             format!("run `{name} init` in that directory")
         } else {
             format!("check the credentials and the network; `{name} state list` in that directory shows the details")
         };
-        Problem::new(format!("`{}` failed: {}", self.command, self.headlines()), next)
+        Problem {
+            may_pass: !needs_init,
+            ..Problem::new(format!("`{}` failed: {}", self.command, self.headlines()), next)
+        }
     }
 
     pub fn lock_holder(&self) -> Option<Holder> {

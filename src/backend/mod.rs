@@ -13,7 +13,7 @@ mod rehearsal;
 mod source;
 mod write;
 
-pub use access::{Access, Binary, Cancel, CommandLog};
+pub use access::{Access, Binary, Cancel};
 pub use files::{read_limited, write_new};
 pub use history::{Entry, History, Status};
 pub use rehearsal::{Action, Plan, PlanOutcome, Rehearsal, rehearse};

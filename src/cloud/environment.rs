@@ -9,24 +9,35 @@ use std::time::Duration;
 
 use super::Secret;
 use super::doubt::{Asked, Doubt};
+use crate::command_log::CommandLog;
 
 #[derive(Clone, Default)]
-pub struct Environment(Arc<BTreeMap<OsString, OsString>>);
+pub struct Environment {
+    variables: Arc<BTreeMap<OsString, OsString>>,
+    pub(super) commands: CommandLog,
+}
 
 impl Environment {
     pub fn of_process() -> Self {
         // Windows ignores case in names, and spells one of them `Path`.
         let normal = |name: OsString| if cfg!(windows) { name.to_ascii_uppercase() } else { name };
-        Self(Arc::new(std::env::vars_os().map(|(name, value)| (normal(name), value)).collect()))
+        Self {
+            variables: Arc::new(std::env::vars_os().map(|(name, value)| (normal(name), value)).collect()),
+            ..Self::default()
+        }
+    }
+
+    pub fn logging_to(&self, commands: &CommandLog) -> Self {
+        Self { commands: commands.clone(), ..self.clone() }
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
-        self.0.iter()
+        self.variables.iter()
     }
 
     /// An empty variable counts as unset, as it does for the providers.
     pub(super) fn path(&self, name: &str) -> Option<&Path> {
-        self.0.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(Path::new)
+        self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(Path::new)
     }
 
     pub(super) fn get(&self, name: &str) -> Option<&str> {
@@ -65,12 +76,15 @@ pub(super) fn read_secret(path: &Path) -> Option<Secret> {
 
 impl FromIterator<(String, String)> for Environment {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(variables: I) -> Self {
-        Self(Arc::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()))
+        Self {
+            variables: Arc::new(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect()),
+            ..Self::default()
+        }
     }
 }
 
 impl fmt::Debug for Environment {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
+        f.debug_set().entries(self.variables.keys()).finish()
     }
 }

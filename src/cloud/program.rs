@@ -22,6 +22,13 @@ pub fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
 /// What the program prints, trimmed. Its errors are dropped unread, as they may quote a credential.
 pub fn run(program: &Path, arguments: &[&str], environment: &Environment, settle: &str) -> Asked<Secret> {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
+    let printed = output(program, &name, arguments, environment, settle);
+    let outcome = printed.as_ref().map_or_else(|doubt| &*doubt.why, |_| "succeeded");
+    environment.commands.record(format!("{name} {} ({outcome})", arguments.join(" ")));
+    printed
+}
+
+fn output(program: &Path, name: &str, arguments: &[&str], environment: &Environment, settle: &str) -> Asked<Secret> {
     let failed = |how| Doubt::new(format!("{name} {how}"), settle);
     let mut command = Command::new(program);
     command.args(arguments).env_clear().envs(environment.all());

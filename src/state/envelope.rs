@@ -175,6 +175,7 @@ impl Envelope {
             serial_span: serial.and(self.fields.get("serial").cloned()),
             serial: serial.unwrap_or(0),
             resources_span,
+            by_name: Default::default(),
             text,
             format,
             packaging,

@@ -11,6 +11,7 @@ mod splice;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, too_large};
@@ -39,6 +40,8 @@ pub struct State {
     pub odd_lines: Vec<usize>,
     serial_span: Option<Span>,
     resources_span: Option<Span>,
+    /// Indexes into `resources`, sorted for the first look-up by address.
+    by_name: OnceLock<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,9 +127,17 @@ impl State {
 
     /// The objects at an address: the current one, and any that are deposed.
     pub fn objects_at<'a>(&'a self, address: &'a Address) -> impl Iterator<Item = usize> + 'a {
-        self.resources.iter().enumerate().filter(|(_, resource)| resource.holds(address)).flat_map(|(index, _)| {
-            self.instances_of(index).filter(|&instance| self.instances[instance].key == address.key)
-        })
+        let sorted = self.by_name.get_or_init(|| {
+            let mut indexes: Vec<_> = (0..self.resources.len()).collect();
+            indexes.sort_by_key(|&index| self.resources[index].identity());
+            indexes
+        });
+        let wanted = (&*address.module, address.mode, &*address.type_name, &*address.name);
+        let first = sorted.partition_point(|&index| self.resources[index].identity() < wanted);
+        let holding = sorted[first..].iter().take_while(|&&index| self.resources[index].holds(address));
+        holding
+            .flat_map(|&index| self.instances_of(index))
+            .filter(|&instance| self.instances[instance].key == address.key)
     }
 
     /// The current object at an address.
@@ -196,11 +207,12 @@ impl State {
 }
 
 impl Resource {
+    fn identity(&self) -> (&[ModuleStep], Mode, &str, &str) {
+        (&self.module, self.mode, &self.type_name, &self.name)
+    }
+
     fn holds(&self, address: &Address) -> bool {
-        self.name == address.name
-            && self.type_name == address.type_name
-            && self.mode == address.mode
-            && self.module == address.module
+        self.identity() == (&address.module, address.mode, &address.type_name, &address.name)
     }
 }
 

@@ -89,9 +89,10 @@ impl Inputs {
             missing.filter_map(|missing| missing.reference).for_each(|reference| questions.add(&reference, inventory));
         }
         let questions = questions.finish();
+        let environment = self.environment.logging_to(&self.access.commands);
         let check = match &self.transport {
-            Some(transport) => cloud::check_through(&**transport, &questions, &self.environment, progress),
-            None => cloud::check(&questions, &self.environment, progress),
+            Some(transport) => cloud::check_through(&**transport, &questions, &environment, progress),
+            None => cloud::check(&questions, &environment, progress),
         };
         let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions)));
         (check, saving)

@@ -70,9 +70,9 @@ pub fn kill_shielded(child: &mut Child) {
     let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
-/// Stops the process as Ctrl-Z does, and returns when it is continued.
+/// Stops the whole job as Ctrl-Z does, a `cargo run` around it too, and returns when it is continued.
 pub fn suspend() {
-    let _ = signal_hook::low_level::raise(signal_hook::consts::SIGTSTP);
+    let _ = rustix::process::kill_current_process_group(Signal::TSTP);
 }
 
 pub(super) fn catch_termination(deliver: fn(i32)) {

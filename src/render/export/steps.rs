@@ -21,6 +21,8 @@ pub struct Steps<'a> {
     pub removals: Vec<Address>,
     /// In an order in which each finds what it is computed from.
     pub imports: Vec<(Address, String)>,
+    /// Each change in a few words.
+    pub summary: Vec<String>,
     /// Lines to read before running anything.
     pub preface: Vec<String>,
     /// Lines that say what is still to do at the end.
@@ -74,6 +76,10 @@ impl<'a> Steps<'a> {
             handover,
             removals: removals.into_iter().collect(),
             imports: imports.into_iter().map(|(_, address, id)| (address, id)).collect(),
+            summary: (repairs.patch.changes.iter().map(ToString::to_string))
+                .chain(repairs.imports.iter().map(|(address, _)| format!("put-back {address}")))
+                .map(|change| format!("- {change}"))
+                .collect(),
             preface,
             afterwards: afterwards(export),
         }
@@ -107,7 +113,7 @@ impl<'a> Steps<'a> {
             "Made by tfmend from serial {} of lineage {}. Run it in {place}.",
             self.state.serial, self.state.lineage
         );
-        std::iter::once(first).chain(self.preface.iter().cloned()).collect()
+        [&[first][..], &self.summary, &self.preface].concat()
     }
 
     pub fn removal(&self, spell: fn(&Address) -> String) -> Option<Command> {

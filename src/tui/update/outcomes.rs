@@ -125,7 +125,7 @@ impl Model {
         if self.scene.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
             self.failure = Some(problem.clone());
         }
-        if self.scene.is_none() && !job.writes && !may_pass(&problem) {
+        if self.scene.is_none() && !job.writes && !problem.may_pass {
             return self.end();
         }
         let mut lines: Vec<_> = problem.what.lines().map(|line| Line::new(Tone::Danger, line)).collect();
@@ -139,9 +139,4 @@ impl Model {
         }
         self.open("That failed", lines, Dialog::Failure(job.retry));
     }
-}
-
-/// Terraform ran and failed, as it does on a bad network or an expired login. Any other failure to load is bad input.
-fn may_pass(problem: &Problem) -> bool {
-    problem.what.contains("` failed: ") && !problem.next.contains(" init`")
 }
