@@ -13,6 +13,7 @@ use crate::problem::{Problem, Result};
 use crate::settings::Settings;
 use crate::workflow::Inputs;
 
+const USAGE: &str = "tfmend [OPTIONS] [SOURCE] [-- <PLAN_ARGUMENT>...]\n       tfmend <COMMAND> [OPTIONS] [SOURCE]";
 const EXAMPLES: &str = "\
 Examples:
   tfmend demo                       try it on a built-in incident
@@ -27,7 +28,7 @@ Examples:
 ///
 /// Nothing changes without a preview and a yes, no secret value is shown, and the cloud is never changed.
 #[derive(Parser)]
-#[command(name = "tfmend", version, after_help = EXAMPLES, max_term_width = 120)]
+#[command(name = "tfmend", version, override_usage = USAGE, after_help = EXAMPLES, max_term_width = 120)]
 pub struct Arguments {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,

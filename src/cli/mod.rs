@@ -30,6 +30,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run(Arguments { subcommand, screen, shared }: Arguments) -> Result<ExitCode> {
+    if subcommand.is_some() {
+        screen.require_unset()?;
+    }
     match subcommand {
         Some(Subcommand::Scan(arguments)) => return scan::run(&arguments, &shared),
         Some(Subcommand::Refs(arguments)) => return refs::run(&arguments, &shared),

@@ -76,6 +76,25 @@ fn show(options: Options) -> Result<()> {
     ending
 }
 
+impl Screen {
+    /// clap takes these before a subcommand too, which would then write to `.`, whatever they say.
+    pub fn require_unset(&self) -> Result<()> {
+        let given = [
+            (self.one.source != Path::new("."), "the source"),
+            (self.looks.readonly, "--readonly"),
+            (self.looks.theme.is_some(), "--theme"),
+            (self.looks.ascii, "--ascii"),
+        ];
+        match given.into_iter().find(|(is_given, _)| *is_given) {
+            Some((_, name)) => Err(Problem::new(
+                format!("{name} stands before the subcommand, where it has no effect"),
+                "put the subcommand first, as in `tfmend fix SOURCE`; its --help lists what it takes",
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
 impl Looks {
     /// The flags, over the settings.
     fn read(&self) -> Result<(Theme, Keymap)> {

@@ -28,3 +28,14 @@ fn out_makes_a_private_copy_and_overwrites_nothing() {
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&desk.path("copy").metadata().unwrap()) & 0o777, 0o600);
 }
+
+#[test]
+fn what_stands_before_the_subcommand_is_not_passed_over() {
+    let desk = rotated();
+    let before = desk.read(STATE);
+    desk.put("other/terraform.tfstate", &before);
+    desk.run("other fix --write --yes").refuses("the source stands before");
+    desk.run("--readonly fix --write --yes").refuses("--readonly stands before");
+    assert_eq!(desk.read(STATE), before);
+    desk.run("--workspace default list").exits(0);
+}
