@@ -65,12 +65,23 @@ pub fn unreadable(error: io::Error) -> Problem {
 
 /// Saves a private file, whole or not at all, and never over an existing one.
 pub fn write_new(path: &Path, text: &str) -> Result<()> {
-    let explain = |error: io::Error| match error.kind() {
+    if path == Path::new("-") {
+        return Err(Problem::new("`-` is no file, and this is never sent to standard output", "give a file's name"));
+    }
+    create(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
+}
+
+/// The same over an existing file, which stays if this fails.
+pub fn write_over(path: &Path, text: &str) -> Result<()> {
+    replace(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
+}
+
+fn unwritable(error: io::Error) -> Problem {
+    match error.kind() {
         ErrorKind::AlreadyExists => Problem::new("it already exists", "choose another name, or remove that file"),
         ErrorKind::NotFound => Problem::new("its folder does not exist", "create the folder, or choose another"),
         _ => Problem::new(format!("it cannot be written: {error}"), "check the folder's permissions and free space"),
-    };
-    create(path, text.as_bytes()).map_err(|error| explain(error).about(path.display()))
+    }
 }
 
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {

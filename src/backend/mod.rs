@@ -14,7 +14,7 @@ mod source;
 mod write;
 
 pub use access::{Access, Binary, Cancel};
-pub use files::{read_limited, write_new};
+pub use files::{read_limited, write_new, write_over};
 pub use history::{Entry, History, Status};
 pub use rehearsal::{Action, Plan, PlanOutcome, Rehearsal, rehearse};
 pub use source::Source;

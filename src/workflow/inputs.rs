@@ -60,9 +60,7 @@ impl Inputs {
     pub(super) fn evidence(&self, states: &[Arc<Loaded>]) -> Result<Evidence> {
         let log = |path: &PathBuf| read(path, log::SIZE_LIMIT, log::too_large, |bytes| Ok(Arc::new(Log::read(&bytes))));
         let snapshot = |path: &Path| Ok(Arc::new(read_snapshot(path)?));
-        let saved = |path: &Path| {
-            read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes).map(Arc::new))
-        };
+        let saved = |path: &Path| read_saved(path).map(Arc::new);
         let gone = self.gone.iter().map(|typed| statement("--gone", typed, Statement::gone, states));
         let current = self.current.iter().map(|typed| statement("--current", typed, Statement::current, states));
         Ok(Evidence {
@@ -129,6 +127,10 @@ pub(super) fn read_snapshot(path: &Path) -> Result<Snapshot> {
     Ok(Snapshot::new(path.display().to_string(), state))
 }
 
+fn read_saved(path: &Path) -> Result<Saved> {
+    read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes))
+}
+
 fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Result<Statement> {
     let found = states.iter().find_map(|loaded| read(typed, &loaded.inventory).transpose());
     let unknown =
@@ -138,8 +140,7 @@ fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Res
 
 /// Replaces earlier evidence, and no other kind of file.
 fn save(path: &Path, saved: &Saved) -> Result<()> {
-    if path.is_file() && read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes)).is_ok() {
-        let _ = std::fs::remove_file(path);
-    }
-    backend::write_new(path, &quote::json(saved))
+    let is_evidence = path != Path::new("-") && path.is_file() && read_saved(path).is_ok();
+    let write = if is_evidence { backend::write_over } else { backend::write_new };
+    write(path, &quote::json(saved))
 }

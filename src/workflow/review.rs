@@ -188,25 +188,11 @@ impl Review {
             session.loaded.source.writable(session.state())?;
         }
         backend::write_new(path, self.patched()?.after.text())?;
-        let push = crate::render::quote::sh_command(&[
-            session.invocation.name(),
-            "state",
-            "push",
-            &path.display().to_string(),
-        ]);
-        Ok(Written {
-            lines: vec![
-                Line::new(
-                    Tone::Good,
-                    format!(
-                        "Written to {}. It is a state, so it holds secrets, and only you can read it.",
-                        path.display()
-                    ),
-                ),
-                Line::plain("The source is unchanged. To store the new file, run this in the Terraform directory: ")
-                    .with(Tone::Command, push),
-            ],
-        })
+        let written =
+            format!("Written to {}. It is a state, so it holds secrets, and only you can read it.", path.display());
+        let push = Line::plain("The source is unchanged. To store the new file, run this in the Terraform directory: ")
+            .with(Tone::Command, session.loaded.source.push_command(session.state(), path));
+        Ok(Written { lines: vec![Line::new(Tone::Good, written), push] })
     }
 
     /// The session as it is once this is written, without reading the state again.

@@ -30,7 +30,7 @@ impl Survey {
             }
         }
         let mut evidence = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
-        if inputs.live {
+        if inputs.live && !states.is_empty() {
             let (check, saving) = inputs.check(&states, &evidence, progress);
             saving?;
             evidence.live = Some(Arc::new(check));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Route, Source};
+use super::{Route, Source, in_workspace};
 use crate::backend::complaint::{plain, quoted};
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::{Binary, files, platform};
@@ -104,13 +104,20 @@ impl Source {
     /// What is left to do after a copy was written.
     pub fn push_hint(&self, state: &State) -> Option<String> {
         let file = self.file().filter(|_| self.is_copy())?;
-        let workspace = self.workspace().map_or_else(String::new, |name| format!("TF_WORKSPACE={} ", quoted(name)));
         Some(format!(
-            "This file is a copy: the backend is unchanged. To store it, run `{workspace}{} state push {}` in the \
-             Terraform directory.",
-            self.binary(state).name(),
-            quoted_path(file)
+            "This file is a copy: the backend is unchanged. To store it, run `{}` in the Terraform directory.",
+            self.push_command(state, file)
         ))
+    }
+
+    /// What stores a file as this state, when run in the Terraform directory.
+    pub fn push_command(&self, state: &State, file: &Path) -> String {
+        let own = self.layout.as_ref().filter(|_| !self.is_copy());
+        let selected = own.map(|layout| layout.selected_workspace());
+        let workspace = self.workspace().filter(|name| Some(*name) != selected.as_deref());
+        let is_here = own.is_some() && self.directory() == Some(&files::canonical(Path::new(".")));
+        let file = if is_here { file.to_owned() } else { std::path::absolute(file).unwrap_or(file.to_owned()) };
+        format!("{}{} state push {}", in_workspace(workspace), self.binary(state).name(), quoted_path(&file))
     }
 }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::backend::complaint::{plain, quoted};
+use super::in_workspace;
+use crate::backend::complaint::plain;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary};
@@ -66,9 +67,8 @@ impl Backend {
 
     /// A command for the operator to run in the directory.
     pub fn command(&self, rest: &str) -> String {
-        let workspace = (self.workspace != self.layout.selected_workspace()).then_some(&self.workspace);
-        let prefix = workspace.map_or_else(String::new, |name| format!("TF_WORKSPACE={} ", quoted(name)));
-        format!("{prefix}{} {rest}", self.binary.words().join(" "))
+        let workspace = (self.workspace != self.layout.selected_workspace()).then_some(&*self.workspace);
+        format!("{}{} {rest}", in_workspace(workspace), self.binary.words().join(" "))
     }
 
     fn require_setup(&self) -> Result<()> {

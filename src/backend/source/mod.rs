@@ -15,6 +15,7 @@ use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
+use crate::render::quote::sh;
 use crate::state::{Format, SIZE_LIMIT, State, too_large};
 
 #[derive(Clone, Debug)]
@@ -161,4 +162,9 @@ fn is_tofus(state: &State) -> bool {
     let is_one_line = state.format == Format::Current && text.starts_with("{\"version\":4,\"terraform_");
     let first_registry = memchr::memmem::find(text.as_bytes(), br#"provider[\"registry."#);
     is_one_line || first_registry.is_some_and(|at| text[at..].starts_with(r#"provider[\"registry.opentofu.org/"#))
+}
+
+/// What goes before a command to run it in a workspace.
+fn in_workspace(name: Option<&str>) -> String {
+    name.map_or_else(String::new, |name| format!("TF_WORKSPACE={} ", sh(name)))
 }

@@ -70,6 +70,9 @@ fn saved_evidence_serves_someone_without_access() {
     theirs.on_state("scan", "--save-evidence terraform.tfstate").refuses("exists");
     let saved = theirs.read("cloud.json");
     assert!(!saved.contains(PASSWORD) && !saved.contains("-credential"));
+    theirs.run("scan absent missing --save-evidence cloud.json").exits(1);
+    assert_eq!(theirs.read("cloud.json"), saved);
+    theirs.on_state("scan", "--save-evidence cloud.json").exits(2);
     ours.put("cloud.json", &saved);
     assert_eq!(
         ours.on_state("scan", "--evidence cloud.json --format json").json()["findings"][0]["evidence"][0]["origin"],

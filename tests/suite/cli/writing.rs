@@ -39,3 +39,19 @@ fn what_stands_before_the_subcommand_is_not_passed_over() {
     assert_eq!(desk.read(STATE), before);
     desk.run("--workspace default list").exits(0);
 }
+
+#[test]
+fn the_push_after_out_works_from_the_terraform_directory() {
+    let desk = rotated();
+    desk.put("shop/terraform.tfstate.d/prod/terraform.tfstate", desk.read(STATE));
+    let copy = desk.path("").canonicalize().unwrap().join("copy");
+    let ran = desk.run("fix shop --workspace prod --out copy").exits(0);
+    ran.says("TF_WORKSPACE=prod terraform state push ").says(copy.to_str().unwrap());
+}
+
+#[test]
+fn a_dash_is_no_place_for_a_state() {
+    let desk = rotated();
+    desk.on_state("fix", "--out -").refuses("standard output");
+    assert!(!desk.path("-").exists());
+}
