@@ -8,7 +8,8 @@ use regex::Regex;
 use super::Binary;
 use super::lock::Holder;
 use crate::problem::Problem;
-use crate::state::address::printable;
+use crate::render::quote;
+use crate::stores::MASK;
 
 const COLOUR: &str = r"\x1b\[[0-9;]*m";
 /// What Terragrunt puts before each line of Terraform's, and the frame of a diagnostic.
@@ -46,7 +47,7 @@ impl Complaint {
         };
         let mut headlines = Vec::new();
         for line in text.lines().filter(|line| is_headline(line)) {
-            let masked = plain(&replace(&replace(line.trim_end(), QUOTED, "••••"), URL_SECRETS, "••••"));
+            let masked = excerpt(&replace(&replace(line.trim_end(), QUOTED, MASK), URL_SECRETS, MASK));
             if !headlines.contains(&masked) {
                 headlines.push(masked);
             }
@@ -96,12 +97,6 @@ fn replace(text: &str, pattern: &str, with: &str) -> String {
 }
 
 /// Another program's text as one short line that cannot steer a terminal.
-pub fn plain(text: &str) -> String {
-    text.chars().filter(|&c| printable(c)).take(300).collect()
-}
-
-/// One word for a POSIX shell.
-pub fn quoted(word: &str) -> String {
-    let word: String = word.chars().map(|c| if c.is_control() { '?' } else { c }).collect();
-    shlex::try_quote(&word).map_or_else(|_| String::new(), Cow::into_owned)
+pub fn excerpt(text: &str) -> String {
+    quote::plain(text).chars().take(300).collect()
 }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 use super::{lock, platform};
-use crate::config;
 use crate::problem::{Problem, Result};
+use crate::{config, state};
 
 const READ_SHARE: usize = 2 << 20;
 
@@ -20,8 +20,7 @@ pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Resu
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     if path == Path::new("-") {
-        let is_too_large =
-            fs::metadata("/dev/stdin").is_ok_and(|metadata| metadata.is_file() && metadata.len() > limit);
+        let is_too_large = platform::size_of_input() > Some(limit);
         return if is_too_large { Err(too_large()) } else { finish(Vec::new(), &mut io::stdin().lock()) };
     }
     let mut file = File::open(path).map_err(unreadable)?;
@@ -32,6 +31,10 @@ pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Resu
     };
     lock::close(file);
     bytes
+}
+
+pub fn read_state(path: &Path) -> Result<Vec<u8>> {
+    read_limited(path, state::SIZE_LIMIT, state::too_large)
 }
 
 /// Leaves the file's position at `size`, in case it has grown since.

@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::complaint::plain;
+use super::complaint::excerpt;
 use super::files;
 use super::platform::{self, Hold};
+use crate::diagnosis::time::ago;
 use crate::problem::{Problem, Result};
 
 /// The lock belongs to the process, and is lost when any thread closes any descriptor of the file.
@@ -104,15 +105,9 @@ pub struct Holder {
 impl Holder {
     pub fn describe(&self) -> String {
         let part =
-            |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", plain(text)) };
+            |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", excerpt(text)) };
         let operation = self.operation.trim_start_matches("OperationType").to_lowercase();
-        let age = self.created.map(|created| match Timestamp::now().duration_since(created).as_secs() {
-            ..2 => "just now".to_owned(),
-            seconds @ 2..120 => format!("{seconds} seconds ago"),
-            seconds @ 120..7200 => format!("{} minutes ago", seconds / 60),
-            seconds @ 7200..172_800 => format!("{} hours ago", seconds / 3600),
-            seconds => format!("{} days ago", seconds / 86_400),
-        });
+        let age = self.created.map(|created| ago(created, Timestamp::now()));
         let (who, age) = (part(" by ", &self.who), part(", taken ", &age.unwrap_or_default()));
         format!("the state is locked{who}{}{age}{}", part(" for ", &operation), part(", lock ID ", &self.id))
     }

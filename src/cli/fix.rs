@@ -9,11 +9,10 @@ use crate::backend::platform::Hold;
 use crate::diagnosis::Repair;
 use crate::problem::{Problem, Result};
 use crate::render::export::Format;
-use crate::render::report::Report;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, diff, report};
 use crate::repair::Selection;
-use crate::state::Selector;
+use crate::state::{self, Selector};
 use crate::workflow::{Review, Session};
 
 const EXAMPLES: &str = "\
@@ -80,39 +79,35 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
         return console::print_text(&review.export(format));
     }
     if review.is_already_applied() {
-        return console::print(&report::ending(
-            &[],
-            &Verdict {
-                text: "The patch is already applied. Nothing was written.".to_owned(),
-                next: vec![session.invocation.tfmend("scan", &[])],
-            },
-        ));
+        let text = "The patch is already applied. Nothing was written.".to_owned();
+        let next = vec![session.invocation.tfmend("scan", &[])];
+        return console::print(&report::ending(&[], &Verdict { text, next }));
     }
     if review.repairs.is_empty() {
         console::print(&[Line::new(Tone::Heading, "There is nothing here to write or to recover."), Line::default()])?;
         fix.rehearsal(&review, console::print)?;
-        return console::print(&Report { states: vec![session.scanned()], unreadable: Vec::new() }.lines());
+        return console::print(&session.report().lines());
     }
     console::print(&[diff::unified(&review.diff()), vec![Line::default()], review.checks()].concat())?;
     console::tell(&notes(session));
-    let is_recovery_only = review.preview.is_none() && review.repairs.imports.is_empty();
-    if fix.write && !is_recovery_only {
+    if fix.write && !review.only_recovers() {
         review.writable()?;
     }
     fix.rehearsal(&review, console::print)?;
     match &fix.out {
-        _ if is_recovery_only => console::print(&ending(session, "No state was written, as none needs to change.")),
+        _ if review.only_recovers() => {
+            let verdict = session.scanned().verdict();
+            let text = format!("No state was written, as none needs to change. {}", verdict.text);
+            console::print(&ending(Verdict { text, ..verdict }))
+        }
         Some(path) => review.write_copy(path).map(|written| console::tell(&written.lines)),
         None if fix.write => {
             write(&review, fix.yes)?;
-            let outcome = review.outcome();
             // The state is written: a closed output must not turn that into a failure.
-            let _ = console::print(
-                &[vec![Line::default()], report::ending(&[], &outcome.scanned().verdict_after_write())].concat(),
-            );
+            let _ = console::print(&ending(review.outcome().scanned().verdict_after_write()));
             Ok(())
         }
-        None => console::print(&fix.dry_run_ending(&review)),
+        None => console::print(&ending(fix.dry_run_verdict(&review))),
     }
 }
 
@@ -134,14 +129,12 @@ pub fn write(review: &Review, yes: bool) -> Result<()> {
 }
 
 fn notes(session: &Session) -> Vec<Line> {
-    let notes = Report { states: vec![session.scanned()], unreadable: Vec::new() }.notes();
+    let notes = session.report().notes();
     notes.iter().map(|note| Line::new(Tone::Heading, "Note: ").with(Tone::Plain, note)).collect()
 }
 
-fn ending(session: &Session, first: &str) -> Vec<Line> {
-    let verdict = session.scanned().verdict();
-    [vec![Line::default()], report::ending(&[], &Verdict { text: format!("{first} {}", verdict.text), ..verdict })]
-        .concat()
+fn ending(verdict: Verdict) -> Vec<Line> {
+    [vec![Line::default()], report::ending(&[], &verdict)].concat()
 }
 
 impl Fix {
@@ -184,31 +177,23 @@ impl Fix {
         }
     }
 
-    fn dry_run_ending(&self, review: &Review) -> Vec<Line> {
+    fn dry_run_verdict(&self, review: &Review) -> Verdict {
         let session = &review.session;
         let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
         flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
         flags.extend(self.from.iter().flat_map(|path| ["--from".to_owned(), path.display().to_string()]));
-        let again = |more: &[&str]| {
-            session
-                .invocation
-                .tfmend("fix", &flags.iter().map(String::as_str).chain(more.iter().copied()).collect::<Vec<_>>())
-        };
-        let writing = match review.writable() {
-            Ok(_) => Some(again(&["--write"])),
-            Err(_) => (review.preview.is_some() && session.state().format == crate::state::Format::Current)
-                .then(|| again(&["--out", "patched.tfstate"])),
-        };
-        let left = review.outcome().scanned().verdict_after_write().text;
-        let text = format!("This was a dry run: nothing was written. What a write would leave: {left}");
-        let text = if review.preview.is_some() { text } else { "This was a dry run: nothing was written.".to_owned() };
-        [
-            vec![Line::default()],
-            report::ending(
-                &[],
-                &Verdict { text, next: writing.into_iter().chain([again(&["--emit", "sh"])]).collect() },
-            ),
-        ]
-        .concat()
+        let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+        let again = |more: &[&str]| session.invocation.tfmend("fix", &[&flags, more].concat());
+        let (mut text, mut next) = ("This was a dry run: nothing was written.".to_owned(), Vec::new());
+        if review.preview.is_some() {
+            text += &format!(" What a write would leave: {}", review.outcome().scanned().verdict_after_write().text);
+            if review.writable().is_ok() {
+                next.push(again(&["--write"]));
+            } else if session.state().format == state::Format::Current {
+                next.push(again(&["--out", "patched.tfstate"]));
+            }
+        }
+        next.push(again(&["--emit", "sh"]));
+        Verdict { text, next }
     }
 }

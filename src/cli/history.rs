@@ -40,9 +40,10 @@ pub fn run(arguments: &History, shared: &Shared) -> Result<()> {
     entries.retain(|entry| arguments.prune.is_none_or(|age| is_older(entry, age)));
     match arguments.format {
         OutputFormat::Text => console::print(&entries.iter().flat_map(describe_entry).collect::<Vec<_>>()),
-        OutputFormat::Json => console::print_text(&quote::json(
-            &json!({"format_version": json::FORMAT_VERSION, "entries": entries.iter().map(as_json).collect::<Vec<_>>()}),
-        )),
+        OutputFormat::Json => {
+            let entries: Vec<_> = entries.iter().map(as_json).collect();
+            console::print_text(&quote::json(&json!({"format_version": json::FORMAT_VERSION, "entries": entries})))
+        }
     }?;
     let question = format!("Remove {} for good, and with them the way to undo?", count(entries.len(), "backup"));
     let closing = match arguments.prune {

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use super::knowledge::Knowledge;
 use super::{Action, Attribute, Finding, Kind, Place, Repair};
 use crate::evidence::Origin;
-use crate::evidence::log::shown_id;
 use crate::state::Mode;
-use crate::stores::{Holder, MASK, Role, is_secret_field};
+use crate::stores::{Holder, MASK, Role, is_secret_field, shown_id};
 
 /// A shorter id could stand in a dependent by chance.
 const SHORTEST_ID: usize = 8;

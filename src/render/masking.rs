@@ -1,8 +1,7 @@
 //! An instance's attributes, showing only what is known to be safe. Guessing what is secret leaks.
 
-use crate::evidence::log::shown_id;
 use crate::state::{Node, State};
-use crate::stores::{Holder, Inventory, MASK, is_secret_field};
+use crate::stores::{Holder, Inventory, MASK, is_secret_field, shown_id};
 
 /// What the stores' own types may show besides the attributes that name their object.
 const METADATA: &[&str] = &[

@@ -7,10 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::document;
-use crate::evidence::log::shown_id;
 use crate::problem::Result;
 use crate::state::{Address, State};
-use crate::stores::{MASK, is_secret_field, resource_type};
+use crate::stores::{MASK, is_secret_field, resource_type, shown_id};
 
 const FORMAT_VERSION: u64 = 1;
 

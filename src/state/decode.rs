@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
 
-use super::Packaging;
+use super::{GIVE_THE_STATE, Packaging};
 use crate::problem::{Problem, Result};
 
 /// The largest state that is read, before and after decompression.
@@ -22,7 +22,7 @@ pub fn text(bytes: Vec<u8>) -> Result<(String, Packaging)> {
     let (bytes, packaging) = match bytes.as_slice() {
         [0x1f, 0x8b, ..] => (gunzip(&bytes)?, Packaging::Gzip),
         [b'P', b'K', 3, 4, ..] => {
-            return Err(Problem::new("it is a zip file, such as a saved plan", super::envelope::GIVE_THE_STATE));
+            return Err(Problem::new("it is a zip file, such as a saved plan", GIVE_THE_STATE));
         }
         _ => (bytes, Packaging::Plain),
     };

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, too_large};
+pub use envelope::GIVE_THE_STATE;
 pub use node::{Node, Path};
 pub use splice::Edit;
 

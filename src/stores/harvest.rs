@@ -2,12 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::finder::Finder;
+use super::finder::{Finder, Found};
 use super::place::{Place, places};
-use super::{
-    Claim, Class, Holder, Mention, Reference, ResourceType, Role, Usage, aws, azure, google, is_secret_field,
-    resource_type,
-};
+use super::{Claim, Class, Holder, Mention, Reference, ResourceType, Role, Usage, aws, azure, google, resource_type};
 use crate::state::{Mode, Node, State};
 
 /// Of the ids that are distinct enough to be known on their own: Azure's and AWS's.
@@ -44,10 +41,7 @@ impl Harvest {
         let attributes = holder.values(state);
         let own = holder.instance().and_then(|index| self.claim(state, index, row, &attributes));
         places(state, holder, &attributes, |place| {
-            if own
-                .as_ref()
-                .is_some_and(|(row, _)| place.path.names().next().is_some_and(|name| row.carriers.contains(&name)))
-            {
+            if own.as_ref().is_some_and(|(row, _)| row.carriers.contains(&place.field())) {
                 return;
             }
             let before = self.mentions.len();
@@ -57,14 +51,13 @@ impl Harvest {
             match joined {
                 Some(reference) => self.mentions.push(place.mention(&reference.to_string(), reference)),
                 None if found.is_empty() => {}
-                None => self.mentions.extend(
-                    found
-                        .into_iter()
-                        .filter(|found| {
-                            own.as_ref().is_none_or(|(_, own)| !own.target.is_within(&found.reference.target))
-                        })
-                        .map(|found| place.mention(&found.text, found.reference)),
-                ),
+                None => {
+                    let is_own = |found: &Found| {
+                        own.as_ref().is_some_and(|(_, own)| own.target.is_within(&found.reference.target))
+                    };
+                    let foreign = found.into_iter().filter(|found| !is_own(found));
+                    self.mentions.extend(foreign.map(|found| place.mention(&found.text, found.reference)));
+                }
             }
             if may_hold_version && place.text.len() >= *VERSION_LENGTH.start() {
                 self.keep_loose_words(place, before);
@@ -107,9 +100,7 @@ impl Harvest {
         let words = place.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         let loose =
             words.filter(|word| VERSION_LENGTH.contains(&word.len()) && !spelled.iter().any(|m| m.text.contains(word)));
-        if place.name() != "id"
-            && !is_secret_field(place.type_name, place.path.names().next().unwrap_or_default(), place.attributes)
-        {
+        if place.name() != "id" && !place.is_secret() {
             self.loose.extend(loose.map(|word| (place.holder, place.path.to_string().into(), word.into())));
         }
     }
@@ -121,11 +112,10 @@ pub(super) fn of_loose_version(
     (holder, path, text): (Holder, Box<str>, Box<str>),
     producer: &Mention,
 ) -> Mention {
-    let is_data = holder.instance().is_some_and(|index| state.resource_of(index).mode == Mode::Data);
     let pinned = producer.reference.target.class() == Class::Key;
     Mention {
         holder,
-        role: if is_data { Role::Reader } else { Role::Consumer },
+        role: holder.role_as_user(state),
         usage: if pinned { Usage::Pinned } else { Usage::Follows { versionless: false } },
         hidden: false,
         path,

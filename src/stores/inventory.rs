@@ -66,6 +66,11 @@ impl Inventory {
         &self.by_target
     }
 
+    /// Each object and the vault that it is in, in no order and with repeats.
+    pub fn targets(&self) -> impl Iterator<Item = Target> {
+        self.by_target.keys().flat_map(|target| target.container().into_iter().chain([target.clone()]))
+    }
+
     /// The mention of the object that an instance manages.
     pub fn produced_by(&self, instance: usize) -> Option<&Mention> {
         self.mentions[self.held_by(Holder::Instance(instance))].iter().find(|mention| mention.role == Role::Producer)

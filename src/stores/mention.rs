@@ -1,7 +1,7 @@
 //! One place in a state that names something in a store.
 
 use super::{Condition, Reference, ResourceType};
-use crate::state::{Node, State};
+use crate::state::{Mode, Node, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Holder {
@@ -63,6 +63,12 @@ impl Holder {
             Self::Instance(index) => Some(index),
             Self::Output(_) => None,
         }
+    }
+
+    /// Its role towards an object that it does not manage.
+    pub(super) fn role_as_user(self, state: &State) -> Role {
+        let is_data = self.instance().is_some_and(|index| state.resource_of(index).mode == Mode::Data);
+        if is_data { Role::Reader } else { Role::Consumer }
     }
 
     pub fn label(self, state: &State) -> String {

@@ -14,6 +14,7 @@ mod place;
 mod reference;
 mod resource_type;
 mod scanner;
+mod shown;
 mod typed;
 
 pub use finder::{Found, find_references};
@@ -24,7 +25,5 @@ pub use resource_type::{
     Claim, Condition, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule, is_secret_field,
     resource_type,
 };
+pub use shown::{MASK, is_azure_id, is_made_of, shown_id};
 pub use typed::resolve_typed;
-
-/// Stands for any value that is not known to be safe to show, whatever its length.
-pub const MASK: &str = "••••";

@@ -1,7 +1,7 @@
 //! A string in an instance or an output, with what stands around it.
 
-use super::{Class, Holder, Mention, Reference, Role, Usage, azure, is_secret_field};
-use crate::state::{Mode, Node, Path, State};
+use super::{Class, Holder, Mention, Reference, Usage, azure, is_secret_field};
+use crate::state::{Node, Path, State};
 
 pub(super) struct Place<'a> {
     pub state: &'a State,
@@ -19,18 +19,26 @@ impl Place<'_> {
         self.path.names().next_back().unwrap_or_default()
     }
 
+    /// The top-level attribute that it stands in.
+    pub fn field(&self) -> &str {
+        self.path.names().next().unwrap_or_default()
+    }
+
+    pub fn is_secret(&self) -> bool {
+        is_secret_field(self.type_name, self.field(), self.attributes)
+    }
+
     pub fn mention(&self, text: &str, reference: Reference) -> Mention {
-        let is_data = self.holder.instance().is_some_and(|index| self.state.resource_of(index).mode == Mode::Data);
         let usual = match reference.target.class() {
             Class::Key | Class::Alias => Usage::Pinned,
             _ => Usage::Follows { versionless: !self.type_name.starts_with("azurerm_") },
         };
-        let field = self.path.names().next().unwrap_or_default();
+
         Mention {
             holder: self.holder,
-            role: if is_data { Role::Reader } else { Role::Consumer },
+            role: self.holder.role_as_user(self.state),
             usage: azure::usage(self).unwrap_or(usual),
-            hidden: is_secret_field(self.type_name, field, self.attributes),
+            hidden: self.is_secret(),
             path: self.path.to_string().into(),
             text: text.into(),
             reference,

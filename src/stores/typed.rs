@@ -6,8 +6,7 @@ use crate::problem::{Problem, Result};
 /// What `typed` names in this state. `None` means that nothing here does.
 pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Reference>> {
     let text = typed.trim().trim_matches(['"', '\'', '“', '”', '‘', '’']).trim();
-    let mut known: Vec<Target> =
-        inventory.objects().keys().flat_map(|target| [Some(target.clone()), target.container()]).flatten().collect();
+    let mut known: Vec<Target> = inventory.targets().collect();
     known.sort_unstable();
     known.dedup();
     if let Some(found) = find_references(text).into_iter().next() {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::Session;
 use super::inputs::read;
+use super::{Loaded, Session};
 use crate::backend::{self, Receipt};
 use crate::diagnosis::time::{ago, count};
 use crate::document;
@@ -15,6 +15,7 @@ use crate::render::export::{Export, Format};
 use crate::render::{Line, Tone, diff};
 use crate::repair::{Patch, Preview, Repairs, Staging};
 use crate::state::{self, State};
+use crate::stores::Inventory;
 
 #[derive(Clone)]
 pub struct Review {
@@ -92,19 +93,20 @@ impl Review {
         self.preview.is_none() && !self.repairs.patch.changes.is_empty()
     }
 
+    /// The repairs are all for the operator to run.
+    pub fn only_recovers(&self) -> bool {
+        self.preview.is_none() && self.repairs.imports.is_empty()
+    }
+
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
     pub fn checks(&self) -> Vec<Line> {
         let session = &self.session;
         let tone = |caution: &String| if caution.starts_with("HARMFUL") { Tone::Danger } else { Tone::Warning };
         let mut lines: Vec<_> =
             self.repairs.cautions.iter().map(|caution| Line::new(tone(caution), format!("! {caution}"))).collect();
-        lines.extend(
-            session
-                .evidence
-                .statements
-                .iter()
-                .map(|statement| Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}"))),
-        );
+        for statement in &session.evidence.statements {
+            lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
+        }
         if !self.repairs.imports.is_empty() {
             let instances = count(self.repairs.imports.len(), "instance");
             lines.push(Line::new(
@@ -148,7 +150,7 @@ impl Review {
         self.session.loaded.source.writable(self.session.state()).map(|()| preview)
     }
 
-    pub(super) fn patched(&self) -> Result<&Preview> {
+    fn patched(&self) -> Result<&Preview> {
         self.preview.as_ref().ok_or_else(|| match self.repairs.imports.is_empty() {
             true => Problem::new("these repairs do not change the state", "run the commands that are shown"),
             false => Problem::new(
@@ -172,12 +174,9 @@ impl Review {
             Line::plain(format!("Backup, which holds secrets: {}", backup.display())),
         ];
         lines.extend(source.push_hint(session.state()).map(|hint| Line::new(Tone::Warning, hint)));
-        lines.extend(
-            preview
-                .undoes
-                .is_none()
-                .then(|| Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo())),
-        );
+        if preview.undoes.is_none() {
+            lines.push(Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo()));
+        }
         Ok(Written { lines })
     }
 
@@ -199,8 +198,8 @@ impl Review {
     pub fn outcome(&self) -> Session {
         let (session, loaded) = (&self.session, &self.session.loaded);
         let Some(preview) = &self.preview else { return session.clone() };
-        let loaded = super::Loaded {
-            inventory: crate::stores::Inventory::of(&preview.after),
+        let loaded = Loaded {
+            inventory: Inventory::of(&preview.after),
             state: preview.after.clone(),
             source: loaded.source.clone(),
             config: loaded.config.clone(),

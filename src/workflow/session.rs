@@ -14,7 +14,7 @@ use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
-use crate::render::report::Scanned;
+use crate::render::report::{Report, Scanned};
 use crate::state::State;
 use crate::stores::Inventory;
 
@@ -64,11 +64,12 @@ impl Loaded {
     }
 
     fn invocation(&self, inputs: &Inputs, evidence: &Evidence) -> Invocation {
-        let label = self.source.label();
-        let mut source: Vec<_> = (label != ".")
-            .then(|| if label.len() > 1 && label.starts_with('-') { format!("./{label}") } else { label })
-            .into_iter()
-            .collect();
+        let mut source = match self.source.label() {
+            label if label == "." => Vec::new(),
+            // It would be taken for a flag.
+            label if label.len() > 1 && label.starts_with('-') => vec![format!("./{label}")],
+            label => vec![label],
+        };
         source.extend(inputs.access.binary.iter().flat_map(|binary| ["--binary".to_owned(), binary.name().to_owned()]));
         source.extend(inputs.access.workspace.iter().flat_map(|name| ["--workspace".to_owned(), name.clone()]));
         let here = std::env::current_dir().and_then(|path| path.canonicalize()).unwrap_or_default();
@@ -128,8 +129,10 @@ impl Session {
     /// With one more thing that the operator says is so.
     pub fn stating(&self, statement: Statement) -> Self {
         let mut inputs = (*self.inputs).clone();
-        let typed = statement.spelling();
-        if matches!(statement, Statement::Gone(_)) { &mut inputs.gone } else { &mut inputs.current }.push(typed);
+        match statement {
+            Statement::Gone(_) => inputs.gone.push(statement.spelling()),
+            Statement::Current(_) => inputs.current.push(statement.spelling()),
+        }
         let mut evidence = self.evidence.clone();
         evidence.statements.push(statement);
         Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
@@ -160,6 +163,11 @@ impl Session {
     pub fn identities(&self) -> Vec<String> {
         let stores: BTreeSet<_> = self.loaded.inventory.objects().keys().map(|target| target.store()).collect();
         cloud::identity_hints(&Vec::from_iter(stores), &self.inputs.environment)
+    }
+
+    /// A report on this state alone.
+    pub fn report(&self) -> Report<'_> {
+        Report { states: vec![self.scanned()], unreadable: Vec::new() }
     }
 
     pub fn scanned(&self) -> Scanned<'_> {

@@ -61,9 +61,7 @@ fn producers_first(states: Vec<Arc<Loaded>>) -> Vec<Arc<Loaded>> {
     let produces =
         |loaded: &Loaded, target: &_| loaded.inventory.naming(target).any(|mention| mention.role == Role::Producer);
     let suppliers = |loaded: &Arc<Loaded>| -> Vec<usize> {
-        let named =
-            loaded.inventory.objects().keys().flat_map(|target| [Some(target.clone()), target.container()]).flatten();
-        let foreign: Vec<_> = named.filter(|target| !produces(loaded, target)).collect();
+        let foreign: Vec<_> = loaded.inventory.targets().filter(|target| !produces(loaded, target)).collect();
         (0..states.len()).filter(|&other| foreign.iter().any(|target| produces(&states[other], target))).collect()
     };
     let needs: Vec<_> = states.par_iter().map(suppliers).collect();

@@ -7,18 +7,18 @@ use serde::de::IgnoredAny;
 
 use super::{Entry, History, Place, Status, checksum};
 use crate::backend::Source;
-use crate::backend::files::{self, read_limited};
+use crate::backend::files::{self, read_state};
 use crate::backend::in_place::{self, MARK};
 use crate::backend::lock::Lock;
 use crate::problem::{Problem, Result, Touched};
-use crate::state::{SIZE_LIMIT, State, too_large};
+use crate::state::State;
 
 impl History {
     /// The write that left the source's file marked or torn.
     pub fn interrupted(&self, source: &Source) -> Option<Entry> {
         let place = source.place()?;
         let newest = self.stored(|entry| entry.place == place).ok()?.into_iter().next()?;
-        let text = read(unsettled_file(&newest)?).ok()?;
+        let text = read_state(unsettled_file(&newest)?).ok()?;
         is_torn_by(&newest, &text).then_some(newest)
     }
 
@@ -42,7 +42,7 @@ impl History {
 }
 
 fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> {
-    let backup = read(&entry.backup).and_then(State::parse).ok();
+    let backup = read_state(&entry.backup).and_then(State::parse).ok();
     let backup = backup.filter(|state| state.lineage == entry.lineage && state.serial == entry.serial);
     let backup = backup.ok_or_else(|| {
         let what = format!("its backup {} is missing or damaged", entry.backup.display());
@@ -68,7 +68,7 @@ fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> 
 
 /// Saves nothing: without the lock, a pending entry may be a write that is still running.
 pub fn deduce_outcomes(entries: &mut [Entry]) {
-    let Some(Ok(text)) = entries.iter().find_map(unsettled_file).map(read) else { return };
+    let Some(Ok(text)) = entries.iter().find_map(unsettled_file).map(read_state) else { return };
     for entry in entries.iter_mut().filter(|entry| unsettled_file(entry).is_some()) {
         entry.status = outcome(entry, &text).unwrap_or(Status::Pending);
     }
@@ -87,10 +87,6 @@ fn unsettled_file(entry: &Entry) -> Option<&Path> {
         Place::File(path) if entry.status == Status::Pending && entry.checksum.is_some() => Some(path),
         _ => None,
     }
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    read_limited(path, SIZE_LIMIT, too_large)
 }
 
 /// `None` while the file is torn, and once later writes have covered the traces.

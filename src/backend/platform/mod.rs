@@ -1,4 +1,4 @@
-//! The only code that differs between operating systems.
+//! The system calls that differ between operating systems.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "portable.rs")]

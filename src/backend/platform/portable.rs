@@ -26,6 +26,14 @@ pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {
     Ok(fs::metadata(path)?.created().ok() == file.metadata()?.created().ok())
 }
 
+pub fn is_descriptor(_: &Path) -> bool {
+    false
+}
+
+pub fn size_of_input() -> Option<u64> {
+    None
+}
+
 pub fn may_write(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.permissions().readonly())
 }

@@ -31,6 +31,16 @@ pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {
     Ok((named.dev(), named.ino()) == (open.dev(), open.ino()))
 }
 
+/// Whether the path stands for something already open, which is no file to write back to.
+pub fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path == "/dev/stdin"
+}
+
+/// Where standard input is a regular file.
+pub fn size_of_input() -> Option<u64> {
+    fs::metadata("/dev/stdin").ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+}
+
 pub fn may_write(path: &Path) -> bool {
     rustix::fs::access(path, Access::WRITE_OK).is_ok()
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::backend::Access;
-use crate::backend::complaint::plain;
+use crate::backend::complaint::excerpt;
 use crate::backend::files;
 use crate::problem::{Problem, Result};
 
@@ -31,7 +31,7 @@ pub fn vetted(arguments: &[String], directory: &Path) -> Result<Vec<OsString>> {
             _ if SWITCHES.contains(&name) => argument = word.into(),
             _ if WITH_VALUE.contains(&name) => argument.push(value()?),
             _ if WITH_FILE.contains(&name) => argument.push(locate(value()?, directory)?),
-            _ => return Err(refuse(format!("a rehearsal does not take -{}", plain(name)))),
+            _ => return Err(refuse(format!("a rehearsal does not take -{}", excerpt(name)))),
         }
         vetted.push(argument);
     }
@@ -55,5 +55,5 @@ fn locate(file: &str, directory: &Path) -> Result<OsString> {
     let found = [directory.join(file), file.into()].into_iter().find(|path| path.exists());
     // Not canonical: Terraform tells JSON from HCL by the name that it is given.
     let found = found.ok_or(std::io::ErrorKind::NotFound.into()).and_then(std::path::absolute);
-    found.map(Into::into).map_err(|error| files::unreadable(error).about(plain(file)))
+    found.map(Into::into).map_err(|error| files::unreadable(error).about(excerpt(file)))
 }

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Route, Source, in_workspace};
-use crate::backend::complaint::{plain, quoted};
+use crate::backend::complaint::excerpt;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::{Binary, files, platform};
 use crate::problem::{Problem, Result};
-use crate::state::{Format, Packaging, State};
+use crate::render::quote::sh;
+use crate::state::{Format, GIVE_THE_STATE, Packaging, State};
 
-const PULL_IT: &str = "give the Terraform directory, or a file saved with `terraform state pull`";
 const WRITE_ELSEWHERE: &str = "write the patched state to a new file with --out FILE, or give the Terraform directory";
 
 impl Source {
@@ -51,8 +51,10 @@ impl Source {
                 &format!("it has the old state format {version}"),
                 "`terraform state pull` upgrades it: give the Terraform directory, or that command's output",
             ),
-            (Format::Rendering, ..) => refuse("it is the output of `show -json`, with no lineage or serial", PULL_IT),
-            _ if state.lineage.is_empty() => refuse("it has no lineage to guard a write", PULL_IT),
+            (Format::Rendering, ..) => {
+                refuse("it is the output of `show -json`, with no lineage or serial", GIVE_THE_STATE)
+            }
+            _ if state.lineage.is_empty() => refuse("it has no lineage to guard a write", GIVE_THE_STATE),
             (_, _, Route::Stream(..)) => refuse("a stream cannot be written back", WRITE_ELSEWHERE),
             (_, Packaging::ByteOrderMark, _) => refuse("it is read-only, as it has a byte-order mark", WRITE_ELSEWHERE),
             (_, Packaging::Gzip, _) => refuse("it is read-only, as it is compressed with gzip", WRITE_ELSEWHERE),
@@ -127,7 +129,7 @@ fn is_read_only(path: &Path) -> bool {
 }
 
 fn quoted_path(path: &Path) -> String {
-    quoted(&path.to_string_lossy())
+    sh(&path.to_string_lossy())
 }
 
 fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
@@ -136,16 +138,16 @@ fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
         "s3" => {
             let prefix = layout.setting("workspace_key_prefix").unwrap_or("env:");
             let folder = workspace.map_or_else(String::new, |name| format!("{prefix}/{name}/"));
-            let (bucket, key) = (quoted(&setting("bucket")), quoted(&(folder + &setting("key"))));
+            let (bucket, key) = (sh(&setting("bucket")), sh(&(folder + &setting("key"))));
             (
                 format!("aws s3api list-object-versions --bucket {bucket} --prefix {key}"),
                 format!("aws s3api get-object --bucket {bucket} --key {key} --version-id VERSION previous.tfstate"),
             )
         }
         "azurerm" => {
-            let (account, container) = (quoted(&setting("storage_account_name")), quoted(&setting("container_name")));
+            let (account, container) = (sh(&setting("storage_account_name")), sh(&setting("container_name")));
             let place = format!("--auth-mode login --account-name {account} --container-name {container}");
-            let blob = quoted(&(setting("key") + &workspace.map_or_else(String::new, |name| format!("env:{name}"))));
+            let blob = sh(&(setting("key") + &workspace.map_or_else(String::new, |name| format!("env:{name}"))));
             (
                 format!("az storage blob list {place} --prefix {blob} --include v"),
                 format!("az storage blob download {place} --name {blob} --version-id VERSION --file previous.tfstate"),
@@ -157,8 +159,8 @@ fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
             let object =
                 format!("gs://{}/{folder}{}.tfstate", setting("bucket"), workspace.unwrap_or(DEFAULT_WORKSPACE));
             (
-                format!("gcloud storage ls --all-versions {}", quoted(&object)),
-                format!("gcloud storage cp {} previous.tfstate", quoted(&format!("{object}#GENERATION"))),
+                format!("gcloud storage ls --all-versions {}", sh(&object)),
+                format!("gcloud storage cp {} previous.tfstate", sh(&format!("{object}#GENERATION"))),
             )
         }
         _ if layout.is_hcp() => {
@@ -167,7 +169,7 @@ fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
                 .to_owned();
         }
         other => {
-            let other = plain(other);
+            let other = excerpt(other);
             return format!(
                 "Take an earlier version from the {other} backend's own backups, and pass it with --previous."
             );

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::in_workspace;
-use crate::backend::complaint::plain;
+use crate::backend::complaint::excerpt;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary};
@@ -56,7 +56,7 @@ impl Backend {
         }
         let text = String::from_utf8_lossy(&listing.output);
         let names = text.lines().filter_map(|line| line.strip_prefix("* ").or(line.strip_prefix("  ")));
-        Ok(names.filter(|name| !name.is_empty() && !name.contains(' ')).map(plain).collect())
+        Ok(names.filter(|name| !name.is_empty() && !name.contains(' ')).map(excerpt).collect())
     }
 
     pub fn program(&self, arguments: &[&str]) -> Program<'_> {
@@ -77,7 +77,7 @@ impl Backend {
             Ok(())
         } else if layout.awaits_init() {
             Err(Problem::new(
-                format!("it declares the {} backend, but was never initialised", plain(layout.backend())),
+                format!("it declares the {} backend, but was never initialised", excerpt(layout.backend())),
                 format!("run `{} init` in that directory", self.binary.name()),
             ))
         } else if layout.has_configuration() || layout.local_state(&self.workspace).is_some_and(|file| file.exists()) {

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 pub use backend::Backend;
 
-use super::files::{self, Disk, read_limited};
+use super::files::{self, Disk, read_state};
 use super::history::Place;
 use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
 use crate::render::quote::sh;
-use crate::state::{Format, SIZE_LIMIT, State, too_large};
+use crate::state::{Format, State};
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -45,7 +45,7 @@ impl Source {
     pub fn read(&self) -> Result<State> {
         let state = match &self.route {
             Route::Stream(path, kept) => kept.read(path).and_then(State::parse),
-            Route::File { path, .. } => read_limited(path, SIZE_LIMIT, too_large).and_then(State::parse),
+            Route::File { path, .. } => read_state(path).and_then(State::parse),
             Route::Backend(backend) => backend.pull(),
         };
         state.map_err(|problem| problem.about(self.subject()))

@@ -7,13 +7,12 @@ use std::{fmt, fs};
 use memchr::memmem;
 
 use super::{Backend, Route, Source};
-use crate::backend::complaint::plain;
-use crate::backend::files::{self, read_limited};
+use crate::backend::complaint::excerpt;
+use crate::backend::files::{self, read_state};
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, WORKSPACES_FOLDER};
 use crate::backend::program::Program;
-use crate::backend::{Access, Binary};
+use crate::backend::{Access, Binary, platform};
 use crate::problem::{Problem, Result};
-use crate::state::{SIZE_LIMIT, too_large};
 
 impl Source {
     /// Succeeds also where the state cannot be read, so that its history can be.
@@ -31,7 +30,7 @@ impl Source {
         }
         let source = fs::metadata(spec).map_err(files::unreadable).and_then(|metadata| match metadata {
             _ if metadata.is_dir() => stream.into_directory(files::canonical(spec)),
-            _ if metadata.is_file() && !spec.starts_with("/dev/fd") && spec != "/dev/stdin" => stream.into_file(spec),
+            _ if metadata.is_file() && !platform::is_descriptor(spec) => stream.into_file(spec),
             _ => Ok(stream),
         });
         source.map_err(|problem| problem.about(spec.display()))
@@ -55,7 +54,7 @@ impl Source {
         let is_own = owns(&layout);
         if is_own && self.workspace().is_some_and(|asked| asked != workspace) {
             return Err(Problem::new(
-                format!("it is the state of the workspace {}, not of the one asked for", plain(workspace)),
+                format!("it is the state of the workspace {}, not of the one asked for", excerpt(workspace)),
                 "give the directory with --workspace, or the file without it",
             ));
         }
@@ -77,7 +76,8 @@ impl Source {
         }
         let asked = access.workspace.clone().or_else(|| access.variable("TF_WORKSPACE"));
         let workspace = asked.clone().unwrap_or_else(|| layout.selected_workspace());
-        if matches!(&*workspace, "" | "." | "..") || workspace.contains(['/', '\\']) || plain(&workspace) != workspace {
+        if matches!(&*workspace, "" | "." | "..") || workspace.contains(['/', '\\']) || excerpt(&workspace) != workspace
+        {
             return Err(Problem::new("the workspace's name is not valid", "check --workspace and TF_WORKSPACE"));
         }
         let layout = Arc::new(layout);
@@ -139,7 +139,7 @@ pub struct Kept(OnceLock<Result<Vec<u8>>>);
 
 impl Kept {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        self.0.get_or_init(|| read_limited(path, SIZE_LIMIT, too_large)).clone()
+        self.0.get_or_init(|| read_state(path)).clone()
     }
 }
 

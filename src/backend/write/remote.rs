@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use super::compare::same_content;
 use super::{Receipt, moved};
-use crate::backend::complaint::quoted;
 use crate::backend::history::Place;
 use crate::backend::lock::Holder;
 use crate::backend::platform::Hold;
@@ -13,6 +12,7 @@ use crate::backend::program::Finished;
 use crate::backend::source::Backend;
 use crate::backend::{Entry, History, Status};
 use crate::problem::{Problem, Result, Touched};
+use crate::render::quote::sh;
 use crate::repair::Preview;
 
 /// How a push says that another writer got in first.
@@ -95,10 +95,9 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
 fn locked(backend: &Backend, holder: &Holder) -> Problem {
     let next = match backend.layout.backend() {
         "local" => "a local lock ends with its process, and `force-unlock` cannot lift it".to_owned(),
-        _ => format!(
-            "only if that run is dead, run `{}`",
-            backend.command(&format!("force-unlock {}", quoted(&holder.id)))
-        ),
+        _ => {
+            format!("only if that run is dead, run `{}`", backend.command(&format!("force-unlock {}", sh(&holder.id))))
+        }
     };
     Problem::new(holder.describe(), format!("wait for it, or pass --lock-timeout; {next}"))
 }

@@ -38,7 +38,7 @@ pub fn all(cases: &[Case]) -> Vec<Advice> {
             "{extent} about another state: {reason}. Nothing is concluded from that. Check the directory and the workspace."
         )));
     }
-    answers.extend((!masked.is_empty()).then(|| Advice { wants_live: true, ..note(MASKED.into()) }));
+    answers.extend((!masked.is_empty()).then(|| note(MASKED.into())));
     answers
 }
 
@@ -69,7 +69,6 @@ fn answer(cases: &[&Case]) -> Advice {
         answer.text = format!("{} {}", answer.text, fill(&advice.text, &cases));
         answer.verdict = answer.verdict.or(advice.verdict.map(|verdict| fill(&verdict, &cases)));
         answer.forget.extend(advice.forget);
-        answer.wants_live |= advice.wants_live;
     }
     if left_out > 0 {
         answer.text = format!("{} The same goes for {left_out} more.", answer.text);
@@ -95,10 +94,9 @@ fn advise(case: &Case) -> Advice {
             Advice::new("The state has {at} now, so there is nothing to import. Plan again.")
         }
         (Proves::Exists, _) => {
-            let id = conclude::import_id(case);
-            let gives = id.as_ref().map(|id| format!("The import id is {id}. ")).unwrap_or_default();
+            let gives = conclude::import_id(case).map(|id| format!("The import id is {id}. ")).unwrap_or_default();
             let text = format!("Import {{at}}, if the object is this configuration's. {gives}{}", shape.next);
-            Advice { wants_live: id.is_none(), ..Advice::new(text.trim_end()) }
+            Advice::new(text.trim_end())
         }
         (Proves::Deleted, Some(Status::Present(_))) if case.absent_address().is_some() => {
             Advice::new("Recovered since: {it}. Import or put back {at} if it managed that, and apply again.")
@@ -119,9 +117,7 @@ fn advise(case: &Case) -> Advice {
         (Proves::Unverified(_), Some(Status::Present(_))) => {
             Advice::new(format!("Keep {{it}}, which still exist{{s}}. {}", shape.next))
         }
-        (Proves::Unverified(_) | Proves::Version(_), status) => {
-            Advice { wants_live: status.is_none() && case.subject.is_some(), ..Advice::new(shape.next) }
-        }
+        (Proves::Unverified(_) | Proves::Version(_), _) => Advice::new(shape.next),
     }
 }
 

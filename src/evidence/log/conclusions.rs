@@ -62,8 +62,6 @@ pub struct Advice {
     pub verdict: Option<String>,
     /// Offered, never recommended.
     pub forget: Vec<Address>,
-    /// A live check would settle it.
-    pub wants_live: bool,
 }
 
 impl Advice {

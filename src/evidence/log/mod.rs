@@ -27,7 +27,6 @@ mod vault;
 mod wrapper;
 
 pub use conclusions::{Advice, Conclusions, Fact, Failure, IdChange, Missing};
-pub use id::shown_id;
 
 use self::scene::{Bearing, Scene};
 use super::Status;

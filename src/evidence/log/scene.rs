@@ -43,9 +43,7 @@ impl<'a> Scene<'a> {
     ) -> Self {
         let current = (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none());
         let current = current.map(|index| (state.address(index), index)).collect();
-        let targets =
-            inventory.objects().keys().flat_map(|target| target.container().into_iter().chain([target.clone()]));
-        Self { log, state, inventory, known, current, targets: targets.collect() }
+        Self { log, state, inventory, known, current, targets: inventory.targets().collect() }
     }
 
     /// Each sighting, judged by itself and by the rest of its unit's run.

@@ -3,14 +3,13 @@
 use std::sync::LazyLock;
 
 use super::change::Change;
-use super::id::{is_azure_id, is_made_of};
 use super::message::{Kind, Message};
 use super::pattern::{captures, squeeze};
 use super::place::{self, Place};
 use super::progress::Step;
 use super::shape::{self, Proves, Shape};
 use super::wrapper::Unit;
-use crate::stores::{Reference, Store, find_references};
+use crate::stores::{Reference, Store, find_references, is_azure_id, is_made_of};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sighting {

@@ -1,9 +1,9 @@
 //! The errors of Terraform and OpenTofu themselves.
 
+use super::Advice;
 use super::case::Case;
 use super::shape::{Proves, Shape};
-use super::{Advice, shown_id};
-use crate::stores::{Store, Usage};
+use crate::stores::{Store, Usage, shown_id};
 
 const APPLY_AGAIN: &str = "Apply again: the state needs no change.";
 

@@ -49,7 +49,7 @@ impl Transport for PlayedAzure {
             ["management.azure.com" | "kv-shop.vault.azure.net", ..] => (200, json!({"value": []})),
             _ => return Err(Fault::NoSuchHost),
         };
-        Ok(Reply { status, headers: Vec::new(), body: body.to_string().into() })
+        Ok(Reply::new(status, body))
     }
 }
 
@@ -62,14 +62,16 @@ fn in_hours(hours: i64) -> Timestamp {
 }
 
 fn deleted(name: &str) -> Value {
-    json!({"name": name, "properties": {"vaultId": vault_id(name), "location": "westeurope", "scheduledPurgeDate": in_hours(6 * 24 + 5)}})
+    let purged = in_hours(6 * 24 + 5);
+    let properties = json!({"vaultId": vault_id(name), "location": "westeurope", "scheduledPurgeDate": purged});
+    json!({"name": name, "properties": properties})
 }
 
 fn versions(name: &str) -> Vec<Value> {
-    let version = |(id, age): &(&str, i64)| json!({"id": format!("https://kv-shop.vault.azure.net/secrets/{name}/{id}"), "attributes": {"enabled": true, "created": in_hours(-age).as_second()}});
-    SECRETS
-        .iter()
-        .filter(|(secret, _)| *secret == name)
-        .flat_map(|(_, versions)| versions.iter().map(version))
-        .collect()
+    let version = |(id, age): &(&str, i64)| {
+        let id = format!("https://kv-shop.vault.azure.net/secrets/{name}/{id}");
+        json!({"id": id, "attributes": {"enabled": true, "created": in_hours(-age).as_second()}})
+    };
+    let versions = SECRETS.iter().filter(|(secret, _)| *secret == name).flat_map(|(_, versions)| *versions);
+    versions.map(version).collect()
 }

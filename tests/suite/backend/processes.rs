@@ -57,7 +57,7 @@ fn a_local_lock_names_its_holder_and_can_be_waited_for() {
     assert_problem(
         site.forget_first(),
         Touched::No,
-        &["locked by ann@ci for apply", "days ago", "ends with its process"],
+        &["locked by ann\\u001b@ci for apply", "days ago", "ends with its process"],
     );
     assert_eq!(site.text("shop/.terraform.tfstate.lock.info"), holder.to_string());
 

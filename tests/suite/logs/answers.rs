@@ -1,7 +1,7 @@
 //! Answers that depend on what else is known.
 
-use tfmend::evidence::log::shown_id;
 use tfmend::evidence::{Health, Presence, VersionInfo};
+use tfmend::stores::shown_id;
 
 use super::shop::{error, expand, inconsistent_plan, read, read_knowing};
 use super::*;
@@ -20,7 +20,7 @@ fn what_is_known_of_a_vault_explains_a_failed_lookup() {
     for (status, words, unsettled) in cases {
         let reading = read_knowing(&log, &[("kv-shop", status)]);
         reading.says(&[words]);
-        assert_eq!((reading.found.failed.len(), reading.found.answers[0].wants_live), (unsettled, unsettled > 0));
+        assert_eq!(reading.found.failed.len(), unsettled);
     }
 }
 

@@ -45,7 +45,6 @@ fn a_refusal_proves_nothing() {
 fn a_destroy_may_forget_the_contents_but_never_the_vault() {
     let unchecked = incident("azure-list-lag-destroy", &[]);
     assert_eq!(unchecked.summary(), ["failed azurerm_key_vault_key.data", "failed azurerm_key_vault_secret.db"]);
-    assert!(unchecked.found.answers[0].wants_live);
 
     let checked = incident("azure-list-lag-destroy", &[("kv-shop", present())]);
     assert_eq!(checked.summary(), [""; 0]);

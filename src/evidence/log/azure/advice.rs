@@ -9,13 +9,15 @@ use crate::stores::{Class, Condition, resource_type};
 const APP_SERVICE_CERTIFICATE: &str = "azurerm_app_service_certificate";
 
 pub fn unresolved(case: &Case) -> Option<Advice> {
-    Some(Advice::new(match case.status()? {
-        Status::Gone { .. } => "The vault {it} is gone for good. `tfmend fix` forgets its contents, which are lost.".into(),
-        Status::Recoverable { recovery, .. } => {
-            format!("The vault {{it}} is soft-deleted: recover it, and leave the state as it is.{}", answer::commands(case, &recovery))
-        }
-        _ => "The vault {it} exists, so the fault is in DNS. Do not remove it. Check that machine's resolver and the private DNS zone.".into(),
-    }))
+    const GONE: &str = "The vault {it} is gone for good. `tfmend fix` forgets its contents, which are lost.";
+    const DELETED: &str = "The vault {it} is soft-deleted: recover it, and leave the state as it is.";
+    const PRESENT: &str = "The vault {it} exists, so the fault is in DNS. Do not remove it. Check that machine's \
+                           resolver and the private DNS zone.";
+    Some(match case.status()? {
+        Status::Gone { .. } => Advice::new(GONE),
+        Status::Recoverable { recovery, .. } => Advice::new(DELETED.to_owned() + &answer::commands(case, &recovery)),
+        _ => Advice::new(PRESENT),
+    })
 }
 
 pub fn list_lags(case: &Case) -> Option<Advice> {
@@ -23,7 +25,7 @@ pub fn list_lags(case: &Case) -> Option<Advice> {
     let (scene, vault) = (case.scene, case.topic()?);
     let mut advice = match case.status() {
         Some(Status::Present(_)) => Advice { verdict: Some(LAGS.into()), ..Advice::new(LAGS) },
-        None => Advice { wants_live: true, ..Advice::new(case.sighting.shape.next) },
+        None => Advice::new(case.sighting.shape.next),
         Some(_) => return unresolved(case),
     };
     let steps = |action| scene.steps(case.sighting.unit, action).map(|step| &step.address);
@@ -62,13 +64,12 @@ pub fn empty_vault_id(case: &Case) -> Option<Advice> {
         Some(id) => {
             Advice::new(format!("Fill in key_vault_id with `tfmend fix`, and do not remove the instance. It is {id}."))
         }
-        None => Advice { wants_live: true, ..Advice::new(case.sighting.shape.next) },
+        None => Advice::new(case.sighting.shape.next),
     })
 }
 
 pub fn versioned_id(case: &Case) -> Option<Advice> {
-    let id = current_id(case);
-    let mut text = match &id {
+    let mut text = match current_id(case) {
         Some(id) => format!("Use the versioned id of {{it}}. It is {id}."),
         None => case.sighting.shape.next.to_owned(),
     };
@@ -85,7 +86,7 @@ pub fn versioned_id(case: &Case) -> Option<Advice> {
         text += " From azurerm 4.4.0 on, an App Service certificate accepts the versionless id. The old version in \
                  the state is harmless, as the service syncs the newest one by itself.";
     }
-    Some(Advice { wants_live: id.is_none() && case.subject.is_some(), ..Advice::new(text) })
+    Some(Advice::new(text))
 }
 
 /// The newest version that anyone knows of, in the collection that the error named.
