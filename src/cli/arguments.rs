@@ -26,7 +26,7 @@ Examples:
 
 /// Repairs a Terraform or OpenTofu state that names deleted vaults or outdated secret versions.
 ///
-/// Nothing changes without a preview and a yes, no secret value is shown, and the cloud is never changed.
+/// Nothing changes without a preview and a yes, no secret value is shown unasked, and the cloud is never changed.
 #[derive(Parser)]
 #[command(name = "tfmend", version, override_usage = USAGE, after_help = EXAMPLES, max_term_width = 120)]
 pub struct Arguments {

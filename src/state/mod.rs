@@ -141,6 +141,14 @@ impl State {
             .filter(|&instance| self.instances[instance].key == address.key)
     }
 
+    /// Whether any instance is of this resource, in whichever instance of its module.
+    pub fn has_resource(&self, address: &Address) -> bool {
+        self.resources.iter().any(|resource| {
+            (&resource.name, &resource.type_name, resource.mode) == (&address.name, &address.type_name, address.mode)
+                && resource.module.iter().map(|step| &step.name).eq(address.module.iter().map(|step| &step.name))
+        })
+    }
+
     /// The current object at an address.
     pub fn find(&self, address: &Address) -> Option<usize> {
         self.objects_at(address).find(|&index| self.instances[index].deposed.is_none())

@@ -73,6 +73,7 @@ table! {
     Filter "filter" "f" LISTS, "filter" "Show one kind of finding, or only stale resources";
     Assume "assume" "s" LISTS, "state a fact" "State that something is gone, or which version is current";
     Log "log" "p" LISTS, "paste a log" "Read Terraform's errors from a paste or a file";
+    Snapshot "snapshot" "P" LISTS, "snapshot" "Read an earlier version of the state, to find what has left it";
     UnstageAll "unstage-all" "A" LISTS, "" "Unstage everything";
     Undo "undo" "u" LISTS, "" "Take back the last change to what is staged";
     Redo "redo" "U" LISTS, "" "Make that change again";

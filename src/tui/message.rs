@@ -66,6 +66,7 @@ pub enum Lesson {
     Withdrawal,
     Log(String),
     LogFile(PathBuf),
+    Snapshot(PathBuf),
 }
 
 pub enum Outcome {

@@ -8,7 +8,6 @@ use jiff::Timestamp;
 use super::index::Index;
 use crate::diagnosis::{Action, Cause, Finding, Kind, Place};
 use crate::render::quote::sh_command;
-use crate::render::report::Report;
 use crate::render::verdict::{self, Verdict};
 use crate::repair::Staging;
 use crate::stores::Holder;
@@ -62,7 +61,7 @@ impl Scene {
             danger: verdict::danger(diagnosis),
             verdict: scanned.verdict(),
             verdict_after_write: scanned.verdict_after_write(),
-            notes: Report { states: vec![scanned], unreadable: Vec::new() }.notes(),
+            notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),
             at: Timestamp::now(),

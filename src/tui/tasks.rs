@@ -106,21 +106,24 @@ fn learn(session: &Session, lesson: Lesson) -> Result<Session> {
         let unknown = || Problem::new(format!("nothing in the state names {typed}"), "look it up among the resources");
         Ok(session.stating(statement.ok_or_else(unknown)?))
     };
-    let with_log = |bytes: &[u8]| {
-        let mut evidence = session.evidence.clone();
-        evidence.logs.push(Arc::new(Log::read(bytes)));
-        session.with_evidence(evidence)
-    };
     match lesson {
         Lesson::Gone(typed) => stating(Statement::gone(&typed, &session.loaded.inventory)?, &typed),
         Lesson::Current(typed) => stating(Statement::current(&typed, &session.loaded.inventory)?, &typed),
         Lesson::Withdrawal => Ok(session.without_statements()),
         // Terminals paste a line break as a carriage return.
-        Lesson::Log(text) => Ok(with_log(text.replace("\r\n", "\n").replace('\r', "\n").as_bytes())),
+        Lesson::Log(text) => {
+            Ok(session.with_log("-".as_ref(), Log::read(text.replace("\r\n", "\n").replace('\r', "\n").as_bytes())))
+        }
         // What was typed is not repeated: it may be a line of the log itself.
         Lesson::LogFile(path) if !path.is_file() => {
             Err(Problem::new("there is no file of that name", "check the name, or paste the log itself"))
         }
-        Lesson::LogFile(path) => Ok(with_log(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)),
+        Lesson::LogFile(path) => {
+            Ok(session.with_log(&path, Log::read(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)))
+        }
+        Lesson::Snapshot(path) if !path.is_file() => {
+            Err(Problem::new("there is no file of that name", "check the name"))
+        }
+        Lesson::Snapshot(path) => session.with_snapshot(&path),
     }
 }

@@ -43,17 +43,19 @@ pub fn shortened(line: &Line, columns: usize) -> Line {
     if width(line) <= columns {
         return line.clone();
     }
-    let widths: Vec<_> = line.spans().iter().map(|(tone, text)| (*tone, text.width())).collect();
-    let limit = |tone, cap, spares_parts| match tone {
+    let limit = |tone, text: &str, (cap, spares_parts): (usize, bool)| match tone {
         Tone::AddedPart | Tone::RemovedPart if spares_parts => usize::MAX,
+        // An attribute's name says more than any stretch of its value.
+        Tone::Added | Tone::Removed if text.ends_with(" = ") => cap.max(columns / 2),
         _ => cap,
     };
-    let fits = |&(cap, spares): &(usize, bool)| {
-        widths.iter().map(|&(tone, width)| width.min(limit(tone, cap, spares))).sum::<usize>() <= columns
+    let spans: Vec<_> = line.spans().iter().map(|(tone, text)| (*tone, text, text.width())).collect();
+    let fits = |&cut: &(usize, bool)| {
+        spans.iter().map(|&(tone, text, width)| width.min(limit(tone, text, cut))).sum::<usize>() <= columns
     };
     let sparing = (LEAST_CONTEXT..=columns).rev().map(|cap| (cap, true));
-    let (cap, spares) = sparing.chain((1..=columns).rev().map(|cap| (cap, false))).find(fits).unwrap_or((1, false));
-    mapped(line, |tone, text| without_middle(text, limit(tone, cap, spares)))
+    let cut = sparing.chain((1..=columns).rev().map(|cap| (cap, false))).find(fits).unwrap_or((1, false));
+    mapped(line, |tone, text| without_middle(text, limit(tone, text, cut)))
 }
 
 fn without_middle(text: &str, columns: usize) -> String {

@@ -1,18 +1,20 @@
-//! Pointing out an earlier snapshot that would show what has left the state.
+//! Noticing that something has left the state, and pointing out an earlier snapshot that has it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded};
 use crate::config::Declared;
-use crate::diagnosis::{Diagnosis, Place};
+use crate::diagnosis::{Diagnosis, Kind, Place, Standing};
 use crate::evidence::Evidence;
 use crate::render::quote::sh;
-use crate::state::Address;
+use crate::state::{Address, Mode};
+use crate::stores::{Role, resource_type};
 
-/// Up to this size, backups are looked into even when no log says that something is missing.
+/// Up to this size, backups are looked into even when nothing seems to be missing.
 const SMALL_STATE: usize = 1 << 20;
-const MOST_TRIED: usize = 3;
+const MOST_TRIED: usize = 4;
 
 pub fn earlier_snapshot(
     inputs: &Inputs,
@@ -20,38 +22,76 @@ pub fn earlier_snapshot(
     evidence: &Evidence,
     diagnosis: &Diagnosis,
 ) -> Option<String> {
-    let is_missing = diagnosis.findings.iter().any(|finding| matches!(finding.place, Place::Missing(_, None)));
-    if evidence.previous.is_some() || !(is_missing || loaded.state.text().len() <= SMALL_STATE) {
+    let Loaded { source, state, inventory, .. } = loaded;
+    let logged = diagnosis.findings.iter().find(|finding| matches!(finding.place, Place::Missing(_, None)));
+    let absent = absent_producers(loaded, diagnosis);
+    if logged.is_none() && absent.is_empty() && (evidence.previous.is_some() || state.text().len() > SMALL_STATE) {
         return None;
     }
-    let entries = inputs
-        .history()
-        .and_then(|history| history.entries(&loaded.source, Some(&loaded.state.lineage)))
-        .unwrap_or_default();
-    let was_forgotten = |address: &str| {
-        entries.iter().flat_map(|entry| &entry.summary).any(|line| line.strip_prefix("forget ") == Some(address))
-    };
-    let is_wanted = |address: &Address| {
-        let is_declared = loaded.config.as_ref().is_none_or(|config| config.declares(address) != Declared::No);
-        is_declared && !was_forgotten(&address.to_string())
-    };
+    let entries =
+        inputs.history().and_then(|history| history.entries(source, Some(&state.lineage))).unwrap_or_default();
+    let forgotten =
+        entries.iter().flat_map(|entry| &entry.summary).filter_map(|line| line.strip_prefix("forget ")?.parse().ok());
+    let forgotten: BTreeSet<_> = forgotten.map(|address: Address| address.in_configuration()).collect();
+    let is_wanted = |address: &Address| !forgotten.contains(&address.in_configuration());
+    let missing = logged
+        .map(|finding| finding.address.clone())
+        .or_else(|| absent.into_iter().find(is_wanted).map(|address| address.to_string()));
+    if let Some(given) = &evidence.previous {
+        let lacks =
+            missing.filter(|_| given.objection(state).is_none() && given.departed(state, inventory).is_empty())?;
+        return Some(format!("{} lacks {lacks} too. {}", given.label, source.how_to_get_earlier_version()));
+    }
+    let neighbours = missing.iter().flat_map(|_| source.neighbouring_states()).take(MOST_TRIED);
     let own = entries.iter().take(MOST_TRIED).map(|entry| entry.backup.clone());
-    let mut paths = loaded.source.earlier_snapshots().into_iter().take(MOST_TRIED).chain(own);
+    let mut paths = source.earlier_snapshots().into_iter().take(MOST_TRIED).chain(own).chain(neighbours);
     let in_general = || {
-        let how = loaded.source.how_to_get_earlier_version();
-        format!("An earlier snapshot lets tfmend put back without an import. {how}")
+        let why = match logged {
+            Some(_) => "With an earlier snapshot, tfmend can put back without an import.".to_owned(),
+            None => format!(
+                "{} is not in the state, though an instance there is computed from it. If it was dropped by mistake, \
+                 the next apply fails.",
+                missing.as_ref()?
+            ),
+        };
+        Some(format!("{why} {}", source.how_to_get_earlier_version()))
     };
-    paths.find_map(|path| point_out(&path, loaded, is_wanted)).or_else(|| is_missing.then(in_general))
+    paths.find_map(|path| point_out(&path, loaded, is_wanted)).or_else(in_general)
 }
 
 /// The hint for one snapshot, if it has a wanted instance that the state lacks.
 fn point_out(path: &Path, loaded: &Loaded, is_wanted: impl Fn(&Address) -> bool) -> Option<String> {
     let snapshot = read_snapshot(path).ok().filter(|snapshot| snapshot.objection(&loaded.state).is_none())?;
-    let departed = snapshot.departed(&loaded.state, &loaded.inventory);
-    let first = departed.into_iter().map(|(_, address, _)| address).find(is_wanted)?;
-    Some(format!(
-        "An earlier version has {first}, which this state lacks. To see if it was dropped by mistake, add \
-         --previous {}",
-        sh(&snapshot.label)
-    ))
+    let departed = snapshot.departed(&loaded.state, &loaded.inventory).into_iter().map(|(_, address, _)| address);
+    let is_declared = |address: &Address| loaded.config.as_ref().is_none_or(|config| config.declares(address) != Declared::No);
+    let (first, file) = (departed.filter(is_declared).find(is_wanted)?, sh(&snapshot.label));
+    Some(format!("An earlier version has {first}, which this state lacks. If by mistake, add --previous {file}"))
+}
+
+/// The resources that a consumer was computed from and that are no longer in the state, unless their object is gone.
+fn absent_producers(Loaded { state, inventory, config, .. }: &Loaded, diagnosis: &Diagnosis) -> BTreeSet<Address> {
+    let is_gone = |&index: &usize| match &diagnosis.standings[index] {
+        Standing::Stale(staleness) => staleness.kind == Kind::Gone,
+        _ => false,
+    };
+    let is_orphaned = |indexes: &&Vec<usize>| {
+        !indexes.iter().any(|index| inventory.mentions[*index].role != Role::Consumer || is_gone(index))
+    };
+    let orphans = inventory.objects().values().filter(is_orphaned).flatten().map(|&index| &inventory.mentions[index]);
+    let sources = orphans.flat_map(|mention| {
+        let names = mention.holder.instance().map(|instance| state.dependencies(instance)).unwrap_or_default();
+        let makes_it = |address: &Address| {
+            resource_type(&address.type_name).is_some_and(|row| row.makes(&mention.reference.target))
+        };
+        names
+            .into_iter()
+            .filter_map(|name| name.parse().ok())
+            .filter(move |address: &Address| address.mode == Mode::Managed && makes_it(address))
+    });
+    let is_declared = |address: &Address| config.as_ref().is_none_or(|config| config.block(address).is_some());
+    sources
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter(|address| !state.has_resource(address) && is_declared(address))
+        .collect()
 }

@@ -69,7 +69,13 @@ impl Rehearsed {
     }
 
     pub fn lines(&self) -> Vec<Line> {
-        let mut lines = Vec::new();
+        let mut lines = vec![match (&self.plans.with, self.endangered.len()) {
+            (PlanOutcome::Failed(_), _) => {
+                Line::new(Tone::Danger, "The rehearsal proves nothing: the plan with the repair failed.")
+            }
+            (_, 0) => Line::new(Tone::Good, "With the repair, the next apply destroys no vault, secret or key."),
+            _ => Line::new(Tone::Danger, "With the repair, the next apply still destroys what is live."),
+        }];
         for (heading, outcome) in [("Without the repair", &self.plans.without), ("With the repair", &self.plans.with)] {
             let heading = Line::new(Tone::Heading, format!("{heading} (rehearsed): "));
             match outcome {
@@ -92,6 +98,9 @@ impl Rehearsed {
 
 fn step(address: &Address, action: Action) -> Line {
     match action {
+        Action::Create if resource_type(&address.type_name).is_some_and(|row| row.owns == Owns::Version) => {
+            Line::new(Tone::Warning, format!("create   {address}, which becomes the newest version"))
+        }
         Action::Create => Line::new(Tone::Added, format!("create   {address}")),
         Action::Update => Line::plain(format!("update   {address}")),
         _ if is_precious(address) => Line::new(Tone::Danger, format!("DESTROY  {address}, which is live")),

@@ -166,10 +166,11 @@ impl Review {
         let source = &session.loaded.source;
         let Receipt { backup, serial, .. } =
             backend::write(source, &session.inputs.history()?, preview.clone().approve())?;
+        let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
         let mut lines = vec![
             Line::new(
                 Tone::Good,
-                format!("Written: {}, now at serial {serial}.", count(preview.summary.len(), "change")),
+                format!("Written{as_undo}: {}, now at serial {serial}.", count(preview.summary.len(), "change")),
             ),
             Line::plain(format!("Backup, which holds secrets: {}", backup.display())),
         ];

@@ -6,11 +6,13 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::inputs::read_snapshot;
 use super::{Inputs, Progress, hints};
 use crate::backend::{Binary, Source};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
+use crate::evidence::log::Log;
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
@@ -128,20 +130,37 @@ impl Session {
 
     /// With one more thing that the operator says is so.
     pub fn stating(&self, statement: Statement) -> Self {
-        let mut inputs = (*self.inputs).clone();
-        match statement {
-            Statement::Gone(_) => inputs.gone.push(statement.spelling()),
-            Statement::Current(_) => inputs.current.push(statement.spelling()),
-        }
-        let mut evidence = self.evidence.clone();
-        evidence.statements.push(statement);
-        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
+        self.amended(|inputs, evidence| {
+            let typed = if matches!(statement, Statement::Gone(_)) { &mut inputs.gone } else { &mut inputs.current };
+            typed.push(statement.spelling());
+            evidence.statements.push(statement);
+        })
     }
 
     /// With nothing that the operator has stated.
     pub fn without_statements(&self) -> Self {
-        let inputs = Inputs { gone: Vec::new(), current: Vec::new(), ..(*self.inputs).clone() };
-        let evidence = Evidence { statements: Vec::new(), ..self.evidence.clone() };
+        self.amended(|inputs, evidence| (inputs.gone, inputs.current, evidence.statements) = Default::default())
+    }
+
+    /// With one more log. A pasted one is named `-`, as it can be given again on standard input.
+    pub fn with_log(&self, name: &Path, log: Log) -> Self {
+        self.amended(|inputs, evidence| {
+            inputs.logs.retain(|other| other != name);
+            inputs.logs.push(name.to_owned());
+            evidence.logs.push(Arc::new(log));
+        })
+    }
+
+    pub fn with_snapshot(&self, path: &Path) -> Result<Self> {
+        let snapshot = Arc::new(read_snapshot(path)?);
+        Ok(self
+            .amended(|inputs, evidence| (inputs.previous, evidence.previous) = (Some(path.to_owned()), Some(snapshot))))
+    }
+
+    /// The inputs change with the evidence, so that the commands that are suggested carry it.
+    fn amended(&self, amend: impl FnOnce(&mut Inputs, &mut Evidence)) -> Self {
+        let (mut inputs, mut evidence) = ((*self.inputs).clone(), self.evidence.clone());
+        amend(&mut inputs, &mut evidence);
         Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
     }
 

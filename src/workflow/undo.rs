@@ -64,7 +64,9 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
         return Err(Problem::new(format!("{} is in the state again", change.address()), ""));
     }
     let mut repairs = Repairs::of_patch(inverse);
-    repairs.cautions.push("This changes the state only. It does not undo an apply.".to_owned());
+    repairs.cautions.push(
+        "What that write repaired is stale again afterwards: scan before you apply. No apply is undone.".to_owned(),
+    );
     session.review_of(repairs, Some(&backup), Some(entry.id.clone()))
 }
 

@@ -89,17 +89,18 @@ impl Source {
         snapshots
     }
 
+    /// The other states in its directory, of which one may be an earlier version that the operator saved.
+    pub fn neighbouring_states(&self) -> Vec<PathBuf> {
+        let is_other = |path: &PathBuf| {
+            files::name_of(path).ends_with(".tfstate") && Some(&**path) != self.file() && path.is_file()
+        };
+        self.directory().into_iter().flat_map(files::list).filter(is_other).collect()
+    }
+
     pub fn how_to_get_earlier_version(&self) -> String {
         match self.layout.as_deref() {
             Some(layout) if layout.backend() != "local" => from_backend(layout, self.named_workspace()),
-            _ => match self.earlier_snapshots().first() {
-                Some(newest) => {
-                    format!("Terraform kept an earlier version: pass `--previous {}`.", quoted_path(newest))
-                }
-                None => "Take an earlier version from terraform.tfstate.backup, the backend or version control, and \
-                         pass it with --previous."
-                    .to_owned(),
-            },
+            _ => "Take an earlier version from a backup, a pipeline's artefacts or version control, and pass it with --previous.".to_owned(),
         }
     }
 

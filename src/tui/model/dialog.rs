@@ -41,6 +41,7 @@ pub enum Purpose {
     Gone,
     Current,
     Log,
+    Snapshot,
     /// An export, or without a format the patched state.
     Save(Option<Format>),
     /// The name of what a rehearsal destroyed.

@@ -68,9 +68,4 @@ impl Reviewed {
     pub fn changes(&self) -> usize {
         self.review.preview.as_ref().map_or(0, |preview| preview.summary.len())
     }
-
-    /// The staged repairs are all for the operator to run.
-    pub fn only_recovers(&self) -> bool {
-        self.review.preview.is_none() && self.review.repairs.imports.is_empty()
-    }
 }

@@ -29,6 +29,7 @@ impl Model {
             Action::Check => self.check()?,
             Action::Assume => self.offer_statements()?,
             Action::Log => self.loaded().map(|_| self.prompt(Purpose::Log))?,
+            Action::Snapshot => self.loaded().map(|_| self.prompt(Purpose::Snapshot))?,
             Action::Workspace => self.start(Task::Workspaces(self.loaded()?), Some(action)),
             Action::Reload => self.reload(),
             Action::Find => self.search = Some(self.loaded().map(|_| self.searched().into())?),

@@ -63,6 +63,7 @@ impl Model {
             Purpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
             Purpose::Current => ("What is current?", "A reference with its version, or a vault's resource id.", ""),
             Purpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
+            Purpose::Snapshot => ("Read an earlier version", "The name of its file, as after --previous.", ""),
             Purpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
             Purpose::Save(None) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
@@ -89,6 +90,7 @@ impl Model {
             Purpose::Gone => self.learn(Lesson::Gone(typed))?,
             Purpose::Current => self.learn(Lesson::Current(typed))?,
             Purpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
+            Purpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
             Purpose::Save(format) => self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save)),
             Purpose::Endangered(_) => self.confirm_write(&*self.reviewed()?),
         }

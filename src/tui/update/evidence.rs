@@ -29,13 +29,18 @@ impl Model {
     }
 
     pub(super) fn learn(&mut self, lesson: Lesson) -> Acted {
-        let (scene, is_log) = (self.loaded()?, matches!(lesson, Lesson::Log(_) | Lesson::LogFile(_)));
+        let retry = match lesson {
+            Lesson::Log(_) | Lesson::LogFile(_) => Action::Log,
+            Lesson::Snapshot(_) => Action::Snapshot,
+            _ => Action::Assume,
+        };
+        let scene = self.loaded()?;
         self.show_page(Page::Findings);
         // The answers to a log stand with the verdict.
-        if is_log {
+        if retry == Action::Log {
             self.arrange_findings(Some(Row::Verdict));
         }
-        self.start(Task::Learn(scene, lesson), Some(if is_log { Action::Log } else { Action::Assume }));
+        self.start(Task::Learn(scene, lesson), Some(retry));
         Ok(())
     }
 

@@ -64,7 +64,10 @@ impl Model {
             self.staging =
                 self.staging.carried_over(&was.diagnosis, &now.diagnosis, |it| now.state().find(it).is_some());
             if let lost @ 1.. = staged.saturating_sub(self.staging.len()) {
-                self.say(Tone::Warning, format!("Unstaged, as no longer right: {}.", count(lost, "repair")));
+                self.say(
+                    Tone::Warning,
+                    format!("Unstaged {}: done by now, or no longer right.", count(lost, "repair")),
+                );
             }
             let has_more_to_say = !self.written.is_empty() || was.evidence.logs.len() < now.evidence.logs.len();
             let is_first_check = was.evidence.live.is_none() && now.evidence.live.is_some();

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, list_and_detail};
 use crate::diagnosis::time::{count, left};
-use crate::diagnosis::{Cause, Finding, Repair};
+use crate::diagnosis::{Cause, Finding, Kind, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;
 use crate::tui::keys::Action;
@@ -94,7 +94,10 @@ fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Li
         None if choice.action.is_work() => ("[ ]", Tone::Plain, name.to_owned()),
         None if choice.repair == Repair::EditConfig => ("   ", Tone::Warning, name.to_owned()),
         None if choice.repair == Repair::Apply => ("   ", Tone::Muted, "next apply".to_owned()),
-        None if choice.repair == Repair::None => ("   ", Tone::Muted, "no repair".to_owned()),
+        None if choice.repair == Repair::None && finding.kind == Kind::Recoverable => {
+            ("   ", Tone::Muted, "after recovery".to_owned())
+        }
+        None if choice.repair == Repair::None => ("   ", Tone::Muted, "leave it for now".to_owned()),
         None => ("   ", Tone::Warning, format!("{name}, blocked")),
     };
     let (word, bracket) = match (scene.partners(index).next(), scene.partners(index).next_back()) {

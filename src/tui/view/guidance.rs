@@ -54,6 +54,9 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
         () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
             step("settle what it needs, and {} checks again; or {} states what you know.", &[Check, Assume])
         }
+        () if findings.is_empty() && model.written.is_empty() => {
+            step("does a plan fail all the same? {} reads its log, {} an earlier state.", &[Log, Snapshot])
+        }
         () if findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) => {
             step("{} quits, and leaves the verdict and its commands on the terminal.", &[Quit])
         }
@@ -79,7 +82,7 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
-        _ if reviewed.only_recovers() => step("{} copies the command. Run it; then {} checks again.", &[Copy, Check]),
+        _ if reviewed.review.only_recovers() => step("{} copies the command. Run it; then {} checks again.", &[Copy, Check]),
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }

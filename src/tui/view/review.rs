@@ -44,7 +44,7 @@ fn title(Reviewing { reviewed, tab, format }: &Reviewing) -> Line {
 fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     let objection = model.rehearsed().and_then(|rehearsed| rehearsed.objection());
     let mut lines = Vec::from_iter(objection.map(|it| Line::new(Tone::Danger, format!("! Rehearsed: {}.", it.what))));
-    let refusal = reviewed.unwritable.as_ref().filter(|_| !reviewed.only_recovers());
+    let refusal = reviewed.unwritable.as_ref().filter(|_| !reviewed.review.only_recovers());
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {

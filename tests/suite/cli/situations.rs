@@ -113,3 +113,15 @@ fn a_tag_holds_the_id_of_a_certificate_from_before_its_renewal() {
     desk.on_state("scan", "--log error.log").says(&old).says(&new).says("another apply").says("certificate_url");
     desk.on_state("fix", "--log error.log --write --yes").exits(0).says("nothing here to write");
 }
+
+#[test]
+fn a_producer_that_has_left_is_noticed_and_only_a_snapshot_that_has_it_is_offered() {
+    let consumer = || app("$DB/$V1", SECRET);
+    let desk = Desk::of(&[vault(), consumer()]);
+    desk.put("terraform.tfstate.backup", state_text(6, &[vault(), consumer()]));
+    let notes = |flags: &str| desk.on_state("scan", &format!("--format json {flags}")).json()["notes"].to_string();
+    assert!(notes("").contains("azurerm_key_vault_secret.db is not in the state") && !notes("").contains(".backup"));
+    assert!(notes("--previous terraform.tfstate.backup").contains("lacks azurerm_key_vault_secret.db too"));
+    desk.put("monday.tfstate", state_text(5, &[vault(), secret("$V1"), consumer()]));
+    assert!(notes("").contains("monday.tfstate"), "{}", notes(""));
+}

@@ -164,3 +164,15 @@ fn the_mouse_selects_and_changes_tabs() {
     click("Resources");
     assert!(click("azurerm_key_vault.shop").contains("── azurerm_key_vault.shop"));
 }
+
+#[test]
+fn evidence_that_is_read_on_screen_is_carried_into_the_commands() {
+    let incident = Incident::new();
+    incident.put("error.log", "Error: Saved plan is stale\n");
+    incident.put("earlier.tfstate", &incident.state());
+    let mut screen = incident.open();
+    screen.press("p").type_text(incident.path("error.log").to_str().unwrap()).press("enter");
+    screen.press("P").type_text(incident.path("earlier.tfstate").to_str().unwrap()).press("enter q");
+    let farewell: String = screen.ending().unwrap().0.iter().map(ToString::to_string).collect();
+    assert!(farewell.contains("earlier.tfstate --log ") && farewell.contains("error.log"), "{farewell}");
+}
