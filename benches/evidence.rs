@@ -32,7 +32,7 @@ pub fn log(bench: &Bench) {
     assert_eq!(Bench::findings(bench.program("tfmend", &arguments).unwrap()), 2);
     race(vec![
         bench.entrant("tfmend scan --log, 50 MB of debug log", "tfmend", &arguments, 3),
-        bench.entrant("grep -ci error", "grep", &["-ci", "error", "debug.log"], 0),
+        bench.entrant("wc -l, which only reads it", "wc", &["-l", "debug.log"], 0),
     ]);
 }
 

@@ -54,10 +54,12 @@ impl Theme {
             styles.insert(role.name.clone(), style(&role)?);
         }
         for role in roles {
-            if styles.insert(role.name.clone(), style(&role)?).is_none() {
-                let known: Vec<_> = styles.into_keys().filter(|name| *name != role.name).collect();
+            // Checked before the value, which an error would quote: this may be another kind of file, with secrets.
+            if !styles.contains_key(&role.name) {
+                let known: Vec<_> = styles.into_keys().collect();
                 return Err(role.fault(format!("there is no role {}", role.name), format!("use {}", known.join(", "))));
             }
+            styles.insert(role.name.clone(), style(&role)?);
         }
         Ok(Self { styles, ascii: false })
     }

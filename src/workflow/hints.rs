@@ -63,7 +63,8 @@ pub fn earlier_snapshot(
 fn point_out(path: &Path, loaded: &Loaded, is_wanted: impl Fn(&Address) -> bool) -> Option<String> {
     let snapshot = read_snapshot(path).ok().filter(|snapshot| snapshot.objection(&loaded.state).is_none())?;
     let departed = snapshot.departed(&loaded.state, &loaded.inventory).into_iter().map(|(_, address, _)| address);
-    let is_declared = |address: &Address| loaded.config.as_ref().is_none_or(|config| config.declares(address) != Declared::No);
+    let is_declared =
+        |address: &Address| loaded.config.as_ref().is_none_or(|config| config.declares(address) != Declared::No);
     let (first, file) = (departed.filter(is_declared).find(is_wanted)?, sh(&snapshot.label));
     Some(format!("An earlier version has {first}, which this state lacks. If by mistake, add --previous {file}"))
 }

@@ -80,7 +80,10 @@ impl Model {
         self.may_write()?;
         let reviewed = self.reviewed()?;
         let (copy, save) = (self.key(Action::Copy), self.key(Action::Save));
-        require(!reviewed.review.only_recovers(), format!("The state needs no change. Run what is shown; {copy} copies it."))?;
+        require(
+            !reviewed.review.only_recovers(),
+            format!("The state needs no change. Run what is shown; {copy} copies it."),
+        )?;
         if let Some(problem) = &reviewed.unwritable {
             return Err(format!("No write is possible: {}. {save} exports the repair instead.", problem.what));
         }

@@ -82,7 +82,9 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
-        _ if reviewed.review.only_recovers() => step("{} copies the command. Run it; then {} checks again.", &[Copy, Check]),
+        _ if reviewed.review.only_recovers() => {
+            step("{} copies the command. Run it; then {} checks again.", &[Copy, Check])
+        }
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }

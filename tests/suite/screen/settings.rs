@@ -54,6 +54,7 @@ fn a_theme_may_leave_roles_out_and_a_broken_one_is_named_with_its_line() {
     for text in ["\ndanger = 'reddish'", "\nperil = 'red'", "\ndanger = 'red on'", "\ndanger = red"] {
         assert!(find(text).unwrap_err().what.contains("mine.toml, line 2"));
     }
+    assert!(!find("password = 'hunter2'").unwrap_err().to_string().contains("hunter2"));
     assert!(Theme::find("solarised", Path::new("")).unwrap_err().next.contains("high-contrast"));
 }
 
