@@ -56,6 +56,16 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// As `members`, in text that nothing has checked yet. A name that `string` left as it is spelled must be plain.
+    pub fn checked_members(&mut self, mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> Step<()>) -> Step<Span> {
+        self.members(|name, cursor| match name {
+            Cow::Borrowed(raw) if raw.bytes().any(|byte| byte < b' ' || byte == b'\\') => {
+                Err(Fault::Invalid(cursor.at))
+            }
+            name => visit(name, cursor),
+        })
+    }
+
     pub fn elements(&mut self, visit: impl FnMut(&mut Self) -> Step<()>) -> Step<Span> {
         self.sequence(b'[', b']', visit)
     }

@@ -107,7 +107,7 @@ impl Envelope {
         if cursor.peek()? == b'[' && cursor.skip() == Err(Fault::TooDeep) {
             return Err(Fault::TooDeep);
         }
-        envelope.span = Cursor::new(text, start).members(|key, cursor| {
+        envelope.span = Cursor::new(text, start).checked_members(|key, cursor| {
             let span = if key == "resources" && cursor.peek()? == b'[' {
                 let start = cursor.at;
                 envelope.listing = resources::read(text, cursor)?;

@@ -110,9 +110,11 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step
     }
     let first_instance = listing.instances.len();
     let [mut module, mut mode, mut type_name, mut name, mut instances_span] = [const { 0..0 }; 5];
-    let span = cursor.members(|key, cursor| {
+    let span = cursor.checked_members(|key, cursor| {
         match &*key {
             "instances" if cursor.peek()? == b'[' => {
+                // Of two such lists, Terraform reads the last.
+                listing.instances.truncate(first_instance);
                 instances_span = cursor.elements(|cursor| read_instance(text, cursor, listing))?;
             }
             "module" => module = cursor.skip()?,
@@ -157,7 +159,7 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step
     }
     let (mut key, mut deposed, mut tainted) = (Some(Key::None), None, false);
     let (mut attributes, mut dependencies) = (0..0, 0..0);
-    let span = cursor.members(|name, cursor| {
+    let span = cursor.checked_members(|name, cursor| {
         let span = cursor.skip()?;
         let value = || Node::parse(text, span.clone());
         match &*name {

@@ -8,6 +8,8 @@ mod cloud;
 
 mod server;
 
+mod fuzzed;
+
 mod logs;
 
 mod support;

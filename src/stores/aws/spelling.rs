@@ -46,12 +46,12 @@ fn read_arn(scanner: &mut Scanner) -> Option<Target> {
 
 fn read_name(scanner: &mut Scanner, service: Service, home: Home) -> Option<Target> {
     let run = scanner.run(service.alphabet());
+    let name = run.trim_end_matches('.');
     // A policy's pattern names no one object.
     let rest = scanner.rest();
-    if (rest.starts_with(['*', '?', '$', '{']) && !rest.starts_with("?version")) || run.ends_with('/') {
+    if (rest.starts_with(['*', '?', '$', '{']) && !rest.starts_with("?version")) || name.ends_with('/') {
         return None;
     }
-    let name = run.trim_end_matches('.');
     scanner.at -= run.len() - name.len();
     Target::new(service, home, name)
 }
