@@ -8,6 +8,7 @@ use super::repoint::names_old_vault;
 use super::supply::{Supply, ignored_at, needles, typed_at};
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
 use crate::evidence::Origin;
+use crate::state::Address;
 use crate::stores::{Effect, Holder, Mention, Role, Store, Usage};
 
 /// Each group is the indexes of one holder's mentions of one cause.
@@ -50,6 +51,7 @@ pub fn findings(
                 let unsupplied = stale.clone().find(|(mention, staleness)| !supply.is_supplied(mention, staleness));
                 match unsupplied {
                     Some((mention, staleness)) => offer_edit(case, &mut finding, mention, staleness),
+                    None if reads_other_state(case, &finding) => offer_apply_elsewhere(&mut finding),
                     None => offer_apply(&mut finding, awaited.contains(&staleness.cause)),
                 }
                 finding.cure = stale.clone().find_map(|(mention, staleness)| lasting_cure(mention, staleness));
@@ -76,6 +78,27 @@ fn offer_apply(finding: &mut Finding, after_repair: bool) {
     };
     finding.if_left_alone = if_left_alone.to_owned();
     finding.offer(Repair::Apply, text, Action::Nothing);
+}
+
+/// An apply here brings only what the other state has published, so alone it may change nothing.
+pub fn notes(case: Case, findings: &[Finding]) -> Option<String> {
+    let reader = findings
+        .iter()
+        .find(|finding| finding.recommended().repair == Repair::Apply && reads_other_state(case, finding))?;
+    Some(format!(
+        "{} holds another state's outputs. If they are stale too, repair and apply that state first.",
+        reader.address
+    ))
+}
+
+fn reads_other_state(case: Case, finding: &Finding) -> bool {
+    let is_outputs = |address: Address| matches!(&*address.type_name, "terraform_remote_state" | "tfe_outputs");
+    finding.role == Role::Reader && finding.instance_address(case.state).is_some_and(is_outputs)
+}
+
+fn offer_apply_elsewhere(finding: &mut Finding) {
+    finding.if_left_alone = "It keeps the stale reference for as long as the other state's output does.".to_owned();
+    finding.offer(Repair::Apply, "once the other state is repaired and applied, an apply updates it", Action::Nothing);
 }
 
 fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &Staleness) {
@@ -155,7 +178,7 @@ fn lasting_cure(mention: &Mention, staleness: &Staleness) -> Option<String> {
     let versionless = match by_url {
         Some(url) if mention.path.starts_with("app_settings") => format!("@Microsoft.KeyVault(SecretUri={url})"),
         Some(url) => url.trim_end_matches('/').to_owned(),
-        None if text.starts_with('@') => "it without SecretVersion".to_owned(),
+        None if text.starts_with('@') => return Some("To follow every rotation, leave out SecretVersion.".to_owned()),
         None => target.versionless(),
     };
     let attribute = if target.store() == Store::Azure { " (the producer's versionless_id)" } else { "" };

@@ -59,6 +59,8 @@ pub struct Finding {
     pub leads: bool,
     /// Repointing any such producer of a cause needs all of them repaired.
     pub together: bool,
+    /// Why `terraform import` cannot stand in for its repair.
+    pub import_fails: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -155,6 +157,7 @@ impl Finding {
             until: None,
             leads: false,
             together: false,
+            import_fails: None,
         }
     }
 

@@ -33,6 +33,8 @@ pub struct Staleness {
     pub version_only: bool,
     /// Its vault has moved, and the cloud lists this very version there: the value is the same.
     pub intact: bool,
+    /// The outdated version that it names has been disabled.
+    pub switched_off: bool,
     pub until: Option<Timestamp>,
     pub recovery: Option<Recovery>,
     /// For `unverified`: what would settle it.
@@ -50,6 +52,7 @@ impl Staleness {
             current: None,
             version_only: false,
             intact: false,
+            switched_off: false,
             until: None,
             recovery: None,
             settle: None,

@@ -5,6 +5,7 @@ mod changed_ids;
 mod consumer;
 mod dropped;
 mod finding;
+mod imports;
 mod judge;
 mod knowledge;
 mod old_value;
@@ -13,6 +14,7 @@ mod repoint;
 mod state_facts;
 mod supply;
 pub mod time;
+mod warnings;
 
 use std::collections::BTreeMap;
 
@@ -55,6 +57,8 @@ pub struct Diagnosis {
     /// The answer to each error in a log.
     pub advice: Vec<Advice>,
     pub notes: Vec<String>,
+    /// The secrets that fail every plan, though nothing names them wrongly.
+    pub unreadable: Vec<String>,
 }
 
 pub fn diagnose(case: Case) -> Diagnosis {
@@ -84,13 +88,16 @@ pub fn diagnose(case: Case) -> Diagnosis {
     findings.extend(of_consumers);
     findings.extend(knowledge.failures(&findings));
     findings.extend(changed_ids::findings(&knowledge));
+    imports::mark_failing(&knowledge, &mut findings);
     let causes = causes::arrange(&mut findings);
-    notes.extend(producer::notes(&knowledge));
+    notes.extend(consumer::notes(case, &findings));
+    notes.extend(warnings::notes(&knowledge));
     Diagnosis {
         findings,
         causes,
         standings,
         unchecked: knowledge.count_unchecked(),
+        unreadable: warnings::unreadable(&knowledge),
         advice: knowledge.log.answers,
         notes,
     }

@@ -3,8 +3,8 @@
 use super::judge::kept::is_kept_previous;
 use super::knowledge::Knowledge;
 use super::repoint::offer_repoint;
-use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, time};
-use crate::evidence::{Health, Origin, Status};
+use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness};
+use crate::evidence::Origin;
 use crate::stores::{Class, Effect, MASK, Mention, Owns, Reference, ResourceType, Role, Store};
 
 impl Attribute {
@@ -23,8 +23,15 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
     let row = mention.row().unwrap_or(&ResourceType::USUAL);
     let effects = row.effects;
     let effect = match staleness.kind {
+        Kind::Outdated if staleness.switched_off && row.carriers.contains(&"enabled") => effects.disabled,
         Kind::Outdated => effects.outdated,
         Kind::Recoverable if staleness.recovery.as_ref().is_some_and(|recovery| recovery.disabled) => effects.disabled,
+        Kind::Recoverable
+            if case.block(mention.holder).is_some_and(|block| block.ignores("data_json"))
+                && mention.reference.target.store() == Store::Vault =>
+        {
+            Effect::plain("The plan is clean, but the secret stays unreadable.")
+        }
         Kind::Recoverable => effects.recoverable,
         Kind::Gone if staleness.current.is_some() => effects.succeeded,
         Kind::Gone => effects.gone,
@@ -154,30 +161,4 @@ fn attributes(case: Case, mention: &Mention, row: &ResourceType, current: Option
         attributes.push(Attribute::of(mention, current));
     }
     attributes
-}
-
-/// The Azure provider reads a secret's newest version, so a disabled one fails every plan, though the state is right.
-pub fn notes(knowledge: &Knowledge) -> Vec<String> {
-    if knowledge.case.evidence.checked().is_none() {
-        return Vec::new();
-    }
-    let note = |mention: &Mention| {
-        let reference = &mention.reference;
-        let fact = knowledge.facts(&reference.target, reference).find(|fact| fact.origin <= Origin::Saved)?;
-        let Status::Present(presence) = fact.status else { return None };
-        let newest = presence
-            .versions
-            .last()
-            .filter(|newest| newest.health == Health::Disabled && presence.current().is_some())?;
-        let when =
-            newest.created.map(|time| format!(", made {},", time::ago(time, knowledge.case.now))).unwrap_or_default();
-        Some(format!(
-            "The newest version of {}{when} is disabled. Plans fail with 403 until it is enabled or a newer one is added.",
-            reference.target.short_name()
-        ))
-    };
-    let is_azure_secret = |mention: &&Mention| {
-        mention.role == Role::Producer && mention.row().is_some_and(|row| row.name == "azurerm_key_vault_secret")
-    };
-    knowledge.case.inventory.mentions.iter().filter(is_azure_secret).filter_map(note).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::imports::changes_subscription;
 use super::knowledge::Knowledge;
 use super::old_value::{Value, enforced, holds_new_value, unread, value};
 use super::{Action, Case, ConfigEdit, Finding, Kind, Repair, Staleness};
@@ -27,6 +28,9 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
     let target = &mention.reference.target;
     let current = staleness.current.as_ref();
     let (repair, text, action) = match (row.new_version, current) {
+        (NewVersion::Refresh, _) if target.class() == Class::Alias => {
+            (Repair::Apply, "the next apply points it at the configured key".to_owned(), Action::Nothing)
+        }
         (NewVersion::Refresh, _) => (Repair::Apply, "the next apply takes it up".to_owned(), Action::Nothing),
         (NewVersion::Repoint, Some(to)) => {
             (Repair::Repoint, describe(staleness, mention, to), Action::Repoint(to.clone()))
@@ -89,7 +93,15 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
             return finding.warn_of(repair, "the next apply destroys the live one, and makes it again", action);
         }
     }
-    if finding.leads {
+    if current.is_some_and(|to| changes_subscription(&mention.reference, to)) {
+        finding.cautions.push(
+            "The new vault is in another subscription. Give the provider that one, or a refresh can drop its contents."
+                .to_owned(),
+        );
+    }
+    if target.class() == Class::Alias {
+        finding.cautions.push("If it was moved to rotate the key, configure the new key before you apply.".to_owned());
+    } else if finding.leads {
         finding.cautions.push(format!("Is the new {} yours? Secret values were not compared.", target.noun()));
         finding.cautions.push(
             "If the configuration describes it differently, the next apply replaces it: rehearse first.".to_owned(),

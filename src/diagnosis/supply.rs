@@ -1,19 +1,19 @@
 //! Where a consumer's reference comes from, and so whether an apply will change it.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::judge::kept::asks_for_version;
 use super::{Case, Kind, Staleness};
 use crate::config::Location;
-use crate::state::{Address, Mode};
+use crate::state::{Address, Key, Mode};
 use crate::stores::{Class, Mention, Owns, Role, Store, resource_type};
 
 pub struct Supply<'a> {
     case: Case<'a>,
     records_dependencies: OnceCell<bool>,
-    /// As `dependencies` spells them.
-    resources: OnceCell<HashSet<String>>,
+    /// As `dependencies` spells them, and whether their instances have keys.
+    resources: OnceCell<HashMap<String, bool>>,
 }
 
 impl<'a> Supply<'a> {
@@ -67,20 +67,26 @@ impl<'a> Supply<'a> {
     /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply makes again.
     fn awaits_creation(&self, mention: &Mention) -> bool {
         let (Case { state, config, .. }, target) = (self.case, &mention.reference.target);
-        let Some(instance) = mention.holder.instance() else {
-            // An output records no dependencies; what is not typed in must be computed.
-            return config
-                .is_some_and(|config| needles(mention).into_iter().all(|needle| config.typed_in(needle).is_empty()));
+        let is_computed = || {
+            config.is_some_and(|config| needles(mention).into_iter().all(|needle| config.typed_in(needle).is_empty()))
         };
-        let present = self
-            .resources
-            .get_or_init(|| (0..state.instances.len()).map(|index| state.address(index).in_configuration()).collect());
+        // An output records no dependencies; what is not typed in must be computed.
+        let Some(instance) = mention.holder.instance() else { return is_computed() };
+        let has_keys = self.resources.get_or_init(|| {
+            let entry = |address: Address| {
+                let mut keys = address.module.iter().map(|step| &step.key).chain([&address.key]);
+                (address.in_configuration(), keys.any(|key| *key != Key::None))
+            };
+            (0..state.instances.len()).map(|index| entry(state.address(index))).collect()
+        });
+        // Dependencies name no keys, so one instance of a `for_each` can be absent beside its siblings.
+        let has_no_other_source = || self.case.inventory.naming(target).all(|other| other.role == Role::Consumer);
         let is_absent_producer = |name: &String| {
             let Ok(address) = name.parse::<Address>() else { return false };
             let makes_it = resource_type(&address.type_name).is_some_and(|row| row.makes(target));
             address.mode == Mode::Managed
                 && makes_it
-                && !present.contains(name)
+                && has_keys.get(name).is_none_or(|&keyed| keyed && is_computed() && has_no_other_source())
                 && config.is_none_or(|config| config.block(&address).is_some())
         };
         state.dependencies(instance).iter().any(is_absent_producer)

@@ -81,6 +81,9 @@ pub struct Presence {
     pub labels: BTreeMap<String, String>,
     /// The newest usable versions, where several were created in the same second.
     pub tied: Vec<String>,
+    /// An Azure vault that exists, but that Resource Manager's list does not show. The provider finds vaults there.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 //! How every run ends: what the findings come to, and the commands to run next.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Invocation;
 use super::quote::sh_command;
 use crate::diagnosis::time::count;
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind, Repair};
 use crate::repair::Staging;
+use crate::stores::Role;
 
 /// Past this many, the recover commands are left to the script.
 const MOST_COMMANDS: usize = 4;
@@ -27,6 +28,20 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
     Some(harm.replace("{n}", &n.to_string()).replace("{s}", if n == 1 { "" } else { "s" }) + more)
 }
 
+/// Why no plan can succeed, whatever is done to the state.
+pub fn obstacle(diagnosis: &Diagnosis) -> Option<String> {
+    let (first, others) = diagnosis.unreadable.split_first()?;
+    let more = if others.is_empty() { String::new() } else { format!(" and {}", count(others.len(), "other secret")) };
+    Some(format!(
+        "Every plan fails while the newest version of {first}{more} is disabled: enable it, or add a newer one."
+    ))
+}
+
+/// One instance can have a finding for each of several causes.
+fn holders(findings: &[&Finding]) -> usize {
+    findings.iter().map(|finding| &finding.address).collect::<BTreeSet<_>>().len()
+}
+
 /// `asked` says whether the cloud has been asked at all.
 pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> Verdict {
     let (mut sentences, mut next) = (Vec::new(), Vec::new());
@@ -35,6 +50,7 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
     let recommended = |repair| wanting(&|finding| finding.recommended().repair == repair);
     let check = || invocation.tfmend("scan", &["--live"]);
     sentences.extend(danger(diagnosis).map(|harm| format!("Do not apply yet: it would {harm}.")));
+    sentences.extend(obstacle(diagnosis));
 
     let mut commands: Vec<_> = findings
         .iter()
@@ -58,7 +74,7 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
             edits.iter().find_map(|finding| finding.edit.as_ref()).map(|edit| format!(", starting at {}", edit.at));
         sentences.push(format!(
             "Edit the configuration for {}{}, and scan again.",
-            count(edits.len(), "instance"),
+            count(holders(&edits), "instance"),
             place.unwrap_or_default()
         ));
     }
@@ -86,22 +102,28 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
             || (choice.repair == Repair::None && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable))
     });
     sentences.extend((!blocked.is_empty()).then(|| {
-        format!("{} cannot be repaired on this evidence; each says what it needs.", count(blocked.len(), "instance"))
+        format!(
+            "{} cannot be repaired on this evidence; each says what it needs.",
+            count(holders(&blocked), "instance")
+        )
     }));
     let unverified = wanting(&|finding| finding.kind == Kind::Unverified);
     if let Some(first) = unverified.first() {
         sentences.push(format!(
             "{} could not be verified ({}). Not seen is not deleted: remove nothing on that account.",
-            count(unverified.len(), "instance"),
+            count(holders(&unverified), "instance"),
             first.summary
         ));
     }
-    let applies = recommended(Repair::Apply).len();
-    let is_unsettled = !(commands.is_empty() && edits.is_empty() && blocked.is_empty() && unverified.is_empty());
-    if applies > 0 && applies == findings.len() {
-        sentences.push(format!("The state needs no repair: one apply updates {}.", count(applies, "instance")));
-    } else if applies > 0 {
-        sentences.push(format!("Then an apply updates {}.", count(applies, "consumer")));
+    let applies = recommended(Repair::Apply);
+    let is_unsettled = !(commands.is_empty() && edits.is_empty() && blocked.is_empty() && unverified.is_empty())
+        || !diagnosis.unreadable.is_empty();
+    if !applies.is_empty() && applies.len() == findings.len() {
+        let updated = count(holders(&applies), "instance");
+        sentences.push(format!("The state needs no repair: one apply updates {updated}."));
+    } else if !applies.is_empty() {
+        let noun = if applies.iter().any(|finding| finding.role == Role::Producer) { "instance" } else { "consumer" };
+        sentences.push(format!("Then an apply updates {}.", count(holders(&applies), noun)));
     }
     let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone());
     if findings.is_empty() {

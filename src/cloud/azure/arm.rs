@@ -44,13 +44,24 @@ impl<'a> Arm<'a> {
 
     /// Where the name lives now. Lists lag both ways, so a miss proves nothing and a hit is confirmed by its id.
     pub fn find_live(&self, vault: &Target) -> Option<Status> {
-        let hsm = vault.is_hsm();
         self.search(|subscription| {
-            let list = || self.api.list(Call::Vaults { subscription, hsm }).map(Arc::from);
-            let rows = self.live.get((subscription.to_owned(), hsm), list).ok()?;
+            let rows = self.listed(subscription, vault.is_hsm()).ok()?;
             let ids = rows.iter().filter_map(|row| arm_id(row["id"].as_str()?));
             ids.filter(|id| id.name.eq_ignore_ascii_case(vault.vault())).find_map(|id| self.by_id(id).ok()?)
         })
+    }
+
+    /// Whether its subscription's list could be read, and lacks it.
+    pub fn omits(&self, id: ArmId, vault: &Target) -> bool {
+        let is_it = |row: &Value| {
+            row["id"].as_str().and_then(arm_id).is_some_and(|listed| listed.name.eq_ignore_ascii_case(id.name))
+        };
+        self.listed(id.subscription, vault.is_hsm()).is_ok_and(|rows| !rows.iter().any(is_it))
+    }
+
+    fn listed(&self, subscription: &str, hsm: bool) -> Asked<Arc<[Value]>> {
+        let list = || self.api.list(Call::Vaults { subscription, hsm }).map(Arc::from);
+        self.live.get((subscription.to_ascii_lowercase(), hsm), list)
     }
 
     pub fn find_deleted(&self, vault: &Target) -> Option<Status> {

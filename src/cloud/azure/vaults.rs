@@ -11,9 +11,12 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
     let held: Vec<ArmId> =
         question.incarnations.iter().filter(|id| vault.accepts_incarnation(id)).filter_map(|id| arm_id(id)).collect();
     let (mut missing, mut refusal) = (Vec::new(), None);
-    for id in held {
+    for &id in &held {
         match arm.by_id(id) {
-            Ok(Some(present)) => return Ok(present),
+            Ok(Some(Status::Present(presence))) => {
+                return Ok(Status::Present(Presence { hidden: arm.omits(id, vault), ..presence }));
+            }
+            Ok(Some(status)) => return Ok(status),
             Ok(None) => missing.push(id),
             Err(doubt) => refusal = Some(doubt),
         }
@@ -30,7 +33,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
     }
     let Err(silence) = knock(api, vault) else {
         return if missing.is_empty() {
-            Ok(Status::Present(Presence::default()))
+            Ok(Status::Present(Presence { hidden: held.iter().any(|&id| arm.omits(id, vault)), ..Presence::default() }))
         } else {
             Err(elsewhere("it answers"))
         };

@@ -40,6 +40,7 @@ pub fn standing(
     let stale = |kind, summary: String, says: String, successor: Option<&VersionInfo>| Staleness {
         current: successor.map(|version| at(reference, presence, version)),
         version_only: true,
+        switched_off: listed.is_some_and(|version| version.health == Health::Disabled),
         ..Staleness::new(kind, target, summary, fact.said(says))
     };
     let outdated = || {

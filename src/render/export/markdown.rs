@@ -1,7 +1,7 @@
 //! A runbook for the incident's ticket: causes, evidence, diff, commands and the way back.
 
 use super::Export;
-use super::steps::{Steps, import};
+use super::steps::Steps;
 use crate::diagnosis::Finding;
 use crate::render::quote::{markdown, markdown_block, markdown_code, sh_command};
 use crate::render::{Line, diff, finding, verdict};
@@ -68,8 +68,7 @@ fn commands(steps: &Steps) -> String {
                  `tfmend fix --from FILE --write`.\n";
     }
     if steps.needs_guards() {
-        let imports = steps.imports.iter().map(|(address, id)| import(address.to_string(), id));
-        let all = steps.removal(ToString::to_string).into_iter().chain(imports).map(|words| steps.whole(&words));
+        let all = steps.changes(ToString::to_string).into_iter().map(|words| steps.whole(&words));
         text += &format!(
             "\nOr use Terraform's own commands. `--emit sh` puts guards and a backup around them.\n\n{}",
             block(all.collect())

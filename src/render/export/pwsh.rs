@@ -1,6 +1,6 @@
 //! The shell script's twin for PowerShell, which goes on after a failed program unless told otherwise.
 
-use super::steps::{Steps, comments, import};
+use super::steps::{Steps, comments, is_import};
 use crate::render::quote::pwsh;
 use crate::state::Address;
 
@@ -68,7 +68,8 @@ function Test-Import {
 
 const FAILURE: &str = r#"} finally {
   if ($finished -lt $commands.Count) {
-    Say 'The repair is incomplete: do not apply.' "The state before it is in $backup" 'Still to run:'
+    Say 'The repair is incomplete: do not apply.' "The state before it is in $backup"
+    Say "If an import cannot succeed, this needs none: @PUT_BACK@ $backup" 'Still to run:'
     $commands | Select-Object -Skip $finished | ForEach-Object { Say "  $_" }
   }
 }
@@ -98,7 +99,7 @@ pub fn script(steps: &Steps) -> String {
     }
     if let Some((command, patch)) = &steps.handover {
         script += &format!(
-            "\n$global:LASTEXITCODE = 1\n@'\n{patch}'@ | & {}\nif ($LASTEXITCODE) {{ exit 1 }}\n",
+            "\n$global:LASTEXITCODE = 1\n@'\n{patch}'@ | & {} | Out-Null\nif ($LASTEXITCODE) {{ exit 1 }}\n",
             words(command)
         );
     }
@@ -111,19 +112,20 @@ pub fn script(steps: &Steps) -> String {
 }
 
 fn changes(steps: &Steps) -> String {
-    let removal = steps.removal(Address::with_escaped_keys).map(|command| (format!("Tf {}", words(&command)), command));
-    let imports = steps.imports.iter().map(|(address, id)| {
-        let command = import(address.with_escaped_keys(), id);
-        (format!("Run $terraform {} '-input=false' $extra {}", words(&command[..2]), words(&command[2..])), command)
-    });
-    let commands: Vec<_> = removal.into_iter().chain(imports).collect();
+    let both = |command: Vec<String>| match is_import(&command) {
+        true => {
+            (format!("Run $terraform {} '-input=false' $extra {}", words(&command[..2]), words(&command[2..])), command)
+        }
+        false => (format!("Tf {}", words(&command)), command),
+    };
+    let commands: Vec<_> = steps.changes(Address::with_escaped_keys).into_iter().map(both).collect();
     let mut text = "\n$commands = @(\n".to_owned();
     text.extend(
         commands.iter().map(|(_, command)| format!("  {}\n", pwsh(&format!("& {}", words(&steps.whole(command)))))),
     );
     text += ")\n$finished = 0\ntry {\n";
     text.extend(commands.iter().map(|(run, _)| format!("  {run}\n  if ($LASTEXITCODE) {{ exit 1 }}\n  $finished++\n")));
-    text + FAILURE
+    text + &FAILURE.replace("@PUT_BACK@", &steps.put_back())
 }
 
 fn words(command: &[String]) -> String {

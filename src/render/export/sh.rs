@@ -1,7 +1,7 @@
 //! A POSIX shell script. Between `state rm` and `import` the next plan would create the resource,
 //! and no script can hold the lock across both; so it checks all it can before it starts.
 
-use super::steps::{Steps, comments, import};
+use super::steps::{Steps, comments, is_import};
 use crate::render::quote::{sh, sh_command};
 
 const OPENING: &str = "\
@@ -61,7 +61,8 @@ const FAILURE: &str = r#"done_steps=0
 left() { [ "$done_steps" -ge "$1" ] || printf '  %s\n' "$2" >&2; }
 failed() {
   trap - EXIT
-  printf '%s\n' 'The repair is incomplete: do not apply.' "The state before it is in $backup" 'Still to run:' >&2
+  printf '%s\n' 'The repair is incomplete: do not apply.' "The state before it is in $backup" \
+    "If an import cannot succeed, this needs none: @PUT_BACK@ $backup" 'Still to run:' >&2
 "#;
 
 pub fn script(steps: &Steps) -> String {
@@ -87,7 +88,8 @@ pub fn script(steps: &Steps) -> String {
         );
     }
     if let Some((command, patch)) = &steps.handover {
-        script += &format!("\n{} <<'PATCH'\n{patch}PATCH\n", sh_command(command));
+        // Its verdict would say to apply, before this script is done.
+        script += &format!("\n{} > /dev/null <<'PATCH'\n{patch}PATCH\n", sh_command(command));
     }
     if steps.needs_guards() {
         script += &changes(steps, &program);
@@ -101,13 +103,12 @@ pub fn script(steps: &Steps) -> String {
 
 fn changes(steps: &Steps, program: &str) -> String {
     // Each as it is run, and as it is shown if it remains.
-    let removal = steps.removal(ToString::to_string).map(|words| (format!("tf {}", sh_command(&words)), words));
-    let imports = steps.imports.iter().map(|(address, id)| {
-        let words = import(address.to_string(), id);
-        (format!("{program} {} \"$@\" {}", sh_command(&words[..2]), sh_command(&words[2..])), words)
-    });
-    let commands: Vec<_> = removal.into_iter().chain(imports).zip(1..).collect();
-    let mut text = format!("\n{FAILURE}");
+    let both = |words: Vec<String>| match is_import(&words) {
+        true => (format!("{program} {} \"$@\" {}", sh_command(&words[..2]), sh_command(&words[2..])), words),
+        false => (format!("tf {}", sh_command(&words)), words),
+    };
+    let commands: Vec<_> = steps.changes(ToString::to_string).into_iter().map(both).zip(1..).collect();
+    let mut text = format!("\n{}", FAILURE.replace("@PUT_BACK@", &steps.put_back()));
     text.extend(
         commands
             .iter()

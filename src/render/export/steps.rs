@@ -1,10 +1,10 @@
 //! The repairs as Terraform's own commands, as far as those can do them without harm.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Export;
 use crate::diagnosis::{Action, Repair};
-use crate::render::{Invocation, finding, quote};
+use crate::render::{Invocation, finding, quote, verdict};
 use crate::repair::{Change, Patch};
 use crate::state::address::printable;
 use crate::state::{Address, Key, State};
@@ -35,8 +35,12 @@ impl<'a> Steps<'a> {
         let (state, invocation) = (scanned.state, scanned.invocation);
         let mut preface = repairs.cautions.clone();
         let (mut handed, mut removals, mut imports) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let findings = scanned.diagnosis.findings.iter();
+        let failing: BTreeMap<_, _> =
+            findings.filter_map(|found| Some((&found.address, found.import_fails?))).collect();
         for change in &repairs.patch.changes {
-            match as_commands(export, change) {
+            let failure = failing.get(&change.address().to_string()).filter(|_| !matches!(change, Change::Forget(_)));
+            match failure.map_or_else(|| as_commands(export, change), |&why| Err(why)) {
                 Ok(import) => {
                     removals.extend((!matches!(change, Change::PutBack { .. })).then(|| change.address().clone()));
                     imports.extend(import.map(|(rank, id)| (rank, change.address().clone(), id)));
@@ -116,10 +120,33 @@ impl<'a> Steps<'a> {
         [&[first][..], &self.summary, &self.preface].concat()
     }
 
-    pub fn removal(&self, spell: fn(&Address) -> String) -> Option<Command> {
-        let addresses = self.removals.iter().map(spell);
-        (!self.removals.is_empty())
-            .then(|| ["state", "rm", LOCK_TIMEOUT].map(str::to_owned).into_iter().chain(addresses).collect())
+    /// Terraform's arguments for each change, in order. An import evaluates the configuration, where a missing
+    /// resource is merely unknown but a missing key is an error. So instances with keys leave one at a time, each
+    /// just before its own import, and last if they are not to come back.
+    pub fn changes(&self, spell: fn(&Address) -> String) -> Vec<Command> {
+        let remove = |addresses: &[&Address]| {
+            let words = ["state", "rm", LOCK_TIMEOUT].map(str::to_owned).into_iter();
+            (!addresses.is_empty()).then(|| words.chain(addresses.iter().map(|address| spell(address))).collect())
+        };
+        let import =
+            |address, id: &str| vec!["import".to_owned(), LOCK_TIMEOUT.to_owned(), spell(address), id.to_owned()];
+        let imported: BTreeSet<_> = self.imports.iter().map(|(address, _)| address).collect();
+        let (keyed, plain): (Vec<_>, Vec<_>) =
+            self.removals.iter().partition(|address| address.key != Key::None && !imported.is_empty());
+        let mut imports: Vec<_> = self.imports.iter().collect();
+        imports.sort_by_key(|(address, _)| address.key == Key::None || self.removals.binary_search(address).is_ok());
+        let mut commands: Vec<Command> = remove(&plain).into_iter().collect();
+        for (address, id) in imports {
+            commands.extend(keyed.binary_search(&address).ok().and_then(|_| remove(&[address])));
+            commands.push(import(address, id));
+        }
+        commands.extend(remove(&keyed.into_iter().filter(|address| !imported.contains(address)).collect::<Vec<_>>()));
+        commands
+    }
+
+    /// With the backup's path after it, this mends a failed script where an import cannot.
+    pub fn put_back(&self) -> String {
+        format!("tfmend fix --binary {} --live --previous", self.invocation.name())
     }
 
     /// Terraform's arguments, as a whole command.
@@ -128,8 +155,8 @@ impl<'a> Steps<'a> {
     }
 }
 
-pub fn import(address: String, id: &str) -> Command {
-    vec!["import".to_owned(), LOCK_TIMEOUT.to_owned(), address, id.to_owned()]
+pub fn is_import(command: &[String]) -> bool {
+    command.first().is_some_and(|word| word == "import")
 }
 
 /// Each line behind `# `, which starts a comment in sh, PowerShell and HCL alike.
@@ -171,6 +198,14 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String
     else {
         return Ok(None);
     };
+    let is_missing_sibling = |other: &Change| {
+        matches!(other, Change::PutBack { .. })
+            && other.address() != address
+            && other.address().in_configuration() == address.in_configuration()
+    };
+    if objects.is_empty() && address.key != Key::None && export.repairs.patch.changes.iter().any(is_missing_sibling) {
+        return Err("an import can fail while another key of that resource is missing");
+    }
     let row = resource_type(&address.type_name).or_else(|| azure::attachment(&address.type_name));
     let row = row
         .filter(|_| change.sets().iter().all(|set| set.at.is_none()))
@@ -200,7 +235,7 @@ fn afterwards(export: &Export) -> Vec<String> {
         .chain(export.repairs.imports.iter().map(|(address, _)| address))
         .map(ToString::to_string)
         .collect();
-    let mut is_safe = true;
+    let (mut is_safe, mut updated) = (true, BTreeSet::new());
     for found in scanned.diagnosis.findings.iter().filter(|found| !repaired.contains(&found.address)) {
         let choice = found.recommended();
         if matches!(&choice.action, Action::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
@@ -209,6 +244,7 @@ fn afterwards(export: &Export) -> Vec<String> {
         }
         is_safe &= found.harm.is_none();
         lines.push(match (choice.repair, &choice.action) {
+            (Repair::Apply, _) if !updated.insert(&found.address) => continue,
             (Repair::Apply, _) => format!("The next apply updates {}.", found.address),
             (Repair::None, _) if found.kind == crate::diagnosis::Kind::Recoverable => continue,
             (_, Action::Blocked(needs)) => {
@@ -225,8 +261,13 @@ fn afterwards(export: &Export) -> Vec<String> {
         lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
     }
     let name = scanned.invocation.name();
+    lines.extend(verdict::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
+        // What was recovered may be stale in its turn.
+        true if !export.repairs.recover.is_empty() => {
+            format!("Next: tfmend scan --live again; then {name} plan, and if it reads right, {name} apply")
+        }
         true => format!("Next: {name} plan, and if it reads right, {name} apply"),
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });

@@ -1,6 +1,6 @@
 //! The vault types that manage a mount or a secret.
 //!
-//! A refresh takes up a secret's version and never reads its value back.
+//! A refresh of `vault_kv_secret_v2` takes up its version and never reads its value back. The others do the reverse.
 
 use super::Target;
 use crate::state::Node;
@@ -33,30 +33,41 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ResourceType::USUAL
     },
     ResourceType { name: "vault_kv_secret_v2", read: versioned, ..SECRET },
-    ResourceType { name: "vault_kv_secret", ..SECRET },
-    ResourceType { name: "vault_generic_secret", ..SECRET },
+    ResourceType { name: "vault_kv_secret", effects: &READ_BACK, ..SECRET },
+    ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];
 
 const TAKEN_UP: Effect =
     Effect::plain("The next apply takes up the new version and passes it on. The value is left alone.");
 const UNREADABLE: Effect = Effect::plain("The plan may be clean, but the secret stays unreadable.");
 
+const VERSIONED: Effects = Effects {
+    outdated: TAKEN_UP,
+    succeeded: TAKEN_UP,
+    replaced: TAKEN_UP,
+    recoverable: UNREADABLE,
+    gone: Effect::plain(
+        "If only its version is destroyed, the plan is clean and it stays unreadable. Otherwise the apply writes the configured value.",
+    ),
+    dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply writes the configured value over the live one."),
+    forgotten: "the next apply writes the configured value over the live one",
+    ..Effects::USUAL
+};
+
+const READ_BACK: Effects = Effects {
+    recoverable: Effect::harmful(
+        "overwrite {n} recoverable secret{s}",
+        "The apply writes the configured value as a new version, in place of the deleted one.",
+    ),
+    gone: Effect::plain("The apply writes the configured value."),
+    ..VERSIONED
+};
+
 const SECRET: ResourceType = ResourceType {
     owns: Owns::Version,
     carriers: &["id", "path", "mount", "name", "namespace", "version"],
     new_version: NewVersion::Refresh,
-    effects: &Effects {
-        outdated: TAKEN_UP,
-        succeeded: TAKEN_UP,
-        replaced: TAKEN_UP,
-        recoverable: UNREADABLE,
-        gone: Effect::plain(
-            "If only its version is destroyed, the plan is clean and it stays unreadable. Otherwise the apply writes the configured value.",
-        ),
-        dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply writes the configured value over the live one."),
-        forgotten: "the next apply writes the configured value over the live one",
-        ..Effects::USUAL
-    },
+    effects: &VERSIONED,
     read: |attributes| {
         let path = attributes.text("path").filter(|path| !path.starts_with("sys/") && !path.starts_with("auth/"))?;
         Some(Claim::new(Reference { version: Version::Latest, ..reference(attributes, "", path, false)? }))

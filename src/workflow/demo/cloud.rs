@@ -35,6 +35,9 @@ impl Transport for PlayedAzure {
             ["management.azure.com", .., "vaults", name @ ("kv-shop" | "kv-hub")] => {
                 (200, json!({"id": vault_id(name), "name": name, "properties": {}}))
             }
+            ["management.azure.com", .., "vaults"] => {
+                (200, json!({"value": [{"id": vault_id("kv-shop")}, {"id": vault_id("kv-hub")}]}))
+            }
             ["management.azure.com", .., "deletedVaults", "kv-pay"] => (200, deleted("kv-pay")),
             ["management.azure.com", .., "vaults" | "deletedVaults", _] => {
                 (404, json!({"error": {"code": "ResourceNotFound"}}))

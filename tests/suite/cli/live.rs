@@ -30,7 +30,11 @@ fn a_rotation_is_found_and_repaired_from_metadata_alone() {
     desk.on_state("fix", "--live --write --yes").exits(0).says("one apply updates 1 instance");
     assert_eq!(desk.read(STATE), repaired_text());
     for seen in server.log().iter().filter(|seen| !seen.host.starts_with("login.")) {
-        assert!(seen.method == "GET" && (seen.path.ends_with("/versions") || seen.path == spell("$ARM")), "{seen:?}");
+        assert!(
+            seen.method == "GET"
+                && (seen.path.ends_with("/versions") || seen.path.ends_with("/vaults") || seen.path == spell("$ARM")),
+            "{seen:?}"
+        );
     }
 }
 

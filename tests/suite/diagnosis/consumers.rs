@@ -14,6 +14,8 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         scene([vault().at("data.azurerm_key_vault.main")]).cloud("$KV", held_by("$MOVED", "")).config(config)
     };
     let orphan = |dependency| scene([app("$DB/$V1", dependency)]).cloud("$DB", gone());
+    let sibling = || in_vault("secret", "api", "$V2").at("azurerm_key_vault_secret.db[\"api\"]");
+    let beside_sibling = || scene([sibling(), app("$DB/$V1", SECRET)]).cloud("$DB", gone());
     let read = || scene([secret("$V1").at(DATA), app("$DB/$V1", DATA)]);
     check(&[
         ("its producer", behind(app("$DB/$V1", SECRET)), "data.app outdated apply"),
@@ -28,6 +30,8 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         ("nothing here manages the purged secret", alone("$DB", gone()), "data.app gone edit-config"),
         ("its purged producer was forgotten", orphan(SECRET), "data.app gone apply"),
         ("and is no longer declared", orphan(SECRET).config(block(APP, "")), "data.app gone edit-config"),
+        ("one key of its producer was forgotten", beside_sibling().config(block(SECRET, "")), "data.app gone apply"),
+        ("a key of that type remains, but it is typed in", beside_sibling().config(block(SECRET, "") + &block(APP, r#"setting = "$DB/$V1""#)), "data.app gone edit-config"),
         ("only its vault was forgotten", orphan(VAULT), "data.app gone edit-config"),
         ("a data source", read().cloud("$DB", versions("$V1 $V2")), "data.app outdated apply"),
         ("a data source that asks for the version", read().cloud("$DB", versions("$V1 $V2")).config(block(DATA, r#"version = "$V1""#)), ""),

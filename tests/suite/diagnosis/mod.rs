@@ -5,6 +5,8 @@ mod azure;
 mod consumers;
 mod evidence;
 mod google;
+mod imports;
 mod put_back;
 mod spellings;
 mod vault;
+mod warnings;

@@ -41,3 +41,22 @@ fn what_an_import_would_harm_is_handed_to_tfmend() {
         assert!(!script.lines().any(|line| line.starts_with("tf state rm") || line.starts_with("terraform import")));
     }
 }
+
+#[test]
+fn an_instance_with_a_key_leaves_only_for_its_own_import() {
+    let keyed = |name: &str| {
+        in_vault("secret", name, "$V1").set("version", "$V2").at(&format!("azurerm_key_vault_secret.app[\"{name}\"]"))
+    };
+    let desk = Desk::of(&[keyed("a"), keyed("b"), refreshed()]);
+    let script = desk.on_state("fix", "--emit sh").exits(0).out;
+    let step = |line: &str| {
+        let verb = [("tf state rm", "rm"), ("terraform import", "import")]
+            .into_iter()
+            .find(|(start, _)| line.starts_with(start))?
+            .1;
+        let names = [".db", "[\"a\"]", "[\"b\"]"].into_iter().filter(|name| line.contains(name));
+        Some(format!("{verb} {}", names.collect::<String>()))
+    };
+    let steps: Vec<_> = script.lines().filter_map(step).collect();
+    assert_eq!(steps.join(", "), r#"rm .db, rm ["a"], import ["a"], rm ["b"], import ["b"], import .db"#);
+}

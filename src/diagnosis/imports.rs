@@ -1,0 +1,50 @@
+//! Where `terraform import` would fail. A script would find that out only after its `state rm`.
+
+use super::knowledge::Knowledge;
+use super::warnings::{is_in_hidden_vault, reads_disabled};
+use super::{Action, Finding, Kind, Place};
+use crate::stores::{Class, Mention, Reference, Role, Store, azure};
+
+pub fn mark_failing(knowledge: &Knowledge, findings: &mut [Finding]) {
+    let inventory = knowledge.case.inventory;
+    let fails_to_read = |finding: &Finding| {
+        finding.role == Role::Reader && matches!(finding.kind, Kind::Gone | Kind::Replaced | Kind::Unverified)
+    };
+    let of_all = (findings.iter().any(fails_to_read)
+        || inventory.mentions.iter().any(|mention| mention.role == Role::Reader && reads_disabled(knowledge, mention)))
+    .then_some("an import reads the data sources, and one of them may fail");
+    for finding in findings {
+        let mention = match (&finding.place, &knowledge.case.evidence.previous) {
+            (Place::Missing(_, Some(instance)), Some(earlier)) => earlier.inventory.produced_by(*instance),
+            _ => finding.instance().and_then(|instance| inventory.produced_by(instance)),
+        };
+        finding.import_fails = mention.and_then(|mention| of_own(knowledge, finding, mention)).or(of_all);
+    }
+}
+
+fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option<&'static str> {
+    let target = &mention.reference.target;
+    let leaves =
+        |action: &Action| matches!(action, Action::Repoint(to) if changes_subscription(&mention.reference, to));
+    if reads_disabled(knowledge, mention) {
+        Some("an import reads the newest version, which is disabled")
+    } else if is_in_hidden_vault(knowledge, mention) {
+        Some("an import looks for its vault in Azure's list, which lacks it")
+    } else if target.class() != Class::Container && finding.choices.iter().any(|choice| leaves(&choice.action)) {
+        Some("an import looks for its vault only in the provider's subscription")
+    } else if target.store() == Store::Aws && sets_region(knowledge, finding) {
+        Some("an import looks for it in the provider's region, and it sets its own")
+    } else {
+        None
+    }
+}
+
+fn sets_region(knowledge: &Knowledge, finding: &Finding) -> bool {
+    let block = || knowledge.case.config?.block(&finding.address.parse().ok()?);
+    block().is_some_and(|block| block.sets("region"))
+}
+
+pub fn changes_subscription(from: &Reference, to: &Reference) -> bool {
+    let [from, to] = [from, to].map(|reference| reference.incarnation.as_deref().and_then(azure::arm_id));
+    from.zip(to).is_some_and(|(from, to)| !from.subscription.eq_ignore_ascii_case(to.subscription))
+}

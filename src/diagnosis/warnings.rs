@@ -1,0 +1,96 @@
+//! What will go wrong in the next plan or apply, though no reference is stale.
+
+use std::collections::BTreeSet;
+
+use super::judge::kept::asks_for_version;
+use super::knowledge::Knowledge;
+use super::time::count;
+use crate::evidence::{Health, Origin, Presence, Status};
+use crate::stores::{Class, Mention, Role};
+
+/// The secrets whose newest version is disabled, which fails every plan.
+pub fn unreadable(knowledge: &Knowledge) -> Vec<String> {
+    names(knowledge, |mention| reads_disabled(knowledge, mention))
+}
+
+pub fn reads_disabled(knowledge: &Knowledge, mention: &Mention) -> bool {
+    passed_over(knowledge, mention) == Some(Health::Disabled)
+}
+
+pub fn notes(knowledge: &Knowledge) -> Vec<String> {
+    let disabled = unreadable(knowledge).into_iter().map(|name| {
+        format!(
+            "The newest version of {name} is disabled, and the provider reads that one whatever the state names. \
+             Plans fail with 403 until it is enabled or, if it was disabled on purpose, a newer one is added."
+        )
+    });
+    let is_expired =
+        |mention: &Mention| mention.role == Role::Producer && passed_over(knowledge, mention) == Some(Health::Expired);
+    let expired = names(knowledge, is_expired).into_iter().map(|name| {
+        format!(
+            "The newest version of {name} has expired, but the provider reads it. Unless expiration_date is ignored, \
+             the next apply resets its expiry and moves to it, which can fail that apply. Add a newer version first."
+        )
+    });
+    let vaults = names(knowledge, |mention| is_in_hidden_vault(knowledge, mention));
+    let vaults: BTreeSet<_> = vaults.iter().filter_map(|name| name.split('/').next()).collect();
+    let hidden = vaults.into_iter().map(|name| {
+        format!(
+            "{name} exists, but Azure's list of vaults lacks it: the list lags, or this identity may not see it. The \
+             provider looks there. If a plan would create what the vault holds, do not apply; try again in 20 minutes."
+        )
+    });
+    disabled.chain(expired).chain(hidden).chain(unseen_rotations(knowledge)).collect()
+}
+
+pub fn is_in_hidden_vault(knowledge: &Knowledge, mention: &Mention) -> bool {
+    let target = &mention.reference.target;
+    let is_hidden = |vault| {
+        let mut facts = knowledge.facts(&vault, &mention.reference);
+        facts.any(|fact| matches!(fact.status, Status::Present(presence) if presence.hidden))
+    };
+    mention.role == Role::Producer && target.class() != Class::Container && target.container().is_some_and(is_hidden)
+}
+
+/// The Azure provider reads a secret's newest version. This is that version's health, where an older one is current.
+fn passed_over(knowledge: &Knowledge, mention: &Mention) -> Option<Health> {
+    mention.row().filter(|row| row.name == "azurerm_key_vault_secret")?;
+    let presence = checked(knowledge, mention).filter(|presence| presence.current().is_some())?;
+    let health = presence.versions.last().map(|newest| newest.health).filter(|&health| health != Health::Usable)?;
+    (mention.role == Role::Producer || !asks_for_version(knowledge.case, mention)).then_some(health)
+}
+
+/// These Vault types record no version and read the value back, so only a plan shows that it was changed.
+fn unseen_rotations(knowledge: &Knowledge) -> Option<String> {
+    let case = knowledge.case;
+    let is_exposed = |mention: &Mention| {
+        mention.role == Role::Producer
+            && mention.row().is_some_and(|row| matches!(row.name, "vault_kv_secret" | "vault_generic_secret"))
+            && checked(knowledge, mention).is_some_and(|presence| presence.latest.as_deref() != Some("1"))
+            && mention.holder.values(case.state).get("disable_read").as_plain() != Some("true")
+            && case.block(mention.holder).is_none_or(|block| !block.ignores("data_json"))
+    };
+    let exposed = names(knowledge, is_exposed);
+    let (first, others) = exposed.split_first()?;
+    let more = if others.is_empty() { String::new() } else { format!(" and {}", count(others.len(), "other secret")) };
+    Some(format!(
+        "The state records no version of {first}{more}, so a rotation cannot be seen. If the plan updates data_json, \
+         the apply rolls the live value back: ignore changes to data_json first."
+    ))
+}
+
+fn checked<'k>(knowledge: &'k Knowledge, mention: &'k Mention) -> Option<&'k Presence> {
+    let reference = &mention.reference;
+    match knowledge.facts(&reference.target, reference).find(|fact| fact.origin <= Origin::Saved)?.status {
+        Status::Present(presence) => Some(presence),
+        _ => None,
+    }
+}
+
+fn names(knowledge: &Knowledge, test: impl Fn(&Mention) -> bool) -> Vec<String> {
+    if knowledge.case.evidence.checked().is_none() {
+        return Vec::new();
+    }
+    let matching = knowledge.case.inventory.mentions.iter().filter(|mention| test(mention));
+    matching.map(|mention| mention.reference.target.short_name()).collect::<BTreeSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,48 @@
+use serde_json::json;
+use tfmend::evidence::{Presence, Status};
+
+use crate::support::*;
+
+const GENERIC: &str = "vault_generic_secret.db";
+
+fn generic() -> Item {
+    item(GENERIC, json!({"id": "kv/db", "path": "kv/db"}))
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_no_repair_of_the_state_prevents_gets_a_note() {
+    let azure = |list| scene([secret("$V1")]).cloud("$DB", versions(list));
+    let vault = |item, list| scene([item]).cloud("kv/db", versions(list));
+    let hidden = Status::Present(Presence { hidden: true, ..Presence::default() });
+    let remote = item("data.terraform_remote_state.hub", json!({"outputs": {"db": "$DB/$V1"}}));
+    for (scene, says) in [
+        (azure("$V1"), ""),
+        (azure("$V1 $V2:disabled"), "Plans fail with 403"),
+        (azure("$V1 $V2:expired"), "has expired"),
+        (azure("$V1").cloud("$KV", hidden), "kv-shop exists, but Azure's list"),
+        (scene([remote]).cloud("$DB", versions("$V1 $V2")), "apply that state first"),
+        (vault(generic(), "1"), ""),
+        (vault(generic(), "1 2"), "rolls the live value back"),
+        (vault(generic(), ""), "rolls the live value back"),
+        (vault(generic(), "1 2").config(ignoring(GENERIC, "data_json")), ""),
+        (vault(generic().set("disable_read", true), "1 2"), ""),
+    ] {
+        let notes = scene.diagnosed(|_, diagnosis| diagnosis.notes.concat());
+        assert!(notes.contains(says) && notes.is_empty() == says.is_empty(), "{notes:?}, not {says:?}");
+    }
+}
+
+#[test]
+fn an_apply_overwrites_a_deleted_generic_secret() {
+    let deleted = scene([generic()]).cloud("kv/db", versions("1:deleted"));
+    assert!(deleted.diagnosed(|_, diagnosis| diagnosis.findings[0].harm.is_some()));
+    let ignored = deleted.config(ignoring(GENERIC, "data_json"));
+    assert!(ignored.diagnosed(|_, diagnosis| diagnosis.findings[0].harm.is_none()));
+}
+
+#[test]
+fn an_apply_enables_an_old_google_version_again() {
+    let rotated = scene([google_version("1")]).cloud("$GSM", versions("1:disabled 2"));
+    assert!(rotated.diagnosed(|_, diagnosis| diagnosis.findings[0].if_left_alone.contains("enables it again")));
+}
