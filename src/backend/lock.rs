@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::complaint::excerpt;
 use super::files;
 use super::platform::{self, Hold};
-use crate::diagnosis::time::ago;
+use crate::diagnosis::words::ago;
 use crate::problem::{Problem, Result};
 
 /// The lock belongs to the process, and is lost when any thread closes any descriptor of the file.

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::arguments::{OneSource, OutputFormat, Shared, duration};
 use super::console;
 use crate::backend::{Entry, Source};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::problem::Result;
 use crate::render::{Line, json, quote};
 use crate::workflow::describe_entry;

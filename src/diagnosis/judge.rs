@@ -7,7 +7,7 @@ mod versions;
 use jiff::Timestamp;
 
 use super::knowledge::{Fact, Knowledge};
-use super::{Kind, Said, time};
+use super::{Kind, Said, words};
 use crate::evidence::{Origin, Presence, Status};
 use crate::stores::{Class, Condition, Mention, Recovery, Reference, Role, Store, Target, Usage, Version, aws, azure};
 
@@ -226,7 +226,7 @@ fn recoverable(
     let (summary, deadline) = match until {
         Some(until) => {
             let word = if recovery.disabled { "disabled" } else { "deleted" };
-            (format!("{word}; {}", time::left(until, knowledge.case.now)), format!(" until {}", time::date(until)))
+            (format!("{word}; {}", words::left(until, knowledge.case.now)), format!(" until {}", words::date(until)))
         }
         None => (state.to_owned(), String::new()),
     };
@@ -240,10 +240,10 @@ fn replacement(knowledge: &Knowledge, target: &Target, fact: Fact) -> Staleness 
         _ => (None, None),
     };
     let group = id.and_then(azure::arm_id).map(|arm| format!(" in {}", arm.group)).unwrap_or_default();
-    let when = created.map(|time| format!(", {}", time::ago(time, knowledge.case.now))).unwrap_or_default();
+    let when = created.map(|time| format!(", {}", words::ago(time, knowledge.case.now))).unwrap_or_default();
     let verb = if target.class() == Class::Alias { "moved to another key" } else { "made again" };
     let holder = id.map_or_else(|| format!("another {}", target.noun()), str::to_owned);
-    let created = created.map(|time| format!(", created {}", time::date(time))).unwrap_or_default();
+    let created = created.map(|time| format!(", created {}", words::date(time))).unwrap_or_default();
     let said = fact.said(format!("the name now belongs to {holder}{created}"));
     Staleness::new(Kind::Replaced, target, format!("{verb}{group}{when}"), said)
 }

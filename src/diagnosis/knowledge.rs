@@ -51,7 +51,7 @@ impl<'a> Knowledge<'a> {
         knowledge.log = knowledge.read_logs();
         let has_moved = |mention: &crate::stores::Mention| {
             let held = mention.reference.incarnation.as_ref()?;
-            let vault = mention.reference.target.container().unwrap_or_else(|| mention.reference.target.clone());
+            let vault = mention.reference.target.outermost();
             let (now, _) = knowledge.incarnation(&vault, &mention.reference)?;
             (!vault.same_incarnation(held, now)).then_some(vault)
         };
@@ -140,7 +140,7 @@ impl<'a> Knowledge<'a> {
         let mut found: Vec<Finding> = Vec::new();
         for failure in &self.log.failed {
             let holder = Holder::Instance(failure.instance);
-            let cause = failure.target.container().unwrap_or_else(|| failure.target.clone());
+            let cause = failure.target.outermost();
             let whole = Reference::new(failure.target.clone(), crate::stores::Version::Whole);
             let settled =
                 self.facts(&failure.target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
@@ -188,7 +188,7 @@ impl<'a> Knowledge<'a> {
             let is_unknown =
                 |reference: &Reference| !saved.covers(reference) || self.outgrown.contains(&reference.target);
             let unknown = self.case.inventory.mentions.iter().filter(|mention| is_unknown(&mention.reference)).count();
-            let references = super::time::count(unknown, "reference");
+            let references = super::words::count(unknown, "reference");
             notes.extend(
                 (unknown > 0).then(|| {
                     format!("The saved evidence does not cover {references}: it is older, or of another state.")

@@ -13,8 +13,8 @@ mod producer;
 mod repoint;
 mod state_facts;
 mod supply;
-pub mod time;
 mod warnings;
+pub mod words;
 
 use std::collections::BTreeMap;
 

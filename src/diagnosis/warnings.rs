@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::judge::kept::asks_for_version;
 use super::knowledge::Knowledge;
-use super::time::count;
+use super::words::count;
 use crate::evidence::{Health, Origin, Presence, Status};
 use crate::stores::{Class, Mention, Role};
 

@@ -8,7 +8,7 @@ use super::report::{Report, Scanned, ending};
 use super::verdict::Verdict;
 use super::{Line, Tone, json, quote};
 use crate::diagnosis::Standing;
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::stores::{MASK, Mention, Reference, Role};
 
 pub struct Use<'a> {

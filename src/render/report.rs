@@ -3,7 +3,7 @@
 use super::quote::sh_command;
 use super::verdict::{self, Verdict};
 use super::{Invocation, Line, Tone, finding};
-use crate::diagnosis::time::{count, date};
+use crate::diagnosis::words::{count, date};
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind};
 use crate::evidence::Evidence;
 use crate::state::State;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Invocation;
 use super::quote::sh_command;
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind, Repair};
 use crate::repair::Staging;
 use crate::stores::Role;
@@ -24,7 +24,7 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
     diagnosis.findings.iter().filter_map(|finding| finding.harm).for_each(|harm| *counts.entry(harm).or_default() += 1);
     let harm = diagnosis.findings.iter().find_map(|finding| finding.harm)?;
     let n = counts[harm];
-    let more = if counts.len() > 1 { ", and more" } else { "" };
+    let more = if counts.len() > 1 { ", among other harm" } else { "" };
     Some(harm.replace("{n}", &n.to_string()).replace("{s}", if n == 1 { "" } else { "s" }) + more)
 }
 
@@ -85,7 +85,7 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
     };
     let (changes, imports) = (staged(Action::changes_state), staged(|action| matches!(action, Action::Import(_))));
     if changes > 0 {
-        sentences.push(format!("{} in the state can be repaired now.", count(changes, "instance")));
+        sentences.push(format!("{} can be repaired now.", count(changes, "instance")));
         next.extend([
             invocation.tfmend("fix", &[]),
             invocation.tfmend("fix", if imports > 0 { &["--emit", "sh"] } else { &["--write"] }),
@@ -116,8 +116,11 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
         ));
     }
     let applies = recommended(Repair::Apply);
-    let is_unsettled = !(commands.is_empty() && edits.is_empty() && blocked.is_empty() && unverified.is_empty())
-        || !diagnosis.unreadable.is_empty();
+    let is_unsettled = !(commands.is_empty()
+        && edits.is_empty()
+        && blocked.is_empty()
+        && unverified.is_empty()
+        && diagnosis.unreadable.is_empty());
     if !applies.is_empty() && applies.len() == findings.len() {
         let updated = count(holders(&applies), "instance");
         sentences.push(format!("The state needs no repair: one apply updates {updated}."));
@@ -131,6 +134,7 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
         sentences.push(from_log.clone().unwrap_or_else(|| match (diagnosis.standings.len(), diagnosis.unchecked) {
             (0, _) => "This state holds no reference to a secret store.".to_owned(),
             (_, 0) => format!("Nothing is stale: {references} checked."),
+            _ if !asked => "Without asking the cloud, nothing shows as stale.".to_owned(),
             _ => "Nothing is stale as far as the evidence shows.".to_owned(),
         }));
     }

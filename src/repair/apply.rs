@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Change, Object, Patch, Set};
 use crate::problem::{Problem, Result};
 use crate::state::{Edit, State};
-use crate::stores::{azure, find_references, is_secret_field, resource_type};
+use crate::stores::{find_references, is_secret_field, repointable_type};
 
 impl Patch {
     /// The patched state with its serial raised by one, or `None` if every change is in place already.
@@ -128,7 +128,7 @@ fn set<'a>(
 fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
     let type_name = &state.resource_of(instance).type_name;
     let steps: Vec<_> = set.path.split('/').collect();
-    let row = resource_type(type_name).or_else(|| azure::attachment(type_name));
+    let row = repointable_type(type_name);
     let is_reference = |value: &Option<Value>| {
         let text = value.as_ref().and_then(Value::as_str).unwrap_or_default();
         let is_id = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
@@ -151,7 +151,7 @@ fn only_repoints(change: &Change, before: &State, after: &State) -> bool {
     let mut whole = change.sets().iter().filter(|set| set.at.is_none()).peekable();
     let address = change.address();
     let repointed = || {
-        let row = resource_type(&address.type_name).or_else(|| azure::attachment(&address.type_name))?;
+        let row = repointable_type(&address.type_name)?;
         let (old, new) = (before.attributes(before.find(address)?), after.attributes(after.find(address)?));
         let (from, to) = ((row.read)(&old)?.reference, (row.read)(&new)?.reference);
         // An undo goes back to a form that no repoint gives, such as an empty `key_vault_id`.

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::document;
 use crate::problem::Result;
+use crate::state::node::pointer_step;
 use crate::state::{Address, State};
 use crate::stores::{MASK, is_secret_field, resource_type, shown_id};
 
@@ -170,7 +171,7 @@ impl Set {
     /// The path as an operator reads it: `id`, `identity.version_id`.
     pub fn name(&self) -> String {
         let steps = self.path.split('/').skip(1).skip_while(|step| ["attributes", "attributes_flat"].contains(step));
-        steps.map(|step| step.replace("~1", "/").replace("~0", "~")).collect::<Vec<_>>().join(".")
+        steps.map(pointer_step).collect::<Vec<_>>().join(".")
     }
 }
 

@@ -158,7 +158,8 @@ impl<'a> Node<'a> {
     }
 }
 
-pub(super) fn pointer_step(step: &str) -> String {
+/// The name that one step of a JSON pointer spells.
+pub fn pointer_step(step: &str) -> String {
     step.replace("~1", "/").replace("~0", "~")
 }
 

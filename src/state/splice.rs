@@ -59,7 +59,9 @@ impl State {
         let mut new_resources = Vec::new();
         for (resource, copied) in by_resource {
             let original = &from.resources[resource];
-            let Some(index) = self.resources.iter().position(|resource| order(resource) == order(original)) else {
+            let has_room =
+                |resource: &Resource| order(resource) == order(original) && !resource.instances_span.is_empty();
+            let Some(index) = self.resources.iter().position(has_room) else {
                 let elements = from.elements(&original.instances_span);
                 let kept: BTreeSet<_> = copied.iter().map(|&instance| from.instances[instance].span.start).collect();
                 let others = elements.iter().map(|span| span.start).filter(|start| !kept.contains(start)).collect();
@@ -72,10 +74,10 @@ impl State {
             };
             let present = self.instances_of(index).map(|i| (rank(self, i), self.instances[i].span.clone())).collect();
             let added = copied.iter().map(|&i| (rank(from, i), from.text[from.instances[i].span.clone()].to_owned()));
-            splices.extend(self.insert(&self.resources[index].instances_span, present, added.collect())?);
+            splices.extend(self.insert(&self.resources[index].instances_span, present, added.collect()));
         }
         let present = self.resources.iter().map(|resource| (order(resource), resource.span.clone())).collect();
-        splices.extend(self.insert(all, present, new_resources)?);
+        splices.extend(self.insert(all, present, new_resources));
         self.spliced(splices)
     }
 
@@ -100,15 +102,7 @@ impl State {
         Ok((before.span.end..before.span.end, member))
     }
 
-    fn insert<R: Ord>(
-        &self,
-        array: &Span,
-        present: Vec<(R, Span)>,
-        mut added: Vec<(R, String)>,
-    ) -> Result<Vec<Splice>> {
-        if array.is_empty() {
-            return Err(unfit("a resource has no list of instances"));
-        }
+    fn insert<R: Ord>(&self, array: &Span, present: Vec<(R, Span)>, mut added: Vec<(R, String)>) -> Vec<Splice> {
         added.sort_by(|a, b| a.0.cmp(&b.0));
         let indent = self.space_after(array.start);
         let mut filled = !self.text[array.start + 1..array.end - 1].trim().is_empty();
@@ -122,7 +116,7 @@ impl State {
                 }
             }
         };
-        Ok(added.into_iter().map(place).collect())
+        added.into_iter().map(place).collect()
     }
 
     /// Copied JSON with this state's line ends. No string holds a raw one, so this is safe.

@@ -130,6 +130,11 @@ impl std::ops::Deref for Target {
 }
 
 impl Target {
+    /// Its vault or mount; or itself, where it is in none.
+    pub fn outermost(&self) -> Self {
+        self.container().unwrap_or_else(|| self.clone())
+    }
+
     pub fn is_within(&self, other: &Self) -> bool {
         self == other || self.container().as_ref() == Some(other)
     }

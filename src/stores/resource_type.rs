@@ -193,6 +193,11 @@ pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
     [azure::TYPES, aws::TYPES, google::TYPES, vault::TYPES].into_iter().flatten().find(|row| row.name == name)
 }
 
+/// The row by which an instance of this type would be repointed, if it names something in a store.
+pub fn repointable_type(name: &str) -> Option<&'static ResourceType> {
+    resource_type(name).or_else(|| azure::attachment(name))
+}
+
 /// Whether this top-level attribute holds a secret's own value, in which even a reference is not shown.
 pub fn is_secret_field(type_name: &str, field: &str, attributes: &Node) -> bool {
     const FIELDS: &[(&str, &[&str])] = &[

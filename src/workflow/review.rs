@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::inputs::read;
 use super::{Loaded, Session};
 use crate::backend::{self, Receipt};
-use crate::diagnosis::time::{ago, count};
+use crate::diagnosis::words::{ago, count};
 use crate::document;
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, Format};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded, Review, Session};
 use crate::backend::{Entry, Source, Status};
-use crate::diagnosis::time::date;
+use crate::diagnosis::words::date;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::repair::{Change, Patch, Repairs};

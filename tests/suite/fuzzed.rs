@@ -21,6 +21,11 @@ fn a_name_that_is_not_json_is_refused_and_no_forget_is_skipped() {
 }
 
 #[test]
+fn a_forget_is_undone_beside_a_twin_resource_that_has_no_instances() {
+    properties::splicing(&with_resource(r#""each":"list"},{"mode":"managed","type":"a","name":"b","instances":[{}]"#));
+}
+
+#[test]
 fn a_folder_of_parameters_is_no_parameter_at_the_end_of_a_sentence() {
     let text = "arn:aws:ssm:us-east-1:123456789012:parameter/prod/.";
     assert!(find_references(text).is_empty());

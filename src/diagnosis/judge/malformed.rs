@@ -19,7 +19,7 @@ pub fn standing(knowledge: &Knowledge, mention: &Mention, why: &str, standing: S
         Standing::Stale(own) => own.current,
         _ => None,
     };
-    let vault = reference.target.container().unwrap_or_else(|| reference.target.clone());
+    let vault = reference.target.outermost();
     let known = knowledge.incarnation(&vault, reference).map(|(id, _)| id.to_owned());
     let own_copy = || {
         let attributes = mention.holder.values(knowledge.case.state);

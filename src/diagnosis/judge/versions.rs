@@ -2,7 +2,7 @@
 
 use super::{Staleness, Standing, recoverable};
 use crate::diagnosis::knowledge::{Fact, Knowledge};
-use crate::diagnosis::{Kind, time};
+use crate::diagnosis::{Kind, words};
 use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
 use crate::stores::{Class, Recovery, Reference, Unlisted, Usage, Version};
 
@@ -48,9 +48,9 @@ pub fn standing(
             return Standing::Kept("pinned: data depends on this very version");
         }
         let created = newer.and_then(|version| version.created);
-        let when = created.map(|time| format!(" {}", time::ago(time, knowledge.case.now))).unwrap_or_default();
+        let when = created.map(|time| format!(" {}", words::ago(time, knowledge.case.now))).unwrap_or_default();
         let says = match (newer, created) {
-            (Some(version), Some(time)) => format!("version {} is current, created {}", version.id, time::date(time)),
+            (Some(version), Some(time)) => format!("version {} is current, created {}", version.id, words::date(time)),
             (Some(version), None) => format!("version {} is current", version.id),
             (None, _) => format!("version {named} is no longer current"),
         };

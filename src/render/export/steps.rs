@@ -8,7 +8,7 @@ use crate::render::{Invocation, finding, quote, verdict};
 use crate::repair::{Change, Patch};
 use crate::state::address::printable;
 use crate::state::{Address, Key, State};
-use crate::stores::{Command, azure, resource_type};
+use crate::stores::{Command, repointable_type};
 
 pub const LOCK_TIMEOUT: &str = "-lock-timeout=60s";
 
@@ -206,7 +206,7 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String
     if objects.is_empty() && address.key != Key::None && export.repairs.patch.changes.iter().any(is_missing_sibling) {
         return Err("an import can fail while another key of that resource is missing");
     }
-    let row = resource_type(&address.type_name).or_else(|| azure::attachment(&address.type_name));
+    let row = repointable_type(&address.type_name);
     let row = row
         .filter(|_| change.sets().iter().all(|set| set.at.is_none()))
         .ok_or("an import would read the deployed reference back")?;

@@ -6,8 +6,7 @@ mod spelling;
 mod target;
 
 pub(super) use consumers::{joined, splits_references, usage};
-pub(super) use resources::TYPES;
-pub use resources::attachment;
+pub(super) use resources::{TYPES, attachment};
 pub(super) use spelling::{ANCHORS, settle_clouds};
 pub use spelling::{ArmId, arm_id};
 pub use target::{Cloud, Collection, Target};

@@ -1,7 +1,7 @@
 //! What each action of the key table does.
 
 use super::{Acted, require};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::tui::keys::{Action, Scope};
 use crate::tui::message::{Effect, Task};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Acted, require};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};

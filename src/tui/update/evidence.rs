@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Acted, require};
-use crate::diagnosis::time::date;
+use crate::diagnosis::words::date;
 use crate::evidence::{Health, Status};
 use crate::render::{Line, Tone};
 use crate::stores::Target;

@@ -1,7 +1,7 @@
 //! Staging, choosing, folding and filtering findings.
 
 use super::{Acted, require};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::diagnosis::{self, Diagnosis, Kind};
 use crate::render::{Line, Tone};
 use crate::repair::Staging;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::problem::{Problem, Result, Touched};
 use crate::render::{Line, Tone};
 use crate::repair::Staging;

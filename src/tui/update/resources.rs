@@ -1,7 +1,7 @@
 //! Browsing the state: listing, folding, revealing, following a reference and forgetting.
 
 use super::{Acted, require};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::state::Address;
 use crate::stores::{Holder, MASK, Target};

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::{Acted, require};
 use crate::backend::Cancel;
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::export::Format;
 use crate::render::quote::sh_command;
 use crate::render::{Line, Tone, diff};

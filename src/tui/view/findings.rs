@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, list_and_detail};
-use crate::diagnosis::time::{count, left};
+use crate::diagnosis::words::{count, left};
 use crate::diagnosis::{Cause, Finding, Kind, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;

@@ -1,6 +1,6 @@
 //! What to do next, in the screen's own keys.
 
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::diagnosis::{Kind, Repair};
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action::{self, *};

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset, take_top};
-use crate::diagnosis::time::{count, date};
+use crate::diagnosis::words::{count, date};
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::model::Model;

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, list_and_detail};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::tui::model::Pane;
 use crate::tui::text;

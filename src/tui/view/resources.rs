@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, list_and_detail};
-use crate::diagnosis::time::count;
+use crate::diagnosis::words::count;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
 use crate::tui::model::{Model, Pane, Revealed};

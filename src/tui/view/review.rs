@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
-use crate::diagnosis::time::{count, date};
+use crate::diagnosis::words::{count, date};
 use crate::render::diff::Row;
 use crate::render::{Line, Tone};
 

@@ -52,7 +52,7 @@ pub fn list_lags(case: &Case) -> Option<Advice> {
 
 pub fn empty_vault_id(case: &Case) -> Option<Advice> {
     let target = case.target()?;
-    let vault = target.container().unwrap_or_else(|| target.clone());
+    let vault = target.outermost();
     let id = match case.scene.settled(&vault) {
         Some(Status::Present(presence)) => presence.incarnation,
         Some(_) => return Some(Advice::new("The vault of {it} is deleted, so deal with that first.")),

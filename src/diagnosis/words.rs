@@ -1,4 +1,4 @@
-//! Times in an operator's words.
+//! Counts and times in an operator's words.
 
 use jiff::Timestamp;
 
