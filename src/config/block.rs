@@ -6,12 +6,22 @@ use std::{fmt, ptr};
 use super::evaluate::Evaluator;
 use super::reference::Reference;
 use super::scope::Scope;
-use super::section::Section;
+use super::section::{Argument, Section};
+use super::source::Source;
 use super::{Edit, Location, ignore, value};
 
 pub struct Block<'a> {
     pub(super) scope: Scope<'a>,
     pub(super) section: &'a Section,
+}
+
+/// An argument that says which version of something is meant, as in `secret = "db"` beside `version = 1`.
+pub struct Pin {
+    /// `None` where it is computed.
+    pub value: Option<String>,
+    /// What it is a version of: a value or, where that is computed, the expression.
+    pub subject: String,
+    pub at: Location,
 }
 
 impl Block<'_> {
@@ -38,17 +48,57 @@ impl Block<'_> {
 
     /// The nearest line that holds `needle`, in the block or in the locals and variables that it reaches.
     pub fn types_in(&self, needle: &str) -> Option<Location> {
+        self.literals(needle).next().map(|(source, offset)| source.location(offset))
+    }
+
+    /// The same, where `needle` follows an interpolation; with that interpolation's text.
+    pub fn appends(&self, needle: &str) -> impl Iterator<Item = (&str, Location)> {
+        self.literals(needle).filter_map(move |(source, offset)| {
+            let (before, after) = source.around(offset);
+            let (_, expression) = before.strip_suffix('}').filter(|_| after.starts_with(needle))?.rsplit_once("${")?;
+            Some((expression.trim(), source.location(offset)))
+        })
+    }
+
+    /// Each argument of this name in a nested block, with the nearest one beside or around it that is among `subjects`.
+    pub fn pins(&self, name: &str, subjects: &[&str]) -> Vec<Pin> {
+        let mut evaluator = Evaluator::new(self.scope.config);
+        let mut waiting: VecDeque<_> = self.section.blocks.iter().map(|section| (section, None)).collect();
+        let mut pins = Vec::new();
+        while let Some((section, around)) = waiting.pop_front() {
+            let subject = subjects.iter().find_map(|name| section.arguments.get(*name)).or(around);
+            waiting.extend(section.blocks.iter().map(|inner| (inner, subject)));
+            if let Some((argument, subject)) = section.arguments.get(name).zip(subject) {
+                let mut text = |argument| value::text(&evaluator.value(&(self.scope.clone(), argument)));
+                pins.push(Pin {
+                    value: text(argument),
+                    subject: text(subject).unwrap_or_else(|| subject.expression.to_string().trim().to_owned()),
+                    at: evaluator.origin((self.scope.clone(), argument)),
+                });
+            }
+        }
+        pins
+    }
+
+    /// Nearest first.
+    fn literals(&self, needle: &str) -> impl Iterator<Item = (&Source, usize)> {
+        self.reached().into_iter().flat_map(move |argument| {
+            let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
+            offsets.map(|offset| (&*argument.source, offset))
+        })
+    }
+
+    /// Its arguments, and then the locals and variables that they lead to.
+    fn reached(&self) -> Vec<&Argument> {
         let mut own = self.section.all_arguments();
         own.sort_by_key(|argument| argument.span.start);
         let mut waiting: VecDeque<_> = own.into_iter().map(|argument| (self.scope.clone(), argument)).collect();
-        let mut seen = HashSet::new();
+        let (mut seen, mut reached) = (HashSet::new(), Vec::new());
         while let Some((scope, argument)) = waiting.pop_front() {
             if !seen.insert((scope.path.len(), ptr::from_ref(argument))) {
                 continue;
             }
-            if let Some(offset) = argument.source.find(needle).into_iter().find(|at| argument.span.contains(at)) {
-                return Some(argument.source.location(offset));
-            }
+            reached.push(argument);
             for reference in Reference::all_in(&argument.expression) {
                 match reference {
                     Reference::Local(name) => waiting.extend(scope.local(&name)),
@@ -60,7 +110,7 @@ impl Block<'_> {
                 }
             }
         }
-        None
+        reached
     }
 
     /// Makes the effective `ignore_changes` include the argument. The text is empty if it already does.

@@ -36,7 +36,9 @@ pub fn parse(source: &Arc<Source>) -> Result<Section, usize> {
 fn label_count(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
         ("" | "check", "data") | ("", "resource") => Some(2),
-        ("", "module" | "variable" | "check") | ("terraform", "backend") | ("resource" | "data", "dynamic") => Some(1),
+        ("", "module" | "variable" | "output" | "check")
+        | ("terraform", "backend")
+        | ("resource" | "data", "dynamic") => Some(1),
         ("", "locals" | "terraform") | ("terraform", "cloud") | ("resource" | "data" | "module", "lifecycle") => {
             Some(0)
         }

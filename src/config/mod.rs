@@ -21,7 +21,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-pub use block::Block;
+pub use block::{Block, Pin};
 pub use load::{declared_backend, read};
 
 use crate::state::Address;
@@ -126,6 +126,12 @@ impl Config {
         let scope = Scope::of(self, &address.module)?;
         let section = scope.module.resource(address.mode, &address.type_name, &address.name)?;
         Some(Block { scope: scope.inside(section, address.key.clone()), section })
+    }
+
+    /// One of the root module's, which are all that a state records.
+    pub fn output(&self, name: &str) -> Option<Block<'_>> {
+        let scope = Scope::of(self, &[])?;
+        Some(Block { section: scope.module.outputs.get(name)?, scope })
     }
 
     /// The lines whose string literals hold `needle`, in any ASCII case.

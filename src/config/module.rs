@@ -14,6 +14,7 @@ pub struct Module {
     pub dir: PathBuf,
     pub calls: BTreeMap<String, Section>,
     pub variables: BTreeMap<String, Section>,
+    pub outputs: BTreeMap<String, Section>,
     pub locals: Arguments,
     pub backend: Option<String>,
     /// The greatest name of an override file, read or shadowed. A new one must sort after it.
@@ -46,6 +47,7 @@ impl Module {
                 ("data", 2) => &mut self.data,
                 ("module", 1) => &mut self.calls,
                 ("variable", 1) => &mut self.variables,
+                ("output", 1) => &mut self.outputs,
                 (kind, _) => {
                     match kind {
                         "locals" => self.locals.extend(block.arguments),

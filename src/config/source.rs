@@ -52,13 +52,16 @@ impl Source {
         (before.rsplit('\n').next().unwrap_or_default(), after.split('\n').next().unwrap_or_default())
     }
 
-    /// The offsets of the literals that hold `needle`, in order.
+    /// The offsets of the literals that hold `needle`, in order. `versions/1` is not found in `versions/12`.
     pub fn find(&self, needle: &str) -> Vec<usize> {
         let Some(Literals { joined, starts }) = self.literals.get().filter(|_| !needle.is_empty()) else {
             return Vec::new();
         };
         let needle = needle.to_ascii_lowercase();
+        let ends_in_word = needle.ends_with(|last: char| last.is_ascii_alphanumeric());
+        let goes_on = |next: &u8| next.is_ascii_alphanumeric() || b"-_".contains(next);
         memchr::memmem::find_iter(joined.as_bytes(), &needle)
+            .filter(|hit| !(ends_in_word && joined.as_bytes().get(hit + needle.len()).is_some_and(goes_on)))
             .filter_map(|hit| Some(starts[..starts.partition_point(|&(start, _)| start <= hit)].last()?.1))
             .collect()
     }

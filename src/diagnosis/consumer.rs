@@ -5,7 +5,8 @@ use std::collections::HashSet;
 
 use super::producer::offer_recovery;
 use super::repoint::names_old_vault;
-use super::supply::{Supply, ignored_at, needles, typed_at};
+use super::supply::{Supply, ignored_at};
+use super::typed::Spelling;
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
 use crate::evidence::Origin;
 use crate::state::Address;
@@ -115,15 +116,11 @@ fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &
             Action::Nothing,
         );
     }
-    let anywhere = || {
-        needles(mention)
-            .into_iter()
-            .find_map(|needle| Some((case.config?.typed_in(needle).into_iter().next()?, needle)))
-    };
-    if let Some((at, old)) = typed_at(case, mention).or_else(anywhere) {
+    let typed = |stale: Spelling| stale.in_block(case, mention).or_else(|| stale.anywhere(case.config?));
+    if let Some((at, old)) = Spelling::stale(mention, staleness).and_then(typed) {
         finding.note(Origin::Config, format!("it is typed in at {at}"));
-        let new = staleness.current.as_ref().map(|to| mention.reference.respell(old, to));
-        finding.edit = Some(ConfigEdit::replacing(at, old, new.as_deref()));
+        let new = staleness.current.as_ref().map(|to| mention.reference.respell(&old, to));
+        finding.edit = Some(ConfigEdit::replacing(at, &old, new.as_deref()));
     } else if mention.row().is_some() {
         finding.edit = names_old_vault(case, mention, staleness);
     }

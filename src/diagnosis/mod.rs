@@ -13,6 +13,7 @@ mod producer;
 mod repoint;
 mod state_facts;
 mod supply;
+mod typed;
 mod warnings;
 pub mod words;
 
@@ -105,7 +106,10 @@ pub fn diagnose(case: Case) -> Diagnosis {
 
 impl<'a> Case<'a> {
     fn block(&self, holder: Holder) -> Option<Block<'a>> {
-        self.config?.block(&self.state.address(holder.instance()?))
+        match holder {
+            Holder::Instance(index) => self.config?.block(&self.state.address(index)),
+            Holder::Output(index) => self.config?.output(&self.state.outputs[index].name),
+        }
     }
 
     fn is_deposed(&self, mention: &Mention) -> bool {

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::judge::kept::asks_for_version;
+use super::typed::Spelling;
 use super::{Case, Kind, Staleness};
 use crate::config::Location;
 use crate::state::{Address, Key, Mode};
@@ -21,7 +22,7 @@ impl<'a> Supply<'a> {
         Self { case, records_dependencies: OnceCell::new(), resources: OnceCell::new() }
     }
 
-    /// Whether a producer or a data source in this state will give it a reference that works.
+    /// Whether a producer, a data source or a corrected configuration will give it a reference that works.
     pub fn is_supplied(&self, mention: &Mention, staleness: &Staleness) -> bool {
         let case = self.case;
         let reference = &mention.reference;
@@ -60,15 +61,19 @@ impl<'a> Supply<'a> {
         let fed = is_remote_state
             || suppliers.any(|other| case.feeds(other, mention.holder) || !self.records_dependencies())
             || of_vault()
-            || (staleness.kind == Kind::Gone && self.awaits_creation(mention));
-        fed && typed_at(case, mention).is_none() && ignored_at(case, mention).is_none()
+            || (staleness.kind == Kind::Gone && self.awaits_creation(mention, staleness));
+        let is_typed = |spelling: Option<Spelling>| spelling.and_then(|it| it.in_block(case, mention)).is_some();
+        (fed || is_typed(Spelling::current(mention, staleness)))
+            && !is_typed(Spelling::stale(mention, staleness))
+            && ignored_at(case, mention).is_none()
     }
 
     /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply makes again.
-    fn awaits_creation(&self, mention: &Mention) -> bool {
+    fn awaits_creation(&self, mention: &Mention, staleness: &Staleness) -> bool {
         let (Case { state, config, .. }, target) = (self.case, &mention.reference.target);
         let is_computed = || {
-            config.is_some_and(|config| needles(mention).into_iter().all(|needle| config.typed_in(needle).is_empty()))
+            config
+                .is_some_and(|config| Spelling::stale(mention, staleness).and_then(|it| it.anywhere(config)).is_none())
         };
         // An output records no dependencies; what is not typed in must be computed.
         let Some(instance) = mention.holder.instance() else { return is_computed() };
@@ -99,19 +104,6 @@ impl<'a> Supply<'a> {
             .records_dependencies
             .get_or_init(|| (0..state.instances.len()).any(|index| state.raw_dependencies(index).len() > 2))
     }
-}
-
-/// The stale reference as a configuration might hold it: whole, or just the part that went stale.
-pub fn needles(mention: &Mention) -> Vec<&str> {
-    const SHORTEST_ID: usize = 32;
-    let version = mention.reference.version.exact().filter(|id| id.len() >= SHORTEST_ID);
-    let parts = version.into_iter().chain(mention.reference.incarnation.as_deref());
-    mention.shown().map(|text| std::iter::once(text).chain(parts).collect()).unwrap_or_default()
-}
-
-pub fn typed_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
-    let block = case.block(mention.holder)?;
-    needles(mention).into_iter().find_map(|needle| Some((block.types_in(needle)?, needle)))
 }
 
 pub fn ignored_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {

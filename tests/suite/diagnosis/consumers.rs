@@ -16,11 +16,16 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
     let orphan = |dependency| scene([app("$DB/$V1", dependency)]).cloud("$DB", gone());
     let sibling = || in_vault("secret", "api", "$V2").at("azurerm_key_vault_secret.db[\"api\"]");
     let beside_sibling = || scene([sibling(), app("$DB/$V1", SECRET)]).cloud("$DB", gone());
+    let output = |value| format!("output \"url\" {{ value = \"{value}\" }}\n");
     let read = || scene([secret("$V1").at(DATA), app("$DB/$V1", DATA)]);
     check(&[
         ("its producer", behind(app("$DB/$V1", SECRET)), "data.app outdated apply"),
         ("JSON in a string", behind(app(r#"{"uri":"https:\/\/kv-shop.vault.azure.net\/secrets\/db\/$V1"}"#, SECRET)), "data.app outdated apply"),
         ("an output", behind(item("output.url", json!("$DB/$V1"))), "output.url outdated apply"),
+        ("typed into an output", behind(item("output.url", json!("$DB/$V1"))).config(output("$DB/$V1")), "output.url outdated edit-config"),
+        ("an output that is computed", behind(item("output.url", json!("$DB/$V1"))).config(output("${azurerm_key_vault_secret.db.id}")), "output.url outdated apply"),
+        ("corrected, and not yet applied", behind(app("$DB/$V1", VAULT)).config(block(APP, r#"setting = "$DB/$V2""#)), "data.app outdated apply"),
+        ("only the part that is right is typed in", behind(app("$ARM/secrets/db/versions/$V1", SECRET)).config(block(APP, r#"vault = "$ARM""#)), "data.app outdated apply"),
         ("no version", behind(app("$DB", SECRET)), ""),
         ("not computed from the producer", behind(app("$DB/$V1", VAULT)), "data.app outdated edit-config"),
         ("typed in", behind(app("$DB/$V1", SECRET)).config(block(APP, r#"setting = "$DB/$V1""#)), "data.app outdated edit-config"),

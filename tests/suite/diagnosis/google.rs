@@ -39,6 +39,41 @@ fn secrets_and_their_versions() {
 
 #[test]
 #[rustfmt::skip]
+fn a_typed_number_needs_an_edit_whatever_the_consumer_depends_on() {
+    const COMPUTED: &str = "google_secret_manager_secret_version.db.version";
+    const OWN: &str = "google_secret_manager_secret.db.id";
+    let behind = |consumer| scene([google_secret(), google_version("2"), consumer]);
+    let run = |variables: &[(&str, &str)]| {
+        let env = |(secret, version): &(&str, &str)| {
+            format!("env {{\nsecret_key_ref {{\nsecret = {secret}\nversion = {version}\n}}\n}}\n")
+        };
+        behind(service("1")).config(block("google_cloud_run_v2_service.api", &variables.iter().map(env).collect::<String>()))
+    };
+    let joined = |text: &str| behind(app("$GSM/versions/1", GOOGLE_VERSION)).config(block(APP, &format!("setting = \"{text}\"")));
+    let beside_another = || run(&[("\"api\"", "1"), (OWN, "\"1\"")]);
+    let appended = || joined("${google_secret_manager_secret.db.id}/versions/1");
+    check(&[
+        ("beside its name", run(&[("\"db\"", "\"1\"")]), "service.api outdated edit-config"),
+        ("beside a name that cannot be followed", run(&[("module.secrets.id", "1")]), "service.api outdated edit-config"),
+        ("beside another secret's", beside_another(), "service.api outdated edit-config"),
+        ("computed", run(&[(OWN, COMPUTED)]), "service.api outdated apply"),
+        ("only another secret's is typed", run(&[("\"api\"", "1"), (OWN, COMPUTED)]), "service.api outdated apply"),
+        ("corrected", run(&[(OWN, "2")]), "service.api outdated apply"),
+        ("changed to latest", run(&[(OWN, "\"latest\"")]), "service.api outdated apply"),
+        ("appended to its name", appended(), "data.app outdated edit-config"),
+        ("appended to another's name", joined("${google_secret_manager_secret.api.id}/versions/1"), "data.app outdated apply"),
+        ("a longer number", joined("$GSM/versions/12"), "data.app outdated apply"),
+    ]);
+    let edit = |scene: Scene| {
+        let edit = scene.diagnosed(|_, diagnosis| diagnosis.findings[0].edit.clone().unwrap());
+        format!("{} {} {}", edit.at, edit.replace.unwrap(), edit.text.unwrap())
+    };
+    assert_eq!(edit(beside_another()), "main.tf:11 1 2");
+    assert_eq!(edit(appended()), "main.tf:2 /versions/1 /versions/2");
+}
+
+#[test]
+#[rustfmt::skip]
 fn keys_are_never_bumped() {
     let key = |list| {
         let key = item("google_kms_crypto_key.data", json!({"id": "$GKEY"}));
