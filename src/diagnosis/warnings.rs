@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::judge::kept::asks_for_version;
 use super::knowledge::Knowledge;
-use super::words::count;
+use super::words::first_and_others;
 use crate::evidence::{Health, Origin, Presence, Status};
 use crate::stores::{Class, Mention, Role};
 
@@ -70,11 +70,9 @@ fn unseen_rotations(knowledge: &Knowledge) -> Option<String> {
             && mention.holder.values(case.state).get("disable_read").as_plain() != Some("true")
             && case.block(mention.holder).is_none_or(|block| !block.ignores("data_json"))
     };
-    let exposed = names(knowledge, is_exposed);
-    let (first, others) = exposed.split_first()?;
-    let more = if others.is_empty() { String::new() } else { format!(" and {}", count(others.len(), "other secret")) };
+    let exposed = first_and_others(&names(knowledge, is_exposed), "secret")?;
     Some(format!(
-        "The state records no version of {first}{more}, so a rotation cannot be seen. If the plan updates data_json, \
+        "The state records no version of {exposed}, so a rotation cannot be seen. If the plan updates data_json, \
          the apply rolls the live value back: ignore changes to data_json first."
     ))
 }

@@ -1,9 +1,19 @@
 //! Counts and times in an operator's words.
 
+use std::fmt::Display;
+
 use jiff::Timestamp;
 
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "a", or "a and 2 other secrets".
+pub fn first_and_others(names: &[impl Display], noun: &str) -> Option<String> {
+    Some(match names.split_first()? {
+        (first, []) => first.to_string(),
+        (first, others) => format!("{first} and {}", count(others.len(), &format!("other {noun}"))),
+    })
 }
 
 fn length(seconds: i64) -> String {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Invocation;
 use super::quote::sh_command;
-use crate::diagnosis::words::count;
+use crate::diagnosis::words::{count, first_and_others};
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind, Repair};
 use crate::repair::Staging;
 use crate::stores::Role;
@@ -24,17 +24,14 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
     diagnosis.findings.iter().filter_map(|finding| finding.harm).for_each(|harm| *counts.entry(harm).or_default() += 1);
     let harm = diagnosis.findings.iter().find_map(|finding| finding.harm)?;
     let n = counts[harm];
-    let more = if counts.len() > 1 { ", among other harm" } else { "" };
+    let more = if counts.len() > 1 { ", and more" } else { "" };
     Some(harm.replace("{n}", &n.to_string()).replace("{s}", if n == 1 { "" } else { "s" }) + more)
 }
 
 /// Why no plan can succeed, whatever is done to the state.
 pub fn obstacle(diagnosis: &Diagnosis) -> Option<String> {
-    let (first, others) = diagnosis.unreadable.split_first()?;
-    let more = if others.is_empty() { String::new() } else { format!(" and {}", count(others.len(), "other secret")) };
-    Some(format!(
-        "Every plan fails while the newest version of {first}{more} is disabled: enable it, or add a newer one."
-    ))
+    let names = first_and_others(&diagnosis.unreadable, "secret")?;
+    Some(format!("Every plan fails while the newest version of {names} is disabled: enable it, or add a newer one."))
 }
 
 /// One instance can have a finding for each of several causes.
@@ -52,17 +49,17 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
     sentences.extend(danger(diagnosis).map(|harm| format!("Do not apply yet: it would {harm}.")));
     sentences.extend(obstacle(diagnosis));
 
-    let mut commands: Vec<_> = findings
+    let mut recoveries: Vec<_> = findings
         .iter()
         .filter_map(|finding| match &finding.recommended().action {
-            Action::Run(commands) => Some(commands),
+            Action::Run(commands) => Some((&finding.cause_name, commands)),
             _ => None,
         })
         .collect();
-    commands.dedup();
-    if !commands.is_empty() {
-        sentences
-            .push(format!("Recover {} first; that needs no change to the state.", count(commands.len(), "object")));
+    recoveries.dedup();
+    let (names, commands): (Vec<_>, Vec<_>) = recoveries.into_iter().unzip();
+    if let Some(names) = first_and_others(&names, "object") {
+        sentences.push(format!("Recover {names} first; that needs no change to the state."));
         match commands.len() {
             ..=MOST_COMMANDS => next.extend(commands.iter().copied().flatten().map(|command| sh_command(command))),
             _ => next.push(invocation.tfmend("fix", &["--emit", "sh"])),

@@ -63,7 +63,9 @@ pub fn standing(
             return standing(knowledge, &at(reference, presence, last), usage, fact, presence);
         }
         let summary = format!("version {} is {how}", short(named));
-        stale(Kind::Gone, summary, format!("version {named} is {how}"), newer.filter(|_| follows)).into()
+        let successor = newer.filter(|_| follows);
+        let next = successor.map(|version| format!(", and version {} is current", version.id)).unwrap_or_default();
+        stale(Kind::Gone, summary, format!("version {named} is {how}{next}"), successor).into()
     };
     match listed.map(|version| version.health) {
         Some(Health::Usable)
