@@ -19,7 +19,7 @@ static ROTATED: LazyLock<(State, Inventory)> = LazyLock::new(|| {
 });
 
 fn diagnosed<'a>(state: &'a State, inventory: &'a Inventory, evidence: &'a Evidence) -> (Case<'a>, Diagnosis) {
-    let case = Case { state, inventory, config: None, evidence, others: &[], now: Default::default() };
+    let case = Case { label: "", state, inventory, config: None, evidence, others: &[], now: Default::default() };
     (case, diagnose(case))
 }
 

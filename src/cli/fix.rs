@@ -12,7 +12,7 @@ use crate::render::export::Format;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, diff, report};
 use crate::repair::Selection;
-use crate::state::{self, Selector};
+use crate::state::Selector;
 use crate::workflow::{Review, Session};
 
 const EXAMPLES: &str = "\
@@ -72,6 +72,7 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
     };
     if let Some(format) = fix.emit {
         console::tell(&notes(session));
+        console::tell(review.left_out_of(format).as_slice());
         fix.rehearsal(&review, |lines| {
             console::tell(lines);
             Ok(())
@@ -187,13 +188,10 @@ impl Fix {
         let (mut text, mut next) = ("This was a dry run: nothing was written.".to_owned(), Vec::new());
         if review.preview.is_some() {
             text += &format!(" What a write would leave: {}", review.outcome().scanned().verdict_after_write().text);
-            if review.writable().is_ok() {
-                next.push(again(&["--write"]));
-            } else if session.state().format == state::Format::Current {
-                next.push(again(&["--out", "patched.tfstate"]));
-            }
+            next.push(again(session.invocation.writing));
         }
         next.push(again(&["--emit", "sh"]));
+        next.dedup();
         Verdict { text, next }
     }
 }

@@ -1,7 +1,10 @@
 //! What one instance's block says.
 
 use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
 use std::{fmt, ptr};
+
+use hcl::Value;
 
 use super::evaluate::Evaluator;
 use super::reference::Reference;
@@ -9,6 +12,9 @@ use super::scope::Scope;
 use super::section::{Argument, Section};
 use super::source::Source;
 use super::{Edit, Location, ignore, value};
+use crate::state::Key;
+
+const DEPTH_LIMIT: usize = 32;
 
 pub struct Block<'a> {
     pub(super) scope: Scope<'a>,
@@ -35,8 +41,27 @@ impl Block<'_> {
         found.map_or_else(|| self.section.nested(argument).is_some(), |found| !found.expression.is_null())
     }
 
+    /// Whether it is absent or comes to null, as far as the files show: a `-var` may still give it a value.
+    pub fn is_null(&self, argument: &str) -> bool {
+        !self.sets(argument) || self.evaluate(argument).is_some_and(|value| value.is_null())
+    }
+
     pub fn ignores(&self, argument: &str) -> bool {
         ignore::ignores(self.section, argument)
+    }
+
+    /// The entry of `ignore_changes` that covers a path such as `app_settings.DB`, as it is spelled.
+    pub fn ignoring(&self, path: &str) -> Option<String> {
+        ignore::covering(self.section, path)
+    }
+
+    /// A string with a mark in the place of each part that is computed. It may be a secret.
+    pub fn known_parts(&self, argument: &str) -> Option<String> {
+        self.evaluate(argument)?.as_str().map(str::to_owned)
+    }
+
+    fn evaluate(&self, argument: &str) -> Option<Arc<Value>> {
+        Some(Evaluator::new(self.scope.config).value(&(self.scope.clone(), self.section.arguments.get(argument)?)))
     }
 
     /// A string, number or bool as text, and where it is finally typed. It may be a secret.
@@ -46,7 +71,7 @@ impl Block<'_> {
         Some((value::text(&evaluator.value(&definition))?, evaluator.origin(definition)))
     }
 
-    /// The nearest line that holds `needle`, in the block or in the locals and variables that it reaches.
+    /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
     pub fn types_in(&self, needle: &str) -> Option<Location> {
         self.literals(needle).next().map(|(source, offset)| source.location(offset))
     }
@@ -88,7 +113,7 @@ impl Block<'_> {
         })
     }
 
-    /// Its arguments, and then the locals and variables that they lead to.
+    /// Its arguments, and then the locals, variables and outputs that they lead to.
     fn reached(&self) -> Vec<&Argument> {
         let mut own = self.section.all_arguments();
         own.sort_by_key(|argument| argument.span.start);
@@ -106,7 +131,11 @@ impl Block<'_> {
                         waiting.extend(scope.variable(&name).into_iter().chain(scope.alternatives(&name)));
                     }
                     Reference::Key | Reference::EachValue => waiting.extend(scope.for_each()),
-                    Reference::Workspace | Reference::Argument { .. } => {}
+                    // A module that calls itself has no deepest output.
+                    Reference::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
+                        waiting.extend(scope.output(&call, Key::None, &name));
+                    }
+                    Reference::Workspace | Reference::Output { .. } | Reference::Argument { .. } => {}
                 }
             }
         }

@@ -103,18 +103,27 @@ impl<'a> Evaluator<'a> {
             }
             Reference::Argument { mode, type_name, name, key, argument } => {
                 let section = scope.module.resource(*mode, type_name, name)?;
-                let key = match key.as_ref().map(|key| self.expression(scope, key)) {
-                    None => Key::None,
-                    Some(index) if section.arguments.contains_key("count") => Key::Number(whole_number(&index)?),
-                    Some(key) => Key::Text(text(&key)?.into()),
-                };
+                let key = self.key(scope, section, key.as_deref())?;
                 let definition = (scope.inside(section, key.clone()), section.arguments.get(argument)?);
                 // The provider or the state has the last word on a null or ignored argument.
                 let holds = !ignore::ignores(section, argument) && !self.value(&definition).is_null();
                 (holds && self.declares(scope, section, &key) != Declared::No).then_some(definition)
             }
+            Reference::Output { call, key, name } => {
+                let section = scope.module.calls.get(call)?;
+                let key = self.key(scope, section, key.as_deref())?;
+                (self.declares(scope, section, &key) != Declared::No).then(|| scope.output(call, key, name))?
+            }
             Reference::Key | Reference::EachValue | Reference::Workspace => None,
         }
+    }
+
+    fn key(&mut self, scope: &Scope<'a>, section: &Section, index: Option<&Expression>) -> Option<Key> {
+        Some(match index.map(|index| self.expression(scope, index)) {
+            None => Key::None,
+            Some(index) if section.arguments.contains_key("count") => Key::Number(whole_number(&index)?),
+            Some(key) => Key::Text(text(&key)?.into()),
+        })
     }
 }
 

@@ -13,6 +13,17 @@ pub fn ignores(section: &Section, argument: &str) -> bool {
         || ignored(section).iter().any(|entry| entry.trim_matches('"') == argument)
 }
 
+pub fn covering(section: &Section, path: &str) -> Option<String> {
+    let steps = |text: &str| -> Vec<String> {
+        text.split(['.', '[', ']', '"']).map(str::trim).filter(|step| !step.is_empty()).map(Into::into).collect()
+    };
+    let path = steps(path);
+    let whole = path.first().filter(|field| ignores(section, field)).cloned();
+    whole.or_else(|| {
+        ignored(section).into_iter().find(|entry| !steps(entry).is_empty() && path.starts_with(&steps(entry)))
+    })
+}
+
 /// The list's entries as they are spelled, without the comments around them.
 fn ignored(section: &Section) -> Vec<String> {
     let list = section.lifecycle("ignore_changes").and_then(|list| list.expression.as_array());

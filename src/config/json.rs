@@ -39,9 +39,9 @@ fn label_count(parent: &str, name: &str) -> Option<usize> {
         ("", "module" | "variable" | "output" | "check")
         | ("terraform", "backend")
         | ("resource" | "data", "dynamic") => Some(1),
-        ("", "locals" | "terraform") | ("terraform", "cloud") | ("resource" | "data" | "module", "lifecycle") => {
-            Some(0)
-        }
+        ("", "locals" | "terraform" | "moved")
+        | ("terraform", "cloud")
+        | ("resource" | "data" | "module", "lifecycle") => Some(0),
         _ => None,
     }
 }
@@ -66,7 +66,7 @@ impl Reader<'_> {
                 self.blocks(&name, &[], count, start, value, &mut section.blocks)?;
             } else if name != "//" {
                 let strings = match (kind, &*name) {
-                    ("variable", "type") | ("lifecycle", "ignore_changes") => Strings::Expressions,
+                    ("variable", "type") | ("lifecycle", "ignore_changes") | ("moved", _) => Strings::Expressions,
                     ("variable" | "tfvars", _) => Strings::Text,
                     _ => Strings::Templates,
                 };

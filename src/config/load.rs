@@ -14,6 +14,9 @@ use super::{Config, Files, Options, Reading, Tfvars, json, native};
 /// Symbolic links can give a cycle of calls ever new names.
 const MODULE_LIMIT: usize = 5000;
 
+/// How far below the root a `-var-file` is looked for: `envs/prod/main.tfvars`.
+const VARIABLES_DEPTH: usize = 2;
+
 /// Terraform's extensions, each with OpenTofu's twin.
 const EXTENSIONS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")];
 
@@ -172,14 +175,13 @@ impl<'a> Loader<'a> {
     }
 
     fn tfvars(&mut self) {
-        let plain = |name: &str| name.strip_suffix(".json").unwrap_or(name).to_owned();
-        let mut names: Vec<_> =
-            self.names(Path::new("")).into_iter().filter(|n| plain(n).ends_with(".tfvars")).collect();
-        names.sort_by_key(|name| plain(name) != "terraform.tfvars");
+        let root = Path::new("");
         let mut tfvars = Tfvars::default();
-        for name in names {
-            let automatic = plain(&name) == "terraform.tfvars" || plain(&name).ends_with(".auto.tfvars");
-            match self.source(name.into(), false).and_then(|source| self.parse(source)) {
+        for path in self.variable_files(root, VARIABLES_DEPTH) {
+            let name = without_json(&path);
+            let automatic =
+                path.parent() == Some(root) && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"));
+            match self.source(path, false).and_then(|source| self.parse(source)) {
                 Some(file) if automatic => tfvars.automatic.extend(file.arguments),
                 Some(file) => tfvars.optional.push(file.arguments),
                 None => tfvars.broken = true,
@@ -187,4 +189,22 @@ impl<'a> Loader<'a> {
         }
         self.config.tfvars = tfvars;
     }
+
+    /// In Terraform's order, and then those in folders such as `envs/` that are no module of their own.
+    fn variable_files(&self, dir: &Path, depth: usize) -> Vec<PathBuf> {
+        let names = self.names(dir);
+        if dir != Path::new("") && names.iter().any(|name| stem(name).is_some()) {
+            return Vec::new();
+        }
+        let (mut files, others): (Vec<_>, Vec<_>) =
+            names.iter().map(|name| dir.join(name)).partition(|path| without_json(path).ends_with(".tfvars"));
+        files.sort_by_key(|path| without_json(path) != "terraform.tfvars");
+        files.extend(others.iter().filter(|_| depth > 0).flat_map(|inner| self.variable_files(inner, depth - 1)));
+        files
+    }
+}
+
+fn without_json(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    path.strip_suffix(".json").unwrap_or(&path).to_owned()
 }

@@ -8,6 +8,7 @@ mod json;
 mod load;
 mod lower;
 mod module;
+mod moved;
 mod native;
 mod reference;
 mod scope;
@@ -32,7 +33,7 @@ use section::Arguments;
 use source::Source;
 
 pub trait Files {
-    /// The files directly in `dir`.
+    /// The files and folders directly in `dir`.
     fn list(&self, dir: &Path) -> Vec<PathBuf>;
     fn read(&self, file: &Path) -> Option<Vec<u8>>;
 }
@@ -104,6 +105,7 @@ pub struct Edit {
 impl Config {
     /// Whether this very instance is declared, with the keys of its modules and its own.
     pub fn declares(&self, address: &Address) -> Declared {
+        let address = &self.after_moves(address);
         let mut evaluator = Evaluator::new(self);
         let mut answer = Declared::Yes;
         for depth in 0..=address.module.len() {
@@ -123,6 +125,7 @@ impl Config {
 
     /// The resource or data block with its overrides, whether or not it declares the address's key.
     pub fn block(&self, address: &Address) -> Option<Block<'_>> {
+        let address = &self.after_moves(address);
         let scope = Scope::of(self, &address.module)?;
         let section = scope.module.resource(address.mode, &address.type_name, &address.name)?;
         Some(Block { scope: scope.inside(section, address.key.clone()), section })

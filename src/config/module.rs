@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 use std::path::{Component, Path, PathBuf};
 
 use super::Location;
+use super::moved::Move;
 use super::section::{Arguments, Section};
 use crate::state::Mode;
 use crate::state::address::is_identifier;
@@ -16,6 +17,7 @@ pub struct Module {
     pub variables: BTreeMap<String, Section>,
     pub outputs: BTreeMap<String, Section>,
     pub locals: Arguments,
+    pub moves: Vec<Move>,
     pub backend: Option<String>,
     /// The greatest name of an override file, read or shadowed. A new one must sort after it.
     pub last_override: Option<String>,
@@ -51,6 +53,7 @@ impl Module {
                 (kind, _) => {
                     match kind {
                         "locals" => self.locals.extend(block.arguments),
+                        "moved" => self.moves.extend(Move::of(&block)),
                         "check" => repeated.extend(self.add(block, overrides)),
                         "terraform" => self.backend = backend(&block).or(self.backend.take()),
                         _ => {}

@@ -19,6 +19,11 @@ pub enum Reference {
         key: Option<Box<Expression>>,
         argument: String,
     },
+    Output {
+        call: String,
+        key: Option<Box<Expression>>,
+        name: String,
+    },
 }
 
 impl Reference {
@@ -44,8 +49,12 @@ impl Reference {
             _ => None,
         };
         let last = at + 1 + usize::from(key.is_some());
-        let (type_name, name, argument) = (type_name.into(), name(at)?.into(), name(last)?.into());
-        Some((Self::Argument { mode, type_name, name, key, argument }, last + 1))
+        let (name, argument) = (name(at)?.into(), name(last)?.into());
+        let reference = match (mode, type_name) {
+            (Mode::Managed, "module") => Self::Output { call: name, key, name: argument },
+            _ => Self::Argument { mode, type_name: type_name.into(), name, key, argument },
+        };
+        Some((reference, last + 1))
     }
 
     /// The reference that is the whole expression, as in `var.x` and `"${var.x}"`.

@@ -47,6 +47,12 @@ impl<'a> Scope<'a> {
         Some((self.outside(), self.module.locals.get(name)?))
     }
 
+    pub fn output(&self, call: &str, key: Key, name: &str) -> Option<Definition<'a>> {
+        let called = Self::of(self.config, &[&self.path[..], &[ModuleStep { name: call.into(), key }]].concat())?;
+        let value = called.module.outputs.get(name)?.arguments.get("value")?;
+        Some((called, value))
+    }
+
     pub fn for_each(&self) -> Option<Definition<'a>> {
         Some((self.outside(), self.section?.arguments.get("for_each")?))
     }

@@ -3,13 +3,12 @@
 
 use std::collections::HashSet;
 
+use super::old_id::names_old_vault;
 use super::producer::offer_recovery;
-use super::repoint::names_old_vault;
 use super::supply::{Supply, ignored_at};
 use super::typed::Spelling;
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness, Standing};
 use crate::evidence::Origin;
-use crate::state::Address;
 use crate::stores::{Effect, Holder, Mention, Role, Store, Usage};
 
 /// Each group is the indexes of one holder's mentions of one cause.
@@ -24,7 +23,7 @@ pub fn findings(
     };
     let recovered = causes(|finding| finding.recommended().repair == Repair::Recover);
     let awaited = causes(|finding| matches!(finding.recommended().repair, Repair::Repoint | Repair::EditConfig));
-    let supply = Supply::of(case);
+    let supply = Supply::of(case, causes(|finding| finding.kind == Kind::Gone));
     let finding = |indexes: Vec<usize>| {
         let stale = indexes.iter().filter_map(|&index| match &standings[index] {
             Standing::Stale(staleness) => Some((&case.inventory.mentions[index], &**staleness)),
@@ -55,6 +54,24 @@ pub fn findings(
                     None if reads_other_state(case, &finding) => offer_apply_elsewhere(&mut finding),
                     None => offer_apply(&mut finding, awaited.contains(&staleness.cause)),
                 }
+                if let Some((mention, staleness)) = unsupplied.filter(|(mention, it)| may_be_ahead(case, mention, it)) {
+                    finding.cautions.push(format!(
+                        "A state cannot tell which is the later. If this {} was put in by hand, check the cloud first.",
+                        if mention.reference.version.exact().is_some() && staleness.version_only {
+                            "version"
+                        } else {
+                            "id"
+                        }
+                    ));
+                } else if unsupplied.is_none()
+                    && stale.clone().any(|(mention, staleness)| loses_key(mention, staleness))
+                {
+                    finding.if_left_alone =
+                        "The next apply gives it another key, which cannot decrypt its data.".to_owned();
+                    finding
+                        .cautions
+                        .push("Another key can force its replacement. Save its data, and read the plan.".to_owned());
+                }
                 finding.cure = stale.clone().find_map(|(mention, staleness)| lasting_cure(mention, staleness));
             }
         }
@@ -67,6 +84,24 @@ pub fn findings(
         Some(finding)
     };
     groups.filter_map(finding).collect()
+}
+
+/// Numbered versions have an order, and a producer that held this version has seen it succeeded.
+fn may_be_ahead(case: Case, mention: &Mention, staleness: &Staleness) -> bool {
+    let own = &mention.reference;
+    let is_numbered = own.version.exact().is_some_and(|id| id.parse::<u64>().is_ok());
+    let was_held =
+        || case.inventory.naming(&own.target).any(|it| it.row().is_some() && it.reference.version == own.version);
+    matches!(staleness.said.origin, Origin::State | Origin::OtherState)
+        && staleness.current.is_some()
+        && !(staleness.version_only && (is_numbered || was_held()))
+}
+
+fn loses_key(mention: &Mention, staleness: &Staleness) -> bool {
+    mention.usage == Usage::Pinned
+        && mention.role == Role::Consumer
+        && mention.holder.instance().is_some()
+        && staleness.kind == Kind::Gone
 }
 
 fn offer_apply(finding: &mut Finding, after_repair: bool) {
@@ -93,8 +128,7 @@ pub fn notes(case: Case, findings: &[Finding]) -> Option<String> {
 }
 
 fn reads_other_state(case: Case, finding: &Finding) -> bool {
-    let is_outputs = |address: Address| matches!(&*address.type_name, "terraform_remote_state" | "tfe_outputs");
-    finding.role == Role::Reader && finding.instance_address(case.state).is_some_and(is_outputs)
+    matches!(finding.place, Place::Held(holder) if case.reads_other_state(holder))
 }
 
 fn offer_apply_elsewhere(finding: &mut Finding) {
@@ -104,7 +138,7 @@ fn offer_apply_elsewhere(finding: &mut Finding) {
 
 fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &Staleness) {
     finding.if_left_alone = match finding.role {
-        Role::Reader => "Every plan fails when it reads this.",
+        Role::Reader if mention.row().is_some() => "Every plan fails when it reads this.",
         _ => "No apply changes it: nothing in this state gives it a new value.",
     }
     .to_owned();
@@ -128,6 +162,9 @@ fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &
         Some(_) => "give it the current reference in the configuration, and apply".to_owned(),
         None if staleness.kind == Kind::Outdated => {
             "give it the current version in the configuration, and apply".to_owned()
+        }
+        None if staleness.version_only && mention.reference.version.exact().is_none() => {
+            "add a new version, or name a usable one in the configuration and apply".to_owned()
         }
         None => format!("name another {} in the configuration, and apply", mention.reference.target.noun()),
     };

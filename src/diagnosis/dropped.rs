@@ -227,7 +227,11 @@ fn offer_put_back(
     action: Action,
 ) {
     let block = knowledge.case.config.and_then(|config| config.block(address));
-    match rotated.map(|rule| (rule, value(rule, block.as_ref()))) {
+    let held = match (&finding.place, &knowledge.case.evidence.previous) {
+        (Place::Missing(_, Some(instance)), Some(snapshot)) => Some(snapshot.state.attributes(*instance)),
+        _ => None,
+    };
+    match rotated.map(|rule| (rule, value(rule, block.as_ref(), held.as_ref()))) {
         Some((_, Value::Enforced(argument))) => enforced(finding, block.as_ref(), argument, Repair::PutBack, action),
         // Left out, its apply fails and harms nothing; so here a put-back can make things worse on every store.
         Some((rule, Value::Unknown)) => unread(finding, rule, Repair::PutBack, action),

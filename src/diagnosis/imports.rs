@@ -26,7 +26,9 @@ fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option
     let target = &mention.reference.target;
     let leaves =
         |action: &Action| matches!(action, Action::Repoint(to) if changes_subscription(&mention.reference, to));
-    if reads_disabled(knowledge, mention) {
+    if is_to_be_moved(knowledge, finding) {
+        Some("a moved block gives it another address, and an import needs that one")
+    } else if reads_disabled(knowledge, mention) {
         Some("an import reads the newest version, which is disabled")
     } else if is_in_hidden_vault(knowledge, mention) {
         Some("an import looks for its vault in Azure's list, which lacks it")
@@ -37,6 +39,11 @@ fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option
     } else {
         None
     }
+}
+
+fn is_to_be_moved(knowledge: &Knowledge, finding: &Finding) -> bool {
+    let address = finding.instance_address(knowledge.case.state);
+    knowledge.case.config.zip(address).is_some_and(|(config, address)| config.after_moves(&address) != address)
 }
 
 fn sets_region(knowledge: &Knowledge, finding: &Finding) -> bool {

@@ -7,7 +7,7 @@ mod versions;
 use jiff::Timestamp;
 
 use super::knowledge::{Fact, Knowledge};
-use super::{Kind, Said, words};
+use super::{Kind, Said, old_id, words};
 use crate::evidence::{Origin, Presence, Status};
 use crate::stores::{Class, Condition, Mention, Recovery, Reference, Role, Store, Target, Usage, Version, aws, azure};
 
@@ -80,9 +80,12 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
         _ => standing,
     };
     match standing {
-        Standing::Stale(staleness) => {
-            kept::reason(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::Kept)
-        }
+        Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
+            Some(reason) => Standing::Kept(reason),
+            None => {
+                old_id::dispute(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::from)
+            }
+        },
         // A refresh of a Vault secret takes up the latest version, readable or not.
         Standing::Healthy if mention.role == Role::Producer && mention.reference.target.store() == Store::Vault => {
             judge(knowledge, &Reference { version: Version::Latest, ..mention.reference.clone() }, mention.usage)

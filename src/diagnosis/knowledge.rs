@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, state_facts};
+use crate::config::Declared;
 use crate::evidence::log::Conclusions;
 use crate::evidence::{Origin, Statement, Status};
 use crate::stores::{Effect, Holder, Reference, Role, Target};
@@ -66,14 +67,20 @@ impl<'a> Knowledge<'a> {
             let first = facts.next()?;
             Some(std::iter::once(first).chain(facts).find(|fact| fact.is_settled()).unwrap_or(first).status.clone())
         };
+        let Case { label, state, inventory, config, evidence, others, .. } = self.case;
+        // Among several states, a guess would give the same missing instance to each.
+        let expected = |address: &_| match evidence.expects(state, config, address) {
+            Declared::Unknown if !others.is_empty() => Declared::No,
+            declared => declared,
+        };
+        let labels: Vec<_> = others.iter().map(|(label, ..)| *label).collect();
         let mut all = Conclusions::default();
-        for log in &self.case.evidence.logs {
-            if !log.is_about(self.case.state, self.case.inventory)
-                && self.case.others.iter().any(|(_, state, inventory)| log.is_about(state, inventory))
-            {
+        for whole in &evidence.logs {
+            let Some(log) = whole.for_source(label, &labels) else { continue };
+            if !log.is_about(state, inventory) && others.iter().any(|(_, state, theirs)| log.is_about(state, theirs)) {
                 continue;
             }
-            let found = log.against(self.case.state, self.case.inventory, &known);
+            let found = log.against(state, inventory, &known, &expected);
             all.facts.extend(found.facts);
             all.failed.extend(found.failed);
             all.missing.extend(found.missing);

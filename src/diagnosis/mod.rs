@@ -8,6 +8,7 @@ mod finding;
 mod imports;
 mod judge;
 mod knowledge;
+mod old_id;
 mod old_value;
 mod producer;
 mod repoint;
@@ -36,6 +37,8 @@ use knowledge::Knowledge;
 /// One state, and all that bears on it.
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
+    /// The source, as it was given.
+    pub label: &'a str,
     pub state: &'a State,
     pub inventory: &'a Inventory,
     pub config: Option<&'a Config>,
@@ -114,6 +117,11 @@ impl<'a> Case<'a> {
 
     fn is_deposed(&self, mention: &Mention) -> bool {
         mention.holder.instance().is_some_and(|index| self.state.instances[index].deposed.is_some())
+    }
+
+    fn reads_other_state(&self, holder: Holder) -> bool {
+        let type_name = holder.instance().map(|index| &*self.state.resource_of(index).type_name);
+        matches!(type_name, Some("terraform_remote_state" | "tfe_outputs"))
     }
 
     /// Whether Terraform computes `holder` from `supplier`. It records nothing of the kind for outputs.

@@ -3,6 +3,7 @@
 use super::{Action, Case, Finding, Repair};
 use crate::config::Block;
 use crate::evidence::Origin;
+use crate::state::Node;
 use crate::stores::{Condition, Mention, Reference, ValueRule};
 
 /// Whether an apply would write the configured value over a rotated one.
@@ -12,13 +13,18 @@ pub enum Value {
     Unknown,
 }
 
-pub fn value(rule: &ValueRule, block: Option<&Block>) -> Value {
+/// `held` is the instance's attributes, which show the argument that a `-var` gave a value.
+pub fn value(rule: &ValueRule, block: Option<&Block>, held: Option<&Node>) -> Value {
     let Some(block) = block else { return Value::Unknown };
     let at = block.location();
-    match rule.arguments.iter().find(|argument| block.sets(argument)) {
-        Some(argument) if block.ignores(argument) => Value::Safe(Some(format!("{at} ignores changes to {argument}"))),
-        Some(argument) => Value::Enforced(argument),
-        None => Value::Safe(block.sets(rule.write_only).then(|| format!("{at} sets the value write-only"))),
+    let was_given = |argument: &str| held.is_none_or(|held| held.text(argument).is_some_and(|text| !text.is_empty()));
+    let mut in_force = rule.arguments.to_vec();
+    in_force.retain(|argument| block.sets(argument) && (!block.is_null(argument) || was_given(argument)));
+    in_force.sort_by_key(|argument| block.is_null(argument));
+    match (in_force.iter().find(|argument| !block.ignores(argument)), in_force.first()) {
+        (Some(argument), _) => Value::Enforced(argument),
+        (None, Some(argument)) => Value::Safe(Some(format!("{at} ignores changes to {argument}"))),
+        (None, None) => Value::Safe(block.sets(rule.write_only).then(|| format!("{at} sets the value write-only"))),
     }
 }
 

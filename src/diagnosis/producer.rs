@@ -5,7 +5,7 @@ use super::knowledge::Knowledge;
 use super::repoint::offer_repoint;
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness};
 use crate::evidence::Origin;
-use crate::stores::{Class, Effect, MASK, Mention, Owns, Reference, ResourceType, Role, Store};
+use crate::stores::{Class, Effect, MASK, Mention, NewVersion, Owns, Reference, ResourceType, Role, Store};
 
 impl Attribute {
     pub(super) fn of(mention: &Mention, current: Option<&Reference>) -> Self {
@@ -22,9 +22,21 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
     let case = knowledge.case;
     let row = mention.row().unwrap_or(&ResourceType::USUAL);
     let effects = row.effects;
+    let recovered = staleness.recovery.as_ref().and_then(|recovery| recovery.version.as_deref());
+    let is_of_other_version = recovered.zip(mention.reference.version.exact()).is_some_and(|(other, own)| other != own);
     let effect = match staleness.kind {
         Kind::Outdated if staleness.switched_off && row.carriers.contains(&"enabled") => effects.disabled,
+        Kind::Outdated if claims_stage(case, mention) => Effect::harmful(
+            Effect::ROLLS_BACK,
+            "Its version_stages ask for AWSCURRENT, so the next apply makes the old version current again.",
+        ),
         Kind::Outdated => effects.outdated,
+        // Its own version is destroyed, and what can be recovered is a later one.
+        Kind::Recoverable
+            if row.owns == Owns::Version && row.new_version == NewVersion::Repoint && is_of_other_version =>
+        {
+            effects.succeeded
+        }
         Kind::Recoverable if staleness.recovery.as_ref().is_some_and(|recovery| recovery.disabled) => effects.disabled,
         Kind::Recoverable
             if case.block(mention.holder).is_some_and(|block| block.ignores("data_json"))
@@ -78,6 +90,12 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
     finding
 }
 
+fn claims_stage(case: Case, mention: &Mention) -> bool {
+    case.block(mention.holder).is_some_and(|block| {
+        !block.is_null("version_stages") && !block.ignores("version_stages") && block.types_in("AWSCURRENT").is_some()
+    })
+}
+
 pub(super) fn offer_recovery(finding: &mut Finding, staleness: &Staleness) {
     let recovery = staleness.recovery.clone().unwrap_or_default();
     let cause = &staleness.cause;
@@ -107,7 +125,9 @@ fn gone(case: Case, mut finding: Finding, mention: &Mention, row: &ResourceType,
             Action::Nothing,
         );
         finding.warn_of(Repair::Forget, row.effects.forgotten, Action::Forget);
-    } else if staleness.said.origin == Origin::Log {
+    } else if staleness.said.origin == Origin::Log
+        || (staleness.said.origin == Origin::Operator && staleness.version_only && row.value.is_some())
+    {
         finding.offer(
             Repair::None,
             "check the cloud: a newer version may exist, which a forget would displace",

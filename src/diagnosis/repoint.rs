@@ -4,10 +4,18 @@ use std::collections::HashMap;
 
 use super::imports::changes_subscription;
 use super::knowledge::Knowledge;
+use super::old_id::{names_old_vault, reads_old_vault, unknown_source};
 use super::old_value::{Value, enforced, holds_new_value, unread, value};
-use super::{Action, Case, ConfigEdit, Finding, Kind, Repair, Staleness};
+use super::{Action, Case, Finding, Kind, Repair, Staleness};
 use crate::evidence::Origin;
-use crate::stores::{Class, Mention, NewVersion, Owns, Reference, ResourceType, Rollback, Store, azure};
+use crate::stores::{Class, Effect, Mention, NewVersion, Owns, Reference, ResourceType, Rollback, Store};
+
+const BEFORE_NEW_ID: &str = "while it is given the earlier one, the next apply destroys the live one";
+
+const TAINTED: Effect = Effect::harmful(
+    "destroy {n} tainted object{s}",
+    "The next apply destroys it, and makes it again from the configuration.",
+);
 
 /// What is recovered in a vault that has moved still names the old id, so repointing the rest first would purge it.
 pub fn await_recoveries(knowledge: &Knowledge, findings: &mut [Finding]) {
@@ -48,24 +56,31 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
     finding.together = staleness.kind == Kind::Replaced && repair == Repair::Repoint;
     let block = case.block(mention.holder);
     if let Some(edit) = names_old_vault(case, mention, staleness) {
-        finding.note(Origin::Config, format!("{} still names the earlier {}", edit.at, staleness.cause.noun()));
+        let noun = staleness.cause.noun();
+        finding.note(Origin::Config, format!("{} still names the earlier {noun}", edit.at));
+        let text = format!("name the new {noun} in the configuration; repoint follows");
+        finding.offer(Repair::EditConfig, text, Action::Nothing);
+        if edit.replace.as_deref() != mention.reference.incarnation.as_deref() {
+            finding.cautions.push("If anything else uses that value, change it for this alone.".to_owned());
+        }
+        finding.edit = Some(edit);
+        return finding.warn_of(repair, BEFORE_NEW_ID, action);
+    }
+    if let Some(reader) = reads_old_vault(case, mention, staleness) {
+        finding.note(Origin::State, format!("{reader} still gives the earlier {}", staleness.cause.noun()));
         finding.offer(
-            Repair::EditConfig,
-            format!("name the new {} in the configuration; repoint follows", staleness.cause.noun()),
+            Repair::None,
+            "repair the other state, and apply -refresh-only here; repoint follows",
             Action::Nothing,
         );
-        finding.edit = Some(edit);
-        return finding.warn_of(
-            repair,
-            "while the configuration names the earlier one, the next apply destroys the live one",
-            action,
-        );
+        return finding.warn_of(repair, BEFORE_NEW_ID, action);
     }
+    finding.cautions.extend(unknown_source(case, mention, staleness));
     let new_value = staleness.kind != Kind::Malformed
         && !staleness.intact
         && (staleness.kind == Kind::Replaced || current.is_none_or(|to| to.version != mention.reference.version));
     let rule = row.value.as_ref().filter(|_| new_value);
-    match rule.map(|rule| (rule, value(rule, block.as_ref()))) {
+    match rule.map(|rule| (rule, value(rule, block.as_ref(), Some(&mention.holder.values(case.state))))) {
         Some((_, Value::Enforced(argument))) if !holds_new_value(case, mention, block.as_ref(), argument, current) => {
             if finding.harm.is_none() {
                 (finding.if_left_alone, finding.harm) = (row.effects.enforced.text.to_owned(), row.effects.enforced.harm);
@@ -76,17 +91,19 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
             return unread(finding, rule, repair, action);
         }
         Some((rule, Value::Unknown)) => finding.cautions.push(format!(
-            "No configuration was read. Unless it ignores changes to {}, the next apply writes the old value back, repointed or not.",
+            "Its configuration was not found. Unless that ignores changes to {}, the next apply writes the old value back, repointed or not.",
             rule.arguments[0]
         )),
         Some((_, Value::Safe(Some(says)))) => finding.note(Origin::Config, says),
         _ => {}
     }
     if mention.holder.instance().is_some_and(|index| case.state.instances[index].tainted) {
-        finding.cautions.push(
-            "It is tainted, so the next apply destroys it and makes it again. Run `terraform untaint` on it first."
-                .to_owned(),
-        );
+        finding
+            .cautions
+            .push("It is tainted, repaired or not. Run `terraform untaint` on it before any apply.".to_owned());
+        if finding.harm.is_none() {
+            (finding.if_left_alone, finding.harm) = (TAINTED.text.to_owned(), TAINTED.harm);
+        }
         let adopts = staleness.kind == Kind::Replaced && repair == Repair::Repoint && row.owns != Owns::Attachment;
         if adopts || rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) {
             finding.offer(Repair::None, "untaint it; repoint follows", Action::Nothing);
@@ -112,24 +129,6 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
             .push("Whatever is configured with its id moves to the new version at the next apply.".to_owned());
     }
     finding.offer(repair, text, action);
-}
-
-/// The place where the configuration still gives the id, or the resource group, of the earlier object.
-pub fn names_old_vault(case: Case, mention: &Mention, staleness: &Staleness) -> Option<ConfigEdit> {
-    let (to, block) = (staleness.current.as_ref()?, case.block(mention.holder)?);
-    let (old, new) = mention.reference.incarnation.as_deref().zip(to.incarnation.as_deref())?;
-    if mention.reference.target.same_incarnation(old, new) || mention.reference.target.class() == Class::Alias {
-        return None;
-    }
-    let by_group = || {
-        let (old, new) = azure::arm_id(old)
-            .zip(azure::arm_id(new))
-            .filter(|_| mention.reference.target.class() == Class::Container)?;
-        let (group, at) = block.value_of("resource_group_name")?;
-        (group.eq_ignore_ascii_case(old.group) && !group.eq_ignore_ascii_case(new.group))
-            .then(|| ConfigEdit::replacing(at, old.group, Some(new.group)))
-    };
-    block.types_in(old).map(|at| ConfigEdit::replacing(at, old, Some(new))).or_else(by_group)
 }
 
 fn describe(staleness: &Staleness, mention: &Mention, to: &Reference) -> String {

@@ -1,25 +1,27 @@
 //! Where a consumer's reference comes from, and so whether an apply will change it.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::judge::kept::asks_for_version;
 use super::typed::Spelling;
 use super::{Case, Kind, Staleness};
 use crate::config::Location;
 use crate::state::{Address, Key, Mode};
-use crate::stores::{Class, Mention, Owns, Role, Store, resource_type};
+use crate::stores::{Class, Mention, Owns, Role, Store, Target, resource_type};
 
 pub struct Supply<'a> {
     case: Case<'a>,
+    /// The objects with a producer that is gone, which the next apply makes again.
+    remade: HashSet<&'a Target>,
     records_dependencies: OnceCell<bool>,
     /// As `dependencies` spells them, and whether their instances have keys.
     resources: OnceCell<HashMap<String, bool>>,
 }
 
 impl<'a> Supply<'a> {
-    pub fn of(case: Case<'a>) -> Self {
-        Self { case, records_dependencies: OnceCell::new(), resources: OnceCell::new() }
+    pub fn of(case: Case<'a>, remade: HashSet<&'a Target>) -> Self {
+        Self { case, remade, records_dependencies: OnceCell::new(), resources: OnceCell::new() }
     }
 
     /// Whether a producer, a data source or a corrected configuration will give it a reference that works.
@@ -37,6 +39,10 @@ impl<'a> Supply<'a> {
             }
             _ => false,
         };
+        // It follows the newest version already, so only a newer one cures it.
+        if staleness.version_only && reference.version.exact().is_none() && !self.remade.contains(&staleness.cause) {
+            return self.awaits_creation(mention, staleness);
+        }
         let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
         // What is made again under its name cures every reference that holds only the name.
         let is_only_name = reference.version.exact().is_none()
@@ -57,9 +63,11 @@ impl<'a> Supply<'a> {
                 .filter(can_supply)
                 .any(|other| case.feeds(other, mention.holder))
         };
-        let is_remote_state = mention.role == Role::Reader && mention.row().is_none() && staleness.current.is_some();
-        let fed = is_remote_state
-            || suppliers.any(|other| case.feeds(other, mention.holder) || !self.records_dependencies())
+        // Terraform records no dependencies for a data source that it reads during the plan.
+        let is_computed_data = mention.role == Role::Reader && mention.row().is_none();
+        let fed = (is_computed_data && staleness.current.is_some())
+            || suppliers
+                .any(|other| is_computed_data || case.feeds(other, mention.holder) || !self.records_dependencies())
             || of_vault()
             || (staleness.kind == Kind::Gone && self.awaits_creation(mention, staleness));
         let is_typed = |spelling: Option<Spelling>| spelling.and_then(|it| it.in_block(case, mention)).is_some();
@@ -106,7 +114,7 @@ impl<'a> Supply<'a> {
     }
 }
 
-pub fn ignored_at<'m>(case: Case, mention: &'m Mention) -> Option<(Location, &'m str)> {
-    let field = mention.path.split(['.', '[']).next()?;
-    case.block(mention.holder).filter(|block| block.ignores(field)).map(|block| (block.location(), field))
+pub fn ignored_at(case: Case, mention: &Mention) -> Option<(Location, String)> {
+    let block = case.block(mention.holder)?;
+    Some((block.location(), block.ignoring(&mention.path)?))
 }

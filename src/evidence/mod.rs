@@ -16,6 +16,9 @@ pub use saved::Saved;
 pub use snapshot::Snapshot;
 pub use statement::Statement;
 
+use crate::config::{Config, Declared};
+use crate::state::{Address, State};
+
 /// Everything that is known besides the state and its configuration. Cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Evidence {
@@ -27,6 +30,15 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Whether an address belongs in the state: by an earlier snapshot, or else by the configuration.
+    pub fn expects(&self, state: &State, config: Option<&Config>, address: &Address) -> Declared {
+        let had_it = |it: &Arc<Snapshot>| it.objection(state).is_none() && it.state.find(address).is_some();
+        match self.previous.as_ref().is_some_and(had_it) {
+            true => Declared::Yes,
+            false => config.map_or(Declared::Unknown, |config| config.declares(address)),
+        }
+    }
+
     /// When the cloud was last asked, and as whom.
     pub fn checked(&self) -> Option<(jiff::Timestamp, String)> {
         let live = self.live.as_ref().map(|check| (check.at, &check.identities));

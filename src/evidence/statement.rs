@@ -2,7 +2,10 @@
 
 use super::{Health, Presence, Status, VersionInfo};
 use crate::problem::{Problem, Result};
-use crate::stores::{Class, Found, Inventory, Reference, Store, Version, find_references, resolve_typed};
+use crate::stores::{
+    Class, Condition, Found, Inventory, Mention, Reference, Role, Store, Version, find_references, resolve_typed,
+    unbroken,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Statement {
@@ -14,7 +17,7 @@ impl Statement {
     /// From `--gone`. `None` where this state names no such thing.
     pub fn gone(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
         let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
-        if reference.version.exact().is_none() && names_a_part(typed, &reference) {
+        if reference.version.exact().is_none() && names_a_part(&unbroken(typed), &reference) {
             return Err(Problem::new(
                 format!("this names something in {}, and no object or version there", reference.target),
                 format!(
@@ -23,12 +26,14 @@ impl Statement {
                 ),
             ));
         }
+        is_not_succeeded(&reference, inventory)?;
         Ok(Some(Self::Gone(reference)))
     }
 
     pub fn current(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
         let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
         let names_holder = reference.incarnation.is_some()
+            && !matches!(reference.version, Version::Label(_))
             && (reference.target.class() == Class::Container || reference.target.store() == Store::Aws);
         if reference.version.exact().is_none() && !names_holder {
             let example = match reference.target.class() {
@@ -83,12 +88,40 @@ impl Statement {
 fn names_a_part(typed: &str, reference: &Reference) -> bool {
     let goes_on = |found: &Found| {
         let rest = typed.split_once(&found.text).map_or("", |(_, rest)| rest);
-        rest.starts_with('/') && rest.contains(char::is_alphanumeric)
+        rest.starts_with(['/', '\\', '|']) && rest.contains(char::is_alphanumeric)
     };
     let is_label =
         matches!(reference.version, Version::Label(_)) || typed.contains("/versions/") || typed.contains("?version=");
-    let is_azure_object = reference.target.store() == Store::Azure && reference.target.class() != Class::Container;
-    !is_azure_object && (is_label || find_references(typed).first().is_some_and(goes_on))
+    is_label || find_references(typed).first().is_some_and(goes_on)
+}
+
+/// "Gone" is held against the name, so an earlier id, or an earlier version on Azure, would condemn its successor.
+fn is_not_succeeded(gone: &Reference, inventory: &Inventory) -> Result<()> {
+    let (target, holder) = (&gone.target, gone.target.outermost());
+    let refuse = |what: &str, other: &str| {
+        Err(Problem::new(
+            format!("the state knows {} by another {what}, {other}", target.short_name()),
+            format!("if that is gone too, give just the name; if it took this {what}'s place, give it with --current"),
+        ))
+    };
+    let mut owners: Vec<_> = inventory.mentions.iter().filter(|it| it.reference.target.is_within(&holder)).collect();
+    if owners.iter().any(|mention| mention.row().is_some()) {
+        owners.retain(|mention| mention.row().is_some());
+    }
+    let mut ids = owners.iter().filter(|it| !it.hidden).filter_map(|it| it.reference.incarnation.as_deref());
+    if let Some(other) = gone.incarnation.as_deref().and_then(|id| ids.find(|held| !holder.same_incarnation(held, id)))
+    {
+        return refuse("id", other);
+    }
+    let newest = |mention: &Mention| match mention.condition() {
+        Condition::Superseded(Some(newer)) => Some(newer.to_string()),
+        _ => mention.reference.version.exact().map(str::to_owned),
+    };
+    let mut versions = inventory.naming(target).filter(|mention| mention.role == Role::Producer).filter_map(newest);
+    match gone.version.exact().filter(|_| target.store() == Store::Azure).and_then(|id| versions.find(|it| it != id)) {
+        Some(other) => refuse("version", &target.with_version(&other)),
+        None => Ok(()),
+    }
 }
 
 impl std::fmt::Display for Statement {

@@ -13,6 +13,8 @@ pub struct Invocation {
     /// Where Terraform must run, unless that is the current directory or unknown.
     pub directory: Option<String>,
     pub workspace: Option<String>,
+    /// The flags of `fix` that carry a patch out, since not every source can be written.
+    pub writing: &'static [&'static str],
 }
 
 impl Invocation {

@@ -70,7 +70,12 @@ fn verdict(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>)
         text += &format!(" {} could not be read, so this list may be short.", count(report.unreadable.len(), "source"));
     }
     let involved = report.states.iter().filter(|scanned| states.contains(&&scanned.label));
-    Verdict { text, next: involved.map(|scanned| scanned.invocation.tfmend("scan", &["--live"])).collect() }
+    let mut next: Vec<_> = involved.map(|scanned| scanned.invocation.tfmend("scan", &["--live"])).collect();
+    if next.is_empty() {
+        let other = if to.is_some() { "refs" } else { "list" };
+        next.extend(report.states.first().map(|scanned| scanned.invocation.tfmend(other, &[])));
+    }
+    Verdict { text, next }
 }
 
 pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> Vec<Line> {

@@ -143,6 +143,7 @@ impl Report<'_> {
         let unchecked: usize = self.states.iter().map(|scanned| scanned.diagnosis.unchecked).sum();
         let all = count(self.states.len(), "state");
         let mut sentences = vec![match stale.len() {
+            0 if self.states.is_empty() => "Nothing was scanned.".to_owned(),
             0 => format!("Nothing is stale in {all}, as far as the evidence shows."),
             n => format!("Findings in {n} of {all}. Take them in the order listed: producers come first."),
         }];

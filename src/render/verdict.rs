@@ -85,7 +85,7 @@ pub fn verdict(diagnosis: &Diagnosis, asked: bool, invocation: &Invocation) -> V
         sentences.push(format!("{} can be repaired now.", count(changes, "instance")));
         next.extend([
             invocation.tfmend("fix", &[]),
-            invocation.tfmend("fix", if imports > 0 { &["--emit", "sh"] } else { &["--write"] }),
+            invocation.tfmend("fix", if imports > 0 { &["--emit", "sh"] } else { invocation.writing }),
         ]);
     }
     let waiting = wanting(&|finding| finding.recommended().action.changes_state()).len() - changes;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Change, Object, Patch, Set};
 use crate::problem::{Problem, Result};
 use crate::state::{Edit, State};
-use crate::stores::{find_references, is_secret_field, repointable_type};
+use crate::stores::{Condition, find_references, is_secret_field, repointable_type};
 
 impl Patch {
     /// The patched state with its serial raised by one, or `None` if every change is in place already.
@@ -56,6 +56,18 @@ impl Patch {
             Some(change) => Err(conflict(change, "it would set something that is not a reference to the same object")),
             None => Ok(Some(after)),
         }
+    }
+
+    /// For a patch from a file. An undo may go back to what was malformed.
+    pub fn require_well_formed(&self, after: &State) -> Result<()> {
+        let is_malformed = |change: &&Change| {
+            let (row, instance) = (repointable_type(&change.address().type_name), after.find(change.address()));
+            let claim = row.zip(instance).and_then(|(row, instance)| (row.read)(&after.attributes(instance)));
+            change.sets().iter().any(|set| set.at.is_none())
+                && claim.is_some_and(|claim| matches!(claim.condition, Condition::Malformed(_)))
+        };
+        let found = self.changes.iter().find(is_malformed);
+        found.map_or(Ok(()), |change| Err(conflict(change, "it would leave an id that is malformed")))
     }
 
     fn with_copies(&self, state: &State, snapshot: Option<&State>) -> Result<Option<State>> {

@@ -57,13 +57,20 @@ impl Selection {
             }
             let found = instances(selector);
             match repair {
+                _ if found.is_empty() && offered.is_empty() && !self.only.is_empty() => {
+                    return Err(Problem::new(format!("nothing at {selector} is under --only"), "check both addresses"));
+                }
                 Repair::Forget | Repair::Repoint if found.is_empty() => return Err(not_in_state(selector)),
                 Repair::Forget => staging.forgotten.extend(found),
                 _ if !offered.is_empty() => {}
                 Repair::PutBack => {
+                    let note = diagnosis.notes.iter().find(|note| note.starts_with(&selector.to_string()));
                     return Err(Problem::new(
                         format!("nothing under {selector} can be put back"),
-                        "give an earlier snapshot that has it with --previous FILE, and read the notes of `tfmend scan`",
+                        note.map_or(
+                            "give an earlier snapshot that has it with --previous FILE, and read the notes of `tfmend scan`".to_owned(),
+                            |note| format!("mend this first: {}", note.trim_end_matches('.')),
+                        ),
                     ));
                 }
                 _ => {
@@ -74,7 +81,12 @@ impl Selection {
                 }
             }
         }
-        Ok(staging)
+        let mut repointed =
+            self.named.iter().filter(|(repair, _)| *repair == Repair::Repoint).map(|(_, selector)| selector);
+        match repointed.find_map(|it| staging.forgotten.iter().find(|address| it.contains(address))) {
+            Some(both) => Err(Problem::new(format!("{both} is to be both forgotten and repointed"), "choose one")),
+            None => Ok(staging),
+        }
     }
 }
 

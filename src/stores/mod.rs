@@ -26,4 +26,4 @@ pub use resource_type::{
     repointable_type, resource_type,
 };
 pub use shown::{MASK, is_azure_id, is_made_of, shown_id};
-pub use typed::resolve_typed;
+pub use typed::{resolve_typed, unbroken};

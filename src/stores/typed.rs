@@ -1,7 +1,12 @@
 //! A reference as an operator types it: any spelling, or just a name.
 
-use super::{Class, Inventory, Reference, Target, Version, find_references};
+use super::{Class, Inventory, Reference, Target, Version, aws, find_references};
 use crate::problem::{Problem, Result};
+
+/// No reference holds a space or a line break, and one that ended there would name more than was meant.
+pub fn unbroken(typed: &str) -> String {
+    typed.split_whitespace().collect()
+}
 
 /// What `typed` names in this state. `None` means that nothing here does.
 pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Reference>> {
@@ -9,14 +14,21 @@ pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Refere
     let mut known: Vec<Target> = inventory.targets().collect();
     known.sort_unstable();
     known.dedup();
-    if let Some(found) = find_references(text).into_iter().next() {
+    if find_references(text).len() > 1 {
+        return Err(Problem::new("this names several things", "give each with a flag of its own"));
+    }
+    if let Some(found) = find_references(&unbroken(text)).into_iter().next() {
         let reference = inventory.adopt(found.reference);
         // An ARM id does not say which of Azure's clouds it is in.
         let same = |target: &&Target| match (target, &reference.target) {
             (Target::Azure(held), Target::Azure(named)) if !found.text.contains("://") => held.is_in_any_cloud(named),
             (held, named) => *held == named,
         };
-        return Ok(known.iter().find(same).map(|target| Reference { target: target.clone(), ..reference.clone() }));
+        // With no producer here, an AWS secret may be known only by its earlier suffix.
+        let name = aws::without_suffix(&reference.target);
+        let namesake = || known.iter().find(|held| name.is_some() && aws::without_suffix(held) == name);
+        let target = known.iter().find(same).or_else(namesake);
+        return Ok(target.map(|target| Reference { target: target.clone(), ..reference.clone() }));
     }
     let (name, version) = text.split_once("?version=").map_or((text, None), |(name, version)| (name, Some(version)));
     let name = name.trim_end_matches('/');

@@ -83,7 +83,9 @@ impl Inputs {
                     questions.add(&inventory.adopt(mention.reference.clone()), &snapshot.inventory);
                 }
             }
-            let missing = evidence.logs.iter().flat_map(|log| log.against(state, inventory, &|_| None).missing);
+            let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
+            let missing =
+                evidence.logs.iter().flat_map(|log| log.against(state, inventory, &|_| None, &expected).missing);
             missing.filter_map(|missing| missing.reference).for_each(|reference| questions.add(&reference, inventory));
         }
         let questions = questions.finish();

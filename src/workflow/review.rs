@@ -55,7 +55,9 @@ impl Session {
                 "The patch was made at serial {then}, and the state is at {now}. Only ids and references were compared."
             ));
         }
-        self.review_of(repairs, self.snapshot(), None)
+        let review = self.review_of(repairs, self.snapshot(), None)?;
+        review.preview.iter().try_for_each(|preview| review.repairs.patch.require_well_formed(&preview.after))?;
+        Ok(review)
     }
 
     fn snapshot(&self) -> Option<&State> {
@@ -86,6 +88,16 @@ impl Session {
 impl Review {
     pub fn diff(&self) -> Vec<diff::Row> {
         diff::rows(&self.repairs)
+    }
+
+    /// A warning, where an export cannot hold all of the repairs.
+    pub fn left_out_of(&self, format: Format) -> Option<Line> {
+        let commands = self.repairs.imports.len() + self.repairs.recover.len();
+        let text = format!(
+            "A patch file holds no import or recovery, so it lacks {}. Use --emit sh.",
+            count(commands, "command")
+        );
+        (format == Format::Patch && commands > 0).then(|| Line::new(Tone::Warning, text))
     }
 
     /// The patch has changes, and each is in the state already.

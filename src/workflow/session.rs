@@ -17,7 +17,7 @@ use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
-use crate::state::State;
+use crate::state::{Format, State};
 use crate::stores::Inventory;
 
 #[derive(Debug)]
@@ -86,6 +86,11 @@ impl Loaded {
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
             workspace: self.source.workspace().map(str::to_owned),
+            writing: match self.source.writable(&self.state) {
+                Ok(()) => &["--write"],
+                Err(_) if self.state.format == Format::Current => &["--out", "patched.tfstate"],
+                Err(_) => &["--emit", "sh"],
+            },
         }
     }
 }
@@ -106,7 +111,7 @@ impl Session {
             .collect();
         let others: Vec<_> =
             labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
-        let diagnosis = diagnose(Case { others: &others, ..case(&loaded, &evidence) });
+        let diagnosis = diagnose(Case { label: &loaded.source.label(), others: &others, ..case(&loaded, &evidence) });
         let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
         Self {
             notes: loaded.warnings.iter().cloned().chain(hint).collect(),
@@ -204,6 +209,7 @@ impl Session {
 
 fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
     Case {
+        label: "",
         state: &loaded.state,
         inventory: &loaded.inventory,
         config: loaded.config.as_deref(),

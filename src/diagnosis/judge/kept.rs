@@ -1,11 +1,24 @@
 //! References that look stale and are right.
 
 use super::Staleness;
-use crate::diagnosis::repoint::names_old_vault;
+use crate::diagnosis::old_id::names_old_vault;
 use crate::diagnosis::state_facts::rank;
 use crate::diagnosis::{Case, Kind};
 use crate::evidence::Origin;
 use crate::stores::{Class, Condition, Mention, Owns, Role, Rollback};
+
+/// The data sources that name whatever is in a store.
+const LISTS: [&str; 9] = [
+    "azurerm_key_vault_secrets",
+    "azurerm_key_vault_certificates",
+    "aws_secretsmanager_secrets",
+    "aws_secretsmanager_secret_versions",
+    "aws_ssm_parameters_by_path",
+    "google_secret_manager_secrets",
+    "google_secret_manager_regional_secrets",
+    "google_kms_crypto_keys",
+    "google_kms_crypto_key_versions",
+];
 
 pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'static str> {
     let moves_on =
@@ -45,8 +58,13 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
             return Some("a data source asks for this very version");
         }
     }
-    let follows = || !asks_for_version(case, mention) && names_old_vault(case, mention, staleness).is_none();
-    if moves_on && mention.role == Role::Reader && mention.row().is_some() && follows() {
+    let is_typed = || mention.reference.incarnation.as_deref().and_then(|id| case.block(mention.holder)?.types_in(id));
+    let follows = || match staleness.current {
+        None if !moves_on => staleness.kind == Kind::Replaced && is_typed().is_none(),
+        _ => moves_on && names_old_vault(case, mention, staleness).is_none(),
+    };
+    let reads_it = || mention.row().is_some() && !asks_for_version(case, mention) && follows();
+    if mention.role == Role::Reader && (reads_it() || is_listed(case, mention, staleness)) {
         return Some("a data source, which the next plan reads again");
     }
     // A data source may name any version, so it speaks only for what is computed from it.
@@ -56,6 +74,13 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
         && claimants().all(|other| other.role == Role::Reader);
     (by_readers_alone && !claimants().any(|reader| case.feeds(reader, mention.holder)))
         .then_some("it differs from a data source's version; only the cloud can tell which is current")
+}
+
+/// A list is shorter at the next plan, unless it is the vault itself that is missing.
+fn is_listed(case: Case, mention: &Mention, staleness: &Staleness) -> bool {
+    let is_list =
+        mention.holder.instance().is_some_and(|index| LISTS.contains(&&*case.state.resource_of(index).type_name));
+    is_list && staleness.cause.class() != Class::Container
 }
 
 /// A version whose instance stands beside a newer one's, or that holds a label of its own.
@@ -86,8 +111,10 @@ fn owns_one_version(case: Case, mention: &Mention) -> bool {
 pub(in crate::diagnosis) fn asks_for_version(case: Case, reader: &Mention) -> bool {
     let pins = |argument: &&str| {
         case.block(reader.holder).is_some_and(|block| {
-            block.sets(argument)
-                && block.value_of(argument).is_none_or(|(value, _)| !["latest", "AWSCURRENT", "-1"].contains(&&*value))
+            !block.is_null(argument)
+                && block
+                    .value_of(argument)
+                    .is_none_or(|(value, _)| !["", "latest", "AWSCURRENT", "-1"].contains(&&*value))
         })
     };
     matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept)
@@ -116,7 +143,7 @@ fn is_switched_off(case: Case, mention: &Mention, staleness: &Staleness) -> bool
 fn is_configured_off(case: Case, producer: &Mention) -> bool {
     let Condition::Disabled(argument) = producer.condition() else { return false };
     case.block(producer.holder).is_some_and(|block| {
-        block.sets(argument)
+        !block.is_null(argument)
             && block.value_of(argument).is_none_or(|(value, _)| !["true", "ENABLED"].contains(&&*value))
     })
 }

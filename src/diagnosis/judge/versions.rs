@@ -58,7 +58,8 @@ pub fn standing(
     };
     let destroyed = |how: &str| {
         // Forgetting it would write the configured value over a later one that can still be restored.
-        let restorable = presence.versions.last().filter(|last| last.health == Health::Deleted && last.id != named);
+        let mut later = presence.versions.iter().rev().take_while(|version| version.id != named);
+        let restorable = later.find(|version| matches!(version.health, Health::Deleted | Health::Disabled));
         if let Some(last) = restorable.filter(|_| follows && newer.is_none()) {
             return standing(knowledge, &at(reference, presence, last), usage, fact, presence);
         }

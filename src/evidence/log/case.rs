@@ -187,6 +187,7 @@ impl<'a> Case<'a> {
             || self.target().is_some_and(|target| self.scene.targets.contains(target))
             || self.address().is_some_and(|address| !self.scene.dependents(address).is_empty())
             || self.changed_id().is_some()
+            || self.is_dropped_here()
         {
             Bearing::Here
         } else if self.address().is_none() && self.sighting.named.is_empty() {
@@ -194,6 +195,17 @@ impl<'a> Case<'a> {
         } else {
             Bearing::Absent
         }
+    }
+
+    /// An instance that was dropped leaves no trace in the state, so its absence does not speak against the log.
+    fn is_dropped_here(&self) -> bool {
+        let is_in_other_vault = self.target().map(Target::outermost).is_some_and(|vault| {
+            let is_alike = |held: &Target| held.class() == Class::Container && held.store() == vault.store();
+            vault.class() == Class::Container && self.scene.targets.iter().any(is_alike)
+        });
+        matches!(self.sighting.shape.proves, Proves::Exists | Proves::Deleted)
+            && !is_in_other_vault
+            && self.absent_address().is_some_and(|address| self.scene.expects(address, self.sighting.unit))
     }
 
     /// The old and the new version of one object, where a change was that.

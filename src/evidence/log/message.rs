@@ -1,6 +1,7 @@
 //! Gathers unwrapped lines into messages: one error, or one entry of a debug log.
 
-use super::wrapper::{EDGE, Unit};
+use super::unit::Unit;
+use super::wrapper::EDGE;
 use super::{pattern, place, progress};
 
 const SIZE_LIMIT: usize = 64 << 10;

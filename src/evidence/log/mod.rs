@@ -23,15 +23,18 @@ mod scene;
 mod shape;
 mod sighting;
 mod terraform;
+mod unit;
 mod vault;
 mod wrapper;
 
 pub use conclusions::{Advice, Conclusions, Fact, Failure, IdChange, Missing};
 
 use self::scene::{Bearing, Scene};
+use self::unit::Unit;
 use super::Status;
+use crate::config::Declared;
 use crate::problem::Problem;
-use crate::state::State;
+use crate::state::{Address, State};
 use crate::stores::{Inventory, Target};
 
 pub const SIZE_LIMIT: u64 = 512 << 20;
@@ -56,18 +59,30 @@ impl Log {
         reader::read(&encoding_rs::UTF_8.decode(bytes).0)
     }
 
-    /// Whether any recognised error concerns this state.
-    pub fn is_about(&self, state: &State, inventory: &Inventory) -> bool {
-        Scene::new(self, state, inventory, &|_| None).cases().iter().any(|case| case.bearing == Bearing::Here)
+    /// Without the units whose folder is more like another source's. `None` if that leaves none of its errors.
+    pub fn for_source(&self, label: &str, others: &[&str]) -> Option<Self> {
+        let (own, others): (_, Vec<_>) = (Unit::named(label), others.iter().map(|other| Unit::named(other)).collect());
+        let is_own = |unit: Unit| others.iter().all(|&other| unit.likeness(other) <= unit.likeness(own));
+        let mut log = self.clone();
+        log.sightings.retain(|sighting| is_own(sighting.unit));
+        log.steps.retain(|step| is_own(step.unit));
+        (self.sightings.is_empty() || !log.sightings.is_empty()).then_some(log)
     }
 
-    /// `known` is what the cloud or the operator said.
+    /// Whether any recognised error concerns what this state holds.
+    pub fn is_about(&self, state: &State, inventory: &Inventory) -> bool {
+        let scene = Scene::new(self, state, inventory, &|_| None, &|_| Declared::No);
+        scene.cases().iter().any(|case| case.bearing == Bearing::Here)
+    }
+
+    /// `known` is what the cloud or the operator said, and `expected` whether an address belongs in this state.
     pub fn against(
         &self,
         state: &State,
         inventory: &Inventory,
         known: &dyn Fn(&Target) -> Option<Status>,
+        expected: &dyn Fn(&Address) -> Declared,
     ) -> Conclusions {
-        conclude::conclude(&Scene::new(self, state, inventory, known))
+        conclude::conclude(&Scene::new(self, state, inventory, known, expected))
     }
 }

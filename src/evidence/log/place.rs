@@ -28,7 +28,11 @@ const SENTENCES: &[&str] = &[
 const BLOCK: &str = r#", [[:space:]]* «in» (resource|data) [[:space:]]* "([^"]+)" [[:space:]]* "([^"]+)""#;
 
 pub fn of(text: &str) -> Option<Place> {
-    let in_sentence = |&pattern| compiled(pattern)?.captures_iter(text).find_map(|found| rejoined(&found[1]));
+    let in_sentence = |&pattern| {
+        compiled(pattern)?
+            .captures_iter(text)
+            .find_map(|found| rejoined(&found[1]).or_else(|| rejoined(&unquoted(&found[1]))))
+    };
     if let Some(address) = of_bullet(text).or_else(|| SENTENCES.iter().find_map(in_sentence)) {
         return Some(Place { address, exact: true });
     }
@@ -59,6 +63,11 @@ fn starting(text: &str) -> Option<(Address, &str)> {
     }
     // This keeps host and file names out.
     (address.type_name.contains('_') || address.type_name == "external").then_some((address, rest))
+}
+
+/// Some sentences put the address in quotes, and so escape those of its keys.
+fn unquoted(text: &str) -> String {
+    serde_json::from_str(&format!("\"{}\"", text.replace('\n', " "))).unwrap_or_default()
 }
 
 /// An address that may be spread over lines. Only in a key can a break stand for a space.

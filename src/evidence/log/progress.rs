@@ -2,7 +2,7 @@
 
 use super::message::Message;
 use super::place;
-use super::wrapper::Unit;
+use super::unit::Unit;
 use crate::state::Address;
 use crate::stores::{Reference, find_references};
 

@@ -8,7 +8,8 @@ use super::message::{Kind, Message};
 use super::place::Place;
 use super::progress::{Action, Step};
 use super::sighting::Sighting;
-use super::wrapper::{Line, Unit, unwrap};
+use super::unit::Unit;
+use super::wrapper::{Line, unwrap};
 use super::{Log, excerpt, terraform};
 use crate::state::Address;
 

@@ -7,7 +7,8 @@ use super::case::Case;
 use super::pattern::squeeze;
 use super::place::Place;
 use super::progress::{Action, Step};
-use super::wrapper::Unit;
+use super::unit::Unit;
+use crate::config::Declared;
 use crate::evidence::Status;
 use crate::state::{Address, Mode, State};
 use crate::stores::{Holder, Inventory, Mention, Role, Target};
@@ -29,6 +30,7 @@ pub struct Scene<'a> {
     pub state: &'a State,
     pub inventory: &'a Inventory,
     known: &'a dyn Fn(&Target) -> Option<Status>,
+    expected: &'a dyn Fn(&Address) -> Declared,
     current: HashMap<Address, usize>,
     /// Every object that the state names, and their vaults.
     pub targets: HashSet<Target>,
@@ -40,10 +42,11 @@ impl<'a> Scene<'a> {
         state: &'a State,
         inventory: &'a Inventory,
         known: &'a dyn Fn(&Target) -> Option<Status>,
+        expected: &'a dyn Fn(&Address) -> Declared,
     ) -> Self {
         let current = (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none());
         let current = current.map(|index| (state.address(index), index)).collect();
-        Self { log, state, inventory, known, current, targets: inventory.targets().collect() }
+        Self { log, state, inventory, known, expected, current, targets: inventory.targets().collect() }
     }
 
     /// Each sighting, judged by itself and by the rest of its unit's run.
@@ -93,6 +96,18 @@ impl<'a> Scene<'a> {
                 (true, Bearing::Twin)
             }
             _ => (false, Bearing::Here),
+        }
+    }
+
+    /// Whether the state should have this address. With nothing to say so, the provider must at least be one of its
+    /// own, and the run must have refreshed nothing, as it would have refreshed what is here.
+    pub fn expects(&self, address: &Address, unit: Unit) -> bool {
+        let provider = |type_name: &'_ str| type_name.split('_').next().map(str::to_owned);
+        let uses_provider =
+            || self.state.resources.iter().any(|it| provider(&it.type_name) == provider(&address.type_name));
+        match (self.expected)(address) {
+            Declared::Unknown => uses_provider() && self.steps(unit, Action::Refreshing).next().is_none(),
+            declared => declared == Declared::Yes,
         }
     }
 

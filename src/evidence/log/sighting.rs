@@ -8,7 +8,7 @@ use super::pattern::{captures, squeeze};
 use super::place::{self, Place};
 use super::progress::Step;
 use super::shape::{self, Proves, Shape};
-use super::wrapper::Unit;
+use super::unit::Unit;
 use crate::stores::{Reference, Store, find_references, is_azure_id, is_made_of};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

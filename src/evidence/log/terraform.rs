@@ -3,7 +3,7 @@
 use super::Advice;
 use super::case::Case;
 use super::shape::{Proves, Shape};
-use crate::stores::{Store, Usage, shown_id};
+use crate::stores::{NewVersion, Role, Store, Usage, shown_id};
 
 const APPLY_AGAIN: &str = "Apply again: the state needs no change.";
 
@@ -74,7 +74,20 @@ pub static NEW_ID: Shape = Shape {
 
 fn changed(case: &Case) -> Option<Advice> {
     let text = new_version(case).or_else(|| new_id(case))?;
-    Some(Advice::new(format!("Another apply is enough: the state needs no change. {text}")))
+    let next = match has_producer_behind(case) {
+        true => "Its producer still names the old version: repair that, and then apply again.",
+        false => "Another apply is enough: the state needs no change.",
+    };
+    Some(Advice::new(format!("{next} {text}")))
+}
+
+fn has_producer_behind(case: &Case) -> bool {
+    let Some((target, [old, _])) = case.changed_version() else { return false };
+    case.scene.inventory.naming(&target).any(|mention| {
+        mention.role == Role::Producer
+            && mention.reference.version.exact() == Some(old)
+            && mention.row().is_some_and(|row| row.new_version == NewVersion::Repoint)
+    })
 }
 
 fn new_version(case: &Case) -> Option<String> {

@@ -1,15 +1,12 @@
 //! Takes off what pipelines, Terragrunt, colour, frames and JSON put around Terraform's own lines.
 
 use std::borrow::Cow;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
 
-/// Tells the units of a Terragrunt run apart, as each has its own state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Unit(Option<u64>);
+use super::unit::Unit;
 
 pub struct Line {
     pub unit: Unit,
@@ -22,7 +19,7 @@ pub const EDGE: &str = "╵";
 const DEPTH_LIMIT: usize = 4;
 
 static COLOUR: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?:\x1b|␛|\^\[)\[[0-9;?]*[A-Za-z]|\[[0-9;]{1,8}m").ok());
+    LazyLock::new(|| Regex::new(r"(?:\x1b|␛|\^\[|\\u001[bB])\[[0-9;?]*[A-Za-z]|\[[0-9;]{1,8}m").ok());
 
 static PREFIX: LazyLock<Option<Regex>> = LazyLock::new(|| {
     const TIME: &str = "[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ][0-9:.]{8,}(?:Z|[-+][0-9:]{4,5})?";
@@ -41,14 +38,6 @@ static PREFIX: LazyLock<Option<Regex>> = LazyLock::new(|| {
     ];
     Regex::new(&format!("^(?:{})", prefixes.join("|"))).ok()
 });
-
-impl Unit {
-    fn named(name: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        name.hash(&mut hasher);
-        Self(Some(hasher.finish()))
-    }
-}
 
 /// One line of a log can hold several of Terraform's.
 pub fn unwrap(raw: &str) -> Vec<Line> {

@@ -52,6 +52,10 @@ fn read_name(scanner: &mut Scanner, service: Service, home: Home) -> Option<Targ
     if (rest.starts_with(['*', '?', '$', '{']) && !rest.starts_with("?version")) || name.ends_with('/') {
         return None;
     }
+    // A service manages the secrets that are named like `rds!db-…`.
+    if rest.strip_prefix('!').is_some_and(|rest| rest.starts_with(char::is_alphanumeric)) {
+        return None;
+    }
     scanner.at -= run.len() - name.len();
     Target::new(service, home, name)
 }

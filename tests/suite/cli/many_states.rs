@@ -37,3 +37,21 @@ fn refs_says_what_a_deletion_would_break() {
     refs("$PARTIAL").says(AWS_SECRET);
     refs("kv-other").says("Nothing in the 3 states");
 }
+
+#[test]
+fn a_terragrunt_unit_speaks_only_for_its_own_state() {
+    let desk = Desk::empty();
+    for (name, vault) in [("dev", "kv-dev"), ("prod", "kv-shop")] {
+        desk.put(&format!("{name}.tfstate"), state_text(3, &[secret("$V1").replacing("kv-shop", vault)]));
+    }
+    let lines = ["Error: Secret db is currently in a deleted but recoverable state", &format!("  with {SECRET},")];
+    desk.put("error.log", lines.map(|line| format!("12:07:58.146 STDERR [envs/dev] terraform: {line}\n")).concat());
+    let report = desk.run("scan dev.tfstate prod.tfstate --log error.log --format json").exits(2).json();
+    let sources: Vec<_> = report["findings"].as_array().unwrap().iter().map(|found| &found["source"]).collect();
+    assert_eq!(sources, ["dev.tfstate"]);
+}
+
+#[test]
+fn nothing_is_called_healthy_where_nothing_was_read() {
+    assert!(!estate().run("scan absent other").exits(1).out.contains("Nothing is stale"));
+}

@@ -7,6 +7,7 @@ mod incidents;
 #[cfg(unix)]
 mod kills;
 mod live;
+mod logs;
 mod many_states;
 mod patch_files;
 mod reports;

@@ -61,6 +61,7 @@ fn a_malformed_or_forged_patch_is_refused() {
         (setting(SECRET, json!({"path": "/attributes/name", "old": "db", "new": "other"})), "not a reference"),
         (setting(SECRET, json!({"path": "/attributes/id", "old": "$DB/$V1", "new": "anything"})), "not a reference"),
         (setting(SECRET, json!({"path": "/attributes/id", "old": "$DB/$V1", "new": "$KV/secrets/root/$V1"})), "not a reference"),
+        (setting(SECRET, json!({"path": "/attributes/id", "old": "$DB/$V1", "new": "$DB"})), "malformed"),
         (setting(APP, json!({"path": "/attributes/setting", "at": 0, "old": "$DB/$V1", "new": "$DB/$V2; reboot"})), "not a reference"),
     ] {
         desk.put("patch.json", patch);

@@ -53,3 +53,11 @@ fn standard_input_is_read_and_never_written() {
     piped("scan -").exits(2).says(SECRET);
     piped("fix - --write --yes").refuses("--out");
 }
+
+#[test]
+fn a_source_that_cannot_be_written_is_not_told_to_write() {
+    let desk = rotated();
+    desk.put("marked.tfstate", format!("\u{feff}{}", desk.read(STATE)));
+    let report = desk.run("scan marked.tfstate --format json").exits(2).json();
+    assert_eq!(report["next"][1], "tfmend fix marked.tfstate --out patched.tfstate");
+}

@@ -4,6 +4,7 @@ mod bad_input;
 mod declares;
 mod edits;
 mod files;
+mod moves;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ impl Folder {
 
 impl Files for Folder {
     fn list(&self, dir: &Path) -> Vec<PathBuf> {
-        self.0.iter().map(|(path, _)| path.clone()).filter(|path| path.parent() == Some(dir)).collect()
+        self.0.iter().filter_map(|(path, _)| Some(dir.join(path.strip_prefix(dir).ok()?.iter().next()?))).collect()
     }
 
     fn read(&self, file: &Path) -> Option<Vec<u8>> {

@@ -120,3 +120,38 @@ fn functions_give_terraforms_answers() {
         assert_eq!(evaluate("", unknown), None, "{unknown}");
     }
 }
+
+#[test]
+fn a_module_output_is_followed_to_where_it_is_typed() {
+    let root = r#"
+module "m" {
+  source   = "./m"
+  for_each = toset(["eu"])
+  region   = each.key
+}
+resource "t" "r" {
+  name   = module.m["eu"].group
+  absent = module.m["us"].group
+  again  = module.m["eu"].endless
+}"#;
+    let module = r#"variable "region" {}
+output "group" { value = "rg-${var.region}" }
+module "self" { source = "../m" }
+output "endless" { value = module.self.endless }"#;
+    let config = read(&[("main.tf", root), ("m/main.tf", module)]);
+    assert_eq!(value_of(&config, "t.r", "name").as_deref(), Some("rg-eu at m/main.tf:2"));
+    assert_eq!([value_of(&config, "t.r", "absent"), value_of(&config, "t.r", "again")], [None, None]);
+    assert_eq!(block(&config, "t.r").types_in("rg-").map(|at| at.line), Some(2));
+}
+
+#[test]
+fn variable_files_are_found_in_folders_that_are_no_module() {
+    let root = ("main.tf", "variable \"v\" { default = \"a\" }\nresource \"t\" \"r\" { x = var.v }\n");
+    let typed = |files: &[(&str, &str)]| {
+        let config = read(&[&[root], files].concat());
+        (block(&config, "t.r").types_in("needle").is_some(), value_of(&config, "t.r", "x").is_some())
+    };
+    assert_eq!(typed(&[("envs/prod.tfvars", "v = \"needle\"")]), (true, false));
+    assert_eq!(typed(&[("envs/prod/terraform.tfvars", "v = \"needle\"")]), (true, false));
+    assert_eq!(typed(&[("example/terraform.tfvars", "v = \"needle\""), ("example/main.tf", "")]), (false, true));
+}

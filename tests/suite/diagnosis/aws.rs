@@ -45,6 +45,7 @@ fn a_secret_takes_its_versions_with_it() {
         ("a full ARN breaks", remade("$ARN:password::"), "secret.db replaced repoint, data.app replaced apply"),
         ("a partial ARN follows the name", remade("$PARTIAL"), "secret.db replaced repoint"),
         ("the earlier secret's ARN", scene([aws_secret(), app("$REMADE", AWS_SECRET)]), "data.app replaced apply"),
+        ("a new ARN is stated, with no producer here", scene([app("$ARN", AWS_SECRET)]).current("$REMADE"), "data.app replaced edit-config"),
         ("another secret whose name is longer", scene([aws_secret(), app("$PARTIAL-backup", AWS_SECRET)]), ""),
     ]);
     let items = |version| [aws_secret(), aws_version(version, "AWSCURRENT"), policy()];
@@ -71,4 +72,10 @@ fn parameters_keys_and_aliases() {
         ("Terraform disabled it, and nothing uses it", scene([off(), alias()]).cloud("$KMS", disabled()), ""),
         ("Terraform disabled it, and it is used", scene([off(), app("$KMS", "aws_kms_key.data")]), "key.data recoverable recover, data.app recoverable none"),
     ]);
+}
+
+#[test]
+fn a_secret_that_a_service_manages_is_no_reference() {
+    let found = |name| tfmend::stores::find_references(&spell("$ARN").replace("prod/db", name)).len();
+    assert_eq!([found("rds!db-1"), found("rds-db-1")], [0, 1]);
 }

@@ -17,6 +17,10 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
     let sibling = || in_vault("secret", "api", "$V2").at("azurerm_key_vault_secret.db[\"api\"]");
     let beside_sibling = || scene([sibling(), app("$DB/$V1", SECRET)]).cloud("$DB", gone());
     let output = |value| format!("output \"url\" {{ value = \"{value}\" }}\n");
+    let keyed = |entry| {
+        let config = block(APP, &format!("lifecycle {{ ignore_changes = [{entry}] }}"));
+        behind(item(APP, json!({"settings": {"DB": "$DB/$V1"}})).after(SECRET)).config(config)
+    };
     let read = || scene([secret("$V1").at(DATA), app("$DB/$V1", DATA)]);
     check(&[
         ("its producer", behind(app("$DB/$V1", SECRET)), "data.app outdated apply"),
@@ -30,6 +34,8 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         ("not computed from the producer", behind(app("$DB/$V1", VAULT)), "data.app outdated edit-config"),
         ("typed in", behind(app("$DB/$V1", SECRET)).config(block(APP, r#"setting = "$DB/$V1""#)), "data.app outdated edit-config"),
         ("its changes are ignored", behind(app("$DB/$V1", SECRET)).config(ignoring(APP, "setting")), "data.app outdated edit-config"),
+        ("its one setting is ignored", keyed(r#"settings["DB"]"#), "data.app outdated edit-config"),
+        ("another setting is ignored", keyed(r#"settings["DB_2"]"#), "data.app outdated apply"),
         ("nothing here supplies it", alone("$DB/$V1", versions("$V1 $V2")), "data.app outdated edit-config"),
         ("nothing here manages the deleted secret", alone("$DB", deleted()), "data.app recoverable recover"),
         ("nothing here manages the purged secret", alone("$DB", gone()), "data.app gone edit-config"),
@@ -40,6 +46,12 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
         ("only its vault was forgotten", orphan(VAULT), "data.app gone edit-config"),
         ("a data source", read().cloud("$DB", versions("$V1 $V2")), "data.app outdated apply"),
         ("a data source that asks for the version", read().cloud("$DB", versions("$V1 $V2")).config(block(DATA, r#"version = "$V1""#)), ""),
+        ("a data source whose version is null", read().cloud("$DB", versions("$V1 $V2")).config(block(DATA, "version = local.v") + "locals { v = null }\n"), "data.app outdated apply"),
+        ("a list of secrets", scene([item("data.azurerm_key_vault_secrets.all", json!({"secrets": [{"id": "$DB"}]}))]).gone("$DB"), ""),
+        ("a policy document, which records no dependencies", scene([aws_secret(), item("data.aws_iam_policy_document.p", json!({"json": "$ARN"}))]).gone("$ARN"), "secret.db gone forget, document.p gone apply"),
+        ("a data source that reads a re-created secret by name", scene([aws_version("$V1", "AWSCURRENT").at("data.aws_secretsmanager_secret_version.db")]).current("$REMADE"), ""),
+        ("the newest version, which is destroyed", scene([google_version("1"), app("$GSM/versions/latest", GOOGLE_VERSION)]).cloud("$GSM", versions("1 2:destroyed")), "data.app gone edit-config"),
+        ("the newest version, which is made again", scene([google_version("1"), app("$GSM/versions/latest", GOOGLE_VERSION)]).cloud("$GSM", versions("1:destroyed")), "version.db gone forget, data.app gone apply"),
         ("a data source of a purged secret", read().cloud("$DB", gone()), "secret.db gone edit-config, data.app gone edit-config"),
         ("a data source that looks in a moved vault's old group", moved("rg-app"), "vault.main replaced edit-config"),
         ("a data source that looks in its new group", moved("rg-new"), ""),
@@ -62,4 +74,12 @@ fn a_stale_reference_in_a_secret_value_is_found_and_not_shown() {
     let [finding] = &found[..] else { panic!("{found:?}") };
     assert_eq!((&*finding.address, &*finding.attributes[0].reference), ("azurerm_key_vault_secret.link", "••••"));
     assert!(!format!("{finding:?}").contains(&spell("$V1")));
+}
+
+#[test]
+fn what_a_lost_key_encrypted_is_not_promised_a_harmless_apply() {
+    let key = item("aws_kms_key.data", json!({"arn": "$KMS"}));
+    let database = item("aws_db_instance.shop", json!({"kms_key_id": "$KMS"})).after("aws_kms_key.data");
+    let found = scene([key, database]).gone("$KMS").diagnosed(|_, diagnosis| diagnosis.findings[1].clone());
+    assert!(found.if_left_alone.contains("cannot decrypt") && found.cautions.concat().contains("replacement"));
 }

@@ -22,12 +22,20 @@ fn the_cloud_overrules_the_operator_where_it_answers() {
 #[test]
 fn a_slip_does_not_widen_what_is_gone() {
     let inventory = Inventory::of(&parsed(&state_text(1, &[secret("$V1"), google_version("1"), aws_secret()])));
-    for typed in ["$KV/secret/db", "$KV/secrets/db_old", "$ARM/objectId/$UUID", "$GSM/versions/latest", "$ARN|b2b2"] {
+    let slips = ["$KV/secret/db", "$KV/secrets/db_old", "$ARM/objectId/$UUID", "$GSM/versions/latest", "$ARN|b2b2"];
+    let more = ["$KV\\secrets\\db", "$DB/a1a1", "$DB $ARN"];
+    let succeeded = ["$DB/$V2", "$MOVED", "$REMADE"];
+    for typed in [&slips[..], &more, &succeeded].concat() {
         assert!(Statement::gone(&spell(typed), &inventory).is_err(), "{typed}");
     }
     for typed in ["$KV/", "'$ARM'", "$DB/$V1", "$GSM", "$GSM/versions/1", "$ARN"] {
         assert!(matches!(Statement::gone(&spell(typed), &inventory), Ok(Some(_))), "{typed}");
     }
+    for (spaced, meant) in [("$KV /secrets/db", "$DB"), ("$KV/secrets/\r\n db", "$DB"), ("$ARN | $V1", "$ARN|$V1")] {
+        let gone = |typed| Statement::gone(&spell(typed), &inventory).unwrap().unwrap();
+        assert_eq!(gone(spaced), gone(meant));
+    }
+    assert!(Statement::current(&spell("$ARN|AWSCURRENT"), &inventory).is_err());
 }
 
 #[test]

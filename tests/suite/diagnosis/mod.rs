@@ -6,6 +6,8 @@ mod consumers;
 mod evidence;
 mod google;
 mod imports;
+mod old_ids;
+mod old_values;
 mod put_back;
 mod spellings;
 mod vault;

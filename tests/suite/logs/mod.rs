@@ -7,6 +7,7 @@ mod recorded;
 mod shop;
 mod wrappers;
 
+use tfmend::config::Declared;
 use tfmend::evidence::Status;
 use tfmend::evidence::log::{Conclusions, Log};
 use tfmend::state::State;
@@ -24,7 +25,11 @@ impl Reading {
         let state = State::parse(state).unwrap();
         let (inventory, log) = (Inventory::of(&state), Log::read(log));
         let known = |target: &Target| known.iter().find(|(name, _)| *name == target.short_name()).map(|k| k.1.clone());
-        Self { is_about: log.is_about(&state, &inventory), found: log.against(&state, &inventory, &known), state }
+        Self {
+            is_about: log.is_about(&state, &inventory),
+            found: log.against(&state, &inventory, &known, &|_| Declared::No),
+            state,
+        }
     }
 
     /// Every conclusion but the answers, one to a line.

@@ -115,6 +115,9 @@ fn json_diagnostics_are_read_even_with_masked_braces() {
         }
         let record = json!({"@message": format!("Error: {summary}"), "diagnostic": diagnostic, "type": "diagnostic"});
         check(&format!("plain text\n{record}\n"), conclusions, words);
+        let coloured = format!("Error: {summary}\n{detail}\n  with {address},").replace(' ', " \x1b[0m");
+        let messages = coloured.lines().map(|line| format!("{}\n", json!({"msg": line})));
+        check(&messages.collect::<String>(), conclusions, words);
         check(&actions(&record.to_string().replace(['{', '}'], "***")), conclusions, words);
     }
 }

@@ -66,6 +66,13 @@ fn what_cannot_be_done_is_refused() {
         let refusal = outcome(&scene([aws_version("$V1", "AWSPREVIOUS"), secret("$V1")]), &selection);
         assert!(refusal.contains(why), "{refusal}");
     }
+    let rotated = scene([vault(), refreshed()]);
+    let outside = Selection { only: only(VAULT).only, ..named(Forget, SECRET) };
+    assert!(outcome(&rotated, &outside).contains("under --only"));
+    let both = Selection { only: Vec::new(), named: [Forget, Repoint].map(|it| (it, SECRET.parse().unwrap())).into() };
+    assert!(outcome(&rotated, &both).contains("both forgotten and repointed"));
+    let undeclared = scene([vault()]).previous(state_text(6, &[vault(), secret("$V1")])).config(block(VAULT, ""));
+    assert!(outcome(&undeclared, &named(PutBack, SECRET)).contains("no longer declares"));
 }
 
 #[test]

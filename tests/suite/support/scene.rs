@@ -71,6 +71,7 @@ impl Scene {
         assert_eq!(reading.warnings, [""; 0]);
         let (evidence, others) = (self.evidence(&inventory), [("other", &other, &theirs)]);
         let case = Case {
+            label: "own",
             state: &state,
             inventory: &inventory,
             config: reading.config.as_ref(),

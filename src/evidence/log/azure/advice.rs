@@ -60,7 +60,12 @@ pub fn empty_vault_id(case: &Case) -> Option<Advice> {
     };
     let mentions = case.scene.inventory.mentions.iter().filter(|mention| mention.reference.target.is_within(&vault));
     let held = || mentions.filter(|m| !m.hidden).find_map(|m| m.reference.incarnation.as_deref().map(str::to_owned));
+    let has_it =
+        |&index: &usize| case.scene.state.attributes(index).text("key_vault_id").is_some_and(|id| !id.is_empty());
     Some(match id.or_else(held) {
+        Some(id) if !case.instances.is_empty() && case.instances.iter().all(has_it) => {
+            Advice::new(format!("The state has one now, so plan again. It is {id}."))
+        }
         Some(id) => {
             Advice::new(format!("Fill in key_vault_id with `tfmend fix`, and do not remove the instance. It is {id}."))
         }

@@ -82,7 +82,7 @@ pub const SHAPES: &[Shape] = &[
     },
     Shape {
         signs: &["keyVaultId is empty"],
-        means: "The state has no key_vault_id for {at}, as old providers did not record one. The vault may be fine.",
+        means: "The state had no key_vault_id for {at}, as old providers did not record one. The vault may be fine.",
         next: "Fill in key_vault_id with `tfmend fix --live`, and do not remove the instance.",
         advise: empty_vault_id,
         ..AZURE

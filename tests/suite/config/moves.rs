@@ -1,0 +1,43 @@
+use super::*;
+
+fn moved(from: &str, to: &str) -> String {
+    format!("moved {{\n  from = {from}\n  to   = {to}\n}}\n")
+}
+
+#[test]
+fn an_address_follows_every_kind_of_move() {
+    let root = [
+        "module \"m\" { source = \"./m\" }\n".to_owned(),
+        moved("t.a", "t.b"),
+        moved("t.b", "t.c"),
+        moved("t.one", r#"t.one["eu"]"#),
+        moved("t.many[1]", "module.m.t.single"),
+        moved("module.old", "module.m"),
+        moved("module.counted[0]", "module.m"),
+        moved("t.x", "t.y"),
+        moved("t.y", "t.x"),
+    ];
+    let inner = r#"{"moved": [{"from": "t.inner", "to": "t.renamed"}]}"#;
+    let config = read(&[("main.tf", &root.concat()), ("m/main.tf.json", inner)]);
+    let after = |address: &str| config.after_moves(&address.parse().unwrap()).to_string();
+    for (before, expected) in [
+        ("t.a[3]", "t.c[3]"),
+        ("t.one", r#"t.one["eu"]"#),
+        (r#"t.one["us"]"#, r#"t.one["us"]"#),
+        ("t.many[1]", "module.m.t.single"),
+        ("t.many[0]", "t.many[0]"),
+        (r#"module.old["k"].t.inner"#, r#"module.m["k"].t.renamed"#),
+        ("module.counted[0].module.deep.t.r", "module.m.module.deep.t.r"),
+        ("module.counted[1].t.r", "module.counted[1].t.r"),
+        ("t.inner", "t.inner"),
+    ] {
+        assert_eq!(after(before), expected);
+    }
+    assert!(["t.x", "t.y"].contains(&&*after("t.x")));
+}
+
+#[test]
+fn what_is_moved_is_still_declared() {
+    let config = read(&[("main.tf", &(moved("t.old", "t.new") + "resource \"t\" \"new\" {}\n"))]);
+    assert_eq!([declares(&config, "t.old"), declares(&config, "t.other")], [Declared::Yes, Declared::No]);
+}
