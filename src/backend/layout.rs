@@ -14,6 +14,24 @@ pub const STATE_FILE: &str = "terraform.tfstate";
 pub const WORKSPACES_FOLDER: &str = "terraform.tfstate.d";
 pub const PROVIDER_LOCK_FILE: &str = ".terraform.lock.hcl";
 
+const STORAGE_SETTINGS: [&str; 15] = [
+    "address",
+    "bucket",
+    "conn_str",
+    "container_name",
+    "hostname",
+    "key",
+    "namespace",
+    "organization",
+    "path",
+    "prefix",
+    "schema_name",
+    "secret_suffix",
+    "storage_account_name",
+    "workspace_key_prefix",
+    "workspaces",
+];
+
 pub struct Layout {
     pub root: PathBuf,
     /// `.terraform`, or where `TF_DATA_DIR` says.
@@ -58,6 +76,13 @@ impl Layout {
     /// One of the backend's settings. Ask only for those that are no credential.
     pub fn setting(&self, name: &str) -> Option<&str> {
         self.pointer["backend"]["config"][name].as_str().filter(|value| !value.is_empty())
+    }
+
+    /// The settings that say where the state is stored, if any were recorded. A URL among them can hold a credential.
+    pub fn storage(&self) -> Option<String> {
+        let recorded = |name: &&str| Some(&self.pointer["backend"]["config"][*name]).filter(|value| !value.is_null());
+        let settings: Vec<_> = STORAGE_SETTINGS.iter().filter_map(recorded).map(Value::to_string).collect();
+        (!settings.is_empty()).then(|| format!("{} {}", self.backend(), settings.join(" ")))
     }
 
     pub fn selected_workspace(&self) -> String {

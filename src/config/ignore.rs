@@ -14,14 +14,21 @@ pub fn ignores(section: &Section, argument: &str) -> bool {
 }
 
 pub fn covering(section: &Section, path: &str) -> Option<String> {
-    let steps = |text: &str| -> Vec<String> {
-        text.split(['.', '[', ']', '"']).map(str::trim).filter(|step| !step.is_empty()).map(Into::into).collect()
-    };
     let path = steps(path);
     let whole = path.first().filter(|field| ignores(section, field)).cloned();
     whole.or_else(|| {
         ignored(section).into_iter().find(|entry| !steps(entry).is_empty() && path.starts_with(&steps(entry)))
     })
+}
+
+/// A quoted key is one step, whatever it holds.
+fn steps(path: &str) -> Vec<String> {
+    let bare = |text: &str| -> Vec<String> {
+        text.split(['.', '[', ']']).map(str::trim).filter(|step| !step.is_empty()).map(Into::into).collect()
+    };
+    // Terraform 0.11 had the whole entry in quotes.
+    let pieces = path.trim_matches('"').split('"').enumerate();
+    pieces.flat_map(|(index, piece)| if index % 2 == 1 { vec![piece.to_owned()] } else { bare(piece) }).collect()
 }
 
 /// The list's entries as they are spelled, without the comments around them.

@@ -17,6 +17,9 @@ const MODULE_LIMIT: usize = 5000;
 /// How far below the root a `-var-file` is looked for: `envs/prod/main.tfvars`.
 const VARIABLES_DEPTH: usize = 2;
 
+/// Its variable files serve only `terraform test`.
+const TESTS_FOLDER: &str = "tests";
+
 /// Terraform's extensions, each with OpenTofu's twin.
 const EXTENSIONS: [(&str, &str); 2] = [(".tf", ".tofu"), (".tf.json", ".tofu.json")];
 
@@ -184,7 +187,8 @@ impl<'a> Loader<'a> {
             match self.source(path, false).and_then(|source| self.parse(source)) {
                 Some(file) if automatic => tfvars.automatic.extend(file.arguments),
                 Some(file) => tfvars.optional.push(file.arguments),
-                None => tfvars.broken = true,
+                // Terraform could not be using an optional one that does not parse.
+                None => tfvars.broken |= automatic,
             }
         }
         self.config.tfvars = tfvars;
@@ -193,7 +197,7 @@ impl<'a> Loader<'a> {
     /// In Terraform's order, and then those in folders such as `envs/` that are no module of their own.
     fn variable_files(&self, dir: &Path, depth: usize) -> Vec<PathBuf> {
         let names = self.names(dir);
-        if dir != Path::new("") && names.iter().any(|name| stem(name).is_some()) {
+        if dir == Path::new(TESTS_FOLDER) || (dir != Path::new("") && names.iter().any(|name| stem(name).is_some())) {
             return Vec::new();
         }
         let (mut files, others): (Vec<_>, Vec<_>) =

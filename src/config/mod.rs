@@ -72,7 +72,7 @@ struct Tfvars {
     automatic: Arguments,
     /// Files that count only if `-var-file` names them.
     optional: Vec<Arguments>,
-    /// One did not parse, and may set any variable.
+    /// An automatic one did not parse, and may set any variable.
     broken: bool,
 }
 

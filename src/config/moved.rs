@@ -1,4 +1,4 @@
-//! `moved` blocks, which give an instance another address at the next plan.
+//! What gives an instance another address at the next plan.
 
 use super::Config;
 use super::section::Section;
@@ -46,7 +46,22 @@ impl Config {
     /// The address that the next plan gives to the instance that a state has at this one.
     pub fn after_moves(&self, address: &Address) -> Address {
         let moves = std::iter::successors(Some(address.clone()), |address| self.move_once(address));
-        moves.take(CHAIN_LIMIT).last().unwrap_or_else(|| address.clone())
+        let moved = moves.take(CHAIN_LIMIT).last().unwrap_or_else(|| address.clone());
+        self.implied_move(&moved).unwrap_or(moved)
+    }
+
+    /// Adding `count` moves an instance to `[0]`, and removing it moves that back, unless a `moved` block speaks of it.
+    fn implied_move(&self, address: &Address) -> Option<Address> {
+        let module = self.module(&address.module.iter().map(|step| &*step.name).collect::<Vec<_>>())?;
+        let section = module.resource(address.mode, &address.type_name, &address.name)?;
+        let has = |argument| section.arguments.contains_key(argument);
+        let key = match address.key {
+            Key::None if has("count") => Key::Number(0),
+            Key::Number(0) if !has("count") && !has("for_each") => Key::None,
+            _ => return None,
+        };
+        let is_it = |end: &Selector| matches!(end, Selector::Resource(end) if end.module.is_empty() && end.type_name == address.type_name && end.name == address.name);
+        (!module.moves.iter().any(|it| is_it(&it.from) || is_it(&it.to))).then(|| Address { key, ..address.clone() })
     }
 
     fn move_once(&self, address: &Address) -> Option<Address> {

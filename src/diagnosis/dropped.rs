@@ -1,6 +1,7 @@
 //! Instances that have left the state while their object lives on, by an earlier snapshot or a log.
 
 use super::judge::judge;
+use super::judge::kept::{self, is_current_managed, is_retired};
 use super::knowledge::Knowledge;
 use super::old_value::{Value, enforced, unread, value};
 use super::producer::offer_recovery;
@@ -9,9 +10,9 @@ use crate::config::Declared;
 use crate::evidence::Origin;
 use crate::evidence::log::Missing;
 use crate::state::{Address, Mode};
-use crate::stores::{
-    Effects, Mention, NewVersion, Reference, ResourceType, Role, Rollback, Usage, ValueRule, resource_type,
-};
+use crate::stores::{Effects, Mention, NewVersion, Reference, ResourceType, Role, Usage, ValueRule, resource_type};
+
+const FOLLOWS: Usage = Usage::Follows { versionless: false };
 
 pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> {
     let case = knowledge.case;
@@ -51,6 +52,9 @@ fn from_snapshot(
     if declared == Declared::No {
         return Err("the configuration no longer declares it, so the next apply would destroy it");
     }
+    if case.config.is_some_and(|config| case.state.find(&config.after_moves(address)).is_some()) {
+        return Err("another instance has the address that the configuration now gives it");
+    }
     if knowledge.log.destroyed.contains(address) && logged.is_none() {
         return Err("the log shows that Terraform destroyed it");
     }
@@ -64,7 +68,8 @@ fn from_snapshot(
     let label = case.evidence.previous.as_ref().map_or("", |snapshot| &snapshot.label);
     let said = Said { origin: Origin::Previous, says: format!("{label} has it, and this state does not") };
     let place = Place::Missing(address.clone(), Some(instance));
-    let (mut finding, moved) = begin(knowledge, place, reference, row.effects, said, logged)?;
+    let standing = standing_since(knowledge, mention, reference)?;
+    let (mut finding, moved) = begin(knowledge, place, (reference, standing), row.effects, said, logged)?;
     finding.attributes.push(Attribute::of(mention, moved.as_ref()));
     let action = Action::PutBack(moved.clone().filter(|_| row.new_version == NewVersion::Repoint));
     if finding.kind == Kind::Recoverable {
@@ -96,6 +101,26 @@ fn from_snapshot(
     Ok(finding)
 }
 
+/// A version that was kept beside the current one goes back as it was: two instances must never name one version.
+fn standing_since(knowledge: &Knowledge, mention: &Mention, reference: &Reference) -> Result<Standing, &'static str> {
+    let (case, standing) = (knowledge.case, judge(knowledge, reference, FOLLOWS));
+    let (Standing::Stale(staleness), Some(snapshot)) = (&standing, &case.evidence.previous) else {
+        return Ok(standing);
+    };
+    let earlier = Case { state: &snapshot.state, inventory: &snapshot.inventory, ..case };
+    // A secret that was made again counts afresh, so its numbers say nothing of the earlier one's instances.
+    let is_managed = |case| staleness.kind != Kind::Replaced && is_current_managed(case, staleness);
+    let stays_behind = is_retired(earlier, mention) || is_managed(case) || is_managed(earlier);
+    match staleness.kind {
+        Kind::Outdated if stays_behind => Ok(Standing::Healthy),
+        Kind::Gone | Kind::Replaced if stays_behind => {
+            Err("that old version is gone; remove it from the configuration, or it comes back as the newest")
+        }
+        Kind::Recoverable if kept::reason(earlier, mention, staleness).is_some() => Ok(Standing::Healthy),
+        _ => Ok(standing),
+    }
+}
+
 /// Where a version is immutable, a new value replaces it, and a failed apply can stop between the two steps.
 fn was_being_replaced(case: Case, instance: usize, row: &ResourceType) -> bool {
     let Some(snapshot) = &case.evidence.previous else { return false };
@@ -106,7 +131,7 @@ fn was_being_replaced(case: Case, instance: usize, row: &ResourceType) -> bool {
     };
     let sources = earlier.dependencies(instance).into_iter().filter_map(|name| name.parse::<Address>().ok());
     let mut sources = sources.filter(|source| source.mode == Mode::Managed).filter_map(|source| earlier.find(&source));
-    row.value.as_ref().is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) && sources.any(has_new_id)
+    row.is_one_version() && sources.any(has_new_id)
 }
 
 fn from_log(knowledge: &Knowledge, missing: &Missing) -> Option<Finding> {
@@ -115,7 +140,10 @@ fn from_log(knowledge: &Knowledge, missing: &Missing) -> Option<Finding> {
     let row = resource_type(&address.type_name).unwrap_or(&ResourceType::USUAL);
     let said = Said { origin: Origin::State, says: "it has no instance at this address".to_owned() };
     let (mut finding, moved) = match &missing.reference {
-        Some(reference) => begin(knowledge, place, reference, row.effects, said, Some(missing)).ok()?,
+        Some(reference) => {
+            let standing = judge(knowledge, reference, FOLLOWS);
+            begin(knowledge, place, (reference, standing), row.effects, said, Some(missing)).ok()?
+        }
         None => {
             let mut finding = Finding::blank(place, Role::Producer);
             finding.address = address.to_string();
@@ -165,7 +193,7 @@ fn from_log(knowledge: &Knowledge, missing: &Missing) -> Option<Finding> {
 fn begin(
     knowledge: &Knowledge,
     place: Place,
-    reference: &Reference,
+    (reference, standing): (&Reference, Standing),
     effects: &Effects,
     said: Said,
     logged: Option<&Missing>,
@@ -176,7 +204,7 @@ fn begin(
     let mut finding =
         start(&Staleness::new(Kind::Dropped, &reference.target, "exists, but left the state", said.clone()));
     let mut moved = None;
-    match judge(knowledge, reference, Usage::Follows { versionless: false }) {
+    match standing {
         Standing::Stale(staleness) if staleness.current.is_some() => {
             finding.evidence.push(staleness.said);
             moved = staleness.current;

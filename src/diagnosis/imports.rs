@@ -3,7 +3,7 @@
 use super::knowledge::Knowledge;
 use super::warnings::{is_in_hidden_vault, reads_disabled};
 use super::{Action, Finding, Kind, Place};
-use crate::stores::{Class, Mention, Reference, Role, Store, azure};
+use crate::stores::{Class, Mention, Reference, Role, Store, WRITE_ONLY, azure};
 
 pub fn mark_failing(knowledge: &Knowledge, findings: &mut [Finding]) {
     let inventory = knowledge.case.inventory;
@@ -27,14 +27,20 @@ fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option
     let leaves =
         |action: &Action| matches!(action, Action::Repoint(to) if changes_subscription(&mention.reference, to));
     if is_to_be_moved(knowledge, finding) {
-        Some("a moved block gives it another address, and an import needs that one")
+        Some("a moved block or a change of count gives it another address, and an import needs that one")
+    } else if mention
+        .row()
+        .and_then(|row| row.value.as_ref())
+        .is_some_and(|rule| sets(knowledge, finding, rule.write_only))
+    {
+        Some(WRITE_ONLY)
     } else if reads_disabled(knowledge, mention) {
         Some("an import reads the newest version, which is disabled")
     } else if is_in_hidden_vault(knowledge, mention) {
         Some("an import looks for its vault in Azure's list, which lacks it")
     } else if target.class() != Class::Container && finding.choices.iter().any(|choice| leaves(&choice.action)) {
         Some("an import looks for its vault only in the provider's subscription")
-    } else if target.store() == Store::Aws && sets_region(knowledge, finding) {
+    } else if target.store() == Store::Aws && sets(knowledge, finding, "region") {
         Some("an import looks for it in the provider's region, and it sets its own")
     } else {
         None
@@ -46,9 +52,9 @@ fn is_to_be_moved(knowledge: &Knowledge, finding: &Finding) -> bool {
     knowledge.case.config.zip(address).is_some_and(|(config, address)| config.after_moves(&address) != address)
 }
 
-fn sets_region(knowledge: &Knowledge, finding: &Finding) -> bool {
+fn sets(knowledge: &Knowledge, finding: &Finding, argument: &str) -> bool {
     let block = || knowledge.case.config?.block(&finding.address.parse().ok()?);
-    block().is_some_and(|block| block.sets("region"))
+    block().is_some_and(|block| block.sets(argument))
 }
 
 pub fn changes_subscription(from: &Reference, to: &Reference) -> bool {

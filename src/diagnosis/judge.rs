@@ -77,6 +77,9 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
         Condition::Malformed(why) if mention.role == Role::Producer => {
             malformed::standing(knowledge, mention, why, standing)
         }
+        _ if mention.role == Role::Producer && mention.reference.target.store() == Store::Vault => {
+            after_refresh(knowledge, mention, standing)
+        }
         _ => standing,
     };
     match standing {
@@ -86,11 +89,26 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
                 old_id::dispute(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::from)
             }
         },
-        // A refresh of a Vault secret takes up the latest version, readable or not.
-        Standing::Healthy if mention.role == Role::Producer && mention.reference.target.store() == Store::Vault => {
-            judge(knowledge, &Reference { version: Version::Latest, ..mention.reference.clone() }, mention.usage)
-        }
         other => other,
+    }
+}
+
+/// A refresh of a Vault secret takes up the latest version, readable or not.
+fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: Standing) -> Standing {
+    let latest =
+        || judge(knowledge, &Reference { version: Version::Latest, ..mention.reference.clone() }, mention.usage);
+    let usable = match &own {
+        Standing::Healthy => return latest(),
+        Standing::Stale(own) if own.version_only => own.current.as_ref().and_then(|to| to.version.exact()),
+        _ => None,
+    };
+    match usable.map(|usable| (usable, latest())) {
+        Some((_, Standing::Stale(latest))) if latest.kind == Kind::Recoverable => Standing::Stale(latest),
+        Some((usable, Standing::Stale(latest))) if latest.kind == Kind::Gone => {
+            let settle = format!("make version {usable} the latest with `vault kv rollback`; apply follows");
+            Staleness { settle: Some(settle), ..*latest }.into()
+        }
+        _ => own,
     }
 }
 
@@ -100,7 +118,7 @@ pub(super) fn judge(knowledge: &Knowledge, reference: &Reference, usage: Usage) 
     let cloud_has_it =
         || knowledge.facts(&reference.target, reference).any(|fact| fact.origin <= Origin::Saved && fact.is_settled());
     if let Some(fact) = facts.clone().find(Fact::is_settled)
-        && let Some(deleted) = deletion(knowledge, &vault, fact)
+        && let Some(deleted) = deletion(knowledge, &vault, reference, fact)
         && (fact.origin <= Origin::Saved || !cloud_has_it())
     {
         return deleted.into();
@@ -150,7 +168,7 @@ fn object(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> Standin
         let standing = match fact.status {
             Status::Unknown { why, settle } => Staleness::unverified(target, why, settle, fact.origin).into(),
             Status::Present(presence) => present(knowledge, reference, usage, fact, presence),
-            _ => deletion(knowledge, target, fact).map_or(Standing::Unchecked, Standing::from),
+            _ => deletion(knowledge, target, reference, fact).map_or(Standing::Unchecked, Standing::from),
         };
         match standing {
             Standing::Stale(ref staleness) if staleness.kind == Kind::Unverified => {
@@ -203,7 +221,7 @@ fn present(knowledge: &Knowledge, reference: &Reference, usage: Usage, fact: Fac
     }
 }
 
-fn deletion(knowledge: &Knowledge, target: &Target, fact: Fact) -> Option<Staleness> {
+fn deletion(knowledge: &Knowledge, target: &Target, reference: &Reference, fact: Fact) -> Option<Staleness> {
     let noun = target.noun();
     match fact.status {
         Status::Gone { proof } => {
@@ -211,7 +229,13 @@ fn deletion(knowledge: &Knowledge, target: &Target, fact: Fact) -> Option<Stalen
             Some(Staleness::new(Kind::Gone, target, summary, fact.said(format!("the {noun} is gone: {proof}"))))
         }
         Status::Recoverable { until, recovery } => {
-            Some(recoverable(knowledge, target, fact, &format!("the {noun}"), *until, recovery.clone()))
+            let mut staleness = recoverable(knowledge, target, fact, &format!("the {noun}"), *until, recovery.clone());
+            if let Some((held, deleted)) = reference.incarnation.as_deref().zip(recovery.incarnation.as_deref())
+                && !target.same_incarnation(held, deleted)
+            {
+                staleness.said.says += &format!("; it is another {noun} of that name, and comes back as {deleted}");
+            }
+            Some(staleness)
         }
         Status::Present(_) | Status::Unknown { .. } => None,
     }

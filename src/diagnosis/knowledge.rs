@@ -3,11 +3,11 @@
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
-use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, state_facts};
+use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, state_facts};
 use crate::config::Declared;
 use crate::evidence::log::Conclusions;
 use crate::evidence::{Origin, Statement, Status};
-use crate::stores::{Effect, Holder, Reference, Role, Target};
+use crate::stores::{Effect, Holder, Mention, Reference, Role, Target};
 
 pub struct Knowledge<'a> {
     pub case: Case<'a>,
@@ -50,7 +50,7 @@ impl<'a> Knowledge<'a> {
             outgrown: case.evidence.saved.iter().flat_map(|saved| saved.outgrown_by(case.inventory)).collect(),
         };
         knowledge.log = knowledge.read_logs();
-        let has_moved = |mention: &crate::stores::Mention| {
+        let has_moved = |mention: &Mention| {
             let held = mention.reference.incarnation.as_ref()?;
             let vault = mention.reference.target.outermost();
             let (now, _) = knowledge.incarnation(&vault, &mention.reference)?;
@@ -128,7 +128,7 @@ impl<'a> Knowledge<'a> {
         self.moved.contains(vault)
     }
 
-    pub fn count_unchecked(&self) -> usize {
+    pub fn count_unchecked(&self, standings: &[Standing]) -> usize {
         let mentions = &self.case.inventory.mentions;
         if self.case.evidence.checked().is_none() {
             return mentions.len();
@@ -139,7 +139,10 @@ impl<'a> Knowledge<'a> {
             self.facts(&reference.target, reference).any(|fact| from_cloud(&fact))
                 || reference.target.container().is_some_and(|vault| self.facts(&vault, reference).any(deleted))
         };
-        mentions.iter().filter(|mention| !is_checked(&mention.reference)).count()
+        let is_open = |(mention, standing): &(&Mention, &Standing)| {
+            matches!(standing, Standing::Unchecked) || !is_checked(&mention.reference)
+        };
+        mentions.iter().zip(standings).filter(is_open).count()
     }
 
     /// The instances that failed in a log, where nothing since has settled why.

@@ -99,8 +99,8 @@ pub fn diagnose(case: Case) -> Diagnosis {
     Diagnosis {
         findings,
         causes,
+        unchecked: knowledge.count_unchecked(&standings),
         standings,
-        unchecked: knowledge.count_unchecked(),
         unreadable: warnings::unreadable(&knowledge),
         advice: knowledge.log.answers,
         notes,

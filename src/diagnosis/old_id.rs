@@ -4,7 +4,7 @@
 use super::{Case, ConfigEdit, Kind, Staleness};
 use crate::config::Block;
 use crate::evidence::Origin;
-use crate::stores::{Class, Mention, Role, azure};
+use crate::stores::{Class, Mention, Owns, Role, azure};
 
 /// The arguments by which an instance names what it is in.
 const PARENTS: [&str; 6] = ["key_vault_id", "managed_hsm_id", "scope", "parent_id", "secret_id", "secret_arn"];
@@ -84,10 +84,14 @@ fn is_given_new_id(case: Case, mention: &Mention, staleness: &Staleness) -> bool
     let follows = |other: &Mention| {
         let holds_new =
             other.reference.incarnation.as_deref().is_some_and(|id| staleness.cause.same_incarnation(id, new));
-        other.holder != mention.holder && (other.row().is_some() || holds_new) && case.feeds(other, mention.holder)
+        other.holder != mention.holder && (owns_object(other) || holds_new) && case.feeds(other, mention.holder)
     };
     case.inventory.naming(&staleness.cause).any(follows)
         || case.block(mention.holder).zip(difference(new, old)).is_some_and(|(block, (part, _))| gives(&block, &part))
+}
+
+fn owns_object(mention: &Mention) -> bool {
+    mention.row().is_some_and(|row| row.owns == Owns::Object)
 }
 
 /// Two ids do not show which is the later, and a repoint at the earlier purges the live object. So a producer does
@@ -105,7 +109,11 @@ pub fn dispute(case: Case, mention: &Mention, staleness: &Staleness) -> Option<S
     };
     let is_disputed = match staleness.said.origin {
         Origin::OtherState => true,
-        Origin::State => case.inventory.naming(cause).filter(|vault| vault.role == Role::Producer).any(sides_with_it),
+        Origin::State => case
+            .inventory
+            .naming(cause)
+            .filter(|vault| vault.role == Role::Producer && owns_object(vault))
+            .any(sides_with_it),
         _ => false,
     };
     is_disputed.then(|| Staleness {

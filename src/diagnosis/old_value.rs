@@ -18,8 +18,11 @@ pub fn value(rule: &ValueRule, block: Option<&Block>, held: Option<&Node>) -> Va
     let Some(block) = block else { return Value::Unknown };
     let at = block.location();
     let was_given = |argument: &str| held.is_none_or(|held| held.text(argument).is_some_and(|text| !text.is_empty()));
+    // The arguments exclude each other, so a computed one is null while another gives the value.
+    let another_gives = rule.arguments.iter().any(|other| was_given(other) && !block.is_null(other));
+    let is_unused = |argument: &str| block.is_null(argument) || (another_gives && block.value_of(argument).is_none());
     let mut in_force = rule.arguments.to_vec();
-    in_force.retain(|argument| block.sets(argument) && (!block.is_null(argument) || was_given(argument)));
+    in_force.retain(|argument| block.sets(argument) && (was_given(argument) || !is_unused(argument)));
     in_force.sort_by_key(|argument| block.is_null(argument));
     match (in_force.iter().find(|argument| !block.ignores(argument)), in_force.first()) {
         (Some(argument), _) => Value::Enforced(argument),

@@ -1,11 +1,12 @@
 //! The finding for an instance that manages the stale object, and the repairs that are safe for it.
 
-use super::judge::kept::is_kept_previous;
+use super::judge::kept::{is_kept_previous, is_retired};
 use super::knowledge::Knowledge;
 use super::repoint::offer_repoint;
 use super::{Action, Attribute, Case, ConfigEdit, Finding, Kind, Place, Repair, Staleness};
+use crate::config::Declared;
 use crate::evidence::Origin;
-use crate::stores::{Class, Effect, MASK, Mention, NewVersion, Owns, Reference, ResourceType, Role, Store};
+use crate::stores::{Class, Effect, MASK, Mention, NewVersion, Owns, Reference, ResourceType, Role, Store, Target};
 
 impl Attribute {
     pub(super) fn of(mention: &Mention, current: Option<&Reference>) -> Self {
@@ -80,6 +81,7 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
             );
             (finding.if_left_alone, finding.harm) = (effects.succeeded.text.to_owned(), effects.succeeded.harm);
         }
+        Kind::Replaced if is_retired(case, mention) => return retired(case, finding),
         Kind::Gone if staleness.current.is_none() => {
             finding.together = knowledge.has_moved(&staleness.cause);
             return gone(case, finding, mention, row, staleness);
@@ -87,6 +89,27 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
         _ => offer_repoint(case, &mut finding, mention, row, staleness),
     }
     finding.warn_of(Repair::Forget, effects.forgotten, Action::Forget);
+    finding
+}
+
+/// The new secret counts its versions afresh, so this instance's number may now be the live version's.
+fn retired(case: Case, mut finding: Finding) -> Finding {
+    let declared = case.config.zip(finding.instance_address(case.state)).map(|(config, own)| config.declares(&own));
+    if declared == Some(Declared::No) {
+        finding.offer(Repair::Forget, "it was an old version of the earlier secret", Action::Forget);
+    } else {
+        finding.offer(
+            Repair::EditConfig,
+            "remove this old version from the configuration; forget follows",
+            Action::Nothing,
+        );
+        finding.cautions.push("Do not apply in between: that could destroy a version of the new secret.".to_owned());
+        finding.warn_of(
+            Repair::Forget,
+            "while it is declared, the next apply adds its value as the newest",
+            Action::Forget,
+        );
+    }
     finding
 }
 
@@ -108,6 +131,9 @@ pub(super) fn offer_recovery(finding: &mut Finding, staleness: &Staleness) {
     };
     let verb = if recovery.disabled { "enable" } else { "recover" };
     finding.offer(Repair::Recover, format!("{verb} the {what}; the state stays as it is"), action);
+    if matches!(cause, Target::Vault(secret) if !secret.namespace().is_empty()) {
+        finding.cautions.push("If VAULT_NAMESPACE is set, put it before the command's own namespace.".to_owned());
+    }
     if recovery.disabled {
         finding.cautions.push("Was it disabled on purpose, such as after a leak?".to_owned());
     } else if cause.class() == Class::Container && cause.store() == Store::Azure && finding.leads {
@@ -125,8 +151,13 @@ fn gone(case: Case, mut finding: Finding, mention: &Mention, row: &ResourceType,
             Action::Nothing,
         );
         finding.warn_of(Repair::Forget, row.effects.forgotten, Action::Forget);
+    } else if let Some(settle) = &staleness.settle {
+        finding.offer(Repair::None, settle, Action::Nothing);
+        finding.warn_of(Repair::Forget, row.effects.forgotten, Action::Forget);
     } else if staleness.said.origin == Origin::Log
-        || (staleness.said.origin == Origin::Operator && staleness.version_only && row.value.is_some())
+        || (staleness.said.origin == Origin::Operator
+            && staleness.version_only
+            && staleness.cause.class() != Class::Key)
     {
         finding.offer(
             Repair::None,

@@ -6,7 +6,7 @@ use super::judge::kept::asks_for_version;
 use super::knowledge::Knowledge;
 use super::words::first_and_others;
 use crate::evidence::{Health, Origin, Presence, Status};
-use crate::stores::{Class, Mention, Role};
+use crate::stores::{Class, Mention, Role, Store};
 
 /// The secrets whose newest version is disabled, which fails every plan.
 pub fn unreadable(knowledge: &Knowledge) -> Vec<String> {
@@ -32,15 +32,14 @@ pub fn notes(knowledge: &Knowledge) -> Vec<String> {
              the next apply resets its expiry and moves to it, which can fail that apply. Add a newer version first."
         )
     });
-    let vaults = names(knowledge, |mention| is_in_hidden_vault(knowledge, mention));
-    let vaults: BTreeSet<_> = vaults.iter().filter_map(|name| name.split('/').next()).collect();
+    let vaults = vault_names(knowledge, |mention| is_in_hidden_vault(knowledge, mention));
     let hidden = vaults.into_iter().map(|name| {
         format!(
             "{name} exists, but Azure's list of vaults lacks it: the list lags, or this identity may not see it. The \
              provider looks there. If a plan would create what the vault holds, do not apply; try again in 20 minutes."
         )
     });
-    disabled.chain(expired).chain(hidden).chain(unseen_rotations(knowledge)).collect()
+    disabled.chain(expired).chain(hidden).chain(unconfirmed_ids(knowledge)).chain(unseen_rotations(knowledge)).collect()
 }
 
 pub fn is_in_hidden_vault(knowledge: &Knowledge, mention: &Mention) -> bool {
@@ -58,6 +57,21 @@ fn passed_over(knowledge: &Knowledge, mention: &Mention) -> Option<Health> {
     let presence = checked(knowledge, mention).filter(|presence| presence.current().is_some())?;
     let health = presence.versions.last().map(|newest| newest.health).filter(|&health| health != Health::Usable)?;
     (mention.role == Role::Producer || !asks_for_version(knowledge.case, mention)).then_some(health)
+}
+
+fn unconfirmed_ids(knowledge: &Knowledge) -> Option<String> {
+    let is_unconfirmed = |mention: &Mention| {
+        let (reference, vault) = (&mention.reference, mention.reference.target.outermost());
+        let answer = knowledge.facts(&vault, reference).find(|fact| fact.origin <= Origin::Saved);
+        vault.store() == Store::Azure
+            && reference.incarnation.is_some()
+            && answer.is_some_and(|fact| matches!(fact.status, Status::Present(it) if it.incarnation.is_none()))
+    };
+    let vaults = first_and_others(&vault_names(knowledge, is_unconfirmed), "vault")?;
+    Some(format!(
+        "Resource Manager did not confirm the id of {vaults}, though the host answers. A vault that was made again \
+         elsewhere would not be noticed: check again with Key Vault Reader, or rehearse before you apply."
+    ))
 }
 
 /// These Vault types record no version and read the value back, so only a plan shows that it was changed.
@@ -91,4 +105,10 @@ fn names(knowledge: &Knowledge, test: impl Fn(&Mention) -> bool) -> Vec<String> 
     }
     let matching = knowledge.case.inventory.mentions.iter().filter(|mention| test(mention));
     matching.map(|mention| mention.reference.target.short_name()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn vault_names(knowledge: &Knowledge, test: impl Fn(&Mention) -> bool) -> Vec<String> {
+    let objects = names(knowledge, test);
+    let vaults: BTreeSet<_> = objects.iter().filter_map(|name| name.split('/').next()).collect();
+    vaults.into_iter().map(str::to_owned).collect()
 }

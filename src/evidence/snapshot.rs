@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::state::{Address, State};
-use crate::stores::{Inventory, Mention, Role};
+use crate::stores::{Inventory, Mention, ResourceType, Role};
 
 #[derive(Debug)]
 pub struct Snapshot {
@@ -47,6 +47,8 @@ impl Snapshot {
                     return false;
                 };
                 later.resource_of(index).type_name == address.type_name
+                    && (other.reference.version == mention.reference.version
+                        || !mention.row().is_some_and(ResourceType::is_one_version))
                     && self.state.find(&later.address(index)).is_none()
             });
             (!present.contains(&address) && !moved).then_some((instance, address, mention))

@@ -1,6 +1,6 @@
 //! How this run was called, so that the commands it suggests can be copied as they are.
 
-use super::quote::sh_command;
+use super::quote::{sh, sh_command};
 
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
@@ -13,6 +13,8 @@ pub struct Invocation {
     /// Where Terraform must run, unless that is the current directory or unknown.
     pub directory: Option<String>,
     pub workspace: Option<String>,
+    /// Whether commands must name it: it is not the default, or the directory has another selected.
+    pub names_workspace: bool,
     /// The flags of `fix` that carry a patch out, since not every source can be written.
     pub writing: &'static [&'static str],
 }
@@ -50,7 +52,16 @@ impl Invocation {
             Some(directory) => words.insert(1, format!("-chdir={directory}")),
             None => {}
         }
-        let workspace = self.workspace.iter().filter(|name| *name != "default");
-        workspace.map(|name| format!("TF_WORKSPACE={} ", super::quote::sh(name))).chain([sh_command(&words)]).collect()
+        self.in_workspace(&words)
+    }
+
+    /// A shell command that reaches this workspace, whichever is selected.
+    pub fn in_workspace(&self, words: &[String]) -> String {
+        let variable = self.named_workspace().map(|name| format!("TF_WORKSPACE={} ", sh(name)));
+        variable.unwrap_or_default() + &sh_command(words)
+    }
+
+    pub fn named_workspace(&self) -> Option<&str> {
+        self.workspace.as_deref().filter(|_| self.names_workspace)
     }
 }

@@ -22,8 +22,8 @@ pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};
 pub use reference::{Class, Command, Object, Recovery, Reference, Store, Target, Unlisted, Version};
 pub use resource_type::{
-    Claim, Condition, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule, is_secret_field,
-    repointable_type, resource_type,
+    Claim, Condition, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule, WRITE_ONLY,
+    is_secret_field, repointable_type, resource_type,
 };
 pub use shown::{MASK, is_azure_id, is_made_of, shown_id};
 pub use typed::{resolve_typed, unbroken};

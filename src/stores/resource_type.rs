@@ -8,6 +8,9 @@ use crate::state::Node;
 /// New values, by JSON pointer into the instance's entry.
 pub type Assignments = Vec<(String, Value)>;
 
+pub const WRITE_ONLY: &str =
+    "its value is write-only: an import would store the secret in the state and plan to replace it";
+
 pub struct ResourceType {
     pub name: &'static str,
     pub owns: Owns,
@@ -169,6 +172,11 @@ impl ResourceType {
         is_it && types.iter().any(|row| row.name == self.name)
     }
 
+    /// On AWS and Google an instance is one immutable version, and a new value replaces it.
+    pub fn is_one_version(&self) -> bool {
+        self.value.as_ref().is_some_and(|rule| rule.rollback == Rollback::AfterRepoint)
+    }
+
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
     pub const USUAL: Self = Self {
         name: "",
@@ -232,7 +240,7 @@ pub(super) fn import_by_id(attributes: &Node) -> Result<String, &'static str> {
         }
     };
     if attributes.members().iter().any(marked) {
-        return Err("its value is write-only: an import would store the secret in the state and plan to replace it");
+        return Err(WRITE_ONLY);
     }
     attributes.text("id").map(str::to_owned).ok_or("it has no id")
 }

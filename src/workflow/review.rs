@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::inputs::read;
 use super::{Loaded, Session};
-use crate::backend::{self, Receipt};
+use crate::backend::{self, Receipt, Status};
 use crate::diagnosis::words::{ago, count};
 use crate::document;
 use crate::problem::{Problem, Result};
@@ -176,7 +176,8 @@ impl Review {
     pub fn write(&self) -> Result<Written> {
         let (session, preview) = (&self.session, self.writable()?);
         let source = &session.loaded.source;
-        let Receipt { backup, serial, .. } =
+        let stale_copy = self.stale_copy_warning();
+        let Receipt { backup, serial, warning, .. } =
             backend::write(source, &session.inputs.history()?, preview.clone().approve())?;
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
         let mut lines = vec![
@@ -186,7 +187,8 @@ impl Review {
             ),
             Line::plain(format!("Backup, which holds secrets: {}", backup.display())),
         ];
-        lines.extend(source.push_hint(session.state()).map(|hint| Line::new(Tone::Warning, hint)));
+        lines.extend(warning.or(source.push_hint(session.state())).map(|text| Line::new(Tone::Warning, text)));
+        lines.extend(stale_copy);
         if preview.undoes.is_none() {
             lines.push(Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo()));
         }
@@ -204,7 +206,23 @@ impl Review {
             format!("Written to {}. It is a state, so it holds secrets, and only you can read it.", path.display());
         let push = Line::plain("The source is unchanged. To store the new file, run this in the Terraform directory: ")
             .with(Tone::Command, session.loaded.source.push_command(session.state(), path));
-        Ok(Written { lines: vec![Line::new(Tone::Good, written), push] })
+        Ok(Written {
+            lines: [Line::new(Tone::Good, written), push].into_iter().chain(self.stale_copy_warning()).collect(),
+        })
+    }
+
+    /// Each write raises a copy's serial, and a push takes a higher serial for the later work.
+    fn stale_copy_warning(&self) -> Option<Line> {
+        let (source, state) = (&self.session.loaded.source, self.session.state());
+        let entries = self.session.inputs.history().ok().filter(|_| source.is_copy())?.entries(source, None).ok()?;
+        let own = entries.iter().filter(|entry| entry.status == Status::Done && entry.lineage == state.lineage);
+        let first = own
+            .fold(state.serial, |serial, it| if it.serial.checked_add(1) == Some(serial) { it.serial } else { serial });
+        let text = format!(
+            "This copy was written before, so a push could overwrite a colleague's apply unnoticed. Push only if \
+             `state pull` still shows serial {first}."
+        );
+        (first != state.serial).then(|| Line::new(Tone::Danger, text))
     }
 
     /// The session as it is once this is written, without reading the state again.

@@ -86,6 +86,7 @@ impl Loaded {
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
             workspace: self.source.workspace().map(str::to_owned),
+            names_workspace: self.source.named_workspace().is_some() || self.source.unselected_workspace().is_some(),
             writing: match self.source.writable(&self.state) {
                 Ok(()) => &["--write"],
                 Err(_) if self.state.format == Format::Current => &["--out", "patched.tfstate"],

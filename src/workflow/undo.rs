@@ -31,11 +31,8 @@ impl Undo {
         }
         let session = Session::diagnosed(inputs, loaded, Default::default(), &[]);
         let stands = |entry: &Entry| matches!(entry.status, Status::Done | Status::Pending);
-        let is_undone = |entry: &Entry| {
-            entries.iter().any(|other| other.status == Status::Done && other.undoes.as_ref() == Some(&entry.id))
-        };
         let is_wanted =
-            |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(entry), |id| entry.id == id);
+            |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);
         for entry in entries.iter().filter(|entry| stands(entry)).filter(is_wanted) {
             let review = inverse(&session, entry).map_err(|problem| Problem {
                 what: format!("the write of {} cannot be undone: {}", date(entry.at), problem.what),
@@ -51,6 +48,13 @@ impl Undo {
         }
         Ok(Self::Nothing)
     }
+}
+
+/// An undo can be undone in its turn. The entries are newest first, so what undoes one stands before it.
+fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
+    let later = &entries[..entries.iter().position(|other| other.id == entry.id).unwrap_or_default()];
+    let undoes_it = |other: &&Entry| other.status == Status::Done && other.undoes.as_ref() == Some(&entry.id);
+    later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
 }
 
 fn inverse(session: &Session, entry: &Entry) -> Result<Review> {

@@ -50,7 +50,28 @@ pub enum Status {
 #[serde(rename_all = "lowercase")]
 pub enum Place {
     File(PathBuf),
-    Backend { directory: PathBuf, workspace: String },
+    Backend {
+        directory: PathBuf,
+        workspace: String,
+        /// A checksum of where the backend stores it. A copied state keeps its lineage, so that alone is not enough.
+        storage: Option<u64>,
+    },
+}
+
+impl Place {
+    /// Whether both lead to one state. Another checkout counts only where the caller has seen the same lineage.
+    pub(super) fn is_same(&self, other: &Self, same_lineage: bool) -> bool {
+        match (self, other) {
+            (
+                Self::Backend { directory, workspace, storage },
+                Self::Backend { directory: their_directory, workspace: their_workspace, storage: their_storage },
+            ) => {
+                let same_storage = same_lineage && storage.is_some() && storage == their_storage;
+                workspace == their_workspace && (directory == their_directory || same_storage)
+            }
+            _ => self == other,
+        }
+    }
 }
 
 impl Entry {

@@ -42,13 +42,7 @@ impl History {
     /// The writes to this state, newest first. One that was killed is reported by what it did, where that can be told.
     pub fn entries(&self, source: &Source, lineage: Option<&str>) -> Result<Vec<Entry>> {
         let Some(place) = source.place() else { return Ok(Vec::new()) };
-        let from_another_checkout = |entry: &Entry| match (&entry.place, &place) {
-            (Place::Backend { workspace: theirs, .. }, Place::Backend { workspace: ours, .. }) => {
-                theirs == ours && Some(&*entry.lineage) == lineage
-            }
-            _ => false,
-        };
-        let mut entries = self.stored(|entry| entry.place == place || from_another_checkout(entry))?;
+        let mut entries = self.stored(|entry| entry.place.is_same(&place, Some(&*entry.lineage) == lineage))?;
         recovery::deduce_outcomes(&mut entries);
         Ok(entries)
     }

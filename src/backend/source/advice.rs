@@ -115,12 +115,14 @@ impl Source {
 
     /// What stores a file as this state, when run in the Terraform directory.
     pub fn push_command(&self, state: &State, file: &Path) -> String {
-        let own = self.layout.as_ref().filter(|_| !self.is_copy());
-        let selected = own.map(|layout| layout.selected_workspace());
-        let workspace = self.workspace().filter(|name| Some(*name) != selected.as_deref());
-        let is_here = own.is_some() && self.directory() == Some(&files::canonical(Path::new(".")));
+        let is_here = !self.is_copy() && self.directory() == Some(&files::canonical(Path::new(".")));
         let file = if is_here { file.to_owned() } else { std::path::absolute(file).unwrap_or(file.to_owned()) };
-        format!("{}{} state push {}", in_workspace(workspace), self.binary(state).name(), quoted_path(&file))
+        format!(
+            "{}{} state push {}",
+            in_workspace(self.unselected_workspace()),
+            self.binary(state).name(),
+            quoted_path(&file)
+        )
     }
 }
 

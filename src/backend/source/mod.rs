@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use backend::Backend;
 
 use super::files::{self, Disk, read_state};
-use super::history::Place;
+use super::history::{Place, checksum};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
 use crate::config;
@@ -145,13 +145,23 @@ impl Source {
         match (&self.route, self.stored_file()) {
             // Terragrunt's cache comes and goes, and with it the sign of which backend it uses.
             (Route::Backend(backend), file) if file.is_none() || backend.binary == Binary::Terragrunt => {
-                Some(Place::Backend { directory: backend.directory.clone(), workspace: backend.workspace.clone() })
+                Some(Place::Backend {
+                    directory: backend.directory.clone(),
+                    workspace: backend.workspace.clone(),
+                    storage: backend.layout.storage().map(|text| checksum(text.as_bytes())),
+                })
             }
             (_, file) => file.map(|file| Place::File(files::canonical(&file))),
         }
     }
 
-    fn named_workspace(&self) -> Option<&str> {
+    /// Its workspace, where Terraform would take another unless told.
+    pub fn unselected_workspace(&self) -> Option<&str> {
+        let selected = self.layout.as_ref().filter(|_| !self.is_copy()).map(|layout| layout.selected_workspace());
+        self.workspace().filter(|name| Some(*name) != selected.as_deref())
+    }
+
+    pub fn named_workspace(&self) -> Option<&str> {
         self.workspace().filter(|name| *name != DEFAULT_WORKSPACE)
     }
 }

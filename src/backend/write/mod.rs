@@ -17,6 +17,7 @@ pub struct Receipt {
     pub backup: PathBuf,
     /// As stored: a backend raises the pushed serial again.
     pub serial: u64,
+    pub warning: Option<String>,
 }
 
 /// Backs the state up, refuses if it has moved since the preview, writes, and verifies.
@@ -38,7 +39,7 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
 
 impl Receipt {
     fn new(entry: Entry, serial: u64) -> Self {
-        Self { entry: entry.id, backup: entry.backup, serial }
+        Self { entry: entry.id, backup: entry.backup, serial, warning: None }
     }
 }
 

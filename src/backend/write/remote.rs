@@ -73,7 +73,11 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
     match (push.succeeded, is_repaired, is_unmoved) {
         (true, true, _) => {
             entry.settle(Status::Done);
-            Ok(Receipt::new(entry, stored.serial))
+            let warning = push.complaint.mentions("Error releasing the state lock").then(|| {
+                let unlock = backend.command("force-unlock ID");
+                format!("The lock could not be released. If the next plan finds it, run `{unlock}` with the id shown.")
+            });
+            Ok(Receipt { warning, ..Receipt::new(entry, stored.serial) })
         }
         (false, true, _) => {
             entry.settle(Status::Done);

@@ -32,12 +32,12 @@ pub fn hint(environment: &Environment) -> Option<String> {
     })
 }
 
-/// `anywhere` gives the region in which a web identity is exchanged.
-pub fn obtain(session: &Session, profile: &Profile, anywhere: &Target) -> Asked<Credentials> {
+pub fn obtain(session: &Session, profile: &Profile, targets: &[&Target]) -> Asked<Credentials> {
     let environment = session.environment;
     match source(environment, profile).ok_or_else(|| Doubt::new("no AWS credentials", SETTLE))? {
         Source::Variables(credentials) | Source::Profile(credentials) => Ok(credentials),
         Source::WebIdentity { role } => {
+            let anywhere = within_reach(environment, role, targets)?;
             let token = environment.file("AWS_WEB_IDENTITY_TOKEN_FILE")?;
             let fields = [
                 ("Action", "AssumeRoleWithWebIdentity"),
@@ -59,6 +59,16 @@ pub fn obtain(session: &Session, profile: &Profile, anywhere: &Target) -> Asked<
                 .ok_or_else(|| Doubt::new("aws gave no credentials", SETTLE))
         }
     }
+}
+
+/// The target in whose region a web identity is exchanged. A state must not send the token to another partition.
+fn within_reach<'t>(environment: &Environment, role: &str, targets: &[&'t Target]) -> Asked<&'t Target> {
+    let home = environment.first(&["AWS_REGION", "AWS_DEFAULT_REGION"]).map(|(_, region)| region);
+    let reachable = targets.iter().filter(|target| role.split(':').nth(1) == Some(target.partition()));
+    let nearest = reachable.min_by_key(|target| Some(target.region()) != home);
+    nearest
+        .copied()
+        .ok_or_else(|| Doubt::new("the role is in another partition", "set AWS_ROLE_ARN to a role in this one"))
 }
 
 fn source<'a>(environment: &'a Environment, profile: &Profile) -> Option<Source<'a>> {

@@ -25,7 +25,7 @@ impl<'a> Profile<'a> {
         let read = |variable, default| {
             let text = read_secret(&environment.path(variable).map(Into::into).or(environment.in_home(default))?)?;
             let literal = ParseOption { enabled_quote: false, enabled_escape: false, ..ParseOption::default() };
-            Ini::load_from_str_opt(&text, literal).ok()
+            Ini::load_from_str_opt(&flattened(&text), literal).ok()
         };
         let config = read("AWS_CONFIG_FILE", ".aws/config").unwrap_or_default();
         let credentials = read("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials").unwrap_or_default();
@@ -36,11 +36,9 @@ impl<'a> Profile<'a> {
         ];
         let pairs = sections.into_iter().flatten().flat_map(|section| section.iter());
         let settings: HashMap<_, _> = pairs.map(|(key, value)| (key.to_owned(), Secret::new(value.into()))).collect();
-        // Indentation is lost in parsing, which leaves each `endpoint_url` after its service's name.
         let services = settings.get("services").and_then(|name| config.section(Some(format!("services {}", **name))));
-        let lines: Vec<_> = services.into_iter().flat_map(|section| section.iter()).collect();
-        let urls = lines.windows(2).filter(|pair| pair[1].0 == "endpoint_url");
-        let endpoints = urls.map(|pair| (pair[0].0.to_owned(), pair[1].1.to_owned())).collect();
+        let endpoint = |(key, url): (&str, &str)| Some((key.strip_suffix(".endpoint_url")?.to_owned(), url.to_owned()));
+        let endpoints = services.into_iter().flat_map(|section| section.iter()).filter_map(endpoint).collect();
         Self { name, environment, settings, endpoints }
     }
 
@@ -74,4 +72,19 @@ impl<'a> Profile<'a> {
         let value = self.environment.get(&format!("AWS_{}", key.to_ascii_uppercase())).or(self.get(key));
         value.is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
+}
+
+/// AWS nests settings by indenting them under a key with no value. These become `KEY.SETTING`.
+fn flattened(text: &str) -> Secret {
+    let mut flat = Secret::new(String::with_capacity(2 * text.len()));
+    let mut parent = None;
+    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim().starts_with(['#', ';'])) {
+        let (depth, line) = (line.len() - line.trim_start().len(), line.trim());
+        match parent {
+            Some((outer, key)) if depth > outer => flat.extend([key, "."]),
+            _ => parent = line.strip_suffix('=').filter(|key| !key.contains('=')).map(|key| (depth, key.trim())),
+        }
+        flat.extend([line, "\n"]);
+    }
+    flat
 }

@@ -62,9 +62,7 @@ impl Call<'_> {
 impl<'a> Api<'a> {
     pub fn new(session: &'a Session<'a>, targets: &[&Target]) -> Asked<Self> {
         let profile = Profile::load(session.environment);
-        let home = session.environment.first(&["AWS_REGION", "AWS_DEFAULT_REGION"]).map(|(_, region)| region);
-        let anywhere = targets.iter().find(|target| Some(target.region()) == home).or(targets.first());
-        let credentials = credentials::obtain(session, &profile, anywhere.ok_or_else(Doubt::malformed)?)?;
+        let credentials = credentials::obtain(session, &profile, targets)?;
         Ok(Self { session, profile, credentials, accounts: Memo::default() })
     }
 

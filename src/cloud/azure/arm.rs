@@ -92,18 +92,15 @@ impl<'a> Arm<'a> {
         Ok(None)
     }
 
-    /// Names are global and stay reserved through soft deletion, so any subscription can tell.
-    pub fn is_name_free(&self, vault: &Target) -> Asked<bool> {
-        let mut doubt = Doubt::new("no subscription to ask in", "set ARM_SUBSCRIPTION_ID");
+    /// Names are global and stay reserved through soft deletion, so any subscription can tell. `None` if all refuse.
+    pub fn is_name_free(&self, vault: &Target) -> Asked<Option<bool>> {
         for subscription in self.known.iter().take(3).chain(std::iter::once_with(|| self.others().first()).flatten()) {
-            match self.api.get(Call::NameAvailability { subscription, vault }) {
-                Ok(reply) => {
-                    return reply.and_then(|reply| reply["nameAvailable"].as_bool()).ok_or_else(Doubt::malformed);
-                }
-                Err(refusal) => doubt = refusal,
+            let reply = self.api.send(Call::NameAvailability { subscription, vault })?;
+            if reply.status == 200 {
+                return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Doubt::malformed);
             }
         }
-        Err(doubt)
+        Ok(None)
     }
 
     fn search(&self, look_in: impl Fn(&str) -> Option<Status> + Sync) -> Option<Status> {

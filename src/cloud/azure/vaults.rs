@@ -38,7 +38,11 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
             Err(elsewhere("it answers"))
         };
     };
-    let is_name_free = (!vault.is_hsm()).then(|| arm.is_name_free(vault).ok()).flatten();
+    let name_check = if vault.is_hsm() { Ok(None) } else { arm.is_name_free(vault) };
+    let is_name_free = name_check.unwrap_or_else(|doubt| {
+        refusal.get_or_insert(doubt);
+        None
+    });
     if let Some(recoverable) = (is_name_free != Some(true)).then(|| arm.find_deleted(vault)).flatten() {
         return Ok(recoverable);
     }

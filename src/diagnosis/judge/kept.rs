@@ -5,7 +5,7 @@ use crate::diagnosis::old_id::names_old_vault;
 use crate::diagnosis::state_facts::rank;
 use crate::diagnosis::{Case, Kind};
 use crate::evidence::Origin;
-use crate::stores::{Class, Condition, Mention, Owns, Role, Rollback};
+use crate::stores::{Class, Condition, Mention, Owns, ResourceType, Role};
 
 /// The data sources that name whatever is in a store.
 const LISTS: [&str; 9] = [
@@ -39,11 +39,7 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
             .inventory
             .naming(&mention.reference.target)
             .filter(|peer| peer.reference.version == mention.reference.version);
-        // Unrefreshed, two of AWS's versions both claim to be current; only the cloud tells their order.
-        let current_is_managed = case.inventory.naming(&mention.reference.target).any(|other| {
-            owns_one_version(case, other)
-                && staleness.current.as_ref().is_some_and(|to| to.version == other.reference.version)
-        });
+        let current_is_managed = is_current_managed(case, staleness);
         if peers
             .clone()
             .any(|peer| is_kept_previous(case, peer) || (current_is_managed && owns_one_version(case, peer)))
@@ -100,11 +96,25 @@ pub(in crate::diagnosis) fn is_kept_previous(case: Case, mention: &Mention) -> b
         && (*mention.condition() == Condition::Kept || case.inventory.naming(&mention.reference.target).any(is_newer))
 }
 
-/// On AWS and Google an instance is one immutable version, so no two may name the same.
+/// Unrefreshed, two of AWS's versions both claim to be current; only the cloud tells their order.
+pub(in crate::diagnosis) fn is_current_managed(case: Case, staleness: &Staleness) -> bool {
+    let is_current =
+        |other: &Mention| staleness.current.as_ref().is_some_and(|to| to.version == other.reference.version);
+    case.inventory.naming(&staleness.cause).any(|other| owns_one_version(case, other) && is_current(other))
+}
+
+/// Whether it stands for a version that is not meant to be the current one, and so must never follow that.
+pub(in crate::diagnosis) fn is_retired(case: Case, mention: &Mention) -> bool {
+    let is_off = match case.block(mention.holder) {
+        Some(_) => is_configured_off(case, mention),
+        None => matches!(mention.condition(), Condition::Disabled(_)),
+    };
+    owns_one_version(case, mention) && (is_off || is_kept_previous(case, mention))
+}
+
 fn owns_one_version(case: Case, mention: &Mention) -> bool {
-    let rule = mention.row().and_then(|row| row.value.as_ref());
     mention.role == Role::Producer
-        && rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint)
+        && mention.row().is_some_and(ResourceType::is_one_version)
         && !case.is_deposed(mention)
 }
 

@@ -4,7 +4,7 @@ use super::{Staleness, Standing, recoverable};
 use crate::diagnosis::knowledge::{Fact, Knowledge};
 use crate::diagnosis::{Kind, words};
 use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
-use crate::stores::{Class, Recovery, Reference, Unlisted, Usage, Version};
+use crate::stores::{Class, Recovery, Reference, Target, Unlisted, Usage, Version, aws};
 
 pub fn standing(
     knowledge: &Knowledge,
@@ -23,7 +23,9 @@ pub fn standing(
         (Version::Label(label), _) => (presence.labels.get(&**label).map(String::as_str), true),
         (Version::Exact(id), _) => (Some(&**id), false),
     };
-    let Some(named) = named else { return if is_complete { Standing::Healthy } else { Standing::Unchecked } };
+    let Some(named) = named else {
+        return if is_complete { unresolved(reference, fact, presence) } else { Standing::Unchecked };
+    };
     let current = chosen_current(knowledge, reference, presence);
     let position = |id: &str| presence.versions.iter().position(|version| version.id == id);
     let listed = position(named).map(|index| &presence.versions[index]);
@@ -113,6 +115,32 @@ pub fn standing(
                 stale(Kind::Replaced, "made again".to_owned(), says, current.filter(|_| follows)).into()
             }
         },
+    }
+}
+
+/// The object exists, and the reference leads to none of its versions.
+fn unresolved(reference: &Reference, fact: Fact, presence: &Presence) -> Standing {
+    let target = &reference.target;
+    let lists_labels = match target {
+        Target::Aws(target) => target.service() == aws::Service::Secret,
+        Target::Google(target) => !target.is_key(),
+        Target::Azure(_) | Target::Vault(_) => false,
+    };
+    match &reference.version {
+        Version::Label(label) if lists_labels => {
+            let says = format!("no version is labelled {label}");
+            let settle = "give a version that label, or name another in the configuration";
+            Staleness::unverified(target, &says, settle, fact.origin).into()
+        }
+        Version::Label(_) => Standing::Unchecked,
+        Version::Latest if lists_labels => Standing::Kept("the secret has no current version yet"),
+        _ if target.class() == Class::Container
+            && presence.incarnation.is_none()
+            && reference.incarnation.is_some() =>
+        {
+            Standing::Unchecked
+        }
+        _ => Standing::Healthy,
     }
 }
 

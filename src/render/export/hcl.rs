@@ -5,28 +5,24 @@ use crate::render::quote::{plain, sh_command};
 use crate::state::address::hcl_string;
 
 pub fn blocks(steps: &Steps) -> String {
-    let command = |words: &[String]| format!("#     {}\n", sh_command(words));
     let mut text = comments(&steps.header());
     if !steps.recover.is_empty() {
         text += "#\n# Recover first:\n";
-        text.extend(steps.recover.iter().map(|words| command(words)));
+        text.extend(steps.recover.iter().map(|words| format!("#     {}\n", sh_command(words))));
     }
-    if steps.handover.is_some() {
-        text += &format!(
-            "#\n# For what is left to tfmend, run:\n#     {}\n",
-            plain(&steps.invocation.tfmend("fix", &["--write"]))
-        );
+    if !steps.handed.is_empty() {
+        let flags: Vec<_> = steps.handed.iter().map(String::as_str).chain(["--write"]).collect();
+        let command = steps.invocation.tfmend("fix", &flags);
+        text += &format!("#\n# For what is left to tfmend, run:\n#     {}\n", plain(&command));
     }
     if !steps.removals.is_empty() {
         text += "#\n# Add this file first: an import block is ignored while its address is managed. Then save a backup, and\n";
         text += "# remove the addresses. No guard checks that the state is still the same.\n";
-        text += &format!(
-            "#     (umask 077; {} > ~/before-repair.tfstate)\n",
-            sh_command(&steps.whole(&["state".to_owned(), "pull".to_owned()]))
-        );
+        let (pull, serial) = (steps.line(&["state".to_owned(), "pull".to_owned()]), steps.state.serial);
+        text += &format!("#     (umask 077; set -C; {pull} > ~/before-repair-{serial}.tfstate)\n");
         let removal =
             ["state".to_owned(), "rm".to_owned()].into_iter().chain(steps.removals.iter().map(ToString::to_string));
-        text += &command(&steps.whole(&removal.collect::<Vec<_>>()));
+        text += &format!("#     {}\n", steps.line(&removal.collect::<Vec<_>>()));
     }
     text.extend(
         steps

@@ -57,21 +57,19 @@ fn entry(found: &Finding) -> String {
 
 fn commands(steps: &Steps) -> String {
     let mut text = "\n## Commands\n".to_owned();
-    let block = |commands: Vec<Vec<String>>| {
-        markdown_block("sh", &commands.iter().map(|words| sh_command(words) + "\n").collect::<String>())
-    };
     if !steps.recover.is_empty() {
-        text += &format!("\nRecover first:\n\n{}", block(steps.recover.to_vec()));
+        let all: String = steps.recover.iter().map(|words| sh_command(words) + "\n").collect();
+        text += &format!("\nRecover first:\n\n{}", markdown_block("sh", &all));
     }
     if steps.needs_guards() || steps.handover.is_some() {
         text += "\nTo write this diff under a lock and with a backup, save it with `--emit patch`, and apply that with \
                  `tfmend fix --from FILE --write`.\n";
     }
     if steps.needs_guards() {
-        let all = steps.changes(ToString::to_string).into_iter().map(|words| steps.whole(&words));
+        let all: String = steps.changes(ToString::to_string).iter().map(|words| steps.line(words) + "\n").collect();
         text += &format!(
             "\nOr use Terraform's own commands. `--emit sh` puts guards and a backup around them.\n\n{}",
-            block(all.collect())
+            markdown_block("sh", &all)
         );
     }
     text

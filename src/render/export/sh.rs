@@ -46,6 +46,8 @@ const UNMOVED: &str = r#"if ! head -c 1000 "$backup" | tr -d ' \t\r\n' | grep -F
 fi
 "#;
 
+const UNRECOVERED: &str = "trap 'echo \"The recovery failed. The state was not touched.\" >&2' EXIT\n";
+
 const TRIAL: &str = r#"
 # An import that can run stops at "already managed". Anything else would fail after the removal.
 try() {
@@ -79,7 +81,9 @@ pub fn script(steps: &Steps) -> String {
     }
     if !steps.recover.is_empty() {
         script += "\n# Recover first. These change the cloud, and not the state.\n";
+        script += UNRECOVERED;
         script.extend(steps.recover.iter().map(|command| sh_command(command) + "\n"));
+        script += "trap - EXIT\n";
     }
     if steps.trials().next().is_some() {
         script += &TRIAL.replace("@TF@", &program);
@@ -109,11 +113,7 @@ fn changes(steps: &Steps, program: &str) -> String {
     };
     let commands: Vec<_> = steps.changes(ToString::to_string).into_iter().map(both).zip(1..).collect();
     let mut text = format!("\n{}", FAILURE.replace("@PUT_BACK@", &steps.put_back()));
-    text.extend(
-        commands
-            .iter()
-            .map(|((_, words), number)| format!("  left {number} {}\n", sh(&sh_command(&steps.whole(words))))),
-    );
+    text.extend(commands.iter().map(|((_, words), number)| format!("  left {number} {}\n", sh(&steps.line(words)))));
     text += "  exit 1\n}\ntrap failed EXIT HUP INT TERM\n\n";
     text.extend(commands.iter().map(|((run, _), number)| format!("{run}\ndone_steps={number}\n")));
     text + "trap - EXIT HUP INT TERM\n"

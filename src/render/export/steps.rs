@@ -18,6 +18,8 @@ pub struct Steps<'a> {
     pub recover: &'a [Command],
     /// What commands cannot do is given to `tfmend fix --from`: its words, and the patch for its input.
     pub handover: Option<(Command, String)>,
+    /// The flags of `tfmend fix` that choose those changes.
+    pub handed: Vec<String>,
     pub removals: Vec<Address>,
     /// In an order in which each finds what it is computed from.
     pub imports: Vec<(Address, String)>,
@@ -53,6 +55,7 @@ impl<'a> Steps<'a> {
         }
         imports.extend(repairs.imports.iter().map(|(address, id)| (id.len(), address.clone(), id.clone())));
         imports.sort();
+        let flags = handed.iter().flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
         let handover = (!handed.is_empty()).then(|| {
             let mut words: Command = [
                 "tfmend",
@@ -78,6 +81,7 @@ impl<'a> Steps<'a> {
             invocation,
             recover: &repairs.recover,
             handover,
+            handed: flags,
             removals: removals.into_iter().collect(),
             imports: imports.into_iter().map(|(_, address, id)| (address, id)).collect(),
             summary: (repairs.patch.changes.iter().map(ToString::to_string))
@@ -114,8 +118,10 @@ impl<'a> Steps<'a> {
     pub fn header(&self) -> Vec<String> {
         let place = self.invocation.directory.as_deref().unwrap_or("the Terraform directory");
         let first = format!(
-            "Made by tfmend from serial {} of lineage {}. Run it in {place}.",
-            self.state.serial, self.state.lineage
+            "Made by tfmend from serial {} of lineage {}. Run it in {place}{}.",
+            self.state.serial,
+            self.state.lineage,
+            in_workspace(self.invocation)
         );
         [&[first][..], &self.summary, &self.preface].concat()
     }
@@ -153,6 +159,23 @@ impl<'a> Steps<'a> {
     pub fn whole(&self, arguments: &[String]) -> Command {
         [&self.invocation.program[..], arguments].concat()
     }
+
+    /// The same as a line for a shell, where no guard checks the workspace.
+    pub fn line(&self, arguments: &[String]) -> String {
+        self.invocation.in_workspace(&self.whole(arguments))
+    }
+}
+
+fn flag(change: &Change) -> &'static str {
+    match change {
+        Change::Forget(_) => "--forget",
+        Change::PutBack { .. } => "--put-back",
+        Change::Repoint { .. } => "--repoint",
+    }
+}
+
+fn in_workspace(invocation: &Invocation) -> String {
+    invocation.named_workspace().map(|name| format!(", in the workspace {name}")).unwrap_or_default()
 }
 
 pub fn is_import(command: &[String]) -> bool {
@@ -260,15 +283,15 @@ fn afterwards(export: &Export) -> Vec<String> {
         });
         lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
     }
-    let name = scanned.invocation.name();
+    let (name, place) = (scanned.invocation.name(), in_workspace(scanned.invocation));
     lines.extend(verdict::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
         true if !export.repairs.recover.is_empty() => {
-            format!("Next: tfmend scan --live again; then {name} plan, and if it reads right, {name} apply")
+            format!("Next{place}: tfmend scan --live again; then {name} plan, and if it reads right, {name} apply")
         }
-        true => format!("Next: {name} plan, and if it reads right, {name} apply"),
+        true => format!("Next{place}: {name} plan, and if it reads right, {name} apply"),
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });
     lines

@@ -36,7 +36,14 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         },
         ..ITEM
     },
-    ResourceType { name: "azurerm_key_vault_certificate", ..ITEM },
+    ResourceType {
+        name: "azurerm_key_vault_certificate",
+        import: |attributes| match attributes.get("certificate").items() {
+            [] => import_by_id(attributes),
+            _ => Err("an import loses its certificate block, and the next apply then uploads the old one again"),
+        },
+        ..ITEM
+    },
     ResourceType {
         name: "azurerm_key_vault_managed_hardware_security_module_key",
         carriers: &["id", "name", "versioned_id", "managed_hsm_id"],

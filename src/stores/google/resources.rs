@@ -2,7 +2,7 @@
 
 use super::spelling::parse;
 use crate::state::Node;
-use crate::stores::resource_type::{Assignments, attribute, import_by_id};
+use crate::stores::resource_type::{Assignments, WRITE_ONLY, attribute, import_by_id};
 use crate::stores::{
     Claim, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, Unusable, ValueRule, Version,
 };
@@ -12,6 +12,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "google_secret_manager_regional_secret", ..SECRET },
     ResourceType { name: "google_secret_manager_secret_version", ..VERSION },
     ResourceType { name: "google_secret_manager_regional_secret_version", ..VERSION },
+    ResourceType { name: "google_secret_manager_secret_version_access", ..VERSION },
+    ResourceType { name: "google_secret_manager_regional_secret_version_access", ..VERSION },
     ResourceType {
         name: "google_kms_crypto_key",
         carriers: &["id", "name", "key_ring", "primary"],
@@ -91,6 +93,11 @@ const VERSION: ResourceType = ResourceType {
         if attributes.get("enabled").as_plain() == Some("false") {
             return Err("after an import of a disabled version, the next apply destroys it");
         }
+        if attributes.get("is_secret_data_base64").as_plain() == Some("true") {
+            return Err("an import loses is_secret_data_base64, and the next apply then destroys the version");
+        }
+        // With `secret_data_wo_version` at 0, only the missing value shows it.
+        attributes.text("secret_data").ok_or(WRITE_ONLY)?;
         let id = attributes
             .text("secret")
             .zip(attributes.text("version"))
@@ -107,7 +114,8 @@ fn claim(attributes: &Node, configured: &str, version: Version) -> Option<Claim>
         [configured, "name"].map(|name| attributes.text(name).and_then(parse).map(|found| found.target));
     let by_id = || {
         let (project, secret) = (attributes.text("project")?, attributes.text(configured)?);
-        parse(&format!("projects/{project}/secrets/{secret}")).map(|found| found.target)
+        let region = attributes.text("location").map(|location| format!("/locations/{location}")).unwrap_or_default();
+        parse(&format!("projects/{project}{region}/secrets/{secret}")).map(|found| found.target)
     };
     let target: Target = own.or_else(by_id).or(by_number.clone())?;
     let aliases = by_number.filter(|other| *other != target).into_iter().collect();

@@ -41,8 +41,14 @@ pub(in crate::stores) fn settle_mounts(mentions: &mut [Mention]) {
 
 /// Finds `MOUNT/data/NAME`, with or without `?version=N`, for each version 2 secret among the mentions.
 pub(in crate::stores) fn find_paths(state: &State, holders: &[Holder], mentions: &[Mention]) -> Vec<Mention> {
-    let known: HashMap<_, _> =
-        targets(mentions).filter(|target| target.is_versioned()).map(|t| (t.api_path(), t)).collect();
+    let mut known: HashMap<_, Vec<_>> = HashMap::new();
+    for mention in mentions {
+        if let stores::Target::Vault(target) = &mention.reference.target
+            && target.is_versioned()
+        {
+            known.entry(target.api_path()).or_default().push((target, mention.holder));
+        }
+    }
     if known.is_empty() {
         return Vec::new();
     }
@@ -62,11 +68,8 @@ pub(in crate::stores) fn find_paths(state: &State, holders: &[Holder], mentions:
                 // The path may follow a server's `/v1/`.
                 let starts = std::iter::once(word)
                     .chain(place.text[word..at].match_indices("/v1/").map(|(v1, _)| word + v1 + 4));
-                let Some((start, &target)) =
-                    starts.into_iter().find_map(|start| Some((start, known.get(place.text.get(start..end)?)?)))
-                else {
-                    continue;
-                };
+                let named = |start| Some((start, meant(state, holder, known.get(place.text.get(start..end)?)?)?));
+                let Some((start, target)) = starts.into_iter().find_map(named) else { continue };
                 let version =
                     scanner.after("?version=", "", 1, 18).filter(|number| is_number(number) && *number != "0");
                 let text = &place.text[start..version.map_or(end, |_| scanner.at)];
@@ -77,4 +80,14 @@ pub(in crate::stores) fn find_paths(state: &State, holders: &[Holder], mentions:
         found
     };
     holders.par_iter().filter(may_hold).flat_map_iter(search).collect()
+}
+
+/// A path does not say its namespace. Where several have it, what the holder is computed from must decide.
+fn meant<'a>(state: &State, holder: Holder, candidates: &[(&'a Target, Holder)]) -> Option<&'a Target> {
+    let sole = |targets: BTreeSet<&'a Target>| targets.first().copied().filter(|_| targets.len() == 1);
+    let feeds = |other: Holder| {
+        holder.instance().zip(other.instance()).is_some_and(|(own, other)| state.depends_on(own, other))
+    };
+    sole(candidates.iter().map(|(target, _)| *target).collect())
+        .or_else(|| sole(candidates.iter().filter(|(_, other)| feeds(*other)).map(|(target, _)| *target).collect()))
 }

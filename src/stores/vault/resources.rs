@@ -70,7 +70,12 @@ const SECRET: ResourceType = ResourceType {
     effects: &VERSIONED,
     read: |attributes| {
         let path = attributes.text("path").filter(|path| !path.starts_with("sys/") && !path.starts_with("auth/"))?;
-        Some(Claim::new(Reference { version: Version::Latest, ..reference(attributes, "", path, false)? }))
+        let (version, condition) = match attributes.get("version").as_plain() {
+            // Only a data source has one, and only if it asks for it.
+            Some(number) if is_number(number) && number != "0" => (Version::Exact(number.into()), Condition::Kept),
+            _ => (Version::Latest, Condition::Fine),
+        };
+        Some(Claim { condition, ..Claim::new(Reference { version, ..reference(attributes, "", path, false)? }) })
     },
     import: |_| {
         Err("an import leaves data_json unset, so the next apply writes the configured value over the live one")

@@ -37,12 +37,17 @@ fn entries_are_newest_first_and_belong_to_one_place() {
 }
 
 #[test]
-fn another_checkout_finds_a_backends_entries_by_lineage() {
+fn another_checkout_finds_a_backends_entries_by_lineage_and_storage() {
     let site = Site::remote();
+    site.point_at("http", json!({"address": "https://state.test/prod"}));
     site.forget_first().unwrap();
     fs::rename(site.path("shop"), site.path("clone")).unwrap();
     let count = |lineage| site.history().entries(&site.open("clone"), lineage).unwrap().len();
     assert_eq!([count(Some("line-1")), count(Some("line-2")), count(None)], [1, 0, 0]);
+    site.point_at("http", json!({"address": "https://state.test/copy-of-prod"}));
+    site.put("shop/main.tf", &site.text("clone/main.tf"));
+    fs::rename(site.path("shop"), site.path("copy")).unwrap();
+    assert_eq!(site.history().entries(&site.open("copy"), Some("line-1")).unwrap().len(), 0);
 }
 
 #[test]

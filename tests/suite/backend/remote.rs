@@ -130,3 +130,11 @@ fn terragrunts_own_error_is_cut_to_its_first_line() {
     let problem = assert_problem(site.open("shop").read(), Touched::No, &[]);
     assert!(problem.what.ends_with("`terragrunt run -- state pull` failed: Error: Invalid expression"), "{problem}");
 }
+
+#[test]
+fn a_lock_that_the_push_left_behind_is_reported() {
+    let site = Site::remote();
+    assert_eq!(site.forget_first().unwrap().warning, None);
+    site.put("backend/after-push", "echo 'Error releasing the state lock' >&2");
+    assert!(site.forget_first().unwrap().warning.unwrap().contains("terraform force-unlock"));
+}

@@ -82,3 +82,21 @@ fn undo_restores_an_interrupted_write() {
     desk.on_state("undo", "--yes").exits(0).says("Restored");
     assert_eq!(desk.read(STATE), rotated().read(STATE));
 }
+
+#[test]
+fn a_write_stands_again_once_its_undo_is_undone() {
+    let desk = written();
+    desk.on_state("undo", "--yes").exits(0);
+    desk.on_state("undo", &format!("--entry {} --yes", entries(&desk)[0]["id"].as_str().unwrap())).exits(0);
+    desk.on_state("undo", "--yes").exits(0).says("Written as an undo");
+    assert_eq!(desk.read(STATE), rotated().read(STATE).replace("\"serial\": 7", "\"serial\": 11"));
+}
+
+#[test]
+fn a_copy_that_is_written_twice_warns_before_its_push() {
+    let desk = Desk::of(&[vault(), secret("$V1")]);
+    desk.put("copy.tfstate", desk.read(STATE));
+    let forget = |address| desk.run(&format!("fix copy.tfstate --forget {address} --write --yes")).exits(0);
+    assert!(!forget(SECRET).err.contains("written before"));
+    forget(VAULT).says("still shows serial 7");
+}

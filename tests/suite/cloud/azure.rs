@@ -98,6 +98,7 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
     let cases = [
         (false, vec![], "gone"),
         (false, vec![denied("checkNameAvailability")], "gone"),
+        (false, vec![("checkNameAvailability", Reply::new(503, ""))], "503: the server keeps failing"),
         (false, vec![("/vaults", page(json!([{"id": held}])))], "gone"),
         (true, vec![], "not at its id, yet it answers"),
         (false, vec![taken()], "not at its id, yet its name is taken"),

@@ -166,3 +166,20 @@ mod programs {
         assert_eq!(server.connections(), 0);
     }
 }
+
+#[test]
+fn a_setting_nested_under_another_service_is_not_the_profiles() {
+    let (server, config) = (Server::start(|_| Reply::new(400, "")), tempfile::NamedTempFile::new().unwrap());
+    let url = server.url();
+    fs::write(&config, format!("[default]\n endpoint_url = {url}/own\n s3 =\n   endpoint_url = {url}/s3\n")).unwrap();
+    check(&server, &[("AWS_CONFIG_FILE", config.path().to_str().unwrap())], &[about(aws::SECRET)]);
+    assert!(server.count("/own") > 0 && server.count("/s3") == 0);
+}
+
+#[test]
+fn a_web_identity_is_not_sent_to_another_partition() {
+    let server = Server::start(|_| Reply::new(400, ""));
+    let role = ("AWS_ROLE_ARN", "arn:aws-cn:iam::111111111111:role/deploy");
+    let statuses = ask(&server, &[NONE[1], role, ("AWS_WEB_IDENTITY_TOKEN_FILE", "token")], &[about(aws::SECRET)]);
+    assert_eq!((words(&statuses), server.log().len()), (vec!["the role is in another partition"], 0));
+}

@@ -25,10 +25,12 @@ locals {
 fn count_and_for_each_are_evaluated_or_unknown() {
     for (repetition, key, expected) in [
         ("", "", Yes),
-        ("", "[0]", No),
+        ("", "[0]", Yes),
+        ("", "[1]", No),
         ("count = 2", "[1]", Yes),
         ("count = 2", "[2]", No),
-        ("count = 2", "", No),
+        ("count = 2", "", Yes),
+        ("count = 0", "", No),
         ("count = var.unset", "[0]", Unknown),
         ("count = var.unset", "[\"0\"]", No),
         ("count = var.two == 2 ? 1 : 0", "[0]", Yes),

@@ -88,3 +88,12 @@ fn lifecycles_merge_as_in_terraform() {
         assert_eq!(block(&config, "t.r").ignores("value"), expected, "{base} {other}");
     }
 }
+
+#[test]
+fn an_ignored_key_covers_only_itself() {
+    let main = "resource \"t\" \"r\" {\nlifecycle { ignore_changes = [tags[\"Db\"], tags[\"a.b\"]] }\n}";
+    let config = read(&[("main.tf", main)]);
+    let covers = |path| block(&config, "t.r").ignoring(path).is_some();
+    let paths = ["tags.Db", "tags[\"a.b\"]", "tags[\"Db.Password\"]", "tags.a.b"];
+    assert_eq!(paths.map(covers), [true, true, false, false]);
+}

@@ -41,3 +41,13 @@ fn what_is_moved_is_still_declared() {
     let config = read(&[("main.tf", &(moved("t.old", "t.new") + "resource \"t\" \"new\" {}\n"))]);
     assert_eq!([declares(&config, "t.old"), declares(&config, "t.other")], [Declared::Yes, Declared::No]);
 }
+
+#[test]
+fn adding_or_removing_count_moves_the_one_instance() {
+    let blocks = [("counted", "count = 2"), ("single", ""), ("keyed", "for_each = {}"), ("told", "count = 2")];
+    let blocks = blocks.map(|(name, body)| format!("resource \"t\" \"{name}\" {{ {body} }}\n")).concat();
+    let config = read(&[("main.tf", &(blocks + &moved("t.old", "t.told[1]")))]);
+    let before = ["t.counted", "t.single[0]", "t.single[1]", "t.keyed", "t.keyed[0]", "t.told"];
+    let after = before.map(|address| config.after_moves(&address.parse().unwrap()).to_string());
+    assert_eq!(after, ["t.counted[0]", "t.single", "t.single[1]", "t.keyed", "t.keyed[0]", "t.told"]);
+}

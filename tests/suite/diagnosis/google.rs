@@ -86,3 +86,65 @@ fn keys_are_never_bumped() {
         ("the primary is destroyed", key("1:destroyed"), "key.data gone none, data.app gone edit-config"),
     ]);
 }
+
+const OLD: &str = "google_secret_manager_secret_version.old";
+
+fn switched_off() -> (Item, String) {
+    let body = "enabled = false\nsecret_data = 1\nlifecycle { ignore_changes = [secret_data] }";
+    (google_version("1").set("enabled", false).at(OLD), block(OLD, body))
+}
+
+#[test]
+fn an_old_version_is_put_back_as_it_was() {
+    let (off, off_block) = switched_off();
+    let kept = (google_version("1").at(OLD), ignoring(OLD, "secret_data"));
+    for ((old, block), stays, list) in [
+        ((off.clone(), off_block.clone()), google_version("2"), "1:disabled 2"),
+        ((off.clone(), off_block.clone()), google_secret(), "1:disabled 2"),
+        ((off, off_block), google_secret(), "1:disabled"),
+        (kept.clone(), google_version("2"), "1 2"),
+    ] {
+        let both = [stays.clone(), old];
+        ignored([stays])
+            .config(block)
+            .previous(state_text(6, &both))
+            .cloud("$GSM", versions(list))
+            .assert_becomes(&both);
+    }
+    let lost =
+        |earlier: &[Item]| ignored([google_version("2")]).config(kept.1.clone()).previous(state_text(6, earlier));
+    let alone = lost(std::slice::from_ref(&kept.0));
+    alone.clone().cloud("$GSM", versions("1 2")).assert_becomes(&[google_version("2"), kept.0.clone()]);
+    let notes = alone.cloud("$GSM", versions("1:destroyed 2")).diagnosed(|_, diagnosis| diagnosis.notes.concat());
+    assert!(notes.contains("comes back as the newest"), "{notes}");
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_old_version_does_not_follow_into_a_new_secret() {
+    let (off, off_block) = switched_off();
+    let both = || ignored([google_version("1").at(OLD), google_version("2")]).cloud("$GSM", made_lately("1"));
+    let dropped = ignored([google_secret()]).previous(state_text(6, &[google_version("1")])).cloud("$GSM", made_lately("1"));
+    check(&[
+        ("kept beside a newer one", both().config(ignoring(OLD, "secret_data")), "version.old replaced edit-config, version.db replaced repoint"),
+        ("no longer declared", both(), "version.old replaced forget, version.db replaced repoint"),
+        ("disabled by the configuration", scene([off]).config(off_block).cloud("$GSM", made_lately("1")), "version.old replaced edit-config"),
+        ("the only one, dropped", dropped, "secret.db replaced repoint, version.db dropped put-back"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn data_sources_and_aliases() {
+    const ACCESS: &str = "data.google_secret_manager_secret_version_access.db";
+    let access = |body| scene([google_version("1").at(ACCESS)]).config(block(ACCESS, body)).cloud("$GSM", versions("1:destroyed 2"));
+    let regional = json!({"name": "projects/4711/locations/us-east1/secrets/db/versions/1", "project": "shop", "location": "us-east1", "secret": "db"});
+    let regional = scene([item("data.google_secret_manager_regional_secret_version.db", regional)]);
+    check(&[
+        ("pinned to a destroyed version", access("version = 1"), "access.db gone edit-config"),
+        ("reading the latest", access(""), ""),
+        ("an alias that no version has", scene([app("$GSM/versions/live", VAULT)]).cloud("$GSM", versions("1")), "data.app unverified none"),
+    ]);
+    let target = regional.diagnosed(|case, _| case.inventory.mentions[0].reference.target.to_string());
+    assert_eq!(target, "projects/shop/locations/us-east1/secrets/db");
+}

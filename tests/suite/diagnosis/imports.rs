@@ -18,6 +18,8 @@ fn an_import_that_would_fail_is_known_beforehand() {
         (rotated(&[secret("$V1"), reader]).cloud("$KV/secrets/api", gone()), SECRET, Some("data sources")),
         (scene([secret("$V1")]).cloud("$DB", versions("$V1 $V2 $V3:disabled")), SECRET, Some("disabled")),
         (rotated(&[secret("$V1")]).config(format!("moved {{\nfrom = {SECRET}\nto = {SECRET}[0]\n}}\n")), SECRET, Some("moved block")),
+        (rotated(&[secret("$V1")]).config(block(SECRET, "count = 1")), SECRET, Some("count")),
+        (aws("secret_string_wo = var.password"), AWS_VERSION, Some("write-only")),
         (aws(""), AWS_VERSION, None),
         (aws("region = \"eu-west-1\""), AWS_VERSION, Some("region")),
     ] {

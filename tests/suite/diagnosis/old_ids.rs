@@ -44,6 +44,12 @@ fn an_id_from_nowhere_visible_gets_a_caution() {
         cautions.contains("Where does its key_vault_id come from?")
     };
     assert!(warns(moved().config(block(SECRET, "key_vault_id = var.vault"))));
+    let policy =
+        item("azurerm_key_vault_access_policy.ci", json!({"id": "$ARM/objectId/$UUID", "key_vault_id": "$ARM"}));
+    let after_policy = scene([policy, secret("$V1").after("azurerm_key_vault_access_policy.ci")]).current("$MOVED");
+    assert!(
+        after_policy.diagnosed(|_, it| it.findings.iter().all(|found| found.cautions.concat().contains("come from?")))
+    );
     assert!(!warns(moved().config(pieces("rg-new"))));
     assert!(!warns(scene([vault(), secret("$V1")]).current("$MOVED")));
 }

@@ -32,6 +32,7 @@ fn every_argument_that_gives_the_value_must_be_ignored() {
     check(&[
         ("only the unused one is ignored", rotated(binary(), &both("secret_string")), "version.db outdated edit-config"),
         ("the one in use is ignored", rotated(binary(), &both("secret_binary")), "version.db outdated repoint"),
+        ("the unused one is computed", rotated(version(), &both("secret_string").replace("var.unset", "var.text")), "version.db outdated repoint"),
         ("a -var gave the null one a value", rotated(version(), "secret_string = var.unset"), "version.db outdated edit-config"),
         ("write-only beside a null one", rotated(version().set("secret_string", ""), "secret_string = var.unset\nsecret_string_wo = 1"), "version.db outdated repoint"),
         ("a parameter's unused one is ignored", parameter("value"), "parameter.token outdated edit-config"),

@@ -15,6 +15,8 @@ fn only_what_is_still_declared_is_put_back() {
         ("its consumer is no finding", declared(scene([app("$DB/$V1", SECRET)]).previous(state_text(6, &[secret("$V1")]))).cloud("$DB", versions("$V1 $V2")), "secret.db dropped put-back"),
         ("removed on purpose", lost().config(block(VAULT, "")), ""),
         ("its key was removed on purpose", dropped(secret("$V1").at("azurerm_key_vault_secret.db[1]")).config(block(SECRET, "count = 1")), ""),
+        ("count was added", lost().config(block(SECRET, "count = 1")), "secret.db dropped put-back"),
+        ("its new address is taken", declared(scene([in_vault("secret", "api", "$V1").at(SECRET)])).previous(state_text(6, &[secret("$V1").at("azurerm_key_vault_secret.db[0]")])), ""),
         ("no configuration", lost(), "secret.db dropped none"),
         ("moved", scene([vault(), secret("$V1").at("module.app.azurerm_key_vault_secret.db")]).previous(backup(6)), ""),
         ("another lineage", declared(scene([vault()])).previous(backup(6).replace(LINEAGE, "other")), ""),

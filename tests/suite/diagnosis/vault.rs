@@ -23,6 +23,9 @@ fn secrets_in_a_mount_with_a_slash() {
         ("rotated", with(versions("1 2")), "v2.db outdated apply, data.app outdated apply"),
         ("deleted", with(versions("1:deleted")), "v2.db recoverable recover, data.app recoverable none"),
         ("a refresh would take up a deleted version", with(versions("1 2:deleted")), "v2.db recoverable recover"),
+        ("a deleted one follows the current one", with(versions("1 2 3:deleted")), "v2.db recoverable recover, data.app outdated apply"),
+        ("a destroyed one follows the current one", with(versions("1 2 3:destroyed")), "v2.db gone none, data.app outdated apply"),
+        ("only the operator says that the version is gone", scene(&mounted()[..2]).gone("team/kv/data/app/db?version=1"), "v2.db gone none"),
         ("destroyed", with(versions("1:destroyed")), "v2.db gone forget, data.app gone apply"),
         ("destroyed, and one follows", with(versions("1:destroyed 2")), "v2.db gone apply, data.app gone apply"),
         ("destroyed, and a deleted one follows", with(versions("1:destroyed 2:deleted")), "v2.db recoverable recover, data.app recoverable none"),
@@ -32,4 +35,32 @@ fn secrets_in_a_mount_with_a_slash() {
     ]);
     let (repairs, _) = with(versions("1:deleted")).repaired(&Default::default()).unwrap();
     assert_eq!(repairs.recover, [["vault", "kv", "undelete", "-versions=1", "-mount=team/kv", "app/db"]]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_generic_data_source_may_pin_a_version() {
+    let reader = |version: i64| {
+        let attributes = json!({"id": "secret/db", "path": "secret/db", "version": version});
+        scene([item("data.vault_generic_secret.db", attributes)]).cloud("secret/db", versions("1:destroyed 2 3"))
+    };
+    check(&[
+        ("the latest", reader(-1), ""),
+        ("an old one", reader(2), ""),
+        ("a destroyed one", reader(1), "secret.db gone edit-config"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_path_that_two_namespaces_have_is_told_by_the_dependencies() {
+    let in_namespace = |name: &str, version: &str| {
+        mounted().remove(1).at(&format!("vault_kv_secret_v2.{name}")).set("namespace", name).set("metadata", json!({"version": version}))
+    };
+    let using = |source| scene([in_namespace("a", "1"), in_namespace("b", "5"), app("team/kv/data/app/db?version=1", source)]);
+    check(&[
+        ("current in its own", using("vault_kv_secret_v2.a"), ""),
+        ("behind in its own", using("vault_kv_secret_v2.b"), "data.app outdated apply"),
+        ("nothing tells", using(VAULT), ""),
+    ]);
 }

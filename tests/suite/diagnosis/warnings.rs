@@ -46,3 +46,28 @@ fn an_apply_enables_an_old_google_version_again() {
     let rotated = scene([google_version("1")]).cloud("$GSM", versions("1:disabled 2"));
     assert!(rotated.diagnosed(|_, diagnosis| diagnosis.findings[0].if_left_alone.contains("enables it again")));
 }
+
+#[test]
+fn an_id_that_the_cloud_did_not_confirm_is_not_called_current() {
+    let seen = |status| {
+        let noted = |notes: &[String]| notes.concat().contains("did not confirm the id of kv-shop");
+        scene([vault()]).cloud("$KV", status).diagnosed(|_, it| (it.unchecked, noted(&it.notes)))
+    };
+    assert_eq!([seen(versions("")), seen(held_by("$ARM", ""))], [(1, true), (0, false)]);
+}
+
+#[test]
+fn a_parameters_label_is_not_checked() {
+    let unchecked = |text| scene([app(text, VAULT)]).cloud("$SSM", versions("1")).diagnosed(|_, it| it.unchecked);
+    assert_eq!([unchecked("$SSM:live"), unchecked("$SSM:1")], [1, 0]);
+}
+
+#[test]
+fn a_deleted_vault_with_another_id_is_said_to_be_another() {
+    let says_so = |id: &str| {
+        let recovery = tfmend::stores::Recovery { incarnation: Some(spell(id)), ..Default::default() };
+        let scene = scene([vault()]).cloud("$KV", tfmend::evidence::Status::Recoverable { until: None, recovery });
+        scene.diagnosed(|_, it| it.findings[0].evidence[0].says.contains("another vault of that name"))
+    };
+    assert_eq!([says_so("$MOVED"), says_so("$ARM")], [true, false]);
+}

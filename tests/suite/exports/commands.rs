@@ -31,7 +31,12 @@ fn a_google_import_spells_the_project_as_the_configuration_does() {
 fn what_an_import_would_harm_is_handed_to_tfmend() {
     let policy =
         item("azurerm_key_vault_access_policy.ci", json!({"id": "$ARM/objectId/$UUID", "key_vault_id": "$ARM"}));
+    let google = &format!("--current $GSM/versions/2 --repoint {GOOGLE_VERSION}");
+    let uploaded = in_vault("certificate", "tls", "$V1").set("certificate", json!([{"contents": "$PASSWORD"}]));
     for (items, flags) in [
+        (vec![google_version("1").set("is_secret_data_base64", true)], google.as_str()),
+        (vec![google_version("1").set("secret_data", json!(null)).set("secret_data_wo_version", 0)], google),
+        (vec![uploaded], "--current $KV/certificates/tls/$V2"),
         (vec![refreshed().set("value_wo_version", 1)], ""),
         (vec![refreshed().with("status", "tainted")], ""),
         (vec![refreshed(), secret("$V3").with("deposed", "00000001")], ""),
@@ -59,4 +64,25 @@ fn an_instance_with_a_key_leaves_only_for_its_own_import() {
     };
     let steps: Vec<_> = script.lines().filter_map(step).collect();
     assert_eq!(steps.join(", "), r#"rm .db, rm ["a"], import ["a"], rm ["b"], import ["b"], import .db"#);
+}
+
+#[test]
+fn import_blocks_leave_to_tfmend_just_what_was_chosen() {
+    let other = in_vault("secret", "api", "$V1").set("version", "$V2");
+    let desk = Desk::of(&[refreshed().set("value_wo_version", 1), other]);
+    desk.on_state("fix", &format!("--only {SECRET} --emit hcl")).says(&format!("--repoint {SECRET} --write"));
+}
+
+#[test]
+fn commands_without_a_guard_name_the_workspace() {
+    let desk = Desk::of(&[refreshed()]);
+    for (format, part) in [
+        ("hcl", "TF_WORKSPACE=prod terraform state rm"),
+        ("markdown", "TF_WORKSPACE=prod terraform import"),
+        ("pwsh", "Next, in the workspace prod: terraform plan"),
+    ] {
+        desk.put("copy.tfstate", desk.read(STATE));
+        desk.run(&format!("fix copy.tfstate --workspace prod --emit {format}")).exits(0).says(part);
+        assert!(!desk.on_state("fix", &format!("--emit {format}")).out.contains(part));
+    }
 }
