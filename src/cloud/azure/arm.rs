@@ -92,15 +92,20 @@ impl<'a> Arm<'a> {
         Ok(None)
     }
 
-    /// Names are global and stay reserved through soft deletion, so any subscription can tell. `None` if all refuse.
+    /// Names are global and stay reserved through soft deletion, so any subscription can tell.
+    /// `None` where Azure has no such check to offer.
     pub fn is_name_free(&self, vault: &Target) -> Asked<Option<bool>> {
+        let mut denial = None;
         for subscription in self.known.iter().take(3).chain(std::iter::once_with(|| self.others().first()).flatten()) {
-            let reply = self.api.send(Call::NameAvailability { subscription, vault })?;
-            if reply.status == 200 {
-                return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Doubt::malformed);
+            let call = Call::NameAvailability { subscription, vault };
+            let reply = self.api.send(call)?;
+            match reply.status {
+                200 => return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Doubt::malformed),
+                401 | 403 => _ = denial.get_or_insert_with(|| call.refusal(&reply, &reply.json()["error"])),
+                _ => {}
             }
         }
-        Ok(None)
+        denial.map_or(Ok(None), Err)
     }
 
     fn search(&self, look_in: impl Fn(&str) -> Option<Status> + Sync) -> Option<Status> {

@@ -107,11 +107,14 @@ impl Call<'_> {
             Self::DeletedVault { .. } | Self::DeletedVaults { .. } => {
                 ("read deleted vaults".to_owned(), "Key Vault Reader on the subscription".to_owned())
             }
+            Self::NameAvailability { .. } => {
+                ("check whether its name is free".to_owned(), "Key Vault Reader on the subscription".to_owned())
+            }
             _ => ("read the vault".to_owned(), "Key Vault Reader on the vault or its subscription".to_owned()),
         }
     }
 
-    fn refusal(&self, reply: &Reply, error: &Value) -> Doubt {
+    pub fn refusal(&self, reply: &Reply, error: &Value) -> Doubt {
         let Some(code) = error["code"].as_str() else { return reply.foreign() };
         let inner = error["innererror"]["code"].as_str().unwrap_or(code);
         let tenant = "sign in to the tenant that holds it: set ARM_TENANT_ID, or run `az login --tenant`";

@@ -40,7 +40,8 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
     };
     let name_check = if vault.is_hsm() { Ok(None) } else { arm.is_name_free(vault) };
     let is_name_free = name_check.unwrap_or_else(|doubt| {
-        refusal.get_or_insert(doubt);
+        // Without an id, the silent host is the first thing to look into.
+        refusal.get_or_insert_with(|| if missing.is_empty() { silence.clone() } else { doubt });
         None
     });
     if let Some(recoverable) = (is_name_free != Some(true)).then(|| arm.find_deleted(vault)).flatten() {

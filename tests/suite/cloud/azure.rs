@@ -97,7 +97,8 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
     let denied = |end| (end, error(403, "AuthorizationFailed"));
     let cases = [
         (false, vec![], "gone"),
-        (false, vec![denied("checkNameAvailability")], "gone"),
+        (false, vec![("checkNameAvailability", error(404, "InvalidResourceType"))], "gone"),
+        (false, vec![denied("checkNameAvailability")], "403: no right to check whether its name is free"),
         (false, vec![("checkNameAvailability", Reply::new(503, ""))], "503: the server keeps failing"),
         (false, vec![("/vaults", page(json!([{"id": held}])))], "gone"),
         (true, vec![], "not at its id, yet it answers"),
@@ -108,7 +109,7 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
         (false, vec![("kv-shop", Reply::new(404, "<html>"))], "404: the reply is not the store's own"),
         (
             true,
-            vec![denied("checkNameAvailability"), ("/secrets", Reply::new(500, ""))],
+            vec![("checkNameAvailability", error(404, "InvalidResourceType")), ("/secrets", Reply::new(500, ""))],
             "500: the server keeps failing",
         ),
     ];
