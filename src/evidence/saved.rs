@@ -1,6 +1,6 @@
 //! A live check as a file, so that someone with access can ask the cloud for someone without.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -24,23 +24,29 @@ pub struct Saved {
 struct Entry {
     /// The versions and ids that the state named when the cloud was asked.
     held: Vec<String>,
+    /// The same for each object in it that got no answer of its own, as none in a deleted vault does.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    contents: BTreeMap<String, Vec<String>>,
     #[serde(flatten)]
     status: Status,
 }
 
 impl Saved {
     pub fn of(check: &Check, questions: &[Question]) -> Self {
-        let asked: HashMap<_, _> = questions.iter().map(|question| (&question.target, question)).collect();
         let entry = |answer: &super::Answer| {
-            let held = asked.get(&answer.target).map(|q| [q.versions.clone(), q.incarnations.clone()].concat());
-            (answer.target.to_string(), Entry { held: held.unwrap_or_default(), status: answer.status.clone() })
+            let status = answer.status.clone();
+            (answer.target.to_string(), Entry { held: Vec::new(), contents: BTreeMap::new(), status })
         };
-        Self {
-            format_version: FORMAT_VERSION,
-            checked_at: check.at,
-            identities: check.identities.clone(),
-            objects: check.answers.iter().map(entry).collect(),
+        let mut objects: BTreeMap<_, _> = check.answers.iter().map(entry).collect();
+        for Question { target, versions, incarnations, .. } in questions {
+            let (name, held) = (target.to_string(), [&versions[..], incarnations].concat());
+            if let Some(own) = objects.get_mut(&name) {
+                own.held = held;
+            } else if let Some(vault) = target.container().and_then(|vault| objects.get_mut(&vault.to_string())) {
+                vault.contents.insert(name, held);
+            }
         }
+        Self { format_version: FORMAT_VERSION, checked_at: check.at, identities: check.identities.clone(), objects }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -86,8 +92,8 @@ impl Saved {
     /// check, and calling it stale could repoint it backwards.
     pub fn covers(&self, reference: &Reference) -> bool {
         let target = &reference.target;
-        let container = target.container();
-        let entries = [Some(target), container.as_ref()].map(|target| self.objects.get(&target?.to_string()));
+        let name = target.to_string();
+        let entries = [self.objects.get(&name), target.container().and_then(|it| self.objects.get(&it.to_string()))];
         let knows = |id: &str| {
             entries.iter().flatten().any(|entry| {
                 let listed = match &entry.status {
@@ -99,7 +105,8 @@ impl Saved {
                         .any(|known| target.same_incarnation(known, id)),
                     _ => false,
                 };
-                listed || entry.held.iter().any(|held| target.same_incarnation(held, id))
+                let mut held = entry.held.iter().chain(entry.contents.get(&name).into_iter().flatten());
+                listed || held.any(|held| target.same_incarnation(held, id))
             })
         };
         reference.existed_at.is_none_or(|time| time <= self.checked_at)

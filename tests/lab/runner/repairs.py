@@ -1,5 +1,6 @@
 """What is asked of tfmend in every incident."""
 
+import json
 from functools import partial
 
 from . import edits, findings, scripts, staging
@@ -29,6 +30,21 @@ def _scan(tfmend: Tfmend) -> list[findings.Finding]:
     return findings.parse(scan)
 
 
+def _compare_saved(tfmend: Tfmend) -> None:
+    """Someone without access must get from saved evidence what the cloud itself gives."""
+    saved = tfmend.folder.private / "evidence.json"
+
+    def outcome(*source: str) -> tuple[list[tuple[str, str, str]], object]:
+        rows = findings.parse(tfmend.informed("scan", "--format", "json", *source))
+        patch = json.loads(tfmend.informed("fix", "--emit", "patch", *source).exits(0).out)
+        return [(row["address"], row["kind"], row["repair"]) for row in rows], patch["changes"]
+
+    live = outcome("--live", "--save-evidence", str(saved))
+    require_no_secret(tfmend.incident, saved.read_text(), "the saved evidence")
+    replayed = outcome("--evidence", str(saved))
+    require(replayed == live, f"saved evidence gives {replayed}, and the cloud {live}")
+
+
 def _diagnose(incident: Incident, folder: Folder) -> list[findings.Finding]:
     """Every command that must change nothing."""
     tfmend = Tfmend(folder, incident)
@@ -40,6 +56,7 @@ def _diagnose(incident: Incident, folder: Folder) -> list[findings.Finding]:
         tfmend.live("fix").exits(0)
         for name in FORMATS:
             tfmend.live("fix", "--emit", name).exits(0)
+        _compare_saved(tfmend)
     require(staging.contents(folder) == before, "a dry run changed the folder")
     return found
 

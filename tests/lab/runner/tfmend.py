@@ -26,11 +26,14 @@ class Tfmend:
         return result
 
     def live(self, command: str, *arguments: str) -> Result:
-        """With the cloud, and whatever evidence the staging left."""
+        return self.informed(command, "--live", *arguments)
+
+    def informed(self, command: str, *arguments: str) -> Result:
+        """With whatever evidence the staging left."""
         evidence = [
             word
             for flag, name in EVIDENCE_FILES.items()
             if (self.folder.path / name).exists()
             for word in (flag, name)
         ]
-        return self.offline(command, "--live", *evidence, *arguments)
+        return self.offline(command, *evidence, *arguments)

@@ -49,6 +49,8 @@ fn saved_evidence_gives_way_to_a_later_state() {
         ("repaired since", rotated(vec![secret("$V2")]), ""),
         ("rotated again since", rotated(vec![secret("$V3")]), ""),
         ("a consumer has fallen behind since", rotated(vec![secret("$V3"), app("$DB/$V2", SECRET)]), "data.app outdated apply"),
+        ("the vault was purged", scene(then()).saved_from(then()).cloud("$KV", gone()), "vault.main gone forget, secret.db gone forget, data.app gone apply"),
+        ("the vault was deleted", scene(then()).saved_from(then()).cloud("$KV", deleted()), "vault.main recoverable recover, secret.db recoverable recover, data.app recoverable none"),
         ("the vault was made again since", scene([vault(), secret("$V2")]).saved_from(then()).cloud("$KV", gone()), ""),
         ("a refresh has seen a rotation since", aws, "version.db outdated edit-config"),
     ]);
