@@ -3,15 +3,17 @@
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
+use super::vault_server::Server;
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, state_facts};
 use crate::config::Declared;
 use crate::evidence::log::Conclusions;
 use crate::evidence::{Origin, Statement, Status};
-use crate::stores::{Effect, Holder, Mention, Reference, Role, Target};
+use crate::stores::{Effect, Holder, Mention, Reference, Role, Store, Target};
 
 pub struct Knowledge<'a> {
     pub case: Case<'a>,
     pub log: Conclusions,
+    pub server: Server,
     live: HashMap<&'a Target, &'a Status>,
     stated: HashMap<Target, Status>,
     /// From this state's own instances, or else another state's; with the instance that says so.
@@ -43,21 +45,31 @@ impl<'a> Knowledge<'a> {
         let mut knowledge = Self {
             case,
             log: Conclusions::default(),
+            server: Server::Trusted,
             live: answers.map(|answer| (&answer.target, &answer.status)).collect(),
             stated,
             recorded: case.inventory.objects().par_iter().filter_map(recorded).collect(),
             moved: HashSet::new(),
             outgrown: case.evidence.saved.iter().flat_map(|saved| saved.outgrown_by(case.inventory)).collect(),
         };
-        knowledge.log = knowledge.read_logs();
+        knowledge.conclude();
+        knowledge.server = Server::of(&knowledge);
+        if matches!(knowledge.server, Server::Doubted(_)) {
+            knowledge.conclude();
+        }
+        knowledge
+    }
+
+    /// Works out what follows from the facts, afresh.
+    fn conclude(&mut self) {
+        self.log = self.read_logs();
         let has_moved = |mention: &Mention| {
             let held = mention.reference.incarnation.as_ref()?;
             let vault = mention.reference.target.outermost();
-            let (now, _) = knowledge.incarnation(&vault, &mention.reference)?;
+            let (now, _) = self.incarnation(&vault, &mention.reference)?;
             (!vault.same_incarnation(held, now)).then_some(vault)
         };
-        knowledge.moved = case.inventory.mentions.par_iter().with_min_len(512).filter_map(has_moved).collect();
-        knowledge
+        self.moved = self.case.inventory.mentions.par_iter().with_min_len(512).filter_map(has_moved).collect();
     }
 
     fn read_logs(&self) -> Conclusions {
@@ -104,9 +116,13 @@ impl<'a> Knowledge<'a> {
             .saved
             .as_ref()
             .filter(|saved| saved.covers(reference) && !self.outgrown.contains(target));
+        let believed = |status| match &self.server {
+            Server::Doubted(doubt) if target.store() == Store::Vault => doubt,
+            _ => status,
+        };
         let told = [
-            fact(Origin::Live, self.live.get(target).copied()),
-            fact(Origin::Saved, saved.and_then(|saved| saved.status(target))),
+            fact(Origin::Live, self.live.get(target).copied().map(believed)),
+            fact(Origin::Saved, saved.and_then(|saved| saved.status(target)).map(believed)),
             fact(Origin::Operator, self.stated.get(target)),
         ];
         let logged = self.log.facts.iter().rev().filter(move |fact| fact.target == *target);
@@ -122,6 +138,12 @@ impl<'a> Knowledge<'a> {
             Status::Present(presence) => Some((presence.incarnation.as_deref()?, fact)),
             _ => None,
         })
+    }
+
+    /// Whether the cloud itself has an object of this name.
+    pub fn is_found(&self, reference: &Reference) -> bool {
+        let mut facts = self.facts(&reference.target, reference);
+        facts.any(|fact| fact.origin <= Origin::Saved && matches!(fact.status, Status::Present(_)))
     }
 
     pub fn has_moved(&self, vault: &Target) -> bool {

@@ -15,6 +15,7 @@ mod repoint;
 mod state_facts;
 mod supply;
 mod typed;
+mod vault_server;
 mod warnings;
 pub mod words;
 
@@ -92,6 +93,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
     findings.extend(of_consumers);
     findings.extend(knowledge.failures(&findings));
     findings.extend(changed_ids::findings(&knowledge));
+    knowledge.server.caution(&mut findings);
     imports::mark_failing(&knowledge, &mut findings);
     let causes = causes::arrange(&mut findings);
     notes.extend(consumer::notes(case, &findings));

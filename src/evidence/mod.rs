@@ -8,7 +8,10 @@ mod statement;
 
 pub mod log;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use jiff::Timestamp;
 
 pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
 pub use questions::Questions;
@@ -18,6 +21,7 @@ pub use statement::Statement;
 
 use crate::config::{Config, Declared};
 use crate::state::{Address, State};
+use crate::stores::Store;
 
 /// Everything that is known besides the state and its configuration. Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -40,9 +44,14 @@ impl Evidence {
     }
 
     /// When the cloud was last asked, and as whom.
-    pub fn checked(&self) -> Option<(jiff::Timestamp, String)> {
-        let live = self.live.as_ref().map(|check| (check.at, &check.identities));
-        let (at, identities) = live.or(self.saved.as_ref().map(|saved| (saved.checked_at, &saved.identities)))?;
+    pub fn checked(&self) -> Option<(Timestamp, String)> {
+        let (at, identities) = self.last_check()?;
         Some((at, identities.values().cloned().collect::<Vec<_>>().join(", ")))
+    }
+
+    /// The same, by store.
+    pub fn last_check(&self) -> Option<(Timestamp, &BTreeMap<Store, String>)> {
+        let live = self.live.as_ref().map(|check| (check.at, &check.identities));
+        live.or(self.saved.as_ref().map(|saved| (saved.checked_at, &saved.identities)))
     }
 }

@@ -64,3 +64,25 @@ fn a_path_that_two_namespaces_have_is_told_by_the_dependencies() {
         ("nothing tells", using(VAULT), ""),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_server_that_has_nothing_of_the_state_is_doubted() {
+    const API: &str = "secret/data/api";
+    let api = || item("vault_kv_secret_v2.api", json!({"id": API, "mount": "secret", "name": "api", "metadata": {"version": "1"}}));
+    let both = || scene([&mounted()[..2], &[api()]].concat());
+    let disabled = || both().cloud("team/kv", gone());
+    let doubted = "mount.kv unverified none, v2.db unverified none, v2.api unverified none";
+    check(&[
+        ("all is missing", disabled().cloud(API, gone()), doubted),
+        ("the same, saved", disabled().cloud(API, gone()).saved_from([&mounted()[..2], &[api()]].concat()), doubted),
+        ("another server's mount has the path", both().cloud("team/kv", held_by("kv_2", "")).cloud(PATH, gone()).cloud(API, gone()), doubted),
+        ("the operator vouches for one", disabled().cloud(API, gone()).gone("team/kv"), "mount.kv gone forget, v2.db gone forget, v2.api unverified none"),
+        ("a secret is there", disabled().cloud(API, versions("1")), "mount.kv gone forget, v2.db gone forget"),
+        ("a rotated secret is there", disabled().cloud(API, versions("1 2")), "mount.kv gone forget, v2.db gone forget, v2.api outdated apply"),
+        ("the very mount is there", both().cloud("team/kv", held_by("kv_1", "")).cloud(PATH, gone()).cloud(API, gone()), "v2.db gone forget, v2.api gone forget"),
+    ]);
+    let asks = |scene: Scene| scene.diagnosed(|_, found| found.findings[0].cautions.concat().contains("VAULT_ADDR"));
+    assert!(asks(scene(mounted()).cloud("team/kv", gone())));
+    assert!(!asks(disabled().cloud(API, versions("1"))));
+}
