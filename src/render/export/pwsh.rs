@@ -119,10 +119,11 @@ fn changes(steps: &Steps) -> String {
         false => (format!("Tf {}", words(&command)), command),
     };
     let commands: Vec<_> = steps.changes(Address::with_escaped_keys).into_iter().map(both).collect();
+    // What remains is run by hand, where no guard checks the workspace.
+    let workspace = steps.invocation.named_workspace().map(|name| format!("$env:TF_WORKSPACE = {}; ", pwsh(name)));
+    let by_hand = |command| format!("{}& {}", workspace.as_deref().unwrap_or_default(), words(&steps.whole(command)));
     let mut text = "\n$commands = @(\n".to_owned();
-    text.extend(
-        commands.iter().map(|(_, command)| format!("  {}\n", pwsh(&format!("& {}", words(&steps.whole(command)))))),
-    );
+    text.extend(commands.iter().map(|(_, command)| format!("  {}\n", pwsh(&by_hand(command)))));
     text += ")\n$finished = 0\ntry {\n";
     text.extend(commands.iter().map(|(run, _)| format!("  {run}\n  if ($LASTEXITCODE) {{ exit 1 }}\n  $finished++\n")));
     text + &FAILURE.replace("@PUT_BACK@", &steps.put_back())

@@ -79,6 +79,7 @@ fn commands_without_a_guard_name_the_workspace() {
     for (format, part) in [
         ("hcl", "TF_WORKSPACE=prod terraform state rm"),
         ("markdown", "TF_WORKSPACE=prod terraform import"),
+        ("pwsh", "$env:TF_WORKSPACE = ''prod''; & terraform import"),
         ("pwsh", "Next, in the workspace prod: terraform plan"),
     ] {
         desk.put("copy.tfstate", desk.read(STATE));

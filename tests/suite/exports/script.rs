@@ -2,7 +2,10 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use super::hostile;
+use crate::server::{Reply, Server};
 use crate::support::*;
 
 fn scripted(desk: Desk) -> Desk {
@@ -51,4 +54,19 @@ fn a_failed_import_leaves_the_commands_that_remain() {
     let ran = run(&scripted(Desk::of(&[refreshed()])), &[("FORBIDDEN", "1")]).exits(1).says("do not apply");
     let left = ran.err.split_once("Still to run:\n").unwrap().1;
     assert_eq!(left, spell(&format!("  terraform import -lock-timeout=60s {SECRET} $DB/$V2\n")));
+}
+
+#[test]
+fn a_failed_recovery_stops_it_and_says_so() {
+    let server = Server::start(|_| {
+        Reply::new(200, json!({"ARN": spell("$ARN"), "Name": "prod/db", "DeletedDate": 1_800_000_000}))
+    });
+    let desk = Desk::of(&[aws_secret()]).connected(&server);
+    let script = desk.on_state("fix", "--live --emit sh").exits(0).out;
+    for status in [0, 254] {
+        desk.put("repair.sh", format!("aws() {{ return {status}; }}\n{script}"));
+        let ran = run(&desk, &[]).exits(status);
+        assert_eq!(ran.err.contains("The recovery failed. The state was not touched."), status != 0);
+        assert_eq!(ran.out.contains("terraform plan"), status == 0);
+    }
 }
