@@ -10,8 +10,12 @@ mod resources;
 mod splice;
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
+
+use foldhash::fast::RandomState;
+use foldhash::{HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, too_large};
@@ -139,6 +143,20 @@ impl State {
         holding
             .flat_map(|&index| self.instances_of(index))
             .filter(|&instance| self.instances[instance].key == address.key)
+    }
+
+    /// The first object that the file holds twice, as a hand merge can leave it.
+    pub fn repeated(&self) -> Option<Address> {
+        let mut seen = HashSet::with_capacity(self.instances.len());
+        // Only hashes are kept, to spare memory; a look-up confirms a hit.
+        let hasher = RandomState::default();
+        let is_repeat = |&index: &usize| {
+            let Instance { key, deposed, .. } = &self.instances[index];
+            let is_twin = |other: usize| other != index && self.instances[other].deposed == *deposed;
+            !seen.insert(hasher.hash_one((self.resource_of(index).identity(), key, deposed)))
+                && self.objects_at(&self.address(index)).any(is_twin)
+        };
+        (0..self.instances.len()).find(is_repeat).map(|index| self.address(index))
     }
 
     /// Whether any instance is of this resource, in whichever instance of its module.

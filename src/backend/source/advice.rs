@@ -33,6 +33,11 @@ impl Source {
             let others = if state.odd_lines.len() > 1 { ", and so were later ones" } else { "" };
             warnings.push(format!("The entry at line {first} is no resource or instance, and was skipped{others}."));
         }
+        if let Some(address) = state.repeated() {
+            warnings.push(format!(
+                "{address} is in the state twice, so Terraform cannot read it. In a copy, delete the wrong entry by hand."
+            ));
+        }
         let errored = self.layout.as_ref().map(|layout| layout.root.join("errored.tfstate"));
         if let Some(errored) = errored.filter(|path| path.exists() && Some(&**path) != self.file()) {
             warnings.push(format!(

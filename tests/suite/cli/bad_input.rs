@@ -59,6 +59,16 @@ fn an_odd_instance_does_not_hide_the_others() {
 }
 
 #[test]
+fn an_instance_that_is_there_twice_is_named() {
+    let deposed = || secret("$V1").with("deposed", "00000001");
+    for twice in [[secret("$V1"), secret("$V2")], [deposed(), deposed()]] {
+        Desk::of(&twice).on_state("scan", "").says(&format!("{SECRET} is in the state twice"));
+    }
+    let ran = Desk::of(&[secret("$V2"), deposed()]).on_state("scan", "");
+    assert!(!format!("{}{}", ran.out, ran.err).contains("twice"));
+}
+
+#[test]
 fn a_usage_error_exits_1_as_2_means_findings() {
     for line in
         ["scan --frobnicate", "scan --format yaml", "fix --emit sh --write", "fix --only 'a b'", "scan - --log -"]
