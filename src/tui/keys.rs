@@ -104,7 +104,7 @@ table! {
     Suspend "suspend" "ctrl-z" ALL, "" "Suspend to the shell; fg returns";
     Back "back" "esc" ALL, "back" "Go back, clear a search, or stop waiting";
     Help "help" "?" PAGES, "help" "Show the keys";
-    Quit "quit" "q ctrl-c" QUITTING, "quit" "Quit, asking first if something is staged";
+    Quit "quit" "q ctrl-c" QUITTING, "quit" "Quit, asking first if staged work is unsaved";
 }
 
 const NAMED: [(&str, KeyCode); 15] = [

@@ -77,6 +77,8 @@ pub struct Model {
     /// With the patch that was rehearsed, so that leaving the review does not lose the warning.
     pub rehearsal: Option<(serde_json::Value, Rehearsed)>,
     pub staging: Staging,
+    /// The staging that was last saved as a file, which quitting does not lose.
+    pub exported: Staging,
     pub undo: Vec<Staging>,
     pub redo: Vec<Staging>,
     pub sheet: Option<Sheet>,
@@ -135,6 +137,7 @@ impl Model {
             review: None,
             rehearsal: None,
             staging: Staging::default(),
+            exported: Staging::default(),
             undo: Vec::new(),
             redo: Vec::new(),
             sheet: None,

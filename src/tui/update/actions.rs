@@ -163,7 +163,7 @@ impl Model {
 
     fn quit(&mut self) {
         let was_asked = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
-        if self.staging.is_empty() || was_asked || self.is_writing() {
+        if self.staging.is_empty() || self.staging == self.exported || was_asked || self.is_writing() {
             return self.end();
         }
         let staged = count(self.staging.len(), "staged repair");

@@ -70,6 +70,9 @@ impl Model {
             (None, Event::Key(key)) if self.sheet.is_none() => {
                 Err(format!("{} does nothing here. {} shows the keys.", keys::name(key), self.key(Action::Help)))
             }
+            (None, Event::Key(key)) => {
+                Err(format!("{} does nothing in this box. {} closes it.", keys::name(key), self.key(Action::Back)))
+            }
             (None, _) => {
                 self.notice = notice;
                 Ok(())

@@ -48,6 +48,7 @@ impl Model {
             Ok(Outcome::Written(lines, scene)) => self.note_write(lines, scene),
             Ok(Outcome::Saved(lines)) => {
                 self.journal.extend(lines.clone());
+                self.exported = self.staging.clone();
                 self.open("Saved", lines, Dialog::Text);
             }
             Ok(Outcome::History(entries)) => (self.history, self.history_at) = (entries, 0),
@@ -87,7 +88,7 @@ impl Model {
             }
             self.effects.push(Effect::Discard(old));
         }
-        (self.undo, self.redo, self.review, self.failure) = Default::default();
+        (self.undo, self.redo, self.exported, self.review, self.failure) = Default::default();
         self.arrange_findings(row);
         self.list(address);
     }

@@ -70,6 +70,19 @@ fn quitting_asks_only_if_something_is_staged() {
 }
 
 #[test]
+fn quitting_does_not_ask_about_what_was_saved_as_a_file() {
+    let saved = |incident: &Incident| {
+        let mut screen = incident.open();
+        screen.press("c a enter s enter ctrl-u").type_text(incident.path("repair.sh").to_str().unwrap()).press("enter");
+        shows(screen.press("x"), "x does nothing in this box. esc closes it.");
+        assert!(incident.path("repair.sh").exists());
+        screen
+    };
+    assert!(saved(&Incident::new()).press("esc esc q").ending().is_some());
+    shows(saved(&Incident::new()).press("esc esc space q"), "Quit without writing");
+}
+
+#[test]
 fn a_stated_fact_is_labelled_and_can_be_withdrawn() {
     let incident = Incident::new();
     let mut screen = incident.open();
