@@ -73,10 +73,11 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
     if let Some(format) = fix.emit {
         console::tell(&notes(session));
         console::tell(review.left_out_of(format).as_slice());
-        fix.rehearsal(&review, |lines| {
+        let objection = fix.rehearsal(&review, |lines| {
             console::tell(lines);
             Ok(())
         })?;
+        console::tell(objection.map(|verdict| Line::new(Tone::Danger, verdict.text)).as_slice());
         return console::print_text(&review.export(format));
     }
     if review.is_already_applied() {
@@ -86,18 +87,19 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
     }
     if review.repairs.is_empty() {
         console::print(&[Line::new(Tone::Heading, "There is nothing here to write or to recover."), Line::default()])?;
-        fix.rehearsal(&review, console::print)?;
-        return console::print(&session.report().lines());
+        let objection = fix.rehearsal(&review, console::print)?;
+        return console::print(&objection.map_or_else(|| session.report().lines(), ending));
     }
     console::print(&[diff::unified(&review.diff()), vec![Line::default()], review.checks()].concat())?;
     console::tell(&notes(session));
     if fix.write && !review.only_recovers() {
         review.writable()?;
     }
-    fix.rehearsal(&review, console::print)?;
+    let objection = fix.rehearsal(&review, console::print)?;
     match &fix.out {
         _ if review.only_recovers() => {
             let verdict = session.scanned().verdict();
+            console::print(objection.map(|verdict| Line::new(Tone::Danger, verdict.text)).as_slice())?;
             let text = format!("No state was written, as none needs to change. {}", verdict.text);
             console::print(&ending(Verdict { text, ..verdict }))
         }
@@ -108,7 +110,7 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
             let _ = console::print(&ending(review.outcome().scanned().verdict_after_write()));
             Ok(())
         }
-        None => console::print(&ending(fix.dry_run_verdict(&review))),
+        None => console::print(&ending(objection.unwrap_or_else(|| fix.dry_run_verdict(&review)))),
     }
 }
 
@@ -155,9 +157,10 @@ impl Fix {
         })
     }
 
-    fn rehearsal(&self, review: &Review, show: impl Fn(&[Line]) -> Result<()>) -> Result<()> {
+    /// Gives the verdict if the rehearsal objects. Where a state would be written, that is an error.
+    fn rehearsal(&self, review: &Review, show: impl Fn(&[Line]) -> Result<()>) -> Result<Option<Verdict>> {
         if !self.rehearse {
-            return Ok(());
+            return Ok(None);
         }
         console::tell(&[
             Line::default(),
@@ -171,20 +174,25 @@ impl Fix {
         show(&rehearsed.lines())?;
         match rehearsed.objection() {
             Some(problem) if review.preview.is_some() && (self.write || self.out.is_some()) => Err(problem),
-            Some(problem) => {
-                show(&[Line::new(Tone::Danger, format!("Do not go on: {}. Next: {}.", problem.what, problem.next))])
-            }
-            None => Ok(()),
+            objection => Ok(objection.map(|problem| Verdict {
+                text: format!("Do not go on: {}. First {}.", problem.what, problem.next),
+                next: vec![self.again(&review.session, &["--rehearse"])],
+            })),
         }
     }
 
-    fn dry_run_verdict(&self, review: &Review) -> Verdict {
-        let session = &review.session;
+    /// This command with other flags. The plan's arguments are left out, as they may hold secrets.
+    fn again(&self, session: &Session, more: &[&str]) -> String {
         let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
         flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
         flags.extend(self.from.iter().flat_map(|path| ["--from".to_owned(), path.display().to_string()]));
         let flags: Vec<_> = flags.iter().map(String::as_str).collect();
-        let again = |more: &[&str]| session.invocation.tfmend("fix", &[&flags, more].concat());
+        session.invocation.tfmend("fix", &[&flags, more].concat())
+    }
+
+    fn dry_run_verdict(&self, review: &Review) -> Verdict {
+        let session = &review.session;
+        let again = |more| self.again(session, more);
         let (mut text, mut next) = ("This was a dry run: nothing was written.".to_owned(), Vec::new());
         if review.preview.is_some() {
             text += &format!(" What a write would leave: {}", review.outcome().scanned().verdict_after_write().text);

@@ -84,7 +84,7 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
     };
     match standing {
         Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
-            Some(reason) => Standing::Kept(reason),
+            Some(reason) => pinned_fault(knowledge, mention, &staleness).unwrap_or(Standing::Kept(reason)),
             None => {
                 old_id::dispute(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::from)
             }
@@ -97,19 +97,35 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
 fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: Standing) -> Standing {
     let latest =
         || judge(knowledge, &Reference { version: Version::Latest, ..mention.reference.clone() }, mention.usage);
-    let usable = match &own {
-        Standing::Healthy => return latest(),
+    let is_lost = |stale: &Staleness| stale.kind == Kind::Gone && stale.version_only && stale.current.is_none();
+    let successor = match &own {
         Standing::Stale(own) if own.version_only => own.current.as_ref().and_then(|to| to.version.exact()),
-        _ => None,
+        Standing::Healthy => None,
+        _ => return own,
     };
-    match usable.map(|usable| (usable, latest())) {
-        Some((_, Standing::Stale(latest))) if latest.kind == Kind::Recoverable => Standing::Stale(latest),
-        Some((usable, Standing::Stale(latest))) if latest.kind == Kind::Gone => {
-            let settle = format!("make version {usable} the latest with `vault kv rollback`; apply follows");
-            Staleness { settle: Some(settle), ..*latest }.into()
+    // Version 1 is what the configuration gave, so a forget writes nothing older than that.
+    let survivor = knowledge.found(&mention.reference).and_then(Presence::current).map(|version| &*version.id);
+    let survivor = successor.or(survivor.filter(|&id| id != "1")).map(str::to_owned);
+    let standing = match (successor.is_some(), latest()) {
+        (_, latest) if matches!(own, Standing::Healthy) => latest,
+        (true, Standing::Stale(latest)) if matches!(latest.kind, Kind::Recoverable | Kind::Gone) => {
+            Standing::Stale(latest)
         }
         _ => own,
+    };
+    match (standing, survivor) {
+        (Standing::Stale(lost), Some(survivor)) if is_lost(&lost) => {
+            let settle = format!("make version {survivor} the latest with `vault kv rollback`; apply follows");
+            Staleness { settle: Some(settle), ..*lost }.into()
+        }
+        (standing, _) => standing,
     }
+}
+
+/// A data source that asks for an old version fails every plan once that is switched off.
+fn pinned_fault(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) -> Option<Standing> {
+    let is_pinned = staleness.kind == Kind::Outdated && kept::is_pinned_by_reader(knowledge.case, mention);
+    is_pinned.then(|| judge(knowledge, &mention.reference, Usage::Pinned)).filter(|it| matches!(it, Standing::Stale(_)))
 }
 
 pub(super) fn judge(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> Standing {

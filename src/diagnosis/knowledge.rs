@@ -7,7 +7,7 @@ use super::vault_server::Server;
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, state_facts};
 use crate::config::Declared;
 use crate::evidence::log::Conclusions;
-use crate::evidence::{Origin, Statement, Status};
+use crate::evidence::{Origin, Presence, Statement, Status};
 use crate::stores::{Effect, Holder, Mention, Reference, Role, Store, Target};
 
 pub struct Knowledge<'a> {
@@ -140,10 +140,12 @@ impl<'a> Knowledge<'a> {
         })
     }
 
-    /// Whether the cloud itself has an object of this name.
-    pub fn is_found(&self, reference: &Reference) -> bool {
-        let mut facts = self.facts(&reference.target, reference);
-        facts.any(|fact| fact.origin <= Origin::Saved && matches!(fact.status, Status::Present(_)))
+    /// What the cloud itself has under this name.
+    pub fn found<'k>(&'k self, reference: &'k Reference) -> Option<&'k Presence> {
+        match self.facts(&reference.target, reference).find(|fact| fact.origin <= Origin::Saved)?.status {
+            Status::Present(presence) => Some(presence),
+            _ => None,
+        }
     }
 
     pub fn has_moved(&self, vault: &Target) -> bool {

@@ -86,7 +86,7 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
             finding.together = knowledge.has_moved(&staleness.cause);
             return gone(case, finding, mention, row, staleness);
         }
-        _ => offer_repoint(case, &mut finding, mention, row, staleness),
+        _ => offer_repoint(knowledge, &mut finding, mention, row, staleness),
     }
     finding.warn_of(Repair::Forget, effects.forgotten, Action::Forget);
     finding
@@ -94,6 +94,8 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
 
 /// The new secret counts its versions afresh, so this instance's number may now be the live version's.
 fn retired(case: Case, mut finding: Finding) -> Finding {
+    // Were the others repointed first, nothing would show any more that this one is the old version.
+    finding.together = true;
     let declared = case.config.zip(finding.instance_address(case.state)).map(|(config, own)| config.declares(&own));
     if declared == Some(Declared::No) {
         finding.offer(Repair::Forget, "it was an old version of the earlier secret", Action::Forget);
@@ -171,6 +173,10 @@ fn gone(case: Case, mut finding: Finding, mention: &Mention, row: &ResourceType,
         );
     } else {
         finding.offer(Repair::Forget, "remove it from the state; its contents are lost", Action::Forget);
+        let has_earlier = mention.reference.version.exact().is_some_and(|id| id != "1");
+        if staleness.said.origin == Origin::State && staleness.cause.store() == Store::Vault && has_earlier {
+            finding.cautions.push("An earlier version may be newer than the configured value: check the cloud.".into());
+        }
     }
     let cause = &staleness.cause;
     let managed_here = || {

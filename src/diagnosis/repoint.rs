@@ -6,7 +6,7 @@ use super::imports::changes_subscription;
 use super::knowledge::Knowledge;
 use super::old_id::{names_old_vault, reads_old_vault, unknown_source};
 use super::old_value::{Value, enforced, holds_new_value, unread, value};
-use super::{Action, Case, Finding, Kind, Repair, Staleness};
+use super::{Action, Finding, Kind, Repair, Staleness};
 use crate::evidence::Origin;
 use crate::stores::{Class, Effect, Mention, NewVersion, Owns, Reference, ResourceType, Rollback, Store};
 
@@ -15,6 +15,11 @@ const BEFORE_NEW_ID: &str = "while it is given the earlier one, the next apply d
 const TAINTED: Effect = Effect::harmful(
     "destroy {n} tainted object{s}",
     "The next apply destroys it, and makes it again from the configuration.",
+);
+
+const RENAMED: Effect = Effect::harmful(
+    "delete and purge {n} live secret{s}",
+    "The refresh takes up the new name's capitals, so the apply purges it and makes it again from the configuration.",
 );
 
 /// What is recovered in a vault that has moved still names the old id, so repointing the rest first would purge it.
@@ -32,8 +37,14 @@ pub fn await_recoveries(knowledge: &Knowledge, findings: &mut [Finding]) {
     }
 }
 
-pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: &ResourceType, staleness: &Staleness) {
-    let target = &mention.reference.target;
+pub fn offer_repoint(
+    knowledge: &Knowledge,
+    finding: &mut Finding,
+    mention: &Mention,
+    row: &ResourceType,
+    staleness: &Staleness,
+) {
+    let (case, target) = (knowledge.case, &mention.reference.target);
     let current = staleness.current.as_ref();
     let (repair, text, action) = match (row.new_version, current) {
         (NewVersion::Refresh, _) if target.class() == Class::Alias => {
@@ -74,6 +85,17 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
             Action::Nothing,
         );
         return finding.warn_of(repair, BEFORE_NEW_ID, action);
+    }
+    if let Some(name) = in_other_capitals(knowledge, mention).filter(|_| staleness.kind == Kind::Replaced) {
+        (finding.if_left_alone, finding.harm) = (RENAMED.text.to_owned(), RENAMED.harm);
+        finding.note(staleness.said.origin, format!("the new secret is spelled {name}"));
+        // Ignoring the name is safe whichever spelling Azure gives the provider; changing it is not.
+        if let Some(block) = &block {
+            finding.edit = Some(block.edit_to_ignore("name").into());
+            finding.offer(Repair::EditConfig, "ignore changes to name; repoint follows", Action::Nothing);
+            return finding.warn_of(repair, "the next apply still purges the live one", action);
+        }
+        finding.cautions.push("Ignore changes to its name before any apply, repointed or not.".to_owned());
     }
     finding.cautions.extend(unknown_source(case, mention, staleness));
     let new_value = staleness.kind != Kind::Malformed
@@ -129,6 +151,17 @@ pub fn offer_repoint(case: Case, finding: &mut Finding, mention: &Mention, row: 
             .push("Whatever is configured with its id moves to the new version at the next apply.".to_owned());
     }
     finding.offer(repair, text, action);
+}
+
+/// Azure ignores a name's capitals, but the provider reads them back, and a changed name forces replacement.
+fn in_other_capitals<'k>(knowledge: &'k Knowledge, mention: &'k Mention) -> Option<&'k str> {
+    let case = knowledge.case;
+    mention.row().filter(|row| row.name == "azurerm_key_vault_secret")?;
+    let (spelled, block) = (knowledge.found(&mention.reference)?.name.as_deref()?, case.block(mention.holder));
+    let configured = block.as_ref().and_then(|block| block.value_of("name")).map(|(name, _)| name);
+    let own = configured.or_else(|| mention.holder.values(case.state).text("name").map(str::to_owned))?;
+    let differs = own != spelled && own.eq_ignore_ascii_case(spelled);
+    (differs && block.is_none_or(|block| !block.ignores("name"))).then_some(spelled)
 }
 
 fn describe(staleness: &Staleness, mention: &Mention, to: &Reference) -> String {

@@ -4,16 +4,16 @@ use foldhash::HashSet;
 
 use super::judge;
 use super::knowledge::Knowledge;
-use super::{Finding, Kind, Standing};
-use crate::evidence::{Origin, Status};
-use crate::stores::Store;
+use super::{Finding, Kind, Staleness, Standing};
+use crate::evidence::{Origin, Presence, Status};
+use crate::stores::{Reference, Store};
 
 pub enum Server {
-    /// It has something that the state names, or nothing hangs on it.
+    /// It has a mount or a version that the state recorded, or nothing hangs on it.
     Trusted,
-    /// It has nothing that the state names, which one deletion explains.
+    /// Nothing proves it, and little speaks against it.
     Unconfirmed,
-    /// That would take several deletions. This status stands in for each of its answers.
+    /// It would take several deletions, more than there are names found. This stands in for each of its answers.
     Doubted(Status),
 }
 
@@ -21,28 +21,28 @@ impl Server {
     pub fn of(knowledge: &Knowledge) -> Self {
         let Some((_, identities)) = knowledge.case.evidence.last_check() else { return Self::Trusted };
         let mentions = knowledge.case.inventory.mentions.iter();
-        let (mut losses, mut is_any_gone) = (HashSet::default(), false);
-        for mention in mentions.filter(|mention| mention.reference.target.store() == Store::Vault) {
-            let stale = match judge::judge(knowledge, &mention.reference, mention.usage) {
-                Standing::Stale(stale) if stale.kind != Kind::Unverified && stale.said.origin <= Origin::Saved => stale,
-                Standing::Stale(_) | Standing::Unchecked => continue,
-                Standing::Healthy | Standing::Kept(_) if !knowledge.is_found(&mention.reference) => continue,
-                Standing::Healthy | Standing::Kept(_) => return Self::Trusted,
-            };
-            if stale.version_only && stale.kind != Kind::Replaced {
+        let (mut losses, mut namesakes, mut is_any_gone) = (HashSet::default(), HashSet::default(), false);
+        for mention in mentions.filter(|it| it.row().is_some() && it.reference.target.store() == Store::Vault) {
+            let (reference, found) = (&mention.reference, knowledge.found(&mention.reference));
+            if found.is_some_and(|presence| is_recorded(reference, presence)) {
                 return Self::Trusted;
             }
-            is_any_gone |= stale.kind == Kind::Gone;
-            let mount = stale.cause.outermost();
-            losses.insert(if knowledge.has_moved(&mount) { mount } else { stale.cause });
+            match judge::judge(knowledge, reference, mention.usage) {
+                Standing::Stale(stale) if stale.said.origin <= Origin::Saved && is_loss(&stale) => {
+                    is_any_gone |= stale.kind == Kind::Gone;
+                    let mount = stale.cause.outermost();
+                    losses.insert(if knowledge.has_moved(&mount) { mount } else { stale.cause });
+                }
+                _ => namesakes.extend(found.map(|_| &reference.target)),
+            }
         }
         match losses.len() {
             _ if !is_any_gone => Self::Trusted,
-            1 => Self::Unconfirmed,
+            count if count <= namesakes.len().max(1) => Self::Unconfirmed,
             _ => {
                 let asked = identities.get(&Store::Vault).map(|who| format!(" (asked as {who})")).unwrap_or_default();
                 Self::Doubted(Status::unknown(
-                    "nothing of this state is on that server",
+                    "most of this state is not on that server",
                     format!(
                         "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was \
                          deleted with --gone{asked}"
@@ -62,7 +62,19 @@ impl Server {
         for finding in findings.iter_mut().filter(rests_on_it) {
             finding
                 .cautions
-                .push("Nothing else of this state is on that server. Is VAULT_ADDR Terraform's?".to_owned());
+                .push("Nothing proves that this server is the state's. Is VAULT_ADDR Terraform's?".to_owned());
         }
     }
+}
+
+/// No other server has this mount's accessor, or this version from this very second.
+fn is_recorded(reference: &Reference, presence: &Presence) -> bool {
+    let own = presence.versions.iter().find(|version| Some(&*version.id) == reference.version.exact());
+    let times = own.and_then(|version| version.created).zip(reference.existed_at);
+    times.is_some_and(|(created, recorded)| created.as_second() == recorded.as_second())
+        || (presence.incarnation.is_some() && presence.incarnation.as_deref() == reference.incarnation.as_deref())
+}
+
+fn is_loss(stale: &Staleness) -> bool {
+    stale.kind == Kind::Replaced || (stale.kind == Kind::Gone && !stale.version_only)
 }

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::Case;
 use super::judge::kept::asks_for_version;
 use super::knowledge::Knowledge;
 use super::words::first_and_others;
-use crate::evidence::{Health, Origin, Presence, Status};
-use crate::stores::{Class, Mention, Role, Store};
+use crate::evidence::{Health, Origin, Status};
+use crate::state::Mode;
+use crate::stores::{Class, Mention, Role, Store, resource_type};
 
 /// The secrets whose newest version is disabled, which fails every plan.
 pub fn unreadable(knowledge: &Knowledge) -> Vec<String> {
@@ -39,7 +41,13 @@ pub fn notes(knowledge: &Knowledge) -> Vec<String> {
              provider looks there. If a plan would create what the vault holds, do not apply; try again in 20 minutes."
         )
     });
-    disabled.chain(expired).chain(hidden).chain(unconfirmed_ids(knowledge)).chain(unseen_rotations(knowledge)).collect()
+    disabled
+        .chain(expired)
+        .chain(hidden)
+        .chain(unconfirmed_ids(knowledge))
+        .chain(unseen_rotations(knowledge))
+        .chain(unread_ids(knowledge))
+        .collect()
 }
 
 pub fn is_in_hidden_vault(knowledge: &Knowledge, mention: &Mention) -> bool {
@@ -54,7 +62,7 @@ pub fn is_in_hidden_vault(knowledge: &Knowledge, mention: &Mention) -> bool {
 /// The Azure provider reads a secret's newest version. This is that version's health, where an older one is current.
 fn passed_over(knowledge: &Knowledge, mention: &Mention) -> Option<Health> {
     mention.row().filter(|row| row.name == "azurerm_key_vault_secret")?;
-    let presence = checked(knowledge, mention).filter(|presence| presence.current().is_some())?;
+    let presence = knowledge.found(&mention.reference).filter(|presence| presence.current().is_some())?;
     let health = presence.versions.last().map(|newest| newest.health).filter(|&health| health != Health::Usable)?;
     (mention.role == Role::Producer || !asks_for_version(knowledge.case, mention)).then_some(health)
 }
@@ -80,7 +88,7 @@ fn unseen_rotations(knowledge: &Knowledge) -> Option<String> {
     let is_exposed = |mention: &Mention| {
         mention.role == Role::Producer
             && mention.row().is_some_and(|row| matches!(row.name, "vault_kv_secret" | "vault_generic_secret"))
-            && checked(knowledge, mention).is_some_and(|presence| presence.latest.as_deref() != Some("1"))
+            && knowledge.found(&mention.reference).is_some_and(|presence| presence.latest.as_deref() != Some("1"))
             && mention.holder.values(case.state).get("disable_read").as_plain() != Some("true")
             && case.block(mention.holder).is_none_or(|block| !block.ignores("data_json"))
     };
@@ -91,12 +99,19 @@ fn unseen_rotations(knowledge: &Knowledge) -> Option<String> {
     ))
 }
 
-fn checked<'k>(knowledge: &'k Knowledge, mention: &'k Mention) -> Option<&'k Presence> {
-    let reference = &mention.reference;
-    match knowledge.facts(&reference.target, reference).find(|fact| fact.origin <= Origin::Saved)?.status {
-        Status::Present(presence) => Some(presence),
-        _ => None,
-    }
+/// These give no reference, so nothing else would tell that they were passed over.
+fn unread_ids(knowledge: &Knowledge) -> Option<String> {
+    let Case { state, inventory, .. } = knowledge.case;
+    let is_known = |&index: &usize| {
+        state.resources[index].mode == Mode::Managed && resource_type(&state.resources[index].type_name).is_some()
+    };
+    let instances = (0..state.resources.len()).filter(is_known).flat_map(|index| state.instances_of(index));
+    let unread = instances.filter(|&instance| inventory.produced_by(instance).is_none());
+    let addresses: Vec<_> = unread.map(|instance| state.address(instance).to_string()).collect();
+    Some(format!(
+        "Not checked, as tfmend cannot look up an id of that form: {}.",
+        first_and_others(&addresses, "instance")?
+    ))
 }
 
 fn names(knowledge: &Knowledge, test: impl Fn(&Mention) -> bool) -> Vec<String> {

@@ -84,6 +84,9 @@ pub struct Presence {
     /// An Azure vault that exists, but that Resource Manager's list does not show. The provider finds vaults there.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    /// An Azure object's name, in the capitals that it was made with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

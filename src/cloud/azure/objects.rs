@@ -70,6 +70,7 @@ fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
         latest: versions.last().map(|version| version.id.clone()),
         tied: if tied.len() > 1 { tied } else { Vec::new() },
         versions,
+        name: rows.first().and_then(|row| spelled_part(row, 0).ok()).map(str::to_owned),
         ..Presence::default()
     })
 }
@@ -86,8 +87,12 @@ fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
     Ok(VersionInfo { created: Some(created), ..VersionInfo::new(id_part(row, 1)?, health) })
 }
 
-/// The name (0) or the version (1) in `https://HOST/COLLECTION/NAME/VERSION`.
 fn id_part(row: &Value, index: usize) -> Asked<String> {
+    spelled_part(row, index).map(str::to_ascii_lowercase)
+}
+
+/// The name (0) or the version (1) in `https://HOST/COLLECTION/NAME/VERSION`.
+fn spelled_part(row: &Value, index: usize) -> Asked<&str> {
     let id = row.get("kid").unwrap_or(&row["id"]).required()?;
-    id.split('/').nth(4 + index).map(str::to_ascii_lowercase).ok_or_else(Doubt::malformed)
+    id.split('/').nth(4 + index).ok_or_else(Doubt::malformed)
 }

@@ -1,6 +1,6 @@
 //! Which mount serves a path, and the verdict on a mount.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::requests::{Api, Mount, Outcome, parent};
 use crate::cloud::doubt::{Asked, Doubt};
@@ -19,23 +19,39 @@ pub struct Mounts<'a> {
     asked: Memo<(String, String), Asked<Option<Mount>>>,
     /// With their namespaces. Mounts do not nest, so one that was found serves every path under it.
     found: Mutex<Vec<(String, Mount)>>,
+    /// By namespace: each mount's path and accessor.
+    listed: Memo<String, Arc<[(String, String)]>>,
 }
 
 impl<'a> Mounts<'a> {
     pub fn new(api: &'a Api<'a>, questions: &'a [&'a Question]) -> Self {
-        Self { api, questions, asked: Memo::default(), found: Mutex::default() }
+        Self { api, questions, asked: Memo::default(), found: Mutex::default(), listed: Memo::default() }
     }
 
     pub fn status(&self, target: &Target) -> Asked<Status> {
-        let Some(mount) = self.serving(target)? else { return Ok(self.gone(target)) };
+        let Some(mount) = self.serving(target)? else { return self.missing(target) };
         Ok(Status::Present(Presence { incarnation: mount.accessor, ..Presence::default() }))
     }
 
-    pub fn gone(&self, target: &Target) -> Status {
-        let path = target.mount().unwrap_or(target.path());
-        Status::Gone {
-            proof: format!("nothing is mounted at {path} on {}; is that the right place?", self.api.place(target)),
+    /// The verdict where nothing is mounted at the path.
+    pub fn missing(&self, target: &Target) -> Asked<Status> {
+        let (path, place) = (target.mount().unwrap_or(target.path()), self.api.place(target));
+        if let Some(now) = self.moved_to(target) {
+            let settle = format!(
+                "it is at {now} on {place}. An apply would make an empty mount, so first move it back with \
+                 `vault secrets move`; to keep it there, change the path in the configuration and import it"
+            );
+            return Err(Doubt::new("the mount has moved to another path", settle));
         }
+        Ok(Status::Gone { proof: format!("nothing is mounted at {path} on {place}; is that the right place?") })
+    }
+
+    /// A mount keeps its accessor and its secrets when it is moved.
+    fn moved_to(&self, target: &Target) -> Option<String> {
+        let mount = stores::Target::Vault(Target::new(target.namespace(), target.mount()?, "", false)?);
+        let held = &self.questions.iter().find(|it| it.target == mount && !it.incarnations.is_empty())?.incarnations;
+        let listed = self.listed.get(target.namespace().to_owned(), || self.api.mounts(target).into());
+        listed.iter().find(|(_, accessor)| held.contains(accessor)).map(|(path, _)| path.clone())
     }
 
     /// `None` where the server says that nothing is mounted there.

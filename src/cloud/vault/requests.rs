@@ -1,5 +1,6 @@
 //! Every request that Vault can be sent, and how its errors read. None of them returns a value.
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
 use super::credentials;
@@ -75,6 +76,15 @@ impl<'a> Api<'a> {
         if is_consistent { Ok(Some(mount)) } else { Err(Doubt::malformed()) }
     }
 
+    /// The path and accessor of each mount that the token may see in the target's namespace.
+    pub fn mounts(&self, target: &Target) -> Vec<(String, String)> {
+        let Ok(Outcome::Found(data)) = self.get(target, "sys/internal/ui/mounts") else { return Vec::new() };
+        let row = |(path, mount): (&String, &Value)| {
+            Some((Target::new("", path, "", false)?.path().to_owned(), mount["accessor"].as_str()?.to_owned()))
+        };
+        data["secret"].as_object().into_iter().flatten().filter_map(row).collect()
+    }
+
     pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> Asked<Outcome<Value>> {
         self.get(target, &format!("{}/metadata/{name}", engine.mount))
     }
@@ -97,6 +107,8 @@ impl<'a> Api<'a> {
     }
 
     fn get(&self, target: &Target, path: &str) -> Asked<Outcome<Value>> {
+        const SPACE: &AsciiSet = &CONTROLS.add(b' ');
+        let path = utf8_percent_encode(path, SPACE);
         // An agent or proxy may insist on the second header.
         let mut request =
             self.server.get(&format!("/v1/{path}")).with("x-vault-token", &self.token).with("x-vault-request", "true");

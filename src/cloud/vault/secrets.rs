@@ -30,7 +30,7 @@ impl<'a> Secrets<'a> {
 
     /// `None` for a path in another kind of engine.
     pub fn status(&self, target: &Target) -> Asked<Option<Status>> {
-        let Some(mount) = self.mounts.serving(target)? else { return Ok(Some(self.mounts.gone(target))) };
+        let Some(mount) = self.mounts.serving(target)? else { return self.mounts.missing(target).map(Some) };
         let presence = match (&mount.engine, mount.inside(target.path())) {
             (Engine::Other, _) | (_, None | Some("")) => return Ok(None),
             (Engine::Kv1, _) => self.is_listed(target)?.then(Presence::default),

@@ -40,17 +40,10 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
             .naming(&mention.reference.target)
             .filter(|peer| peer.reference.version == mention.reference.version);
         let current_is_managed = is_current_managed(case, staleness);
-        if peers
-            .clone()
-            .any(|peer| is_kept_previous(case, peer) || (current_is_managed && owns_one_version(case, peer)))
-        {
+        if peers.any(|peer| is_kept_previous(case, peer) || (current_is_managed && owns_one_version(case, peer))) {
             return Some("kept on purpose: this state manages this version besides the current one");
         }
-        if peers.any(|peer| {
-            peer.role == Role::Reader
-                && asks_for_version(case, peer)
-                && (peer.holder == mention.holder || case.feeds(peer, mention.holder))
-        }) {
+        if asking_readers(case, mention).next().is_some() {
             return Some("a data source asks for this very version");
         }
     }
@@ -70,6 +63,26 @@ pub fn reason(case: Case, mention: &Mention, staleness: &Staleness) -> Option<&'
         && claimants().all(|other| other.role == Role::Reader);
     (by_readers_alone && !claimants().any(|reader| case.feeds(reader, mention.holder)))
         .then_some("it differs from a data source's version; only the cloud can tell which is current")
+}
+
+/// The data sources that ask for the version which it names: itself, or those that it is computed from.
+fn asking_readers<'a>(case: Case<'a>, mention: &'a Mention) -> impl Iterator<Item = &'a Mention> {
+    case.inventory.naming(&mention.reference.target).filter(move |peer| {
+        peer.role == Role::Reader
+            && peer.reference.version == mention.reference.version
+            && asks_for_version(case, peer)
+            && (peer.holder == mention.holder || case.feeds(peer, mention.holder))
+    })
+}
+
+/// Whether the next plan asks for this version again, and not for a label or a corrected number.
+pub fn is_pinned_by_reader(case: Case, mention: &Mention) -> bool {
+    let asks_again = |reader: &Mention| {
+        let asked = case.block(reader.holder).and_then(|block| block.value_of("version"));
+        asked
+            .is_none_or(|(asked, _)| reader.reference.version.exact().is_some_and(|id| id.eq_ignore_ascii_case(&asked)))
+    };
+    mention.role != Role::Producer && !case.is_deposed(mention) && asking_readers(case, mention).any(asks_again)
 }
 
 /// A list is shorter at the next plan, unless it is the vault itself that is missing.

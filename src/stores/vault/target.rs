@@ -17,8 +17,14 @@ pub struct Target {
     versioned: bool,
 }
 
+/// Vault takes nearly any name. These are the ones that cannot change what a request asks for.
 fn is_path(text: &str) -> bool {
-    text.len() < 1024 && text.split('/').all(|part| is_word(part, "-_.@+=~:,", 1, 512) && part != "." && part != "..")
+    let is_part = |part: &str| {
+        part.chars().all(|letter| letter.is_alphanumeric() || "-_.@+=~:, ()".contains(letter))
+            && part == part.trim()
+            && !["", ".", ".."].contains(&part)
+    };
+    text.len() < 1024 && text.split('/').all(is_part)
 }
 
 impl Target {
@@ -29,7 +35,7 @@ impl Target {
         let valid = is_path(&path)
             && !path.starts_with('-')
             && !name.starts_with('-')
-            && (namespace.is_empty() || is_path(namespace));
+            && (namespace.is_empty() || (is_path(namespace) && namespace.bytes().all(|byte| byte.is_ascii_graphic())));
         let mount_length = u16::try_from(mount.len()).ok().filter(|_| valid)?;
         Some(Self { namespace: namespace.into(), path: path.into(), mount_length, versioned })
     }

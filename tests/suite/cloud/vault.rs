@@ -34,6 +34,7 @@ pub fn vault() -> Server {
                     "9": {"deletion_time": "2021-01-01T00:00:00Z"},
                 }}))
             }
+            (_, "sys/internal/ui/mounts") => data(json!({"secret": {"team/kv/": {"accessor": "kv_1234"}}})),
             (_, "old/app") => data(json!({"keys": ["db", "folder/"]})),
             _ if path.contains("hidden") => errors(403, &["permission denied"]),
             _ if mount(path).is_some() => errors(404, &[]),
@@ -87,4 +88,20 @@ fn a_mount_that_cannot_be_seen_is_not_gone() {
         assert_eq!(words(&ask(&server, &[], &[at("kv", ""), at("kv", "a"), at("kv", "b")])), [expected; 3]);
         assert_eq!(server.log().len(), 1);
     }
+}
+
+#[test]
+fn a_mount_that_has_moved_is_not_gone() {
+    let held = |accessor: &str| [Question { incarnations: vec![accessor.into()], ..at("lost", "") }, at("lost", "db")];
+    let statuses = ask(&vault(), &[], &held("kv_1234"));
+    assert_eq!(words(&statuses), ["the mount has moved to another path"; 2]);
+    assert!(matches!(&statuses[0], Status::Unknown { settle, .. } if settle.contains("it is at team/kv")));
+    assert_eq!(words(&ask(&vault(), &[], &held("kv_9999"))), ["gone"]);
+}
+
+#[test]
+fn spaces_and_accents_in_a_name_are_encoded() {
+    let server = vault();
+    assert_eq!(words(&ask(&server, &[], &[at("team/kv", "ma clé")])), ["gone"]);
+    assert_eq!(server.log().pop().unwrap().path, "/v1/team/kv/metadata/ma%20cl%C3%A9");
 }

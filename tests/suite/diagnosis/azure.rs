@@ -128,3 +128,21 @@ fn the_other_clouds_and_managed_hsm_are_alike() {
         ("a deleted HSM", hsm.cloud("hsm", deleted()), "module.hsm recoverable recover, key.k recoverable recover"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_secret_made_again_in_other_capitals_would_be_replaced() {
+    let spelled = |name: &str| {
+        let there = tfmend::evidence::Presence { name: Some(name.into()), ..presence("$V2") };
+        scene([secret("$V1")]).cloud("$DB", tfmend::evidence::Status::Present(there))
+    };
+    let named = |name: &str, ignored: &str| block(SECRET, &format!("name = {name}\nlifecycle {{ ignore_changes = [{ignored}] }}"));
+    check(&[
+        ("the same", spelled("db").config(named("\"db\"", "value")), "secret.db replaced repoint"),
+        ("other capitals", spelled("DB").config(named("\"db\"", "value")), "secret.db replaced edit-config"),
+        ("a computed name", spelled("DB").config(named("var.name", "value")), "secret.db replaced edit-config"),
+        ("ignored", spelled("DB").config(named("\"db\"", "value, name")), "secret.db replaced repoint"),
+        ("corrected", spelled("DB").config(named("\"DB\"", "value")), "secret.db replaced repoint"),
+    ]);
+    assert!(spelled("DB").diagnosed(|_, found| found.findings[0].harm.is_some()));
+}

@@ -138,13 +138,26 @@ fn an_old_version_does_not_follow_into_a_new_secret() {
 fn data_sources_and_aliases() {
     const ACCESS: &str = "data.google_secret_manager_secret_version_access.db";
     let access = |body| scene([google_version("1").at(ACCESS)]).config(block(ACCESS, body)).cloud("$GSM", versions("1:destroyed 2"));
+    let old = |body, list| scene([google_version("1").at(ACCESS), app("$GSM/versions/1", ACCESS)]).config(block(ACCESS, body)).cloud("$GSM", versions(list));
     let regional = json!({"name": "projects/4711/locations/us-east1/secrets/db/versions/1", "project": "shop", "location": "us-east1", "secret": "db"});
     let regional = scene([item("data.google_secret_manager_regional_secret_version.db", regional)]);
     check(&[
         ("pinned to a destroyed version", access("version = 1"), "access.db gone edit-config"),
+        ("pinned to an old version", old("version = 1", "1 2"), ""),
+        ("pinned to an old one that is disabled", old("version = 1", "1:disabled 2"), "access.db recoverable recover, data.app recoverable recover"),
+        ("pinned to the new one since", old("version = 2", "1:disabled 2"), ""),
+        ("by an alias that may have moved", old("version = \"live\"", "1:disabled 2"), ""),
         ("reading the latest", access(""), ""),
         ("an alias that no version has", scene([app("$GSM/versions/live", VAULT)]).cloud("$GSM", versions("1")), "data.app unverified none"),
     ]);
     let target = regional.diagnosed(|case, _| case.inventory.mentions[0].reference.target.to_string());
     assert_eq!(target, "projects/shop/locations/us-east1/secrets/db");
+}
+
+#[test]
+fn the_new_secret_waits_for_its_old_version_to_leave() {
+    let all =
+        || ignored([google_secret(), google_version("1").at(OLD), google_version("2")]).cloud("$GSM", made_lately("1"));
+    let changes = |scene: Scene| scene.repaired(&Default::default()).unwrap().0.patch.changes.len();
+    assert_eq!((changes(all().config(ignoring(OLD, "secret_data"))), changes(all())), (0, 3));
 }

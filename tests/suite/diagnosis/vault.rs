@@ -1,4 +1,5 @@
 use serde_json::json;
+use tfmend::evidence::Status;
 
 use crate::support::*;
 
@@ -67,11 +68,18 @@ fn a_path_that_two_namespaces_have_is_told_by_the_dependencies() {
 
 #[test]
 #[rustfmt::skip]
-fn a_server_that_has_nothing_of_the_state_is_doubted() {
+fn a_server_that_has_little_of_the_state_is_doubted() {
     const API: &str = "secret/data/api";
     let api = || item("vault_kv_secret_v2.api", json!({"id": API, "mount": "secret", "name": "api", "metadata": {"version": "1"}}));
     let both = || scene([&mounted()[..2], &[api()]].concat());
     let disabled = || both().cloud("team/kv", gone());
+    let two_mounts = |created: Option<&str>| {
+        let old = item("vault_mount.old", json!({"id": "old", "path": "old", "accessor": "kv_0"}));
+        let mut there = presence("1");
+        there.versions[0].created = created.map(|time| time.parse().unwrap());
+        let api = api().set("metadata", json!({"version": "1", "created_time": CREATED}));
+        scene([mounted().remove(0), old, api]).cloud("team/kv", gone()).cloud("old", gone()).cloud(API, Status::Present(there))
+    };
     let doubted = "mount.kv unverified none, v2.db unverified none, v2.api unverified none";
     check(&[
         ("all is missing", disabled().cloud(API, gone()), doubted),
@@ -80,9 +88,38 @@ fn a_server_that_has_nothing_of_the_state_is_doubted() {
         ("the operator vouches for one", disabled().cloud(API, gone()).gone("team/kv"), "mount.kv gone forget, v2.db gone forget, v2.api unverified none"),
         ("a secret is there", disabled().cloud(API, versions("1")), "mount.kv gone forget, v2.db gone forget"),
         ("a rotated secret is there", disabled().cloud(API, versions("1 2")), "mount.kv gone forget, v2.db gone forget, v2.api outdated apply"),
+        ("one name does not outweigh two mounts", two_mounts(None), "mount.kv unverified none, mount.old unverified none, v2.api unverified none"),
+        ("a version of the recorded second does", two_mounts(Some(CREATED)), "mount.kv gone forget, mount.old gone forget"),
         ("the very mount is there", both().cloud("team/kv", held_by("kv_1", "")).cloud(PATH, gone()).cloud(API, gone()), "v2.db gone forget, v2.api gone forget"),
     ]);
     let asks = |scene: Scene| scene.diagnosed(|_, found| found.findings[0].cautions.concat().contains("VAULT_ADDR"));
     assert!(asks(scene(mounted()).cloud("team/kv", gone())));
-    assert!(!asks(disabled().cloud(API, versions("1"))));
+    assert!(asks(disabled().cloud(API, versions("1"))));
+    assert!(!asks(scene(mounted()).cloud("team/kv", held_by("kv_1", "")).cloud(PATH, gone())));
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_destroyed_mistake_does_not_bring_the_configured_value_back() {
+    let at = |metadata| scene([mounted().remove(1).set("metadata", metadata)]);
+    let refreshed = || at(json!({"version": "3", "destroyed": "true"}));
+    check(&[
+        ("the state names the rotated one", at(json!({"version": "2"})).cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone none"),
+        ("the state names the mistake", refreshed().cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone none"),
+        ("only the configured one is left", refreshed().cloud(PATH, versions("1 2:destroyed 3:destroyed")), "v2.db gone forget"),
+    ]);
+    let says = |scene: Scene| scene.diagnosed(|_, found| format!("{:?}", found.findings));
+    assert!(says(refreshed().cloud(PATH, versions("1 2 3:destroyed"))).contains("make version 2 the latest"));
+    assert!(says(refreshed()).contains("An earlier version may be newer"));
+}
+
+#[test]
+fn a_name_that_cannot_be_asked_about_is_pointed_out() {
+    let named = |name: &str| scene([mounted().remove(1).set("name", name)]).diagnosed(|_, found| found.notes.concat());
+    for usable in ["my conf", "clé/db (old)"] {
+        assert_eq!(named(usable), "");
+    }
+    for refused in ["a?b", "a#b", "a%2fb", "../sys", "a/ /b", "a\u{202e}b"] {
+        assert!(named(refused).contains("Not checked, as tfmend cannot look up"), "{refused}");
+    }
 }

@@ -66,5 +66,8 @@ def rehearsal(project: Project, incident: Incident) -> None:
     refusal = tfmend.live(*command, "--", "-var", "vault_group=rg-app").exits(1)
     require(project.stored() == before, "a refused rehearsal changed the state")
     require(re.search("(?i)destroy", refusal.err), "the refusal names no destroy as its reason")
+    dry = tfmend.live(*command[:3], "--rehearse", "--", "-var", "vault_group=rg-app").exits(0)
+    ending = dry.out.partition("Do not go on")[2]
+    require(ending and "--write" not in ending, "a dry run offers what its rehearsal objects to")
     tfmend.live(*command).exits(0)
     staging.judge(project.folder)
