@@ -1,5 +1,7 @@
 //! All that is known about each object, by origin, with the most trusted first.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
@@ -7,7 +9,7 @@ use super::vault_server::Server;
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, state_facts};
 use crate::config::Declared;
 use crate::evidence::log::Conclusions;
-use crate::evidence::{Origin, Presence, Statement, Status};
+use crate::evidence::{Origin, Presence, Saved, Statement, Status};
 use crate::stores::{Effect, Holder, Mention, Reference, Role, Store, Target};
 
 pub struct Knowledge<'a> {
@@ -17,10 +19,10 @@ pub struct Knowledge<'a> {
     live: HashMap<&'a Target, &'a Status>,
     stated: HashMap<Target, Status>,
     /// From this state's own instances, or else another state's; with the instance that says so.
-    recorded: HashMap<&'a Target, (Origin, Status, String)>,
+    recorded: HashMap<Target, (Origin, Status, String)>,
     /// The vaults that some reference here knows by an id that they no longer have.
     moved: HashSet<Target>,
-    /// The objects that this state knows to have changed since the saved check.
+    /// The objects that this state, or the operator, knows to have changed since the saved check.
     outgrown: HashSet<Target>,
 }
 
@@ -41,16 +43,21 @@ impl<'a> Knowledge<'a> {
             let status = statement.amend(stated.remove(&target));
             stated.insert(target, status);
         }
-        let recorded = |(target, _)| Some((target, state_facts::recorded(case, target)?));
+        let outgrown = |saved: &Arc<Saved>| saved.outgrown_by(case.inventory, &case.evidence.statements);
+        let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
+        // Another state may manage a vault that this one knows only by its contents.
+        let objects = case.inventory.objects();
+        let containers = objects.keys().take_while(|_| !case.others.is_empty()).filter_map(|it| it.container());
+        let containers: HashSet<_> = containers.filter(|vault| !objects.contains_key(vault)).collect();
         let mut knowledge = Self {
             case,
             log: Conclusions::default(),
             server: Server::Trusted,
             live: answers.map(|answer| (&answer.target, &answer.status)).collect(),
             stated,
-            recorded: case.inventory.objects().par_iter().filter_map(recorded).collect(),
+            recorded: objects.par_iter().map(|(target, _)| target).chain(&containers).filter_map(recorded).collect(),
             moved: HashSet::new(),
-            outgrown: case.evidence.saved.iter().flat_map(|saved| saved.outgrown_by(case.inventory)).collect(),
+            outgrown: case.evidence.saved.iter().flat_map(outgrown).collect(),
         };
         knowledge.conclude();
         knowledge.server = Server::of(&knowledge);

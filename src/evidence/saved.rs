@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Check, Question, Status};
+use super::{Check, Question, Statement, Status};
 use crate::document;
 use crate::problem::Result;
 use crate::stores::{Condition, Inventory, Mention, Reference, Store, Target, Version};
@@ -62,8 +62,9 @@ impl Saved {
         self.objects.get(&target.to_string()).map(|entry| &entry.status).filter(|status| status.fits(target))
     }
 
-    /// The objects that a state has seen later than this check did, with the deleted vaults that they are in.
-    pub fn outgrown_by(&self, inventory: &Inventory) -> Vec<Target> {
+    /// The objects that a state or the operator has seen later than this check did, with the deleted vaults that
+    /// they are in.
+    pub fn outgrown_by(&self, inventory: &Inventory, statements: &[Statement]) -> Vec<Target> {
         let is_later = |mention: &&Mention| {
             let reference = &mention.reference;
             let presence = match self.status(&reference.target) {
@@ -84,7 +85,11 @@ impl Saved {
         let is_deleted =
             |vault: &Target| matches!(self.status(vault), Some(Status::Gone { .. } | Status::Recoverable { .. }));
         let later = inventory.mentions.iter().filter(|mention| mention.row().is_some()).filter(is_later);
-        let targets = later.map(|mention| &mention.reference.target);
+        let stated = statements.iter().filter(|it| matches!(it, Statement::Current(now) if !self.covers(now)));
+        let stated = stated
+            .map(|statement| &statement.reference().target)
+            .flat_map(|target| inventory.objects().keys().filter(|other| other.is_within(target)).chain([target]));
+        let targets = later.map(|mention| &mention.reference.target).chain(stated);
         targets.flat_map(|target| [Some(target.clone()), target.container().filter(is_deleted)]).flatten().collect()
     }
 

@@ -4,6 +4,7 @@ mod apply;
 mod patch;
 mod preview;
 mod repairs;
+mod replay;
 mod selection;
 mod staging;
 

@@ -1,6 +1,7 @@
 //! The chosen repairs as a list of changes. This is also the patch file, and what the history keeps.
 //! It holds references only: no secret value, and no hash of one.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -23,6 +24,9 @@ pub struct Patch {
     /// Of the state that it was made from. Applying needs the old references, not this.
     pub serial: u64,
     pub changes: Vec<Change>,
+    /// Each instance that is forgotten because its object is gone, with what tells that from a later one of its id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub gone: BTreeMap<Address, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +85,14 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Op
 impl Patch {
     pub fn new(state: &State, workspace: Option<&str>, changes: Vec<Change>) -> Self {
         let (lineage, workspace) = (state.lineage.clone(), workspace.map(str::to_owned));
-        Self { format_version: FORMAT_VERSION, lineage, workspace, serial: state.serial, changes }
+        Self {
+            format_version: FORMAT_VERSION,
+            lineage,
+            workspace,
+            serial: state.serial,
+            changes,
+            gone: BTreeMap::new(),
+        }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -104,6 +115,7 @@ impl Patch {
         Self {
             changes: self.changes.iter().map(invert).collect(),
             serial: before.serial.saturating_add(1),
+            gone: BTreeMap::new(),
             ..self.clone()
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Change, Object, Patch, Set, SnapshotId, Staging};
+use super::{Change, Object, Patch, Set, SnapshotId, Staging, replay};
 use crate::diagnosis::{Action, Attribute, Case, Diagnosis, Kind, Place, Repair};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, State};
@@ -75,6 +75,9 @@ impl Repairs {
                 {
                     removed.insert(instance);
                     recommended_removals.insert(instance);
+                    let own =
+                        case.inventory.produced_by(instance).filter(|_| state.instances[instance].deposed.is_none());
+                    repairs.patch.gone.extend(own.map(|own| (state.address(instance), replay::mark(&own.reference))));
                 }
                 (Action::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
                 (Action::Import(id), Place::Missing(address, _), _) => {

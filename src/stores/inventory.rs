@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::harvest::{Harvest, of_loose_version};
-use super::{Holder, Mention, Reference, Role, Target, aws, azure, vault};
+use super::{Estate, Holder, Mention, Reference, Role, Target, aws, azure, vault};
 use crate::state::State;
 
 #[derive(Debug, Default)]
@@ -20,10 +20,7 @@ impl Inventory {
     pub fn of(state: &State) -> Self {
         const SHARE: usize = 128;
         const WAVE: usize = 100 * SHARE;
-        let holders: Vec<_> = (0..state.instances.len())
-            .map(Holder::Instance)
-            .chain((0..state.outputs.len()).map(Holder::Output))
-            .collect();
+        let holders = holders(state);
         let read = |holders: &[Holder]| {
             let mut harvest = Harvest::default();
             holders.iter().for_each(|&holder| harvest.read(state, holder));
@@ -45,10 +42,34 @@ impl Inventory {
         azure::settle_clouds(&mut inventory.mentions);
         vault::settle_mounts(&mut inventory.mentions);
         inventory.add_loose_versions(state, loose);
-        let paths = vault::find_paths(state, &holders, &inventory.mentions);
+        let paths = inventory.paths().find(state, &holders);
         inventory.mentions.extend(paths);
         inventory.index();
         inventory
+    }
+
+    /// Takes up the names and paths that only other states know.
+    pub fn learn(&mut self, state: &State, estate: &Estate) {
+        let (mentions, aliases) = (self.mentions.len(), self.aliases.len());
+        let (own, found) = (self.paths(), estate.paths.find(state, &holders(state)));
+        self.mentions.extend(found.into_iter().filter(|mention| !own.has(&mention.reference.target)));
+        for (alias, target) in &estate.aliases {
+            if self.by_target.contains_key(alias) || self.by_target.contains_key(target) {
+                self.aliases.entry(alias.clone()).or_insert_with(|| target.clone());
+            }
+        }
+        if (mentions, aliases) != (self.mentions.len(), self.aliases.len()) {
+            self.by_target.clear();
+            self.index();
+        }
+    }
+
+    pub(super) fn aliases(&self) -> &HashMap<Target, Target> {
+        &self.aliases
+    }
+
+    fn paths(&self) -> vault::Paths {
+        vault::Paths::of(self.mentions.iter().map(|mention| (&mention.reference.target, Some(mention.holder))))
     }
 
     /// The mentions of one object.
@@ -146,4 +167,8 @@ impl Inventory {
         }
         self.mentions = mentions;
     }
+}
+
+fn holders(state: &State) -> Vec<Holder> {
+    (0..state.instances.len()).map(Holder::Instance).chain((0..state.outputs.len()).map(Holder::Output)).collect()
 }

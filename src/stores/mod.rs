@@ -6,6 +6,7 @@ pub mod azure;
 pub mod google;
 pub mod vault;
 
+mod estate;
 mod finder;
 mod harvest;
 mod inventory;
@@ -17,6 +18,7 @@ mod scanner;
 mod shown;
 mod typed;
 
+pub use estate::Estate;
 pub use finder::{Found, find_references};
 pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};

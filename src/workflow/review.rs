@@ -56,6 +56,7 @@ impl Session {
             ));
         }
         let review = self.review_of(repairs, self.snapshot(), None)?;
+        review.repairs.patch.require_still_gone(self.case(), &self.diagnosis)?;
         review.preview.iter().try_for_each(|preview| review.repairs.patch.require_well_formed(&preview.after))?;
         Ok(review)
     }

@@ -65,7 +65,14 @@ impl Loaded {
         }))
     }
 
-    fn invocation(&self, inputs: &Inputs, evidence: &Evidence) -> Invocation {
+    fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
+        let mut own = Inputs { live: evidence.live.is_some(), ..inputs.clone() };
+        // A suggested command reads this state alone, and would refuse a statement about another's objects.
+        if among_others && !evidence.statements.is_empty() {
+            let alone = Inventory::of(&self.state);
+            own.gone.retain(|typed| matches!(Statement::gone(typed, &alone), Ok(Some(_))));
+            own.current.retain(|typed| matches!(Statement::current(typed, &alone), Ok(Some(_))));
+        }
         let mut source = match self.source.label() {
             label if label == "." => Vec::new(),
             // It would be taken for a flag.
@@ -82,7 +89,7 @@ impl Loaded {
             .map(|path| path.strip_prefix(&here).unwrap_or(path));
         Invocation {
             source,
-            evidence: Inputs { live: evidence.live.is_some(), ..inputs.clone() }.evidence_flags(),
+            evidence: own.evidence_flags(),
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
             workspace: self.source.workspace().map(str::to_owned),
@@ -116,7 +123,7 @@ impl Session {
         let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
         Self {
             notes: loaded.warnings.iter().cloned().chain(hint).collect(),
-            invocation: Arc::new(loaded.invocation(&inputs, &evidence)),
+            invocation: Arc::new(loaded.invocation(&inputs, &evidence, !others.is_empty())),
             diagnosis: Arc::new(diagnosis),
             inputs,
             loaded,

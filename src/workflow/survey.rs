@@ -9,7 +9,7 @@ use super::{Inputs, Loaded, Progress, Session};
 use crate::backend::Source;
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
-use crate::stores::Role;
+use crate::stores::{Estate, Role};
 
 pub struct Survey {
     /// States that others depend on come first.
@@ -28,6 +28,11 @@ impl Survey {
                 Err(problem) if specs.len() == 1 => return Err(problem),
                 Err(problem) => unreadable.push((spec.display().to_string(), problem)),
             }
+        }
+        if states.len() > 1 {
+            let estate = Estate::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
+            let unshared = states.par_iter_mut().filter_map(Arc::get_mut);
+            unshared.for_each(|loaded| loaded.inventory.learn(&loaded.state, &estate));
         }
         let mut evidence = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
         if inputs.live && !states.is_empty() {

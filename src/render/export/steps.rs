@@ -74,7 +74,10 @@ impl<'a> Steps<'a> {
             let snapshot =
                 export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, Change::PutBack { .. })));
             words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
-            (words, quote::json(&Patch::new(state, invocation.workspace.as_deref(), handed)))
+            let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
+            patch.gone.clone_from(&repairs.patch.gone);
+            patch.gone.retain(|address, _| patch.changes.iter().any(|change| change.address() == address));
+            (words, quote::json(&patch))
         });
         Self {
             state,

@@ -4,6 +4,6 @@ mod paths;
 mod resources;
 mod target;
 
-pub(super) use paths::{find_paths, settle_mounts};
+pub(super) use paths::{Paths, settle_mounts};
 pub(super) use resources::TYPES;
 pub use target::Target;

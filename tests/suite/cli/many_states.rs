@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::*;
 
 fn estate() -> Desk {
@@ -54,4 +56,48 @@ fn a_terragrunt_unit_speaks_only_for_its_own_state() {
 #[test]
 fn nothing_is_called_healthy_where_nothing_was_read() {
     assert!(!estate().run("scan absent other").exits(1).out.contains("Nothing is stale"));
+}
+
+fn pair(core: &[Item], other: &[Item]) -> Desk {
+    let desk = Desk::empty();
+    desk.put("core.tfstate", state_text(7, core));
+    desk.put("app.tfstate", state_text(3, other));
+    desk
+}
+
+fn scan_pair(desk: &Desk, flags: &str) -> serde_json::Value {
+    desk.run(&format!("scan app.tfstate core.tfstate --format json {flags}")).json()
+}
+
+#[test]
+fn contents_are_held_against_their_vault_in_another_state() {
+    let found = |vault| summaries(&scan_pair(&pair(&[vault], &[secret("$V1")]), "")["findings"]);
+    assert_eq!(found(vault().set("id", "$MOVED")), [format!("{SECRET} unverified none")]);
+    assert_eq!(found(vault()), [""; 0]);
+}
+
+#[test]
+fn a_name_that_one_state_knows_serves_the_others() {
+    let kv = json!({"id": "kv/data/db", "mount": "kv", "name": "db", "metadata": {"version": "1"}});
+    for (core, held, name) in [
+        (google_version("1"), "projects/4711/secrets/db/versions/1", "$GSM"),
+        (google_version("1"), "$GSM/versions/1", "projects/4711/secrets/db"),
+        (in_vault("certificate", "tls", "$V1"), "$KV/secrets/tls/$V1", "$KV/certificates/tls"),
+        (item("vault_kv_secret_v2.db", kv), "kv/data/db?version=1", "kv/data/db"),
+    ] {
+        let desk = pair(&[core], &[app(held, "random_pet.name")]);
+        desk.run(&format!("refs app.tfstate core.tfstate --to {name}")).says("would break 2 instances in 2 states");
+        let found = summaries(&scan_pair(&desk, &format!("--gone {name}"))["findings"]);
+        assert!(found.iter().any(|finding| finding.starts_with(&format!("{APP} gone"))), "{name}");
+    }
+}
+
+#[test]
+fn a_suggested_command_carries_only_the_statements_about_its_state() {
+    let desk = pair(&[vault(), secret("$V1")], &[aws_secret()]);
+    let report = scan_pair(&desk, "--gone kv-shop --gone $ARN");
+    let next = report["next"].as_array().unwrap().iter().filter_map(|line| line.as_str()?.strip_prefix("tfmend "));
+    let dry_runs: Vec<_> = next.filter(|line| line.starts_with("fix") && !line.contains("--write")).collect();
+    assert_eq!(dry_runs.len(), 2);
+    dry_runs.into_iter().for_each(|line| _ = desk.run(line).exits(0).says("forget"));
 }

@@ -69,3 +69,29 @@ fn a_malformed_or_forged_patch_is_refused() {
     }
     assert_eq!(desk.read(STATE), before);
 }
+
+#[test]
+fn a_patch_does_not_forget_what_has_come_back_under_the_same_id() {
+    let mount = |accessor: &str| item("vault_mount.kv", json!({"id": "kv", "path": "kv", "accessor": accessor}));
+    let later = google_secret().set("create_time", "2025-01-01T00:00:00Z");
+    for (then, name, now) in [(mount("kv_1"), "kv", mount("kv_2")), (google_secret(), "$GSM", later)] {
+        let desk = Desk::of(std::slice::from_ref(&then));
+        desk.put("patch.json", desk.on_state("fix", &format!("--gone {name} --emit patch")).exits(0).out);
+        desk.put(STATE, state_text(9, &[now]));
+        desk.on_state("fix", APPLY).refuses("it has been made again");
+        desk.put(STATE, state_text(9, &[then]));
+        desk.on_state("fix", APPLY).exits(0).says("Written");
+    }
+    let server = live::azure(&["$V1"]);
+    let desk = Desk::of(&[vault()]).connected(&server);
+    desk.put("patch.json", desk.on_state("fix", "--gone kv-shop --emit patch").exits(0).out);
+    desk.on_state("fix", &format!("--live {APPLY}")).refuses("the cloud has it again");
+}
+
+#[test]
+fn a_forget_is_applied_without_the_evidence_that_it_was_made_from() {
+    let desk = rotated();
+    desk.put("patch.json", desk.on_state("fix", "--gone kv-shop --emit patch").exits(0).out);
+    desk.on_state("fix", APPLY).exits(0);
+    assert!(!desk.on_state("list", "").out.contains(SECRET));
+}

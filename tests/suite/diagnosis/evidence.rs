@@ -46,6 +46,8 @@ fn saved_evidence_gives_way_to_a_later_state() {
     let aws = scene([aws_version("$V1", "AWSPREVIOUS")]).saved_from([aws_version("$V1", "AWSCURRENT")]).cloud("$ARN", held_by("$ARN", "$V1"));
     check(&[
         ("the same state", rotated(then().into()), "secret.db outdated repoint, data.app outdated apply"),
+        ("the operator knows a later version", rotated(vec![secret("$V2")]).current("$DB/$V3"), "secret.db outdated repoint"),
+        ("the operator names one that it knew", rotated(vec![secret("$V2")]).current("$DB/$V1"), ""),
         ("repaired since", rotated(vec![secret("$V2")]), ""),
         ("rotated again since", rotated(vec![secret("$V3")]), ""),
         ("a consumer has fallen behind since", rotated(vec![secret("$V3"), app("$DB/$V2", SECRET)]), "data.app outdated apply"),
@@ -54,5 +56,6 @@ fn saved_evidence_gives_way_to_a_later_state() {
         ("the vault was made again since", scene([vault(), secret("$V2")]).saved_from(then()).cloud("$KV", gone()), ""),
         ("a refresh has seen a rotation since", aws, "version.db outdated edit-config"),
     ]);
+    rotated(vec![secret("$V1")]).current("$DB/$V3").assert_becomes(&[secret("$V3")]);
     rotated(vec![secret("$V1").set("version", "$V3")]).assert_becomes(&[secret("$V3")]);
 }

@@ -1,0 +1,41 @@
+//! A secret or mount that is made again can have its old id, so the id cannot keep a patch from forgetting it twice.
+
+use super::Patch;
+use crate::diagnosis::{Case, Diagnosis, Kind, Standing};
+use crate::evidence::Origin;
+use crate::problem::{Problem, Result};
+use crate::stores::{Holder, Reference, Role};
+
+/// The reference, with the accessor and the time of creation where the state has them.
+pub(super) fn mark(reference: &Reference) -> String {
+    let (incarnation, time) = (reference.incarnation.as_deref(), reference.existed_at.map(|time| time.to_string()));
+    [Some(&*reference.to_string()), incarnation, time.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+impl Patch {
+    /// Refuses to forget, as gone, what has been made again or what the cloud now has.
+    pub fn require_still_gone(&self, case: Case, diagnosis: &Diagnosis) -> Result<()> {
+        for (address, then) in &self.gone {
+            let held = case.state.find(address).map(|instance| case.inventory.held_by(Holder::Instance(instance)));
+            let mentions = &case.inventory.mentions;
+            let Some(own) = held.into_iter().flatten().find(|&it| mentions[it].role == Role::Producer) else {
+                continue;
+            };
+            let why = match &diagnosis.standings[own] {
+                _ if mark(&mentions[own].reference) != *then => "it has been made again",
+                Standing::Healthy => "the cloud has it again",
+                Standing::Stale(now)
+                    if now.said.origin <= Origin::Saved && ![Kind::Gone, Kind::Unverified].contains(&now.kind) =>
+                {
+                    "the cloud has it again"
+                }
+                _ => continue,
+            };
+            return Err(Problem::new(
+                format!("cannot forget {address}: {why}"),
+                "if this patch was applied before, its work is done; otherwise scan again, and make a new one",
+            ));
+        }
+        Ok(())
+    }
+}

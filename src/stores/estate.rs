@@ -1,0 +1,31 @@
+//! What several states know together: the other names of each object, and the Vault paths that they manage.
+
+use foldhash::HashMap;
+
+use super::{Inventory, Role, Target, vault};
+
+#[derive(Default)]
+pub struct Estate {
+    pub(super) aliases: HashMap<Target, Target>,
+    pub(super) paths: vault::Paths,
+}
+
+impl Estate {
+    /// Leaves out whatever two states claim differently, such as one path on two servers.
+    pub fn of(inventories: &[&Inventory]) -> Self {
+        let mut aliases: HashMap<&Target, Option<&Target>> = HashMap::default();
+        let mut managers: HashMap<&Target, usize> = HashMap::default();
+        for inventory in inventories {
+            for (alias, target) in inventory.aliases() {
+                aliases.entry(alias).or_insert(Some(target)).take_if(|other| *other != target);
+            }
+            let secrets = inventory.objects().keys().filter(|target| matches!(target, Target::Vault(_)));
+            for secret in secrets.filter(|secret| inventory.naming(secret).any(|it| it.role == Role::Producer)) {
+                *managers.entry(secret).or_default() += 1;
+            }
+        }
+        let agreed = aliases.into_iter().filter_map(|(alias, target)| Some((alias.clone(), target?.clone())));
+        let secrets = managers.into_iter().filter(|&(_, count)| count == 1).map(|(secret, _)| (secret, None));
+        Self { aliases: agreed.collect(), paths: vault::Paths::of(secrets) }
+    }
+}
