@@ -21,6 +21,7 @@ pub struct Target {
 fn is_path(text: &str) -> bool {
     let is_part = |part: &str| {
         part.chars().all(|letter| letter.is_alphanumeric() || "-_.@+=~:, ()".contains(letter))
+            && part.len() <= 512
             && part == part.trim()
             && !["", ".", ".."].contains(&part)
     };

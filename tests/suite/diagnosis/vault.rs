@@ -116,10 +116,10 @@ fn a_destroyed_mistake_does_not_bring_the_configured_value_back() {
 #[test]
 fn a_name_that_cannot_be_asked_about_is_pointed_out() {
     let named = |name: &str| scene([mounted().remove(1).set("name", name)]).diagnosed(|_, found| found.notes.concat());
-    for usable in ["my conf", "clé/db (old)"] {
+    for usable in ["my conf", "clé/db (old)", &"a".repeat(512)] {
         assert_eq!(named(usable), "");
     }
-    for refused in ["a?b", "a#b", "a%2fb", "../sys", "a/ /b", "a\u{202e}b"] {
+    for refused in ["a?b", "a#b", "a%2fb", "../sys", "a/ /b", "a\u{202e}b", &"a".repeat(513)] {
         assert!(named(refused).contains("Not checked, as tfmend cannot look up"), "{refused}");
     }
 }
