@@ -18,7 +18,7 @@ use rayon::prelude::*;
 pub use environment::Environment;
 pub use http::{Fault, Reply, Request, Transport};
 
-use crate::evidence::{Answer, Check, Question, Status};
+use crate::evidence::{Answer, Check, Question};
 use crate::stores::Store;
 use doubt::Asked;
 use session::Session;
@@ -82,9 +82,7 @@ fn ask(session: &Session, questions: &[&Question]) -> (Store, Option<String>, Ve
         Err(doubt) => (hint(store, session.environment), session.answer_each(questions, |_| Err(doubt.clone()))),
     };
     for answer in &mut answers {
-        if let (Status::Unknown { settle, .. }, Some(identity)) = (&mut answer.status, &identity) {
-            *settle = format!("{settle} (asked as {identity})");
-        }
+        answer.status.name_asker(identity.as_ref());
     }
     (store, identity, answers)
 }

@@ -97,29 +97,32 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
 fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: Standing) -> Standing {
     let latest =
         || judge(knowledge, &Reference { version: Version::Latest, ..mention.reference.clone() }, mention.usage);
-    let is_lost = |stale: &Staleness| stale.kind == Kind::Gone && stale.version_only && stale.current.is_none();
-    let successor = match &own {
-        Standing::Stale(own) if own.version_only => own.current.as_ref().and_then(|to| to.version.exact()),
-        Standing::Healthy => None,
-        _ => return own,
-    };
-    // Version 1 is what the configuration gave, so a forget writes nothing older than that.
-    let survivor = knowledge.found(&mention.reference).and_then(Presence::current).map(|version| &*version.id);
-    let survivor = successor.or(survivor.filter(|&id| id != "1")).map(str::to_owned);
-    let standing = match (successor.is_some(), latest()) {
-        (_, latest) if matches!(own, Standing::Healthy) => latest,
-        (true, Standing::Stale(latest)) if matches!(latest.kind, Kind::Recoverable | Kind::Gone) => {
-            Standing::Stale(latest)
+    match &own {
+        Standing::Healthy => with_rollback(knowledge, mention, latest(), None),
+        Standing::Stale(stale) if stale.version_only => {
+            let successor = stale.current.as_ref().and_then(|to| to.version.exact());
+            match successor.map(|_| latest()) {
+                Some(Standing::Stale(latest)) if matches!(latest.kind, Kind::Recoverable | Kind::Gone) => {
+                    with_rollback(knowledge, mention, Standing::Stale(latest), successor)
+                }
+                _ => with_rollback(knowledge, mention, own.clone(), successor),
+            }
         }
         _ => own,
-    };
-    match (standing, survivor) {
-        (Standing::Stale(lost), Some(survivor)) if is_lost(&lost) => {
-            let settle = format!("make version {survivor} the latest with `vault kv rollback`; apply follows");
-            Staleness { settle: Some(settle), ..*lost }.into()
-        }
-        (standing, _) => standing,
     }
+}
+
+/// Where the latest version is destroyed and a rotated one survives, that one is the cure.
+fn with_rollback(knowledge: &Knowledge, mention: &Mention, standing: Standing, successor: Option<&str>) -> Standing {
+    let Standing::Stale(mut stale) = standing else { return standing };
+    if stale.kind == Kind::Gone && stale.version_only && stale.current.is_none() {
+        let newest = knowledge.found(&mention.reference).and_then(Presence::current).map(|version| &*version.id);
+        // Version 1 is what the configuration gave, so a forget writes nothing older than that.
+        if let Some(survivor) = successor.or(newest.filter(|&id| id != "1")) {
+            stale.settle = Some(format!("make version {survivor} the latest with `vault kv rollback`; apply follows"));
+        }
+    }
+    Standing::Stale(stale)
 }
 
 /// A data source that asks for an old version fails every plan once that is switched off.

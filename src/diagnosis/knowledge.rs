@@ -45,10 +45,11 @@ impl<'a> Knowledge<'a> {
         }
         let outgrown = |saved: &Arc<Saved>| saved.outgrown_by(case.inventory, &case.evidence.statements);
         let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
+        let (objects, mut containers) = (case.inventory.objects(), HashSet::new());
         // Another state may manage a vault that this one knows only by its contents.
-        let objects = case.inventory.objects();
-        let containers = objects.keys().take_while(|_| !case.others.is_empty()).filter_map(|it| it.container());
-        let containers: HashSet<_> = containers.filter(|vault| !objects.contains_key(vault)).collect();
+        if !case.others.is_empty() {
+            containers.extend(case.inventory.targets().filter(|target| !objects.contains_key(target)));
+        }
         let mut knowledge = Self {
             case,
             log: Conclusions::default(),

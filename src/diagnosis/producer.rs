@@ -58,7 +58,7 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
         Kind::Dropped => effects.dropped,
         Kind::Malformed if mention.reference.incarnation.is_some() => Effect::plain("Every plan fails on this id."),
         Kind::Malformed => Effect::harmful(
-            "delete and purge {n} live secret{s}",
+            Effect::PURGES,
             "The apply replaces it: it deletes and purges the live one, and makes it again from the configuration.",
         ),
         Kind::Unverified => Effect::plain("Not known. If Terraform meets the same obstacle, its plan fails."),

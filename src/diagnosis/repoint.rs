@@ -18,7 +18,7 @@ const TAINTED: Effect = Effect::harmful(
 );
 
 const RENAMED: Effect = Effect::harmful(
-    "delete and purge {n} live secret{s}",
+    Effect::PURGES,
     "The refresh takes up the new name's capitals, so the apply purges it and makes it again from the configuration.",
 );
 

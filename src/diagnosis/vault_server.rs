@@ -40,14 +40,13 @@ impl Server {
             _ if !is_any_gone => Self::Trusted,
             count if count <= namesakes.len().max(1) => Self::Unconfirmed,
             _ => {
-                let asked = identities.get(&Store::Vault).map(|who| format!(" (asked as {who})")).unwrap_or_default();
-                Self::Doubted(Status::unknown(
+                let mut doubt = Status::unknown(
                     "most of this state is not on that server",
-                    format!(
-                        "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was \
-                         deleted with --gone{asked}"
-                    ),
-                ))
+                    "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was \
+                     deleted with --gone",
+                );
+                doubt.name_asker(identities.get(&Store::Vault));
+                Self::Doubted(doubt)
             }
         }
     }

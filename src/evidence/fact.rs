@@ -131,6 +131,13 @@ impl Status {
         Self::Unknown { why: why.into(), settle: settle.into() }
     }
 
+    /// Adds to a doubt who the store was asked as.
+    pub fn name_asker(&mut self, identity: Option<&String>) {
+        if let (Self::Unknown { settle, .. }, Some(identity)) = (self, identity) {
+            *settle = format!("{settle} (asked as {identity})");
+        }
+    }
+
     /// Whether every id in it is one that the store could have given. They end up in states and commands.
     pub fn fits(&self, target: &Target) -> bool {
         let incarnation = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_incarnation(id));

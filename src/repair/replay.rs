@@ -4,7 +4,7 @@ use super::Patch;
 use crate::diagnosis::{Case, Diagnosis, Kind, Standing};
 use crate::evidence::Origin;
 use crate::problem::{Problem, Result};
-use crate::stores::{Holder, Reference, Role};
+use crate::stores::Reference;
 
 /// The reference, with the accessor and the time of creation where the state has them.
 pub(super) fn mark(reference: &Reference) -> String {
@@ -16,13 +16,9 @@ impl Patch {
     /// Refuses to forget, as gone, what has been made again or what the cloud now has.
     pub fn require_still_gone(&self, case: Case, diagnosis: &Diagnosis) -> Result<()> {
         for (address, then) in &self.gone {
-            let held = case.state.find(address).map(|instance| case.inventory.held_by(Holder::Instance(instance)));
-            let mentions = &case.inventory.mentions;
-            let Some(own) = held.into_iter().flatten().find(|&it| mentions[it].role == Role::Producer) else {
-                continue;
-            };
+            let Some(own) = case.state.find(address).and_then(|it| case.inventory.produced_at(it)) else { continue };
             let why = match &diagnosis.standings[own] {
-                _ if mark(&mentions[own].reference) != *then => "it has been made again",
+                _ if mark(&case.inventory.mentions[own].reference) != *then => "it has been made again",
                 Standing::Healthy => "the cloud has it again",
                 Standing::Stale(now)
                     if now.said.origin <= Origin::Saved && ![Kind::Gone, Kind::Unverified].contains(&now.kind) =>

@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use super::{Inventory, Role, Target, vault};
 
-#[derive(Default)]
 pub struct Estate {
     pub(super) aliases: HashMap<Target, Target>,
     pub(super) paths: vault::Paths,

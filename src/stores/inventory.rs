@@ -94,7 +94,12 @@ impl Inventory {
 
     /// The mention of the object that an instance manages.
     pub fn produced_by(&self, instance: usize) -> Option<&Mention> {
-        self.mentions[self.held_by(Holder::Instance(instance))].iter().find(|mention| mention.role == Role::Producer)
+        self.produced_at(instance).map(|index| &self.mentions[index])
+    }
+
+    /// That mention's index.
+    pub fn produced_at(&self, instance: usize) -> Option<usize> {
+        self.held_by(Holder::Instance(instance)).find(|&index| self.mentions[index].role == Role::Producer)
     }
 
     pub fn location(&self, target: &Target) -> Option<&str> {

@@ -115,6 +115,7 @@ pub struct Effect {
 
 impl Effect {
     pub const ROLLS_BACK: &'static str = "roll {n} live secret{s} back to an old value";
+    pub const PURGES: &'static str = "delete and purge {n} live secret{s}";
 
     pub const fn plain(text: &'static str) -> Self {
         Self { text, harm: None }

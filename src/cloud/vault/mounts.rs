@@ -48,7 +48,7 @@ impl<'a> Mounts<'a> {
 
     /// A mount keeps its accessor and its secrets when it is moved.
     fn moved_to(&self, target: &Target) -> Option<String> {
-        let mount = stores::Target::Vault(Target::new(target.namespace(), target.mount()?, "", false)?);
+        let mount = stores::Target::Vault(target.clone()).outermost();
         let held = &self.questions.iter().find(|it| it.target == mount && !it.incarnations.is_empty())?.incarnations;
         let listed = self.listed.get(target.namespace().to_owned(), || self.api.mounts(target).into());
         listed.iter().find(|(_, accessor)| held.contains(accessor)).map(|(path, _)| path.clone())

@@ -75,8 +75,8 @@ impl<'a> Steps<'a> {
                 export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, Change::PutBack { .. })));
             words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
             let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
-            patch.gone.clone_from(&repairs.patch.gone);
-            patch.gone.retain(|address, _| patch.changes.iter().any(|change| change.address() == address));
+            let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));
+            patch.gone = gone.map(|(address, mark)| (address.clone(), mark.clone())).collect();
             (words, quote::json(&patch))
         });
         Self {

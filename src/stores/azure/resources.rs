@@ -57,8 +57,6 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     },
 ];
 
-const PURGES: &str = "delete and purge {n} live secret{s}";
-
 const VAULT: ResourceType = ResourceType {
     carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
@@ -104,7 +102,7 @@ const ITEM_EFFECTS: Effects = Effects {
         "The refresh drops it, and the apply creates it again if its vault exists. Its contents are lost.",
     ),
     replaced: Effect::harmful(
-        PURGES,
+        Effect::PURGES,
         "Once key_vault_id changes, the apply deletes and purges the live one, and makes it again from the configuration.",
     ),
     ..Effects::USUAL

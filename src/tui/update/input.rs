@@ -62,7 +62,7 @@ impl Model {
     }
 
     fn handle(&mut self, event: Event) {
-        let notice = self.notice.take();
+        self.notice = None;
         let acted = match (self.action_of(&event), event) {
             (Some(action), _) => self.act(action),
             (None, Event::Paste(text)) => self.paste(text),
@@ -73,10 +73,7 @@ impl Model {
             (None, Event::Key(key)) => {
                 Err(format!("{} does nothing in this box. {} closes it.", keys::name(key), self.key(Action::Back)))
             }
-            (None, _) => {
-                self.notice = notice;
-                Ok(())
-            }
+            (None, _) => Ok(()),
         };
         self.explain(acted);
     }

@@ -15,6 +15,11 @@ pub fn azure(versions: &'static [&str]) -> Server {
     })
 }
 
+/// An AWS whose secret is scheduled for deletion.
+pub fn aws_deleting() -> Server {
+    Server::start(|_| Reply::new(200, json!({"ARN": spell("$ARN"), "Name": "prod/db", "DeletedDate": 1_800_000_000})))
+}
+
 fn unrefreshed() -> Desk {
     Desk::of(&[vault(), secret("$V1"), app("$DB/$V1", SECRET)])
 }
@@ -50,9 +55,7 @@ fn a_refusal_exits_3_and_removes_nothing() {
 
 #[test]
 fn an_aws_secret_that_is_being_deleted_gets_a_command_and_no_write() {
-    let server = Server::start(|_| {
-        Reply::new(200, json!({"ARN": spell("$ARN"), "Name": "prod/db", "DeletedDate": 1_800_000_000}))
-    });
+    let server = aws_deleting();
     let desk = Desk::of(&[aws_secret(), aws_version("$V1", "AWSCURRENT")]).connected(&server);
     let before = desk.read(STATE);
     desk.on_state("fix", "--live --write --yes").exits(0).says("restore-secret --region us-east-1 --secret-id $ARN");

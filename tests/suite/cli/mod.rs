@@ -6,7 +6,7 @@ mod history;
 mod incidents;
 #[cfg(unix)]
 mod kills;
-mod live;
+pub mod live;
 mod logs;
 mod many_states;
 mod patch_files;

@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use serde_json::json;
-
 use super::hostile;
-use crate::server::{Reply, Server};
+use crate::cli::live::aws_deleting;
 use crate::support::*;
 
 fn scripted(desk: Desk) -> Desk {
@@ -58,9 +56,7 @@ fn a_failed_import_leaves_the_commands_that_remain() {
 
 #[test]
 fn a_failed_recovery_stops_it_and_says_so() {
-    let server = Server::start(|_| {
-        Reply::new(200, json!({"ARN": spell("$ARN"), "Name": "prod/db", "DeletedDate": 1_800_000_000}))
-    });
+    let server = aws_deleting();
     let desk = Desk::of(&[aws_secret()]).connected(&server);
     let script = desk.on_state("fix", "--live --emit sh").exits(0).out;
     for status in [0, 254] {
