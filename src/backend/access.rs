@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use crate::command_log::CommandLog;
+use crate::config::Assignment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Binary {
@@ -38,6 +39,10 @@ pub struct Access {
     pub default_binary: Option<Binary>,
     pub workspace: Option<String>,
     pub lock_timeout: Duration,
+    /// From `--var` and `--var-file`, in the order given.
+    pub variables: Vec<Assignment>,
+    /// What stands after `--`. A `-var` among them can hold a secret.
+    pub plan_arguments: Vec<String>,
     pub commands: CommandLog,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
     pub environment: BTreeMap<OsString, OsString>,

@@ -1,5 +1,6 @@
 //! What the configuration declares, ignores and types in.
 
+mod assignment;
 mod block;
 mod evaluate;
 mod functions;
@@ -22,6 +23,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+pub use assignment::Assignment;
 pub use block::{Block, Pin};
 pub use load::{declared_backend, read};
 
