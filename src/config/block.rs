@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::section::{Argument, Section};
 use super::source::Source;
 use super::{Edit, Location, ignore, value};
-use crate::state::Key;
+use crate::state::{Address, Key};
 
 const DEPTH_LIMIT: usize = 32;
 
@@ -69,6 +69,14 @@ impl Block<'_> {
         let definition = (self.scope.clone(), self.section.arguments.get(argument)?);
         let mut evaluator = Evaluator::new(self.scope.config);
         Some((value::text(&evaluator.value(&definition))?, evaluator.origin(definition)))
+    }
+
+    /// An argument as text, where `resolve` gives the attributes of other instances. It may be a secret.
+    ///
+    /// Where `resolve` has no answer, an argument of that name in the other instance's block is taken.
+    pub fn text_of(&self, argument: &str, resolve: &dyn Fn(&Address, &str) -> Option<String>) -> Option<String> {
+        let definition = (self.scope.clone(), self.section.arguments.get(argument)?);
+        value::text(&Evaluator::resolving(self.scope.config, resolve).value(&definition))
     }
 
     /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
@@ -135,7 +143,10 @@ impl Block<'_> {
                     Reference::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
                         waiting.extend(scope.output(&call, Key::None, &name));
                     }
-                    Reference::Workspace | Reference::Output { .. } | Reference::Argument { .. } => {}
+                    Reference::Workspace
+                    | Reference::Resource { .. }
+                    | Reference::Output { .. }
+                    | Reference::Argument { .. } => {}
                 }
             }
         }

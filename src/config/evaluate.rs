@@ -1,8 +1,8 @@
 //! Gives references their values, and so decides which instances a block has.
 
 use std::collections::HashMap;
-use std::ptr;
 use std::sync::{Arc, MutexGuard, PoisonError};
+use std::{mem, ptr};
 
 use hcl::Value;
 use hcl_edit::expr::Expression;
@@ -10,24 +10,63 @@ use hcl_edit::expr::Expression;
 use super::reference::Reference;
 use super::scope::{Definition, Scope};
 use super::section::Section;
-use super::value::{UNKNOWN, entries, is_set, items, text, whole_number};
+use super::value::{UNKNOWN, as_instance, entries, is_set, items, keyed, of_instance, text, whole_number};
 use super::{Config, Declared, Location, ignore, lower, types};
-use crate::state::{Key, ModuleStep};
+use crate::state::{Address, Key, Mode, ModuleStep};
 
 /// The longest chain of references that is followed.
 const CHAIN_LIMIT: usize = 48;
+/// The greatest `count` that is expanded.
+const COUNT_LIMIT: i64 = 100_000;
 
 /// Values by module instance, key and the argument's place in memory, so that a `for_each` is evaluated only once.
-pub type Memory = HashMap<(Vec<ModuleStep>, Key, usize), Arc<Value>>;
+pub type Memory = HashMap<(Vec<ModuleStep>, Key, usize), Remembered>;
+
+#[derive(Clone)]
+pub struct Remembered {
+    value: Arc<Value>,
+    /// Whether it depends on an attribute of a resource, for which a caller may know better.
+    reads_resources: bool,
+}
+
+type Resolve<'a> = &'a dyn Fn(&Address, &str) -> Option<String>;
 
 pub struct Evaluator<'a> {
-    memory: MutexGuard<'a, Memory>,
+    config: &'a Config,
+    resolve: Option<Resolve<'a>>,
+    /// What others must not see: values that are under way, and those that came from `resolve`.
+    private: Memory,
+    reads_resources: bool,
     chain: usize,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(config: &'a Config) -> Self {
-        Self { memory: config.memory.lock().unwrap_or_else(PoisonError::into_inner), chain: 0 }
+        Self { config, resolve: None, private: Memory::new(), reads_resources: false, chain: 0 }
+    }
+
+    pub fn resolving(config: &'a Config, resolve: Resolve<'a>) -> Self {
+        Self { resolve: Some(resolve), ..Self::new(config) }
+    }
+
+    /// The keys of a block's instances, if all are known.
+    pub fn keys(&mut self, scope: &Scope<'a>, section: &'a Section) -> Option<Vec<Key>> {
+        let mut value = |argument| self.value(&(scope.outside(), argument));
+        match (section.arguments.get("count"), section.arguments.get("for_each")) {
+            (Some(count), _) => {
+                let count = whole_number(&value(count)).filter(|count| (0..=COUNT_LIMIT).contains(count))?;
+                Some((0..count).map(Key::Number).collect())
+            }
+            (None, Some(for_each)) => match &*value(for_each) {
+                Value::Array(list) if list.is_empty() => Some(Vec::new()),
+                collection => Some(keyed(collection)?.into_keys().map(|key| Key::Text(key.into())).collect()),
+            },
+            (None, None) => match self.declares(scope, section, &Key::None) {
+                Declared::Yes => Some(vec![Key::None]),
+                Declared::No => Some(Vec::new()),
+                Declared::Unknown => None,
+            },
+        }
     }
 
     pub fn declares(&mut self, scope: &Scope<'a>, section: &'a Section, key: &Key) -> Declared {
@@ -43,15 +82,35 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn value(&mut self, (scope, argument): &Definition<'a>) -> Arc<Value> {
-        let id = (scope.path.clone(), scope.key.clone(), ptr::from_ref(*argument).addr());
-        if let Some(known) = self.memory.get(&id) {
-            return known.clone();
+        self.once(scope, ptr::from_ref(*argument).addr(), |this| this.expression(scope, &argument.expression))
+    }
+
+    fn once(&mut self, scope: &Scope, place: usize, compute: impl FnOnce(&mut Self) -> Value) -> Arc<Value> {
+        let id = (scope.path.clone(), scope.key.clone(), place);
+        let is_usable = |known: &Remembered| self.resolve.is_none() || !known.reads_resources;
+        let known = self.private.get(&id).cloned().or_else(|| self.shared().get(&id).cloned().filter(is_usable));
+        if let Some(known) = known {
+            self.reads_resources |= known.reads_resources;
+            return known.value;
         }
         // What a cycle of references will find.
-        self.memory.insert(id.clone(), Arc::new(UNKNOWN.into()));
-        let value = Arc::new(self.expression(scope, &argument.expression));
-        self.memory.insert(id, value.clone());
+        self.private.insert(id.clone(), Remembered { value: Arc::new(UNKNOWN.into()), reads_resources: false });
+        let outer = mem::take(&mut self.reads_resources);
+        let value = Arc::new(compute(self));
+        let computed = Remembered { value: value.clone(), reads_resources: self.reads_resources };
+        self.reads_resources |= outer;
+        if self.resolve.is_some() && computed.reads_resources {
+            self.private.insert(id, computed);
+        } else {
+            self.private.remove(&id);
+            self.shared().insert(id, computed);
+        }
         value
+    }
+
+    /// Never held for long, as `resolve` may ask the configuration too.
+    fn shared(&self) -> MutexGuard<'a, Memory> {
+        self.config.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Where a value is typed, at the end of any plain references.
@@ -67,29 +126,96 @@ impl<'a> Evaluator<'a> {
     fn expression(&mut self, scope: &Scope<'a>, expression: &Expression) -> Value {
         self.chain += 1;
         let follow = self.chain < CHAIN_LIMIT;
-        let value = lower::evaluate(expression, |reference| follow.then(|| self.reference(scope, reference))?);
+        let value = lower::evaluate(expression, |reference, member| {
+            let whole = follow.then(|| self.reference(scope, reference))??;
+            Some(member.and_then(|member| self.only(scope, &whole, member)).unwrap_or_else(|| Value::clone(&whole)))
+        });
         self.chain -= 1;
         value
     }
 
-    fn reference(&mut self, scope: &Scope<'a>, reference: &Reference) -> Option<Value> {
-        match (reference, &scope.key) {
-            (Reference::Workspace, _) => Some(scope.config.workspace.as_str().into()),
-            (Reference::Key, Key::Number(index)) => Some((*index).into()),
-            (Reference::Key, Key::Text(key)) => Some((**key).into()),
-            (Reference::EachValue, Key::Text(key)) => member(&self.value(&scope.for_each()?), key)?.cloned(),
-            (Reference::Variable(_), _) if scope.path.is_empty() && scope.config.tfvars.broken => None,
+    /// A map or an instance with just this member. Copying all of `local.all[each.key]` for each key is quadratic.
+    fn only(&mut self, scope: &Scope<'a>, whole: &Value, member: &Expression) -> Option<Value> {
+        let is_simple = member.is_str() || Reference::plain(member).is_some();
+        let name = text(&is_simple.then(|| self.expression(scope, member))?)?;
+        let value = match as_instance(whole) {
+            Some(address) => Value::clone(&*self.attribute(&address, &name)?),
+            None => whole.as_object()?.get(&name)?.clone(),
+        };
+        Some([(name, value)].into_iter().collect())
+    }
+
+    fn reference(&mut self, scope: &Scope<'a>, reference: &Reference) -> Option<Arc<Value>> {
+        Some(match (reference, &scope.key) {
+            (Reference::Workspace, _) => Arc::new(scope.config.workspace.as_str().into()),
+            (Reference::Key, Key::Number(index)) => Arc::new((*index).into()),
+            (Reference::Key, Key::Text(key)) => Arc::new((**key).into()),
+            (Reference::EachValue, Key::Text(key)) => Arc::new(member(&self.value(&scope.for_each()?), key)??.clone()),
+            (Reference::Variable(name), _) => {
+                let place = ptr::from_ref(scope.module.variables.get(name)?).addr();
+                self.once(&scope.outside(), place, |this| this.variable(scope, name).unwrap_or_else(|| UNKNOWN.into()))
+            }
+            (Reference::Resource { mode, type_name, name }, _) => {
+                let section = scope.module.resource(*mode, type_name, name)?;
+                let resource = address(scope, *mode, type_name, name, Key::None);
+                self.once(&scope.outside(), ptr::from_ref(section).addr(), |this| {
+                    this.instances(scope, section, &resource).unwrap_or_else(|| UNKNOWN.into())
+                })
+            }
+            (Reference::Argument { mode, type_name, name, key, argument }, _) => {
+                let key = self.key(scope, scope.module.resource(*mode, type_name, name)?, key.as_deref())?;
+                self.attribute(&address(scope, *mode, type_name, name, key), argument)?
+            }
             _ => {
                 let definition = self.definition(scope, reference)?;
-                let value = self.value(&definition);
-                let Reference::Variable(name) = reference else { return Some(Value::clone(&value)) };
-                if scope.alternatives(name).iter().any(|other| self.value(other) != value) {
-                    return None;
-                }
-                let constraint = scope.module.variables.get(name)?.arguments.get("type");
-                Some(constraint.map_or_else(|| Value::clone(&value), |kind| types::convert(&value, &kind.expression)))
+                self.value(&definition)
             }
+        })
+    }
+
+    fn variable(&mut self, scope: &Scope<'a>, name: &str) -> Option<Value> {
+        if scope.path.is_empty() && scope.config.tfvars.broken {
+            return None;
         }
+        let definition = self.definition(scope, &Reference::Variable(name.into()))?;
+        let value = self.value(&definition);
+        if scope.alternatives(name).iter().any(|other| self.value(other) != value) {
+            return None;
+        }
+        let constraint = scope.module.variables.get(name)?.arguments.get("type");
+        Some(constraint.map_or_else(|| Value::clone(&value), |kind| types::convert(&value, &kind.expression)))
+    }
+
+    /// A resource as a value: one instance, or a list or a map of them.
+    fn instances(&mut self, scope: &Scope<'a>, section: &'a Section, resource: &Address) -> Option<Value> {
+        let keys = self.keys(scope, section)?.into_iter();
+        let instance = |key| of_instance(&Address { key, ..resource.clone() });
+        if section.arguments.contains_key("count") {
+            Some(keys.map(instance).collect())
+        } else if section.arguments.contains_key("for_each") {
+            keys.map(|key| if let Key::Text(name) = &key { Some((name.to_string(), instance(key))) } else { None })
+                .collect()
+        } else {
+            keys.map(instance).next()
+        }
+    }
+
+    fn attribute(&mut self, address: &Address, name: &str) -> Option<Arc<Value>> {
+        self.reads_resources = true;
+        if let Some(text) = self.resolve.and_then(|resolve| resolve(address, name)) {
+            return Some(Arc::new(text.into()));
+        }
+        let definition = self.configured(address, name)?;
+        Some(self.value(&definition))
+    }
+
+    fn configured(&mut self, address: &Address, argument: &str) -> Option<Definition<'a>> {
+        let scope = Scope::of(self.config, &address.module)?;
+        let section = scope.module.resource(address.mode, &address.type_name, &address.name)?;
+        let definition = (scope.inside(section, address.key.clone()), section.arguments.get(argument)?);
+        // The provider or the state has the last word on a null or ignored argument.
+        let holds = !ignore::ignores(section, argument) && !self.value(&definition).is_null();
+        (holds && self.declares(&scope, section, &address.key) != Declared::No).then_some(definition)
     }
 
     fn definition(&mut self, scope: &Scope<'a>, reference: &Reference) -> Option<Definition<'a>> {
@@ -102,19 +228,15 @@ impl<'a> Evaluator<'a> {
                 if refuses_null && self.value(&given).is_null() { scope.default(name) } else { Some(given) }
             }
             Reference::Argument { mode, type_name, name, key, argument } => {
-                let section = scope.module.resource(*mode, type_name, name)?;
-                let key = self.key(scope, section, key.as_deref())?;
-                let definition = (scope.inside(section, key.clone()), section.arguments.get(argument)?);
-                // The provider or the state has the last word on a null or ignored argument.
-                let holds = !ignore::ignores(section, argument) && !self.value(&definition).is_null();
-                (holds && self.declares(scope, section, &key) != Declared::No).then_some(definition)
+                let key = self.key(scope, scope.module.resource(*mode, type_name, name)?, key.as_deref())?;
+                self.configured(&address(scope, *mode, type_name, name, key), argument)
             }
             Reference::Output { call, key, name } => {
                 let section = scope.module.calls.get(call)?;
                 let key = self.key(scope, section, key.as_deref())?;
                 (self.declares(scope, section, &key) != Declared::No).then(|| scope.output(call, key, name))?
             }
-            Reference::Key | Reference::EachValue | Reference::Workspace => None,
+            Reference::Key | Reference::EachValue | Reference::Workspace | Reference::Resource { .. } => None,
         }
     }
 
@@ -125,6 +247,10 @@ impl<'a> Evaluator<'a> {
             Some(key) => Key::Text(text(&key)?.into()),
         })
     }
+}
+
+fn address(scope: &Scope, mode: Mode, type_name: &str, name: &str, key: Key) -> Address {
+    Address { module: scope.path.clone(), mode, type_name: type_name.into(), name: name.into(), key }
 }
 
 /// What a `for_each` has under a key; the outer `None` is "unknown".

@@ -36,10 +36,10 @@ pub fn parse(source: &Arc<Source>) -> Result<Section, usize> {
 fn label_count(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
         ("" | "check", "data") | ("", "resource") => Some(2),
-        ("", "module" | "variable" | "output" | "check")
+        ("", "module" | "variable" | "output" | "check" | "provider")
         | ("terraform", "backend")
         | ("resource" | "data", "dynamic") => Some(1),
-        ("", "locals" | "terraform" | "moved")
+        ("", "locals" | "terraform" | "moved" | "import")
         | ("terraform", "cloud")
         | ("resource" | "data" | "module", "lifecycle") => Some(0),
         _ => None,
@@ -66,7 +66,12 @@ impl Reader<'_> {
                 self.blocks(&name, &[], count, start, value, &mut section.blocks)?;
             } else if name != "//" {
                 let strings = match (kind, &*name) {
-                    ("variable", "type") | ("lifecycle", "ignore_changes") | ("moved", _) => Strings::Expressions,
+                    ("variable", "type")
+                    | ("lifecycle", "ignore_changes")
+                    | ("moved", _)
+                    | ("import", "to")
+                    | ("resource" | "data", "provider")
+                    | ("module", "providers") => Strings::Expressions,
                     ("variable" | "tfvars", _) => Strings::Text,
                     _ => Strings::Templates,
                 };

@@ -31,15 +31,19 @@ thread_local! {
     static FUEL_LEFT: Cell<usize> = const { Cell::new(0) };
 }
 
-pub fn evaluate(expression: &Expression, mut resolve: impl FnMut(&Reference) -> Option<Value>) -> Value {
+/// `resolve` is also given the attribute or index that is taken of a reference, and may leave the other members out.
+pub fn evaluate(
+    expression: &Expression,
+    mut resolve: impl FnMut(&Reference, Option<&Expression>) -> Option<Value>,
+) -> Value {
     let mut lowered = expression.clone();
     let mut lowering = Lowering::default();
     lowering.visit_expr_mut(&mut lowered);
     let mut context = Context::new();
     context.declare_func(DISPATCH, FuncDef::builder().variadic_param(ParamType::Any).build(dispatch));
     let mut fuel = FUEL;
-    for (index, reference) in lowering.references.iter().enumerate() {
-        let value = resolve(reference).unwrap_or_else(|| UNKNOWN.into());
+    for (index, (reference, member)) in lowering.references.iter().enumerate() {
+        let value = resolve(reference, member.as_ref()).unwrap_or_else(|| UNKNOWN.into());
         let Some(left) = weight(&value).and_then(|weight| fuel.checked_sub(weight)) else { return UNKNOWN.into() };
         fuel = left;
         context.declare_var(placeholder(index), value);
@@ -93,7 +97,7 @@ fn has_escaped_directive(template: &StringTemplate) -> bool {
 
 #[derive(Default)]
 struct Lowering {
-    references: Vec<Reference>,
+    references: Vec<(Reference, Option<Expression>)>,
     /// The variables of the `for` expressions met so far.
     bound: BTreeSet<String>,
     depth: usize,
@@ -111,7 +115,13 @@ impl Lowering {
             let Some((reference, used)) = Reference::starting(traversal) else { return UNKNOWN.into() };
             traversal.expr = Ident::new(placeholder(self.references.len())).into();
             traversal.operators.drain(..used);
-            self.references.push(reference);
+            let member = traversal.operators.first().and_then(|operator| match operator.value() {
+                TraversalOperator::GetAttr(name) => Some(name.as_str().into()),
+                // A `for` could have given the index's names another meaning.
+                TraversalOperator::Index(key) if key.is_str() || self.bound.is_empty() => Some(key.clone()),
+                _ => None,
+            });
+            self.references.push((reference, member));
         } else {
             self.visit_expr_mut(&mut traversal.expr);
         }

@@ -5,12 +5,14 @@ mod block;
 mod evaluate;
 mod functions;
 mod ignore;
+mod instances;
 mod json;
 mod load;
 mod lower;
 mod module;
 mod moved;
 mod native;
+mod provider;
 mod reference;
 mod scope;
 mod section;
@@ -25,7 +27,9 @@ use std::sync::{Arc, Mutex};
 
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
+pub use instances::DeclaredInstances;
 pub use load::{declared_backend, read};
+pub use provider::ProviderArgument;
 
 use crate::state::Address;
 use evaluate::{Evaluator, Memory};

@@ -16,7 +16,13 @@ pub struct Module {
     pub calls: BTreeMap<String, Section>,
     pub variables: BTreeMap<String, Section>,
     pub outputs: BTreeMap<String, Section>,
+    /// By name, or by name and alias as in `vault.second`.
+    pub providers: BTreeMap<String, Section>,
     pub locals: Arguments,
+    /// The `to` of each `import` block, as it is typed.
+    pub import_targets: Vec<String>,
+    /// Some of its text was not read, so what it seems to lack is unknown.
+    pub is_partial: bool,
     pub moves: Vec<Move>,
     pub backend: Option<String>,
     /// The greatest name of an override file, read or shadowed. A new one must sort after it.
@@ -32,6 +38,11 @@ impl Module {
 
     pub fn resource(&self, mode: Mode, type_name: &str, name: &str) -> Option<&Section> {
         if mode == Mode::Data { &self.data } else { &self.resources }.get(&format!("{type_name}.{name}"))
+    }
+
+    /// Each `resource` block with its type and name.
+    pub fn managed(&self) -> impl Iterator<Item = (&str, &str, &Section)> {
+        self.resources.iter().filter_map(|(both, section)| both.split_once('.').map(|it| (it.0, it.1, section)))
     }
 
     /// The folder that a call names by a relative path.
@@ -50,10 +61,14 @@ impl Module {
                 ("module", 1) => &mut self.calls,
                 ("variable", 1) => &mut self.variables,
                 ("output", 1) => &mut self.outputs,
+                ("provider", 1) => &mut self.providers,
                 (kind, _) => {
                     match kind {
                         "locals" => self.locals.extend(block.arguments),
                         "moved" => self.moves.extend(Move::of(&block)),
+                        "import" => self
+                            .import_targets
+                            .extend(block.arguments.get("to").map(|to| to.expression.to_string().trim().to_owned())),
                         "check" => repeated.extend(self.add(block, overrides)),
                         "terraform" => self.backend = backend(&block).or(self.backend.take()),
                         _ => {}
@@ -61,11 +76,15 @@ impl Module {
                     continue;
                 }
             };
-            match (table.entry(block.labels.join(".")), overrides) {
-                (Entry::Vacant(entry), false) => drop(entry.insert(block)),
+            let is_provider = block.kind == "provider";
+            let alias = block.arguments.get("alias").filter(|_| is_provider).and_then(|it| it.expression.as_str());
+            let name = block.labels.iter().map(String::as_str).chain(alias).collect::<Vec<_>>().join(".");
+            match (table.entry(name), overrides) {
+                // A default provider exists without a block, so an override needs none.
+                (Entry::Vacant(entry), _) if !overrides || is_provider => drop(entry.insert(block)),
                 (Entry::Occupied(mut entry), true) => entry.get_mut().override_with(block),
                 (Entry::Occupied(_), false) => repeated.push(block.location()),
-                (Entry::Vacant(_), true) => {}
+                (Entry::Vacant(_), _) => {}
             }
         }
         repeated

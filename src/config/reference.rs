@@ -12,6 +12,12 @@ pub enum Reference {
     Key,
     EachValue,
     Workspace,
+    /// A whole resource or data source, as in `for_each = aws_secretsmanager_secret.all`.
+    Resource {
+        mode: Mode,
+        type_name: String,
+        name: String,
+    },
     Argument {
         mode: Mode,
         type_name: String,
@@ -44,9 +50,13 @@ impl Reference {
             ("data", type_name) => (Mode::Data, type_name, 1),
             (type_name, _) => (Mode::Managed, type_name, 0),
         };
-        let key = match operator(at + 1)? {
-            TraversalOperator::Index(key) => Some(Box::new(key.clone())),
-            _ => None,
+        let key = match operator(at + 1) {
+            None => {
+                return Some((Self::Resource { mode, type_name: type_name.into(), name: name(at)?.into() }, at + 1));
+            }
+            Some(TraversalOperator::Index(key)) => Some(Box::new(key.clone())),
+            Some(TraversalOperator::LegacyIndex(index)) => Some(Box::new(Expression::from(*index.value()))),
+            Some(_) => None,
         };
         let last = at + 1 + usize::from(key.is_some());
         let (name, argument) = (name(at)?.into(), name(last)?.into());

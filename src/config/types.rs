@@ -48,5 +48,5 @@ fn converted(value: &Value, constraint: &Expression) -> Option<Value> {
 
 fn default(attribute: &Expression) -> Value {
     let default = attribute.as_func_call().and_then(|optional| optional.args.get(1));
-    default.map_or(Value::Null, |default| lower::evaluate(default, |_| None))
+    default.map_or(Value::Null, |default| lower::evaluate(default, |_, _| None))
 }

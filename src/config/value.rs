@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use hcl::{Map, Value};
 
+use crate::state::Address;
+
 /// A noncharacter. Any string that holds it is unknown, so a template passes it on by itself.
 pub const UNKNOWN: &str = "\u{fdd0}";
 /// What a traversal to nothing gives to `try` and `can`.
@@ -11,10 +13,21 @@ pub const MISSING: &str = "\u{fdd0}missing";
 /// The first element of a list that stands for a set.
 const SET: &str = "\u{fdd0}set";
 
+/// An unknown value that stands for a whole resource instance, whose address follows.
+const INSTANCE: &str = "\u{fdd0}instance ";
+
 const DEPTH_LIMIT: usize = 64;
 
 pub fn is_unknown(value: &Value) -> bool {
     value.as_str().is_some_and(|text| text.contains(UNKNOWN))
+}
+
+pub fn of_instance(address: &Address) -> Value {
+    format!("{INSTANCE}{address}").into()
+}
+
+pub fn as_instance(value: &Value) -> Option<Address> {
+    value.as_str()?.strip_prefix(INSTANCE)?.parse().ok()
 }
 
 pub fn is_wholly_known(value: &Value) -> bool {

@@ -4,7 +4,9 @@ mod bad_input;
 mod declares;
 mod edits;
 mod files;
+mod instances;
 mod moves;
+mod providers;
 mod values;
 
 use std::path::{Path, PathBuf};
