@@ -14,7 +14,11 @@ pub mod stores;
 
 pub mod config;
 
+pub mod plan;
+
 pub mod evidence;
+
+pub mod harm;
 
 pub mod diagnosis;
 

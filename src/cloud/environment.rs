@@ -40,7 +40,7 @@ impl Environment {
         self.variables.get(OsStr::new(name)).filter(|value| !value.is_empty()).map(Path::new)
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&str> {
+    pub fn get(&self, name: &str) -> Option<&str> {
         self.path(name)?.to_str()
     }
 

@@ -3,9 +3,9 @@
 use super::judge::judge;
 use super::judge::kept::{self, is_current_managed, is_retired};
 use super::knowledge::Knowledge;
-use super::old_value::{Value, enforced, unread, value};
+use super::old_value::{Value, offer_ignoring, unread, value};
 use super::producer::offer_recovery;
-use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing};
+use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, absent, dependencies};
 use crate::config::Declared;
 use crate::evidence::Origin;
 use crate::evidence::log::Missing;
@@ -38,7 +38,13 @@ pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> 
             findings.extend(from_log(knowledge, missing));
         }
     }
-    findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
+    let logged = knowledge.log.missing.iter().map(|missing| &missing.address);
+let explained = departed.iter().map(|(_, address, _)| address).chain(logged).chain(&knowledge.log.destroyed);
+let after_moves = |address| case.config.map_or_else(|| Address::clone(address), |config| config.after_moves(address));
+findings.extend(absent::findings(knowledge, &explained.map(after_moves).collect()));
+let dependencies = dependencies::findings(case, &mut findings);
+findings.extend(dependencies);
+findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
     findings
 }
 
@@ -48,7 +54,7 @@ fn from_snapshot(
     logged: Option<&Missing>,
 ) -> Result<Finding, &'static str> {
     let case = knowledge.case;
-    let declared = case.config.map_or(Declared::Unknown, |config| config.declares(address));
+    let declared = case.declares(address);
     if declared == Declared::No {
         return Err("the configuration no longer declares it, so the next apply would destroy it");
     }
@@ -84,10 +90,11 @@ fn from_snapshot(
     } else if declared == Declared::Unknown && logged.is_none() {
         finding.offer(
             Repair::None,
-            "if the configuration still declares it, ask for the put-back by name",
+            "if the configuration still declares it, add --put-back ADDRESS to `tfmend fix`",
             Action::Nothing,
         );
         finding.warn_of(Repair::PutBack, "if it is no longer declared, the next apply destroys it", action);
+finding.needs_plan = true;
     } else {
         offer_put_back(
             knowledge,
@@ -260,7 +267,7 @@ fn offer_put_back(
         _ => None,
     };
     match rotated.map(|rule| (rule, value(rule, block.as_ref(), held.as_ref()))) {
-        Some((_, Value::Enforced(argument))) => enforced(finding, block.as_ref(), argument, Repair::PutBack, action),
+        Some((_, Value::Enforced(argument))) => offer_ignoring(finding, block.as_ref(), argument, Repair::PutBack, action),
         // Left out, its apply fails and harms nothing; so here a put-back can make things worse on every store.
         Some((rule, Value::Unknown)) => unread(finding, rule, Repair::PutBack, action),
         _ => finding.offer(Repair::PutBack, text, action),

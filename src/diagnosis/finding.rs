@@ -6,7 +6,7 @@ use super::Staleness;
 use crate::config::Location;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
-use crate::stores::{Command, Effect, Holder, Reference, Role, Target};
+use crate::stores::{Command, Damage, Effect, Holder, Reference, Role, Target};
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,8 +45,7 @@ pub struct Finding {
     pub attributes: Vec<Attribute>,
     pub evidence: Vec<Said>,
     pub if_left_alone: String,
-    /// As in `Effect::harm`.
-    pub harm: Option<&'static str>,
+    pub harm: Option<Damage>,
     /// The first is recommended. There is always one.
     pub choices: Vec<Choice>,
     /// What the operator should check, which tfmend cannot.
@@ -61,6 +60,12 @@ pub struct Finding {
     pub together: bool,
     /// Why `terraform import` cannot stand in for its repair.
     pub import_fails: Option<&'static str>,
+/// The earlier snapshot's instances that a put-back of this one must bring along.
+pub brings: Vec<usize>,
+/// What an import of this one must import too, with the ids.
+pub parents_to_import: Vec<(Address, String)>,
+/// Its repair could lead to a loss under a configuration that tfmend cannot see.
+pub needs_plan: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,6 +163,9 @@ impl Finding {
             leads: false,
             together: false,
             import_fails: None,
+brings: Vec::new(),
+parents_to_import: Vec::new(),
+needs_plan: false,
         }
     }
 
@@ -169,7 +177,11 @@ impl Finding {
         self.choices.push(Choice { repair, text: text.into(), harmful: true, action });
     }
 
-    pub(super) fn note(&mut self, origin: Origin, says: impl Into<String>) {
+    pub(super) fn predict(&mut self, effect: Effect) {
+(self.if_left_alone, self.harm) = (effect.text.to_owned(), effect.harm);
+}
+
+pub(super) fn note(&mut self, origin: Origin, says: impl Into<String>) {
         self.evidence.push(Said { origin, says: says.into() });
     }
 

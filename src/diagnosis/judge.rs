@@ -82,8 +82,13 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
         }
         _ => standing,
     };
-    match standing {
-        Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
+    let mut standing = standing;
+if let Standing::Stale(staleness) = &mut standing && let Some(current) = &mut staleness.current {
+let vault = current.target.outermost();
+current.incarnation = current.incarnation.as_deref().map(|id| knowledge.as_configured(&vault, id).into());
+}
+match standing {
+Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
             Some(reason) => pinned_fault(knowledge, mention, &staleness).unwrap_or(Standing::Kept(reason)),
             None => {
                 old_id::dispute(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::from)
@@ -144,7 +149,7 @@ pub(super) fn judge(knowledge: &Knowledge, reference: &Reference, usage: Usage) 
     }
     let vault_is_unknown = facts.clone().next().filter(|fact| !fact.is_settled());
     let own = match (object(knowledge, reference, usage), vault_is_unknown) {
-        (Standing::Unchecked, Some(Fact { status: Status::Unknown { why, settle }, origin, .. })) => {
+        (Standing::Unchecked, Some(Fact { status: Status::Unknown { why, settle, .. }, origin, .. })) => {
             Staleness::unverified(&vault, why, settle, origin).into()
         }
         (own, _) => own,
@@ -185,7 +190,7 @@ fn object(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> Standin
     let mut unverified = None;
     for fact in knowledge.facts(target, reference) {
         let standing = match fact.status {
-            Status::Unknown { why, settle } => Staleness::unverified(target, why, settle, fact.origin).into(),
+            Status::Unknown { why, settle, .. } => Staleness::unverified(target, why, settle, fact.origin).into(),
             Status::Present(presence) => present(knowledge, reference, usage, fact, presence),
             _ => deletion(knowledge, target, reference, fact).map_or(Standing::Unchecked, Standing::from),
         };

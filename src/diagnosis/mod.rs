@@ -1,6 +1,10 @@
 //! From a state and the evidence to findings.
 
+mod absent;
 mod causes;
+mod dependencies;
+mod outlook;
+mod overruling;
 mod changed_ids;
 mod consumer;
 mod dropped;
@@ -28,11 +32,12 @@ pub use causes::Cause;
 pub use finding::{Action, Attribute, Choice, ConfigEdit, Finding, Kind, Place, Repair, Said};
 pub use judge::{Staleness, Standing};
 
-use crate::config::{Block, Config};
+use crate::config::{Block, Config, Declared};
 use crate::evidence::Evidence;
 use crate::evidence::log::Advice;
-use crate::state::State;
-use crate::stores::{Holder, Inventory, Mention, Role};
+use crate::harm::Outlook;
+use crate::state::{Address, State};
+use crate::stores::{Damage, Holder, Inventory, Mention, Role};
 use knowledge::Knowledge;
 
 /// One state, and all that bears on it.
@@ -64,6 +69,9 @@ pub struct Diagnosis {
     pub notes: Vec<String>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
+pub outlook: Outlook,
+/// Without a plan: what each harm in the outlook is expected to do.
+pub damages: Vec<Damage>,
 }
 
 pub fn diagnose(case: Case) -> Diagnosis {
@@ -95,11 +103,15 @@ pub fn diagnose(case: Case) -> Diagnosis {
     findings.extend(changed_ids::findings(&knowledge));
     knowledge.server.caution(&mut findings);
     imports::mark_failing(&knowledge, &mut findings);
-    let causes = causes::arrange(&mut findings);
+    let (outlook, damages) = outlook::of(case, &mut findings);
+let causes = causes::arrange(&mut findings);
+notes.extend(absent::note(case));
     notes.extend(consumer::notes(case, &findings));
     notes.extend(warnings::notes(&knowledge));
     Diagnosis {
-        findings,
+outlook,
+damages,
+findings,
         causes,
         unchecked: knowledge.count_unchecked(&standings),
         standings,
@@ -117,7 +129,11 @@ impl<'a> Case<'a> {
         }
     }
 
-    fn is_deposed(&self, mention: &Mention) -> bool {
+    pub fn declares(&self, address: &Address) -> Declared {
+self.evidence.declares(self.config, address)
+}
+
+fn is_deposed(&self, mention: &Mention) -> bool {
         mention.holder.instance().is_some_and(|index| self.state.instances[index].deposed.is_some())
     }
 

@@ -73,8 +73,7 @@ pub fn unknown_source(case: Case, mention: &Mention, staleness: &Staleness) -> O
     let values = mention.holder.values(case.state);
     let argument = PARENTS.iter().find(|argument| values.text(argument).is_some())?;
     Some(format!(
-        "Where does its {argument} come from? If that still gives the earlier {}, the next apply destroys the live \
-         one: rehearse first.",
+        "Where does its {argument} come from? If that still gives the earlier {}, the next apply destroys the live one.",
         staleness.cause.noun()
     ))
 }

@@ -79,7 +79,7 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
                 "remove this old version from the configuration, or it comes back as the newest",
                 Action::Nothing,
             );
-            (finding.if_left_alone, finding.harm) = (effects.succeeded.text.to_owned(), effects.succeeded.harm);
+            finding.predict(effects.succeeded);
         }
         Kind::Replaced if is_retired(case, mention) => return retired(case, finding),
         Kind::Gone if staleness.current.is_none() => {
@@ -96,7 +96,7 @@ pub fn finding(knowledge: &Knowledge, mention: &Mention, staleness: &Staleness) 
 fn retired(case: Case, mut finding: Finding) -> Finding {
     // Were the others repointed first, nothing would show any more that this one is the old version.
     finding.together = true;
-    let declared = case.config.zip(finding.instance_address(case.state)).map(|(config, own)| config.declares(&own));
+    let declared = finding.instance_address(case.state).map(|own| case.declares(&own));
     if declared == Some(Declared::No) {
         finding.offer(Repair::Forget, "it was an old version of the earlier secret", Action::Forget);
     } else {

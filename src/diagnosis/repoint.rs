@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::imports::changes_subscription;
 use super::knowledge::Knowledge;
 use super::old_id::{names_old_vault, reads_old_vault, unknown_source};
-use super::old_value::{Value, enforced, holds_new_value, unread, value};
+use super::old_value::{Value, has_other_value, holds_new_value, offer_ignoring, planned_value, unread, value};
 use super::{Action, Finding, Kind, Repair, Staleness};
 use crate::evidence::Origin;
 use crate::stores::{Class, Effect, Mention, NewVersion, Owns, Reference, ResourceType, Rollback, Store};
@@ -13,7 +13,7 @@ use crate::stores::{Class, Effect, Mention, NewVersion, Owns, Reference, Resourc
 const BEFORE_NEW_ID: &str = "while it is given the earlier one, the next apply destroys the live one";
 
 const TAINTED: Effect = Effect::harmful(
-    "destroy {n} tainted object{s}",
+    Effect::DESTROYS_TAINTED,
     "The next apply destroys it, and makes it again from the configuration.",
 );
 
@@ -87,7 +87,7 @@ pub fn offer_repoint(
         return finding.warn_of(repair, BEFORE_NEW_ID, action);
     }
     if let Some(name) = in_other_capitals(knowledge, mention).filter(|_| staleness.kind == Kind::Replaced) {
-        (finding.if_left_alone, finding.harm) = (RENAMED.text.to_owned(), RENAMED.harm);
+        finding.predict(RENAMED);
         finding.note(staleness.said.origin, format!("the new secret is spelled {name}"));
         // Ignoring the name is safe whichever spelling Azure gives the provider; changing it is not.
         if let Some(block) = &block {
@@ -97,17 +97,26 @@ pub fn offer_repoint(
         }
         finding.cautions.push("Ignore changes to its name before any apply, repointed or not.".to_owned());
     }
-    finding.cautions.extend(unknown_source(case, mention, staleness));
+    let unseen_source = unknown_source(case, mention, staleness);
+finding.needs_plan = unseen_source.is_some() || (staleness.kind == Kind::Replaced && block.is_none());
+finding.cautions.extend(unseen_source);
     let new_value = staleness.kind != Kind::Malformed
         && !staleness.intact
         && (staleness.kind == Kind::Replaced || current.is_none_or(|to| to.version != mention.reference.version));
     let rule = row.value.as_ref().filter(|_| new_value);
-    match rule.map(|rule| (rule, value(rule, block.as_ref(), Some(&mention.holder.values(case.state))))) {
-        Some((_, Value::Enforced(argument))) if !holds_new_value(case, mention, block.as_ref(), argument, current) => {
+    let by_plan = rule.and_then(|rule| planned_value(case, mention, rule));
+let is_planned = by_plan.is_some();
+let by_files = |rule| value(rule, block.as_ref(), Some(&mention.holder.values(case.state)));
+match rule.map(|rule| (rule, by_plan.unwrap_or_else(|| by_files(rule)))) {
+Some((rule, Value::Enforced(argument))) if !is_planned && has_other_value(case, mention, block.as_ref(), argument) => {
+finding.if_left_alone = format!("The configuration has a new {argument}. Only a plan shows whether it is the live value.");
+finding.needs_plan |= rule.rollback == Rollback::AfterRepoint;
+}
+Some((_, Value::Enforced(argument))) if is_planned || !holds_new_value(case, mention, block.as_ref(), argument, current) => {
             if finding.harm.is_none() {
-                (finding.if_left_alone, finding.harm) = (row.effects.enforced.text.to_owned(), row.effects.enforced.harm);
+                finding.predict(row.effects.enforced);
             }
-            return enforced(finding, block.as_ref(), argument, repair, action);
+            return offer_ignoring(finding, block.as_ref(), argument, repair, action);
         }
         Some((rule, Value::Unknown)) if rule.rollback == Rollback::AfterRepoint || repair == Repair::Apply => {
             return unread(finding, rule, repair, action);
@@ -124,7 +133,7 @@ pub fn offer_repoint(
             .cautions
             .push("It is tainted, repaired or not. Run `terraform untaint` on it before any apply.".to_owned());
         if finding.harm.is_none() {
-            (finding.if_left_alone, finding.harm) = (TAINTED.text.to_owned(), TAINTED.harm);
+            finding.predict(TAINTED);
         }
         let adopts = staleness.kind == Kind::Replaced && repair == Repair::Repoint && row.owns != Owns::Attachment;
         if adopts || rule.is_some_and(|rule| rule.rollback == Rollback::AfterRepoint) {
@@ -142,9 +151,7 @@ pub fn offer_repoint(
         finding.cautions.push("If it was moved to rotate the key, configure the new key before you apply.".to_owned());
     } else if finding.leads {
         finding.cautions.push(format!("Is the new {} yours? Secret values were not compared.", target.noun()));
-        finding.cautions.push(
-            "If the configuration describes it differently, the next apply replaces it: rehearse first.".to_owned(),
-        );
+        finding.cautions.push("If the configuration describes it differently, the next apply replaces it.".to_owned());
     } else if target.class() == Class::Key && staleness.kind == Kind::Outdated {
         finding
             .cautions

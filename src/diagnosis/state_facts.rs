@@ -40,7 +40,7 @@ fn agrees_with_itself(case: Case, target: &Target) -> bool {
     // A vault's record is held against its contents too, and any record against a snapshot's or a log's references.
     target.class() != Class::Container
         && case.evidence.previous.is_none()
-        && case.evidence.logs.is_empty()
+        && case.evidence.all_logs().next().is_none()
         && mentions.all(agrees)
 }
 

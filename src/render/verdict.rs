@@ -25,7 +25,7 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
     let harm = diagnosis.findings.iter().find_map(|finding| finding.harm)?;
     let n = counts[harm];
     let more = if counts.len() > 1 { ", and more" } else { "" };
-    Some(harm.replace("{n}", &n.to_string()).replace("{s}", if n == 1 { "" } else { "s" }) + more)
+    Some(harm.phrase.replace("{n}", &n.to_string()).replace("{s}", if n == 1 { "" } else { "s" }) + more)
 }
 
 /// Why no plan can succeed, whatever is done to the state.

@@ -110,7 +110,12 @@ pub trait Object: fmt::Display {
         false
     }
 
-    /// How to name it so that the reference follows every rotation.
+    /// Whether the name leads to the same object whoever asks, and whichever server is asked.
+fn is_absolute(&self) -> bool {
+true
+}
+
+/// How to name it so that the reference follows every rotation.
     fn versionless(&self) -> String {
         self.to_string()
     }

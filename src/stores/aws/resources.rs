@@ -1,16 +1,16 @@
 //! The aws types that manage a secret, a parameter or a key.
 
 use super::spelling::named;
-use super::{Service, parse};
+use super::{Service, applying, parse};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Claim, Condition, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
+    Applying, Claim, Condition, Damage, HarmKind, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
-        name: "aws_secretsmanager_secret",
+        name: "aws_secretsmanager_secret",applying: &applying::SECRET,
         carriers: &["id", "arn", "name"],
         effects: &Effects {
             recoverable: Effect::harmful(
@@ -31,7 +31,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ResourceType::USUAL
     },
     ResourceType {
-        name: "aws_secretsmanager_secret_version",
+        name: "aws_secretsmanager_secret_version",applying: &applying::VERSION,
         owns: Owns::Version,
         carriers: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
         value: Some(ValueRule {
@@ -54,7 +54,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "aws_secretsmanager_secret_rotation", ..ATTACHMENT },
     ResourceType { name: "aws_secretsmanager_secret_policy", ..ATTACHMENT },
     ResourceType {
-        name: "aws_ssm_parameter",
+        name: "aws_ssm_parameter",applying: &applying::PARAMETER,
         owns: Owns::Version,
         carriers: &["id", "arn", "name", "version"],
         value: Some(ValueRule {
@@ -71,11 +71,11 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         },
         ..ResourceType::USUAL
     },
-    ResourceType { name: "aws_kms_key", ..KEY },
+    ResourceType { name: "aws_kms_key",applying: &applying::KEY, ..KEY },
     ResourceType { name: "aws_kms_external_key", ..KEY },
     ResourceType { name: "aws_kms_replica_key", ..KEY },
     ResourceType {
-        name: "aws_kms_alias",
+        name: "aws_kms_alias",applying: &applying::ALIAS,
         carriers: &["id", "arn", "name", "target_key_id"],
         new_version: NewVersion::Refresh,
         effects: &Effects {
@@ -91,11 +91,11 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     },
 ];
 
-const DESTROYS_USERS: &str = "destroy what uses {n} secret{s}, and then fail";
+const DESTROYS_USERS: Damage = Damage::new(HarmKind::Unmanage, "destroy what uses {n} secret{s}, and then fail");
 const TAKEN_UP: Effect = Effect::plain("The next apply takes up the new version, and passes it on.");
 
 const ATTACHMENT: ResourceType = ResourceType {
-    owns: Owns::Attachment,
+    owns: Owns::Attachment, applying: &Applying::REPLACEABLE,
     carriers: &["id", "secret_id", "secret_arn"],
     read: |attributes| secret(attributes, &["id", "secret_arn", "secret_id"]),
     repoint: |attributes, to| moved(attributes, to, &["id", "secret_id", "secret_arn"]),
@@ -103,11 +103,11 @@ const ATTACHMENT: ResourceType = ResourceType {
     ..ResourceType::USUAL
 };
 
-const KEY: ResourceType = ResourceType {
+const KEY: ResourceType = ResourceType {applying: &applying::OTHER_KEY,
     carriers: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            "abandon {n} key{s} to deletion",
+            Damage::new(HarmKind::Unmanage, "abandon {n} key{s} to deletion"),
             "Terraform takes it for gone and makes a new key. The old one is then deleted, and with it whatever it encrypts.",
         ),
         disabled: Effect::plain(
@@ -115,7 +115,7 @@ const KEY: ResourceType = ResourceType {
         ),
         gone: Effect::plain("The refresh drops it, and the apply makes a new key. What the old one encrypted is lost."),
         dropped: Effect::harmful(
-            "abandon {n} key{s}",
+            Damage::new(HarmKind::Unmanage, "abandon {n} key{s}"),
             "The next apply makes a second key, and leaves this one unmanaged.",
         ),
         forgotten: "Terraform makes a new key, and leaves this one unmanaged or to be deleted",

@@ -101,12 +101,22 @@ pub(super) fn named(text: &str, service: Service, attributes: &Node) -> Option<R
 fn home_of<'a>(attributes: &'a Node) -> Option<Home<'a>> {
     let own = ["arn", "id"].iter().find_map(|name| read_home(&mut Scanner::new(attributes.text(name)?, 0)));
     let region = own.map(|(home, _)| home.region).filter(|region| !region.is_empty()).or(attributes.text("region"))?;
-    let partition = match region {
-        _ if region.starts_with("cn-") => "aws-cn",
-        _ if region.starts_with("us-gov-") => "aws-us-gov",
-        _ => "aws",
-    };
-    Some(own.map_or(Home { partition, region, account: "" }, |(home, _)| Home { region, ..home }))
+    Some(own.map_or(home_in(region), |(home, _)| Home { region, ..home }))
+}
+
+fn home_in(region: &str) -> Home<'_> {
+let partition = match region {
+_ if region.starts_with("cn-") => "aws-cn",
+_ if region.starts_with("us-gov-") => "aws-us-gov",
+_ => "aws",
+};
+Home { partition, region, account: "" }
+}
+
+/// An ARN, or a bare name in this region of the caller's account.
+pub(super) fn in_region(text: &str, service: Service, region: &str) -> Option<Reference> {
+let by_name = || Target::new(service, home_in(region), text).map(stores::Target::Aws);
+parse(text).or_else(|| Some(Reference::new(by_name()?, Version::Whole)))
 }
 
 fn dynamic(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Span, Reference)> {

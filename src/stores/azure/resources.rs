@@ -3,22 +3,22 @@
 //! The provider's Read never rewrites `id`, so a refresh after a rotation leaves mixed versions.
 
 use super::spelling::{parse, version};
-use super::{Collection, arm_id};
+use super::{Collection, applying, arm_id};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Claim, Class, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
+    Applying, Claim, Class, Damage, HarmKind, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "azurerm_key_vault", ..VAULT },
-    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module", ..VAULT },
+    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module",applying: &applying::HSM,..VAULT },
     ResourceType {
-        name: "azurerm_key_vault_secret",
+        name: "azurerm_key_vault_secret",applying: &applying::SECRET,
         value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
-                "overwrite {n} recoverable secret{s}, or stop at \"already exists\"",
+                Damage::new(HarmKind::Overwrite, "overwrite {n} recoverable secret{s}, or stop at \"already exists\""),
                 "The apply recovers a deleted secret and writes the configured value over it. If the whole vault was \
                  deleted, it fails with \"already exists\" and leaves the secret unmanaged.",
             ),
@@ -27,7 +27,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_key",
+        name: "azurerm_key_vault_key",applying: &applying::KEY,
         effects: &Effects {
             outdated: Effect::plain(
                 "The plan is clean, and whatever is configured with its id keeps wrapping with the old version.",
@@ -37,7 +37,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_certificate",
+        name: "azurerm_key_vault_certificate",applying: &applying::CERTIFICATE,
         import: |attributes| match attributes.get("certificate").items() {
             [] => import_by_id(attributes),
             _ => Err("an import loses its certificate block, and the next apply then uploads the old one again"),
@@ -45,7 +45,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_managed_hardware_security_module_key",
+        name: "azurerm_key_vault_managed_hardware_security_module_key",applying: &applying::HSM_KEY,
         carriers: &["id", "name", "versioned_id", "managed_hsm_id"],
         // Read rewrites `versioned_id`, so only the key as a whole can go stale.
         read: |attributes| {
@@ -57,11 +57,11 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     },
 ];
 
-const VAULT: ResourceType = ResourceType {
+const VAULT: ResourceType = ResourceType {applying: &applying::VAULT,
     carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            "leave the contents of {n} recoverable vault{s} unmanaged",
+            Damage::new(HarmKind::Unmanage, "leave the contents of {n} recoverable vault{s} unmanaged"),
             "The refresh drops the vault and its contents. The apply recovers the vault, then fails with \
              \"already exists\" on each thing in it.",
         ),
@@ -135,7 +135,7 @@ const ITEM: ResourceType = ResourceType {
 pub fn attachment(type_name: &str) -> Option<&'static ResourceType> {
     static ATTACHMENT: ResourceType = ResourceType {
         name: "attachment",
-        owns: Owns::Attachment,
+        owns: Owns::Attachment, applying: &Applying::REPLACEABLE,
         carriers: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
         effects: &Effects {
             recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),

@@ -1,10 +1,11 @@
 //! The google types that manage a secret or a key.
 
+use super::applying;
 use super::spelling::parse;
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, WRITE_ONLY, attribute, import_by_id};
 use crate::stores::{
-    Claim, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, Unusable, ValueRule, Version,
+    Claim, Condition, Damage, HarmKind, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, Unusable, ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
@@ -15,7 +16,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "google_secret_manager_secret_version_access", ..VERSION },
     ResourceType { name: "google_secret_manager_regional_secret_version_access", ..VERSION },
     ResourceType {
-        name: "google_kms_crypto_key",
+        name: "google_kms_crypto_key",applying: &applying::KEY,
         carriers: &["id", "name", "key_ring", "primary"],
         effects: &KEY_EFFECTS,
         read: |attributes| {
@@ -26,7 +27,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ResourceType::USUAL
     },
     ResourceType {
-        name: "google_kms_crypto_key_version",
+        name: "google_kms_crypto_key_version",applying: &applying::KEY_VERSION,
         owns: Owns::Version,
         carriers: &["id", "name", "crypto_key", "state"],
         effects: &KEY_EFFECTS,
@@ -50,7 +51,7 @@ const KEY_EFFECTS: Effects = Effects {
     ..Effects::USUAL
 };
 
-const SECRET: ResourceType = ResourceType {
+const SECRET: ResourceType = ResourceType {applying: &applying::SECRET,
     carriers: &["id", "name", "secret_id", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
@@ -64,7 +65,7 @@ const SECRET: ResourceType = ResourceType {
     ..ResourceType::USUAL
 };
 
-const VERSION: ResourceType = ResourceType {
+const VERSION: ResourceType = ResourceType {applying: &applying::VERSION,
     owns: Owns::Version,
     carriers: &["id", "name", "secret", "version", "create_time", "enabled"],
     value: Some(ValueRule {
@@ -74,7 +75,7 @@ const VERSION: ResourceType = ResourceType {
     }),
     effects: &Effects {
         enforced: Effects::USUAL.outdated,
-        disabled: Effect::plain("The next apply enables it again, even if it was disabled on purpose."),
+        disabled: Effect::harmful(Damage::new(HarmKind::ReEnable, "enable {n} disabled version{s} again"), "The next apply enables it again, even if it was disabled on purpose."),
         replaced: Effects::USUAL.succeeded,
         dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply adds the configured value as the newest version."),
         forgotten: "the next apply adds the configured value as the newest version, which rolls the password back",

@@ -2,17 +2,17 @@
 //!
 //! A refresh of `vault_kv_secret_v2` takes up its version and never reads its value back. The others do the reverse.
 
-use super::Target;
+use super::{Target, applying};
 use crate::state::Node;
 use crate::stores::resource_type::attribute;
 use crate::stores::scanner::is_number;
 use crate::stores::{
-    self, Claim, Condition, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Unusable, Version,
+    self, Claim, Damage, HarmKind, Condition, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Unusable, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
-        name: "vault_mount",
+        name: "vault_mount",applying: &applying::MOUNT,
         carriers: &["id", "path", "namespace", "accessor", "type"],
         effects: &Effects {
             replaced: Effect::plain(
@@ -32,7 +32,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         },
         ..ResourceType::USUAL
     },
-    ResourceType { name: "vault_kv_secret_v2", read: versioned, ..SECRET },
+    ResourceType { name: "vault_kv_secret_v2",applying: &applying::VERSIONED, read: versioned, ..SECRET },
     ResourceType { name: "vault_kv_secret", effects: &READ_BACK, ..SECRET },
     ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];
@@ -49,21 +49,21 @@ const VERSIONED: Effects = Effects {
     gone: Effect::plain(
         "If only its version is destroyed, the plan is clean and it stays unreadable. Otherwise the apply writes the configured value.",
     ),
-    dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply writes the configured value over the live one."),
+    dropped: Effect::OVERWRITES,
     forgotten: "the next apply writes the configured value over the live one",
     ..Effects::USUAL
 };
 
 const READ_BACK: Effects = Effects {
     recoverable: Effect::harmful(
-        "overwrite {n} recoverable secret{s}",
+        Damage::new(HarmKind::Overwrite, "overwrite {n} recoverable secret{s}"),
         "The apply writes the configured value as a new version, in place of the deleted one.",
     ),
     gone: Effect::plain("The apply writes the configured value."),
     ..VERSIONED
 };
 
-const SECRET: ResourceType = ResourceType {
+const SECRET: ResourceType = ResourceType {applying: &applying::BY_PATH,
     owns: Owns::Version,
     carriers: &["id", "path", "mount", "name", "namespace", "version"],
     new_version: NewVersion::Refresh,

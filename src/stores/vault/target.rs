@@ -106,7 +106,11 @@ impl Object for Target {
         is_word(accessor, "-_", 1, 128)
     }
 
-    fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
+    fn is_absolute(&self) -> bool {
+false
+}
+
+fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         unlisted_number(version, newest, Unlisted::Gone)
     }
 

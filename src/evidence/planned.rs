@@ -1,0 +1,52 @@
+//! A real plan of the state, and how it was made.
+
+use std::sync::Arc;
+
+use super::log::Log;
+use crate::config::Config;
+use crate::plan::Plan;
+
+#[derive(Debug, Default)]
+pub struct Planned {
+    pub plan: Plan,
+    /// Why the plan failed, in words that are safe to show. Empty if it worked, or if only its JSON was given.
+    pub errors: Vec<PlanError>,
+    /// The same errors, as evidence.
+    pub log: Option<Arc<Log>>,
+    /// The configuration with the variables that the plan really had.
+    pub config: Option<Arc<Config>>,
+    pub origin: PlanOrigin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlanError {
+    pub address: Option<String>,
+    pub headline: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlanOrigin {
+    /// tfmend ran it.
+    Run { workspace: Option<String>, variable_files: Vec<String>, skips_refresh: bool },
+    /// From `--plan`: a file that `terraform apply` takes.
+    SavedFile(String),
+    /// From `--plan`: the JSON of a saved plan.
+    Json(String),
+}
+
+impl Planned {
+    pub fn has_failed(&self) -> bool {
+        self.plan.is_errored || !self.errors.is_empty()
+    }
+
+    /// Whether the providers looked at the real objects, as far as is known.
+    pub fn has_refreshed(&self) -> bool {
+        !matches!(self.origin, PlanOrigin::Run { skips_refresh: true, .. })
+    }
+}
+
+impl Default for PlanOrigin {
+    fn default() -> Self {
+        Self::Run { workspace: None, variable_files: Vec::new(), skips_refresh: false }
+    }
+}

@@ -1,0 +1,76 @@
+//! A delete, alone or as the first half of a replacement. The refresh has found the object, so it is live.
+
+use super::judge::{Judge, Objection, Step};
+use super::{Cause, rotation};
+use crate::evidence::Health;
+use crate::plan::{Action, Reason};
+use crate::stores::{Class, Condition, HarmKind, Reference, Unusable};
+
+pub fn judge(judge: &Judge, step: Step, is_used_elsewhere: bool) -> Option<Objection> {
+    let before = judge.before(step);
+    if !step.row.applying.is_precious || before.as_ref().is_some_and(|before| holds_nothing(judge, step, before)) {
+        return None;
+    }
+    if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
+        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), Cause::VersionInUse, None);
+        return rotation::judge(judge, step, before).or_else(|| is_used_elsewhere.then(in_use));
+    }
+    let cause = cause(judge, step);
+    let edit = match &cause {
+        Cause::ChangedInStore(arguments) => judge.edit_to_ignore(step, &Vec::from_iter(arguments.iter().map(|it| &**it))),
+        _ => None,
+    };
+    Some(step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause, edit))
+}
+
+/// Whether the value is destroyed already, or the delete takes only a label from a version that is not the current one.
+fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
+    let values = step.change.before.node();
+    if let Some((argument, label)) = step.row.applying.current_label {
+        return !values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
+    }
+    let is_destroyed = |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
+    let versions = judge.presence(step, &before.target).map_or(&[][..], |presence| &presence.versions);
+    let is_at_stake = |id: &str| !step.row.is_one_version() || before.version.exact() == Some(id);
+    let mut at_stake = versions.iter().filter(|version| is_at_stake(&version.id)).peekable();
+    // The check reads only some of a key's versions, and one destroyed version says nothing of a secret's others.
+    match before.target.class() {
+        Class::Key => before.version.exact().is_some() && (step.row.read)(&values).is_some_and(is_destroyed),
+        _ => at_stake.peek().is_some() && at_stake.all(|version| version.health == Health::Destroyed),
+    }
+}
+
+/// Where an instance is one immutable version, Terraform writes a new value by deleting it and creating another.
+fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
+    let Some(writing) = step.row.applying.value.as_ref().filter(|_| step.row.is_one_version()) else { return false };
+    let is_about_value = |argument: &String| {
+        writing.arguments.contains(&&**argument) || argument == writing.write_only_version
+    };
+    match step.change.action {
+        Action::Replace => step.change.forced_by.iter().all(is_about_value),
+        // With `create_before_destroy`, the new version was made by an apply that then failed.
+        _ if step.change.is_deposed => judge.holding.contains_key(&before.target),
+        _ => judge.creating.get(&before.target).into_iter().flatten().any(|new| {
+            new.address.type_name == step.change.address.type_name && new.action == Action::Create
+        }),
+    }
+}
+
+fn cause(judge: &Judge, step: Step) -> Cause {
+    let change = step.change;
+    let is_parent = |argument: &&String| step.row.applying.parents.contains(&argument.as_str());
+    // After a refresh was saved, the only sign is a value that the configuration never gave.
+    let is_from_store = |argument: &&String| {
+        judge.plan.has_drifted(change, argument) || (change.after.node().get(argument).is_unset() && !change.is_unknown(argument))
+    };
+    let from_store: Vec<_> = change.forced_by.iter().filter(is_from_store).cloned().collect();
+    match (change.reason, change.forced_by.iter().find(is_parent)) {
+        _ if change.is_deposed => Cause::Deposed,
+        (Reason::NotDeclared, _) => Cause::NotDeclared,
+        (Reason::Tainted, _) => Cause::Tainted,
+        (Reason::Requested, _) => Cause::Requested,
+        (Reason::Arguments, Some(parent)) => Cause::OtherParent(parent.clone()),
+        (Reason::Arguments, None) if from_store.is_empty() => Cause::ChangedInConfiguration(change.forced_by.clone()),
+        (Reason::Arguments, None) => Cause::ChangedInStore(from_store),
+    }
+}

@@ -1,0 +1,13 @@
+//! Whether an apply is safe: a real plan, read together with what the stores say. Only this module can clear one.
+
+mod create;
+mod delete;
+mod judge;
+mod outlook;
+mod rotation;
+mod update;
+mod users;
+mod words;
+
+pub use judge::{Subject, judge};
+pub use outlook::{ApplyStatus, Basis, Cause, Doubt, Failure, Harm, Outlook, Removal, Uncertainty};

@@ -1,0 +1,188 @@
+//! Each harm, failure and doubt in words: what happens, and then what to do.
+
+use super::{Cause, Doubt, Failure, Harm, Uncertainty};
+use crate::evidence::{PlanError, Redirection};
+use crate::stores::{Class, HarmKind, Store, Target};
+
+impl Harm {
+    pub fn noun(&self) -> &'static str {
+        self.target.as_ref().map_or("object", |target| target.noun())
+    }
+
+    /// One or two sentences that name the object.
+    pub fn says(&self) -> String {
+        let name = self.target.as_ref().map_or_else(|| self.address.to_string(), describe);
+        match &self.cause {
+            Cause::Predicted(text) => text.clone(),
+            _ => format!("The apply would {}. {}", self.effect(&name), self.reason()),
+        }
+    }
+
+    fn effect(&self, name: &str) -> String {
+        match self.kind {
+            HarmKind::Destroy => format!("destroy {name}"),
+            HarmKind::Overwrite => format!("overwrite the value of {name}"),
+            HarmKind::ReEnable => format!("enable {name} again"),
+            HarmKind::Unmanage if self.target.as_ref().is_some_and(|it| it.class() == Class::Container) => {
+                format!("leave the contents of {name} outside the state")
+            }
+            HarmKind::Unmanage => format!("leave {name} outside the state"),
+        }
+    }
+
+    /// Why, without the object's name, so that harms with one reason can be listed together.
+    pub fn reason(&self) -> String {
+        let (noun, store) = (self.noun(), self.store());
+        match &self.cause {
+            Cause::NotDeclared => "The configuration no longer has this instance.".to_owned(),
+            Cause::Tainted => "The instance is tainted, so Terraform replaces it.".to_owned(),
+            Cause::Requested => "The plan asks for it: -destroy, -replace or replace_triggered_by.".to_owned(),
+            Cause::Deposed => "An earlier apply left a deposed object at this address.".to_owned(),
+            Cause::ChangedInStore(arguments) => format!(
+                "{store} has another {} than the configuration, and Terraform must replace the {noun} to change that.",
+                arguments.join(" and ")
+            ),
+            Cause::ChangedInConfiguration(arguments) => {
+                format!("The configuration changes {}, and that replaces the {noun}.", arguments.join(" and "))
+            }
+            Cause::OtherParent(argument) => {
+                format!("The plan gives it another {argument} than the state has, and that replaces the {noun}.")
+            }
+            Cause::VersionInUse => "The new value destroys the old version, and another state uses that version.".into(),
+            Cause::OldValue(argument) => format!(
+                "The value was changed outside Terraform, and {argument} in the configuration is not the live value."
+            ),
+            Cause::ValueSentAgain(argument) => format!(
+                "The value was changed outside Terraform. This change makes the provider send the old {argument} again."
+            ),
+            Cause::LostGenerator(generator) => format!(
+                "{} is no longer in the state, so Terraform makes a new value.",
+                generator.in_configuration()
+            ),
+            Cause::CurrentLabel(argument) => format!("{argument} makes an old version the current version again."),
+            Cause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
+            Cause::CreateOverDeleted => {
+                format!("The {noun} is deleted and can be recovered, but Terraform plans to create it.")
+            }
+            Cause::Switch(argument) => {
+                format!("The {noun} is disabled in {store}, maybe after a leak, and the plan changes {argument}.")
+            }
+            Cause::RecoveredVault => format!(
+                "The {noun} is deleted. The provider recovers it, and then fails on everything that is already in it."
+            ),
+            Cause::MovedMount(path) => format!("The mount was moved to {path}. Terraform makes a new one at the old path."),
+            Cause::Abandoned { is_deleted: true } => {
+                format!("The {noun} is waiting to be deleted, and Terraform makes a new one in its place.")
+            }
+            Cause::Abandoned { is_deleted: false } => {
+                format!("The {noun} still exists, and Terraform makes a new one in its place.")
+            }
+            Cause::Predicted(text) => text.clone(),
+        }
+    }
+
+    pub fn cure(&self) -> Option<String> {
+        const IF_MEANT: &str = "If you mean it, add --allow ADDRESS.";
+        let noun = self.noun();
+        let ignore_or_set = |arguments: &str, value: &str| {
+            format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
+        };
+        Some(match &self.cause {
+            Cause::NotDeclared => format!("Put it back in the configuration, or add a moved or removed block. {IF_MEANT}"),
+            Cause::Tainted => format!("Run `terraform untaint ADDRESS`. {IF_MEANT}"),
+            Cause::Requested | Cause::Deposed => IF_MEANT.to_owned(),
+            Cause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
+            Cause::ChangedInConfiguration(arguments) => {
+                format!("Change {} back. {IF_MEANT}", arguments.join(" and "))
+            }
+            Cause::OtherParent(argument) => format!(
+                "Repair the state first, and make sure that {argument} in the configuration is the live one. {IF_MEANT}"
+            ),
+            Cause::VersionInUse => format!("First move the other state to a version that stays. {IF_MEANT}"),
+            Cause::OldValue(argument) => ignore_or_set(argument, "new value"),
+            Cause::ValueSentAgain(argument) => format!(
+                "Take the other change back, or put the live value in {argument} and let Terraform write it. {IF_MEANT}"
+            ),
+            Cause::LostGenerator(generator) => format!(
+                "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",
+                generator.in_configuration()
+            ),
+            Cause::CurrentLabel(argument) => format!("Add {argument} to ignore_changes, or remove {argument}."),
+            Cause::CreateOverLive | Cause::Abandoned { is_deleted: false } => {
+                format!("Put the instance back in the state first. {IF_MEANT}")
+            }
+            Cause::CreateOverDeleted | Cause::RecoveredVault | Cause::Abandoned { is_deleted: true } => {
+                format!("Recover the {noun} first. {IF_MEANT}")
+            }
+            Cause::Switch(argument) => format!("Add {argument} to ignore_changes, or disable it in the configuration. {IF_MEANT}"),
+            Cause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
+            Cause::Predicted(_) => return None,
+        })
+    }
+
+    fn store(&self) -> String {
+        Store::of_type(&self.address.type_name).map_or_else(|| "The store".to_owned(), |store| store.to_string())
+    }
+}
+
+impl Failure {
+    pub fn address(&self) -> Option<String> {
+        match self {
+            Self::Plan(error) => error.as_ref()?.address.clone(),
+            Self::NameTaken { address, .. } | Self::NoContainer { address, .. } => Some(address.to_string()),
+        }
+    }
+
+    pub fn says(&self) -> String {
+        match self {
+            Self::Plan(Some(PlanError { headline, .. })) => headline.clone(),
+            Self::Plan(None) => "The plan failed. Its file does not say why: add the plan's output with --log.".into(),
+            Self::NameTaken { target, is_deleted: false, .. } => {
+                format!("Terraform plans to create {}, which already exists.", describe(target))
+            }
+            Self::NameTaken { target, is_deleted: true, .. } => {
+                format!("Terraform plans to create {}. A deleted one still has that name.", describe(target))
+            }
+            Self::NoContainer { container, .. } => {
+                format!("Terraform plans to create it in {}, which does not exist.", describe(container))
+            }
+        }
+    }
+}
+
+impl Doubt {
+    pub fn says(&self) -> String {
+        let unchecked = |target| format!("tfmend does not know whether the apply would harm {}", describe(target));
+        match &self.why {
+            Uncertainty::NotAsked(target) => format!("{}, because {} was not asked.", unchecked(target), target.store()),
+            Uncertainty::NoAnswer { target, why, .. } => format!("{}: {why}.", unchecked(target)),
+            Uncertainty::Redirected(target, Redirection { argument, .. }) => {
+                format!("{}. Its provider block sets {argument}, and tfmend did not ask there.", unchecked(target))
+            }
+            Uncertainty::NameUnknown => {
+                "Its name is known only during the apply, so tfmend cannot check that the name is free.".to_owned()
+            }
+            Uncertainty::AuthorUnknown(target) => format!(
+                "This change makes the provider send the configured value of {} again. \
+                 tfmend cannot tell whether someone has changed the value since Terraform wrote it.",
+                describe(target)
+            ),
+        }
+    }
+
+    pub fn next_step(&self) -> String {
+        const CHECK: &str = "Check it yourself, and then add --allow ADDRESS.";
+        match &self.why {
+            Uncertainty::NotAsked(_) => "Run `tfmend guard`, which asks.".to_owned(),
+            Uncertainty::NoAnswer { settle, .. } => format!("To check it: {settle}."),
+            Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
+                format!("Set {variable} to the same value. Or check it yourself, and then add --allow ADDRESS.")
+            }
+            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => CHECK.to_owned(),
+        }
+    }
+}
+
+fn describe(target: &Target) -> String {
+    format!("the {} {}", target.noun(), target.short_name())
+}

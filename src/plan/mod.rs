@@ -1,0 +1,174 @@
+//! A plan, as `show -json` prints it. It holds secrets, so nothing here has a `Debug` form that shows a value.
+
+mod configuration;
+mod origin;
+mod read;
+
+use std::fmt;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+pub use configuration::Configuration;
+
+use crate::state::{Address, Node};
+
+#[derive(Default)]
+pub struct Plan {
+    /// Planning stopped at an error, so the changes are only those found until then.
+    pub is_errored: bool,
+    /// It has every declared instance: it did not fail, and nothing was targeted or deferred.
+    pub is_complete: bool,
+    pub changes: Vec<Change>,
+    pub variables: Map<String, Value>,
+    pub configuration: Configuration,
+    /// The current object's change, by its address in the plan, and by its address in the state.
+    by_address: HashMap<Address, usize>,
+    by_previous_address: HashMap<Address, usize>,
+    /// What the refresh changed or dropped, with the values from before it.
+    drift: HashMap<Address, Drift>,
+    /// Every instance after the refresh, data sources too.
+    refreshed: HashMap<Address, Refreshed>,
+    
+}
+
+pub struct Change {
+    pub address: Address,
+    /// Where a `moved` block takes it from.
+    pub previous_address: Option<Address>,
+    pub is_deposed: bool,
+    pub action: Action,
+    pub reason: Reason,
+    /// The arguments whose change forces the replacement.
+    pub forced_by: Vec<String>,
+    pub is_import: bool,
+    /// As the refresh found it.
+    pub before: Values,
+    pub after: Values,
+    after_unknown: Values,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Nothing,
+    Read,
+    Create,
+    Update,
+    Replace,
+    Delete,
+    /// A `removed` block takes it out of the state, and the object stays.
+    Forget,
+}
+
+/// Why an instance is replaced or deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Arguments,
+    Tainted,
+    /// By `-replace`, `replace_triggered_by` or `-destroy`.
+    Requested,
+    NotDeclared,
+}
+
+/// As in Terraform's summary, a replacement counts as one to add and one to destroy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    pub add: usize,
+    pub change: usize,
+    pub destroy: usize,
+}
+
+/// An instance's attributes, kept as text until they are needed.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Values(Option<Box<RawValue>>);
+
+struct Drift {
+    is_dropped: bool,
+    before: Values,
+}
+
+struct Refreshed {
+    schema_version: u64,
+    values: Values,
+}
+
+impl Plan {
+    pub fn change(&self, address: &Address) -> Option<&Change> {
+        self.by_address.get(address).map(|&index| &self.changes[index])
+    }
+
+    /// The change to the instance that the state has at this address.
+    pub fn change_of_recorded(&self, address: &Address) -> Option<&Change> {
+        self.by_previous_address.get(address).map(|&index| &self.changes[index]).or_else(|| self.change(address))
+    }
+
+    /// Whether the configuration has this instance. `None` where the plan does not cover it.
+    pub fn declares(&self, address: &Address) -> Option<bool> {
+        match self.change_of_recorded(address) {
+            Some(change) if change.action == Action::Delete => (change.reason == Reason::NotDeclared).then_some(false),
+            Some(change) => Some(change.action != Action::Forget),
+            None => self.is_complete.then_some(false),
+        }
+    }
+
+    /// Whether the provider looked for the instance's object, and did not find it.
+    pub fn refresh_dropped(&self, address: &Address) -> bool {
+        self.drift.get(address).is_some_and(|drift| drift.is_dropped)
+    }
+
+    /// Whether the provider looked for the object of the state's instance, and found it.
+    pub fn refresh_found(&self, address: &Address) -> bool {
+        self.change_of_recorded(address).is_some_and(|change| change.before.0.is_some())
+    }
+
+    /// Whether the refresh found another value of this argument than the state has.
+    pub fn has_drifted(&self, change: &Change, argument: &str) -> bool {
+        let differs = |drift: &Drift| !drift.before.node().get(argument).equals(change.before.node().get(argument));
+        self.drift.get(&change.address).is_some_and(differs)
+    }
+
+    /// An instance's attributes after the refresh.
+    pub fn refreshed(&self, address: &Address) -> Option<Node<'_>> {
+        self.refreshed.get(address).map(|instance| instance.values.node())
+    }
+
+    pub fn refreshed_addresses(&self) -> impl Iterator<Item = &Address> {
+        self.refreshed.keys()
+    }
+
+    pub fn totals(&self) -> Totals {
+        let count = |actions: &[Action]| self.changes.iter().filter(|change| actions.contains(&change.action)).count();
+        Totals {
+            add: count(&[Action::Create, Action::Replace]),
+            change: count(&[Action::Update]),
+            destroy: count(&[Action::Delete, Action::Replace]),
+        }
+    }
+}
+
+impl Change {
+    /// The address that the state has for it.
+    pub fn recorded_address(&self) -> &Address {
+        self.previous_address.as_ref().unwrap_or(&self.address)
+    }
+
+    /// Whether the argument's value is known only after the apply.
+    pub fn is_unknown(&self, argument: &str) -> bool {
+        self.after_unknown.node().get(argument).as_plain() == Some("true")
+    }
+}
+
+impl Values {
+    pub fn node(&self) -> Node<'_> {
+        Node::of(self.0.as_deref().map_or("null", RawValue::get))
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Plan({:?})", self.totals())
+    }
+}

@@ -1,0 +1,76 @@
+//! What azurerm does to a vault and its contents in an apply.
+
+use super::spelling::parse;
+use super::{Cloud, Collection, Target};
+use crate::stores::applying::NO_ID;
+use crate::stores::{self, Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+
+pub(in crate::stores) const SETTINGS: &[ProviderSetting] =
+    &[ProviderSetting { argument: "environment", variables: &["ARM_ENVIRONMENT"], redirects: false }];
+
+pub const VAULT: Applying = Applying {
+    names: |arguments| vault(arguments, false),
+    over_deleted: Collision::Recovers,
+    import_id: |_, found, _| found.incarnation.map(str::to_owned).ok_or(NO_ID),
+    ..Applying::USUAL
+};
+
+pub const HSM: Applying =
+    Applying { names: |arguments| vault(arguments, true), over_deleted: Collision::Fails, ..VAULT };
+
+const ITEM: Applying = Applying {
+    parents: &["key_vault_id"],
+    // The provider recovers it, and then writes a new version.
+    over_deleted: Collision::Overwrites,
+    import_id: |named, found, _| Ok(format!("{}/{}", named.id, found.version.ok_or(NO_ID)?)),
+    ..Applying::USUAL
+};
+
+pub const SECRET: Applying = Applying {
+    names: |arguments| item(arguments, "key_vault_id", Collection::Secrets),
+    value: Some(Writing {
+        arguments: &["value"],
+        write_only_version: "value_wo_version",
+        reads: ReadsBack::Newest,
+        on_every_update: false,
+        own_version_prefix: None,
+    }),
+    ..ITEM
+};
+
+pub const KEY: Applying = Applying {
+    names: |arguments| item(arguments, "key_vault_id", Collection::Keys),
+    over_deleted: Collision::Recovers,
+    ..ITEM
+};
+
+pub const CERTIFICATE: Applying =
+    Applying { names: |arguments| item(arguments, "key_vault_id", Collection::Certificates), ..ITEM };
+
+pub const HSM_KEY: Applying = Applying {
+    names: |arguments| item(arguments, "managed_hsm_id", Collection::Keys),
+    parents: &["managed_hsm_id"],
+    over_deleted: Collision::Recovers,
+    ..Applying::USUAL
+};
+
+fn cloud(arguments: Arguments) -> Cloud {
+    match arguments("environment").unwrap_or_default().to_ascii_lowercase().as_str() {
+        "china" => Cloud::China,
+        "usgovernment" => Cloud::UsGovernment,
+        _ => Cloud::Public,
+    }
+}
+
+fn vault(arguments: Arguments, hsm: bool) -> Option<Named> {
+    let target = Target::of_vault(&arguments("name")?, cloud(arguments), hsm)?;
+    Some(Named { id: target.to_string(), target: stores::Target::Azure(target) })
+}
+
+fn item(arguments: Arguments, parent: &str, collection: Collection) -> Option<Named> {
+    let stores::Target::Azure(vault) = parse(&arguments(parent)?)?.target else { return None };
+    // An ARM id does not say which of Azure's clouds it is in.
+    let (vault, name) = (Target::of_vault(vault.vault(), cloud(arguments), vault.is_hsm())?, arguments("name")?);
+    let target = stores::Target::Azure(vault.with_item(collection, &name)?);
+    Some(Named { id: format!("{vault}/{}/{name}", collection.as_str()), target })
+}

@@ -1,0 +1,61 @@
+//! What the google provider does to a secret or a key in an apply.
+
+use super::spelling::parse;
+use crate::stores::applying::NO_ID;
+use crate::stores::{Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+
+pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[ProviderSetting {
+    argument: "project",
+    variables: &["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"],
+    redirects: false,
+}];
+
+pub const SECRET: Applying = Applying { names: |arguments| secret(arguments, "secret_id"), ..Applying::USUAL };
+
+pub const VERSION: Applying = Applying {
+    names: |arguments| secret(arguments, "secret"),
+    parents: &["secret"],
+    over_live: Collision::Overwrites,
+    import_id: |named, found, arguments| match arguments("is_secret_data_base64").as_deref() {
+        Some("true") => Err("an import loses is_secret_data_base64, and the next apply then destroys the version"),
+        _ => Ok(named.target.with_version(found.version.ok_or(NO_ID)?)),
+    },
+    value: Some(Writing {
+        arguments: &["secret_data"],
+        write_only_version: "secret_data_wo_version",
+        reads: ReadsBack::OwnVersion,
+        on_every_update: false,
+        own_version_prefix: None,
+    }),
+    switch: Some(("enabled", "true")),
+    ..Applying::USUAL
+};
+
+pub const KEY: Applying = Applying {
+    names: |arguments| by_id(format!("{}/cryptoKeys/{}", arguments("key_ring")?, arguments("name")?)),
+    parents: &["key_ring"],
+    ..Applying::USUAL
+};
+
+pub const KEY_VERSION: Applying = Applying { switch: Some(("state", "ENABLED")), ..Applying::USUAL };
+
+/// A key ring is no object of a store, but a key's name begins with the ring's id.
+pub(in crate::stores) fn key_ring_id(type_name: &str, arguments: Arguments) -> Option<String> {
+    let [project, location, name] = ["project", "location", "name"].map(|name| {
+        (type_name == "google_kms_key_ring").then(|| arguments(name)).flatten()
+    });
+    Some(format!("projects/{}/locations/{}/keyRings/{}", project?, location?, name?))
+}
+
+fn secret(arguments: Arguments, argument: &str) -> Option<Named> {
+    let name = arguments(argument)?;
+    if name.starts_with("projects/") {
+        return by_id(name);
+    }
+    let location = arguments("location").map(|location| format!("/locations/{location}")).unwrap_or_default();
+    by_id(format!("projects/{}{location}/secrets/{name}", arguments("project")?))
+}
+
+fn by_id(id: String) -> Option<Named> {
+    Some(Named { target: parse(&id)?.target, id })
+}
