@@ -43,6 +43,8 @@ pub struct Access {
     pub variables: Vec<Assignment>,
     /// What stands after `--`. A `-var` among them can hold a secret.
     pub plan_arguments: Vec<String>,
+    /// How long a plan may run. `None` is 15 minutes.
+    pub plan_timeout: Option<Duration>,
     pub commands: CommandLog,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
     pub environment: BTreeMap<OsString, OsString>,

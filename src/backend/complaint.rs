@@ -19,6 +19,8 @@ const TERRAGRUNT_ERROR: &str = r"(?ms)^\d\d:\d\d:\d\d\.\d+ +ERROR +(?:Error: )?(
 /// A quotation that is never closed runs to the end of the line. An apostrophe opens none.
 const QUOTED: &str = r#""(\\.|[^"\\])*("|\\?$)|`[^`]*(`|$)|\B'[^']*('|$)"#;
 const URL_SECRETS: &str = r"[^\s/]+@|\?\S+";
+/// A token can stand in the path too.
+const URL_PATH: &str = r"(://[^\s/]*/)\S+";
 const MOST_HEADLINES: usize = 5;
 
 pub struct Complaint {
@@ -41,13 +43,10 @@ impl Complaint {
 
     /// The first line of each error, with quoted text masked; failing that, how the program ended.
     pub fn headlines(&self) -> String {
-        let text = match self.text.lines().any(is_headline) {
-            true => Cow::Borrowed(&self.text),
-            false => Cow::Owned(replace(&self.text, TERRAGRUNT_ERROR, "Error: $1")),
-        };
         let mut headlines = Vec::new();
-        for line in text.lines().filter(|line| is_headline(line)) {
-            let masked = excerpt(&replace(&replace(line.trim_end(), QUOTED, MASK), URL_SECRETS, MASK));
+        for line in self.with_headlines().lines().filter(|line| is_headline(line)) {
+            let masked = replace(&replace(line.trim_end(), QUOTED, MASK), URL_SECRETS, MASK);
+            let masked = excerpt(&replace(&masked, URL_PATH, &format!("${{1}}{MASK}")));
             if !headlines.contains(&masked) {
                 headlines.push(masked);
             }
@@ -56,6 +55,40 @@ impl Complaint {
             }
         }
         if headlines.is_empty() { self.outcome.clone() } else { headlines.join("\n") }
+    }
+
+    fn with_headlines(&self) -> Cow<'_, str> {
+        match self.text.lines().any(is_headline) {
+            true => Cow::Borrowed(&self.text),
+            false => Cow::Owned(replace(&self.text, TERRAGRUNT_ERROR, "Error: $1")),
+        }
+    }
+
+    /// Each error's summary and its detail. Never show them.
+    pub fn unmasked_errors(&self) -> Vec<(String, String)> {
+        let mut errors: Vec<(String, String)> = Vec::new();
+        for line in self.with_headlines().lines() {
+            if is_headline(line) {
+                errors.push((line.strip_prefix("Error: ").unwrap_or(line).to_owned(), String::new()));
+            } else if let Some((_, detail)) = errors.last_mut() {
+                detail.extend([" ", line.trim()]);
+            }
+        }
+        errors
+    }
+
+    /// Never show it.
+    pub fn unmasked(&self) -> &str {
+        &self.text
+    }
+
+    pub fn binary(&self) -> Binary {
+        self.binary
+    }
+
+    /// How the program ended.
+    pub fn outcome(&self) -> &str {
+        &self.outcome
     }
 
     pub fn problem(&self) -> Problem {

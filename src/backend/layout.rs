@@ -36,6 +36,8 @@ pub struct Layout {
     pub root: PathBuf,
     /// `.terraform`, or where `TF_DATA_DIR` says.
     pub data: PathBuf,
+    /// The program that Terragrunt runs here, if this is its working directory.
+    pub terragrunt_runs: Option<String>,
     /// The backend that `init` recorded, or else the one declared.
     backend: Option<String>,
     /// What `init` recorded. It can hold credentials.
@@ -57,7 +59,7 @@ impl Layout {
         let recorded = pointer["backend"]["type"].as_str().or(pointer["state_store"]["type"].as_str());
         let recorded = recorded.filter(|kind| !kind.is_empty()).map(str::to_owned);
         let backend = recorded.or_else(|| config::declared_backend(root, &Disk));
-        Self { root: root.to_owned(), data, backend, pointer }
+        Self { root: root.to_owned(), data, terragrunt_runs: None, backend, pointer }
     }
 
     pub fn backend(&self) -> &str {

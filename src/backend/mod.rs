@@ -1,4 +1,4 @@
-//! Where states live: reading and writing them, their backups and history, and rehearsing a repair.
+//! Where states live: reading and writing them, their backups and history, and running plans.
 
 mod access;
 mod complaint;
@@ -7,15 +7,15 @@ mod history;
 mod in_place;
 mod layout;
 mod lock;
+mod planning;
 pub mod platform;
 mod program;
-mod rehearsal;
 mod source;
 mod write;
 
 pub use access::{Access, Binary, Cancel};
 pub use files::{read_limited, write_new, write_over};
 pub use history::{Entry, History, Status};
-pub use rehearsal::{Action, Plan, PlanOutcome, Rehearsal, rehearse};
+pub use planning::{PlanFailure, RawPlan, Rehearsal, plan_as_it_is, read_plan};
 pub use source::Source;
 pub use write::{Receipt, write};

@@ -18,7 +18,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
-pub use decode::{SIZE_LIMIT, too_large};
+pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
 pub use envelope::GIVE_THE_STATE;
 pub use node::{Node, Path};
 pub use splice::Edit;

@@ -3,6 +3,7 @@
 pub mod demo;
 mod hints;
 mod inputs;
+mod plan_actions;
 mod rehearsal;
 mod review;
 mod session;

@@ -1,7 +1,8 @@
 //! What a real plan says of a repair.
 
 use super::Review;
-use crate::backend::{self, Action, Cancel, PlanOutcome, Rehearsal};
+use super::plan_actions::{Action, PlanOutcome, Plans};
+use crate::backend::{Cancel, Rehearsal};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::state::Address;
@@ -9,7 +10,7 @@ use crate::stores::{Owns, resource_type};
 
 #[derive(Clone, Debug)]
 pub struct Rehearsed {
-    pub plans: Rehearsal,
+    pub plans: Plans,
     /// The vaults, secrets and keys that the repaired plan destroys. Its refresh found them, so they are alive.
     pub endangered: Vec<Address>,
 }
@@ -18,14 +19,10 @@ impl Review {
     pub fn rehearse(&self, plan_arguments: &[String], progress: &dyn Fn(&str), cancel: &Cancel) -> Result<Rehearsed> {
         let before = self.session.state();
         let after = self.preview.as_ref().map_or(before, |preview| &preview.after);
-        Ok(Rehearsed::of(backend::rehearse(
-            &self.session.loaded.source,
-            before,
-            after,
-            plan_arguments,
-            progress,
-            cancel,
-        )?))
+        let source = self.session.loaded.source.with_plan_arguments(plan_arguments);
+        let rehearsal = Rehearsal::prepare(&source, before, progress, cancel)?;
+        let plan = |state| rehearsal.plan(state).and_then(PlanOutcome::of);
+        Ok(Rehearsed::of(Plans { without: plan(before)?, with: plan(after)? }))
     }
 }
 
@@ -42,7 +39,7 @@ fn is_precious(address: &Address) -> bool {
 }
 
 impl Rehearsed {
-    pub fn of(plans: Rehearsal) -> Self {
+    pub fn of(plans: Plans) -> Self {
         let endangered = destructions(&plans.with)
             .map(|(address, _)| address)
             .filter(|address| is_precious(address))

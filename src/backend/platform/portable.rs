@@ -42,9 +42,23 @@ pub fn create_private_folders(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
+pub fn make_private(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn make_runnable(_: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub fn is_own_folder(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| found.is_dir())
+}
+
 pub fn sync_folder(_: &Path) -> io::Result<()> {
     Ok(())
 }
+
+pub const HAS_LINKS: bool = false;
 
 /// Copies, since a symbolic link needs a privilege there.
 pub fn link(target: &Path, name: &Path) -> io::Result<()> {
@@ -64,6 +78,14 @@ pub fn waits_for_terminal(_: &Child) -> bool {
 
 pub fn kill_shielded(child: &mut Child) {
     let _ = child.kill();
+}
+
+pub struct Watchdog;
+
+impl Watchdog {
+    pub fn over(_: &Child) -> Self {
+        Self
+    }
 }
 
 pub fn suspend() {}

@@ -12,7 +12,7 @@ struct Gate {
 static GATE: Mutex<Gate> = Mutex::new(Gate { holds: 0, waiting: None });
 static CALLBACK: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
 
-/// Has SIGHUP, SIGTERM and SIGINT call this, on any thread, instead of ending the process. It must not block.
+/// Has SIGHUP, SIGINT, SIGQUIT and SIGTERM call this, on any thread, instead of ending the process. It must not block.
 pub fn on_termination(callback: impl Fn() + Send + 'static) {
     *CALLBACK.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(callback));
     listen();

@@ -1,16 +1,16 @@
 //! Linux, macOS and the BSDs.
 
-use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt};
+use std::fs::{self, DirBuilder, File, Permissions};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{self, Child, Command};
+use std::process::{self, Child, Command, Stdio};
 use std::{io, thread};
 
 use rustix::fs::{Access, FlockOperation};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTTIN, SIGTTOU, SIGXFSZ};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 /// Takes Terraform's own lock, `F_SETLK`; `flock` would exclude nothing. False if another process has it.
@@ -49,6 +49,21 @@ pub fn create_private_folders(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    fs::set_permissions(folder, Permissions::from_mode(0o700))
+}
+
+/// Fails on a file system that runs no programs.
+pub fn make_runnable(file: &Path) -> io::Result<()> {
+    fs::set_permissions(file, Permissions::from_mode(0o700))?;
+    Ok(rustix::fs::access(file, Access::EXEC_OK)?)
+}
+
+/// Not a link to one, and not another user's.
+pub fn is_own_folder(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| found.is_dir() && found.uid() == rustix::process::geteuid().as_raw())
+}
+
 /// Makes a new name in the folder survive a power cut, where the file system offers that.
 pub fn sync_folder(path: &Path) -> io::Result<()> {
     match File::open(path).and_then(|folder| folder.sync_all()) {
@@ -58,6 +73,8 @@ pub fn sync_folder(path: &Path) -> io::Result<()> {
         outcome => outcome,
     }
 }
+
+pub const HAS_LINKS: bool = true;
 
 pub fn link(target: &Path, name: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, name)
@@ -80,6 +97,28 @@ pub fn kill_shielded(child: &mut Child) {
     let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
+/// Ends a shielded program and its providers if tfmend is killed.
+///
+/// It is a shell in their process group, which waits for the end of a pipe that only tfmend holds open.
+pub struct Watchdog(Option<Child>);
+
+impl Watchdog {
+    pub fn over(child: &Child) -> Self {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", "trap '' HUP TTIN TTOU; read -r _; kill -s KILL 0"]).env_clear();
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self(shell.process_group(Pid::from_child(child).as_raw_pid()).spawn().ok())
+    }
+}
+
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
+    }
+}
+
 /// Stops the whole job as Ctrl-Z does, a `cargo run` around it too, and returns when it is continued.
 pub fn suspend() {
     let _ = rustix::process::kill_current_process_group(Signal::TSTP);
@@ -87,7 +126,7 @@ pub fn suspend() {
 
 pub(super) fn catch_termination(deliver: fn(i32)) {
     // With SIGXFSZ caught, a write past `ulimit -f` fails as on a full disk, instead of ending the process.
-    if let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGTERM, SIGXFSZ]) {
+    if let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ]) {
         thread::spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(deliver));
     }
 }

@@ -109,6 +109,17 @@ impl Source {
         self.workspace.as_deref()
     }
 
+    /// Whether its program is told the workspace.
+    pub(super) fn names_workspace(&self) -> bool {
+        !matches!(&self.route, Route::Backend(backend) if !backend.names_workspace)
+    }
+
+    pub fn with_plan_arguments(&self, arguments: &[String]) -> Self {
+        let mut source = self.clone();
+        source.access.plan_arguments.extend_from_slice(arguments);
+        source
+    }
+
     pub fn workspaces(&self) -> Result<Vec<String>> {
         match (&self.route, &self.layout) {
             (Route::Backend(backend), _) => backend.workspaces().map_err(|problem| problem.about(self.subject())),

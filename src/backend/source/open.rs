@@ -71,8 +71,9 @@ impl Source {
         let access = &self.access;
         let mut layout = Layout::read(&directory, access);
         let is_terragrunt = choose_binary(access, Some(&layout), || false) == Binary::Terragrunt;
-        if is_terragrunt && let Some(working) = terragrunt_working_directory(&directory, access) {
+        if is_terragrunt && let Some((working, program)) = ask_terragrunt(&directory, access) {
             layout = Layout::read(&working, access);
+            layout.terragrunt_runs = program;
         }
         let asked = access.workspace.clone().or_else(|| access.variable("TF_WORKSPACE"));
         let workspace = asked.clone().unwrap_or_else(|| layout.selected_workspace());
@@ -120,11 +121,14 @@ pub fn choose_binary(access: &Access, layout: Option<&Layout>, state_is_tofus: i
         .unwrap_or_else(|| or_else_installed(Binary::Terraform, Binary::Tofu))
 }
 
-/// If Terragrunt fails here, the pull fails too, and says why.
-fn terragrunt_working_directory(unit: &Path, access: &Access) -> Option<PathBuf> {
+/// Its working directory, and the program that it runs there. If Terragrunt fails here, the pull fails too, and says why.
+fn ask_terragrunt(unit: &Path, access: &Access) -> Option<(PathBuf, Option<String>)> {
     let output = Program::new(Binary::Terragrunt, access, unit, &["info", "print"]).output().ok()?;
-    let (_, rest) = str::from_utf8(&output).ok()?.rsplit_once("\"working_dir\":")?;
-    serde_json::Deserializer::from_str(rest).into_iter::<PathBuf>().next()?.ok().map(|working| unit.join(working))
+    let field = |name: &str| {
+        let (_, rest) = str::from_utf8(&output).ok()?.rsplit_once(&format!("\"{name}\":"))?;
+        serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok()
+    };
+    Some((unit.join(field("working_dir")?), field("terraform_binary")))
 }
 
 fn is_encrypted(path: &Path) -> bool {

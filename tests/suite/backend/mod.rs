@@ -5,7 +5,6 @@ mod files;
 mod history;
 mod local;
 mod processes;
-mod rehearsal;
 mod remote;
 mod sources;
 

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use tfmend::backend::{Cancel, platform, rehearse};
+use tfmend::backend::{Cancel, Rehearsal, platform};
 
 use super::*;
 
@@ -115,8 +115,8 @@ fn ctrl_c_reaches_the_callback_only_after_the_push() {
 fn ctrl_c_ends_a_rehearsal_and_leaves_nothing_behind() {
     if let Some(site) = second_process() {
         let source = site.open("shop");
-        let preview = forget_first(&source);
-        return drop(rehearse(&source, &preview.before, &preview.after, &[], &|_| (), &Cancel::default()));
+        let state = source.read().unwrap();
+        return drop(Rehearsal::prepare(&source, &state, &|_| (), &Cancel::default()).unwrap().plan(&state));
     }
     let site = Site::remote();
     site.put("backend/before-plan", "touch $BACKEND/planning; sleep 600");

@@ -50,7 +50,7 @@ fn a_rehearsal_that_destroys_a_vault_wants_its_name_typed() {
     let options = Options { plan_arguments: vec!["-var=group=old".into()], ..incident.options() };
     let (before, mut screen) = (incident.state(), open(options));
     snapshot("rehearsed", screen.press("c a enter r"));
-    assert!(fs::read_to_string(incident.path("backend/log")).unwrap().contains("group=old"));
+    assert!(fs::read_to_string(incident.path("backend/plan.env")).unwrap().contains("group=old"));
     snapshot("endangered", screen.press("esc enter w y enter"));
     assert_eq!(incident.state(), before);
     shows(screen.press("backspace").type_text("azurerm_key_vault.shop").press("enter y"), "Written");

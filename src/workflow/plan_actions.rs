@@ -2,8 +2,22 @@
 
 use serde::Deserialize;
 
+use crate::backend::RawPlan;
 use crate::problem::{Problem, Result};
 use crate::state::Address;
+
+#[derive(Clone, Debug)]
+pub struct Plans {
+    pub without: PlanOutcome,
+    pub with: PlanOutcome,
+}
+
+impl PlanOutcome {
+    pub fn of(raw: RawPlan) -> Result<Self> {
+        let Some(failure) = raw.failure else { return Plan::read(&raw.json.unwrap_or_default()).map(Self::Planned) };
+        Ok(Self::Failed(failure.errors.into_iter().map(|(_, headline)| headline).collect::<Vec<_>>().join("\n")))
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlanOutcome {

@@ -1,0 +1,63 @@
+//! Whether a plan can run for a source, judged from its files alone.
+
+use crate::backend::layout::{Layout, PROVIDER_LOCK_FILE};
+use crate::backend::{Binary, Source};
+use crate::problem::{Problem, Result};
+use crate::state::{Format, State};
+
+impl Source {
+    /// Says why no plan can run here, if none can. It runs no program.
+    pub fn plannable(&self, state: &State) -> Result<()> {
+        let layout = self.initialised_layout(state)?;
+        let refuse = |what: &str, next: &str| Err(Problem::new(what, next).about(self.subject()));
+        let name = self.binary(state).name();
+        let give_a_plan = format!("run `{name} plan -out=tfplan`, then `tfmend guard --plan tfplan`");
+        if layout.is_hcp() {
+            // A plan there starts a run that others can apply. A plan here would lack the workspace's variables.
+            return refuse(
+                "tfmend cannot run a plan for HCP Terraform, because the variables and credentials are stored there",
+                &give_a_plan,
+            );
+        }
+        if self.binary(state) == Binary::Terragrunt && !cfg!(unix) {
+            return refuse("tfmend cannot run a Terragrunt plan on this operating system", &give_a_plan);
+        }
+        if state.format != Format::Current {
+            return refuse("a plan needs a state in the current format", "give the Terraform directory as the source");
+        }
+        Ok(())
+    }
+
+    /// The directory in which the program can load the configuration and its providers.
+    pub(super) fn initialised_layout(&self, state: &State) -> Result<&Layout> {
+        let refuse = |what: &str, next: &str| Err(Problem::new(what, next).about(self.subject()));
+        let binary = self.binary(state);
+        let run_init = format!("run `{} init` in that directory", binary.name());
+        match self.layout.as_deref() {
+            Some(_) if binary == Binary::Terragrunt && self.is_copy() => {
+                refuse("a plan needs the Terragrunt unit, not a copy of its state", "give the unit's directory")
+            }
+            Some(layout) if binary == Binary::Terragrunt => match layout.terragrunt_runs {
+                Some(_) if layout.has_configuration() => Ok(layout),
+                _ => refuse("the Terragrunt unit is not initialised, so no plan can run", &run_init),
+            },
+            Some(layout) if layout.has_configuration() => match layout.owner() {
+                Some(Binary::Tofu) if binary == Binary::Terraform => {
+                    refuse("OpenTofu initialised this directory, so Terraform cannot plan it", "use --binary tofu")
+                }
+                _ if is_initialised(layout, state) => Ok(layout),
+                _ => refuse("the directory is not initialised, so no plan can run", &run_init),
+            },
+            _ => refuse("a plan needs the state's configuration", "give the Terraform directory as the source"),
+        }
+    }
+}
+
+/// `init` leaves no trace where there is no backend, no module and only the built-in provider.
+fn is_initialised(layout: &Layout, state: &State) -> bool {
+    let needs_no_provider = || {
+        !layout.root.join(PROVIDER_LOCK_FILE).exists()
+            && state.resources.iter().all(|resource| resource.type_name.starts_with("terraform_"))
+    };
+    !layout.awaits_init() && (layout.data.is_dir() || needs_no_provider())
+}

@@ -1,0 +1,80 @@
+//! One plan and its `show -json`, in the real directory or in its twin.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use super::arguments::{self, Arguments, as_variable};
+use super::setting::Setting;
+use super::stream::Stream;
+use super::{PlanFailure, RawPlan, failure, folder, saved, terragrunt};
+use crate::backend::{Binary, Cancel, Source};
+use crate::problem::Result;
+use crate::state::State;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    AsItIs,
+    Rehearsal,
+}
+
+pub struct Planner<'a> {
+    pub arguments: Arguments,
+    pub progress: &'a dyn Fn(&str),
+    pub setting: Setting<'a>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        source: &'a Source,
+        state: &State,
+        purpose: Purpose,
+        progress: &'a dyn Fn(&str),
+        cancel: &'a Cancel,
+    ) -> Result<Self> {
+        folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
+        source.plannable(state)?;
+        let setting = Setting::new(source, state, cancel)?;
+        let folders: Vec<_> = [&*setting.layout.root].into_iter().chain(source.directory()).collect();
+        Ok(Self { arguments: Arguments::vetted(&source.access, purpose, &folders)?, progress, setting })
+    }
+
+    pub fn plan(&self, twin: Option<&Path>) -> Result<RawPlan> {
+        (self.progress)("Planning");
+        let planned = match self.setting.binary {
+            Binary::Terragrunt => terragrunt::plan(self, twin),
+            _ => self.plan_directly(twin),
+        };
+        let planned_from = saved::planned_from(&self.setting.plan_file());
+        // A later plan that fails early must not be shown this one's file.
+        let _ = fs::remove_file(self.setting.plan_file());
+        Ok(RawPlan { planned_from, workspace: Some(self.setting.workspace.clone()), ..planned? })
+    }
+
+    pub fn out_option(&self) -> OsString {
+        ["-out=".as_ref(), self.setting.plan_file().as_os_str()].into_iter().collect()
+    }
+
+    fn plan_directly(&self, twin: Option<&Path>) -> Result<RawPlan> {
+        let setting = &self.setting;
+        // These follow the options from the environment, and so overrule them.
+        let program = setting
+            .program(twin, &["plan", "-input=false", "-lock=false", "-json"])
+            .private_arguments(&[self.out_option()])
+            .variable("TF_CLI_ARGS_plan", Some(&as_variable(self.arguments.all())));
+        let mut stream = Stream::new(self.progress);
+        let finished = setting.run(program, &mut |output| stream.follow(output))?;
+        let mut plan = arguments::describe(&setting.layout.root, self.arguments.all());
+        let succeeded = finished.succeeded;
+        plan.failure = (!succeeded).then(|| PlanFailure::of(finished));
+        if succeeded || setting.plan_file().exists() {
+            (self.progress)("Reading the plan");
+            match setting.show(twin, &as_variable(self.arguments.variables()))? {
+                Ok(found) => plan.json = Some(found.json),
+                Err(complaint) if succeeded => return Err(failure::not_shown(&complaint)),
+                Err(_) => {}
+            }
+        }
+        Ok(plan)
+    }
+}

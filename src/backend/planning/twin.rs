@@ -1,0 +1,110 @@
+//! A twin of a Terraform directory, made of links, whose backend is a private folder.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::folder::{Folder, LOCK_FILE};
+use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, PROVIDER_LOCK_FILE, STATE_FILE};
+use crate::backend::{files, platform};
+use crate::state::address::hcl_string;
+
+const OVERRIDE_ENDING: &str = "_tfmend_override.tf";
+const DATA_FOLDER: &str = ".terraform";
+/// With the last two, `terragrunt run --all` could take the twin for a unit.
+const LEFT_OUT: [&str; 6] = [
+    DATA_FOLDER,
+    LOCK_FILE,
+    ".terraform.tfstate.lock.info",
+    "errored.tfstate",
+    "terragrunt.hcl",
+    "terragrunt.hcl.json",
+];
+
+pub struct Twin {
+    root: PathBuf,
+    /// The backend's folder.
+    states: PathBuf,
+    _sibling: Option<Folder>,
+}
+
+impl Twin {
+    /// So far it holds only its backend block, so `init` has no provider to check and needs no variable.
+    pub fn begin(real: &Layout, private: &Folder) -> io::Result<Self> {
+        // As a sibling, it reaches the same files by `../`.
+        let (root, sibling) = match private.beside(&real.root) {
+            Ok(sibling) => (sibling.path().to_owned(), Some(sibling)),
+            Err(_) if platform::HAS_LINKS => (mirror_surroundings(&real.root, &private.path().join("mirror"))?, None),
+            Err(error) => return Err(error),
+        };
+        let twin = Self { root, states: private.path().join("states"), _sibling: sibling };
+        let [path, folder] =
+            [&twin.states.join(STATE_FILE), &twin.states].map(|path| hcl_string(&path.to_string_lossy()));
+        let backend = format!(
+            "terraform {{\n  backend \"local\" {{\n    path = {path}\n    workspace_dir = {folder}\n  }}\n}}\n"
+        );
+        fs::write(twin.root.join(last_override_name(&real.root)), backend)?;
+        fs::create_dir(twin.root.join(DATA_FOLDER))?;
+        Ok(twin)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether `init` recorded the private backend. Terraform then refuses to use any other here.
+    pub fn has_own_backend(&self) -> bool {
+        let twin = Layout::with_data(&self.root, self.root.join(DATA_FOLDER));
+        let is = |name, path: &Path| twin.setting(name).is_some_and(|value| Path::new(value) == path);
+        twin.backend() == "local" && is("workspace_dir", &self.states) && is("path", &self.states.join(STATE_FILE))
+    }
+
+    /// Links the configuration, and what the real `init` installed. No `init` may run here after this.
+    pub fn fill(&self, real: &Layout) -> io::Result<()> {
+        for entry in fs::read_dir(&real.root)? {
+            let entry = entry?;
+            let (path, twin) = (entry.path(), self.root.join(entry.file_name()));
+            match files::name_of(&path) {
+                name if LEFT_OUT.contains(&name) || name.starts_with(STATE_FILE) => {}
+                PROVIDER_LOCK_FILE => fs::write(twin, fs::read(&path)?)?,
+                _ => platform::link(&path, &twin)?,
+            }
+        }
+        let installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
+        { installed }
+            .try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
+    }
+
+    /// Leaves the workspace without a state, and gives the file in which its state belongs.
+    pub fn empty_backend(&self, workspace: &str) -> io::Result<PathBuf> {
+        self.remove_states()?;
+        let folder = if workspace == DEFAULT_WORKSPACE { self.states.clone() } else { self.states.join(workspace) };
+        platform::create_private_folders(&folder).map(|()| folder.join(STATE_FILE))
+    }
+
+    pub fn remove_states(&self) -> io::Result<()> {
+        if self.states.exists() { fs::remove_dir_all(&self.states) } else { Ok(()) }
+    }
+}
+
+/// Override files are read in the order of their names, and the last wins.
+fn last_override_name(directory: &Path) -> String {
+    let paths = files::list(directory);
+    let overrides = paths.iter().map(|path| files::name_of(path)).filter(|name| name.contains("override.t"));
+    format!("{}{OVERRIDE_ENDING}", overrides.fold("zz", Ord::max))
+}
+
+/// For a directory whose parent is read-only: rebuilds the path to it under `mirror`, with links to all that is beside
+/// that path. Gives the empty folder that stands for the directory.
+fn mirror_surroundings(directory: &Path, mirror: &Path) -> io::Result<PathBuf> {
+    let (mut real, mut twin) = (PathBuf::from("/"), mirror.to_owned());
+    fs::create_dir(&twin)?;
+    for step in directory.iter().skip(1) {
+        for entry in fs::read_dir(&real).into_iter().flatten().flatten().filter(|entry| entry.file_name() != step) {
+            platform::link(&entry.path(), &twin.join(entry.file_name()))?;
+        }
+        real.push(step);
+        twin.push(step);
+        fs::create_dir(&twin)?;
+    }
+    Ok(twin)
+}
