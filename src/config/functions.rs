@@ -77,6 +77,8 @@ fn on_values(name: &str, arguments: &[Value]) -> Option<Value> {
         ("tostring", [value]) => text(value)?.into(),
         ("tonumber", [value]) => number(value)?.into(),
         ("tobool", [value]) => text(value)?.parse::<bool>().ok()?.into(),
+        ("anytrue", [list]) => truths(list)?.contains(&true).into(),
+        ("alltrue", [list]) => (!truths(list)?.contains(&false)).into(),
         ("coalesce", _) => arguments.iter().find(present)?.clone(),
         ("compact", [list]) => items(list)?.iter().filter(present).cloned().collect(),
         ("contains", [list, value]) => items(list)?.contains(value).into(),
@@ -173,6 +175,10 @@ fn lists(values: &[Value]) -> Option<Vec<&[Value]>> {
 
 fn texts(list: &Value) -> Option<Vec<String>> {
     items(list)?.iter().map(text).collect()
+}
+
+fn truths(list: &Value) -> Option<Vec<bool>> {
+    texts(list)?.iter().map(|truth| truth.parse().ok()).collect()
 }
 
 fn flatten(value: &Value) -> Option<Vec<Value>> {

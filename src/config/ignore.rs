@@ -57,7 +57,8 @@ pub fn edit(module: &Module, section: &Section, argument: &str) -> Edit {
 
 fn extend_list(list: &Argument, argument: &str, setting: &str) -> Option<Edit> {
     let source = Some(&list.source).filter(|source| !source.is_json())?;
-    let brackets = list.expression.as_array()?.span()?;
+    let (offset, brackets) = list.offset.zip(list.expression.as_array()?.span())?;
+    let brackets = offset + brackets.start..offset + brackets.end;
     let (before, _) = source.around(list.span.start);
     let indent = &before[..before.len() - before.trim_start().len()];
     let at = source.location(brackets.start);

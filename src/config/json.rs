@@ -10,7 +10,7 @@ use hcl_edit::template::StringTemplate;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::section::{Argument, Section};
+use super::section::{Argument, Parsed, Section};
 use super::source::{Literals, Source};
 
 /// What a JSON string stands for.
@@ -21,8 +21,16 @@ enum Strings {
     Expressions,
 }
 
+pub fn parse(source: &Arc<Source>) -> Parsed {
+    whole_file(source).map(Parsed::whole).unwrap_or_else(|line| Parsed {
+        file: Section::new("", Vec::new(), source, 0..0),
+        faulty_line: Some(line),
+        is_partial: true,
+    })
+}
+
 /// Fails with a line number.
-pub fn parse(source: &Arc<Source>) -> Result<Section, usize> {
+fn whole_file(source: &Arc<Source>) -> Result<Section, usize> {
     // Raw values are read to any depth; this pass limits it, and checks the escapes.
     serde_json::from_str::<serde_json::Value>(&source.text).map_err(|error| error.line())?;
     let root = serde_json::from_str(&source.text).map_err(|error| error.line())?;
@@ -76,7 +84,9 @@ impl Reader<'_> {
                     _ => Strings::Templates,
                 };
                 let (expression, span) = (self.expression(value, strings), start..self.span(value).end);
-                section.arguments.insert(name, Argument { expression, source: self.source.clone(), span });
+                section
+                    .arguments
+                    .insert(name, Argument { expression, offset: None, source: self.source.clone(), span });
             }
         }
         Ok(section)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::module::{Module, normalized};
-use super::section::Section;
+use super::section::Parsed;
 use super::source::Source;
 use super::{Config, Files, Options, Reading, Tfvars, json, native};
 
@@ -30,20 +30,21 @@ pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
     if found {
         loader.tfvars();
         loader.downloads(&options.data_dir);
+        loader.warn_of_missing_modules();
         loader.config.workspace.clone_from(&options.workspace);
     }
     Reading { config: found.then_some(loader.config), warnings: loader.warnings }
 }
 
-/// The type of the root module's backend, or `cloud`. Files that do not parse are passed over.
+/// The type of the root module's backend, or `cloud`. What does not parse is passed over.
 pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
     let mut loader = Loader::new(root, files, false);
     let mut module = Module::default();
     for name in in_reading_order(&loader.names(Path::new("")), false) {
         let source = loader.source(name.into(), false);
         let likely = source.filter(|source| source.text.contains("backend") || source.text.contains("cloud"));
-        if let Some(file) = likely.and_then(|source| loader.parse(source)) {
-            module.add(file, is_override(name));
+        if let Some(source) = likely {
+            module.add(loader.parse(source).file, is_override(name));
         }
     }
     module.backend
@@ -112,31 +113,44 @@ impl<'a> Loader<'a> {
         Some(Source::new(path, installed, &bytes))
     }
 
-    fn parse(&mut self, source: Source) -> Option<Section> {
+    fn parse(&mut self, source: Source) -> Parsed {
         let source = Arc::new(source);
         let parsed = if source.is_json() { json::parse(&source) } else { native::parse(&source) };
-        match parsed {
-            Ok(_) => self.config.sources.push(source),
-            Err(line) => self.warnings.push(format!("{}:{line} does not parse", source.path.display())),
-        }
-        parsed.ok()
+        self.warnings.extend(parsed.faulty_line.map(|line| format!("{}:{line} does not parse", source.path.display())));
+        self.config.sources.push(source);
+        parsed
     }
 
     fn module(&mut self, dir: &Path, installed: bool) -> Option<Module> {
         let names = self.names(dir);
         let mut module = Module::new(dir, names.iter().rfind(|name| is_override(name)).cloned());
         let names = in_reading_order(&names, self.tofu);
-        let mut whole = !names.is_empty();
+        let mut is_usable = !names.is_empty();
         for name in names {
-            match self.source(dir.join(name), installed).and_then(|source| self.parse(source)) {
-                Some(file) => {
-                    let repeated = module.add(file, is_override(name));
-                    self.warnings.extend(repeated.iter().map(|at| format!("{at} repeats a block; the first counts")));
-                }
-                None => whole = false,
+            let parsed = self.source(dir.join(name), installed).map(|source| self.parse(source));
+            if parsed.as_ref().is_none_or(|parsed| parsed.is_partial) {
+                module.is_partial = true;
+                // What is lost of an override could change any block.
+                is_usable &= !is_override(name);
             }
+            let repeated = parsed.map(|parsed| module.add(parsed.file, is_override(name))).unwrap_or_default();
+            self.warnings.extend(repeated.iter().map(|at| format!("{at} repeats a block; the first counts")));
         }
-        whole.then_some(module)
+        is_usable.then_some(module)
+    }
+
+    fn warn_of_missing_modules(&mut self) {
+        let (local, remote): (Vec<_>, Vec<_>) =
+            self.config.missing_modules().into_iter().partition(|(_, local)| *local);
+        let init = format!("Run `{} init`.", if self.tofu { "tofu" } else { "terraform" });
+        for (missing, why, next) in [(remote, "not installed", &*init), (local, "not readable", "Check `source`.")] {
+            let Some((first, _)) = missing.first() else { continue };
+            let subject = match missing.len() - 1 {
+                0 => format!("module.{} is", first.join(".module.")),
+                more => format!("module.{} and {more} more are", first.join(".module.")),
+            };
+            self.warnings.push(format!("{subject} {why}, so tfmend cannot see all of the configuration. {next}"));
+        }
     }
 
     /// A module, and those that it reaches by relative paths.
@@ -184,7 +198,12 @@ impl<'a> Loader<'a> {
             let name = without_json(&path);
             let automatic =
                 path.parent() == Some(root) && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"));
-            match self.source(path, false).and_then(|source| self.parse(source)) {
+            match self
+                .source(path, false)
+                .map(|source| self.parse(source))
+                .filter(|it| !it.is_partial)
+                .map(|it| it.file)
+            {
                 Some(file) if automatic => tfvars.automatic.extend(file.arguments),
                 Some(file) => tfvars.optional.push(file.arguments),
                 // Terraform could not be using an optional one that does not parse.

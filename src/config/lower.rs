@@ -90,6 +90,25 @@ fn make_fallible(argument: &mut Expression) {
     }
 }
 
+/// `a || b || c` is as deep as it is long, and `anytrue([a, b, c])` is not. The same for `&&`.
+fn flatten_chain(expression: &mut Expression) {
+    let operator = |expression: &Expression| Some(*expression.as_binary_op()?.operator.value());
+    let Some(outer @ (BinaryOperator::Or | BinaryOperator::And)) = operator(expression) else { return };
+    if expression.as_binary_op().is_none_or(|operation| operator(&operation.lhs_expr) != Some(outer)) {
+        return;
+    }
+    let (mut rest, mut operands) = (take(expression), Vec::new());
+    while operator(&rest) == Some(outer)
+        && let Expression::BinaryOp(operation) = &mut rest
+    {
+        operands.push(take(&mut operation.rhs_expr));
+        rest = take(&mut operation.lhs_expr);
+    }
+    let list: Expression = operands.into_iter().chain([rest]).collect();
+    let function = Ident::new(if outer == BinaryOperator::Or { "anytrue" } else { "alltrue" });
+    *expression = FuncCall::new(function, [list].into_iter().collect::<FuncArgs>()).into();
+}
+
 /// The library leaves the escapes inside a directive undecoded.
 fn has_escaped_directive(template: &StringTemplate) -> bool {
     template.iter().any(Element::is_directive) && Expression::from(template.clone()).to_string().contains('\\')
@@ -184,6 +203,7 @@ impl Lowering {
 impl VisitMut for Lowering {
     fn visit_expr_mut(&mut self, expression: &mut Expression) {
         self.depth += 1;
+        flatten_chain(expression);
         match expression {
             _ if self.depth > DEPTH_LIMIT => *expression = UNKNOWN.into(),
             Expression::Traversal(traversal) => *expression = self.traversal(traversal),

@@ -14,9 +14,12 @@ mod moved;
 mod native;
 mod provider;
 mod reference;
+mod respell;
+mod salvage;
 mod scope;
 mod section;
 mod source;
+mod tokens;
 mod types;
 mod value;
 
@@ -55,7 +58,7 @@ pub struct Options {
 
 #[derive(Debug)]
 pub struct Reading {
-    /// `None` where there is no configuration file, or one of the root module does not parse.
+    /// `None` where there is no configuration file, or a part of one of the root module's override files is not read.
     pub config: Option<Config>,
     pub warnings: Vec<String>,
 }
@@ -114,19 +117,44 @@ impl Config {
         let address = &self.after_moves(address);
         let mut evaluator = Evaluator::new(self);
         let mut answer = Declared::Yes;
+        // Text that was not read may declare it, or move it.
+        let mut is_partial = false;
         for depth in 0..=address.module.len() {
             let Some(scope) = Scope::of(self, &address.module[..depth]) else { return Declared::Unknown };
+            is_partial |= scope.module.is_partial;
             let (section, key) = match address.module.get(depth) {
                 Some(step) => (scope.module.calls.get(&*step.name), &step.key),
                 None => (scope.module.resource(address.mode, &address.type_name, &address.name), &address.key),
             };
             match section.map(|section| evaluator.declares(&scope, section, key)) {
+                None | Some(Declared::No) if is_partial => return Declared::Unknown,
                 None | Some(Declared::No) => return Declared::No,
                 Some(Declared::Unknown) => answer = Declared::Unknown,
                 Some(Declared::Yes) => {}
             }
         }
         answer
+    }
+
+    /// Whether there is a block for this resource, whatever its keys. It tells why `block` gives `None`.
+    pub fn has_block(&self, address: &Address) -> Declared {
+        if self.block(address).is_some() {
+            return Declared::Yes;
+        }
+        let path = self.after_moves(address).module;
+        for depth in 0..=path.len() {
+            match Scope::of(self, &path[..depth]).filter(|scope| !scope.module.is_partial) {
+                None => return Declared::Unknown,
+                Some(scope) if path.get(depth).is_some_and(|step| scope.module.calls.contains_key(&*step.name)) => {}
+                Some(_) => break,
+            }
+        }
+        Declared::No
+    }
+
+    /// Whether every module is installed, and every block of it was read.
+    pub fn is_complete(&self) -> bool {
+        self.missing_modules().is_empty() && !self.modules.values().any(|module| module.is_partial)
     }
 
     /// The resource or data block with its overrides, whether or not it declares the address's key.

@@ -2,35 +2,43 @@
 
 use std::sync::Arc;
 
+use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Body, Structure};
 use hcl_edit::visit::Visit;
 use hcl_edit::{Decorated, Span, Spanned};
 
-use super::section::{Argument, Section};
+use super::salvage;
+use super::section::{Argument, Parsed, Section};
 use super::source::{Literals, Source};
 
-/// Fails with a line number. The parser itself limits the nesting.
-pub fn parse(source: &Arc<Source>) -> Result<Section, usize> {
-    let body = hcl_edit::parser::parse_body(&source.text).map_err(|error| error.location().line())?;
-    let mut index = Index { text: &source.text, literals: Literals::default() };
-    let file = fill(Section::new("", Vec::new(), source, 0..source.text.len()), body, &mut index);
-    source.literals.get_or_init(|| index.literals);
-    Ok(file)
+/// The parser itself limits the nesting.
+pub fn parse(source: &Arc<Source>) -> Parsed {
+    let Ok(body) = hcl_edit::parser::parse_body(&source.text) else { return salvage::parse(source) };
+    let mut literals = Literals::default();
+    let file = fill(Section::new("", Vec::new(), source, 0..source.text.len()), body, &mut literals);
+    source.literals.get_or_init(|| literals);
+    Parsed::whole(file)
 }
 
-fn fill(mut section: Section, body: Body, index: &mut Index) -> Section {
+/// The expression was parsed from `text`, which starts at `offset` in its file.
+pub fn index_literals(expression: &Expression, text: &str, offset: usize, literals: &mut Literals) {
+    Index { text, offset, literals }.visit_expr(expression);
+}
+
+fn fill(mut section: Section, body: Body, literals: &mut Literals) -> Section {
     for structure in body {
         match structure {
             Structure::Attribute(attribute) => {
-                index.visit_expr(&attribute.value);
+                index_literals(&attribute.value, &section.source.text, 0, literals);
                 let span = attribute.span().unwrap_or_default();
-                let argument = Argument { expression: attribute.value, source: section.source.clone(), span };
+                let argument =
+                    Argument { expression: attribute.value, offset: Some(0), source: section.source.clone(), span };
                 section.arguments.insert(attribute.key.as_str().into(), argument);
             }
             Structure::Block(block) => {
                 let labels = block.labels.iter().map(|label| label.as_str().into()).collect();
                 let inner = Section::new(&block.ident, labels, &section.source, block.span().unwrap_or_default());
-                section.blocks.push(fill(inner, block.body, index));
+                section.blocks.push(fill(inner, block.body, literals));
             }
         }
     }
@@ -39,17 +47,18 @@ fn fill(mut section: Section, body: Body, index: &mut Index) -> Section {
 
 struct Index<'a> {
     text: &'a str,
-    literals: Literals,
+    offset: usize,
+    literals: &'a mut Literals,
 }
 
 impl Visit for Index<'_> {
     fn visit_string(&mut self, string: &Decorated<String>) {
-        self.literals.add(string.span().unwrap_or_default().start, string);
+        self.literals.add(self.offset + string.span().unwrap_or_default().start, string);
     }
 
     fn visit_literal(&mut self, literal: &Spanned<String>) {
         let span = literal.span().unwrap_or_default();
-        let mut offset = span.start;
+        let mut offset = self.offset + span.start;
         let Some(heredoc) = self.text.get(span).filter(|text| text.contains('\n')) else {
             return self.literals.add(offset, literal);
         };

@@ -1,5 +1,6 @@
 //! Where an expression stands, and so which argument a name in it leads to.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Config;
@@ -26,6 +27,22 @@ impl Config {
             let local = caller.local_source(caller.calls.get(*name)?);
             self.modules.get(local.as_ref().or_else(|| self.downloads.get(&calls[..=depth].join(".")))?)
         })
+    }
+
+    /// The calls that lead to no module that was read, each with whether its source is a relative path.
+    pub(super) fn missing_modules(&self) -> Vec<(Vec<&str>, bool)> {
+        let (mut waiting, mut seen, mut missing) = (vec![Vec::new()], BTreeSet::new(), Vec::new());
+        while let Some(calls) = waiting.pop() {
+            let Some(caller) = self.module(&calls).filter(|module| seen.insert(&module.dir)) else { continue };
+            for (name, call) in &caller.calls {
+                let calls = [&calls[..], &[name.as_str()]].concat();
+                match self.module(&calls) {
+                    Some(_) => waiting.push(calls),
+                    None => missing.push((calls, caller.local_source(call).is_some())),
+                }
+            }
+        }
+        missing
     }
 }
 

@@ -21,11 +21,29 @@ pub struct Section {
     pub span: Range<usize>,
 }
 
+/// What could be read of a file.
+pub struct Parsed {
+    pub file: Section,
+    /// The first line that was not read. An argument that was not read has an unknown value.
+    pub faulty_line: Option<usize>,
+    /// Whether whole blocks or arguments are left out.
+    pub is_partial: bool,
+}
+
+#[derive(Clone)]
 pub struct Argument {
     pub expression: Expression,
+    /// Where in the file the spans inside the expression count from; `None` if they do not match the file.
+    pub offset: Option<usize>,
     pub source: Arc<Source>,
     /// From the name to the end of the value.
     pub span: Range<usize>,
+}
+
+impl Parsed {
+    pub fn whole(file: Section) -> Self {
+        Self { file, faulty_line: None, is_partial: false }
+    }
 }
 
 impl Argument {

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::judge::kept::asks_for_version;
 use super::typed::Spelling;
 use super::{Case, Kind, Staleness};
-use crate::config::Location;
+use crate::config::{Declared, Location};
 use crate::state::{Address, Key, Mode};
 use crate::stores::{Class, Mention, Owns, Role, Store, Target, resource_type};
 
@@ -100,7 +100,7 @@ impl<'a> Supply<'a> {
             address.mode == Mode::Managed
                 && makes_it
                 && has_keys.get(name).is_none_or(|&keyed| keyed && is_computed() && has_no_other_source())
-                && config.is_none_or(|config| config.block(&address).is_some())
+                && config.is_none_or(|config| config.has_block(&address) != Declared::No)
         };
         state.dependencies(instance).iter().any(is_absent_producer)
     }

@@ -89,7 +89,8 @@ fn absent_producers(Loaded { state, inventory, config, .. }: &Loaded, diagnosis:
             .filter_map(|name| name.parse().ok())
             .filter(move |address: &Address| address.mode == Mode::Managed && makes_it(address))
     });
-    let is_declared = |address: &Address| config.as_ref().is_none_or(|config| config.block(address).is_some());
+    let is_declared =
+        |address: &Address| config.as_ref().is_none_or(|config| config.has_block(address) != Declared::No);
     sources
         .collect::<BTreeSet<_>>()
         .into_iter()

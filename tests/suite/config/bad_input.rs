@@ -3,7 +3,7 @@ use tfmend::config::Declared::{Unknown, Yes};
 use super::*;
 
 #[test]
-fn a_broken_root_file_is_no_configuration() {
+fn a_broken_file_does_not_hide_the_others() {
     for (name, text, line) in [
         ("b.tf", "locals {\n  password = hunter2 hunter2\n}".into(), 2),
         ("b.tf.json", "{\n\n\"hunter2\" 1}".into(), 3),
@@ -14,7 +14,7 @@ fn a_broken_root_file_is_no_configuration() {
         ("b.tf.json", "[".repeat(100_000), 1),
     ] {
         let Reading { config, warnings } = reading(&[("a.tf", "resource \"t\" \"r\" {}"), (name, &text)]);
-        assert!(config.is_none());
+        assert_eq!(declares(&config.unwrap(), "t.r"), Yes);
         assert_eq!(warnings, [format!("{name}:{line} does not parse")]);
     }
     let Reading { config, warnings } = reading(&[("terraform.tfvars", "{")]);

@@ -90,7 +90,7 @@ check "health" {
   data "t" "d" {}
 }
 "#;
-    let config = read(&[("main.tf", root), ("app/main.tf", app)]);
+    let config = reading(&[("main.tf", root), ("app/main.tf", app)]).config.unwrap();
     for (address, expected) in [
         (r#"module.app["two"].t.r[1]"#, Yes),
         (r#"module.app["one"].t.r[1]"#, No),

@@ -31,7 +31,7 @@ fn later_tfvars_win_and_optional_ones_cast_doubt() {
     assert_eq!(value(&[plain, ("prod.tfvars", "v = 1")]).unwrap(), "1 at terraform.tfvars:1");
     assert_eq!(value(&[plain, ("prod.tfvars", "v = 5")]), None);
     assert_eq!(value(&[("terraform.tfvars", "v = ")]), None);
-    for unused in [("envs/draft.tfvars", "v = "), ("tests/terraform.tfvars", "v = 5")] {
+    for unused in [("envs/draft.tfvars", "v = ["), ("tests/terraform.tfvars", "v = 5")] {
         assert_eq!(value(&[plain, unused]).unwrap(), "1 at terraform.tfvars:1");
     }
 }

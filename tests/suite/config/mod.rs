@@ -7,6 +7,7 @@ mod files;
 mod instances;
 mod moves;
 mod providers;
+mod syntax;
 mod values;
 
 use std::path::{Path, PathBuf};
