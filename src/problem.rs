@@ -19,18 +19,24 @@ pub struct Problem {
     pub next: String,
     /// It is no fault of the input, so the same request may succeed later.
     pub may_pass: bool,
+/// `terraform init` is what it takes.
+pub needs_init: bool,
 }
 
 impl Problem {
     pub fn new(what: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { what: what.into(), touched: Touched::No, next: next.into(), may_pass: false }
+        Self { what: what.into(), touched: Touched::No, next: next.into(), may_pass: false, needs_init: false }
     }
 
     pub fn touched(self, touched: Touched) -> Self {
         Self { touched, ..self }
     }
 
-    /// Names the file or directory that the problem is about.
+    pub fn until_init(self) -> Self {
+Self { needs_init: true, ..self }
+}
+
+/// Names the file or directory that the problem is about.
     pub fn about(self, subject: impl fmt::Display) -> Self {
         Self { what: format!("{subject}: {}", self.what), ..self }
     }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::arguments::{ManySources, OutputFormat, Shared};
 use super::console;
 use crate::diagnosis::Kind;
+use crate::harm::ApplyStatus;
 use crate::problem::Result;
 use crate::render::json;
 use crate::workflow::Survey;
@@ -27,7 +28,13 @@ pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
         OutputFormat::Json => console::print_text(&json::report(&report)),
     }?;
     let worst = report.findings().map(|(_, finding)| finding.kind).min();
-    Ok(finish(survey, worst.map_or(0, |kind| if kind == Kind::Unverified { 3 } else { 2 })))
+    let code = match (report.apply_status(), worst) {
+(ApplyStatus::Harmful, _) => 2,
+(_, Some(Kind::Unverified)) | (ApplyStatus::Fails, None) => 3,
+(_, Some(_)) => 2,
+(_, None) => 0,
+};
+Ok(finish(survey, code))
 }
 
 /// Ends a report on many states: with `code`, or with 1 if any was unreadable.

@@ -6,55 +6,60 @@ use std::collections::BTreeMap;
 use super::{Action, Case, Finding, Kind, Place, Repair};
 use crate::config::Declared;
 use crate::evidence::{Origin, Snapshot};
-use crate::state::{Address, Mode};
+use crate::state::{Address, Mode, State};
 use crate::stores::Role;
 
-/// Gives each put-back what it must bring, and returns a finding for each such instance that is of no store's type.
-pub fn findings(case: Case, dropped: &mut [Finding]) -> Vec<Finding> {
-    let Some(snapshot) = case.evidence.snapshot_of(case.state) else { return Vec::new() };
-    let (earlier, lost) = (&snapshot.state, lost_instances(case, snapshot));
-    if lost.is_empty() {
-        return Vec::new();
-    }
-    let needs = |address: &Address, dependencies: Vec<String>| -> Vec<usize> {
-        let candidates = dependencies.iter().filter_map(|name| lost.get(name));
-        candidates.flat_map(|instances| used_by(address, instances)).collect()
-    };
-    let mut users: BTreeMap<usize, String> = BTreeMap::new();
-    for finding in dropped.iter_mut() {
-        let Place::Missing(address, Some(instance)) = &finding.place else { continue };
-        finding.brings = needs(address, earlier.dependencies(*instance));
-        users.extend(finding.brings.iter().map(|&needed| (needed, finding.address.clone())));
-    }
-    let producers = case.inventory.mentions.iter().filter(|mention| mention.role == Role::Producer);
-    for instance in producers.filter_map(|mention| mention.holder.instance()) {
-        let address = case.state.address(instance);
-        let needed = needs(&address, case.state.dependencies(instance));
-        users.extend(needed.into_iter().map(|needed| (needed, address.to_string())));
-    }
-    users.retain(|&instance, _| snapshot.inventory.produced_by(instance).is_none());
-    users.into_iter().map(|(instance, user)| finding(snapshot, instance, &user)).collect()
+/// The snapshot's instances that the state lacks and the configuration may still have, as `dependencies` spell them.
+pub struct LostInstances(BTreeMap<String, BTreeMap<Address, usize>>);
+
+impl LostInstances {
+pub fn of(case: Case, snapshot: &Snapshot) -> Self {
+let (state, earlier) = (case.state, &snapshot.state);
+let present: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
+let mut lost: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+for (index, instance) in earlier.instances.iter().enumerate() {
+let address = earlier.address(index);
+let is_moved = || case.config.is_some_and(|config| present.contains(&config.after_moves(&address)));
+if address.mode == Mode::Managed
+&& instance.deposed.is_none()
+&& !instance.tainted
+&& !present.contains(&address)
+&& !is_moved()
+&& case.declares(&address) != Declared::No
+{
+lost.entry(address.in_configuration()).or_default().insert(address, index);
+}
+}
+Self(lost)
 }
 
-/// The snapshot's resources that the state lacks and the configuration may still have, as `dependencies` spell them.
-fn lost_instances(case: Case, snapshot: &Snapshot) -> BTreeMap<String, BTreeMap<Address, usize>> {
-    let (state, earlier) = (case.state, &snapshot.state);
-    let present: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
-    let mut lost: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-    for (index, instance) in earlier.instances.iter().enumerate() {
-        let address = earlier.address(index);
-        let is_moved = || case.config.is_some_and(|config| present.contains(&config.after_moves(&address)));
-        if address.mode == Mode::Managed
-            && instance.deposed.is_none()
-            && !instance.tainted
-            && !present.contains(&address)
-            && !is_moved()
-            && case.declares(&address) != Declared::No
-        {
-            lost.entry(address.in_configuration()).or_default().insert(address, index);
-        }
-    }
-    lost
+pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+self.0.values().flat_map(BTreeMap::keys)
+}
+
+/// Those that an instance of the state, or of the snapshot, is computed from.
+pub fn needed_by(&self, state: &State, instance: usize) -> Vec<usize> {
+let (address, dependencies) = (state.address(instance), state.dependencies(instance));
+dependencies.iter().filter_map(|name| self.0.get(name)).flat_map(|it| used_by(&address, it)).collect()
+}
+}
+
+/// A finding for each lost instance, of no store's type, that a producer needs.
+pub fn findings(case: Case, dropped: &[Finding]) -> Vec<Finding> {
+let Some(snapshot) = case.evidence.snapshot_of(case.state) else { return Vec::new() };
+let lost = LostInstances::of(case, snapshot);
+let put_back = dropped.iter().filter_map(|finding| match finding.place {
+Place::Missing(_, instance) => Some((&snapshot.state, instance?)),
+Place::Held(_) => None,
+});
+let producers = case.inventory.mentions.iter().filter(|it| it.role == Role::Producer && !lost.0.is_empty());
+let present = producers.filter_map(|mention| Some((case.state, mention.holder.instance()?)));
+let mut users = BTreeMap::new();
+for (state, instance) in put_back.chain(present) {
+users.extend(lost.needed_by(state, instance).into_iter().map(|needed| (needed, state.address(instance))));
+}
+users.retain(|&instance, _| snapshot.inventory.produced_by(instance).is_none());
+users.into_iter().map(|(instance, user)| finding(snapshot, instance, &user)).collect()
 }
 
 /// Dependencies name no keys. The instance with the user's own keys is meant where there is one, and else all are.
@@ -64,7 +69,7 @@ fn used_by(user: &Address, instances: &BTreeMap<Address, usize>) -> Vec<usize> {
     namesake.map_or_else(|| instances.iter().filter(is_in_its_module).map(|(_, &it)| it).collect(), |&it| vec![it])
 }
 
-fn finding(snapshot: &Snapshot, instance: usize, user: &str) -> Finding {
+fn finding(snapshot: &Snapshot, instance: usize, user: &Address) -> Finding {
     let address = snapshot.state.address(instance);
     let mut finding = Finding {
         address: address.to_string(),

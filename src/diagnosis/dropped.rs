@@ -42,7 +42,7 @@ pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> 
 let explained = departed.iter().map(|(_, address, _)| address).chain(logged).chain(&knowledge.log.destroyed);
 let after_moves = |address| case.config.map_or_else(|| Address::clone(address), |config| config.after_moves(address));
 findings.extend(absent::findings(knowledge, &explained.map(after_moves).collect()));
-let dependencies = dependencies::findings(case, &mut findings);
+let dependencies = dependencies::findings(case, &findings);
 findings.extend(dependencies);
 findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
     findings

@@ -60,8 +60,7 @@ pub struct Finding {
     pub together: bool,
     /// Why `terraform import` cannot stand in for its repair.
     pub import_fails: Option<&'static str>,
-/// The earlier snapshot's instances that a put-back of this one must bring along.
-pub brings: Vec<usize>,
+
 /// What an import of this one must import too, with the ids.
 pub parents_to_import: Vec<(Address, String)>,
 /// Its repair could lead to a loss under a configuration that tfmend cannot see.
@@ -163,7 +162,7 @@ impl Finding {
             leads: false,
             together: false,
             import_fails: None,
-brings: Vec::new(),
+
 parents_to_import: Vec::new(),
 needs_plan: false,
         }

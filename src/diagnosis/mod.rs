@@ -23,19 +23,20 @@ mod vault_server;
 mod warnings;
 pub mod words;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use causes::Cause;
+pub use dependencies::LostInstances;
 pub use finding::{Action, Attribute, Choice, ConfigEdit, Finding, Kind, Place, Repair, Said};
 pub use judge::{Staleness, Standing};
 
 use crate::config::{Block, Config, Declared};
 use crate::evidence::Evidence;
 use crate::evidence::log::Advice;
-use crate::harm::Outlook;
+use crate::harm::{Basis, Outlook};
 use crate::state::{Address, State};
 use crate::stores::{Damage, Holder, Inventory, Mention, Role};
 use knowledge::Knowledge;
@@ -119,6 +120,22 @@ findings,
         advice: knowledge.log.answers,
         notes,
     }
+}
+
+impl Diagnosis {
+/// Whether there is no finding, and nothing to say of the apply.
+pub fn is_quiet(&self) -> bool {
+let Outlook { harms, allowed, failures, doubts, removals, .. } = &self.outlook;
+self.findings.is_empty() && harms.is_empty() && allowed.is_empty() && failures.is_empty() && doubts.is_empty() && removals.is_empty()
+}
+
+/// The outlook without the predictions that a finding already makes.
+pub fn beyond_findings(&self) -> Outlook {
+let said: HashSet<_> = self.findings.iter().filter(|it| it.harm.is_some()).map(|it| &it.address).collect();
+let mut outlook = self.outlook.clone();
+outlook.harms.retain(|harm| outlook.basis != Basis::Prediction || !said.contains(&harm.address.to_string()));
+outlook
+}
 }
 
 impl<'a> Case<'a> {

@@ -143,11 +143,7 @@ impl Outlook {
     }
 }
 
-impl Basis {
-    pub fn as_str(self) -> &'static str {
-        if self == Self::Prediction { "prediction" } else { "plan" }
-    }
-}
+
 
 impl ApplyStatus {
     pub fn as_str(self) -> &'static str {

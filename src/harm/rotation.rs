@@ -105,9 +105,7 @@ fn is_behind(judge: &Judge, step: Step, before: &Reference, newest: Option<&Vers
 
 /// The signs that the value which the instance stands for came from outside Terraform.
 fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let Some((instance, recorded)) = judge.recorded(step).zip(judge.recorded_mention(step)) else {
-        return step.change.is_import;
-    };
+    let Some((instance, recorded)) = judge.recorded(step).zip(judge.recorded_mention(step)) else { return step.change.is_import };
     let (state, own) = (judge.subject.state, &recorded.reference);
     let Some(writing) = &step.row.applying.value else { return false };
     let (held, seen) = (state.attributes(instance), step.change.before.node());
@@ -116,7 +114,8 @@ fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &
         || differs(own.version.exact(), before.version.exact())
         || own.existed_at.zip(before.existed_at).is_some_and(|(held, seen)| held.as_second() != seen.as_second());
     changed_by_refresh
-        || matches!(recorded.condition(), Condition::Superseded(Some(_)))
+|| step.change.is_import
+|| matches!(recorded.condition(), Condition::Superseded(Some(_)))
         || before.version.exact().and_then(|id| is_own_by_id(step, id)) == Some(false)
         || is_adopted(judge, &state.address(instance), &held)
         || was_imported(judge, step, instance, &held)

@@ -81,27 +81,28 @@ impl Harm {
         }
     }
 
-    pub fn cure(&self) -> Option<String> {
-        const IF_MEANT: &str = "If you mean it, add --allow ADDRESS.";
+    /// `address` is what to type for the instance.
+pub fn cure(&self, address: &str) -> Option<String> {
+let if_meant = format!("If you mean it, add --allow {address}");
         let noun = self.noun();
         let ignore_or_set = |arguments: &str, value: &str| {
             format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
         };
         Some(match &self.cause {
-            Cause::NotDeclared => format!("Put it back in the configuration, or add a moved or removed block. {IF_MEANT}"),
-            Cause::Tainted => format!("Run `terraform untaint ADDRESS`. {IF_MEANT}"),
-            Cause::Requested | Cause::Deposed => IF_MEANT.to_owned(),
+            Cause::NotDeclared => format!("Put it back in the configuration, or add a moved or removed block. {if_meant}"),
+            Cause::Tainted => format!("Run `terraform untaint {address}`. {if_meant}"),
+            Cause::Requested | Cause::Deposed => if_meant,
             Cause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
             Cause::ChangedInConfiguration(arguments) => {
-                format!("Change {} back. {IF_MEANT}", arguments.join(" and "))
+                format!("Change {} back. {if_meant}", arguments.join(" and "))
             }
             Cause::OtherParent(argument) => format!(
-                "Repair the state first, and make sure that {argument} in the configuration is the live one. {IF_MEANT}"
+                "Repair the state first, and make sure that {argument} in the configuration is the live one. {if_meant}"
             ),
-            Cause::VersionInUse => format!("First move the other state to a version that stays. {IF_MEANT}"),
+            Cause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
             Cause::OldValue(argument) => ignore_or_set(argument, "new value"),
             Cause::ValueSentAgain(argument) => format!(
-                "Take the other change back, or put the live value in {argument} and let Terraform write it. {IF_MEANT}"
+                "Take the other change back, or put the live value in {argument} and let Terraform write it. {if_meant}"
             ),
             Cause::LostGenerator(generator) => format!(
                 "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",
@@ -109,12 +110,12 @@ impl Harm {
             ),
             Cause::CurrentLabel(argument) => format!("Add {argument} to ignore_changes, or remove {argument}."),
             Cause::CreateOverLive | Cause::Abandoned { is_deleted: false } => {
-                format!("Put the instance back in the state first. {IF_MEANT}")
+                format!("Put the instance back in the state first. {if_meant}")
             }
             Cause::CreateOverDeleted | Cause::RecoveredVault | Cause::Abandoned { is_deleted: true } => {
-                format!("Recover the {noun} first. {IF_MEANT}")
+                format!("Recover the {noun} first. {if_meant}")
             }
-            Cause::Switch(argument) => format!("Add {argument} to ignore_changes, or disable it in the configuration. {IF_MEANT}"),
+            Cause::Switch(argument) => format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}"),
             Cause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
             Cause::Predicted(_) => return None,
         })
@@ -170,15 +171,14 @@ impl Doubt {
         }
     }
 
-    pub fn next_step(&self) -> String {
-        const CHECK: &str = "Check it yourself, and then add --allow ADDRESS.";
+    pub fn next_step(&self, address: &str) -> String {
         match &self.why {
             Uncertainty::NotAsked(_) => "Run `tfmend guard`, which asks.".to_owned(),
             Uncertainty::NoAnswer { settle, .. } => format!("To check it: {settle}."),
             Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
-                format!("Set {variable} to the same value. Or check it yourself, and then add --allow ADDRESS.")
+                format!("Set {variable} to the same value. Or check it yourself, and then add --allow {address}")
             }
-            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => CHECK.to_owned(),
+            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => format!("Check it yourself, and then add --allow {address}"),
         }
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::quote::{self, sh_command};
 use super::report::{Report, Scanned};
-use crate::diagnosis::{Action, Choice, Finding};
+use crate::diagnosis::{Action, Choice, ConfigEdit, Finding};
 use crate::stores::Role;
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -15,7 +15,8 @@ pub fn report(report: &Report) -> String {
         "format_version": FORMAT_VERSION,
         "verdict": verdict.text,
         "next": verdict.next,
-        "notes": report.notes(),
+        "apply": apply(report),
+"notes": report.notes(),
         "sources": report.states.iter().map(source).collect::<Vec<_>>(),
         "unreadable": unreadable(&report.unreadable),
         "findings": report.findings().map(|(scanned, found)| finding(&scanned.label, found)).collect::<Vec<_>>(),
@@ -63,14 +64,24 @@ fn finding(source: &str, finding: &Finding) -> Value {
         "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
         "cautions": finding.cautions,
         "prevention": finding.cure,
-        "edit": finding.edit.as_ref().map(|edit| json!({
-            "file": edit.at.file.to_string_lossy(),
-            "line": edit.at.line,
-            "insert": edit.insert,
-            "replace": edit.replace,
-            "text": edit.text,
-        })),
+        "edit": finding.edit.as_ref().map(edit),
+})
+}
+
+pub fn edit(edit: &ConfigEdit) -> Value {
+    json!({
+        "file": edit.at.file.to_string_lossy(),
+        "line": edit.at.line,
+        "insert": edit.insert,
+        "replace": edit.replace,
+        "text": edit.text,
     })
+}
+
+fn apply(report: &Report) -> Value {
+let outlooks: Vec<_> = report.judged().map(|scanned| (&*scanned.label, &scanned.diagnosis.outlook)).collect();
+let unplanned: Vec<_> = report.judged().filter_map(|it| Some((&*it.label, it.why_unplanned()?))).collect();
+super::apply::as_json(report.apply_status(), &outlooks, &unplanned)
 }
 
 fn choice(choice: &Choice) -> Value {

@@ -1,8 +1,10 @@
 //! Masked diffs, reports and exports. Whatever comes from a state stays text in each of them.
 
+pub mod apply;
 pub mod diff;
 pub mod export;
 pub mod finding;
+pub mod guard;
 mod invocation;
 pub mod json;
 mod line;

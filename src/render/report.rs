@@ -2,10 +2,12 @@
 
 use super::quote::sh_command;
 use super::verdict::{self, Verdict};
-use super::{Invocation, Line, Tone, finding};
+use super::{Invocation, Line, Tone, apply, finding};
 use crate::diagnosis::words::{count, date};
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind};
 use crate::evidence::Evidence;
+use crate::harm::{ApplyStatus, Basis};
+use crate::problem::Problem;
 use crate::state::State;
 use crate::stores::{Inventory, Role};
 
@@ -18,6 +20,10 @@ pub struct Scanned<'a> {
     pub diagnosis: &'a Diagnosis,
     pub invocation: &'a Invocation,
     pub notes: Vec<String>,
+/// Why the plan that `guard` needs could not run.
+pub unplanned: Option<&'a Problem>,
+/// An earlier version of the state, found beside it, that has instances which are missing now.
+pub snapshot_at_hand: Option<&'a str>,
 }
 
 pub struct Report<'a> {
@@ -29,19 +35,18 @@ pub struct Report<'a> {
 
 impl Scanned<'_> {
     pub fn verdict(&self) -> Verdict {
-        verdict::verdict(self.diagnosis, self.evidence.checked().is_some(), self.invocation)
-    }
+        verdict::verdict(self)
+}
 
-    /// For a state that was just repaired, where a plan is always the next step if nothing else is.
-    pub fn verdict_after_write(&self) -> Verdict {
-        if !self.diagnosis.findings.is_empty() {
-            return self.verdict();
-        }
-        Verdict {
-            text: "No finding is left. Read the plan before you apply.".to_owned(),
-            next: vec![self.invocation.terraform("plan")],
-        }
-    }
+pub fn why_unplanned(&self) -> Option<String> {
+let Problem { what, next, .. } = self.unplanned?;
+Some(format!("tfmend cannot tell whether an apply is safe: {what}. Next: {next}."))
+}
+
+/// Whether a plan was made or wanted for it.
+fn is_guarded(&self) -> bool {
+self.evidence.planned.is_some() || self.unplanned.is_some()
+}
 
     pub fn cloud(&self) -> Line {
         let (all, unchecked) = (self.inventory.mentions.len(), self.diagnosis.unchecked);
@@ -65,10 +70,10 @@ impl Scanned<'_> {
                 .with(Tone::Muted, format!(" · serial {} · {instances}", self.state.serial)),
             self.cloud(),
         ];
-        lines.extend(
-            verdict::danger(self.diagnosis)
-                .map(|harm| Line::new(Tone::Danger, format!("DO NOT APPLY: it would {harm} (predicted)"))),
-        );
+        let outlook = &self.diagnosis.outlook;
+lines.extend((outlook.basis != Basis::Prediction).then(|| Line::plain("Plan: ").joined(apply::headline(outlook))));
+lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
+lines.extend(apply::details(&self.diagnosis.beyond_findings()));
         for cause in &self.diagnosis.causes {
             lines.push(Line::default());
             lines.push(
@@ -125,7 +130,20 @@ impl Report<'_> {
         self.states.iter().flat_map(|scanned| scanned.diagnosis.findings.iter().map(move |finding| (scanned, finding)))
     }
 
-    pub fn notes(&self) -> Vec<String> {
+    /// The states whose apply is judged: those that were planned, or else all.
+pub fn judged(&self) -> impl Iterator<Item = &Scanned<'_>> {
+let is_any_guarded = self.states.iter().any(Scanned::is_guarded);
+self.states.iter().filter(move |scanned| scanned.is_guarded() || !is_any_guarded)
+}
+
+/// The worst of them. Where a plan was wanted and could not run, a prediction decides nothing.
+pub fn apply_status(&self) -> ApplyStatus {
+let status = |it: &Scanned| if it.unplanned.is_some() { ApplyStatus::Unknown } else { it.diagnosis.outlook.status() };
+let unread = (!self.unreadable.is_empty()).then_some(ApplyStatus::Unknown);
+self.judged().map(status).chain(unread).min().unwrap_or(ApplyStatus::Unknown)
+}
+
+pub fn notes(&self) -> Vec<String> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut notes: Vec<_> = self.unreadable.iter().map(|(_, why)| format!("Not read: {why}")).collect();
         for scanned in &self.states {
@@ -138,13 +156,16 @@ impl Report<'_> {
     pub fn verdict(&self) -> Verdict {
         if let ([only], []) = (&self.states[..], &self.unreadable[..]) {
             return only.verdict();
-        }
-        let stale: Vec<_> = self.states.iter().filter(|scanned| !scanned.diagnosis.findings.is_empty()).collect();
+}
+if self.states.iter().any(Scanned::is_guarded) {
+return self.verdict_of_plans();
+}
+        let stale: Vec<_> = self.states.iter().filter(|scanned| !scanned.diagnosis.is_quiet()).collect();
         let unchecked: usize = self.states.iter().map(|scanned| scanned.diagnosis.unchecked).sum();
         let all = count(self.states.len(), "state");
         let mut sentences = vec![match stale.len() {
             0 if self.states.is_empty() => "Nothing was scanned.".to_owned(),
-            0 => format!("Nothing is stale in {all}, as far as the evidence shows."),
+            0 => format!("No reference is stale in {all}, as far as the evidence shows."),
             n => format!("Findings in {n} of {all}. Take them in the order listed: producers come first."),
         }];
         let dangerous = stale
@@ -160,7 +181,8 @@ impl Report<'_> {
             (!self.unreadable.is_empty())
                 .then(|| format!("{} could not be read.", count(self.unreadable.len(), "source"))),
         );
-        let speaking = if stale.is_empty() {
+        sentences.push("Only a plan can show that an apply is safe.".to_owned());
+let speaking = if stale.is_empty() {
             self.states.iter().filter(|scanned| scanned.diagnosis.unchecked > 0 || unchecked == 0).collect()
         } else {
             stale
@@ -171,10 +193,21 @@ impl Report<'_> {
         }
     }
 
-    pub fn lines(&self) -> Vec<Line> {
-        let is_one = self.states.len() + self.unreadable.len() == 1;
+    /// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
+fn verdict_of_plans(&self) -> Verdict {
+let is_safe = self.apply_status() == ApplyStatus::Safe;
+let speaks = |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
+let verdicts: Vec<_> = self.judged().filter(speaks).map(|it| (&it.label, it.verdict())).collect();
+let unread = (!self.unreadable.is_empty()).then(|| format!("{} could not be read.", count(self.unreadable.len(), "source")));
+let sentences = verdicts.iter().map(|(label, verdict)| format!("{label}: {}", verdict.text)).chain(unread);
+let text = sentences.collect::<Vec<_>>().join(" ");
+Verdict { text, next: verdicts.into_iter().flat_map(|(_, verdict)| verdict.next).collect() }
+}
+
+pub fn lines(&self) -> Vec<Line> {
+let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut lines = Vec::new();
-        for scanned in self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.findings.is_empty()) {
+        for scanned in self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()) {
             lines.extend(scanned.lines());
             lines.push(Line::default());
         }

@@ -1,107 +1,172 @@
-//! What a real plan says of a repair.
+//! A real plan of the repaired state decides whether a repair may be written or exported.
 
-use super::Review;
-use super::plan_actions::{Action, PlanOutcome, Plans};
+use std::collections::HashSet;
+
+use super::planning::{Say, ran};
+use super::{Review, Session};
 use crate::backend::{Cancel, Rehearsal};
+use crate::config::Declared;
+use crate::diagnosis::words::first_and_others;
+use crate::harm::{ApplyStatus, Basis, Outlook};
 use crate::problem::{Problem, Result};
-use crate::render::{Line, Tone};
-use crate::state::Address;
-use crate::stores::{Owns, resource_type};
+use crate::render::{Line, Tone, apply};
+use crate::repair::Change;
+use crate::state::{Address, State};
+use crate::stores::{Collision, resource_type};
+
+#[derive(Clone)]
+pub struct Rehearsed {
+    pub decision: Decision,
+    /// The session as it is once the repair is written, with its plan.
+    pub repaired: Option<Session>,
+    /// The session as it is now, with its plan. That plan is made only where the decision needs it.
+    pub unrepaired: Option<Session>,
+    /// The same repair with its imports carried out, so that one write does all of it.
+    pub with_imports: Option<Review>,
+}
 
 #[derive(Clone, Debug)]
-pub struct Rehearsed {
-    pub plans: Plans,
-    /// The vaults, secrets and keys that the repaired plan destroys. Its refresh found them, so they are alive.
-    pub endangered: Vec<Address>,
+pub enum Decision {
+    /// The repair makes nothing worse. The apply may still be harmful.
+    Allowed,
+    Refused(Problem),
+    /// No plan could run, or none succeeded.
+    Unproven(Problem),
 }
 
 impl Review {
-    pub fn rehearse(&self, plan_arguments: &[String], progress: &dyn Fn(&str), cancel: &Cancel) -> Result<Rehearsed> {
-        let before = self.session.state();
-        let after = self.preview.as_ref().map_or(before, |preview| &preview.after);
-        let source = self.session.loaded.source.with_plan_arguments(plan_arguments);
-        let rehearsal = Rehearsal::prepare(&source, before, progress, cancel)?;
-        let plan = |state| rehearsal.plan(state).and_then(PlanOutcome::of);
-        Ok(Rehearsed::of(Plans { without: plan(before)?, with: plan(after)? }))
+    /// An error means that the operator cancelled it.
+    pub fn rehearse(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        match self.plans(say, cancel) {
+            Err(problem) if cancel.is_cancelled() => Err(problem),
+            outcome => Ok(outcome.unwrap_or_else(Rehearsed::unproven)),
+        }
     }
-}
 
-fn destructions(outcome: &PlanOutcome) -> impl Iterator<Item = &(Address, Action)> {
-    let actions = match outcome {
-        PlanOutcome::Planned(plan) => &plan.actions[..],
-        PlanOutcome::Failed(_) => &[],
-    };
-    actions.iter().filter(|(_, action)| matches!(action, Action::Delete | Action::Replace))
-}
+    fn plans(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        let (session, loaded) = (&self.session, &self.session.loaded);
+        let step = std::sync::Mutex::new("With the repair");
+        let progress = |text: &str| say(&format!("{}: {}", step.lock().map_or("", |step| *step), text.to_lowercase()));
+        let rehearsal = Rehearsal::prepare(&loaded.source, session.state(), &progress, cancel)?;
+        let after = self.preview.as_ref().map_or(session.state(), |preview| &preview.after);
+        let raw = rehearsal.plan_importing(after, &self.repairs.imports)?;
+        let imported = raw.refreshed_state.as_ref().and_then(|text| State::parse(text.to_vec()).ok());
+        let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
+        let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(&raw, ran(&raw))?, say);
+        let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, Change::Forget(_)));
+        let unrepaired = match repaired.diagnosis.outlook.status() {
+            _ if session.evidence.planned.is_some() => Some(session.clone()),
+            ApplyStatus::Safe if !forgets => None,
+            _ => {
+                step.lock().iter_mut().for_each(|step| **step = "Without the repair");
+                let raw = rehearsal.plan(session.state())?;
+                Some(session.with_plan(loaded.interpret(&raw, ran(&raw))?, say))
+            }
+        };
+        let decision = unrepaired.as_ref().map_or(Decision::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
+        Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports })
+    }
 
-fn is_precious(address: &Address) -> bool {
-    resource_type(&address.type_name).is_some_and(|row| row.owns != Owns::Attachment && row.name != "aws_kms_alias")
+    fn decide(&self, with: &Outlook, unrepaired: &Session) -> Decision {
+        let without = &unrepaired.diagnosis.outlook;
+        let refuse = |what: String, next: &str| Decision::Refused(Problem::new(what, next));
+        let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
+        let is_found = |address: &&Address| {
+            let is_still_gone = |it: &crate::diagnosis::Finding| it.kind == crate::diagnosis::Kind::Gone && it.address == address.to_string();
+            planned.is_some_and(|it| it.plan.refresh_found(address)) && !unrepaired.diagnosis.findings.iter().any(is_still_gone)
+        };
+        let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
+        let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
+        let doubted: Vec<_> = doubts.iter().map(|doubt| &doubt.address).collect();
+        if let Some(names) = first_and_others(&found, "instance") {
+            refuse(
+                format!("Terraform's plan found the object of {names}, so it is not deleted"),
+                "keep it in the state. Check that tfmend asks the same account and server as Terraform",
+            )
+        } else if let Some(harm) = apply::summary(harms) {
+            refuse(
+                format!("with this repair, the next apply would {harm}. Without the repair it would not"),
+                "follow the cure that is shown above, and run this again",
+            )
+        } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
+            refuse(
+                "with this repair the plan fails, and without the repair it works".to_owned(),
+                "correct the error that is shown above. To write the repair all the same, add --no-rehearse",
+            )
+        } else if with.basis == Basis::FailedPlan {
+            Decision::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
+        } else if let Some(names) = first_and_others(&doubted, "instance") {
+            refuse(
+                format!("with this repair, the next apply may harm {names}, and tfmend could not check that"),
+                "add --live to ask the cloud. If you have checked it yourself, add --allow ADDRESS",
+            )
+        } else {
+            Decision::Allowed
+        }
+    }
+
+    /// The instances whose repair could lead to a loss under a configuration that tfmend cannot see.
+    pub fn needing_plan(&self) -> Vec<&Address> {
+        if self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some()) {
+            return Vec::new();
+        }
+        let (case, findings) = (self.session.case(), &self.session.diagnosis.findings);
+        let flagged: HashSet<_> = findings.iter().filter(|it| it.needs_plan).map(|it| &it.address).collect();
+        let is_flagged = |address: &Address| flagged.contains(&address.to_string());
+        let is_at_risk = |change: &&Change| {
+            let address = change.address();
+            let Some(row) = resource_type(&address.type_name).filter(|row| row.applying.is_precious) else { return false };
+            let is_unseen = || case.declares(address) == Declared::Unknown && case.config.and_then(|it| it.block(address)).is_none();
+            let sets_parent = change.sets().iter().any(|set| {
+                row.applying.parents.contains(&&*set.name()) && set.old.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !it.is_empty())
+            });
+            match change {
+                Change::Forget(object) => {
+                    row.applying.over_live != Collision::Fails
+                        && object.deposed.is_none()
+                        && !self.repairs.patch.gone.contains_key(address)
+                        && is_unseen()
+                }
+                Change::Repoint { .. } => is_flagged(address) || ((row.is_one_version() || sets_parent) && is_unseen()),
+                Change::PutBack { .. } => is_flagged(address),
+            }
+        };
+        let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));
+        self.repairs.patch.changes.iter().filter(is_at_risk).map(Change::address).chain(imports).collect()
+    }
 }
 
 impl Rehearsed {
-    pub fn of(plans: Plans) -> Self {
-        let endangered = destructions(&plans.with)
-            .map(|(address, _)| address)
-            .filter(|address| is_precious(address))
-            .cloned()
-            .collect();
-        Self { plans, endangered }
+    pub fn unproven(why: Problem) -> Self {
+        Self { decision: Decision::Unproven(why), repaired: None, unrepaired: None, with_imports: None }
     }
 
-    /// Why the write must not go ahead, if so.
-    pub fn objection(&self) -> Option<Problem> {
-        if let PlanOutcome::Failed(_) = self.plans.with {
-            return Some(Problem::new(
-                "the plan with the repair failed, so the rehearsal proves nothing",
-                "mend that error, passing any -var or -var-file after `--`; or write without --rehearse",
-            ));
+    /// Why this review must not be written or exported, if so.
+    pub fn objection(&self, review: &Review) -> Option<Problem> {
+        match &self.decision {
+            Decision::Allowed => None,
+            Decision::Refused(problem) => Some(problem.clone()),
+            Decision::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
+                Problem::new(
+                    format!("only a plan can show that the repair of {names} loses nothing, and there is none: {}", why.what),
+                    format!("{}. To go on without a plan, add --no-rehearse", why.next),
+                )
+            }),
         }
-        let names: Vec<_> = self.endangered.iter().map(ToString::to_string).collect();
-        (!names.is_empty()).then(|| {
-            Problem::new(
-                format!("with this repair, the next apply would destroy what is live: {}", names.join(", ")),
-                "make the configuration and its variables describe what exists now, and rehearse again",
-            )
-        })
     }
 
     pub fn lines(&self) -> Vec<Line> {
-        let mut lines = vec![match (&self.plans.with, self.endangered.len()) {
-            (PlanOutcome::Failed(_), _) => {
-                Line::new(Tone::Danger, "The rehearsal proves nothing: the plan with the repair failed.")
-            }
-            (_, 0) => Line::new(Tone::Good, "With the repair, the next apply destroys no vault, secret or key."),
-            _ => Line::new(Tone::Danger, "With the repair, the next apply still destroys what is live."),
-        }];
-        for (heading, outcome) in [("Without the repair", &self.plans.without), ("With the repair", &self.plans.with)] {
-            let heading = Line::new(Tone::Heading, format!("{heading} (rehearsed): "));
-            match outcome {
-                PlanOutcome::Failed(errors) => {
-                    lines.push(heading.with(Tone::Danger, "the plan failed"));
-                    lines.extend(errors.lines().map(|line| Line::plain(line).indented(2)));
-                }
-                PlanOutcome::Planned(plan) => {
-                    lines.push(heading.with(
-                        Tone::Plain,
-                        format!("{} to add, {} to change, {} to destroy", plan.add, plan.change, plan.destroy),
-                    ));
-                    lines.extend(plan.actions.iter().map(|(address, action)| step(address, *action).indented(2)));
-                }
-            }
+        let mut lines = Vec::new();
+        let plans = [("Without the repair", &self.unrepaired), ("With the repair", &self.repaired)];
+        for (heading, session) in plans.into_iter().filter_map(|(heading, session)| Some((heading, session.as_ref()?))) {
+            lines.push(Line::new(Tone::Heading, format!("{heading}: ")).joined(apply::headline(&session.diagnosis.outlook)));
+        }
+        if let Some(repaired) = &self.repaired {
+            lines.extend(apply::details(&repaired.diagnosis.outlook));
+        }
+        if let Decision::Unproven(why) = &self.decision {
+            lines.push(Line::new(Tone::Warning, format!("No plan has checked this repair: {}.", why.what)));
         }
         lines
-    }
-}
-
-fn step(address: &Address, action: Action) -> Line {
-    match action {
-        Action::Create if resource_type(&address.type_name).is_some_and(|row| row.owns == Owns::Version) => {
-            Line::new(Tone::Warning, format!("create   {address}, which becomes the newest version"))
-        }
-        Action::Create => Line::new(Tone::Added, format!("create   {address}")),
-        Action::Update => Line::plain(format!("update   {address}")),
-        _ if is_precious(address) => Line::new(Tone::Danger, format!("DESTROY  {address}, which is live")),
-        Action::Replace => Line::new(Tone::Warning, format!("replace  {address}")),
-        Action::Delete => Line::new(Tone::Removed, format!("destroy  {address}")),
     }
 }

@@ -66,6 +66,7 @@ impl<'a> Steps<'a> {
                 "-",
                 "--write",
                 "--yes",
+"--no-rehearse",
                 "--lock-timeout",
                 "60s",
             ]
@@ -233,9 +234,10 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String
         return Err("an import can fail while another key of that resource is missing");
     }
     let row = repointable_type(&address.type_name);
-    let row = row
-        .filter(|_| change.sets().iter().all(|set| set.at.is_none()))
-        .ok_or("an import would read the deployed reference back")?;
+    if change.sets().iter().any(|set| set.at.is_some()) {
+return Err("an import would read the deployed reference back");
+}
+let row = row.filter(|row| (row.read)(&after.attributes(instance)).is_some()).ok_or("tfmend does not know how to import it")?;
     if after.instances[instance].tainted {
         return Err("an import would lose its taint");
     }
@@ -292,9 +294,9 @@ fn afterwards(export: &Export) -> Vec<String> {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
         true if !export.repairs.recover.is_empty() => {
-            format!("Next{place}: tfmend scan --live again; then {name} plan, and if it reads right, {name} apply")
+            format!("Next{place}: tfmend scan --live again; then tfmend guard, before any {name} apply")
         }
-        true => format!("Next{place}: {name} plan, and if it reads right, {name} apply"),
+        true => format!("Next{place}: tfmend guard, before any {name} apply"),
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });
     lines

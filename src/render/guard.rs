@@ -1,0 +1,58 @@
+//! What `guard` prints: short where the apply is safe, and the whole scan where it is not.
+
+use super::quote::{markdown, markdown_block, markdown_code};
+use super::report::{self, Report, Scanned};
+use super::{Line, apply, finding};
+use crate::harm::{ApplyStatus, Basis};
+
+pub fn lines(report: &Report) -> Vec<Line> {
+    if report.apply_status() != ApplyStatus::Safe {
+        return report.lines();
+    }
+    let mut lines = Vec::new();
+    for scanned in report.judged() {
+        lines.push(Line::plain(format!("{}: ", scanned.label)).joined(apply::headline(&scanned.diagnosis.outlook)));
+        let details = apply::details(&scanned.diagnosis.outlook);
+        let gap = (!details.is_empty()).then(Line::default);
+        lines.extend(details.into_iter().chain(gap));
+    }
+    [lines, report::ending(&[], &report.verdict())].concat()
+}
+
+/// A comment for a pull request.
+pub fn comment(report: &Report) -> String {
+    let title = match report.apply_status() {
+        ApplyStatus::Safe => "safe to apply",
+        ApplyStatus::Harmful => "do not apply",
+        ApplyStatus::Fails => "the plan or the apply fails",
+        ApplyStatus::Unknown => "cannot tell whether the apply is safe",
+    };
+    let verdict = report.verdict();
+    let mut text = format!("### tfmend guard: {title}\n\n{}\n", markdown(&verdict.text));
+    text.extend(report.judged().map(section));
+    text.extend(report.unreadable.iter().map(|(_, why)| format!("\nNot read: {}\n", markdown(why))));
+    if report.apply_status() != ApplyStatus::Safe && !verdict.next.is_empty() {
+        text += &format!("\nNext:\n\n{}", markdown_block("sh", &verdict.next.join("\n")));
+    }
+    text
+}
+
+fn section(scanned: &Scanned) -> String {
+    let outlook = &scanned.diagnosis.outlook;
+    let headline = match outlook.basis {
+        Basis::Prediction => scanned.why_unplanned().unwrap_or_default(),
+        _ => apply::headline(outlook).to_string(),
+    };
+    let mut text = format!("\n{}: {}\n", markdown_code(&scanned.label), markdown(&headline));
+    for group in apply::groups(outlook) {
+        let addresses = apply::listed(&group.addresses);
+        let addresses: Vec<_> = addresses.iter().filter(|it| !it.is_empty()).map(|it| markdown_code(it)).collect();
+        text += &format!("\n**{}** {}\n\n{}\n", group.label, addresses.join(", "), markdown(&group.says));
+        text.extend(group.cure.iter().map(|cure| format!("\nCure: {}\n", markdown(cure))));
+        for edit in &group.edits {
+            let lines: Vec<_> = finding::edit(edit).iter().map(ToString::to_string).collect();
+            text += &format!("\n{}", markdown_block("text", &lines.join("\n")));
+        }
+    }
+    text
+}

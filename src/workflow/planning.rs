@@ -1,0 +1,110 @@
+//! From a plan as Terraform gave it to evidence about one state.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Loaded, Session};
+use crate::backend::{self, Cancel, PlanFailure, RawPlan};
+use crate::evidence::log::Log;
+use crate::evidence::{Evidence, PlanError, PlanOrigin, Planned};
+use crate::plan::Plan;
+use crate::problem::{Problem, Result};
+
+/// Told what a slow step is doing.
+pub type Say<'a> = &'a (dyn Fn(&str) + Sync);
+
+impl Loaded {
+    /// The plan that Terraform makes now.
+    pub(super) fn run_plan(&self, say: Say, cancel: &Cancel) -> Result<Planned> {
+        let raw = backend::plan_as_it_is(&self.source, &self.state, say, cancel)?;
+        let planned = self.interpret(&raw, ran(&raw))?;
+        // An apply by someone else can come between the reading of the state and the plan.
+        if raw.json.is_some() {
+            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map_err(|problem| match self.source.is_copy() {
+                true => Problem { next: "give the Terraform directory, not a copy of its state".to_owned(), ..problem },
+                false => Problem::new("the state changed while the plan ran", "run the command again"),
+            })?;
+        }
+        Ok(planned)
+    }
+
+    pub(super) fn read_plan(&self, path: &Path) -> Result<Planned> {
+        let raw = backend::read_plan(&self.source, &self.state, path, &Cancel::default())?;
+        let typed = path.display().to_string();
+        let origin = match std::path::absolute(path) {
+            Ok(file) if raw.is_saved_file && path.is_file() => {
+                // `-chdir` comes before the file's name is read.
+                let is_here = self.source.directory() == std::env::current_dir().and_then(|it| it.canonicalize()).ok().as_deref();
+                PlanOrigin::SavedFile(if is_here { typed } else { file.display().to_string() })
+            }
+            _ => PlanOrigin::Json(typed),
+        };
+        let planned = self.interpret(&raw, origin).and_then(|planned| {
+            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map(|()| planned)
+        });
+        planned.map_err(|problem| problem.about(path.display()))
+    }
+
+    /// A plan that could not even start says nothing about the state, so it is an error and no evidence.
+    pub(super) fn interpret(&self, raw: &RawPlan, origin: PlanOrigin) -> Result<Planned> {
+        raw.failure.iter().try_for_each(|failure| self.require_started(failure))?;
+        let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.unwrap_or_default();
+        plan.is_errored |= raw.failure.is_some();
+        plan.is_complete &= !plan.is_errored && !raw.is_targeted;
+        let error = |(address, headline): &(Option<String>, String)| PlanError { address: address.clone(), headline: headline.clone() };
+        let config = self.config.as_ref().filter(|_| !plan.variables.is_empty());
+        Ok(Planned {
+            errors: raw.failure.iter().flat_map(|failure| &failure.errors).map(error).collect(),
+            log: raw.failure.as_ref().filter(|it| !it.log.is_empty()).map(|it| Arc::new(Log::read(&it.log))),
+            config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
+            plan,
+            origin,
+        })
+    }
+
+    fn require_started(&self, failure: &PlanFailure) -> Result<()> {
+        let name = self.binary.name();
+        match &failure.missing_variables[..] {
+            _ if failure.needs_init => Err(Problem::new(
+                "no plan can run, because a module, a provider or the backend is not set up",
+                format!("run `{name} init` in that directory"),
+).until_init()),
+            [] => Ok(()),
+            names => Err(Problem::new(
+                format!("no plan can run, because these variables have no value: {}", names.join(", ")),
+                "give them as you do for a plan: with --var-file FILE, TF_VAR_NAME or --var NAME=VALUE",
+            )),
+        }
+    }
+}
+
+pub(super) fn ran(raw: &RawPlan) -> PlanOrigin {
+    PlanOrigin::Run {
+        workspace: raw.workspace.clone(),
+        variable_files: raw.variable_files.clone(),
+        skips_refresh: raw.skips_refresh,
+    }
+}
+
+impl Session {
+    /// With a real plan of the state as it is.
+    pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
+        let planned = match self.loaded.source.is_copy() {
+            true => {
+                let raw = backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;
+                self.loaded.interpret(&raw, ran(&raw))?
+            }
+            false => self.loaded.run_plan(say, cancel)?,
+        };
+        Ok(self.with_plan(planned, say))
+    }
+
+    /// If the cloud has been asked, it is also asked about what the plan creates.
+    pub(super) fn with_plan(&self, planned: Planned, say: Say) -> Self {
+        let evidence = Evidence { planned: Some(Arc::new(planned)), ..self.evidence.clone() };
+        let evidence = self.loaded.own_evidence(&self.inputs, evidence);
+        let progress = |done, all| say(&format!("Checking the cloud: {done} of {all}"));
+        let live = self.inputs.check_more(&[(&self.loaded, &evidence)], &progress);
+        Self::of(self.inputs.clone(), self.loaded.clone(), Evidence { live, ..evidence }, &[])
+    }
+}
