@@ -11,6 +11,7 @@ pub mod platform;
 mod program;
 mod rehearsal;
 mod source;
+mod variables;
 mod write;
 
 pub use access::{Access, Binary, Cancel};

@@ -1,6 +1,7 @@
 //! The subcommands, and the flags that work with all of them.
 
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use clap::{Args, Parser, ValueEnum};
 use super::{fix, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
+use crate::config::Assignment;
 use crate::problem::{Problem, Result};
 use crate::settings::Settings;
 use crate::workflow::Inputs;
@@ -109,6 +111,12 @@ pub struct Shared {
     /// Ask the cloud, and save its answers, which hold no secret
     #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
     save_evidence: Option<PathBuf>,
+    /// A value for a root variable, as in Terraform; repeatable. Put a secret in TF_VAR_NAME or a file instead
+    #[arg(long, global = true, help_heading = "Variables", value_name = "NAME=VALUE")]
+    var: Vec<String>,
+    /// A file of variables, as in Terraform; repeatable. A later --var or --var-file overrules an earlier one
+    #[arg(long, global = true, help_heading = "Variables", value_name = "FILE")]
+    var_file: Vec<String>,
     /// The program that owns the directory [default: by the signs in it]
     #[arg(long, global = true, help_heading = "Backend", value_enum)]
     binary: Option<Binary>,
@@ -135,6 +143,7 @@ impl Shared {
             default_binary: Settings::read()?.binary,
             workspace: self.workspace.clone(),
             lock_timeout: self.lock_timeout,
+            variables: self.assignments()?,
             ..Access::default()
         };
         Ok(Arc::new(Inputs {
@@ -149,6 +158,21 @@ impl Shared {
             save_to: self.save_evidence.clone(),
             ..Inputs::new(Environment::of_process())
         }))
+    }
+
+    /// clap has checked the words, but keeps no order between two flags, nor across a subcommand.
+    fn assignments(&self) -> Result<Vec<Assignment>> {
+        if self.var.is_empty() && self.var_file.is_empty() {
+            return Ok(Vec::new());
+        }
+        let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        // A file that is in neither place is looked for beside each source, when that is opened.
+        let locate = |typed: &str| {
+            let in_configuration = self.config.as_ref().map(|folder| folder.join(typed));
+            let found = in_configuration.filter(|other| !Path::new(typed).exists() && other.exists());
+            path::absolute(found.unwrap_or_else(|| typed.into())).unwrap_or_default()
+        };
+        Assignment::among(&words.take_while(|word| word != "--").collect::<Vec<_>>(), locate).into_iter().collect()
     }
 }
 

@@ -136,7 +136,9 @@ impl<'a> Evaluator<'a> {
 
     /// A map or an instance with just this member. Copying all of `local.all[each.key]` for each key is quadratic.
     fn only(&mut self, scope: &Scope<'a>, whole: &Value, member: &Expression) -> Option<Value> {
-        let is_simple = member.is_str() || Reference::plain(member).is_some();
+        // It is evaluated again in its place, so it must hold no index of its own.
+        let has_index = |it: &Reference| matches!(it, Reference::Argument { .. } | Reference::Output { .. });
+        let is_simple = member.is_str() || Reference::plain(member).is_some_and(|it| !has_index(&it));
         let name = text(&is_simple.then(|| self.expression(scope, member))?)?;
         let value = match as_instance(whole) {
             Some(address) => Value::clone(&*self.attribute(&address, &name)?),
@@ -174,9 +176,6 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable(&mut self, scope: &Scope<'a>, name: &str) -> Option<Value> {
-        if scope.path.is_empty() && scope.config.tfvars.broken {
-            return None;
-        }
         let definition = self.definition(scope, &Reference::Variable(name.into()))?;
         let value = self.value(&definition);
         if scope.alternatives(name).iter().any(|other| self.value(other) != value) {

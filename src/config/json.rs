@@ -21,8 +21,8 @@ enum Strings {
     Expressions,
 }
 
-pub fn parse(source: &Arc<Source>) -> Parsed {
-    whole_file(source).map(Parsed::whole).unwrap_or_else(|line| Parsed {
+pub fn parse(source: &Arc<Source>, holds_variables: bool) -> Parsed {
+    whole_file(source, holds_variables).map(Parsed::whole).unwrap_or_else(|line| Parsed {
         file: Section::new("", Vec::new(), source, 0..0),
         faulty_line: Some(line),
         is_partial: true,
@@ -30,11 +30,11 @@ pub fn parse(source: &Arc<Source>) -> Parsed {
 }
 
 /// Fails with a line number.
-fn whole_file(source: &Arc<Source>) -> Result<Section, usize> {
+fn whole_file(source: &Arc<Source>, holds_variables: bool) -> Result<Section, usize> {
     // Raw values are read to any depth; this pass limits it, and checks the escapes.
     serde_json::from_str::<serde_json::Value>(&source.text).map_err(|error| error.line())?;
     let root = serde_json::from_str(&source.text).map_err(|error| error.line())?;
-    let kind = if source.path.to_string_lossy().ends_with(".tfvars.json") { "tfvars" } else { "" };
+    let kind = if holds_variables { "tfvars" } else { "" };
     let mut reader = Reader { source, literals: Literals::default() };
     let file = reader.section(kind, Vec::new(), 0, root).map_err(|offset| source.location(offset).line)?;
     source.literals.get_or_init(|| reader.literals);

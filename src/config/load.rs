@@ -7,9 +7,10 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::module::{Module, normalized};
-use super::section::Parsed;
+use super::section::{Argument, Arguments, Parsed, Section};
 use super::source::Source;
-use super::{Config, Files, Options, Reading, Tfvars, json, native};
+use super::variables::RootValues;
+use super::{Assignment, Config, Files, Options, Reading, Variables, json, native, variables};
 
 /// Symbolic links can give a cycle of calls ever new names.
 const MODULE_LIMIT: usize = 5000;
@@ -28,7 +29,7 @@ pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
     loader.tree(PathBuf::new(), false);
     let found = loader.config.modules.contains_key(Path::new(""));
     if found {
-        loader.tfvars();
+        loader.root_values(&options.variables);
         loader.downloads(&options.data_dir);
         loader.warn_of_missing_modules();
         loader.config.workspace.clone_from(&options.workspace);
@@ -44,10 +45,26 @@ pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
         let source = loader.source(name.into(), false);
         let likely = source.filter(|source| source.text.contains("backend") || source.text.contains("cloud"));
         if let Some(source) = likely {
-            module.add(loader.parse(source).file, is_override(name));
+            module.add(loader.parse(source, false).file, is_override(name));
         }
     }
     module.backend
+}
+
+/// Whether even `state pull` needs the variables: for the backend, the encryption or a module's source.
+///
+/// Only then are they passed, as older programs, which allow no variables there, refuse the options too.
+pub fn needs_variables_for_state(root: &Path, tofu: bool, files: &dyn Files) -> bool {
+    let mut loader = Loader::new(root, files, tofu);
+    loader.tree(PathBuf::new(), false);
+    let is_computed = |module: &Module| {
+        let origins = module.calls.values().flat_map(|call| ["source", "version"].map(|name| call.arguments.get(name)));
+        let is_constant = |variable: &Section| variable.arguments.contains_key("const");
+        module.has_computed_settings
+            || origins.flatten().any(Argument::uses_variables)
+            || module.variables.values().any(is_constant)
+    };
+    loader.config.modules.values().any(|module| is_computed(module))
 }
 
 /// A configuration file's name without its extension.
@@ -113,9 +130,9 @@ impl<'a> Loader<'a> {
         Some(Source::new(path, installed, &bytes))
     }
 
-    fn parse(&mut self, source: Source) -> Parsed {
+    fn parse(&mut self, source: Source, holds_variables: bool) -> Parsed {
         let source = Arc::new(source);
-        let parsed = if source.is_json() { json::parse(&source) } else { native::parse(&source) };
+        let parsed = if source.is_json() { json::parse(&source, holds_variables) } else { native::parse(&source) };
         self.warnings.extend(parsed.faulty_line.map(|line| format!("{}:{line} does not parse", source.path.display())));
         self.config.sources.push(source);
         parsed
@@ -127,7 +144,7 @@ impl<'a> Loader<'a> {
         let names = in_reading_order(&names, self.tofu);
         let mut is_usable = !names.is_empty();
         for name in names {
-            let parsed = self.source(dir.join(name), installed).map(|source| self.parse(source));
+            let parsed = self.source(dir.join(name), installed).map(|source| self.parse(source, false));
             if parsed.as_ref().is_none_or(|parsed| parsed.is_partial) {
                 module.is_partial = true;
                 // What is lost of an override could change any block.
@@ -162,7 +179,7 @@ impl<'a> Loader<'a> {
                 && let Some(module) = self.module(&dir, installed)
             {
                 waiting.extend(module.calls.values().rev().filter_map(|call| module.local_source(call)));
-                self.config.modules.insert(dir, module);
+                self.config.modules.insert(dir, Arc::new(module));
             }
         }
     }
@@ -191,26 +208,56 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn tfvars(&mut self) {
-        let root = Path::new("");
-        let mut tfvars = Tfvars::default();
-        for path in self.variable_files(root, VARIABLES_DEPTH) {
+    /// From the weakest to the strongest: the environment, the automatic files, and the command line in its order.
+    fn root_values(&mut self, outside: &Variables) {
+        let Some(root) = self.config.modules.get(Path::new("")).cloned() else { return };
+        let mut values = RootValues::default();
+        for (name, text) in &outside.environment {
+            let Some(declaration) = root.variables.get(name) else { continue };
+            values.given.insert(name.clone(), variables::from_text(format!("TF_VAR_{name}"), text, declaration));
+        }
+        let names_files = outside.assignments.iter().any(|assignment| matches!(assignment, Assignment::File { .. }));
+        for path in self.variable_files(Path::new(""), if names_files { 0 } else { VARIABLES_DEPTH }) {
             let name = without_json(&path);
-            let automatic =
-                path.parent() == Some(root) && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars"));
-            match self
-                .source(path, false)
-                .map(|source| self.parse(source))
-                .filter(|it| !it.is_partial)
-                .map(|it| it.file)
-            {
-                Some(file) if automatic => tfvars.automatic.extend(file.arguments),
-                Some(file) => tfvars.optional.push(file.arguments),
+            if path.parent() == Some(Path::new("")) && (name == "terraform.tfvars" || name.ends_with(".auto.tfvars")) {
+                self.take_variable_file(path, &root, &mut values);
+            } else if !names_files {
                 // Terraform could not be using an optional one that does not parse.
-                None => tfvars.broken |= automatic,
+                values.optional.extend(self.variable_file(path));
             }
         }
-        self.config.tfvars = tfvars;
+        for assignment in &outside.assignments {
+            match assignment {
+                Assignment::File { path, .. } => {
+                    self.take_variable_file(path.strip_prefix(self.root).unwrap_or(path).into(), &root, &mut values);
+                }
+                Assignment::Value { name, text } => match root.variables.get(name) {
+                    Some(declared) => {
+                        values.settle(name, variables::from_text(format!("--var {name}"), text, declared))
+                    }
+                    None if !root.is_partial => {
+                        self.warnings.push(format!("--var {name}: the configuration declares no such variable."));
+                    }
+                    None => {}
+                },
+            }
+        }
+        let outside_files = values.given.values().filter(|value| value.location().line == 0);
+        self.config.sources.extend(outside_files.map(|value| value.source.clone()));
+        self.config.root_values = values;
+    }
+
+    fn take_variable_file(&mut self, path: PathBuf, root: &Module, values: &mut RootValues) {
+        values.files.push(self.root.join(&path));
+        // One that is not read may set any variable.
+        let unknown = variables::unknown(path.display().to_string());
+        let all_unknown = || root.variables.keys().map(|name| (name.clone(), unknown.clone())).collect();
+        values.given.extend(self.variable_file(path).unwrap_or_else(all_unknown));
+    }
+
+    fn variable_file(&mut self, path: PathBuf) -> Option<Arguments> {
+        let parsed = self.source(path, false).map(|source| self.parse(source, true))?;
+        (!parsed.is_partial).then_some(parsed.file.arguments)
     }
 
     /// In Terraform's order, and then those in folders such as `envs/` that are no module of their own.

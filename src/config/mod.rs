@@ -22,6 +22,7 @@ mod source;
 mod tokens;
 mod types;
 mod value;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -31,15 +32,16 @@ use std::sync::{Arc, Mutex};
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
 pub use instances::DeclaredInstances;
-pub use load::{declared_backend, read};
+pub use load::{declared_backend, needs_variables_for_state, read};
 pub use provider::ProviderArgument;
+pub use variables::Variables;
 
 use crate::state::Address;
 use evaluate::{Evaluator, Memory};
 use module::Module;
 use scope::Scope;
-use section::Arguments;
 use source::Source;
+use variables::RootValues;
 
 pub trait Files {
     /// The files and folders directly in `dir`.
@@ -54,6 +56,7 @@ pub struct Options {
     /// Whether `x.tofu` shadows `x.tf`. A `.tofu` file with no such twin is read either way.
     pub tofu: bool,
     pub workspace: String,
+    pub variables: Variables,
 }
 
 #[derive(Debug)]
@@ -67,22 +70,13 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Config {
     /// By folder, relative to the root where possible.
-    modules: BTreeMap<PathBuf, Module>,
+    modules: BTreeMap<PathBuf, Arc<Module>>,
     /// The folders of downloaded modules, by the dotted names of their calls.
     downloads: BTreeMap<String, PathBuf>,
-    tfvars: Tfvars,
+    root_values: RootValues,
     sources: Vec<Arc<Source>>,
     workspace: String,
     memory: Mutex<Memory>,
-}
-
-#[derive(Default)]
-struct Tfvars {
-    automatic: Arguments,
-    /// Files that count only if `-var-file` names them.
-    optional: Vec<Arguments>,
-    /// An automatic one did not parse, and may set any variable.
-    broken: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +90,7 @@ pub enum Declared {
 pub struct Location {
     /// Relative to the root where possible.
     pub file: PathBuf,
-    /// From 1; 0 stands for a file that is yet to be made.
+    /// From 1; 0 stands for a file that is yet to be made, or for what is no file, such as `TF_VAR_name`.
     pub line: usize,
     /// Inside a module that `init` downloaded.
     pub installed: bool,
@@ -182,7 +176,12 @@ impl Config {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { data_dir: ".terraform".into(), tofu: false, workspace: "default".into() }
+        Self {
+            data_dir: ".terraform".into(),
+            tofu: false,
+            workspace: "default".into(),
+            variables: Variables::default(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Location;
 use super::moved::Move;
-use super::section::{Arguments, Section};
+use super::section::{Argument, Arguments, Section};
 use crate::state::Mode;
 use crate::state::address::is_identifier;
 
@@ -25,6 +25,8 @@ pub struct Module {
     pub is_partial: bool,
     pub moves: Vec<Move>,
     pub backend: Option<String>,
+    /// Whether a `terraform` block, which has the backend and the encryption, refers to a variable or a local.
+    pub has_computed_settings: bool,
     /// The greatest name of an override file, read or shadowed. A new one must sort after it.
     pub last_override: Option<String>,
     resources: BTreeMap<String, Section>,
@@ -70,7 +72,11 @@ impl Module {
                             .import_targets
                             .extend(block.arguments.get("to").map(|to| to.expression.to_string().trim().to_owned())),
                         "check" => repeated.extend(self.add(block, overrides)),
-                        "terraform" => self.backend = backend(&block).or(self.backend.take()),
+                        "terraform" => {
+                            self.backend = backend(&block).or(self.backend.take());
+                            self.has_computed_settings |=
+                                block.all_arguments().into_iter().any(Argument::uses_variables);
+                        }
                         _ => {}
                     }
                     continue;

@@ -7,9 +7,10 @@ use hcl_edit::structure::{Body, Structure};
 use hcl_edit::visit::Visit;
 use hcl_edit::{Decorated, Span, Spanned};
 
-use super::salvage;
+use super::respell::respelled;
 use super::section::{Argument, Parsed, Section};
 use super::source::{Literals, Source};
+use super::{salvage, tokens};
 
 /// The parser itself limits the nesting.
 pub fn parse(source: &Arc<Source>) -> Parsed {
@@ -18,6 +19,12 @@ pub fn parse(source: &Arc<Source>) -> Parsed {
     let file = fill(Section::new("", Vec::new(), source, 0..source.text.len()), body, &mut literals);
     source.literals.get_or_init(|| literals);
     Parsed::whole(file)
+}
+
+/// A value by itself, as `-var` gives one. Line breaks around it do not count.
+pub fn parse_value(text: &str) -> Option<Expression> {
+    let (tokens, None) = tokens::split(text.trim()) else { return None };
+    hcl_edit::parser::parse_expr(&respelled(&tokens)?).ok()
 }
 
 /// The expression was parsed from `text`, which starts at `offset` in its file.

@@ -23,9 +23,9 @@ pub type Definition<'a> = (Scope<'a>, &'a Argument);
 impl Config {
     /// The module that these calls lead to, if it was read.
     pub(super) fn module(&self, calls: &[&str]) -> Option<&Module> {
-        calls.iter().enumerate().try_fold(self.modules.get(Path::new(""))?, |caller, (depth, name)| {
+        calls.iter().enumerate().try_fold(&**self.modules.get(Path::new(""))?, |caller, (depth, name)| {
             let local = caller.local_source(caller.calls.get(*name)?);
-            self.modules.get(local.as_ref().or_else(|| self.downloads.get(&calls[..=depth].join(".")))?)
+            self.modules.get(local.as_ref().or_else(|| self.downloads.get(&calls[..=depth].join(".")))?).map(|it| &**it)
         })
     }
 
@@ -81,7 +81,7 @@ impl<'a> Scope<'a> {
     /// The module argument or tfvars line that sets a variable, or else its default.
     pub fn variable(&self, name: &str) -> Option<Definition<'a>> {
         let given = match self.path.split_last() {
-            None => self.config.tfvars.automatic.get(name).map(|argument| (self.outside(), argument)),
+            None => self.config.root_values.given.get(name).map(|argument| (self.outside(), argument)),
             Some((step, callers)) => {
                 let caller = Self::of(self.config, callers)?;
                 let call = caller.module.calls.get(&*step.name)?;
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
 
     /// What a `-var-file` could set the variable to instead.
     pub fn alternatives(&self, variable: &str) -> Vec<Definition<'a>> {
-        let files = self.config.tfvars.optional.iter().filter(|_| self.path.is_empty());
+        let files = self.config.root_values.optional.iter().filter(|_| self.path.is_empty());
         files.filter_map(|file| Some((self.outside(), file.get(variable)?))).collect()
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 
 use super::Location;
+use super::reference::Reference;
 use super::source::Source;
 
 pub type Arguments = BTreeMap<String, Argument>;
@@ -49,6 +50,11 @@ impl Parsed {
 impl Argument {
     pub fn location(&self) -> Location {
         self.source.location(self.span.start)
+    }
+
+    /// Whether it refers to a variable, or to a local that may.
+    pub fn uses_variables(&self) -> bool {
+        Reference::all_in(&self.expression).iter().any(|it| matches!(it, Reference::Variable(_) | Reference::Local(_)))
     }
 
     pub fn is_keyword(&self, keyword: &str) -> bool {

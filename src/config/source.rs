@@ -37,6 +37,11 @@ impl Source {
         Self { path, installed, text, literals: OnceLock::new(), line_starts }
     }
 
+    /// Something that is no file, such as `TF_VAR_name`.
+    pub fn without_lines(name: String) -> Self {
+        Self { line_starts: Vec::new(), ..Self::new(name.into(), false, b"") }
+    }
+
     pub fn is_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }

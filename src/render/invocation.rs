@@ -1,5 +1,6 @@
 //! How this run was called, so that the commands it suggests can be copied as they are.
 
+use super::TypedVariables;
 use super::quote::{sh, sh_command};
 
 #[derive(Clone, Debug, Default)]
@@ -8,6 +9,7 @@ pub struct Invocation {
     pub source: Vec<String>,
     /// The evidence flags.
     pub evidence: Vec<String>,
+    pub variables: TypedVariables,
     /// `terraform`, `tofu`, or Terragrunt's words.
     pub program: Vec<String>,
     /// Where Terraform must run, unless that is the current directory or unknown.
@@ -24,11 +26,15 @@ impl Invocation {
     pub fn tfmend(&self, subcommand: &str, more: &[&str]) -> String {
         let evidence =
             self.evidence.iter().map(String::as_str).filter(|flag| !(*flag == "--live" && more.contains(flag)));
-        self.command(subcommand, evidence.chain(more.iter().copied()))
+        // What stands after `--` belongs to the plan.
+        let (own, for_plan) = more.split_at(more.iter().position(|word| *word == "--").unwrap_or(more.len()));
+        let command = self.command(subcommand, evidence.chain(own.iter().copied())) + &self.variables.for_tfmend();
+        for_plan.iter().fold(command, |command, word| format!("{command} {}", sh(word)))
     }
 
     pub fn undo(&self) -> String {
-        self.command("undo", std::iter::empty())
+        let variables = self.variables.are_taken_by("state pull").then(|| self.variables.for_tfmend());
+        self.command("undo", std::iter::empty()) + &variables.unwrap_or_default()
     }
 
     fn command<'a>(&'a self, subcommand: &'a str, rest: impl Iterator<Item = &'a str>) -> String {
@@ -45,6 +51,7 @@ impl Invocation {
         self.program.first().map_or("terraform", String::as_str)
     }
 
+    /// With the variables, where the subcommand takes them.
     pub fn terraform(&self, subcommand: &str) -> String {
         let mut words = vec![self.name().to_owned(), subcommand.to_owned()];
         match &self.directory {
@@ -52,7 +59,7 @@ impl Invocation {
             Some(directory) => words.insert(1, format!("-chdir={directory}")),
             None => {}
         }
-        self.in_workspace(&words)
+        self.in_workspace(&words) + &self.variables.for_terraform(subcommand)
     }
 
     /// A shell command that reaches this workspace, whichever is selected.

@@ -10,7 +10,9 @@ pub mod masking;
 pub mod quote;
 pub mod references;
 pub mod report;
+mod variables;
 pub mod verdict;
 
 pub use invocation::Invocation;
 pub use line::{Line, Tone};
+pub use variables::TypedVariables;

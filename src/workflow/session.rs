@@ -90,6 +90,7 @@ impl Loaded {
         Invocation {
             source,
             evidence: own.evidence_flags(),
+            variables: self.source.typed_variables(&self.state),
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
             workspace: self.source.workspace().map(str::to_owned),

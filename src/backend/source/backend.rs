@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::in_workspace;
+use super::{commands_with_variables, in_workspace};
 use crate::backend::complaint::excerpt;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::program::Program;
-use crate::backend::{Access, Binary};
+use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
 
@@ -60,9 +60,15 @@ impl Backend {
     }
 
     pub fn program(&self, arguments: &[&str]) -> Program<'_> {
+        let subcommand = &arguments[..arguments.len().min(2)];
+        let assignments = self.access.root_variables(&self.directory).assignments;
+        let needs_variables = !assignments.is_empty()
+            && commands_with_variables(self.binary, &self.layout, &self.access).contains(&&*subcommand.join(" "));
+        let options = needs_variables.then(|| variables::as_options(&assignments));
         let arguments = [&self.binary.words()[1..], arguments].concat();
         Program::new(self.binary, &self.access, &self.directory, &arguments)
             .variable("TF_WORKSPACE", self.names_workspace.then_some(&self.workspace))
+            .variable(&format!("TF_CLI_ARGS_{}", subcommand.join("_")), options.as_deref())
     }
 
     /// A command for the operator to run in the directory.

@@ -15,6 +15,7 @@ use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
+use crate::render::TypedVariables;
 use crate::render::quote::sh;
 use crate::state::{Format, State};
 
@@ -123,13 +124,24 @@ impl Source {
         let Some(layout) = given.as_ref().or(self.layout.as_deref()) else {
             return config::Reading { config: None, warnings: Vec::new() };
         };
-        let tofu = match self.binary(state) {
-            Binary::Terragrunt => layout.owner() != Some(Binary::Terraform),
-            binary => binary == Binary::Tofu,
+        let options = config::Options {
+            data_dir: layout.data.clone(),
+            tofu: runs_tofu(self.binary(state), layout),
+            workspace: self.workspace.clone().unwrap_or_else(|| layout.selected_workspace()),
+            variables: self.access.root_variables(&layout.root),
         };
-        let workspace = self.workspace.clone().unwrap_or_else(|| layout.selected_workspace());
-        let options = config::Options { data_dir: layout.data.clone(), tofu, workspace };
         config::read(&layout.root, &options, &Disk)
+    }
+
+    /// The operator's variables, for the commands that tfmend suggests or exports.
+    pub fn typed_variables(&self, state: &State) -> TypedVariables {
+        let directory = self.directory().unwrap_or(Path::new("."));
+        let assignments = self.access.typed_assignments(directory);
+        let layout = self.layout.as_deref().filter(|_| !assignments.is_empty());
+        let commands = layout.map(|layout| commands_with_variables(self.binary(state), layout, &self.access));
+        // Terragrunt runs Terraform in another folder, and a copy's folder need not be Terraform's.
+        let base = Some(directory).filter(|_| !self.is_copy() && self.binary(state) != Binary::Terragrunt);
+        TypedVariables::new(&assignments, base, commands.unwrap_or_default())
     }
 
     /// The file that holds the state, also where it is reached through a program.
@@ -163,6 +175,24 @@ impl Source {
 
     pub fn named_workspace(&self) -> Option<&str> {
         self.workspace().filter(|name| *name != DEFAULT_WORKSPACE)
+    }
+}
+
+fn runs_tofu(binary: Binary, layout: &Layout) -> bool {
+    match binary {
+        Binary::Terragrunt => layout.owner() != Some(Binary::Terraform),
+        binary => binary == Binary::Tofu,
+    }
+}
+
+/// The state commands that fail here without the variables. Terraform's `workspace list` refuses them.
+fn commands_with_variables(binary: Binary, layout: &Layout, access: &Access) -> &'static [&'static str] {
+    let tofu = runs_tofu(binary, layout);
+    let encrypts_by_variable = tofu && access.variable("TF_ENCRYPTION").is_some_and(|text| text.contains("var."));
+    match encrypts_by_variable || config::needs_variables_for_state(&layout.root, tofu, &Disk) {
+        false => &[],
+        true if tofu => &["state pull", "state push", "state rm", "workspace list"],
+        true => &["state pull", "state push", "state rm"],
     }
 }
 

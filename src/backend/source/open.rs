@@ -26,14 +26,22 @@ impl Source {
             workspace: access.workspace.clone(),
         };
         if spec == Path::new("-") {
-            return Ok(stream);
+            return stream.with_variable_files();
         }
         let source = fs::metadata(spec).map_err(files::unreadable).and_then(|metadata| match metadata {
             _ if metadata.is_dir() => stream.into_directory(files::canonical(spec)),
             _ if metadata.is_file() && !platform::is_descriptor(spec) => stream.into_file(spec),
             _ => Ok(stream),
         });
-        source.map_err(|problem| problem.about(spec.display()))
+        source.map_err(|problem| problem.about(spec.display()))?.with_variable_files()
+    }
+
+    fn with_variable_files(mut self) -> Result<Self> {
+        self.access.locate_variable_files(self.directory.as_deref())?;
+        if let Route::Backend(backend) = &mut self.route {
+            backend.access = self.access.clone();
+        }
+        Ok(self)
     }
 
     fn into_file(self, spec: &Path) -> Result<Self> {

@@ -18,10 +18,9 @@ pub fn blocks(steps: &Steps) -> String {
     if !steps.removals.is_empty() {
         text += "#\n# Add this file first: an import block is ignored while its address is managed. Then save a backup, and\n";
         text += "# remove the addresses. No guard checks that the state is still the same.\n";
-        let (pull, serial) = (steps.line(&["state".to_owned(), "pull".to_owned()]), steps.state.serial);
+        let (pull, serial) = (steps.line(&steps.subcommand("state pull")), steps.state.serial);
         text += &format!("#     (umask 077; set -C; {pull} > ~/before-repair-{serial}.tfstate)\n");
-        let removal =
-            ["state".to_owned(), "rm".to_owned()].into_iter().chain(steps.removals.iter().map(ToString::to_string));
+        let removal = steps.subcommand("state rm").into_iter().chain(steps.removals.iter().map(ToString::to_string));
         text += &format!("#     {}\n", steps.line(&removal.collect::<Vec<_>>()));
     }
     text.extend(

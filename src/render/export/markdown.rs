@@ -66,6 +66,7 @@ fn commands(steps: &Steps) -> String {
                  `tfmend fix --from FILE --write`.\n";
     }
     if steps.needs_guards() {
+        text.extend(steps.variables_notice().map(|notice| format!("\n{}\n", markdown(&notice))));
         let all: String = steps.changes(ToString::to_string).iter().map(|words| steps.line(words) + "\n").collect();
         text += &format!(
             "\nOr use Terraform's own commands. `--emit sh` puts guards and a backup around them.\n\n{}",

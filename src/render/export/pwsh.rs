@@ -33,11 +33,11 @@ if ($workspace -and $selected -cnotcontains $workspace) {
   Stop-Here "This repair is for the workspace $workspace, and another is selected."
 }
 # A pull would create a workspace that does not exist.
-if ($selected -cnotcontains 'default' -and -not (@(Tf workspace list) -match '^\* ')) {
+if ($selected -cnotcontains 'default' -and -not (@(Tf @LIST@) -match '^\* ')) {
   Stop-Here 'The selected workspace does not exist.'
 }
 
-$pulled = (Tf state pull) -join "`n"
+$pulled = (Tf @PULL@) -join "`n"
 if ($LASTEXITCODE) { Stop-Here 'The state could not be pulled.' }
 if ($expected -and -not ($pulled.Substring(0, [Math]::Min(1000, $pulled.Length)) -replace '\s').Contains($expected)) {
   Stop-Here 'This is not the state that the script was made from: it has moved, the script has run already,' `
@@ -59,7 +59,7 @@ Say "Backup, which holds secrets: $backup"
 const TRIAL: &str = r#"
 # An import that can run stops at "already managed". Anything else would fail after the removal.
 function Test-Import {
-  $reply = (Run $terraform import '-input=false' '-no-color' '-lock-timeout=60s' $extra @args 2>&1 | ForEach-Object { "$_" }) -join "`n"
+  $reply = (Run $terraform @IMPORT@ '-input=false' '-no-color' '-lock-timeout=60s' $extra @args 2>&1 | ForEach-Object { "$_" }) -join "`n"
   if (-not $reply.Contains('Resource already managed')) {
     Stop-Here $reply "An import would fail, as shown above. Pass any '-var-file=FILE' to this script, in quotes."
   }
@@ -77,11 +77,18 @@ const FAILURE: &str = r#"} finally {
 
 pub fn script(steps: &Steps) -> String {
     let mut script = format!("{}{OPENING}", comments(&steps.header()));
+    for name in steps.required_environment() {
+        let (path, message) = (pwsh(&format!("Env:{name}")), pwsh(&format!("Set {name} first.")));
+        script += &format!("if (-not (Test-Path {path})) {{ Stop-Here {message} }}\n");
+    }
     if steps.needs_guards() {
+        let guards = GUARDS
+            .replace("@LIST@", &words(&steps.subcommand("workspace list")))
+            .replace("@PULL@", &words(&steps.subcommand("state pull")));
         let program = steps.invocation.program.iter().map(|word| pwsh(word)).collect::<Vec<_>>().join(", ");
         let workspace = pwsh(steps.invocation.workspace.as_deref().unwrap_or_default());
         let expected = pwsh(&if steps.is_terragrunt() { String::new() } else { steps.fingerprint() });
-        script += &format!("$terraform = @({program})\n$workspace = {workspace}\n$expected = {expected}\n{GUARDS}");
+        script += &format!("$terraform = @({program})\n$workspace = {workspace}\n$expected = {expected}\n{guards}");
     }
     if !steps.recover.is_empty() {
         script += "\n# Recover first. These change the cloud, and not the state.\n";
@@ -90,7 +97,7 @@ pub fn script(steps: &Steps) -> String {
         }));
     }
     if steps.trials().next().is_some() {
-        script += TRIAL;
+        script += &TRIAL.replace("@IMPORT@", &words(&steps.subcommand("import")));
         script.extend(
             steps
                 .trials()
@@ -114,7 +121,8 @@ pub fn script(steps: &Steps) -> String {
 fn changes(steps: &Steps) -> String {
     let both = |command: Vec<String>| match is_import(&command) {
         true => {
-            (format!("Run $terraform {} '-input=false' $extra {}", words(&command[..2]), words(&command[2..])), command)
+            let (options, operands) = command.split_at(command.len() - 2);
+            (format!("Run $terraform {} '-input=false' $extra {}", words(options), words(operands)), command)
         }
         false => (format!("Tf {}", words(&command)), command),
     };

@@ -27,7 +27,7 @@ if [ -n "$workspace" ] && ! printf '%s\n' "$selected" | grep -Fqx -e "$workspace
   stop "This repair is for the workspace $workspace, and another is selected."
 fi
 # A pull would create a workspace that does not exist.
-if ! printf '%s\n' "$selected" | grep -qx default && ! tf workspace list | grep -q '^\* '; then
+if ! printf '%s\n' "$selected" | grep -qx default && ! tf @LIST@ | grep -q '^\* '; then
   stop 'The selected workspace does not exist.'
 fi
 "#;
@@ -36,7 +36,7 @@ const BACKUP: &str = r#"
 backups=${TFMEND_HOME:-${XDG_DATA_HOME:-${HOME:-/tmp}/.local/share}/tfmend}/script-backups
 mkdir -p "$backups"
 backup=$(mktemp "$backups/$(date -u +%Y%m%dT%H%M%SZ).tfstate.XXXXXX")
-tf state pull > "$backup" || { rm -f "$backup"; stop 'The state could not be pulled.'; }
+tf @PULL@ > "$backup" || { rm -f "$backup"; stop 'The state could not be pulled.'; }
 "#;
 
 const UNMOVED: &str = r#"if ! head -c 1000 "$backup" | tr -d ' \t\r\n' | grep -Fq -e "$expected"; then
@@ -51,7 +51,7 @@ const UNRECOVERED: &str = "trap 'echo \"The recovery failed. The state was not t
 const TRIAL: &str = r#"
 # An import that can run stops at "already managed". Anything else would fail after the removal.
 try() {
-  reply=$(@TF@ import -no-color -lock-timeout=60s "$@" 2>&1) || true
+  reply=$(@IMPORT@ -no-color -lock-timeout=60s "$@" 2>&1) || true
   case $reply in
     *'Resource already managed'*) ;;
     *) stop "$reply" 'An import would fail, as shown above. Pass any -var or -var-file to this script.' ;;
@@ -70,10 +70,15 @@ failed() {
 pub fn script(steps: &Steps) -> String {
     let program = sh_command(&steps.invocation.program);
     let mut script = format!("#!/bin/sh\n{}{OPENING}", comments(&steps.header()));
+    for name in steps.required_environment() {
+        let message = sh(&format!("Set {name} first. The state was not touched."));
+        script += &format!("printenv {} > /dev/null || {{ echo {message} >&2; exit 1; }}\n", sh(&name));
+    }
     if steps.needs_guards() {
         script += &GUARDS.replace("@TF@", &program);
         script += &format!("workspace={}\n", sh(steps.invocation.workspace.as_deref().unwrap_or_default()));
-        script += &[WORKSPACE, BACKUP].concat();
+        script += &WORKSPACE.replace("@LIST@", &sh_command(&steps.subcommand("workspace list")));
+        script += &BACKUP.replace("@PULL@", &sh_command(&steps.subcommand("state pull")));
         if !steps.is_terragrunt() {
             script += &format!("expected={}\n{UNMOVED}", sh(&steps.fingerprint()));
         }
@@ -86,7 +91,7 @@ pub fn script(steps: &Steps) -> String {
         script += "trap - EXIT\n";
     }
     if steps.trials().next().is_some() {
-        script += &TRIAL.replace("@TF@", &program);
+        script += &TRIAL.replace("@IMPORT@", &sh_command(&steps.whole(&steps.subcommand("import"))));
         script.extend(
             steps.trials().map(|(address, id)| format!("try \"$@\" {} {}\n", sh(&address.to_string()), sh(id))),
         );
@@ -108,7 +113,10 @@ pub fn script(steps: &Steps) -> String {
 fn changes(steps: &Steps, program: &str) -> String {
     // Each as it is run, and as it is shown if it remains.
     let both = |words: Vec<String>| match is_import(&words) {
-        true => (format!("{program} {} \"$@\" {}", sh_command(&words[..2]), sh_command(&words[2..])), words),
+        true => {
+            let (options, operands) = words.split_at(words.len() - 2);
+            (format!("{program} {} \"$@\" {}", sh_command(options), sh_command(operands)), words)
+        }
         false => (format!("tf {}", sh_command(&words)), words),
     };
     let commands: Vec<_> = steps.changes(ToString::to_string).into_iter().map(both).zip(1..).collect();

@@ -74,6 +74,7 @@ impl<'a> Steps<'a> {
             let snapshot =
                 export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, Change::PutBack { .. })));
             words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
+            words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
             let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
             let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));
             patch.gone = gone.map(|(address, mark)| (address.clone(), mark.clone())).collect();
@@ -126,7 +127,29 @@ impl<'a> Steps<'a> {
             self.state.lineage,
             in_workspace(self.invocation)
         );
-        [&[first][..], &self.summary, &self.preface].concat()
+        [&[first][..], &self.summary, &self.preface, self.variables_notice().as_slice()].concat()
+    }
+
+    /// A `--var` may be a secret, so no export holds its value. The commands take it from these instead.
+    pub fn required_environment(&self) -> BTreeSet<String> {
+        let variables = &self.invocation.variables;
+        let is_needed = !self.imports.is_empty() || variables.are_taken_by("state pull");
+        variables.names().filter(|_| is_needed).map(|name| format!("TF_VAR_{name}")).collect()
+    }
+
+    pub fn variables_notice(&self) -> Option<String> {
+        let names = Vec::from_iter(self.required_environment()).join(", ");
+        (!names.is_empty()).then(|| {
+            format!(
+                "First set {names} in the environment, with what you gave to --var. A .tfvars file that sets the same \
+                 variable overrules the environment."
+            )
+        })
+    }
+
+    /// One of Terraform's subcommands, with the variable files if it needs them.
+    pub fn subcommand(&self, name: &str) -> Command {
+        name.split(' ').map(str::to_owned).chain(self.invocation.variables.file_options(name)).collect()
     }
 
     /// Terraform's arguments for each change, in order. An import evaluates the configuration, where a missing
@@ -134,11 +157,12 @@ impl<'a> Steps<'a> {
     /// just before its own import, and last if they are not to come back.
     pub fn changes(&self, spell: fn(&Address) -> String) -> Vec<Command> {
         let remove = |addresses: &[&Address]| {
-            let words = ["state", "rm", LOCK_TIMEOUT].map(str::to_owned).into_iter();
+            let words = self.subcommand("state rm").into_iter().chain([LOCK_TIMEOUT.to_owned()]);
             (!addresses.is_empty()).then(|| words.chain(addresses.iter().map(|address| spell(address))).collect())
         };
-        let import =
-            |address, id: &str| vec!["import".to_owned(), LOCK_TIMEOUT.to_owned(), spell(address), id.to_owned()];
+        let import = |address, id: &str| {
+            [self.subcommand("import"), vec![LOCK_TIMEOUT.to_owned(), spell(address), id.to_owned()]].concat()
+        };
         let imported: BTreeSet<_> = self.imports.iter().map(|(address, _)| address).collect();
         let (keyed, plain): (Vec<_>, Vec<_>) =
             self.removals.iter().partition(|address| address.key != Key::None && !imported.is_empty());
@@ -287,14 +311,16 @@ fn afterwards(export: &Export) -> Vec<String> {
         lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
     }
     let (name, place) = (scanned.invocation.name(), in_workspace(scanned.invocation));
+    let [plan, apply] =
+        ["plan", "apply"].map(|it| format!("{name} {it}{}", scanned.invocation.variables.for_terraform(it)));
     lines.extend(verdict::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
         true if !export.repairs.recover.is_empty() => {
-            format!("Next{place}: tfmend scan --live again; then {name} plan, and if it reads right, {name} apply")
+            format!("Next{place}: tfmend scan --live again; then {plan}, and if it reads right, {apply}")
         }
-        true => format!("Next{place}: {name} plan, and if it reads right, {name} apply"),
+        true => format!("Next{place}: {plan}, and if it reads right, {apply}"),
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });
     lines

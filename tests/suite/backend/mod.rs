@@ -8,6 +8,7 @@ mod processes;
 mod rehearsal;
 mod remote;
 mod sources;
+mod variables;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

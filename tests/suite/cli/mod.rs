@@ -13,6 +13,7 @@ mod patch_files;
 mod reports;
 mod samples;
 mod situations;
+mod variables;
 mod writing;
 
 use crate::support::*;

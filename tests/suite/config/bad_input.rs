@@ -76,6 +76,17 @@ fn the_deepest_expressions_that_parse_fit_the_stack() {
 }
 
 #[test]
+fn long_chains_of_resources_fit_the_stack() {
+    for link in ["for_each = t.r@\n x = each.value.x", "x = t.r@.x", "x = local.map[t.r@.x]"] {
+        let block =
+            |n: usize| format!("resource \"t\" \"r{n}\" {{\n {}\n}}\n", link.replace('@', &(n + 1).to_string()));
+        let blocks: String = (0..200).map(block).collect();
+        assert_eq!(evaluate(&format!("locals {{ map = {{}} }}\n{blocks}"), "t.r0.x"), None);
+        assert_eq!(instances::listed(&read(&[("main.tf", &blocks)]))[2], [""; 0]);
+    }
+}
+
+#[test]
 fn a_configuration_can_be_shared_between_threads() {
     let config = read(&[("main.tf", "resource \"t\" \"r\" { count = 1 }")]);
     let config = std::sync::Arc::new(config);

@@ -9,6 +9,7 @@ mod moves;
 mod providers;
 mod syntax;
 mod values;
+mod variables;
 
 use std::path::{Path, PathBuf};
 

@@ -66,3 +66,18 @@ fn a_failed_recovery_stops_it_and_says_so() {
         assert_eq!(ran.out.contains("terraform plan"), status == 0);
     }
 }
+
+#[test]
+fn it_names_the_variable_files_and_requires_the_values() {
+    let desk = Desk::of(&[refreshed()]);
+    desk.put("main.tf", "variable \"password\" {}");
+    desk.put("my prod.tfvars", "");
+    let flags = format!("--emit sh --var-file 'my prod.tfvars' --var password={PASSWORD}");
+    let script = desk.on_state("fix", &flags).exits(0).out;
+    desk.put("stand-in.sh", include_str!("terraform.sh"));
+    desk.put("repair.sh", format!("terraform() {{ sh stand-in.sh \"$@\"; }}\n{script}"));
+    run(&desk, &[]).exits(1).says("Set TF_VAR_password first. The state was not touched.");
+    run(&desk, &[("TF_VAR_password", PASSWORD)]).exits(0);
+    let import = format!("import\n-var-file=my prod.tfvars\n-lock-timeout=60s\n{SECRET}\n$DB/$V2\n");
+    assert_eq!(desk.read("calls"), spell(&format!("state\nrm\n-lock-timeout=60s\n{SECRET}\n{import}")));
+}
