@@ -11,6 +11,7 @@ mod planning;
 pub mod platform;
 mod program;
 mod source;
+mod variables;
 mod write;
 
 pub use access::{Access, Binary, Cancel};

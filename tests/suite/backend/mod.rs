@@ -7,6 +7,7 @@ mod local;
 mod processes;
 mod remote;
 mod sources;
+mod variables;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
