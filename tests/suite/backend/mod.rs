@@ -1,9 +1,10 @@
-//! Reading, writing and rehearsing, against local files and a script that stands in for Terraform.
+//! Reading, writing and planning, against local files and a script that stands in for Terraform.
 #![cfg(unix)]
 
 mod files;
 mod history;
 mod local;
+mod planning;
 mod processes;
 mod remote;
 mod sources;
@@ -33,7 +34,7 @@ impl Site {
     fn empty() -> Self {
         let folder = TempDir::new().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        for name in ["shop", "bin", "backend"] {
+        for name in ["shop", "bin", "backend", "backend/runtime"] {
             fs::create_dir(root.join(name)).unwrap();
         }
         for name in ["terraform", "tofu", "terragrunt"] {
@@ -114,7 +115,8 @@ impl Site {
 }
 
 fn access_at(root: &Path) -> Access {
-    let variables = [("PATH", root.join("bin")), ("BACKEND", root.join("backend"))];
+    let folders = [("PATH", "bin"), ("BACKEND", "backend"), ("XDG_RUNTIME_DIR", "backend/runtime")];
+    let variables = folders.map(|(name, folder)| (name, root.join(folder)));
     let unset = ["TF_WORKSPACE", "TF_DATA_DIR", "TF_CLI_ARGS", "TF_CLI_ARGS_plan"].map(|name| (name, PathBuf::new()));
     let environment = variables.into_iter().chain(unset).map(|(name, value)| (name.into(), value.into())).collect();
     Access { environment, ..Access::default() }

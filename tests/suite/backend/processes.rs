@@ -36,8 +36,10 @@ fn second_process() -> Option<Site> {
 }
 
 /// As a terminal does, to the whole group.
-fn press_ctrl_c(child: &Child) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -s INT -- -{}", child.id())]).status().unwrap().success());
+fn signal_group(child: &Child, signal: &str) {
+    assert!(
+        Command::new("sh").args(["-c", &format!("kill -s {signal} -- -{}", child.id())]).status().unwrap().success()
+    );
 }
 
 #[test]
@@ -85,7 +87,7 @@ fn interrupt_a_push() -> (Site, std::process::ExitStatus) {
     site.put("backend/before-push", "touch $BACKEND/pushing; sleep 1");
     let mut child = start_second_process(&site, "");
     wait_for(&site.path("backend/pushing"));
-    press_ctrl_c(&child);
+    signal_group(&child, "INT");
     let status = child.wait().unwrap();
     assert_eq!((site.text("backend/stored"), site.statuses()), (state_text(9, &["b"]), vec![Status::Done]));
     (site, status)
@@ -111,18 +113,44 @@ fn ctrl_c_reaches_the_callback_only_after_the_push() {
     assert_eq!((status.code(), site.text("seen")), (Some(0), state_text(9, &["b"])));
 }
 
-#[test]
-fn ctrl_c_ends_a_rehearsal_and_leaves_nothing_behind() {
+/// Gives the site, once its second process has been sent the signal during a rehearsal and has ended.
+fn signal_a_rehearsal(signal: &str) -> Option<(Site, Option<i32>)> {
     if let Some(site) = second_process() {
         let source = site.open("shop");
         let state = source.read().unwrap();
-        return drop(Rehearsal::prepare(&source, &state, &|_| (), &Cancel::default()).unwrap().plan(&state));
+        drop(Rehearsal::prepare(&source, &state, &|_| (), &Cancel::default()).unwrap().plan(&state));
+        return None;
     }
-    let site = Site::remote();
-    site.put("backend/before-plan", "touch $BACKEND/planning; sleep 600");
-    let mut child = start_second_process(&site, "");
+    let site = planning::site();
+    site.put("backend/before-plan", planning::HANG);
+    let mut child = start_second_process(&site, "ulimit -c 0;");
     wait_for(&site.path("backend/planning"));
-    press_ctrl_c(&child);
-    assert_eq!(child.wait().unwrap().signal(), Some(2));
-    assert_eq!(site.names_in("."), ["backend", "bin", "shop"]);
+    // A rehearsal that is under way is no leftover.
+    planning::read_given(&site, b"").unwrap_err();
+    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (4, 1));
+    signal_group(&child, signal);
+    let ending = child.wait().unwrap().signal();
+    planning::wait_for_the_provider_to_end(&site);
+    Some((site, ending))
+}
+
+#[test]
+fn ctrl_c_and_its_like_end_a_rehearsal_and_leave_nothing_behind() {
+    for (name, number) in [("HUP", 1), ("INT", 2), ("QUIT", 3), ("TERM", 15)] {
+        let Some((site, ending)) = signal_a_rehearsal(name) else { return };
+        assert_eq!(ending, Some(number));
+        planning::assert_nothing_is_left(&site);
+    }
+}
+
+#[test]
+fn a_killed_rehearsal_takes_its_programs_along_and_the_next_run_removes_its_files() {
+    let Some((site, _)) = signal_a_rehearsal("KILL") else { return };
+    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (4, 1));
+    // The next run is in another directory.
+    let mut other = planning::site();
+    other.set("XDG_RUNTIME_DIR", site.path("backend/runtime").to_str().unwrap());
+    planning::as_it_is(&other).unwrap();
+    planning::assert_nothing_is_left(&site);
+    assert_eq!(site.names_in("shop"), [".terraform", "main.tf"]);
 }

@@ -138,3 +138,11 @@ fn a_lock_that_the_push_left_behind_is_reported() {
     site.put("backend/after-push", "echo 'Error releasing the state lock' >&2");
     assert!(site.forget_first().unwrap().warning.unwrap().contains("terraform force-unlock"));
 }
+
+#[test]
+fn the_path_of_a_url_in_an_error_is_masked() {
+    let site = Site::remote();
+    let error = format!("Failed to load state: GET http://ann:{SECRET}@host:81/state/{SECRET}?key={SECRET} giving up");
+    site.put("backend/before-pull", &format!("echo '{error}' >&2; exit 1"));
+    assert_problem(site.open("shop").read(), Touched::No, &["GET http://••••host:81/•••• giving up"]);
+}
