@@ -19,8 +19,8 @@ pub struct Problem {
     pub next: String,
     /// It is no fault of the input, so the same request may succeed later.
     pub may_pass: bool,
-/// `terraform init` is what it takes.
-pub needs_init: bool,
+    /// `terraform init` is what it takes.
+    pub needs_init: bool,
 }
 
 impl Problem {
@@ -33,10 +33,10 @@ impl Problem {
     }
 
     pub fn until_init(self) -> Self {
-Self { needs_init: true, ..self }
-}
+        Self { needs_init: true, ..self }
+    }
 
-/// Names the file or directory that the problem is about.
+    /// Names the file or directory that the problem is about.
     pub fn about(self, subject: impl fmt::Display) -> Self {
         Self { what: format!("{subject}: {}", self.what), ..self }
     }

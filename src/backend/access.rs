@@ -1,11 +1,11 @@
 //! How the operator wants a state to be reached.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::OsString;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
+use std::{env, fmt};
 
 use crate::command_log::CommandLog;
 use crate::config::Assignment;
@@ -32,7 +32,8 @@ impl Binary {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// Its `Debug` form leaves out what can hold a secret.
+#[derive(Clone, Default)]
 pub struct Access {
     pub binary: Option<Binary>,
     /// From the settings: used where no sign decides.
@@ -45,9 +46,20 @@ pub struct Access {
     pub plan_arguments: Vec<String>,
     /// How long a plan may run. `None` is 15 minutes.
     pub plan_timeout: Option<Duration>,
+    /// A directory that has no state yet counts as having an empty one, as before a first apply.
+    pub accepts_no_state: bool,
     pub commands: CommandLog,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
     pub environment: BTreeMap<OsString, OsString>,
+}
+
+impl fmt::Debug for Access {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Access")
+            .field("binary", &self.binary)
+            .field("workspace", &self.workspace)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Access {

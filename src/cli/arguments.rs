@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 
-use super::{fix, history, list, refs, scan, screen, undo};
+use super::{fix, guard, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::config::Assignment;
@@ -20,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   tfmend demo                       try it on a built-in incident
   tfmend                            open this directory's state; then c, a, Enter, w, y
+  tfmend guard                      is the next apply safe? Runs a plan, and judges it
   tfmend scan --live                report what is stale, asking the cloud for metadata
   tfmend scan --log error.log       explain a failed plan or apply
   tfmend fix --live --write         preview the recommended repairs, and write them after a yes
@@ -46,6 +47,8 @@ pub enum Subcommand {
     Demo(screen::Looks),
     /// Report what is stale and why; exits 0 if nothing is, 2 with findings, 3 if all are unverified
     Scan(scan::Scan),
+    /// Is the next apply safe? Runs or reads a plan; exits 0 if safe, 2 if it does harm, 3 if it cannot tell
+    Guard(guard::Guard),
     /// Show who uses each vault or secret
     Refs(refs::Refs),
     /// Print the addresses, as `terraform state list` does
@@ -111,6 +114,15 @@ pub struct Shared {
     /// Ask the cloud, and save its answers, which hold no secret
     #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
     save_evidence: Option<PathBuf>,
+    /// A saved plan, or its `show -json`; `-` reads standard input
+    #[arg(long, global = true, help_heading = "Plan", value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// The harm to this address is meant; repeatable, and matched as Terraform's -target is
+    #[arg(long, global = true, help_heading = "Plan", value_name = "ADDRESS")]
+    allow: Vec<String>,
+    /// Stop a plan that runs longer than this
+    #[arg(long, global = true, help_heading = "Plan", value_name = "TIME", default_value = "15m", value_parser = duration)]
+    plan_timeout: Duration,
     /// A value for a root variable, as in Terraform; repeatable. Put a secret in TF_VAR_NAME or a file instead
     #[arg(long, global = true, help_heading = "Variables", value_name = "NAME=VALUE")]
     var: Vec<String>,
@@ -131,7 +143,16 @@ pub struct Shared {
 impl Shared {
     /// `files` are the subcommand's own, of which at most one, with the evidence, may be standard input.
     pub fn inputs<'a>(&'a self, files: impl IntoIterator<Item = &'a PathBuf>) -> Result<Arc<Inputs>> {
-        let all = files.into_iter().chain(&self.log).chain(&self.previous).chain(&self.evidence);
+        self.inputs_for_plan(files, &[]).map(Arc::new)
+    }
+
+    /// For a subcommand that can run a plan, with what stands after its `--`.
+    pub fn inputs_for_plan<'a>(
+        &'a self,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+        plan_arguments: &[String],
+    ) -> Result<Inputs> {
+        let all = files.into_iter().chain(&self.log).chain(&self.previous).chain(&self.evidence).chain(&self.plan);
         if all.filter(|path| *path == Path::new("-")).count() > 1 {
             return Err(Problem::new(
                 "`-` is given twice, and standard input can be read only once",
@@ -144,9 +165,11 @@ impl Shared {
             workspace: self.workspace.clone(),
             lock_timeout: self.lock_timeout,
             variables: self.assignments()?,
+            plan_arguments: plan_arguments.to_vec(),
+            plan_timeout: Some(self.plan_timeout),
             ..Access::default()
         };
-        Ok(Arc::new(Inputs {
+        Ok(Inputs {
             access,
             config: self.config.clone(),
             live: self.live || self.save_evidence.is_some(),
@@ -156,8 +179,10 @@ impl Shared {
             previous: self.previous.clone(),
             saved: self.evidence.clone(),
             save_to: self.save_evidence.clone(),
+            plan: self.plan.clone(),
+            allowed: self.allow.iter().map(|address| address.parse()).collect::<Result<_>>()?,
             ..Inputs::new(Environment::of_process())
-        }))
+        })
     }
 
     /// clap has checked the words, but keeps no order between two flags, nor across a subcommand.

@@ -1,10 +1,11 @@
 //! `tfmend fix`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::arguments::{OneSource, Shared};
 use super::console;
-use crate::backend::Cancel;
+
 use crate::backend::platform::Hold;
 use crate::diagnosis::Repair;
 use crate::problem::{Problem, Result};
@@ -13,12 +14,12 @@ use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, diff, report};
 use crate::repair::Selection;
 use crate::state::Selector;
-use crate::workflow::{Review, Session};
+use crate::workflow::{Decision, Rehearsed, Review, Session};
 
 const EXAMPLES: &str = "\
 Examples:
   tfmend fix --live                                 preview the recommended repairs
-  tfmend fix --live --rehearse --write              plan with and without them, then write
+  tfmend fix --live --write                         plan the repaired state, and then write it
   tfmend fix --gone kv-old --emit sh > repair.sh    export them as a guarded script
   tfmend fix --from approved.json --write           apply exactly what a colleague approved";
 
@@ -54,63 +55,61 @@ pub struct Fix {
     /// With --write: do not ask
     #[arg(long, short)]
     yes: bool,
-    /// First run a real plan with and without the repairs, leaving the backend alone
+    /// Plan for a dry run too, and go on only if the plan can run
     #[arg(long)]
     rehearse: bool,
-    /// For the rehearsal's plans, such as -var and -var-file
-    #[arg(last = true, value_name = "PLAN_ARGUMENT", requires = "rehearse")]
+    /// Do not plan. Otherwise --write, --out and --emit first plan the repaired state, in an initialised directory
+    #[arg(long, conflicts_with = "rehearse")]
+    no_rehearse: bool,
+    /// For the plans, such as -target or -var-file
+    #[arg(last = true, value_name = "PLAN_ARGUMENT")]
     plan_arguments: Vec<String>,
 }
 
 pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
     let selection = fix.selection()?;
-    let inputs = shared.inputs([&fix.one.source].into_iter().chain(&fix.from))?;
-    let session = &console::survey(std::slice::from_ref(&fix.one.source), inputs)?.sessions[0];
-    let review = match &fix.from {
-        Some(path) => session.review_file(path)?,
-        None => session.review(&selection.stage(session.state(), &session.diagnosis)?)?,
+    let inputs = shared.inputs_for_plan([&fix.one.source].into_iter().chain(&fix.from), &fix.plan_arguments)?;
+    let session = &console::survey(std::slice::from_ref(&fix.one.source), Arc::new(inputs))?.sessions[0];
+    let choose = |session: &Session| match &fix.from {
+        Some(path) => session.review_file(path),
+        None => session.review(&selection.stage(session.case(), &session.diagnosis)?),
     };
-    if let Some(format) = fix.emit {
-        console::tell(&notes(session));
-        console::tell(review.left_out_of(format).as_slice());
-        let objection = fix.rehearsal(&review, |lines| {
-            console::tell(lines);
-            Ok(())
-        })?;
-        console::tell(objection.map(|verdict| Line::new(Tone::Danger, verdict.text)).as_slice());
-        return console::print_text(&review.export(format));
-    }
-    if review.is_already_applied() {
-        let text = "The patch is already applied. Nothing was written.".to_owned();
-        let next = vec![session.invocation.tfmend("scan", &[])];
-        return console::print(&report::ending(&[], &Verdict { text, next }));
-    }
-    if review.repairs.is_empty() {
-        console::print(&[Line::new(Tone::Heading, "There is nothing here to write or to recover."), Line::default()])?;
-        let objection = fix.rehearsal(&review, console::print)?;
-        return console::print(&objection.map_or_else(|| session.report().lines(), ending));
-    }
-    console::print(&[diff::unified(&review.diff()), vec![Line::default()], review.checks()].concat())?;
-    console::tell(&notes(session));
-    if fix.write && !review.only_recovers() {
+    let review = choose(session)?;
+    if fix.write && review.preview.is_some() {
         review.writable()?;
     }
-    let objection = fix.rehearsal(&review, console::print)?;
-    match &fix.out {
-        _ if review.only_recovers() => {
-            let verdict = session.scanned().verdict();
-            console::print(objection.map(|verdict| Line::new(Tone::Danger, verdict.text)).as_slice())?;
-            let text = format!("No state was written, as none needs to change. {}", verdict.text);
-            console::print(&ending(Verdict { text, ..verdict }))
+    let (review, rehearsed) = match fix.rehearses() && !review.is_already_applied() {
+        true => {
+            // A patch file is fixed, and may have come on standard input.
+            let again = |session: &Session| fix.from.is_none().then(|| choose(session).ok()).flatten();
+            console::with_progress("Planning", |say| review.rehearse_and_revise(&again, fix.rehearse, say))?
         }
-        Some(path) => review.write_copy(path).map(|written| console::tell(&written.lines)),
-        None if fix.write => {
-            write(&review, fix.yes)?;
-            // The state is written: a closed output must not turn that into a failure.
-            let _ = console::print(&ending(review.outcome().scanned().verdict_after_write()));
-            Ok(())
+        false => (review, None),
+    };
+    let objection = rehearsed.as_ref().and_then(|rehearsed| fix.objection(rehearsed, &review));
+    let plans = rehearsed.as_ref().map_or_else(Vec::new, |it| [vec![Line::default()], it.lines()].concat());
+    match fix.emit {
+        Some(format) => {
+            console::tell(&[notes(&review.session), review.left_out_of(format).into_iter().collect(), plans].concat());
+            objection.map_or_else(|| console::print_text(&review.export(format)), Err)
         }
-        None => console::print(&ending(objection.unwrap_or_else(|| fix.dry_run_verdict(&review)))),
+        None if review.is_already_applied() => {
+            let text = "The patch is already applied. Nothing was written.".to_owned();
+            console::print(&report::ending(&[], &Verdict { text, next: vec![session.invocation.tfmend("scan", &[])] }))
+        }
+        None if review.repairs.is_empty() => {
+            console::print(&[
+                Line::new(Tone::Heading, "There is nothing here to write or to recover."),
+                Line::default(),
+            ])?;
+            console::print(&review.session.report().lines())
+        }
+        None => {
+            let review = rehearsed.as_ref().and_then(|it| it.with_imports.as_ref()).unwrap_or(&review);
+            console::print(&[diff::unified(&review.diff()), vec![Line::default()], review.checks(), plans].concat())?;
+            console::tell(&notes(&review.session));
+            fix.carry_out(review, rehearsed.as_ref().and_then(|it| it.repaired.as_ref()), objection)
+        }
     }
 }
 
@@ -157,31 +156,51 @@ impl Fix {
         })
     }
 
-    /// Gives the verdict if the rehearsal objects. Where a state would be written, that is an error.
-    fn rehearsal(&self, review: &Review, show: impl Fn(&[Line]) -> Result<()>) -> Result<Option<Verdict>> {
-        if !self.rehearse {
-            return Ok(None);
-        }
-        console::tell(&[
-            Line::default(),
-            Line::new(
-                Tone::Muted,
-                "Rehearsing. The providers read secret values during a plan; none is shown or kept.",
-            ),
-        ]);
-        let rehearsed =
-            console::with_progress("Rehearsing", |say| review.rehearse(&self.plan_arguments, say, &Cancel::default()))?;
-        show(&rehearsed.lines())?;
-        match rehearsed.objection() {
-            Some(problem) if review.preview.is_some() && (self.write || self.out.is_some()) => Err(problem),
-            objection => Ok(objection.map(|problem| Verdict {
-                text: format!("Do not go on: {}. First {}.", problem.what, problem.next),
-                next: vec![self.again(&review.session, &["--rehearse"])],
-            })),
+    fn changes_something(&self) -> bool {
+        self.write || self.out.is_some() || self.emit.is_some()
+    }
+
+    fn rehearses(&self) -> bool {
+        self.rehearse || (self.changes_something() && !self.no_rehearse)
+    }
+
+    fn objection(&self, rehearsed: &Rehearsed, review: &Review) -> Option<Problem> {
+        match &rehearsed.decision {
+            Decision::Unproven(why) if self.rehearse => Some(why.clone()),
+            // A patch file does nothing until tfmend writes it, and that is rehearsed.
+            Decision::Unproven(_) if self.emit == Some(Format::Patch) => None,
+            _ => rehearsed.objection(review),
         }
     }
 
-    /// This command with other flags. The plan's arguments are left out, as they may hold secrets.
+    /// `repaired` is the session after the write, where it has a plan.
+    fn carry_out(&self, review: &Review, repaired: Option<&Session>, objection: Option<Problem>) -> Result<()> {
+        let session = &review.session;
+        let outcome = || repaired.cloned().unwrap_or_else(|| review.outcome()).scanned().verdict();
+        match (&self.out, objection) {
+            _ if review.only_recovers() => {
+                let verdict = session.scanned().verdict();
+                let text = format!("No state was written, as none needs to change. {}", verdict.text);
+                console::print(&ending(Verdict { text, ..verdict }))
+            }
+            (_, Some(problem)) if self.changes_something() => Err(problem),
+            (_, Some(problem)) => {
+                let text = format!("Do not write this: {}. First {}.", problem.what, problem.next);
+                console::print(&ending(Verdict { text, next: vec![self.again(session, &["--rehearse"])] }))
+            }
+            (Some(path), None) => review.write_copy(path).map(|written| console::tell(&written.lines)),
+            (None, None) if self.write => {
+                review.writable()?;
+                write(review, self.yes)?;
+                // The state is written: a closed output must not turn that into a failure.
+                let _ = console::print(&ending(outcome()));
+                Ok(())
+            }
+            (None, None) => console::print(&ending(self.dry_run_verdict(review, outcome))),
+        }
+    }
+
+    /// This command with other flags.
     fn again(&self, session: &Session, more: &[&str]) -> String {
         let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
         flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
@@ -190,16 +209,15 @@ impl Fix {
         session.invocation.tfmend("fix", &[&flags, more].concat())
     }
 
-    fn dry_run_verdict(&self, review: &Review) -> Verdict {
+    fn dry_run_verdict(&self, review: &Review, outcome: impl Fn() -> Verdict) -> Verdict {
         let session = &review.session;
         let again = |more| self.again(session, more);
         let (mut text, mut next) = ("This was a dry run: nothing was written.".to_owned(), Vec::new());
-        if review.preview.is_some() {
-            text += &format!(" What a write would leave: {}", review.outcome().scanned().verdict_after_write().text);
-            next.push(again(session.invocation.writing));
+        if self.rehearse {
+            text += &format!(" After a write: {}", outcome().text);
         }
-        next.push(again(&["--emit", "sh"]));
-        next.dedup();
+        let can_write = review.preview.is_some() || session.invocation.can_plan;
+        next.push(again(if can_write { session.invocation.writing } else { &["--emit", "sh"] }));
         Verdict { text, next }
     }
 }

@@ -43,7 +43,8 @@ enum Format {
 pub fn run(arguments: &Guard, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = shared.inputs_for_plan(&arguments.sources, &arguments.plan_arguments)?;
     (inputs.live, inputs.access.accepts_no_state) = (true, true);
-    let survey = console::with_progress("Reading the state", |say| Survey::guard(&arguments.sources, Arc::new(inputs), say))?;
+    let survey =
+        console::with_progress("Reading the state", |say| Survey::guard(&arguments.sources, Arc::new(inputs), say))?;
     let report = survey.report();
     match arguments.format {
         Format::Text => console::print(&guard::lines(&report)),

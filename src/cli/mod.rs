@@ -37,7 +37,7 @@ fn run(Arguments { subcommand, screen, shared }: Arguments) -> Result<ExitCode> 
     match subcommand {
         Some(Subcommand::Scan(arguments)) => return scan::run(&arguments, &shared),
         Some(Subcommand::Guard(arguments)) => return guard::run(&arguments, &shared),
-Some(Subcommand::Refs(arguments)) => return refs::run(&arguments, &shared),
+        Some(Subcommand::Refs(arguments)) => return refs::run(&arguments, &shared),
         Some(Subcommand::List(arguments)) => list::run(&arguments, &shared),
         Some(Subcommand::Fix(arguments)) => fix::run(&arguments, &shared),
         Some(Subcommand::History(arguments)) => history::run(&arguments, &shared),

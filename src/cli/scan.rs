@@ -29,12 +29,12 @@ pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
     }?;
     let worst = report.findings().map(|(_, finding)| finding.kind).min();
     let code = match (report.apply_status(), worst) {
-(ApplyStatus::Harmful, _) => 2,
-(_, Some(Kind::Unverified)) | (ApplyStatus::Fails, None) => 3,
-(_, Some(_)) => 2,
-(_, None) => 0,
-};
-Ok(finish(survey, code))
+        (ApplyStatus::Harmful, _) => 2,
+        (_, Some(Kind::Unverified)) | (ApplyStatus::Fails, None) => 3,
+        (_, Some(_)) => 2,
+        (_, None) => 0,
+    };
+    Ok(finish(survey, code))
 }
 
 /// Ends a report on many states: with `code`, or with 1 if any was unreadable.

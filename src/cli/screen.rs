@@ -19,7 +19,7 @@ pub struct Screen {
     one: OneSource,
     #[command(flatten)]
     looks: Looks,
-    /// For a rehearsal's plans, such as -var and -var-file
+    /// For the plans, such as -var and -var-file
     #[arg(last = true, value_name = "PLAN_ARGUMENT")]
     plan_arguments: Vec<String>,
 }
@@ -39,14 +39,15 @@ pub struct Looks {
 
 pub fn run(screen: &Screen, shared: &Shared) -> Result<()> {
     let (source, (theme, keys)) = (&screen.one.source, screen.looks.read()?);
-    let inputs = shared.inputs([source])?;
+    let inputs = Arc::new(shared.inputs_for_plan([source], &screen.plan_arguments)?);
     if !tui::is_available() {
         return Err(Problem::new(
             "there is no terminal to draw on",
             "run it in a terminal, or use `tfmend scan` and `tfmend fix`, which need none",
         ));
     }
-    let mut files = [source].into_iter().chain(&inputs.logs).chain(&inputs.previous).chain(&inputs.saved);
+    let mut files =
+        [source].into_iter().chain(&inputs.logs).chain(&inputs.previous).chain(&inputs.saved).chain(&inputs.plan);
     if io::stdin().is_terminal() && files.any(|path| ["-", "/dev/stdin"].iter().any(|name| path == Path::new(name))) {
         return Err(Problem::new(
             "standard input is the terminal, which the screen needs for its keys",
@@ -54,7 +55,7 @@ pub fn run(screen: &Screen, shared: &Shared) -> Result<()> {
         ));
     }
     let options = Options::new(source.clone(), inputs.clone(), theme);
-    show(Options { keys, readonly: screen.looks.readonly, plan_arguments: screen.plan_arguments.clone(), ..options })
+    show(Options { keys, readonly: screen.looks.readonly, ..options })
 }
 
 pub fn demo(looks: &Looks) -> Result<()> {

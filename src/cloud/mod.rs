@@ -50,7 +50,12 @@ pub fn check_through(
     environment: &Environment,
     progress: &(dyn Fn(usize, usize) + Sync),
 ) -> Check {
-    let mut check = Check { at: Timestamp::now(), identities: Default::default(), answers: Vec::new(), passed_over: Default::default() };
+    let mut check = Check {
+        at: Timestamp::now(),
+        identities: Default::default(),
+        answers: Vec::new(),
+        passed_over: Default::default(),
+    };
     let session = Session::new(transport, environment, progress, questions.len());
     let mut sorted: Vec<&Question> = questions.iter().collect();
     sorted.sort_by_key(|question| &question.target);
@@ -65,8 +70,9 @@ pub fn check_through(
         check.answers.extend(answers);
     }
     check.answers.sort_by(|a, b| a.target.cmp(&b.target));
-let is_answered = |target: &&Target| check.answers.binary_search_by(|answer| answer.target.cmp(target)).is_ok();
-check.passed_over = questions.iter().map(|question| &question.target).filter(|it| !is_answered(it)).cloned().collect();
+    let is_answered = |target: &&Target| check.answers.binary_search_by(|answer| answer.target.cmp(target)).is_ok();
+    check.passed_over =
+        questions.iter().map(|question| &question.target).filter(|it| !is_answered(it)).cloned().collect();
     check
 }
 

@@ -30,7 +30,9 @@ pub fn findings(knowledge: &Knowledge, explained: &HashSet<Address>) -> Vec<Find
         open.iter().map(|absent| (absent.row.name, &absent.named.target)).filter(|it| !seen.insert(*it)).collect();
     let finding = |absent: &Absent| match knowledge.found(&absent.reference()).cloned() {
         _ if is_managed_elsewhere(knowledge, absent) => None,
-        Some(presence) => live(knowledge, absent, &presence, repeated.contains(&(absent.row.name, &absent.named.target))),
+        Some(presence) => {
+            live(knowledge, absent, &presence, repeated.contains(&(absent.row.name, &absent.named.target)))
+        }
         None => deleted(knowledge, absent),
     };
     open.into_iter().filter_map(finding).collect()
@@ -98,12 +100,19 @@ fn live(knowledge: &Knowledge, absent: &Absent, presence: &Presence, is_one_of_s
         _ if is_one_of_several => Err("several instances stand for versions of it, and nothing shows which is which"),
         _ => (applying.import_id)(&absent.named, Live { incarnation, version }, &argument),
     };
-    finding.attributes.extend(id.iter().map(|id| Attribute { path: "id".into(), reference: id.clone(), current: None }));
-    let action = id.map_or_else(|why| Action::Blocked(format!("{why}. Add an earlier state with --previous")), Action::Import);
+    finding.attributes.extend(id.iter().map(|id| Attribute {
+        path: "id".into(),
+        reference: id.clone(),
+        current: None,
+    }));
+    let action =
+        id.map_or_else(|why| Action::Blocked(format!("{why}. Add an earlier state with --previous")), Action::Import);
     finding.cautions.push(format!("Check that no other configuration manages this {}.", target.noun()));
     finding.parents_to_import.clone_from(&absent.parents);
     match applying.value.as_ref().and_then(|writing| enforced_argument(writing, block.as_ref(), presence)) {
-        Some(argument) if action.is_work() => offer_ignoring(&mut finding, block.as_ref(), argument, Repair::PutBack, action),
+        Some(argument) if action.is_work() => {
+            offer_ignoring(&mut finding, block.as_ref(), argument, Repair::PutBack, action)
+        }
         _ => finding.offer(Repair::PutBack, "import it", action),
     }
     // Only a plan shows whether the configuration describes the live object.
@@ -118,10 +127,10 @@ fn enforced_argument(writing: &Writing, block: Option<&Block>, presence: &Presen
     let is_as_written = match writing.own_version_prefix.zip(presence.survivor()) {
         Some((prefix, newest)) => newest.id.starts_with(prefix),
         None => {
-// SSM lists only the newest version, and its number tells how many there were.
-let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
-presence.versions.len() <= 1 && number.is_none_or(|number| number == 1)
-},
+            // SSM lists only the newest version, and its number tells how many there were.
+            let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
+            presence.versions.len() <= 1 && number.is_none_or(|number| number == 1)
+        }
     };
     let may_match = writing.reads != ReadsBack::Nothing && is_as_written && block.value_of(argument).is_some();
     (!may_match).then_some(argument)

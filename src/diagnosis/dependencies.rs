@@ -13,53 +13,53 @@ use crate::stores::Role;
 pub struct LostInstances(BTreeMap<String, BTreeMap<Address, usize>>);
 
 impl LostInstances {
-pub fn of(case: Case, snapshot: &Snapshot) -> Self {
-let (state, earlier) = (case.state, &snapshot.state);
-let present: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
-let mut lost: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
-for (index, instance) in earlier.instances.iter().enumerate() {
-let address = earlier.address(index);
-let is_moved = || case.config.is_some_and(|config| present.contains(&config.after_moves(&address)));
-if address.mode == Mode::Managed
-&& instance.deposed.is_none()
-&& !instance.tainted
-&& !present.contains(&address)
-&& !is_moved()
-&& case.declares(&address) != Declared::No
-{
-lost.entry(address.in_configuration()).or_default().insert(address, index);
-}
-}
-Self(lost)
-}
+    pub fn of(case: Case, snapshot: &Snapshot) -> Self {
+        let (state, earlier) = (case.state, &snapshot.state);
+        let present: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
+        let mut lost: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
+        for (index, instance) in earlier.instances.iter().enumerate() {
+            let address = earlier.address(index);
+            let is_moved = || case.config.is_some_and(|config| present.contains(&config.after_moves(&address)));
+            if address.mode == Mode::Managed
+                && instance.deposed.is_none()
+                && !instance.tainted
+                && !present.contains(&address)
+                && !is_moved()
+                && case.declares(&address) != Declared::No
+            {
+                lost.entry(address.in_configuration()).or_default().insert(address, index);
+            }
+        }
+        Self(lost)
+    }
 
-pub fn addresses(&self) -> impl Iterator<Item = &Address> {
-self.0.values().flat_map(BTreeMap::keys)
-}
+    pub fn addresses(&self) -> impl Iterator<Item = &Address> {
+        self.0.values().flat_map(BTreeMap::keys)
+    }
 
-/// Those that an instance of the state, or of the snapshot, is computed from.
-pub fn needed_by(&self, state: &State, instance: usize) -> Vec<usize> {
-let (address, dependencies) = (state.address(instance), state.dependencies(instance));
-dependencies.iter().filter_map(|name| self.0.get(name)).flat_map(|it| used_by(&address, it)).collect()
-}
+    /// Those that an instance of the state, or of the snapshot, is computed from.
+    pub fn needed_by(&self, state: &State, instance: usize) -> Vec<usize> {
+        let (address, dependencies) = (state.address(instance), state.dependencies(instance));
+        dependencies.iter().filter_map(|name| self.0.get(name)).flat_map(|it| used_by(&address, it)).collect()
+    }
 }
 
 /// A finding for each lost instance, of no store's type, that a producer needs.
 pub fn findings(case: Case, dropped: &[Finding]) -> Vec<Finding> {
-let Some(snapshot) = case.evidence.snapshot_of(case.state) else { return Vec::new() };
-let lost = LostInstances::of(case, snapshot);
-let put_back = dropped.iter().filter_map(|finding| match finding.place {
-Place::Missing(_, instance) => Some((&snapshot.state, instance?)),
-Place::Held(_) => None,
-});
-let producers = case.inventory.mentions.iter().filter(|it| it.role == Role::Producer && !lost.0.is_empty());
-let present = producers.filter_map(|mention| Some((case.state, mention.holder.instance()?)));
-let mut users = BTreeMap::new();
-for (state, instance) in put_back.chain(present) {
-users.extend(lost.needed_by(state, instance).into_iter().map(|needed| (needed, state.address(instance))));
-}
-users.retain(|&instance, _| snapshot.inventory.produced_by(instance).is_none());
-users.into_iter().map(|(instance, user)| finding(snapshot, instance, &user)).collect()
+    let Some(snapshot) = case.evidence.snapshot_of(case.state) else { return Vec::new() };
+    let lost = LostInstances::of(case, snapshot);
+    let put_back = dropped.iter().filter_map(|finding| match finding.place {
+        Place::Missing(_, instance) => Some((&snapshot.state, instance?)),
+        Place::Held(_) => None,
+    });
+    let producers = case.inventory.mentions.iter().filter(|it| it.role == Role::Producer && !lost.0.is_empty());
+    let present = producers.filter_map(|mention| Some((case.state, mention.holder.instance()?)));
+    let mut users = BTreeMap::new();
+    for (state, instance) in put_back.chain(present) {
+        users.extend(lost.needed_by(state, instance).into_iter().map(|needed| (needed, state.address(instance))));
+    }
+    users.retain(|&instance, _| snapshot.inventory.produced_by(instance).is_none());
+    users.into_iter().map(|(instance, user)| finding(snapshot, instance, &user)).collect()
 }
 
 /// Dependencies name no keys. The instance with the user's own keys is meant where there is one, and else all are.
@@ -76,7 +76,8 @@ fn finding(snapshot: &Snapshot, instance: usize, user: &Address) -> Finding {
         kind: Kind::Dropped,
         cause_name: address.in_configuration(),
         summary: "left the state, and a secret or key is computed from it".to_owned(),
-        if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced.".into(),
+        if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced."
+            .into(),
         ..Finding::blank(Place::Missing(address, Some(instance)), Role::Producer)
     };
     finding.note(Origin::Previous, format!("{} has it, and {user} depends on it", snapshot.label));

@@ -39,12 +39,13 @@ pub fn findings(knowledge: &Knowledge, notes: &mut Vec<String>) -> Vec<Finding> 
         }
     }
     let logged = knowledge.log.missing.iter().map(|missing| &missing.address);
-let explained = departed.iter().map(|(_, address, _)| address).chain(logged).chain(&knowledge.log.destroyed);
-let after_moves = |address| case.config.map_or_else(|| Address::clone(address), |config| config.after_moves(address));
-findings.extend(absent::findings(knowledge, &explained.map(after_moves).collect()));
-let dependencies = dependencies::findings(case, &findings);
-findings.extend(dependencies);
-findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
+    let explained = departed.iter().map(|(_, address, _)| address).chain(logged).chain(&knowledge.log.destroyed);
+    let after_moves =
+        |address| case.config.map_or_else(|| Address::clone(address), |config| config.after_moves(address));
+    findings.extend(absent::findings(knowledge, &explained.map(after_moves).collect()));
+    let dependencies = dependencies::findings(case, &findings);
+    findings.extend(dependencies);
+    findings.sort_by_key(|finding| finding.kind != Kind::Dropped);
     findings
 }
 
@@ -94,7 +95,7 @@ fn from_snapshot(
             Action::Nothing,
         );
         finding.warn_of(Repair::PutBack, "if it is no longer declared, the next apply destroys it", action);
-finding.needs_plan = true;
+        finding.needs_plan = true;
     } else {
         offer_put_back(
             knowledge,
@@ -267,7 +268,9 @@ fn offer_put_back(
         _ => None,
     };
     match rotated.map(|rule| (rule, value(rule, block.as_ref(), held.as_ref()))) {
-        Some((_, Value::Enforced(argument))) => offer_ignoring(finding, block.as_ref(), argument, Repair::PutBack, action),
+        Some((_, Value::Enforced(argument))) => {
+            offer_ignoring(finding, block.as_ref(), argument, Repair::PutBack, action)
+        }
         // Left out, its apply fails and harms nothing; so here a put-back can make things worse on every store.
         Some((rule, Value::Unknown)) => unread(finding, rule, Repair::PutBack, action),
         _ => finding.offer(Repair::PutBack, text, action),

@@ -61,10 +61,10 @@ pub struct Finding {
     /// Why `terraform import` cannot stand in for its repair.
     pub import_fails: Option<&'static str>,
 
-/// What an import of this one must import too, with the ids.
-pub parents_to_import: Vec<(Address, String)>,
-/// Its repair could lead to a loss under a configuration that tfmend cannot see.
-pub needs_plan: bool,
+    /// What an import of this one must import too, with the ids.
+    pub parents_to_import: Vec<(Address, String)>,
+    /// Its repair could lead to a loss under a configuration that tfmend cannot see.
+    pub needs_plan: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -163,8 +163,8 @@ impl Finding {
             together: false,
             import_fails: None,
 
-parents_to_import: Vec::new(),
-needs_plan: false,
+            parents_to_import: Vec::new(),
+            needs_plan: false,
         }
     }
 
@@ -177,10 +177,10 @@ needs_plan: false,
     }
 
     pub(super) fn predict(&mut self, effect: Effect) {
-(self.if_left_alone, self.harm) = (effect.text.to_owned(), effect.harm);
-}
+        (self.if_left_alone, self.harm) = (effect.text.to_owned(), effect.harm);
+    }
 
-pub(super) fn note(&mut self, origin: Origin, says: impl Into<String>) {
+    pub(super) fn note(&mut self, origin: Origin, says: impl Into<String>) {
         self.evidence.push(Said { origin, says: says.into() });
     }
 

@@ -83,12 +83,14 @@ pub(super) fn standing(knowledge: &Knowledge, mention: &Mention) -> Standing {
         _ => standing,
     };
     let mut standing = standing;
-if let Standing::Stale(staleness) = &mut standing && let Some(current) = &mut staleness.current {
-let vault = current.target.outermost();
-current.incarnation = current.incarnation.as_deref().map(|id| knowledge.as_configured(&vault, id).into());
-}
-match standing {
-Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
+    if let Standing::Stale(staleness) = &mut standing
+        && let Some(current) = &mut staleness.current
+    {
+        let vault = current.target.outermost();
+        current.incarnation = current.incarnation.as_deref().map(|id| knowledge.as_configured(&vault, id).into());
+    }
+    match standing {
+        Standing::Stale(staleness) => match kept::reason(knowledge.case, mention, &staleness) {
             Some(reason) => pinned_fault(knowledge, mention, &staleness).unwrap_or(Standing::Kept(reason)),
             None => {
                 old_id::dispute(knowledge.case, mention, &staleness).map_or(Standing::Stale(staleness), Standing::from)

@@ -6,7 +6,9 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::vault_server::Server;
-use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, overruling, state_facts};
+use super::{
+    Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, overruling, state_facts,
+};
 use crate::config::Declared;
 use crate::evidence::log::Conclusions;
 use crate::evidence::{Origin, Presence, Saved, Statement, Status};
@@ -24,12 +26,12 @@ pub struct Knowledge<'a> {
     moved: HashSet<Target>,
     /// The objects that this state, or the operator, knows to have changed since the saved check.
     outgrown: HashSet<Target>,
-/// The objects whose provider uses another server than the one that was asked.
-elsewhere: HashSet<Target>,
-/// The objects that a plan's refresh found.
-refreshed: HashSet<Target>,
-/// A vault's id in the configuration's capitals.
-spellings: OnceLock<HashMap<Target, Vec<String>>>,
+    /// The objects whose provider uses another server than the one that was asked.
+    elsewhere: HashSet<Target>,
+    /// The objects that a plan's refresh found.
+    refreshed: HashSet<Target>,
+    /// A vault's id in the configuration's capitals.
+    spellings: OnceLock<HashMap<Target, Vec<String>>>,
 }
 
 #[derive(Clone, Copy)]
@@ -65,9 +67,9 @@ impl<'a> Knowledge<'a> {
             recorded: objects.par_iter().map(|(target, _)| target).chain(&containers).filter_map(recorded).collect(),
             moved: HashSet::new(),
             outgrown: case.evidence.saved.iter().flat_map(outgrown).collect(),
-elsewhere: overruling::asked_elsewhere(case),
-refreshed: overruling::found_by_refresh(case),
-spellings: OnceLock::new(),
+            elsewhere: overruling::asked_elsewhere(case),
+            refreshed: overruling::found_by_refresh(case),
+            spellings: OnceLock::new(),
         };
         knowledge.conclude();
         knowledge.server = Server::of(&knowledge);
@@ -147,19 +149,20 @@ spellings: OnceLock::new(),
         let recorded =
             self.recorded.get(target).map(|(origin, status, witness)| Fact { origin: *origin, status, witness });
         let is_elsewhere = self.elsewhere.contains(&reference.target);
-let is_refreshed = self.refreshed.contains(&reference.target);
-let stands = move |fact: &Fact| !(is_elsewhere && fact.origin <= Origin::Saved || is_refreshed && fact.is_deletion());
-told.into_iter().flatten().filter(stands).chain(logged).chain(recorded)
-}
+        let is_refreshed = self.refreshed.contains(&reference.target);
+        let stands =
+            move |fact: &Fact| !(is_elsewhere && fact.origin <= Origin::Saved || is_refreshed && fact.is_deletion());
+        told.into_iter().flatten().filter(stands).chain(logged).chain(recorded)
+    }
 
-/// Azure ignores the capitals in an id. The provider does not, and replaces what differs from its configuration.
-pub fn as_configured<'k>(&'k self, vault: &Target, id: &'k str) -> &'k str {
-if vault.store() != Store::Azure {
-return id;
-}
-let spellings = self.spellings.get_or_init(|| overruling::configured_ids(self.case));
-spellings.get(vault).into_iter().flatten().find(|it| it.eq_ignore_ascii_case(id)).map_or(id, String::as_str)
-}
+    /// Azure ignores the capitals in an id. The provider does not, and replaces what differs from its configuration.
+    pub fn as_configured<'k>(&'k self, vault: &Target, id: &'k str) -> &'k str {
+        if vault.store() != Store::Azure {
+            return id;
+        }
+        let spellings = self.spellings.get_or_init(|| overruling::configured_ids(self.case));
+        spellings.get(vault).into_iter().flatten().find(|it| it.eq_ignore_ascii_case(id)).map_or(id, String::as_str)
+    }
 
     /// The id of whatever holds this name now, by the best evidence.
     pub fn incarnation<'k>(&'k self, target: &'k Target, reference: &Reference) -> Option<(&'k str, Fact<'k>)> {
@@ -247,19 +250,19 @@ spellings.get(vault).into_iter().flatten().find(|it| it.eq_ignore_ascii_case(id)
             (!agrees).then(|| format!("You stated that {statement}. The cloud says otherwise, and overrules it."))
         };
         let mut notes: Vec<_> = self.case.evidence.statements.iter().filter_map(overruled).collect();
-let names = |targets: Vec<&Target>| {
-let names: std::collections::BTreeSet<_> = targets.iter().map(|target| target.short_name()).collect();
-super::words::first_and_others(&Vec::from_iter(names), "object")
-};
-notes.extend(names(self.elsewhere.iter().collect()).map(|names| {
+        let names = |targets: Vec<&Target>| {
+            let names: std::collections::BTreeSet<_> = targets.iter().map(|target| target.short_name()).collect();
+            super::words::first_and_others(&Vec::from_iter(names), "object")
+        };
+        notes.extend(names(self.elsewhere.iter().collect()).map(|names| {
 format!("Not checked: {names}. The provider block has another address or namespace than the one that tfmend asked.")
 }));
-let is_deleted = |target: &Target| {
-let statuses = self.live.get(target).copied().into_iter().chain(self.stated.get(target));
-statuses.into_iter().any(|status| Fact { origin: Origin::Live, status, witness: "" }.is_deletion())
-};
-let refuted = self.refreshed.iter().filter(|target| is_deleted(target) || is_deleted(&target.outermost()));
-notes.extend(names(refuted.filter(|target| !self.elsewhere.contains(target)).collect()).map(|names| {
+        let is_deleted = |target: &Target| {
+            let statuses = self.live.get(target).copied().into_iter().chain(self.stated.get(target));
+            statuses.into_iter().any(|status| Fact { origin: Origin::Live, status, witness: "" }.is_deletion())
+        };
+        let refuted = self.refreshed.iter().filter(|target| is_deleted(target) || is_deleted(&target.outermost()));
+        notes.extend(names(refuted.filter(|target| !self.elsewhere.contains(target)).collect()).map(|names| {
 format!("Terraform's plan found {names}, which seemed to be deleted. The plan is trusted, so nothing is removed.")
 }));
         if let Some(saved) = &self.case.evidence.saved {
@@ -278,9 +281,12 @@ format!("Terraform's plan found {names}, which seemed to be deleted. The plan is
 }
 
 impl Fact<'_> {
-fn is_deletion(&self) -> bool {
-matches!(self.status, Status::Gone { .. } | Status::Recoverable { recovery: Recovery { disabled: false, .. }, .. })
-}
+    fn is_deletion(&self) -> bool {
+        matches!(
+            self.status,
+            Status::Gone { .. } | Status::Recoverable { recovery: Recovery { disabled: false, .. }, .. }
+        )
+    }
 
     pub fn is_settled(&self) -> bool {
         !matches!(self.status, Status::Unknown { .. })

@@ -2,11 +2,9 @@
 
 mod absent;
 mod causes;
-mod dependencies;
-mod outlook;
-mod overruling;
 mod changed_ids;
 mod consumer;
+mod dependencies;
 mod dropped;
 mod finding;
 mod imports;
@@ -14,6 +12,8 @@ mod judge;
 mod knowledge;
 mod old_id;
 mod old_value;
+mod outlook;
+mod overruling;
 mod producer;
 mod repoint;
 mod state_facts;
@@ -70,9 +70,9 @@ pub struct Diagnosis {
     pub notes: Vec<String>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
-pub outlook: Outlook,
-/// Without a plan: what each harm in the outlook is expected to do.
-pub damages: Vec<Damage>,
+    pub outlook: Outlook,
+    /// Without a plan: what each harm in the outlook is expected to do.
+    pub damages: Vec<Damage>,
 }
 
 pub fn diagnose(case: Case) -> Diagnosis {
@@ -105,14 +105,14 @@ pub fn diagnose(case: Case) -> Diagnosis {
     knowledge.server.caution(&mut findings);
     imports::mark_failing(&knowledge, &mut findings);
     let (outlook, damages) = outlook::of(case, &mut findings);
-let causes = causes::arrange(&mut findings);
-notes.extend(absent::note(case));
+    let causes = causes::arrange(&mut findings);
+    notes.extend(absent::note(case));
     notes.extend(consumer::notes(case, &findings));
     notes.extend(warnings::notes(&knowledge));
     Diagnosis {
-outlook,
-damages,
-findings,
+        outlook,
+        damages,
+        findings,
         causes,
         unchecked: knowledge.count_unchecked(&standings),
         standings,
@@ -123,19 +123,24 @@ findings,
 }
 
 impl Diagnosis {
-/// Whether there is no finding, and nothing to say of the apply.
-pub fn is_quiet(&self) -> bool {
-let Outlook { harms, allowed, failures, doubts, removals, .. } = &self.outlook;
-self.findings.is_empty() && harms.is_empty() && allowed.is_empty() && failures.is_empty() && doubts.is_empty() && removals.is_empty()
-}
+    /// Whether there is no finding, and nothing to say of the apply.
+    pub fn is_quiet(&self) -> bool {
+        let Outlook { harms, allowed, failures, doubts, removals, .. } = &self.outlook;
+        self.findings.is_empty()
+            && harms.is_empty()
+            && allowed.is_empty()
+            && failures.is_empty()
+            && doubts.is_empty()
+            && removals.is_empty()
+    }
 
-/// The outlook without the predictions that a finding already makes.
-pub fn beyond_findings(&self) -> Outlook {
-let said: HashSet<_> = self.findings.iter().filter(|it| it.harm.is_some()).map(|it| &it.address).collect();
-let mut outlook = self.outlook.clone();
-outlook.harms.retain(|harm| outlook.basis != Basis::Prediction || !said.contains(&harm.address.to_string()));
-outlook
-}
+    /// The outlook without the predictions that a finding already makes.
+    pub fn beyond_findings(&self) -> Outlook {
+        let said: HashSet<_> = self.findings.iter().filter(|it| it.harm.is_some()).map(|it| &it.address).collect();
+        let mut outlook = self.outlook.clone();
+        outlook.harms.retain(|harm| outlook.basis != Basis::Prediction || !said.contains(&harm.address.to_string()));
+        outlook
+    }
 }
 
 impl<'a> Case<'a> {
@@ -147,10 +152,10 @@ impl<'a> Case<'a> {
     }
 
     pub fn declares(&self, address: &Address) -> Declared {
-self.evidence.declares(self.config, address)
-}
+        self.evidence.declares(self.config, address)
+    }
 
-fn is_deposed(&self, mention: &Mention) -> bool {
+    fn is_deposed(&self, mention: &Mention) -> bool {
         mention.holder.instance().is_some_and(|index| self.state.instances[index].deposed.is_some())
     }
 

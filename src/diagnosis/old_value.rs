@@ -34,41 +34,49 @@ pub fn value(rule: &ValueRule, block: Option<&Block>, held: Option<&Node>) -> Va
 
 /// What a plan shows, for a type whose refresh reads the newest value.
 pub fn planned_value(case: Case, mention: &Mention, rule: &ValueRule) -> Option<Value> {
-let planned = case.evidence.planned.as_ref().filter(|planned| planned.has_refreshed())?;
-let change = planned.plan.change_of_recorded(&case.state.address(mention.holder.instance()?))?;
-let (before, after) = (change.before.node(), change.after.node());
-let changed = rule.arguments.iter().find(|argument| before.text(argument).is_some_and(|it| Some(it) != after.text(argument)));
-(rule.rollback == Rollback::AtNextApply && matches!(change.action, PlanAction::Nothing | PlanAction::Update))
-.then(|| changed.map_or(Value::Safe(None), |argument| Value::Enforced(argument)))
+    let planned = case.evidence.planned.as_ref().filter(|planned| planned.has_refreshed())?;
+    let change = planned.plan.change_of_recorded(&case.state.address(mention.holder.instance()?))?;
+    let (before, after) = (change.before.node(), change.after.node());
+    let changed =
+        rule.arguments.iter().find(|argument| before.text(argument).is_some_and(|it| Some(it) != after.text(argument)));
+    (rule.rollback == Rollback::AtNextApply && matches!(change.action, PlanAction::Nothing | PlanAction::Update))
+        .then(|| changed.map_or(Value::Safe(None), |argument| Value::Enforced(argument)))
 }
 
 pub fn offer_ignoring(finding: &mut Finding, block: Option<&Block>, argument: &str, then: Repair, action: Action) {
-let mut text = format!("add {argument} to ignore_changes, or put the new value in the configuration; then {}", then.as_str());
-if let Some(block) = block {
-finding.note(
-Origin::Config,
-format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()),
-);
-// The next `init` takes back an edit to a module that it installed, and the old value with it.
-match block.location().installed {
-true => text = format!("give the module the new value, or use its own setting that ignores {argument}; then {}", then.as_str()),
-false => finding.edit = Some(block.edit_to_ignore(argument).into()),
-}
-}
-finding.offer(Repair::EditConfig, text, Action::Nothing);
-finding.warn_of(then, "the next apply puts the configured value back in place of the rotated one", action);
+    let mut text =
+        format!("add {argument} to ignore_changes, or put the new value in the configuration; then {}", then.as_str());
+    if let Some(block) = block {
+        finding.note(
+            Origin::Config,
+            format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()),
+        );
+        // The next `init` takes back an edit to a module that it installed, and the old value with it.
+        match block.location().installed {
+            true => {
+                text = format!(
+                    "give the module the new value, or use its own setting that ignores {argument}; then {}",
+                    then.as_str()
+                )
+            }
+            false => finding.edit = Some(block.edit_to_ignore(argument).into()),
+        }
+    }
+    finding.offer(Repair::EditConfig, text, Action::Nothing);
+    finding.warn_of(then, "the next apply puts the configured value back in place of the rotated one", action);
 }
 
 pub fn unread(finding: &mut Finding, rule: &ValueRule, then: Repair, action: Action) {
     let argument = rule.arguments[0];
     let name = then.as_str();
-finding.needs_plan = true;
+    finding.needs_plan = true;
     finding.offer(
         Repair::EditConfig,
         format!("make sure that changes to {argument} are ignored; {name} follows"),
         Action::Nothing,
     );
-    let by_name = if action == Action::Nothing { String::new() } else { format!(", or add --{name} ADDRESS to `tfmend fix`") };
+    let by_name =
+        if action == Action::Nothing { String::new() } else { format!(", or add --{name} ADDRESS to `tfmend fix`") };
     finding.cautions.push(format!("Its configuration was not found. Give --config DIR{by_name}."));
     finding.warn_of(
         then,
@@ -92,9 +100,10 @@ pub fn holds_new_value(
 
 /// The state still has the value that Terraform wrote, and the configuration has another: maybe the rotated one.
 pub fn has_other_value(case: Case, mention: &Mention, block: Option<&Block>, argument: &str) -> bool {
-let (values, configured) = (mention.holder.values(case.state), block.and_then(|block| block.value_of(argument)));
-let is_adopted = mention.holder.instance().is_some_and(|it| case.evidence.adopted.contains_key(&case.state.address(it)));
-!matches!(mention.condition(), Condition::Superseded(Some(_)))
-&& !is_adopted
-&& configured.zip(values.text(argument)).is_some_and(|((configured, _), held)| configured != held)
+    let (values, configured) = (mention.holder.values(case.state), block.and_then(|block| block.value_of(argument)));
+    let is_adopted =
+        mention.holder.instance().is_some_and(|it| case.evidence.adopted.contains_key(&case.state.address(it)));
+    !matches!(mention.condition(), Condition::Superseded(Some(_)))
+        && !is_adopted
+        && configured.zip(values.text(argument)).is_some_and(|((configured, _), held)| configured != held)
 }

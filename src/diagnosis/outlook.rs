@@ -87,7 +87,8 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
         let change = plan.change_of_recorded(&recorded);
         let address = change.map_or(&recorded, |change| &change.address);
         let harm = harms.get(address);
-        let failure = || failures.get(&address.to_string()).map(|failure| format!("The apply fails. {}", failure.says()));
+        let failure =
+            || failures.get(&address.to_string()).map(|failure| format!("The apply fails. {}", failure.says()));
         let is_contradicted = finding.harm.is_some() || finding.role == Role::Producer;
         let harmless = || is_contradicted.then(|| describe(change).to_owned());
         if let Some(text) = harm.map(|harm| harm.says()).or_else(failure).or_else(harmless) {

@@ -55,7 +55,15 @@ pub fn configured_ids(case: Case) -> HashMap<Target, Vec<String>> {
     for (target, address) in recorded.chain(absent).filter(|(target, _)| target.store() == Store::Azure) {
         let by_group = || {
             let saved = || case.evidence.saved.as_ref()?.status(&target)?.incarnation();
-            let stated = || case.evidence.statements.iter().map(|it| it.reference()).find(|it| it.target == target)?.incarnation.as_deref();
+            let stated = || {
+                case.evidence
+                    .statements
+                    .iter()
+                    .map(|it| it.reference())
+                    .find(|it| it.target == target)?
+                    .incarnation
+                    .as_deref()
+            };
             let id = live_ids.get(&target).copied().or_else(saved).or_else(stated)?;
             let (live, group) = (azure::arm_id(id)?.group, argument(&address, "resource_group_name")?);
             let at = id.to_ascii_lowercase().find("/resourcegroups/")? + "/resourcegroups/".len();

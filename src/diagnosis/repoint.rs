@@ -12,10 +12,8 @@ use crate::stores::{Class, Effect, Mention, NewVersion, Owns, Reference, Resourc
 
 const BEFORE_NEW_ID: &str = "while it is given the earlier one, the next apply destroys the live one";
 
-const TAINTED: Effect = Effect::harmful(
-    Effect::DESTROYS_TAINTED,
-    "The next apply destroys it, and makes it again from the configuration.",
-);
+const TAINTED: Effect =
+    Effect::harmful(Effect::DESTROYS_TAINTED, "The next apply destroys it, and makes it again from the configuration.");
 
 const RENAMED: Effect = Effect::harmful(
     Effect::PURGES,
@@ -98,16 +96,16 @@ pub fn offer_repoint(
         finding.cautions.push("Ignore changes to its name before any apply, repointed or not.".to_owned());
     }
     let unseen_source = unknown_source(case, mention, staleness);
-finding.needs_plan = unseen_source.is_some() || (staleness.kind == Kind::Replaced && block.is_none());
-finding.cautions.extend(unseen_source);
+    finding.needs_plan = unseen_source.is_some() || (staleness.kind == Kind::Replaced && block.is_none());
+    finding.cautions.extend(unseen_source);
     let new_value = staleness.kind != Kind::Malformed
         && !staleness.intact
         && (staleness.kind == Kind::Replaced || current.is_none_or(|to| to.version != mention.reference.version));
     let rule = row.value.as_ref().filter(|_| new_value);
     let by_plan = rule.and_then(|rule| planned_value(case, mention, rule));
-let is_planned = by_plan.is_some();
-let by_files = |rule| value(rule, block.as_ref(), Some(&mention.holder.values(case.state)));
-match rule.map(|rule| (rule, by_plan.unwrap_or_else(|| by_files(rule)))) {
+    let is_planned = by_plan.is_some();
+    let by_files = |rule| value(rule, block.as_ref(), Some(&mention.holder.values(case.state)));
+    match rule.map(|rule| (rule, by_plan.unwrap_or_else(|| by_files(rule)))) {
 Some((rule, Value::Enforced(argument))) if !is_planned && has_other_value(case, mention, block.as_ref(), argument) => {
 finding.if_left_alone = format!("The configuration has a new {argument}. Only a plan shows whether it is the live value.");
 finding.needs_plan |= rule.rollback == Rollback::AfterRepoint;

@@ -39,3 +39,12 @@ pub fn left(until: Timestamp, now: Timestamp) -> String {
 pub fn date(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
+
+/// A clause with a capital letter and a full stop. One that begins with a name, such as a path, keeps its spelling.
+pub fn sentence(clause: &str) -> String {
+    let (word, rest) = clause.split_once(' ').unwrap_or((clause, ""));
+    match word.bytes().all(|byte| byte.is_ascii_lowercase()) && !word.is_empty() && word != "tfmend" {
+        true => format!("{}{} {rest}.", word[..1].to_ascii_uppercase(), &word[1..]),
+        false => format!("{clause}."),
+    }
+}

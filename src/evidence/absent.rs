@@ -19,8 +19,8 @@ pub struct Absent {
     pub row: &'static ResourceType,
     /// Under the name that its object has in this state.
     pub named: Named,
-/// What it lies in, where that is absent too and is no object of a store: a key ring. Each with its id.
-pub parents: Vec<(Address, String)>,
+    /// What it lies in, where that is absent too and is no object of a store: a key ring. Each with its id.
+    pub parents: Vec<(Address, String)>,
 }
 
 #[derive(Debug, Default)]
@@ -34,8 +34,8 @@ pub struct Absentees {
 struct Search<'a> {
     state: &'a State,
     providers: Providers<'a>,
-/// The absent parents that the last name was put together from.
-parents: RefCell<Vec<(Address, String)>>,
+    /// The absent parents that the last name was put together from.
+    parents: RefCell<Vec<(Address, String)>>,
 }
 
 impl Absentees {
@@ -55,7 +55,7 @@ impl Absentees {
         let absent = |address: Address| {
             let row = resource_type(&address.type_name)?;
             search.parents.take();
-let mut named = (row.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT))?;
+            let mut named = (row.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT))?;
             named.target = inventory.adopt(Reference::new(named.target, Version::Whole)).target;
             Some(Absent { address, row, named, parents: search.parents.take() })
         };
@@ -112,9 +112,9 @@ impl Search<'_> {
             None if address.mode == Mode::Managed && ["id", "arn"].contains(&attribute) => {
                 let parents_left = parents_left.checked_sub(1)?;
                 let id = id_of_new(&address.type_name, &|argument| self.argument(address, argument, parents_left))?;
-let is_other = resource_type(&address.type_name).is_none();
-self.parents.borrow_mut().extend(is_other.then(|| (address.clone(), id.clone())));
-Some(id)
+                let is_other = resource_type(&address.type_name).is_none();
+                self.parents.borrow_mut().extend(is_other.then(|| (address.clone(), id.clone())));
+                Some(id)
             }
             None => None,
         }

@@ -11,15 +11,15 @@ use crate::stores::{Recovery, Store, Target};
 #[serde(rename_all = "kebab-case")]
 pub enum Origin {
     Live,
-Saved,
+    Saved,
 
     Operator,
     Log,
     State,
     OtherState,
     Previous,
-Config,
-Plan,
+    Config,
+    Plan,
 }
 
 /// One object to look up, with what the states hold about it. Each vault and mount is a question too.
@@ -41,20 +41,20 @@ pub struct Check {
     /// Who each store was asked as.
     pub identities: BTreeMap<Store, String>,
     pub answers: Vec<Answer>,
-/// Asked about, with nothing to say: it is in a deleted vault, or in a Vault engine that holds no secrets.
-pub passed_over: BTreeSet<Target>,
+    /// Asked about, with nothing to say: it is in a deleted vault, or in a Vault engine that holds no secrets.
+    pub passed_over: BTreeSet<Target>,
 }
 
 impl Check {
-/// Adds the answers to later questions. A vault that is asked about again keeps its first, better informed answer.
-pub fn extended(&self, later: Self) -> Self {
-let mut check = self.clone();
-let known: BTreeSet<_> = self.answers.iter().map(|answer| &answer.target).collect();
-check.answers.extend(later.answers.into_iter().filter(|answer| !known.contains(&answer.target)));
-check.passed_over.extend(later.passed_over);
-check.identities.extend(later.identities);
-check
-}
+    /// Adds the answers to later questions. A vault that is asked about again keeps its first, better informed answer.
+    pub fn extended(&self, later: Self) -> Self {
+        let mut check = self.clone();
+        let known: BTreeSet<_> = self.answers.iter().map(|answer| &answer.target).collect();
+        check.answers.extend(later.answers.into_iter().filter(|answer| !known.contains(&answer.target)));
+        check.passed_over.extend(later.passed_over);
+        check.identities.extend(later.identities);
+        check
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,12 +78,12 @@ pub enum Status {
     },
     /// Everything else. `why` is short enough for a list's row; `settle` says what would settle it.
     Unknown {
-why: String,
-settle: String,
-/// The path at which a Vault mount with the state's accessor is now.
-#[serde(default, skip_serializing_if = "Option::is_none")]
-moved_to: Option<String>,
-},
+        why: String,
+        settle: String,
+        /// The path at which a Vault mount with the state's accessor is now.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        moved_to: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -134,13 +134,13 @@ pub enum Health {
 
 impl Presence {
     /// The newest version whose value can still be read or restored.
-pub fn survivor(&self) -> Option<&VersionInfo> {
-let is_left = |version: &&VersionInfo| version.health != Health::Destroyed;
-let latest = self.versions.iter().find(|version| Some(&version.id) == self.latest.as_ref());
-latest.filter(is_left).or_else(|| self.versions.iter().rfind(is_left))
-}
+    pub fn survivor(&self) -> Option<&VersionInfo> {
+        let is_left = |version: &&VersionInfo| version.health != Health::Destroyed;
+        let latest = self.versions.iter().find(|version| Some(&version.id) == self.latest.as_ref());
+        latest.filter(is_left).or_else(|| self.versions.iter().rfind(is_left))
+    }
 
-/// The newest usable version.
+    /// The newest usable version.
     pub fn current(&self) -> Option<&VersionInfo> {
         self.versions.iter().rfind(|version| version.health == Health::Usable)
     }
@@ -158,11 +158,11 @@ impl Status {
     }
 
     /// The id of whatever holds the name now.
-pub fn incarnation(&self) -> Option<&str> {
-if let Self::Present(presence) = self { presence.incarnation.as_deref() } else { None }
-}
+    pub fn incarnation(&self) -> Option<&str> {
+        if let Self::Present(presence) = self { presence.incarnation.as_deref() } else { None }
+    }
 
-/// Adds to a doubt who the store was asked as.
+    /// Adds to a doubt who the store was asked as.
     pub fn name_asker(&mut self, identity: Option<&String>) {
         if let (Self::Unknown { settle, .. }, Some(identity)) = (self, identity) {
             *settle = format!("{settle} (asked as {identity})");
@@ -203,7 +203,7 @@ impl Origin {
             Self::OtherState => "other-state",
             Self::Previous => "previous",
             Self::Config => "config",
-Self::Plan => "plan",
+            Self::Plan => "plan",
         }
     }
 }

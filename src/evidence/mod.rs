@@ -17,9 +17,9 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use absent::{Absent, Absentees};
+pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
 pub use planned::{PlanError, PlanOrigin, Planned};
 pub use providers::{ProviderDefaults, Providers, Redirection};
-pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
 pub use questions::Questions;
 pub use saved::Saved;
 pub use snapshot::Snapshot;
@@ -38,21 +38,21 @@ pub struct Evidence {
     pub statements: Vec<Statement>,
     pub logs: Vec<Arc<log::Log>>,
     pub previous: Option<Arc<Snapshot>>,
-pub provider_defaults: Arc<ProviderDefaults>,
-/// The harms that the operator means.
-pub allowed: Vec<Selector>,
-/// This and what follows are about one state alone.
-pub planned: Option<Arc<Planned>>,
-pub absent: Arc<Absentees>,
-pub adopted: Arc<BTreeMap<Address, Adoption>>,
+    pub provider_defaults: Arc<ProviderDefaults>,
+    /// The harms that the operator means.
+    pub allowed: Vec<Selector>,
+    /// This and what follows are about one state alone.
+    pub planned: Option<Arc<Planned>>,
+    pub absent: Arc<Absentees>,
+    pub adopted: Arc<BTreeMap<Address, Adoption>>,
 }
 
 /// tfmend gave an instance this id, so its value may be one that Terraform did not write.
 #[derive(Clone, Debug)]
 pub struct Adoption {
-pub id: String,
-/// The state before that repair, where the configuration enforces the value and the backup is still there.
-pub before: Option<Arc<State>>,
+    pub id: String,
+    /// The state before that repair, where the configuration enforces the value and the backup is still there.
+    pub before: Option<Arc<State>>,
 }
 
 impl Evidence {
@@ -61,41 +61,41 @@ impl Evidence {
         let had_it = |it: &Arc<Snapshot>| it.objection(state).is_none() && it.state.find(address).is_some();
         match self.previous.as_ref().is_some_and(had_it) {
             true => Declared::Yes,
-false => self.declares(config, address),
-}
-}
+            false => self.declares(config, address),
+        }
+    }
 
-/// The plan overrules what the files seem to say.
-pub fn declares(&self, config: Option<&Config>, address: &Address) -> Declared {
-let moved = config.map(|config| config.after_moves(address));
-match self.plan().and_then(|plan| plan.declares(moved.as_ref().unwrap_or(address))) {
-Some(true) => Declared::Yes,
-Some(false) => Declared::No,
-None => config.map_or(Declared::Unknown, |config| config.declares(address)),
-}
-}
+    /// The plan overrules what the files seem to say.
+    pub fn declares(&self, config: Option<&Config>, address: &Address) -> Declared {
+        let moved = config.map(|config| config.after_moves(address));
+        match self.plan().and_then(|plan| plan.declares(moved.as_ref().unwrap_or(address))) {
+            Some(true) => Declared::Yes,
+            Some(false) => Declared::No,
+            None => config.map_or(Declared::Unknown, |config| config.declares(address)),
+        }
+    }
 
-pub fn plan(&self) -> Option<&Plan> {
-self.planned.as_ref().map(|planned| &planned.plan)
-}
+    pub fn plan(&self) -> Option<&Plan> {
+        self.planned.as_ref().map(|planned| &planned.plan)
+    }
 
-/// The operator's logs, and the errors of a plan that failed.
-pub fn all_logs(&self) -> impl Iterator<Item = &log::Log> {
-self.logs.iter().chain(self.planned.iter().flat_map(|planned| &planned.log)).map(|log| &**log)
-}
+    /// The operator's logs, and the errors of a plan that failed.
+    pub fn all_logs(&self) -> impl Iterator<Item = &log::Log> {
+        self.logs.iter().chain(self.planned.iter().flat_map(|planned| &planned.log)).map(|log| &**log)
+    }
 
-pub fn providers<'a>(&'a self, config: Option<&'a Config>) -> Providers<'a> {
-Providers { config, plan: self.plan(), defaults: &self.provider_defaults }
-}
+    pub fn providers<'a>(&'a self, config: Option<&'a Config>) -> Providers<'a> {
+        Providers { config, plan: self.plan(), defaults: &self.provider_defaults }
+    }
 
-/// The earlier snapshot, if it is one of this state.
-pub fn snapshot_of(&self, state: &State) -> Option<&Snapshot> {
-self.previous.as_deref().filter(|snapshot| snapshot.objection(state).is_none())
-}
+    /// The earlier snapshot, if it is one of this state.
+    pub fn snapshot_of(&self, state: &State) -> Option<&Snapshot> {
+        self.previous.as_deref().filter(|snapshot| snapshot.objection(state).is_none())
+    }
 
-pub fn allows(&self, address: &Address) -> bool {
-self.allowed.iter().any(|selector| selector.contains(address))
-}
+    pub fn allows(&self, address: &Address) -> bool {
+        self.allowed.iter().any(|selector| selector.contains(address))
+    }
 
     /// When the cloud was last asked, and as whom.
     pub fn checked(&self) -> Option<(Timestamp, String)> {

@@ -54,12 +54,16 @@ fn is_freed(judge: &Judge, step: Step, target: &Target) -> bool {
 
 /// Its vault, mount or secret is created first. That fails if the name is taken, and else holds nothing.
 fn has_new_parent(judge: &Judge, step: Step, target: &Target, parents: &[&Change]) -> bool {
-    let is_store_object = |change: &&Change| {
-        change.address.mode == Mode::Managed && resource_type(&change.address.type_name).is_some()
-    };
+    let is_store_object =
+        |change: &&Change| change.address.mode == Mode::Managed && resource_type(&change.address.type_name).is_some();
     let is_unknown = step.row.applying.parents.iter().any(|argument| step.change.is_unknown(argument));
     let makes_parent = |parent: Target| {
-        judge.creating.get(&parent).into_iter().flatten().any(|it| it.address.type_name != step.change.address.type_name)
+        judge
+            .creating
+            .get(&parent)
+            .into_iter()
+            .flatten()
+            .any(|it| it.address.type_name != step.change.address.type_name)
     };
     parents.iter().any(is_store_object) || (is_unknown && makes_parent(target.outermost()))
 }
@@ -84,7 +88,9 @@ fn over_name(judge: &Judge, step: Step, target: &Target) -> Option<Objection> {
     }
     let applying = step.row.applying;
     let (collision, cause) = match judge.status(step, target) {
-        Ok(Status::Present(presence)) if step.row.applying.value.is_some() && collides(step) == Collision::Overwrites => {
+        Ok(Status::Present(presence))
+            if step.row.applying.value.is_some() && collides(step) == Collision::Overwrites =>
+        {
             return over_value(judge, step, target, presence);
         }
         Ok(Status::Present(_)) => (collides(step), Cause::CreateOverLive),
@@ -131,7 +137,8 @@ fn over_value(judge: &Judge, step: Step, target: &Target, presence: &Presence) -
     };
     let planned = PlannedValue::of(step)?;
     let is_harmless = |newest: &VersionInfo| {
-        rotation::is_value_of(judge, step, target, newest, &planned) || adds_version(judge, step, target, presence, newest)
+        rotation::is_value_of(judge, step, target, newest, &planned)
+            || adds_version(judge, step, target, presence, newest)
     };
     let generator = rotation::lost_generator(judge, step, &planned);
     if !is_at_stake || (generator.is_none() && presence.survivor().is_some_and(is_harmless)) {
@@ -144,13 +151,17 @@ fn over_value(judge: &Judge, step: Step, target: &Target, presence: &Presence) -
 
 /// Whether the team adds a new version on purpose, over one that Terraform wrote.
 fn adds_version(judge: &Judge, step: Step, target: &Target, presence: &Presence, newest: &VersionInfo) -> bool {
-    if !step.row.is_one_version() || judge.recorded(step).is_some() || !rotation::may_be_own(judge, step, target, newest) {
+    if !step.row.is_one_version()
+        || judge.recorded(step).is_some()
+        || !rotation::may_be_own(judge, step, target, newest)
+    {
         return false;
     }
     let earlier = judge.earlier(step).map(|(_, reference)| reference);
     if !judge.manages(target, &newest.id) {
         // A failed apply can stop between the two halves of a replacement, which leaves Terraform's own version behind.
-        let is_secret_managed = judge.holding.get(target).is_some_and(|it| it.iter().any(|(it, _)| it.mode == Mode::Managed));
+        let is_secret_managed =
+            judge.holding.get(target).is_some_and(|it| it.iter().any(|(it, _)| it.mode == Mode::Managed));
         let is_own = rotation::is_own_by_id(step, &newest.id) == Some(true);
         return is_own && is_secret_managed && earlier.is_none_or(|it| it.version.exact() == Some(&newest.id));
     }

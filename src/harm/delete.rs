@@ -17,7 +17,9 @@ pub fn judge(judge: &Judge, step: Step, is_used_elsewhere: bool) -> Option<Objec
     }
     let cause = cause(judge, step);
     let edit = match &cause {
-        Cause::ChangedInStore(arguments) => judge.edit_to_ignore(step, &Vec::from_iter(arguments.iter().map(|it| &**it))),
+        Cause::ChangedInStore(arguments) => {
+            judge.edit_to_ignore(step, &Vec::from_iter(arguments.iter().map(|it| &**it)))
+        }
         _ => None,
     };
     Some(step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause, edit))
@@ -29,7 +31,8 @@ fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
     if let Some((argument, label)) = step.row.applying.current_label {
         return !values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
     }
-    let is_destroyed = |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
+    let is_destroyed =
+        |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
     let versions = judge.presence(step, &before.target).map_or(&[][..], |presence| &presence.versions);
     let is_at_stake = |id: &str| !step.row.is_one_version() || before.version.exact() == Some(id);
     let mut at_stake = versions.iter().filter(|version| is_at_stake(&version.id)).peekable();
@@ -43,16 +46,18 @@ fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
 /// Where an instance is one immutable version, Terraform writes a new value by deleting it and creating another.
 fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
     let Some(writing) = step.row.applying.value.as_ref().filter(|_| step.row.is_one_version()) else { return false };
-    let is_about_value = |argument: &String| {
-        writing.arguments.contains(&&**argument) || argument == writing.write_only_version
-    };
+    let is_about_value =
+        |argument: &String| writing.arguments.contains(&&**argument) || argument == writing.write_only_version;
     match step.change.action {
         Action::Replace => step.change.forced_by.iter().all(is_about_value),
         // With `create_before_destroy`, the new version was made by an apply that then failed.
         _ if step.change.is_deposed => judge.holding.contains_key(&before.target),
-        _ => judge.creating.get(&before.target).into_iter().flatten().any(|new| {
-            new.address.type_name == step.change.address.type_name && new.action == Action::Create
-        }),
+        _ => judge
+            .creating
+            .get(&before.target)
+            .into_iter()
+            .flatten()
+            .any(|new| new.address.type_name == step.change.address.type_name && new.action == Action::Create),
     }
 }
 
@@ -61,7 +66,8 @@ fn cause(judge: &Judge, step: Step) -> Cause {
     let is_parent = |argument: &&String| step.row.applying.parents.contains(&argument.as_str());
     // After a refresh was saved, the only sign is a value that the configuration never gave.
     let is_from_store = |argument: &&String| {
-        judge.plan.has_drifted(change, argument) || (change.after.node().get(argument).is_unset() && !change.is_unknown(argument))
+        judge.plan.has_drifted(change, argument)
+            || (change.after.node().get(argument).is_unset() && !change.is_unknown(argument))
     };
     let from_store: Vec<_> = change.forced_by.iter().filter(is_from_store).cloned().collect();
     match (change.reason, change.forced_by.iter().find(is_parent)) {

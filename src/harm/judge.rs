@@ -170,11 +170,13 @@ impl<'a> Judge<'a> {
     /// A reference names a resource without keys. Where both have keys, an instance is taken to use its namesake.
     pub fn pending(&self, resource: &str, user: &Address) -> Vec<&'a Change> {
         let all = self.created.get(resource).map_or(&[][..], Vec::as_slice);
-let mut ends = all.first().into_iter().chain(all.last()).map(|change| change.address.with_keys_of(user));
-match (ends.next(), ends.next()) {
-(Some(first), Some(last)) if first == last => self.plan.change(&first).filter(|it| is_pending(it)).into_iter().collect(),
-_ => all.iter().copied().filter(|change| change.address.with_keys_of(user) == change.address).collect(),
-}
+        let mut ends = all.first().into_iter().chain(all.last()).map(|change| change.address.with_keys_of(user));
+        match (ends.next(), ends.next()) {
+            (Some(first), Some(last)) if first == last => {
+                self.plan.change(&first).filter(|it| is_pending(it)).into_iter().collect()
+            }
+            _ => all.iter().copied().filter(|change| change.address.with_keys_of(user) == change.address).collect(),
+        }
     }
 
     /// What the store says of the object, if the store that was asked is the one that the instance's provider uses.
@@ -210,15 +212,17 @@ _ => all.iter().copied().filter(|change| change.address.with_keys_of(user) == ch
     }
 
     /// Whether any resource stands for a version of the object after the refresh.
-pub fn manages_any_version(&self, target: &Target) -> bool {
-let mut holders = self.holding.get(target).into_iter().flatten();
-holders.any(|(address, held)| address.mode == Mode::Managed && held.version.exact().is_some())
-}
+    pub fn manages_any_version(&self, target: &Target) -> bool {
+        let mut holders = self.holding.get(target).into_iter().flatten();
+        holders.any(|(address, held)| address.mode == Mode::Managed && held.version.exact().is_some())
+    }
 
-/// Whether a resource stands for that version after the refresh.
+    /// Whether a resource stands for that version after the refresh.
     pub fn manages(&self, target: &Target, version: &str) -> bool {
         let holders = self.holding.get(target).into_iter().flatten();
-        holders.into_iter().any(|(address, held)| address.mode == Mode::Managed && held.version.exact() == Some(version))
+        holders
+            .into_iter()
+            .any(|(address, held)| address.mode == Mode::Managed && held.version.exact() == Some(version))
     }
 
     /// None for a module that `init` installed: the next `init` would take the edit back.
@@ -240,5 +244,5 @@ impl Step<'_> {
 }
 
 fn is_pending(change: &Change) -> bool {
-matches!(change.action, Action::Create | Action::Replace | Action::Read)
+    matches!(change.action, Action::Create | Action::Replace | Action::Read)
 }

@@ -79,7 +79,9 @@ pub enum Cause {
     /// The mount is now at this path.
     MovedMount(String),
     /// A new object takes the instance's place, while the earlier one lives on or can be recovered.
-    Abandoned { is_deleted: bool },
+    Abandoned {
+        is_deleted: bool,
+    },
     /// Without a plan: what a finding expects.
     Predicted(String),
 }
@@ -88,8 +90,15 @@ pub enum Cause {
 pub enum Failure {
     /// `None` where only the plan's JSON was given, which has no errors in it.
     Plan(Option<PlanError>),
-    NameTaken { address: Address, target: Target, is_deleted: bool },
-    NoContainer { address: Address, container: Target },
+    NameTaken {
+        address: Address,
+        target: Target,
+        is_deleted: bool,
+    },
+    NoContainer {
+        address: Address,
+        container: Target,
+    },
 }
 
 /// A change that may do harm, where the evidence does not tell.
@@ -102,7 +111,11 @@ pub struct Doubt {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Uncertainty {
     NotAsked(Target),
-    NoAnswer { target: Target, why: String, settle: String },
+    NoAnswer {
+        target: Target,
+        why: String,
+        settle: String,
+    },
     Redirected(Target, Redirection),
     NameUnknown,
     /// An update sends the value again, and nothing shows who wrote the newest version.
@@ -131,7 +144,8 @@ impl Outlook {
     /// The harms that `earlier` does not have. Where that destroys an instance, nothing else is worse for it.
     pub fn harms_beyond<'a>(&'a self, earlier: &Self) -> Vec<&'a Harm> {
         let known: foldhash::HashSet<_> = earlier.harms.iter().map(|harm| (&harm.address, harm.kind)).collect();
-        let is_new = |harm: &&Harm| [harm.kind, HarmKind::Destroy].iter().all(|&it| !known.contains(&(&harm.address, it)));
+        let is_new =
+            |harm: &&Harm| [harm.kind, HarmKind::Destroy].iter().all(|&it| !known.contains(&(&harm.address, it)));
         self.harms.iter().filter(is_new).collect()
     }
 
@@ -142,8 +156,6 @@ impl Outlook {
         self.doubts.iter().filter(|doubt| !known.contains(&doubt.address)).collect()
     }
 }
-
-
 
 impl ApplyStatus {
     pub fn as_str(self) -> &'static str {

@@ -99,13 +99,16 @@ fn is_behind(judge: &Judge, step: Step, before: &Reference, newest: Option<&Vers
     let Some(own) = before.version.exact() else { return false };
     match newest {
         Some(newest) => newest.id != own && !judge.manages(&before.target, &newest.id),
-        None => (step.row.read)(&step.change.before.node()).is_some_and(|it| matches!(it.condition, Condition::Superseded(_))),
+        None => (step.row.read)(&step.change.before.node())
+            .is_some_and(|it| matches!(it.condition, Condition::Superseded(_))),
     }
 }
 
 /// The signs that the value which the instance stands for came from outside Terraform.
 fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let Some((instance, recorded)) = judge.recorded(step).zip(judge.recorded_mention(step)) else { return step.change.is_import };
+    let Some((instance, recorded)) = judge.recorded(step).zip(judge.recorded_mention(step)) else {
+        return step.change.is_import;
+    };
     let (state, own) = (judge.subject.state, &recorded.reference);
     let Some(writing) = &step.row.applying.value else { return false };
     let (held, seen) = (state.attributes(instance), step.change.before.node());
@@ -114,8 +117,8 @@ fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &
         || differs(own.version.exact(), before.version.exact())
         || own.existed_at.zip(before.existed_at).is_some_and(|(held, seen)| held.as_second() != seen.as_second());
     changed_by_refresh
-|| step.change.is_import
-|| matches!(recorded.condition(), Condition::Superseded(Some(_)))
+        || step.change.is_import
+        || matches!(recorded.condition(), Condition::Superseded(Some(_)))
         || before.version.exact().and_then(|id| is_own_by_id(step, id)) == Some(false)
         || is_adopted(judge, &state.address(instance), &held)
         || was_imported(judge, step, instance, &held)
@@ -169,9 +172,10 @@ pub fn is_own_by_id(step: Step, version: &str) -> Option<bool> {
 pub fn may_be_own(judge: &Judge, step: Step, target: &Target, version: &VersionInfo) -> bool {
     let holders = judge.holding.get(target).into_iter().flatten();
     let is_foreign = |(address, held): &(&Address, Reference)| {
-        let value_has_drifted = judge.plan.change(address).zip(step.row.applying.value.as_ref()).is_some_and(
-            |(change, writing)| writing.arguments.iter().any(|argument| judge.plan.has_drifted(change, argument)),
-        );
+        let value_has_drifted =
+            judge.plan.change(address).zip(step.row.applying.value.as_ref()).is_some_and(|(change, writing)| {
+                writing.arguments.iter().any(|argument| judge.plan.has_drifted(change, argument))
+            });
         held.version.exact() == Some(&version.id)
             && (value_has_drifted || judge.plan.refreshed(address).is_some_and(|it| is_adopted(judge, address, &it)))
     };
@@ -195,7 +199,10 @@ pub fn is_value_of(judge: &Judge, step: Step, target: &Target, version: &Version
     let by_snapshot = || {
         let is_dated = |reference: &Reference| reference.existed_at.is_some() || writing.own_version_prefix.is_some();
         judge.earlier(step).is_some_and(|(values, reference)| {
-            writing.reads != ReadsBack::Nothing && is_it(&reference) && is_dated(&reference) && planned.is(value_in(writing, &values))
+            writing.reads != ReadsBack::Nothing
+                && is_it(&reference)
+                && is_dated(&reference)
+                && planned.is(value_in(writing, &values))
         })
     };
     by_reader || by_snapshot()
@@ -219,9 +226,9 @@ pub fn lost_generator(judge: &Judge, step: Step, planned: &PlannedValue) -> Opti
             names
         }
         // A new instance beside one that manages a version is a rotation that the team means.
-None if judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target)) => Vec::new(),
-None => sources,
-};
+        None if judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target)) => Vec::new(),
+        None => sources,
+    };
     let pending = candidates.iter().flat_map(|name| judge.pending(name, address));
     let mut lost = pending.filter(|it| it.action == Action::Create && !judge.is_recorded(it.recorded_address()));
     lost.next().map(|change| change.address.clone())

@@ -18,7 +18,8 @@ fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Obje
     let was_off = step.change.before.node().get(argument).as_plain().is_some_and(|value| value != enabled);
     let is_on = step.change.after.node().get(argument).as_plain() == Some(enabled) || step.change.is_unknown(argument);
     let target = before.map(|before| &before.target);
-    let harm = || step.harm(HarmKind::ReEnable, target, Cause::Switch(argument), judge.edit_to_ignore(step, &[argument]));
+    let harm =
+        || step.harm(HarmKind::ReEnable, target, Cause::Switch(argument), judge.edit_to_ignore(step, &[argument]));
     (was_off && is_on).then(harm)
 }
 

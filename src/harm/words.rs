@@ -48,17 +48,18 @@ impl Harm {
             Cause::OtherParent(argument) => {
                 format!("The plan gives it another {argument} than the state has, and that replaces the {noun}.")
             }
-            Cause::VersionInUse => "The new value destroys the old version, and another state uses that version.".into(),
+            Cause::VersionInUse => {
+                "The new value destroys the old version, and another state uses that version.".into()
+            }
             Cause::OldValue(argument) => format!(
                 "The value was changed outside Terraform, and {argument} in the configuration is not the live value."
             ),
             Cause::ValueSentAgain(argument) => format!(
                 "The value was changed outside Terraform. This change makes the provider send the old {argument} again."
             ),
-            Cause::LostGenerator(generator) => format!(
-                "{} is no longer in the state, so Terraform makes a new value.",
-                generator.in_configuration()
-            ),
+            Cause::LostGenerator(generator) => {
+                format!("{} is no longer in the state, so Terraform makes a new value.", generator.in_configuration())
+            }
             Cause::CurrentLabel(argument) => format!("{argument} makes an old version the current version again."),
             Cause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
             Cause::CreateOverDeleted => {
@@ -70,7 +71,9 @@ impl Harm {
             Cause::RecoveredVault => format!(
                 "The {noun} is deleted. The provider recovers it, and then fails on everything that is already in it."
             ),
-            Cause::MovedMount(path) => format!("The mount was moved to {path}. Terraform makes a new one at the old path."),
+            Cause::MovedMount(path) => {
+                format!("The mount was moved to {path}. Terraform makes a new one at the old path.")
+            }
             Cause::Abandoned { is_deleted: true } => {
                 format!("The {noun} is waiting to be deleted, and Terraform makes a new one in its place.")
             }
@@ -82,14 +85,16 @@ impl Harm {
     }
 
     /// `address` is what to type for the instance.
-pub fn cure(&self, address: &str) -> Option<String> {
-let if_meant = format!("If you mean it, add --allow {address}");
+    pub fn cure(&self, address: &str) -> Option<String> {
+        let if_meant = format!("If you mean it, add --allow {address}");
         let noun = self.noun();
         let ignore_or_set = |arguments: &str, value: &str| {
             format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
         };
         Some(match &self.cause {
-            Cause::NotDeclared => format!("Put it back in the configuration, or add a moved or removed block. {if_meant}"),
+            Cause::NotDeclared => {
+                format!("Put it back in the configuration, or add a moved or removed block. {if_meant}")
+            }
             Cause::Tainted => format!("Run `terraform untaint {address}`. {if_meant}"),
             Cause::Requested | Cause::Deposed => if_meant,
             Cause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
@@ -115,7 +120,9 @@ let if_meant = format!("If you mean it, add --allow {address}");
             Cause::CreateOverDeleted | Cause::RecoveredVault | Cause::Abandoned { is_deleted: true } => {
                 format!("Recover the {noun} first. {if_meant}")
             }
-            Cause::Switch(argument) => format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}"),
+            Cause::Switch(argument) => {
+                format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}")
+            }
             Cause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
             Cause::Predicted(_) => return None,
         })
@@ -155,7 +162,9 @@ impl Doubt {
     pub fn says(&self) -> String {
         let unchecked = |target| format!("tfmend does not know whether the apply would harm {}", describe(target));
         match &self.why {
-            Uncertainty::NotAsked(target) => format!("{}, because {} was not asked.", unchecked(target), target.store()),
+            Uncertainty::NotAsked(target) => {
+                format!("{}, because {} was not asked.", unchecked(target), target.store())
+            }
             Uncertainty::NoAnswer { target, why, .. } => format!("{}: {why}.", unchecked(target)),
             Uncertainty::Redirected(target, Redirection { argument, .. }) => {
                 format!("{}. Its provider block sets {argument}, and tfmend did not ask there.", unchecked(target))
@@ -178,7 +187,9 @@ impl Doubt {
             Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
                 format!("Set {variable} to the same value. Or check it yourself, and then add --allow {address}")
             }
-            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => format!("Check it yourself, and then add --allow {address}"),
+            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => {
+                format!("Check it yourself, and then add --allow {address}")
+            }
         }
     }
 }

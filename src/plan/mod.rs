@@ -31,7 +31,6 @@ pub struct Plan {
     drift: HashMap<Address, Drift>,
     /// Every instance after the refresh, data sources too.
     refreshed: HashMap<Address, Refreshed>,
-    
 }
 
 pub struct Change {

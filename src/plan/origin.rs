@@ -25,7 +25,9 @@ impl Plan {
                 format!("the plan is for another state, or for an older serial of this one: {address} {how}")
             }),
         };
-        what.map_or(Ok(()), |what| Err(Problem::new(what, "check the directory and the workspace, and make a new plan")))
+        what.map_or(Ok(()), |what| {
+            Err(Problem::new(what, "check the directory and the workspace, and make a new plan"))
+        })
     }
 
     fn first_difference(&self, state: &State) -> Option<(Address, &'static str)> {
@@ -33,7 +35,8 @@ impl Plan {
         let recorded = (0..state.instances.len()).into_par_iter().filter(is_managed);
         let differing = recorded.find_map_first(|index| Some((state.address(index), self.difference(state, index)?)));
         differing.or_else(|| {
-            let addresses: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
+            let addresses: foldhash::HashSet<_> =
+                (0..state.instances.len()).map(|index| state.address(index)).collect();
             let is_extra = |address: &&Address| {
                 let change = self.change(address);
                 address.mode == Mode::Managed
@@ -56,7 +59,9 @@ impl Plan {
             // An instance that moves, and that the refresh then drops, is listed only under its new address.
             let attributes = state.attributes(instance);
             let has_its_id = |(other, drift): (&Address, &super::Drift)| {
-                drift.is_dropped && other.type_name == recorded.type_name && drift.before.node().text("id") == attributes.text("id")
+                drift.is_dropped
+                    && other.type_name == recorded.type_name
+                    && drift.before.node().text("id") == attributes.text("id")
             };
             return (!self.drift.iter().any(has_its_id)).then_some("is in the state, and not in the plan");
         };

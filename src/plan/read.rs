@@ -96,7 +96,10 @@ impl Plan {
             return Err(Problem::new("the plan has a newer format than this tfmend reads", "install a newer tfmend"));
         }
         if !shown.deferred_changes.is_empty() {
-            return Err(Problem::new("the plan defers changes, so it does not show them", "plan without -allow-deferral"));
+            return Err(Problem::new(
+                "the plan defers changes, so it does not show them",
+                "plan without -allow-deferral",
+            ));
         }
         let mut plan = Self {
             is_errored: shown.errored,

@@ -44,11 +44,14 @@ pub fn summary<'a>(harms: impl IntoIterator<Item = &'a Harm>) -> Option<String> 
 /// A plan's totals, and what they come to.
 pub fn headline(outlook: &Outlook) -> Line {
     let Basis::Plan(totals) = outlook.basis else { return Line::new(Tone::Danger, "the plan fails") };
-    let totals = Line::plain(format!("{} to add, {} to change, {} to destroy. ", totals.add, totals.change, totals.destroy));
+    let totals =
+        Line::plain(format!("{} to add, {} to change, {} to destroy. ", totals.add, totals.change, totals.destroy));
     match outlook.status() {
         ApplyStatus::Safe if outlook.allowed.is_empty() => totals.with(Tone::Good, "No harm."),
         ApplyStatus::Safe => totals.with(Tone::Good, "No harm but what you allowed."),
-        ApplyStatus::Harmful => totals.with(Tone::Danger, format!("It would {}.", summary(&outlook.harms).unwrap_or_default())),
+        ApplyStatus::Harmful => {
+            totals.with(Tone::Danger, format!("It would {}.", summary(&outlook.harms).unwrap_or_default()))
+        }
         ApplyStatus::Fails => totals.with(Tone::Danger, "The apply would fail."),
         ApplyStatus::Unknown => totals.with(Tone::Warning, "It may do harm."),
     }
@@ -58,7 +61,9 @@ pub fn headline(outlook: &Outlook) -> Line {
 pub fn conditions(origin: &PlanOrigin) -> String {
     match origin {
         PlanOrigin::SavedFile(file) => format!("That holds for the saved plan {file}."),
-        PlanOrigin::Json(file) if file == "-" => "That holds for the saved plan that this JSON was made from.".to_owned(),
+        PlanOrigin::Json(file) if file == "-" => {
+            "That holds for the saved plan that this JSON was made from.".to_owned()
+        }
         PlanOrigin::Json(file) => format!("That holds for the saved plan that {file} was made from."),
         PlanOrigin::Run { workspace, variable_files, skips_refresh } => format!(
             "It was planned{} with {}{}.",
@@ -70,7 +75,14 @@ pub fn conditions(origin: &PlanOrigin) -> String {
 }
 
 pub fn groups(outlook: &Outlook) -> Vec<Group> {
-    let group = |label, tone, address: String, says, cure| Group { label, tone, addresses: vec![address], says, cure, edits: Vec::new() };
+    let group = |label, tone, address: String, says, cure| Group {
+        label,
+        tone,
+        addresses: vec![address],
+        says,
+        cure,
+        edits: Vec::new(),
+    };
     let mut alike: BTreeMap<_, Vec<&Harm>> = BTreeMap::new();
     outlook.harms.iter().for_each(|harm| alike.entry((harm.kind, harm.reason())).or_default().push(harm));
     let mut groups = Vec::new();
@@ -84,18 +96,30 @@ pub fn groups(outlook: &Outlook) -> Vec<Group> {
             _ => (reason, "ADDRESS".to_owned()),
         };
         let addresses = harms.iter().map(|harm| harm.address.to_string()).collect();
-        groups.push(Group { addresses, edits, ..group(kind.as_str(), Tone::Danger, String::new(), says, harms[0].cure(&address)) });
+        groups.push(Group {
+            addresses,
+            edits,
+            ..group(kind.as_str(), Tone::Danger, String::new(), says, harms[0].cure(&address))
+        });
     }
     for removal in &outlook.removals {
         let users = removal.users.iter().map(|(label, users)| format!("{label} ({})", listed(users).join(", ")));
-        let says = format!("The plan removes {}, which another stack uses: {}.", removal.target.short_name(), Vec::from_iter(users).join("; "));
+        let says = format!(
+            "The plan removes {}, which another stack uses: {}.",
+            removal.target.short_name(),
+            Vec::from_iter(users).join("; ")
+        );
         groups.push(group("in use", Tone::Warning, removal.address.to_string(), says, None));
     }
-    let failures = outlook.failures.iter().map(|it| group("fails", Tone::Danger, it.address().unwrap_or_default(), it.says(), None));
+    let failures = outlook
+        .failures
+        .iter()
+        .map(|it| group("fails", Tone::Danger, it.address().unwrap_or_default(), it.says(), None));
     let doubts = outlook.doubts.iter().map(|it| {
         group("unknown", Tone::Warning, it.address.to_string(), it.says(), Some(it.next_step(&typed(&it.address))))
     });
-    let allowed = outlook.allowed.iter().map(|it| group("allowed", Tone::Muted, it.address.to_string(), it.says(), None));
+    let allowed =
+        outlook.allowed.iter().map(|it| group("allowed", Tone::Muted, it.address.to_string(), it.says(), None));
     groups.extend(at_most(failures.collect()).chain(at_most(doubts.collect())).chain(at_most(allowed.collect())));
     groups
 }
@@ -126,7 +150,9 @@ pub fn details(outlook: &Outlook) -> Vec<Line> {
     for group in groups(outlook) {
         lines.push(Line::default());
         let headings = listed(&group.addresses).into_iter();
-        lines.extend(headings.map(|address| Line::new(group.tone, group.label).with(Tone::Heading, format!("  {address}"))));
+        lines.extend(
+            headings.map(|address| Line::new(group.tone, group.label).with(Tone::Heading, format!("  {address}"))),
+        );
         let cure = group.cure.map(|cure| Line::new(Tone::Good, "Cure: ").with(Tone::Plain, cure));
         let body = [Line::plain(group.says)].into_iter().chain(cure).chain(group.edits.iter().flat_map(finding::edit));
         lines.extend(body.map(|line| line.indented(2)));
@@ -141,7 +167,11 @@ pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[
             item["source"] = label.into();
             item
         };
-        outlooks.iter().flat_map(|(label, outlook)| items(outlook).into_iter().map(|item| (*label, item))).map(with_source).collect()
+        outlooks
+            .iter()
+            .flat_map(|(label, outlook)| items(outlook).into_iter().map(|item| (*label, item)))
+            .map(with_source)
+            .collect()
     };
     let harm = |harm: &Harm| {
         json!({

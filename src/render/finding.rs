@@ -31,7 +31,7 @@ fn label(origin: Origin) -> &'static str {
         Origin::OtherState => "Other state",
         Origin::Previous => "Snapshot",
         Origin::Config => "Config",
-Origin::Plan => "Plan",
+        Origin::Plan => "Plan",
     }
 }
 

@@ -11,7 +11,7 @@ pub fn lines(report: &Report) -> Vec<Line> {
     }
     let mut lines = Vec::new();
     for scanned in report.judged() {
-        lines.push(Line::plain(format!("{}: ", scanned.label)).joined(apply::headline(&scanned.diagnosis.outlook)));
+        lines.push(Line::plain(format!("{}: ", scanned.label)).joined(&apply::headline(&scanned.diagnosis.outlook)));
         let details = apply::details(&scanned.diagnosis.outlook);
         let gap = (!details.is_empty()).then(Line::default);
         lines.extend(details.into_iter().chain(gap));

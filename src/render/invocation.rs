@@ -10,6 +10,11 @@ pub struct Invocation {
     /// The evidence flags.
     pub evidence: Vec<String>,
     pub variables: TypedVariables,
+    /// The other options after `--`, such as `-target`. An apply without them is another apply.
+    pub plan_options: Vec<String>,
+    /// Whether tfmend can run a plan for this source.
+    pub can_plan: bool,
+    pub is_copy: bool,
     /// `terraform`, `tofu`, or Terragrunt's words.
     pub program: Vec<String>,
     /// Where Terraform must run, unless that is the current directory or unknown.
@@ -26,10 +31,30 @@ impl Invocation {
     pub fn tfmend(&self, subcommand: &str, more: &[&str]) -> String {
         let evidence =
             self.evidence.iter().map(String::as_str).filter(|flag| !(*flag == "--live" && more.contains(flag)));
-        // What stands after `--` belongs to the plan.
-        let (own, for_plan) = more.split_at(more.iter().position(|word| *word == "--").unwrap_or(more.len()));
-        let command = self.command(subcommand, evidence.chain(own.iter().copied())) + &self.variables.for_tfmend();
-        for_plan.iter().fold(command, |command, word| format!("{command} {}", sh(word)))
+        let command = self.command(subcommand, evidence.chain(more.iter().copied())) + &self.variables.for_tfmend();
+        match subcommand {
+            "fix" | "guard" if !self.plan_options.is_empty() => {
+                format!("{command} -- {}", sh_command(&self.plan_options))
+            }
+            _ => command,
+        }
+    }
+
+    /// It asks the cloud by itself. A copy of a state cannot be planned, so then it is for the Terraform directory.
+    pub fn guard(&self) -> String {
+        match self.is_copy {
+            true => "tfmend guard".to_owned(),
+            false => {
+                let evidence = self.evidence.iter().filter(|flag| *flag != "--live").cloned().collect();
+                Self { evidence, ..self.clone() }.tfmend("guard", &[])
+            }
+        }
+    }
+
+    /// A saved plan holds its variables and options.
+    pub fn apply_saved(&self, file: &str) -> String {
+        let file = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
+        format!("{} {}", self.in_workspace(&self.program_words("apply")), sh(&file))
     }
 
     pub fn undo(&self) -> String {
@@ -53,13 +78,19 @@ impl Invocation {
 
     /// With the variables, where the subcommand takes them.
     pub fn terraform(&self, subcommand: &str) -> String {
+        let options = self.plan_options.iter().filter(|_| subcommand == "apply").cloned();
+        let words: Vec<_> = self.program_words(subcommand).into_iter().chain(options).collect();
+        self.in_workspace(&words) + &self.variables.for_terraform(subcommand)
+    }
+
+    fn program_words(&self, subcommand: &str) -> Vec<String> {
         let mut words = vec![self.name().to_owned(), subcommand.to_owned()];
         match &self.directory {
             Some(directory) if self.name() == "terragrunt" => words.push(format!("--working-dir={directory}")),
             Some(directory) => words.insert(1, format!("-chdir={directory}")),
             None => {}
         }
-        self.in_workspace(&words) + &self.variables.for_terraform(subcommand)
+        words
     }
 
     /// A shell command that reaches this workspace, whichever is selected.

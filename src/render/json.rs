@@ -16,7 +16,7 @@ pub fn report(report: &Report) -> String {
         "verdict": verdict.text,
         "next": verdict.next,
         "apply": apply(report),
-"notes": report.notes(),
+    "notes": report.notes(),
         "sources": report.states.iter().map(source).collect::<Vec<_>>(),
         "unreadable": unreadable(&report.unreadable),
         "findings": report.findings().map(|(scanned, found)| finding(&scanned.label, found)).collect::<Vec<_>>(),
@@ -48,24 +48,24 @@ fn finding(source: &str, finding: &Finding) -> Value {
         finding.attributes.iter().map(|it| json!({"path": it.path, "reference": it.reference, "current": it.current}));
     let evidence = finding.evidence.iter().map(|said| json!({"origin": said.origin, "says": said.says}));
     json!({
-        "source": source,
-        "address": finding.address,
-        "role": role(finding.role),
-        "kind": finding.kind.as_str(),
-        "repair": finding.recommended().repair.as_str(),
-        "cause": finding.cause_id(),
-        "summary": finding.summary,
-        "attributes": attributes.collect::<Vec<_>>(),
-        "evidence": evidence.collect::<Vec<_>>(),
-        "if_left_alone": finding.if_left_alone,
-        "apply_is_harmful": finding.harm.is_some(),
-        "recoverable_until": finding.until,
-        "together": finding.together,
-        "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
-        "cautions": finding.cautions,
-        "prevention": finding.cure,
-        "edit": finding.edit.as_ref().map(edit),
-})
+            "source": source,
+            "address": finding.address,
+            "role": role(finding.role),
+            "kind": finding.kind.as_str(),
+            "repair": finding.recommended().repair.as_str(),
+            "cause": finding.cause_id(),
+            "summary": finding.summary,
+            "attributes": attributes.collect::<Vec<_>>(),
+            "evidence": evidence.collect::<Vec<_>>(),
+            "if_left_alone": finding.if_left_alone,
+            "apply_is_harmful": finding.harm.is_some(),
+            "recoverable_until": finding.until,
+            "together": finding.together,
+            "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
+            "cautions": finding.cautions,
+            "prevention": finding.cure,
+            "edit": finding.edit.as_ref().map(edit),
+    })
 }
 
 pub fn edit(edit: &ConfigEdit) -> Value {
@@ -79,9 +79,9 @@ pub fn edit(edit: &ConfigEdit) -> Value {
 }
 
 fn apply(report: &Report) -> Value {
-let outlooks: Vec<_> = report.judged().map(|scanned| (&*scanned.label, &scanned.diagnosis.outlook)).collect();
-let unplanned: Vec<_> = report.judged().filter_map(|it| Some((&*it.label, it.why_unplanned()?))).collect();
-super::apply::as_json(report.apply_status(), &outlooks, &unplanned)
+    let outlooks: Vec<_> = report.judged().map(|scanned| (&*scanned.label, &scanned.diagnosis.outlook)).collect();
+    let unplanned: Vec<_> = report.judged().filter_map(|it| Some((&*it.label, it.why_unplanned()?))).collect();
+    super::apply::as_json(report.apply_status(), &outlooks, &unplanned)
 }
 
 fn choice(choice: &Choice) -> Value {

@@ -40,12 +40,12 @@ impl Line {
         self
     }
 
-    pub fn joined(mut self, rest: Self) -> Self {
-self.0.extend(rest.0);
-self
-}
+    pub fn joined(mut self, rest: &Self) -> Self {
+        self.0.extend_from_slice(&rest.0);
+        self
+    }
 
-pub fn indented(mut self, columns: usize) -> Self {
+    pub fn indented(mut self, columns: usize) -> Self {
         self.0.insert(0, (Tone::Plain, " ".repeat(columns)));
         self
     }

@@ -20,10 +20,10 @@ pub struct Scanned<'a> {
     pub diagnosis: &'a Diagnosis,
     pub invocation: &'a Invocation,
     pub notes: Vec<String>,
-/// Why the plan that `guard` needs could not run.
-pub unplanned: Option<&'a Problem>,
-/// An earlier version of the state, found beside it, that has instances which are missing now.
-pub snapshot_at_hand: Option<&'a str>,
+    /// Why the plan that `guard` needs could not run.
+    pub unplanned: Option<&'a Problem>,
+    /// An earlier version of the state, found beside it, that has instances which are missing now.
+    pub snapshot_at_hand: Option<&'a str>,
 }
 
 pub struct Report<'a> {
@@ -36,17 +36,17 @@ pub struct Report<'a> {
 impl Scanned<'_> {
     pub fn verdict(&self) -> Verdict {
         verdict::verdict(self)
-}
+    }
 
-pub fn why_unplanned(&self) -> Option<String> {
-let Problem { what, next, .. } = self.unplanned?;
-Some(format!("tfmend cannot tell whether an apply is safe: {what}. Next: {next}."))
-}
+    pub fn why_unplanned(&self) -> Option<String> {
+        let Problem { what, next, .. } = self.unplanned?;
+        Some(format!("tfmend cannot tell whether an apply is safe: {what}. Next: {next}."))
+    }
 
-/// Whether a plan was made or wanted for it.
-fn is_guarded(&self) -> bool {
-self.evidence.planned.is_some() || self.unplanned.is_some()
-}
+    /// Whether a plan was made or wanted for it.
+    fn is_guarded(&self) -> bool {
+        self.evidence.planned.is_some() || self.unplanned.is_some()
+    }
 
     pub fn cloud(&self) -> Line {
         let (all, unchecked) = (self.inventory.mentions.len(), self.diagnosis.unchecked);
@@ -71,9 +71,11 @@ self.evidence.planned.is_some() || self.unplanned.is_some()
             self.cloud(),
         ];
         let outlook = &self.diagnosis.outlook;
-lines.extend((outlook.basis != Basis::Prediction).then(|| Line::plain("Plan: ").joined(apply::headline(outlook))));
-lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
-lines.extend(apply::details(&self.diagnosis.beyond_findings()));
+        lines.extend(
+            (outlook.basis != Basis::Prediction).then(|| Line::plain("Plan: ").joined(&apply::headline(outlook))),
+        );
+        lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
+        lines.extend(apply::details(&self.diagnosis.beyond_findings()));
         for cause in &self.diagnosis.causes {
             lines.push(Line::default());
             lines.push(
@@ -131,19 +133,20 @@ impl Report<'_> {
     }
 
     /// The states whose apply is judged: those that were planned, or else all.
-pub fn judged(&self) -> impl Iterator<Item = &Scanned<'_>> {
-let is_any_guarded = self.states.iter().any(Scanned::is_guarded);
-self.states.iter().filter(move |scanned| scanned.is_guarded() || !is_any_guarded)
-}
+    pub fn judged(&self) -> impl Iterator<Item = &Scanned<'_>> {
+        let is_any_guarded = self.states.iter().any(Scanned::is_guarded);
+        self.states.iter().filter(move |scanned| scanned.is_guarded() || !is_any_guarded)
+    }
 
-/// The worst of them. Where a plan was wanted and could not run, a prediction decides nothing.
-pub fn apply_status(&self) -> ApplyStatus {
-let status = |it: &Scanned| if it.unplanned.is_some() { ApplyStatus::Unknown } else { it.diagnosis.outlook.status() };
-let unread = (!self.unreadable.is_empty()).then_some(ApplyStatus::Unknown);
-self.judged().map(status).chain(unread).min().unwrap_or(ApplyStatus::Unknown)
-}
+    /// The worst of them. Where a plan was wanted and could not run, a prediction decides nothing.
+    pub fn apply_status(&self) -> ApplyStatus {
+        let status =
+            |it: &Scanned| if it.unplanned.is_some() { ApplyStatus::Unknown } else { it.diagnosis.outlook.status() };
+        let unread = (!self.unreadable.is_empty()).then_some(ApplyStatus::Unknown);
+        self.judged().map(status).chain(unread).min().unwrap_or(ApplyStatus::Unknown)
+    }
 
-pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<String> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut notes: Vec<_> = self.unreadable.iter().map(|(_, why)| format!("Not read: {why}")).collect();
         for scanned in &self.states {
@@ -156,10 +159,10 @@ pub fn notes(&self) -> Vec<String> {
     pub fn verdict(&self) -> Verdict {
         if let ([only], []) = (&self.states[..], &self.unreadable[..]) {
             return only.verdict();
-}
-if self.states.iter().any(Scanned::is_guarded) {
-return self.verdict_of_plans();
-}
+        }
+        if self.states.iter().any(Scanned::is_guarded) {
+            return self.verdict_of_plans();
+        }
         let stale: Vec<_> = self.states.iter().filter(|scanned| !scanned.diagnosis.is_quiet()).collect();
         let unchecked: usize = self.states.iter().map(|scanned| scanned.diagnosis.unchecked).sum();
         let all = count(self.states.len(), "state");
@@ -182,7 +185,7 @@ return self.verdict_of_plans();
                 .then(|| format!("{} could not be read.", count(self.unreadable.len(), "source"))),
         );
         sentences.push("Only a plan can show that an apply is safe.".to_owned());
-let speaking = if stale.is_empty() {
+        let speaking = if stale.is_empty() {
             self.states.iter().filter(|scanned| scanned.diagnosis.unchecked > 0 || unchecked == 0).collect()
         } else {
             stale
@@ -194,18 +197,20 @@ let speaking = if stale.is_empty() {
     }
 
     /// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
-fn verdict_of_plans(&self) -> Verdict {
-let is_safe = self.apply_status() == ApplyStatus::Safe;
-let speaks = |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
-let verdicts: Vec<_> = self.judged().filter(speaks).map(|it| (&it.label, it.verdict())).collect();
-let unread = (!self.unreadable.is_empty()).then(|| format!("{} could not be read.", count(self.unreadable.len(), "source")));
-let sentences = verdicts.iter().map(|(label, verdict)| format!("{label}: {}", verdict.text)).chain(unread);
-let text = sentences.collect::<Vec<_>>().join(" ");
-Verdict { text, next: verdicts.into_iter().flat_map(|(_, verdict)| verdict.next).collect() }
-}
+    fn verdict_of_plans(&self) -> Verdict {
+        let is_safe = self.apply_status() == ApplyStatus::Safe;
+        let speaks =
+            |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
+        let verdicts: Vec<_> = self.judged().filter(speaks).map(|it| (&it.label, it.verdict())).collect();
+        let unread = (!self.unreadable.is_empty())
+            .then(|| format!("{} could not be read.", count(self.unreadable.len(), "source")));
+        let sentences = verdicts.iter().map(|(label, verdict)| format!("{label}: {}", verdict.text)).chain(unread);
+        let text = sentences.collect::<Vec<_>>().join(" ");
+        Verdict { text, next: verdicts.into_iter().flat_map(|(_, verdict)| verdict.next).collect() }
+    }
 
-pub fn lines(&self) -> Vec<Line> {
-let is_one = self.states.len() + self.unreadable.len() == 1;
+    pub fn lines(&self) -> Vec<Line> {
+        let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut lines = Vec::new();
         for scanned in self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()) {
             lines.extend(scanned.lines());

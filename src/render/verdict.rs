@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::apply;
-use super::report::Scanned;
 use super::Invocation;
+use super::apply;
 use super::quote::sh_command;
+use super::report::Scanned;
 use crate::diagnosis::words::{count, first_and_others};
 use crate::diagnosis::{Action, Diagnosis, Finding, Kind, Repair};
 use crate::evidence::PlanOrigin;
@@ -24,18 +24,18 @@ pub struct Verdict {
 
 /// The harm that an apply would do now, to follow "it would".
 pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
-let Some(first) = diagnosis.damages.first() else {
-return apply::summary(&diagnosis.outlook.harms).filter(|_| diagnosis.outlook.status() == ApplyStatus::Harmful);
-};
-let number = diagnosis.damages.iter().filter(|damage| *damage == first).count();
-let more = if number < diagnosis.damages.len() { ", and more" } else { "" };
-Some(first.phrase.replace("{n}", &number.to_string()).replace("{s}", if number == 1 { "" } else { "s" }) + more)
+    let Some(first) = diagnosis.damages.first() else {
+        return apply::summary(&diagnosis.outlook.harms).filter(|_| diagnosis.outlook.status() == ApplyStatus::Harmful);
+    };
+    let number = diagnosis.damages.iter().filter(|damage| *damage == first).count();
+    let more = if number < diagnosis.damages.len() { ", and more" } else { "" };
+    Some(first.phrase.replace("{n}", &number.to_string()).replace("{s}", if number == 1 { "" } else { "s" }) + more)
 }
 
 /// The line that stands above everything else where an apply would do harm.
 pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
-let basis = if diagnosis.outlook.basis == Basis::Prediction { "predicted" } else { "the plan shows it" };
-Some(format!("DO NOT APPLY: it would {} ({basis})", danger(diagnosis)?))
+    let basis = if diagnosis.outlook.basis == Basis::Prediction { "predicted" } else { "the plan shows it" };
+    Some(format!("DO NOT APPLY: it would {} ({basis})", danger(diagnosis)?))
 }
 
 /// Why no plan can succeed, whatever is done to the state.
@@ -51,70 +51,73 @@ fn holders(findings: &[&Finding]) -> usize {
 
 /// Only a real plan that shows no harm leads to `terraform apply`.
 pub fn verdict(scanned: &Scanned) -> Verdict {
-let Scanned { diagnosis, invocation, evidence, .. } = scanned;
-let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
-let origin = evidence.planned.as_ref().map(|planned| &planned.origin);
-let Work { sentences, mut next, writes, needs_operator } = work(scanned);
-let harm = danger(diagnosis).unwrap_or_default();
-let opening = match (status, basis) {
-(ApplyStatus::Harmful, Basis::Prediction) => Some(format!("Do not apply yet: it would {harm}.")),
-(ApplyStatus::Harmful, _) => Some(format!("Do not run {} apply. It would {harm}.", invocation.name())),
-(ApplyStatus::Fails, Basis::FailedPlan) => Some("The plan fails, so no apply can run.".to_owned()),
-(ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
-(ApplyStatus::Unknown, Basis::Prediction) => None,
-(ApplyStatus::Unknown, _) => Some("tfmend cannot tell whether the apply is safe.".to_owned()),
-(ApplyStatus::Safe, _) => {
-let harm = if diagnosis.outlook.allowed.is_empty() { "no harm" } else { "only the harm that you allowed" };
-origin.map(|origin| format!("The plan shows {harm}: it is safe to apply. {}", apply::conditions(origin)))
-}
-};
-let closing = match (status, basis) {
-(_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
-(ApplyStatus::Unknown, Basis::Prediction) => Some("Only a plan can show that an apply is safe.".to_owned()),
-(ApplyStatus::Harmful, Basis::Plan(_)) if next.is_empty() => Some("Follow the cure, and then check again.".to_owned()),
-_ => None,
-};
-let needs_init = scanned.unplanned.is_some_and(|problem| problem.needs_init);
-next.extend(needs_init.then(|| invocation.terraform("init")));
-match (status, origin) {
-// A write plans again, and ends with a verdict of its own.
-(_, Some(_)) if writes => {}
-(ApplyStatus::Safe, Some(origin)) if !needs_operator => next.push(match origin {
-PlanOrigin::SavedFile(file) => invocation.apply_saved(file),
-PlanOrigin::Json(_) | PlanOrigin::Run { .. } => invocation.terraform("apply"),
-}),
-_ => next.push(invocation.guard()),
-}
-Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next }
+    let Scanned { diagnosis, invocation, evidence, .. } = scanned;
+    let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
+    let origin = evidence.planned.as_ref().map(|planned| &planned.origin);
+    let Work { sentences, mut next, writes, needs_operator } = work(scanned);
+    let harm = danger(diagnosis).unwrap_or_default();
+    let opening = match (status, basis) {
+        (ApplyStatus::Harmful, Basis::Prediction) => Some(format!("Do not apply yet: it would {harm}.")),
+        (ApplyStatus::Harmful, _) => Some(format!("Do not run {} apply. It would {harm}.", invocation.name())),
+        (ApplyStatus::Fails, Basis::FailedPlan) => Some("The plan fails, so no apply can run.".to_owned()),
+        (ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
+        (ApplyStatus::Unknown, Basis::Prediction) => None,
+        (ApplyStatus::Unknown, _) => Some("tfmend cannot tell whether the apply is safe.".to_owned()),
+        (ApplyStatus::Safe, _) => {
+            let harm = if diagnosis.outlook.allowed.is_empty() { "no harm" } else { "only the harm that you allowed" };
+            origin.map(|origin| format!("The plan shows {harm}: it is safe to apply. {}", apply::conditions(origin)))
+        }
+    };
+    let closing = match (status, basis) {
+        (_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
+        (ApplyStatus::Unknown, Basis::Prediction) => Some("Only a plan can show that an apply is safe.".to_owned()),
+        (ApplyStatus::Harmful, Basis::Plan(_)) if next.is_empty() => {
+            Some("Follow the cure, and then check again.".to_owned())
+        }
+        _ => None,
+    };
+    let needs_init = scanned.unplanned.is_some_and(|problem| problem.needs_init);
+    next.extend(needs_init.then(|| invocation.terraform("init")));
+    match (status, origin) {
+        // A write plans again, and ends with a verdict of its own.
+        (_, Some(_)) if writes => {}
+        (ApplyStatus::Safe, Some(origin)) if !needs_operator => next.push(match origin {
+            PlanOrigin::SavedFile(file) => invocation.apply_saved(file),
+            PlanOrigin::Json(_) | PlanOrigin::Run { .. } => invocation.terraform("apply"),
+        }),
+        _ => next.push(invocation.guard()),
+    }
+    Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next }
 }
 
 /// What the findings ask for, whatever the apply would do.
 struct Work {
-sentences: Vec<String>,
-next: Vec<String>,
-/// The last command changes the state.
-writes: bool,
-/// Something must be recovered or edited, which changes the plan.
-needs_operator: bool,
+    sentences: Vec<String>,
+    next: Vec<String>,
+    /// The last command changes the state.
+    writes: bool,
+    /// Something must be recovered or edited, which changes the plan.
+    needs_operator: bool,
 }
 
 fn work(scanned: &Scanned) -> Work {
-let Scanned { diagnosis, invocation, evidence, .. } = scanned;
-let (asked, is_planned) = (evidence.checked().is_some(), evidence.planned.is_some());
-let (mut sentences, mut next) = (Vec::new(), Vec::new());
-if let Some(file) = scanned.snapshot_at_hand {
-return Work {
-sentences: vec![format!("Instances have left the state, and {file} still has them. Scan again with that file.")],
-next: vec![invocation.tfmend("scan", &["--previous", file])],
-writes: true,
-needs_operator: true,
-};
-}
+    let Scanned { diagnosis, invocation, evidence, .. } = scanned;
+    let (asked, is_planned) = (evidence.checked().is_some(), evidence.planned.is_some());
+    let (mut sentences, mut next) = (Vec::new(), Vec::new());
+    if let Some(file) = scanned.snapshot_at_hand {
+        return Work {
+            sentences: vec![format!(
+                "Instances have left the state, and {file} still has them. Scan again with that file."
+            )],
+            next: vec![invocation.tfmend("scan", &["--previous", file])],
+            writes: true,
+            needs_operator: true,
+        };
+    }
     let findings = &diagnosis.findings;
     let wanting = |test: &dyn Fn(&Finding) -> bool| findings.iter().filter(|finding| test(finding)).collect::<Vec<_>>();
     let recommended = |repair| wanting(&|finding| finding.recommended().repair == repair);
-    
-    
+
     sentences.extend(obstacle(diagnosis));
 
     let mut recoveries: Vec<_> = findings
@@ -153,7 +156,10 @@ needs_operator: true,
         sentences.push(format!("{} can be repaired now.", count(changes, "instance")));
         next.extend([
             invocation.tfmend("fix", &[]),
-            invocation.tfmend("fix", if imports > 0 && !invocation.can_plan { &["--emit", "sh"] } else { invocation.writing }),
+            invocation.tfmend(
+                "fix",
+                if imports > 0 && !invocation.can_plan { &["--emit", "sh"] } else { invocation.writing },
+            ),
         ]);
     }
     let waiting = wanting(&|finding| finding.recommended().action.changes_state()).len() - changes;
@@ -188,14 +194,14 @@ needs_operator: true,
         && diagnosis.unreadable.is_empty());
     if !applies.is_empty() && applies.len() == findings.len() {
         let stale = count(holders(&applies), "instance");
-sentences.push(format!("The state needs no repair. An apply gives the current reference to {stale}."));
+        sentences.push(format!("The state needs no repair. An apply gives the current reference to {stale}."));
     } else if !applies.is_empty() {
         let noun = if applies.iter().any(|finding| finding.role == Role::Producer) { "instance" } else { "consumer" };
         sentences.push(format!("Then an apply gives the current reference to {}.", count(holders(&applies), noun)));
     }
     let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone());
     if findings.is_empty() && (!is_planned || from_log.is_some()) {
-let references = count(diagnosis.standings.len(), "reference");
+        let references = count(diagnosis.standings.len(), "reference");
         sentences.push(from_log.clone().unwrap_or_else(|| match (diagnosis.standings.len(), diagnosis.unchecked) {
             (0, _) => "This state holds no reference to a secret store.".to_owned(),
             (_, 0) => format!("No reference is stale: {references} checked."),
@@ -206,10 +212,10 @@ let references = count(diagnosis.standings.len(), "reference");
     if diagnosis.unchecked > 0 && (!asked || unverified.is_empty()) {
         sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
     }
-if !is_planned && (is_unsettled || (!asked && diagnosis.unchecked > 0 && changes == 0)) {
-next.push(invocation.tfmend("scan", if asked { &[] } else { &["--live"] }));
-}
-Work { sentences, next, writes: changes > 0, needs_operator: !(commands.is_empty() && edits.is_empty()) }
+    if !is_planned && (is_unsettled || (!asked && diagnosis.unchecked > 0 && changes == 0)) {
+        next.push(invocation.tfmend("scan", if asked { &[] } else { &["--live"] }));
+    }
+    Work { sentences, next, writes: changes > 0, needs_operator: !(commands.is_empty() && edits.is_empty()) }
 }
 
 /// The diagnosis's notes, and the answer to each error in a log.

@@ -50,7 +50,7 @@ impl Repairs {
         let mut recommended_removals = BTreeSet::new();
         let mut repoints: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
         let mut put_backs = BTreeMap::new();
-for (index, choice) in staging.chosen() {
+        for (index, choice) in staging.chosen() {
             let finding = &diagnosis.findings[index];
             let choice = &finding.choices[choice];
             if choice.harmful {
@@ -83,23 +83,26 @@ for (index, choice) in staging.chosen() {
                 }
                 (Action::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
                 (Action::Import(id), Place::Missing(address, _), _) => {
-repairs.imports.extend(finding.parents_to_import.iter().cloned());
-repairs.imports.push((address.clone(), id.clone()));
-}
-                (Action::PutBack(to), Place::Missing(_, Some(instance)), _) => _ = put_backs.insert(*instance, to.as_ref()),
+                    repairs.imports.extend(finding.parents_to_import.iter().cloned());
+                    repairs.imports.push((address.clone(), id.clone()));
+                }
+                (Action::PutBack(to), Place::Missing(_, Some(instance)), _) => {
+                    _ = put_backs.insert(*instance, to.as_ref())
+                }
                 _ => {}
             }
         }
         if let Some(earlier) = &case.evidence.previous {
-put_backs.extend(staging.restored.iter().filter_map(|address| Some((earlier.state.find(address)?, None))));
-bring_dependencies(case, diagnosis, earlier, &mut put_backs);
-repairs.patch.changes.extend(put_backs.into_iter().map(|(instance, to)| Change::PutBack {
-object: Object::of(&earlier.state, instance),
-snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
-attributes: to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to)).collect(),
-}));
-}
-let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
+            put_backs.extend(staging.restored.iter().filter_map(|address| Some((earlier.state.find(address)?, None))));
+            bring_dependencies(case, diagnosis, earlier, &mut put_backs);
+            repairs.patch.changes.extend(put_backs.into_iter().map(|(instance, to)| Change::PutBack {
+                object: Object::of(&earlier.state, instance),
+                snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
+                attributes:
+                    to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to)).collect(),
+            }));
+        }
+        let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
         repairs.patch.changes.extend(
             kept.map(|(instance, attributes)| Change::Repoint { address: state.address(instance), attributes }),
         );
@@ -107,7 +110,7 @@ let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !r
         repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
         keep_first_of_each(&mut repairs.cautions);
         keep_first_of_each(&mut repairs.recover);
-keep_first_of_each(&mut repairs.imports);
+        keep_first_of_each(&mut repairs.imports);
         Ok(repairs)
     }
 
@@ -117,24 +120,29 @@ keep_first_of_each(&mut repairs.imports);
 }
 
 /// Terraform records every dependency, direct or not, so one round finds them all.
-fn bring_dependencies<'d>(case: Case, diagnosis: &'d Diagnosis, earlier: &Snapshot, put_backs: &mut BTreeMap<usize, Option<&'d Reference>>) {
-if put_backs.is_empty() {
-return;
-}
-let lost = LostInstances::of(case, earlier);
-let needed: BTreeSet<_> = put_backs.keys().flat_map(|&it| lost.needed_by(&earlier.state, it)).collect();
-// A store's own object may have changed since, so it comes back only as its finding recommends.
-let recommended = |finding: &'d Finding| match (&finding.place, &finding.recommended().action) {
-(Place::Missing(_, Some(instance)), Action::PutBack(to)) => Some((*instance, to.as_ref())),
-_ => None,
-};
-let recommended: BTreeMap<_, _> = diagnosis.findings.iter().filter_map(recommended).collect();
-for instance in needed {
-let plain = earlier.inventory.produced_by(instance).is_none().then_some(None);
-if let Some(to) = recommended.get(&instance).copied().or(plain) {
-put_backs.entry(instance).or_insert(to);
-}
-}
+fn bring_dependencies<'d>(
+    case: Case,
+    diagnosis: &'d Diagnosis,
+    earlier: &Snapshot,
+    put_backs: &mut BTreeMap<usize, Option<&'d Reference>>,
+) {
+    if put_backs.is_empty() {
+        return;
+    }
+    let lost = LostInstances::of(case, earlier);
+    let needed: BTreeSet<_> = put_backs.keys().flat_map(|&it| lost.needed_by(&earlier.state, it)).collect();
+    // A store's own object may have changed since, so it comes back only as its finding recommends.
+    let recommended = |finding: &'d Finding| match (&finding.place, &finding.recommended().action) {
+        (Place::Missing(_, Some(instance)), Action::PutBack(to)) => Some((*instance, to.as_ref())),
+        _ => None,
+    };
+    let recommended: BTreeMap<_, _> = diagnosis.findings.iter().filter_map(recommended).collect();
+    for instance in needed {
+        let plain = earlier.inventory.produced_by(instance).is_none().then_some(None);
+        if let Some(to) = recommended.get(&instance).copied().or(plain) {
+            put_backs.entry(instance).or_insert(to);
+        }
+    }
 }
 
 fn keep_first_of_each<T: Ord + Clone>(items: &mut Vec<T>) {

@@ -16,7 +16,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn stage(&self, case: Case, diagnosis: &Diagnosis) -> Result<Staging> {
-let state = case.state;
+        let state = case.state;
         let addresses: Vec<_> = diagnosis.findings.iter().map(|finding| finding.instance_address(state)).collect();
         let is_within =
             |address: &_| self.only.is_empty() || self.only.iter().any(|selector| selector.contains(address));
@@ -32,17 +32,19 @@ let state = case.state;
                 .filter(|address| selector.contains(address) && is_within(address))
                 .collect()
         };
-        let snapshot = case.evidence.snapshot_of(state).filter(|_| self.named.iter().any(|(it, _)| *it == Repair::PutBack));
-let lost = snapshot.map(|snapshot| (snapshot, LostInstances::of(case, snapshot)));
-// What manages a store's object comes back only through its finding, which knows what became of the object.
-let restorable = |selector: &Selector| -> Vec<_> {
-let Some((snapshot, lost)) = &lost else { return Vec::new() };
-let is_plain = |address: &&Address| snapshot.state.find(address).is_some_and(|it| snapshot.inventory.produced_by(it).is_none());
-lost.addresses().filter(|it| selector.contains(it) && is_within(it)).filter(is_plain).cloned().collect()
-};
-let is_stray = |it: &&Selector| under(it).is_empty() && instances(it).is_empty() && restorable(it).is_empty();
-if let Some(stray) = self.only.iter().find(is_stray)
-        {
+        let snapshot =
+            case.evidence.snapshot_of(state).filter(|_| self.named.iter().any(|(it, _)| *it == Repair::PutBack));
+        let lost = snapshot.map(|snapshot| (snapshot, LostInstances::of(case, snapshot)));
+        // What manages a store's object comes back only through its finding, which knows what became of the object.
+        let restorable = |selector: &Selector| -> Vec<_> {
+            let Some((snapshot, lost)) = &lost else { return Vec::new() };
+            let is_plain = |address: &&Address| {
+                snapshot.state.find(address).is_some_and(|it| snapshot.inventory.produced_by(it).is_none())
+            };
+            lost.addresses().filter(|it| selector.contains(it) && is_within(it)).filter(is_plain).cloned().collect()
+        };
+        let is_stray = |it: &&Selector| under(it).is_empty() && instances(it).is_empty() && restorable(it).is_empty();
+        if let Some(stray) = self.only.iter().find(is_stray) {
             return Err(not_in_state(stray));
         }
         let mut staging = Staging::default();
@@ -65,9 +67,9 @@ if let Some(stray) = self.only.iter().find(is_stray)
                 staging.stage(diagnosis, index, choice);
             }
             let found = instances(selector);
-let restored = if *repair == Repair::PutBack { restorable(selector) } else { Vec::new() };
-match repair {
-_ if !restored.is_empty() => staging.restored.extend(restored),
+            let restored = if *repair == Repair::PutBack { restorable(selector) } else { Vec::new() };
+            match repair {
+                _ if !restored.is_empty() => staging.restored.extend(restored),
                 _ if found.is_empty() && offered.is_empty() && !self.only.is_empty() => {
                     return Err(Problem::new(format!("nothing at {selector} is under --only"), "check both addresses"));
                 }
@@ -75,7 +77,10 @@ _ if !restored.is_empty() => staging.restored.extend(restored),
                 Repair::Forget => staging.forgotten.extend(found),
                 _ if !offered.is_empty() => {}
                 Repair::PutBack => {
-                    let note = diagnosis.notes.iter().find(|note| Selector::parse_prefix(note).is_some_and(|(it, _)| matches!(&it, Selector::Resource(it) if selector.contains(it))));
+                    let note = diagnosis.notes.iter().find(|note| {
+                        Selector::parse_prefix(note)
+                            .is_some_and(|(it, _)| matches!(&it, Selector::Resource(it) if selector.contains(it)))
+                    });
                     return Err(Problem::new(
                         format!("nothing under {selector} can be put back"),
                         note.map_or(

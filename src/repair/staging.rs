@@ -12,8 +12,8 @@ pub struct Staging {
     chosen: BTreeMap<usize, usize>,
     /// Instances that the operator chose to forget, flagged or not.
     pub forgotten: BTreeSet<Address>,
-/// Instances of the earlier snapshot that the operator chose to put back, though no finding names them.
-pub restored: BTreeSet<Address>,
+    /// Instances of the earlier snapshot that the operator chose to put back, though no finding names them.
+    pub restored: BTreeSet<Address>,
 }
 
 impl Staging {

@@ -53,19 +53,21 @@ impl Address {
     }
 
     /// The instance of this resource that `other` is likely to use: in its instance of the modules that they share,
-/// and under its key where both have a key of one sort.
-pub fn with_keys_of(&self, other: &Self) -> Self {
-let mut address = self.clone();
-for (own, theirs) in address.module.iter_mut().zip(&other.module).take_while(|(own, theirs)| own.name == theirs.name) {
-own.key = theirs.key.clone();
-}
-if std::mem::discriminant(&address.key) == std::mem::discriminant(&other.key) {
-address.key = other.key.clone();
-}
-address
-}
+    /// and under its key where both have a key of one sort.
+    pub fn with_keys_of(&self, other: &Self) -> Self {
+        let mut address = self.clone();
+        for (own, theirs) in
+            address.module.iter_mut().zip(&other.module).take_while(|(own, theirs)| own.name == theirs.name)
+        {
+            own.key = theirs.key.clone();
+        }
+        if std::mem::discriminant(&address.key) == std::mem::discriminant(&other.key) {
+            address.key = other.key.clone();
+        }
+        address
+    }
 
-/// A spelling whose keys hold nothing that any shell could misread.
+    /// A spelling whose keys hold nothing that any shell could misread.
     pub fn with_escaped_keys(&self) -> String {
         let mut text = String::new();
         let _ = self.write(&mut text, |c| c.is_ascii_alphanumeric() || "_./:@-".contains(c));
@@ -132,6 +134,10 @@ pub fn hcl_string(text: &str) -> String {
     let mut quoted = String::new();
     let _ = write_string(&mut quoted, text, printable);
     quoted
+}
+
+pub fn import_block(address: &Address, id: &str) -> String {
+    format!("\nimport {{\n  to = {address}\n  id = {}\n}}\n", hcl_string(id))
 }
 
 fn write_string(f: &mut impl Write, text: &str, literal: fn(char) -> bool) -> fmt::Result {

@@ -35,11 +35,11 @@ enum Turn<'n> {
 
 impl<'a> Node<'a> {
     /// JSON from elsewhere than a state, such as a plan. What is malformed or nested too deeply gives null.
-pub fn of(text: &'a str) -> Self {
-Self::parse(text, Cursor::new(text, 0).skip().unwrap_or(0..0))
-}
+    pub fn of(text: &'a str) -> Self {
+        Self::parse(text, Cursor::new(text, 0).skip().unwrap_or(0..0))
+    }
 
-/// The span was checked when the state was read; an empty one gives null.
+    /// The span was checked when the state was read; an empty one gives null.
     pub(super) fn parse(text: &'a str, span: Span) -> Self {
         let text = &text[..span.end];
         Self::read(text, &mut Cursor::new(text, span.start)).unwrap_or(Self { span, raw: "null", value: Value::Scalar })
@@ -106,16 +106,16 @@ Self::parse(text, Cursor::new(text, 0).skip().unwrap_or(0..0))
     }
 
     /// Whether both hold the same, where null and an empty value count as one, as they do for most providers.
-pub fn equals(&self, other: &Node) -> bool {
-let value = |node: &Node| serde_json::from_str::<serde_json::Value>(node.raw).ok();
-(self.is_unset() && other.is_unset()) || self.raw == other.raw || value(self) == value(other)
-}
+    pub fn equals(&self, other: &Node) -> bool {
+        let value = |node: &Node| serde_json::from_str::<serde_json::Value>(node.raw).ok();
+        (self.is_unset() && other.is_unset()) || self.raw == other.raw || value(self) == value(other)
+    }
 
-pub fn is_unset(&self) -> bool {
-self.as_plain().is_none_or(str::is_empty) && self.items().is_empty() && self.members().is_empty()
-}
+    pub fn is_unset(&self) -> bool {
+        self.as_plain().is_none_or(str::is_empty) && self.items().is_empty() && self.members().is_empty()
+    }
 
-pub fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         self.raw == "null"
     }
 

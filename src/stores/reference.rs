@@ -111,11 +111,11 @@ pub trait Object: fmt::Display {
     }
 
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
-fn is_absolute(&self) -> bool {
-true
-}
+    fn is_absolute(&self) -> bool {
+        true
+    }
 
-/// How to name it so that the reference follows every rotation.
+    /// How to name it so that the reference follows every rotation.
     fn versionless(&self) -> String {
         self.to_string()
     }

@@ -19,7 +19,7 @@ pub struct ResourceType {
     pub value: Option<ValueRule>,
     pub new_version: NewVersion,
     pub effects: &'static Effects,
- pub applying: &'static Applying,
+    pub applying: &'static Applying,
     pub read: fn(attributes: &Node) -> Option<Claim>,
     pub repoint: fn(attributes: &Node, to: &Reference) -> Assignments,
     /// The import id, or why an import would do harm.
@@ -116,25 +116,26 @@ pub struct Effect {
 /// A harm that is predicted without a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Damage {
-pub kind: HarmKind,
-/// Completes "it would …", with `{n}` for a count and `{s}` for its plural.
-pub phrase: &'static str,
+    pub kind: HarmKind,
+    /// Completes "it would …", with `{n}` for a count and `{s}` for its plural.
+    pub phrase: &'static str,
 }
 
 impl Damage {
-pub const fn new(kind: HarmKind, phrase: &'static str) -> Self {
-Self { kind, phrase }
-}
+    pub const fn new(kind: HarmKind, phrase: &'static str) -> Self {
+        Self { kind, phrase }
+    }
 }
 
 impl Effect {
     pub const ROLLS_BACK: Damage = Damage::new(HarmKind::Overwrite, "roll {n} live secret{s} back to an old value");
     pub const PURGES: Damage = Damage::new(HarmKind::Destroy, "delete and purge {n} live secret{s}");
-pub const DESTROYS_TAINTED: Damage = Damage::new(HarmKind::Destroy, "destroy {n} tainted object{s}");
+    pub const DESTROYS_TAINTED: Damage = Damage::new(HarmKind::Destroy, "destroy {n} tainted object{s}");
 
-    pub const OVERWRITES: Self = Self::harmful(Self::ROLLS_BACK, "The next apply writes the configured value over the live one.");
+    pub const OVERWRITES: Self =
+        Self::harmful(Self::ROLLS_BACK, "The next apply writes the configured value over the live one.");
 
-pub const fn plain(text: &'static str) -> Self {
+    pub const fn plain(text: &'static str) -> Self {
         Self { text, harm: None }
     }
 
@@ -175,7 +176,6 @@ impl Claim {
 impl ResourceType {
     /// Whether an instance of it could be this object, as far as the type's name tells.
     pub fn makes(&self, target: &Target) -> bool {
-        
         let noun =
             self.name.trim_end_matches("_version").trim_end_matches("_v2").rsplit('_').next().unwrap_or_default();
         // A certificate is also a secret and a key.
@@ -183,12 +183,12 @@ impl ResourceType {
             || (noun == "module" && target.noun() == "HSM")
             || (noun == "certificate" && target.container().is_some());
         is_it && self.store() == Some(target.store())
-}
+    }
 
-/// `None` for what only hangs off a vault.
-pub fn store(&self) -> Option<Store> {
-Store::ALL.into_iter().find(|store| store.types().iter().any(|row| row.name == self.name))
-}
+    /// `None` for what only hangs off a vault.
+    pub fn store(&self) -> Option<Store> {
+        Store::ALL.into_iter().find(|store| store.types().iter().any(|row| row.name == self.name))
+    }
 
     /// On AWS and Google an instance is one immutable version, and a new value replaces it.
     pub fn is_one_version(&self) -> bool {
@@ -203,8 +203,8 @@ Store::ALL.into_iter().find(|store| store.types().iter().any(|row| row.name == s
         value: None,
         new_version: NewVersion::Repoint,
         effects: &Effects::USUAL,
-applying: &Applying::USUAL,
-read: |_| None,
+        applying: &Applying::USUAL,
+        read: |_| None,
         repoint: |_, _| Vec::new(),
         import: import_by_id,
     };
@@ -217,43 +217,43 @@ impl std::fmt::Debug for ResourceType {
 }
 
 impl Store {
-pub const ALL: [Self; 4] = [Self::Azure, Self::Aws, Self::Google, Self::Vault];
+    pub const ALL: [Self; 4] = [Self::Azure, Self::Aws, Self::Google, Self::Vault];
 
-fn types(self) -> &'static [ResourceType] {
-match self {
-Self::Azure => azure::TYPES,
-Self::Aws => aws::TYPES,
-Self::Google => google::TYPES,
-Self::Vault => vault::TYPES,
-}
-}
+    fn types(self) -> &'static [ResourceType] {
+        match self {
+            Self::Azure => azure::TYPES,
+            Self::Aws => aws::TYPES,
+            Self::Google => google::TYPES,
+            Self::Vault => vault::TYPES,
+        }
+    }
 
-pub fn provider_settings(self) -> &'static [ProviderSetting] {
-match self {
-Self::Azure => azure::SETTINGS,
-Self::Aws => aws::SETTINGS,
-Self::Google => google::SETTINGS,
-Self::Vault => vault::SETTINGS,
-}
-}
+    pub fn provider_settings(self) -> &'static [ProviderSetting] {
+        match self {
+            Self::Azure => azure::SETTINGS,
+            Self::Aws => aws::SETTINGS,
+            Self::Google => google::SETTINGS,
+            Self::Vault => vault::SETTINGS,
+        }
+    }
 
-/// The store whose provider has this resource type, which need not manage anything in the store.
-pub fn of_type(type_name: &str) -> Option<Self> {
-let provider = |name: &'_ str| name.split('_').next().map(str::to_owned);
-Self::ALL.into_iter().find(|store| store.types().iter().any(|row| provider(row.name) == provider(type_name)))
-}
+    /// The store whose provider has this resource type, which need not manage anything in the store.
+    pub fn of_type(type_name: &str) -> Option<Self> {
+        let provider = |name: &'_ str| name.split('_').next().map(str::to_owned);
+        Self::ALL.into_iter().find(|store| store.types().iter().any(|row| provider(row.name) == provider(type_name)))
+    }
 }
 
 pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
-Store::ALL.into_iter().flat_map(Store::types).find(|row| row.name == name)
+    Store::ALL.into_iter().flat_map(Store::types).find(|row| row.name == name)
 }
 
 /// The `id` by which others will refer to an instance that is yet to be created, where its arguments decide that.
 pub fn id_of_new(type_name: &str, arguments: Arguments) -> Option<String> {
-match resource_type(type_name) {
-Some(row) => (row.applying.names)(arguments).map(|named| named.id),
-None => google::key_ring_id(type_name, arguments),
-}
+    match resource_type(type_name) {
+        Some(row) => (row.applying.names)(arguments).map(|named| named.id),
+        None => google::key_ring_id(type_name, arguments),
+    }
 }
 
 /// The row by which an instance of this type would be repointed, if it names something in a store.

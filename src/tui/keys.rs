@@ -60,7 +60,7 @@ table! {
     Inspect "inspect" "enter" &[Resources], "open" "Move into the attributes, or fold a module";
     Revert "revert" "enter u" &[History], "undo this write" "Preview the undoing of this write";
     Write "write" "w" PAGES, "write" "Open the review; from there, write after a yes";
-    Rehearse "rehearse" "r" &[Review], "rehearse" "Run a real plan with and without the repair";
+    Rehearse "rehearse" "r" &[Findings, Review], "plan" "Run a real plan: of the repair under review, or else of the state as it is";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
     Check "check" "c" PAGES, "check" "Ask the cloud, for metadata only";

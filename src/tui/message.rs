@@ -43,11 +43,13 @@ pub enum Effect {
 pub enum Task {
     Open(PathBuf, Arc<Inputs>),
     Reload(Arc<Scene>),
+    ReloadAfterWrite(Arc<Scene>),
     Check(Arc<Scene>),
     Learn(Arc<Scene>, Lesson),
     Review(Arc<Scene>, Staging),
-    Rehearse(Arc<Reviewed>, Vec<String>, Cancel),
-    Write(Arc<Scene>, Arc<Reviewed>),
+    Plan(Arc<Scene>, Cancel),
+    Rehearse(Arc<Scene>, Arc<Reviewed>, Cancel),
+    Write(Arc<Scene>, Arc<Reviewed>, Option<Arc<Rehearsed>>),
     /// An export, or without a format the patched state.
     Save(Arc<Reviewed>, Option<Format>, PathBuf),
     History(Arc<Scene>),
@@ -78,7 +80,9 @@ pub enum Outcome {
     Interrupted(Box<Interrupted>),
     Restored,
     Reviewed(Arc<Reviewed>),
-    Rehearsed(Rehearsed),
+    /// With the findings as the plan without the repair leaves them, where that plan has changed any.
+    Rehearsed(Arc<Rehearsed>, Option<Arc<Scene>>),
+    Planned(Arc<Scene>),
     Written(Vec<Line>, Arc<Scene>),
     Saved(Vec<Line>),
     History(Vec<Entry>),
@@ -106,16 +110,16 @@ impl Task {
     }
 
     pub fn cancel(&self) -> Option<Cancel> {
-        if let Self::Rehearse(.., cancel) = self { Some(cancel.clone()) } else { None }
+        if let Self::Rehearse(.., cancel) | Self::Plan(_, cancel) = self { Some(cancel.clone()) } else { None }
     }
 
     pub fn label(&self) -> &'static str {
         match self {
-            Self::Open(..) | Self::Reload(_) => "Reading the state",
+            Self::Open(..) | Self::Reload(_) | Self::ReloadAfterWrite(_) => "Reading the state",
             Self::Check(_) => "Asking the cloud",
             Self::Learn(..) => "Weighing the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
-            Self::Rehearse(..) => "Rehearsing",
+            Self::Rehearse(..) | Self::Plan(..) => "Planning",
             Self::Write(..) => "Writing the state",
             Self::Save(..) => "Saving",
             Self::History(_) => "Reading the history",

@@ -9,6 +9,7 @@ use super::index::Index;
 use crate::diagnosis::{Action, Cause, Finding, Kind, Place};
 use crate::render::quote::sh_command;
 use crate::render::verdict::{self, Verdict};
+use crate::render::{Line, apply};
 use crate::repair::Staging;
 use crate::stores::Holder;
 use crate::workflow::Session;
@@ -21,9 +22,11 @@ pub struct Scene {
     pub findings_of: HashMap<Holder, Vec<usize>>,
     /// For each finding, what a search looks through, in lower case.
     pub searched: Vec<String>,
-    pub danger: Option<String>,
+    pub banner: Option<String>,
+    /// What the plan does, where there is one, and the harms that no finding speaks of.
+    pub apply: Vec<Line>,
     pub verdict: Verdict,
-    pub verdict_after_write: Verdict,
+
     pub notes: Vec<String>,
     pub identities: Vec<String>,
     /// How many of the recommended repairs change the state and can be staged now.
@@ -58,9 +61,10 @@ impl Scene {
             |&(number, _): &(usize, usize)| diagnosis.findings[number].recommended().action.changes_state();
         Arc::new(Self {
             searched: diagnosis.findings.iter().map(searched).collect(),
-            danger: verdict::danger(diagnosis),
+            banner: verdict::banner(diagnosis),
+            apply: apply::details(&diagnosis.beyond_findings()),
             verdict: scanned.verdict(),
-            verdict_after_write: scanned.verdict_after_write(),
+
             notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),

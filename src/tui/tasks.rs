@@ -7,8 +7,8 @@ use super::message::{Effect, Interrupted, Lesson, Message, Outcome, Task};
 use super::model::Reviewed;
 use super::scene::Scene;
 use crate::backend::{self, Source};
-use crate::evidence::Statement;
 use crate::evidence::log::{self, Log};
+use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::workflow::{Inputs, Session, Undo};
@@ -44,14 +44,28 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
         }
         Task::Learn(scene, lesson) => Outcome::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson)?)),
         Task::Review(scene, staging) => Outcome::Reviewed(Reviewed::of(scene.session.review(&staging)?, None)),
-        Task::Rehearse(reviewed, arguments, cancel) => {
-            Outcome::Rehearsed(reviewed.review.rehearse(&arguments, say, &cancel)?)
+        Task::ReloadAfterWrite(scene) => Outcome::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
+        Task::Plan(scene, cancel) => Outcome::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
+        Task::Rehearse(scene, reviewed, cancel) => {
+            let rehearsed = reviewed.review.rehearse(say, &cancel)?;
+            let advice = |session: &Session| -> Vec<_> {
+                session
+                    .diagnosis
+                    .findings
+                    .iter()
+                    .map(|it| (it.address.clone(), it.recommended().action.clone()))
+                    .collect()
+            };
+            let overruled = rehearsed.unrepaired.clone().filter(|session| advice(session) != advice(&scene.session));
+            Outcome::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
         }
-        Task::Write(scene, reviewed) => {
-            let (written, mut session) = (reviewed.review.write()?, reviewed.review.outcome());
+        Task::Write(scene, reviewed, rehearsed) => {
+            let review = rehearsed.as_ref().and_then(|it| it.with_imports.as_ref()).unwrap_or(&reviewed.review);
+            let written = review.write()?;
+            let mut session = rehearsed.as_ref().and_then(|it| it.repaired.clone()).unwrap_or_else(|| review.outcome());
             // An undo is prepared without evidence.
             if reviewed.undoes.is_some() {
-                session = session.with_evidence(scene.session.evidence.clone());
+                session = session.with_evidence(Evidence { planned: None, ..scene.session.evidence.clone() });
             }
             Outcome::Written(written.lines, Scene::of(session))
         }

@@ -14,10 +14,6 @@ pub fn width(line: &Line) -> usize {
     line.spans().iter().map(|(_, text)| text.width()).sum()
 }
 
-pub fn joined(first: Line, second: &Line) -> Line {
-    second.spans().iter().fold(first, |line, (tone, text)| line.with(*tone, text))
-}
-
 pub fn mapped(line: &Line, mut change: impl FnMut(Tone, &str) -> String) -> Line {
     line.spans().iter().fold(Line::default(), |line, (tone, text)| line.with(*tone, change(*tone, text)))
 }
@@ -30,7 +26,7 @@ pub fn padded(line: Line, columns: usize) -> Line {
 /// `left`, shortened as needed, with `right` at the far end.
 pub fn spread(left: &Line, right: &Line, columns: usize) -> Line {
     let room = columns.saturating_sub(width(right));
-    joined(padded(shortened(left, room.saturating_sub(1)), room), right)
+    Line::joined(padded(shortened(left, room.saturating_sub(1)), room), right)
 }
 
 /// A label column, under whose end the text wraps.

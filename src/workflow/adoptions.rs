@@ -17,7 +17,8 @@ pub type Adoptions = BTreeMap<Address, Adoption>;
 pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
     let mut adoptions = Adoptions::new();
     let history = inputs.history().ok().filter(|_| loaded.source.directory().is_some());
-    let entries = history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
+    let entries =
+        history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
     for entry in entries.iter().rev().filter(|entry| entry.status == Status::Done && entry.undoes.is_none()) {
         let Ok(patch) = Patch::parse(entry.patch.to_string().as_bytes()) else { continue };
         add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_snapshot(&entry.backup).ok()?.state)));
@@ -30,17 +31,21 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
     let earlier = std::cell::LazyCell::new(before);
     for change in &patch.changes {
         let address = change.address();
-        let Some(writing) = resource_type(&address.type_name).and_then(|row| row.applying.value.as_ref()) else { continue };
+        let Some(writing) = resource_type(&address.type_name).and_then(|row| row.applying.value.as_ref()) else {
+            continue;
+        };
         let new_id = change.sets().iter().find(|set| set.name() == "id").and_then(|set| set.new.as_ref()?.as_str());
         let imported_id = match change {
             Change::PutBack { object, snapshot, .. } if snapshot.serial == patch.serial => object.id.as_deref(),
             _ => None,
         };
-        let holds = |id: &&str| loaded.state.find(address).is_some_and(|it| loaded.state.attributes(it).text("id") == Some(id));
+        let holds =
+            |id: &&str| loaded.state.find(address).is_some_and(|it| loaded.state.attributes(it).text("id") == Some(id));
         let Some(id) = new_id.or(imported_id).filter(holds) else { continue };
         // The backup is read only where it can matter.
         let block = loaded.config.as_ref().and_then(|config| config.block(address));
-        let is_enforced = block.is_some_and(|block| writing.arguments.iter().any(|it| block.sets(it) && !block.ignores(it)));
+        let is_enforced =
+            block.is_some_and(|block| writing.arguments.iter().any(|it| block.sets(it) && !block.ignores(it)));
         let before = is_enforced.then(|| Option::clone(&earlier)).flatten();
         adoptions.insert(address.clone(), Adoption { id: id.to_owned(), before });
     }

@@ -8,6 +8,7 @@ use super::{Inputs, Loaded};
 use crate::config::Declared;
 use crate::diagnosis::{Diagnosis, Kind, Place, Standing};
 use crate::evidence::Evidence;
+use crate::harm::Cause;
 use crate::render::quote::sh;
 use crate::state::{Address, Mode};
 use crate::stores::{Role, resource_type};
@@ -16,16 +17,16 @@ use crate::stores::{Role, resource_type};
 const SMALL_STATE: usize = 1 << 20;
 const MOST_TRIED: usize = 4;
 
-pub fn earlier_snapshot(
-    inputs: &Inputs,
-    loaded: &Loaded,
-    evidence: &Evidence,
-    diagnosis: &Diagnosis,
-) -> Option<String> {
+pub struct Hint {
+    pub text: String,
+    /// A snapshot that has an instance whose absence the cloud, a log or a plan has shown to matter.
+    pub needed_file: Option<String>,
+}
+
+pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, diagnosis: &Diagnosis) -> Option<Hint> {
     let Loaded { source, state, inventory, .. } = loaded;
-    let logged = diagnosis.findings.iter().find(|finding| matches!(finding.place, Place::Missing(_, None)));
-    let absent = absent_producers(loaded, diagnosis);
-    if logged.is_none() && absent.is_empty() && (evidence.previous.is_some() || state.text().len() > SMALL_STATE) {
+    let (needed, absent) = (needed(diagnosis), absent_producers(loaded, diagnosis));
+    if needed.is_empty() && absent.is_empty() && (evidence.previous.is_some() || state.text().len() > SMALL_STATE) {
         return None;
     }
     let entries =
@@ -34,39 +35,59 @@ pub fn earlier_snapshot(
         entries.iter().flat_map(|entry| &entry.summary).filter_map(|line| line.strip_prefix("forget ")?.parse().ok());
     let forgotten: BTreeSet<_> = forgotten.map(|address: Address| address.in_configuration()).collect();
     let is_wanted = |address: &Address| !forgotten.contains(&address.in_configuration());
-    let missing = logged
-        .map(|finding| finding.address.clone())
-        .or_else(|| absent.into_iter().find(is_wanted).map(|address| address.to_string()));
+    let missing = needed.first().map(|&address| address.clone()).or_else(|| absent.into_iter().find(is_wanted));
+    let plain = |text| Hint { text, needed_file: None };
     if let Some(given) = &evidence.previous {
-        let lacks =
-            missing.filter(|_| given.objection(state).is_none() && given.departed(state, inventory).is_empty())?;
-        return Some(format!("{} lacks {lacks} too. {}", given.label, source.how_to_get_earlier_version()));
+        let lacks = missing.filter(|address| {
+            given.objection(state).is_none()
+                && given.departed(state, inventory).is_empty()
+                && !given.state.has_resource(address)
+        })?;
+        return Some(plain(format!("{} lacks {lacks} too. {}", given.label, source.how_to_get_earlier_version())));
     }
     let neighbours = missing.iter().flat_map(|_| source.neighbouring_states()).take(MOST_TRIED);
     let own = entries.iter().take(MOST_TRIED).map(|entry| entry.backup.clone());
     let mut paths = source.earlier_snapshots().into_iter().take(MOST_TRIED).chain(own).chain(neighbours);
     let in_general = || {
-        let why = match logged {
-            Some(_) => "With an earlier snapshot, tfmend can put back without an import.".to_owned(),
-            None => format!(
+        let why = match needed.is_empty() {
+            false => "With an earlier snapshot, tfmend can put back without an import.".to_owned(),
+            true => format!(
                 "{} is not in the state, though an instance there is computed from it. If it was dropped by mistake, \
                  the next apply fails.",
                 missing.as_ref()?
             ),
         };
-        Some(format!("{why} {}", source.how_to_get_earlier_version()))
+        Some(plain(format!("{why} {}", source.how_to_get_earlier_version())))
     };
-    paths.find_map(|path| point_out(&path, loaded, is_wanted)).or_else(in_general)
+    paths.find_map(|path| point_out(&path, loaded, &needed, is_wanted)).or_else(in_general)
+}
+
+/// The instances whose objects are live though they have left the state, and the generators that a plan makes again.
+fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
+    let missing = diagnosis.findings.iter().filter_map(|finding| match &finding.place {
+        Place::Missing(address, None) => Some(address),
+        _ => None,
+    });
+    let generators = diagnosis.outlook.harms.iter().filter_map(|harm| match &harm.cause {
+        Cause::LostGenerator(generator) => Some(generator),
+        _ => None,
+    });
+    missing.chain(generators).collect()
 }
 
 /// The hint for one snapshot, if it has a wanted instance that the state lacks.
-fn point_out(path: &Path, loaded: &Loaded, is_wanted: impl Fn(&Address) -> bool) -> Option<String> {
+fn point_out(path: &Path, loaded: &Loaded, needed: &[&Address], is_wanted: impl Fn(&Address) -> bool) -> Option<Hint> {
     let snapshot = read_snapshot(path).ok().filter(|snapshot| snapshot.objection(&loaded.state).is_none())?;
     let departed = snapshot.departed(&loaded.state, &loaded.inventory).into_iter().map(|(_, address, _)| address);
     let is_declared =
         |address: &Address| loaded.config.as_ref().is_none_or(|config| config.declares(address) != Declared::No);
-    let (first, file) = (departed.filter(is_declared).find(is_wanted)?, sh(&snapshot.label));
-    Some(format!("An earlier version has {first}, which this state lacks. If by mistake, add --previous {file}"))
+    let held = needed.iter().find(|address| snapshot.state.find(address).is_some() && is_wanted(address));
+    let first = held.map(|&address| address.clone()).or_else(|| departed.filter(is_declared).find(is_wanted))?;
+    let file = sh(&snapshot.label);
+    Some(Hint {
+        text: format!("An earlier version has {first}, which this state lacks. If by mistake, add --previous {file}"),
+        needed_file: held.map(|_| snapshot.label.clone()),
+    })
 }
 
 /// The resources that a consumer was computed from and that are no longer in the state, unless their object is gone.

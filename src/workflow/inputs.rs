@@ -1,5 +1,6 @@
 //! What the operator gave besides the source, and reading the evidence among it.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,10 +9,10 @@ use crate::backend::{self, Access, History, read_limited};
 use crate::cloud::{self, Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
-use crate::evidence::{Check, Evidence, Questions, Saved, Snapshot, Statement};
+use crate::evidence::{Absent, Check, Evidence, ProviderDefaults, Question, Questions, Saved, Snapshot, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::quote;
-use crate::state::{self, State};
+use crate::state::{self, Selector, State};
 use crate::stores::Inventory;
 
 #[derive(Clone)]
@@ -25,6 +26,8 @@ pub struct Inputs {
     pub previous: Option<PathBuf>,
     pub saved: Option<PathBuf>,
     pub save_to: Option<PathBuf>,
+    pub plan: Option<PathBuf>,
+    pub allowed: Vec<Selector>,
     pub environment: Environment,
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
@@ -46,6 +49,8 @@ impl Inputs {
             previous: None,
             saved: None,
             save_to: None,
+            plan: None,
+            allowed: Vec::new(),
             environment,
             transport: None,
             home: None,
@@ -64,38 +69,48 @@ impl Inputs {
         let gone = self.gone.iter().map(|typed| statement("--gone", typed, Statement::gone, states));
         let current = self.current.iter().map(|typed| statement("--current", typed, Statement::current, states));
         Ok(Evidence {
-            live: None,
             saved: self.saved.as_deref().map(saved).transpose()?,
             statements: gone.chain(current).collect::<Result<_>>()?,
             logs: self.logs.iter().map(log).collect::<Result<_>>()?,
             previous: self.previous.as_deref().map(snapshot).transpose()?,
+            provider_defaults: Arc::new(ProviderDefaults::of(|name| self.environment.get(name).map(str::to_owned))),
+            allowed: self.allowed.clone(),
+            ..Evidence::default()
         })
     }
 
-    /// Asks about all that these states, the snapshot and the logs name, and saves the answers if that was asked for.
-    pub(super) fn check(&self, states: &[Arc<Loaded>], evidence: &Evidence, progress: Progress) -> (Check, Result<()>) {
-        let mut questions = Questions::default();
-        for loaded in states {
-            let (state, inventory) = (&*loaded.state, &loaded.inventory);
-            questions.add_all(inventory);
-            if let Some(snapshot) = evidence.previous.as_ref().filter(|snapshot| snapshot.objection(state).is_none()) {
-                for (.., mention) in snapshot.departed(state, inventory) {
-                    questions.add(&inventory.adopt(mention.reference.clone()), &snapshot.inventory);
-                }
-            }
-            let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
-            let missing =
-                evidence.logs.iter().flat_map(|log| log.against(state, inventory, &|_| None, &expected).missing);
-            missing.filter_map(|missing| missing.reference).for_each(|reference| questions.add(&reference, inventory));
-        }
-        let questions = questions.finish();
-        let environment = self.environment.logging_to(&self.access.commands);
-        let check = match &self.transport {
-            Some(transport) => cloud::check_through(&**transport, &questions, &environment, progress),
-            None => cloud::check(&questions, &environment, progress),
-        };
+    /// Asks about all that these states, their configurations and the evidence name, and saves the answers if wanted.
+    pub(super) fn check(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> (Check, Result<()>) {
+        let questions = questions(states);
+        let check = self.ask(&questions, progress);
         let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions)));
         (check, saving)
+    }
+
+    /// The live check so far, with the answers about what plans have named since.
+    pub(super) fn check_more(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> Option<Arc<Check>> {
+        let check = states.first()?.1.live.clone()?;
+        if states.iter().all(|(_, evidence)| evidence.planned.is_none()) {
+            return Some(check);
+        }
+        let asked: HashSet<_> = check.answers.iter().map(|answer| &answer.target).chain(&check.passed_over).collect();
+        let mut questions = questions(states);
+        let new = questions.iter().map(|question| &question.target).filter(|target| !asked.contains(target));
+        let wanted: HashSet<_> = new.flat_map(|target| [target.clone(), target.outermost()]).collect();
+        questions.retain(|question| wanted.contains(&question.target));
+        Some(if questions.is_empty() {
+            check.clone()
+        } else {
+            Arc::new(check.extended(self.ask(&questions, progress)))
+        })
+    }
+
+    fn ask(&self, questions: &[Question], progress: Progress) -> Check {
+        let environment = self.environment.logging_to(&self.access.commands);
+        match &self.transport {
+            Some(transport) => cloud::check_through(&**transport, questions, &environment, progress),
+            None => cloud::check(questions, &environment, progress),
+        }
     }
 
     /// The flags that give this evidence again.
@@ -108,10 +123,29 @@ impl Inputs {
             .chain(self.logs.iter().map(|path| ("--log", path)));
         let mut flags: Vec<_> = self.live.then(|| "--live".to_owned()).into_iter().collect();
         flags.extend(files.flat_map(|(flag, path)| pair(flag, path.display().to_string())));
+        flags.extend(self.allowed.iter().flat_map(|selector| pair("--allow", selector.to_string())));
         flags.extend(self.gone.iter().flat_map(|typed| pair("--gone", typed.clone())));
         flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));
         flags
     }
+}
+
+fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
+    let mut questions = Questions::default();
+    for (loaded, evidence) in states {
+        let (state, inventory) = (&*loaded.state, &loaded.inventory);
+        questions.add_all(inventory);
+        if let Some(snapshot) = evidence.snapshot_of(state) {
+            for (.., mention) in snapshot.departed(state, inventory) {
+                questions.add(&inventory.adopt(mention.reference.clone()), &snapshot.inventory);
+            }
+        }
+        let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
+        let missing = evidence.all_logs().flat_map(|log| log.against(state, inventory, &|_| None, &expected).missing);
+        let absent = evidence.absent.named.iter().map(Absent::reference);
+        missing.filter_map(|missing| missing.reference).chain(absent).for_each(|it| questions.add(&it, inventory));
+    }
+    questions.finish()
 }
 
 pub(super) fn read<T>(

@@ -1,9 +1,10 @@
 //! Load, check, stage, review, write: what both front ends call.
 
+mod adoptions;
 pub mod demo;
 mod hints;
 mod inputs;
-mod plan_actions;
+mod planning;
 mod rehearsal;
 mod review;
 mod session;
@@ -11,7 +12,7 @@ mod survey;
 mod undo;
 
 pub use inputs::Inputs;
-pub use rehearsal::Rehearsed;
+pub use rehearsal::{Decision, Rehearsed};
 pub use review::{Review, Written};
 pub use session::{Loaded, Session};
 pub use survey::Survey;

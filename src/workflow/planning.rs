@@ -20,9 +20,13 @@ impl Loaded {
         let planned = self.interpret(&raw, ran(&raw))?;
         // An apply by someone else can come between the reading of the state and the plan.
         if raw.json.is_some() {
-            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map_err(|problem| match self.source.is_copy() {
-                true => Problem { next: "give the Terraform directory, not a copy of its state".to_owned(), ..problem },
-                false => Problem::new("the state changed while the plan ran", "run the command again"),
+            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map_err(|problem| {
+                match self.source.is_copy() {
+                    true => {
+                        Problem { next: "give the Terraform directory, not a copy of its state".to_owned(), ..problem }
+                    }
+                    false => Problem::new("the state changed while the plan ran", "run the command again"),
+                }
             })?;
         }
         Ok(planned)
@@ -34,7 +38,8 @@ impl Loaded {
         let origin = match std::path::absolute(path) {
             Ok(file) if raw.is_saved_file && path.is_file() => {
                 // `-chdir` comes before the file's name is read.
-                let is_here = self.source.directory() == std::env::current_dir().and_then(|it| it.canonicalize()).ok().as_deref();
+                let is_here =
+                    self.source.directory() == std::env::current_dir().and_then(|it| it.canonicalize()).ok().as_deref();
                 PlanOrigin::SavedFile(if is_here { typed } else { file.display().to_string() })
             }
             _ => PlanOrigin::Json(typed),
@@ -51,7 +56,10 @@ impl Loaded {
         let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.unwrap_or_default();
         plan.is_errored |= raw.failure.is_some();
         plan.is_complete &= !plan.is_errored && !raw.is_targeted;
-        let error = |(address, headline): &(Option<String>, String)| PlanError { address: address.clone(), headline: headline.clone() };
+        let error = |(address, headline): &(Option<String>, String)| PlanError {
+            address: address.clone(),
+            headline: headline.clone(),
+        };
         let config = self.config.as_ref().filter(|_| !plan.variables.is_empty());
         Ok(Planned {
             errors: raw.failure.iter().flat_map(|failure| &failure.errors).map(error).collect(),
@@ -68,7 +76,8 @@ impl Loaded {
             _ if failure.needs_init => Err(Problem::new(
                 "no plan can run, because a module, a provider or the backend is not set up",
                 format!("run `{name} init` in that directory"),
-).until_init()),
+            )
+            .until_init()),
             [] => Ok(()),
             names => Err(Problem::new(
                 format!("no plan can run, because these variables have no value: {}", names.join(", ")),
@@ -91,7 +100,8 @@ impl Session {
     pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
         let planned = match self.loaded.source.is_copy() {
             true => {
-                let raw = backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;
+                let raw =
+                    backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;
                 self.loaded.interpret(&raw, ran(&raw))?
             }
             false => self.loaded.run_plan(say, cancel)?,

@@ -7,12 +7,13 @@ use super::{Review, Session};
 use crate::backend::{Cancel, Rehearsal};
 use crate::config::Declared;
 use crate::diagnosis::words::first_and_others;
+use crate::diagnosis::{Finding, Kind, Repair};
 use crate::harm::{ApplyStatus, Basis, Outlook};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::Change;
 use crate::state::{Address, State};
-use crate::stores::{Collision, resource_type};
+use crate::stores::{Collision, Role, resource_type};
 
 #[derive(Clone)]
 pub struct Rehearsed {
@@ -43,6 +44,44 @@ impl Review {
         }
     }
 
+    /// A plan of the state as it is can overrule a finding, or release a repair that a prediction held back.
+    /// `choose_again` then gives the repairs for the session that knows this plan.
+    pub fn rehearse_and_revise(
+        self,
+        choose_again: &dyn Fn(&Session) -> Option<Self>,
+        always_plans: bool,
+        say: Say,
+    ) -> Result<(Self, Option<Rehearsed>)> {
+        let (cancel, session) = (&Cancel::default(), &self.session);
+        let is_held = |it: &Finding| it.role == Role::Producer && it.recommended().repair == Repair::EditConfig;
+        let has_work = |review: &Self| review.preview.is_some() || !review.repairs.imports.is_empty();
+        let plans_first = session.evidence.planned.is_none()
+            && (session.diagnosis.findings.iter().any(is_held) || (always_plans && !has_work(&self)));
+        let review = match plans_first.then(|| session.planned(say, cancel)) {
+            Some(Ok(planned)) => choose_again(&planned).unwrap_or(Self { session: planned, ..self }),
+            Some(Err(why)) if has_work(&self) => return Ok((self, Some(Rehearsed::unproven(why)))),
+            Some(Err(why)) if always_plans => {
+                Self { session: Session { unplanned: Some(why), ..session.clone() }, ..self }
+            }
+            Some(Err(_)) | None => self,
+        };
+        if !has_work(&review) {
+            return Ok((review, None));
+        }
+        let rehearsed = review.rehearse(say, cancel)?;
+        let revised =
+            rehearsed.unrepaired.as_ref().filter(|_| review.session.evidence.planned.is_none()).and_then(choose_again);
+        match revised
+            .filter(|it| (&it.repairs.patch, &it.repairs.imports) != (&review.repairs.patch, &review.repairs.imports))
+        {
+            Some(revised) if has_work(&revised) => {
+                revised.rehearse(say, cancel).map(|rehearsed| (revised, Some(rehearsed)))
+            }
+            Some(revised) => Ok((revised, None)),
+            None => Ok((review, Some(rehearsed))),
+        }
+    }
+
     fn plans(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         let (session, loaded) = (&self.session, &self.session.loaded);
         let step = std::sync::Mutex::new("With the repair");
@@ -52,7 +91,8 @@ impl Review {
         let raw = rehearsal.plan_importing(after, &self.repairs.imports)?;
         let imported = raw.refreshed_state.as_ref().and_then(|text| State::parse(text.to_vec()).ok());
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
-        let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(&raw, ran(&raw))?, say);
+        let repaired =
+            with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(&raw, ran(&raw))?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, Change::Forget(_)));
         let unrepaired = match repaired.diagnosis.outlook.status() {
             _ if session.evidence.planned.is_some() => Some(session.clone()),
@@ -71,9 +111,11 @@ impl Review {
         let without = &unrepaired.diagnosis.outlook;
         let refuse = |what: String, next: &str| Decision::Refused(Problem::new(what, next));
         let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
+        // A refresh also finds a secret whose only version is destroyed, and that finding stands.
+        let gone = unrepaired.diagnosis.findings.iter().filter(|finding| finding.kind == Kind::Gone);
+        let still_gone: HashSet<_> = gone.map(|finding| &finding.address).collect();
         let is_found = |address: &&Address| {
-            let is_still_gone = |it: &crate::diagnosis::Finding| it.kind == crate::diagnosis::Kind::Gone && it.address == address.to_string();
-            planned.is_some_and(|it| it.plan.refresh_found(address)) && !unrepaired.diagnosis.findings.iter().any(is_still_gone)
+            planned.is_some_and(|it| it.plan.refresh_found(address)) && !still_gone.contains(&address.to_string())
         };
         let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
         let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
@@ -115,10 +157,15 @@ impl Review {
         let is_flagged = |address: &Address| flagged.contains(&address.to_string());
         let is_at_risk = |change: &&Change| {
             let address = change.address();
-            let Some(row) = resource_type(&address.type_name).filter(|row| row.applying.is_precious) else { return false };
-            let is_unseen = || case.declares(address) == Declared::Unknown && case.config.and_then(|it| it.block(address)).is_none();
+            let Some(row) = resource_type(&address.type_name).filter(|row| row.applying.is_precious) else {
+                return false;
+            };
+            let is_unseen = || {
+                case.declares(address) == Declared::Unknown && case.config.and_then(|it| it.block(address)).is_none()
+            };
             let sets_parent = change.sets().iter().any(|set| {
-                row.applying.parents.contains(&&*set.name()) && set.old.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !it.is_empty())
+                row.applying.parents.contains(&&*set.name())
+                    && set.old.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !it.is_empty())
             });
             match change {
                 Change::Forget(object) => {
@@ -148,7 +195,10 @@ impl Rehearsed {
             Decision::Refused(problem) => Some(problem.clone()),
             Decision::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
                 Problem::new(
-                    format!("only a plan can show that the repair of {names} loses nothing, and there is none: {}", why.what),
+                    format!(
+                        "only a plan can show that the repair of {names} loses nothing, and there is none: {}",
+                        why.what
+                    ),
                     format!("{}. To go on without a plan, add --no-rehearse", why.next),
                 )
             }),
@@ -158,8 +208,11 @@ impl Rehearsed {
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         let plans = [("Without the repair", &self.unrepaired), ("With the repair", &self.repaired)];
-        for (heading, session) in plans.into_iter().filter_map(|(heading, session)| Some((heading, session.as_ref()?))) {
-            lines.push(Line::new(Tone::Heading, format!("{heading}: ")).joined(apply::headline(&session.diagnosis.outlook)));
+        for (heading, session) in plans.into_iter().filter_map(|(heading, session)| Some((heading, session.as_ref()?)))
+        {
+            lines.push(
+                Line::new(Tone::Heading, format!("{heading}: ")).joined(&apply::headline(&session.diagnosis.outlook)),
+            );
         }
         if let Some(repaired) = &self.repaired {
             lines.extend(apply::details(&repaired.diagnosis.outlook));

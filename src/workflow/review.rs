@@ -1,19 +1,20 @@
 //! The only gate to a write or an export.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
 use super::inputs::read;
-use super::{Loaded, Session};
+use super::{Loaded, Session, adoptions};
 use crate::backend::{self, Receipt, Status};
 use crate::diagnosis::words::{ago, count};
 use crate::document;
+use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, Format};
 use crate::render::{Line, Tone, diff};
-use crate::repair::{Patch, Preview, Repairs, Staging};
+use crate::repair::{Change, Object, Patch, Preview, Repairs, SnapshotId, Staging};
 use crate::state::{self, State};
 use crate::stores::Inventory;
 
@@ -75,14 +76,18 @@ impl Session {
         if before.format == state::Format::Rendering {
             self.loaded.source.writable(before)?;
         }
-        let preview = repairs.patch.apply(before, snapshot)?.map(|after| Preview {
-            before: before.clone(),
-            after: Arc::new(after),
-            summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
-            patch: serde_json::to_value(&repairs.patch).unwrap_or_default(),
-            undoes,
-        });
+        let preview = repairs.patch.apply(before, snapshot)?.map(|after| preview(before, after, &repairs, undoes));
         Ok(Review { session: self.clone(), repairs, preview })
+    }
+}
+
+fn preview(before: &Arc<State>, after: State, repairs: &Repairs, undoes: Option<String>) -> Preview {
+    Preview {
+        before: before.clone(),
+        after: Arc::new(after),
+        summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
+        patch: serde_json::to_value(&repairs.patch).unwrap_or_default(),
+        undoes,
     }
 }
 
@@ -120,7 +125,7 @@ impl Review {
         for statement in &session.evidence.statements {
             lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
         }
-        if !self.repairs.imports.is_empty() {
+        if !self.repairs.imports.is_empty() && !session.invocation.can_plan {
             let instances = count(self.repairs.imports.len(), "instance");
             lines.push(Line::new(
                 Tone::Warning,
@@ -167,7 +172,7 @@ impl Review {
         self.preview.as_ref().ok_or_else(|| match self.repairs.imports.is_empty() {
             true => Problem::new("these repairs do not change the state", "run the commands that are shown"),
             false => Problem::new(
-                "without an earlier snapshot, only an import can put an instance back",
+                "without an earlier snapshot or a plan, only `terraform import` can put an instance back",
                 "export the script with --emit sh, or add --previous FILE",
             ),
         })
@@ -237,7 +242,37 @@ impl Review {
             config: loaded.config.clone(),
             binary: loaded.binary,
             warnings: Vec::new(),
+            absent: OnceLock::new(),
+            adopted: OnceLock::new(),
         };
-        Session::diagnosed(session.inputs.clone(), Arc::new(loaded), session.evidence.clone(), &[])
+        let mut adopted = (*session.evidence.adopted).clone();
+        if preview.undoes.is_none() {
+            adoptions::add(&mut adopted, &self.repairs.patch, &loaded, || Some(preview.before.clone()));
+        }
+        let loaded = Loaded { adopted: Arc::new(adopted).into(), ..loaded };
+        Session::diagnosed(
+            session.inputs.clone(),
+            Arc::new(loaded),
+            Evidence { planned: None, ..session.evidence.clone() },
+        )
+    }
+
+    /// With each import as a put-back from `imported`: the state in which a rehearsal's plan made those imports.
+    pub(super) fn with_imported(&self, imported: &State) -> Result<Self> {
+        let before = &self.session.loaded.state;
+        let missing = || Problem::new("the plan did not import every instance", "export the script with --emit sh");
+        let instances: Option<Vec<_>> =
+            self.repairs.imports.iter().map(|(address, _)| imported.find(address)).collect();
+        let instances = instances.filter(|instances| !instances.is_empty()).ok_or_else(missing)?;
+        let patched = self.preview.as_ref().map_or(before, |preview| &preview.after);
+        let after = patched.with_copies(imported, &instances)?.edited(&[], before.serial.saturating_add(1))?;
+        let mut repairs = Repairs { imports: Vec::new(), ..self.repairs.clone() };
+        let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
+        repairs.patch.changes.extend(instances.into_iter().map(|instance| Change::PutBack {
+            object: Object::of(imported, instance),
+            snapshot: snapshot.clone(),
+            attributes: Vec::new(),
+        }));
+        Ok(Self { preview: Some(preview(before, after, &repairs, None)), session: self.session.clone(), repairs })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
+use super::adoptions::{self, Adoptions};
 use super::inputs::read_snapshot;
 use super::{Inputs, Progress, hints};
 use crate::backend::{Binary, Source};
@@ -13,7 +14,7 @@ use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Evidence, Statement};
+use crate::evidence::{Absentees, Evidence, Planned, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
@@ -28,6 +29,9 @@ pub struct Loaded {
     pub config: Option<Arc<Config>>,
     pub binary: Binary,
     pub warnings: Vec<String>,
+    /// Without a plan, and worked out only once the cloud is to be asked.
+    pub(super) absent: OnceLock<Arc<Absentees>>,
+    pub(super) adopted: OnceLock<Arc<Adoptions>>,
 }
 
 /// Cheap to clone.
@@ -40,6 +44,9 @@ pub struct Session {
     pub invocation: Arc<Invocation>,
     /// Warnings about the source, and evidence that lies at hand.
     pub notes: Arc<[String]>,
+    /// Why the plan that `guard` needs could not run.
+    pub unplanned: Option<Problem>,
+    pub(super) snapshot_at_hand: Option<String>,
 }
 
 impl Loaded {
@@ -62,7 +69,22 @@ impl Loaded {
             state,
             inventory,
             warnings,
+            absent: OnceLock::new(),
+            adopted: OnceLock::new(),
         }))
+    }
+
+    /// Adds what only this state's configuration, plan and history tell.
+    pub(super) fn own_evidence(&self, inputs: &Inputs, evidence: Evidence) -> Evidence {
+        let find =
+            || Arc::new(Absentees::of(&self.state, &self.inventory, evidence.providers(config(self, &evidence))));
+        let absent = match &evidence.planned {
+            Some(_) => find(),
+            None if inputs.live || evidence.last_check().is_some() => self.absent.get_or_init(find).clone(),
+            None => Arc::default(),
+        };
+        let adopted = self.adopted.get_or_init(|| Arc::new(adoptions::recorded(inputs, self))).clone();
+        Evidence { absent, adopted, ..evidence }
     }
 
     fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
@@ -90,6 +112,9 @@ impl Loaded {
         Invocation {
             source,
             evidence: own.evidence_flags(),
+            plan_options: self.source.plan_options(),
+            can_plan: self.source.plannable(&self.state).is_ok(),
+            is_copy: self.source.is_copy(),
             variables: self.source.typed_variables(&self.state),
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
@@ -109,10 +134,17 @@ impl Session {
     pub fn open(spec: &Path, inputs: Arc<Inputs>) -> Result<Self> {
         let loaded = Loaded::read(Source::open(spec, &inputs.access)?, &inputs)?;
         let evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
-        Ok(Self::diagnosed(inputs, loaded, evidence, &[]))
+        let planned = inputs.plan.as_deref().map(|path| loaded.read_plan(path).map(Arc::new)).transpose()?;
+        Ok(Self::diagnosed(inputs, loaded, Evidence { planned, ..evidence }))
     }
 
-    pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, all: &[Arc<Loaded>]) -> Self {
+    pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
+        let evidence = loaded.own_evidence(&inputs, evidence);
+        Self::of(inputs, loaded, evidence, &[])
+    }
+
+    /// `evidence` has been through `Loaded::own_evidence`.
+    pub(super) fn of(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, all: &[Arc<Loaded>]) -> Self {
         let labelled: Vec<_> = all
             .iter()
             .filter(|other| !Arc::ptr_eq(other, &loaded))
@@ -123,7 +155,9 @@ impl Session {
         let diagnosis = diagnose(Case { label: &loaded.source.label(), others: &others, ..case(&loaded, &evidence) });
         let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
         Self {
-            notes: loaded.warnings.iter().cloned().chain(hint).collect(),
+            notes: loaded.warnings.iter().cloned().chain(hint.as_ref().map(|hint| hint.text.clone())).collect(),
+            snapshot_at_hand: hint.and_then(|hint| hint.needed_file),
+            unplanned: None,
             invocation: Arc::new(loaded.invocation(&inputs, &evidence, !others.is_empty())),
             diagnosis: Arc::new(diagnosis),
             inputs,
@@ -133,12 +167,14 @@ impl Session {
     }
 
     pub fn with_evidence(&self, evidence: Evidence) -> Self {
-        Self::diagnosed(self.inputs.clone(), self.loaded.clone(), evidence, &[])
+        Self::diagnosed(self.inputs.clone(), self.loaded.clone(), evidence)
     }
 
     /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
     pub fn checked(&self, progress: Progress) -> (Self, Result<()>) {
-        let (check, saving) = self.inputs.check(std::slice::from_ref(&self.loaded), &self.evidence, progress);
+        let asking = Inputs { live: true, ..(*self.inputs).clone() };
+        let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
+        let (check, saving) = asking.check(&[(&self.loaded, &evidence)], progress);
         (self.with_evidence(Evidence { live: Some(Arc::new(check)), ..self.evidence.clone() }), saving)
     }
 
@@ -175,13 +211,21 @@ impl Session {
     fn amended(&self, amend: impl FnOnce(&mut Inputs, &mut Evidence)) -> Self {
         let (mut inputs, mut evidence) = ((*self.inputs).clone(), self.evidence.clone());
         amend(&mut inputs, &mut evidence);
-        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence, &[])
+        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence)
     }
 
-    /// With the state and the configuration read again.
+    /// With the state and the configuration read again, and so without a plan.
     pub fn reloaded(&self) -> Result<Self> {
         let loaded = Loaded::read(self.loaded.source.clone(), &self.inputs)?;
-        Ok(Self::diagnosed(self.inputs.clone(), loaded, self.evidence.clone(), &[]))
+        Ok(Self::diagnosed(self.inputs.clone(), loaded, Evidence { planned: None, ..self.evidence.clone() }))
+    }
+
+    /// The same just after a write, where a backend has only raised the serial again and the plan still holds.
+    pub fn reloaded_after_write(&self) -> Result<Self> {
+        let session = self.reloaded()?;
+        let holds = |planned: &&Arc<Planned>| planned.plan.require_made_from(session.state(), None).is_ok();
+        let planned = self.evidence.planned.as_ref().filter(holds).cloned();
+        Ok(session.with_evidence(Evidence { planned, ..session.evidence.clone() }))
     }
 
     pub fn state(&self) -> &State {
@@ -212,8 +256,14 @@ impl Session {
             diagnosis: &self.diagnosis,
             invocation: &self.invocation,
             notes: self.notes.to_vec(),
+            unplanned: self.unplanned.as_ref(),
+            snapshot_at_hand: self.snapshot_at_hand.as_deref(),
         }
     }
+}
+
+fn config<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Option<&'a Config> {
+    evidence.planned.as_ref().and_then(|planned| planned.config.as_deref()).or(loaded.config.as_deref())
 }
 
 fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
@@ -221,7 +271,7 @@ fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
         label: "",
         state: &loaded.state,
         inventory: &loaded.inventory,
-        config: loaded.config.as_deref(),
+        config: config(loaded, evidence),
         evidence,
         others: &[],
         now: Timestamp::now(),

@@ -1,12 +1,15 @@
 //! One run over one or many states, which share their evidence and one live check.
 
+use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::planning::Say;
 use super::{Inputs, Loaded, Progress, Session};
-use crate::backend::Source;
+use crate::backend::{Cancel, Source};
+use crate::evidence::{Evidence, Planned};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
 use crate::stores::{Estate, Role};
@@ -20,32 +23,60 @@ pub struct Survey {
 impl Survey {
     /// Goes on past an unreadable source, unless it is the only one.
     pub fn take(specs: &[PathBuf], inputs: Arc<Inputs>, progress: Progress) -> Result<Self> {
-        let load = |spec: &PathBuf| Source::open(spec, &inputs.access).and_then(|source| Loaded::read(source, &inputs));
-        let (mut states, mut unreadable) = (Vec::new(), Vec::new());
-        for (spec, outcome) in specs.iter().zip(specs.par_iter().with_max_len(1).map(load).collect::<Vec<_>>()) {
-            match outcome {
-                Ok(loaded) => states.push(loaded),
-                Err(problem) if specs.len() == 1 => return Err(problem),
-                Err(problem) => unreadable.push((spec.display().to_string(), problem)),
+        Self::with_plans(specs, inputs, progress, |states| states.iter().map(|_| None).collect())
+    }
+
+    /// Also plans each directory, unless a plan was given. The plans run while the cloud is asked.
+    pub fn guard(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say) -> Result<Self> {
+        let is_given = inputs.plan.is_some();
+        let run = |states: &[Arc<Loaded>]| {
+            let has_directory = states.iter().any(|loaded| !loaded.source.is_copy());
+            let plan = |loaded: &Arc<Loaded>| {
+                (!(is_given || has_directory && loaded.source.is_copy()))
+                    .then(|| loaded.run_plan(say, &Cancel::default()))
+            };
+            states.par_iter().with_max_len(1).map(plan).collect()
+        };
+        Self::with_plans(specs, inputs, &|done, all| say(&format!("Checking the cloud: {done} of {all}")), run)
+    }
+
+    fn with_plans(
+        specs: &[PathBuf],
+        inputs: Arc<Inputs>,
+        progress: Progress,
+        run_plans: impl FnOnce(&[Arc<Loaded>]) -> Vec<Option<Result<Planned>>>,
+    ) -> Result<Self> {
+        let (states, unreadable) = load(specs, &inputs)?;
+        let states = producers_first(states);
+        let shared = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
+        let given = given_plan(&states, &inputs)?;
+        let mut evidence: Vec<_> =
+            states.par_iter().map(|loaded| loaded.own_evidence(&inputs, shared.clone())).collect();
+        let (checked, mut plans) = std::thread::scope(|scope| {
+            let check = || inputs.check(&paired(&states, &evidence), progress);
+            let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
+            let plans = run_plans(&states);
+            (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)
+        });
+        let live = checked.map(|(check, saving)| saving.map(|()| Arc::new(check))).transpose()?;
+        if let Some((index, planned)) = given {
+            plans[index] = Some(Ok(planned));
+        }
+        let mut unplanned = Vec::new();
+        for ((loaded, evidence), plan) in states.iter().zip(&mut evidence).zip(plans) {
+            evidence.live.clone_from(&live);
+            unplanned.push(plan.as_ref().and_then(|plan| plan.as_ref().err().cloned()));
+            if let Some(Ok(planned)) = plan {
+                *evidence =
+                    loaded.own_evidence(&inputs, Evidence { planned: Some(Arc::new(planned)), ..evidence.clone() });
             }
         }
-        if states.len() > 1 {
-            let estate = Estate::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
-            let unshared = states.par_iter_mut().filter_map(Arc::get_mut);
-            unshared.for_each(|loaded| loaded.inventory.learn(&loaded.state, &estate));
-        }
-        let mut evidence = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
-        if inputs.live && !states.is_empty() {
-            let (check, saving) = inputs.check(&states, &evidence, progress);
-            saving?;
-            evidence.live = Some(Arc::new(check));
-        }
-        let states = producers_first(states);
-        let sessions = states
-            .par_iter()
-            .map(|loaded| Session::diagnosed(inputs.clone(), loaded.clone(), evidence.clone(), &states))
-            .collect();
-        Ok(Self { sessions, unreadable })
+        let live = inputs.check_more(&paired(&states, &evidence), progress);
+        let session = |((loaded, evidence), unplanned): ((&Arc<Loaded>, Evidence), _)| Session {
+            unplanned,
+            ..Session::of(inputs.clone(), loaded.clone(), Evidence { live: live.clone(), ..evidence }, &states)
+        };
+        Ok(Self { sessions: states.par_iter().zip(evidence).zip(unplanned).map(session).collect(), unreadable })
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -56,6 +87,48 @@ impl Survey {
             unreadable: self.unreadable.iter().map(why).collect(),
         }
     }
+}
+
+type Unreadable = Vec<(String, Problem)>;
+
+fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreadable)> {
+    let load = |spec: &PathBuf| Source::open(spec, &inputs.access).and_then(|source| Loaded::read(source, inputs));
+    let (mut states, mut unreadable) = (Vec::new(), Vec::new());
+    for (spec, outcome) in specs.iter().zip(specs.par_iter().with_max_len(1).map(load).collect::<Vec<_>>()) {
+        match outcome {
+            Ok(loaded) => states.push(loaded),
+            Err(problem) if specs.len() == 1 => return Err(problem),
+            Err(problem) => unreadable.push((spec.display().to_string(), problem)),
+        }
+    }
+    if states.len() > 1 {
+        let estate = Estate::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
+        let unshared = states.par_iter_mut().filter_map(Arc::get_mut);
+        unshared.for_each(|loaded| loaded.inventory.learn(&loaded.state, &estate));
+    }
+    Ok((states, unreadable))
+}
+
+/// The plan from `--plan`, with the index of the state that it was made from.
+fn given_plan(states: &[Arc<Loaded>], inputs: &Inputs) -> Result<Option<(usize, Planned)>> {
+    let Some(path) = &inputs.plan else { return Ok(None) };
+    if states.len() > 1 && !path.is_file() {
+        return Err(Problem::new("with several sources, --plan must be a file", "save the plan, and give its name"));
+    }
+    let mut problems = Vec::new();
+    for (index, loaded) in states.iter().enumerate() {
+        match loaded.read_plan(path) {
+            Ok(planned) => return Ok(Some((index, planned))),
+            Err(problem) if states.len() == 1 => return Err(problem),
+            Err(problem) => problems.push(format!("{}: {}", loaded.source.label(), problem.what)),
+        }
+    }
+    let what = format!("the plan is for none of these sources\n{}", problems.join("\n"));
+    Err(Problem::new(what, "add the directory that was planned, and make a new plan there"))
+}
+
+fn paired<'a>(states: &'a [Arc<Loaded>], evidence: &'a [Evidence]) -> Vec<(&'a Loaded, &'a Evidence)> {
+    states.iter().map(|loaded| &**loaded).zip(evidence).collect()
 }
 
 /// Each state after those that manage what it names; otherwise, and in a cycle, as they were given.

@@ -29,7 +29,7 @@ impl Undo {
         if let Some(id) = wanted.filter(|id| entries.iter().all(|entry| entry.id != *id)) {
             return Err(Problem::new(format!("this state's history has no entry {id}"), "see `tfmend history`"));
         }
-        let session = Session::diagnosed(inputs, loaded, Default::default(), &[]);
+        let session = Session::diagnosed(inputs, loaded, Default::default());
         let stands = |entry: &Entry| matches!(entry.status, Status::Done | Status::Pending);
         let is_wanted =
             |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);

@@ -61,6 +61,13 @@ impl Arguments {
     }
 }
 
+impl Argument {
+    /// With its value, which for a `-var` can be a secret.
+    pub fn word(&self) -> String {
+        self.value.as_ref().map_or_else(|| format!("-{}", self.name), |value| format!("-{}={value}", self.name))
+    }
+}
+
 impl From<&Assignment> for Argument {
     fn from(assignment: &Assignment) -> Self {
         let (name, value, typed) = match assignment {

@@ -23,13 +23,14 @@ pub fn read_plan(source: &Source, state: &State, path: &Path, cancel: &Cancel) -
     folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
     let read = || {
         let bytes = files::read_limited(path, SIZE_LIMIT, json::too_large)?;
-        let (found, origin) = if bytes.starts_with(b"PK") || is_opaque_plan(&bytes) {
+        let is_saved_file = bytes.starts_with(b"PK") || is_opaque_plan(&bytes);
+        let (found, origin) = if is_saved_file {
             show(source, state, &Zeroizing::new(bytes), cancel)?
         } else {
             (json::find(decode(bytes)?)?, Origin::default())
         };
         let failure = found.errored.then(PlanFailure::unexplained);
-        Ok(RawPlan { json: Some(found.json), failure, planned_from: origin.state, ..RawPlan::default() })
+        Ok(RawPlan { json: Some(found.json), failure, is_saved_file, planned_from: origin.state, ..RawPlan::default() })
     };
     let subject = if path == Path::new("-") { "on standard input".into() } else { path.to_string_lossy() };
     read().map_err(|problem: Problem| problem.about(format!("the plan {subject}")))

@@ -35,6 +35,10 @@ pub struct RawPlan {
     /// The object that `show -json` printed. `None` where the plan failed before anything was saved.
     pub json: Option<Zeroizing<Vec<u8>>>,
     pub failure: Option<PlanFailure>,
+    /// It was read from a file that `apply` takes.
+    pub is_saved_file: bool,
+    /// The state after the plan's refresh and imports, where that was asked for and the plan is not encrypted.
+    pub refreshed_state: Option<Zeroizing<Vec<u8>>>,
     /// The lineage and serial of the state that was planned. Unknown for JSON, and for a plan that OpenTofu encrypted.
     pub planned_from: Option<(String, u64)>,
     /// This and the rest are known only of a plan that tfmend ran.
@@ -58,7 +62,7 @@ pub fn plan_as_it_is(source: &Source, state: &State, progress: &dyn Fn(&str), ca
     if source.is_copy() {
         require_workspace(&planner)?;
     }
-    planner.plan(None)
+    planner.plan(None, false)
 }
 
 /// A plan would create a workspace that does not exist, and reading a copy has not checked the name.

@@ -28,25 +28,32 @@ impl Source {
         Ok(())
     }
 
+    /// The options after `--` that give no variable, each as one word.
+    pub fn plan_options(&self) -> Vec<String> {
+        let options = super::arguments::parse(&self.access.plan_arguments).into_iter();
+        options.filter(|it| !matches!(&*it.name, "" | "var" | "var-file")).map(|it| it.word()).collect()
+    }
+
     /// The directory in which the program can load the configuration and its providers.
     pub(super) fn initialised_layout(&self, state: &State) -> Result<&Layout> {
         let refuse = |what: &str, next: &str| Err(Problem::new(what, next).about(self.subject()));
         let binary = self.binary(state);
         let run_init = format!("run `{} init` in that directory", binary.name());
+        let uninitialised = |what| refuse(what, &run_init).map_err(Problem::until_init);
         match self.layout.as_deref() {
             Some(_) if binary == Binary::Terragrunt && self.is_copy() => {
                 refuse("a plan needs the Terragrunt unit, not a copy of its state", "give the unit's directory")
             }
             Some(layout) if binary == Binary::Terragrunt => match layout.terragrunt_runs {
                 Some(_) if layout.has_configuration() => Ok(layout),
-                _ => refuse("the Terragrunt unit is not initialised, so no plan can run", &run_init),
+                _ => uninitialised("the Terragrunt unit is not initialised, so no plan can run"),
             },
             Some(layout) if layout.has_configuration() => match layout.owner() {
                 Some(Binary::Tofu) if binary == Binary::Terraform => {
                     refuse("OpenTofu initialised this directory, so Terraform cannot plan it", "use --binary tofu")
                 }
                 _ if is_initialised(layout, state) => Ok(layout),
-                _ => refuse("the directory is not initialised, so no plan can run", &run_init),
+                _ => uninitialised("the directory is not initialised, so no plan can run"),
             },
             _ => refuse("a plan needs the state's configuration", "give the Terraform directory as the source"),
         }

@@ -39,16 +39,17 @@ impl<'a> Planner<'a> {
         Ok(Self { arguments: Arguments::vetted(&source.access, purpose, &folders)?, progress, setting })
     }
 
-    pub fn plan(&self, twin: Option<&Path>) -> Result<RawPlan> {
+    pub fn plan(&self, twin: Option<&Path>, keeps_state: bool) -> Result<RawPlan> {
         (self.progress)("Planning");
         let planned = match self.setting.binary {
             Binary::Terragrunt => terragrunt::plan(self, twin),
             _ => self.plan_directly(twin),
         };
         let planned_from = saved::planned_from(&self.setting.plan_file());
+        let refreshed_state = keeps_state.then(|| saved::refreshed_state(&self.setting.plan_file())).flatten();
         // A later plan that fails early must not be shown this one's file.
         let _ = fs::remove_file(self.setting.plan_file());
-        Ok(RawPlan { planned_from, workspace: Some(self.setting.workspace.clone()), ..planned? })
+        Ok(RawPlan { planned_from, refreshed_state, workspace: Some(self.setting.workspace.clone()), ..planned? })
     }
 
     pub fn out_option(&self) -> OsString {

@@ -14,7 +14,8 @@ use crate::backend::program::Program;
 use crate::backend::{Binary, Cancel, Source};
 use crate::config::Files;
 use crate::problem::{Problem, Result};
-use crate::state::State;
+use crate::state::address::import_block;
+use crate::state::{Address, State};
 
 /// Providers read the real cloud, secret values included; the state's backend is sent nothing.
 ///
@@ -49,8 +50,15 @@ impl<'a> Rehearsal<'a> {
     }
 
     pub fn plan(&self, state: &State) -> Result<RawPlan> {
+        self.plan_importing(state, &[])
+    }
+
+    /// The plan imports these instances by their ids, and gives the state that has them.
+    pub fn plan_importing(&self, state: &State, imports: &[(Address, String)]) -> Result<RawPlan> {
+        let blocks: String = imports.iter().map(|(address, id)| import_block(address, id)).collect();
+        self.twin.set_imports(&blocks).map_err(unprepared)?;
         let planned = self.store(state).and_then(|refused| match refused {
-            None => self.planner.plan(Some(self.twin.root())),
+            None => self.planner.plan(Some(self.twin.root()), !imports.is_empty()),
             Some(failure) => Ok(RawPlan {
                 failure: Some(failure),
                 workspace: Some(self.planner.setting.workspace.clone()),

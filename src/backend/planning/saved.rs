@@ -26,6 +26,12 @@ pub fn planned_from(file: &Path) -> Option<(String, u64)> {
     origin(File::open(file).ok()?).ok()?.state
 }
 
+pub fn refreshed_state(file: &Path) -> Option<Zeroizing<Vec<u8>>> {
+    let (mut archive, mut text) = (ZipArchive::new(File::open(file).ok()?).ok()?, Zeroizing::new(Vec::new()));
+    archive.by_name("tfstate").ok()?.take(crate::state::SIZE_LIMIT).read_to_end(&mut text).ok()?;
+    Some(text)
+}
+
 pub fn origin(zip: impl Read + Seek) -> Result<Origin> {
     let mut archive = ZipArchive::new(zip).map_err(|_| {
         Problem::new("the saved plan is truncated or damaged", "copy it again, or run `terraform plan -out=tfplan`")

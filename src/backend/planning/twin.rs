@@ -74,6 +74,13 @@ impl Twin {
             .try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
     }
 
+    /// A file of that name in the real directory is only linked here, and must not be written through.
+    pub fn set_imports(&self, blocks: &str) -> io::Result<()> {
+        let file = self.root.join("zz_tfmend_imports.tf");
+        let _ = fs::remove_file(&file);
+        if blocks.is_empty() { Ok(()) } else { fs::write(file, blocks) }
+    }
+
     /// Leaves the workspace without a state, and gives the file in which its state belongs.
     pub fn empty_backend(&self, workspace: &str) -> io::Result<PathBuf> {
         self.remove_states()?;

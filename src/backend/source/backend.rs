@@ -11,6 +11,8 @@ use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
 
+const NO_STATE: &str = r#"{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}"#;
+
 #[derive(Clone, Debug)]
 pub struct Backend {
     pub binary: Binary,
@@ -26,11 +28,16 @@ impl Backend {
     pub fn pull(&self) -> Result<State> {
         self.require_setup()?;
         self.require_workspace()?;
-        Self::pulled(self.program(&["state", "pull"]))
+        let output = self.program(&["state", "pull"]).output()?;
+        let is_missing = self.access.accepts_no_state && output.trim_ascii().is_empty();
+        Self::parse_pulled(if is_missing { NO_STATE.into() } else { output })
     }
 
     pub fn pulled(pull: Program) -> Result<State> {
-        let output = pull.output()?;
+        Self::parse_pulled(pull.output()?)
+    }
+
+    fn parse_pulled(output: Vec<u8>) -> Result<State> {
         if output.len() as u64 > SIZE_LIMIT {
             return Err(too_large());
         }

@@ -13,7 +13,8 @@ pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
     let Some(secret) = describe(api, target)? else { return api.not_found(target) };
     let arn = secret["ARN"].required()?;
     // A partial ARN has no suffix to tell one holder from the next. A bare name needs the ARN for an import.
-let incarnation = (secret["Name"].required()? != target.name() || target.account().is_none()).then(|| arn.to_owned());
+    let incarnation =
+        (secret["Name"].required()? != target.name() || target.account().is_none()).then(|| arn.to_owned());
     if !secret["DeletedDate"].is_null() {
         // The date may be that of the request, so it is no deadline.
         let recovery = Recovery { incarnation: incarnation.filter(|arn| arn != target.arn()), ..Recovery::default() };

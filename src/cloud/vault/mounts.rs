@@ -41,7 +41,11 @@ impl<'a> Mounts<'a> {
                 "it is at {now} on {place}. An apply would make an empty mount, so first move it back with \
                  `vault secrets move`; to keep it there, change the path in the configuration and import it"
             );
-            return Ok(Status::Unknown { why: "the mount has moved to another path".to_owned(), settle, moved_to: Some(now) });
+            return Ok(Status::Unknown {
+                why: "the mount has moved to another path".to_owned(),
+                settle,
+                moved_to: Some(now),
+            });
         }
         Ok(Status::Gone { proof: format!("nothing is mounted at {path} on {place}; is that the right place?") })
     }

@@ -2,7 +2,7 @@
 
 use super::steps::{Steps, comments};
 use crate::render::quote::{plain, sh_command};
-use crate::state::address::hcl_string;
+use crate::state::address::import_block;
 
 pub fn blocks(steps: &Steps) -> String {
     let mut text = comments(&steps.header());
@@ -23,11 +23,6 @@ pub fn blocks(steps: &Steps) -> String {
         let removal = steps.subcommand("state rm").into_iter().chain(steps.removals.iter().map(ToString::to_string));
         text += &format!("#     {}\n", steps.line(&removal.collect::<Vec<_>>()));
     }
-    text.extend(
-        steps
-            .imports
-            .iter()
-            .map(|(address, id)| format!("\nimport {{\n  to = {address}\n  id = {}\n}}\n", hcl_string(id))),
-    );
+    text.extend(steps.imports.iter().map(|(address, id)| import_block(address, id)));
     format!("{text}\n{}", comments(&steps.afterwards))
 }

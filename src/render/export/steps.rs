@@ -66,7 +66,7 @@ impl<'a> Steps<'a> {
                 "-",
                 "--write",
                 "--yes",
-"--no-rehearse",
+                "--no-rehearse",
                 "--lock-timeout",
                 "60s",
             ]
@@ -259,9 +259,11 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String
     }
     let row = repointable_type(&address.type_name);
     if change.sets().iter().any(|set| set.at.is_some()) {
-return Err("an import would read the deployed reference back");
-}
-let row = row.filter(|row| (row.read)(&after.attributes(instance)).is_some()).ok_or("tfmend does not know how to import it")?;
+        return Err("an import would read the deployed reference back");
+    }
+    let row = row
+        .filter(|row| (row.read)(&after.attributes(instance)).is_some())
+        .ok_or("tfmend does not know how to import it")?;
     if after.instances[instance].tainted {
         return Err("an import would lose its taint");
     }
@@ -312,17 +314,16 @@ fn afterwards(export: &Export) -> Vec<String> {
         });
         lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
     }
-    let (name, place) = (scanned.invocation.name(), in_workspace(scanned.invocation));
-    let [plan, apply] =
-        ["plan", "apply"].map(|it| format!("{name} {it}{}", scanned.invocation.variables.for_terraform(it)));
+    let (guard, place) =
+        (format!("tfmend guard{}", scanned.invocation.variables.for_tfmend()), in_workspace(scanned.invocation));
     lines.extend(verdict::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
         true if !export.repairs.recover.is_empty() => {
-format!("Next{place}: tfmend scan --live again; then, before any apply: {guard}")
-}
-true => format!("Next{place}, before any apply: {guard}"),
+            format!("Next{place}: tfmend scan --live again; then, before any apply: {guard}")
+        }
+        true => format!("Next{place}, before any apply: {guard}"),
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });
     lines

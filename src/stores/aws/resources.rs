@@ -5,12 +5,14 @@ use super::{Service, applying, parse};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Applying, Claim, Condition, Damage, HarmKind, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
+    Applying, Claim, Condition, Damage, Effect, Effects, HarmKind, NewVersion, Owns, Reference, ResourceType, Rollback,
+    Target, ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
-        name: "aws_secretsmanager_secret",applying: &applying::SECRET,
+        name: "aws_secretsmanager_secret",
+        applying: &applying::SECRET,
         carriers: &["id", "arn", "name"],
         effects: &Effects {
             recoverable: Effect::harmful(
@@ -31,7 +33,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ResourceType::USUAL
     },
     ResourceType {
-        name: "aws_secretsmanager_secret_version",applying: &applying::VERSION,
+        name: "aws_secretsmanager_secret_version",
+        applying: &applying::VERSION,
         owns: Owns::Version,
         carriers: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
         value: Some(ValueRule {
@@ -54,7 +57,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "aws_secretsmanager_secret_rotation", ..ATTACHMENT },
     ResourceType { name: "aws_secretsmanager_secret_policy", ..ATTACHMENT },
     ResourceType {
-        name: "aws_ssm_parameter",applying: &applying::PARAMETER,
+        name: "aws_ssm_parameter",
+        applying: &applying::PARAMETER,
         owns: Owns::Version,
         carriers: &["id", "arn", "name", "version"],
         value: Some(ValueRule {
@@ -71,11 +75,12 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         },
         ..ResourceType::USUAL
     },
-    ResourceType { name: "aws_kms_key",applying: &applying::KEY, ..KEY },
+    ResourceType { name: "aws_kms_key", applying: &applying::KEY, ..KEY },
     ResourceType { name: "aws_kms_external_key", ..KEY },
     ResourceType { name: "aws_kms_replica_key", ..KEY },
     ResourceType {
-        name: "aws_kms_alias",applying: &applying::ALIAS,
+        name: "aws_kms_alias",
+        applying: &applying::ALIAS,
         carriers: &["id", "arn", "name", "target_key_id"],
         new_version: NewVersion::Refresh,
         effects: &Effects {
@@ -95,7 +100,8 @@ const DESTROYS_USERS: Damage = Damage::new(HarmKind::Unmanage, "destroy what use
 const TAKEN_UP: Effect = Effect::plain("The next apply takes up the new version, and passes it on.");
 
 const ATTACHMENT: ResourceType = ResourceType {
-    owns: Owns::Attachment, applying: &Applying::REPLACEABLE,
+    owns: Owns::Attachment,
+    applying: &Applying::REPLACEABLE,
     carriers: &["id", "secret_id", "secret_arn"],
     read: |attributes| secret(attributes, &["id", "secret_arn", "secret_id"]),
     repoint: |attributes, to| moved(attributes, to, &["id", "secret_id", "secret_arn"]),
@@ -103,7 +109,8 @@ const ATTACHMENT: ResourceType = ResourceType {
     ..ResourceType::USUAL
 };
 
-const KEY: ResourceType = ResourceType {applying: &applying::OTHER_KEY,
+const KEY: ResourceType = ResourceType {
+    applying: &applying::OTHER_KEY,
     carriers: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(

@@ -105,18 +105,18 @@ fn home_of<'a>(attributes: &'a Node) -> Option<Home<'a>> {
 }
 
 fn home_in(region: &str) -> Home<'_> {
-let partition = match region {
-_ if region.starts_with("cn-") => "aws-cn",
-_ if region.starts_with("us-gov-") => "aws-us-gov",
-_ => "aws",
-};
-Home { partition, region, account: "" }
+    let partition = match region {
+        _ if region.starts_with("cn-") => "aws-cn",
+        _ if region.starts_with("us-gov-") => "aws-us-gov",
+        _ => "aws",
+    };
+    Home { partition, region, account: "" }
 }
 
 /// An ARN, or a bare name in this region of the caller's account.
 pub(super) fn in_region(text: &str, service: Service, region: &str) -> Option<Reference> {
-let by_name = || Target::new(service, home_in(region), text).map(stores::Target::Aws);
-parse(text).or_else(|| Some(Reference::new(by_name()?, Version::Whole)))
+    let by_name = || Target::new(service, home_in(region), text).map(stores::Target::Aws);
+    parse(text).or_else(|| Some(Reference::new(by_name()?, Version::Whole)))
 }
 
 fn dynamic(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Span, Reference)> {

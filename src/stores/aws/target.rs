@@ -194,10 +194,10 @@ impl Object for Target {
     }
 
     fn is_absolute(&self) -> bool {
-self.account().is_some()
-}
+        self.account().is_some()
+    }
 
-fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
+    fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         if self.service == Service::Parameter {
             unlisted_number(version, newest, Unlisted::Older)
         } else {

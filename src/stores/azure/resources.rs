@@ -7,14 +7,16 @@ use super::{Collection, applying, arm_id};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Applying, Claim, Class, Damage, HarmKind, Condition, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, ValueRule, Version,
+    Applying, Claim, Class, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Rollback,
+    Target, ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "azurerm_key_vault", ..VAULT },
-    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module",applying: &applying::HSM,..VAULT },
+    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module", applying: &applying::HSM, ..VAULT },
     ResourceType {
-        name: "azurerm_key_vault_secret",applying: &applying::SECRET,
+        name: "azurerm_key_vault_secret",
+        applying: &applying::SECRET,
         value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
@@ -27,7 +29,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_key",applying: &applying::KEY,
+        name: "azurerm_key_vault_key",
+        applying: &applying::KEY,
         effects: &Effects {
             outdated: Effect::plain(
                 "The plan is clean, and whatever is configured with its id keeps wrapping with the old version.",
@@ -37,7 +40,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_certificate",applying: &applying::CERTIFICATE,
+        name: "azurerm_key_vault_certificate",
+        applying: &applying::CERTIFICATE,
         import: |attributes| match attributes.get("certificate").items() {
             [] => import_by_id(attributes),
             _ => Err("an import loses its certificate block, and the next apply then uploads the old one again"),
@@ -45,7 +49,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ITEM
     },
     ResourceType {
-        name: "azurerm_key_vault_managed_hardware_security_module_key",applying: &applying::HSM_KEY,
+        name: "azurerm_key_vault_managed_hardware_security_module_key",
+        applying: &applying::HSM_KEY,
         carriers: &["id", "name", "versioned_id", "managed_hsm_id"],
         // Read rewrites `versioned_id`, so only the key as a whole can go stale.
         read: |attributes| {
@@ -57,7 +62,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     },
 ];
 
-const VAULT: ResourceType = ResourceType {applying: &applying::VAULT,
+const VAULT: ResourceType = ResourceType {
+    applying: &applying::VAULT,
     carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
         recoverable: Effect::harmful(
@@ -135,7 +141,8 @@ const ITEM: ResourceType = ResourceType {
 pub fn attachment(type_name: &str) -> Option<&'static ResourceType> {
     static ATTACHMENT: ResourceType = ResourceType {
         name: "attachment",
-        owns: Owns::Attachment, applying: &Applying::REPLACEABLE,
+        owns: Owns::Attachment,
+        applying: &Applying::REPLACEABLE,
         carriers: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
         effects: &Effects {
             recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),

@@ -41,9 +41,8 @@ pub const KEY_VERSION: Applying = Applying { switch: Some(("state", "ENABLED")),
 
 /// A key ring is no object of a store, but a key's name begins with the ring's id.
 pub(in crate::stores) fn key_ring_id(type_name: &str, arguments: Arguments) -> Option<String> {
-    let [project, location, name] = ["project", "location", "name"].map(|name| {
-        (type_name == "google_kms_key_ring").then(|| arguments(name)).flatten()
-    });
+    let [project, location, name] = ["project", "location", "name"]
+        .map(|name| (type_name == "google_kms_key_ring").then(|| arguments(name)).flatten());
     Some(format!("projects/{}/locations/{}/keyRings/{}", project?, location?, name?))
 }
 

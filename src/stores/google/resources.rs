@@ -5,7 +5,8 @@ use super::spelling::parse;
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, WRITE_ONLY, attribute, import_by_id};
 use crate::stores::{
-    Claim, Condition, Damage, HarmKind, Effect, Effects, Owns, Reference, ResourceType, Rollback, Target, Unusable, ValueRule, Version,
+    Claim, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Rollback, Target, Unusable,
+    ValueRule, Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
@@ -16,7 +17,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType { name: "google_secret_manager_secret_version_access", ..VERSION },
     ResourceType { name: "google_secret_manager_regional_secret_version_access", ..VERSION },
     ResourceType {
-        name: "google_kms_crypto_key",applying: &applying::KEY,
+        name: "google_kms_crypto_key",
+        applying: &applying::KEY,
         carriers: &["id", "name", "key_ring", "primary"],
         effects: &KEY_EFFECTS,
         read: |attributes| {
@@ -27,7 +29,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         ..ResourceType::USUAL
     },
     ResourceType {
-        name: "google_kms_crypto_key_version",applying: &applying::KEY_VERSION,
+        name: "google_kms_crypto_key_version",
+        applying: &applying::KEY_VERSION,
         owns: Owns::Version,
         carriers: &["id", "name", "crypto_key", "state"],
         effects: &KEY_EFFECTS,
@@ -51,7 +54,8 @@ const KEY_EFFECTS: Effects = Effects {
     ..Effects::USUAL
 };
 
-const SECRET: ResourceType = ResourceType {applying: &applying::SECRET,
+const SECRET: ResourceType = ResourceType {
+    applying: &applying::SECRET,
     carriers: &["id", "name", "secret_id", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
@@ -65,7 +69,8 @@ const SECRET: ResourceType = ResourceType {applying: &applying::SECRET,
     ..ResourceType::USUAL
 };
 
-const VERSION: ResourceType = ResourceType {applying: &applying::VERSION,
+const VERSION: ResourceType = ResourceType {
+    applying: &applying::VERSION,
     owns: Owns::Version,
     carriers: &["id", "name", "secret", "version", "create_time", "enabled"],
     value: Some(ValueRule {
@@ -75,7 +80,10 @@ const VERSION: ResourceType = ResourceType {applying: &applying::VERSION,
     }),
     effects: &Effects {
         enforced: Effects::USUAL.outdated,
-        disabled: Effect::harmful(Damage::new(HarmKind::ReEnable, "enable {n} disabled version{s} again"), "The next apply enables it again, even if it was disabled on purpose."),
+        disabled: Effect::harmful(
+            Damage::new(HarmKind::ReEnable, "enable {n} disabled version{s} again"),
+            "The next apply enables it again, even if it was disabled on purpose.",
+        ),
         replaced: Effects::USUAL.succeeded,
         dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply adds the configured value as the newest version."),
         forgotten: "the next apply adds the configured value as the newest version, which rolls the password back",

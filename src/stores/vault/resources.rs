@@ -7,12 +7,14 @@ use crate::state::Node;
 use crate::stores::resource_type::attribute;
 use crate::stores::scanner::is_number;
 use crate::stores::{
-    self, Claim, Damage, HarmKind, Condition, Effect, Effects, NewVersion, Owns, Reference, ResourceType, Unusable, Version,
+    self, Claim, Condition, Damage, Effect, Effects, HarmKind, NewVersion, Owns, Reference, ResourceType, Unusable,
+    Version,
 };
 
 pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
-        name: "vault_mount",applying: &applying::MOUNT,
+        name: "vault_mount",
+        applying: &applying::MOUNT,
         carriers: &["id", "path", "namespace", "accessor", "type"],
         effects: &Effects {
             replaced: Effect::plain(
@@ -32,7 +34,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
         },
         ..ResourceType::USUAL
     },
-    ResourceType { name: "vault_kv_secret_v2",applying: &applying::VERSIONED, read: versioned, ..SECRET },
+    ResourceType { name: "vault_kv_secret_v2", applying: &applying::VERSIONED, read: versioned, ..SECRET },
     ResourceType { name: "vault_kv_secret", effects: &READ_BACK, ..SECRET },
     ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];
@@ -63,7 +65,8 @@ const READ_BACK: Effects = Effects {
     ..VERSIONED
 };
 
-const SECRET: ResourceType = ResourceType {applying: &applying::BY_PATH,
+const SECRET: ResourceType = ResourceType {
+    applying: &applying::BY_PATH,
     owns: Owns::Version,
     carriers: &["id", "path", "mount", "name", "namespace", "version"],
     new_version: NewVersion::Refresh,

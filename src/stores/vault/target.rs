@@ -107,10 +107,10 @@ impl Object for Target {
     }
 
     fn is_absolute(&self) -> bool {
-false
-}
+        false
+    }
 
-fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
+    fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         unlisted_number(version, newest, Unlisted::Gone)
     }
 

@@ -44,8 +44,11 @@ pub enum Purpose {
     Snapshot,
     /// An export, or without a format the patched state.
     Save(Option<Format>),
-    /// The name of what a rehearsal destroyed.
-    Endangered(String),
+    /// What must be typed to write against a rehearsal's objection, and why.
+    Overrule {
+        answer: String,
+        why: String,
+    },
 }
 
 /// What a yes does.

@@ -25,7 +25,7 @@ use super::scene::Scene;
 use super::theme::Theme;
 use crate::backend::{Cancel, Entry};
 use crate::problem::Problem;
-use crate::render::verdict::Verdict;
+
 use crate::render::{Line, report};
 use crate::repair::Staging;
 use crate::workflow::demo::Demo;
@@ -38,7 +38,7 @@ pub struct Options {
     pub theme: Theme,
     pub keys: Keymap,
     pub readonly: bool,
-    pub plan_arguments: Vec<String>,
+
     pub is_demo: bool,
     /// A temporary folder, whose long name means nothing and is shown as `/scratch`.
     pub scratch: Option<String>,
@@ -74,8 +74,10 @@ pub struct Model {
     pub history_at: usize,
     /// It covers the page.
     pub review: Option<Reviewing>,
-    /// With the patch that was rehearsed, so that leaving the review does not lose the warning.
-    pub rehearsal: Option<(serde_json::Value, Rehearsed)>,
+    /// With the review that was rehearsed, so that leaving the review does not lose the warning.
+    pub rehearsal: Option<(Arc<Reviewed>, Arc<Rehearsed>)>,
+    /// The operator said yes while the rehearsal ran. The write follows only if the rehearsal allows it.
+    pub writes_if_allowed: bool,
     pub staging: Staging,
     /// The staging that was last saved as a file, which quitting does not lose.
     pub exported: Staging,
@@ -106,16 +108,7 @@ pub struct Model {
 
 impl Options {
     pub fn new(source: PathBuf, inputs: Arc<Inputs>, theme: Theme) -> Self {
-        Self {
-            source,
-            inputs,
-            theme,
-            keys: Keymap::default(),
-            readonly: false,
-            plan_arguments: Vec::new(),
-            is_demo: false,
-            scratch: None,
-        }
+        Self { source, inputs, theme, keys: Keymap::default(), readonly: false, is_demo: false, scratch: None }
     }
 
     pub fn of_demo(demo: &Demo, theme: Theme) -> Self {
@@ -136,6 +129,7 @@ impl Model {
             history_at: 0,
             review: None,
             rehearsal: None,
+            writes_if_allowed: false,
             staging: Staging::default(),
             exported: Staging::default(),
             undo: Vec::new(),
@@ -180,19 +174,24 @@ impl Model {
     }
 
     /// The rehearsal of the repair that is under review.
-    pub fn rehearsed(&self) -> Option<&Rehearsed> {
-        let (patch, rehearsed) = self.rehearsal.as_ref()?;
-        (patch == self.review.as_ref()?.reviewed.patch()).then_some(rehearsed)
+    pub fn rehearsed(&self) -> Option<&Arc<Rehearsed>> {
+        let (reviewed, rehearsed) = self.rehearsal.as_ref()?;
+        reviewed.is_same_repair(&self.review.as_ref()?.reviewed).then_some(rehearsed)
     }
 
-    pub fn verdict<'s>(&self, scene: &'s Scene) -> &'s Verdict {
-        if self.written.is_empty() { &scene.verdict } else { &scene.verdict_after_write }
+    /// Why the repair under review must not be written or exported without a typed answer.
+    pub fn objection(&self) -> Option<Problem> {
+        self.rehearsed()?.objection(&self.review.as_ref()?.reviewed.review)
+    }
+
+    pub fn is_rehearsing(&self) -> bool {
+        self.review.is_some() && self.job.as_ref().is_some_and(|job| job.cancel.is_some())
     }
 
     /// The verdict's commands, without those for which the screen has keys, and those that must wait for a repair.
     pub fn next_commands<'s>(&self, scene: &'s Scene) -> impl Iterator<Item = &'s str> + use<'s> {
         let is_foreign = |command: &&str| !command.starts_with("tfmend ");
-        let commands = self.verdict(scene).next.iter().map(String::as_str);
+        let commands = scene.verdict.next.iter().map(String::as_str);
         commands.take_while(move |command| is_foreign(command) || scene.repairable == 0).filter(is_foreign)
     }
 
@@ -208,6 +207,6 @@ impl Model {
         }
         let Some(scene) = self.scene.as_ref().filter(|_| self.failure.is_none()) else { return self.journal.clone() };
         let journal = if self.journal.is_empty() { &[Line::plain("Nothing was written.")][..] } else { &self.journal };
-        [journal, &[Line::default()], &report::ending(&scene.notes, self.verdict(scene))].concat()
+        [journal, &[Line::default()], &report::ending(&scene.notes, &scene.verdict)].concat()
     }
 }

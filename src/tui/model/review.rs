@@ -27,6 +27,7 @@ pub struct Reviewed {
     pub diff: Vec<diff::Row>,
     pub checks: Vec<Line>,
     pub unwritable: Option<Problem>,
+    pub unplannable: Option<Problem>,
     /// For an undo, when the write was made.
     pub undoes: Option<Timestamp>,
     /// An undo has none.
@@ -50,7 +51,12 @@ impl Reviewed {
         Arc::new(Self {
             diff: review.diff(),
             checks: review.checks(),
-            unwritable: review.writable().err(),
+            unplannable: review.session.loaded.source.plannable(review.session.state()).err(),
+            unwritable: match review.repairs.imports.is_empty() || !review.session.invocation.can_plan {
+                true => review.writable().err(),
+                // The rehearsal carries the imports out.
+                false => review.session.loaded.source.writable(review.session.state()).err(),
+            },
             exports: Format::ALL.into_iter().filter(|_| undoes.is_none()).map(export).collect(),
             undoes,
             review,
@@ -61,11 +67,18 @@ impl Reviewed {
         self.exports.iter().find(|export| export.format == format)
     }
 
-    pub fn patch(&self) -> &serde_json::Value {
-        self.review.preview.as_ref().map_or(&serde_json::Value::Null, |preview| &preview.patch)
+    pub fn is_same_repair(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|it| (&it.review.repairs.patch, &it.review.repairs.imports));
+        own == other
+    }
+
+    /// Whether a plan has anything to judge. An undo goes back to a state that was there before.
+    pub fn is_rehearsed(&self) -> bool {
+        self.undoes.is_none() && !self.review.only_recovers()
     }
 
     pub fn changes(&self) -> usize {
-        self.review.preview.as_ref().map_or(0, |preview| preview.summary.len())
+        let imports = if self.review.session.invocation.can_plan { self.review.repairs.imports.len() } else { 0 };
+        self.review.preview.as_ref().map_or(0, |preview| preview.summary.len()) + imports
     }
 }

@@ -78,6 +78,16 @@ impl Model {
         use Action::*;
         match action {
             Back | Help | Quit | Suspend | Yes | No | Close | Commands => false,
+            // The question can be read while the plan runs.
+            Write
+                if self.is_rehearsing()
+                    && self
+                        .job
+                        .as_ref()
+                        .is_some_and(|job| job.cancel.as_ref().is_some_and(|it| !it.is_cancelled())) =>
+            {
+                false
+            }
             // What a job opens, these keys are meant for.
             _ if self.scene.is_none() || self.job.as_ref().is_some_and(|job| job.opens) => self.sheet.is_none(),
             Down | Up | PageDown | PageUp | Top | Bottom | DetailDown | DetailUp | WholeIds | Format => false,

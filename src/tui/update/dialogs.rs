@@ -20,9 +20,8 @@ impl Model {
         let early = format!("That {} came before this question. Read it, then answer.", self.key(Action::Yes));
         require(self.drawn.question || is_harmless, early)?;
         match self.take_dialog() {
-            Some(Dialog::Question(Deed::Write)) => {
-                self.start(Task::Write(self.loaded()?, self.reviewed()?), Some(Action::Write));
-            }
+            Some(Dialog::Question(Deed::Write)) if self.is_rehearsing() => self.writes_if_allowed = true,
+            Some(Dialog::Question(Deed::Write)) => self.write()?,
             Some(Dialog::Question(Deed::Restore(interrupted))) => {
                 self.start(Task::Restore(interrupted, self.options.inputs.clone()), Some(Action::Reload));
             }
@@ -68,13 +67,12 @@ impl Model {
             Purpose::Save(None) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
             }
-            Purpose::Endangered(_) => {
-                ("The next apply would destroy what is live", "To write anyway, type this name:", "")
-            }
+            Purpose::Overrule { .. } => ("This write is not safe", "To write all the same, type:", ""),
         };
         let mut lines = vec![Line::plain(text)];
-        if let Purpose::Endangered(name) = &purpose {
-            lines.push(Line::new(Tone::Danger, name).indented(2));
+        if let Purpose::Overrule { answer, why } = &purpose {
+            lines.insert(0, Line::new(Tone::Danger, why));
+            lines.push(Line::new(Tone::Heading, answer).indented(2));
             self.show_review_tab(Tab::Plan);
         }
         self.open(title, lines, Dialog::Prompt(purpose, proposed.into()));
@@ -84,7 +82,10 @@ impl Model {
         let Some(Sheet { dialog: Dialog::Prompt(purpose, input), .. }) = &self.sheet else { return Ok(()) };
         let (purpose, typed) = (purpose.clone(), input.value().trim().to_owned());
         require(!typed.is_empty(), "Type something first, or press esc.")?;
-        require(!matches!(&purpose, Purpose::Endangered(name) if *name != typed), "That is not the name.")?;
+        require(
+            !matches!(&purpose, Purpose::Overrule { answer, .. } if *answer != typed),
+            "That is not the text above.",
+        )?;
         self.sheet = None;
         match purpose {
             Purpose::Gone => self.learn(Lesson::Gone(typed))?,
@@ -92,7 +93,7 @@ impl Model {
             Purpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
             Purpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
             Purpose::Save(format) => self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save)),
-            Purpose::Endangered(_) => self.confirm_write(&*self.reviewed()?),
+            Purpose::Overrule { .. } => self.confirm_write(&*self.reviewed()?),
         }
         Ok(())
     }
@@ -135,6 +136,7 @@ impl Model {
             previous: None,
             saved: None,
             save_to: None,
+            plan: None,
             ..given.clone()
         };
         inputs.access.workspace = Some(workspace);

@@ -19,7 +19,7 @@ impl Model {
     pub(super) fn check(&mut self) -> Acted {
         let scene = self.loaded()?;
         let evidence = &scene.session.evidence;
-        let names_nothing = scene.session.loaded.inventory.mentions.is_empty();
+        let names_nothing = scene.session.loaded.inventory.mentions.is_empty() && scene.session.loaded.config.is_none();
         require(
             !names_nothing || !evidence.logs.is_empty() || evidence.previous.is_some(),
             "There is no reference to check.",

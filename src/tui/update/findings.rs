@@ -146,7 +146,7 @@ impl Model {
     pub(super) fn finding_text(&self, scene: &Scene) -> String {
         let Some(index) = self.findings.finding(scene) else {
             let commands: Vec<_> = self.next_commands(scene).collect();
-            return if commands.is_empty() { self.verdict(scene).text.clone() } else { commands.join("\n") };
+            return if commands.is_empty() { scene.verdict.text.clone() } else { commands.join("\n") };
         };
         let finding = &scene.findings()[index];
         let commands = Some(recover_commands(finding).join("\n")).filter(|commands| !commands.is_empty());

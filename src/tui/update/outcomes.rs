@@ -7,10 +7,10 @@ use crate::problem::{Problem, Result, Touched};
 use crate::render::{Line, Tone};
 use crate::repair::Staging;
 use crate::tui::keys::Action;
-use crate::tui::message::{Effect, Interrupted, Outcome};
-use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, Model, Page, Row, Tab};
+use crate::tui::message::{Effect, Interrupted, Outcome, Task};
+use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, Model, Page, Row};
 use crate::tui::scene::Scene;
-use crate::workflow::describe_entry;
+use crate::workflow::{Rehearsed, describe_entry};
 
 impl Model {
     pub(super) fn finish(&mut self, outcome: Result<Outcome>) {
@@ -41,9 +41,16 @@ impl Model {
                 self.reload();
             }
             Ok(Outcome::Reviewed(reviewed)) => self.open_review(reviewed),
-            Ok(Outcome::Rehearsed(rehearsed)) => {
-                self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed.patch().clone(), rehearsed));
-                self.show_review_tab(Tab::Plan);
+            Ok(Outcome::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
+            Ok(Outcome::Rehearsed(_, Some(overruled))) => {
+                (self.writes_if_allowed, self.sheet) = (false, None);
+                self.adopt(overruled);
+                self.arrange_findings(Some(Row::Verdict));
+                self.say(Tone::Warning, "The plan has changed the findings. Nothing was written. Read them again.");
+            }
+            Ok(Outcome::Planned(scene)) => {
+                self.adopt(scene);
+                self.arrange_findings(Some(Row::Verdict));
             }
             Ok(Outcome::Written(lines, scene)) => self.note_write(lines, scene),
             Ok(Outcome::Saved(lines)) => {
@@ -81,8 +88,9 @@ impl Model {
                 }),
             };
             address = self.browser.address(&old);
+            // A rehearsal was judged on the earlier evidence.
+            self.rehearsal = None;
             if !Arc::ptr_eq(&old.index, &scene.index) {
-                self.rehearsal = None;
                 self.browser.rows.clear();
                 self.browser.select(&scene, 0);
             }
@@ -98,10 +106,10 @@ impl Model {
         let is_remote = scene.session.loaded.source.file().is_none();
         self.journal.extend(lines.clone());
         (self.written, self.staging, self.findings) = (lines, Staging::default(), FindingList::default());
-        self.adopt(scene);
+        self.adopt(scene.clone());
         self.show_page(Page::Findings);
         if is_remote && !self.is_ending {
-            self.reload();
+            self.start(Task::ReloadAfterWrite(scene), Some(Action::Reload));
         }
     }
 
@@ -120,7 +128,11 @@ impl Model {
     fn fail(&mut self, problem: Problem, job: &Job) {
         self.waiting.clear();
         if job.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
-            return self.say(Tone::Warning, "The rehearsal was cancelled.");
+            let declined =
+                Problem::new("you stopped the plan", format!("press {} to plan again", self.key(Action::Rehearse)));
+            self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, Arc::new(Rehearsed::unproven(declined))));
+            self.writes_if_allowed = false;
+            return self.say(Tone::Warning, "The plan was stopped. Nothing was written.");
         }
         if problem.touched != Touched::No {
             self.journal

@@ -6,13 +6,16 @@ use clap::ValueEnum;
 
 use super::{Acted, require};
 use crate::backend::Cancel;
-use crate::diagnosis::words::count;
+use crate::diagnosis::words::{count, sentence};
+use crate::harm::ApplyStatus;
+use crate::problem::Problem;
 use crate::render::export::Format;
 use crate::render::quote::sh_command;
 use crate::render::{Line, Tone, diff};
 use crate::tui::keys::Action;
 use crate::tui::message::Task;
 use crate::tui::model::{Deed, Dialog, Item, Model, Page, Pane, Purpose, Reviewed, Reviewing, Sheet, Tab};
+use crate::workflow::{Decision, Rehearsed};
 
 impl Model {
     pub(super) fn begin_review(&mut self) -> Acted {
@@ -37,8 +40,9 @@ impl Model {
 
     pub(super) fn open_review(&mut self, reviewed: Arc<Reviewed>) {
         self.show_page(self.page);
-        self.review = Some(Reviewing { reviewed, tab: Tab::Diff, format: Format::Sh });
+        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format: Format::Sh });
         self.scrolls.reset(Pane::Review);
+        self.begin_rehearsal(reviewed);
     }
 
     pub(super) fn close_review(&mut self) {
@@ -67,12 +71,61 @@ impl Model {
     }
 
     pub(super) fn rehearse(&mut self) -> Acted {
-        // A rehearsal keeps copies of the state in its scratch directory.
+        // A plan keeps a copy of the state in its scratch directory.
         self.may_write()?;
         self.show_review_tab(Tab::Plan);
-        require(!self.options.is_demo, "The demo runs no Terraform, so it cannot rehearse.")?;
-        let task = Task::Rehearse(self.reviewed()?, self.options.plan_arguments.clone(), Cancel::default());
+        require(!self.options.is_demo, "The demo runs no Terraform, so it cannot plan.")?;
+        let (scene, cancel) = (self.loaded()?, Cancel::default());
+        let task = match &self.review {
+            Some(review) => Task::Rehearse(scene, review.reviewed.clone(), cancel),
+            None => Task::Plan(scene, cancel),
+        };
         self.start(task, Some(Action::Rehearse));
+        Ok(())
+    }
+
+    /// Starts by itself where a plan can run. Where none can, that is known at once.
+    fn begin_rehearsal(&mut self, reviewed: Arc<Reviewed>) {
+        let session = &reviewed.review.session;
+        let is_settled = self.rehearsed().is_some_and(|it| !matches!(it.decision, Decision::Unproven(_)));
+        if is_settled || !reviewed.is_rehearsed() || self.options.is_demo {
+            return;
+        }
+        match (&reviewed.unplannable, self.scene.clone()) {
+            (None, Some(scene)) if !self.options.readonly => {
+                self.start(Task::Rehearse(scene, reviewed, Cancel::default()), Some(Action::Rehearse));
+            }
+            (why, _) => {
+                let readonly = || {
+                    Problem::new("tfmend was started with --readonly", format!("run `{}`", session.invocation.guard()))
+                };
+                let rehearsed = Rehearsed::unproven(why.clone().unwrap_or_else(readonly));
+                self.rehearsal = Some((reviewed, Arc::new(rehearsed)));
+            }
+        }
+    }
+
+    /// A yes that came during the rehearsal counts only if the rehearsal has nothing against the repair.
+    pub(super) fn note_rehearsal(&mut self, rehearsed: Arc<Rehearsed>) {
+        let was_approved = std::mem::take(&mut self.writes_if_allowed);
+        let is_allowed = matches!(rehearsed.decision, Decision::Allowed);
+        let is_safe = rehearsed.repaired.as_ref().is_some_and(|it| it.diagnosis.outlook.status() == ApplyStatus::Safe);
+        self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, rehearsed));
+        if self.asks_to_write() && !is_allowed {
+            self.sheet = None;
+        }
+        if !is_safe && self.sheet.is_none() {
+            self.show_review_tab(Tab::Plan);
+        }
+        if was_approved && is_allowed && !self.is_ending {
+            _ = self.write();
+        } else if was_approved {
+            self.say(Tone::Warning, "Nothing was written. Read what the plan says first.");
+        }
+    }
+
+    pub(super) fn write(&mut self) -> Acted {
+        self.start(Task::Write(self.loaded()?, self.reviewed()?, self.rehearsed().cloned()), Some(Action::Write));
         Ok(())
     }
 
@@ -87,11 +140,20 @@ impl Model {
         if let Some(problem) = &reviewed.unwritable {
             return Err(format!("No write is possible: {}. {save} exports the repair instead.", problem.what));
         }
-        match self.rehearsed().and_then(|rehearsed| rehearsed.endangered.first()) {
-            Some(address) => self.prompt(Purpose::Endangered(address.to_string())),
+        match self.objection().filter(|_| !self.is_rehearsing()) {
+            Some(problem) => self.prompt(self.overruling(&problem)),
             None => self.confirm_write(&reviewed),
         }
         Ok(())
+    }
+
+    /// Where a plan shows new harm, the operator types the address of what is harmed.
+    fn overruling(&self, problem: &Problem) -> Purpose {
+        let sessions = self.rehearsed().and_then(|it| it.repaired.as_ref().zip(it.unrepaired.as_ref()));
+        let harmed = sessions.and_then(|(with, without)| {
+            with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first().map(|harm| harm.address.to_string())
+        });
+        Purpose::Overrule { answer: harmed.unwrap_or_else(|| "yes".to_owned()), why: sentence(&problem.what) }
     }
 
     pub(super) fn confirm_write(&mut self, reviewed: &Reviewed) {
@@ -105,7 +167,12 @@ impl Model {
                 Tone::Danger,
                 Some(harmful.count()).filter(|&n| n > 0).map(|n| format!("You staged {}.", count(n, "HARMFUL repair"))),
             ),
-            (Tone::Danger, self.rehearsed().and_then(|it| it.objection()).map(|it| format!("Rehearsed: {}.", it.what))),
+            (Tone::Danger, self.objection().filter(|_| !self.is_rehearsing()).map(|it| sentence(&it.what))),
+            (
+                Tone::Plain,
+                self.is_rehearsing()
+                    .then(|| "The plan is still running. The write follows only if the plan shows no new harm.".into()),
+            ),
             (
                 Tone::Warning,
                 (!repairs.recover.is_empty()).then(|| "This recovers nothing: that command is yours to run.".into()),
@@ -123,6 +190,9 @@ impl Model {
     pub(super) fn offer_exports(&mut self) -> Acted {
         let reviewed = self.reviewed()?;
         require(reviewed.undoes.is_none(), "An undo can only be written.")?;
+        if let Some(Decision::Refused(problem)) = self.rehearsed().map(|rehearsed| &rehearsed.decision) {
+            return Err(format!("No export is possible: {}.", problem.what));
+        }
         let item = |name: &str, about: String, format| {
             (
                 Line::new(Tone::Heading, format!("{name:<8}  ")).with(Tone::Plain, about),
@@ -131,13 +201,17 @@ impl Model {
         };
         let about = |format: Format| format.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
         let mut items = Vec::from(Format::ALL.map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
-        // A state that is pushed by hand would pass by the name that a write asks for.
-        let is_safe = self.rehearsed().is_none_or(|rehearsed| rehearsed.endangered.is_empty());
-        if !self.options.readonly && reviewed.changes() > 0 && is_safe {
+        // A state that is pushed by hand would pass by the typed answer that a write asks for.
+        if !self.options.readonly && reviewed.review.preview.is_some() && self.objection().is_none() {
             items.push(item("state", "The patched state, as a new file. It holds secrets".to_owned(), None));
         }
         let shown = Format::ALL.iter().position(|format| self.review.as_ref().is_some_and(|it| it.format == *format));
-        self.open("Save as a file; the state stays as it is", Vec::new(), Dialog::Menu(items, shown.unwrap_or(0)));
+        let warning = self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
+        self.open(
+            "Save as a file; the state stays as it is",
+            Vec::from_iter(warning),
+            Dialog::Menu(items, shown.unwrap_or(0)),
+        );
         Ok(())
     }
 

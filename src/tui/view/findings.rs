@@ -55,7 +55,7 @@ fn row(model: &Model, scene: &Scene, row: Row, columns: usize) -> Line {
     match row {
         Row::Verdict => {
             let notes = if scene.notes.is_empty() { String::new() } else { count(scene.notes.len(), "note") };
-            let text = text::without_end(&model.verdict(scene).text, columns.saturating_sub(notes.len() + 13));
+            let text = text::without_end(&scene.verdict.text, columns.saturating_sub(notes.len() + 13));
             let left = Line::new(Tone::Heading, "• Verdict  ").with(Tone::Muted, text);
             text::spread(&left, &Line::new(Tone::Warning, notes), columns)
         }
@@ -149,8 +149,9 @@ fn verdict(model: &Model, scene: &Scene) -> Vec<Line> {
         ));
         lines.extend([Line::plain("The check reads metadata, and changes nothing."), Line::default()]);
     }
-    lines.push(Line::plain(&model.verdict(scene).text));
+    lines.push(Line::plain(&scene.verdict.text));
     lines.extend(model.next_commands(scene).map(|command| to_run(model, command)));
+    lines.extend(scene.apply.iter().cloned());
     lines.extend(scene.notes.iter().map(|note| labelled("Note", Tone::Plain, note)));
     lines
 }

@@ -34,6 +34,10 @@ fn progress(model: &Model, job: &Job) -> Line {
     let aside = match model.waiting.len() {
         _ if model.is_ending => "tfmend quits when this has finished".to_owned(),
         _ if job.writes => String::new(),
+        _ if model.writes_if_allowed => format!("the write follows; {} stops", model.key(Action::Back)),
+        0 if model.is_rehearsing() => {
+            format!("{} writes after it; {} stops", model.key(Action::Write), model.key(Action::Back))
+        }
         0 => format!("{} stops", model.key(Action::Back)),
         _ => format!("your keys follow; {} stops", model.key(Action::Back)),
     };
@@ -50,7 +54,7 @@ fn hint(key: &str, label: &str) -> Line {
 fn keys(canvas: &mut Canvas, mut row: Rect) {
     let model = canvas.model;
     let Some(scope) = model.scope() else {
-        return canvas.put(row, &text::joined(hint("enter", "accept"), &hint("esc", "cancel")));
+        return canvas.put(row, &Line::joined(hint("enter", "accept"), &hint("esc", "cancel")));
     };
     let hint_of = |binding: &Binding| hint(model.key(binding.action), binding.label);
     let shown =
@@ -84,6 +88,7 @@ fn fits_here(model: &Model, scope: Scope, binding: &Binding) -> bool {
                 Scope::Findings,
             ) => model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty()),
             (Action::Back, Scope::Findings) => model.findings.is_filtered(),
+            (Action::Rehearse, _) => model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan),
             (Action::Check, scope) => scope == Scope::Findings,
             (Action::Back | Action::Quit, Scope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),

@@ -6,6 +6,7 @@ use crate::render::{Line, Tone};
 use crate::tui::keys::Action::{self, *};
 use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
 use crate::tui::scene::{Scene, recover_commands};
+use crate::workflow::Decision;
 
 /// A sentence with `{}` for the key of each action.
 type Step = (String, &'static [Action]);
@@ -36,6 +37,8 @@ fn to_review(model: &Model, key: &'static [Action]) -> Step {
 fn in_findings(model: &Model, scene: &Scene) -> Step {
     let findings = scene.findings();
     let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
+    let is_planned = scene.session.evidence.planned.is_some();
+    let can_plan = scene.session.invocation.can_plan && !model.options.readonly;
     let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it]).is_empty());
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
@@ -48,13 +51,19 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
             step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
         }
         () if wanting(Repair::Recover) => step("{} shows the recover commands, for you to run.", &[Top]),
-        () if wanting(Repair::EditConfig) => {
+        () if wanting(Repair::EditConfig) || (is_planned && scene.banner.is_some()) => {
             step("edit the configuration as shown; then {} reads it again.", &[Reload])
         }
         () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
             step("settle what it needs, and {} checks again; or {} states what you know.", &[Check, Assume])
         }
-        () if findings.is_empty() && model.written.is_empty() => {
+        () if !is_planned
+            && can_plan
+            && findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) =>
+        {
+            step("{} runs a plan, which shows whether an apply is safe.", &[Rehearse])
+        }
+        () if findings.is_empty() && model.written.is_empty() && !is_planned => {
             step("does a plan fail all the same? {} reads its log, {} an earlier state.", &[Log, Snapshot])
         }
         () if findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) => {
@@ -88,11 +97,11 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }
-        _ if model.rehearsed().is_some_and(|rehearsed| rehearsed.objection().is_some()) => {
-            step("do not write. Mend the configuration; then {} reads it again.", &[Reload])
+        _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision, Decision::Refused(_))) => {
+            step("do not write. Correct the configuration; then {} reads it again.", &[Reload])
         }
-        Tab::Plan if model.rehearsed().is_none() => {
-            step("{} starts the rehearsal; {} writes without one.", &[Rehearse, Write])
+        _ if model.objection().is_some() => {
+            step("this repair needs a plan. {} tries again; {} writes without one.", &[Rehearse, Write])
         }
         _ if reviewed.undoes.is_some() => step("{} writes this undo, after a yes.", &[Write]),
         _ => step("{} writes this, after a yes. Or {} exports it as commands.", &[Write, Save]),

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset, take_top};
 use crate::diagnosis::words::{count, date};
+use crate::harm::ApplyStatus;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::model::Model;
@@ -19,9 +20,12 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
     let Some(scene) = &model.scene else { return };
     canvas.flow(area, &cloud(model, scene), 2);
-    if let Some(harm) = &scene.danger {
+    if scene.session.diagnosis.outlook.status() == ApplyStatus::Safe {
+        canvas.flow(area, &Line::new(Tone::Good, "The plan shows no harm: safe to apply"), 1);
+    }
+    if let Some(banner) = &scene.banner {
         let top = *area;
-        canvas.flow(area, &Line::plain(format!("DO NOT APPLY: it would {harm} (predicted)")), 2);
+        canvas.flow(area, &Line::plain(banner), 2);
         canvas.paint(Rect { height: area.y - top.y, ..top }, Part::Banner);
     }
 }

@@ -3,9 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
-use crate::diagnosis::words::{count, date};
+use crate::diagnosis::words::{count, date, sentence};
 use crate::render::diff::Row;
-use crate::render::{Line, Tone};
+use crate::render::{Line, Tone, apply};
+use crate::workflow::Decision;
 
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
@@ -42,16 +43,21 @@ fn title(Reviewing { reviewed, tab, format }: &Reviewing) -> Line {
 }
 
 fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
-    let objection = model.rehearsed().and_then(|rehearsed| rehearsed.objection());
-    let mut lines = Vec::from_iter(objection.map(|it| Line::new(Tone::Danger, format!("! Rehearsed: {}.", it.what))));
+    let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
+    let by_plan = rehearsed.map(|rehearsed| match (model.objection(), &rehearsed.decision, &rehearsed.repaired) {
+        (Some(problem), ..) => Line::new(Tone::Danger, format!("! {}", sentence(&problem.what))),
+        (_, Decision::Unproven(why), _) => Line::new(Tone::Warning, format!("! No plan: {}.", why.what)),
+        (_, _, repaired) => {
+            let headline = repaired.as_ref().map(|session| apply::headline(&session.diagnosis.outlook));
+            Line::plain("- Plan with the repair: ").joined(&headline.unwrap_or_default())
+        }
+    });
+    let mut lines = Vec::from_iter(by_plan);
     let refusal = reviewed.unwritable.as_ref().filter(|_| !reviewed.review.only_recovers());
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {
-        let program = reviewed.review.session.invocation.name();
-        lines.push(Line::plain(format!(
-            "- Afterwards: a new scan, then `{program} plan`. `tfmend undo` takes it back."
-        )));
+        lines.push(Line::plain("- `tfmend undo` takes the write back."));
     }
     lines
 }
@@ -66,7 +72,7 @@ fn diff_rows(model: &Model, row: &Row, columns: usize, is_wide: bool) -> Vec<Lin
             let sides = [side(old, half), side(new, half)];
             let pair = |row: usize| {
                 let [old, new] = sides.each_ref().map(|side| side.get(row).cloned().unwrap_or_default());
-                text::joined(text::padded(old, half).with(Tone::Muted, " │ "), &new)
+                Line::joined(text::padded(old, half).with(Tone::Muted, " │ "), &new)
             };
             (0..sides[0].len().max(sides[1].len())).map(pair).collect()
         }
@@ -75,16 +81,13 @@ fn diff_rows(model: &Model, row: &Row, columns: usize, is_wide: bool) -> Vec<Lin
 }
 
 fn plan(model: &Model) -> Vec<Line> {
-    let arguments = match model.options.plan_arguments.len() {
-        0 => "If your plan needs -var or -var-file, start again as: tfmend -- -var-file=FILE".to_owned(),
-        number => format!("Both plans get the {} that you gave after `--`.", count(number, "argument")),
-    };
     let introduction = [
-        "A rehearsal runs a real plan with and without the repair, in a scratch directory. It leaves the backend alone.",
+        "A real plan of the repaired state runs in a scratch directory. It leaves the backend alone.",
         "",
         "The providers read secret values during a plan; none is shown or kept.",
         "",
-        &arguments,
+        "If your plan needs variables, start tfmend with --var-file FILE.",
     ];
-    model.rehearsed().map_or_else(|| introduction.map(Line::plain).into(), |rehearsed| rehearsed.lines())
+    let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
+    rehearsed.map_or_else(|| introduction.map(Line::plain).into(), |rehearsed| rehearsed.lines())
 }
