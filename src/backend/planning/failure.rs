@@ -1,5 +1,6 @@
 //! Why a plan failed, from its diagnostics.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -90,6 +91,8 @@ impl PlanFailure {
         if failure.errors.is_empty() {
             failure.add_text(&finished.complaint);
         }
+        let mut seen = HashSet::new();
+        failure.errors.retain(|error| seen.insert(error.clone()));
         failure
     }
 
@@ -118,10 +121,7 @@ impl PlanFailure {
         }
         let address = address.as_ref().and_then(|text| text.parse::<Address>().ok()).map(|address| address.to_string());
         let place = range.as_ref().map(|range| format!(" ({} line {})", excerpt(&range.filename), range.start.line));
-        let error = (address, headline::safe(summary, &text) + &place.unwrap_or_default());
-        if self.errors.last() != Some(&error) {
-            self.errors.push(error);
-        }
+        self.errors.push((address, headline::safe(summary, &text) + &place.unwrap_or_default()));
     }
 }
 

@@ -18,12 +18,17 @@ use crate::backend::{Cancel, Source, files};
 use crate::problem::{Problem, Result};
 use crate::state::{self, SIZE_LIMIT, State};
 
+const OTHER_VERSION: [&str; 3] =
+    ["plan file was created by", "plan file format version", "cannot be transferred between"];
+const NO_PROVIDERS: [&str; 5] =
+    ["plugin schemas", "there is no package for", "plugins are not installed", "terraform init", "tofu init"];
+
 /// Reads a file, or standard input for `-`. Whether the plan is for this state is left to the caller.
 pub fn read_plan(source: &Source, state: &State, path: &Path, cancel: &Cancel) -> Result<RawPlan> {
     folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
     let read = || {
         let bytes = files::read_limited(path, SIZE_LIMIT, json::too_large)?;
-        let (found, origin) = if bytes.starts_with(b"PK") || is_opaque_plan(&bytes) {
+        let (found, origin) = if bytes.starts_with(b"PK") || is_encrypted(&bytes) || is_remote_run(&bytes) {
             show(source, state, &Zeroizing::new(bytes), cancel)?
         } else {
             (json::find(decode(bytes)?)?, Origin::default())
@@ -35,11 +40,19 @@ pub fn read_plan(source: &Source, state: &State, path: &Path, cancel: &Cancel) -
     read().map_err(|problem: Problem| problem.about(format!("the plan {subject}")))
 }
 
-/// OpenTofu's encrypted plan, or the bookmark that is saved for a run in HCP Terraform.
-fn is_opaque_plan(bytes: &[u8]) -> bool {
+fn is_encrypted(bytes: &[u8]) -> bool {
+    is_envelope_with("\"encrypted_data\"", bytes)
+}
+
+/// For a run in HCP Terraform, `-out` saves only a bookmark.
+fn is_remote_run(bytes: &[u8]) -> bool {
+    is_envelope_with("\"remote_plan_format\"", bytes)
+}
+
+fn is_envelope_with(key: &str, bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(16 << 10)];
     let has = |key: &str| memmem::find(head, key.as_bytes()).is_some();
-    head.starts_with(b"{") && !has("\"format_version\"") && (has("\"encrypted_data\"") || has("\"remote_plan_format\""))
+    head.starts_with(b"{") && has(key) && !has("\"format_version\"")
 }
 
 fn decode(bytes: Vec<u8>) -> Result<Vec<u8>> {
@@ -72,32 +85,28 @@ fn show(source: &Source, state: &State, bytes: &[u8], cancel: &Cancel) -> Result
     let arguments = arguments.unwrap_or_else(|_| Arguments::assigned(&source.access));
     match setting.show(None, &as_variable(arguments.variables()))? {
         Ok(found) => Ok((found, origin)),
-        Err(complaint) => Err(unreadable(&complaint, &origin, give_json)),
+        Err(complaint) => Err(unreadable(&complaint, &origin, is_encrypted(bytes), give_json)),
     }
 }
 
-fn unreadable(complaint: &Complaint, origin: &Origin, give_json: String) -> Problem {
+fn unreadable(complaint: &Complaint, origin: &Origin, is_encrypted: bool, give_json: String) -> Problem {
     let name = complaint.binary().name();
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.mentions(phrase));
-    if mentions(&["plan file was created by", "plan file format version", "cannot be transferred between"]) {
+    if mentions(&OTHER_VERSION) {
         let version = origin.program_version.as_ref().map(|version| format!(" ({version})")).unwrap_or_default();
         Problem::new(format!("it was made by another program or version{version} than this `{name}`"), give_json)
-    } else if mentions(&["encrypted", "decryption"]) {
-        Problem::new(
-            "it is encrypted, and could not be decrypted here",
-            format!("give the key's variables with --var or --var-file. Or, {give_json}"),
-        )
-    } else if mentions(&[
-        "plugin schemas",
-        "provider schema",
-        "terraform init",
-        "tofu init",
-        "plugins are not installed",
-    ]) {
+    } else if mentions(&NO_PROVIDERS) {
         Problem::new(
             "it needs providers that are not installed in this directory",
             format!("run `{name} init` in that directory. Or, {give_json}"),
         )
+    } else if is_encrypted {
+        Problem::new(
+            format!("it is encrypted by OpenTofu, and `{name}` could not decrypt it in this directory"),
+            format!("give the key's variables with --var or --var-file. Or, {give_json}"),
+        )
+    } else if mentions(&["unencrypted payload"]) {
+        Problem::new("it is not encrypted, and this directory accepts only encrypted plans", give_json)
     } else {
         Problem::new(format!("`{name} show -json` could not read it: {}", failure::reason(complaint)), give_json)
     }

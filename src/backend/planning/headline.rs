@@ -24,6 +24,7 @@ const KNOWN: &[&str] = &[
     "Error loading state",
     "Failed to load plugin schemas",
     "Failed to load state",
+    "Failed to read the given file as a state or plan file",
     "Failed to read variables file",
     "Failed to request input from user for variable",
     "Inconsistent conditional result types",
@@ -98,7 +99,7 @@ const CAUSES: &[(&str, &str)] = &[
         r"(status|code|error|response)\D{0,8}404\b|not ?found|does not exist|couldn't find|no secret found",
         "Something that the plan reads was not found",
     ),
-    (r"^expected |invalid value|must (be|not)|cannot be (empty|longer)", "The provider refused a value"),
+    (r"^expected |invalid value|must (be|not)|cannot be (empty|longer)", "A value was refused"),
 ];
 
 static PATTERNS: LazyLock<Option<RegexSet>> =

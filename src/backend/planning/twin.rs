@@ -69,9 +69,8 @@ impl Twin {
                 _ => platform::link(&path, &twin)?,
             }
         }
-        let installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
-        { installed }
-            .try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
+        let mut installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
+        installed.try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
     }
 
     /// Leaves the workspace without a state, and gives the file in which its state belongs.

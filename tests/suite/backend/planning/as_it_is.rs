@@ -153,8 +153,8 @@ fn a_missing_program_is_named() {
 #[test]
 fn the_temporary_folder_serves_where_the_runtime_directory_is_missing() {
     let mut site = site();
-    site.set("TMPDIR", &site.path("backend/runtime").to_string_lossy().into_owned());
-    site.set("XDG_RUNTIME_DIR", &site.path("missing").to_string_lossy().into_owned());
+    site.set("TMPDIR", &site.path("backend/runtime").to_string_lossy());
+    site.set("XDG_RUNTIME_DIR", &site.path("missing").to_string_lossy());
     as_it_is(&site).unwrap();
     assert!(site.log()[1].contains("backend/runtime/tfmend-plan-"));
 }

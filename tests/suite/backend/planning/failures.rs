@@ -1,4 +1,5 @@
 use tfmend::backend::PlanFailure;
+use tfmend::evidence::log::Log;
 
 use super::*;
 
@@ -35,6 +36,14 @@ fn a_failed_plan_that_was_saved_gives_its_json_and_its_errors() {
 }
 
 #[test]
+fn the_errors_can_be_read_as_a_log() {
+    let mut deleted = error("Secret db is currently in a deleted but recoverable state", "");
+    deleted["address"] = "azurerm_key_vault_secret.named_in_the_error".into();
+    let (_, failure) = fail(&site(), "before", &[deleted]);
+    assert!(format!("{:?}", Log::read(&failure.log)).contains("named_in_the_error"));
+}
+
+#[test]
 fn no_word_of_an_error_is_shown_unless_it_is_known() {
     let errors = [
         error(&format!("expected length of password to be in the range (8 - 256), got {SECRET}"), ""),
@@ -44,7 +53,7 @@ fn no_word_of_an_error_is_shown_unless_it_is_known() {
     let (plan, failure) = fail(&site(), "before", &errors);
     assert!(plan.json.is_none());
     let unknown = "An error that tfmend does not show, as it may hold a secret";
-    assert_eq!(headlines(&failure), ["The provider refused a value", unknown, "Invalid index"]);
+    assert_eq!(headlines(&failure), ["A value was refused", unknown, "Invalid index"]);
 }
 
 #[test]

@@ -75,12 +75,14 @@ fn a_saved_plan_that_cannot_be_shown_says_why() {
     for (error, phrase) in [
         ("plan file was created by Terraform 1.9.8, but this is 1.15.5", "another program or version (1.9.8)"),
         ("Failed to load plugin schemas", "terraform init"),
-        ("the given plan file is encrypted", "could not be decrypted"),
+        ("there is no package for azurerm", "terraform init"),
+        ("encountered unencrypted payload", "accepts only encrypted plans"),
         (SECRET, "could not read it"),
     ] {
         site.put("backend/before-show", &format!("echo 'Error: {error}' >&2; exit 1"));
         assert_problem(read_given(&site, &saved), Touched::No, &[phrase, "show -json tfplan > plan.json"]);
     }
+    assert_problem(read_given(&site, br#"{"encrypted_data":"abc"}"#), Touched::No, &["could not decrypt", "--var"]);
     fs::remove_dir_all(site.path("shop/.terraform")).unwrap();
     assert_problem(read_given(&site, &saved), Touched::No, &["only in its initialised", "terraform init"]);
     assert_nothing_is_left(&site);
