@@ -2,6 +2,7 @@
 
 mod configuration;
 mod origin;
+mod outline;
 mod read;
 
 use std::fmt;
@@ -95,6 +96,15 @@ struct Refreshed {
 }
 
 impl Plan {
+    fn push(&mut self, change: Change) {
+        if !change.is_deposed {
+            self.by_address.insert(change.address.clone(), self.changes.len());
+            self.by_previous_address
+                .extend(change.previous_address.clone().map(|address| (address, self.changes.len())));
+        }
+        self.changes.push(change);
+    }
+
     pub fn change(&self, address: &Address) -> Option<&Change> {
         self.by_address.get(address).map(|&index| &self.changes[index])
     }

@@ -104,14 +104,13 @@ impl Plan {
         let mut plan = Self {
             is_errored: shown.errored,
             is_complete: !shown.errored && shown.complete != Some(false),
-            changes: shown.resource_changes.into_iter().map(change).collect::<Result<_>>()?,
+
             variables: shown.variables.into_iter().map(|(name, mut it)| (name, value_of(&mut it))).collect(),
             configuration: shown.configuration.into(),
             ..Self::default()
         };
-        for (index, change) in plan.changes.iter().enumerate().filter(|(_, change)| !change.is_deposed) {
-            plan.by_address.insert(change.address.clone(), index);
-            plan.by_previous_address.extend(change.previous_address.clone().map(|address| (address, index)));
+        for shown in shown.resource_changes {
+            plan.push(change(shown)?);
         }
         for drift in shown.resource_drift.into_iter().filter(|drift| drift.deposed.is_none()) {
             let is_dropped = drift.change.actions == ["delete"];

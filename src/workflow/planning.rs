@@ -17,19 +17,18 @@ impl Loaded {
     /// The plan that Terraform makes now.
     pub(super) fn run_plan(&self, say: Say, cancel: &Cancel) -> Result<Planned> {
         let raw = backend::plan_as_it_is(&self.source, &self.state, say, cancel)?;
-        let planned = self.interpret(&raw, ran(&raw))?;
+        let (is_checkable, planned_from) = (raw.json.is_some() || raw.planned_from.is_some(), raw.planned_from.clone());
+        let planned = self.interpret(raw, None)?;
         // An apply by someone else can come between the reading of the state and the plan.
-        if raw.json.is_some() {
-            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map_err(|problem| {
-                match self.source.is_copy() {
-                    true => {
-                        Problem { next: "give the Terraform directory, not a copy of its state".to_owned(), ..problem }
-                    }
-                    false => Problem::new("the state changed while the plan ran", "run the command again"),
-                }
-            })?;
+        let moved =
+            is_checkable.then(|| planned.plan.require_made_from(&self.state, planned_from.as_ref()).err()).flatten();
+        match moved {
+            None => Ok(planned),
+            Some(problem) if self.source.is_copy() => {
+                Err(Problem { next: "give the Terraform directory, not a copy of its state".to_owned(), ..problem })
+            }
+            Some(_) => Err(Problem::new("the state changed while the plan ran", "run the command again")),
         }
-        Ok(planned)
     }
 
     pub(super) fn read_plan(&self, path: &Path) -> Result<Planned> {
@@ -44,16 +43,17 @@ impl Loaded {
             }
             _ => PlanOrigin::Json(typed),
         };
-        let planned = self.interpret(&raw, origin).and_then(|planned| {
-            planned.plan.require_made_from(&self.state, raw.planned_from.as_ref()).map(|()| planned)
-        });
+        let planned = self
+            .interpret(&raw, origin)
+            .and_then(|planned| planned.plan.require_made_from(&self.state, planned_from.as_ref()).map(|()| planned));
         planned.map_err(|problem| problem.about(path.display()))
     }
 
     /// A plan that could not even start says nothing about the state, so it is an error and no evidence.
-    pub(super) fn interpret(&self, raw: &RawPlan, origin: PlanOrigin) -> Result<Planned> {
+    /// `given` is the file that it came from, unless tfmend ran it.
+    pub(super) fn interpret(&self, raw: RawPlan, given: Option<PlanOrigin>) -> Result<Planned> {
         raw.failure.iter().try_for_each(|failure| self.require_started(failure))?;
-        let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.unwrap_or_default();
+        let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.outline).unwrap_or_default();
         plan.is_errored |= raw.failure.is_some();
         plan.is_complete &= !plan.is_errored && !raw.is_targeted;
         let error = |(address, headline): &(Option<String>, String)| PlanError {
@@ -66,7 +66,11 @@ impl Loaded {
             log: raw.failure.as_ref().filter(|it| !it.log.is_empty()).map(|it| Arc::new(Log::read(&it.log))),
             config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
             plan,
-            origin,
+            origin: given.unwrap_or(PlanOrigin::Run {
+                workspace: raw.workspace,
+                variable_files: raw.variable_files,
+                skips_refresh: raw.skips_refresh,
+            }),
         })
     }
 
@@ -87,14 +91,6 @@ impl Loaded {
     }
 }
 
-pub(super) fn ran(raw: &RawPlan) -> PlanOrigin {
-    PlanOrigin::Run {
-        workspace: raw.workspace.clone(),
-        variable_files: raw.variable_files.clone(),
-        skips_refresh: raw.skips_refresh,
-    }
-}
-
 impl Session {
     /// With a real plan of the state as it is.
     pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
@@ -102,7 +98,7 @@ impl Session {
             true => {
                 let raw =
                     backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;
-                self.loaded.interpret(&raw, ran(&raw))?
+                self.loaded.interpret(raw, None)?
             }
             false => self.loaded.run_plan(say, cancel)?,
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::planning::{Say, ran};
+use super::planning::Say;
 use super::{Review, Session};
 use crate::backend::{Cancel, Rehearsal};
 use crate::config::Declared;
@@ -91,8 +91,7 @@ impl Review {
         let raw = rehearsal.plan_importing(after, &self.repairs.imports)?;
         let imported = raw.refreshed_state.as_ref().and_then(|text| State::parse(text.to_vec()).ok());
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
-        let repaired =
-            with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(&raw, ran(&raw))?, say);
+        let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, Change::Forget(_)));
         let unrepaired = match repaired.diagnosis.outlook.status() {
             _ if session.evidence.planned.is_some() => Some(session.clone()),
@@ -100,7 +99,7 @@ impl Review {
             _ => {
                 step.lock().iter_mut().for_each(|step| **step = "Without the repair");
                 let raw = rehearsal.plan(session.state())?;
-                Some(session.with_plan(loaded.interpret(&raw, ran(&raw))?, say))
+                Some(session.with_plan(loaded.interpret(raw, None)?, say))
             }
         };
         let decision = unrepaired.as_ref().map_or(Decision::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));

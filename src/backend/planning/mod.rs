@@ -21,11 +21,12 @@ use zeroize::Zeroizing;
 
 pub use failure::PlanFailure;
 pub use given::read_plan;
-use planner::{Planner, Purpose};
+use planner::{Planner, Purpose, Wanted};
 pub use rehearsal::Rehearsal;
 
 use super::complaint::excerpt;
 use super::{Cancel, Source};
+use crate::plan::Plan;
 use crate::problem::{Problem, Result};
 use crate::state::State;
 
@@ -34,6 +35,8 @@ use crate::state::State;
 pub struct RawPlan {
     /// The object that `show -json` printed. `None` where the plan failed before anything was saved.
     pub json: Option<Zeroizing<Vec<u8>>>,
+    /// In place of `json`, for a plan that touches no secret store.
+    pub outline: Option<Plan>,
     pub failure: Option<PlanFailure>,
     /// It was read from a file that `apply` takes.
     pub is_saved_file: bool,
@@ -62,7 +65,7 @@ pub fn plan_as_it_is(source: &Source, state: &State, progress: &dyn Fn(&str), ca
     if source.is_copy() {
         require_workspace(&planner)?;
     }
-    planner.plan(None, false)
+    planner.plan(None, Wanted::OutlineOf(state))
 }
 
 /// A plan would create a workspace that does not exist, and reading a copy has not checked the name.

@@ -9,6 +9,7 @@ use super::setting::Setting;
 use super::stream::Stream;
 use super::{PlanFailure, RawPlan, failure, folder, saved, terragrunt};
 use crate::backend::{Binary, Cancel, Source};
+use crate::plan::Plan;
 use crate::problem::Result;
 use crate::state::State;
 
@@ -16,6 +17,14 @@ use crate::state::State;
 pub enum Purpose {
     AsItIs,
     Rehearsal,
+}
+
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// Just the addresses and actions, if those are enough. It is the state that is planned.
+    OutlineOf(&'a State),
+    /// The whole plan, and the state after its refresh and imports.
+    WithState,
 }
 
 pub struct Planner<'a> {
@@ -39,14 +48,15 @@ impl<'a> Planner<'a> {
         Ok(Self { arguments: Arguments::vetted(&source.access, purpose, &folders)?, progress, setting })
     }
 
-    pub fn plan(&self, twin: Option<&Path>, keeps_state: bool) -> Result<RawPlan> {
+    pub fn plan(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {
         (self.progress)("Planning");
         let planned = match self.setting.binary {
             Binary::Terragrunt => terragrunt::plan(self, twin),
-            _ => self.plan_directly(twin),
+            _ => self.plan_directly(twin, wanted),
         };
         let planned_from = saved::planned_from(&self.setting.plan_file());
-        let refreshed_state = keeps_state.then(|| saved::refreshed_state(&self.setting.plan_file())).flatten();
+        let refreshed_state =
+            matches!(wanted, Wanted::WithState).then(|| saved::refreshed_state(&self.setting.plan_file())).flatten();
         // A later plan that fails early must not be shown this one's file.
         let _ = fs::remove_file(self.setting.plan_file());
         Ok(RawPlan { planned_from, refreshed_state, workspace: Some(self.setting.workspace.clone()), ..planned? })
@@ -56,7 +66,7 @@ impl<'a> Planner<'a> {
         ["-out=".as_ref(), self.setting.plan_file().as_os_str()].into_iter().collect()
     }
 
-    fn plan_directly(&self, twin: Option<&Path>) -> Result<RawPlan> {
+    fn plan_directly(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {
         let setting = &self.setting;
         // These follow the options from the environment, and so overrule them.
         let program = setting
@@ -67,8 +77,14 @@ impl<'a> Planner<'a> {
         let finished = setting.run(program, &mut |output| stream.follow(output))?;
         let mut plan = arguments::describe(&setting.layout.root, self.arguments.all());
         let succeeded = finished.succeeded;
+        if let Wanted::OutlineOf(state) = wanted
+            && succeeded
+            && !plan.is_targeted
+        {
+            plan.outline = Plan::outline(&finished.output, state);
+        }
         plan.failure = (!succeeded).then(|| PlanFailure::of(finished));
-        if succeeded || setting.plan_file().exists() {
+        if plan.outline.is_none() && (succeeded || setting.plan_file().exists()) {
             (self.progress)("Reading the plan");
             match setting.show(twin, &as_variable(self.arguments.variables()))? {
                 Ok(found) => plan.json = Some(found.json),

@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::arguments::as_variable;
 use super::folder::unprepared;
-use super::planner::{Planner, Purpose};
+use super::planner::{Planner, Purpose, Wanted};
 use super::twin::Twin;
 use super::{PlanFailure, RawPlan, arguments, failure, terragrunt};
 use crate::backend::files::{self, Disk};
@@ -58,7 +58,10 @@ impl<'a> Rehearsal<'a> {
         let blocks: String = imports.iter().map(|(address, id)| import_block(address, id)).collect();
         self.twin.set_imports(&blocks).map_err(unprepared)?;
         let planned = self.store(state).and_then(|refused| match refused {
-            None => self.planner.plan(Some(self.twin.root()), !imports.is_empty()),
+            None => self.planner.plan(
+                Some(self.twin.root()),
+                if imports.is_empty() { Wanted::OutlineOf(state) } else { Wanted::WithState },
+            ),
             Some(failure) => Ok(RawPlan {
                 failure: Some(failure),
                 workspace: Some(self.planner.setting.workspace.clone()),

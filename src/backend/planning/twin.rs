@@ -69,9 +69,8 @@ impl Twin {
                 _ => platform::link(&path, &twin)?,
             }
         }
-        let installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
-        { installed }
-            .try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
+        let mut installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
+        installed.try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
     }
 
     /// A file of that name in the real directory is only linked here, and must not be written through.

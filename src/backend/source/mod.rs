@@ -115,12 +115,6 @@ impl Source {
         !matches!(&self.route, Route::Backend(backend) if !backend.names_workspace)
     }
 
-    pub fn with_plan_arguments(&self, arguments: &[String]) -> Self {
-        let mut source = self.clone();
-        source.access.plan_arguments.extend_from_slice(arguments);
-        source
-    }
-
     pub fn workspaces(&self) -> Result<Vec<String>> {
         match (&self.route, &self.layout) {
             (Route::Backend(backend), _) => backend.workspaces().map_err(|problem| problem.about(self.subject())),
