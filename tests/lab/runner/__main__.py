@@ -12,6 +12,8 @@ from .case import Case
 from .execution import Outcome, Plan, clean, execute
 from .failure import Failure
 
+MODES = ("scan", "script", "write", "follow", "scenario")
+
 
 def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
@@ -22,7 +24,7 @@ def options() -> argparse.Namespace:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="an incident, scenario or case; may be a glob")
     add("--jobs", type=int, default=2, metavar="N", help="cases at a time (default: 2)")
-    add("--mode", choices=["scan", "script", "write", "scenario"], help="only cases of this sort")
+    add("--mode", choices=MODES, help="only cases of this sort")
     add("--ci", action="store_true", help="only the subset that CI runs")
     add("--work", type=Path, metavar="DIR", help="keep unused stagings here, servers running")
     add("--stage-only", action="store_true", help="stage in --work for a later run")
@@ -69,7 +71,7 @@ def main() -> int:
             clean(case, chosen.work.resolve())
         return 0
     if chosen.stage_only:
-        cases = [case for case in cases if case.incident]
+        cases = [case for case in cases if case.fixture]
     built = None if chosen.stage_only else binary.obtain()
     work = (chosen.work or Path(tempfile.mkdtemp(prefix="tfmend-lab-"))).resolve()
     work.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .folder import Folder
-from .incidents import Incident
+from .incidents import Fixture
 
 
 @dataclass(frozen=True)
@@ -12,7 +12,9 @@ class Case:
     subject: str
     variant: str
     play: Callable[[Folder], object]
-    incident: Incident | None = None
+    fixture: Fixture | None = None
+    # A case that changes nothing can use the staging of this variant.
+    borrows: str | None = None
 
     @property
     def name(self) -> str:
@@ -20,5 +22,4 @@ class Case:
 
     @property
     def folder_name(self) -> str:
-        """A scan changes nothing, so it borrows the script's staging."""
-        return f"{self.subject}.script" if self.variant == "scan" else self.name
+        return f"{self.subject}.{self.borrows or self.variant}"

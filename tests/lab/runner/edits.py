@@ -1,23 +1,43 @@
-"""Makes the changes of configuration that a scan suggests, as an operator would."""
+"""Makes the changes of configuration that tfmend suggests, as an operator would."""
+
+from typing import Any
 
 from .failure import require
 from .findings import Finding
 from .folder import Folder
+from .verdicts import Report
+
+Edit = dict[str, Any]
 
 
-def make(folder: Folder, findings: list[Finding]) -> None:
-    edits = set()
-    for finding in findings:
-        if finding["repair"] == "edit-config" and finding["role"] == "producer":
-            require(finding.get("edit"), f"{finding['address']} suggests no edit")
-            edit = finding["edit"]
-            edits.add((edit["file"], edit["line"], edit["insert"], edit["text"]))
-    require(edits, "no producer suggests an edit")
+def make_for_producers(folder: Folder, findings: list[Finding]) -> None:
+    due = [row for row in findings if (row["repair"], row["role"]) == ("edit-config", "producer")]
+    require(due, "no producer suggests an edit")
+    for finding in due:
+        require(finding.get("edit"), f"{finding['address']} suggests no edit")
+    _make(folder, [finding["edit"] for finding in due])
+
+
+def make_all(folder: Folder, report: Report) -> None:
+    """An edit without a text only points at a line, and needs a person's choice."""
+    suggested = [row.get("edit") for row in report.get("findings", []) + report["apply"]["harms"]]
+    _make(folder, [edit for edit in suggested if edit and edit["text"] is not None])
+
+
+def _make(folder: Folder, edits: list[Edit]) -> None:
+    # One edit a line, the last given: two could each add the same block.
+    places = {((folder.path / edit["file"]).resolve(), edit["line"]): edit for edit in edits}
     # From the bottom up, so that the other line numbers stay true.
-    for name, line, insert, text in sorted(edits, reverse=True):
-        file = (folder.path / name).resolve()
+    for (file, line), edit in sorted(places.items(), reverse=True):
+        name = edit["file"]
         require(file.is_relative_to(folder.path), f"the edit is outside the case: {name}")
+        require(".terraform" not in file.parts, f"the next `init` would undo the edit of {name}")
         lines = file.read_text().splitlines()
         require(1 <= line <= len(lines), f"the edit is at line {line} of {len(lines)} in {name}")
-        lines[line if insert else line - 1 : line] = text.splitlines()
+        text = edit["text"]
+        if edit.get("replace"):
+            require(edit["replace"] in lines[line - 1], f"{name}:{line} lacks the text to replace")
+            text = lines[line - 1].replace(edit["replace"], text)
+        lines[line if edit["insert"] else line - 1 : line] = text.splitlines()
         file.write_text("\n".join(lines) + "\n")
+        folder.record(f"[edited {name}:{line}]\n{text}\n")

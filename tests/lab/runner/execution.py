@@ -29,7 +29,7 @@ class Outcome:
 
 
 def execute(case: Case, plan: Plan) -> Outcome:
-    folder = Folder(plan.work / case.folder_name)
+    folder = _folder(case, plan.work)
     # Several runs may share one work folder.
     with (plan.work / f".{case.folder_name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -40,13 +40,18 @@ def execute(case: Case, plan: Plan) -> Outcome:
 
 
 def clean(case: Case, work: Path) -> None:
-    staging.discard(Folder(work / case.folder_name))
+    staging.discard(_folder(case, work))
+
+
+def _folder(case: Case, work: Path) -> Folder:
+    """Alone in its parent, so that whatever appears beside it is this case's."""
+    return Folder(work / case.folder_name / "case")
 
 
 def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
     try:
-        if case.incident:
-            staging.stage(folder, case.incident)
+        if case.fixture:
+            staging.stage(folder, case.fixture)
         else:
             staging.discard(folder)
             folder.create()
@@ -65,7 +70,7 @@ def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
 
 
 def _tidy(case: Case, folder: Folder, plan: Plan, failed: bool) -> None:
-    unused = case.incident is not None and staging.reusable(folder, case.incident)
+    unused = case.fixture is not None and staging.reusable(folder, case.fixture)
     if plan.keep_servers and (failed or unused):
         return
     if failed:

@@ -1,9 +1,9 @@
 """Holds a scan's JSON against an incident's right answers."""
 
-import json
 from typing import Any
 
-from .failure import Failure, require
+from . import verdicts
+from .failure import require
 from .folder import Result
 from .incidents import Expected, Incident
 
@@ -11,14 +11,7 @@ Finding = dict[str, Any]
 
 
 def parse(scan: Result) -> list[Finding]:
-    if scan.code not in (0, 2, 3):
-        scan.exits(0)
-    try:
-        report = json.loads(scan.out)
-    except ValueError as error:
-        raise Failure(f"`{scan.command}` printed no JSON: {error}") from None
-    require(report.get("verdict"), f"`{scan.command}` gives no verdict")
-    findings: list[Finding] = report["findings"]
+    findings: list[Finding] = verdicts.report(scan)["findings"]
     return findings
 
 

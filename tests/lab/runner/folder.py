@@ -93,6 +93,11 @@ class Folder:
         file.write_text(text)
         return file
 
+    def replace(self, name: str, old: str, new: str) -> None:
+        text = (self.path / name).read_text()
+        require(old in text, f"{name} lacks {old}")
+        self.write(name, text.replace(old, new))
+
     def record(self, text: str) -> None:
         with (self.private / "transcript.log").open("a") as transcript:
             transcript.write(text + "\n")

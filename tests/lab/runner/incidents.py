@@ -3,11 +3,13 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from .failure import require
 from .paths import LAB
 
 STATE_REPAIRS = {"repoint", "forget", "put-back"}
+GUARD_EXITS = {"safe": (0, 3), "harmful": (2, 3), "fails": (3,)}
 
 
 class Expected(NamedTuple):
@@ -16,15 +18,39 @@ class Expected(NamedTuple):
     repair: str
 
 
+class Harm(NamedTuple):
+    address: str
+    harm: str
+
+
 @dataclass(frozen=True)
-class Incident:
+class Guarded:
+    """How `guard` must exit, and the harms that it must at least report."""
+
+    exit: int
+    harms: frozenset[Harm] = frozenset()
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """What `incident up` can stage."""
+
     path: Path
     cloud: str
+    secrets: list[str]
+
+
+@dataclass(frozen=True)
+class Incident(Fixture):
+    # A trap has no right findings. It is judged by outcome alone.
+    is_trap: bool
     offline: list[Expected]
     live: list[Expected]
     healthy: set[str]
     harmful: set[tuple[str, str]]
-    secrets: list[str]
+    guard: Guarded
+    following_repairs: bool
+    written_on_purpose: set[str]
 
     @property
     def name(self) -> str:
@@ -50,27 +76,50 @@ class Incident:
     @property
     def modes(self) -> list[str]:
         """A write cannot recover anything, and with no change it would be judged twice."""
+        if self.is_trap:
+            return ["follow"]
         if self.changes_state and "recover" not in self.repairs:
             return ["script", "write"]
         return ["script"]
 
 
+def fixture(path: Path) -> Fixture:
+    answers = json.loads((path / "expected.json").read_text())
+    return Fixture(path, answers["cloud"], answers["secrets"])
+
+
 def load(name: str) -> Incident:
     path = LAB / "incidents" / name
     answers = json.loads((path / "expected.json").read_text())
+    is_trap = "live" not in answers
+
+    def listed(key: str) -> list[Any]:
+        return [] if is_trap else list(answers[key])
 
     def findings(key: str) -> list[Expected]:
-        return [Expected(row["address"], row["kind"], row["repair"]) for row in answers[key]]
+        return [Expected(row["address"], row["kind"], row["repair"]) for row in listed(key)]
 
     return Incident(
         path=path,
         cloud=answers["cloud"],
+        secrets=answers["secrets"],
+        is_trap=is_trap,
         offline=findings("offline"),
         live=findings("live"),
-        healthy=set(answers["healthy"]),
-        harmful={(row["address"], row["repair"]) for row in answers["harmful"]},
-        secrets=answers["secrets"],
+        healthy=set(listed("healthy")),
+        harmful={(row["address"], row["repair"]) for row in listed("harmful")},
+        guard=_guarded(name, answers),
+        following_repairs=answers.get("follow") == "repaired",
+        written_on_purpose=set(answers.get("written_on_purpose", [])),
     )
+
+
+def _guarded(name: str, answers: dict[str, Any]) -> Guarded:
+    code, alone = answers["guard"]["exit"], answers["apply_alone"]
+    harms = frozenset(Harm(row["address"], row["harm"]) for row in answers["guard"]["harms"])
+    require(code in GUARD_EXITS[alone], f"{name}: guard cannot exit {code} if an apply is {alone}")
+    require(bool(harms) == (code == 2), f"{name}: harms go with exit 2, and only with it")
+    return Guarded(code, harms)
 
 
 def every() -> list[Incident]:

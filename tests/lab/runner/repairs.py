@@ -3,31 +3,36 @@
 import json
 from functools import partial
 
-from . import edits, findings, scripts, staging
+from . import edits, findings, follow, guard, scripts, staging, verdicts
 from .case import Case
 from .failure import require
 from .folder import Folder
 from .incidents import Incident
 from .paths import LAB
-from .requests import only_metadata
+from .requests import no_change, only_metadata
 from .tfmend import Tfmend, require_no_secret
 
 FORMATS = ("sh", "pwsh", "hcl", "markdown", "patch")
 
 
 def cases(incident: Incident, mode: str | None) -> list[Case]:
-    plays = {"scan": _diagnose, "script": _by_script, "write": _by_write}
-    modes = ["scan"] if mode == "scan" else [m for m in incident.modes if mode in (None, m)]
+    if mode == "scan":
+        play = partial(_diagnose, incident)
+        return [Case(incident.name, mode, play, incident, borrows=incident.modes[0])]
+    plays = {"script": _by_script, "write": _by_write, "follow": _by_following}
+    modes = ["follow"] if mode == "follow" else [m for m in incident.modes if mode in (None, m)]
     return [Case(incident.name, m, partial(plays[m], incident), incident) for m in modes]
 
 
-def _scan(tfmend: Tfmend) -> list[findings.Finding]:
-    incident = tfmend.incident
-    findings.check(tfmend.offline("scan", "--format", "json"), incident.offline, incident)
+def _scan(incident: Incident, tfmend: Tfmend) -> list[findings.Finding]:
+    offline = tfmend.offline("scan", "--format", "json")
     with only_metadata(tfmend.folder, incident.cloud):
-        scan = tfmend.live("scan", "--format", "json")
-        findings.check(scan, incident.live, incident)
-    return findings.parse(scan)
+        live = tfmend.live("scan", "--format", "json")
+    for scan, expected in ((offline, incident.offline), (live, incident.live)):
+        verdicts.unplanned_report(scan)
+        if not incident.is_trap:
+            findings.check(scan, expected, incident)
+    return findings.parse(live)
 
 
 def _compare_saved(tfmend: Tfmend) -> None:
@@ -36,11 +41,12 @@ def _compare_saved(tfmend: Tfmend) -> None:
 
     def outcome(*source: str) -> tuple[list[tuple[str, str, str]], object]:
         rows = findings.parse(tfmend.informed("scan", "--format", "json", *source))
-        patch = json.loads(tfmend.informed("fix", "--emit", "patch", *source).exits(0).out)
+        export = tfmend.informed("fix", "--emit", "patch", "--no-rehearse", *source)
+        patch = json.loads(export.exits(0).out)
         return [(row["address"], row["kind"], row["repair"]) for row in rows], patch["changes"]
 
     live = outcome("--live", "--save-evidence", str(saved))
-    require_no_secret(tfmend.incident, saved.read_text(), "the saved evidence")
+    require_no_secret(tfmend.fixture, saved.read_text(), "the saved evidence")
     replayed = outcome("--evidence", str(saved))
     require(replayed == live, f"saved evidence gives {replayed}, and the cloud {live}")
 
@@ -49,15 +55,17 @@ def _diagnose(incident: Incident, folder: Folder) -> list[findings.Finding]:
     """Every command that must change nothing."""
     tfmend = Tfmend(folder, incident)
     before = staging.contents(folder)
-    found = _scan(tfmend)
+    found = _scan(incident, tfmend)
     with only_metadata(folder, incident.cloud):
         text = tfmend.live("scan")
         require(text.code != 1 and text.out.strip(), f"`{text.command}` gave no report")
-        tfmend.live("fix").exits(0)
+        verdicts.require_not_cleared(text)
+        verdicts.require_not_cleared(tfmend.live("fix").exits(0))
         for name in FORMATS:
-            tfmend.live("fix", "--emit", name).exits(0)
+            tfmend.live("fix", "--emit", name, "--no-rehearse").exits(0)
         _compare_saved(tfmend)
     require(staging.contents(folder) == before, "a dry run changed the folder")
+    guard.check(tfmend, incident.guard)
     return found
 
 
@@ -65,18 +73,14 @@ def _edit(incident: Incident, folder: Folder, found: list[findings.Finding]) -> 
     if incident.needs_a_choice:
         folder.run(LAB / "incident", "edit", folder.path)
     elif incident.suggests_an_edit:
-        edits.make(folder, found)
-
-
-def _write(incident: Incident, folder: Folder) -> None:
-    with only_metadata(folder, incident.cloud):
-        Tfmend(folder, incident).live("fix", "--write", "--yes").exits(0)
+        edits.make_for_producers(folder, found)
 
 
 def _by_script(incident: Incident, folder: Folder) -> None:
+    tfmend = Tfmend(folder, incident)
     _edit(incident, folder, _diagnose(incident, folder))
-    with only_metadata(folder, incident.cloud):
-        export = Tfmend(folder, incident).live("fix", "--emit", "sh")
+    with no_change(folder, incident.cloud):
+        export = tfmend.live("fix", "--emit", "sh")
     script = scripts.save(folder, "sh", export)
     staging.spend(folder)
     ran = script.attempt().exits(0)
@@ -84,13 +88,24 @@ def _by_script(incident: Incident, folder: Folder) -> None:
     if not incident.changes_state:
         # This stands in for the `write` mode, which such an incident skips.
         before = staging.contents(folder)
-        _write(incident, folder)
+        with only_metadata(folder, incident.cloud):
+            write = tfmend.live("fix", "--write", "--yes", "--no-rehearse").exits(0)
+        verdicts.require_not_cleared(write)
         require(staging.contents(folder) == before, "--write changed a state that was right")
     staging.judge(folder)
 
 
 def _by_write(incident: Incident, folder: Folder) -> None:
-    _edit(incident, folder, _scan(Tfmend(folder, incident)))
+    tfmend = Tfmend(folder, incident)
+    _edit(incident, folder, _scan(incident, tfmend))
     staging.spend(folder)
-    _write(incident, folder)
+    with no_change(folder, incident.cloud, writes_state=True):
+        write = tfmend.live("fix", "--write", "--yes").exits(0)
     staging.judge(folder)
+    verdicts.require_cleared(write)
+
+
+def _by_following(incident: Incident, folder: Folder) -> None:
+    if incident.is_trap:
+        _diagnose(incident, folder)
+    follow.play(incident, folder)

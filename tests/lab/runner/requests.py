@@ -1,40 +1,65 @@
-"""Holds tfmend to reading metadata, by each cloud's log of requests."""
+"""Holds tfmend to reading, by each cloud's log of requests."""
 
 import contextlib
 import json
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
 
 from . import staging
 from .failure import Failure, require
 from .folder import Folder
 
 
-def _flagged(line: str) -> str | None:
-    return line if {"WRITE", "VALUE"} & set(line.split()) else None
+class Effect(Enum):
+    READS_METADATA = auto()
+    # Also whatever else a provider does to refresh, such as making itself a token.
+    READS_A_VALUE = auto()
+    WRITES_THE_BACKEND = auto()
+    CHANGES_THE_CLOUD = auto()
 
 
-def _aws(line: str) -> str | None:
+class Request(NamedTuple):
+    effect: Effect
+    text: str
+
+
+def _flagged(line: str) -> Request:
+    words = line.split()
+    if "WRITE" in words:
+        return Request(Effect.CHANGES_THE_CLOUD, line)
+    return Request(Effect.READS_A_VALUE if "VALUE" in words else Effect.READS_METADATA, line)
+
+
+def _aws(line: str) -> Request:
     request = json.loads(line)
     operation = request["operation"]
     # S3 is the state's backend, which Terraform reads and writes for tfmend.
-    allowed = (
-        request["service"] == "s3"
-        or operation.startswith(("Describe", "List"))
-        or operation == "GetCallerIdentity"
-    )
-    return None if allowed else f"{operation} {request['target']}"
+    if request["service"] == "s3":
+        is_read = operation in ("GET", "HEAD")
+        effect = Effect.READS_METADATA if is_read else Effect.WRITES_THE_BACKEND
+    elif operation.startswith(("Describe", "List")) or operation == "GetCallerIdentity":
+        effect = Effect.READS_METADATA
+    else:
+        effect = Effect.READS_A_VALUE if operation.startswith("Get") else Effect.CHANGES_THE_CLOUD
+    return Request(effect, f"{operation} {request['target']}")
 
 
-def _vault(line: str) -> str | None:
+def _vault(line: str) -> Request:
     request = json.loads(line)["request"]
     operation, path = request["operation"], request["path"]
     about_vault = path.startswith("sys/") or path == "auth/token/lookup-self"
     metadata = path.split("/")[1:2] == ["metadata"]
-    allowed = operation == "list" or (operation == "read" and (about_vault or metadata))
-    return None if allowed else f"{operation} {path}"
+    if operation == "list" or (operation == "read" and (about_vault or metadata)):
+        effect = Effect.READS_METADATA
+    elif operation == "read" or path == "auth/token/create":
+        effect = Effect.READS_A_VALUE
+    else:
+        effect = Effect.CHANGES_THE_CLOUD
+    return Request(effect, f"{operation} {path}")
 
 
-LOGS: dict[str, tuple[str, Callable[[str], str | None]]] = {
+LOGS: dict[str, tuple[str, Callable[[str], Request]]] = {
     "azure": ("requests.log", _flagged),
     "gcp": ("requests.log", _flagged),
     "aws": ("aws-requests.jsonl", _aws),
@@ -44,15 +69,32 @@ LOGS: dict[str, tuple[str, Callable[[str], str | None]]] = {
 
 @contextlib.contextmanager
 def only_metadata(folder: Folder, cloud: str) -> Iterator[None]:
-    """The block must ask the cloud something, and must neither change it nor read a value."""
-    name, offence = LOGS[cloud]
+    """For commands that run no plan: they must ask something, change nothing and read no value."""
+    with _forbidding(folder, cloud, {Effect.READS_A_VALUE, Effect.CHANGES_THE_CLOUD}) as requests:
+        yield
+    require(requests, "tfmend never asked the cloud")
+
+
+@contextlib.contextmanager
+def no_change(folder: Folder, cloud: str, writes_state: bool = False) -> Iterator[None]:
+    """For commands that run a plan, whose providers read values. A lock counts as a write."""
+    backend = set() if writes_state else {Effect.WRITES_THE_BACKEND}
+    with _forbidding(folder, cloud, {Effect.CHANGES_THE_CLOUD} | backend):
+        yield
+
+
+@contextlib.contextmanager
+def _forbidding(folder: Folder, cloud: str, effects: set[Effect]) -> Iterator[list[Request]]:
+    """The list is filled when the block ends."""
+    name, parse = LOGS[cloud]
     log = folder.private / name
     start = log.stat().st_size
+    requests: list[Request] = []
     try:
-        yield
+        yield requests
     finally:
-        lines = log.read_bytes()[start:].decode().splitlines()
-        if forbidden := next(filter(None, map(offence, lines)), None):
-            staging.spend(folder)
-            raise Failure(f"tfmend changed the cloud or read a value: {forbidden}")
-    require(lines, "tfmend never asked the cloud")
+        requests.extend(map(parse, log.read_bytes()[start:].decode().splitlines()))
+        for effect, text in requests:
+            if effect in effects:
+                staging.spend(folder)
+                raise Failure(f"a request {effect.name.lower().replace('_', ' ')}: {text}")

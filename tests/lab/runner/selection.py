@@ -6,21 +6,37 @@ from . import incidents, repairs, scenarios
 from .case import Case
 from .failure import Failure
 
-# Every cloud and every kind of repair, with few AWS cases: its provider takes seconds to start.
+# Every cloud, harm and kind of repair, with few AWS cases: its provider takes seconds to start.
 CI = (
     "aws-kms-pending-deletion",
+    "aws-random-password-dropped",
     "aws-recreated.write",
-    "aws-rotated-value-in-config.script",
-    "azure-*.script",
-    "azure-list-lag-dropped",
-    "azure-vault-purged",
-    "gcp-*.script",
-    "gcp-version-destroyed",
+    "azure-empty-vault-id.write",
+    "azure-forbidden",
+    "azure-healthy",
+    "azure-key-rotated-with-expiry",
+    "azure-list-lag-dropped.script",
+    "azure-module-not-installed",
+    "azure-recreated-other-capitals",
+    "azure-rotated-value-in-config.script",
+    "azure-stale-consumer",
+    "azure-vault-purged.write",
+    "azure-vault-soft-deleted",
+    "gcp-for-each.script",
+    "gcp-key-ring-dropped",
+    "gcp-leaked-version-enforced",
+    "gcp-old-version-dropped.write",
+    "gcp-version-destroyed.script",
     "vault-*",
+    "estate.forced-repoint",
+    "estate.new-values",
+    "estate.removed-secret",
     "failing-import.terraform-http",
     "import-blocks.tofu-local",
-    "rehearsal.terraform-local",
+    "old-group",
     "rehearsal.tofu-http",
+    "saved-plan-azure.terraform-local",
+    "saved-plan-vault.tofu-local",
     "terminal",
 )
 
@@ -41,8 +57,8 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
 
 
 def _in_ci(case: Case) -> bool:
-    """A case without an incident starts no provider, and takes a few seconds."""
-    return case.incident is None or any(_matches(case, pattern) for pattern in CI)
+    """A case without an incident starts no cloud, and takes a few seconds."""
+    return case.fixture is None or any(_matches(case, pattern) for pattern in CI)
 
 
 def _matches(case: Case, pattern: str) -> bool:

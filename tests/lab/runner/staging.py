@@ -7,25 +7,25 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .folder import Folder
-from .incidents import Incident
+from .incidents import Fixture
 from .paths import LAB
 
 
-def stage(folder: Folder, incident: Incident) -> None:
-    if not reusable(folder, incident):
+def stage(folder: Folder, fixture: Fixture) -> None:
+    if not reusable(folder, fixture):
         discard(folder)
         folder.create()
-        folder.run(LAB / "incident", "up", incident.name, folder.path)
-        _seal(folder).write_text(_fingerprint(folder, incident))
+        folder.run(LAB / "incident", "up", fixture.path, folder.path)
+        _seal(folder).write_text(_fingerprint(folder, fixture))
     exported = folder.run("bash", "-c", ". .lab/env && env -0").out
     folder.env = dict(entry.split("=", 1) for entry in exported.split("\0") if entry)
 
 
-def reusable(folder: Folder, incident: Incident) -> bool:
+def reusable(folder: Folder, fixture: Fixture) -> bool:
     seal = _seal(folder)
     return (
         seal.exists()
-        and seal.read_text() == _fingerprint(folder, incident)
+        and seal.read_text() == _fingerprint(folder, fixture)
         and all(_serves(file, folder) for file in folder.private.glob("*.pid"))
     )
 
@@ -48,20 +48,24 @@ def stop(folder: Folder) -> None:
 def discard(folder: Folder) -> None:
     if folder.private.exists():
         stop(folder)
-        shutil.rmtree(folder.path)
+        shutil.rmtree(folder.path.parent)
 
 
 def contents(folder: Folder) -> str:
-    """A digest of the configuration, the local state and whatever lies beside them."""
-    return _digest(folder.path.iterdir())
+    """A digest of the configuration, the local states and whatever lies beside them."""
+    files = []
+    for parent, folders, names in os.walk(folder.path):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [Path(parent, name) for name in names]
+    return _digest(files)
 
 
 def _seal(folder: Folder) -> Path:
     return folder.private / "unused"
 
 
-def _fingerprint(folder: Folder, incident: Incident) -> str:
-    recipe = [incident.path / "stage", *incident.path.glob("config/*")]
+def _fingerprint(folder: Folder, fixture: Fixture) -> str:
+    recipe = [fixture.path / "stage", *fixture.path.glob("config/**/*")]
     return f"{LAB} {_digest(recipe)} {contents(folder)}"
 
 

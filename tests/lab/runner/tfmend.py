@@ -4,25 +4,25 @@ import base64
 
 from .failure import require
 from .folder import Folder, Result
-from .incidents import Incident
+from .incidents import Fixture
 
 EVIDENCE_FILES = {"--log": "error.log", "--previous": "previous.tfstate"}
 
 
-def require_no_secret(incident: Incident, text: str, where: str) -> None:
-    for secret in incident.secrets:
+def require_no_secret(fixture: Fixture, text: str, where: str) -> None:
+    for secret in fixture.secrets:
         for spelling in (secret, base64.b64encode(secret.encode()).decode().rstrip("=")):
             require(spelling not in text, f"{where} shows the secret {secret}")
 
 
 class Tfmend:
-    def __init__(self, folder: Folder, incident: Incident) -> None:
+    def __init__(self, folder: Folder, fixture: Fixture) -> None:
         self.folder = folder
-        self.incident = incident
+        self.fixture = fixture
 
     def offline(self, *arguments: str) -> Result:
         result = self.folder.attempt("tfmend", *arguments)
-        require_no_secret(self.incident, result.text, f"`{result.command}`")
+        require_no_secret(self.fixture, result.text, f"`{result.command}`")
         return result
 
     def live(self, command: str, *arguments: str) -> Result:

@@ -8,19 +8,33 @@ from .. import incidents
 from ..case import Case
 from ..folder import Folder
 from ..incidents import Incident
-from . import directories, exports, http_backend, imports, races, terminal, writes
+from ..paths import LAB
+from . import (
+    directories,
+    estate,
+    exports,
+    http_backend,
+    imports,
+    old_group,
+    plans,
+    races,
+    terminal,
+    writes,
+)
 from .project import Project
 
 Play = Callable[[Project], None]
 EVERYWHERE = ("terraform-local", "terraform-http", "tofu-local", "tofu-http")
+LOCAL = ("terraform-local", "tofu-local")
 
 
 def cases() -> list[Case]:
     unrefreshed = incidents.load("azure-rotated-unrefreshed")
+    recreated = incidents.load("azure-vault-recreated")
     return [
         *_under("other-writer", partial(races.other_writer, env={})),
         *_under("other-writer-forced", partial(races.other_writer, env=races.FORCED)),
-        *_under("waiting-apply", races.waiting_apply, ("terraform-local", "tofu-local")),
+        *_under("waiting-apply", races.waiting_apply, LOCAL),
         *_under("stuck-lock", races.stuck_lock),
         *_under("undo", writes.undo),
         *_under("workspaces", writes.workspaces),
@@ -32,7 +46,26 @@ def cases() -> list[Case]:
         *_under("encrypted", directories.encrypted, ("tofu-local", "tofu-http")),
         *_staged("failing-import", imports.failing_import, "azure-rotated"),
         *_staged("import-blocks", imports.import_blocks, "azure-rotated"),
-        *_staged("rehearsal", imports.rehearsal, "azure-vault-recreated"),
+        *_staged("rehearsal", old_group.rehearsal, "azure-vault-recreated"),
+        *_under("bad-plans", plans.bad),
+        *_staged("saved-plan-aws", plans.saved, "aws-recreated-elsewhere-enforced", LOCAL),
+        *_staged("saved-plan-azure", plans.saved, "azure-key-rotated-with-expiry", LOCAL),
+        *_staged("saved-plan-gcp", plans.saved, "gcp-leaked-version-enforced", LOCAL),
+        *_staged("saved-plan-vault", plans.saved, "vault-dropped-by-refresh", LOCAL),
+        *_staged("saved-plan-safe", plans.saved, "vault-rotation-on-purpose", LOCAL),
+        Case("old-group", "repeated-key", partial(old_group.repeated_key, recreated), recreated),
+        Case(
+            "old-group",
+            "tf-var",
+            partial(old_group.variable_from_environment, recreated),
+            recreated,
+        ),
+        _in_estate("forced-repoint", estate.forced_repoint),
+        _in_estate("new-values", estate.new_values),
+        _in_estate("dropped-contents", estate.dropped_contents),
+        _in_estate("tainted-vault", estate.tainted_vault),
+        _in_estate("successor", estate.successor),
+        _in_estate("removed-secret", estate.removed_secret),
         Case("terminal", "80x24", partial(terminal.five_keys, unrefreshed), unrefreshed),
     ]
 
@@ -46,14 +79,24 @@ def _under(
     return [Case(name, variant, partial(_play, play, variant), incident) for variant in variants]
 
 
-def _staged(name: str, play: Callable[[Project, Incident], None], source: str) -> list[Case]:
+def _staged(
+    name: str,
+    play: Callable[[Project, Incident], None],
+    source: str,
+    variants: tuple[str, ...] = EVERYWHERE,
+) -> list[Case]:
     incident = incidents.load(source)
 
     def taken_over(project: Project) -> None:
         project.take_over()
         play(project, incident)
 
-    return _under(name, taken_over, incident=incident)
+    return _under(name, taken_over, variants, incident)
+
+
+def _in_estate(name: str, play: Callable[[estate.Estate], None]) -> Case:
+    fixture = incidents.fixture(LAB / "estate")
+    return Case("estate", name, lambda folder: play(estate.Estate(folder, fixture)), fixture)
 
 
 def _play(play: Play, variant: str, folder: Folder) -> None:

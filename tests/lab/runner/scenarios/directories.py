@@ -2,11 +2,15 @@
 
 import json
 
+from .. import guard, leftovers, verdicts
 from ..failure import require
+from ..incidents import Guarded
 from ..paths import PLUGINS
 from .project import BEFORE, DOOMED, KEPT, Project
 
 FORGET = ("tfmend", "fix", "--forget", DOOMED, "--write", "--yes")
+GUARD = ("tfmend", "guard", "--format", "json")
+FAILING = 'output "broken" {\n  value = file("absent.txt")\n}\n'
 
 UNIT = """terraform_binary = "{program}"
 terraform {{
@@ -16,7 +20,7 @@ terraform {{
     arguments = ["-plugin-dir={plugins}"]
   }}
   before_hook "noise" {{
-    commands = ["state"]
+    commands = ["state", "plan"]
     execute  = ["echo", "hook says {{hello}}"]
   }}
 }}
@@ -46,11 +50,16 @@ def terragrunt(project: Project) -> None:
     unit = UNIT.format(program=project.program, plugins=PLUGINS[project.program])
     folder.write("terragrunt.hcl", unit)
     folder.run("terragrunt", "apply", "-auto-approve", "-no-color")
-    folder.run(*FORGET)
+    verdicts.require_cleared(folder.run(*FORGET))
     listed = folder.run("terragrunt", "state", "list").out
     require(KEPT in listed, f"the unit lost {KEPT}")
     require(DOOMED not in listed, f"the unit still has {DOOMED}")
     require(not project.state_file.exists(), "a state appeared beside terragrunt.hcl")
+    with leftovers.none(folder):
+        guard.judge(folder.attempt(*GUARD), Guarded(0))
+    # The plan must be of the source as it is now, not of Terragrunt's cached copy.
+    folder.write("module/broken.tf", FAILING)
+    guard.judge(folder.attempt(*GUARD), Guarded(3))
 
 
 def encrypted(project: Project) -> None:

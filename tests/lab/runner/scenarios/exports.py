@@ -59,6 +59,8 @@ def odd_keys(project: Project, shell: str) -> None:
     # In two halves, so that removing too much shows as well.
     for doomed, left in ((addresses[::2], addresses[1::2]), (addresses[1::2], [])):
         flags = [word for address in doomed for word in ("--forget", address)]
-        export = project.folder.run(*project.tfmend("fix", *flags, "--emit", shell))
+        export = project.folder.run(
+            *project.tfmend("fix", *flags, "--emit", shell, "--no-rehearse")
+        )
         scripts.save(project.folder, shell, export).attempt().exits(0)
         project.require_addresses(*left, when="after the script")

@@ -1,4 +1,4 @@
-"""Exports that import, and the rehearsal: these need a provider and its cloud."""
+"""Exports that import: these need a provider and its cloud."""
 
 import json
 import re
@@ -7,24 +7,23 @@ from pathlib import Path
 from .. import scripts, staging
 from ..failure import require
 from ..incidents import Incident
-from ..paths import LAB
+from ..paths import AZURE_CONTROL
 from ..tfmend import Tfmend
 from .project import Project
 
 SECRET = "azurerm_key_vault_secret.db"
-CONTROL = LAB / "clouds" / "azure" / "ctl"
 
 
 def failing_import(project: Project, incident: Incident) -> None:
     folder, tfmend = project.folder, Tfmend(project.folder, incident)
     staged = folder.write(".lab/staged.tfstate", project.stored().decode())
     for shell in scripts.SHELLS:
-        export = tfmend.live("fix", "--binary", project.program, "--emit", shell)
+        export = tfmend.live("fix", "--binary", project.program, "--emit", shell, "--no-rehearse")
         script = scripts.save(folder, shell, export)
         # A 403 gets past the script's trial import and its `state rm`.
-        folder.run(CONTROL, "deny", "kv-shop", "data")
+        folder.run(AZURE_CONTROL, "deny", "kv-shop", "data")
         failed = script.attempt()
-        folder.run(CONTROL, "allow", "kv-shop")
+        folder.run(AZURE_CONTROL, "allow", "kv-shop")
         require(failed.code != 0, f"the {shell} script exited 0 though its import failed")
         _require_way_forward(failed.text, shell)
         project.terraform("state", "push", "-force", staged)
@@ -57,17 +56,3 @@ def import_blocks(project: Project, incident: Incident) -> None:
     require("importing" in change, f"the plan does not import {SECRET}")
     require("delete" not in change["actions"], f"the plan replaces {SECRET}")
     staging.judge(folder)
-
-
-def rehearsal(project: Project, incident: Incident) -> None:
-    tfmend, before = Tfmend(project.folder, incident), project.stored()
-    command = ("fix", "--binary", project.program, "--write", "--yes", "--rehearse")
-    # In its old group, the configuration would replace the live vault.
-    refusal = tfmend.live(*command, "--", "-var", "vault_group=rg-app").exits(1)
-    require(project.stored() == before, "a refused rehearsal changed the state")
-    require(re.search("(?i)destroy", refusal.err), "the refusal names no destroy as its reason")
-    dry = tfmend.live(*command[:3], "--rehearse", "--", "-var", "vault_group=rg-app").exits(0)
-    ending = dry.out.partition("Do not go on")[2]
-    require(ending and "--write" not in ending, "a dry run offers what its rehearsal objects to")
-    tfmend.live(*command).exits(0)
-    staging.judge(project.folder)

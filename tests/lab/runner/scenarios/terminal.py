@@ -1,16 +1,17 @@
 """The five keys that lead from the first screen to a repaired state."""
 
+import re
 import time
 from contextlib import closing
 
 import pexpect
 import pyte
 
-from .. import staging
+from .. import staging, verdicts
 from ..failure import Failure, require
 from ..folder import Folder
 from ..incidents import Incident
-from ..requests import only_metadata
+from ..requests import no_change, only_metadata
 from ..tfmend import require_no_secret
 
 ROWS, COLUMNS = 24, 80
@@ -53,12 +54,12 @@ class Terminal:
         require_no_secret(self.incident, self.everything.decode(errors="replace"), "the terminal")
         return True
 
-    def see(self, text: str) -> None:
+    def see(self, pattern: str | re.Pattern[str]) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while text not in self.shown:
+        while not re.search(pattern, self.shown):
             if not self.read():
-                raise Failure(f"tfmend ended before showing {text!r}")
-            require(time.monotonic() < deadline, f"the screen never showed {text!r}")
+                raise Failure(f"tfmend ended before showing {pattern!r}")
+            require(time.monotonic() < deadline, f"the screen never showed {pattern!r}")
 
     def leave(self) -> None:
         # The first `q` may only close a dialog.
@@ -76,18 +77,23 @@ class Terminal:
 
 def five_keys(incident: Incident, folder: Folder) -> None:
     before = staging.contents(folder)
-    with only_metadata(folder, incident.cloud), closing(Terminal(folder, incident)) as terminal:
-        terminal.see("NOT CHECKED")
-        terminal.press("c")
-        terminal.see("checked at")
-        terminal.press("a")
+    with no_change(folder, incident.cloud), closing(Terminal(folder, incident)) as terminal:
+        with only_metadata(folder, incident.cloud):
+            terminal.see("NOT CHECKED")
+            terminal.press("c")
+            terminal.see("checked at")
+            terminal.press("a")
+        require(not verdicts.SAFE.search(terminal.shown), "it is safe to apply before any plan")
         terminal.press("\r")
         terminal.see("Review")
+        # The plan starts by itself.
+        terminal.see(verdicts.SAFE)
         terminal.press("w")
         terminal.read()
         require(staging.contents(folder) == before, "the state was written before `y`")
         terminal.press("y")
         terminal.see("Written")
+        terminal.see(verdicts.SAFE)
         terminal.leave()
     require(staging.contents(folder) != before, "`y` wrote nothing")
     staging.judge(folder)

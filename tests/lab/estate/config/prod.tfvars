@@ -1,0 +1,5 @@
+vault_name = "kv-plat-prod"
+teams = {
+  shop   = ["db-password", "api-token"]
+  shared = ["jwt-key"]
+}
