@@ -109,9 +109,19 @@ fn live(knowledge: &Knowledge, absent: &Absent, presence: &Presence, is_one_of_s
         id.map_or_else(|why| Action::Blocked(format!("{why}. Add an earlier state with --previous")), Action::Import);
     finding.cautions.push(format!("Check that no other configuration manages this {}.", target.noun()));
     finding.parents_to_import.clone_from(&absent.parents);
+    for (parent, _) in &absent.parents {
+        finding
+            .note(Origin::Config, format!("it lies in {parent}, which the state lacks too; the repair imports both"));
+    }
     match applying.value.as_ref().and_then(|writing| enforced_argument(writing, block.as_ref(), presence)) {
         Some(argument) if action.is_work() => {
-            offer_ignoring(&mut finding, block.as_ref(), argument, Repair::PutBack, action)
+            {
+                offer_ignoring(&mut finding, block.as_ref(), argument, Repair::PutBack, action);
+                // No plan can show that the configuration has the live value of a type that never reads it back.
+                if applying.value.as_ref().is_some_and(|writing| writing.reads == ReadsBack::Nothing) {
+                    finding.choices[0].text = format!("add {argument} to ignore_changes; then put-back");
+                }
+            }
         }
         _ => finding.offer(Repair::PutBack, "import it", action),
     }

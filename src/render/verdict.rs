@@ -54,7 +54,8 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
     let origin = evidence.planned.as_ref().map(|planned| &planned.origin);
-    let Work { sentences, mut next, writes, needs_operator } = work(scanned);
+    let Work { sentences, mut next, writes, needs_operator } =
+        scanned.snapshot_at_hand.map_or_else(|| work(scanned), |file| with_snapshot(invocation, file));
     let harm = danger(diagnosis).unwrap_or_default();
     let opening = match (status, basis) {
         (ApplyStatus::Harmful, Basis::Prediction) => Some(format!("Do not apply yet: it would {harm}.")),
@@ -71,7 +72,7 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     let closing = match (status, basis) {
         (_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
         (ApplyStatus::Unknown, Basis::Prediction) => Some("Only a plan can show that an apply is safe.".to_owned()),
-        (ApplyStatus::Harmful, Basis::Plan(_)) if next.is_empty() => {
+        (ApplyStatus::Harmful, Basis::Plan(_)) if next.is_empty() && !needs_operator => {
             Some("Follow the cure, and then check again.".to_owned())
         }
         _ => None,
@@ -81,6 +82,7 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     match (status, origin) {
         // A write plans again, and ends with a verdict of its own.
         (_, Some(_)) if writes => {}
+        _ if scanned.snapshot_at_hand.is_some() => {}
         (ApplyStatus::Safe, Some(origin)) if !needs_operator => next.push(match origin {
             PlanOrigin::SavedFile(file) => invocation.apply_saved(file),
             PlanOrigin::Json(_) | PlanOrigin::Run { .. } => invocation.terraform("apply"),
@@ -100,20 +102,22 @@ struct Work {
     needs_operator: bool,
 }
 
+/// A copy from an earlier state is safer than an import, and brings what the instance depends on.
+fn with_snapshot(invocation: &Invocation, file: &str) -> Work {
+    Work {
+        sentences: vec![format!(
+            "Instances have left the state, and {file} still has them. Scan again with that file."
+        )],
+        next: vec![invocation.tfmend("scan", &["--previous", file])],
+        writes: false,
+        needs_operator: true,
+    }
+}
+
 fn work(scanned: &Scanned) -> Work {
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (asked, is_planned) = (evidence.checked().is_some(), evidence.planned.is_some());
     let (mut sentences, mut next) = (Vec::new(), Vec::new());
-    if let Some(file) = scanned.snapshot_at_hand {
-        return Work {
-            sentences: vec![format!(
-                "Instances have left the state, and {file} still has them. Scan again with that file."
-            )],
-            next: vec![invocation.tfmend("scan", &["--previous", file])],
-            writes: true,
-            needs_operator: true,
-        };
-    }
     let findings = &diagnosis.findings;
     let wanting = |test: &dyn Fn(&Finding) -> bool| findings.iter().filter(|finding| test(finding)).collect::<Vec<_>>();
     let recommended = |repair| wanting(&|finding| finding.recommended().repair == repair);

@@ -60,10 +60,11 @@ table! {
     Inspect "inspect" "enter" &[Resources], "open" "Move into the attributes, or fold a module";
     Revert "revert" "enter u" &[History], "undo this write" "Preview the undoing of this write";
     Write "write" "w" PAGES, "write" "Open the review; from there, write after a yes";
-    Rehearse "rehearse" "r" &[Findings, Review], "plan" "Run a real plan: of the repair under review, or else of the state as it is";
+    Rehearse "rehearse" "r" &[Review], "plan" "Run the plan of this repair again";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
     Check "check" "c" PAGES, "check" "Ask the cloud, for metadata only";
+    Guard "guard" "v" &[Findings], "plan" "Run a real plan of the state as it is, to see whether an apply is safe";
     Find "find" "/" LISTS, "find" "Search addresses and references";
     Reveal "reveal" "x" &[Resources], "reveal" "Reveal one value, until the selection moves";
     RevealAll "reveal-all" "X" &[Resources], "" "Reveal the values that Terraform does not mark sensitive";

@@ -43,8 +43,9 @@ impl Loaded {
             }
             _ => PlanOrigin::Json(typed),
         };
+        let planned_from = raw.planned_from.clone();
         let planned = self
-            .interpret(&raw, origin)
+            .interpret(raw, Some(origin))
             .and_then(|planned| planned.plan.require_made_from(&self.state, planned_from.as_ref()).map(|()| planned));
         planned.map_err(|problem| problem.about(path.display()))
     }

@@ -23,7 +23,7 @@ impl Model {
             Action::Write if self.review.is_some() => self.ask_to_write()?,
             Action::Review | Action::Write => self.begin_review()?,
             Action::Revert => self.begin_undo()?,
-            Action::Rehearse => self.rehearse()?,
+            Action::Rehearse | Action::Guard => self.rehearse(action)?,
             Action::Save => self.offer_exports()?,
             Action::Format => self.next_format(),
             Action::Check => self.check()?,

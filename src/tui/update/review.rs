@@ -70,7 +70,7 @@ impl Model {
         self.show_review_tab(Tab::Commands);
     }
 
-    pub(super) fn rehearse(&mut self) -> Acted {
+    pub(super) fn rehearse(&mut self, retry: Action) -> Acted {
         // A plan keeps a copy of the state in its scratch directory.
         self.may_write()?;
         self.show_review_tab(Tab::Plan);
@@ -80,7 +80,7 @@ impl Model {
             Some(review) => Task::Rehearse(scene, review.reviewed.clone(), cancel),
             None => Task::Plan(scene, cancel),
         };
-        self.start(task, Some(Action::Rehearse));
+        self.start(task, Some(retry));
         Ok(())
     }
 

@@ -88,7 +88,9 @@ fn fits_here(model: &Model, scope: Scope, binding: &Binding) -> bool {
                 Scope::Findings,
             ) => model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty()),
             (Action::Back, Scope::Findings) => model.findings.is_filtered(),
-            (Action::Rehearse, _) => model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan),
+            (Action::Rehearse | Action::Guard, _) => {
+                model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan)
+            }
             (Action::Check, scope) => scope == Scope::Findings,
             (Action::Back | Action::Quit, Scope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),

@@ -61,7 +61,7 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
             && can_plan
             && findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) =>
         {
-            step("{} runs a plan, which shows whether an apply is safe.", &[Rehearse])
+            step("{} runs a plan, which shows whether an apply is safe.", &[Guard])
         }
         () if findings.is_empty() && model.written.is_empty() && !is_planned => {
             step("does a plan fail all the same? {} reads its log, {} an earlier state.", &[Log, Snapshot])

@@ -15,7 +15,7 @@ fn version() -> Item {
 }
 
 fn harm(scene: Scene) -> Option<&'static str> {
-    scene.diagnosed(|_, diagnosis| diagnosis.findings[0].harm)
+    scene.diagnosed(|_, diagnosis| diagnosis.findings[0].harm.map(|damage| damage.phrase))
 }
 
 #[test]

@@ -47,7 +47,7 @@ fn a_rehearsal_that_destroys_a_vault_wants_its_name_typed() {
     let change =
         r#"{"address": "azurerm_key_vault.shop", "mode": "managed", "change": {"actions": ["delete", "create"]}}"#;
     incident.put("backend/plan-with", &format!(r#"{{"format_version": "1.2", "resource_changes": [{change}]}}"#));
-    let options = Options { plan_arguments: vec!["-var=group=old".into()], ..incident.options() };
+    let options = incident.options();
     let (before, mut screen) = (incident.state(), open(options));
     snapshot("rehearsed", screen.press("c a enter r"));
     assert!(fs::read_to_string(incident.path("backend/plan.env")).unwrap().contains("group=old"));

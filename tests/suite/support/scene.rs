@@ -91,8 +91,12 @@ impl Scene {
             let reference = inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
             Answer { target: reference.expect(typed).target, status: status.clone() }
         };
-        let check =
-            Check { at: NOW, identities: Default::default(), answers: self.answers.iter().map(answer).collect() };
+        let check = Check {
+            at: NOW,
+            identities: Default::default(),
+            answers: self.answers.iter().map(answer).collect(),
+            passed_over: Default::default(),
+        };
         let saved = self.saved_from.as_ref().map(|items| {
             let mut questions = Questions::default();
             questions.add_all(&Inventory::of(&parsed(&state_text(6, items))));
@@ -102,13 +106,13 @@ impl Scene {
         let current = self.current.map(|typed| Statement::current(&spell(typed), inventory));
         let statements = gone.into_iter().chain(current).map(|statement| statement.unwrap().unwrap()).collect();
         let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
-        Evidence { live, saved, statements, previous, logs: Vec::new() }
+        Evidence { live, saved, statements, previous, ..Evidence::default() }
     }
 
     /// The chosen repairs and the state that they give, or why they are refused.
     pub fn repaired(&self, selection: &Selection) -> Result<(Repairs, Option<State>), String> {
         let repair = |case: Case, diagnosis: &Diagnosis| {
-            let repairs = Repairs::staged(case, diagnosis, &selection.stage(case.state, diagnosis)?, None)?;
+            let repairs = Repairs::staged(case, diagnosis, &selection.stage(case, diagnosis)?, None)?;
             let snapshot = case.evidence.previous.as_ref().map(|snapshot| &snapshot.state);
             repairs.patch.apply(case.state, snapshot).map(|after| (repairs, after))
         };
