@@ -154,9 +154,9 @@ fn offer_edit(case: Case, finding: &mut Finding, mention: &Mention, staleness: &
     if let Some((at, old)) = Spelling::stale(mention, staleness).and_then(typed) {
         finding.note(Origin::Config, format!("it is typed in at {at}"));
         let new = staleness.current.as_ref().map(|to| mention.reference.respell(&old, to));
-        finding.edit = Some(ConfigEdit::replacing(at, &old, new.as_deref()));
+        finding.suggest(ConfigEdit::replacing(at, &old, new.as_deref()));
     } else if mention.row().is_some() {
-        finding.edit = names_old_vault(case, mention, staleness);
+        names_old_vault(case, mention, staleness).into_iter().for_each(|edit| finding.suggest(edit));
     }
     let text = match &staleness.current {
         Some(_) => "give it the current reference in the configuration, and apply".to_owned(),

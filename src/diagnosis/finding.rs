@@ -176,6 +176,20 @@ impl Finding {
         self.choices.push(Choice { repair, text: text.into(), harmful: true, action });
     }
 
+    /// Only a lasting file gets an edit. The next `init` takes back a change to a module that it installed.
+    pub(super) fn suggest(&mut self, edit: ConfigEdit) {
+        match (&edit.replace, &edit.text) {
+_ if edit.at.installed => self.cautions.push(format!(
+"{} is in a module that `init` installed. Do not edit it there: change the module's inputs or its source.", edit.at
+)),
+(Some(old), new) if edit.at.line == 0 => {
+let new = new.as_deref().unwrap_or("what should be used now");
+self.cautions.push(format!("In {}, replace {old} with {new}", edit.at));
+}
+_ => self.edit = Some(edit),
+}
+    }
+
     pub(super) fn predict(&mut self, effect: Effect) {
         (self.if_left_alone, self.harm) = (effect.text.to_owned(), effect.harm);
     }

@@ -59,7 +59,7 @@ pub fn offer_ignoring(finding: &mut Finding, block: Option<&Block>, argument: &s
                     then.as_str()
                 )
             }
-            false => finding.edit = Some(block.edit_to_ignore(argument).into()),
+            false => finding.suggest(block.edit_to_ignore(argument).into()),
         }
     }
     finding.offer(Repair::EditConfig, text, Action::Nothing);

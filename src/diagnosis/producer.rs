@@ -190,7 +190,7 @@ fn gone(case: Case, mut finding: Finding, mention: &Mention, row: &ResourceType,
             .incarnation
             .as_deref()
             .and_then(|id| Some((case.block(mention.holder)?.types_in(id)?, id)));
-        finding.edit = typed.map(|(at, id)| ConfigEdit::replacing(at, id, None));
+        typed.map(|(at, id)| ConfigEdit::replacing(at, id, None)).into_iter().for_each(|edit| finding.suggest(edit));
         finding.cautions.push(format!(
             "This state does not manage the {0}. Every apply fails until the configuration names another {0}.",
             cause.noun()

@@ -72,7 +72,7 @@ pub fn offer_repoint(
         if edit.replace.as_deref() != mention.reference.incarnation.as_deref() {
             finding.cautions.push("If anything else uses that value, change it for this alone.".to_owned());
         }
-        finding.edit = Some(edit);
+        finding.suggest(edit);
         return finding.warn_of(repair, BEFORE_NEW_ID, action);
     }
     if let Some(reader) = reads_old_vault(case, mention, staleness) {
@@ -89,7 +89,7 @@ pub fn offer_repoint(
         finding.note(staleness.said.origin, format!("the new secret is spelled {name}"));
         // Ignoring the name is safe whichever spelling Azure gives the provider; changing it is not.
         if let Some(block) = &block {
-            finding.edit = Some(block.edit_to_ignore("name").into());
+            finding.suggest(block.edit_to_ignore("name").into());
             finding.offer(Repair::EditConfig, "ignore changes to name; repoint follows", Action::Nothing);
             return finding.warn_of(repair, "the next apply still purges the live one", action);
         }
