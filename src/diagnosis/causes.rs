@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use super::{Finding, Kind};
+use super::fault::Kind;
+use super::finding::Finding;
 use crate::stores::Role;
 
 #[derive(Clone, Debug)]
@@ -25,10 +26,10 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
     }
     let mut groups: Vec<_> = by_cause.into_values().collect();
     for group in &mut groups {
-        group.sort_by_key(|finding| (finding.role != Role::Producer, !finding.leads, finding.kind));
-        // Together means nothing without a repoint, or for one alone.
+        group.sort_by_key(|finding| (finding.role != Role::Producer, !finding.owns_cause, finding.kind));
+        // Producers go together only where several of them must follow a re-created object.
         let members = || group.iter().filter(|finding| finding.together);
-        if members().count() < 2 || members().all(|finding| finding.kind != Kind::Replaced) {
+        if members().count() < 2 || members().all(|finding| !matches!(finding.kind, Kind::Replaced | Kind::Dropped)) {
             group.iter_mut().for_each(|finding| finding.together = false);
         }
     }

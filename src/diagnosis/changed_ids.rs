@@ -2,14 +2,23 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::case::Case;
+use super::choose::Candidate;
+use super::consumers::decide;
+use super::draft::{Cause, Draft, forgetting};
+use super::fault::Kind;
+use super::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
 use super::knowledge::Knowledge;
-use super::{Action, Attribute, Finding, Kind, Place, Repair};
+use super::rule::Outcome;
+use super::situation::Consumer;
 use crate::evidence::Origin;
 use crate::state::Mode;
 use crate::stores::{Holder, MASK, Role, is_secret_field, shown_id};
 
 /// A shorter id could stand in a dependent by chance.
 const SHORTEST_ID: usize = 8;
+const ACME_PREVENTION: &str = "Use certificate_url in place of id: the plan foresees its change. \
+                               Never remove the certificate from the state; its private key is there.";
 
 pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
     let state = knowledge.case.state;
@@ -18,7 +27,7 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
         old_ids.entry((change.owner, change.old.clone())).or_default().push(Origin::Log);
     }
     if let Some(snapshot) =
-        knowledge.case.evidence.previous.as_ref().filter(|snapshot| snapshot.objection(state).is_none())
+        knowledge.case.evidence.snapshot_of(state)
     {
         let earlier = &snapshot.state;
         let current = |index: &usize| earlier.instances[*index].deposed.is_none();
@@ -41,53 +50,51 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
         }
     }
     let stale = old_ids.iter().filter(|((_, old), _)| old.len() >= SHORTEST_ID);
-    stale.flat_map(|((owner, old), origins)| holders(knowledge, *owner, old, origins)).collect()
+    stale.flat_map(|((owner, old), origins)| holders(knowledge.case, *owner, old, origins)).collect()
 }
 
-fn holders(knowledge: &Knowledge, owner: usize, old: &str, origins: &[Origin]) -> Vec<Finding> {
-    let state = knowledge.case.state;
-    let (address, own) = (state.address(owner), state.attributes(owner));
-    let is_acme = address.type_name == "acme_certificate";
-    let new =
-        own.text("certificate_url").filter(|_| is_acme && old.contains("://")).or(own.text("id")).unwrap_or_default();
-    let secret = is_secret_field(&address.type_name, "id", &own);
-    let [old_shown, new_shown] = [old, new].map(|id| if secret { MASK } else { shown_id(id) });
-    let finding = |index: usize| {
-        let (values, resource) = (state.attributes(index), state.resource_of(index));
-        let mut attributes = Vec::new();
-        values.leaves(&mut |path, leaf, _| {
-            if leaf.as_str().is_some_and(|text| holds(text, old)) {
-                let hidden = is_secret_field(&resource.type_name, path.names().next().unwrap_or_default(), &values);
-                let [reference, current] = [old_shown, new_shown].map(|id| if hidden { MASK } else { id }.to_owned());
-                attributes.push(Attribute { path: path.to_string(), reference, current: Some(current) });
-            }
-        });
-        if attributes.is_empty() || resource.mode == Mode::Data || state.instances[index].deposed.is_some() {
-            return None;
-        }
-        let mut finding = Finding {
-            address: state.address(index).to_string(),
-            kind: Kind::Outdated,
-            cause_name: address.to_string(),
-            summary: "its id changed".to_owned(),
-            attributes,
-            if_left_alone: "The next apply gives it the new id.".to_owned(),
-            cure: is_acme.then(|| "Use certificate_url in place of id: the plan foresees its change. Never remove the certificate from the state; its private key is there.".to_owned()),
-            ..Finding::blank(Place::Held(Holder::Instance(index)), Role::Consumer)
-        };
-        origins.iter().for_each(|&origin| {
-            finding.note(origin, format!("the id of {address} was {old_shown}, and is now {new_shown}"))
-        });
-        finding.evidence.dedup();
-        finding.offer(Repair::Apply, "another apply is enough", Action::Nothing);
-        finding.warn_of(
-            Repair::Forget,
-            "it stays deployed but unmanaged, and the next apply tries to create it again",
-            Action::Forget,
-        );
-        Some(finding)
-    };
-    state.dependents(owner).into_iter().filter_map(finding).collect()
+fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Finding> {
+let state = case.state;
+let (address, own) = (state.address(owner), state.attributes(owner));
+let is_acme = address.type_name == "acme_certificate";
+let new = own.text("certificate_url").filter(|_| is_acme && old.contains("://")).or(own.text("id")).unwrap_or_default();
+let is_secret = is_secret_field(&address.type_name, "id", &own);
+let shown = [old, new].map(|id| if is_secret { MASK } else { shown_id(id) });
+let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
+let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
+evidence.dedup();
+let finding = |index: usize| {
+let (holder, attributes) = (Holder::Instance(index), attributes_holding(case, index, old, shown)?);
+let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
+let consumer = Consumer { case, holder, role: Role::Consumer, paths, references: Vec::new() };
+let apply = Candidate::new(Repair::Apply, "another apply is enough", Remedy::Nothing, Outcome::Applied);
+let draft = Draft {
+attributes,
+evidence: evidence.clone(),
+if_left_alone: "The next apply gives it the new id.".to_owned(),
+..Draft::new(Site::Held(holder), Role::Consumer, Kind::Outdated, Cause::Named(address.to_string()), "its id changed")
+};
+let prevention = is_acme.then(|| ACME_PREVENTION.to_owned());
+Some(Finding { prevention, ..draft.finish(state, decide(&consumer, vec![apply, forgetting("")])) })
+};
+state.dependents(owner).into_iter().filter_map(finding).collect()
+}
+
+/// `shown` is the old and the new id as they may be printed.
+fn attributes_holding(case: Case, index: usize, old: &str, shown: [&str; 2]) -> Option<Vec<Attribute>> {
+let (state, resource) = (case.state, case.state.resource_of(index));
+if resource.mode == Mode::Data || state.instances[index].deposed.is_some() {
+return None;
+}
+let (values, mut attributes) = (state.attributes(index), Vec::new());
+values.leaves(&mut |path, leaf, _| {
+if leaf.as_str().is_some_and(|text| holds(text, old)) {
+let hidden = is_secret_field(&resource.type_name, path.names().next().unwrap_or_default(), &values);
+let [reference, current] = shown.map(|id| if hidden { MASK } else { id }.to_owned());
+attributes.push(Attribute { path: path.to_string(), reference, current: Some(current) });
+}
+});
+(!attributes.is_empty()).then_some(attributes)
 }
 
 fn holds(text: &str, id: &str) -> bool {

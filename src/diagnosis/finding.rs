@@ -1,24 +1,12 @@
-//! A finding: one instance and one cause, with the repairs open to it.
+//! A finding: one instance and one cause, with the repairs open to it. It is the diagnosis's result, in words.
 
 use jiff::Timestamp;
 
-use super::Staleness;
+use super::fault::Kind;
 use crate::config::Location;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
-use crate::stores::{Command, Damage, Effect, Holder, Reference, Role, Target};
-
-/// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    Replaced,
-    Malformed,
-    Recoverable,
-    Gone,
-    Dropped,
-    Outdated,
-    Unverified,
-}
+use crate::stores::{Command, Damage, Holder, MASK, Mention, Reference, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Repair {
@@ -33,7 +21,7 @@ pub enum Repair {
 
 #[derive(Clone, Debug)]
 pub struct Finding {
-    pub place: Place,
+    pub site: Site,
     pub address: String,
     pub role: Role,
     pub kind: Kind,
@@ -43,32 +31,33 @@ pub struct Finding {
     /// What happened to the cause, in a few words.
     pub summary: String,
     pub attributes: Vec<Attribute>,
-    pub evidence: Vec<Said>,
+    pub evidence: Vec<EvidenceLine>,
     pub if_left_alone: String,
     pub harm: Option<Damage>,
     /// The first is recommended. There is always one.
     pub choices: Vec<Choice>,
+    /// The ids of the rules that had something to say.
+    pub rules: Vec<&'static str>,
     /// What the operator should check, which tfmend cannot.
     pub cautions: Vec<String>,
-    /// How to keep it from happening again.
-    pub cure: Option<String>,
+    pub prevention: Option<String>,
     pub edit: Option<ConfigEdit>,
     pub until: Option<Timestamp>,
-    /// It manages the cause itself, so the cause's other producers go where it goes.
-    pub leads: bool,
-    /// Repointing any such producer of a cause needs all of them repaired.
+    /// The instance manages the cause itself, such as the vault. Forgetting it forgets the cause's other producers too.
+    pub owns_cause: bool,
+    /// Repairing one such producer of a cause does harm unless all of them are repaired.
     pub together: bool,
     /// Why `terraform import` cannot stand in for its repair.
     pub import_fails: Option<&'static str>,
-
-    /// What an import of this one must import too, with the ids.
+    /// What an import of this instance must import too, with the ids.
     pub parents_to_import: Vec<(Address, String)>,
     /// Its repair could lead to a loss under a configuration that tfmend cannot see.
     pub needs_plan: bool,
 }
 
+/// Where a finding is.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Site {
     Held(Holder),
     /// Not in the state. The index is of the earlier snapshot's instance, if there is one.
     Missing(Address, Option<usize>),
@@ -82,9 +71,9 @@ pub struct Attribute {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Said {
+pub struct EvidenceLine {
     pub origin: Origin,
-    pub says: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug)]
@@ -93,11 +82,12 @@ pub struct Choice {
     /// What it does, or for a harmful one, what goes wrong.
     pub text: String,
     pub harmful: bool,
-    pub action: Action,
+    pub action: Remedy,
 }
 
+/// What carrying a choice out comes to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum Remedy {
     Nothing,
     /// It cannot be carried out until this is done.
     Blocked(String),
@@ -123,81 +113,6 @@ pub struct ConfigEdit {
 }
 
 impl Finding {
-    pub(super) fn new(place: Place, role: Role, staleness: &Staleness, effect: Effect, state: &State) -> Self {
-        Self {
-            address: match &place {
-                Place::Held(holder) => holder.label(state),
-                Place::Missing(address, _) => address.to_string(),
-            },
-            kind: staleness.kind,
-            cause: Some(staleness.cause.clone()),
-            cause_name: staleness.cause.short_name(),
-            summary: staleness.summary.clone(),
-            evidence: vec![staleness.said.clone()],
-            if_left_alone: effect.text.to_owned(),
-            harm: effect.harm,
-            until: staleness.until,
-            ..Self::blank(place, role)
-        }
-    }
-
-    pub(super) fn blank(place: Place, role: Role) -> Self {
-        Self {
-            place,
-            role,
-            address: String::new(),
-            kind: Kind::Unverified,
-            cause: None,
-            cause_name: String::new(),
-            summary: String::new(),
-            attributes: Vec::new(),
-            evidence: Vec::new(),
-            if_left_alone: String::new(),
-            harm: None,
-            choices: Vec::new(),
-            cautions: Vec::new(),
-            cure: None,
-            edit: None,
-            until: None,
-            leads: false,
-            together: false,
-            import_fails: None,
-
-            parents_to_import: Vec::new(),
-            needs_plan: false,
-        }
-    }
-
-    pub(super) fn offer(&mut self, repair: Repair, text: impl Into<String>, action: Action) {
-        self.choices.push(Choice { repair, text: text.into(), harmful: false, action });
-    }
-
-    pub(super) fn warn_of(&mut self, repair: Repair, text: impl Into<String>, action: Action) {
-        self.choices.push(Choice { repair, text: text.into(), harmful: true, action });
-    }
-
-    /// Only a lasting file gets an edit. The next `init` takes back a change to a module that it installed.
-    pub(super) fn suggest(&mut self, edit: ConfigEdit) {
-        match (&edit.replace, &edit.text) {
-_ if edit.at.installed => self.cautions.push(format!(
-"{} is in a module that `init` installed. Do not edit it there: change the module's inputs or its source.", edit.at
-)),
-(Some(old), new) if edit.at.line == 0 => {
-let new = new.as_deref().unwrap_or("what should be used now");
-self.cautions.push(format!("In {}, replace {old} with {new}", edit.at));
-}
-_ => self.edit = Some(edit),
-}
-    }
-
-    pub(super) fn predict(&mut self, effect: Effect) {
-        (self.if_left_alone, self.harm) = (effect.text.to_owned(), effect.harm);
-    }
-
-    pub(super) fn note(&mut self, origin: Origin, says: impl Into<String>) {
-        self.evidence.push(Said { origin, says: says.into() });
-    }
-
     pub fn recommended(&self) -> &Choice {
         &self.choices[0]
     }
@@ -208,17 +123,17 @@ _ => self.edit = Some(edit),
     }
 
     pub fn instance(&self) -> Option<usize> {
-        match self.place {
-            Place::Held(holder) => holder.instance(),
-            Place::Missing(..) => None,
+        match self.site {
+            Site::Held(holder) => holder.instance(),
+            Site::Missing(..) => None,
         }
     }
 
     /// `None` for an output.
     pub fn instance_address(&self, state: &State) -> Option<Address> {
-        match &self.place {
-            Place::Held(holder) => holder.instance().map(|index| state.address(index)),
-            Place::Missing(address, _) => Some(address.clone()),
+        match &self.site {
+            Site::Held(holder) => holder.instance().map(|index| state.address(index)),
+            Site::Missing(address, _) => Some(address.clone()),
         }
     }
 
@@ -228,7 +143,24 @@ _ => self.edit = Some(edit),
     }
 }
 
-impl Action {
+impl Attribute {
+    pub(super) fn of(mention: &Mention, current: Option<&Reference>) -> Self {
+        let respell = |to| mention.shown().map_or_else(|| MASK.to_owned(), |text| mention.reference.respell(text, to));
+        Self { path: mention.path.to_string(), reference: mention.shown().unwrap_or(MASK).to_owned(), current: current.map(respell) }
+    }
+
+    pub(super) fn import_id(id: &str) -> Self {
+        Self { path: "id".to_owned(), reference: id.to_owned(), current: None }
+    }
+}
+
+impl EvidenceLine {
+    pub(super) fn new(origin: Origin, text: impl Into<String>) -> Self {
+        Self { origin, text: text.into() }
+    }
+}
+
+impl Remedy {
     pub fn changes_state(&self) -> bool {
         !matches!(self, Self::Nothing | Self::Blocked(_) | Self::Run(_))
     }
@@ -236,30 +168,6 @@ impl Action {
     /// Whether there is anything to stage.
     pub fn is_work(&self) -> bool {
         !matches!(self, Self::Nothing | Self::Blocked(_))
-    }
-}
-
-impl Kind {
-    pub const ALL: [Self; 7] = [
-        Self::Replaced,
-        Self::Malformed,
-        Self::Recoverable,
-        Self::Gone,
-        Self::Dropped,
-        Self::Outdated,
-        Self::Unverified,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Replaced => "replaced",
-            Self::Malformed => "malformed",
-            Self::Recoverable => "recoverable",
-            Self::Gone => "gone",
-            Self::Dropped => "dropped",
-            Self::Outdated => "outdated",
-            Self::Unverified => "unverified",
-        }
     }
 }
 

@@ -1,81 +1,62 @@
 //! What the next apply does: by the plan where there is one, which overrules every prediction, and else as predicted.
 
-use foldhash::HashMap;
+use std::collections::BTreeSet;
 
-use super::old_value::{Value, value};
-use super::{Case, Finding};
-use crate::evidence::Adoption;
+use foldhash::{HashMap, HashSet};
+
+use super::case::Case;
+use super::finding::Finding;
+use super::producers;
+use super::situation::Surroundings;
 use crate::harm::{self, Basis, Cause, Harm, Outlook, Subject};
 use crate::plan::{Action, Change};
 use crate::state::Address;
-use crate::stores::{Condition, Damage, Effect, Mention, Role};
+use crate::stores::{Damage, Role, Target};
+
+struct Prediction {
+address: Address,
+target: Option<Target>,
+damage: Damage,
+text: String,
+}
 
 /// Returns the outlook, and for a prediction what each harm would do.
-pub fn of(case: Case, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
-    let Case { state, inventory, config, evidence, others, .. } = case;
-    let Some(planned) = &evidence.planned else { return predicted(case, findings) };
-    let outlook = harm::judge(Subject { state, inventory, config, evidence, others }, planned);
-    if outlook.basis != Basis::FailedPlan {
-        overrule(case, &outlook, findings);
-    }
-    (outlook, Vec::new())
+pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
+let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
+let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
+let outlook = harm::judge(Subject { state, inventory, config, evidence, others }, planned);
+if outlook.basis != Basis::FailedPlan {
+overrule(case, &outlook, findings);
+}
+(outlook, Vec::new())
 }
 
-fn predicted(case: Case, findings: &[Finding]) -> (Outlook, Vec<Damage>) {
-    let of_finding = |finding: &Finding| {
-        let effect = (finding.harm?, finding.if_left_alone.clone());
-        Some((finding.instance_address(case.state)?, finding.cause.clone(), effect))
-    };
-    let mut predictions: Vec<_> = findings.iter().filter_map(of_finding).collect();
-    let harmed: foldhash::HashSet<_> = predictions.iter().map(|(address, ..)| address.clone()).collect();
-    let tainted = (0..case.state.instances.len()).filter(|&index| case.state.instances[index].tainted);
-    let adopted = case.evidence.adopted.keys().filter_map(|address| case.state.find(address));
-    for instance in tainted.chain(adopted).collect::<std::collections::BTreeSet<_>>() {
-        let (address, mention) = (case.state.address(instance), case.inventory.produced_by(instance));
-        let is_gone = || findings.iter().any(|it| it.instance() == Some(instance) && it.kind == super::Kind::Gone);
-        let mention = mention.filter(|_| !harmed.contains(&address));
-        let effect = mention.and_then(|mention| lasting_harm(case, &address, instance, mention)).filter(|_| !is_gone());
-        predictions.extend(effect.map(|effect| (address, mention.map(|it| it.reference.target.clone()), effect)));
-    }
-    predictions.retain(|(address, ..)| !case.evidence.allows(address));
-    let damages = predictions.iter().map(|(.., (damage, _))| *damage).collect();
-    let harm = |(address, target, (damage, text)): (Address, _, (Damage, String))| Harm {
-        address,
-        kind: damage.kind,
-        target,
-        cause: Cause::Predicted(text),
-        edit: None,
-    };
-    (Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
+fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec<Damage>) {
+let case = surroundings.knowledge.case;
+let of_finding = |finding: &Finding| {
+let (damage, text) = (finding.harm?, finding.if_left_alone.clone());
+Some(Prediction { address: finding.instance_address(case.state)?, target: finding.cause.clone(), damage, text })
+};
+let mut predictions: Vec<_> = findings.iter().filter_map(of_finding).chain(without_finding(surroundings, findings)).collect();
+predictions.retain(|prediction| !case.evidence.allows(&prediction.address));
+let damages = predictions.iter().map(|prediction| prediction.damage).collect();
+let harm = |it: Prediction| Harm { address: it.address, kind: it.damage.kind, target: it.target, cause: Cause::Predicted(it.text), edit: None };
+(Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
 }
 
-/// What an apply does to an instance whose reference is right.
-fn lasting_harm(case: Case, address: &Address, instance: usize, mention: &Mention) -> Option<(Damage, String)> {
-    let row = mention.row().filter(|row| row.applying.is_precious && mention.role == Role::Producer)?;
-    if case.state.instances[instance].tainted && !row.is_one_version() {
-        let text = "It is tainted, so the next apply destroys it. To keep it, run `terraform untaint ADDRESS`.";
-        return Some((Effect::DESTROYS_TAINTED, text.to_owned()));
-    }
-    let (block, values) = (case.block(mention.holder)?, mention.holder.values(case.state));
-    let adoption = case.evidence.adopted.get(address).filter(|adoption| values.text("id") == Some(&adoption.id))?;
-    let Value::Enforced(argument) = value(row.value.as_ref()?, Some(&block), Some(&values)) else { return None };
-    let configured = block.value_of(argument).map(|(value, _)| value);
-    is_old_value(adoption, address, argument, configured.as_deref()).then(|| {
-        let text = format!(
-            "tfmend pointed it at a value that was changed outside Terraform, and the next apply writes the old value \
-             back. Add {argument} to ignore_changes, or put the new value in the configuration."
-        );
-        (Effect::ROLLS_BACK, text)
-    })
-}
-
-/// Before the repair, the state had the old value; or the new one, if a refresh had seen it.
-fn is_old_value(adoption: &Adoption, address: &Address, argument: &str, configured: Option<&str>) -> bool {
-    let earlier = adoption.before.as_deref().and_then(|before| Some(before.attributes(before.find(address)?)));
-    let Some((earlier, configured)) = earlier.zip(configured) else { return false };
-    let claim = crate::stores::resource_type(&address.type_name).and_then(|row| (row.read)(&earlier));
-    let was_refreshed = claim.is_some_and(|claim| matches!(claim.condition, Condition::Superseded(Some(_))));
-    (earlier.text(argument) == Some(configured)) != was_refreshed
+/// An apply can harm an instance whose reference is right, if it is tainted or has a value from outside.
+fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Prediction> {
+let case = surroundings.knowledge.case;
+let judged: HashSet<_> = findings.iter().filter(|it| it.role == Role::Producer).filter_map(Finding::instance).collect();
+let tainted = (0..case.state.instances.len()).filter(|&index| case.state.instances[index].tainted);
+let adopted = case.evidence.adopted.keys().filter_map(|address| case.state.find(address));
+let predict = |instance| {
+let producer = producers::situation(surroundings, case.inventory.produced_by(instance)?, None)?;
+let effect = producers::decide(&producer, Vec::new()).effect?;
+let target = Some(producer.target().clone());
+Some(Prediction { address: producer.address, target, damage: effect.harm?, text: effect.text.to_owned() })
+};
+tainted.chain(adopted).filter(|instance| !judged.contains(instance)).collect::<BTreeSet<_>>().into_iter().filter_map(predict).collect()
 }
 
 fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {

@@ -1,6 +1,6 @@
 //! What a state's own producers and data sources record about an object.
 
-use super::Case;
+use super::case::Case;
 use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
 use crate::state::State;
 use crate::stores::{Class, Condition, Inventory, Mention, Owns, Recovery, Reference, Role, Target, Unusable, Version};
@@ -22,7 +22,7 @@ pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)>
     here(Role::Producer).or_else(elsewhere).or_else(|| here(Role::Reader))
 }
 
-/// Then its record could prove nothing, and in a large state nearly every object is like that.
+/// A short cut: an object whose mentions all agree can prove nothing stale, and nearly every object is like that.
 fn agrees_with_itself(case: Case, target: &Target) -> bool {
     let mut mentions = case.inventory.naming(target);
     let producers = mentions.clone().filter(|mention| {

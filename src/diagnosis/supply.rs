@@ -1,89 +1,110 @@
 //! Where a consumer's reference comes from, and so whether an apply will change it.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::cell::{Cell, OnceCell};
 
-use super::judge::kept::asks_for_version;
-use super::typed::Spelling;
-use super::{Case, Kind, Staleness};
-use crate::config::{Declared, Location};
+use foldhash::{HashMap, HashSet};
+
+use super::case::Case;
+use super::fault::{Fault, Kind, Stale};
+use super::hard_coded::Written;
+use super::intent::asks_for_version;
+use super::store_rules::StoreRules;
+use crate::config::Declared;
 use crate::state::{Address, Key, Mode};
-use crate::stores::{Class, Mention, Owns, Role, Store, Target, resource_type};
+use crate::stores::{Mention, Owns, Role, Target, id_of_new, resource_type};
+
+/// A data source can be given its vault by another; this ends a configuration in which they lead in a circle.
+const PARENT_LIMIT: usize = 3;
 
 pub struct Supply<'a> {
     case: Case<'a>,
-    /// The objects with a producer that is gone, which the next apply makes again.
-    remade: HashSet<&'a Target>,
-    records_dependencies: OnceCell<bool>,
+    /// The objects with a producer that is gone, which the next apply creates again.
+    recreated: HashSet<&'a Target>,
     /// As `dependencies` spells them, and whether their instances have keys.
     resources: OnceCell<HashMap<String, bool>>,
 }
 
 impl<'a> Supply<'a> {
-    pub fn of(case: Case<'a>, remade: HashSet<&'a Target>) -> Self {
-        Self { case, remade, records_dependencies: OnceCell::new(), resources: OnceCell::new() }
+    pub fn of(case: Case<'a>, recreated: HashSet<&'a Target>) -> Self {
+        Self { case, recreated, resources: OnceCell::new() }
     }
 
-    /// Whether a producer, a data source or a corrected configuration will give it a reference that works.
-    pub fn is_supplied(&self, mention: &Mention, staleness: &Staleness) -> bool {
-        let case = self.case;
-        let reference = &mention.reference;
-        let can_supply = |other: &&Mention| match (other.role, other.row()) {
-            _ if other.holder == mention.holder || case.is_deposed(other) => false,
-            (Role::Producer, Some(row)) => {
-                row.owns == Owns::Version
-                    || (row.owns == Owns::Object && !(staleness.version_only && reference.version.exact().is_some()))
-            }
-            (Role::Reader, _) => {
-                (staleness.current.is_some() || staleness.kind == Kind::Outdated) && !asks_for_version(case, other)
-            }
-            _ => false,
-        };
-        // It follows the newest version already, so only a newer one cures it.
-        if staleness.version_only && reference.version.exact().is_none() && !self.remade.contains(&staleness.cause) {
-            return self.awaits_creation(mention, staleness);
-        }
-        let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
-        // What is made again under its name cures every reference that holds only the name.
-        let is_only_name = reference.version.exact().is_none()
-            && (reference.target.store() != Store::Aws
-                || (reference.incarnation.is_none() && reference.target.class() != Class::Key));
-        if staleness.kind == Kind::Gone && is_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
+    /// Whether a producer, a data source, another state or a corrected configuration gives it a reference that works.
+    pub fn is_supplied(&self, mention: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
+        let (case, reference) = (self.case, &mention.reference);
+        if case.reads_other_state(mention.holder) || self.reads_what_will_exist(mention, stale) {
             return true;
         }
-        // An ARM id is computed from the vault's as often as from the object's.
-        let vault = reference
-            .target
-            .container()
-            .filter(|_| staleness.kind == Kind::Replaced && reference.version.exact().is_none());
-        let of_vault = || {
-            vault
-                .iter()
-                .flat_map(|vault| case.inventory.naming(vault))
-                .filter(can_supply)
-                .any(|other| case.feeds(other, mention.holder))
-        };
+        // A reference without a version follows the newest one already, so only a newer one cures it.
+        if stale.is_about_version() && reference.version.exact().is_none() && !self.recreated.contains(&stale.cause) {
+            return self.awaits_creation(mention, stale, store);
+        }
+        let can_supply = |other: &&Mention| self.can_supply(other, mention, stale, store);
+        let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
+        let holds_only_name = reference.version.exact().is_none() && store.is_name_enough(reference);
+        if stale.kind() == Kind::Gone && holds_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
+            return true;
+        }
+        // The id of an object in a vault is computed from the vault's id as often as from the object's.
+        let vault = reference.target.container().filter(|_| stale.kind() == Kind::Replaced && reference.version.exact().is_none());
+        let mut of_vault = vault.iter().flat_map(|vault| case.inventory.naming(vault)).filter(can_supply);
         // Terraform records no dependencies for a data source that it reads during the plan.
         let is_computed_data = mention.role == Role::Reader && mention.row().is_none();
-        let fed = (is_computed_data && staleness.current.is_some())
-            || suppliers
-                .any(|other| is_computed_data || case.feeds(other, mention.holder) || !self.records_dependencies())
-            || of_vault()
-            || (staleness.kind == Kind::Gone && self.awaits_creation(mention, staleness));
-        let is_typed = |spelling: Option<Spelling>| spelling.and_then(|it| it.in_block(case, mention)).is_some();
-        (fed || is_typed(Spelling::current(mention, staleness)))
-            && !is_typed(Spelling::stale(mention, staleness))
-            && ignored_at(case, mention).is_none()
+        (is_computed_data && stale.current().is_some())
+            || suppliers.any(|other| is_computed_data || case.feeds(other, mention.holder) || !case.state.records_dependencies())
+            || of_vault.any(|other| case.feeds(other, mention.holder))
+            || (stale.kind() == Kind::Gone && self.awaits_creation(mention, stale, store))
+            || Written::current(mention, stale, store).is_some_and(|written| written.in_block(case, mention).is_some())
     }
 
-    /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply makes again.
-    fn awaits_creation(&self, mention: &Mention, staleness: &Staleness) -> bool {
-        let (Case { state, config, .. }, target) = (self.case, &mention.reference.target);
-        let is_computed = || {
-            config
-                .is_some_and(|config| Spelling::stale(mention, staleness).and_then(|it| it.anywhere(config)).is_none())
+    fn can_supply(&self, supplier: &Mention, consumer: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
+        let case = self.case;
+        let needs_version = stale.is_about_version() && consumer.reference.version.exact().is_some();
+        let has_successor = stale.current().is_some() || matches!(stale.lead.fault, Fault::NewerVersion { .. });
+        match (supplier.role, supplier.row()) {
+            _ if supplier.holder == consumer.holder || case.is_deposed(supplier) => false,
+            (Role::Producer, Some(row)) => row.owns == Owns::Version || (row.owns == Owns::Object && !needs_version),
+            (Role::Reader, _) if case.reads_other_state(supplier.holder) || self.reads_what_will_exist(supplier, stale) => true,
+            (Role::Reader, _) => has_successor && !asks_for_version(case, store.spelling(), supplier),
+            _ => false,
+        }
+    }
+
+    /// Whether a store's data source now reads another object, or waits for the producer that creates this one again.
+    fn reads_what_will_exist(&self, reader: &Mention, stale: &Stale) -> bool {
+        let address = reader.holder.instance().map(|instance| self.case.state.address(instance));
+        let Some((address, row)) = address.zip(reader.row()).filter(|_| reader.role == Role::Reader && stale.kind() == Kind::Gone) else {
+            return false;
         };
-        // An output records no dependencies; what is not typed in must be computed.
+        let waits = Cell::new(false);
+        let named = (row.applying.names)(&|argument| self.configured(&address, argument, PARENT_LIMIT, reader, &waits));
+        // Spellings that leave a part open, such as the account, differ from the state's only in that part.
+        waits.get() || named.is_some_and(|named| named.target.short_name() != reader.reference.target.short_name())
+    }
+
+    /// An argument by the files alone, as the state has only what the last plan read. Notes a reference to a producer.
+    fn configured(&self, address: &Address, argument: &str, parents_left: usize, reader: &Mention, waits: &Cell<bool>) -> Option<String> {
+        let case = self.case;
+        let resolve = |other: &Address, attribute: &str| {
+            let is_maker = resource_type(&other.type_name).is_some_and(|row| row.makes(&reader.reference.target));
+            let is_pending = || case.state.find(other).is_none() || self.recreated.contains(&reader.reference.target)
+                || self.recreated.contains(&reader.reference.target.outermost());
+            waits.set(waits.get() || (other.mode == Mode::Managed && is_maker && is_pending()));
+            let parents_left = parents_left.checked_sub(1).filter(|_| attribute == "id")?;
+            id_of_new(&other.type_name, &|argument| self.configured(other, argument, parents_left, reader, waits))
+        };
+        let block = case.config?.block(address)?;
+        match block.is_null(argument) {
+            true => case.evidence.providers(case.config).default_argument(address, argument),
+            false => block.text_of(argument, &resolve),
+        }
+    }
+
+    /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply creates again.
+    fn awaits_creation(&self, mention: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
+        let (Case { state, config, inventory, .. }, target) = (self.case, &mention.reference.target);
+        let is_computed = || config.is_some_and(|config| Written::stale(mention, stale, store).and_then(|it| it.anywhere(config)).is_none());
+        // An output records no dependencies; what is not hard-coded must be computed.
         let Some(instance) = mention.holder.instance() else { return is_computed() };
         let has_keys = self.resources.get_or_init(|| {
             let entry = |address: Address| {
@@ -93,28 +114,14 @@ impl<'a> Supply<'a> {
             (0..state.instances.len()).map(|index| entry(state.address(index))).collect()
         });
         // Dependencies name no keys, so one instance of a `for_each` can be absent beside its siblings.
-        let has_no_other_source = || self.case.inventory.naming(target).all(|other| other.role == Role::Consumer);
+        let has_no_other_source = || inventory.naming(target).all(|other| other.role == Role::Consumer);
         let is_absent_producer = |name: &String| {
             let Ok(address) = name.parse::<Address>() else { return false };
-            let makes_it = resource_type(&address.type_name).is_some_and(|row| row.makes(target));
             address.mode == Mode::Managed
-                && makes_it
+                && resource_type(&address.type_name).is_some_and(|row| row.makes(target))
                 && has_keys.get(name).is_none_or(|&keyed| keyed && is_computed() && has_no_other_source())
                 && config.is_none_or(|config| config.has_block(&address) != Declared::No)
         };
         state.dependencies(instance).iter().any(is_absent_producer)
     }
-
-    /// Terraform before 0.12.14 recorded none, so there their absence says nothing.
-    fn records_dependencies(&self) -> bool {
-        let state = self.case.state;
-        *self
-            .records_dependencies
-            .get_or_init(|| (0..state.instances.len()).any(|index| state.raw_dependencies(index).len() > 2))
-    }
-}
-
-pub fn ignored_at(case: Case, mention: &Mention) -> Option<(Location, String)> {
-    let block = case.block(mention.holder)?;
-    Some((block.location(), block.ignoring(&mention.path)?))
 }

@@ -115,6 +115,11 @@ pub struct VersionInfo {
     pub created: Option<Timestamp>,
     /// When a disabled or deleted version will be destroyed.
     pub until: Option<Timestamp>,
+#[serde(default, skip_serializing_if = "Option::is_none")]
+pub expires: Option<Timestamp>,
+/// Its activation date.
+#[serde(default, skip_serializing_if = "Option::is_none")]
+pub not_before: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,7 +153,7 @@ impl Presence {
 
 impl VersionInfo {
     pub fn new(id: impl Into<String>, health: Health) -> Self {
-        Self { id: id.into(), health, created: None, until: None }
+        Self { id: id.into(), health, created: None, until: None, expires: None, not_before: None }
     }
 }
 
@@ -193,6 +198,10 @@ impl Status {
 }
 
 impl Origin {
+pub fn is_cloud(self) -> bool {
+matches!(self, Self::Live | Self::Saved)
+}
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Live => "live",

@@ -200,7 +200,15 @@ impl State {
         &self.text[self.instances[instance].dependencies.clone()]
     }
 
-    /// Whether Terraform recorded that `instance` is computed from `other`, directly or not.
+    /// Terraform before 0.12.14 recorded none, so in such a state their absence says nothing.
+pub fn records_dependencies(&self) -> bool {
+let head = self.text.get(..self.text.floor_char_boundary(512)).unwrap_or_default();
+let version = head.split_once("\"terraform_version\"").and_then(|(_, rest)| rest.split('"').nth(1));
+let numbers: Vec<u64> = version.iter().flat_map(|it| it.split(['.', '-'])).map_while(|it| it.parse().ok()).collect();
+!matches!(self.format, Format::Legacy(_)) && (numbers.is_empty() || numbers[..] >= [0, 12, 14][..])
+}
+
+/// Whether Terraform recorded that `instance` is computed from `other`, directly or not.
     pub fn depends_on(&self, instance: usize, other: usize) -> bool {
         self.depends_on_name(instance, &self.address(other).in_configuration())
     }

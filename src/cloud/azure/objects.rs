@@ -77,14 +77,15 @@ fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
 
 fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
     let attributes = &row["attributes"];
-    let health = match (attributes["exp"].time(), attributes["nbf"].time()) {
+    let (expires, not_before) = (attributes["exp"].time(), attributes["nbf"].time());
+let health = match (expires, not_before) {
         _ if attributes["enabled"] == false => Health::Disabled,
         (Some(end), _) if end <= now => Health::Expired,
         (_, Some(start)) if start > now => Health::Pending,
         _ => Health::Usable,
     };
     let created = attributes["created"].time().ok_or_else(Doubt::malformed)?;
-    Ok(VersionInfo { created: Some(created), ..VersionInfo::new(id_part(row, 1)?, health) })
+    Ok(VersionInfo { created: Some(created), expires, not_before, ..VersionInfo::new(id_part(row, 1)?, health) })
 }
 
 fn id_part(row: &Value, index: usize) -> Asked<String> {

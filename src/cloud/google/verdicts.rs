@@ -62,5 +62,5 @@ fn version(row: &Value) -> Asked<VersionInfo> {
             return Err(Doubt::new(why, "look it up with gcloud, and check again once it is enabled"));
         }
     };
-    Ok(VersionInfo { id: number(row)?.to_string(), health, created: row["createTime"].time(), until })
+    Ok(VersionInfo { created: row["createTime"].time(), until, ..VersionInfo::new(number(row)?.to_string(), health) })
 }

@@ -43,6 +43,11 @@ pub fn arm_id(text: &str) -> Option<ArmId<'_>> {
     Some(ArmId { id: &text[..scanner.at], subscription, group, name, hsm })
 }
 
+pub fn is_other_subscription(from: &Reference, to: &Reference) -> bool {
+let [from, to] = [from, to].map(|reference| reference.incarnation.as_deref().and_then(arm_id));
+from.zip(to).is_some_and(|(from, to)| !from.subscription.eq_ignore_ascii_case(to.subscription))
+}
+
 fn resource_id(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Reference)> {
     let start = text[..at].rmatch_indices('/').nth(3)?.0;
     let arm = arm_id(&text[start..])?;

@@ -1,0 +1,62 @@
+//! One state, and all that bears on it.
+
+use jiff::Timestamp;
+
+use crate::config::{Block, Config, Declared};
+use crate::evidence::{Evidence, Snapshot};
+use crate::state::{Address, State};
+use crate::stores::{Holder, Inventory, Mention};
+
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    /// The source, as it was given.
+    pub label: &'a str,
+    pub state: &'a State,
+    pub inventory: &'a Inventory,
+    pub config: Option<&'a Config>,
+    pub evidence: &'a Evidence,
+    /// The other states of this run, by label.
+    pub others: &'a [(&'a str, &'a State, &'a Inventory)],
+    pub now: Timestamp,
+}
+
+impl<'a> Case<'a> {
+    /// The same evidence and configuration, with an earlier version of the state in the state's place.
+    pub(super) fn as_of(self, snapshot: &'a Snapshot) -> Self {
+        Self { state: &snapshot.state, inventory: &snapshot.inventory, ..self }
+    }
+
+    pub fn declares(&self, address: &Address) -> Declared {
+        self.evidence.declares(self.config, address)
+    }
+
+    pub(super) fn block(&self, holder: Holder) -> Option<Block<'a>> {
+        match holder {
+            Holder::Instance(index) => self.config?.block(&self.state.address(index)),
+            Holder::Output(index) => self.config?.output(&self.state.outputs[index].name),
+        }
+    }
+
+    pub(super) fn is_deposed(&self, mention: &Mention) -> bool {
+        mention.holder.instance().is_some_and(|index| self.state.instances[index].deposed.is_some())
+    }
+
+    pub(super) fn reads_other_state(&self, holder: Holder) -> bool {
+        let type_name = holder.instance().map(|index| &*self.state.resource_of(index).type_name);
+        matches!(type_name, Some("terraform_remote_state" | "tfe_outputs"))
+    }
+
+    /// Whether Terraform computes `holder` from `supplier`. A state records nothing of the kind for outputs.
+    pub(super) fn feeds(&self, supplier: &Mention, holder: Holder) -> bool {
+        match (holder.instance(), supplier.holder.instance()) {
+            (Some(instance), Some(other)) => self.state.depends_on(instance, other),
+            _ => true,
+        }
+    }
+
+    /// The producers and the stores' data sources, with their addresses.
+    pub(super) fn claims(self) -> impl Iterator<Item = (&'a Mention, Address)> {
+        let claims = self.inventory.mentions.iter().filter(|mention| mention.row().is_some());
+        claims.filter_map(move |mention| Some((mention, self.state.address(mention.holder.instance()?))))
+    }
+}

@@ -1,0 +1,80 @@
+//! Whether an apply would write the configured value over a rotated one.
+
+use super::situation::Producer;
+use crate::config::{Block, Location};
+use crate::plan::Action;
+use crate::state::Node;
+use crate::stores::{Condition, Rollback, ValueRule};
+
+pub enum ConfiguredValue {
+    /// The configuration ignores this argument.
+    Ignored(&'static str, Location),
+    WriteOnly(Location),
+    /// It sets no value, or the live one.
+    Harmless,
+    /// This argument gives a value that is not the live one.
+    Enforced(&'static str),
+    /// This argument has changed since Terraform wrote it, and may now be the live value.
+    Changed(&'static str),
+    Unseen,
+}
+
+impl ConfiguredValue {
+    /// `None` for a type whose configuration holds no value.
+    pub fn of(producer: &Producer) -> Option<Self> {
+        let rule = producer.resource_type.value.as_ref()?;
+        let held = producer.attributes();
+        let by_files = || match by_files(producer, rule, held.as_ref()) {
+Self::Enforced(argument) => compared(producer, argument, held.as_ref()),
+value => value,
+};
+Some(by_plan(producer, rule).unwrap_or_else(by_files))
+    }
+}
+
+/// A plan decides, for a type whose refresh reads the newest value.
+fn by_plan(producer: &Producer, rule: &ValueRule) -> Option<ConfiguredValue> {
+    let planned = producer.case().evidence.planned.as_ref().filter(|planned| planned.has_refreshed())?;
+    let change = planned.plan.change_of_recorded(&producer.address)?;
+    let (before, after) = (change.before.node(), change.after.node());
+    let changes = |argument: &&&str| before.text(argument).is_some_and(|value| Some(value) != after.text(argument));
+    (rule.rollback == Rollback::AtNextApply && matches!(change.action, Action::Nothing | Action::Update))
+        .then(|| rule.arguments.iter().find(changes).map_or(ConfiguredValue::Harmless, |argument| ConfiguredValue::Enforced(argument)))
+}
+
+/// `held` is the instance's attributes, which show the argument that a variable gave a value.
+fn by_files(producer: &Producer, rule: &ValueRule, held: Option<&Node>) -> ConfiguredValue {
+    let Some(block) = &producer.block else { return ConfiguredValue::Unseen };
+    let in_force = arguments_in_force(block, rule, held);
+    match (in_force.iter().find(|argument| !block.ignores(argument)), in_force.first()) {
+        (Some(argument), _) => ConfiguredValue::Enforced(argument),
+        (None, Some(argument)) => ConfiguredValue::Ignored(argument, block.location()),
+        (None, None) if block.sets(rule.write_only) => ConfiguredValue::WriteOnly(block.location()),
+        (None, None) => ConfiguredValue::Harmless,
+    }
+}
+
+/// The arguments exclude each other, so a computed one is null while another gives the value.
+fn arguments_in_force(block: &Block, rule: &ValueRule, held: Option<&Node>) -> Vec<&'static str> {
+    let was_given = |argument: &str| held.is_none_or(|held| held.text(argument).is_some());
+    let another_gives = rule.arguments.iter().any(|other| was_given(other) && !block.is_null(other));
+    let is_unused = |argument: &str| block.is_null(argument) || (another_gives && block.value_of(argument).is_none());
+    let mut in_force = rule.arguments.to_vec();
+    in_force.retain(|argument| block.sets(argument) && (was_given(argument) || !is_unused(argument)));
+    in_force.sort_by_key(|argument| block.is_null(argument));
+    in_force
+}
+
+/// Before a refresh, the state has the value that Terraform wrote. After one, it has the rotated value.
+fn compared(producer: &Producer, argument: &'static str, held: Option<&Node>) -> ConfiguredValue {
+    let configured = producer.block.as_ref().and_then(|block| block.value_of(argument));
+    let is_held = configured.zip(held.and_then(|held| held.text(argument))).map(|((configured, _), held)| configured == held);
+    let current = producer.stale.and_then(|stale| stale.current()?.version.exact());
+    let is_adopted = producer.case().evidence.adopted.contains_key(&producer.address);
+    match (producer.record.map(|record| record.mention.condition()), is_held) {
+        (Some(Condition::Superseded(Some(seen))), Some(true)) if current == Some(seen) => ConfiguredValue::Harmless,
+        (Some(Condition::Superseded(Some(_))), _) => ConfiguredValue::Enforced(argument),
+        (_, Some(false)) if !is_adopted => ConfiguredValue::Changed(argument),
+        _ => ConfiguredValue::Enforced(argument),
+    }
+}

@@ -1,0 +1,112 @@
+//! The findings for instances and outputs that hold a stale reference. A consumer's state is a true record of what is
+//! deployed, so the cure lies elsewhere: in an apply, a recovery or the configuration.
+
+use foldhash::HashSet;
+
+use super::case::Case;
+use super::choose::{Candidate, Decision, choose};
+use super::draft::{Draft, forgetting, recovery, waiting};
+use super::fault::{Fault, Kind, Stale};
+use super::finding::{Attribute, Finding, Remedy, Repair, Site};
+use super::rule::{Check, Outcome};
+use super::situation::{Consumer, HeldReference};
+use super::stores::rules_of;
+use super::supply::Supply;
+use crate::stores::{Holder, Mention, Role, Target, Usage};
+
+/// The causes whose producers are to be recovered, and those whose producers are to be repaired.
+struct Awaited<'a> {
+    recovered: HashSet<&'a Target>,
+    repaired: HashSet<&'a Target>,
+}
+
+/// Each group is one holder's stale references to one cause.
+pub fn findings<'a>(case: Case<'a>, groups: Vec<Vec<(&'a Mention, &'a Stale)>>, producers: &'a [Finding]) -> Vec<Finding> {
+    let causes = |test: fn(&Finding) -> bool| -> HashSet<_> {
+        producers.iter().filter(|finding| test(finding)).filter_map(|finding| finding.cause.as_ref()).collect()
+    };
+    let awaited = Awaited {
+        recovered: causes(|finding| finding.recommended().repair == Repair::Recover),
+        repaired: causes(|finding| finding.choices.iter().take(2).any(|choice| choice.repair == Repair::Repoint)),
+    };
+    let supply = Supply::of(case, causes(|finding| finding.kind == Kind::Gone));
+    let finding = |group: Vec<(&'a Mention, &'a Stale)>| {
+        let held = |(mention, stale): (&'a Mention, &'a Stale)| {
+            let store = rules_of(mention.reference.target.store());
+            let can_be_applied = !matches!(stale.kind(), Kind::Unverified | Kind::Recoverable);
+            HeldReference { mention, stale, store, is_supplied: can_be_applied && supply.is_supplied(mention, stale, store) }
+        };
+        finding(case, group.into_iter().map(held).collect(), &awaited)
+    };
+    groups.into_iter().filter_map(finding).collect()
+}
+
+pub fn decide(consumer: &Consumer, candidates: Vec<Candidate>) -> Decision {
+    choose(candidates, None, |rule, outcome| match rule.check {
+        Check::Consumer(check) => check(consumer, outcome),
+        Check::Producer(_) => None,
+    })
+}
+
+fn finding<'a>(case: Case<'a>, references: Vec<HeldReference<'a>>, awaited: &Awaited) -> Option<Finding> {
+    let &HeldReference { mention, stale, .. } = references.iter().min_by_key(|held| held.stale.kind())?;
+    let (holder, role) = (mention.holder, if mention.role == Role::Reader { Role::Reader } else { Role::Consumer });
+    let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, held.stale.current())).collect();
+    let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
+    let (cure, if_left_alone) = cure(case, holder, stale, awaited);
+    let mut candidates = vec![cure];
+    if role == Role::Consumer && stale.kind() != Kind::Unverified && holder.instance().is_some() {
+        candidates.extend(rewriting(case, holder, &attributes).into_iter().chain([forgetting("")]));
+    }
+    let consumer = Consumer { case, holder, role, paths, references };
+    let draft = Draft { attributes, if_left_alone, ..Draft::of_stale(Site::Held(holder), role, stale, case.now) };
+    let prevention = consumer.references.iter().find_map(prevention);
+    Some(Finding { prevention, ..draft.finish(case.state, decide(&consumer, candidates)) })
+}
+
+/// The candidate that cures the reference, and what happens without it.
+fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candidate<'static>, String) {
+    if let Some(next_step) = stale.lead.next_step() {
+        return (waiting(next_step), "Not known. An apply leaves this reference as it is.".to_owned());
+    }
+    if let Some(recovery) = recovery(stale) {
+        let candidate = if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };
+        return (candidate, format!("It cannot use the {} until that is restored.", stale.cause.noun()));
+    }
+    let (text, if_left_alone) = match awaited.repaired.contains(&stale.cause) {
+        _ if case.reads_other_state(holder) => (
+            "once the other state is repaired and applied, an apply updates it",
+            "It keeps the stale reference for as long as the other state's output does.",
+        ),
+        true => ("after the repair, the next apply updates it", "It keeps the stale reference until its producer is repaired."),
+        false => ("the next apply updates it", "The next apply gives it the new reference."),
+    };
+    (Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied), if_left_alone.to_owned())
+}
+
+/// Operators ask for this repair, so it is offered, with the rule that says why it does not help.
+fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Candidate<'static>> {
+    let mut by_path: foldhash::HashMap<_, Vec<_>> = Default::default();
+    attributes.iter().filter(|it| it.current.is_some()).for_each(|it| by_path.entry(&*it.path).or_default().push(it));
+    let mut rewrites = Vec::new();
+    holder.values(case.state).leaves(&mut |path, leaf, _| {
+        let Some((text, attributes)) = leaf.as_str().and_then(|text| Some((text, by_path.get(&*path.to_string())?))) else { return };
+        let here = attributes.iter().filter(|attribute| text.contains(&attribute.reference));
+        rewrites.extend(here.map(|&attribute| Attribute { path: path.pointer(), ..attribute.clone() }));
+    });
+    (!rewrites.is_empty()).then(|| Candidate::new(Repair::Repoint, "", Remedy::Rewrite(rewrites), Outcome::Holds(None)))
+}
+
+fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Option<String> {
+    let has_moved_on = matches!(stale.lead.fault, Fault::NewerVersion { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. });
+    let text = mention.shown().filter(|_| mention.usage == Usage::Follows { versionless: true } && has_moved_on)?;
+    let version = mention.reference.version.exact().filter(|version| text != *version)?;
+    Some(store.prevention(mention, text, version))
+}
+
+/// An apply here brings only what the other state has published, so alone it may change nothing.
+pub fn note(case: Case, findings: &[Finding]) -> Option<String> {
+    let is_reader = |finding: &&Finding| matches!(finding.site, Site::Held(holder) if case.reads_other_state(holder));
+    let reader = findings.iter().filter(is_reader).find(|finding| finding.recommended().repair == Repair::Apply)?;
+    Some(format!("{} holds another state's outputs. If they are stale too, repair and apply that state first.", reader.address))
+}

@@ -1,0 +1,134 @@
+//! The steps of a diagnosis, in order.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::case::Case;
+use super::causes::{self, Cause};
+use super::classify::status_of_mention;
+use super::fault::{Exemption, Kind, ReferenceStatus, Stale};
+use super::finding::{Finding, Site};
+use super::knowledge::Knowledge;
+use super::log::Advice;
+use super::situation::Surroundings;
+use super::spelling::ConfiguredIds;
+use super::stores::rules_of;
+use super::{changed_ids, consumers, dropped, failures, imports, notes, outlook, producers, trust};
+use crate::harm::{Basis, Outlook};
+use crate::state::Address;
+use crate::stores::{Damage, Mention, Role, Target};
+
+#[derive(Debug, Default)]
+pub struct Diagnosis {
+    /// In the order of their causes, and producers first.
+    pub findings: Vec<Finding>,
+    /// Worst first.
+    pub causes: Vec<Cause>,
+    /// One for each of the inventory's mentions.
+    pub statuses: Vec<ReferenceStatus>,
+    /// How many references the cloud has not settled.
+    pub unchecked: usize,
+    /// The answer to each error in a log.
+    pub advice: Vec<Advice>,
+    pub notes: Vec<String>,
+    /// The secrets that fail every plan, though nothing names them wrongly.
+    pub unreadable: Vec<String>,
+    pub outlook: Outlook,
+    /// Without a plan: what each harm in the outlook is expected to do.
+    pub damages: Vec<Damage>,
+    pub at: Timestamp,
+}
+
+pub fn diagnose(case: Case) -> Diagnosis {
+    let ((knowledge, unconfirmed_servers), ids) = (trust::gather(case), ConfiguredIds::of(case));
+    let status = |it: &Mention| ids.respelled(it.reference.incarnation.as_deref(), status_of_mention(&knowledge, it));
+    let mut statuses: Vec<_> = case.inventory.mentions.par_iter().with_min_len(512).map(status).collect();
+    let surroundings = Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
+    let mut notes = notes::about_evidence(&knowledge);
+
+    let mut findings = dropped::findings(&surroundings, &ids, &mut notes);
+    exempt_users_of_dropped(case, &findings, &mut statuses);
+    let (of_producers, of_consumers): (Vec<_>, Vec<_>) = stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
+    findings.extend(of_producers.into_iter().filter_map(|(mention, stale)| producers::finding(&surroundings, mention, stale)));
+    let of_consumers = consumers::findings(case, by_holder_and_cause(of_consumers), &findings);
+    findings.extend(of_consumers);
+    findings.extend(failures::findings(&knowledge, &findings));
+    findings.extend(changed_ids::findings(&knowledge));
+
+    for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
+        findings[index].import_fails = obstacle;
+    }
+    let (outlook, damages) = outlook::of(&surroundings, &mut findings);
+    let causes = causes::arrange(&mut findings);
+    notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
+    let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));
+    let unchecked = count_unchecked(&knowledge, &statuses);
+    Diagnosis { findings, causes, statuses, unchecked, advice: knowledge.log.answers, notes, unreadable, outlook, damages, at: case.now }
+}
+
+fn stale_mentions<'a>(case: Case<'a>, statuses: &'a [ReferenceStatus]) -> impl Iterator<Item = (&'a Mention, &'a Stale)> {
+    case.inventory.mentions.iter().zip(statuses).filter_map(|(mention, status)| Some((mention, status.stale()?)))
+}
+
+/// An alias's producer, for one, is only a consumer of the key behind it.
+fn is_about_own_object((mention, stale): (&Mention, &Stale)) -> bool {
+    mention.role == Role::Producer && mention.reference.target.is_within(&stale.cause)
+}
+
+fn by_holder_and_cause<'a>(stale: Vec<(&'a Mention, &'a Stale)>) -> Vec<Vec<(&'a Mention, &'a Stale)>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    stale.into_iter().for_each(|(mention, stale)| groups.entry((mention.holder, &stale.cause)).or_default().push((mention, stale)));
+    groups.into_values().collect()
+}
+
+fn recovering(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> HashMap<Target, Address> {
+    let in_moved_vault = |(mention, stale): (&Mention, &Stale)| {
+        let vault = stale.cause.container().filter(|vault| stale.kind() == Kind::Recoverable && knowledge.has_moved(vault))?;
+        Some((vault, knowledge.case.state.address(mention.holder.instance().filter(|_| mention.role == Role::Producer)?)))
+    };
+    stale_mentions(knowledge.case, statuses).filter_map(in_moved_vault).collect()
+}
+
+/// What a consumer needs shows only once its producer is back in the state.
+fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [ReferenceStatus]) {
+    let object = |finding: &Finding| match (&finding.site, &case.evidence.previous) {
+        (Site::Missing(_, Some(instance)), Some(snapshot)) => {
+            Some(case.inventory.adopt(snapshot.inventory.produced_by(*instance)?.reference.clone()).target)
+        }
+        _ => finding.cause.clone(),
+    };
+    let dropped: HashSet<_> = findings.iter().filter(|finding| finding.kind == Kind::Dropped).filter_map(object).collect();
+    for (mention, status) in case.inventory.mentions.iter().zip(statuses).filter(|_| !dropped.is_empty()) {
+        let is_waiting = |stale: &Stale| !is_about_own_object((mention, stale)) && dropped.contains(&stale.cause);
+        if status.stale().is_some_and(is_waiting) {
+            *status = ReferenceStatus::Exempt(Exemption::ProducerDropped);
+        }
+    }
+}
+
+fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize {
+    let is_asked = knowledge.case.evidence.last_check().is_some();
+    let is_open = |(mention, status): &(&Mention, &ReferenceStatus)| {
+        !is_asked || matches!(status, ReferenceStatus::Unchecked) || !knowledge.is_checked(&mention.reference)
+    };
+    knowledge.case.inventory.mentions.iter().zip(statuses).filter(is_open).count()
+}
+
+impl Diagnosis {
+    /// Whether there is no finding, and nothing to say of the apply.
+    pub fn is_quiet(&self) -> bool {
+        let Outlook { harms, allowed, failures, doubts, removals, .. } = &self.outlook;
+        [self.findings.len(), harms.len(), allowed.len(), failures.len(), doubts.len(), removals.len()] == [0; 6]
+    }
+
+    /// The outlook without the predictions that a finding already makes.
+    pub fn beyond_findings(&self) -> Outlook {
+        let said: HashSet<_> = self.findings.iter().filter(|it| it.harm.is_some()).map(|it| &it.address).collect();
+        let mut outlook = self.outlook.clone();
+        outlook.harms.retain(|harm| outlook.basis != Basis::Prediction || !said.contains(&harm.address.to_string()));
+        outlook
+    }
+}

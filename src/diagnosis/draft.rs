@@ -1,0 +1,107 @@
+//! What is known of a finding before any rule has run, and putting a decision into it.
+
+use jiff::Timestamp;
+
+use super::choose::{Candidate, Decision};
+use super::fault::{Fault, Kind, Stale};
+use super::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
+use super::rule::Outcome;
+use super::stores::rules_of;
+use crate::state::State;
+use crate::stores::{Role, Target};
+
+pub struct Draft {
+    pub site: Site,
+    pub role: Role,
+    pub kind: Kind,
+    pub cause: Cause,
+    pub summary: String,
+    pub attributes: Vec<Attribute>,
+    pub evidence: Vec<EvidenceLine>,
+    /// Unless a rule predicts otherwise.
+    pub if_left_alone: String,
+    pub until: Option<Timestamp>,
+}
+
+pub enum Cause {
+    Object(Target),
+    /// Another resource, or a name from a log.
+    Named(String),
+}
+
+impl Draft {
+    pub fn new(site: Site, role: Role, kind: Kind, cause: Cause, summary: impl Into<String>) -> Self {
+        let (attributes, evidence, if_left_alone) = Default::default();
+        Self { site, role, kind, cause, summary: summary.into(), attributes, evidence, if_left_alone, until: None }
+    }
+
+    pub fn of_stale(site: Site, role: Role, stale: &Stale, now: Timestamp) -> Self {
+        let draft = Self::new(site, role, stale.kind(), Cause::Object(stale.cause.clone()), stale.summary(now));
+        Self { evidence: evidence_of(stale), until: stale.until(), ..draft }
+    }
+
+    pub fn finish(self, state: &State, decision: Decision) -> Finding {
+        let (cause, cause_name) = match self.cause {
+            Cause::Object(target) => (Some(target.clone()), target.short_name()),
+            Cause::Named(name) => (None, name),
+        };
+        Finding {
+            address: match &self.site {
+                Site::Held(holder) => holder.label(state),
+                Site::Missing(address, _) => address.to_string(),
+            },
+            site: self.site,
+            role: self.role,
+            kind: self.kind,
+            cause,
+            cause_name,
+            summary: self.summary,
+            attributes: self.attributes,
+            evidence: [self.evidence, decision.evidence].concat(),
+            if_left_alone: decision.effect.map_or(self.if_left_alone, |effect| effect.text.to_owned()),
+            harm: decision.effect.and_then(|effect| effect.harm),
+            choices: decision.choices,
+            rules: decision.rules,
+            cautions: decision.cautions,
+            prevention: None,
+            edit: decision.edit,
+            until: self.until,
+            owns_cause: false,
+            together: false,
+            import_fails: None,
+            parents_to_import: Vec::new(),
+            needs_plan: decision.needs_plan,
+        }
+    }
+}
+
+pub fn evidence_of(stale: &Stale) -> Vec<EvidenceLine> {
+    stale.faults().filter_map(|proven| Some(EvidenceLine::new(proven.origin, proven.says()?))).collect()
+}
+
+/// The repair in the store itself, where the fault has one.
+pub fn recovery(stale: &Stale) -> Option<Candidate<'static>> {
+    let subject = &stale.lead.subject;
+    let (text, commands) = match &stale.lead.fault {
+        Fault::Recoverable { recovery, is_version, .. } => {
+            let verb = if recovery.disabled { "enable" } else { "recover" };
+            (format!("{verb} the {}", if *is_version { "version" } else { subject.noun() }), subject.recover(recovery))
+        }
+        Fault::VersionLost { survivor: Some(version), .. } => {
+            (format!("make version {version} the latest again"), vec![rules_of(subject.store()).rollback(subject, version)?])
+        }
+        _ => return None,
+    };
+    let unknown = || Remedy::Blocked("check the cloud to learn what to recover".to_owned());
+    let remedy = if commands.is_empty() { unknown() } else { Remedy::Run(commands) };
+    Some(Candidate::new(Repair::Recover, format!("{text}; the state stays as it is"), remedy, Outcome::Recovered))
+}
+
+/// Nothing can be repaired until the reference is checked.
+pub fn waiting(text: impl Into<String>) -> Candidate<'static> {
+    Candidate::new(Repair::None, text, Remedy::Nothing, Outcome::AsItIs)
+}
+
+pub fn forgetting(text: &str) -> Candidate<'static> {
+    Candidate::new(Repair::Forget, text, Remedy::Forget, Outcome::Absent)
+}

@@ -1,0 +1,86 @@
+//! An instance that the configuration declares and the state lacks, while the store has its object.
+
+use foldhash::HashSet;
+
+use super::missing::{self, PutBack};
+use crate::diagnosis::classify::status_of_reference;
+use crate::diagnosis::fault::{Kind, ReferenceStatus};
+use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy};
+use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::situation::{Membership, Producer, Surroundings};
+use crate::diagnosis::spelling::ConfiguredIds;
+use crate::diagnosis::stores::rules_of;
+use crate::evidence::{Absent, Origin, Presence};
+use crate::state::Address;
+use crate::stores::{Live, Reference, Role, Usage, Version};
+
+/// `explained` are the addresses that a snapshot or a log has already spoken of.
+pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, explained: &HashSet<Address>) -> Vec<Finding> {
+    let case = surroundings.knowledge.case;
+    let is_open = |absent: &&Absent| {
+        let change = case.evidence.plan().and_then(|plan| plan.change(&absent.address));
+        !explained.contains(&absent.address)
+            && case.state.find(change.map_or(&absent.address, |change| change.recorded_address())).is_none()
+            && case.evidence.providers(case.config).redirection(&absent.address, &absent.named.target).is_none()
+            && !is_managed_elsewhere(surroundings.knowledge, absent)
+    };
+    let open: Vec<_> = case.evidence.absent.named.iter().filter(is_open).collect();
+    let (mut seen, keys) = (HashSet::default(), open.iter().map(|absent| (absent.row.name, &absent.named.target)));
+    let repeated: HashSet<_> = keys.filter(|key| !seen.insert(*key)).collect();
+    let finding = |it: &&Absent| finding(surroundings, ids, it, repeated.contains(&(it.row.name, &it.named.target)));
+    open.iter().filter_map(finding).collect()
+}
+
+/// Another address or another state has the object, so this instance is new, renamed or a second version.
+fn is_managed_elsewhere(knowledge: &Knowledge, absent: &Absent) -> bool {
+    let (case, reference) = (knowledge.case, absent.reference());
+    let newest = knowledge.found(&reference).and_then(Presence::survivor).map(|version| &*version.id);
+    let mut inventories = std::iter::once(case.inventory).chain(case.others.iter().map(|(.., inventory)| *inventory));
+    inventories.any(|inventory| {
+        inventory.naming(&inventory.adopt(reference.clone()).target).any(|other| {
+            other.role == Role::Producer
+                && other.row().is_some_and(|row| row.owns == absent.row.owns)
+                && (!absent.row.is_one_version() || other.reference.version.exact() == newest)
+        })
+    })
+}
+
+fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, absent: &Absent, is_one_of_several: bool) -> Option<Finding> {
+    let (knowledge, whole) = (surroundings.knowledge, absent.reference());
+    let (case, presence) = (knowledge.case, knowledge.found(&whole));
+    let version = presence.and_then(|presence| presence.current().or(presence.survivor())).map(|version| &*version.id);
+    let is_empty = |presence: &Presence| version.is_none() && (absent.row.is_one_version() || !presence.versions.is_empty());
+    let exact = version.filter(|_| absent.row.applying.value.is_some()).map(|id| Version::Exact(id.into()));
+    let reference = &Reference { version: exact.unwrap_or(Version::Whole), ..whole.clone() };
+    let status = &match status_of_reference(knowledge, reference, Usage::Pinned) {
+        ReferenceStatus::Stale(stale) if stale.kind() == Kind::Recoverable && stale.lead.origin.is_cloud() => ReferenceStatus::Stale(stale),
+        _ => presence.filter(|presence| !(absent.row.applying.value.is_some() && is_empty(presence))).map(|_| ReferenceStatus::Healthy)?,
+    };
+    let producer = Producer {
+        surroundings,
+        store: rules_of(whole.target.store()),
+        resource_type: absent.row,
+        address: absent.address.clone(),
+        membership: Membership::Declared,
+        reference,
+        stale: status.stale(),
+        record: None,
+        block: case.config.and_then(|config| config.block(&absent.address)),
+    };
+    let incarnation = presence.and_then(|presence| presence.incarnation.as_deref()).map(|id| ids.spell(&whole.target, id));
+    let argument = |name: &str| producer.block.as_ref()?.value_of(name).map(|(value, _)| value);
+    let id = match is_one_of_several {
+        true => Err("several instances stand for versions of it, and nothing shows which is which"),
+        false => (absent.row.applying.import_id)(&absent.named, Live { incarnation, version }, &argument),
+    };
+    let parents = absent.parents.iter().map(|(parent, _)| format!("it lies in {parent}, which the state lacks too; the repair imports both"));
+    let evidence = ["it is declared, and the state has no instance at this address".to_owned()].into_iter().chain(parents);
+    let put_back = PutBack {
+        text: "import it",
+        attribute: id.as_deref().ok().map(Attribute::import_id),
+        remedy: id.map_or_else(|why| Remedy::Blocked(format!("{why}. Add an earlier state with --previous")), Remedy::Import),
+        evidence: evidence.map(|text| EvidenceLine::new(Origin::Config, text)).collect(),
+        status,
+    };
+    Some(Finding { parents_to_import: absent.parents.clone(), ..missing::finding(&producer, put_back) })
+}

@@ -1,0 +1,49 @@
+//! Instances that are not in the state while their object lives on: by an earlier snapshot, a log or the configuration.
+
+mod declared;
+mod dependencies;
+mod from_log;
+mod from_snapshot;
+mod missing;
+
+use foldhash::{HashMap, HashSet};
+
+pub use dependencies::LostInstances;
+
+use super::finding::Finding;
+use super::situation::Surroundings;
+use super::spelling::ConfiguredIds;
+use crate::state::Address;
+
+/// Each instance is taken from the best source that has it. `notes` gets what is not put back, and why.
+pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Vec<String>) -> Vec<Finding> {
+    let (case, log) = (surroundings.knowledge.case, &surroundings.knowledge.log);
+    let serves_another = || case.others.iter().any(|(_, state, _)| case.evidence.snapshot_of(state).is_some());
+    let objection = case.evidence.previous.as_ref().and_then(|snapshot| snapshot.objection(case.state));
+    notes.extend(objection.filter(|_| !serves_another()));
+    // The latest error about an address counts.
+    let logged: HashMap<_, _> = log.missing.iter().map(|missing| (&missing.address, missing)).collect();
+    let destroyed: HashSet<_> = log.destroyed.iter().collect();
+    let (mut findings, mut explained) = (Vec::new(), HashSet::default());
+    if let Some(snapshot) = case.evidence.snapshot_of(case.state) {
+        for (instance, address, mention) in snapshot.departed(case.state, case.inventory) {
+            let logged = logged.get(&address).copied();
+            let departure = from_snapshot::Departure { snapshot, instance, mention, logged, was_destroyed: destroyed.contains(&address) };
+            match from_snapshot::finding(surroundings, ids, &departure) {
+                Ok(finding) => findings.push(finding),
+                Err(why) => notes.push(format!("{address} has left the state, and is not put back: {}.", why.reason())),
+            }
+            explained.insert(address);
+        }
+    }
+    for missing in log.missing.iter().filter(|missing| std::ptr::eq(logged[&missing.address], *missing)) {
+        if explained.insert(missing.address.clone()) {
+            findings.extend(from_log::finding(surroundings, ids, missing));
+        }
+    }
+    let after_moves = |address: &Address| case.config.map_or_else(|| address.clone(), |config| config.after_moves(address));
+    let explained = explained.iter().chain(destroyed).map(after_moves).collect();
+    findings.extend(declared::findings(surroundings, ids, &explained));
+    let dependencies = dependencies::findings(case, &findings);
+    [findings, dependencies].concat()
+}

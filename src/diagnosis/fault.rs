@@ -1,0 +1,194 @@
+//! What is wrong with a reference, as data. `wording` puts it into English.
+
+use jiff::Timestamp;
+
+use crate::evidence::{Origin, VersionInfo};
+use crate::stores::{Recovery, Reference, Target};
+
+#[derive(Clone, Debug)]
+pub enum ReferenceStatus {
+    /// Nothing speaks against the reference, but the cloud was not asked.
+    Unchecked,
+    Healthy,
+    /// The reference looks stale, and is right.
+    Exempt(Exemption),
+    Stale(Box<Stale>),
+}
+
+/// A stale reference. Independent faults stand side by side: a secret can be re-created and disabled at once.
+#[derive(Clone, Debug)]
+pub struct Stale {
+    /// The fault that must be dealt with first.
+    pub lead: ProvenFault,
+    pub other_faults: Vec<ProvenFault>,
+    /// The object or vault under which the finding is listed.
+    pub cause: Target,
+    pub successor: Successor,
+    /// The vault has moved, and the cloud lists this very version there, so the value is the same.
+    pub has_same_value: bool,
+}
+
+/// What the reference should name instead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Successor {
+    Known(Reference),
+    /// There is a newer version or another object, and the evidence does not say which.
+    Unknown,
+    None,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProvenFault {
+    pub fault: Fault,
+    /// The object or the vault that has the fault.
+    pub subject: Target,
+    pub origin: Origin,
+    /// The instance or the log's error that shows it, where the origin is a state or a log.
+    pub source_label: String,
+}
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    NewerVersion { held: String, is_held_disabled: bool, current: Option<VersionInfo> },
+    /// No usable version follows the expired one.
+    Expired { version: String },
+    /// `survivor` is an earlier, rotated version that can be made the latest again.
+    VersionLost { version: String, is_pruned: bool, current: Option<String>, survivor: Option<String> },
+    /// Soft-deleted, scheduled for deletion or disabled: the whole object, or the version in `recovery`.
+    Recoverable { recovery: Recovery, until: Option<Timestamp>, is_version: bool, is_namesake: bool },
+    Purged { proof: String },
+    /// The name belongs to another object now.
+    Recreated { id: Option<String>, created: Option<Timestamp>, place: Option<String> },
+    /// The object never had this version, so it was re-created.
+    RecreatedWithout { version: String },
+    RecreatedEmpty,
+    Malformed(&'static str),
+    Unverified(Unverified),
+}
+
+#[derive(Clone, Debug)]
+pub enum Unverified {
+    Unanswered { why: String, next_step: String },
+    /// The newest versions were made in the same second.
+    TiedVersions,
+    NoSuchLabel(String),
+    /// Two records give different ids, and nothing shows which is the later.
+    ConflictingIds,
+}
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Replaced,
+    Malformed,
+    Recoverable,
+    Gone,
+    Dropped,
+    Outdated,
+    Unverified,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exemption {
+    Deposed,
+    DisabledByTerraform,
+    DisabledByConfiguration,
+    ManagedBesideCurrent,
+    AskedForByDataSource,
+    ReadAgain,
+    OnlyDataSourceDiffers,
+    DataDependsOnVersion,
+    ExpiredKeyInUse,
+    VersionIgnored,
+    NoVersionYet,
+    ProducerDropped,
+}
+
+impl Stale {
+    pub fn new(lead: ProvenFault, successor: Successor) -> Self {
+        Self { cause: lead.subject.clone(), lead, other_faults: Vec::new(), successor, has_same_value: false }
+    }
+
+    pub fn faults(&self) -> impl Iterator<Item = &ProvenFault> {
+        std::iter::once(&self.lead).chain(&self.other_faults)
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.lead.fault.kind()
+    }
+
+    pub fn current(&self) -> Option<&Reference> {
+        if let Successor::Known(reference) = &self.successor { Some(reference) } else { None }
+    }
+
+    /// Whether the object is there, and only the version is at fault.
+    pub fn is_about_version(&self) -> bool {
+        match self.lead.fault {
+            Fault::NewerVersion { .. } | Fault::Expired { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. } => true,
+            Fault::Recoverable { is_version, .. } => is_version,
+            _ => false,
+        }
+    }
+
+    pub fn recovery(&self) -> Option<&Recovery> {
+        if let Fault::Recoverable { recovery, .. } = &self.lead.fault { Some(recovery) } else { None }
+    }
+
+    pub fn until(&self) -> Option<Timestamp> {
+        if let Fault::Recoverable { until, .. } = self.lead.fault { until } else { None }
+    }
+
+    /// Whether the object or its vault was re-created, whatever else has happened to it.
+    pub fn is_recreated(&self) -> bool {
+        self.faults().any(|proven| proven.fault.kind() == Kind::Replaced)
+    }
+}
+
+impl From<Stale> for ReferenceStatus {
+    fn from(stale: Stale) -> Self {
+        Self::Stale(Box::new(stale))
+    }
+}
+
+impl ReferenceStatus {
+    pub fn stale(&self) -> Option<&Stale> {
+        if let Self::Stale(stale) = self { Some(stale) } else { None }
+    }
+}
+
+impl Successor {
+    /// For a fault that proves that there is one.
+    pub fn or_unknown(reference: Option<Reference>) -> Self {
+        reference.map_or(Self::Unknown, Self::Known)
+    }
+}
+
+impl Fault {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::NewerVersion { .. } | Self::Expired { .. } => Kind::Outdated,
+            Self::VersionLost { .. } | Self::Purged { .. } | Self::RecreatedEmpty => Kind::Gone,
+            Self::Recoverable { .. } => Kind::Recoverable,
+            Self::Recreated { .. } | Self::RecreatedWithout { .. } => Kind::Replaced,
+            Self::Malformed(_) => Kind::Malformed,
+            Self::Unverified(_) => Kind::Unverified,
+        }
+    }
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] =
+        [Self::Replaced, Self::Malformed, Self::Recoverable, Self::Gone, Self::Dropped, Self::Outdated, Self::Unverified];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Replaced => "replaced",
+            Self::Malformed => "malformed",
+            Self::Recoverable => "recoverable",
+            Self::Gone => "gone",
+            Self::Dropped => "dropped",
+            Self::Outdated => "outdated",
+            Self::Unverified => "unverified",
+        }
+    }
+}

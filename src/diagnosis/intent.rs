@@ -1,0 +1,62 @@
+//! What a state and its configuration mean by an old or disabled version. Such a version is often there on purpose.
+
+use super::case::Case;
+use super::fault::Stale;
+use super::state_facts::rank;
+use super::store_rules::Spelling;
+use crate::stores::{Condition, Mention, Owns, ResourceType, Role};
+
+/// Whether a data source asks for one version, and not for whichever is current.
+pub fn asks_for_version(case: Case, spelling: &Spelling, reader: &Mention) -> bool {
+    let is_current = |value: &str| value.is_empty() || spelling.current_version_words.contains(&value);
+    let asks = |argument: &&str| {
+        let block = case.block(reader.holder).filter(|block| !block.is_null(argument));
+        block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| !is_current(&value)))
+    };
+    matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept) || spelling.version_arguments.iter().any(asks)
+}
+
+/// Whether the instance stands beside a newer version's instance, or holds a label of its own.
+pub fn is_kept_previous(case: Case, mention: &Mention) -> bool {
+    let manages_version = |mention: &Mention| {
+        mention.role == Role::Producer && mention.row().is_some_and(|row| row.owns == Owns::Version) && !case.is_deposed(mention)
+    };
+    // A newer version that the configuration disables is no successor: this one is still the one in use.
+    let is_newer = |other: &Mention| {
+        manages_version(other)
+            && *other.condition() != Condition::Kept
+            && other.reference.version != mention.reference.version
+            && rank(other) > rank(mention)
+            && !is_disabled_on_purpose(case, other)
+    };
+    manages_version(mention)
+        && (*mention.condition() == Condition::Kept || case.inventory.naming(&mention.reference.target).any(is_newer))
+}
+
+/// Before a refresh, two of a secret's versions can both claim to be current. Only the cloud tells their order.
+pub fn is_current_managed(case: Case, stale: &Stale) -> bool {
+    let is_current = |other: &Mention| stale.current().is_some_and(|to| to.version == other.reference.version);
+    case.inventory.naming(&stale.cause).any(|other| owns_one_version(case, other) && is_current(other))
+}
+
+/// Whether the instance stands for a version that is not meant to be the current one, and so must never follow that.
+pub fn is_retired(case: Case, mention: &Mention) -> bool {
+    owns_one_version(case, mention) && (is_disabled_on_purpose(case, mention) || is_kept_previous(case, mention))
+}
+
+pub fn owns_one_version(case: Case, mention: &Mention) -> bool {
+    mention.role == Role::Producer && mention.row().is_some_and(ResourceType::is_one_version) && !case.is_deposed(mention)
+}
+
+/// Without a configuration to read, what the state records as disabled is taken to be meant.
+pub fn is_disabled_on_purpose(case: Case, producer: &Mention) -> bool {
+    matches!(producer.condition(), Condition::Disabled(_))
+        && (case.block(producer.holder).is_none() || is_disabled_by_configuration(case, producer))
+}
+
+pub fn is_disabled_by_configuration(case: Case, producer: &Mention) -> bool {
+    let Condition::Disabled(argument) = producer.condition() else { return false };
+    let enabled = producer.row().and_then(|row| row.applying.switch).map(|(_, enabled)| enabled);
+    let block = case.block(producer.holder).filter(|block| !block.is_null(argument));
+    block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| Some(&*value) != enabled))
+}

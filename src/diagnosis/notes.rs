@@ -1,0 +1,82 @@
+//! What the operator should know beside the findings: evidence that was set aside, and what was not checked.
+
+use std::collections::BTreeSet;
+
+use super::case::Case;
+use super::knowledge::Knowledge;
+use super::stores::rules_of;
+use super::words::{count, first_and_others};
+use crate::evidence::{Health, Presence, Statement, Status};
+use crate::state::Mode;
+use crate::stores::{Reference, Store, Target, Version, resource_type};
+
+pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
+    let statements = knowledge.case.evidence.statements.iter().filter(|statement| is_overruled(knowledge, statement));
+    let overruled = statements.map(|it| format!("You stated that {it}. The cloud says otherwise, and overrules it."));
+    let elsewhere = names(knowledge.set_aside.asked_elsewhere.iter()).map(|names| {
+        format!("Not checked: {names}. The provider block leads to another server or account than the one that tfmend asked.")
+    });
+    overruled.chain(elsewhere).chain(refuted_deletions(knowledge)).chain(not_covered_by_saved(knowledge)).collect()
+}
+
+pub fn about_state(knowledge: &Knowledge) -> Vec<String> {
+    let case = knowledge.case;
+    let unnamed = first_and_others(&case.evidence.absent.unknown, "resource").map(|resources| {
+        format!("The configuration has {resources}, and the state does not. tfmend could not work out their names, so it did not check them.")
+    });
+    let of_stores = Store::ALL.into_iter().flat_map(|store| rules_of(store).notes(knowledge));
+    unnamed.into_iter().chain(of_stores).chain(unread_ids(case)).collect()
+}
+
+fn names<'t>(targets: impl Iterator<Item = &'t Target>) -> Option<String> {
+    let names: BTreeSet<_> = targets.map(|target| target.short_name()).collect();
+    first_and_others(&Vec::from_iter(names), "object")
+}
+
+fn is_overruled(knowledge: &Knowledge, statement: &Statement) -> bool {
+    let reference = statement.reference();
+    let cloud = knowledge.facts(&reference.target, reference).find(|fact| fact.origin.is_cloud() && fact.is_settled());
+    match (statement, cloud.map(|fact| fact.status)) {
+        (_, None) | (Statement::Gone(_), Some(Status::Gone { .. })) => false,
+        (Statement::Gone(_), Some(Status::Present(presence))) => {
+            let is_left = |id| presence.versions.iter().any(|version| version.id == id && version.health != Health::Destroyed);
+            matches!(statement.amend(None), Status::Gone { .. }) || reference.version.exact().is_some_and(is_left)
+        }
+        (Statement::Current(_), Some(Status::Present(presence))) => !is_current(reference, presence),
+        _ => true,
+    }
+}
+
+fn is_current(reference: &Reference, presence: &Presence) -> bool {
+    let is_version = |id| presence.tied.iter().any(|tied| tied == id) || presence.current().is_some_and(|it| it.id == id);
+    let ids = reference.incarnation.as_deref().zip(presence.incarnation.as_deref());
+    reference.version.exact().is_none_or(is_version) && ids.is_none_or(|(stated, live)| reference.target.same_incarnation(stated, live))
+}
+
+fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
+    let seemed_deleted = |target: &&Target| {
+        let whole = Reference::new((*target).clone(), Version::Whole);
+        let mut answers = knowledge.answers(target, &whole).chain(knowledge.answers(&target.outermost(), &whole));
+        !knowledge.set_aside.asked_elsewhere.contains(target) && answers.any(|fact| fact.is_deletion())
+    };
+    let names = names(knowledge.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
+    Some(format!("Terraform's plan found {names}, which seemed to be deleted. The plan is trusted, so nothing is removed."))
+}
+
+fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
+    knowledge.case.evidence.saved.as_ref()?;
+    let references = knowledge.case.inventory.mentions.iter().map(|mention| &mention.reference);
+    let number = references.filter(|reference| !knowledge.is_covered_by_saved(&reference.target, reference)).count();
+    (number > 0).then(|| format!("The saved evidence does not cover {}: it is older, or of another state.", count(number, "reference")))
+}
+
+/// These instances give no reference, so nothing else would tell that they were passed over.
+fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
+    let is_known = |&index: &usize| {
+        state.resources[index].mode == Mode::Managed && resource_type(&state.resources[index].type_name).is_some()
+    };
+    let instances = (0..state.resources.len()).filter(is_known).flat_map(|index| state.instances_of(index));
+    let unread = instances.filter(|&instance| inventory.produced_by(instance).is_none());
+    let addresses: Vec<_> = unread.map(|instance| state.address(instance).to_string()).collect();
+    Some(format!("Not checked, as tfmend cannot look up an id of that form: {}.", first_and_others(&addresses, "instance")?))
+}

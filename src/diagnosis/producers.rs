@@ -1,0 +1,109 @@
+//! The findings for instances in the state that manage a stale object.
+
+use super::choose::{Candidate, Decision, choose};
+use super::draft::{Draft, forgetting, recovery, waiting};
+use super::fault::{Fault, Kind, Stale};
+use super::finding::{Attribute, Finding, Remedy, Repair, Site};
+use super::intent::is_retired;
+use super::rule::{Check, Outcome};
+use super::situation::{Membership, Producer, Record, Surroundings};
+use super::stores::rules_of;
+use crate::stores::{Class, Mention, NewVersion, Reference};
+
+/// `None` for a mention that is no producer's own.
+pub fn situation<'a>(surroundings: &'a Surroundings<'a>, mention: &'a Mention, stale: Option<&'a Stale>) -> Option<Producer<'a>> {
+    let (case, instance) = (surroundings.knowledge.case, mention.holder.instance()?);
+    Some(Producer {
+        surroundings,
+        store: rules_of(mention.reference.target.store()),
+        resource_type: mention.row()?,
+        address: case.state.address(instance),
+        membership: Membership::InState,
+        reference: &mention.reference,
+        stale,
+        record: Some(Record { case, instance, mention }),
+        block: case.block(mention.holder),
+    })
+}
+
+pub fn decide(producer: &Producer, candidates: Vec<Candidate>) -> Decision {
+    choose(candidates, producer.block.as_ref(), |rule, outcome| match rule.check {
+        Check::Producer(check) => check(producer, outcome),
+        Check::Consumer(_) => None,
+    })
+}
+
+pub fn finding(surroundings: &Surroundings, mention: &Mention, stale: &Stale) -> Option<Finding> {
+    let producer = situation(surroundings, mention, Some(stale))?;
+    let case = producer.case();
+    let draft = Draft {
+        attributes: attributes(&producer, mention, stale.current()),
+        ..Draft::of_stale(Site::Held(mention.holder), mention.role, stale, case.now)
+    };
+    let finding = draft.finish(case.state, decide(&producer, candidates(&producer, stale)));
+    Some(Finding { owns_cause: producer.owns_cause(), together: goes_with_cause(&producer, stale), ..finding })
+}
+
+/// In the order of preference.
+fn candidates<'a>(producer: &Producer, stale: &'a Stale) -> Vec<Candidate<'a>> {
+    if let Some(next_step) = stale.lead.next_step() {
+        return vec![waiting(next_step)];
+    }
+    let forget = forgetting(match stale.kind() {
+        Kind::Gone => "remove it from the state; its contents are lost",
+        _ => "it was an old version of the earlier secret",
+    });
+    let is_lost = stale.kind() == Kind::Gone && stale.current().is_none();
+    let first = recovery(stale).or_else(|| (!is_lost).then(|| following(producer, stale)));
+    first.into_iter().chain([forget]).collect()
+}
+
+fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {
+    let outcome = Outcome::Holds(stale.current());
+    let apply = |text| Candidate::new(Repair::Apply, text, Remedy::Nothing, outcome);
+    match (producer.resource_type.new_version, stale.current()) {
+        (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => apply("the next apply points it at the configured key"),
+        (NewVersion::Refresh, _) => apply("the next apply takes it up"),
+        (NewVersion::Repoint, Some(to)) => {
+            Candidate::new(Repair::Repoint, describe(producer, stale, to), Remedy::Repoint(to.clone()), outcome)
+        }
+        (NewVersion::Repoint, None) => Candidate::new(Repair::Repoint, "name the right version, once it is known", Remedy::Nothing, outcome),
+    }
+}
+
+fn describe(producer: &Producer, stale: &Stale, to: &Reference) -> String {
+    match stale.kind() {
+        Kind::Malformed => "fill in what the rest of the state proves".to_owned(),
+        Kind::Replaced if to.version.exact().is_some() && stale.cause != *producer.target() => {
+            format!("follow it into the new {}", stale.cause.noun())
+        }
+        Kind::Replaced => format!("adopt the new {}", stale.cause.noun()),
+        _ => "name the current version".to_owned(),
+    }
+}
+
+/// Pointing one instance at a re-created vault or secret, and not another, makes the next apply replace the other.
+pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
+    let is_retired = || producer.record.is_some_and(|record| is_retired(record.case, record.mention));
+    match stale.lead.fault {
+        Fault::Unverified(_) => producer.owns_cause(),
+        _ if stale.kind() == Kind::Replaced => producer.resource_type.new_version == NewVersion::Repoint || is_retired(),
+        _ => stale.kind() == Kind::Gone && stale.current().is_none() && producer.surroundings.knowledge.has_moved(&stale.cause),
+    }
+}
+
+/// The attributes that a repoint would change, or else the id.
+fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference>) -> Vec<Attribute> {
+    let (row, values) = (producer.resource_type, mention.holder.values(producer.case().state));
+    let changed = |(pointer, new): (String, serde_json::Value)| {
+        let (path, new) = (pointer.strip_prefix("/attributes/")?, new.as_str()?);
+        let old = values.get(path).as_str().or(row.applying.parents.contains(&path).then_some(""))?;
+        (old != new).then(|| Attribute { path: path.to_owned(), reference: old.to_owned(), current: Some(new.to_owned()) })
+    };
+    let mut attributes: Vec<_> = current.into_iter().flat_map(|to| (row.repoint)(&values, to)).filter_map(changed).collect();
+    attributes.sort_by_key(|attribute| attribute.path != "id");
+    if attributes.is_empty() {
+        attributes.push(Attribute::of(mention, current));
+    }
+    attributes
+}

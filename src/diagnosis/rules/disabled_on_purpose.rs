@@ -1,0 +1,16 @@
+//! What to know before enabling what a consumer uses.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::situation::{HeldReference, Consumer};
+
+pub const RULE: Rule = Rule {
+    id: "disabled-on-purpose",
+    reason: "A version or a key may have been disabled on purpose, such as after a leak.",
+    check: Check::Consumer(check),
+};
+
+fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
+let is_disabled = |held: &HeldReference| held.stale.recovery().is_some_and(|recovery| recovery.disabled);
+(outcome == Outcome::Recovered && consumer.references.iter().any(is_disabled))
+.then(|| Objection::caution("Was it disabled on purpose, such as after a leak?"))
+}

@@ -1,0 +1,41 @@
+//! An import brings no proof of who wrote the live value.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule, Prerequisite};
+use crate::diagnosis::situation::{Membership, Producer};
+use crate::evidence::{Origin};
+use crate::stores::{ReadsBack};
+
+pub const RULE: Rule = Rule {
+    id: "imported-value",
+    reason: "An import of a write-only secret would store the value in the state, so it needs an earlier snapshot \
+             instead. For any other secret that is only declared, the value must be ignored first, unless it was \
+             never rotated and a plan can compare it.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let is_import = matches!(producer.membership, Membership::InLog | Membership::Declared) && matches!(outcome, Outcome::Holds(_));
+let (writing, block) = producer.resource_type.applying.value.as_ref().zip(producer.block.as_ref()).filter(|_| is_import)?;
+let write_only = producer.resource_type.value.as_ref().map(|value| value.write_only);
+if write_only.into_iter().chain([writing.write_only_version]).any(|argument| !block.is_null(argument)) {
+return Some(Objection::blocked(format!("{WRITE_ONLY}. Add an earlier snapshot with --previous")));
+}
+let argument = writing.arguments.iter().find(|argument| !block.is_null(argument) && !block.ignores(argument))?;
+let is_read_back = writing.reads != ReadsBack::Nothing;
+let may_match = is_read_back && is_as_first_written(producer, writing.own_version_prefix) && block.value_of(argument).is_some();
+(producer.membership == Membership::Declared && !may_match).then(|| {
+Objection::harmful("the next apply writes the configured value over the live one")
+.after(Prerequisite::Ignore { arguments: vec![argument], or_new_value: false })
+.because(Origin::Config, format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()))
+})
+}
+
+fn is_as_first_written(producer: &Producer, own_version_prefix: Option<&str>) -> bool {
+let Some(presence) = producer.surroundings.knowledge.found(producer.reference) else { return false };
+// Where a store lists only the newest version, that version's number tells how many there were.
+let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
+match own_version_prefix.zip(presence.survivor()) {
+Some((prefix, newest)) => newest.id.starts_with(prefix),
+None => presence.versions.len() <= 1 && number.is_none_or(|number| number == 1),
+}
+}

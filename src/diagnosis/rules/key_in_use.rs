@@ -1,0 +1,37 @@
+//! Repairing a state must not re-key disks.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::fault::{Kind, Fault};
+use crate::diagnosis::situation::{Producer};
+use crate::stores::{Class, Role, Usage, Mention};
+
+pub const RULE: Rule = Rule {
+    id: "key-in-use",
+    reason: "Whatever is configured with a key's versioned id, such as a disk encryption set without automatic \
+             rotation, moves to the new key version at the next apply. That is a decision of its own, so the \
+             repoint is offered and not recommended.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let (Outcome::Holds(Some(to)), Some(stale)) = (outcome, producer.stale) else { return None };
+let is_rotation = stale.faults().any(|proven| matches!(proven.fault, Fault::NewerVersion { .. })) && to.version != producer.reference.version;
+if producer.target().class() != Class::Key || !is_rotation {
+return None;
+}
+let (case, name) = (producer.case(), producer.address.in_configuration());
+let moves = |user: &&Mention| {
+user.role == Role::Consumer
+&& user.usage != Usage::Ignored
+&& user.reference.version == producer.reference.version
+&& user.holder.instance().is_some_and(|user| case.state.depends_on_name(user, &name))
+};
+// A lost key must come back all the same, and then only the operator can keep its users on the old version.
+Some(match case.inventory.naming(producer.target()).find(moves).map(|user| user.holder.label(case.state)) {
+Some(user) if stale.kind() == Kind::Outdated && producer.is_in_state() => Objection::discouraged(format!("the next apply moves {user} to the new key version"))
+.after_step(format!("leave it, unless you want to re-key {user}: choose that with --repoint")),
+Some(user) => Objection::discouraged(format!("the next apply moves {user} to the new key version"))
+.after_step(format!("decide whether {user} may be re-keyed, and choose the repair by name")),
+None => Objection::caution("Whatever is configured with its id moves to the new version at the next apply."),
+})
+}

@@ -1,0 +1,33 @@
+//! The objection that three rules share: no apply gives this consumer a working reference.
+
+use crate::diagnosis::fault::Kind;
+use crate::diagnosis::finding::ConfigEdit;
+use crate::diagnosis::rule::{Objection, Outcome};
+use crate::diagnosis::situation::{Consumer, HeldReference};
+use crate::stores::{Effect, Role};
+
+/// Otherwise the reference needs a recovery or a check, and stays as it is.
+pub fn is_cured_by_apply(consumer: &Consumer) -> bool {
+let worst = consumer.references.iter().map(|held| held.stale.kind()).min();
+!matches!(worst, Some(Kind::Unverified | Kind::Recoverable))
+}
+
+pub fn never_updated(consumer: &Consumer, outcome: Outcome, cure: String, edit: Option<ConfigEdit>) -> Option<Objection> {
+let reads_store = consumer.role == Role::Reader && consumer.references.iter().any(|held| held.mention.row().is_some());
+match outcome {
+Outcome::AsItIs if reads_store => Some(Objection::predicts(Effect::plain("Every plan fails when it reads this."))),
+Outcome::AsItIs => Some(Objection::predicts(Effect::plain("No apply changes it: nothing in this state gives it a new value."))),
+Outcome::Applied => Some(Objection::blocked("the configuration must change first").after_edit(cure, edit)),
+_ => None,
+}
+}
+
+pub fn what_to_configure(HeldReference { mention, stale, .. }: &HeldReference) -> String {
+let floats = mention.reference.version.exact().is_none() || mention.row().is_some();
+match stale.current() {
+Some(_) => "give it the current reference in the configuration, and apply".to_owned(),
+None if stale.kind() == Kind::Outdated => "give it the current version in the configuration, and apply".to_owned(),
+None if stale.is_about_version() && floats => "add a new version, or name a usable one in the configuration and apply".to_owned(),
+None => format!("name another {} in the configuration, and apply", mention.reference.target.noun()),
+}
+}

@@ -1,0 +1,67 @@
+//! What the provider does if nothing is repaired.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::fault::{Kind, Fault, Stale};
+use crate::diagnosis::situation::{Producer};
+use crate::stores::{Effect, Owns, Role, Collision, Mention};
+
+pub const RULE: Rule = Rule {
+    id: "provider-effect",
+    reason: "Each resource type has a table of what the next apply does for each fault, measured with the real \
+             provider in the lab. This rule reads that table. A real plan overrules it.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+if outcome != Outcome::AsItIs {
+return None;
+}
+let effect = match producer.stale {
+Some(stale) if producer.is_in_state() || stale.kind() == Kind::Recoverable => {
+let of_store = producer.store.effect(producer.resource_type, producer.reference, stale, producer.block.as_ref());
+of_store.unwrap_or_else(|| of_fault(producer, stale))
+}
+_ if producer.is_in_state() => return None,
+_ => of_dropped(producer),
+};
+Some(Objection::predicts(effect))
+}
+
+fn of_dropped(producer: &Producer) -> Effect {
+let row = producer.resource_type;
+let is_false = |argument: &str| producer.block.as_ref().is_none_or(|block| {
+block.is_null(argument) || block.value_of(argument).is_some_and(|(value, _)| value != "true")
+});
+// A version is written only once its secret is in the state, or is managed elsewhere.
+let waits_for_secret = || row.effects.dropped.harm.is_none() && row.is_one_version() && !is_secret_named(producer);
+match row.applying.over_live.given(is_false) == Collision::Overwrites && !waits_for_secret() {
+true if row.effects.dropped.harm.is_none() => Effect::OVERWRITES,
+_ => row.effects.dropped,
+}
+}
+
+fn is_secret_named(producer: &Producer) -> bool {
+producer.case().inventory.naming(producer.target()).any(|other| other.row().is_some_and(|row| row.owns == Owns::Object))
+}
+
+fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
+let (row, effects) = (producer.resource_type, producer.resource_type.effects);
+let is_other_version = |version: Option<&str>| version.zip(producer.reference.version.exact()).is_some_and(|(other, own)| other != own);
+let manages_secret = |other: &Mention| other.role == Role::Producer && other.row().is_some_and(|row| row.owns == Owns::Object);
+match &stale.lead.fault {
+Fault::NewerVersion { is_held_disabled: true, .. } if row.applying.switch.is_some() => effects.disabled,
+Fault::NewerVersion { .. } => effects.outdated,
+Fault::Expired { .. } => Effect::plain("Whatever checks the expiry date refuses it, until a new version is added."),
+// The instance's own version is gone, and what can be recovered is another one.
+Fault::Recoverable { recovery, .. } if row.is_one_version() && is_other_version(recovery.version.as_deref()) => effects.succeeded,
+Fault::Recoverable { recovery, .. } if recovery.disabled => effects.disabled,
+Fault::Recoverable { .. } => effects.recoverable,
+Fault::VersionLost { current: Some(_), .. } => effects.succeeded,
+Fault::VersionLost { .. } | Fault::Purged { .. } | Fault::RecreatedEmpty => effects.gone,
+// With no secret here to fail on its name first, the apply goes on to write the version.
+Fault::Recreated { .. } if row.is_one_version() && !producer.case().inventory.naming(producer.target()).any(manages_secret) => effects.succeeded,
+Fault::Recreated { .. } | Fault::RecreatedWithout { .. } => effects.replaced,
+Fault::Malformed(_) => Effect::plain("Every plan fails on this id."),
+Fault::Unverified(_) => Effect::plain("Not known. If Terraform meets the same obstacle, its plan fails."),
+}
+}

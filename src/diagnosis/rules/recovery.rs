@@ -1,0 +1,21 @@
+//! What to know before a recovery.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::situation::{Producer};
+
+pub const RULE: Rule = Rule {
+    id: "recovery",
+    reason: "Something may have been disabled on purpose, such as after a leak. And an instance that has left the \
+             state is put back only after its object is recovered.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let recovery = producer.stale.filter(|_| outcome == Outcome::Recovered)?.recovery()?;
+let cautions = [
+recovery.disabled.then_some("Was it disabled on purpose, such as after a leak?"),
+(!producer.is_in_state()).then_some("After the recovery, scan again with the same evidence to put it back."),
+];
+let cautions: Vec<_> = cautions.into_iter().flatten().collect();
+(!cautions.is_empty()).then(|| Objection::caution(cautions.join(" ")))
+}

@@ -1,0 +1,35 @@
+//! An old version that the configuration keeps must never follow the current one.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::fault::{Kind};
+use crate::diagnosis::situation::{Producer};
+use crate::diagnosis::intent::{is_retired, is_kept_previous};
+use crate::config::{Declared};
+
+pub const RULE: Rule = Rule {
+    id: "retired-version",
+    reason: "A state can manage an old or disabled version beside the current one. If that version is gone, the \
+             next apply would add its value as the newest version. So it must leave the configuration, and only \
+             then the state.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let (record, stale) = producer.record.zip(producer.stale).filter(|_| producer.is_in_state())?;
+let is_lost = stale.kind() == Kind::Gone && stale.is_about_version() && producer.resource_type.value.is_some();
+let is_recreated = stale.is_recreated() && is_retired(record.case, record.mention);
+if !(is_recreated || (is_lost && is_kept_previous(record.case, record.mention))) {
+return None;
+}
+let remove = |objection: Objection| objection.after_edit("remove this old version from the configuration, or it comes back as the newest", None);
+match outcome {
+Outcome::AsItIs if is_lost => Some(Objection::predicts(producer.resource_type.effects.succeeded)),
+Outcome::Absent if producer.case().declares(&producer.address) == Declared::No => None,
+Outcome::Absent => Some(remove(Objection::harmful("while it is declared, the next apply adds its value as the newest"))),
+Outcome::Holds(_) | Outcome::Recovered => {
+let objection = remove(Objection::harmful("the next apply would treat the live version as this old one"));
+Some(objection.with_caution("Do not apply before it has left the state: that could destroy a live version."))
+}
+Outcome::AsItIs | Outcome::Applied => None,
+}
+}

@@ -1,0 +1,19 @@
+//! On the wrong server, everything looks deleted.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::fault::{Kind};
+use crate::diagnosis::situation::{Producer};
+
+pub const RULE: Rule = Rule {
+    id: "unconfirmed-server",
+    reason: "A state does not record a Vault server's address. If nothing on the server that was asked matches \
+             the state, a forget comes with a caution. If more of the state is missing there than found, \
+             everything is `unverified` instead.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let is_unconfirmed = producer.surroundings.unconfirmed_servers.contains(&producer.target().store());
+let check = producer.store.server_check().filter(|_| is_unconfirmed && outcome == Outcome::Absent && producer.kind() == Some(Kind::Gone))?;
+Some(Objection::caution(check.caution))
+}

@@ -1,0 +1,26 @@
+//! A secret cannot be created again in a vault that nothing creates.
+
+use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::fault::{Kind};
+use crate::diagnosis::situation::{Producer};
+use crate::diagnosis::finding::{ConfigEdit};
+use crate::stores::{Owns, Role, Mention};
+
+pub const RULE: Rule = Rule {
+    id: "unmanaged-container",
+    reason: "If the vault or mount is gone and this state does not manage it, forgetting its secrets is not \
+             enough. Every apply fails until the configuration gives another one.",
+    check: Check::Producer(check),
+};
+
+fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
+let stale = producer.stale.filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone && producer.is_cause_container())?;
+let manages_it = |other: &Mention| other.role == Role::Producer && other.row().is_some_and(|row| row.owns == Owns::Object);
+if producer.surroundings.knowledge.has_moved(&stale.cause) || producer.case().inventory.naming(&stale.cause).any(manages_it) {
+return None;
+}
+let (id, noun) = (producer.reference.incarnation.as_deref(), stale.cause.noun());
+let edit = id.zip(producer.block.as_ref()).and_then(|(id, block)| Some(ConfigEdit::replacing(block.types_in(id)?, id, None)));
+let caution = format!("This state does not manage the {noun}. Every apply fails until the configuration names another {noun}.");
+Some(Objection::caution(caution).after_edit(format!("name another {noun} in the configuration"), edit))
+}

@@ -1,0 +1,3 @@
+//! The rules that only this store needs.
+
+pub mod outer_namespace;

@@ -1,0 +1,97 @@
+//! What the diagnosis must know about each store. There are no defaults, so a new store must answer every question.
+
+use super::case::Case;
+use super::fault::Stale;
+use super::finding::ConfigEdit;
+use super::knowledge::Knowledge;
+use crate::config::Block;
+use crate::evidence::Presence;
+use crate::state::Node;
+use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Target};
+
+pub trait StoreRules: Sync {
+    fn spelling(&self) -> &'static Spelling;
+
+    fn versioning(&self, target: &Target) -> Versioning;
+
+    /// `None` where an object's name says which server and account it is in.
+    fn server_check(&self) -> Option<ServerCheck>;
+
+    /// The object that this one is only another name for.
+    fn behind_alias(&self, target: &Target, presence: &Presence) -> Option<Reference>;
+
+    /// Whether an object that is created again under this name cures the reference.
+    fn is_name_enough(&self, reference: &Reference) -> bool;
+
+    /// Whether a refresh of this instance really asks the store for its object.
+    fn refresh_reads(&self, attributes: &Node) -> bool;
+
+    /// Where an object with this id is, in a word or two.
+    fn place_of(&self, id: &str) -> Option<String>;
+
+    /// The part of `id` that `other` lacks: as it stands in an id, and as a word that a configuration might hold.
+    fn id_difference<'i>(&self, id: &'i str, other: &str) -> Option<(String, &'i str)>;
+
+    /// The edit for a vault's own arguments, if they still lead to the id `old` and not to `new`.
+    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<ConfigEdit>;
+
+    /// The vault's id, where an instance with a malformed id has it in another attribute.
+    fn container_id_in(&self, attributes: &Node, vault: &Target) -> Option<String>;
+
+    /// The ids that the configuration gives to vaults, where the provider compares a spelling that the store ignores.
+    fn configured_ids(&self, case: Case) -> Vec<(Target, String)>;
+
+    /// What the next apply does, where that differs from the resource type's table.
+    fn effect(&self, resource_type: &ResourceType, reference: &Reference, stale: &Stale, block: Option<&Block>) -> Option<Effect>;
+
+    /// The command that makes an earlier version the latest again.
+    fn rollback(&self, target: &Target, version: &str) -> Option<Command>;
+
+    /// How to write a consumer's reference so that it follows every rotation.
+    fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String;
+
+    /// Why `terraform import` would fail for a producer, which `to` would repoint.
+    fn import_obstacle(&self, knowledge: &Knowledge, mention: &Mention, block: Option<&Block>, to: Option<&Reference>) -> Option<&'static str>;
+
+    /// Whether the provider fails to read this instance, though its reference is right.
+    fn is_unreadable(&self, knowledge: &Knowledge, mention: &Mention) -> bool;
+
+    /// What will go wrong in the next plan or apply, though no reference is stale.
+    fn notes(&self, knowledge: &Knowledge) -> Vec<String>;
+}
+
+/// How a configuration writes things of this store.
+pub struct Spelling {
+    /// The data sources that name whatever is in the store.
+    pub listing_types: &'static [&'static str],
+    /// The arguments by which a data source asks for a version, and the values that mean the current one.
+    pub version_arguments: &'static [&'static str],
+    pub current_version_words: &'static [&'static str],
+    /// The arguments by which an instance names what it is in.
+    pub parent_arguments: &'static [&'static str],
+    /// What stands between a name and a version that is a number.
+    pub before_version_number: Option<&'static str>,
+    /// The arguments that name the secret in a nested block that has the version beside it.
+    pub secret_arguments: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub struct Versioning {
+    /// The store's answer lists every label, so a label that it lacks does not exist.
+    pub lists_labels: bool,
+    /// A producer's refresh takes up the latest version, readable or not.
+    pub refresh_takes_latest: bool,
+    /// A data source that asks for no version gets the latest one, readable or not.
+    pub reader_gets_latest: bool,
+    /// The store hands out a version whose activation date is still ahead.
+    pub serves_pending: bool,
+}
+
+/// A state records no server, and on a wrong one everything looks deleted.
+#[derive(Clone, Copy)]
+pub struct ServerCheck {
+    /// What to do where most of the state is missing on the server.
+    pub next_step: &'static str,
+    /// What to check before a forget, where nothing proves the server.
+    pub caution: &'static str,
+}

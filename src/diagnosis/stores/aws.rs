@@ -1,0 +1,96 @@
+//! What the diagnosis must know about AWS.
+
+use crate::config::Block;
+use crate::diagnosis::case::Case;
+use crate::diagnosis::fault::Stale;
+use crate::diagnosis::finding::ConfigEdit;
+use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
+use crate::evidence::Presence;
+use crate::state::Node;
+use crate::stores::aws::{self, Service};
+use crate::stores::{Class, Command, Effect, Mention, Reference, ResourceType, Target};
+
+/// The length of the suffix that AWS gives a secret's name, with its hyphen.
+const SUFFIX: usize = 7;
+
+pub struct Aws;
+
+impl StoreRules for Aws {
+fn spelling(&self) -> &'static Spelling {
+&Spelling {
+listing_types: &["aws_secretsmanager_secrets", "aws_secretsmanager_secret_versions", "aws_ssm_parameters_by_path"],
+version_arguments: &["version_id", "version_stage"],
+current_version_words: &["AWSCURRENT"],
+parent_arguments: &["secret_id", "secret_arn"],
+before_version_number: Some(":"),
+secret_arguments: &[],
+}
+}
+
+fn versioning(&self, target: &Target) -> Versioning {
+let lists_labels = matches!(target, Target::Aws(target) if target.service() == Service::Secret);
+Versioning { lists_labels, refresh_takes_latest: false, reader_gets_latest: false, serves_pending: false }
+}
+
+fn server_check(&self) -> Option<ServerCheck> {
+None
+}
+
+fn behind_alias(&self, target: &Target, presence: &Presence) -> Option<Reference> {
+presence.incarnation.as_deref().filter(|_| target.class() == Class::Alias).and_then(aws::parse)
+}
+
+/// A new secret gets another suffix, and a new key another id.
+fn is_name_enough(&self, reference: &Reference) -> bool {
+reference.incarnation.is_none() && reference.target.class() != Class::Key
+}
+
+fn refresh_reads(&self, _: &Node) -> bool {
+true
+}
+
+fn place_of(&self, _: &str) -> Option<String> {
+None
+}
+
+fn id_difference<'i>(&self, id: &'i str, _: &str) -> Option<(String, &'i str)> {
+id.get(id.len().checked_sub(SUFFIX)?..).map(|suffix| (suffix.to_owned(), suffix))
+}
+
+fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<ConfigEdit> {
+None
+}
+
+fn container_id_in(&self, _: &Node, _: &Target) -> Option<String> {
+None
+}
+
+fn configured_ids(&self, _: Case) -> Vec<(Target, String)> {
+Vec::new()
+}
+
+fn effect(&self, _: &ResourceType, _: &Reference, _: &Stale, _: Option<&Block>) -> Option<Effect> {
+None
+}
+
+fn rollback(&self, _: &Target, _: &str) -> Option<Command> {
+None
+}
+
+fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
+format!("To follow every rotation, name no version: {}", mention.reference.target.versionless())
+}
+
+fn import_obstacle(&self, _: &Knowledge, _: &Mention, block: Option<&Block>, _: Option<&Reference>) -> Option<&'static str> {
+block?.sets("region").then_some("an import looks for it in the provider's region, and it sets its own")
+}
+
+fn is_unreadable(&self, _: &Knowledge, _: &Mention) -> bool {
+false
+}
+
+fn notes(&self, _: &Knowledge) -> Vec<String> {
+Vec::new()
+}
+}

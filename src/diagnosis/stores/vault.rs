@@ -1,0 +1,110 @@
+//! What the diagnosis must know about HashiCorp Vault and OpenBao.
+
+use crate::config::Block;
+use crate::diagnosis::case::Case;
+use crate::diagnosis::fault::{Kind, Stale};
+use crate::diagnosis::finding::ConfigEdit;
+use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
+use crate::evidence::Presence;
+use crate::state::Node;
+use crate::diagnosis::words::first_and_others;
+use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Role, Target};
+
+pub struct Vault;
+
+impl StoreRules for Vault {
+fn spelling(&self) -> &'static Spelling {
+&Spelling {
+listing_types: &[],
+version_arguments: &["version"],
+current_version_words: &["-1", "0"],
+parent_arguments: &[],
+before_version_number: Some("?version="),
+secret_arguments: &[],
+}
+}
+
+fn versioning(&self, _: &Target) -> Versioning {
+Versioning { lists_labels: false, refresh_takes_latest: true, reader_gets_latest: true, serves_pending: false }
+}
+
+fn server_check(&self) -> Option<ServerCheck> {
+Some(ServerCheck {
+next_step: "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was deleted with --gone",
+caution: "Nothing proves that this server is the state's. Is VAULT_ADDR Terraform's?",
+})
+}
+
+fn behind_alias(&self, _: &Target, _: &Presence) -> Option<Reference> {
+None
+}
+
+fn is_name_enough(&self, _: &Reference) -> bool {
+true
+}
+
+fn refresh_reads(&self, attributes: &Node) -> bool {
+attributes.get("disable_read").as_plain() != Some("true")
+}
+
+fn place_of(&self, _: &str) -> Option<String> {
+None
+}
+
+fn id_difference<'i>(&self, _: &'i str, _: &str) -> Option<(String, &'i str)> {
+None
+}
+
+fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<ConfigEdit> {
+None
+}
+
+fn container_id_in(&self, _: &Node, _: &Target) -> Option<String> {
+None
+}
+
+fn configured_ids(&self, _: Case) -> Vec<(Target, String)> {
+Vec::new()
+}
+
+fn effect(&self, _: &ResourceType, _: &Reference, stale: &Stale, block: Option<&Block>) -> Option<Effect> {
+(stale.kind() == Kind::Recoverable && block?.ignores("data_json"))
+.then_some(Effect::plain("The plan is clean, but the secret stays unreadable."))
+}
+
+fn rollback(&self, target: &Target, version: &str) -> Option<Command> {
+let Target::Vault(secret) = target else { return None };
+let namespace = (!secret.namespace().is_empty()).then(|| format!("-namespace={}", secret.namespace()));
+let options = [Some(format!("-version={version}")), namespace, secret.mount().map(|mount| format!("-mount={mount}"))];
+let words = ["vault", "kv", "rollback"].map(str::to_owned).into_iter().chain(options.into_iter().flatten());
+Some(words.chain([secret.name().to_owned()]).collect())
+}
+
+fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
+format!("To follow every rotation, name no version: {}", mention.reference.target.versionless())
+}
+
+fn import_obstacle(&self, _: &Knowledge, _: &Mention, _: Option<&Block>, _: Option<&Reference>) -> Option<&'static str> {
+None
+}
+
+fn is_unreadable(&self, _: &Knowledge, _: &Mention) -> bool {
+false
+}
+
+/// These types record no version and read the value back, so only a plan shows that it was changed.
+fn notes(&self, knowledge: &Knowledge) -> Vec<String> {
+let case = knowledge.case;
+let is_exposed = |mention: &Mention| {
+mention.role == Role::Producer
+&& mention.row().is_some_and(|row| matches!(row.name, "vault_kv_secret" | "vault_generic_secret"))
+&& knowledge.found(&mention.reference).is_some_and(|presence| presence.latest.as_deref() != Some("1"))
+&& self.refresh_reads(&mention.holder.values(case.state))
+&& case.block(mention.holder).is_none_or(|block| !block.ignores("data_json"))
+};
+let exposed = first_and_others(&knowledge.checked_names(is_exposed), "secret").filter(|_| case.evidence.planned.is_none());
+let note = |names| format!("The state records no version of {names}, so only a plan can show a rotation. Run `tfmend guard`.");
+exposed.map(note).into_iter().collect()
+}
+}
