@@ -2,13 +2,13 @@
 
 use super::judge::{Judge, Objection, Step};
 use super::rotation::{self, PlannedValue};
-use super::{Cause, Failure, Uncertainty};
+use super::{Cause, Failure, Uncertainty, generator};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
 use crate::stores::{Class, Collision, HarmKind, Target, resource_type};
 
-pub fn judge(judge: &Judge, step: Step) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Objection> {
     let target = judge.planned_target(step);
     if let Some(objection) = abandonment(judge, step, target) {
         return Some(objection);
@@ -19,13 +19,20 @@ pub fn judge(judge: &Judge, step: Step) -> Option<Objection> {
         Some(target) if is_freed(judge, step, target) => None,
         Some(target) if has_new_parent(judge, step, target, &parents) => behind_new_parent(judge, step, target),
         Some(target) => over_name(judge, step, target),
-        None => {
-            let is_deferred = |change: &&Change| change.action == Action::Read;
-            let is_new = parents.iter().any(|change| change.address.mode == Mode::Managed);
-            (can_overwrite(step) && parents.iter().any(is_deferred) && !is_new)
-                .then(|| step.doubt(Uncertainty::NameUnknown))
-        }
+        None if can_overwrite(step) => without_name(judge, step).map(|why| step.doubt(why)),
+        None => None,
     }
+}
+
+/// A name that is computed from something new is new too. Any other may be taken.
+fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Uncertainty> {
+    let arguments = [step.row.applying.parents, &["name"]].concat();
+    if !arguments.iter().any(|argument| step.change.is_unknown(argument)) {
+        return Some(Uncertainty::Unreadable);
+    }
+    let sources = judge.pending_sources(step, &arguments);
+    let is_only_read = !sources.is_empty() && sources.iter().all(|change| change.action == Action::Read);
+    is_only_read.then_some(Uncertainty::NameUnknown)
 }
 
 /// The instance had an object before the refresh, or in the snapshot, and the new instance will not stand for it.
@@ -74,7 +81,7 @@ fn behind_new_parent(judge: &Judge, step: Step, target: &Target) -> Option<Objec
     (!is_parent_known && judge.presence(step, target).is_some()).then(|| name_taken(step, target, false))
 }
 
-fn over_name(judge: &Judge, step: Step, target: &Target) -> Option<Objection> {
+fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<Objection> {
     if let Some(container) = target.container()
         && let Ok(status @ (Status::Gone { .. } | Status::Recoverable { .. } | Status::Unknown { .. })) =
             judge.status(step, &container)
@@ -128,7 +135,7 @@ fn without_object(judge: &Judge, step: Step, target: &Target) -> Option<Objectio
     (step.row.is_one_version() && !is_made).then(|| Objection::Failure(failure()))
 }
 
-fn over_value(judge: &Judge, step: Step, target: &Target, presence: &Presence) -> Option<Objection> {
+fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: &Presence) -> Option<Objection> {
     let is_at_stake = match presence.survivor() {
         // Version 1 is what the configuration gave, so after a later one was destroyed nothing newer is displaced.
         Some(survivor) => survivor.id != "1" || presence.latest.as_ref().is_none_or(|latest| latest == "1"),
@@ -140,7 +147,7 @@ fn over_value(judge: &Judge, step: Step, target: &Target, presence: &Presence) -
         rotation::is_value_of(judge, step, target, newest, &planned)
             || adds_version(judge, step, target, presence, newest)
     };
-    let generator = rotation::lost_generator(judge, step, &planned);
+    let generator = generator::lost(judge, step, planned.argument);
     if !is_at_stake || (generator.is_none() && presence.survivor().is_some_and(is_harmless)) {
         return None;
     }

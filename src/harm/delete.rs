@@ -6,14 +6,17 @@ use crate::evidence::Health;
 use crate::plan::{Action, Reason};
 use crate::stores::{Class, Condition, HarmKind, Reference, Unusable};
 
-pub fn judge(judge: &Judge, step: Step, is_used_elsewhere: bool) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Option<Objection> {
     let before = judge.before(step);
-    if !step.row.applying.is_precious || before.as_ref().is_some_and(|before| holds_nothing(judge, step, before)) {
-        return None;
-    }
+    // Even where the delete loses nothing, the version that takes its place can overwrite.
     if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
         let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), Cause::VersionInUse, None);
-        return rotation::judge(judge, step, before).or_else(|| is_used_elsewhere.then(in_use));
+        let overwrite = becomes_current(step).then(|| rotation::judge(judge, step, before)).flatten();
+        return overwrite.or_else(|| (is_used_elsewhere && !holds_nothing(judge, step, before)).then(in_use));
+    }
+    let is_empty = before.as_ref().is_some_and(|before| holds_nothing(judge, step, before));
+    if !step.row.applying.is_precious || is_empty || step.keeps_value() {
+        return None;
     }
     let cause = cause(judge, step);
     let edit = match &cause {
@@ -23,6 +26,14 @@ pub fn judge(judge: &Judge, step: Step, is_used_elsewhere: bool) -> Option<Objec
         _ => None,
     };
     Some(step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause, edit))
+}
+
+/// A new version is the current one, unless the configuration gives it only other labels.
+fn becomes_current(step: Step) -> bool {
+    let Some((argument, label)) = step.row.applying.current_label else { return true };
+    let after = step.change.after.node();
+    let labels = after.get(argument).items();
+    labels.is_empty() || labels.iter().any(|item| item.as_str() == Some(label))
 }
 
 /// Whether the value is destroyed already, or the delete takes only a label from a version that is not the current one.

@@ -1,7 +1,10 @@
 //! Goes through a plan's changes, and holds what the rules for a create, an update and a delete share.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
+use super::sources::Sources;
 use super::{Basis, Cause, Doubt, Failure, Harm, Outlook, Uncertainty, create, delete, update, users};
 use crate::config::{Config, Edit};
 use crate::evidence::{Evidence, Planned, Presence, Statement, Status};
@@ -24,9 +27,10 @@ pub(super) struct Judge<'a> {
     pub subject: Subject<'a>,
     pub plan: &'a Plan,
     answers: HashMap<&'a Target, &'a Status>,
+    /// The state's instances, and the earlier snapshot's, by the address that the plan moves them to.
     recorded: HashMap<Address, usize>,
-    /// The instances that the plan creates, by their resource as `dependencies` spell it.
-    created: HashMap<String, Vec<&'a Change>>,
+    in_snapshot: HashMap<Address, usize>,
+    sources: OnceCell<Sources<'a>>,
     /// The changes that create, and those that delete, something in each object.
     pub creating: HashMap<Target, Vec<&'a Change>>,
     pub deleting: HashMap<Target, Vec<&'a Change>>,
@@ -57,7 +61,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     }
     let is_work = |change: &&Change| !matches!(change.action, Action::Nothing | Action::Read | Action::Forget);
     let step = |change: &'a Change| Some(Step { change, row: resource_type(&change.address.type_name)? });
-    let steps: Vec<_> = plan.changes.iter().filter(is_work).filter_map(step).collect();
+    let steps: Vec<_> = plan.changes.iter().filter(is_work).filter_map(step).filter(|it| !it.is_setting()).collect();
     if steps.is_empty() {
         return outlook;
     }
@@ -82,26 +86,25 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
 impl<'a> Judge<'a> {
     fn new(subject: Subject<'a>, plan: &'a Plan, steps: &[Step<'a>]) -> Self {
         let (state, answers) = (subject.state, subject.evidence.live.iter().flat_map(|check| &check.answers));
-        let current = (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none());
+        let snapshot = subject.evidence.snapshot_of(state);
         let mut judge = Self {
             subject,
             plan,
             answers: answers.map(|answer| (&answer.target, &answer.status)).collect(),
-            recorded: current.map(|index| (state.address(index), index)).collect(),
-            created: HashMap::default(),
+            recorded: after_moves(state, plan),
+            in_snapshot: snapshot.map(|snapshot| after_moves(&snapshot.state, plan)).unwrap_or_default(),
+            sources: OnceCell::new(),
             creating: HashMap::default(),
             deleting: HashMap::default(),
             holding: HashMap::default(),
         };
-        for change in plan.changes.iter().filter(|change| is_pending(change)) {
-            judge.created.entry(change.address.in_configuration()).or_default().push(change);
-        }
         for step in steps {
             let Change { action, address, .. } = step.change;
             if let Some(new) = subject.evidence.absent.get(address).filter(|_| *action != Action::Delete) {
                 judge.creating.entry(new.named.target.clone()).or_default().push(step.change);
             }
-            if let Some(old) = judge.before(*step).filter(|_| matches!(action, Action::Delete | Action::Replace)) {
+            if let Some(old) = matches!(action, Action::Delete | Action::Replace).then(|| judge.before(*step)).flatten()
+            {
                 judge.deleting.entry(old.target).or_default().push(step.change);
             }
         }
@@ -114,8 +117,11 @@ impl<'a> Judge<'a> {
         judge
     }
 
-    fn objections(&self, step: Step, is_used_elsewhere: bool) -> Vec<Objection> {
+    fn objections(&self, step: Step<'a>, is_used_elsewhere: bool) -> Vec<Objection> {
         match step.change.action {
+            Action::Create | Action::Update if step.change.after.node().is_null() => {
+                vec![step.doubt(Uncertainty::Unreadable)]
+            }
             Action::Create => create::judge(self, step).into_iter().collect(),
             Action::Update => update::judge(self, step),
             Action::Delete => delete::judge(self, step, is_used_elsewhere).into_iter().collect(),
@@ -131,7 +137,7 @@ impl<'a> Judge<'a> {
 
     /// The state's own instance, from before the refresh.
     pub fn recorded(&self, step: Step) -> Option<usize> {
-        self.recorded.get(step.change.recorded_address()).copied().filter(|_| !step.change.is_deposed)
+        self.recorded.get(&step.change.address).copied().filter(|_| !step.change.is_deposed)
     }
 
     pub fn recorded_mention(&self, step: Step) -> Option<&'a Mention> {
@@ -145,7 +151,7 @@ impl<'a> Judge<'a> {
     /// The instance at this address in the earlier snapshot, with its object.
     pub fn earlier(&self, step: Step) -> Option<(Node<'a>, Reference)> {
         let snapshot = self.subject.evidence.snapshot_of(self.subject.state)?;
-        let instance = snapshot.state.find(step.change.recorded_address())?;
+        let instance = *self.in_snapshot.get(&step.change.address)?;
         let reference = snapshot.inventory.produced_by(instance)?.reference.clone();
         Some((snapshot.state.attributes(instance), self.subject.inventory.adopt(reference)))
     }
@@ -161,22 +167,24 @@ impl<'a> Judge<'a> {
         self.subject.evidence.absent.get(&step.change.address).map(|absent| &absent.named.target)
     }
 
-    /// The changes that create, or read only during the apply, what these arguments are computed from.
-    pub fn pending_sources(&self, step: Step, arguments: &[&str]) -> Vec<&'a Change> {
-        let sources = self.plan.configuration.sources(&step.change.address, arguments);
-        sources.iter().flat_map(|source| self.pending(source, &step.change.address)).collect()
+    pub fn sources(&self) -> &Sources<'a> {
+        self.sources.get_or_init(|| Sources::of(self.plan, |address| self.is_recorded(address)))
     }
 
-    /// A reference names a resource without keys. Where both have keys, an instance is taken to use its namesake.
-    pub fn pending(&self, resource: &str, user: &Address) -> Vec<&'a Change> {
-        let all = self.created.get(resource).map_or(&[][..], Vec::as_slice);
-        let mut ends = all.first().into_iter().chain(all.last()).map(|change| change.address.with_keys_of(user));
-        match (ends.next(), ends.next()) {
-            (Some(first), Some(last)) if first == last => {
-                self.plan.change(&first).filter(|it| is_pending(it)).into_iter().collect()
-            }
-            _ => all.iter().copied().filter(|change| change.address.with_keys_of(user) == change.address).collect(),
-        }
+    /// The changes that create, or read only during the apply, what these arguments are computed from.
+    pub fn pending_sources(&self, step: Step<'a>, arguments: &[&str]) -> Vec<&'a Change> {
+        let is_unknown = arguments.iter().any(|argument| step.change.is_unknown(argument));
+        let resources = self.plan.configuration.sources(&step.change.address, arguments);
+        let used = resources.iter().filter_map(|resource| self.sources().used_by(&step.change.address, resource));
+        used.filter_map(|used| used.pending(is_unknown)).collect()
+    }
+
+    /// What the instance was computed from at its last apply, by the state or else by the earlier snapshot.
+    pub fn dependencies(&self, step: Step) -> Option<Vec<String>> {
+        let Subject { state, evidence, .. } = self.subject;
+        let earlier =
+            || Some(evidence.previous.as_ref()?.state.dependencies(*self.in_snapshot.get(&step.change.address)?));
+        self.recorded(step).map(|instance| state.dependencies(instance)).or_else(earlier)
     }
 
     /// What the store says of the object, if the store that was asked is the one that the instance's provider uses.
@@ -234,6 +242,19 @@ impl<'a> Judge<'a> {
 }
 
 impl Step<'_> {
+    fn is_setting(self) -> bool {
+        let Some(is_setting) = self.row.applying.is_setting else { return false };
+        let (before, after) = (self.change.before.node(), self.change.after.node());
+        (self.change.action == Action::Create || is_setting(&before))
+            && (self.change.action == Action::Delete || is_setting(&after))
+    }
+
+    /// Whether its delete leaves the value in the store, and readable.
+    pub fn keeps_value(self) -> bool {
+        let is_chosen = |(argument, value)| self.change.before.node().text(argument) == Some(value);
+        self.row.applying.abandons.is_some_and(is_chosen)
+    }
+
     pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: Cause, edit: Option<Edit>) -> Objection {
         Objection::Harm(Harm { address: self.change.address.clone(), kind, target: target.cloned(), cause, edit })
     }
@@ -243,6 +264,8 @@ impl Step<'_> {
     }
 }
 
-fn is_pending(change: &Change) -> bool {
-    matches!(change.action, Action::Create | Action::Replace | Action::Read)
+fn after_moves(state: &State, plan: &Plan) -> HashMap<Address, usize> {
+    let moved = |address: Address| plan.change_of_recorded(&address).map_or(address, |change| change.address.clone());
+    let current = (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none());
+    current.map(|index| (moved(state.address(index)), index)).collect()
 }

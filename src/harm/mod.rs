@@ -2,9 +2,11 @@
 
 mod create;
 mod delete;
+mod generator;
 mod judge;
 mod outlook;
 mod rotation;
+mod sources;
 mod update;
 mod users;
 mod words;

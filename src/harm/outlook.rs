@@ -118,6 +118,8 @@ pub enum Uncertainty {
     },
     Redirected(Target, Redirection),
     NameUnknown,
+    /// The plan has its name or its values in a form that tfmend cannot read.
+    Unreadable,
     /// An update sends the value again, and nothing shows who wrote the newest version.
     AuthorUnknown(Target),
 }

@@ -1,7 +1,7 @@
 //! A new value is ordinary work, unless it goes over one that Terraform did not write. Values are compared in memory.
 
 use super::judge::{Judge, Objection, Step};
-use super::{Cause, Uncertainty};
+use super::{Cause, Uncertainty, generator};
 use crate::evidence::VersionInfo;
 use crate::plan::Action;
 use crate::state::{Address, Mode, Node};
@@ -9,7 +9,7 @@ use crate::stores::{Condition, HarmKind, NewVersion, ReadsBack, Reference, Role,
 
 /// What the apply sends to the store.
 pub struct PlannedValue {
-    argument: &'static str,
+    pub argument: &'static str,
     content: Content,
 }
 
@@ -44,7 +44,7 @@ fn value_in<'n>(writing: &Writing, values: &'n Node) -> Option<&'n str> {
 }
 
 /// For an update, or for the replacement of one version by another.
-pub fn judge(judge: &Judge, step: Step, before: &Reference) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Option<Objection> {
     // Where another instance takes its place, that one's create is judged.
     let planned = PlannedValue::of(step).filter(|_| step.change.action != Action::Delete)?;
     let (writing, target, seen) = (step.row.applying.value.as_ref()?, &before.target, step.change.before.node());
@@ -63,7 +63,7 @@ pub fn judge(judge: &Judge, step: Step, before: &Reference) -> Option<Objection>
         return None;
     }
     let overwrite = |cause, edit| Some(step.harm(HarmKind::Overwrite, Some(target), cause, edit));
-    if let Some(generator) = lost_generator(judge, step, &planned) {
+    if let Some(generator) = generator::lost(judge, step, planned.argument) {
         return overwrite(Cause::LostGenerator(generator), judge.edit_to_ignore(step, &[planned.argument]));
     }
     let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
@@ -170,7 +170,7 @@ pub fn is_own_by_id(step: Step, version: &str) -> Option<bool> {
 
 /// Whether nothing shows that someone other than Terraform made this version.
 pub fn may_be_own(judge: &Judge, step: Step, target: &Target, version: &VersionInfo) -> bool {
-    let holders = judge.holding.get(target).into_iter().flatten();
+    let mut holders = judge.holding.get(target).into_iter().flatten();
     let is_foreign = |(address, held): &(&Address, Reference)| {
         let value_has_drifted =
             judge.plan.change(address).zip(step.row.applying.value.as_ref()).is_some_and(|(change, writing)| {
@@ -179,7 +179,7 @@ pub fn may_be_own(judge: &Judge, step: Step, target: &Target, version: &VersionI
         held.version.exact() == Some(&version.id)
             && (value_has_drifted || judge.plan.refreshed(address).is_some_and(|it| is_adopted(judge, address, &it)))
     };
-    is_own_by_id(step, &version.id) != Some(false) && !holders.into_iter().any(is_foreign)
+    is_own_by_id(step, &version.id) != Some(false) && !holders.any(is_foreign)
 }
 
 /// Whether a data source in the plan, or the earlier snapshot, shows that this version has the planned value already.
@@ -206,30 +206,4 @@ pub fn is_value_of(judge: &Judge, step: Step, target: &Target, version: &Version
         })
     };
     by_reader || by_snapshot()
-}
-
-/// An instance that the value was computed from, that has left the state, and that the plan creates again.
-/// One that the refresh dropped is really gone, so its new value is the right one.
-pub fn lost_generator(judge: &Judge, step: Step, planned: &PlannedValue) -> Option<Address> {
-    if planned.content != Content::KnownAfterApply {
-        return None;
-    }
-    let (state, address) = (judge.subject.state, &step.change.address);
-    let snapshot = judge.subject.evidence.snapshot_of(state).map(|snapshot| &snapshot.state);
-    let in_snapshot = || snapshot.and_then(|earlier| Some(earlier.dependencies(earlier.find(address)?)));
-    let dependencies = judge.recorded(step).map(|instance| state.dependencies(instance)).or_else(in_snapshot);
-    let sources = judge.plan.configuration.sources(address, &[planned.argument]);
-    // A plan does not show what passes through a local value, so without a direct source any dependency may be one.
-    let candidates = match dependencies {
-        Some(mut names) => {
-            names.retain(|name| sources.is_empty() || sources.contains(name));
-            names
-        }
-        // A new instance beside one that manages a version is a rotation that the team means.
-        None if judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target)) => Vec::new(),
-        None => sources,
-    };
-    let pending = candidates.iter().flat_map(|name| judge.pending(name, address));
-    let mut lost = pending.filter(|it| it.action == Action::Create && !judge.is_recorded(it.recorded_address()));
-    lost.next().map(|change| change.address.clone())
 }

@@ -5,7 +5,7 @@ use super::{Cause, rotation};
 use crate::state::Node;
 use crate::stores::{HarmKind, Reference};
 
-pub fn judge(judge: &Judge, step: Step) -> Vec<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Objection> {
     let before = judge.before(step);
     let of_value = before.as_ref().and_then(|before| rotation::judge(judge, step, before));
     let of_label = before.as_ref().and_then(|before| takes_current_label(judge, step, before));

@@ -8,12 +8,13 @@ use crate::plan::Action;
 use crate::stores::{Class, Mention, Owns};
 
 pub fn of_removed(judge: &Judge, step: Step) -> Option<Removal> {
-    // Deleting such an instance takes a label from its version, which stays readable.
-    let keeps_version = step.row.applying.current_label.is_some();
+    // Deleting an instance that has labels takes them from its version, which stays readable.
+    let keeps_version = || step.row.applying.current_label.is_some() || step.keeps_value();
     let is_removed = matches!(step.change.action, Action::Delete | Action::Replace)
         && step.row.owns != Owns::Attachment
-        && !keeps_version;
-    let removed = judge.before(step).filter(|_| is_removed && !judge.subject.others.is_empty())?;
+        && !judge.subject.others.is_empty()
+        && !keeps_version();
+    let removed = is_removed.then(|| judge.before(step))??;
     let mut users = Vec::new();
     for (label, state, inventory) in judge.subject.others {
         let target = inventory.adopt(removed.clone()).target;

@@ -172,6 +172,9 @@ impl Doubt {
             Uncertainty::NameUnknown => {
                 "Its name is known only during the apply, so tfmend cannot check that the name is free.".to_owned()
             }
+            Uncertainty::Unreadable => {
+                "tfmend cannot read its name or its values in the plan, so the change was not checked.".to_owned()
+            }
             Uncertainty::AuthorUnknown(target) => format!(
                 "This change makes the provider send the configured value of {} again. \
                  tfmend cannot tell whether someone has changed the value since Terraform wrote it.",
@@ -187,7 +190,10 @@ impl Doubt {
             Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
                 format!("Set {variable} to the same value. Or check it yourself, and then add --allow {address}")
             }
-            Uncertainty::Redirected(..) | Uncertainty::NameUnknown | Uncertainty::AuthorUnknown(_) => {
+            Uncertainty::Redirected(..)
+            | Uncertainty::NameUnknown
+            | Uncertainty::Unreadable
+            | Uncertainty::AuthorUnknown(_) => {
                 format!("Check it yourself, and then add --allow {address}")
             }
         }

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 
 pub use configuration::Configuration;
 
-use crate::state::{Address, Node};
+use crate::state::{Address, Mode, Node};
 
 #[derive(Default)]
 pub struct Plan {
@@ -119,7 +119,8 @@ impl Plan {
         match self.change_of_recorded(address) {
             Some(change) if change.action == Action::Delete => (change.reason == Reason::NotDeclared).then_some(false),
             Some(change) => Some(change.action != Action::Forget),
-            None => self.is_complete.then_some(false),
+            // A data source has a change only where it is read during the apply.
+            None => (self.is_complete && address.mode == Mode::Managed).then_some(false),
         }
     }
 

@@ -1,10 +1,16 @@
 //! Whether a plan was made from a given state. Its JSON has no lineage or serial, so the contents must tell.
 
+use std::cell::LazyCell;
+
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Plan;
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Mode, Node, State};
+
+/// An object's type and id, which stay the same when its instance moves.
+type Identity = (String, String);
 
 impl Plan {
     /// `planned_from` is the lineage and the serial, which only a saved plan records.
@@ -31,39 +37,45 @@ impl Plan {
     }
 
     fn first_difference(&self, state: &State) -> Option<(Address, &'static str)> {
-        let is_managed = |&index: &usize| state.resource_of(index).mode == Mode::Managed;
-        let recorded = (0..state.instances.len()).into_par_iter().filter(is_managed);
-        let differing = recorded.find_map_first(|index| Some((state.address(index), self.difference(state, index)?)));
-        differing.or_else(|| {
-            let addresses: foldhash::HashSet<_> =
-                (0..state.instances.len()).map(|index| state.address(index)).collect();
-            let is_extra = |address: &&Address| {
-                let change = self.change(address);
-                address.mode == Mode::Managed
-                    && !change.is_some_and(|change| change.is_import)
-                    && !addresses.contains(change.map_or(*address, |change| change.recorded_address()))
-            };
-            Some((self.refreshed.keys().filter(is_extra).min()?.clone(), "is in the plan, and not in the state"))
+        // An instance that moves, and that the refresh then drops, is listed only under its new address.
+        let dropped = self.drift.iter().filter(|(_, drift)| drift.is_dropped);
+        let dropped: HashMap<_, _> =
+            dropped.filter_map(|(address, drift)| Some((address, identity(address, &drift.before.node())?))).collect();
+        let dropped_objects: HashSet<_> = dropped.values().collect();
+        let is_current =
+            |&index: &usize| state.resource_of(index).mode == Mode::Managed && state.instances[index].deposed.is_none();
+        let recorded = (0..state.instances.len()).into_par_iter().filter(is_current);
+        let difference = |index| self.difference(state, index, &dropped_objects).map(|how| (state.address(index), how));
+        recorded.find_map_first(difference).or_else(|| {
+            let extra = self.first_extra(state, &dropped)?;
+            Some((extra.clone(), "is in the plan, and not in the state"))
         })
     }
 
-    fn difference(&self, state: &State, instance: usize) -> Option<&'static str> {
-        if state.instances[instance].deposed.is_some() {
-            return None;
-        }
+    fn first_extra<'a>(&'a self, state: &State, dropped: &HashMap<&'a Address, Identity>) -> Option<&'a Address> {
+        let instances = || 0..state.instances.len();
+        let addresses: HashSet<_> = instances().map(|index| state.address(index)).collect();
+        let is_extra = |address: &&Address| {
+            let change = self.change(address);
+            address.mode == Mode::Managed
+                && !change.is_some_and(|change| change.is_import)
+                && !addresses.contains(change.map_or(*address, |change| change.recorded_address()))
+        };
+        let objects: LazyCell<HashSet<_>, _> = LazyCell::new(|| {
+            instances().filter_map(|index| identity(&state.address(index), &state.attributes(index))).collect()
+        });
+        let dropped = dropped.iter().filter(|(address, object)| is_extra(address) && !objects.contains(object));
+        self.refreshed.keys().filter(is_extra).chain(dropped.map(|(address, _)| *address)).min()
+    }
+
+    fn difference(&self, state: &State, instance: usize, dropped: &HashSet<&Identity>) -> Option<&'static str> {
         let recorded = state.address(instance);
         let change = self.change_of_recorded(&recorded);
         let address = change.map_or(&recorded, |change| &change.address);
         let (drift, refreshed) = (self.drift.get(address), self.refreshed.get(address));
         let Some(seen) = drift.map(|drift| &drift.before).or(refreshed.map(|instance| &instance.values)) else {
-            // An instance that moves, and that the refresh then drops, is listed only under its new address.
-            let attributes = state.attributes(instance);
-            let has_its_id = |(other, drift): (&Address, &super::Drift)| {
-                drift.is_dropped
-                    && other.type_name == recorded.type_name
-                    && drift.before.node().text("id") == attributes.text("id")
-            };
-            return (!self.drift.iter().any(has_its_id)).then_some("is in the state, and not in the plan");
+            let is_dropped = identity(&recorded, &state.attributes(instance)).is_some_and(|it| dropped.contains(&it));
+            return (!is_dropped).then_some("is in the state, and not in the plan");
         };
         let entry = state.entry(instance);
         // A provider may rewrite any value when it upgrades an instance to a newer schema.
@@ -72,6 +84,10 @@ impl Plan {
         let is_comparable = !is_upgraded && address.type_name == recorded.type_name;
         (is_comparable && has_other_text(entry.get("attributes"), &seen.node())).then_some("has other values there")
     }
+}
+
+fn identity(address: &Address, values: &Node) -> Option<Identity> {
+    Some((address.type_name.to_string(), values.text("id")?.to_owned()))
 }
 
 /// Providers turn null into an empty value and back, so only what both have counts.

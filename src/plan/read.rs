@@ -104,7 +104,6 @@ impl Plan {
         let mut plan = Self {
             is_errored: shown.errored,
             is_complete: !shown.errored && shown.complete != Some(false),
-
             variables: shown.variables.into_iter().map(|(name, mut it)| (name, value_of(&mut it))).collect(),
             configuration: shown.configuration.into(),
             ..Self::default()

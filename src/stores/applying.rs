@@ -1,6 +1,7 @@
 //! What a provider does to a store when it carries out a plan, as measured in the lab.
 
 use super::Target;
+use crate::state::Node;
 
 /// What an apply can do to a vault, secret, certificate or key that is live or recoverable. Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +18,10 @@ pub type Arguments<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Applying {
     /// Whether deleting it loses something. An access policy or an alias can simply be created again.
     pub is_precious: bool,
+    /// The argument, and its value, by which a delete only takes it out of the state.
+    pub abandons: Option<(&'static str, &'static str)>,
+    /// For a type that can write anywhere: whether these values configure the server, and hold no secret.
+    pub is_setting: Option<fn(&Node) -> bool>,
     /// The object that a new instance will stand for. `None` where the store chooses the name.
     pub names: fn(Arguments) -> Option<Named>,
     /// The arguments that say which vault or secret it belongs to.
@@ -92,6 +97,8 @@ impl Applying {
     /// The usual rules: the store chooses the name, and the instance holds no value.
     pub const USUAL: Self = Self {
         is_precious: true,
+        abandons: None,
+        is_setting: None,
         names: |_| None,
         parents: &[],
         over_live: Collision::Fails,

@@ -15,6 +15,7 @@ pub const SECRET: Applying = Applying { names: |arguments| secret(arguments, "se
 pub const VERSION: Applying = Applying {
     names: |arguments| secret(arguments, "secret"),
     parents: &["secret"],
+    abandons: Some(("deletion_policy", "ABANDON")),
     over_live: Collision::Overwrites,
     import_id: |named, found, arguments| match arguments("is_secret_data_base64").as_deref() {
         Some("true") => Err("an import loses is_secret_data_base64, and the next apply then destroys the version"),

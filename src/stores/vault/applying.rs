@@ -22,6 +22,7 @@ const READ_BACK: Writing = Writing {
 pub const BY_PATH: Applying = Applying {
     names: |arguments| object(arguments, "", &arguments("path")?, false),
     parents: &["path"],
+    is_setting: Some(|values| values.text("path").is_some_and(is_system_path)),
     over_live: Collision::Overwrites,
     over_deleted: Collision::Overwrites,
     value: Some(READ_BACK),
@@ -31,12 +32,17 @@ pub const BY_PATH: Applying = Applying {
 pub const VERSIONED: Applying = Applying {
     names: |arguments| object(arguments, &arguments("mount")?, &arguments("name")?, true),
     parents: &["mount"],
+    is_setting: None,
     value: Some(Writing { reads: ReadsBack::Nothing, ..READ_BACK }),
     ..BY_PATH
 };
 
+fn is_system_path(path: &str) -> bool {
+    ["sys/", "auth/"].iter().any(|system| path.starts_with(system))
+}
+
 fn object(arguments: Arguments, mount: &str, name: &str, versioned: bool) -> Option<Named> {
-    if ["sys/", "auth/"].iter().any(|system| mount.is_empty() && name.starts_with(system)) {
+    if mount.is_empty() && is_system_path(name) {
         return None;
     }
     let target = Target::new(&arguments("namespace").unwrap_or_default(), mount, name, versioned)?;

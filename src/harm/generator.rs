@@ -1,0 +1,56 @@
+//! A value that is new only because what made the old one, such as a `random_password`, has left the state.
+
+use super::judge::{Judge, Step};
+use super::sources::{Instances, Used};
+use crate::plan::{Action, Change};
+use crate::state::Address;
+
+/// Past this many instances, the one that made the value is not looked for, and the alarm stands.
+const SEARCH_LIMIT: usize = 16;
+
+/// A shorter text can be part of a value by chance.
+const SHORTEST_PROOF: usize = 8;
+
+/// An instance that `argument` is computed from, that has left the state, and that the plan creates again.
+/// One that the refresh dropped is really gone, so its new value is the right one.
+pub fn lost<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Option<Address> {
+    if !step.change.is_unknown(argument) {
+        return None;
+    }
+    let lost_of = |resource: &String| match judge.sources().used_by(&step.change.address, resource)? {
+        Used::Namesake(it) => (it.action == Action::Create && !judge.is_recorded(&it.address)).then_some(it),
+        Used::OneOf(instances) => instances.unrecorded.filter(|_| !is_rotated_by_key(step, argument, instances)),
+    };
+    candidates(judge, step, argument).iter().find_map(lost_of).map(|change| change.address.clone())
+}
+
+/// The resources that the old value may have come from.
+fn candidates<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Vec<String> {
+    let direct = judge.plan.configuration.sources(&step.change.address, &[argument]);
+    let Some(mut dependencies) = judge.dependencies(step) else {
+        // A new instance beside one that manages a version is a rotation that the team means.
+        let is_rotation = judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target));
+        return if is_rotation { Vec::new() } else { direct };
+    };
+    // Unless a direct source explains the new value, it comes through a local value, a module or another resource.
+    if judge.pending_sources(step, &[argument]).into_iter().any(is_new_by_itself) {
+        dependencies.retain(|name| direct.contains(name));
+    }
+    dependencies
+}
+
+/// Otherwise it only passes on what is new behind it.
+fn is_new_by_itself(change: &Change) -> bool {
+    change.action != Action::Read && !change.forced_by.iter().any(|argument| change.is_unknown(argument))
+}
+
+/// Whether the old value's generator is still in the state, under another key.
+fn is_rotated_by_key(step: Step, argument: &str, instances: &Instances) -> bool {
+    let made_it = |other: &&Change| {
+        let (before, values) = (step.change.before.node(), other.before.node());
+        let made = values.text("result").filter(|result| result.len() >= SHORTEST_PROOF);
+        before.text(argument).zip(made).is_some_and(|(value, made)| value.contains(made))
+    };
+    let mut recorded = instances.all.iter().take(SEARCH_LIMIT).filter(|other| other.action != Action::Create);
+    instances.has_deletion || recorded.any(made_it)
+}
