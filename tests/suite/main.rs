@@ -23,3 +23,7 @@ mod exports;
 mod cli;
 
 mod screen;
+
+mod plan;
+
+mod harm;

@@ -1,13 +1,16 @@
 //! What is found, and what is recommended, for each store and each kind of evidence.
 
+mod absent;
 mod aws;
 mod azure;
 mod consumers;
+mod dependencies;
 mod evidence;
 mod google;
 mod imports;
 mod old_ids;
 mod old_values;
+mod overruling;
 mod put_back;
 mod spellings;
 mod vault;

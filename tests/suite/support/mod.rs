@@ -1,10 +1,12 @@
 //! States built in code, diagnosed in memory or handed to the real binary.
 
 mod desk;
+mod plans;
 mod scene;
 mod states;
 
 pub use desk::*;
+pub use plans::*;
 pub use scene::*;
 pub use states::*;
 
@@ -31,6 +33,10 @@ const NAMES: &[(&str, &str)] = &[
     ("$V2", "b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2b2"),
     ("$V3", "c3c3c3c3c3c3c3c3c3c3c3c3c3c3c3c3"),
     ("$PASSWORD", PASSWORD),
+    ("$NEWER", "hunter2-7f3a9c-newer"),
+    ("$ROTATED", "hunter2-7f3a9c-rotated"),
+    ("$OWN1", "terraform-20240101000000000000000001"),
+    ("$OWN2", "terraform-20240101000000000000000002"),
 ];
 
 /// Spells out the short names above, which keep a table's row on one line.

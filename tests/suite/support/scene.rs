@@ -4,16 +4,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use tfmend::config::{self, Files, Options};
+use tfmend::config::{self, Config, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
+use tfmend::evidence::log::Log;
 use tfmend::evidence::{
-    Answer, Check, Evidence, Health, Presence, Questions, Saved, Snapshot, Statement, Status, VersionInfo,
+    Absentees, Answer, Check, Evidence, Health, Planned, Presence, ProviderDefaults, Questions, Saved, Snapshot,
+    Statement, Status, VersionInfo,
 };
+use tfmend::plan::Plan;
 use tfmend::repair::{Repairs, Selection};
-use tfmend::state::State;
+use tfmend::state::{Address, State};
 use tfmend::stores::{Inventory, Recovery, resolve_typed};
 
-use super::{Item, PASSWORD, parsed, spell, state_text};
+use super::{Item, PASSWORD, Sketch, parsed, spell, state_text};
 
 const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
@@ -28,6 +31,10 @@ pub struct Scene {
     current: Option<&'static str>,
     previous: Option<String>,
     other: Vec<Item>,
+    plan: Option<Sketch>,
+    log: Option<String>,
+    allowed: Option<&'static str>,
+    environment: Vec<(&'static str, &'static str)>,
 }
 
 pub fn scene(items: impl Into<Vec<Item>>) -> Scene {
@@ -64,12 +71,30 @@ impl Scene {
         Self { other: other.into(), ..self }
     }
 
+    pub fn planned(self, plan: Sketch) -> Self {
+        Self { plan: Some(plan), ..self }
+    }
+
+    pub fn log(self, text: &str) -> Self {
+        Self { log: Some(spell(text)), ..self }
+    }
+
+    pub fn allow(self, selector: &'static str) -> Self {
+        Self { allowed: Some(selector), ..self }
+    }
+
+    pub fn environment(mut self, variable: &'static str, value: &'static str) -> Self {
+        self.environment.push((variable, value));
+        self
+    }
+
     pub fn diagnosed<T>(&self, then: impl FnOnce(Case, &Diagnosis) -> T) -> T {
         let [state, other] = [&self.items, &self.other].map(|items| parsed(&state_text(7, items)));
         let (inventory, theirs) = (Inventory::of(&state), Inventory::of(&other));
         let reading = config::read(Path::new("root"), &Options::default(), self);
         assert_eq!(reading.warnings, [""; 0]);
-        let (evidence, others) = (self.evidence(&inventory), [("other", &other, &theirs)]);
+        let (evidence, others) =
+            (self.evidence(&state, &inventory, reading.config.as_ref()), [("other", &other, &theirs)]);
         let case = Case {
             label: "own",
             state: &state,
@@ -80,15 +105,42 @@ impl Scene {
             now: NOW,
         };
         let diagnosis = diagnose(case);
-        assert!(!format!("{:?}{:?}", diagnosis.findings, diagnosis.notes).contains(PASSWORD));
+        assert!(
+            !format!(
+                "{:?}{:?}{:?}{:?}{:?}",
+                diagnosis.findings, diagnosis.notes, diagnosis.outlook, evidence.planned, evidence.absent
+            )
+            .contains(PASSWORD)
+        );
         then(case, &diagnosis)
     }
 
-    fn evidence(&self, inventory: &Inventory) -> Evidence {
+    /// What is known before the cloud is asked.
+    fn own_evidence(&self, state: &State, inventory: &Inventory, config: Option<&Config>) -> Evidence {
+        let planned = self.plan.as_ref().map(|sketch| {
+            let plan = Plan::parse(sketch.text(&self.items).as_bytes()).unwrap();
+            plan.require_made_from(state, None).unwrap();
+            Arc::new(Planned { plan, ..Planned::default() })
+        });
+        let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
+        let evidence = Evidence {
+            planned,
+            logs: self.log.iter().map(|text| Arc::new(Log::read(text.as_bytes()))).collect(),
+            allowed: self.allowed.iter().map(|selector| selector.parse().unwrap()).collect(),
+            provider_defaults: Arc::new(ProviderDefaults::of(variable)),
+            ..Evidence::default()
+        };
+        Evidence { absent: Arc::new(Absentees::of(state, inventory, evidence.providers(config))), ..evidence }
+    }
+
+    fn evidence(&self, state: &State, inventory: &Inventory, config: Option<&Config>) -> Evidence {
+        let own = self.own_evidence(state, inventory, config);
         let previous = self.previous.as_ref().map(|text| Arc::new(Snapshot::new("backup".into(), parsed(text))));
         let answer = |(typed, status): &(&str, Status)| {
             let mut inventories = std::iter::once(inventory).chain(previous.iter().map(|snapshot| &snapshot.inventory));
-            let reference = inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
+            let absent = own.absent.named.iter().find(|absent| absent.named.id == spell(typed));
+            let resolved = || inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
+            let reference = absent.map(|absent| absent.reference()).or_else(resolved);
             Answer { target: reference.expect(typed).target, status: status.clone() }
         };
         let check = Check {
@@ -106,7 +158,7 @@ impl Scene {
         let current = self.current.map(|typed| Statement::current(&spell(typed), inventory));
         let statements = gone.into_iter().chain(current).map(|statement| statement.unwrap().unwrap()).collect();
         let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
-        Evidence { live, saved, statements, previous, ..Evidence::default() }
+        Evidence { live, saved, statements, previous, ..own }
     }
 
     /// The chosen repairs and the state that they give, or why they are refused.
@@ -148,9 +200,8 @@ pub fn check(rows: &[(&str, Scene, &str)]) {
         let mut found: Vec<_> = scene.diagnosed(|case, diagnosis| {
             let line = |finding: &tfmend::diagnosis::Finding| {
                 assert!(!finding.recommended().harmful && !finding.if_left_alone.is_empty(), "{name}: {finding:?}");
-                let short = finding.instance_address(case.state).map_or(finding.address.clone(), |address| {
-                    format!("{}.{}{}", address.type_name.rsplit('_').next().unwrap(), address.name, address.key)
-                });
+                let short =
+                    finding.instance_address(case.state).map_or(finding.address.clone(), |it| short_address(&it));
                 format!("{short} {} {}", finding.kind.as_str(), finding.recommended().repair.as_str())
             };
             diagnosis.findings.iter().map(line).collect()
@@ -163,6 +214,11 @@ pub fn check(rows: &[(&str, Scene, &str)]) {
         }
     }
     assert!(wrong.is_empty(), "{wrong}");
+}
+
+/// From its type's last word.
+pub fn short_address(address: &Address) -> String {
+    format!("{}.{}{}", address.type_name.rsplit('_').next().unwrap(), address.name, address.key)
 }
 
 /// Versions oldest first, each `ID` or `ID:health`; `tied` marks usable ones of the same second.

@@ -20,6 +20,18 @@ pub fn item(address: &str, attributes: Value) -> Item {
 }
 
 impl Item {
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    pub fn attributes(&self) -> &Value {
+        &self.entry["attributes"]
+    }
+
+    pub fn is_deposed(&self) -> bool {
+        self.entry.get("deposed").is_some()
+    }
+
     pub fn at(self, address: &str) -> Self {
         Self { address: address.to_owned(), ..self }
     }
@@ -51,6 +63,7 @@ impl Item {
 
 pub fn state_text(serial: u64, items: &[Item]) -> String {
     let (mut outputs, mut resources) = (json!({}), Vec::<(Value, Vec<Value>)>::new());
+    let mut places = std::collections::HashMap::new();
     for Item { address, mut entry } in items.iter().cloned() {
         if let Some(name) = address.strip_prefix("output.") {
             outputs[name] = json!({"value": entry["attributes"], "type": "string"});
@@ -67,10 +80,9 @@ pub fn state_text(serial: u64, items: &[Item]) -> String {
             Key::Number(number) => entry["index_key"] = number.into(),
             Key::Text(text) => entry["index_key"] = (*text).into(),
         }
-        match resources.iter_mut().find(|(other, _)| *other == head) {
-            Some((_, instances)) => instances.push(entry),
-            None => resources.push((head, vec![entry])),
-        }
+        let place = *places.entry(head.to_string()).or_insert(resources.len());
+        resources.extend((place == resources.len()).then(|| (head, Vec::new())));
+        resources[place].1.push(entry);
     }
     let whole = |(mut head, instances): (Value, Vec<Value>)| {
         head["instances"] = instances.into();
@@ -90,6 +102,14 @@ pub const SECRET: &str = "azurerm_key_vault_secret.db";
 pub const AWS_SECRET: &str = "aws_secretsmanager_secret.db";
 pub const AWS_VERSION: &str = "aws_secretsmanager_secret_version.db";
 pub const GOOGLE_VERSION: &str = "google_secret_manager_secret_version.db";
+pub const GOOGLE_SECRET: &str = "google_secret_manager_secret.db";
+pub const SSM_PARAMETER: &str = "aws_ssm_parameter.token";
+pub const AWS_KEY: &str = "aws_kms_key.data";
+pub const GOOGLE_KEY: &str = "google_kms_crypto_key.data";
+pub const KV_MOUNT: &str = "vault_mount.kv";
+pub const KV_SECRET: &str = "vault_kv_secret_v2.db";
+pub const GENERIC_SECRET: &str = "vault_generic_secret.db";
+pub const GENERATOR: &str = "random_password.db";
 pub const APP: &str = "terraform_data.app";
 
 pub fn vault() -> Item {
@@ -151,6 +171,40 @@ pub fn google_version(number: &str) -> Item {
         GOOGLE_VERSION,
         json!({"id": name, "name": name, "secret": "$GSM", "version": number, "enabled": true, "create_time": CREATED, "secret_data": "$PASSWORD"}),
     )
+}
+
+pub fn ssm_parameter(version: u64) -> Item {
+    item(
+        SSM_PARAMETER,
+        json!({"id": "/app/token", "arn": "$SSM", "name": "/app/token", "region": "us-east-1", "version": version, "value": "$PASSWORD"}),
+    )
+}
+
+pub fn aws_key() -> Item {
+    item(AWS_KEY, json!({"id": "$UUID", "arn": "$KMS", "is_enabled": true}))
+}
+
+pub fn google_key() -> Item {
+    item(GOOGLE_KEY, json!({"id": "$GKEY", "name": "data", "key_ring": "projects/shop/locations/eu/keyRings/main"}))
+}
+
+pub fn kv_mount() -> Item {
+    item(KV_MOUNT, json!({"id": "kv", "path": "kv", "type": "kv", "accessor": "kv_0a1b2c3d"}))
+}
+
+pub fn kv_secret(version: &str) -> Item {
+    item(
+        KV_SECRET,
+        json!({"id": "kv/data/db", "mount": "kv", "name": "db", "data_json": "$PASSWORD", "metadata": {"version": version}}),
+    )
+}
+
+pub fn generic_secret() -> Item {
+    item(GENERIC_SECRET, json!({"id": "kv/db", "path": "kv/db", "data_json": "$PASSWORD"}))
+}
+
+pub fn generator() -> Item {
+    item(GENERATOR, json!({"id": "none", "result": "$PASSWORD"}))
 }
 
 /// A block whose configuration enforces `argument`.

@@ -1,0 +1,49 @@
+//! An apply that fails, or that cannot be judged, is never called safe.
+
+use serde_json::json;
+
+use super::judged;
+use crate::support::*;
+
+fn new_secret(name: &str) -> Sketch {
+    plan().creates(KV_SECRET, json!({"mount": "kv", "name": name, "data_json": "$NEWER"}))
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_create_that_cannot_succeed_fails() {
+    let azure = || scene([vault()]).planned(plan().creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM"})));
+    let aws = scene([aws_secret()]).planned(plan().drops(AWS_SECRET).creates(AWS_SECRET, json!({"name": "prod/db", "region": "us-east-1"})));
+    let google = || scene([]).planned(plan().creates(GOOGLE_SECRET, json!({"secret_id": "db", "project": "shop"})));
+    judged(&[
+        ("a live Azure secret", azure().cloud("$DB", versions("$V1")), "fails, secret.db NameTaken"),
+        ("in a purged vault", azure().cloud("$KV", gone()), "fails, secret.db NoContainer"),
+        ("an AWS secret that waits for deletion", aws.cloud("prod/db", deleted()), "fails, secret.db NameTaken deleted"),
+        ("a live Google secret", google().cloud("$GSM", versions("1")), "fails, secret.db NameTaken"),
+        ("silence hides no harm there", google().cloud("$GSM", forbidden()), "safe"),
+        ("a version without its secret", scene([]).planned(plan().creates(GOOGLE_VERSION, json!({"secret": "$GSM"}))).cloud("$GSM", gone()), "fails, version.db NoContainer"),
+        ("the plan itself", scene([]).planned(plan().errored()), "fails, the plan"),
+        ("the plan, after it reached a harm", scene([vault()]).planned(plan().deletes(VAULT).errored()), "fails, vault.main destroy NotDeclared, the plan"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_was_not_checked_is_unknown() {
+    const LATER: &str = "data.terraform_remote_state.names";
+    let elsewhere = || scene([]).planned(new_secret("db").provider("vault", "address", "https://second.example/")).cloud("kv/data/db", gone());
+    let deferred_vault = plan().reads_during_apply("data.azurerm_key_vault.main").creates(SECRET, json!({"name": "db", "key_vault_id": "? data.azurerm_key_vault.main.id"}));
+    judged(&[
+        ("no plan", scene([vault()]).cloud("$KV", versions("")), "unknown"),
+        ("not asked", scene([]).planned(new_secret("db")), "unknown, v2.db NotAsked"),
+        ("no permission", scene([]).planned(new_secret("db")).cloud("kv/data/db", forbidden()), "unknown, v2.db NoAnswer"),
+        ("a saved answer cannot free a name", scene([kv_secret("1")]).planned(new_secret("db").drops(KV_SECRET)).cloud("kv/data/db", gone()).saved_from([kv_secret("1")]), "unknown, v2.db NotAsked"),
+        ("another server", elsewhere().environment("VAULT_ADDR", "https://first.example"), "unknown, v2.db Redirected"),
+        ("the same server", elsewhere().environment("VAULT_ADDR", "https://second.example"), "safe"),
+        ("its vault is read during the apply", scene([]).planned(deferred_vault), "unknown, secret.db NameUnknown"),
+        ("its name is read during the apply", scene([]).planned(new_secret(&format!("? {LATER}.outputs")).reads_during_apply(LATER)), "unknown, v2.db NameUnknown"),
+        ("a name that tfmend cannot ask about", scene([]).planned(new_secret("a?b#c\n")), "unknown, v2.db Unreadable"),
+        ("a secret without its project", scene([]).planned(plan().creates(GOOGLE_VERSION, json!({"secret": "db", "project": UNKNOWN}))), "unknown, version.db Unreadable"),
+        ("a tag sends the value again", scene([kv_secret("3")]).planned(plan().updates(KV_SECRET, json!({"cas": 3}))), "unknown, v2.db AuthorUnknown"),
+    ]);
+}

@@ -1,0 +1,60 @@
+//! A new `random_password` is ordinary work, unless it is made only because the old one left the state.
+
+use serde_json::json;
+
+use super::judged;
+use crate::support::*;
+
+fn fed() -> Item {
+    secret("$V1").after(GENERATOR)
+}
+
+fn new_value(from: &str) -> Sketch {
+    plan().updates(SECRET, json!({"value": format!("{UNKNOWN} {from}")}))
+}
+
+fn keyed(address: &str, key: &str) -> String {
+    format!("{address}[\"{key}\"]")
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_generator_that_left_the_state_overwrites() {
+    const LOST: &str = "harmful, secret.db overwrite LostGenerator(random_password.db)";
+    const INNER: &str = "module.app.azurerm_key_vault_secret.db";
+    let again = |from| new_value(from).creates(GENERATOR, json!({}));
+    let joined = item("terraform_data.joined", json!({"id": "j"}));
+    let through = secret("$V1").with("dependencies", [GENERATOR, "terraform_data.joined"]);
+    let in_module = plan().creates(GENERATOR, json!({})).updates(INNER, json!({"value": "? var.password"})).refers("module.app", "password", "random_password.db.result");
+    let aws = plan().creates(GENERATOR, json!({})).replaces(AWS_VERSION, json!({"secret_string": "? random_password.db.result"}));
+    let other_key = plan().creates(&keyed(GENERATOR, "admin"), json!({})).updates(&keyed(SECRET, "db"), json!({"value": "? random_password.db"}));
+    let bystander = generator().at(&keyed(GENERATOR, "mail")).set("result", "another-password");
+    judged(&[
+        ("directly", scene([fed()]).planned(again("random_password.db.result")), LOST),
+        ("through a local value", scene([fed()]).planned(again("local.password")), LOST),
+        ("through a local value, beside a direct source", scene([through.clone(), joined.clone()]).planned(again("local.password terraform_data.joined.id")), LOST),
+        ("through another resource", scene([through, joined]).planned(again("terraform_data.joined.output").updates("terraform_data.joined", json!({"output": "?"}))), LOST),
+        ("through a module's input", scene([fed().at(INNER)]).planned(in_module), LOST),
+        ("on AWS", scene([aws_version("$OWN1", "AWSCURRENT").after(GENERATOR)]).planned(aws), "harmful, version.db overwrite LostGenerator(random_password.db)"),
+        ("under another key than the secret's", scene([fed().at(&keyed(SECRET, "db")), bystander]).planned(other_key), r#"harmful, secret.db["db"] overwrite LostGenerator(random_password.db["admin"])"#),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_generator_that_the_team_changes_is_safe() {
+    let from_generator = || new_value("random_password.db.result");
+    let first = || generator().at(&keyed(GENERATOR, "v1"));
+    let second = || from_generator().creates(&keyed(GENERATOR, "v2"), json!({}));
+    let role = "azurerm_role_assignment.app";
+    let one_of_two = plan().replaces(&keyed(GENERATOR, "a"), json!({"keepers": {"n": "2"}})).creates(&keyed(GENERATOR, "b"), json!({})).updates(&keyed(SECRET, "a"), json!({"value": "? random_password.db"}));
+    judged(&[
+        ("replaced by its keepers", scene([fed(), generator()]).planned(from_generator().replaces(GENERATOR, json!({"keepers": {"n": "2"}}))), "safe"),
+        ("the same, while another dependency is created", scene([secret("$V1").with("dependencies", [GENERATOR, role]), generator()]).planned(from_generator().replaces(GENERATOR, json!({"length": 9})).creates(role, json!({}))), "safe"),
+        ("the same, while another key is added", scene([fed().at(&keyed(SECRET, "a")), generator().at(&keyed(GENERATOR, "a"))]).planned(one_of_two), "safe"),
+        ("in place of a hard-coded value", scene([secret("$V1")]).planned(from_generator().creates(GENERATOR, json!({}))), "safe"),
+        ("dropped by the refresh, as an expired one is", scene([fed(), generator()]).planned(from_generator().drops(GENERATOR).creates(GENERATOR, json!({}))), "safe"),
+        ("a new key in place of the old", scene([fed().set("value", "encoded"), first()]).planned(second().deletes(&keyed(GENERATOR, "v1"))), "safe"),
+        ("a new key beside the old", scene([fed(), first()]).planned(second()), "safe"),
+    ]);
+}

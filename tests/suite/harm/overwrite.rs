@@ -1,0 +1,63 @@
+use serde_json::json;
+
+use super::judged;
+use crate::support::*;
+
+#[test]
+#[rustfmt::skip]
+fn an_update_back_to_a_value_that_was_rotated_overwrites() {
+    let rotated = || refreshed().set("value", "$ROTATED");
+    let back = |held: Item, found: Item, argument: &str| scene([held.clone()]).planned(plan().finds(found.set(argument, "$ROTATED")).updates(held.address(), json!({argument: "$PASSWORD"})));
+    let saved_parameter = || scene([ssm_parameter(2).set("value", "$ROTATED")]).planned(plan().updates(SSM_PARAMETER, json!({"value": "$PASSWORD"})));
+    judged(&[
+        ("Azure", back(secret("$V1"), refreshed(), "value"), "harmful, secret.db overwrite OldValue(value)"),
+        ("Azure, after a saved refresh", scene([rotated()]).planned(plan().updates(SECRET, json!({"value": "$PASSWORD"}))), "harmful, secret.db overwrite OldValue(value)"),
+        ("Azure, with the live value configured", scene([secret("$V1")]).planned(plan().finds(rotated())), "safe"),
+        ("SSM", back(ssm_parameter(1), ssm_parameter(2), "value"), "harmful, parameter.token overwrite OldValue(value)"),
+        ("SSM, as a snapshot shows", saved_parameter().previous(state_text(6, &[ssm_parameter(1)])), "harmful, parameter.token overwrite OldValue(value)"),
+        ("Vault, read back", back(generic_secret(), generic_secret(), "data_json"), "harmful, secret.db overwrite OldValue(data_json)"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_old_value_that_is_sent_again_overwrites() {
+    let tagged = || plan().updates(KV_SECRET, json!({"custom_metadata": [{"data": {"team": "shop"}}]}));
+    let behind = |plan: Sketch| scene([aws_version("$OWN1", "AWSCURRENT")]).planned(plan.finds(aws_version("$OWN1", "AWSPREVIOUS"))).cloud("$ARN", versions("$OWN1:superseded $V2"));
+    let google = |plan| scene([google_version("1")]).planned(plan).cloud("$GSM", versions("1 2"));
+    judged(&[
+        ("a tag on a rotated Vault secret", scene([kv_secret("1")]).planned(tagged().finds(kv_secret("2"))), "harmful, v2.db overwrite ValueSentAgain(data_json)"),
+        ("the same, with the value ignored", scene([kv_secret("2")]).config(ignoring(KV_SECRET, "data_json")).planned(tagged()), "harmful, v2.db overwrite ValueSentAgain(data_json)"),
+        ("a tainted AWS version that was rotated", behind(plan().replaces_because(AWS_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain(secret_string)"),
+        ("a generated value over a rotated AWS version", behind(plan().replaces(AWS_VERSION, json!({"secret_string": "?"}))), "harmful, version.db overwrite OldValue(secret_string)"),
+        ("the configuration was given a new value", behind(plan().replaces(AWS_VERSION, json!({"secret_string": "$ROTATED"}))), "safe"),
+        ("the label goes back", behind(plan().updates(AWS_VERSION, json!({"version_stages": ["AWSCURRENT"]}))), "harmful, version.db overwrite CurrentLabel(version_stages)"),
+        ("a tainted Google version that was rotated", google(plan().replaces_because(GOOGLE_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain(secret_data)"),
+        ("repointed at an AWS version that Terraform did not write", scene([aws_version("$V2", "AWSCURRENT").set("secret_string", "$ROTATED")]).planned(plan().replaces(AWS_VERSION, json!({"secret_string": "$PASSWORD"}))), "harmful, version.db overwrite OldValue(secret_string)"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_create_over_a_name_that_is_taken_overwrites() {
+    let aws = || plan().creates(AWS_VERSION, json!({"secret_id": "$ARN", "secret_string": "$PASSWORD"}));
+    let google = || plan().creates(GOOGLE_VERSION, json!({"secret": "$GSM", "secret_data": "$PASSWORD"}));
+    let kv = || scene([]).planned(plan().creates(KV_SECRET, json!({"mount": "kv", "name": "db", "data_json": "$PASSWORD"})));
+    let parameter = |overwrite| scene([]).planned(plan().creates(SSM_PARAMETER, json!({"name": "/app/token", "region": "us-east-1", "value": "$PASSWORD", "overwrite": overwrite}))).cloud("/app/token", versions("2"));
+    let reader = |value: &str| aws_version("$V2", "AWSCURRENT").at("data.aws_secretsmanager_secret_version.live").set("secret_string", value);
+    judged(&[
+        ("Vault", kv().cloud("kv/data/db", versions("1 2")), "harmful, v2.db overwrite CreateOverLive"),
+        ("Vault, deleted", kv().cloud("kv/data/db", versions("1:deleted")), "harmful, v2.db overwrite CreateOverDeleted"),
+        ("Vault, all destroyed", kv().cloud("kv/data/db", versions("1:destroyed")), "safe"),
+        ("Vault's first engine", scene([]).planned(plan().creates(GENERIC_SECRET, json!({"path": "kv/db"}))).cloud("kv/db", versions("")), "harmful, secret.db overwrite CreateOverLive"),
+        ("AWS", scene([aws_secret()]).planned(aws()).cloud("$ARN", versions("$V2")), "harmful, version.db overwrite CreateOverLive"),
+        ("AWS, with the value that is live", scene([aws_secret()]).planned(aws().finds(reader("$PASSWORD"))).cloud("$ARN", versions("$V2")), "safe"),
+        ("AWS, with another value", scene([aws_secret()]).planned(aws().finds(reader("$ROTATED"))).cloud("$ARN", versions("$V2")), "harmful, version.db overwrite CreateOverLive"),
+        ("SSM with overwrite", parameter(true), "harmful, parameter.token overwrite CreateOverLive"),
+        ("SSM without", parameter(false), "fails, parameter.token NameTaken"),
+        ("Google", scene([google_secret()]).planned(google()).cloud("$GSM", versions("1 2")), "harmful, version.db overwrite CreateOverLive"),
+        ("Google, an old version that left the state", scene([google_version("2").at("google_secret_manager_secret_version.new")]).planned(google()).cloud("$GSM", versions("1 2")), "harmful, version.db overwrite CreateOverLive"),
+        ("Google, dropped by the refresh", scene([google_version("1")]).planned(google().drops(GOOGLE_VERSION)).cloud("$GSM", versions("1:destroyed 2")), "harmful, version.db overwrite CreateOverLive"),
+        ("Azure, deleted", scene([vault()]).planned(plan().creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM"}))).cloud("$DB", deleted()), "harmful, secret.db overwrite CreateOverDeleted"),
+    ]);
+}

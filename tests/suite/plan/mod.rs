@@ -1,0 +1,11 @@
+//! Reading a plan, and telling whether it belongs to a state.
+
+mod origin;
+mod outline;
+mod reading;
+
+use tfmend::state::Address;
+
+fn at(address: &str) -> Address {
+    address.parse().unwrap()
+}
