@@ -3,8 +3,10 @@
 use std::sync::{Arc, LazyLock};
 
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
-use tfmend::evidence::Evidence;
 use tfmend::evidence::log::Log;
+use tfmend::evidence::{Absentees, Evidence, Planned};
+use tfmend::harm::ApplyStatus;
+use tfmend::plan::{Action, Plan};
 use tfmend::render::masking;
 use tfmend::repair::{Patch, Repairs, Staging};
 use tfmend::state::address::printable;
@@ -57,6 +59,21 @@ pub fn logs(input: &[u8]) {
     let (_, diagnosis) = diagnosed(state, inventory, &evidence);
     assert!(!diagnosis.advice.is_empty());
     assert!(diagnosis.findings.iter().all(|finding| finding.recommended().repair.as_str() != "forget"));
+}
+
+/// Any plan can be judged, and none is safe that failed, or that deletes an Azure secret.
+pub fn plans(input: &[u8]) {
+    let (state, inventory) = &*ROTATED;
+    let Some(plan) = Plan::parse(input).ok().or_else(|| Plan::outline(input, state)) else { return };
+    _ = plan.require_made_from(state, None);
+    let mut secrets = plan.changes.iter().filter(|change| &*change.address.type_name == "azurerm_key_vault_secret");
+    let is_unsafe = plan.is_errored || secrets.any(|change| matches!(change.action, Action::Delete | Action::Replace));
+    let mut evidence =
+        Evidence { planned: Some(Arc::new(Planned { plan, ..Planned::default() })), ..Evidence::default() };
+    evidence.absent = Arc::new(Absentees::of(state, inventory, evidence.providers(None)));
+    let outlook = diagnosed(state, inventory, &evidence).1.outlook;
+    assert!(!is_unsafe || outlook.status() != ApplyStatus::Safe);
+    assert!(outlook.harms.iter().all(|harm| !harm.says().is_empty()));
 }
 
 /// A patch file that applies can be taken back, and changes no secret's value.

@@ -36,6 +36,8 @@ fn a_folder_of_parameters_is_no_parameter_at_the_end_of_a_sentence() {
 fn the_other_properties_hold_on_the_samples() {
     properties::addresses(br#"module.m["x\"].module.y[\"z"].a.b["$${c}"]"#);
     properties::logs(include_bytes!("../lab/incidents/azure-forbidden/recorded/error.log"));
+    properties::plans(include_bytes!("../fixtures/plans/changes.json"));
+    properties::plans(include_bytes!("../fixtures/plans/outline.jsonl"));
     let forget =
         r#"{"repair":"forget","address":"terraform_data.app_settings","id":"675d6bf1-1db6-7c39-0fc8-61212f323a49"}"#;
     let lineage = "7c669cec-938f-2bd9-3337-7eb31a4b6747";
