@@ -1,12 +1,15 @@
 //! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench [PART]...`
 
 mod evidence;
+mod guard;
+mod large_plan;
 mod limits;
 mod measure;
 mod screen;
 #[path = "../tests/suite/server.rs"]
 mod server;
 mod states;
+mod vault;
 
 use measure::Bench;
 
@@ -16,13 +19,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
     ("many", states::many),
     ("log", evidence::log),
     ("live", evidence::live),
+    ("guard", guard::guard),
     ("screen", screen::responses),
     ("limits", limits::refusals),
 ];

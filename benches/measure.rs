@@ -11,6 +11,8 @@ const ROUNDS: usize = 9;
 
 pub struct Bench {
     pub scratch: TempDir,
+    /// Where the lab keeps its providers.
+    pub plugins: PathBuf,
     path: Vec<PathBuf>,
 }
 
@@ -28,7 +30,7 @@ impl Bench {
         let lab = std::env::var_os("TFMEND_LAB").map_or_else(|| home.join(".cache/tfmend-lab"), PathBuf::from);
         let system = std::env::var_os("PATH").unwrap_or_default();
         let path = std::iter::once(lab.join("env/bin")).chain(std::env::split_paths(&system)).collect();
-        Self { scratch: TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), path }
+        Self { scratch: TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap(), plugins: lab.join("env/plugins"), path }
     }
 
     pub fn file(&self, name: &str) -> PathBuf {
