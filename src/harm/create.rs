@@ -48,7 +48,8 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Object
         }
         Ok(Status::Present(_)) if is_left => Cause::Abandoned { is_deleted: false },
         Ok(Status::Recoverable { recovery, .. }) if is_left => Cause::Abandoned { is_deleted: !recovery.disabled },
-        Err(why) if is_left => return Some(step.doubt(why)),
+        // A mount that the refresh does not find may have moved, with all that it holds.
+        Err(why) if is_left || old.class() == Class::Container => return Some(step.doubt(why)),
         _ => return None,
     };
     Some(step.harm(HarmKind::Unmanage, Some(&old), cause, None))

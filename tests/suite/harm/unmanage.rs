@@ -10,12 +10,15 @@ fn live_contents_are_not_left_outside_the_state() {
     let new_vault = || plan().drops(VAULT).creates(VAULT, json!({"name": "kv-shop"}));
     let with_secret = new_vault().drops(SECRET).creates(SECRET, json!({"name": "db", "key_vault_id": "? azurerm_key_vault.main.id"}));
     let moved = Status::Unknown { why: "moved".into(), settle: "move it back".into(), moved_to: Some("team/kv".into()) };
+    let new_mount = || scene([kv_mount()]).planned(plan().drops(KV_MOUNT).creates(KV_MOUNT, json!({"path": "kv"})));
     let new_key = || scene([aws_key()]).planned(plan().drops(AWS_KEY).creates(AWS_KEY, json!({})));
     let lost_key = scene([]).previous(state_text(6, &[aws_key()])).planned(plan().creates(AWS_KEY, json!({})));
     judged(&[
         ("a recovered vault's", scene([vault(), secret("$V1")]).planned(with_secret).cloud("$KV", deleted()), "harmful, vault.main unmanage RecoveredVault"),
         ("a recovered vault without contents", scene([vault()]).planned(new_vault()).cloud("$KV", deleted()), "safe"),
-        ("a moved mount's", scene([kv_mount()]).planned(plan().drops(KV_MOUNT).creates(KV_MOUNT, json!({"path": "kv"}))).cloud("kv", moved), "harmful, mount.kv unmanage MovedMount(team/kv)"),
+        ("a moved mount's", new_mount().cloud("kv", moved), "harmful, mount.kv unmanage MovedMount(team/kv)"),
+        ("a mount that may have moved", new_mount().cloud("kv", forbidden()), "unknown, mount.kv NoAnswer"),
+        ("a mount that is gone", new_mount().cloud("kv", gone()), "safe"),
         ("a key that waits for deletion", new_key().cloud("$KMS", deleted()), "harmful, key.data unmanage Abandoned { is_deleted: true }"),
         ("a key that left the state", lost_key.cloud("$KMS", versions("")), "harmful, key.data unmanage Abandoned { is_deleted: false }"),
         ("a key that is gone", new_key().cloud("$KMS", gone()), "safe"),
