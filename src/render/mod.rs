@@ -14,6 +14,7 @@ pub mod references;
 pub mod report;
 mod variables;
 pub mod verdict;
+mod work;
 
 pub use invocation::Invocation;
 pub use line::{Line, Tone};

@@ -1,6 +1,7 @@
 //! Load, check, stage, review, write: what both front ends call.
 
 mod adoptions;
+mod decision;
 pub mod demo;
 mod hints;
 mod inputs;
@@ -11,8 +12,9 @@ mod session;
 mod survey;
 mod undo;
 
+pub use decision::Decision;
 pub use inputs::Inputs;
-pub use rehearsal::{Decision, Rehearsed};
+pub use rehearsal::Rehearsed;
 pub use review::{Review, Written};
 pub use session::{Loaded, Session};
 pub use survey::Survey;

@@ -1,19 +1,16 @@
-//! A real plan of the repaired state decides whether a repair may be written or exported.
-
-use std::collections::HashSet;
+//! Running the plans with and without a repair.
 
 use super::planning::Say;
-use super::{Review, Session};
+use super::{Decision, Review, Session};
 use crate::backend::{Cancel, Rehearsal};
-use crate::config::Declared;
 use crate::diagnosis::words::first_and_others;
-use crate::diagnosis::{Finding, Kind, Repair};
-use crate::harm::{ApplyStatus, Basis, Outlook};
+use crate::diagnosis::{Finding, Repair};
+use crate::harm::ApplyStatus;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::Change;
-use crate::state::{Address, State};
-use crate::stores::{Collision, Role, resource_type};
+use crate::state::State;
+use crate::stores::Role;
 
 #[derive(Clone)]
 pub struct Rehearsed {
@@ -24,15 +21,6 @@ pub struct Rehearsed {
     pub unrepaired: Option<Session>,
     /// The same repair with its imports carried out, so that one write does all of it.
     pub with_imports: Option<Review>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Decision {
-    /// The repair makes nothing worse. The apply may still be harmful.
-    Allowed,
-    Refused(Problem),
-    /// No plan could run, or none succeeded.
-    Unproven(Problem),
 }
 
 impl Review {
@@ -104,81 +92,6 @@ impl Review {
         };
         let decision = unrepaired.as_ref().map_or(Decision::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
         Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports })
-    }
-
-    fn decide(&self, with: &Outlook, unrepaired: &Session) -> Decision {
-        let without = &unrepaired.diagnosis.outlook;
-        let refuse = |what: String, next: &str| Decision::Refused(Problem::new(what, next));
-        let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
-        // A refresh also finds a secret whose only version is destroyed, and that finding stands.
-        let gone = unrepaired.diagnosis.findings.iter().filter(|finding| finding.kind == Kind::Gone);
-        let still_gone: HashSet<_> = gone.map(|finding| &finding.address).collect();
-        let is_found = |address: &&Address| {
-            planned.is_some_and(|it| it.plan.refresh_found(address)) && !still_gone.contains(&address.to_string())
-        };
-        let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
-        let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
-        let doubted: Vec<_> = doubts.iter().map(|doubt| &doubt.address).collect();
-        if let Some(names) = first_and_others(&found, "instance") {
-            refuse(
-                format!("Terraform's plan found the object of {names}, so it is not deleted"),
-                "keep it in the state. Check that tfmend asks the same account and server as Terraform",
-            )
-        } else if let Some(harm) = apply::summary(harms) {
-            refuse(
-                format!("with this repair, the next apply would {harm}. Without the repair it would not"),
-                "follow the cure that is shown above, and run this again",
-            )
-        } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
-            refuse(
-                "with this repair the plan fails, and without the repair it works".to_owned(),
-                "correct the error that is shown above. To write the repair all the same, add --no-rehearse",
-            )
-        } else if with.basis == Basis::FailedPlan {
-            Decision::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
-        } else if let Some(names) = first_and_others(&doubted, "instance") {
-            refuse(
-                format!("with this repair, the next apply may harm {names}, and tfmend could not check that"),
-                "add --live to ask the cloud. If you have checked it yourself, add --allow ADDRESS",
-            )
-        } else {
-            Decision::Allowed
-        }
-    }
-
-    /// The instances whose repair could lead to a loss under a configuration that tfmend cannot see.
-    pub fn needing_plan(&self) -> Vec<&Address> {
-        if self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some()) {
-            return Vec::new();
-        }
-        let (case, findings) = (self.session.case(), &self.session.diagnosis.findings);
-        let flagged: HashSet<_> = findings.iter().filter(|it| it.needs_plan).map(|it| &it.address).collect();
-        let is_flagged = |address: &Address| flagged.contains(&address.to_string());
-        let is_at_risk = |change: &&Change| {
-            let address = change.address();
-            let Some(row) = resource_type(&address.type_name).filter(|row| row.applying.is_precious) else {
-                return false;
-            };
-            let is_unseen = || {
-                case.declares(address) == Declared::Unknown && case.config.and_then(|it| it.block(address)).is_none()
-            };
-            let sets_parent = change.sets().iter().any(|set| {
-                row.applying.parents.contains(&&*set.name())
-                    && set.old.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !it.is_empty())
-            });
-            match change {
-                Change::Forget(object) => {
-                    row.applying.over_live != Collision::Fails
-                        && object.deposed.is_none()
-                        && !self.repairs.patch.gone.contains_key(address)
-                        && is_unseen()
-                }
-                Change::Repoint { .. } => is_flagged(address) || ((row.is_one_version() || sets_parent) && is_unseen()),
-                Change::PutBack { .. } => is_flagged(address),
-            }
-        };
-        let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));
-        self.repairs.patch.changes.iter().filter(is_at_risk).map(Change::address).chain(imports).collect()
     }
 }
 

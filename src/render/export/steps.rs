@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Export;
 use crate::diagnosis::{Action, Repair};
-use crate::render::{Invocation, finding, quote, verdict};
+use crate::render::{Invocation, finding, quote, work};
 use crate::repair::{Change, Patch};
 use crate::state::address::printable;
 use crate::state::{Address, Key, State};
@@ -316,7 +316,7 @@ fn afterwards(export: &Export) -> Vec<String> {
     }
     let (guard, place) =
         (format!("tfmend guard{}", scanned.invocation.variables.for_tfmend()), in_workspace(scanned.invocation));
-    lines.extend(verdict::obstacle(scanned.diagnosis));
+    lines.extend(work::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
