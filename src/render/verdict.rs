@@ -6,6 +6,7 @@ use super::{Invocation, apply};
 use crate::diagnosis::Diagnosis;
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis};
+use crate::stores::HarmKind;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -15,12 +16,14 @@ pub struct Verdict {
 
 /// The harm that an apply would do now, to follow "it would".
 pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
-    let Some(first) = diagnosis.damages.first() else {
+    // A destruction cannot be taken back, so it must not hide behind "and more".
+    let destruction = diagnosis.damages.iter().find(|damage| damage.kind == HarmKind::Destroy);
+    let Some(worst) = destruction.or(diagnosis.damages.first()) else {
         return apply::summary(&diagnosis.outlook.harms).filter(|_| diagnosis.outlook.status() == ApplyStatus::Harmful);
     };
-    let number = diagnosis.damages.iter().filter(|damage| *damage == first).count();
+    let number = diagnosis.damages.iter().filter(|damage| *damage == worst).count();
     let more = if number < diagnosis.damages.len() { ", and more" } else { "" };
-    Some(first.phrase.replace("{n}", &number.to_string()).replace("{s}", if number == 1 { "" } else { "s" }) + more)
+    Some(worst.phrase.replace("{n}", &number.to_string()).replace("{s}", if number == 1 { "" } else { "s" }) + more)
 }
 
 /// The line that stands above everything else where an apply would do harm.
