@@ -105,10 +105,13 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<()> {
             console::print(&review.session.report().lines())
         }
         None => {
-            let review = rehearsed.as_ref().and_then(|it| it.with_imports.as_ref()).unwrap_or(&review);
+            let (review, repaired) = rehearsed.as_ref().map_or((&review, None), |it| it.to_write(&review));
+            // Where no plan can run at all, the checks say this.
+            let left_out = review.imports_left_out().filter(|_| fix.changes_something() && session.invocation.can_plan);
+            let plans = [plans, Vec::from_iter(left_out)].concat();
             console::print(&[diff::unified(&review.diff()), vec![Line::default()], review.checks(), plans].concat())?;
             console::tell(&notes(&review.session));
-            fix.carry_out(review, rehearsed.as_ref().and_then(|it| it.repaired.as_ref()), objection)
+            fix.carry_out(review, repaired, objection)
         }
     }
 }

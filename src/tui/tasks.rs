@@ -60,9 +60,10 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
             Outcome::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
         }
         Task::Write(scene, reviewed, rehearsed) => {
-            let review = rehearsed.as_ref().and_then(|it| it.with_imports.as_ref()).unwrap_or(&reviewed.review);
+            let review = &reviewed.review;
+            let (review, repaired) = rehearsed.as_ref().map_or((review, None), |it| it.to_write(review));
             let written = review.write()?;
-            let mut session = rehearsed.as_ref().and_then(|it| it.repaired.clone()).unwrap_or_else(|| review.outcome());
+            let mut session = repaired.cloned().unwrap_or_else(|| review.outcome());
             // An undo is prepared without evidence.
             if reviewed.undoes.is_some() {
                 session = session.with_evidence(Evidence { planned: None, ..scene.session.evidence.clone() });

@@ -49,7 +49,7 @@ impl Review {
         } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
             refuse(
                 "with this repair the plan fails, and without the repair it works".to_owned(),
-                "correct the error that is shown above. To write the repair all the same, add --no-rehearse",
+                "correct the error that is shown above. To write the repair anyway, add --no-rehearse",
             )
         } else if with.basis == Basis::FailedPlan {
             Decision::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))

@@ -100,6 +100,12 @@ impl Rehearsed {
         Self { decision: Decision::Unproven(why), repaired: None, unrepaired: None, with_imports: None }
     }
 
+    /// The review to write, and the session after that write where the plan was made for exactly that state.
+    pub fn to_write<'a>(&'a self, review: &'a Review) -> (&'a Review, Option<&'a Session>) {
+        let review = self.with_imports.as_ref().unwrap_or(review);
+        (review, self.repaired.as_ref().filter(|_| review.repairs.imports.is_empty()))
+    }
+
     /// Why this review must not be written or exported, if so.
     pub fn objection(&self, review: &Review) -> Option<Problem> {
         match &self.decision {
@@ -108,7 +114,7 @@ impl Rehearsed {
             Decision::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
                 Problem::new(
                     format!(
-                        "only a plan can show that the repair of {names} loses nothing, and there is none: {}",
+                        "only a plan can show that the repair of {names} loses nothing. There is no plan: {}",
                         why.what
                     ),
                     format!("{}. To go on without a plan, add --no-rehearse", why.next),

@@ -106,6 +106,14 @@ impl Review {
         (format == Format::Patch && commands > 0).then(|| Line::new(Tone::Warning, text))
     }
 
+    /// A warning for a write of this review as it is. Only a rehearsal turns imports into changes of the state.
+    pub fn imports_left_out(&self) -> Option<Line> {
+        let instances = count(self.repairs.imports.len(), "instance");
+        let text =
+            format!("! A write leaves out {instances} that only an import can rebuild: run the exported script.");
+        (!self.repairs.imports.is_empty()).then(|| Line::new(Tone::Warning, text))
+    }
+
     /// The patch has changes, and each is in the state already.
     pub fn is_already_applied(&self) -> bool {
         self.preview.is_none() && !self.repairs.patch.changes.is_empty()
@@ -125,24 +133,21 @@ impl Review {
         for statement in &session.evidence.statements {
             lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
         }
-        if !self.repairs.imports.is_empty() && !session.invocation.can_plan {
-            let instances = count(self.repairs.imports.len(), "instance");
-            lines.push(Line::new(
-                Tone::Warning,
-                format!("! A write leaves out {instances} that only an import can rebuild: run the exported script."),
-            ));
+        lines.extend(self.imports_left_out().filter(|_| !session.invocation.can_plan));
+        if self.preview.is_none() && (self.only_recovers() || !session.invocation.can_plan) {
+            return lines;
         }
-        let Some(preview) = &self.preview else { return lines };
+        let is_undo = self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some());
         lines.extend(match session.evidence.checked() {
             Some((at, _)) => Some(Line::plain(format!("- The cloud was checked {}.", ago(at, Timestamp::now())))),
-            None => (preview.undoes.is_none() && session.diagnosis.unchecked > 0)
+            None => (!is_undo && session.diagnosis.unchecked > 0)
                 .then(|| Line::new(Tone::Warning, "! The cloud was not checked.")),
         });
         if session.loaded.source.writable(session.state()).is_ok() {
             let copy = if session.loaded.source.is_copy() { " This file is a copy: no backend changes." } else { "" };
             lines.push(Line::plain(format!(
                 "- A write is refused if the state has moved from serial {}.{copy}",
-                preview.before.serial
+                session.state().serial
             )));
             lines.extend(session.inputs.history().ok().map(|history| {
                 Line::plain(format!("- A private backup goes first to {}", history.folder().display()))
