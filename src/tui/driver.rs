@@ -58,14 +58,19 @@ impl Driver {
     /// Carries out every effect, and those that follow, and draws.
     pub fn settle(&mut self) -> &mut Self {
         while let Some(effect) = self.pending.pop_front() {
-            if let Effect::Copy(text) = &effect {
-                self.clipboard = Some(text.clone());
-            }
-            let (sender, messages) = mpsc::channel();
-            tasks::perform(effect, &|message| _ = sender.send(message));
-            messages.try_iter().for_each(|message| self.update(message));
+            self.perform(effect);
         }
         self.draw()
+    }
+
+    /// The same until a frame is the wanted one. The remaining effects count as still running.
+    pub fn settle_until(&mut self, is_wanted: impl Fn(&Self) -> bool) -> &mut Self {
+        while !is_wanted(self.draw())
+            && let Some(effect) = self.pending.pop_front()
+        {
+            self.perform(effect);
+        }
+        self
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -89,6 +94,15 @@ impl Driver {
     /// Once the program would have ended: what stays in the scrollback, and what it fails with.
     pub fn ending(&self) -> Option<(Vec<Line>, Option<&Problem>)> {
         self.model.is_over().then(|| (self.model.farewell(), self.model.failure.as_ref()))
+    }
+
+    fn perform(&mut self, effect: Effect) {
+        if let Effect::Copy(text) = &effect {
+            self.clipboard = Some(text.clone());
+        }
+        let (sender, messages) = mpsc::channel();
+        tasks::perform(effect, &|message| _ = sender.send(message));
+        messages.try_iter().for_each(|message| self.update(message));
     }
 
     fn update(&mut self, message: Message) {

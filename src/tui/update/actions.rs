@@ -155,7 +155,11 @@ impl Model {
                 self.say(Tone::Warning, "A write cannot be stopped. It can be undone afterwards.")
             }
             Some(job) => match &job.cancel {
-                Some(cancel) => cancel.cancel(),
+                Some(cancel) => {
+                    // The plan may have ended already, with its result on the way.
+                    self.writes_if_allowed = false;
+                    cancel.cancel();
+                }
                 None => {
                     self.job = None;
                     self.say(Tone::Warning, "Stopped waiting. Nothing has changed.");
@@ -172,6 +176,8 @@ impl Model {
     }
 
     fn quit(&mut self) {
+        // No write may start behind the question whether to quit without one.
+        self.writes_if_allowed = false;
         let was_asked = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
         if self.staging.is_empty() || self.staging == self.exported || was_asked || self.is_writing() {
             return self.end();

@@ -67,7 +67,7 @@ impl Model {
             Purpose::Save(None) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
             }
-            Purpose::Overrule { .. } => ("This write is not safe", "To write all the same, type:", ""),
+            Purpose::Overrule { .. } => ("This write may lead to a loss", "To write anyway, type:", ""),
         };
         let mut lines = vec![Line::plain(text)];
         if let Purpose::Overrule { answer, why } = &purpose {

@@ -15,7 +15,7 @@ use crate::render::{Line, Tone, diff};
 use crate::tui::keys::Action;
 use crate::tui::message::Task;
 use crate::tui::model::{Deed, Dialog, Item, Model, Page, Pane, Purpose, Reviewed, Reviewing, Sheet, Tab};
-use crate::workflow::{Decision, Rehearsed};
+use crate::workflow::{Decision, Rehearsed, Review};
 
 impl Model {
     pub(super) fn begin_review(&mut self) -> Acted {
@@ -108,18 +108,22 @@ impl Model {
     /// A yes that came during the rehearsal counts only if the rehearsal has nothing against the repair.
     pub(super) fn note_rehearsal(&mut self, rehearsed: Arc<Rehearsed>) {
         let was_approved = std::mem::take(&mut self.writes_if_allowed);
-        let is_allowed = matches!(rehearsed.decision, Decision::Allowed);
+        let is_whole = self.reviewed().is_ok_and(|it| rehearsed.to_write(&it.review).1.is_some());
+        let is_allowed = matches!(rehearsed.decision, Decision::Allowed) && is_whole;
+        let was_asking = self.asks_to_write();
         let is_safe = rehearsed.repaired.as_ref().is_some_and(|it| it.diagnosis.outlook.status() == ApplyStatus::Safe);
         self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, rehearsed));
-        if self.asks_to_write() && !is_allowed {
-            self.sheet = None;
+        if was_asking {
+            // The question stays open, so that a yes which is being typed just now still counts.
+            let lines = self.reviewed().ok().filter(|_| is_allowed).map(|reviewed| self.write_question(&reviewed));
+            self.sheet = self.sheet.take().zip(lines).map(|(sheet, lines)| Sheet { lines, ..sheet });
         }
         if !is_safe && self.sheet.is_none() {
             self.show_review_tab(Tab::Plan);
         }
         if was_approved && is_allowed && !self.is_ending {
             _ = self.write();
-        } else if was_approved {
+        } else if was_approved || (was_asking && !is_allowed) {
             self.say(Tone::Warning, "Nothing was written. Read what the plan says first.");
         }
     }
@@ -131,6 +135,8 @@ impl Model {
 
     pub(super) fn ask_to_write(&mut self) -> Acted {
         self.may_write()?;
+        // The new answer replaces an earlier yes.
+        self.writes_if_allowed = false;
         let reviewed = self.reviewed()?;
         let (copy, save) = (self.key(Action::Copy), self.key(Action::Save));
         require(
@@ -140,6 +146,10 @@ impl Model {
         if let Some(problem) = &reviewed.unwritable {
             return Err(format!("No write is possible: {}. {save} exports the repair instead.", problem.what));
         }
+        require(
+            self.is_rehearsing() || self.review_to_write(&reviewed).preview.is_some(),
+            format!("No write is possible: no plan has made the import. {save} exports the repair instead."),
+        )?;
         match self.objection().filter(|_| !self.is_rehearsing()) {
             Some(problem) => self.prompt(self.overruling(&problem)),
             None => self.confirm_write(&reviewed),
@@ -156,7 +166,16 @@ impl Model {
         Purpose::Overrule { answer: harmed.unwrap_or_else(|| "yes".to_owned()), why: sentence(&problem.what) }
     }
 
+    fn review_to_write<'a>(&'a self, reviewed: &'a Reviewed) -> &'a Review {
+        self.rehearsed().map_or(&reviewed.review, |rehearsed| rehearsed.to_write(&reviewed.review).0)
+    }
+
     pub(super) fn confirm_write(&mut self, reviewed: &Reviewed) {
+        self.show_review_tab(Tab::Diff);
+        self.open("Write the state?", self.write_question(reviewed), Dialog::Question(Deed::Write));
+    }
+
+    fn write_question(&self, reviewed: &Reviewed) -> Vec<Line> {
         let (session, repairs) = (&reviewed.review.session, &reviewed.review.repairs);
         let (changes, source) = (count(reviewed.changes(), "change"), session.loaded.source.describe());
         let mut lines = vec![Line::plain(format!("{changes} to {source}, after a backup."))];
@@ -179,8 +198,8 @@ impl Model {
             ),
         ];
         lines.extend(warnings.into_iter().filter_map(|(tone, text)| Some(Line::new(tone, text?))));
-        self.show_review_tab(Tab::Diff);
-        self.open("Write the state?", lines, Dialog::Question(Deed::Write));
+        lines.extend(self.review_to_write(reviewed).imports_left_out().filter(|_| !self.is_rehearsing()));
+        lines
     }
 
     pub fn asks_to_write(&self) -> bool {

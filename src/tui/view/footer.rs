@@ -34,7 +34,7 @@ fn progress(model: &Model, job: &Job) -> Line {
     let aside = match model.waiting.len() {
         _ if model.is_ending => "tfmend quits when this has finished".to_owned(),
         _ if job.writes => String::new(),
-        _ if model.writes_if_allowed => format!("the write follows; {} stops", model.key(Action::Back)),
+        _ if model.writes_if_allowed => format!("writes if the plan allows it; {} stops", model.key(Action::Back)),
         0 if model.is_rehearsing() => {
             format!("{} writes after it; {} stops", model.key(Action::Write), model.key(Action::Back))
         }

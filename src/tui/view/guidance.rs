@@ -2,6 +2,7 @@
 
 use crate::diagnosis::words::count;
 use crate::diagnosis::{Kind, Repair};
+use crate::harm::ApplyStatus;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action::{self, *};
 use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
@@ -40,6 +41,8 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
     let is_planned = scene.session.evidence.planned.is_some();
     let can_plan = scene.session.invocation.can_plan && !model.options.readonly;
     let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it]).is_empty());
+    let shows_edit =
+        model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
         () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
@@ -51,8 +54,12 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
             step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
         }
         () if wanting(Repair::Recover) => step("{} shows the recover commands, for you to run.", &[Top]),
-        () if wanting(Repair::EditConfig) || (is_planned && scene.banner.is_some()) => {
-            step("edit the configuration as shown; then {} reads it again.", &[Reload])
+        () if shows_edit => step("edit the configuration as shown; then {} reads it again.", &[Reload]),
+        () if wanting(Repair::EditConfig) => {
+            step("select an edit-config finding, and make its edit; then {} reads it.", &[Reload])
+        }
+        () if is_planned && scene.session.diagnosis.outlook.status() != ApplyStatus::Safe => {
+            step("correct what the verdict shows; then {} reads again, and {} plans.", &[Reload, Guard])
         }
         () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
             step("settle what it needs, and {} checks again; or {} states what you know.", &[Check, Assume])
@@ -64,7 +71,7 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
             step("{} runs a plan, which shows whether an apply is safe.", &[Guard])
         }
         () if findings.is_empty() && model.written.is_empty() && !is_planned => {
-            step("does a plan fail all the same? {} reads its log, {} an earlier state.", &[Log, Snapshot])
+            step("does a plan still fail? {} reads its log, {} an earlier state.", &[Log, Snapshot])
         }
         () if findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) => {
             step("{} quits, and leaves the verdict and its commands on the terminal.", &[Quit])

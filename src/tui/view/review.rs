@@ -6,10 +6,10 @@ use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
 use crate::diagnosis::words::{count, date, sentence};
 use crate::render::diff::Row;
 use crate::render::{Line, Tone, apply};
-use crate::workflow::Decision;
-
+use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
+use crate::workflow::Decision;
 
 pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
     let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
@@ -46,6 +46,10 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
     let by_plan = rehearsed.map(|rehearsed| match (model.objection(), &rehearsed.decision, &rehearsed.repaired) {
         (Some(problem), ..) => Line::new(Tone::Danger, format!("! {}", sentence(&problem.what))),
+        // The reason holds a path, which would push the other checks out of view.
+        _ if reviewed.unplannable.is_some() => {
+            Line::new(Tone::Warning, format!("! No plan can run here. Press {} to see why.", model.key(Action::Third)))
+        }
         (_, Decision::Unproven(why), _) => Line::new(Tone::Warning, format!("! No plan: {}.", why.what)),
         (_, _, repaired) => {
             let headline = repaired.as_ref().map(|session| apply::headline(&session.diagnosis.outlook));
@@ -89,5 +93,10 @@ fn plan(model: &Model) -> Vec<Line> {
         "If your plan needs variables, start tfmend with --var-file FILE.",
     ];
     let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
-    rehearsed.map_or_else(|| introduction.map(Line::plain).into(), |rehearsed| rehearsed.lines())
+    let Some(rehearsed) = rehearsed else { return introduction.map(Line::plain).into() };
+    let mut lines = rehearsed.lines();
+    if let Decision::Unproven(why) = &rehearsed.decision {
+        lines.push(Line::new(Tone::Heading, "To get a plan: ").with(Tone::Plain, format!("{}.", why.next)));
+    }
+    lines
 }
