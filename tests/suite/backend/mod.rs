@@ -7,6 +7,7 @@ mod local;
 mod planning;
 mod processes;
 mod remote;
+pub mod shown;
 mod sources;
 mod variables;
 

@@ -10,6 +10,8 @@ pub mod live;
 mod logs;
 mod many_states;
 mod patch_files;
+#[cfg(unix)]
+mod planning;
 mod reports;
 mod samples;
 mod situations;
