@@ -50,7 +50,7 @@ fn undo_takes_back_each_kind_of_repair() {
     ] {
         let desk = Desk::of(&items);
         desk.put("backup", state_text(6, &[vault(), secret("$V1")]));
-        desk.on_state("fix", &format!("{flags} --write --yes")).exits(0).says("Written");
+        desk.on_state("fix", &format!("{flags} --write --yes --no-rehearse")).exits(0).says("Written");
         desk.on_state("undo", "--yes").exits(0);
         let json = |text: String| text.parse::<serde_json::Value>().unwrap();
         assert_eq!(json(desk.read(STATE)), json(state_text(9, &items)));

@@ -16,7 +16,10 @@ fn recorded(name: &str) -> (Desk, String) {
 fn each_incident_gives_its_offline_findings_and_shows_no_secret() {
     let mut seen = 0;
     for folder in fs::read_dir(in_tests("lab/incidents")).unwrap().flatten() {
-        let Ok(expected) = fs::read_to_string(folder.path().join("expected.json")) else { continue };
+        if !folder.path().join("recorded").exists() {
+            continue;
+        }
+        let expected = fs::read_to_string(folder.path().join("expected.json")).unwrap();
         let (name, expected) = (folder.file_name().into_string().unwrap(), expected.parse::<Value>().unwrap());
         let (desk, config) = recorded(&name);
         let mut found = desk.findings(&config);
@@ -32,7 +35,7 @@ fn each_incident_gives_its_offline_findings_and_shows_no_secret() {
         }
         seen += 1;
     }
-    assert!(seen >= 40);
+    assert!(seen >= 50);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_rotation_is_found_and_repaired_from_metadata_alone() {
     assert_eq!(server.connections(), 0);
     desk.on_state("scan", "--live").exits(2).says("3 of 3 checked");
     assert_eq!(server.count("/secrets/db/versions"), 1);
-    desk.on_state("fix", "--live --write --yes").exits(0).says("one apply updates 1 instance");
+    desk.on_state("fix", "--live --write --yes").exits(0).says("An apply gives the current reference to 1 instance");
     assert_eq!(desk.read(STATE), repaired_text());
     for seen in server.log().iter().filter(|seen| !seen.host.starts_with("login.")) {
         assert!(
@@ -48,7 +48,7 @@ fn a_refusal_exits_3_and_removes_nothing() {
     let server = Server::azure(&[], |_| Reply::new(403, json!({"error": {"code": "Forbidden"}})));
     let desk = unrefreshed().connected(&server);
     let before = desk.read(STATE);
-    desk.on_state("scan", "--live").exits(3).says("Not seen is not deleted");
+    desk.on_state("scan", "--live").exits(3).says("may still exist, so do not remove them");
     desk.on_state("fix", "--live --write --yes").exits(0);
     assert_eq!(desk.read(STATE), before);
 }

@@ -32,7 +32,10 @@ fn a_function_app_lags_one_apply_behind_its_secret() {
         logged(&[vault(), secret("$V2"), function], &inconsistent(FUNCTION, r#".app_settings["DB"]"#, &old, &new));
     for flags in ["", "--log error.log"] {
         assert_eq!(desk.findings(flags), [format!("{FUNCTION} outdated apply")]);
-        desk.on_state("scan", flags).exits(2).says("one apply updates").says("@Microsoft.KeyVault(SecretUri=$DB/)");
+        desk.on_state("scan", flags)
+            .exits(2)
+            .says("An apply gives the current reference")
+            .says("@Microsoft.KeyVault(SecretUri=$DB/)");
     }
 }
 
@@ -49,7 +52,7 @@ fn a_vault_that_does_not_resolve_is_forgotten_only_once_confirmed() {
     };
     let log = failure("secrets/db", SECRET) + &failure("certificates/web", "azurerm_key_vault_certificate.web");
     let desk = logged(&[secret("$V1"), in_vault("certificate", "web", "$V1"), elsewhere.clone()], &log);
-    desk.on_state("scan", "--log error.log").exits(3).says("remove nothing");
+    desk.on_state("scan", "--log error.log").exits(3).says("do not remove them");
     desk.on_state("fix", "--log error.log --write --yes").exits(0).says("nothing here to write");
     desk.on_state("fix", "--log error.log --gone kv-shop --write --yes").exits(0);
     assert_eq!(desk.read(STATE), state_text(8, &[elsewhere]));

@@ -45,7 +45,7 @@ fn suggested_commands_repeat_the_files_and_no_value() {
     desk.run(&format!("scan {flags}")).says("--var-file prod.tfvars --var password=<VALUE>");
     for format in ["sh", "pwsh", "hcl", "markdown"] {
         let ran = desk.run(&format!("fix {flags} --emit {format}")).exits(0);
-        ran.says("TF_VAR_password").says("plan -var-file=prod.tfvars -var password=<VALUE>");
+        ran.says("TF_VAR_password").says("tfmend guard --var-file prod.tfvars --var password=<VALUE>");
     }
 }
 

@@ -23,7 +23,7 @@ fn each_export_has_the_commands_and_changes_nothing() {
 
 #[test]
 fn a_google_import_spells_the_project_as_the_configuration_does() {
-    let flags = format!("--current $GSM/versions/2 --repoint {GOOGLE_VERSION} --emit hcl");
+    let flags = format!("--current $GSM/versions/2 --repoint {GOOGLE_VERSION} --emit hcl --no-rehearse");
     Desk::of(&[google_version("1")]).on_state("fix", &flags).says("id = \"$GSM/versions/2\"");
 }
 
@@ -42,7 +42,8 @@ fn what_an_import_would_harm_is_handed_to_tfmend() {
         (vec![refreshed(), secret("$V3").with("deposed", "00000001")], ""),
         (vec![policy], "--current $MOVED"),
     ] {
-        let script = Desk::of(&items).on_state("fix", &format!("{flags} --emit sh")).says("--from - --write").out;
+        let script =
+            Desk::of(&items).on_state("fix", &format!("{flags} --emit sh --no-rehearse")).says("--from - --write").out;
         assert!(!script.lines().any(|line| line.starts_with("tf state rm") || line.starts_with("terraform import")));
     }
 }
@@ -80,7 +81,7 @@ fn commands_without_a_guard_name_the_workspace() {
         ("hcl", "TF_WORKSPACE=prod terraform state rm"),
         ("markdown", "TF_WORKSPACE=prod terraform import"),
         ("pwsh", "$env:TF_WORKSPACE = ''prod''; & terraform import"),
-        ("pwsh", "Next, in the workspace prod: terraform plan"),
+        ("pwsh", "Next, in the workspace prod, before any apply: tfmend guard"),
     ] {
         desk.put("copy.tfstate", desk.read(STATE));
         desk.run(&format!("fix copy.tfstate --workspace prod --emit {format}")).exits(0).says(part);

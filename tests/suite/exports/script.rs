@@ -63,7 +63,7 @@ fn a_failed_recovery_stops_it_and_says_so() {
         desk.put("repair.sh", format!("aws() {{ return {status}; }}\n{script}"));
         let ran = run(&desk, &[]).exits(status);
         assert_eq!(ran.err.contains("The recovery failed. The state was not touched."), status != 0);
-        assert_eq!(ran.out.contains("terraform plan"), status == 0);
+        assert_eq!(ran.out.contains("tfmend guard"), status == 0);
     }
 }
 

@@ -37,15 +37,16 @@ fn variables_reach_the_plan_in_order_and_in_no_argument() {
     site.set("TF_CLI_ARGS", "-no-color");
     site.set("TF_CLI_ARGS_plan", "-var-file ci.tfvars");
     site.set("TF_VAR_region", "eu");
-    site.access.variables =
-        vec![password(), Assignment::File { typed: "../own.tfvars".into(), path: "/own.tfvars".into() }];
+    let own = site.path("backend/own.tfvars");
+    site.put("backend/own.tfvars", "");
+    site.access.variables = vec![password(), Assignment::File { typed: "../own.tfvars".into(), path: own.clone() }];
     site.access.plan_arguments = words(&["-var", "size=2", "--var-file=prod.tfvars"]);
     let plan = as_it_is(&site).unwrap();
     let file = |name| format!("-var-file={}", site.path("shop").join(name).display());
     let (first, last) = (file("ci.tfvars"), file("prod.tfvars"));
     assert_eq!(
         options_of(&site, "plan", "TF_CLI_ARGS_plan"),
-        [&first, "-no-color", &password_option(), "-var-file=/own.tfvars", "-var=size=2", &last]
+        [&first, "-no-color", &password_option(), &format!("-var-file={}", own.display()), "-var=size=2", &last]
     );
     assert_eq!(
         plan.variable_files,
