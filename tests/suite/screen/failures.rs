@@ -1,4 +1,4 @@
-//! A backend that fails, a stuck lock, and a rehearsal that objects.
+//! A backend that fails, and a stuck lock.
 
 use super::*;
 
@@ -39,25 +39,4 @@ fn after_a_stuck_lock_the_retry_asks_again() {
     assert_eq!(incident.state(), before);
     shows(screen.press("y"), "Written");
     shows(screen.press("2 d y w w y"), "Written: 1 change");
-}
-
-#[test]
-fn a_rehearsal_that_destroys_a_vault_wants_its_name_typed() {
-    let incident = Incident::remote();
-    let change =
-        r#"{"address": "azurerm_key_vault.shop", "mode": "managed", "change": {"actions": ["delete", "create"]}}"#;
-    incident.put("backend/plan-with", &format!(r#"{{"format_version": "1.2", "resource_changes": [{change}]}}"#));
-    let options = incident.options();
-    let (before, mut screen) = (incident.state(), open(options));
-    snapshot("rehearsed", screen.press("c a enter r"));
-    assert!(fs::read_to_string(incident.path("backend/plan.env")).unwrap().contains("group=old"));
-    snapshot("endangered", screen.press("esc enter w y enter"));
-    assert_eq!(incident.state(), before);
-    shows(screen.press("backspace").type_text("azurerm_key_vault.shop").press("enter y"), "Written");
-}
-
-#[test]
-fn a_rehearsal_can_be_cancelled() {
-    let incident = Incident::remote();
-    shows(incident.open().press("c a enter").type_ahead("r esc").settle(), "cancelled");
 }

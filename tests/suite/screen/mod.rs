@@ -5,6 +5,8 @@ mod bad_input;
 mod failures;
 mod flows;
 mod looks;
+#[cfg(unix)]
+mod planning;
 mod random;
 mod settings;
 #[cfg(unix)]

@@ -130,7 +130,7 @@ fn a_hang_up_during_a_write_lets_it_finish() {
     incident
         .put("backend/before-push", "touch \"$BACKEND/pushing\"; until [ -e \"$BACKEND/go\" ]; do sleep 0.05; done");
     let mut session = Session::start(&incident, "--gone kv-legacy");
-    session.press("", "assumed").press("a\rw", "Write the state?").press("y", "Writing");
+    session.press("", "assumed").press("a\r", "No plan").press("w", "Write the state?").press("y", "Writing");
     assert!(eventually(|| incident.path("backend/pushing").exists()));
     session.signal(Signal::HUP);
     incident.put("backend/go", "");
