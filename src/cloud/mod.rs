@@ -10,7 +10,9 @@ mod environment;
 mod http;
 mod memo;
 mod program;
+mod registry;
 mod session;
+mod store_api;
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -20,7 +22,7 @@ pub use http::{Fault, Reply, Request, Transport};
 
 use crate::evidence::{Answer, Check, Question};
 use crate::stores::{Store, Target};
-use doubt::Asked;
+use registry::api_of;
 use session::Session;
 
 /// Enough to keep two hosts at their limit. The threads mostly wait.
@@ -36,7 +38,10 @@ struct Heard {
 
 /// Who each store would be asked as. It sends no request and runs no program.
 pub fn identity_hints(stores: &[Store], environment: &Environment) -> Vec<String> {
-    stores.iter().map(|&store| hint(store, environment).unwrap_or_else(|| format!("no {store} credentials"))).collect()
+    stores
+        .iter()
+        .map(|&store| api_of(store).identity_hint(environment).unwrap_or_else(|| format!("no {store} credentials")))
+        .collect()
 }
 
 /// Asks the stores. `progress` gets how many questions are done, and how many there are.
@@ -79,27 +84,13 @@ pub fn check_through(
 /// The questions are all for one store, and there is at least one.
 fn ask(session: &Session, questions: &[&Question]) -> (Store, Option<String>, Vec<Answer>) {
     let store = questions[0].target.store();
-    let heard: Asked<Heard> = match store {
-        Store::Azure => azure::check(session, questions),
-        Store::Aws => aws::check(session, questions),
-        Store::Google => google::check(session, questions),
-        Store::Vault => vault::check(session, questions),
-    };
-    let (identity, mut answers) = match heard {
+    let api = api_of(store);
+    let (identity, mut answers) = match api.check(session, questions) {
         Ok(Heard { identity, answers }) => (Some(identity), answers),
-        Err(doubt) => (hint(store, session.environment), session.answer_each(questions, |_| Err(doubt.clone()))),
+        Err(doubt) => (api.identity_hint(session.environment), session.answer_each(questions, |_| Err(doubt.clone()))),
     };
     for answer in &mut answers {
         answer.status.name_asker(identity.as_ref());
     }
     (store, identity, answers)
-}
-
-fn hint(store: Store, environment: &Environment) -> Option<String> {
-    match store {
-        Store::Azure => azure::hint(environment),
-        Store::Aws => aws::hint(environment),
-        Store::Google => google::hint(environment),
-        Store::Vault => vault::hint(environment),
-    }
 }

@@ -30,7 +30,7 @@ pub struct Question {
     pub incarnations: Vec<String>,
     /// The exact versions that are named.
     pub versions: Vec<String>,
-    /// An Azure vault's region.
+    /// A container's region, where its store needs that to find a deleted one.
     pub location: Option<String>,
 }
 
@@ -80,7 +80,7 @@ pub enum Status {
     Unknown {
         why: String,
         settle: String,
-        /// The path at which a Vault mount with the state's accessor is now.
+        /// The path at which the container with the state's unique id is now.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         moved_to: Option<String>,
     },
@@ -89,7 +89,7 @@ pub enum Status {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Presence {
-    /// Of whatever holds the name now. On Azure and Vault, only the vault or mount has one.
+    /// The unique id of whatever holds the name now. An object in a container has none of its own.
     pub incarnation: Option<String>,
     pub created: Option<Timestamp>,
     /// Oldest first.
@@ -100,10 +100,10 @@ pub struct Presence {
     pub labels: BTreeMap<String, String>,
     /// The newest usable versions, where several were created in the same second.
     pub tied: Vec<String>,
-    /// An Azure vault that exists, but that Resource Manager's list does not show. The provider finds vaults there.
+    /// The container exists, but is missing from the list in which the provider looks it up.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
-    /// An Azure object's name, in the capitals that it was made with.
+    /// The name in the capitals that it was created with, where the store ignores case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
 }

@@ -34,7 +34,7 @@ impl Statement {
         let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
         let names_holder = reference.incarnation.is_some()
             && !matches!(reference.version, Version::Label(_))
-            && (reference.target.class() == Class::Container || reference.target.store() == Store::Aws);
+            && (reference.target.class() == Class::Container || reference.target.has_id_in_name());
         if reference.version.exact().is_none() && !names_holder {
             let example = match reference.target.class() {
                 Class::Container => "give the vault's full resource id".to_owned(),
@@ -67,8 +67,8 @@ impl Statement {
         };
         presence.versions.retain(|version| Some(&*version.id) != reference.version.exact());
         match (self, reference.version.exact()) {
-            // Azure cannot delete one version, so there any spelling means the whole object.
-            (Self::Gone(_), Some(version)) if reference.target.store() != Store::Azure => {
+            // Where one version cannot be deleted, any spelling means the whole object.
+            (Self::Gone(_), Some(version)) if reference.target.store().can_delete_one_version() => {
                 presence.versions.insert(0, VersionInfo::new(version, Health::Destroyed));
             }
             (Self::Gone(_), _) => return Status::Gone { proof: "assumed, as you stated".to_owned() },
@@ -90,12 +90,13 @@ fn names_a_part(typed: &str, reference: &Reference) -> bool {
         let rest = typed.split_once(&found.text).map_or("", |(_, rest)| rest);
         rest.starts_with(['/', '\\', '|']) && rest.contains(char::is_alphanumeric)
     };
-    let is_label =
-        matches!(reference.version, Version::Label(_)) || typed.contains("/versions/") || typed.contains("?version=");
+    let mut markers = Store::ALL.iter().filter_map(|store| store.version_marker());
+    let is_label = matches!(reference.version, Version::Label(_)) || markers.any(|marker| typed.contains(marker));
     is_label || find_references(typed).first().is_some_and(goes_on)
 }
 
-/// "Gone" is held against the name, so an earlier id, or an earlier version on Azure, would condemn its successor.
+/// Refuses an earlier id, or an earlier version that cannot be deleted alone. A statement applies to the whole name,
+/// so it would also declare the newer object gone.
 fn is_not_succeeded(gone: &Reference, inventory: &Inventory) -> Result<()> {
     let (target, holder) = (&gone.target, gone.target.outermost());
     let refuse = |what: &str, other: &str| {
@@ -118,7 +119,8 @@ fn is_not_succeeded(gone: &Reference, inventory: &Inventory) -> Result<()> {
         _ => mention.reference.version.exact().map(str::to_owned),
     };
     let mut versions = inventory.naming(target).filter(|mention| mention.role == Role::Producer).filter_map(newest);
-    match gone.version.exact().filter(|_| target.store() == Store::Azure).and_then(|id| versions.find(|it| it != id)) {
+    let version = gone.version.exact().filter(|_| !target.store().can_delete_one_version());
+    match version.and_then(|id| versions.find(|it| it != id)) {
         Some(other) => refuse("version", &target.with_version(&other)),
         None => Ok(()),
     }

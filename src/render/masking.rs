@@ -1,32 +1,7 @@
 //! An instance's attributes, showing only what is known to be safe. Guessing what is secret leaks.
 
 use crate::state::{Node, State};
-use crate::stores::{Holder, Inventory, MASK, is_secret_field, shown_id};
-
-/// What the stores' own types may show besides the attributes that name their object.
-const METADATA: &[&str] = &[
-    "location",
-    "region",
-    "project",
-    "type",
-    "tier",
-    "sku_name",
-    "tenant_id",
-    "key_type",
-    "key_size",
-    "thumbprint",
-    "purpose",
-    "expiration_date",
-    "not_before_date",
-    "enabled",
-    "is_enabled",
-    "state",
-    "purge_protection_enabled",
-    "soft_delete_retention_days",
-    "recovery_window_in_days",
-    "deletion_window_in_days",
-    "deletion_policy",
-];
+use crate::stores::{Holder, Inventory, MASK, Mention, is_secret_field, shown_id};
 
 #[derive(Clone, Debug)]
 pub struct Leaf {
@@ -44,7 +19,9 @@ pub struct Leaf {
 pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf> {
     let values = holder.values(state);
     let held = inventory.held_by(holder);
-    let row = inventory.mentions[held.clone()].iter().find_map(|mention| mention.row());
+    let claimed = inventory.mentions[held.clone()].iter().find(|mention| mention.row().is_some());
+    let carriers = claimed.and_then(Mention::row).map_or(&[][..], |row| row.carriers);
+    let metadata = claimed.map_or(&[][..], |mention| mention.reference.target.store().metadata_fields());
     let type_name = holder.instance().map_or("", |index| &state.resource_of(index).type_name);
     let marked = marked_paths(state, holder, &values);
     let mut leaves = Vec::new();
@@ -60,12 +37,7 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
         let is_secret = is_secret_field(type_name, field, &values);
         let shown = match references[..] {
             _ if is_secret => MASK.to_owned(),
-            _ if row.is_some_and(|row| {
-                row.carriers.contains(&field) || (path.is_top_level() && METADATA.contains(&field))
-            }) =>
-            {
-                text.to_owned()
-            }
+            _ if carriers.contains(&field) || (path.is_top_level() && metadata.contains(&field)) => text.to_owned(),
             [] if name == "id" => shown_id(text).to_owned(),
             [] => MASK.to_owned(),
             [whole] if whole == text => text.to_owned(),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Change, Object, Patch, Set};
 use crate::problem::{Problem, Result};
 use crate::state::{Edit, State};
-use crate::stores::{Condition, find_references, is_secret_field, repointable_type};
+use crate::stores::{Condition, find_references, is_secret_field, repointable_type, split_bare_version};
 
 impl Patch {
     /// The patched state with its serial raised by one, or `None` if every change is in place already.
@@ -144,7 +144,9 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
     let is_reference = |value: &Option<Value>| {
         let text = value.as_ref().and_then(Value::as_str).unwrap_or_default();
         let is_id = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        is_id || text.contains("?version=") || find_references(text).first().is_some_and(|found| found.text == text)
+        is_id
+            || split_bare_version(text).is_some()
+            || find_references(text).first().is_some_and(|found| found.text == text)
     };
     match (&steps[..], set.at) {
         (["", "attributes" | "attributes_flat", name], None) => row.is_some_and(|row| row.carriers.contains(name)),
@@ -166,7 +168,7 @@ fn only_repoints(change: &Change, before: &State, after: &State) -> bool {
         let row = repointable_type(&address.type_name)?;
         let (old, new) = (before.attributes(before.find(address)?), after.attributes(after.find(address)?));
         let (from, to) = ((row.read)(&old)?.reference, (row.read)(&new)?.reference);
-        // An undo goes back to a form that no repoint gives, such as an empty `key_vault_id`.
+        // An undo goes back to a form that no repoint gives, such as an empty container id.
         (from.target.short_name() == to.target.short_name())
             .then(|| [(row.repoint)(&old, &to), (row.repoint)(&new, &from)].concat())
     };

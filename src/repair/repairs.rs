@@ -169,7 +169,7 @@ fn own_choices(state: &State, removed: &BTreeSet<usize>, recommended: &BTreeSet<
     chosen.iter().take(MOST_NAMED).map(label).chain(rest).collect()
 }
 
-/// Sets what the instance has and that differs. Only a missing `key_vault_id` is added; no `identity` is invented.
+/// Sets what the instance has and that differs. Only a required carrier is added; no `identity` is invented.
 fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference) -> Vec<Set> {
     let Some(row) = inventory.produced_by(instance).and_then(|mention| mention.row()) else { return Vec::new() };
     let entry = state.entry(instance);
@@ -178,7 +178,8 @@ fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference
         let path = if is_flat { pointer.replacen("/attributes/", "/attributes_flat/", 1) } else { pointer };
         let new = if is_flat && new.is_boolean() { new.to_string().into() } else { new };
         let old: Option<Value> = entry.at(&path).and_then(|node| serde_json::from_str(node.reveal()).ok());
-        let is_there = old.as_ref().is_some_and(|old| !old.is_null()) || path.ends_with("/key_vault_id");
+        let is_required = row.required_carriers.iter().any(|name| path.rsplit('/').next() == Some(name));
+        let is_there = old.as_ref().is_some_and(|old| !old.is_null()) || is_required;
         (is_there && old.as_ref() != Some(&new)).then_some(Set { path, at: None, old, new: Some(new) })
     };
     let mut sets: Vec<_> = (row.repoint)(&state.attributes(instance), to).into_iter().filter_map(set).collect();

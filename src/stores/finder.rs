@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::{Reference, aws, azure, google};
+use super::{Reference, Store};
 use crate::state::{Node, Span};
 
 pub struct Found {
@@ -15,10 +15,7 @@ pub struct Found {
 }
 
 /// Reads the reference around the anchor at a byte. The attributes supply what a bare name leaves out.
-pub(super) type Parser = fn(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Span, Reference)>;
-
-/// Words that show an instance to be worth parsing, though no reference begins at them.
-const HINTS: &[&str] = &["vault", "kms", "secrets_manager", "parameter_store"];
+pub type Parser = fn(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Span, Reference)>;
 
 struct Anchors {
     parsers: Vec<Parser>,
@@ -26,15 +23,19 @@ struct Anchors {
     with_hints: AhoCorasick,
 }
 
-static ANCHORS: LazyLock<Option<Anchors>> = LazyLock::new(|| {
-    let (words, parsers): (Vec<_>, Vec<_>) =
-        [azure::ANCHORS, aws::ANCHORS, google::ANCHORS].concat().into_iter().unzip();
-    let build = |words: &[&str]| AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).ok();
-    // In raw JSON a slash may be escaped, so hints stop short of one.
-    let unhinted = words.iter().filter(|word| !HINTS.iter().any(|hint| word.contains(hint)));
-    let hints: Vec<_> = unhinted.map(|word| word.trim_end_matches(['/', '"'])).chain(HINTS.iter().copied()).collect();
-    Some(Anchors { parsers, exact: build(&words)?, with_hints: build(&hints)? })
+static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
+    let (words, parsers): (Vec<_>, Vec<_>) = Store::ALL.iter().flat_map(|store| store.anchors()).copied().unzip();
+    let hints: Vec<_> = Store::ALL.iter().flat_map(|store| store.hint_words()).copied().collect();
+    let unhinted = words.iter().filter(|word| !hints.iter().any(|hint| word.contains(hint)));
+    // In raw JSON a slash may be escaped, so these words stop short of one.
+    let with_hints: Vec<_> = unhinted.map(|word| word.trim_end_matches(['/', '"'])).chain(hints.clone()).collect();
+    Anchors { parsers, exact: searcher(&words), with_hints: searcher(&with_hints) }
 });
+
+#[allow(clippy::expect_used, reason = "without a searcher, every state would seem to have no consumers")]
+fn searcher(words: &[&str]) -> AhoCorasick {
+    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).expect("a few constant words fit")
+}
 
 /// Searches a lower-cased copy, which is several times faster than a search that ignores case.
 #[derive(Default)]
@@ -51,12 +52,15 @@ impl Finder {
     }
 
     pub fn is_worth_parsing(&mut self, json: &str) -> bool {
-        ANCHORS.as_ref().is_some_and(|anchors| anchors.with_hints.is_match(self.lower(json)))
+        ANCHORS.with_hints.is_match(self.lower(json))
     }
 
     pub fn find(&mut self, text: &str, attributes: Option<&Node>) -> Vec<Found> {
         const SHORTEST: usize = 16;
-        let Some(anchors) = ANCHORS.as_ref().filter(|_| text.len() >= SHORTEST) else { return Vec::new() };
+        if text.len() < SHORTEST {
+            return Vec::new();
+        }
+        let anchors = &*ANCHORS;
         let text = if text.contains('\\') { Cow::Owned(text.replace("\\/", "/")) } else { Cow::Borrowed(text) };
         let (mut found, mut end) = (Vec::new(), 0);
         for anchor in anchors.exact.find_iter(self.lower(&text)) {

@@ -1,79 +1,123 @@
 //! Reading the mentions out of each instance and output.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use memchr::memmem;
 
 use super::finder::{Finder, Found};
 use super::place::{Place, places};
-use super::{Claim, Class, Holder, Mention, Reference, ResourceType, Role, Usage, aws, azure, google, resource_type};
-use crate::state::{Mode, Node, State};
+use super::resource_type::attachment;
+use super::scopes::ScopeReader;
+use super::{
+    Claim, Class, Holder, Mention, PartialReferences, Reference, ResourceType, Role, Scopes, Store, Usage,
+    resource_type,
+};
+use crate::state::{Mode, Node, Resource, State};
 
-/// Of the ids that are distinct enough to be known on their own: Azure's and AWS's.
+/// The lengths of the version ids that are distinct enough to be recognised on their own.
 const VERSION_LENGTH: RangeInclusive<usize> = 32..=64;
+
+static VERSION_SOURCES: LazyLock<Vec<memmem::Finder>> =
+    LazyLock::new(|| Store::ALL.iter().filter_map(|store| store.version_source()).map(memmem::Finder::new).collect());
 
 /// What one thread finds.
 #[derive(Default)]
 pub(super) struct Harvest {
     pub mentions: Vec<Mention>,
     pub claims: Vec<Claim>,
-    /// Words that may be a version id on its own; the producers tell.
+    /// Words that may be a version id on its own. The producers' versions decide which are.
     pub loose: Vec<(Holder, Box<str>, Box<str>)>,
+    pub scopes: Scopes,
     finder: Finder,
+    /// The last resource's index and plan. A resource's instances are read one after another.
+    last_plan: Option<(usize, ReadingPlan)>,
+}
+
+/// What the stores say about one resource's type. An output has the default.
+#[derive(Clone, Copy, Default)]
+struct ReadingPlan {
+    row: Option<&'static ResourceType>,
+    attachment: Option<&'static ResourceType>,
+    /// The store that joins this type's partial references.
+    joiner: Option<Store>,
+    scope_reader: Option<ScopeReader>,
+    always_parse: bool,
+}
+
+impl ReadingPlan {
+    fn of(resource: &Resource) -> Self {
+        let type_name = &resource.type_name;
+        let (store, row) = (Store::of_type(type_name), resource_type(type_name));
+        let partial = store.map_or(PartialReferences::Never, |store| store.partial_references(type_name));
+        let scope_reader = store.and_then(|store| store.scope_reader(type_name));
+        Self {
+            row,
+            attachment: attachment(type_name).filter(|_| resource.mode == Mode::Managed),
+            joiner: store.filter(|_| partial != PartialReferences::Never),
+            scope_reader,
+            always_parse: row.is_some() || scope_reader.is_some() || partial == PartialReferences::Anywhere,
+        }
+    }
 }
 
 impl Harvest {
     pub fn read(&mut self, state: &State, holder: Holder) {
-        let (mut row, mut may_hold_version) = (None, true);
+        let (mut plan, mut may_hold_version) = (ReadingPlan::default(), true);
         if let Holder::Instance(index) = holder {
-            let type_name = &state.resource_of(index).type_name;
-            let dependencies = state.raw_dependencies(index);
-            row = resource_type(type_name);
+            plan = self.plan_for(state, index);
+            let dependencies = state.raw_dependencies(index).as_bytes();
             may_hold_version =
-                row.is_none() && (dependencies.contains("_key_vault_") || dependencies.contains("_secret_version."));
-            let splits = azure::splits_references(type_name) || google::splits_references(type_name);
-            if !(row.is_some()
-                || may_hold_version
-                || splits
-                || self.finder.is_worth_parsing(state.raw_attributes(index)))
-            {
+                plan.row.is_none() && VERSION_SOURCES.iter().any(|source| source.find(dependencies).is_some());
+            if !(plan.always_parse || may_hold_version || self.finder.is_worth_parsing(state.raw_attributes(index))) {
                 return;
             }
         }
         let attributes = holder.values(state);
-        let own = holder.instance().and_then(|index| self.claim(state, index, row, &attributes));
+        if let Some(alias) = plan.scope_reader.and_then(|read| read(&attributes)) {
+            self.scopes.add(alias);
+        }
+        let row = plan.row.or(plan.attachment);
+        let own = holder.instance().zip(row).and_then(|(index, row)| self.claim(state, index, row, &attributes));
         places(state, holder, &attributes, |place| {
             if own.as_ref().is_some_and(|(row, _)| row.carriers.contains(&place.field())) {
                 return;
             }
             let before = self.mentions.len();
-            let found = self.finder.find(place.text, Some(&attributes));
-            let joined = || azure::joined(place).or_else(|| aws::joined(place)).or_else(|| google::joined(place));
-            let joined = if found.is_empty() || google::splits_references(place.type_name) { joined() } else { None };
-            match joined {
-                Some(reference) => self.mentions.push(place.mention(&reference.to_string(), reference)),
-                None if found.is_empty() => {}
-                None => {
-                    let is_own = |found: &Found| {
-                        own.as_ref().is_some_and(|(_, own)| own.target.is_within(&found.reference.target))
-                    };
-                    let foreign = found.into_iter().filter(|found| !is_own(found));
-                    self.mentions.extend(foreign.map(|found| place.mention(&found.text, found.reference)));
-                }
-            }
+            self.read_place(place, plan.joiner, own.as_ref().map(|(_, reference)| reference));
             if may_hold_version && place.text.len() >= *VERSION_LENGTH.start() {
                 self.keep_loose_words(place, before);
             }
         });
     }
 
+    fn plan_for(&mut self, state: &State, instance: usize) -> ReadingPlan {
+        let resource = state.instances[instance].resource;
+        self.last_plan.take_if(|(last, _)| *last != resource);
+        self.last_plan.get_or_insert_with(|| (resource, ReadingPlan::of(&state.resources[resource]))).1
+    }
+
+    /// Adds the references in one string, except those to the holder's `own` object and its container.
+    fn read_place(&mut self, place: &Place, joiner: Option<Store>, own: Option<&Reference>) {
+        let found = self.finder.find(place.text, Some(place.attributes));
+        if found.is_empty() {
+            let joined = joiner.and_then(|store| store.join(place));
+            self.mentions.extend(joined.map(|reference| place.mention(&reference.to_string(), reference)));
+            return;
+        }
+        let is_foreign = |found: &Found| own.is_none_or(|own| !own.target.is_within(&found.reference.target));
+        self.mentions
+            .extend(found.into_iter().filter(is_foreign).map(|found| place.mention(&found.text, found.reference)));
+    }
+
     fn claim(
         &mut self,
         state: &State,
         index: usize,
-        row: Option<&'static ResourceType>,
+        row: &'static ResourceType,
         attributes: &Node,
     ) -> Option<(&'static ResourceType, Reference)> {
         let resource = state.resource_of(index);
-        let row = row.or_else(|| azure::attachment(&resource.type_name).filter(|_| resource.mode == Mode::Managed))?;
         let claim = (row.read)(attributes)?;
         let reference = claim.reference.clone();
         let spelled = attributes

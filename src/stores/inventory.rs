@@ -3,16 +3,18 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::bare_names::BareNames;
 use super::harvest::{Harvest, of_loose_version};
-use super::{Estate, Holder, Mention, Reference, Role, Target, aws, azure, vault};
+use super::{Estate, Holder, Mention, Reference, Role, Scopes, Store, Target};
 use crate::state::State;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// Ordered by holder.
     pub mentions: Vec<Mention>,
     by_target: HashMap<Target, Vec<usize>>,
     aliases: HashMap<Target, Target>,
+    scopes: Scopes,
     locations: HashMap<Target, Box<str>>,
 }
 
@@ -33,17 +35,17 @@ impl Inventory {
         for harvest in harvests {
             inventory.mentions.extend(harvest.mentions);
             loose.extend(harvest.loose);
+            inventory.scopes.merge(&harvest.scopes);
             for claim in harvest.claims {
                 let target = claim.reference.target;
                 inventory.aliases.extend(claim.aliases.into_iter().map(|alias| (alias, target.clone())));
                 inventory.locations.extend(claim.location.map(|location| (target, location)));
             }
         }
-        azure::settle_clouds(&mut inventory.mentions);
-        vault::settle_mounts(&mut inventory.mentions);
+        Store::ALL.iter().for_each(|store| store.complete_names(&mut inventory.mentions));
         inventory.add_loose_versions(state, loose);
-        let paths = inventory.paths().find(state, &holders);
-        inventory.mentions.extend(paths);
+        let by_bare_name = inventory.bare_names().find(state, &holders);
+        inventory.mentions.extend(by_bare_name);
         inventory.index();
         inventory
     }
@@ -51,25 +53,43 @@ impl Inventory {
     /// Takes up the names and paths that only other states know.
     pub fn learn(&mut self, state: &State, estate: &Estate) {
         let (mentions, aliases) = (self.mentions.len(), self.aliases.len());
-        let (own, found) = (self.paths(), estate.paths.find(state, &holders(state)));
+        let (own, found) = (self.bare_names(), estate.bare_names.find(state, &holders(state)));
         self.mentions.extend(found.into_iter().filter(|mention| !own.has(&mention.reference.target)));
         for (alias, target) in &estate.aliases {
             if self.by_target.contains_key(alias) || self.by_target.contains_key(target) {
                 self.aliases.entry(alias.clone()).or_insert_with(|| target.clone());
             }
         }
-        if (mentions, aliases) != (self.mentions.len(), self.aliases.len()) {
-            self.by_target.clear();
+        self.scopes.merge(&estate.scopes);
+        if (mentions, aliases) != (self.mentions.len(), self.aliases.len()) || self.is_renamed_by(&self.scopes) {
             self.index();
         }
+    }
+
+    /// This inventory with scope aliases that were learned elsewhere. `None` if they rename no object in it.
+    pub fn with_scopes(&self, scopes: &Scopes) -> Option<Self> {
+        self.is_renamed_by(scopes).then(|| {
+            let mut inventory = self.clone();
+            inventory.scopes.merge(scopes);
+            inventory.index();
+            inventory
+        })
+    }
+
+    fn is_renamed_by(&self, scopes: &Scopes) -> bool {
+        !scopes.is_empty() && self.by_target.keys().any(|target| scopes.renamed(target).is_some())
+    }
+
+    pub(super) fn scopes(&self) -> &Scopes {
+        &self.scopes
     }
 
     pub(super) fn aliases(&self) -> &HashMap<Target, Target> {
         &self.aliases
     }
 
-    fn paths(&self) -> vault::Paths {
-        vault::Paths::of(self.mentions.iter().map(|mention| (&mention.reference.target, Some(mention.holder))))
+    fn bare_names(&self) -> BareNames {
+        BareNames::of(self.mentions.iter().map(|mention| (&mention.reference.target, Some(mention.holder))))
     }
 
     /// The mentions of one object.
@@ -114,11 +134,14 @@ impl Inventory {
 
     fn rename(&self, reference: &mut Reference) {
         if let Some(target) = self.aliases.get(&reference.target) {
-            // A partial ARN only looked like a full one.
-            reference.incarnation.take_if(|_| matches!(target, Target::Aws(_)));
+            // The alias is the name without an id, so what was read as an id is only the end of that name.
+            reference.incarnation.take_if(|_| target.has_id_in_name());
             reference.target = target.clone();
-        } else if !self.by_target.contains_key(&reference.target)
-            && let Some(target) = aws::without_suffix(&reference.target).and_then(|name| self.aliases.get(&name))
+        } else if let Some(target) = self.scopes.renamed(&reference.target) {
+            reference.target = target;
+        } else if let Some(name) = reference.target.without_id()
+            && !self.by_target.contains_key(&reference.target)
+            && let Some(target) = self.aliases.get(&name)
         {
             reference.target = target.clone();
         }
@@ -143,16 +166,20 @@ impl Inventory {
     }
 
     fn index(&mut self) {
+        self.by_target.clear();
         let mut mentions = std::mem::take(&mut self.mentions);
         if !mentions.is_sorted_by_key(|mention| mention.holder) {
             mentions.sort_by_key(|mention| mention.holder);
         }
-        // Two producers of one name are two objects, so a producer keeps its own ARN.
-        let keeps_name = |mention: &Mention| mention.claim.is_some() && aws::is_full_arn(&mention.reference);
+        // Two producers of one name are two objects, so a producer keeps the id in its name.
+        let keeps_name = |mention: &Mention| {
+            let Reference { target, incarnation, .. } = &mention.reference;
+            mention.claim.is_some() && incarnation.is_some() && target.has_id_in_name()
+        };
         let own = mentions.iter().filter(|mention| keeps_name(mention));
         self.by_target.reserve(mentions.iter().filter(|mention| mention.claim.is_some()).count());
         self.by_target.extend(own.map(|mention| (mention.reference.target.clone(), Vec::new())));
-        if !self.aliases.is_empty() {
+        if !(self.aliases.is_empty() && self.scopes.is_empty()) {
             mentions
                 .par_iter_mut()
                 .filter(|mention| !keeps_name(mention))

@@ -28,7 +28,7 @@ pub enum Usage {
     Ignored,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mention {
     pub holder: Holder,
     pub role: Role,

@@ -7,6 +7,7 @@ pub mod google;
 pub mod vault;
 
 mod applying;
+mod bare_names;
 mod estate;
 mod finder;
 mod harvest;
@@ -14,20 +15,28 @@ mod inventory;
 mod mention;
 mod place;
 mod reference;
+mod registry;
 mod resource_type;
 mod scanner;
+mod scopes;
+mod secret_store;
 mod shown;
 mod typed;
 
 pub use applying::{Applying, Arguments, Collision, HarmKind, Live, Named, ProviderSetting, ReadsBack, Writing};
+pub use azure::is_resource_id as is_azure_id;
+pub use bare_names::split_bare_version;
 pub use estate::Estate;
 pub use finder::{Found, find_references};
 pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};
-pub use reference::{Class, Command, Object, Recovery, Reference, Store, Target, Unlisted, Version};
+pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, Version};
+pub use registry::{Store, Target};
 pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule,
-    WRITE_ONLY, id_of_new, is_secret_field, repointable_type, resource_type,
+    WRITE_ONLY, id_of_new, repointable_type, resource_type,
 };
-pub use shown::{MASK, is_azure_id, is_made_of, shown_id};
+pub use scopes::{ScopeAlias, Scopes};
+pub use secret_store::{PartialReferences, SecretStore};
+pub use shown::{MASK, is_made_of, is_secret_field, shown_id};
 pub use typed::{resolve_typed, unbroken};

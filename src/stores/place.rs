@@ -1,9 +1,9 @@
 //! A string in an instance or an output, with what stands around it.
 
-use super::{Class, Holder, Mention, Reference, Usage, azure, is_secret_field};
+use super::{Class, Holder, Mention, Reference, Store, Usage, is_secret_field};
 use crate::state::{Node, Path, State};
 
-pub(super) struct Place<'a> {
+pub struct Place<'a> {
     pub state: &'a State,
     pub holder: Holder,
     /// Empty for an output.
@@ -29,15 +29,15 @@ impl Place<'_> {
     }
 
     pub fn mention(&self, text: &str, reference: Reference) -> Mention {
-        let usual = match reference.target.class() {
+        let class = reference.target.class();
+        let usual = match class {
             Class::Key | Class::Alias => Usage::Pinned,
-            _ => Usage::Follows { versionless: !self.type_name.starts_with("azurerm_") },
+            _ => Usage::Follows { versionless: true },
         };
-
         Mention {
             holder: self.holder,
             role: self.holder.role_as_user(self.state),
-            usage: azure::usage(self).unwrap_or(usual),
+            usage: Store::of_type(self.type_name).and_then(|store| store.usage(self, class)).unwrap_or(usual),
             hidden: self.is_secret(),
             path: self.path.to_string().into(),
             text: text.into(),

@@ -6,26 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scanner::replace_last;
-use super::{aws, azure, google, vault};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Store {
-    Azure,
-    Aws,
-    Google,
-    Vault,
-}
-
-/// A vault, or an object in one, in normal form. Only the stores' parsers can make one, so its
-/// parts are within the store's alphabet and are safe in a URL or a command.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Target {
-    Azure(azure::Target),
-    Aws(aws::Target),
-    Google(google::Target),
-    Vault(vault::Target),
-}
+use super::{Store, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -77,9 +58,9 @@ pub struct Recovery {
     pub disabled: bool,
     pub version: Option<String>,
     pub incarnation: Option<String>,
-    /// The Azure region of a deleted vault or HSM.
+    /// The region of a deleted container.
     pub location: Option<String>,
-    /// An Azure secret or key that was deleted as part of a certificate.
+    /// A secret or key that was deleted as part of a certificate.
     pub certificate: bool,
 }
 
@@ -94,6 +75,7 @@ pub(super) fn command(words: &[&str]) -> Command {
 pub trait Object: fmt::Display {
     fn store(&self) -> Store;
     fn class(&self) -> Class;
+    /// The word for it in messages. Decisions use `class`.
     fn noun(&self) -> &'static str;
     /// Enough to know it by in a list: `kv-shop/db-password`.
     fn short_name(&self) -> String;
@@ -101,37 +83,24 @@ pub trait Object: fmt::Display {
     fn accepts_version(&self, version: &str) -> bool;
     fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted;
     fn recover(&self, recovery: &Recovery) -> Vec<Command>;
-
-    fn container(&self) -> Option<Target> {
-        None
-    }
-
-    fn accepts_incarnation(&self, _incarnation: &str) -> bool {
-        false
-    }
-
+    /// The vault or mount that the object is in.
+    fn container(&self) -> Option<Target>;
+    /// Whether this could be the object's unique id, or its container's.
+    fn accepts_incarnation(&self, incarnation: &str) -> bool;
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
-    fn is_absolute(&self) -> bool {
-        true
-    }
-
+    fn is_absolute(&self) -> bool;
     /// How to name it so that the reference follows every rotation.
-    fn versionless(&self) -> String {
-        self.to_string()
-    }
-}
-
-impl std::ops::Deref for Target {
-    type Target = dyn Object;
-
-    fn deref(&self) -> &Self::Target {
-        match self {
-            Self::Azure(target) => target,
-            Self::Aws(target) => target,
-            Self::Google(target) => target,
-            Self::Vault(target) => target,
-        }
-    }
+    fn versionless(&self) -> String;
+    /// Whether the unique id is the name with a suffix, so that a re-created object is another target.
+    fn has_id_in_name(&self) -> bool;
+    /// The target without that suffix, if it seems to have one.
+    fn without_id(&self) -> Option<Target>;
+    /// How consumers spell the object, if that spelling has no anchor word.
+    fn bare_name(&self) -> Option<String>;
+    /// The part of the name that has two spellings.
+    fn scope(&self) -> Option<&str>;
+    /// The same object with its scope spelled otherwise. `None` if no scope can have that spelling.
+    fn in_scope(&self, scope: &str) -> Option<Target>;
 }
 
 impl Target {
@@ -144,9 +113,8 @@ impl Target {
         self == other || self.container().as_ref() == Some(other)
     }
 
-    /// Azure ignores letter case in ids; the others do not.
     pub fn same_incarnation(&self, a: &str, b: &str) -> bool {
-        a == b || (self.store() == Store::Azure && a.eq_ignore_ascii_case(b))
+        a == b || self.store().same_id(a, b)
     }
 }
 
@@ -199,16 +167,5 @@ impl fmt::Display for Reference {
             Version::Exact(id) | Version::Label(id) => f.write_str(&self.target.with_version(id)),
             Version::Whole | Version::Latest => self.target.fmt(f),
         }
-    }
-}
-
-impl fmt::Display for Store {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Azure => "Azure",
-            Self::Aws => "AWS",
-            Self::Google => "Google",
-            Self::Vault => "Vault",
-        })
     }
 }

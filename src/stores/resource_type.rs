@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Applying, Arguments, HarmKind, ProviderSetting, Reference, Store, Target, aws, azure, google, vault};
+use super::{Applying, Arguments, HarmKind, Reference, Store, Target};
 use crate::state::Node;
 
 /// New values, by JSON pointer into the instance's entry.
@@ -16,6 +16,12 @@ pub struct ResourceType {
     pub owns: Owns,
     /// The attributes that name the object. They are safe to show, and only they are ever repointed.
     pub carriers: &'static [&'static str],
+    /// The carriers that a repoint adds where the instance lacks them. It adds no other attribute.
+    pub required_carriers: &'static [&'static str],
+    /// Whether an instance could be the producer of this object.
+    pub(super) can_make: fn(target: &Target) -> bool,
+    /// An instance is one immutable version, and a new value replaces the instance.
+    pub(super) one_version: bool,
     pub value: Option<ValueRule>,
     pub new_version: NewVersion,
     pub effects: &'static Effects,
@@ -63,7 +69,7 @@ pub struct Claim {
     pub condition: Condition,
     /// Other targets that are the same object.
     pub aliases: Vec<Target>,
-    /// The Azure region of a vault.
+    /// The region of a container, where its store needs that to find a deleted one.
     pub location: Option<Box<str>>,
 }
 
@@ -174,15 +180,9 @@ impl Claim {
 }
 
 impl ResourceType {
-    /// Whether an instance of it could be this object, as far as the type's name tells.
+    /// Whether an instance could be the producer of this object.
     pub fn makes(&self, target: &Target) -> bool {
-        let noun =
-            self.name.trim_end_matches("_version").trim_end_matches("_v2").rsplit('_').next().unwrap_or_default();
-        // A certificate is also a secret and a key.
-        let is_it = noun == target.noun()
-            || (noun == "module" && target.noun() == "HSM")
-            || (noun == "certificate" && target.container().is_some());
-        is_it && self.store() == Some(target.store())
+        (self.can_make)(target)
     }
 
     /// `None` for what only hangs off a vault.
@@ -190,9 +190,9 @@ impl ResourceType {
         Store::ALL.into_iter().find(|store| store.types().iter().any(|row| row.name == self.name))
     }
 
-    /// On AWS and Google an instance is one immutable version, and a new value replaces it.
+    /// Whether an instance is one immutable version, so that a new value replaces the instance.
     pub fn is_one_version(&self) -> bool {
-        self.value.as_ref().is_some_and(|rule| rule.rollback == Rollback::AfterRepoint)
+        self.one_version
     }
 
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
@@ -200,6 +200,9 @@ impl ResourceType {
         name: "",
         owns: Owns::Object,
         carriers: &["id"],
+        required_carriers: &[],
+        can_make: |_| false,
+        one_version: false,
         value: None,
         new_version: NewVersion::Repoint,
         effects: &Effects::USUAL,
@@ -216,73 +219,25 @@ impl std::fmt::Debug for ResourceType {
     }
 }
 
-impl Store {
-    pub const ALL: [Self; 4] = [Self::Azure, Self::Aws, Self::Google, Self::Vault];
-
-    fn types(self) -> &'static [ResourceType] {
-        match self {
-            Self::Azure => azure::TYPES,
-            Self::Aws => aws::TYPES,
-            Self::Google => google::TYPES,
-            Self::Vault => vault::TYPES,
-        }
-    }
-
-    pub fn provider_settings(self) -> &'static [ProviderSetting] {
-        match self {
-            Self::Azure => azure::SETTINGS,
-            Self::Aws => aws::SETTINGS,
-            Self::Google => google::SETTINGS,
-            Self::Vault => vault::SETTINGS,
-        }
-    }
-
-    /// The store whose provider has this resource type, which need not manage anything in the store.
-    pub fn of_type(type_name: &str) -> Option<Self> {
-        let provider = |name: &'_ str| name.split('_').next().map(str::to_owned);
-        Self::ALL.into_iter().find(|store| store.types().iter().any(|row| provider(row.name) == provider(type_name)))
-    }
-}
-
 pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
-    Store::ALL.into_iter().flat_map(Store::types).find(|row| row.name == name)
+    Store::of_type(name)?.types().iter().find(|row| row.name == name)
 }
 
 /// The `id` by which others will refer to an instance that is yet to be created, where its arguments decide that.
 pub fn id_of_new(type_name: &str, arguments: Arguments) -> Option<String> {
     match resource_type(type_name) {
         Some(row) => (row.applying.names)(arguments).map(|named| named.id),
-        None => google::key_ring_id(type_name, arguments),
+        None => Store::of_type(type_name)?.id_of_new_parent(type_name, arguments),
     }
 }
 
 /// The row by which an instance of this type would be repointed, if it names something in a store.
 pub fn repointable_type(name: &str) -> Option<&'static ResourceType> {
-    resource_type(name).or_else(|| azure::attachment(name))
+    resource_type(name).or_else(|| attachment(name))
 }
 
-/// Whether this top-level attribute holds a secret's own value, in which even a reference is not shown.
-pub fn is_secret_field(type_name: &str, field: &str, attributes: &Node) -> bool {
-    const FIELDS: &[(&str, &[&str])] = &[
-        ("azurerm_key_vault_secret", &["value", "value_wo"]),
-        ("azurerm_key_vault_certificate", &["certificate", "key"]),
-        ("azurerm_key_vault_encrypted_value", &["plain_text_value", "decoded_plain_text_value", "encrypted_data"]),
-        ("azurerm_key_vault_managed_hardware", &["security_domain_encrypted_data"]),
-        ("aws_secretsmanager_", &["secret_string", "secret_binary", "secret_string_wo", "random_password"]),
-        ("aws_ssm_parameter", &["value", "values", "value_wo"]),
-        ("aws_kms_", &["plaintext", "key_material_base64"]),
-        ("google_secret_manager_", &["secret_data", "secret_data_wo"]),
-        ("google_kms_", &["plaintext", "additional_authenticated_data"]),
-        ("vault_", &["data", "data_json", "data_json_wo"]),
-        (
-            "acme_",
-            &["account_key_pem", "private_key_pem", "certificate_p12", "certificate_p12_password", "dns_challenge"],
-        ),
-        ("random_", &["id", "result"]),
-    ];
-    let plain_parameter =
-        || type_name == "aws_ssm_parameter" && matches!(attributes.text("type"), Some("String" | "StringList"));
-    FIELDS.iter().any(|(prefix, fields)| type_name.starts_with(prefix) && fields.contains(&field)) && !plain_parameter()
+pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
+    Store::ALL.into_iter().find_map(|store| store.attachment(type_name))
 }
 
 pub(super) fn import_by_id(attributes: &Node) -> Result<String, &'static str> {

@@ -1,6 +1,6 @@
 //! A reference as an operator types it: any spelling, or just a name.
 
-use super::{Class, Inventory, Reference, Target, Version, aws, find_references};
+use super::{Class, Inventory, Reference, Target, Version, find_references, split_bare_version};
 use crate::problem::{Problem, Result};
 
 /// No reference holds a space or a line break, and one that ended there would name more than was meant.
@@ -19,18 +19,10 @@ pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Refere
     }
     if let Some(found) = find_references(&unbroken(text)).into_iter().next() {
         let reference = inventory.adopt(found.reference);
-        // An ARM id does not say which of Azure's clouds it is in.
-        let same = |target: &&Target| match (target, &reference.target) {
-            (Target::Azure(held), Target::Azure(named)) if !found.text.contains("://") => held.is_in_any_cloud(named),
-            (held, named) => *held == named,
-        };
-        // With no producer here, an AWS secret may be known only by its earlier suffix.
-        let name = aws::without_suffix(&reference.target);
-        let namesake = || known.iter().find(|held| name.is_some() && aws::without_suffix(held) == name);
-        let target = known.iter().find(same).or_else(namesake);
+        let target = reference.target.store().match_typed(&found.text, &reference.target, &known);
         return Ok(target.map(|target| Reference { target: target.clone(), ..reference.clone() }));
     }
-    let (name, version) = text.split_once("?version=").map_or((text, None), |(name, version)| (name, Some(version)));
+    let (name, version) = split_bare_version(text).map_or((text, None), |(name, version)| (name, Some(version)));
     let name = name.trim_end_matches('/');
     let spellings: [&dyn Fn(&Target) -> bool; 3] = [
         &|target| target.to_string() == name || target.short_name() == name,

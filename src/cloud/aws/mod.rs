@@ -7,32 +7,54 @@ mod profile;
 mod requests;
 mod secrets;
 
-pub use credentials::hint;
-
-use super::Heard;
 use super::doubt::Asked;
+use super::http::{ErrorMeaning, TlsSettings};
 use super::session::{Session, answer};
+use super::store_api::StoreApi;
+use super::{Environment, Heard, Reply};
 use crate::evidence::Question;
 use crate::stores::Target;
 use crate::stores::aws::Service;
 
-pub fn check(session: &Session, questions: &[&Question]) -> Asked<Heard> {
-    let targets: Vec<_> = questions
-        .iter()
-        .filter_map(|question| if let Target::Aws(target) = &question.target { Some(target) } else { None })
-        .collect();
-    let api = requests::Api::new(session, &targets)?;
-    let (parameters, keys) = (parameters::Parameters::new(&api, &targets), keys::Keys::new(&api));
-    let mut answers = session.answer_each(questions, |question| {
-        let Target::Aws(target) = &question.target else { return Ok(None) };
-        let status = match target.service() {
-            Service::Secret => secrets::status(&api, target, &question.versions),
-            Service::Parameter => parameters.status(target),
-            Service::Key | Service::Alias => keys.status(target),
-        };
-        status.map(Some)
-    });
-    let unasked = keys.behind_aliases().filter(|(key, _)| questions.iter().all(|question| question.target != *key));
-    answers.extend(unasked.map(|(key, status)| answer(key, status)));
-    Ok(Heard { identity: hint(session.environment).unwrap_or_default(), answers })
+pub struct Aws;
+
+impl StoreApi for Aws {
+    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+        let targets: Vec<_> = questions
+            .iter()
+            .filter_map(|question| if let Target::Aws(target) = &question.target { Some(target) } else { None })
+            .collect();
+        let api = requests::Api::new(session, &targets)?;
+        let (parameters, keys) = (parameters::Parameters::new(&api, &targets), keys::Keys::new(&api));
+        let mut answers = session.answer_each(questions, |question| {
+            let Target::Aws(target) = &question.target else { return Ok(None) };
+            let status = match target.service() {
+                Service::Secret => secrets::status(&api, target, &question.versions),
+                Service::Parameter => parameters.status(target),
+                Service::Key | Service::Alias => keys.status(target),
+            };
+            status.map(Some)
+        });
+        let unasked = keys.behind_aliases().filter(|(key, _)| questions.iter().all(|question| question.target != *key));
+        answers.extend(unasked.map(|(key, status)| answer(key, status)));
+        Ok(Heard { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn identity_hint(&self, environment: &Environment) -> Option<String> {
+        credentials::hint(environment)
+    }
+
+    fn own_hosts(&self) -> &'static [&'static str] {
+        // A looser region would admit the hosts of S3 buckets.
+        &[r"(secretsmanager|ssm|kms|sts)(-fips)?\.[a-z]+(-[a-z]+)+-[0-9]+\.amazonaws\.(com|com\.cn|eu)"]
+    }
+
+    fn tls_settings(&self) -> TlsSettings {
+        TlsSettings { ca_certificates: &["AWS_CA_BUNDLE"], ..TlsSettings::default() }
+    }
+
+    fn error_meaning(&self, reply: &Reply) -> Option<ErrorMeaning> {
+        let is_throttled = ["Throttling", "RequestLimitExceeded"].iter().any(|word| reply.body.contains(word));
+        (reply.status == 400 && is_throttled).then_some(ErrorMeaning::Throttled)
+    }
 }

@@ -4,20 +4,40 @@ mod credentials;
 mod requests;
 mod verdicts;
 
-pub use credentials::hint;
-
-use super::Heard;
 use super::doubt::Asked;
+use super::http::{ErrorMeaning, TlsSettings};
 use super::session::Session;
+use super::store_api::StoreApi;
+use super::{Environment, Heard, Reply};
 use crate::evidence::Question;
 use crate::stores::Target;
 
-pub fn check(session: &Session, questions: &[&Question]) -> Asked<Heard> {
-    let (identity, token) = credentials::obtain(session.environment)?;
-    let api = requests::Api { session, token };
-    let answers = session.answer_each(questions, |question| match &question.target {
-        Target::Google(target) => verdicts::status(&api, target, &question.versions).map(Some),
-        _ => Ok(None),
-    });
-    Ok(Heard { identity, answers })
+pub struct Google;
+
+impl StoreApi for Google {
+    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+        let (identity, token) = credentials::obtain(session.environment)?;
+        let api = requests::Api { session, token };
+        let answers = session.answer_each(questions, |question| match &question.target {
+            Target::Google(target) => verdicts::status(&api, target, &question.versions).map(Some),
+            _ => Ok(None),
+        });
+        Ok(Heard { identity, answers })
+    }
+
+    fn identity_hint(&self, environment: &Environment) -> Option<String> {
+        credentials::hint(environment)
+    }
+
+    fn own_hosts(&self) -> &'static [&'static str] {
+        &[r"(cloudkms|secretmanager|secretmanager\.[a-z0-9-]+\.rep)\.googleapis\.com"]
+    }
+
+    fn tls_settings(&self) -> TlsSettings {
+        TlsSettings::default()
+    }
+
+    fn error_meaning(&self, _: &Reply) -> Option<ErrorMeaning> {
+        None
+    }
 }

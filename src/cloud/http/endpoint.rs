@@ -9,16 +9,15 @@ use ureq::http::Uri;
 use super::Request;
 use crate::cloud::Secret;
 use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::registry::api_of;
 use crate::stores::Store;
 
-const OWN_HOSTS: &[(Store, &str)] = &[
-    (Store::Azure, r"login\.(microsoftonline\.(com|us)|chinacloudapi\.cn)"),
-    (Store::Azure, r"management\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)"),
-    (Store::Azure, r"[a-z0-9-]+\.(vault|managedhsm)\.(azure\.(net|cn)|usgovcloudapi\.net)"),
-    // A looser region would admit the hosts of S3 buckets.
-    (Store::Aws, r"(secretsmanager|ssm|kms|sts)(-fips)?\.[a-z]+(-[a-z]+)+-[0-9]+\.amazonaws\.(com|com\.cn|eu)"),
-    (Store::Google, r"(cloudkms|secretmanager|secretmanager\.[a-z0-9-]+\.rep)\.googleapis\.com"),
-];
+#[allow(clippy::expect_used, reason = "the patterns are constants")]
+static OWN_HOSTS: LazyLock<Vec<(Store, Regex)>> = LazyLock::new(|| {
+    let whole = |pattern| Regex::new(&format!("^{pattern}$")).expect("a store's host pattern is valid");
+    let of_store = |store| api_of(store).own_hosts().iter().map(move |pattern| (store, whole(pattern)));
+    Store::ALL.into_iter().flat_map(of_store).collect()
+});
 
 #[derive(Clone)]
 pub struct Endpoint {
@@ -29,11 +28,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// One of the cloud's own hosts. Parts of the name may come from a state.
     pub fn own(store: Store, host: &str) -> Asked<Self> {
-        static ALLOWED: LazyLock<Vec<(Store, Regex)>> = LazyLock::new(|| {
-            let whole = |&(store, pattern)| Some((store, Regex::new(&format!("^{pattern}$")).ok()?));
-            OWN_HOSTS.iter().filter_map(whole).collect()
-        });
-        if ALLOWED.iter().any(|(owner, pattern)| *owner == store && pattern.is_match(host)) {
+        if OWN_HOSTS.iter().any(|(owner, pattern)| *owner == store && pattern.is_match(host)) {
             return Ok(Self { store, base: format!("https://{host}") });
         }
         Err(Doubt::new(format!("not one of {store}'s known hosts"), "check this one with the cloud's own CLI"))

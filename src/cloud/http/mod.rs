@@ -16,3 +16,5 @@ pub use exchange::{Fault, Reply, Request, Transport};
 pub use json::Fields;
 pub use network::{Network, time_limit};
 pub use paging::all_pages;
+pub use retry::ErrorMeaning;
+pub use trust::{ClientCertificate, TlsSettings};

@@ -7,6 +7,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 
 use super::{Fault, Reply};
 use crate::cloud::doubt::Doubt;
+use crate::cloud::registry::api_of;
 use crate::stores::Store;
 
 #[derive(Clone)]
@@ -15,6 +16,13 @@ pub enum Setback {
     /// With the seconds that `Retry-After` asks for.
     Throttled(Option<f64>),
     Server(u16, Option<f64>),
+}
+
+/// What a store says in an error's body, against what the status code suggests.
+pub enum ErrorMeaning {
+    Throttled,
+    /// Another try would get the same reply.
+    Final,
 }
 
 /// The tries of one request. Waits are counted in units, which are seconds outside tests.
@@ -29,12 +37,10 @@ const LONGEST_WAIT: f64 = 31.0;
 
 impl Setback {
     pub fn of(store: Store, reply: &Reply) -> Option<Self> {
-        let says = |words: &[&str]| words.iter().any(|word| reply.body.contains(word));
-        match reply.status {
-            429 => Some(Self::Throttled(retry_after(reply))),
-            400 if store == Store::Aws && says(&["Throttling", "RequestLimitExceeded"]) => Some(Self::Throttled(None)),
-            503 if store == Store::Vault && says(&["is sealed"]) => None,
-            500 | 502..=504 => Some(Self::Server(reply.status, retry_after(reply))),
+        match (api_of(store).error_meaning(reply), reply.status) {
+            (Some(ErrorMeaning::Throttled), _) => Some(Self::Throttled(None)),
+            (None, 429) => Some(Self::Throttled(retry_after(reply))),
+            (None, 500 | 502..=504) => Some(Self::Server(reply.status, retry_after(reply))),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Which authorities each store's connections trust, and Vault's client certificate.
+//! Which CA certificates each store's connections trust, and which client certificate they present.
 
 use std::sync::Arc;
 
@@ -10,17 +10,34 @@ use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
 use super::Fault;
 use crate::cloud::Environment;
+use crate::cloud::registry::api_of;
 use crate::stores::Store;
+
+/// The names of the environment variables by which a store's own tools set up TLS.
+#[derive(Default)]
+pub struct TlsSettings {
+    /// The first that is set wins.
+    pub ca_certificates: &'static [&'static str],
+    pub skip_verification: Option<&'static str>,
+    pub client_certificate: Option<ClientCertificate>,
+}
+
+pub struct ClientCertificate {
+    pub certificate: &'static str,
+    pub key: &'static str,
+    /// How a message names the two.
+    pub both: &'static str,
+}
 
 /// With no store, nothing is read from disk: that is for plain HTTP.
 pub fn settings(store: Option<Store>, environment: &Environment) -> Result<TlsConfig, Fault> {
     let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider()));
-    if let Some(store) = store {
-        tls = tls.root_certs(roots(store, environment)?);
-    }
-    if store == Some(Store::Vault) {
-        tls = tls.disable_verification(environment.is_on("VAULT_SKIP_VERIFY"));
-        tls = tls.client_cert(client_certificate(environment)?);
+    if let Some(own) = store.map(|store| api_of(store).tls_settings()) {
+        tls = tls.root_certs(roots(own.ca_certificates, environment)?);
+        tls = tls.disable_verification(own.skip_verification.is_some_and(|name| environment.is_on(name)));
+        if let Some(variables) = own.client_certificate {
+            tls = tls.client_cert(client_certificate(&variables, environment)?);
+        }
     }
     Ok(tls.build())
 }
@@ -30,12 +47,7 @@ fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-fn roots(store: Store, environment: &Environment) -> Result<RootCerts, Fault> {
-    let own: &[_] = match store {
-        Store::Aws => &["AWS_CA_BUNDLE"],
-        Store::Vault => &["VAULT_CACERT", "VAULT_CAPATH"],
-        Store::Azure | Store::Google => &[],
-    };
+fn roots(own: &[&'static str], environment: &Environment) -> Result<RootCerts, Fault> {
     let general = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
     let mut chosen: Vec<_> = general.into_iter().filter(|name| environment.path(name).is_some()).collect();
     if let Some((name, _)) = environment.first(own) {
@@ -63,16 +75,16 @@ fn certificates(variable: &str, environment: &Environment) -> Vec<Certificate<'s
     loaded.map(|der| Certificate::from_der(&der).to_owned()).collect()
 }
 
-fn client_certificate(environment: &Environment) -> Result<Option<ClientCert>, Fault> {
-    let Some(path) = environment.path("VAULT_CLIENT_CERT") else { return Ok(None) };
+fn client_certificate(variables: &ClientCertificate, environment: &Environment) -> Result<Option<ClientCert>, Fault> {
+    let Some(path) = environment.path(variables.certificate) else { return Ok(None) };
     let load = || {
         let chain: Vec<_> = CertificateDer::pem_file_iter(path).ok()?.collect::<Result<_, _>>().ok()?;
-        let pem = environment.file("VAULT_CLIENT_KEY").ok()?;
+        let pem = environment.file(variables.key).ok()?;
         let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok()?;
         // ureq may panic on a pair that does not match.
         rustls::sign::CertifiedKey::from_der(chain.clone(), key, &provider()).ok()?;
         let chain: Vec<_> = chain.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
         Some(ClientCert::new_with_certs(&chain, PrivateKey::from_pem(pem.as_bytes()).ok()?))
     };
-    load().map(Some).ok_or(Fault::Setting("VAULT_CLIENT_CERT and VAULT_CLIENT_KEY"))
+    load().map(Some).ok_or(Fault::Setting(variables.both))
 }

@@ -5,22 +5,51 @@ mod mounts;
 mod requests;
 mod secrets;
 
-pub use credentials::hint;
-
-use super::Heard;
 use super::doubt::Asked;
+use super::http::{ClientCertificate, ErrorMeaning, TlsSettings};
 use super::session::Session;
+use super::store_api::StoreApi;
+use super::{Environment, Heard, Reply};
 use crate::evidence::Question;
 use crate::stores::Target;
 
-pub fn check(session: &Session, questions: &[&Question]) -> Asked<Heard> {
-    let api = requests::Api::new(session)?;
-    let mounts = mounts::Mounts::new(&api, questions);
-    let secrets = secrets::Secrets::new(&api, &mounts);
-    let answers = session.containers_first(questions, |question| match &question.target {
-        Target::Vault(target) if target.name().is_empty() => mounts.status(target).map(Some),
-        Target::Vault(target) => secrets.status(target),
-        _ => Ok(None),
-    });
-    Ok(Heard { identity: hint(session.environment).unwrap_or_default(), answers })
+pub struct Vault;
+
+impl StoreApi for Vault {
+    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+        let api = requests::Api::new(session)?;
+        let mounts = mounts::Mounts::new(&api, questions);
+        let secrets = secrets::Secrets::new(&api, &mounts);
+        let answers = session.containers_first(questions, |question| match &question.target {
+            Target::Vault(target) if target.name().is_empty() => mounts.status(target).map(Some),
+            Target::Vault(target) => secrets.status(target),
+            _ => Ok(None),
+        });
+        Ok(Heard { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn identity_hint(&self, environment: &Environment) -> Option<String> {
+        credentials::hint(environment)
+    }
+
+    fn own_hosts(&self) -> &'static [&'static str] {
+        // The server is always the operator's own choice.
+        &[]
+    }
+
+    fn tls_settings(&self) -> TlsSettings {
+        TlsSettings {
+            ca_certificates: &["VAULT_CACERT", "VAULT_CAPATH"],
+            skip_verification: Some("VAULT_SKIP_VERIFY"),
+            client_certificate: Some(ClientCertificate {
+                certificate: "VAULT_CLIENT_CERT",
+                key: "VAULT_CLIENT_KEY",
+                both: "VAULT_CLIENT_CERT and VAULT_CLIENT_KEY",
+            }),
+        }
+    }
+
+    fn error_meaning(&self, reply: &Reply) -> Option<ErrorMeaning> {
+        (reply.status == 503 && reply.body.contains("is sealed")).then_some(ErrorMeaning::Final)
+    }
 }

@@ -3,11 +3,9 @@
 mod applying;
 mod resources;
 mod spelling;
+mod store;
 mod target;
 
-pub(super) use applying::SETTINGS;
-pub(super) use resources::TYPES;
 pub use spelling::parse;
-pub(super) use spelling::{ANCHORS, joined};
+pub(super) use store::Aws;
 pub use target::{Service, Target};
-pub(super) use target::{is_full_arn, without_suffix};

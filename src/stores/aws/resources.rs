@@ -9,10 +9,11 @@ use crate::stores::{
     Target, ValueRule, Version,
 };
 
-pub(in crate::stores) const TYPES: &[ResourceType] = &[
+pub(super) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "aws_secretsmanager_secret",
         applying: &applying::SECRET,
+        can_make: |target| is_of(target, Service::Secret),
         carriers: &["id", "arn", "name"],
         effects: &Effects {
             recoverable: Effect::harmful(
@@ -35,6 +36,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "aws_secretsmanager_secret_version",
         applying: &applying::VERSION,
+        can_make: |target| is_of(target, Service::Secret),
+        one_version: true,
         owns: Owns::Version,
         carriers: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
         value: Some(ValueRule {
@@ -59,6 +62,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "aws_ssm_parameter",
         applying: &applying::PARAMETER,
+        can_make: |target| is_of(target, Service::Parameter),
         owns: Owns::Version,
         carriers: &["id", "arn", "name", "version"],
         value: Some(ValueRule {
@@ -81,6 +85,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "aws_kms_alias",
         applying: &applying::ALIAS,
+        can_make: |target| is_of(target, Service::Alias),
         carriers: &["id", "arn", "name", "target_key_id"],
         new_version: NewVersion::Refresh,
         effects: &Effects {
@@ -111,6 +116,7 @@ const ATTACHMENT: ResourceType = ResourceType {
 
 const KEY: ResourceType = ResourceType {
     applying: &applying::OTHER_KEY,
+    can_make: |target| is_of(target, Service::Key),
     carriers: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(
@@ -138,6 +144,10 @@ const KEY: ResourceType = ResourceType {
     import: import_by_id,
     ..ResourceType::USUAL
 };
+
+fn is_of(target: &Target, service: Service) -> bool {
+    matches!(target, Target::Aws(target) if target.service() == service)
+}
 
 fn at_version(own: Reference, version: Option<&str>) -> Reference {
     let version = version.filter(|id| own.target.accepts_version(id));

@@ -9,7 +9,7 @@ use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number};
 use crate::stores::{self, Object, Reference, Version};
 
-pub(in crate::stores) const ANCHORS: &[(&str, Parser)] =
+pub(super) const ANCHORS: &[(&str, Parser)] =
     &[(":secretsmanager:", arn), (":ssm:", arn), (":kms:", arn), ("{{resolve:", dynamic), ("valuefrom", ecs_parameter)];
 
 const SERVICES: [Service; 4] = [Service::Secret, Service::Parameter, Service::Key, Service::Alias];
@@ -143,7 +143,7 @@ fn ecs_parameter(text: &str, at: usize, attributes: Option<&Node>) -> Option<(Sp
 }
 
 /// A bare name or id, where the attribute or its sibling says what it names.
-pub(in crate::stores) fn joined(place: &Place) -> Option<Reference> {
+pub(super) fn joined(place: &Place) -> Option<Reference> {
     let type_name = place.type_name.strip_prefix("aws_")?;
     let name = place.name();
     let service = if type_name == "codebuild_project" && name == "value" {

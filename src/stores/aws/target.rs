@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
-use crate::stores::{self, Class, Command, Object, Recovery, Reference, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Service {
@@ -130,17 +130,6 @@ fn is_key_id(text: &str) -> bool {
     }
 }
 
-/// The partial ARN of a secret whose suffix looks random. `-secret` is more likely part of a name.
-pub(in crate::stores) fn without_suffix(target: &stores::Target) -> Option<stores::Target> {
-    let stores::Target::Aws(target) = target else { return None };
-    let is_random = target.arn.bytes().rev().take(6).any(|byte| byte.is_ascii_uppercase());
-    target.partial().filter(|_| is_random).map(stores::Target::Aws)
-}
-
-pub(in crate::stores) fn is_full_arn(reference: &Reference) -> bool {
-    matches!(&reference.target, stores::Target::Aws(target) if target.service == Service::Secret && reference.incarnation.is_some())
-}
-
 impl Object for Target {
     fn store(&self) -> Store {
         Store::Aws
@@ -203,6 +192,36 @@ impl Object for Target {
         } else {
             Unlisted::Gone
         }
+    }
+
+    fn container(&self) -> Option<stores::Target> {
+        None
+    }
+
+    fn versionless(&self) -> String {
+        self.to_string()
+    }
+
+    fn has_id_in_name(&self) -> bool {
+        self.service == Service::Secret
+    }
+
+    fn without_id(&self) -> Option<stores::Target> {
+        // Only a suffix with a capital looks random. `-secret` is more likely a part of the name.
+        let is_random = self.arn.bytes().rev().take(6).any(|byte| byte.is_ascii_uppercase());
+        is_random.then(|| self.partial()).flatten().map(stores::Target::Aws)
+    }
+
+    fn bare_name(&self) -> Option<String> {
+        None
+    }
+
+    fn scope(&self) -> Option<&str> {
+        None
+    }
+
+    fn in_scope(&self, _: &str) -> Option<stores::Target> {
+        None
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

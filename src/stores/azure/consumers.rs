@@ -45,16 +45,16 @@ fn row(place: &Place) -> Option<&'static Row> {
     })
 }
 
-pub(in crate::stores) fn usage(place: &Place) -> Option<Usage> {
+pub(super) fn usage(place: &Place) -> Option<Usage> {
     row(place).map(|row| row.usage)
 }
 
-pub(in crate::stores) fn splits_references(type_name: &str) -> bool {
+pub(super) fn splits_references(type_name: &str) -> bool {
     rows(type_name).iter().any(|row| row.form == "part:name")
 }
 
 /// The reference whose object's name stands at this place, and its vault and version beside it.
-pub(in crate::stores) fn joined(place: &Place) -> Option<Reference> {
+pub(super) fn joined(place: &Place) -> Option<Reference> {
     let named = row(place).filter(|row| row.form == "part:name")?;
     let split = |row: &Row| row.attribute.rsplit_once('.').unwrap_or(("", row.attribute));
     let sibling = |form: &str| {

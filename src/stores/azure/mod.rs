@@ -4,11 +4,9 @@ mod applying;
 mod consumers;
 mod resources;
 mod spelling;
+mod store;
 mod target;
 
-pub(super) use applying::SETTINGS;
-pub(super) use consumers::{joined, splits_references, usage};
-pub(super) use resources::{TYPES, attachment};
-pub(super) use spelling::{ANCHORS, settle_clouds};
-pub use spelling::{ArmId, arm_id};
+pub use spelling::{ArmId, arm_id, is_resource_id};
+pub(super) use store::Azure;
 pub use target::{Cloud, Collection, Target};

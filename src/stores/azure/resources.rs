@@ -11,12 +11,18 @@ use crate::stores::{
     Target, ValueRule, Version,
 };
 
-pub(in crate::stores) const TYPES: &[ResourceType] = &[
-    ResourceType { name: "azurerm_key_vault", ..VAULT },
-    ResourceType { name: "azurerm_key_vault_managed_hardware_security_module", applying: &applying::HSM, ..VAULT },
+pub(super) const TYPES: &[ResourceType] = &[
+    ResourceType { name: "azurerm_key_vault", can_make: |target| is_container(target, false), ..VAULT },
+    ResourceType {
+        name: "azurerm_key_vault_managed_hardware_security_module",
+        applying: &applying::HSM,
+        can_make: |target| is_container(target, true),
+        ..VAULT
+    },
     ResourceType {
         name: "azurerm_key_vault_secret",
         applying: &applying::SECRET,
+        can_make: |target| collection(target) == Some(Collection::Secrets),
         value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
@@ -31,6 +37,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "azurerm_key_vault_key",
         applying: &applying::KEY,
+        can_make: |target| collection(target) == Some(Collection::Keys),
         effects: &Effects {
             outdated: Effect::plain(
                 "The plan is clean, and whatever is configured with its id keeps wrapping with the old version.",
@@ -42,6 +49,8 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "azurerm_key_vault_certificate",
         applying: &applying::CERTIFICATE,
+        // A certificate is also a secret and a key.
+        can_make: |target| collection(target).is_some(),
         import: |attributes| match attributes.get("certificate").items() {
             [] => import_by_id(attributes),
             _ => Err("an import loses its certificate block, and the next apply then uploads the old one again"),
@@ -51,6 +60,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "azurerm_key_vault_managed_hardware_security_module_key",
         applying: &applying::HSM_KEY,
+        can_make: |target| collection(target) == Some(Collection::Keys),
         carriers: &["id", "name", "versioned_id", "managed_hsm_id"],
         // Read rewrites `versioned_id`, so only the key as a whole can go stale.
         read: |attributes| {
@@ -130,6 +140,7 @@ const ITEM: ResourceType = ResourceType {
         "resource_manager_id",
         "resource_manager_versionless_id",
     ],
+    required_carriers: &["key_vault_id"],
     effects: &ITEM_EFFECTS,
     read: read_item,
     repoint: repoint_item,
@@ -138,7 +149,7 @@ const ITEM: ResourceType = ResourceType {
 };
 
 /// Any other Azure resource whose own id lies under a vault's: an access policy, a role assignment, an issuer.
-pub fn attachment(type_name: &str) -> Option<&'static ResourceType> {
+pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
     static ATTACHMENT: ResourceType = ResourceType {
         name: "attachment",
         owns: Owns::Attachment,
@@ -165,6 +176,15 @@ pub fn attachment(type_name: &str) -> Option<&'static ResourceType> {
         ..ResourceType::USUAL
     };
     (type_name.starts_with("azurerm_") || type_name.starts_with("azapi_")).then_some(&ATTACHMENT)
+}
+
+fn is_container(target: &Target, hsm: bool) -> bool {
+    matches!(target, Target::Azure(vault) if vault.item().is_none() && vault.is_hsm() == hsm)
+}
+
+fn collection(target: &Target) -> Option<Collection> {
+    let Target::Azure(target) = target else { return None };
+    target.item().map(|(collection, _)| collection)
 }
 
 fn read_item(attributes: &Node) -> Option<Claim> {

@@ -6,9 +6,9 @@ use super::{Cloud, Collection, Target};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
 use crate::stores::scanner::{Scanner, is_word, within};
-use crate::stores::{self, Mention, Owns, Reference, Version};
+use crate::stores::{self, Mention, Owns, Reference, Version, is_made_of};
 
-pub(in crate::stores) const ANCHORS: &[(&str, Parser)] = &[
+pub(super) const ANCHORS: &[(&str, Parser)] = &[
     (".vault.", url),
     (".managedhsm.", url),
     ("/providers/microsoft.keyvault/", resource_id),
@@ -24,6 +24,11 @@ pub struct ArmId<'a> {
     pub group: &'a str,
     pub name: &'a str,
     pub hsm: bool,
+}
+
+/// Whether `id` is the Resource Manager id of anything.
+pub fn is_resource_id(id: &str) -> bool {
+    id.get(..15).is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/")) && is_made_of(id, "-._/()|")
 }
 
 /// The vault's id at the start of `text`.
@@ -123,7 +128,7 @@ fn app_setting(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Referen
 }
 
 /// Puts references that have no host into the cloud where this state's URLs place their vault.
-pub(in crate::stores) fn settle_clouds(mentions: &mut [Mention]) {
+pub(super) fn complete_clouds(mentions: &mut [Mention]) {
     let is_abroad =
         |mention: &Mention| matches!(&mention.reference.target, stores::Target::Azure(t) if t.cloud != Cloud::Public);
     if !mentions.iter().any(is_abroad) {

@@ -90,7 +90,7 @@ impl Target {
         format!("{}.{}.{}", self.vault, if self.hsm { "managedhsm" } else { "vault" }, self.cloud.suffix())
     }
 
-    pub(in crate::stores) fn is_in_any_cloud(&self, other: &Self) -> bool {
+    pub(super) fn is_in_any_cloud(&self, other: &Self) -> bool {
         (&self.vault, self.hsm, &self.item) == (&other.vault, other.hsm, &other.item)
     }
 }
@@ -140,6 +140,34 @@ impl Object for Target {
     /// Azure cannot delete one version, so a missing one belonged to an object that was purged.
     fn unlisted(&self, _: &str, _: Option<&str>) -> Unlisted {
         Unlisted::Replaced
+    }
+
+    fn is_absolute(&self) -> bool {
+        true
+    }
+
+    fn versionless(&self) -> String {
+        self.to_string()
+    }
+
+    fn has_id_in_name(&self) -> bool {
+        false
+    }
+
+    fn without_id(&self) -> Option<stores::Target> {
+        None
+    }
+
+    fn bare_name(&self) -> Option<String> {
+        None
+    }
+
+    fn scope(&self) -> Option<&str> {
+        None
+    }
+
+    fn in_scope(&self, _: &str) -> Option<stores::Target> {
+        None
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

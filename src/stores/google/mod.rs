@@ -1,11 +1,12 @@
 //! Google Secret Manager and Cloud KMS.
 
 mod applying;
+mod projects;
 mod resources;
 mod spelling;
+mod store;
 mod target;
 
-pub(super) use applying::{SETTINGS, key_ring_id};
-pub(super) use resources::TYPES;
-pub(super) use spelling::{ANCHORS, joined, splits_references};
+pub use projects::project_alias;
+pub(super) use store::Google;
 pub use target::Target;

@@ -9,16 +9,17 @@ use crate::stores::{
     ValueRule, Version,
 };
 
-pub(in crate::stores) const TYPES: &[ResourceType] = &[
+pub(super) const TYPES: &[ResourceType] = &[
     ResourceType { name: "google_secret_manager_secret", ..SECRET },
     ResourceType { name: "google_secret_manager_regional_secret", ..SECRET },
     ResourceType { name: "google_secret_manager_secret_version", ..VERSION },
     ResourceType { name: "google_secret_manager_regional_secret_version", ..VERSION },
-    ResourceType { name: "google_secret_manager_secret_version_access", ..VERSION },
-    ResourceType { name: "google_secret_manager_regional_secret_version_access", ..VERSION },
+    ResourceType { name: "google_secret_manager_secret_version_access", can_make: |_| false, ..VERSION },
+    ResourceType { name: "google_secret_manager_regional_secret_version_access", can_make: |_| false, ..VERSION },
     ResourceType {
         name: "google_kms_crypto_key",
         applying: &applying::KEY,
+        can_make: is_key,
         carriers: &["id", "name", "key_ring", "primary"],
         effects: &KEY_EFFECTS,
         read: |attributes| {
@@ -31,6 +32,7 @@ pub(in crate::stores) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "google_kms_crypto_key_version",
         applying: &applying::KEY_VERSION,
+        can_make: is_key,
         owns: Owns::Version,
         carriers: &["id", "name", "crypto_key", "state"],
         effects: &KEY_EFFECTS,
@@ -56,6 +58,7 @@ const KEY_EFFECTS: Effects = Effects {
 
 const SECRET: ResourceType = ResourceType {
     applying: &applying::SECRET,
+    can_make: is_secret,
     carriers: &["id", "name", "secret_id", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
@@ -71,6 +74,8 @@ const SECRET: ResourceType = ResourceType {
 
 const VERSION: ResourceType = ResourceType {
     applying: &applying::VERSION,
+    can_make: is_secret,
+    one_version: true,
     owns: Owns::Version,
     carriers: &["id", "name", "secret", "version", "create_time", "enabled"],
     value: Some(ValueRule {
@@ -116,6 +121,14 @@ const VERSION: ResourceType = ResourceType {
     },
     ..ResourceType::USUAL
 };
+
+fn is_secret(target: &Target) -> bool {
+    matches!(target, Target::Google(target) if !target.is_key())
+}
+
+fn is_key(target: &Target) -> bool {
+    matches!(target, Target::Google(target) if target.is_key())
+}
 
 /// `configured` spells the project as the configuration does, and `name` by number.
 fn claim(attributes: &Node, configured: &str, version: Version) -> Option<Claim> {

@@ -7,7 +7,7 @@ use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number, within};
 use crate::stores::{self, Reference, Version};
 
-pub(in crate::stores) const ANCHORS: &[(&str, Parser)] = &[("projects/", resource_name)];
+pub(super) const ANCHORS: &[(&str, Parser)] = &[("projects/", resource_name)];
 
 pub(super) fn parse(text: &str) -> Option<Reference> {
     resource_name(text, 0, None).filter(|(span, _)| span.end == text.len()).map(|(_, reference)| reference)
@@ -42,12 +42,12 @@ fn resource_name(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Refer
     (!is_pattern).then(|| (at..scanner.at, Reference::new(stores::Target::Google(target), version)))
 }
 
-pub(in crate::stores) fn splits_references(type_name: &str) -> bool {
+pub(super) fn splits_references(type_name: &str) -> bool {
     type_name.starts_with("google_cloud_run_") || type_name.starts_with("google_cloudfunctions")
 }
 
 /// The reference whose version stands at this place, with the secret's name in the same block or the one around it.
-pub(in crate::stores) fn joined(place: &Place) -> Option<Reference> {
+pub(super) fn joined(place: &Place) -> Option<Reference> {
     if !splits_references(place.type_name) {
         return None;
     }

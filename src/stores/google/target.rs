@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use super::projects::is_project;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::is_number;
-use crate::stores::{Class, Command, Object, Recovery, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
 
 /// `projects/P[/locations/L]/secrets/S` or `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +73,40 @@ impl Object for Target {
 
     fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         if self.is_key() { Unlisted::Gone } else { unlisted_number(version, newest, Unlisted::Gone) }
+    }
+
+    fn container(&self) -> Option<stores::Target> {
+        None
+    }
+
+    fn accepts_incarnation(&self, _: &str) -> bool {
+        false
+    }
+
+    fn is_absolute(&self) -> bool {
+        true
+    }
+
+    fn has_id_in_name(&self) -> bool {
+        false
+    }
+
+    fn without_id(&self) -> Option<stores::Target> {
+        None
+    }
+
+    fn bare_name(&self) -> Option<String> {
+        None
+    }
+
+    fn scope(&self) -> Option<&str> {
+        Some(self.project())
+    }
+
+    fn in_scope(&self, project: &str) -> Option<stores::Target> {
+        let rest = self.name.splitn(3, '/').nth(2)?;
+        let target = Self { name: format!("projects/{project}/{rest}").into() };
+        is_project(project).then_some(stores::Target::Google(target))
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

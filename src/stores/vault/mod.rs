@@ -3,9 +3,8 @@
 mod applying;
 mod paths;
 mod resources;
+mod store;
 mod target;
 
-pub(super) use applying::SETTINGS;
-pub(super) use paths::{Paths, settle_mounts};
-pub(super) use resources::TYPES;
+pub(super) use store::Vault;
 pub use target::Target;

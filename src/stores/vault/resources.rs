@@ -11,10 +11,11 @@ use crate::stores::{
     Version,
 };
 
-pub(in crate::stores) const TYPES: &[ResourceType] = &[
+pub(super) const TYPES: &[ResourceType] = &[
     ResourceType {
         name: "vault_mount",
         applying: &applying::MOUNT,
+        can_make: |target| matches!(target, stores::Target::Vault(mount) if mount.name().is_empty()),
         carriers: &["id", "path", "namespace", "accessor", "type"],
         effects: &Effects {
             replaced: Effect::plain(
@@ -67,6 +68,7 @@ const READ_BACK: Effects = Effects {
 
 const SECRET: ResourceType = ResourceType {
     applying: &applying::BY_PATH,
+    can_make: |target| matches!(target, stores::Target::Vault(secret) if !secret.name().is_empty()),
     owns: Owns::Version,
     carriers: &["id", "path", "mount", "name", "namespace", "version"],
     new_version: NewVersion::Refresh,

@@ -66,10 +66,6 @@ impl Target {
             None => self.path.to_string(),
         }
     }
-
-    pub(super) fn is_versioned(&self) -> bool {
-        self.versioned
-    }
 }
 
 impl Object for Target {
@@ -112,6 +108,30 @@ impl Object for Target {
 
     fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         unlisted_number(version, newest, Unlisted::Gone)
+    }
+
+    fn versionless(&self) -> String {
+        self.to_string()
+    }
+
+    fn has_id_in_name(&self) -> bool {
+        false
+    }
+
+    fn without_id(&self) -> Option<stores::Target> {
+        None
+    }
+
+    fn bare_name(&self) -> Option<String> {
+        self.versioned.then(|| self.api_path())
+    }
+
+    fn scope(&self) -> Option<&str> {
+        None
+    }
+
+    fn in_scope(&self, _: &str) -> Option<stores::Target> {
+        None
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

@@ -1,0 +1,14 @@
+//! The API of each store.
+
+use super::store_api::StoreApi;
+use super::{aws, azure, google, vault};
+use crate::stores::Store;
+
+pub fn api_of(store: Store) -> &'static dyn StoreApi {
+    match store {
+        Store::Azure => &azure::Azure,
+        Store::Aws => &aws::Aws,
+        Store::Google => &google::Google,
+        Store::Vault => &vault::Vault,
+    }
+}

@@ -1,0 +1,19 @@
+//! Every question that the shared client asks about a store's API. No method has a default.
+
+use super::doubt::Asked;
+use super::http::{ErrorMeaning, TlsSettings};
+use super::session::Session;
+use super::{Environment, Heard, Reply};
+use crate::evidence::Question;
+
+pub trait StoreApi: Sync {
+    /// Answers questions that are all about this store.
+    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard>;
+    /// Who the store would be asked as. It sends no request and runs no program.
+    fn identity_hint(&self, environment: &Environment) -> Option<String>;
+    /// Regular expressions for the whole of each host that may get a credential without the operator naming it.
+    fn own_hosts(&self) -> &'static [&'static str];
+    fn tls_settings(&self) -> TlsSettings;
+    /// What a reply means for a retry, where its status code alone would mislead.
+    fn error_meaning(&self, reply: &Reply) -> Option<ErrorMeaning>;
+}

@@ -1,0 +1,118 @@
+//! What shared code asks about AWS.
+
+use super::{applying, resources, spelling};
+use crate::state::{Node, State};
+use crate::stores::bare_names::NameTable;
+use crate::stores::finder::Parser;
+use crate::stores::place::Place;
+use crate::stores::scopes::ScopeReader;
+use crate::stores::shown::{SecretFields, is_listed, is_made_of};
+use crate::stores::{
+    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    Target, Usage,
+};
+
+const SECRET_FIELDS: SecretFields = &[
+    ("aws_secretsmanager_", &["secret_string", "secret_binary", "secret_string_wo", "random_password"]),
+    ("aws_ssm_parameter", &["value", "values", "value_wo"]),
+    ("aws_kms_", &["plaintext", "key_material_base64"]),
+];
+
+pub(in crate::stores) struct Aws;
+
+impl SecretStore for Aws {
+    fn name(&self) -> &'static str {
+        "AWS"
+    }
+
+    fn provider(&self) -> &'static str {
+        "aws"
+    }
+
+    fn provider_settings(&self) -> &'static [ProviderSetting] {
+        applying::SETTINGS
+    }
+
+    fn types(&self) -> &'static [ResourceType] {
+        resources::TYPES
+    }
+
+    fn attachment(&self, _: &str) -> Option<&'static ResourceType> {
+        None
+    }
+
+    fn id_of_new_parent(&self, _: &str, _: Arguments) -> Option<String> {
+        None
+    }
+
+    fn is_secret_field(&self, type_name: &str, field: &str, attributes: &Node) -> bool {
+        let is_plain_parameter =
+            || type_name == "aws_ssm_parameter" && matches!(attributes.text("type"), Some("String" | "StringList"));
+        is_listed(SECRET_FIELDS, type_name, field) && !is_plain_parameter()
+    }
+
+    fn metadata_fields(&self) -> &'static [&'static str] {
+        &["region", "type", "tier", "enabled", "is_enabled", "recovery_window_in_days", "deletion_window_in_days"]
+    }
+
+    fn is_resource_id(&self, id: &str) -> bool {
+        id.starts_with("arn:aws") && id.split(':').count() >= 6 && is_made_of(id, "-._:/+=,@|")
+    }
+
+    fn anchors(&self) -> &'static [(&'static str, Parser)] {
+        spelling::ANCHORS
+    }
+
+    fn hint_words(&self) -> &'static [&'static str] {
+        &["kms", "secrets_manager", "parameter_store"]
+    }
+
+    fn version_source(&self) -> Option<&'static str> {
+        Some("_secret_version.")
+    }
+
+    fn partial_references(&self, _: &str) -> PartialReferences {
+        PartialReferences::NearHintWords
+    }
+
+    fn join(&self, place: &Place) -> Option<Reference> {
+        spelling::joined(place)
+    }
+
+    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
+        None
+    }
+
+    fn find_bare_names(&self, _: &State, _: &[Holder], _: &NameTable) -> Vec<Mention> {
+        Vec::new()
+    }
+
+    fn complete_names(&self, _: &mut [Mention]) {}
+
+    fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
+        None
+    }
+
+    fn same_id(&self, a: &str, b: &str) -> bool {
+        a == b
+    }
+
+    fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
+        // With no producer in the state, a secret may be known only by its earlier suffix.
+        let name = typed.without_id();
+        let namesake = || known.iter().find(|target| name.is_some() && target.without_id() == name);
+        known.iter().find(|target| *target == typed).or_else(namesake)
+    }
+
+    fn version_marker(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn split_bare_version<'a>(&self, _: &'a str) -> Option<(&'a str, &'a str)> {
+        None
+    }
+
+    fn can_delete_one_version(&self) -> bool {
+        true
+    }
+}

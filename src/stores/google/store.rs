@@ -1,0 +1,112 @@
+//! What shared code asks about Google.
+
+use super::{applying, projects, resources, spelling};
+use crate::state::{Node, State};
+use crate::stores::bare_names::NameTable;
+use crate::stores::finder::Parser;
+use crate::stores::place::Place;
+use crate::stores::scopes::ScopeReader;
+use crate::stores::shown::{SecretFields, is_listed};
+use crate::stores::{
+    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    Target, Usage,
+};
+
+const SECRET_FIELDS: SecretFields = &[
+    ("google_secret_manager_", &["secret_data", "secret_data_wo"]),
+    ("google_kms_", &["plaintext", "additional_authenticated_data"]),
+];
+
+pub(in crate::stores) struct Google;
+
+impl SecretStore for Google {
+    fn name(&self) -> &'static str {
+        "Google"
+    }
+
+    fn provider(&self) -> &'static str {
+        "google"
+    }
+
+    fn provider_settings(&self) -> &'static [ProviderSetting] {
+        applying::SETTINGS
+    }
+
+    fn types(&self) -> &'static [ResourceType] {
+        resources::TYPES
+    }
+
+    fn attachment(&self, _: &str) -> Option<&'static ResourceType> {
+        None
+    }
+
+    fn id_of_new_parent(&self, type_name: &str, arguments: Arguments) -> Option<String> {
+        applying::key_ring_id(type_name, arguments)
+    }
+
+    fn is_secret_field(&self, type_name: &str, field: &str, _: &Node) -> bool {
+        is_listed(SECRET_FIELDS, type_name, field)
+    }
+
+    fn metadata_fields(&self) -> &'static [&'static str] {
+        &["location", "project", "purpose", "enabled", "state", "deletion_policy"]
+    }
+
+    fn is_resource_id(&self, _: &str) -> bool {
+        false
+    }
+
+    fn anchors(&self) -> &'static [(&'static str, Parser)] {
+        spelling::ANCHORS
+    }
+
+    fn hint_words(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn version_source(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn partial_references(&self, type_name: &str) -> PartialReferences {
+        if spelling::splits_references(type_name) { PartialReferences::Anywhere } else { PartialReferences::Never }
+    }
+
+    fn join(&self, place: &Place) -> Option<Reference> {
+        spelling::joined(place)
+    }
+
+    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
+        None
+    }
+
+    fn find_bare_names(&self, _: &State, _: &[Holder], _: &NameTable) -> Vec<Mention> {
+        Vec::new()
+    }
+
+    fn complete_names(&self, _: &mut [Mention]) {}
+
+    fn scope_reader(&self, type_name: &str) -> Option<ScopeReader> {
+        projects::reader(type_name)
+    }
+
+    fn same_id(&self, a: &str, b: &str) -> bool {
+        a == b
+    }
+
+    fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
+        known.iter().find(|target| *target == typed)
+    }
+
+    fn version_marker(&self) -> Option<&'static str> {
+        Some("/versions/")
+    }
+
+    fn split_bare_version<'a>(&self, _: &'a str) -> Option<(&'a str, &'a str)> {
+        None
+    }
+
+    fn can_delete_one_version(&self) -> bool {
+        true
+    }
+}

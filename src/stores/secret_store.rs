@@ -1,0 +1,98 @@
+//! Every question that shared code may ask about a store. No method has a default, so a new store answers each.
+
+use std::fmt;
+
+use super::bare_names::NameTable;
+use super::finder::Parser;
+use super::place::Place;
+use super::scopes::ScopeReader;
+use super::{Arguments, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
+use crate::state::{Node, State};
+
+/// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
+/// for `attachment`.
+pub trait SecretStore: Sync {
+    /// The name in messages.
+    fn name(&self) -> &'static str;
+
+    // The provider and its types
+
+    /// The first word of the provider's resource types.
+    fn provider(&self) -> &'static str;
+    fn provider_settings(&self) -> &'static [ProviderSetting];
+    /// The types that manage or read something in the store.
+    fn types(&self) -> &'static [ResourceType];
+    /// The row for a type outside `types` whose own id may lie under a container's id.
+    fn attachment(&self, type_name: &str) -> Option<&'static ResourceType>;
+    /// The id of a new instance of a type outside `types`, if objects in the store are named after that id.
+    fn id_of_new_parent(&self, type_name: &str, arguments: Arguments) -> Option<String>;
+
+    // What may be shown
+
+    /// Whether this top-level attribute holds a secret's own value.
+    fn is_secret_field(&self, type_name: &str, field: &str, attributes: &Node) -> bool;
+    /// The top-level attributes of `types` that may be shown, besides those that name the object.
+    fn metadata_fields(&self) -> &'static [&'static str];
+    /// Whether `id` has the form of this cloud's resource ids, which hold no secret.
+    fn is_resource_id(&self, id: &str) -> bool;
+
+    // Finding references
+
+    /// Lower-case words, one of which is in each full reference, each with the parser for that spelling.
+    fn anchors(&self) -> &'static [(&'static str, Parser)];
+    /// Lower-case words that make an instance worth parsing, though no reference begins at them.
+    fn hint_words(&self) -> &'static [&'static str];
+    /// An instance with this text in a dependency's address may hold a version's id on its own.
+    fn version_source(&self) -> Option<&'static str>;
+    fn partial_references(&self, type_name: &str) -> PartialReferences;
+    /// The reference that the string at this place makes together with the attributes around it.
+    fn join(&self, place: &Place) -> Option<Reference>;
+    /// What the attribute does with a version. With `None`, it pins a key and follows anything else.
+    fn usage(&self, place: &Place, class: Class) -> Option<Usage>;
+    /// Searches the holders for the `Object::bare_name`s in `names`, which is not empty.
+    fn find_bare_names(&self, state: &State, holders: &[Holder], names: &NameTable) -> Vec<Mention>;
+
+    // Telling which object is meant
+
+    /// Fills in what one reference leaves out and another in the same state gives.
+    fn complete_names(&self, mentions: &mut [Mention]);
+    /// How to read both names of an `Object::scope` from an instance of this type.
+    fn scope_reader(&self, type_name: &str) -> Option<ScopeReader>;
+    /// Whether two unique ids are the same id.
+    fn same_id(&self, a: &str, b: &str) -> bool;
+    /// Which of the `known` targets an operator means, who typed `text` and so spelled `typed`.
+    fn match_typed<'a>(&self, text: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target>;
+
+    // Versions
+
+    /// The text before a version, in the spellings where it cannot be taken for a part of the name.
+    fn version_marker(&self) -> Option<&'static str>;
+    /// A bare name and the version that follows it.
+    fn split_bare_version<'a>(&self, text: &'a str) -> Option<(&'a str, &'a str)>;
+    /// Whether one version can be gone while its object remains.
+    fn can_delete_one_version(&self) -> bool;
+}
+
+/// Whether a type's attributes hold references that no anchor finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PartialReferences {
+    Never,
+    /// Only in an instance that has one of the store's hint words.
+    NearHintWords,
+    /// In any instance, so each one is parsed.
+    Anywhere,
+}
+
+impl Store {
+    /// The store whose provider has this resource type, which need not manage anything in the store.
+    pub fn of_type(type_name: &str) -> Option<Self> {
+        let provider = type_name.split('_').next()?;
+        Self::ALL.into_iter().find(|store| store.provider() == provider)
+    }
+}
+
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

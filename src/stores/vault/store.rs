@@ -1,0 +1,111 @@
+//! What shared code asks about Vault.
+
+use super::{applying, paths, resources};
+use crate::state::{Node, State};
+use crate::stores::bare_names::NameTable;
+use crate::stores::finder::Parser;
+use crate::stores::place::Place;
+use crate::stores::scopes::ScopeReader;
+use crate::stores::shown::{SecretFields, is_listed};
+use crate::stores::{
+    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    Target, Usage,
+};
+
+const SECRET_FIELDS: SecretFields = &[("vault_", &["data", "data_json", "data_json_wo"])];
+
+pub(in crate::stores) struct Vault;
+
+impl SecretStore for Vault {
+    fn name(&self) -> &'static str {
+        "Vault"
+    }
+
+    fn provider(&self) -> &'static str {
+        "vault"
+    }
+
+    fn provider_settings(&self) -> &'static [ProviderSetting] {
+        applying::SETTINGS
+    }
+
+    fn types(&self) -> &'static [ResourceType] {
+        resources::TYPES
+    }
+
+    fn attachment(&self, _: &str) -> Option<&'static ResourceType> {
+        None
+    }
+
+    fn id_of_new_parent(&self, _: &str, _: Arguments) -> Option<String> {
+        None
+    }
+
+    fn is_secret_field(&self, type_name: &str, field: &str, _: &Node) -> bool {
+        is_listed(SECRET_FIELDS, type_name, field)
+    }
+
+    fn metadata_fields(&self) -> &'static [&'static str] {
+        &["type"]
+    }
+
+    fn is_resource_id(&self, _: &str) -> bool {
+        false
+    }
+
+    fn anchors(&self) -> &'static [(&'static str, Parser)] {
+        &[]
+    }
+
+    fn hint_words(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    fn version_source(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn partial_references(&self, _: &str) -> PartialReferences {
+        PartialReferences::Never
+    }
+
+    fn join(&self, _: &Place) -> Option<Reference> {
+        None
+    }
+
+    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
+        None
+    }
+
+    fn find_bare_names(&self, state: &State, holders: &[Holder], names: &NameTable) -> Vec<Mention> {
+        paths::find(state, holders, names)
+    }
+
+    fn complete_names(&self, mentions: &mut [Mention]) {
+        paths::complete_mounts(mentions);
+    }
+
+    fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
+        None
+    }
+
+    fn same_id(&self, a: &str, b: &str) -> bool {
+        a == b
+    }
+
+    fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
+        known.iter().find(|target| *target == typed)
+    }
+
+    fn version_marker(&self) -> Option<&'static str> {
+        Some(paths::VERSION_MARKER)
+    }
+
+    fn split_bare_version<'a>(&self, text: &'a str) -> Option<(&'a str, &'a str)> {
+        text.split_once(paths::VERSION_MARKER)
+    }
+
+    fn can_delete_one_version(&self) -> bool {
+        true
+    }
+}
