@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::stores::{Recovery, Store, Target};
+use crate::stores::{Recovery, ScopeAlias, Store, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -106,6 +106,9 @@ pub struct Presence {
     /// The name in the capitals that it was created with, where the store ignores case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The store answered with another spelling of the scope than the one that it was asked by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope_alias: Option<Box<ScopeAlias>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -160,6 +163,10 @@ impl Status {
     /// The id of whatever holds the name now.
     pub fn incarnation(&self) -> Option<&str> {
         if let Self::Present(presence) = self { presence.incarnation.as_deref() } else { None }
+    }
+
+    pub fn scope_alias(&self) -> Option<&ScopeAlias> {
+        if let Self::Present(presence) = self { presence.scope_alias.as_deref() } else { None }
     }
 
     /// Adds to a doubt who the store was asked as.

@@ -28,7 +28,7 @@ pub use statement::Statement;
 use crate::config::{Config, Declared};
 use crate::plan::Plan;
 use crate::state::{Address, Selector, State};
-use crate::stores::Store;
+use crate::stores::{Scopes, Store};
 
 /// Everything that is known besides the state and its configuration. Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -95,6 +95,13 @@ impl Evidence {
 
     pub fn allows(&self, address: &Address) -> bool {
         self.allowed.iter().any(|selector| selector.contains(address))
+    }
+
+    /// The scope aliases that the stores' replies have shown.
+    pub fn scopes(&self) -> Scopes {
+        let live = self.live.iter().flat_map(|check| &check.answers).map(|answer| &answer.status);
+        let saved = self.saved.iter().flat_map(|saved| saved.statuses());
+        live.chain(saved).filter_map(Status::scope_alias).cloned().collect()
     }
 
     /// When the cloud was last asked, and as whom.

@@ -62,6 +62,10 @@ impl Saved {
         self.objects.get(&target.to_string()).map(|entry| &entry.status).filter(|status| status.fits(target))
     }
 
+    pub(super) fn statuses(&self) -> impl Iterator<Item = &Status> {
+        self.objects.values().map(|entry| &entry.status)
+    }
+
     /// The objects that a state or the operator has seen later than this check did, with the deleted vaults that
     /// they are in.
     pub fn outgrown_by(&self, inventory: &Inventory, statements: &[Statement]) -> Vec<Target> {

@@ -4,12 +4,18 @@ use super::Patch;
 use crate::diagnosis::{Case, Diagnosis, Kind, Standing};
 use crate::evidence::Origin;
 use crate::problem::{Problem, Result};
-use crate::stores::Reference;
+use crate::stores::{Reference, find_references};
 
 /// The reference, with the accessor and the time of creation where the state has them.
 pub(super) fn mark(reference: &Reference) -> String {
     let (incarnation, time) = (reference.incarnation.as_deref(), reference.existed_at.map(|time| time.to_string()));
     [Some(&*reference.to_string()), incarnation, time.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The run that made the mark may have known the object's scope by its other spelling.
+fn has_mark(reference: &Reference, then: &str) -> bool {
+    let respelled = || reference.target.in_scope(find_references(then).first()?.reference.target.scope()?);
+    mark(&Reference { target: respelled().unwrap_or_else(|| reference.target.clone()), ..reference.clone() }) == then
 }
 
 impl Patch {
@@ -18,7 +24,7 @@ impl Patch {
         for (address, then) in &self.gone {
             let Some(own) = case.state.find(address).and_then(|it| case.inventory.produced_at(it)) else { continue };
             let why = match &diagnosis.standings[own] {
-                _ if mark(&case.inventory.mentions[own].reference) != *then => "it has been made again",
+                _ if !has_mark(&case.inventory.mentions[own].reference, then) => "it has been made again",
                 Standing::Healthy => "the cloud has it again",
                 Standing::Stale(now)
                     if now.said.origin <= Origin::Saved && ![Kind::Gone, Kind::Unverified].contains(&now.kind) =>

@@ -19,7 +19,7 @@ use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
 use crate::state::{Format, State};
-use crate::stores::Inventory;
+use crate::stores::{Inventory, Scopes};
 
 #[derive(Debug)]
 pub struct Loaded {
@@ -72,6 +72,21 @@ impl Loaded {
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
         }))
+    }
+
+    /// With the objects under the names that the cloud's replies have shown to be the same.
+    pub(super) fn renamed_by(self: Arc<Self>, scopes: &Scopes) -> Arc<Self> {
+        let Some(inventory) = self.inventory.with_scopes(scopes) else { return self };
+        Arc::new(Self {
+            source: self.source.clone(),
+            state: self.state.clone(),
+            inventory,
+            config: self.config.clone(),
+            binary: self.binary,
+            warnings: self.warnings.clone(),
+            absent: OnceLock::new(),
+            adopted: self.adopted.clone(),
+        })
     }
 
     /// Adds what only this state's configuration, plan and history tell.
@@ -139,6 +154,7 @@ impl Session {
     }
 
     pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
+        let loaded = loaded.renamed_by(&evidence.scopes());
         let evidence = loaded.own_evidence(&inputs, evidence);
         Self::of(inputs, loaded, evidence, &[])
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::planning::Say;
 use super::{Inputs, Loaded, Progress, Session};
 use crate::backend::{Cancel, Source};
-use crate::evidence::{Evidence, Planned};
+use crate::evidence::{Check, Evidence, Planned};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
 use crate::stores::{Estate, Role};
@@ -72,9 +72,10 @@ impl Survey {
             }
         }
         let live = inputs.check_more(&paired(&states, &evidence), progress);
+        let (states, evidence) = renamed_by_replies(states, evidence, &live, &inputs);
         let session = |((loaded, evidence), unplanned): ((&Arc<Loaded>, Evidence), _)| Session {
             unplanned,
-            ..Session::of(inputs.clone(), loaded.clone(), Evidence { live: live.clone(), ..evidence }, &states)
+            ..Session::of(inputs.clone(), loaded.clone(), evidence, &states)
         };
         Ok(Self { sessions: states.par_iter().zip(evidence).zip(unplanned).map(session).collect(), unreadable })
     }
@@ -107,6 +108,22 @@ fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreada
         unshared.for_each(|loaded| loaded.inventory.learn(&loaded.state, &estate));
     }
     Ok((states, unreadable))
+}
+
+/// Gives each state the live check, and the names that the cloud's replies have shown to be the same.
+fn renamed_by_replies(
+    states: Vec<Arc<Loaded>>,
+    evidence: Vec<Evidence>,
+    live: &Option<Arc<Check>>,
+    inputs: &Inputs,
+) -> (Vec<Arc<Loaded>>, Vec<Evidence>) {
+    let rename = |(loaded, evidence): (Arc<Loaded>, Evidence)| {
+        let evidence = Evidence { live: live.clone(), ..evidence };
+        let renamed = loaded.clone().renamed_by(&evidence.scopes());
+        let evidence = if Arc::ptr_eq(&loaded, &renamed) { evidence } else { renamed.own_evidence(inputs, evidence) };
+        (renamed, evidence)
+    };
+    states.into_iter().zip(evidence).map(rename).unzip()
 }
 
 /// The plan from `--plan`, with the index of the state that it was made from.

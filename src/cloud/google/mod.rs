@@ -1,6 +1,7 @@
 //! Google Secret Manager and Cloud KMS.
 
 mod credentials;
+mod projects;
 mod requests;
 mod verdicts;
 
@@ -18,10 +19,11 @@ impl StoreApi for Google {
     fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
         let (identity, token) = credentials::obtain(session.environment)?;
         let api = requests::Api { session, token };
-        let answers = session.answer_each(questions, |question| match &question.target {
+        let ask = |question: &Question| match &question.target {
             Target::Google(target) => verdicts::status(&api, target, &question.versions).map(Some),
             _ => Ok(None),
-        });
+        };
+        let answers = projects::with_answers_by_id(session.answer_each(questions, ask), questions, ask);
         Ok(Heard { identity, answers })
     }
 

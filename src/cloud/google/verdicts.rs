@@ -9,16 +9,17 @@ use crate::cloud::doubt::{Asked, Doubt, plain};
 use crate::cloud::http::Fields;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::stores::Object;
-use crate::stores::google::Target;
+use crate::stores::google::{Target, project_alias};
 
 pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
     let Some(object) = api.object(target)? else {
         let proof = format!("Google has no {} of this name in project {}", target.noun(), target.project());
         return Ok(Status::Gone { proof });
     };
-    object["name"].required()?;
+    let answered = object["name"].required()?.strip_prefix("projects/").and_then(|rest| rest.split('/').next());
+    let scope_alias = answered.and_then(|project| project_alias(target.project(), project)).map(Box::new);
     let presence = if target.is_key() { key(api, target, &object, named) } else { secret(api, target, &object) }?;
-    Ok(Status::Present(Presence { created: object["createTime"].time(), ..presence }))
+    Ok(Status::Present(Presence { created: object["createTime"].time(), scope_alias, ..presence }))
 }
 
 fn secret(api: &Api, target: &Target, secret: &Value) -> Asked<Presence> {

@@ -18,7 +18,8 @@ pub const VERSION: Applying = Applying {
     over_live: Collision::Overwrites,
     import_id: |named, found, arguments| match arguments("is_secret_data_base64").as_deref() {
         Some("true") => Err("an import loses is_secret_data_base64, and the next apply then destroys the version"),
-        _ => Ok(named.target.with_version(found.version.ok_or(NO_ID)?)),
+        // The target may spell the project otherwise than `secret` does, and a changed `secret` destroys the version.
+        _ => Ok(format!("{}/versions/{}", named.id, found.version.ok_or(NO_ID)?)),
     },
     value: Some(Writing {
         arguments: &["secret_data"],
