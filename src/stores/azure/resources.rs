@@ -228,7 +228,7 @@ fn repoint_item(attributes: &Node, to: &Reference) -> Assignments {
     if let Some(new) = to.version.exact() {
         let id = attributes.text("id").filter(|id| !id.starts_with('/')).and_then(parse);
         if id.is_none_or(|id| id.version.exact().is_none()) {
-            assign("id", &to.to_string());
+            assign("id", &format!("{}/{new}", url_as_spelled(attributes, &to.target)));
         }
         assign("version", new);
     }
@@ -237,6 +237,16 @@ fn repoint_item(attributes: &Node, to: &Reference) -> Assignments {
         assign("key_vault_id", held.unwrap_or(vault));
     }
     assignments
+}
+
+/// The object's URL with the name's own capitals. The provider reads `name` from the id, and replaces the object if
+/// that differs from the configuration.
+fn url_as_spelled(attributes: &Node, target: &Target) -> String {
+    let url = target.to_string();
+    let Some((collection, name)) = url.rsplit_once('/') else { return url };
+    let in_id = attributes.text("id").into_iter().flat_map(|id| id.rsplit('/'));
+    let spelled = attributes.text("name").into_iter().chain(in_id).find(|text| text.eq_ignore_ascii_case(name));
+    format!("{collection}/{}", spelled.unwrap_or(name))
 }
 
 /// Each carrier that spells a reference, spelling `to` in its own way.
