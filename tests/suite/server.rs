@@ -51,6 +51,7 @@ struct Shared {
     tls: Arc<ServerConfig>,
     log: Mutex<Vec<Seen>>,
     connections: AtomicUsize,
+    refused_tunnels: AtomicUsize,
     stopped: AtomicBool,
 }
 
@@ -88,6 +89,7 @@ impl Server {
             tls,
             log: Mutex::default(),
             connections: AtomicUsize::new(0),
+            refused_tunnels: AtomicUsize::new(0),
             stopped: AtomicBool::new(false),
         });
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -135,6 +137,10 @@ impl Server {
         self.log().iter().filter(|seen| format!("{}{}", seen.host, seen.path).contains(text)).count()
     }
 
+    pub fn refused_tunnels(&self) -> usize {
+        self.shared.refused_tunnels.load(SeqCst)
+    }
+
     pub fn connections(&self) -> usize {
         self.shared.connections.load(SeqCst)
     }
@@ -154,6 +160,7 @@ impl Shared {
         let mut plain = BufReader::new(stream);
         let tunnel = self.serve(&mut plain)?;
         if self.unresolved.contains(&tunnel.path) {
+            self.refused_tunnels.fetch_add(1, SeqCst);
             return write(plain.get_mut(), &Reply::new(502, "no such host"));
         }
         plain.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok()?;

@@ -54,7 +54,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
     let proof = match (missing.is_empty(), is_name_free) {
         (false, Some(true)) => format!("{not_found}, and its name is free"),
         (false, Some(false)) => return Err(elsewhere("its name is taken")),
-        // A time-out or a TLS error comes from a host that exists.
+        // Only a failed look-up counts. A time-out, a TLS error or a proxy's error may hide a host that exists.
         (false, None) if api.session.client.found_no(&vault.host()) => not_found.to_owned(),
         (true, Some(true)) => "its host does not answer, and Azure says that its name is free".to_owned(),
         (true, Some(false)) => {

@@ -32,8 +32,10 @@ pub struct Reply {
 /// Why there was no reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// The name does not resolve, or the proxy says that it cannot reach it.
+    /// The name does not resolve.
     NoSuchHost,
+    /// The proxy answered 502, 503 or 504. It does so both for a host that does not exist and in an outage.
+    Gateway,
     /// The connection was refused or broke off.
     Connection,
     /// The proxy is down, or will not carry the request.
@@ -107,6 +109,7 @@ impl Fault {
         let reach = format!("run this where {host} can be reached: check the VPN, private DNS and HTTPS_PROXY");
         match self {
             Self::NoSuchHost => Doubt::new("the host was not found", reach),
+            Self::Gateway => Doubt::new("the proxy could not reach the host", reach),
             Self::Connection => Doubt::new("the connection failed", reach),
             Self::TimedOut => Doubt::new("no reply in time", reach),
             Self::Proxy => {

@@ -79,7 +79,9 @@ fn fault(error: Error, is_proxied: bool) -> Fault {
         Error::Tls(_) | Error::Rustls(_) | Error::Pem(_) => Fault::Tls,
         Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => Fault::Tls,
         Error::Io(error) if error.kind() == ErrorKind::TimedOut => Fault::TimedOut,
-        Error::ConnectProxyFailed(reason) if reason.contains("502") || reason.contains("503") => Fault::NoSuchHost,
+        Error::ConnectProxyFailed(reason) if ["502", "503", "504"].iter().any(|code| reason.contains(code)) => {
+            Fault::Gateway
+        }
         Error::ConnectProxyFailed(_) => Fault::Proxy,
         // Behind a proxy, only the proxy's own name is looked up and connected to.
         Error::Io(error) if is_proxied && error.kind() == ErrorKind::ConnectionRefused => Fault::Proxy,

@@ -67,7 +67,7 @@ impl Backoff {
             Setback::Throttled(asked) => (if asked.is_some() { 30 } else { 5 }, asked.unwrap_or(doubling)),
             Setback::Server(_, asked) => (3, asked.unwrap_or(doubling)),
             // A kept connection may have been closed at the other end.
-            Setback::Fault(Fault::Connection | Fault::Proxy) => (2, doubling / 4.0),
+            Setback::Fault(Fault::Connection | Fault::Proxy | Fault::Gateway) => (2, doubling / 4.0),
             Setback::Fault(Fault::TimedOut) => (1, 0.0),
             Setback::Fault(Fault::NoSuchHost | Fault::Tls | Fault::Setting(_)) => return None,
         };

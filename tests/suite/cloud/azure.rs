@@ -1,4 +1,5 @@
 use serde_json::{Value, json};
+use tfmend::cloud::{Fault, Request, Transport};
 
 use super::*;
 use crate::server::{Reply, SUBSCRIPTION, Seen};
@@ -97,7 +98,11 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
     let denied = |end| (end, error(403, "AuthorizationFailed"));
     let cases = [
         (false, vec![], "gone"),
-        (false, vec![("checkNameAvailability", error(404, "InvalidResourceType"))], "gone"),
+        (
+            false,
+            vec![("checkNameAvailability", error(404, "InvalidResourceType"))],
+            "the proxy could not reach the host",
+        ),
         (false, vec![denied("checkNameAvailability")], "403: no right to check whether its name is free"),
         (false, vec![("checkNameAvailability", Reply::new(503, ""))], "503: the server keeps failing"),
         (false, vec![("/vaults", page(json!([{"id": held}])))], "gone"),
@@ -124,7 +129,11 @@ fn a_vault_known_only_by_its_url_is_judged_by_its_host_and_its_name() {
         (true, vec![("/secrets", error(403, "Forbidden"))], "present"),
         (false, vec![], "gone"),
         (false, vec![taken()], "its name is taken, but it does not answer"),
-        (false, vec![("checkNameAvailability", error(403, "AuthorizationFailed"))], "the host was not found"),
+        (
+            false,
+            vec![("checkNameAvailability", error(403, "AuthorizationFailed"))],
+            "the proxy could not reach the host",
+        ),
         (true, vec![taken(), ("/secrets", Reply::new(403, "blocked"))], "its name is taken, but it does not answer"),
     ];
     for (resolves, replies, expected) in cases {
@@ -228,4 +237,32 @@ fn a_token_goes_only_to_the_configured_cloud() {
         "it is in another of Azure's clouds"
     );
     assert_eq!((server.log().len(), server.connections()), (1, 1));
+}
+
+#[test]
+fn a_proxys_502_is_tried_again_and_proves_nothing() {
+    let hsm = id(SUBSCRIPTION).replace("/vaults/", "/managedHSMs/");
+    let reply = |path: &str| if path.ends_with("kv-shop") { error(404, "ResourceNotFound") } else { page(json!([])) };
+    let server = Server::azure(&["kv-shop.managedhsm.azure.net"], move |seen| reply(&seen.path));
+    assert_eq!(word(&ask_one(&server, &hsm)), "the proxy could not reach the host");
+    assert_eq!(server.refused_tunnels(), 3);
+}
+
+#[test]
+fn an_hsm_is_gone_if_its_own_host_does_not_resolve() {
+    struct NoHsm;
+    impl Transport for NoHsm {
+        fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+            match request.host() {
+                "login.microsoftonline.com" => Ok(Reply::new(200, json!({"access_token": "x"}))),
+                "management.azure.com" if request.path().ends_with("kv-shop") => Ok(error(404, "ResourceNotFound")),
+                "management.azure.com" => Ok(page(json!([]))),
+                _ => Err(Fault::NoSuchHost),
+            }
+        }
+    }
+    let variables = ["ARM_TENANT_ID", "ARM_CLIENT_ID", "ARM_CLIENT_SECRET"].map(|name| (name.into(), "t".into()));
+    let hsm = about(&id(SUBSCRIPTION).replace("/vaults/", "/managedHSMs/"));
+    let check = cloud::check_through(&NoHsm, &[hsm], &Environment::from_iter(variables), &|_, _| {});
+    assert_eq!(word(&check.answers[0].status), "gone");
 }
