@@ -1,6 +1,7 @@
 //! The repairs as something to run, approve or attach to a ticket. Making one changes nothing.
 
 mod hcl;
+mod import_order;
 mod markdown;
 mod pwsh;
 mod sh;

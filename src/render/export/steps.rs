@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Export;
+use super::{Export, import_order};
 use crate::diagnosis::{Action, Repair};
 use crate::render::{Invocation, finding, quote, verdict};
 use crate::repair::{Change, Patch};
@@ -45,7 +45,7 @@ impl<'a> Steps<'a> {
             match failure.map_or_else(|| as_commands(export, change), |&why| Err(why)) {
                 Ok(import) => {
                     removals.extend((!matches!(change, Change::PutBack { .. })).then(|| change.address().clone()));
-                    imports.extend(import.map(|(rank, id)| (rank, change.address().clone(), id)));
+                    imports.extend(import.map(|id| (change.address().clone(), id)));
                 }
                 Err(why) => {
                     preface.push(format!("`tfmend fix --from` is left to {change}, because {why}."));
@@ -53,8 +53,7 @@ impl<'a> Steps<'a> {
                 }
             }
         }
-        imports.extend(repairs.imports.iter().map(|(address, id)| (id.len(), address.clone(), id.clone())));
-        imports.sort();
+        imports.extend(repairs.imports.iter().cloned());
         let flags = handed.iter().flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
         let handover = (!handed.is_empty()).then(|| {
             let mut words: Command = [
@@ -88,7 +87,7 @@ impl<'a> Steps<'a> {
             handover,
             handed: flags,
             removals: removals.into_iter().collect(),
-            imports: imports.into_iter().map(|(_, address, id)| (address, id)).collect(),
+            imports: import_order::sorted(imports, export.after),
             summary: (repairs.patch.changes.iter().map(ToString::to_string))
                 .chain(repairs.imports.iter().map(|(address, _)| format!("put-back {address}")))
                 .map(|change| format!("- {change}"))
@@ -221,8 +220,8 @@ pub fn comments(lines: &[String]) -> String {
     lines.iter().map(|line| textwrap::fill(&quote::plain(line), &options) + "\n").collect()
 }
 
-/// The import that a change needs, if any, with its rank; or why commands cannot make the change.
-fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String)>, &'static str> {
+/// The import id that a change needs, if any; or why commands cannot make the change.
+fn as_commands(export: &Export, change: &Change) -> Result<Option<String>, &'static str> {
     let (state, address) = (export.scanned.state, change.address());
     if export.scanned.invocation.name() == "terragrunt" {
         return Err("the output of Terragrunt's hooks would defeat this script's guards");
@@ -268,10 +267,8 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<(usize, String
         return Err("an import would lose its taint");
     }
     let id = (row.import)(&after.attributes(instance))?;
-    // Terraform records every dependency, direct or not, so the count orders them.
-    let rank = after.raw_dependencies(instance).matches('"').count();
     if id.chars().all(printable) && !id.starts_with('-') {
-        Ok(Some((rank, id)))
+        Ok(Some(id))
     } else {
         Err("its id cannot be written in a command")
     }

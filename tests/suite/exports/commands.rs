@@ -87,3 +87,14 @@ fn commands_without_a_guard_name_the_workspace() {
         assert!(!desk.on_state("fix", &format!("--emit {format}")).out.contains(part));
     }
 }
+
+#[test]
+fn a_vault_is_imported_before_its_secret() {
+    let desk = Desk::of(&[]);
+    desk.put("main.tf", block(VAULT, "") + &block(SECRET, ""));
+    let taken = |id, address| format!("Error: A resource with the ID \"{id}\" already exists\n\n  with {address},\n\n");
+    desk.put("error.log", spell(&(taken("$DB/$V1", SECRET) + &taken("$ARM", VAULT))));
+    let blocks = desk.on_state("fix", "--log error.log --emit hcl").out;
+    let order: Vec<_> = blocks.lines().filter_map(|line| line.strip_prefix("  to = ")).collect();
+    assert_eq!(order, [VAULT, SECRET]);
+}
