@@ -27,8 +27,9 @@ fn spell_out(text: &str, also_keep: fn(char) -> bool) -> Cow<'_, str> {
 }
 
 /// Indented JSON that is safe to print. JSON's own escapes are the ones that `plain` uses.
+#[allow(clippy::expect_used, reason = "an empty patch file or report must not pass for a real one")]
 pub fn json(value: &impl serde::Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).unwrap_or_default();
+    let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys");
     spell_out(&text, |c| c == '\n').into_owned() + "\n"
 }
 

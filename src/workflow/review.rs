@@ -81,12 +81,13 @@ impl Session {
     }
 }
 
+#[allow(clippy::expect_used, reason = "a write whose patch is not recorded could not be undone")]
 fn preview(before: &Arc<State>, after: State, repairs: &Repairs, undoes: Option<String>) -> Preview {
     Preview {
         before: before.clone(),
         after: Arc::new(after),
         summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
-        patch: serde_json::to_value(&repairs.patch).unwrap_or_default(),
+        patch: serde_json::to_value(&repairs.patch).expect("a patch has only text as keys"),
         undoes,
     }
 }

@@ -18,20 +18,29 @@ struct Row {
     usage: Usage,
 }
 
-static ROWS: LazyLock<HashMap<&str, Vec<Row>>> = LazyLock::new(|| {
-    let mut rows: HashMap<_, Vec<_>> = HashMap::default();
-    for line in include_str!("consumers.tsv").lines().skip(1) {
-        if let [type_name, attribute, takes, form, versionless, tag] = line.split('\t').collect::<Vec<_>>()[..] {
-            let usage = match (tag, takes) {
-                ("never_stale", _) => Usage::Ignored,
-                ("pinned", _) | ("split", "key") => Usage::Pinned,
-                _ => Usage::Follows { versionless: versionless == "yes" },
-            };
-            rows.entry(type_name).or_default().push(Row { attribute, takes, form, usage });
-        }
+type Table = HashMap<&'static str, Vec<Row>>;
+
+#[allow(clippy::expect_used, reason = "a skipped row could have a pinned version repointed")]
+static ROWS: LazyLock<Table> =
+    LazyLock::new(|| read_table(include_str!("consumers.tsv")).expect("each row of consumers.tsv is well formed"));
+
+/// The rows by type, or the first line that is malformed.
+fn read_table(text: &'static str) -> Result<Table, &'static str> {
+    let mut rows = Table::default();
+    for line in text.lines().skip(1) {
+        let [type_name, attribute, takes, form, versionless, tag] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err(line);
+        };
+        let usage = match (tag, takes) {
+            ("never_stale", _) => Usage::Ignored,
+            ("pinned", _) | ("split", "key") => Usage::Pinned,
+            ("rotates" | "split", _) => Usage::Follows { versionless: versionless == "yes" },
+            _ => return Err(line),
+        };
+        rows.entry(type_name).or_default().push(Row { attribute, takes, form, usage });
     }
-    rows
-});
+    Ok(rows)
+}
 
 fn rows(type_name: &str) -> &'static [Row] {
     type_name.strip_prefix("azurerm_").and_then(|name| ROWS.get(name)).map_or(&[], Vec::as_slice)
@@ -86,4 +95,17 @@ fn linked_vault(place: &Place) -> Option<Reference> {
             link.text("name") == Some(name) && link.text("data_factory_id") == place.attributes.text("data_factory_id")
         })
         .and_then(|link| parse(link.text("key_vault_id")?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_malformed_row_is_refused() {
+        assert_eq!(ROWS.values().flatten().count(), include_str!("consumers.tsv").lines().count() - 1);
+        for text in ["head\ndisk\tkey_id\tkey\turl\tpinned", "head\ndisk\tkey_id\tkey\turl\tno\tpined"] {
+            assert_eq!(read_table(text).err(), text.lines().last());
+        }
+    }
 }

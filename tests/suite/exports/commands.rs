@@ -98,3 +98,9 @@ fn a_vault_is_imported_before_its_secret() {
     let order: Vec<_> = blocks.lines().filter_map(|line| line.strip_prefix("  to = ")).collect();
     assert_eq!(order, [VAULT, SECRET]);
 }
+
+#[test]
+#[should_panic = "only text as keys"]
+fn what_cannot_be_written_as_json_is_not_written_as_nothing() {
+    tfmend::render::quote::json(&std::collections::BTreeMap::from([((1, 2), 3)]));
+}
