@@ -23,3 +23,7 @@ mod exports;
 mod cli;
 
 mod screen;
+
+mod stores;
+
+mod structure;
