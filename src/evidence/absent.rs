@@ -1,6 +1,6 @@
 //! The instances that the configuration declares and the state lacks, with the objects that they would stand for.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use foldhash::HashSet;
 
@@ -36,12 +36,14 @@ struct Search<'a> {
     providers: Providers<'a>,
     /// The absent parents that the last name was put together from.
     parents: RefCell<Vec<(Address, String)>>,
+    /// Whether the last name needs an argument that is set, but not known yet. A default would name another object.
+    lacks_argument: Cell<bool>,
 }
 
 impl Absentees {
     /// With a plan, these are the instances that it creates, whether or not the state had them before the refresh.
     pub fn of(state: &State, inventory: &Inventory, providers: Providers) -> Self {
-        let search = Search { state, providers, parents: RefCell::default() };
+        let search = Search { state, providers, parents: RefCell::default(), lacks_argument: Cell::default() };
         let (mut addresses, mut unknown) = (Vec::new(), Vec::new());
         if let Some(plan) = providers.plan {
             let creates = plan.changes.iter().filter(|it| matches!(it.action, Action::Create | Action::Replace));
@@ -55,7 +57,9 @@ impl Absentees {
         let absent = |address: Address| {
             let row = resource_type(&address.type_name)?;
             search.parents.take();
-            let mut named = (row.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT))?;
+            let named = (row.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT));
+            let is_complete = !search.lacks_argument.take();
+            let mut named = named.filter(|_| is_complete)?;
             named.target = inventory.adopt(Reference::new(named.target, Version::Whole)).target;
             Some(Absent { address, row, named, parents: search.parents.take() })
         };
@@ -98,7 +102,11 @@ impl Search<'_> {
         let is_set = block.as_ref().is_some_and(|block| !block.is_null(argument));
         match change.and_then(planned).filter(|value| !value.is_empty()) {
             Some(value) => Some(value),
-            None if is_set => block?.text_of(argument, &resolve),
+            None if is_set => {
+                let text = block?.text_of(argument, &resolve);
+                self.lacks_argument.set(self.lacks_argument.get() || text.is_none());
+                text
+            }
             None => self.providers.default_argument(address, argument),
         }
     }

@@ -65,9 +65,11 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
         // A write plans again, and ends with a verdict of its own.
         (_, Some(_)) if writes => {}
         _ if scanned.snapshot_at_hand.is_some() => {}
-        (ApplyStatus::Safe, Some(origin)) if !needs_operator => next.push(match origin {
-            PlanOrigin::SavedFile(file) => invocation.apply_saved(file),
-            PlanOrigin::Json(_) | PlanOrigin::Run { .. } => invocation.terraform("apply"),
+        (ApplyStatus::Safe, Some(origin)) if !needs_operator => next.extend(match origin {
+            PlanOrigin::SavedFile(file) => Some(invocation.apply_saved(file)),
+            PlanOrigin::Run { .. } => Some(invocation.terraform("apply")),
+            // A plain apply would plan again, perhaps with other variables, and JSON does not name its saved plan.
+            PlanOrigin::Json(_) => None,
         }),
         _ => next.push(invocation.guard()),
     }

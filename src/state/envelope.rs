@@ -23,10 +23,26 @@ struct Envelope {
     listing: Listing,
 }
 
-pub fn read(mut text: String, mut packaging: Packaging) -> Result<State> {
+/// What stands for the state where none is stored. The HTTP backend answers a pull in this way.
+const NO_STATE: &str = r#"{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}"#;
+
+pub fn read(text: String, packaging: Packaging) -> Result<State> {
     if text.trim_start().is_empty() {
         return Err(empty("it is empty"));
     }
+    let state = read_or_none(text, packaging)?;
+    let holds_nothing = state.lineage.is_empty() && state.resources.is_empty() && state.outputs.is_empty();
+    match holds_nothing && state.format == Format::Current {
+        true => Err(empty("it is an empty state with no lineage: nothing is stored there")),
+        false => Ok(state),
+    }
+}
+
+pub fn read_or_none(mut text: String, mut packaging: Packaging) -> Result<State> {
+    if text.trim_start().is_empty() {
+        text = NO_STATE.to_owned();
+    }
+
     let whole = Envelope::read(&text, 0);
     let envelope = match whole {
         Ok(envelope) if text[envelope.span.end..].trim_start().is_empty() => envelope,
@@ -41,10 +57,10 @@ pub fn read(mut text: String, mut packaging: Packaging) -> Result<State> {
     };
     let format = envelope.format(&text)?;
     if format == Format::Current {
-        return envelope.into_state(text, format, packaging);
+        return Ok(envelope.into_state(text, format, packaging));
     }
     let text = legacy::translate(&text, format)?;
-    Envelope::read(&text, 0).map_err(|fault| explain(&text, fault))?.into_state(text, format, packaging)
+    Ok(Envelope::read(&text, 0).map_err(|fault| explain(&text, fault))?.into_state(text, format, packaging))
 }
 
 fn among_other_text(text: &str, first_fault: Option<Fault>) -> Result<Span> {
@@ -156,7 +172,7 @@ impl Envelope {
         }
     }
 
-    fn into_state(self, text: String, format: Format, packaging: Packaging) -> Result<State> {
+    fn into_state(self, text: String, format: Format, packaging: Packaging) -> State {
         let lineage = self.field(&text, "lineage").as_str().unwrap_or_default().to_owned();
         let serial = self.field(&text, "serial").reveal().parse().ok();
         let outputs = self.field(&text, "outputs");
@@ -167,15 +183,13 @@ impl Envelope {
             .collect();
         let resources_span = self.fields.get("resources").filter(|span| text[span.start..].starts_with('[')).cloned();
         let Listing { resources, instances, odd } = self.listing;
-        if format == Format::Current && lineage.is_empty() && resources.is_empty() && outputs.is_empty() {
-            return Err(empty("it is an empty state with no lineage: nothing is stored there"));
-        }
-        Ok(State {
+        State {
             odd_lines: odd.into_iter().take(100).map(|at| position(&text, at).0).collect(),
             serial_span: serial.and(self.fields.get("serial").cloned()),
             serial: serial.unwrap_or(0),
             resources_span,
             by_name: Default::default(),
+            by_key: Default::default(),
             text,
             format,
             packaging,
@@ -183,6 +197,6 @@ impl Envelope {
             resources,
             instances,
             outputs,
-        })
+        }
     }
 }

@@ -47,6 +47,8 @@ pub struct State {
     resources_span: Option<Span>,
     /// Indexes into `resources`, sorted for the first look-up by address.
     by_name: OnceLock<Vec<usize>>,
+    /// Indexes into `instances`, sorted by key within each resource.
+    by_key: OnceLock<Vec<usize>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +104,12 @@ impl State {
         envelope::read(text, packaging)
     }
 
+    /// The same, where no state yet is no error: before a first apply there is none.
+    pub fn parse_or_none(bytes: Vec<u8>) -> Result<Self> {
+        let (text, packaging) = decode::text(bytes)?;
+        envelope::read_or_none(text, packaging)
+    }
+
     /// The whole state, secrets included. For backups and writes only.
     pub fn text(&self) -> &str {
         &self.text
@@ -140,9 +148,18 @@ impl State {
         let wanted = (&*address.module, address.mode, &*address.type_name, &*address.name);
         let first = sorted.partition_point(|&index| self.resources[index].identity() < wanted);
         let holding = sorted[first..].iter().take_while(|&&index| self.resources[index].holds(address));
-        holding
-            .flat_map(|&index| self.instances_of(index))
-            .filter(|&instance| self.instances[instance].key == address.key)
+        holding.flat_map(|&resource| self.instances_with_key(resource, &address.key))
+    }
+
+    fn instances_with_key<'a>(&'a self, resource: usize, key: &'a Key) -> impl Iterator<Item = usize> + 'a {
+        let sorted = self.by_key.get_or_init(|| {
+            let mut indexes: Vec<_> = (0..self.instances.len()).collect();
+            indexes.sort_by_key(|&index| (self.instances[index].resource, &self.instances[index].key));
+            indexes
+        });
+        let own = &sorted[self.instances_of(resource)];
+        let first = own.partition_point(|&index| self.instances[index].key < *key);
+        own[first..].iter().copied().take_while(move |&index| self.instances[index].key == *key)
     }
 
     /// The first object that the file holds twice, as a hand merge can leave it.

@@ -27,3 +27,7 @@ mod screen;
 mod plan;
 
 mod harm;
+
+mod stores;
+
+mod structure;

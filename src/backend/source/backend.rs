@@ -11,8 +11,6 @@ use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
 
-const NO_STATE: &str = r#"{"version": 4, "serial": 0, "lineage": "", "outputs": {}, "resources": []}"#;
-
 #[derive(Clone, Debug)]
 pub struct Backend {
     pub binary: Binary,
@@ -29,19 +27,18 @@ impl Backend {
         self.require_setup()?;
         self.require_workspace()?;
         let output = self.program(&["state", "pull"]).output()?;
-        let is_missing = self.access.accepts_no_state && output.trim_ascii().is_empty();
-        Self::parse_pulled(if is_missing { NO_STATE.into() } else { output })
+        Self::parse_pulled(output, if self.access.accepts_no_state { State::parse_or_none } else { State::parse })
     }
 
     pub fn pulled(pull: Program) -> Result<State> {
-        Self::parse_pulled(pull.output()?)
+        Self::parse_pulled(pull.output()?, State::parse)
     }
 
-    fn parse_pulled(output: Vec<u8>) -> Result<State> {
+    fn parse_pulled(output: Vec<u8>, parse: fn(Vec<u8>) -> Result<State>) -> Result<State> {
         if output.len() as u64 > SIZE_LIMIT {
             return Err(too_large());
         }
-        let mut state = State::parse(output).map_err(|problem| problem.about("the pulled state"))?;
+        let mut state = parse(output).map_err(|problem| problem.about("the pulled state"))?;
         // Text around our own pull came from a hook or a warning, and is not stored with the state.
         state.packaging = Packaging::Plain;
         Ok(state)

@@ -19,7 +19,7 @@ fn json_is_judged_from_a_file_or_standard_input_and_no_plan_runs() {
     let stack = Stack::healthy();
     for (plan, code) in [(stack.unchanged(), 0), (stack.unchanged().deleting(SECRET), 2)] {
         stack.desk.put("shop/plan.json", plan.text());
-        stack.run("guard --plan plan.json").exits(code);
+        assert!(!stack.run("guard --plan plan.json").exits(code).out.contains("  terraform apply"));
         assert_eq!(apply_of(&stack.run("scan --plan plan.json --format json").exits(code))["basis"], "plan");
         let input = fs::File::open(stack.desk.path("shop/plan.json")).unwrap();
         Ran::of(stack.command("guard --plan -").stdin(input)).exits(code);

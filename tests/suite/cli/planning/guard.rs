@@ -114,7 +114,7 @@ fn a_hostile_address_stays_text() {
 }
 
 #[test]
-#[ignore = "the state's reader still refuses the empty state that stands for a missing one"]
+
 fn a_first_apply_has_no_state_and_is_judged_all_the_same() {
     let empty = Server::start(|_| Reply::new(400, json!({"__type": "ParameterNotFound"})));
     let stack = Stack::of(&[], &block(APP, ""), empty);
@@ -139,8 +139,10 @@ fn other_states_are_searched_for_what_the_plan_removes() {
     stack.run("guard . ../orders.tfstate").exits(2).says(&uses);
     assert_eq!(stack.planned(), ["without"]);
     stack.run(&format!("guard . ../orders.tfstate --allow {SECRET}")).exits(0).says(&uses);
-    let used = &apply_of(&stack.run("guard . ../orders.tfstate --format json"))["used_elsewhere"][0];
-    assert_eq!(used["users"], json!([{"source": "../orders.tfstate", "addresses": [APP]}]));
+    let apply = apply_of(&stack.run("guard . ../orders.tfstate --format json"));
+    for list in ["used_elsewhere", "harms"] {
+        assert_eq!(apply[list][0]["users"], json!([{"source": "../orders.tfstate", "addresses": [APP]}]));
+    }
 }
 
 #[test]
