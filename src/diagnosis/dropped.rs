@@ -3,12 +3,12 @@
 use super::judge::judge;
 use super::judge::kept::{self, is_current_managed, is_retired};
 use super::knowledge::Knowledge;
+use super::log::Missing;
 use super::old_value::{Value, offer_ignoring, unread, value};
 use super::producer::offer_recovery;
 use super::{Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, absent, dependencies};
 use crate::config::Declared;
 use crate::evidence::Origin;
-use crate::evidence::log::Missing;
 use crate::state::{Address, Mode};
 use crate::stores::{Effects, Mention, NewVersion, Reference, ResourceType, Role, Usage, ValueRule, resource_type};
 

@@ -5,12 +5,12 @@ use std::sync::{Arc, OnceLock};
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
+use super::log::{Conclusions, conclude, is_about};
 use super::vault_server::Server;
 use super::{
     Action, Attribute, Case, Finding, Kind, Place, Repair, Said, Staleness, Standing, overruling, state_facts,
 };
 use crate::config::Declared;
-use crate::evidence::log::Conclusions;
 use crate::evidence::{Origin, Presence, Saved, Statement, Status};
 use crate::stores::{Effect, Holder, Mention, Recovery, Reference, Role, Store, Target};
 
@@ -108,10 +108,12 @@ impl<'a> Knowledge<'a> {
         let mut all = Conclusions::default();
         for whole in evidence.all_logs() {
             let Some(log) = whole.for_source(label, &labels) else { continue };
-            if !log.is_about(state, inventory) && others.iter().any(|(_, state, theirs)| log.is_about(state, theirs)) {
+            if !is_about(&log, state, inventory)
+                && others.iter().any(|(_, state, theirs)| is_about(&log, state, theirs))
+            {
                 continue;
             }
-            let found = log.against(state, inventory, &known, &expected);
+            let found = conclude(&log, state, inventory, &known, &expected);
             all.facts.extend(found.facts);
             all.failed.extend(found.failed);
             all.missing.extend(found.missing);

@@ -10,6 +10,7 @@ mod finding;
 mod imports;
 mod judge;
 mod knowledge;
+pub mod log;
 mod old_id;
 mod old_value;
 mod outlook;
@@ -35,11 +36,11 @@ pub use judge::{Staleness, Standing};
 
 use crate::config::{Block, Config, Declared};
 use crate::evidence::Evidence;
-use crate::evidence::log::Advice;
 use crate::harm::{Basis, Outlook};
 use crate::state::{Address, State};
 use crate::stores::{Damage, Holder, Inventory, Mention, Role};
 use knowledge::Knowledge;
+use log::Advice;
 
 /// One state, and all that bears on it.
 #[derive(Clone, Copy)]

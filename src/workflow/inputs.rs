@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::{Loaded, Progress};
 use crate::backend::{self, Access, History, read_limited};
 use crate::cloud::{self, Environment, Transport};
+use crate::diagnosis::log::conclude;
 use crate::document;
 use crate::evidence::log::{self, Log};
 use crate::evidence::{Absent, Check, Evidence, ProviderDefaults, Question, Questions, Saved, Snapshot, Statement};
@@ -141,7 +142,7 @@ fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
             }
         }
         let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
-        let missing = evidence.all_logs().flat_map(|log| log.against(state, inventory, &|_| None, &expected).missing);
+        let missing = evidence.all_logs().flat_map(|log| conclude(log, state, inventory, &|_| None, &expected).missing);
         let absent = evidence.absent.named.iter().map(Absent::reference);
         missing.filter_map(|missing| missing.reference).chain(absent).for_each(|it| questions.add(&it, inventory));
     }

@@ -1,12 +1,12 @@
-//! A value that took the place of another during a run. Either can be a secret.
+//! A value that took the place of another during a run. Either value can be a secret.
 
 use super::id::MaybeId;
-use super::pattern::captures;
-use super::sighting::is_masked;
+use super::loose_regex::captures;
+use super::masking::is_masked;
 use crate::stores::{Reference, find_references};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Change {
+pub struct ValueChange {
     /// The old and the new version of one object.
     pub versions: Option<[Reference; 2]>,
     /// Otherwise the old and the new value, where both could be ids.
@@ -14,13 +14,13 @@ pub struct Change {
     pub masked: bool,
 }
 
-impl Change {
-    pub fn in_plan(text: &str) -> Option<Self> {
+impl ValueChange {
+    pub(super) fn in_plan(text: &str) -> Option<Self> {
         const VALUES: &str = r#"«was cty.StringVal("» (.*?) «"), but now cty.StringVal("» (.*?) «")»"#;
         captures(VALUES, text).map(|values| Self::new(values[1].trim(), values[2].trim()))
     }
 
-    pub fn new(old: &str, new: &str) -> Self {
+    pub(super) fn new(old: &str, new: &str) -> Self {
         // A line break stands for a space, unless a terminal made it.
         let versions = [" ", ""].iter().find_map(|gap| two_versions([old, new].map(|value| value.replace('\n', gap))));
         let masked = versions.is_none() && (is_masked(old) || is_masked(new));

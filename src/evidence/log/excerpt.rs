@@ -6,8 +6,8 @@ use aho_corasick::Anchored;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::dfa::DFA;
 
-use super::pattern::squeeze;
-use super::{message, progress, shape};
+use super::loose_regex::squeeze;
+use super::{catalog, message, progress};
 
 /// The heading of an error, as text and as JSON. It finds those whose own words a wrapper has cut in two.
 const HEADINGS: &[&str] = &["error:", "severity"];
@@ -17,15 +17,15 @@ const LINES_BEFORE: usize = 8;
 
 struct Anchor {
     lines_before: usize,
-    /// It counts even in a debug entry that reports no failure.
+    /// The anchor counts even in a debug entry that reports no failure.
     logged: bool,
 }
 
 static ANCHORS: LazyLock<Option<(DFA, Vec<Anchor>)>> = LazyLock::new(|| {
     let anchor = |words: &&str, lines_before, logged| (squeeze(words), Anchor { lines_before, logged });
     let starts = HEADINGS.iter().chain(progress::ANCHORS).map(|words| anchor(words, 1, false));
-    let signs =
-        shape::all().flat_map(|shape| shape.signs.iter().map(move |sign| anchor(sign, LINES_BEFORE, shape.logged)));
+    let signs = catalog::patterns()
+        .flat_map(|pattern| pattern.signs.iter().map(move |sign| anchor(sign, LINES_BEFORE, pattern.logged)));
     let (words, anchors): (Vec<_>, Vec<_>) = starts.chain(signs).unzip();
     Some((DFA::builder().ascii_case_insensitive(true).prefilter(false).build(words).ok()?, anchors))
 });

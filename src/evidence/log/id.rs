@@ -6,10 +6,10 @@ use crate::stores::MASK;
 
 /// A value that could be an id. Only a state can tell, so until then it is treated as a secret.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct MaybeId(String);
+pub struct MaybeId(String);
 
 impl MaybeId {
-    pub fn new(value: &str) -> Option<Self> {
+    pub(super) fn new(value: &str) -> Option<Self> {
         // A line break is the wrapping's, as an id has no spaces to break at.
         let id = value.replace('\n', "");
         ((1..=1024).contains(&id.len()) && !id.contains([' ', '\\', '"'])).then_some(Self(id))

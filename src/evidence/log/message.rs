@@ -2,7 +2,7 @@
 
 use super::unit::Unit;
 use super::wrapper::EDGE;
-use super::{pattern, place, progress};
+use super::{address, loose_regex, progress};
 
 const SIZE_LIMIT: usize = 64 << 10;
 
@@ -10,7 +10,7 @@ const SIZE_LIMIT: usize = 64 << 10;
 pub const HEAD: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum MessageKind {
     Error,
     /// A warning, or a debug entry below the level of an error. Providers log failures that they go on to handle.
     Remark,
@@ -20,17 +20,17 @@ pub enum Kind {
 }
 
 #[derive(Hash)]
-pub struct Message {
+pub struct LogMessage {
     pub unit: Unit,
-    pub kind: Kind,
+    pub kind: MessageKind,
     pub text: String,
     /// What stood before the heading. If the next lines have it too, it is some tool's prefix.
     margin: String,
 }
 
-impl Message {
+impl LogMessage {
     pub fn loose(unit: Unit) -> Self {
-        Self { unit, kind: Kind::Loose, text: String::new(), margin: String::new() }
+        Self { unit, kind: MessageKind::Loose, text: String::new(), margin: String::new() }
     }
 
     /// The message that `line` begins, if it does not go on with `open`.
@@ -48,25 +48,26 @@ impl Message {
         }
         if let Some(level) = level(line) {
             let failed = level == "ERROR" && !line.contains("diagnostic_severity=WARN");
-            let kind = if failed || heading(head, "Error:") == Some(0) { Kind::Error } else { Kind::Remark };
+            let kind =
+                if failed || heading(head, "Error:") == Some(0) { MessageKind::Error } else { MessageKind::Remark };
             return begin(kind, "", &line.replace("\\n", "\n").replace("\\\"", "\""));
         }
         if let Some(at) = heading(head, "Error:") {
-            return begin(Kind::Error, &line[..at], line);
+            return begin(MessageKind::Error, &line[..at], line);
         }
         if heading(head, "Warning:").is_some() {
-            return begin(Kind::Remark, "", line);
+            return begin(MessageKind::Remark, "", line);
         }
-        if place::of_bullet(line).is_some() {
-            return begin(Kind::Error, "", line);
+        if address::of_bullet(line).is_some() {
+            return begin(MessageKind::Error, "", line);
         }
-        progress::is_step(line).then(|| begin(Kind::Progress, "", line))?
+        progress::is_progress(line).then(|| begin(MessageKind::Progress, "", line))?
     }
 
-    /// Whether the next line may still belong to it.
+    /// Whether the next line may still belong to this message.
     pub fn is_open(&self) -> bool {
         match self.kind {
-            Kind::Progress => self.text.rfind('[') > self.text.rfind(']') && self.text.len() < 1024,
+            MessageKind::Progress => self.text.rfind('[') > self.text.rfind(']') && self.text.len() < 1024,
             _ => !self.text.is_empty(),
         }
     }
@@ -79,11 +80,11 @@ impl Message {
                 return false;
             };
             let end = &self.text[self.text.floor_char_boundary(self.text.len().saturating_sub(16))..];
-            pattern::squeeze(&[end, self.without_margin(before)].concat()).ends_with("Original")
+            loose_regex::squeeze(&[end, self.without_margin(before)].concat()).ends_with("Original")
         };
         // Terraform 0.11 nests an error under its full address, and repeats that without the module.
         let is_nested = || {
-            let pair = place::of_bullet(&self.text).zip(place::of_bullet(line));
+            let pair = address::of_bullet(&self.text).zip(address::of_bullet(line));
             pair.is_some_and(|(outer, inner)| {
                 inner.module.is_empty() && !outer.module.is_empty() && inner.name == outer.name
             })

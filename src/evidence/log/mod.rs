@@ -1,41 +1,46 @@
-//! What a Terraform log proves.
+//! Reads a Terraform log into typed facts: which errors it has, what they name, and what happened to each instance.
 //!
-//! Reading needs no state: `excerpt` finds the few places worth a look, `wrapper` and `message` undo what stands
-//! around them, and `sighting` matches each against the stores' tables. Then `scene` and `case` place the sightings
-//! in one state, `conclude` draws what they prove, and `answer` words it.
+//! `excerpt` finds the few places worth a look, `wrapper` and `message` undo what stands around them, and `matched`
+//! tries each message against the `catalog`. No state is needed here. `diagnosis::log` decides and advises.
 
-mod answer;
-mod aws;
-mod azure;
-mod case;
+pub mod aws;
+pub mod azure;
+pub mod google;
+pub mod vault;
+
+mod address;
+mod catalog;
 mod change;
-mod conclude;
-mod conclusions;
+mod error_pattern;
 mod excerpt;
-mod google;
 mod id;
+mod loose_regex;
+mod masking;
+mod matched;
 mod message;
-mod pattern;
-mod place;
+mod named;
+mod noun;
 mod progress;
 mod reader;
-mod scene;
-mod shape;
-mod sighting;
+mod store_syntax;
+mod stores;
 mod terraform;
 mod unit;
-mod vault;
 mod wrapper;
 
-pub use conclusions::{Advice, Conclusions, Fact, Failure, IdChange, Missing};
+pub use address::LoggedAddress;
+pub use catalog::ErrorKind;
+pub use error_pattern::{ErrorPattern, Proves};
+pub use loose_regex::squeeze;
+pub use matched::MatchedError;
+pub use named::NamedParts;
+pub use noun::Noun;
+pub use progress::{Activity, ProgressLine};
+pub use stores::StoreError;
+pub use terraform::TerraformError;
+pub use unit::Unit;
 
-use self::scene::{Bearing, Scene};
-use self::unit::Unit;
-use super::Status;
-use crate::config::Declared;
 use crate::problem::Problem;
-use crate::state::{Address, State};
-use crate::stores::{Inventory, Target};
 
 pub const SIZE_LIMIT: u64 = 512 << 20;
 
@@ -49,40 +54,24 @@ pub fn too_large() -> Problem {
 /// The addresses, references and ids of a log. None of its other text is kept, as it may hold secrets.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
-    sightings: Vec<sighting::Sighting>,
-    steps: Vec<progress::Step>,
+    pub errors: Vec<MatchedError>,
+    pub progress: Vec<ProgressLine>,
 }
 
 impl Log {
     pub fn read(bytes: &[u8]) -> Self {
         // A byte order mark overrules the encoding, which covers PowerShell's UTF-16.
-        reader::read(&encoding_rs::UTF_8.decode(bytes).0)
+        let (errors, progress) = reader::read(&encoding_rs::UTF_8.decode(bytes).0);
+        Self { errors, progress }
     }
 
-    /// Without the units whose folder is more like another source's. `None` if that leaves none of its errors.
+    /// This log without the units whose folder is more like another source's. `None` if that leaves none of its errors.
     pub fn for_source(&self, label: &str, others: &[&str]) -> Option<Self> {
         let (own, others): (_, Vec<_>) = (Unit::named(label), others.iter().map(|other| Unit::named(other)).collect());
         let is_own = |unit: Unit| others.iter().all(|&other| unit.likeness(other) <= unit.likeness(own));
         let mut log = self.clone();
-        log.sightings.retain(|sighting| is_own(sighting.unit));
-        log.steps.retain(|step| is_own(step.unit));
-        (self.sightings.is_empty() || !log.sightings.is_empty()).then_some(log)
-    }
-
-    /// Whether any recognised error concerns what this state holds.
-    pub fn is_about(&self, state: &State, inventory: &Inventory) -> bool {
-        let scene = Scene::new(self, state, inventory, &|_| None, &|_| Declared::No);
-        scene.cases().iter().any(|case| case.bearing == Bearing::Here)
-    }
-
-    /// `known` is what the cloud or the operator said, and `expected` whether an address belongs in this state.
-    pub fn against(
-        &self,
-        state: &State,
-        inventory: &Inventory,
-        known: &dyn Fn(&Target) -> Option<Status>,
-        expected: &dyn Fn(&Address) -> Declared,
-    ) -> Conclusions {
-        conclude::conclude(&Scene::new(self, state, inventory, known, expected))
+        log.errors.retain(|error| is_own(error.unit));
+        log.progress.retain(|line| is_own(line.unit));
+        (self.errors.is_empty() || !log.errors.is_empty()).then_some(log)
     }
 }

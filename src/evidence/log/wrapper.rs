@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::unit::Unit;
 
-pub struct Line {
+pub struct LogLine {
     pub unit: Unit,
     pub text: String,
 }
@@ -40,13 +40,13 @@ static PREFIX: LazyLock<Option<Regex>> = LazyLock::new(|| {
 });
 
 /// One line of a log can hold several of Terraform's.
-pub fn unwrap(raw: &str) -> Vec<Line> {
+pub fn unwrap(raw: &str) -> Vec<LogLine> {
     let mut lines = Vec::new();
     peel(raw, Unit::default(), 0, &mut lines);
     lines
 }
 
-fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<Line>) {
+fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<LogLine>) {
     let plain = COLOUR.as_ref().map_or(Cow::Borrowed(raw), |colour| colour.replace_all(raw, ""));
     let mut rest = plain.trim();
     loop {
@@ -67,8 +67,8 @@ fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<Line>) {
             let unit = field(rest, "working-dir").map_or(unit, |name| Unit::named(&name));
             text.lines().for_each(|line| peel(line, unit, depth + 1, lines));
         }
-        None if rest.ends_with(['╷', '╵']) => lines.push(Line { unit, text: EDGE.into() }),
-        None => lines.push(Line { unit, text: rest.chars().map(straighten).collect() }),
+        None if rest.ends_with(['╷', '╵']) => lines.push(LogLine { unit, text: EDGE.into() }),
+        None => lines.push(LogLine { unit, text: rest.chars().map(straighten).collect() }),
     }
 }
 
@@ -109,7 +109,7 @@ fn record(json: &str) -> Option<String> {
     step().or_else(summary).or_else(|| text("@message"))
 }
 
-/// Searched for and not parsed, as a pipeline's masking can turn even the braces into `***`.
+/// The field is searched for and not parsed, because a pipeline's masking can turn even the braces into `***`.
 fn field(json: &str, name: &str) -> Option<String> {
     let key = format!("\"{name}\":");
     let value = |(at, _)| String::deserialize(&mut serde_json::Deserializer::from_str(&json[at + key.len()..])).ok();

@@ -4,12 +4,14 @@ mod answers;
 mod bad_input;
 mod errors;
 mod recorded;
+mod scale;
 mod shop;
 mod wrappers;
 
 use tfmend::config::Declared;
+use tfmend::diagnosis::log::{Conclusions, conclude, is_about};
 use tfmend::evidence::Status;
-use tfmend::evidence::log::{Conclusions, Log};
+use tfmend::evidence::log::Log;
 use tfmend::state::State;
 use tfmend::stores::{Inventory, Target};
 
@@ -26,8 +28,8 @@ impl Reading {
         let (inventory, log) = (Inventory::of(&state), Log::read(log));
         let known = |target: &Target| known.iter().find(|(name, _)| *name == target.short_name()).map(|k| k.1.clone());
         Self {
-            is_about: log.is_about(&state, &inventory),
-            found: log.against(&state, &inventory, &known, &|_| Declared::No),
+            is_about: is_about(&log, &state, &inventory),
+            found: conclude(&log, &state, &inventory, &known, &|_| Declared::No),
             state,
         }
     }
@@ -47,7 +49,7 @@ impl Reading {
             format!("{}: {status}", fact.target.short_name())
         });
         let failed = failed.iter().map(|failure| {
-            assert!(failure.why.len() <= 50 && !failure.settle.contains('{'), "{failure:?}");
+            assert!((1..=50).contains(&failure.why.len()) && !failure.settle.contains('{'), "{failure:?}");
             format!("failed {}", self.state.address(failure.instance))
         });
         let missing = missing.iter().map(|missing| {

@@ -8,7 +8,7 @@ use crate::stores::{Reference, Target};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conclusions {
-    pub facts: Vec<Fact>,
+    pub facts: Vec<LogFact>,
     pub failed: Vec<Failure>,
     pub missing: Vec<Missing>,
     /// Destroyed and not created again: Terraform removed these on purpose.
@@ -17,9 +17,9 @@ pub struct Conclusions {
     pub answers: Vec<Advice>,
 }
 
-/// Recoverable, or present with just the versions that the log speaks of. Never gone.
+/// The status is recoverable, or present with just the versions in the log. A log never proves that an object is gone.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fact {
+pub struct LogFact {
     pub target: Target,
     pub status: Status,
     pub says: String,
@@ -60,17 +60,8 @@ pub struct Advice {
     pub text: String,
     /// The run's verdict, when there is no finding to repair.
     pub verdict: Option<String>,
-    /// Offered, never recommended.
+    /// Forgetting these is offered and never recommended, because a log proves too little.
     pub forget: Vec<Address>,
-}
-
-impl Advice {
-    /// Advice whose first sentence serves as the verdict.
-    pub(super) fn new(text: impl Into<String>) -> Self {
-        let text = text.into();
-        let verdict = text.split_inclusive(". ").next().map(|sentence| sentence.trim_end().to_owned());
-        Self { text, verdict, ..Self::default() }
-    }
 }
 
 impl fmt::Debug for IdChange {

@@ -15,7 +15,7 @@ pub fn captures<'t>(pattern: &'static str, text: &'t str) -> Option<Captures<'t>
     compiled(pattern)?.captures(text)
 }
 
-/// Compiled on first use, as a log needs few of them.
+/// An expression is compiled on first use, because one log needs few of them.
 pub fn compiled(pattern: &'static str) -> Option<Arc<Regex>> {
     type Cache = HashMap<&'static str, Option<Arc<Regex>>>;
     static COMPILED: LazyLock<Mutex<Cache>> = LazyLock::new(Mutex::default);

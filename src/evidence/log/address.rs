@@ -1,16 +1,16 @@
 //! The address that a message is printed under.
 
-use super::pattern::{captures, compiled};
+use super::loose_regex::{captures, compiled};
 use crate::state::{Address, Key, Selector};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct LoggedAddress {
     pub address: Address,
     /// Terraform 0.12 and 0.13 give only the block, without its module or key.
     pub exact: bool,
 }
 
-impl Place {
+impl LoggedAddress {
     pub fn is_in_block(&self, other: &Address) -> bool {
         let Address { mode, type_name, name, .. } = &self.address;
         (mode, type_name, name) == (&other.mode, &other.type_name, &other.name)
@@ -27,18 +27,18 @@ const SENTENCES: &[&str] = &[
 
 const BLOCK: &str = r#", [[:space:]]* «in» (resource|data) [[:space:]]* "([^"]+)" [[:space:]]* "([^"]+)""#;
 
-pub fn of(text: &str) -> Option<Place> {
+pub fn of(text: &str) -> Option<LoggedAddress> {
     let in_sentence = |&pattern| {
         compiled(pattern)?
             .captures_iter(text)
             .find_map(|found| rejoined(&found[1]).or_else(|| rejoined(&unquoted(&found[1]))))
     };
     if let Some(address) = of_bullet(text).or_else(|| SENTENCES.iter().find_map(in_sentence)) {
-        return Some(Place { address, exact: true });
+        return Some(LoggedAddress { address, exact: true });
     }
     let block = captures(BLOCK, text)?;
     let mode = if block[1].eq_ignore_ascii_case("data") { "data." } else { "" };
-    Some(Place { address: rejoined(&format!("{mode}{}.{}", &block[2], &block[3]))?, exact: false })
+    Some(LoggedAddress { address: rejoined(&format!("{mode}{}.{}", &block[2], &block[3]))?, exact: false })
 }
 
 /// Terraform 0.11 lists its errors as `* ADDRESS: TEXT`.
@@ -61,7 +61,7 @@ fn starting(text: &str) -> Option<(Address, &str)> {
         let (digits, after) = after.split_at(after.bytes().take_while(u8::is_ascii_digit).count());
         (address.key, rest) = (Key::Number(digits.parse().ok()?), after);
     }
-    // This keeps host and file names out.
+    // Host and file names look like addresses. Every resource type but one has an underscore.
     (address.type_name.contains('_') || address.type_name == "external").then_some((address, rest))
 }
 

@@ -1,0 +1,167 @@
+//! A log beside one state. Every look-up is indexed, because a log can have an error for each instance.
+
+use std::collections::{HashMap, HashSet};
+
+use super::index::Index;
+use crate::config::Declared;
+use crate::evidence::Status;
+use crate::evidence::log::{Activity, Log, LoggedAddress, ProgressLine, Unit, squeeze};
+use crate::state::{Address, Mode, State};
+use crate::stores::{Class, Holder, Inventory, Mention, Role, Store, Target};
+
+pub struct LogContext<'a> {
+    pub log: &'a Log,
+    pub state: &'a State,
+    pub inventory: &'a Inventory,
+    known: &'a dyn Fn(&Target) -> Option<Status>,
+    expected: &'a dyn Fn(&Address) -> Declared,
+    /// Every object that the state names, and their vaults.
+    pub targets: HashSet<Target>,
+    /// The instances that are not deposed.
+    current: HashMap<Address, usize>,
+    providers: HashSet<&'a str>,
+    activities: HashSet<(Unit, Activity)>,
+    progress: Index<(Unit, Address), &'a ProgressLine>,
+    by_block: Index<(Mode, String, String), usize>,
+    by_squeezed_address: Index<String, usize>,
+    by_dependency: Index<String, usize>,
+    by_spelling: Index<(Store, String), Target>,
+    by_outermost: Index<Target, &'a Mention>,
+    containers: Index<Store, Target>,
+}
+
+impl<'a> LogContext<'a> {
+    pub fn new(
+        log: &'a Log,
+        state: &'a State,
+        inventory: &'a Inventory,
+        known: &'a dyn Fn(&Target) -> Option<Status>,
+        expected: &'a dyn Fn(&Address) -> Declared,
+    ) -> Self {
+        Self {
+            log,
+            state,
+            inventory,
+            known,
+            expected,
+            targets: inventory.targets().collect(),
+            current: current_instances(state).collect(),
+            providers: state.resources.iter().map(|resource| provider(&resource.type_name)).collect(),
+            activities: log.progress.iter().map(|line| (line.unit, line.activity)).collect(),
+            progress: Index::default(),
+            by_block: Index::default(),
+            by_squeezed_address: Index::default(),
+            by_dependency: Index::default(),
+            by_spelling: Index::default(),
+            by_outermost: Index::default(),
+            containers: Index::default(),
+        }
+    }
+
+    /// What the cloud or the operator has settled.
+    pub fn settled(&self, target: &Target) -> Option<Status> {
+        (self.known)(target).filter(|status| !matches!(status, Status::Unknown { .. }))
+    }
+
+    /// Whether the state should have this address. With nothing to say so, the state must use the provider, and the
+    /// run must have refreshed nothing: a run on this state would have refreshed this state's instances.
+    pub fn expects(&self, address: &Address, unit: Unit) -> bool {
+        match (self.expected)(address) {
+            Declared::Unknown => {
+                self.providers.contains(provider(&address.type_name)) && !self.run_has(unit, Activity::Refreshing)
+            }
+            declared => declared == Declared::Yes,
+        }
+    }
+
+    pub fn run_has(&self, unit: Unit, activity: Activity) -> bool {
+        self.activities.contains(&(unit, activity))
+    }
+
+    pub fn progress_at(
+        &self,
+        unit: Unit,
+        address: &Address,
+        activity: Activity,
+    ) -> impl Iterator<Item = &'a ProgressLine> {
+        let entries = || self.log.progress.iter().map(|line| ((line.unit, line.address.clone()), line));
+        let lines = self.progress.get(&(unit, address.clone()), entries);
+        lines.iter().copied().filter(move |line| line.activity == activity)
+    }
+
+    pub fn instance(&self, address: &Address) -> Option<usize> {
+        self.current.get(address).copied()
+    }
+
+    /// The instances that a logged address may mean, in the state's order.
+    pub fn instances_at(&self, LoggedAddress { address, exact }: &LoggedAddress) -> Vec<usize> {
+        if !exact {
+            let block = |address: &Address| (address.mode, address.type_name.clone(), address.name.clone());
+            let entries = || current_instances(self.state).map(|(address, index)| (block(&address), index));
+            return self.by_block.get(&block(address), entries).to_vec();
+        }
+        if let Some(instance) = self.instance(address) {
+            return vec![instance];
+        }
+        // A line break in a key may not have been a space.
+        let squeezed = |address: &Address| squeeze(&address.to_string());
+        let entries = || current_instances(self.state).map(|(address, index)| (squeezed(&address), index));
+        self.by_squeezed_address.get(&squeezed(address), entries).to_vec()
+    }
+
+    /// The instances that record a dependency on this address's block, in the state's order.
+    pub fn dependents(&self, address: &Address) -> &[usize] {
+        let dependencies = |index| self.state.dependencies(index).into_iter().map(move |name| (name, index));
+        self.by_dependency.get(&address.in_configuration(), || (0..self.state.instances.len()).flat_map(dependencies))
+    }
+
+    pub fn has(&self, target: &Target) -> bool {
+        self.targets.contains(target)
+    }
+
+    /// The state's targets that have this short name or this full spelling.
+    pub fn targets_spelled(&self, store: Store, spelling: &str) -> &[Target] {
+        let spellings = |target: &Target| {
+            [target.short_name(), target.to_string()].map(|spelling| ((target.store(), spelling), target.clone()))
+        };
+        self.by_spelling.get(&(store, spelling.to_owned()), || self.targets.iter().flat_map(spellings))
+    }
+
+    pub fn containers(&self, store: Store) -> &[Target] {
+        let containers = self.targets.iter().filter(|target| target.class() == Class::Container);
+        self.containers.get(&store, || containers.map(|target| (target.store(), target.clone())))
+    }
+
+    pub fn mentions(&self, instance: usize) -> &'a [Mention] {
+        &self.inventory.mentions[self.inventory.held_by(Holder::Instance(instance))]
+    }
+
+    /// The mentions of a vault and of the objects in it.
+    pub fn mentions_within(&self, vault: &Target) -> &[&'a Mention] {
+        let mentions = self.inventory.mentions.iter();
+        self.by_outermost.get(vault, || mentions.map(|mention| (mention.reference.target.outermost(), mention)))
+    }
+
+    pub fn producers(&self, target: &Target) -> impl Iterator<Item = usize> {
+        self.inventory.naming(target).filter_map(producing_instance)
+    }
+
+    /// The instances that manage an object in this vault.
+    pub fn contents(&self, vault: &Target) -> impl Iterator<Item = usize> {
+        let within = self.mentions_within(vault).iter().copied();
+        within.filter(move |mention| mention.reference.target != *vault).filter_map(producing_instance)
+    }
+}
+
+fn current_instances(state: &State) -> impl Iterator<Item = (Address, usize)> {
+    let current = (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none());
+    current.map(|index| (state.address(index), index))
+}
+
+fn producing_instance(mention: &Mention) -> Option<usize> {
+    mention.holder.instance().filter(|_| mention.role == Role::Producer)
+}
+
+fn provider(type_name: &str) -> &str {
+    type_name.split_once('_').map_or(type_name, |(provider, _)| provider)
+}

@@ -1,0 +1,107 @@
+//! What the errors of the google provider name, and what to say about them.
+
+use super::context::LogContext;
+use super::placed::PlacedError;
+use super::store_errors::StoreErrors;
+use super::wording::ErrorWording;
+use crate::evidence::log::NamedParts;
+use crate::evidence::log::google::GoogleError;
+use crate::stores::{Class, Reference, Target};
+
+pub struct GoogleErrors;
+
+impl StoreErrors for GoogleErrors {
+    fn reference_in(&self, parts: &NamedParts, _context: &LogContext) -> Option<Reference> {
+        parts.reference.clone()
+    }
+
+    fn is_same_object(&self, held: &Target, named: &Target) -> bool {
+        // Errors give a project's number, where a state may have only its id.
+        let (Target::Google(held), Target::Google(named)) = (held, named) else { return false };
+        let is_number = |project: &str| project.bytes().all(|byte| byte.is_ascii_digit());
+        is_number(named.project())
+            && !is_number(held.project())
+            && held.name().splitn(3, '/').last() == named.name().splitn(3, '/').last()
+    }
+
+    fn bare_name_is_unique(&self) -> bool {
+        true
+    }
+
+    fn bare_names(&self, target: &Target) -> Vec<String> {
+        vec![target.short_name()]
+    }
+
+    fn normal_name(&self, name: &str) -> String {
+        name.to_owned()
+    }
+
+    fn import_id(&self, error: &PlacedError) -> Option<String> {
+        // The target has the configuration's spelling of the project, where the state knows that spelling.
+        let secret = error.target().filter(|target| target.class() == Class::Secret);
+        secret.map(Target::to_string).or_else(|| error.matched.named.id.clone())
+    }
+
+    fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
+        None
+    }
+
+    fn versionless_hint(&self, _target: &Target) -> Option<String> {
+        None
+    }
+}
+
+pub fn wording(kind: GoogleError) -> &'static ErrorWording {
+    match kind {
+        GoogleError::VersionDestroyed => &VERSION_DESTROYED,
+        GoogleError::VersionDisabled => &VERSION_DISABLED,
+        GoogleError::NotFoundOrEmpty => &NOT_FOUND_OR_EMPTY,
+        GoogleError::Denied => &DENIED,
+        GoogleError::AlreadyExists => &ALREADY_EXISTS,
+        GoogleError::WrongUrl => &WRONG_URL,
+    }
+}
+
+const VERSION_DESTROYED: ErrorWording = ErrorWording {
+    why: "",
+    means: "The value of {it} is destroyed for good. The secret may have a newer one.",
+    next: "Look for a newer version with --live before you forget anything.",
+    detail: "One that an apply made again would displace it as `latest`.",
+};
+
+const VERSION_DISABLED: ErrorWording = ErrorWording {
+    why: "",
+    means: "Secret Manager has {it} as disabled.",
+    next: "Enable {it}, unless it was disabled on purpose.",
+    detail: "",
+};
+
+const NOT_FOUND_OR_EMPTY: ErrorWording = ErrorWording {
+    why: "not found, or without a version",
+    means: "Nothing could be read from {it}, which may be empty, deleted, or in another project.",
+    next: "Check the project, then the secret with --live.",
+    detail: "",
+};
+
+const DENIED: ErrorWording = ErrorWording {
+    why: "403: Google denied access",
+    means: "Google denied access to {it}. It adds \"or it may not exist\" to every refusal, so that shows \
+            no deletion.",
+    next: "Restore the role of Terraform's identity, and remove nothing.",
+    detail: "",
+};
+
+const ALREADY_EXISTS: ErrorWording = ErrorWording {
+    why: "",
+    means: "Terraform tried to create {it}, which Secret Manager already has.",
+    next: "Spell the project as the configuration does, or the next apply may replace the secret.",
+    detail: "",
+};
+
+const WRONG_URL: ErrorWording = ErrorWording {
+    why: "the request's URL was wrong",
+    means: "The request for {it} went to a URL that Google does not have, which says nothing about the \
+            secret.",
+    next: "Check the project, the location and the secret's name in the configuration.",
+    detail: "",
+};

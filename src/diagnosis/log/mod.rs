@@ -1,0 +1,31 @@
+//! What a log proves about one state, and what to tell the operator.
+//!
+//! `placing` finds the instances and the object of each error, and `runs` decides which errors concern this state.
+//! From those, `conclude` draws the facts and `remedy` decides what to do. `answer` puts the decisions into English.
+
+mod acme;
+mod answer;
+mod aws;
+mod azure;
+mod changes;
+mod conclude;
+mod conclusions;
+mod context;
+mod facts;
+mod google;
+mod index;
+mod phrasing;
+mod placed;
+mod placing;
+mod relevance;
+mod remedy;
+mod runs;
+mod store_errors;
+mod stores;
+mod template;
+mod terraform;
+mod vault;
+mod wording;
+
+pub use conclude::{conclude, is_about};
+pub use conclusions::{Advice, Conclusions, Failure, IdChange, LogFact, Missing};

@@ -1,0 +1,54 @@
+//! Puts an error and its remedy into English.
+
+use super::placed::PlacedError;
+use super::remedy::Remedy;
+use super::template::fill;
+use super::wording::{ErrorWording, Sentences};
+use super::{stores, terraform};
+use crate::evidence::log::ErrorKind;
+
+pub fn wording(kind: ErrorKind) -> &'static ErrorWording {
+    match kind {
+        ErrorKind::Terraform(kind) => terraform::wording(kind),
+        ErrorKind::Store(kind) => stores::wording(kind),
+    }
+}
+
+/// What these errors, which are all of one kind, mean.
+pub fn meaning(errors: &[&PlacedError]) -> String {
+    errors.first().map(|first| fill(wording(first.pattern().kind).means, errors)).unwrap_or_default()
+}
+
+pub fn usual_remedy(error: &PlacedError) -> String {
+    fill(&wording(error.pattern().kind).sentences().text, &[error])
+}
+
+pub fn sentences(remedy: &Remedy, kind: ErrorKind) -> Sentences {
+    let usual = wording(kind);
+    match remedy {
+        Remedy::Usual => usual.sentences(),
+        Remedy::UsualWith(commands) => usual.sentences().and_run(commands),
+        Remedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
+        Remedy::ForgetGone => Sentences::new("Deleted for good: {it}.")
+            .and("`tfmend fix` forgets what the state still holds of that; the contents are lost."),
+        Remedy::Recover(commands) => {
+            Sentences::new("Recover {it}, which {is} still recoverable, and leave the state as it is.")
+                .and_run(commands)
+        }
+        Remedy::AlreadyImported => {
+            Sentences::new("The state has {at} now, so there is nothing to import.").and("Plan again.")
+        }
+        Remedy::Import { id } => Sentences::new("Import {at}, if the object is this configuration's.")
+            .and(id.as_ref().map(|id| format!("The import id is {id}.")).unwrap_or_default())
+            .and(usual.sentences().text),
+        Remedy::ImportRecovered => {
+            Sentences::new("Recovered since: {it}.").and("Import or put back {at} if it managed that, and apply again.")
+        }
+        Remedy::AlreadyRecovered => Sentences::new("Recovered since: {it}.").and("Run Terraform again."),
+        Remedy::AlreadyEnabled => Sentences::new("Enabled since: {it}.").and("Run Terraform again."),
+        Remedy::UseCurrentVersion(id) => Sentences::new(format!("Move on to the current version, {id}."))
+            .and("Forgetting the instance would let an apply make the old value current."),
+        Remedy::Terraform(remedy) => terraform::sentences(remedy),
+        Remedy::Store(remedy) => remedy.sentences(usual),
+    }
+}

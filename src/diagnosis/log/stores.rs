@@ -1,0 +1,62 @@
+//! Registers each store's decisions and wording. No other shared file of this folder names a store or a provider.
+
+use super::placed::PlacedError;
+use super::store_errors::StoreErrors;
+use super::wording::{ErrorWording, Sentences};
+use super::{acme, aws, azure, google, vault};
+use crate::evidence::log::StoreError;
+use crate::stores::{Store, Target};
+
+pub fn errors_of(store: Store) -> &'static dyn StoreErrors {
+    match store {
+        Store::Azure => &azure::AzureErrors,
+        Store::Aws => &aws::AwsErrors,
+        Store::Google => &google::GoogleErrors,
+        Store::Vault => &vault::VaultErrors,
+    }
+}
+
+pub fn wording(kind: StoreError) -> &'static ErrorWording {
+    match kind {
+        StoreError::Azure(kind) => azure::wording(kind),
+        StoreError::Aws(kind) => aws::wording(kind),
+        StoreError::Google(kind) => google::wording(kind),
+        StoreError::Vault(kind) => vault::wording(kind),
+    }
+}
+
+/// A remedy that only one store has.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum StoreRemedy {
+    Azure(azure::AzureRemedy),
+}
+
+impl StoreRemedy {
+    /// `None` leaves the error to the rules that all stores share.
+    pub fn decide(kind: StoreError, error: &PlacedError) -> Option<Self> {
+        match kind {
+            StoreError::Azure(kind) => azure::AzureRemedy::decide(kind, error).map(Self::Azure),
+            StoreError::Aws(_) | StoreError::Google(_) | StoreError::Vault(_) => None,
+        }
+    }
+
+    /// The vault whose contents the operator may forget.
+    pub fn may_forget_contents(&self) -> Option<&Target> {
+        match self {
+            Self::Azure(remedy) => remedy.may_forget_contents(),
+        }
+    }
+
+    pub fn sentences(&self, usual: &ErrorWording) -> Sentences {
+        match self {
+            Self::Azure(remedy) => azure::sentences(remedy, usual),
+        }
+    }
+}
+
+/// The attributes in which a resource outside the stores keeps the id that others refer to.
+pub const ID_ATTRIBUTES: &[&str] = &["id", acme::ID_ATTRIBUTE];
+
+pub fn changed_id_hint(type_name: &str) -> Option<&'static str> {
+    acme::changed_id_hint(type_name)
+}

@@ -1,0 +1,7 @@
+//! The errors of Terraform and OpenTofu themselves.
+
+mod remedy;
+mod wording;
+
+pub use remedy::TerraformRemedy;
+pub use wording::{sentences, wording};

@@ -1,0 +1,100 @@
+//! What to say about Terraform's own errors.
+
+use super::remedy::TerraformRemedy;
+use crate::diagnosis::log::stores;
+use crate::diagnosis::log::wording::{ErrorWording, Sentences};
+use crate::evidence::log::TerraformError;
+
+pub fn sentences(remedy: &TerraformRemedy) -> Sentences {
+    match remedy {
+        TerraformRemedy::FindInSnapshot => Sentences::without_verdict(
+            "Find {at}, no longer in the state, in an earlier snapshot. Give that with --previous.",
+        ),
+        TerraformRemedy::ApplyNewVersion { target, old, new, producer_is_behind, is_pinned } => {
+            let hint = stores::errors_of(target.store()).versionless_hint(target).filter(|_| !is_pinned);
+            Sentences::new(if *producer_is_behind { REPAIR_PRODUCER } else { APPLY_IS_ENOUGH })
+                .and(format!("Version {new} of {} replaced {old}.", target.short_name()))
+                .and(hint.unwrap_or_default())
+        }
+        TerraformRemedy::ApplyNewId { owner, old, new } => Sentences::new(APPLY_IS_ENOUGH)
+            .and(format!("The id of {owner} changed from {old} to {new}."))
+            .and(stores::changed_id_hint(&owner.type_name).unwrap_or_default()),
+    }
+}
+
+const REPAIR_PRODUCER: &str = "Its producer still names the old version: repair that, and then apply again.";
+const APPLY_IS_ENOUGH: &str = "Another apply is enough: the state needs no change.";
+
+pub fn wording(kind: TerraformError) -> &'static ErrorWording {
+    match kind {
+        TerraformError::ValueChanged => &VALUE_CHANGED,
+        TerraformError::InputChanged => &INPUT_CHANGED,
+        TerraformError::AbsentAfterWrite => &ABSENT_AFTER_WRITE,
+        TerraformError::ImportFoundNothing => &IMPORT_FOUND_NOTHING,
+        TerraformError::StateLocked => &STATE_LOCKED,
+        TerraformError::StalePlan => &STALE_PLAN,
+        TerraformError::Vanished => &VANISHED,
+        TerraformError::NewId => &NEW_ID,
+    }
+}
+
+const VALUE_CHANGED: ErrorWording = ErrorWording {
+    why: "",
+    means: "A value that {at} uses changed in the middle of the apply (\"inconsistent final plan\").",
+    next: "Apply again: the state needs no change.",
+    detail: "",
+};
+
+const INPUT_CHANGED: ErrorWording = ErrorWording {
+    why: "an input changed during the apply",
+    means: "An input of {at} changed in the middle of the apply; the log does not say which secret or \
+            version.",
+    next: "Apply again, which is usually enough.",
+    detail: "--live shows whether a version is outdated.",
+};
+
+const ABSENT_AFTER_WRITE: ErrorWording = ErrorWording {
+    why: "not found just after it was written",
+    means: "The provider wrote {at} and then could not read it back. That is no deletion: it usually \
+            exists.",
+    next: "Wait a few minutes and apply again.",
+    detail: "If that says \"already exists\", import it.",
+};
+
+const IMPORT_FOUND_NOTHING: ErrorWording = ErrorWording {
+    why: "the import found nothing",
+    means: "The import of {at} found nothing. That does not prove it absent: Azure's list of vaults can \
+            lag.",
+    next: "Check the import id and the subscription, account or project.",
+    detail: "Then try again in 20 minutes.",
+};
+
+const STATE_LOCKED: ErrorWording = ErrorWording {
+    why: "",
+    means: "The run did not start, because the state was locked. That says nothing about any secret.",
+    next: "Wait for the run that holds the lock.",
+    detail: "Use `terraform force-unlock` only if that run is dead.",
+};
+
+const STALE_PLAN: ErrorWording = ErrorWording {
+    why: "",
+    means: "The run did not start, because the state changed after the plan was saved. That says nothing \
+            about any secret.",
+    next: "Make a new plan, and apply that.",
+    detail: "",
+};
+
+const VANISHED: ErrorWording = ErrorWording {
+    why: "the refresh did not find it",
+    means: "The refresh did not find {at} (\"has been deleted\"). A wrong subscription, account or \
+            project prints the same.",
+    next: "Check with --live before you apply, as the apply drops what the refresh did not find.",
+    detail: "",
+};
+
+const NEW_ID: ErrorWording = ErrorWording {
+    why: "",
+    means: "The run gave {at} a new id. Whatever uses the id gets it one apply late.",
+    next: "Apply again: the state needs no change.",
+    detail: "",
+};

@@ -1,0 +1,57 @@
+//! The forms that an error's English takes. In every text, `{it}` stands for the objects and `{at}` for the addresses;
+//! `{is}` and `{s}` agree with the number of objects.
+
+use crate::stores::Command;
+
+/// What to say about one kind of error.
+pub struct ErrorWording {
+    /// The reason, short enough for a list's row. Only an error that proves `OnlyFailure` has one.
+    pub why: &'static str,
+    pub means: &'static str,
+    /// What to do, where the state and the cloud allow no better answer. It has to stand alone, as a verdict.
+    pub next: &'static str,
+    /// The sentences after `next`.
+    pub detail: &'static str,
+}
+
+impl ErrorWording {
+    pub fn sentences(&self) -> Sentences {
+        Sentences::new(self.next).and(self.detail)
+    }
+}
+
+/// A remedy in English.
+pub struct Sentences {
+    pub text: String,
+    /// The beginning of `text`, which can stand alone as the run's verdict.
+    pub verdict: Option<String>,
+}
+
+impl Sentences {
+    pub fn new(verdict: impl Into<String>) -> Self {
+        let text = verdict.into();
+        Self { verdict: Some(text.clone()), text }
+    }
+
+    pub fn without_verdict(text: &str) -> Self {
+        Self { text: text.to_owned(), verdict: None }
+    }
+
+    pub fn and(mut self, more: impl AsRef<str>) -> Self {
+        if !more.as_ref().is_empty() {
+            self.text.push(' ');
+            self.text.push_str(more.as_ref());
+        }
+        self
+    }
+
+    pub fn and_if(self, condition: bool, more: &str) -> Self {
+        if condition { self.and(more) } else { self }
+    }
+
+    /// The words of a recover command are all within the store's alphabet, so they need no quotes.
+    pub fn and_run(self, commands: &[Command]) -> Self {
+        let commands: Vec<_> = commands.iter().map(|words| format!("`{}`", words.join(" "))).collect();
+        self.and_if(!commands.is_empty(), &format!("The command: {}.", commands.join(", then ")))
+    }
+}

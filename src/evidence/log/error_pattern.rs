@@ -1,0 +1,62 @@
+//! The row that describes one error: how it is recognised, and the most that it proves.
+
+use std::hash::{Hash, Hasher};
+
+use super::noun::Noun;
+use crate::evidence::Health;
+
+/// Each `kind` has one pattern, so patterns are compared by their kind.
+#[derive(Clone, Copy, Debug)]
+pub struct ErrorPattern<K> {
+    pub kind: K,
+    /// Any of these phrases marks the error. They are the service's own, because a provider's change between releases.
+    pub(super) signs: &'static [&'static str],
+    /// A regular expression that has to match as well.
+    pub(super) also: Option<&'static str>,
+    /// Providers log this error without failing, so it counts in a warning or a debug entry too.
+    pub(super) logged: bool,
+    /// What the error is about, where that is always the same.
+    pub noun: Option<Noun>,
+    pub proves: Proves,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proves {
+    Nothing,
+    /// The instance failed, and the object's status stays unknown.
+    OnlyFailure,
+    /// The object is deleted, and recoverable.
+    Deleted,
+    Disabled,
+    Version(Health),
+    /// The object exists, and the state lacks it.
+    Exists,
+    /// One value took the place of another during the run.
+    Change,
+}
+
+impl<K: Copy> ErrorPattern<K> {
+    /// A pattern that matches nothing and proves nothing, for a table's row to fill in.
+    pub(super) const fn of(kind: K) -> Self {
+        Self { kind, signs: &[], also: None, logged: false, noun: None, proves: Proves::Nothing }
+    }
+
+    pub(super) fn map<Wider>(self, widen: fn(K) -> Wider) -> ErrorPattern<Wider> {
+        let Self { kind, signs, also, logged, noun, proves } = self;
+        ErrorPattern { kind: widen(kind), signs, also, logged, noun, proves }
+    }
+}
+
+impl<K: PartialEq> PartialEq for ErrorPattern<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
+impl<K: Eq> Eq for ErrorPattern<K> {}
+
+impl<K: Hash> Hash for ErrorPattern<K> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.kind.hash(hasher);
+    }
+}
