@@ -26,9 +26,7 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
     for change in &knowledge.log.changed_ids {
         old_ids.entry((change.owner, change.old.clone())).or_default().push(Origin::Log);
     }
-    if let Some(snapshot) =
-        knowledge.case.evidence.snapshot_of(state)
-    {
+    if let Some(snapshot) = knowledge.case.evidence.snapshot_of(state) {
         let earlier = &snapshot.state;
         let current = |index: &usize| earlier.instances[*index].deposed.is_none();
         let by_address: HashMap<_, _> =
@@ -54,47 +52,54 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
 }
 
 fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Finding> {
-let state = case.state;
-let (address, own) = (state.address(owner), state.attributes(owner));
-let is_acme = address.type_name == "acme_certificate";
-let new = own.text("certificate_url").filter(|_| is_acme && old.contains("://")).or(own.text("id")).unwrap_or_default();
-let is_secret = is_secret_field(&address.type_name, "id", &own);
-let shown = [old, new].map(|id| if is_secret { MASK } else { shown_id(id) });
-let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
-let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
-evidence.dedup();
-let finding = |index: usize| {
-let (holder, attributes) = (Holder::Instance(index), attributes_holding(case, index, old, shown)?);
-let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
-let consumer = Consumer { case, holder, role: Role::Consumer, paths, references: Vec::new() };
-let apply = Candidate::new(Repair::Apply, "another apply is enough", Remedy::Nothing, Outcome::Applied);
-let draft = Draft {
-attributes,
-evidence: evidence.clone(),
-if_left_alone: "The next apply gives it the new id.".to_owned(),
-..Draft::new(Site::Held(holder), Role::Consumer, Kind::Outdated, Cause::Named(address.to_string()), "its id changed")
-};
-let prevention = is_acme.then(|| ACME_PREVENTION.to_owned());
-Some(Finding { prevention, ..draft.finish(state, decide(&consumer, vec![apply, forgetting("")])) })
-};
-state.dependents(owner).into_iter().filter_map(finding).collect()
+    let state = case.state;
+    let (address, own) = (state.address(owner), state.attributes(owner));
+    let is_acme = address.type_name == "acme_certificate";
+    let new =
+        own.text("certificate_url").filter(|_| is_acme && old.contains("://")).or(own.text("id")).unwrap_or_default();
+    let is_secret = is_secret_field(&address.type_name, "id", &own);
+    let shown = [old, new].map(|id| if is_secret { MASK } else { shown_id(id) });
+    let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
+    let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
+    evidence.dedup();
+    let finding = |index: usize| {
+        let (holder, attributes) = (Holder::Instance(index), attributes_holding(case, index, old, shown)?);
+        let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
+        let consumer = Consumer { case, holder, role: Role::Consumer, paths, references: Vec::new() };
+        let apply = Candidate::new(Repair::Apply, "another apply is enough", Remedy::Nothing, Outcome::Applied);
+        let draft = Draft {
+            attributes,
+            evidence: evidence.clone(),
+            if_left_alone: "The next apply gives it the new id.".to_owned(),
+            ..Draft::new(
+                Site::Held(holder),
+                Role::Consumer,
+                Kind::Outdated,
+                Cause::Named(address.to_string()),
+                "its id changed",
+            )
+        };
+        let prevention = is_acme.then(|| ACME_PREVENTION.to_owned());
+        Some(Finding { prevention, ..draft.finish(state, decide(&consumer, vec![apply, forgetting("")])) })
+    };
+    state.dependents(owner).into_iter().filter_map(finding).collect()
 }
 
 /// `shown` is the old and the new id as they may be printed.
 fn attributes_holding(case: Case, index: usize, old: &str, shown: [&str; 2]) -> Option<Vec<Attribute>> {
-let (state, resource) = (case.state, case.state.resource_of(index));
-if resource.mode == Mode::Data || state.instances[index].deposed.is_some() {
-return None;
-}
-let (values, mut attributes) = (state.attributes(index), Vec::new());
-values.leaves(&mut |path, leaf, _| {
-if leaf.as_str().is_some_and(|text| holds(text, old)) {
-let hidden = is_secret_field(&resource.type_name, path.names().next().unwrap_or_default(), &values);
-let [reference, current] = shown.map(|id| if hidden { MASK } else { id }.to_owned());
-attributes.push(Attribute { path: path.to_string(), reference, current: Some(current) });
-}
-});
-(!attributes.is_empty()).then_some(attributes)
+    let (state, resource) = (case.state, case.state.resource_of(index));
+    if resource.mode == Mode::Data || state.instances[index].deposed.is_some() {
+        return None;
+    }
+    let (values, mut attributes) = (state.attributes(index), Vec::new());
+    values.leaves(&mut |path, leaf, _| {
+        if leaf.as_str().is_some_and(|text| holds(text, old)) {
+            let hidden = is_secret_field(&resource.type_name, path.names().next().unwrap_or_default(), &values);
+            let [reference, current] = shown.map(|id| if hidden { MASK } else { id }.to_owned());
+            attributes.push(Attribute { path: path.to_string(), reference, current: Some(current) });
+        }
+    });
+    (!attributes.is_empty()).then_some(attributes)
 }
 
 fn holds(text: &str, id: &str) -> bool {

@@ -88,7 +88,11 @@ fn choice(candidate: &Candidate, objections: &[Objection]) -> Choice {
 
 impl Decision {
     /// Takes the first edit among the prerequisites, and returns all that hold the repair back as one recommendation.
-    fn prepare(&mut self, prerequisites: Vec<(Severity, Prerequisite)>, block: Option<&Block>) -> Option<(Repair, String)> {
+    fn prepare(
+        &mut self,
+        prerequisites: Vec<(Severity, Prerequisite)>,
+        block: Option<&Block>,
+    ) -> Option<(Repair, String)> {
         let (mut texts, mut ignored, mut is_edit) = (Vec::new(), Vec::new(), false);
         for (severity, prerequisite) in prerequisites {
             is_edit |= severity > Severity::Caution && !matches!(prerequisite, Prerequisite::Step(_));

@@ -25,10 +25,10 @@ impl ConfiguredValue {
         let rule = producer.resource_type.value.as_ref()?;
         let held = producer.attributes();
         let by_files = || match by_files(producer, rule, held.as_ref()) {
-Self::Enforced(argument) => compared(producer, argument, held.as_ref()),
-value => value,
-};
-Some(by_plan(producer, rule).unwrap_or_else(by_files))
+            Self::Enforced(argument) => compared(producer, argument, held.as_ref()),
+            value => value,
+        };
+        Some(by_plan(producer, rule).unwrap_or_else(by_files))
     }
 }
 
@@ -38,8 +38,12 @@ fn by_plan(producer: &Producer, rule: &ValueRule) -> Option<ConfiguredValue> {
     let change = planned.plan.change_of_recorded(&producer.address)?;
     let (before, after) = (change.before.node(), change.after.node());
     let changes = |argument: &&&str| before.text(argument).is_some_and(|value| Some(value) != after.text(argument));
-    (rule.rollback == Rollback::AtNextApply && matches!(change.action, Action::Nothing | Action::Update))
-        .then(|| rule.arguments.iter().find(changes).map_or(ConfiguredValue::Harmless, |argument| ConfiguredValue::Enforced(argument)))
+    (rule.rollback == Rollback::AtNextApply && matches!(change.action, Action::Nothing | Action::Update)).then(|| {
+        rule.arguments
+            .iter()
+            .find(changes)
+            .map_or(ConfiguredValue::Harmless, |argument| ConfiguredValue::Enforced(argument))
+    })
 }
 
 /// `held` is the instance's attributes, which show the argument that a variable gave a value.
@@ -68,7 +72,8 @@ fn arguments_in_force(block: &Block, rule: &ValueRule, held: Option<&Node>) -> V
 /// Before a refresh, the state has the value that Terraform wrote. After one, it has the rotated value.
 fn compared(producer: &Producer, argument: &'static str, held: Option<&Node>) -> ConfiguredValue {
     let configured = producer.block.as_ref().and_then(|block| block.value_of(argument));
-    let is_held = configured.zip(held.and_then(|held| held.text(argument))).map(|((configured, _), held)| configured == held);
+    let is_held =
+        configured.zip(held.and_then(|held| held.text(argument))).map(|((configured, _), held)| configured == held);
     let current = producer.stale.and_then(|stale| stale.current()?.version.exact());
     let is_adopted = producer.case().evidence.adopted.contains_key(&producer.address);
     match (producer.record.map(|record| record.mention.condition()), is_held) {

@@ -21,7 +21,11 @@ struct Awaited<'a> {
 }
 
 /// Each group is one holder's stale references to one cause.
-pub fn findings<'a>(case: Case<'a>, groups: Vec<Vec<(&'a Mention, &'a Stale)>>, producers: &'a [Finding]) -> Vec<Finding> {
+pub fn findings<'a>(
+    case: Case<'a>,
+    groups: Vec<Vec<(&'a Mention, &'a Stale)>>,
+    producers: &'a [Finding],
+) -> Vec<Finding> {
     let causes = |test: fn(&Finding) -> bool| -> HashSet<_> {
         producers.iter().filter(|finding| test(finding)).filter_map(|finding| finding.cause.as_ref()).collect()
     };
@@ -34,7 +38,12 @@ pub fn findings<'a>(case: Case<'a>, groups: Vec<Vec<(&'a Mention, &'a Stale)>>, 
         let held = |(mention, stale): (&'a Mention, &'a Stale)| {
             let store = rules_of(mention.reference.target.store());
             let can_be_applied = !matches!(stale.kind(), Kind::Unverified | Kind::Recoverable);
-            HeldReference { mention, stale, store, is_supplied: can_be_applied && supply.is_supplied(mention, stale, store) }
+            HeldReference {
+                mention,
+                stale,
+                store,
+                is_supplied: can_be_applied && supply.is_supplied(mention, stale, store),
+            }
         };
         finding(case, group.into_iter().map(held).collect(), &awaited)
     };
@@ -70,7 +79,8 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
         return (waiting(next_step), "Not known. An apply leaves this reference as it is.".to_owned());
     }
     if let Some(recovery) = recovery(stale) {
-        let candidate = if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };
+        let candidate =
+            if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };
         return (candidate, format!("It cannot use the {} until that is restored.", stale.cause.noun()));
     }
     let (text, if_left_alone) = match awaited.repaired.contains(&stale.cause) {
@@ -78,7 +88,10 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
             "once the other state is repaired and applied, an apply updates it",
             "It keeps the stale reference for as long as the other state's output does.",
         ),
-        true => ("after the repair, the next apply updates it", "It keeps the stale reference until its producer is repaired."),
+        true => (
+            "after the repair, the next apply updates it",
+            "It keeps the stale reference until its producer is repaired.",
+        ),
         false => ("the next apply updates it", "The next apply gives it the new reference."),
     };
     (Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied), if_left_alone.to_owned())
@@ -90,7 +103,10 @@ fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Can
     attributes.iter().filter(|it| it.current.is_some()).for_each(|it| by_path.entry(&*it.path).or_default().push(it));
     let mut rewrites = Vec::new();
     holder.values(case.state).leaves(&mut |path, leaf, _| {
-        let Some((text, attributes)) = leaf.as_str().and_then(|text| Some((text, by_path.get(&*path.to_string())?))) else { return };
+        let Some((text, attributes)) = leaf.as_str().and_then(|text| Some((text, by_path.get(&*path.to_string())?)))
+        else {
+            return;
+        };
         let here = attributes.iter().filter(|attribute| text.contains(&attribute.reference));
         rewrites.extend(here.map(|&attribute| Attribute { path: path.pointer(), ..attribute.clone() }));
     });
@@ -98,7 +114,10 @@ fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Can
 }
 
 fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Option<String> {
-    let has_moved_on = matches!(stale.lead.fault, Fault::NewerVersion { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. });
+    let has_moved_on = matches!(
+        stale.lead.fault,
+        Fault::NewerVersion { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. }
+    );
     let text = mention.shown().filter(|_| mention.usage == Usage::Follows { versionless: true } && has_moved_on)?;
     let version = mention.reference.version.exact().filter(|version| text != *version)?;
     Some(store.prevention(mention, text, version))
@@ -108,5 +127,8 @@ fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Op
 pub fn note(case: Case, findings: &[Finding]) -> Option<String> {
     let is_reader = |finding: &&Finding| matches!(finding.site, Site::Held(holder) if case.reads_other_state(holder));
     let reader = findings.iter().filter(is_reader).find(|finding| finding.recommended().repair == Repair::Apply)?;
-    Some(format!("{} holds another state's outputs. If they are stale too, repair and apply that state first.", reader.address))
+    Some(format!(
+        "{} holds another state's outputs. If they are stale too, repair and apply that state first.",
+        reader.address
+    ))
 }

@@ -46,13 +46,17 @@ pub fn diagnose(case: Case) -> Diagnosis {
     let ((knowledge, unconfirmed_servers), ids) = (trust::gather(case), ConfiguredIds::of(case));
     let status = |it: &Mention| ids.respelled(it.reference.incarnation.as_deref(), status_of_mention(&knowledge, it));
     let mut statuses: Vec<_> = case.inventory.mentions.par_iter().with_min_len(512).map(status).collect();
-    let surroundings = Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
+    let surroundings =
+        Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
     let mut notes = notes::about_evidence(&knowledge);
 
     let mut findings = dropped::findings(&surroundings, &ids, &mut notes);
     exempt_users_of_dropped(case, &findings, &mut statuses);
-    let (of_producers, of_consumers): (Vec<_>, Vec<_>) = stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
-    findings.extend(of_producers.into_iter().filter_map(|(mention, stale)| producers::finding(&surroundings, mention, stale)));
+    let (of_producers, of_consumers): (Vec<_>, Vec<_>) =
+        stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
+    findings.extend(
+        of_producers.into_iter().filter_map(|(mention, stale)| producers::finding(&surroundings, mention, stale)),
+    );
     let of_consumers = consumers::findings(case, by_holder_and_cause(of_consumers), &findings);
     findings.extend(of_consumers);
     findings.extend(failures::findings(&knowledge, &findings));
@@ -66,10 +70,24 @@ pub fn diagnose(case: Case) -> Diagnosis {
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
     let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));
     let unchecked = count_unchecked(&knowledge, &statuses);
-    Diagnosis { findings, causes, statuses, unchecked, advice: knowledge.log.answers, notes, unreadable, outlook, damages, at: case.now }
+    Diagnosis {
+        findings,
+        causes,
+        statuses,
+        unchecked,
+        advice: knowledge.log.answers,
+        notes,
+        unreadable,
+        outlook,
+        damages,
+        at: case.now,
+    }
 }
 
-fn stale_mentions<'a>(case: Case<'a>, statuses: &'a [ReferenceStatus]) -> impl Iterator<Item = (&'a Mention, &'a Stale)> {
+fn stale_mentions<'a>(
+    case: Case<'a>,
+    statuses: &'a [ReferenceStatus],
+) -> impl Iterator<Item = (&'a Mention, &'a Stale)> {
     case.inventory.mentions.iter().zip(statuses).filter_map(|(mention, status)| Some((mention, status.stale()?)))
 }
 
@@ -80,14 +98,20 @@ fn is_about_own_object((mention, stale): (&Mention, &Stale)) -> bool {
 
 fn by_holder_and_cause<'a>(stale: Vec<(&'a Mention, &'a Stale)>) -> Vec<Vec<(&'a Mention, &'a Stale)>> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    stale.into_iter().for_each(|(mention, stale)| groups.entry((mention.holder, &stale.cause)).or_default().push((mention, stale)));
+    stale
+        .into_iter()
+        .for_each(|(mention, stale)| groups.entry((mention.holder, &stale.cause)).or_default().push((mention, stale)));
     groups.into_values().collect()
 }
 
 fn recovering(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> HashMap<Target, Address> {
     let in_moved_vault = |(mention, stale): (&Mention, &Stale)| {
-        let vault = stale.cause.container().filter(|vault| stale.kind() == Kind::Recoverable && knowledge.has_moved(vault))?;
-        Some((vault, knowledge.case.state.address(mention.holder.instance().filter(|_| mention.role == Role::Producer)?)))
+        let vault =
+            stale.cause.container().filter(|vault| stale.kind() == Kind::Recoverable && knowledge.has_moved(vault))?;
+        Some((
+            vault,
+            knowledge.case.state.address(mention.holder.instance().filter(|_| mention.role == Role::Producer)?),
+        ))
     };
     stale_mentions(knowledge.case, statuses).filter_map(in_moved_vault).collect()
 }
@@ -100,7 +124,8 @@ fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [Ref
         }
         _ => finding.cause.clone(),
     };
-    let dropped: HashSet<_> = findings.iter().filter(|finding| finding.kind == Kind::Dropped).filter_map(object).collect();
+    let dropped: HashSet<_> =
+        findings.iter().filter(|finding| finding.kind == Kind::Dropped).filter_map(object).collect();
     for (mention, status) in case.inventory.mentions.iter().zip(statuses).filter(|_| !dropped.is_empty()) {
         let is_waiting = |stale: &Stale| !is_about_own_object((mention, stale)) && dropped.contains(&stale.cause);
         if status.stale().is_some_and(is_waiting) {

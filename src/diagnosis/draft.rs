@@ -87,9 +87,10 @@ pub fn recovery(stale: &Stale) -> Option<Candidate<'static>> {
             let verb = if recovery.disabled { "enable" } else { "recover" };
             (format!("{verb} the {}", if *is_version { "version" } else { subject.noun() }), subject.recover(recovery))
         }
-        Fault::VersionLost { survivor: Some(version), .. } => {
-            (format!("make version {version} the latest again"), vec![rules_of(subject.store()).rollback(subject, version)?])
-        }
+        Fault::VersionLost { survivor: Some(version), .. } => (
+            format!("make version {version} the latest again"),
+            vec![rules_of(subject.store()).rollback(subject, version)?],
+        ),
         _ => return None,
     };
     let unknown = || Remedy::Blocked("check the cloud to learn what to recover".to_owned());

@@ -13,10 +13,12 @@ use crate::stores::{Holder, Reference, Role, Version};
 
 pub fn findings(knowledge: &Knowledge, explained: &[Finding]) -> Vec<Finding> {
     let about = |finding: &Finding| Some((finding.instance()?, finding.cause.as_ref()?.outermost()));
-    let mut seen: HashSet<_> = explained.iter().filter(|_| !knowledge.log.failed.is_empty()).filter_map(about).collect();
+    let mut seen: HashSet<_> =
+        explained.iter().filter(|_| !knowledge.log.failed.is_empty()).filter_map(about).collect();
     let is_open = |failure: &&Failure| {
         let whole = Reference::new(failure.target.clone(), Version::Whole);
-        let is_settled = knowledge.facts(&failure.target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
+        let is_settled =
+            knowledge.facts(&failure.target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
         !is_settled && seen.insert((failure.instance, failure.target.outermost()))
     };
     knowledge.log.failed.iter().filter(is_open).map(|failure| finding(knowledge, failure)).collect()

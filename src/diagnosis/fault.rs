@@ -49,18 +49,42 @@ pub struct ProvenFault {
 
 #[derive(Clone, Debug)]
 pub enum Fault {
-    NewerVersion { held: String, is_held_disabled: bool, current: Option<VersionInfo> },
+    NewerVersion {
+        held: String,
+        is_held_disabled: bool,
+        current: Option<VersionInfo>,
+    },
     /// No usable version follows the expired one.
-    Expired { version: String },
+    Expired {
+        version: String,
+    },
     /// `survivor` is an earlier, rotated version that can be made the latest again.
-    VersionLost { version: String, is_pruned: bool, current: Option<String>, survivor: Option<String> },
+    VersionLost {
+        version: String,
+        is_pruned: bool,
+        current: Option<String>,
+        survivor: Option<String>,
+    },
     /// Soft-deleted, scheduled for deletion or disabled: the whole object, or the version in `recovery`.
-    Recoverable { recovery: Recovery, until: Option<Timestamp>, is_version: bool, is_namesake: bool },
-    Purged { proof: String },
+    Recoverable {
+        recovery: Recovery,
+        until: Option<Timestamp>,
+        is_version: bool,
+        is_namesake: bool,
+    },
+    Purged {
+        proof: String,
+    },
     /// The name belongs to another object now.
-    Recreated { id: Option<String>, created: Option<Timestamp>, place: Option<String> },
+    Recreated {
+        id: Option<String>,
+        created: Option<Timestamp>,
+        place: Option<String>,
+    },
     /// The object never had this version, so it was re-created.
-    RecreatedWithout { version: String },
+    RecreatedWithout {
+        version: String,
+    },
     RecreatedEmpty,
     Malformed(&'static str),
     Unverified(Unverified),
@@ -68,7 +92,10 @@ pub enum Fault {
 
 #[derive(Clone, Debug)]
 pub enum Unverified {
-    Unanswered { why: String, next_step: String },
+    Unanswered {
+        why: String,
+        next_step: String,
+    },
     /// The newest versions were made in the same second.
     TiedVersions,
     NoSuchLabel(String),
@@ -124,7 +151,10 @@ impl Stale {
     /// Whether the object is there, and only the version is at fault.
     pub fn is_about_version(&self) -> bool {
         match self.lead.fault {
-            Fault::NewerVersion { .. } | Fault::Expired { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. } => true,
+            Fault::NewerVersion { .. }
+            | Fault::Expired { .. }
+            | Fault::VersionLost { .. }
+            | Fault::RecreatedWithout { .. } => true,
             Fault::Recoverable { is_version, .. } => is_version,
             _ => false,
         }
@@ -177,8 +207,15 @@ impl Fault {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Replaced, Self::Malformed, Self::Recoverable, Self::Gone, Self::Dropped, Self::Outdated, Self::Unverified];
+    pub const ALL: [Self; 7] = [
+        Self::Replaced,
+        Self::Malformed,
+        Self::Recoverable,
+        Self::Gone,
+        Self::Dropped,
+        Self::Outdated,
+        Self::Unverified,
+    ];
 
     pub fn as_str(self) -> &'static str {
         match self {

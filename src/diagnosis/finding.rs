@@ -146,7 +146,11 @@ impl Finding {
 impl Attribute {
     pub(super) fn of(mention: &Mention, current: Option<&Reference>) -> Self {
         let respell = |to| mention.shown().map_or_else(|| MASK.to_owned(), |text| mention.reference.respell(text, to));
-        Self { path: mention.path.to_string(), reference: mention.shown().unwrap_or(MASK).to_owned(), current: current.map(respell) }
+        Self {
+            path: mention.path.to_string(),
+            reference: mention.shown().unwrap_or(MASK).to_owned(),
+            current: current.map(respell),
+        }
     }
 
     pub(super) fn import_id(id: &str) -> Self {

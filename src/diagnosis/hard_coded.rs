@@ -10,8 +10,6 @@ use crate::stores::{Mention, Reference};
 /// A shorter version, such as `1`, is too common a word to be searched for on its own.
 const SHORTEST_ID: usize = 32;
 
-
-
 /// A place, and the text that stands there.
 pub type Occurrence = (Location, String);
 
@@ -20,7 +18,7 @@ pub struct Written<'a> {
     text: String,
     version: Option<&'a str>,
     incarnation: Option<&'a str>,
-spelling: &'static Spelling,
+    spelling: &'static Spelling,
 }
 
 impl<'a> Written<'a> {
@@ -40,9 +38,9 @@ impl<'a> Written<'a> {
             None => stale.is_about_version(),
         };
         Self {
-text,
-spelling: store.spelling(),
-version: own.version.exact().filter(|_| other.is_none_or(|other| other.version != own.version)),
+            text,
+            spelling: store.spelling(),
+            version: own.version.exact().filter(|_| other.is_none_or(|other| other.version != own.version)),
             incarnation: own.incarnation.as_deref().filter(|id| !is_shared(id)),
         }
     }

@@ -9,8 +9,10 @@ use crate::stores::{Mention, Role, WRITE_ONLY};
 /// For each finding, why an import cannot stand in for its repair.
 pub fn obstacles(knowledge: &Knowledge, findings: &[Finding]) -> Vec<Option<&'static str>> {
     let inventory = knowledge.case.inventory;
-    let fails_to_read = |it: &Finding| it.role == Role::Reader && matches!(it.kind, Kind::Gone | Kind::Replaced | Kind::Unverified);
-    let is_unreadable = |it: &Mention| it.role == Role::Reader && rules_of(it.reference.target.store()).is_unreadable(knowledge, it);
+    let fails_to_read =
+        |it: &Finding| it.role == Role::Reader && matches!(it.kind, Kind::Gone | Kind::Replaced | Kind::Unverified);
+    let is_unreadable =
+        |it: &Mention| it.role == Role::Reader && rules_of(it.reference.target.store()).is_unreadable(knowledge, it);
     let of_all = (findings.iter().any(fails_to_read) || inventory.mentions.iter().any(is_unreadable))
         .then_some("an import reads the data sources, and one of them may fail");
     let obstacle = |finding: &Finding| {
@@ -26,7 +28,10 @@ pub fn obstacles(knowledge: &Knowledge, findings: &[Finding]) -> Vec<Option<&'st
 fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option<&'static str> {
     let (config, address) = (knowledge.case.config, finding.instance_address(knowledge.case.state)?);
     let block = config.and_then(|config| config.block(&address));
-    let to = finding.choices.iter().find_map(|choice| if let Remedy::Repoint(to) = &choice.action { Some(to) } else { None });
+    let to = finding
+        .choices
+        .iter()
+        .find_map(|choice| if let Remedy::Repoint(to) = &choice.action { Some(to) } else { None });
     let value = mention.row().and_then(|row| row.value.as_ref());
     if config.is_some_and(|config| config.after_moves(&address) != address) {
         Some("a moved block or a change of count gives it another address, and an import needs that one")

@@ -13,13 +13,16 @@ pub fn asks_for_version(case: Case, spelling: &Spelling, reader: &Mention) -> bo
         let block = case.block(reader.holder).filter(|block| !block.is_null(argument));
         block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| !is_current(&value)))
     };
-    matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept) || spelling.version_arguments.iter().any(asks)
+    matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept)
+        || spelling.version_arguments.iter().any(asks)
 }
 
 /// Whether the instance stands beside a newer version's instance, or holds a label of its own.
 pub fn is_kept_previous(case: Case, mention: &Mention) -> bool {
     let manages_version = |mention: &Mention| {
-        mention.role == Role::Producer && mention.row().is_some_and(|row| row.owns == Owns::Version) && !case.is_deposed(mention)
+        mention.role == Role::Producer
+            && mention.row().is_some_and(|row| row.owns == Owns::Version)
+            && !case.is_deposed(mention)
     };
     // A newer version that the configuration disables is no successor: this one is still the one in use.
     let is_newer = |other: &Mention| {
@@ -45,7 +48,9 @@ pub fn is_retired(case: Case, mention: &Mention) -> bool {
 }
 
 pub fn owns_one_version(case: Case, mention: &Mention) -> bool {
-    mention.role == Role::Producer && mention.row().is_some_and(ResourceType::is_one_version) && !case.is_deposed(mention)
+    mention.role == Role::Producer
+        && mention.row().is_some_and(ResourceType::is_one_version)
+        && !case.is_deposed(mention)
 }
 
 /// Without a configuration to read, what the state records as disabled is taken to be meant.

@@ -111,7 +111,9 @@ impl<'a> Knowledge<'a> {
         let labels: Vec<_> = others.iter().map(|(label, ..)| *label).collect();
         let mut all = Conclusions::default();
         for own in evidence.all_logs().filter_map(|whole| whole.for_source(label, &labels)) {
-            if !log::is_about(&own, state, inventory) && others.iter().any(|(_, state, theirs)| log::is_about(&own, state, theirs)) {
+            if !log::is_about(&own, state, inventory)
+                && others.iter().any(|(_, state, theirs)| log::is_about(&own, state, theirs))
+            {
                 continue;
             }
             let found = log::conclude(&own, state, inventory, &known, &expected);
@@ -126,18 +128,30 @@ impl<'a> Knowledge<'a> {
     }
 
     /// The facts about `target` that bear on `reference`, which names it or something in it.
-    pub fn facts<'k>(&'k self, target: &'k Target, reference: &Reference) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
+    pub fn facts<'k>(
+        &'k self,
+        target: &'k Target,
+        reference: &Reference,
+    ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
         let is_elsewhere = self.set_aside.asked_elsewhere.contains(&reference.target);
         let is_found = self.set_aside.found_by_refresh.contains(&reference.target);
         let counts = move |fact: &Fact| !(is_elsewhere && fact.origin.is_cloud() || is_found && fact.is_deletion());
         let logged = self.logged.get(target).into_iter().flatten().rev().map(|&index| &self.log.facts[index]);
         let logged = logged.map(|fact| Fact { origin: Origin::Log, status: &fact.status, source_label: &fact.says });
-        let recorded = self.recorded.get(target).map(|(origin, status, label)| Fact { origin: *origin, status, source_label: label });
+        let recorded = self.recorded.get(target).map(|(origin, status, label)| Fact {
+            origin: *origin,
+            status,
+            source_label: label,
+        });
         self.answers(target, reference).filter(counts).chain(logged).chain(recorded)
     }
 
     /// What the cloud and the operator said, also where that is set aside.
-    pub fn answers<'k>(&'k self, target: &Target, reference: &Reference) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
+    pub fn answers<'k>(
+        &'k self,
+        target: &Target,
+        reference: &Reference,
+    ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
         let fact = |origin, status: Option<&'k Status>| status.map(|status| Fact { origin, status, source_label: "" });
         let saved = self.case.evidence.saved.as_ref().filter(|_| self.is_covered_by_saved(target, reference));
         let believed = |status| self.set_aside.wrong_servers.get(&target.store()).unwrap_or(status);
@@ -150,7 +164,8 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn is_covered_by_saved(&self, target: &Target, reference: &Reference) -> bool {
-        self.case.evidence.saved.as_ref().is_some_and(|saved| saved.covers(reference)) && !self.changed_since_saved.contains(target)
+        self.case.evidence.saved.as_ref().is_some_and(|saved| saved.covers(reference))
+            && !self.changed_since_saved.contains(target)
     }
 
     /// The id of whatever holds this name now, by the best evidence.
@@ -181,7 +196,8 @@ impl<'a> Knowledge<'a> {
     /// The short names of the objects whose mentions pass a test that needs the cloud's answers.
     pub fn checked_names(&self, test: impl Fn(&Mention) -> bool) -> Vec<String> {
         let mentions = if self.case.evidence.last_check().is_some() { &self.case.inventory.mentions[..] } else { &[] };
-        let names = mentions.iter().filter(|mention| test(mention)).map(|mention| mention.reference.target.short_name());
+        let names =
+            mentions.iter().filter(|mention| test(mention)).map(|mention| mention.reference.target.short_name());
         names.collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
@@ -192,7 +208,10 @@ impl Fact<'_> {
     }
 
     pub fn is_deletion(&self) -> bool {
-        matches!(self.status, Status::Gone { .. } | Status::Recoverable { recovery: Recovery { disabled: false, .. }, .. })
+        matches!(
+            self.status,
+            Status::Gone { .. } | Status::Recoverable { recovery: Recovery { disabled: false, .. }, .. }
+        )
     }
 
     pub fn proves(&self, subject: &Target, fault: Fault) -> ProvenFault {

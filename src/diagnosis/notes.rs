@@ -39,7 +39,8 @@ fn is_overruled(knowledge: &Knowledge, statement: &Statement) -> bool {
     match (statement, cloud.map(|fact| fact.status)) {
         (_, None) | (Statement::Gone(_), Some(Status::Gone { .. })) => false,
         (Statement::Gone(_), Some(Status::Present(presence))) => {
-            let is_left = |id| presence.versions.iter().any(|version| version.id == id && version.health != Health::Destroyed);
+            let is_left =
+                |id| presence.versions.iter().any(|version| version.id == id && version.health != Health::Destroyed);
             matches!(statement.amend(None), Status::Gone { .. }) || reference.version.exact().is_some_and(is_left)
         }
         (Statement::Current(_), Some(Status::Present(presence))) => !is_current(reference, presence),
@@ -48,9 +49,11 @@ fn is_overruled(knowledge: &Knowledge, statement: &Statement) -> bool {
 }
 
 fn is_current(reference: &Reference, presence: &Presence) -> bool {
-    let is_version = |id| presence.tied.iter().any(|tied| tied == id) || presence.current().is_some_and(|it| it.id == id);
+    let is_version =
+        |id| presence.tied.iter().any(|tied| tied == id) || presence.current().is_some_and(|it| it.id == id);
     let ids = reference.incarnation.as_deref().zip(presence.incarnation.as_deref());
-    reference.version.exact().is_none_or(is_version) && ids.is_none_or(|(stated, live)| reference.target.same_incarnation(stated, live))
+    reference.version.exact().is_none_or(is_version)
+        && ids.is_none_or(|(stated, live)| reference.target.same_incarnation(stated, live))
 }
 
 fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
@@ -60,14 +63,18 @@ fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
         !knowledge.set_aside.asked_elsewhere.contains(target) && answers.any(|fact| fact.is_deletion())
     };
     let names = names(knowledge.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
-    Some(format!("Terraform's plan found {names}, which seemed to be deleted. The plan is trusted, so nothing is removed."))
+    Some(format!(
+        "Terraform's plan found {names}, which seemed to be deleted. The plan is trusted, so nothing is removed."
+    ))
 }
 
 fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
     knowledge.case.evidence.saved.as_ref()?;
     let references = knowledge.case.inventory.mentions.iter().map(|mention| &mention.reference);
     let number = references.filter(|reference| !knowledge.is_covered_by_saved(&reference.target, reference)).count();
-    (number > 0).then(|| format!("The saved evidence does not cover {}: it is older, or of another state.", count(number, "reference")))
+    (number > 0).then(|| {
+        format!("The saved evidence does not cover {}: it is older, or of another state.", count(number, "reference"))
+    })
 }
 
 /// These instances give no reference, so nothing else would tell that they were passed over.
@@ -78,5 +85,8 @@ fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
     let instances = (0..state.resources.len()).filter(is_known).flat_map(|index| state.instances_of(index));
     let unread = instances.filter(|&instance| inventory.produced_by(instance).is_none());
     let addresses: Vec<_> = unread.map(|instance| state.address(instance).to_string()).collect();
-    Some(format!("Not checked, as tfmend cannot look up an id of that form: {}.", first_and_others(&addresses, "instance")?))
+    Some(format!(
+        "Not checked, as tfmend cannot look up an id of that form: {}.",
+        first_and_others(&addresses, "instance")?
+    ))
 }

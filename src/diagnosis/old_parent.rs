@@ -19,7 +19,12 @@ impl<'a> ChangedId<'a> {
         let target = &reference.target;
         let (old, new) = reference.incarnation.as_deref().zip(stale.current()?.incarnation.as_deref())?;
         let is_container = target.class() == Class::Container;
-        (!target.same_incarnation(old, new) && target.class() != Class::Alias).then_some(Self { old, new, is_container, store })
+        (!target.same_incarnation(old, new) && target.class() != Class::Alias).then_some(Self {
+            old,
+            new,
+            is_container,
+            store,
+        })
     }
 
     /// The place where the block still gives the earlier id: whole, in pieces, or through a vault's own arguments.
@@ -41,7 +46,8 @@ impl<'a> ChangedId<'a> {
 
     /// Whether the id that the block gives for its parent has this part, however that id is put together.
     fn gives(&self, block: &Block, part: &str) -> bool {
-        let mut given = self.store.spelling().parent_arguments.iter().filter_map(|argument| block.known_parts(argument));
+        let mut given =
+            self.store.spelling().parent_arguments.iter().filter_map(|argument| block.known_parts(argument));
         given.any(|id| id.to_ascii_lowercase().contains(&part.to_ascii_lowercase()))
     }
 }

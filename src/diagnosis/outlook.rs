@@ -14,49 +14,63 @@ use crate::state::Address;
 use crate::stores::{Damage, Role, Target};
 
 struct Prediction {
-address: Address,
-target: Option<Target>,
-damage: Damage,
-text: String,
+    address: Address,
+    target: Option<Target>,
+    damage: Damage,
+    text: String,
 }
 
 /// Returns the outlook, and for a prediction what each harm would do.
 pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
-let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
-let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
-let outlook = harm::judge(Subject { state, inventory, config, evidence, others }, planned);
-if outlook.basis != Basis::FailedPlan {
-overrule(case, &outlook, findings);
-}
-(outlook, Vec::new())
+    let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
+    let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
+    let outlook = harm::judge(Subject { state, inventory, config, evidence, others }, planned);
+    if outlook.basis != Basis::FailedPlan {
+        overrule(case, &outlook, findings);
+    }
+    (outlook, Vec::new())
 }
 
 fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec<Damage>) {
-let case = surroundings.knowledge.case;
-let of_finding = |finding: &Finding| {
-let (damage, text) = (finding.harm?, finding.if_left_alone.clone());
-Some(Prediction { address: finding.instance_address(case.state)?, target: finding.cause.clone(), damage, text })
-};
-let mut predictions: Vec<_> = findings.iter().filter_map(of_finding).chain(without_finding(surroundings, findings)).collect();
-predictions.retain(|prediction| !case.evidence.allows(&prediction.address));
-let damages = predictions.iter().map(|prediction| prediction.damage).collect();
-let harm = |it: Prediction| Harm { address: it.address, kind: it.damage.kind, target: it.target, cause: Cause::Predicted(it.text), edit: None };
-(Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
+    let case = surroundings.knowledge.case;
+    let of_finding = |finding: &Finding| {
+        let (damage, text) = (finding.harm?, finding.if_left_alone.clone());
+        Some(Prediction { address: finding.instance_address(case.state)?, target: finding.cause.clone(), damage, text })
+    };
+    let mut predictions: Vec<_> =
+        findings.iter().filter_map(of_finding).chain(without_finding(surroundings, findings)).collect();
+    predictions.retain(|prediction| !case.evidence.allows(&prediction.address));
+    let damages = predictions.iter().map(|prediction| prediction.damage).collect();
+    let harm = |it: Prediction| Harm {
+        address: it.address,
+        kind: it.damage.kind,
+        target: it.target,
+        cause: Cause::Predicted(it.text),
+        edit: None,
+    };
+    (Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
 }
 
 /// An apply can harm an instance whose reference is right, if it is tainted or has a value from outside.
 fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Prediction> {
-let case = surroundings.knowledge.case;
-let judged: HashSet<_> = findings.iter().filter(|it| it.role == Role::Producer).filter_map(Finding::instance).collect();
-let tainted = (0..case.state.instances.len()).filter(|&index| case.state.instances[index].tainted);
-let adopted = case.evidence.adopted.keys().filter_map(|address| case.state.find(address));
-let predict = |instance| {
-let producer = producers::situation(surroundings, case.inventory.produced_by(instance)?, None)?;
-let effect = producers::decide(&producer, Vec::new()).effect?;
-let target = Some(producer.target().clone());
-Some(Prediction { address: producer.address, target, damage: effect.harm?, text: effect.text.to_owned() })
-};
-tainted.chain(adopted).filter(|instance| !judged.contains(instance)).collect::<BTreeSet<_>>().into_iter().filter_map(predict).collect()
+    let case = surroundings.knowledge.case;
+    let judged: HashSet<_> =
+        findings.iter().filter(|it| it.role == Role::Producer).filter_map(Finding::instance).collect();
+    let tainted = (0..case.state.instances.len()).filter(|&index| case.state.instances[index].tainted);
+    let adopted = case.evidence.adopted.keys().filter_map(|address| case.state.find(address));
+    let predict = |instance| {
+        let producer = producers::situation(surroundings, case.inventory.produced_by(instance)?, None)?;
+        let effect = producers::decide(&producer, Vec::new()).effect?;
+        let target = Some(producer.target().clone());
+        Some(Prediction { address: producer.address, target, damage: effect.harm?, text: effect.text.to_owned() })
+    };
+    tainted
+        .chain(adopted)
+        .filter(|instance| !judged.contains(instance))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .filter_map(predict)
+        .collect()
 }
 
 fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {

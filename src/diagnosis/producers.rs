@@ -11,7 +11,11 @@ use super::stores::rules_of;
 use crate::stores::{Class, Mention, NewVersion, Reference};
 
 /// `None` for a mention that is no producer's own.
-pub fn situation<'a>(surroundings: &'a Surroundings<'a>, mention: &'a Mention, stale: Option<&'a Stale>) -> Option<Producer<'a>> {
+pub fn situation<'a>(
+    surroundings: &'a Surroundings<'a>,
+    mention: &'a Mention,
+    stale: Option<&'a Stale>,
+) -> Option<Producer<'a>> {
     let (case, instance) = (surroundings.knowledge.case, mention.holder.instance()?);
     Some(Producer {
         surroundings,
@@ -62,12 +66,16 @@ fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {
     let outcome = Outcome::Holds(stale.current());
     let apply = |text| Candidate::new(Repair::Apply, text, Remedy::Nothing, outcome);
     match (producer.resource_type.new_version, stale.current()) {
-        (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => apply("the next apply points it at the configured key"),
+        (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => {
+            apply("the next apply points it at the configured key")
+        }
         (NewVersion::Refresh, _) => apply("the next apply takes it up"),
         (NewVersion::Repoint, Some(to)) => {
             Candidate::new(Repair::Repoint, describe(producer, stale, to), Remedy::Repoint(to.clone()), outcome)
         }
-        (NewVersion::Repoint, None) => Candidate::new(Repair::Repoint, "name the right version, once it is known", Remedy::Nothing, outcome),
+        (NewVersion::Repoint, None) => {
+            Candidate::new(Repair::Repoint, "name the right version, once it is known", Remedy::Nothing, outcome)
+        }
     }
 }
 
@@ -87,8 +95,14 @@ pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
     let is_retired = || producer.record.is_some_and(|record| is_retired(record.case, record.mention));
     match stale.lead.fault {
         Fault::Unverified(_) => producer.owns_cause(),
-        _ if stale.kind() == Kind::Replaced => producer.resource_type.new_version == NewVersion::Repoint || is_retired(),
-        _ => stale.kind() == Kind::Gone && stale.current().is_none() && producer.surroundings.knowledge.has_moved(&stale.cause),
+        _ if stale.kind() == Kind::Replaced => {
+            producer.resource_type.new_version == NewVersion::Repoint || is_retired()
+        }
+        _ => {
+            stale.kind() == Kind::Gone
+                && stale.current().is_none()
+                && producer.surroundings.knowledge.has_moved(&stale.cause)
+        }
     }
 }
 
@@ -98,9 +112,14 @@ fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference
     let changed = |(pointer, new): (String, serde_json::Value)| {
         let (path, new) = (pointer.strip_prefix("/attributes/")?, new.as_str()?);
         let old = values.get(path).as_str().or(row.applying.parents.contains(&path).then_some(""))?;
-        (old != new).then(|| Attribute { path: path.to_owned(), reference: old.to_owned(), current: Some(new.to_owned()) })
+        (old != new).then(|| Attribute {
+            path: path.to_owned(),
+            reference: old.to_owned(),
+            current: Some(new.to_owned()),
+        })
     };
-    let mut attributes: Vec<_> = current.into_iter().flat_map(|to| (row.repoint)(&values, to)).filter_map(changed).collect();
+    let mut attributes: Vec<_> =
+        current.into_iter().flat_map(|to| (row.repoint)(&values, to)).filter_map(changed).collect();
     attributes.sort_by_key(|attribute| attribute.path != "id");
     if attributes.is_empty() {
         attributes.push(Attribute::of(mention, current));

@@ -62,8 +62,14 @@ pub struct Objection {
 
 pub enum Prerequisite {
     /// Adding these arguments to `ignore_changes`; or, where that serves as well, configuring the live value.
-    Ignore { arguments: Vec<&'static str>, or_new_value: bool },
-    Edit { text: String, edit: Option<ConfigEdit> },
+    Ignore {
+        arguments: Vec<&'static str>,
+        or_new_value: bool,
+    },
+    Edit {
+        text: String,
+        edit: Option<ConfigEdit>,
+    },
     /// Something outside the configuration.
     Step(String),
 }

@@ -42,7 +42,9 @@ pub struct Producer<'a> {
 pub enum Membership {
     InState,
     /// An earlier snapshot has it. `is_logged` says that a log shows Terraform trying to create it too.
-    InSnapshot { is_logged: bool },
+    InSnapshot {
+        is_logged: bool,
+    },
     /// Only a log's "already exists" shows it.
     InLog,
     /// Only the configuration has it, and the store has its object.

@@ -42,7 +42,13 @@ pub trait StoreRules: Sync {
     fn configured_ids(&self, case: Case) -> Vec<(Target, String)>;
 
     /// What the next apply does, where that differs from the resource type's table.
-    fn effect(&self, resource_type: &ResourceType, reference: &Reference, stale: &Stale, block: Option<&Block>) -> Option<Effect>;
+    fn effect(
+        &self,
+        resource_type: &ResourceType,
+        reference: &Reference,
+        stale: &Stale,
+        block: Option<&Block>,
+    ) -> Option<Effect>;
 
     /// The command that makes an earlier version the latest again.
     fn rollback(&self, target: &Target, version: &str) -> Option<Command>;
@@ -51,7 +57,13 @@ pub trait StoreRules: Sync {
     fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String;
 
     /// Why `terraform import` would fail for a producer, which `to` would repoint.
-    fn import_obstacle(&self, knowledge: &Knowledge, mention: &Mention, block: Option<&Block>, to: Option<&Reference>) -> Option<&'static str>;
+    fn import_obstacle(
+        &self,
+        knowledge: &Knowledge,
+        mention: &Mention,
+        block: Option<&Block>,
+        to: Option<&Reference>,
+    ) -> Option<&'static str>;
 
     /// Whether the provider fails to read this instance, though its reference is right.
     fn is_unreadable(&self, knowledge: &Knowledge, mention: &Mention) -> bool;

@@ -42,16 +42,22 @@ impl<'a> Supply<'a> {
         let can_supply = |other: &&Mention| self.can_supply(other, mention, stale, store);
         let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
         let holds_only_name = reference.version.exact().is_none() && store.is_name_enough(reference);
-        if stale.kind() == Kind::Gone && holds_only_name && suppliers.clone().any(|other| other.role == Role::Producer) {
+        if stale.kind() == Kind::Gone && holds_only_name && suppliers.clone().any(|other| other.role == Role::Producer)
+        {
             return true;
         }
         // The id of an object in a vault is computed from the vault's id as often as from the object's.
-        let vault = reference.target.container().filter(|_| stale.kind() == Kind::Replaced && reference.version.exact().is_none());
+        let vault = reference
+            .target
+            .container()
+            .filter(|_| stale.kind() == Kind::Replaced && reference.version.exact().is_none());
         let mut of_vault = vault.iter().flat_map(|vault| case.inventory.naming(vault)).filter(can_supply);
         // Terraform records no dependencies for a data source that it reads during the plan.
         let is_computed_data = mention.role == Role::Reader && mention.row().is_none();
         (is_computed_data && stale.current().is_some())
-            || suppliers.any(|other| is_computed_data || case.feeds(other, mention.holder) || !case.state.records_dependencies())
+            || suppliers.any(|other| {
+                is_computed_data || case.feeds(other, mention.holder) || !case.state.records_dependencies()
+            })
             || of_vault.any(|other| case.feeds(other, mention.holder))
             || (stale.kind() == Kind::Gone && self.awaits_creation(mention, stale, store))
             || Written::current(mention, stale, store).is_some_and(|written| written.in_block(case, mention).is_some())
@@ -64,7 +70,11 @@ impl<'a> Supply<'a> {
         match (supplier.role, supplier.row()) {
             _ if supplier.holder == consumer.holder || case.is_deposed(supplier) => false,
             (Role::Producer, Some(row)) => row.owns == Owns::Version || (row.owns == Owns::Object && !needs_version),
-            (Role::Reader, _) if case.reads_other_state(supplier.holder) || self.reads_what_will_exist(supplier, stale) => true,
+            (Role::Reader, _)
+                if case.reads_other_state(supplier.holder) || self.reads_what_will_exist(supplier, stale) =>
+            {
+                true
+            }
             (Role::Reader, _) => has_successor && !asks_for_version(case, store.spelling(), supplier),
             _ => false,
         }
@@ -73,7 +83,9 @@ impl<'a> Supply<'a> {
     /// Whether a store's data source now reads another object, or waits for the producer that creates this one again.
     fn reads_what_will_exist(&self, reader: &Mention, stale: &Stale) -> bool {
         let address = reader.holder.instance().map(|instance| self.case.state.address(instance));
-        let Some((address, row)) = address.zip(reader.row()).filter(|_| reader.role == Role::Reader && stale.kind() == Kind::Gone) else {
+        let Some((address, row)) =
+            address.zip(reader.row()).filter(|_| reader.role == Role::Reader && stale.kind() == Kind::Gone)
+        else {
             return false;
         };
         let waits = Cell::new(false);
@@ -83,12 +95,22 @@ impl<'a> Supply<'a> {
     }
 
     /// An argument by the files alone, as the state has only what the last plan read. Notes a reference to a producer.
-    fn configured(&self, address: &Address, argument: &str, parents_left: usize, reader: &Mention, waits: &Cell<bool>) -> Option<String> {
+    fn configured(
+        &self,
+        address: &Address,
+        argument: &str,
+        parents_left: usize,
+        reader: &Mention,
+        waits: &Cell<bool>,
+    ) -> Option<String> {
         let case = self.case;
         let resolve = |other: &Address, attribute: &str| {
             let is_maker = resource_type(&other.type_name).is_some_and(|row| row.makes(&reader.reference.target));
-            let is_pending = || case.state.find(other).is_none() || self.recreated.contains(&reader.reference.target)
-                || self.recreated.contains(&reader.reference.target.outermost());
+            let is_pending = || {
+                case.state.find(other).is_none()
+                    || self.recreated.contains(&reader.reference.target)
+                    || self.recreated.contains(&reader.reference.target.outermost())
+            };
             waits.set(waits.get() || (other.mode == Mode::Managed && is_maker && is_pending()));
             let parents_left = parents_left.checked_sub(1).filter(|_| attribute == "id")?;
             id_of_new(&other.type_name, &|argument| self.configured(other, argument, parents_left, reader, waits))
@@ -103,7 +125,11 @@ impl<'a> Supply<'a> {
     /// Whether it is computed from a producer that has been forgotten or dropped, which the next apply creates again.
     fn awaits_creation(&self, mention: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
         let (Case { state, config, inventory, .. }, target) = (self.case, &mention.reference.target);
-        let is_computed = || config.is_some_and(|config| Written::stale(mention, stale, store).and_then(|it| it.anywhere(config)).is_none());
+        let is_computed = || {
+            config.is_some_and(|config| {
+                Written::stale(mention, stale, store).and_then(|it| it.anywhere(config)).is_none()
+            })
+        };
         // An output records no dependencies; what is not hard-coded must be computed.
         let Some(instance) = mention.holder.instance() else { return is_computed() };
         let has_keys = self.resources.get_or_init(|| {

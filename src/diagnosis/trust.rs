@@ -25,7 +25,11 @@ enum ServerProof {
 
 /// Returns the knowledge, and the stores whose server nothing confirms.
 pub fn gather(case: Case) -> (Knowledge, BTreeSet<Store>) {
-    let set_aside = SetAside { asked_elsewhere: asked_elsewhere(case), found_by_refresh: found_by_refresh(case), ..SetAside::default() };
+    let set_aside = SetAside {
+        asked_elsewhere: asked_elsewhere(case),
+        found_by_refresh: found_by_refresh(case),
+        ..SetAside::default()
+    };
     let (mut knowledge, mut unconfirmed) = (Knowledge::gather(case, set_aside), BTreeSet::new());
     let Some((_, identities)) = case.evidence.last_check() else { return (knowledge, unconfirmed) };
     for (store, check) in Store::ALL.into_iter().filter_map(|store| Some((store, rules_of(store).server_check()?))) {
@@ -100,5 +104,6 @@ fn is_as_recorded(reference: &Reference, presence: &Presence) -> bool {
 }
 
 fn is_loss(stale: &Stale) -> bool {
-    stale.lead.origin.is_cloud() && (stale.kind() == Kind::Replaced || (stale.kind() == Kind::Gone && !stale.is_about_version()))
+    stale.lead.origin.is_cloud()
+        && (stale.kind() == Kind::Replaced || (stale.kind() == Kind::Gone && !stale.is_about_version()))
 }

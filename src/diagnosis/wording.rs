@@ -10,13 +10,17 @@ use crate::stores::{Class, Recovery};
 impl Stale {
     /// What happened to the cause, in a few words.
     pub fn summary(&self, now: Timestamp) -> String {
-        let when = |time: Option<Timestamp>, lead: &str| time.map(|time| format!("{lead}{}", ago(time, now))).unwrap_or_default();
+        let when = |time: Option<Timestamp>, lead: &str| {
+            time.map(|time| format!("{lead}{}", ago(time, now))).unwrap_or_default()
+        };
         match &self.lead.fault {
             Fault::NewerVersion { current, .. } => {
                 format!("has a newer version{}", when(current.as_ref().and_then(|version| version.created), ", made "))
             }
             Fault::Expired { .. } => "has expired".to_owned(),
-            Fault::VersionLost { version, is_pruned, .. } => format!("version {} is {}", short(version), loss(*is_pruned)),
+            Fault::VersionLost { version, is_pruned, .. } => {
+                format!("version {} is {}", short(version), loss(*is_pruned))
+            }
             Fault::Recoverable { recovery, until: Some(until), .. } => {
                 format!("{}; {}", if recovery.disabled { "disabled" } else { "deleted" }, left(*until, now))
             }
@@ -25,7 +29,11 @@ impl Stale {
             Fault::Purged { .. } => "deleted for good".to_owned(),
             Fault::Recreated { .. } if self.lead.subject.class() == Class::Alias => "moved to another key".to_owned(),
             Fault::Recreated { created, place, .. } => {
-                format!("re-created{}{}", place.as_ref().map(|it| format!(" in {it}")).unwrap_or_default(), when(*created, ", "))
+                format!(
+                    "re-created{}{}",
+                    place.as_ref().map(|it| format!(" in {it}")).unwrap_or_default(),
+                    when(*created, ", ")
+                )
             }
             Fault::RecreatedWithout { .. } => "re-created".to_owned(),
             Fault::RecreatedEmpty => "re-created, and empty".to_owned(),
@@ -55,7 +63,8 @@ impl ProvenFault {
 
     fn fact(&self) -> String {
         let noun = self.subject.noun();
-        let on = |time: Option<Timestamp>, lead: &str| time.map(|time| format!("{lead}{}", date(time))).unwrap_or_default();
+        let on =
+            |time: Option<Timestamp>, lead: &str| time.map(|time| format!("{lead}{}", date(time))).unwrap_or_default();
         match &self.fault {
             Fault::NewerVersion { current: Some(current), .. } => {
                 format!("version {} is current{}", current.id, on(current.created, ", created "))
@@ -78,7 +87,9 @@ impl ProvenFault {
                 let holder = id.clone().unwrap_or_else(|| format!("another {noun}"));
                 format!("the name now belongs to {holder}{}", on(*created, ", created "))
             }
-            Fault::RecreatedWithout { version } => format!("this {noun} has no version {version}, so it was re-created"),
+            Fault::RecreatedWithout { version } => {
+                format!("this {noun} has no version {version}, so it was re-created")
+            }
             Fault::RecreatedEmpty => format!("the {noun} was re-created, and has no version yet"),
             Fault::Malformed(why) => (*why).to_owned(),
             Fault::Unverified(reason) => reason.why(),
@@ -90,7 +101,9 @@ impl ProvenFault {
         let Fault::Unverified(reason) = &self.fault else { return None };
         Some(match reason {
             Unverified::Unanswered { next_step, .. } => next_step.clone(),
-            Unverified::TiedVersions => format!("say which is current: --current {}", self.subject.with_version("VERSION")),
+            Unverified::TiedVersions => {
+                format!("say which is current: --current {}", self.subject.with_version("VERSION"))
+            }
             Unverified::NoSuchLabel(_) => "give a version that label, or use another label in the configuration".into(),
             Unverified::ConflictingIds => "check the cloud, or say which id is current with --current".to_owned(),
         })
@@ -128,11 +141,15 @@ impl Exemption {
         match self {
             Self::Deposed => "a deposed object, which the next apply destroys",
             Self::DisabledByTerraform => "Terraform itself disabled it, and nothing uses it",
-            Self::DisabledByConfiguration => "the configuration disables it; repointed, it would disable the current version",
+            Self::DisabledByConfiguration => {
+                "the configuration disables it; repointed, it would disable the current version"
+            }
             Self::ManagedBesideCurrent => "kept on purpose: this state manages this version besides the current one",
             Self::AskedForByDataSource => "a data source asks for this very version",
             Self::ReadAgain => "a data source, which the next plan reads again",
-            Self::OnlyDataSourceDiffers => "it differs from a data source's version; only the cloud can tell which is current",
+            Self::OnlyDataSourceDiffers => {
+                "it differs from a data source's version; only the cloud can tell which is current"
+            }
             Self::DataDependsOnVersion => "pinned: data depends on this very version",
             Self::ExpiredKeyInUse => "it has expired, but data depends on this very version",
             Self::VersionIgnored => "the service ignores the version, and follows the vault",

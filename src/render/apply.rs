@@ -9,7 +9,7 @@ use super::{Line, Tone, finding};
 use crate::diagnosis::ConfigEdit;
 use crate::diagnosis::words::count;
 use crate::evidence::PlanOrigin;
-use crate::harm::{ApplyStatus, Basis, Harm, Outlook};
+use crate::harm::{ApplyStatus, Basis, Harm, Outlook, Removal};
 use crate::state::Address;
 use crate::stores::HarmKind;
 
@@ -62,9 +62,9 @@ pub fn conditions(origin: &PlanOrigin) -> String {
     match origin {
         PlanOrigin::SavedFile(file) => format!("That holds for the saved plan {file}."),
         PlanOrigin::Json(file) if file == "-" => {
-            "That holds for the saved plan that this JSON was made from.".to_owned()
+            "That holds for the saved plan that this JSON was made from. Apply that file.".to_owned()
         }
-        PlanOrigin::Json(file) => format!("That holds for the saved plan that {file} was made from."),
+        PlanOrigin::Json(file) => format!("That holds for the saved plan that {file} was made from. Apply that file."),
         PlanOrigin::Run { workspace, variable_files, skips_refresh } => format!(
             "It was planned{} with {}{}.",
             workspace.as_ref().map(|name| format!(" in the workspace {name},")).unwrap_or_default(),
@@ -173,27 +173,30 @@ pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[
             .map(with_source)
             .collect()
     };
-    let harm = |harm: &Harm| {
+    let users = |removal: &Removal| {
+        let users = removal.users.iter().map(|(source, addresses)| json!({"source": source, "addresses": addresses}));
+        Vec::from_iter(users)
+    };
+    let harm = |outlook: &Outlook, harm: &Harm| {
+        let removal = outlook.removals.iter().find(|removal| removal.address == harm.address);
         json!({
             "address": harm.address,
             "harm": harm.kind.as_str(),
             "says": harm.says(),
             "cure": harm.cure(&typed(&harm.address)),
             "edit": harm.edit.clone().map(|edit| super::json::edit(&edit.into())),
+            "users": removal.map(users).unwrap_or_default(),
         })
     };
-    let removal = |removal: &crate::harm::Removal| {
-        let users = removal.users.iter().map(|(source, addresses)| json!({"source": source, "addresses": addresses}));
-        json!({"address": removal.address, "object": removal.target.to_string(), "users": Vec::from_iter(users)})
-    };
+    let removal = |it: &Removal| json!({"address": it.address, "object": it.target.to_string(), "users": users(it)});
     let is_planned = !outlooks.is_empty() && outlooks.iter().all(|(_, outlook)| outlook.basis != Basis::Prediction);
     let mut doubts = each(&|it| it.doubts.iter().map(|it| json!({"address": it.address, "says": it.says()})).collect());
     doubts.extend(unplanned.iter().map(|(label, why)| json!({"address": null, "says": why, "source": label})));
     json!({
         "status": status.as_str(),
         "basis": if is_planned { "plan" } else { "prediction" },
-        "harms": each(&|it| it.harms.iter().map(harm).collect()),
-        "allowed": each(&|it| it.allowed.iter().map(harm).collect()),
+        "harms": each(&|it| it.harms.iter().map(|each| harm(it, each)).collect()),
+        "allowed": each(&|it| it.allowed.iter().map(|each| harm(it, each)).collect()),
         "failures": each(&|it| it.failures.iter().map(|it| json!({"address": it.address(), "says": it.says()})).collect()),
         "doubts": doubts,
         "used_elsewhere": each(&|it| it.removals.iter().map(removal).collect()),

@@ -31,12 +31,18 @@ impl Invocation {
     pub fn tfmend(&self, subcommand: &str, more: &[&str]) -> String {
         let evidence =
             self.evidence.iter().map(String::as_str).filter(|flag| !(*flag == "--live" && more.contains(flag)));
-        let command = self.command(subcommand, evidence.chain(more.iter().copied())) + &self.variables.for_tfmend();
+        let command = self.command(subcommand, evidence.chain(more.iter().copied()));
         match subcommand {
-            "fix" | "guard" if !self.plan_options.is_empty() => {
-                format!("{command} -- {}", sh_command(&self.plan_options))
-            }
-            _ => command,
+            "fix" | "guard" => command + &self.planning_flags(),
+            _ => command + &self.variables.for_tfmend(),
+        }
+    }
+
+    /// What ends a tfmend command that runs a plan: the variables, and the options after `--`.
+    pub fn planning_flags(&self) -> String {
+        match self.plan_options.is_empty() {
+            true => self.variables.for_tfmend(),
+            false => format!("{} -- {}", self.variables.for_tfmend(), sh_command(&self.plan_options)),
         }
     }
 

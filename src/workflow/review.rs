@@ -81,12 +81,13 @@ impl Session {
     }
 }
 
+#[allow(clippy::expect_used, reason = "a write whose patch is not recorded could not be undone")]
 fn preview(before: &Arc<State>, after: State, repairs: &Repairs, undoes: Option<String>) -> Preview {
     Preview {
         before: before.clone(),
         after: Arc::new(after),
         summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
-        patch: serde_json::to_value(&repairs.patch).unwrap_or_default(),
+        patch: serde_json::to_value(&repairs.patch).expect("a patch has only text as keys"),
         undoes,
     }
 }
@@ -104,6 +105,14 @@ impl Review {
             count(commands, "command")
         );
         (format == Format::Patch && commands > 0).then(|| Line::new(Tone::Warning, text))
+    }
+
+    /// A warning for a write of this review as it is. Only a rehearsal turns imports into changes of the state.
+    pub fn imports_left_out(&self) -> Option<Line> {
+        let instances = count(self.repairs.imports.len(), "instance");
+        let text =
+            format!("! A write leaves out {instances} that only an import can rebuild: run the exported script.");
+        (!self.repairs.imports.is_empty()).then(|| Line::new(Tone::Warning, text))
     }
 
     /// The patch has changes, and each is in the state already.
@@ -125,24 +134,21 @@ impl Review {
         for statement in &session.evidence.statements {
             lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
         }
-        if !self.repairs.imports.is_empty() && !session.invocation.can_plan {
-            let instances = count(self.repairs.imports.len(), "instance");
-            lines.push(Line::new(
-                Tone::Warning,
-                format!("! A write leaves out {instances} that only an import can rebuild: run the exported script."),
-            ));
+        lines.extend(self.imports_left_out().filter(|_| !session.invocation.can_plan));
+        if self.preview.is_none() && (self.only_recovers() || !session.invocation.can_plan) {
+            return lines;
         }
-        let Some(preview) = &self.preview else { return lines };
+        let is_undo = self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some());
         lines.extend(match session.evidence.checked() {
             Some((at, _)) => Some(Line::plain(format!("- The cloud was checked {}.", ago(at, Timestamp::now())))),
-            None => (preview.undoes.is_none() && session.diagnosis.unchecked > 0)
+            None => (!is_undo && session.diagnosis.unchecked > 0)
                 .then(|| Line::new(Tone::Warning, "! The cloud was not checked.")),
         });
         if session.loaded.source.writable(session.state()).is_ok() {
             let copy = if session.loaded.source.is_copy() { " This file is a copy: no backend changes." } else { "" };
             lines.push(Line::plain(format!(
                 "- A write is refused if the state has moved from serial {}.{copy}",
-                preview.before.serial
+                session.state().serial
             )));
             lines.extend(session.inputs.history().ok().map(|history| {
                 Line::plain(format!("- A private backup goes first to {}", history.folder().display()))

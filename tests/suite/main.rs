@@ -23,3 +23,11 @@ mod exports;
 mod cli;
 
 mod screen;
+
+mod plan;
+
+mod harm;
+
+mod stores;
+
+mod structure;

@@ -78,7 +78,7 @@ fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
 fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
     let attributes = &row["attributes"];
     let (expires, not_before) = (attributes["exp"].time(), attributes["nbf"].time());
-let health = match (expires, not_before) {
+    let health = match (expires, not_before) {
         _ if attributes["enabled"] == false => Health::Disabled,
         (Some(end), _) if end <= now => Health::Expired,
         (_, Some(start)) if start > now => Health::Pending,

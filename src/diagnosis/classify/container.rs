@@ -12,9 +12,9 @@ pub fn status_of_reference(knowledge: &Knowledge, reference: &Reference, usage: 
     }
     let silence = knowledge.facts(&vault, reference).next().filter(|fact| !fact.is_settled());
     let own = match object::status(knowledge, reference, usage) {
-        ReferenceStatus::Unchecked => {
-            silence.and_then(|fact| object::absence(&vault, reference, fact)).map_or(ReferenceStatus::Unchecked, Into::into)
-        }
+        ReferenceStatus::Unchecked => silence
+            .and_then(|fact| object::absence(&vault, reference, fact))
+            .map_or(ReferenceStatus::Unchecked, Into::into),
         own => own,
     };
     let is_other = |now: &str| reference.incarnation.as_ref().is_some_and(|held| !vault.same_incarnation(held, now));

@@ -3,7 +3,8 @@
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Exemption, Fault, Kind, Stale};
 use crate::diagnosis::intent::{
-    asks_for_version, is_current_managed, is_disabled_by_configuration, is_disabled_on_purpose, is_kept_previous, owns_one_version,
+    asks_for_version, is_current_managed, is_disabled_by_configuration, is_disabled_on_purpose, is_kept_previous,
+    owns_one_version,
 };
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::store_rules::Spelling;
@@ -17,9 +18,13 @@ type Test = fn(Case, &Mention, &Stale) -> bool;
 const TESTS: [(Exemption, Test); 7] = [
     (Exemption::Deposed, is_deposed),
     (Exemption::DisabledByTerraform, is_disabled_and_unused),
-    (Exemption::DisabledByConfiguration, |case, mention, stale| is_outdated(stale) && is_disabled_by_configuration(case, mention)),
+    (Exemption::DisabledByConfiguration, |case, mention, stale| {
+        is_outdated(stale) && is_disabled_by_configuration(case, mention)
+    }),
     (Exemption::ManagedBesideCurrent, is_managed_beside_current),
-    (Exemption::AskedForByDataSource, |case, mention, stale| is_outdated(stale) && asking_readers(case, mention).next().is_some()),
+    (Exemption::AskedForByDataSource, |case, mention, stale| {
+        is_outdated(stale) && asking_readers(case, mention).next().is_some()
+    }),
     (Exemption::ReadAgain, is_read_again),
     (Exemption::OnlyDataSourceDiffers, only_data_source_differs),
 ];
@@ -46,8 +51,11 @@ fn is_deposed(case: Case, mention: &Mention, stale: &Stale) -> bool {
 }
 
 fn is_disabled_and_unused(case: Case, mention: &Mention, stale: &Stale) -> bool {
-    let Some(recovery) = stale.recovery().filter(|recovery| recovery.disabled && !stale.is_recreated()) else { return false };
-    let names_it = |other: &&Mention| other.reference.version.exact().is_none_or(|id| Some(id) == recovery.version.as_deref());
+    let Some(recovery) = stale.recovery().filter(|recovery| recovery.disabled && !stale.is_recreated()) else {
+        return false;
+    };
+    let names_it =
+        |other: &&Mention| other.reference.version.exact().is_none_or(|id| Some(id) == recovery.version.as_deref());
     let mut named = case.inventory.naming(&stale.cause).filter(names_it);
     // An alias names a key without using it.
     let is_alias = |other: &Mention| {
@@ -59,7 +67,8 @@ fn is_disabled_and_unused(case: Case, mention: &Mention, stale: &Stale) -> bool 
 }
 
 fn is_managed_beside_current(case: Case, mention: &Mention, stale: &Stale) -> bool {
-    let mut peers = case.inventory.naming(&mention.reference.target).filter(|it| it.reference.version == mention.reference.version);
+    let mut peers =
+        case.inventory.naming(&mention.reference.target).filter(|it| it.reference.version == mention.reference.version);
     is_outdated(stale) && {
         let is_current_managed = is_current_managed(case, stale);
         peers.any(|peer| is_kept_previous(case, peer) || (is_current_managed && owns_one_version(case, peer)))
@@ -80,7 +89,8 @@ fn asking_readers<'a>(case: Case<'a>, mention: &'a Mention) -> impl Iterator<Ite
 pub fn is_pinned_by_reader(case: Case, mention: &Mention) -> bool {
     let asks_again = |reader: &Mention| {
         let asked = case.block(reader.holder).and_then(|block| block.value_of("version"));
-        asked.is_none_or(|(asked, _)| reader.reference.version.exact().is_some_and(|id| id.eq_ignore_ascii_case(&asked)))
+        asked
+            .is_none_or(|(asked, _)| reader.reference.version.exact().is_some_and(|id| id.eq_ignore_ascii_case(&asked)))
     };
     mention.role != Role::Producer && !case.is_deposed(mention) && asking_readers(case, mention).any(asks_again)
 }
@@ -93,9 +103,12 @@ fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
     }
     let (reference, block) = (&mention.reference, case.block(mention.holder));
     let finds_successor = || match has_successor(stale) {
-        true => ChangedId::of(reference, stale, rules_of(reference.target.store())).zip(block.as_ref()).is_none_or(|(ids, block)| ids.edit(block).is_none()),
+        true => ChangedId::of(reference, stale, rules_of(reference.target.store()))
+            .zip(block.as_ref())
+            .is_none_or(|(ids, block)| ids.edit(block).is_none()),
         false => {
-            let hard_coded = reference.incarnation.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.types_in(id));
+            let hard_coded =
+                reference.incarnation.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.types_in(id));
             stale.kind() == Kind::Replaced && hard_coded.is_none()
         }
     };

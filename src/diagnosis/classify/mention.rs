@@ -19,7 +19,9 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     let status = match (mention.role, mention.condition()) {
         (Role::Producer, Condition::Malformed(why)) => form::malformed(knowledge, mention, why, own),
         (Role::Producer, _) if versioning.refresh_takes_latest => after_refresh(knowledge, mention, own),
-        (Role::Reader, _) if versioning.reader_gets_latest && reads_latest() => unusable_latest(knowledge, mention).unwrap_or(own),
+        (Role::Reader, _) if versioning.reader_gets_latest && reads_latest() => {
+            unusable_latest(knowledge, mention).unwrap_or(own)
+        }
         _ => own,
     };
     let ReferenceStatus::Stale(stale) = status else { return status };
@@ -37,7 +39,8 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
 fn unusable_latest(knowledge: &Knowledge, mention: &Mention) -> Option<ReferenceStatus> {
     let latest = Reference { version: Version::Latest, existed_at: None, ..mention.reference.clone() };
     let status = status_of_reference(knowledge, &latest, mention.usage);
-    let is_unusable = |stale: &Stale| stale.is_about_version() && matches!(stale.kind(), Kind::Recoverable | Kind::Gone);
+    let is_unusable =
+        |stale: &Stale| stale.is_about_version() && matches!(stale.kind(), Kind::Recoverable | Kind::Gone);
     status.stale().is_some_and(is_unusable).then_some(status)
 }
 
@@ -59,13 +62,18 @@ fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: ReferenceStatus)
 fn is_right_again(mention: &Mention, stale: &Stale) -> bool {
     let own = &mention.reference;
     let is_same = |to: &Reference| to.version == own.version && to.incarnation == own.incarnation;
-    mention.role == Role::Consumer && stale.kind() == Kind::Replaced && own.version.exact().is_some() && stale.current().is_some_and(is_same)
+    mention.role == Role::Consumer
+        && stale.kind() == Kind::Replaced
+        && own.version.exact().is_some()
+        && stale.current().is_some_and(is_same)
 }
 
 /// A data source that asks for an old version fails every plan once that version is disabled.
 fn fault_of_pinned(knowledge: &Knowledge, mention: &Mention, stale: &Stale) -> Option<ReferenceStatus> {
     let is_pinned = stale.kind() == Kind::Outdated && exemptions::is_pinned_by_reader(knowledge.case, mention);
-    is_pinned.then(|| status_of_reference(knowledge, &mention.reference, Usage::Pinned)).filter(|it| it.stale().is_some())
+    is_pinned
+        .then(|| status_of_reference(knowledge, &mention.reference, Usage::Pinned))
+        .filter(|it| it.stale().is_some())
 }
 
 /// Two ids do not show which is the later, and a repoint at the earlier one purges the live object. So a producer does

@@ -19,7 +19,9 @@ pub fn status(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> Ref
             _ => absence(target, reference, fact).map_or(ReferenceStatus::Unchecked, ReferenceStatus::from),
         };
         match &status {
-            ReferenceStatus::Stale(stale) if stale.kind() == Kind::Unverified => unverified = unverified.or(Some(status)),
+            ReferenceStatus::Stale(stale) if stale.kind() == Kind::Unverified => {
+                unverified = unverified.or(Some(status))
+            }
             ReferenceStatus::Unchecked => {}
             ReferenceStatus::Healthy if fact.origin > Origin::Operator => {}
             _ => return status,
@@ -52,14 +54,21 @@ pub fn recreated(target: &Target, fact: Fact) -> ProvenFault {
     fact.proves(target, Fault::Recreated { id: id.map(str::to_owned), created, place })
 }
 
-fn present(knowledge: &Knowledge, reference: &Reference, usage: Usage, fact: Fact, presence: &Presence) -> ReferenceStatus {
+fn present(
+    knowledge: &Knowledge,
+    reference: &Reference,
+    usage: Usage,
+    fact: Fact,
+    presence: &Presence,
+) -> ReferenceStatus {
     let target = &reference.target;
     if is_another_object(knowledge, reference, presence) {
         let needs_version = reference.version.exact().is_some();
         if needs_version && presence.versions.is_empty() && fact.origin.is_cloud() {
             return Stale::new(fact.proves(target, Fault::RecreatedEmpty), Successor::None).into();
         }
-        let stale = Stale::new(recreated(target, fact), Successor::or_unknown(versions::successor(reference, presence)));
+        let stale =
+            Stale::new(recreated(target, fact), Successor::or_unknown(versions::successor(reference, presence)));
         return if needs_version { versions::with_unusable_successor(stale, fact, presence) } else { stale }.into();
     }
     match rules_of(target.store()).behind_alias(target, presence) {
@@ -80,7 +89,8 @@ fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Pr
     let producer_predates = || {
         let mut producers = knowledge.case.inventory.naming(target).filter(|mention| mention.role == Role::Producer);
         reference.version.exact().is_some()
-            && producers.any(|producer| producer.reference.version == reference.version && predates(&producer.reference))
+            && producers
+                .any(|producer| producer.reference.version == reference.version && predates(&producer.reference))
     };
     ids.is_some_and(|(held, now)| !target.same_incarnation(held, now))
         || predates(reference)

@@ -18,7 +18,13 @@ struct Comparison<'a> {
     current: Option<&'a VersionInfo>,
 }
 
-pub fn status(knowledge: &Knowledge, reference: &Reference, usage: Usage, fact: Fact, presence: &Presence) -> ReferenceStatus {
+pub fn status(
+    knowledge: &Knowledge,
+    reference: &Reference,
+    usage: Usage,
+    fact: Fact,
+    presence: &Presence,
+) -> ReferenceStatus {
     let (named, floats) = match (&reference.version, usage) {
         (Version::Whole, _) => (None, true),
         // A service that reports its key's version is using that one, whatever is newest.
@@ -39,9 +45,13 @@ impl<'a> Comparison<'a> {
     fn status(&self) -> ReferenceStatus {
         let Some(listed) = self.listed() else { return self.unlisted() };
         match listed.health {
-            Health::Usable if self.current.is_none() && !self.presence.tied.is_empty() && !self.floats => self.among_tied(),
+            Health::Usable if self.current.is_none() && !self.presence.tied.is_empty() && !self.floats => {
+                self.among_tied()
+            }
             // Only the cloud lists all versions. A state's or a log's list may just lack this one's place.
-            Health::Usable | Health::Expired | Health::Pending if self.is_behind() && self.fact.origin.is_cloud() => self.outdated(),
+            Health::Usable | Health::Expired | Health::Pending if self.is_behind() && self.fact.origin.is_cloud() => {
+                self.outdated()
+            }
             Health::Superseded if !self.floats => self.outdated(),
             Health::Usable | Health::Pending | Health::Superseded => self.in_use(),
             Health::Expired if self.usage == Usage::Pinned => ReferenceStatus::Exempt(Exemption::ExpiredKeyInUse),
@@ -66,7 +76,9 @@ impl<'a> Comparison<'a> {
             Unlisted::Gone => self.lost(true),
             Unlisted::Replaced => {
                 let successor = Successor::or_unknown(self.current.filter(|_| self.follows()).map(|it| self.at(it)));
-                let fault = self.fact.proves(&self.reference.target, Fault::RecreatedWithout { version: self.named.to_owned() });
+                let fault = self
+                    .fact
+                    .proves(&self.reference.target, Fault::RecreatedWithout { version: self.named.to_owned() });
                 let stale = Stale::new(fault, successor);
                 if self.follows() { with_unusable_successor(stale, self.fact, self.presence) } else { stale }.into()
             }
@@ -92,19 +104,26 @@ impl<'a> Comparison<'a> {
             return ReferenceStatus::Exempt(Exemption::DataDependsOnVersion);
         }
         let is_held_disabled = self.listed().is_some_and(|version| version.health == Health::Disabled);
-        let fault = Fault::NewerVersion { held: self.named.to_owned(), is_held_disabled, current: self.newer().cloned() };
+        let fault =
+            Fault::NewerVersion { held: self.named.to_owned(), is_held_disabled, current: self.newer().cloned() };
         self.stale(fault, Successor::or_unknown(self.newer().map(|version| self.at(version))))
     }
 
     fn lost(&self, is_pruned: bool) -> ReferenceStatus {
         let current = self.newer().filter(|_| self.follows());
-        let lost = Fault::VersionLost { version: self.named.to_owned(), is_pruned, current: current.map(|it| it.id.clone()), survivor: None };
+        let lost = Fault::VersionLost {
+            version: self.named.to_owned(),
+            is_pruned,
+            current: current.map(|it| it.id.clone()),
+            survivor: None,
+        };
         let mut later = self.presence.versions.iter().rev().take_while(|version| version.id != self.named);
         let restorable = later.find(|version| matches!(version.health, Health::Deleted | Health::Disabled));
         // A forget would write the configured value over a later version that can still be restored.
         match restorable.filter(|_| self.follows() && current.is_none()) {
             Some(later) => {
-                let [lead, lost] = [recoverable(later), lost].map(|fault| self.fact.proves(&self.reference.target, fault));
+                let [lead, lost] =
+                    [recoverable(later), lost].map(|fault| self.fact.proves(&self.reference.target, fault));
                 Stale { other_faults: vec![lost], ..Stale::new(lead, Successor::None) }.into()
             }
             None => self.stale(lost, current.map_or(Successor::None, |version| Successor::Known(self.at(version)))),
@@ -129,12 +148,15 @@ impl<'a> Comparison<'a> {
 
     /// The current version, if the reference is behind it.
     fn newer(&self) -> Option<&'a VersionInfo> {
-        let is_ahead = |current: &VersionInfo| match (self.listed(), self.named.parse::<u64>(), current.id.parse::<u64>()) {
-            (_, Ok(named), Ok(current)) => named >= current,
-            (Some(listed), ..) if self.presence.tied.contains(&listed.id) => listed.id == current.id,
-            (Some(listed), ..) if listed.health != Health::Superseded => self.position(self.named) >= self.position(&current.id),
-            _ => false,
-        };
+        let is_ahead =
+            |current: &VersionInfo| match (self.listed(), self.named.parse::<u64>(), current.id.parse::<u64>()) {
+                (_, Ok(named), Ok(current)) => named >= current,
+                (Some(listed), ..) if self.presence.tied.contains(&listed.id) => listed.id == current.id,
+                (Some(listed), ..) if listed.health != Health::Superseded => {
+                    self.position(self.named) >= self.position(&current.id)
+                }
+                _ => false,
+            };
         self.current.filter(|current| !self.floats && !is_ahead(current))
     }
 
@@ -149,14 +171,19 @@ impl<'a> Comparison<'a> {
 }
 
 fn recoverable(version: &VersionInfo) -> Fault {
-    let recovery = Recovery { disabled: version.health == Health::Disabled, version: Some(version.id.clone()), ..Recovery::default() };
+    let recovery = Recovery {
+        disabled: version.health == Health::Disabled,
+        version: Some(version.id.clone()),
+        ..Recovery::default()
+    };
     Fault::Recoverable { recovery, until: version.until, is_version: true, is_namesake: false }
 }
 
 /// Where a re-created object has only a version that is disabled or deleted, that version must come back first.
 pub fn with_unusable_successor(stale: Stale, fact: Fact, presence: &Presence) -> Stale {
     let has_usable = presence.versions.iter().any(|version| is_served(&stale.cause, version));
-    let restorable = presence.versions.iter().rfind(|version| matches!(version.health, Health::Disabled | Health::Deleted));
+    let restorable =
+        presence.versions.iter().rfind(|version| matches!(version.health, Health::Disabled | Health::Deleted));
     match restorable.filter(|_| !has_usable) {
         Some(version) => {
             let lead = fact.proves(&stale.cause, recoverable(version));
@@ -170,11 +197,14 @@ pub fn with_unusable_successor(stale: Stale, fact: Fact, presence: &Presence) ->
 fn without_version(reference: &Reference, fact: Fact, presence: &Presence) -> ReferenceStatus {
     let target = &reference.target;
     let lists_labels = rules_of(target.store()).versioning(target).lists_labels;
-    let is_id_unconfirmed = target.class() == Class::Container && presence.incarnation.is_none() && reference.incarnation.is_some();
+    let is_id_unconfirmed =
+        target.class() == Class::Container && presence.incarnation.is_none() && reference.incarnation.is_some();
     match &reference.version {
-        Version::Label(label) if lists_labels => {
-            Stale::new(fact.proves(target, Fault::Unverified(Unverified::NoSuchLabel(label.to_string()))), Successor::None).into()
-        }
+        Version::Label(label) if lists_labels => Stale::new(
+            fact.proves(target, Fault::Unverified(Unverified::NoSuchLabel(label.to_string()))),
+            Successor::None,
+        )
+        .into(),
         Version::Label(_) => ReferenceStatus::Unchecked,
         Version::Latest if lists_labels => ReferenceStatus::Exempt(Exemption::NoVersionYet),
         _ if is_id_unconfirmed => ReferenceStatus::Unchecked,
@@ -205,7 +235,9 @@ fn chosen_current<'p>(knowledge: &Knowledge, reference: &Reference, presence: &'
 
 /// `reference` at the current version.
 pub fn current(reference: &Reference, presence: &Presence) -> Option<Reference> {
-    newest_served(&reference.target, presence).filter(|_| presence.tied.is_empty()).map(|version| at(reference, presence, version))
+    newest_served(&reference.target, presence)
+        .filter(|_| presence.tied.is_empty())
+        .map(|version| at(reference, presence, version))
 }
 
 /// What `reference` becomes in the object that now holds its name.
@@ -218,5 +250,9 @@ pub fn successor(reference: &Reference, presence: &Presence) -> Option<Reference
 }
 
 fn at(reference: &Reference, presence: &Presence, version: &VersionInfo) -> Reference {
-    Reference { version: Version::Exact(version.id.as_str().into()), existed_at: version.created.or(presence.created), ..reference.clone() }
+    Reference {
+        version: Version::Exact(version.id.as_str().into()),
+        existed_at: version.created.or(presence.created),
+        ..reference.clone()
+    }
 }

@@ -45,16 +45,26 @@ fn is_managed_elsewhere(knowledge: &Knowledge, absent: &Absent) -> bool {
     })
 }
 
-fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, absent: &Absent, is_one_of_several: bool) -> Option<Finding> {
+fn finding(
+    surroundings: &Surroundings,
+    ids: &ConfiguredIds,
+    absent: &Absent,
+    is_one_of_several: bool,
+) -> Option<Finding> {
     let (knowledge, whole) = (surroundings.knowledge, absent.reference());
     let (case, presence) = (knowledge.case, knowledge.found(&whole));
     let version = presence.and_then(|presence| presence.current().or(presence.survivor())).map(|version| &*version.id);
-    let is_empty = |presence: &Presence| version.is_none() && (absent.row.is_one_version() || !presence.versions.is_empty());
+    let is_empty =
+        |presence: &Presence| version.is_none() && (absent.row.is_one_version() || !presence.versions.is_empty());
     let exact = version.filter(|_| absent.row.applying.value.is_some()).map(|id| Version::Exact(id.into()));
     let reference = &Reference { version: exact.unwrap_or(Version::Whole), ..whole.clone() };
     let status = &match status_of_reference(knowledge, reference, Usage::Pinned) {
-        ReferenceStatus::Stale(stale) if stale.kind() == Kind::Recoverable && stale.lead.origin.is_cloud() => ReferenceStatus::Stale(stale),
-        _ => presence.filter(|presence| !(absent.row.applying.value.is_some() && is_empty(presence))).map(|_| ReferenceStatus::Healthy)?,
+        ReferenceStatus::Stale(stale) if stale.kind() == Kind::Recoverable && stale.lead.origin.is_cloud() => {
+            ReferenceStatus::Stale(stale)
+        }
+        _ => presence
+            .filter(|presence| !(absent.row.applying.value.is_some() && is_empty(presence)))
+            .map(|_| ReferenceStatus::Healthy)?,
     };
     let producer = Producer {
         surroundings,
@@ -67,18 +77,24 @@ fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, absent: &Absent, is
         record: None,
         block: case.config.and_then(|config| config.block(&absent.address)),
     };
-    let incarnation = presence.and_then(|presence| presence.incarnation.as_deref()).map(|id| ids.spell(&whole.target, id));
+    let incarnation =
+        presence.and_then(|presence| presence.incarnation.as_deref()).map(|id| ids.spell(&whole.target, id));
     let argument = |name: &str| producer.block.as_ref()?.value_of(name).map(|(value, _)| value);
     let id = match is_one_of_several {
         true => Err("several instances stand for versions of it, and nothing shows which is which"),
         false => (absent.row.applying.import_id)(&absent.named, Live { incarnation, version }, &argument),
     };
-    let parents = absent.parents.iter().map(|(parent, _)| format!("it lies in {parent}, which the state lacks too; the repair imports both"));
-    let evidence = ["it is declared, and the state has no instance at this address".to_owned()].into_iter().chain(parents);
+    let parents = absent
+        .parents
+        .iter()
+        .map(|(parent, _)| format!("it lies in {parent}, which the state lacks too; the repair imports both"));
+    let evidence =
+        ["it is declared, and the state has no instance at this address".to_owned()].into_iter().chain(parents);
     let put_back = PutBack {
         text: "import it",
         attribute: id.as_deref().ok().map(Attribute::import_id),
-        remedy: id.map_or_else(|why| Remedy::Blocked(format!("{why}. Add an earlier state with --previous")), Remedy::Import),
+        remedy: id
+            .map_or_else(|why| Remedy::Blocked(format!("{why}. Add an earlier state with --previous")), Remedy::Import),
         evidence: evidence.map(|text| EvidenceLine::new(Origin::Config, text)).collect(),
         status,
     };

@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
+use crate::config::Declared;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::choose::{Candidate, choose};
 use crate::diagnosis::draft::{Cause, Draft};
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::finding::{EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::diagnosis::rule::Outcome;
-use crate::config::Declared;
 use crate::evidence::{Origin, Snapshot};
 use crate::state::{Address, Mode, State};
 use crate::stores::Role;
@@ -75,14 +75,24 @@ fn used_by(user: &Address, instances: &BTreeMap<Address, usize>) -> Vec<usize> {
 }
 
 fn finding(snapshot: &Snapshot, instance: usize, user: &Address) -> Finding {
-let address = snapshot.state.address(instance);
-let (cause, site) = (Cause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
-let draft = Draft {
-evidence: vec![EvidenceLine::new(Origin::Previous, format!("{} has it, and {user} depends on it", snapshot.label))],
-if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced.".into(),
-..Draft::new(site, Role::Producer, Kind::Dropped, cause, "left the state, and a secret or key is computed from it")
-};
-let text = "copy the instance from the earlier snapshot";
-let candidate = Candidate::new(Repair::PutBack, text, Remedy::PutBack(None), Outcome::Holds(None));
-draft.finish(&snapshot.state, choose(vec![candidate], None, |_, _| None))
+    let address = snapshot.state.address(instance);
+    let (cause, site) = (Cause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
+    let draft = Draft {
+        evidence: vec![EvidenceLine::new(
+            Origin::Previous,
+            format!("{} has it, and {user} depends on it", snapshot.label),
+        )],
+        if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced."
+            .into(),
+        ..Draft::new(
+            site,
+            Role::Producer,
+            Kind::Dropped,
+            cause,
+            "left the state, and a secret or key is computed from it",
+        )
+    };
+    let text = "copy the instance from the earlier snapshot";
+    let candidate = Candidate::new(Repair::PutBack, text, Remedy::PutBack(None), Outcome::Holds(None));
+    draft.finish(&snapshot.state, choose(vec![candidate], None, |_, _| None))
 }

@@ -24,7 +24,8 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, logged: &Missin
     let status = ids.respelled(reference.incarnation.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     // The log itself shows that the object exists, whatever the cloud could not check.
     let is_unverified = status.stale().is_some_and(|stale| stale.kind() == Kind::Unverified);
-    let status = &missing::with_log(if is_unverified { ReferenceStatus::Unchecked } else { status }, reference, Some(logged));
+    let status =
+        &missing::with_log(if is_unverified { ReferenceStatus::Unchecked } else { status }, reference, Some(logged));
     let respell = |id: &str, to: Option<&Reference>| to.map_or_else(|| id.to_owned(), |to| reference.respell(id, to));
     let id = logged.import_id.as_deref().map(|id| respell(id, status.stale().and_then(|stale| stale.current())));
     let producer = Producer {
@@ -52,8 +53,16 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, logged: &Missin
 fn without_reference(state: &State, resource_type: &ResourceType, logged: &Missing) -> Finding {
     let blocked = || Remedy::Blocked(NO_ID.to_owned());
     let (kind, summary, candidate) = match (logged.recoverable, logged.import_id.clone()) {
-        (true, _) => (Kind::Recoverable, "deleted, and can be recovered", (Repair::Recover, "restore it, and then put it back", blocked())),
-        (false, id) => (Kind::Dropped, "exists, but is not in the state", (Repair::PutBack, "import it", id.map_or_else(blocked, Remedy::Import))),
+        (true, _) => (
+            Kind::Recoverable,
+            "deleted, and can be recovered",
+            (Repair::Recover, "restore it, and then put it back", blocked()),
+        ),
+        (false, id) => (
+            Kind::Dropped,
+            "exists, but is not in the state",
+            (Repair::PutBack, "import it", id.map_or_else(blocked, Remedy::Import)),
+        ),
     };
     let cause = Cause::Named(logged.name.clone().unwrap_or_else(|| logged.address.to_string()));
     let draft = Draft {

@@ -40,7 +40,8 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
     let (knowledge, address) = (surroundings.knowledge, snapshot.state.address(instance));
     let (case, resource_type) = (knowledge.case, mention.row().unwrap_or(&ResourceType::USUAL));
     require_wanted(case, &address, departure)?;
-    let (record, reference) = (Record { case: case.as_of(snapshot), instance, mention }, &case.inventory.adopt(mention.reference.clone()));
+    let (record, reference) =
+        (Record { case: case.as_of(snapshot), instance, mention }, &case.inventory.adopt(mention.reference.clone()));
     let status = ids.respelled(reference.incarnation.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     let status = &missing::with_log(unless_kept(case, record, status)?, reference, logged);
     if missing::is_gone(status) {
@@ -58,7 +59,8 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
         record: Some(record),
     };
     let moved = status.stale().and_then(|stale| stale.current());
-    let in_snapshot = EvidenceLine::new(Origin::Previous, format!("{} has it, and this state does not", snapshot.label));
+    let in_snapshot =
+        EvidenceLine::new(Origin::Previous, format!("{} has it, and this state does not", snapshot.label));
     let put_back = PutBack {
         text: "copy the instance from the earlier snapshot",
         remedy: Remedy::PutBack(moved.filter(|_| resource_type.new_version == NewVersion::Repoint).cloned()),
@@ -89,7 +91,8 @@ fn unless_kept(case: Case, earlier: Record, status: ReferenceStatus) -> Result<R
     // A re-created secret counts its versions afresh, so its numbers say nothing of the earlier secret's instances.
     let is_managed = |case| !stale.is_recreated() && is_current_managed(case, stale);
     let stays_behind = is_retired(earlier.case, earlier.mention) || is_managed(case) || is_managed(earlier.case);
-    let was_disabled = stale.recovery().is_some_and(|it| it.disabled) && is_disabled_on_purpose(earlier.case, earlier.mention);
+    let was_disabled =
+        stale.recovery().is_some_and(|it| it.disabled) && is_disabled_on_purpose(earlier.case, earlier.mention);
     match stale.kind() {
         Kind::Outdated if stays_behind => Ok(ReferenceStatus::Healthy),
         Kind::Gone | Kind::Replaced if stays_behind => Err(StaysOut::OldVersionGone),
@@ -116,8 +119,12 @@ impl StaysOut {
             Self::NotDeclared => "the configuration no longer declares it, so the next apply would destroy it",
             Self::AddressTaken => "another instance has the address that the configuration now gives it",
             Self::DestroyedByTerraform => "the log shows that Terraform destroyed it",
-            Self::BeingReplaced => "what its value is computed from has changed, so Terraform was replacing it; the next apply adds it",
-            Self::OldVersionGone => "that old version is gone; remove it from the configuration, or it comes back as the newest",
+            Self::BeingReplaced => {
+                "what its value is computed from has changed, so Terraform was replacing it; the next apply adds it"
+            }
+            Self::OldVersionGone => {
+                "that old version is gone; remove it from the configuration, or it comes back as the newest"
+            }
             Self::ObjectGone => "its object is gone",
         }
     }

@@ -29,8 +29,14 @@ pub fn with_log(status: ReferenceStatus, reference: &Reference, logged: Option<&
         other => !matches!(other, ReferenceStatus::Healthy),
     };
     let Some(missing) = logged.filter(|missing| missing.recoverable && is_open) else { return status };
-    let fault = Fault::Recoverable { recovery: Recovery::default(), until: None, is_version: false, is_namesake: false };
-    let proven = ProvenFault { fault, subject: reference.target.clone(), origin: Origin::Log, source_label: missing.says.clone() };
+    let fault =
+        Fault::Recoverable { recovery: Recovery::default(), until: None, is_version: false, is_namesake: false };
+    let proven = ProvenFault {
+        fault,
+        subject: reference.target.clone(),
+        origin: Origin::Log,
+        source_label: missing.says.clone(),
+    };
     Stale::new(proven, Successor::None).into()
 }
 
@@ -41,7 +47,8 @@ pub fn is_gone(status: &ReferenceStatus) -> bool {
 pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
     let (case, target) = (producer.case(), producer.target());
     let site = Site::Missing(producer.address.clone(), producer.record.map(|record| record.instance));
-    let together = producer.stale.is_some_and(|stale| stale.kind() == Kind::Replaced && goes_with_cause(producer, stale));
+    let together =
+        producer.stale.is_some_and(|stale| stale.kind() == Kind::Replaced && goes_with_cause(producer, stale));
     let mut draft = match producer.stale {
         Some(stale) if stale.kind() == Kind::Recoverable => Draft::of_stale(site, Role::Producer, stale, case.now),
         stale => {
@@ -53,9 +60,13 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
     };
     if matches!(put_back.status, ReferenceStatus::Healthy) {
         let settled = producer.surroundings.knowledge.facts(target, producer.reference).find(|fact| fact.is_settled());
-        draft.evidence.extend(settled.map(|fact| EvidenceLine::new(fact.origin, format!("the {} exists", target.noun()))));
+        draft
+            .evidence
+            .extend(settled.map(|fact| EvidenceLine::new(fact.origin, format!("the {} exists", target.noun()))));
     }
-    draft.evidence.extend(put_back.evidence.into_iter().filter(|line| !draft.evidence.contains(line)).collect::<Vec<_>>());
+    draft
+        .evidence
+        .extend(put_back.evidence.into_iter().filter(|line| !draft.evidence.contains(line)).collect::<Vec<_>>());
     draft.attributes.extend(put_back.attribute);
     let holds = match producer.stale.map(|stale| &stale.successor) {
         Some(Successor::Known(to)) => Some(to),
@@ -64,7 +75,9 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
         _ => Some(producer.reference),
     };
     let recovery = producer.stale.and_then(recovery);
-    let text = if recovery.is_some() { format!("after the recovery, {}", put_back.text) } else { put_back.text.to_owned() };
-    let candidates = recovery.into_iter().chain([Candidate::new(Repair::PutBack, text, put_back.remedy, Outcome::Holds(holds))]);
+    let text =
+        if recovery.is_some() { format!("after the recovery, {}", put_back.text) } else { put_back.text.to_owned() };
+    let candidates =
+        recovery.into_iter().chain([Candidate::new(Repair::PutBack, text, put_back.remedy, Outcome::Holds(holds))]);
     Finding { together, ..draft.finish(case.state, decide(producer, candidates.collect())) }
 }

@@ -28,7 +28,13 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Ve
     if let Some(snapshot) = case.evidence.snapshot_of(case.state) {
         for (instance, address, mention) in snapshot.departed(case.state, case.inventory) {
             let logged = logged.get(&address).copied();
-            let departure = from_snapshot::Departure { snapshot, instance, mention, logged, was_destroyed: destroyed.contains(&address) };
+            let departure = from_snapshot::Departure {
+                snapshot,
+                instance,
+                mention,
+                logged,
+                was_destroyed: destroyed.contains(&address),
+            };
             match from_snapshot::finding(surroundings, ids, &departure) {
                 Ok(finding) => findings.push(finding),
                 Err(why) => notes.push(format!("{address} has left the state, and is not put back: {}.", why.reason())),
@@ -41,7 +47,8 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Ve
             findings.extend(from_log::finding(surroundings, ids, missing));
         }
     }
-    let after_moves = |address: &Address| case.config.map_or_else(|| address.clone(), |config| config.after_moves(address));
+    let after_moves =
+        |address: &Address| case.config.map_or_else(|| address.clone(), |config| config.after_moves(address));
     let explained = explained.iter().chain(destroyed).map(after_moves).collect();
     findings.extend(declared::findings(surroundings, ids, &explained));
     let dependencies = dependencies::findings(case, &findings);

@@ -1,7 +1,7 @@
 //! Producers are repaired, and consumers are not.
 
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{Consumer};
+use crate::diagnosis::situation::Consumer;
 
 pub const RULE: Rule = Rule {
     id: "deployed-reference",
@@ -11,9 +11,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(_: &Consumer, outcome: Outcome) -> Option<Objection> {
-match outcome {
-Outcome::Holds(_) => Some(Objection::harmful("nothing deployed changes: a refresh undoes the patch, or it hides the drift")),
-Outcome::Absent => Some(Objection::harmful("it stays deployed but unmanaged, and the next apply tries to create it again")),
-_ => None,
-}
+    match outcome {
+        Outcome::Holds(_) => {
+            Some(Objection::harmful("nothing deployed changes: a refresh undoes the patch, or it hides the drift"))
+        }
+        Outcome::Absent => {
+            Some(Objection::harmful("it stays deployed but unmanaged, and the next apply tries to create it again"))
+        }
+        _ => None,
+    }
 }

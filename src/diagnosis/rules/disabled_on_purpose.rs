@@ -1,7 +1,7 @@
 //! What to know before enabling what a consumer uses.
 
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{HeldReference, Consumer};
+use crate::diagnosis::situation::{Consumer, HeldReference};
 
 pub const RULE: Rule = Rule {
     id: "disabled-on-purpose",
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
-let is_disabled = |held: &HeldReference| held.stale.recovery().is_some_and(|recovery| recovery.disabled);
-(outcome == Outcome::Recovered && consumer.references.iter().any(is_disabled))
-.then(|| Objection::caution("Was it disabled on purpose, such as after a leak?"))
+    let is_disabled = |held: &HeldReference| held.stale.recovery().is_some_and(|recovery| recovery.disabled);
+    (outcome == Outcome::Recovered && consumer.references.iter().any(is_disabled))
+        .then(|| Objection::caution("Was it disabled on purpose, such as after a leak?"))
 }

@@ -2,8 +2,8 @@
 
 use super::not_updated::{is_cured_by_apply, never_updated};
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{Consumer};
-use crate::evidence::{Origin};
+use crate::diagnosis::situation::Consumer;
+use crate::evidence::Origin;
 
 pub const RULE: Rule = Rule {
     id: "ignored-change",
@@ -12,8 +12,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
-let block = consumer.case.block(consumer.holder).filter(|_| is_cured_by_apply(consumer))?;
-let field = consumer.paths.iter().find_map(|path| block.ignoring(path))?;
-let objection = never_updated(consumer, outcome, format!("stop ignoring changes to {field}, and apply"), None)?;
-Some(objection.because(Origin::Config, format!("{} ignores changes to {field}", block.location())))
+    let block = consumer.case.block(consumer.holder).filter(|_| is_cured_by_apply(consumer))?;
+    let field = consumer.paths.iter().find_map(|path| block.ignoring(path))?;
+    let objection = never_updated(consumer, outcome, format!("stop ignoring changes to {field}, and apply"), None)?;
+    Some(objection.because(Origin::Config, format!("{} ignores changes to {field}", block.location())))
 }

@@ -1,8 +1,8 @@
 //! Another key cannot decrypt the data.
 
+use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::fault::{Kind};
-use crate::diagnosis::situation::{HeldReference, Consumer};
+use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::stores::{Effect, Role, Usage};
 
 pub const RULE: Rule = Rule {
@@ -13,11 +13,19 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
-let loses_key = |held: &HeldReference| held.is_supplied && held.mention.usage == Usage::Pinned && held.stale.kind() == Kind::Gone;
-let is_at_risk = consumer.role == Role::Consumer && consumer.holder.instance().is_some() && consumer.references.iter().any(loses_key);
-match outcome {
-Outcome::AsItIs if is_at_risk => Some(Objection::predicts(Effect::plain("The next apply gives it another key, which cannot decrypt its data."))),
-Outcome::Applied if is_at_risk => Some(Objection::caution("Another key can force its replacement. Save its data, and read the plan.")),
-_ => None,
-}
+    let loses_key = |held: &HeldReference| {
+        held.is_supplied && held.mention.usage == Usage::Pinned && held.stale.kind() == Kind::Gone
+    };
+    let is_at_risk = consumer.role == Role::Consumer
+        && consumer.holder.instance().is_some()
+        && consumer.references.iter().any(loses_key);
+    match outcome {
+        Outcome::AsItIs if is_at_risk => Some(Objection::predicts(Effect::plain(
+            "The next apply gives it another key, which cannot decrypt its data.",
+        ))),
+        Outcome::Applied if is_at_risk => {
+            Some(Objection::caution("Another key can force its replacement. Save its data, and read the plan."))
+        }
+        _ => None,
+    }
 }

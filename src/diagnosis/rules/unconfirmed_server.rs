@@ -1,8 +1,8 @@
 //! On the wrong server, everything looks deleted.
 
+use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::fault::{Kind};
-use crate::diagnosis::situation::{Producer};
+use crate::diagnosis::situation::Producer;
 
 pub const RULE: Rule = Rule {
     id: "unconfirmed-server",
@@ -13,7 +13,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let is_unconfirmed = producer.surroundings.unconfirmed_servers.contains(&producer.target().store());
-let check = producer.store.server_check().filter(|_| is_unconfirmed && outcome == Outcome::Absent && producer.kind() == Some(Kind::Gone))?;
-Some(Objection::caution(check.caution))
+    let is_unconfirmed = producer.surroundings.unconfirmed_servers.contains(&producer.target().store());
+    let check = producer
+        .store
+        .server_check()
+        .filter(|_| is_unconfirmed && outcome == Outcome::Absent && producer.kind() == Some(Kind::Gone))?;
+    Some(Objection::caution(check.caution))
 }

@@ -1,8 +1,8 @@
 //! Only what is still declared is put back.
 
+use crate::config::Declared;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
 use crate::diagnosis::situation::{Membership, Producer};
-use crate::config::{Declared};
 
 pub const RULE: Rule = Rule {
     id: "undeclared",
@@ -12,10 +12,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let is_unproven = producer.membership == Membership::InSnapshot { is_logged: false } && producer.case().declares(&producer.address) == Declared::Unknown;
-(is_unproven && matches!(outcome, Outcome::Holds(_))).then(|| {
-Objection::harmful("if it is no longer declared, the next apply destroys it")
-.after_step("check that the configuration still declares it, and add --put-back ADDRESS to `tfmend fix`")
-.needing_plan()
-})
+    let is_unproven = producer.membership == Membership::InSnapshot { is_logged: false }
+        && producer.case().declares(&producer.address) == Declared::Unknown;
+    (is_unproven && matches!(outcome, Outcome::Holds(_))).then(|| {
+        Objection::harmful("if it is no longer declared, the next apply destroys it")
+            .after_step("check that the configuration still declares it, and add --put-back ADDRESS to `tfmend fix`")
+            .needing_plan()
+    })
 }

@@ -1,9 +1,9 @@
 //! A repoint needs something to point at.
 
+use crate::diagnosis::fault::Fault;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::fault::{Fault};
-use crate::diagnosis::situation::{Producer};
-use crate::stores::{NewVersion};
+use crate::diagnosis::situation::Producer;
+use crate::stores::NewVersion;
 
 pub const RULE: Rule = Rule {
     id: "unknown-successor",
@@ -14,11 +14,16 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let stale = producer.stale.filter(|_| outcome == Outcome::Holds(None) && producer.resource_type.new_version == NewVersion::Repoint)?;
-let unknown = |what: &str| Objection::blocked(format!("{what} is not known yet: check the cloud, or state it with --current"));
-Some(match stale.lead.fault {
-Fault::Expired { .. } => Objection::blocked("it has no usable version").after_step(format!("add a new version of the {}", stale.cause.noun())),
-Fault::Malformed(_) => unknown("the vault's id or the version"),
-_ => unknown("a usable current version"),
-})
+    let stale = producer
+        .stale
+        .filter(|_| outcome == Outcome::Holds(None) && producer.resource_type.new_version == NewVersion::Repoint)?;
+    let unknown = |what: &str| {
+        Objection::blocked(format!("{what} is not known yet: check the cloud, or state it with --current"))
+    };
+    Some(match stale.lead.fault {
+        Fault::Expired { .. } => Objection::blocked("it has no usable version")
+            .after_step(format!("add a new version of the {}", stale.cause.noun())),
+        Fault::Malformed(_) => unknown("the vault's id or the version"),
+        _ => unknown("a usable current version"),
+    })
 }

@@ -1,10 +1,10 @@
 //! A forget rests on the cloud's or the operator's word.
 
+use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::fault::{Kind};
-use crate::diagnosis::situation::{Producer};
-use crate::evidence::{Origin};
-use crate::stores::{Class};
+use crate::diagnosis::situation::Producer;
+use crate::evidence::Origin;
+use crate::stores::Class;
 
 pub const RULE: Rule = Rule {
     id: "unproven-deletion",
@@ -15,13 +15,13 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let stale = producer.stale.filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone)?;
-let is_proven = match stale.lead.origin {
-Origin::Operator => !stale.is_about_version() || stale.cause.class() == Class::Key,
-origin => origin.is_cloud(),
-};
-(!is_proven && stale.current().is_none()).then(|| {
-Objection::harmful(format!("if a newer version exists, {}", producer.resource_type.effects.forgotten))
-.after_step("check the cloud: a newer version may exist, which a forget would displace")
-})
+    let stale = producer.stale.filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone)?;
+    let is_proven = match stale.lead.origin {
+        Origin::Operator => !stale.is_about_version() || stale.cause.class() == Class::Key,
+        origin => origin.is_cloud(),
+    };
+    (!is_proven && stale.current().is_none()).then(|| {
+        Objection::harmful(format!("if a newer version exists, {}", producer.resource_type.effects.forgotten))
+            .after_step("check the cloud: a newer version may exist, which a forget would displace")
+    })
 }

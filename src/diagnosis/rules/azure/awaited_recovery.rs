@@ -1,9 +1,9 @@
 //! Everything in a re-created vault moves together.
 
+use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::fault::{Kind};
-use crate::diagnosis::situation::{Producer};
-use crate::stores::{Store};
+use crate::diagnosis::situation::Producer;
+use crate::stores::Store;
 
 pub const RULE: Rule = Rule {
     id: "azure-awaited-recovery",
@@ -13,7 +13,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let stale = producer.stale.filter(|stale| matches!(outcome, Outcome::Holds(_)) && stale.kind() == Kind::Replaced)?;
-let address = producer.surroundings.recovering.get(&stale.cause).filter(|_| stale.cause.store() == Store::Azure)?;
-Some(Objection::blocked(format!("recover {address} first, and scan again: they move together")))
+    let stale =
+        producer.stale.filter(|stale| matches!(outcome, Outcome::Holds(_)) && stale.kind() == Kind::Replaced)?;
+    let address = producer.surroundings.recovering.get(&stale.cause).filter(|_| stale.cause.store() == Store::Azure)?;
+    Some(Objection::blocked(format!("recover {address} first, and scan again: they move together")))
 }

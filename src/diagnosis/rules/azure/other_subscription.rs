@@ -1,8 +1,8 @@
 //! The provider looks for vaults in one subscription.
 
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{Producer};
-use crate::stores::azure::{is_other_subscription};
+use crate::diagnosis::situation::Producer;
+use crate::stores::azure::is_other_subscription;
 
 pub const RULE: Rule = Rule {
     id: "azure-other-subscription",
@@ -12,8 +12,10 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let Outcome::Holds(Some(to)) = outcome else { return None };
-is_other_subscription(producer.reference, to).then(|| {
-Objection::caution("The new vault is in another subscription. Give the provider that one, or a refresh can drop its contents.")
-})
+    let Outcome::Holds(Some(to)) = outcome else { return None };
+    is_other_subscription(producer.reference, to).then(|| {
+        Objection::caution(
+            "The new vault is in another subscription. Give the provider that one, or a refresh can drop its contents.",
+        )
+    })
 }

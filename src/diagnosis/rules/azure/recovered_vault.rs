@@ -1,8 +1,8 @@
 //! A recovery does not bring everything back.
 
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{Producer};
-use crate::stores::{Store};
+use crate::diagnosis::situation::Producer;
+use crate::stores::Store;
 
 pub const RULE: Rule = Rule {
     id: "azure-recovered-vault",
@@ -11,7 +11,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let is_vault = producer.target().store() == Store::Azure && producer.is_cause_container() && producer.owns_cause();
-(is_vault && outcome == Outcome::Recovered)
-.then(|| Objection::caution("The vault's role assignments and Event Grid subscriptions do not come back with it."))
+    let is_vault = producer.target().store() == Store::Azure && producer.is_cause_container() && producer.owns_cause();
+    (is_vault && outcome == Outcome::Recovered).then(|| {
+        Objection::caution("The vault's role assignments and Event Grid subscriptions do not come back with it.")
+    })
 }

@@ -1,8 +1,8 @@
 //! A resource's namespace is relative to the provider's.
 
 use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
-use crate::diagnosis::situation::{Producer};
-use crate::stores::{Target};
+use crate::diagnosis::situation::Producer;
+use crate::stores::Target;
 
 pub const RULE: Rule = Rule {
     id: "vault-outer-namespace",
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-let is_in_namespace = matches!(producer.target(), Target::Vault(secret) if !secret.namespace().is_empty());
-(is_in_namespace && outcome == Outcome::Recovered)
-.then(|| Objection::caution("If VAULT_NAMESPACE is set, put it before the command's own namespace."))
+    let is_in_namespace = matches!(producer.target(), Target::Vault(secret) if !secret.namespace().is_empty());
+    (is_in_namespace && outcome == Outcome::Recovered)
+        .then(|| Objection::caution("If VAULT_NAMESPACE is set, put it before the command's own namespace."))
 }
