@@ -61,10 +61,10 @@ pub fn choose(
     if let Some((repair, text)) = steps.filter(|_| is_held_back) {
         let follows = matches!(candidate.repair, Repair::Repoint | Repair::PutBack);
         let text = if follows { format!("{text}; then {}", candidate.repair.as_str()) } else { text };
-        decision.choices.insert(0, Choice { repair, text, harmful: false, action: Remedy::Nothing });
+        decision.choices.insert(0, Choice { repair, text, harmful: false, remedy: Remedy::Nothing });
     } else if decision.choices[0].harmful {
         let text = "no repair is safe on this evidence".to_owned();
-        decision.choices.insert(0, Choice { repair: Repair::None, text, harmful: false, action: Remedy::Nothing });
+        decision.choices.insert(0, Choice { repair: Repair::None, text, harmful: false, remedy: Remedy::Nothing });
     }
     decision
 }
@@ -82,7 +82,7 @@ fn choice(candidate: &Candidate, objections: &[Objection]) -> Choice {
         repair: candidate.repair,
         harmful: worst(objections) == Severity::Harmful,
         text: said(Severity::Harmful).or_else(|| said(Severity::Discouraged)).unwrap_or_else(|| candidate.text.clone()),
-        action: said(Severity::Blocked).map_or_else(|| candidate.remedy.clone(), Remedy::Blocked),
+        remedy: said(Severity::Blocked).map_or_else(|| candidate.remedy.clone(), Remedy::Blocked),
     }
 }
 

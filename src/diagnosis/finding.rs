@@ -82,7 +82,7 @@ pub struct Choice {
     /// What it does, or for a harmful one, what goes wrong.
     pub text: String,
     pub harmful: bool,
-    pub action: Remedy,
+    pub remedy: Remedy,
 }
 
 /// What carrying a choice out comes to.

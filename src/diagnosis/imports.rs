@@ -31,7 +31,7 @@ fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option
     let to = finding
         .choices
         .iter()
-        .find_map(|choice| if let Remedy::Repoint(to) = &choice.action { Some(to) } else { None });
+        .find_map(|choice| if let Remedy::Repoint(to) = &choice.remedy { Some(to) } else { None });
     let value = mention.row().and_then(|row| row.value.as_ref());
     if config.is_some_and(|config| config.after_moves(&address) != address) {
         Some("a moved block or a change of count gives it another address, and an import needs that one")

@@ -1,23 +1,23 @@
 //! One finding in words, for the report, the runbook and the screen.
 
 use super::{Line, Tone, diff};
-use crate::diagnosis::{Action, Attribute, ConfigEdit, Finding};
+use crate::diagnosis::{Attribute, ConfigEdit, Finding, Remedy};
 use crate::evidence::Origin;
 
 /// Labelled sentences: the evidence, what happens if it is left alone, and what to check.
 pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
     let mut facts: Vec<_> =
-        finding.evidence.iter().map(|said| (label(said.origin), Tone::Plain, said.says.clone())).collect();
+        finding.evidence.iter().map(|line| (label(line.origin), Tone::Plain, line.text.clone())).collect();
     facts.push((
         "Left alone",
         if finding.harm.is_some() { Tone::Danger } else { Tone::Plain },
         finding.if_left_alone.clone(),
     ));
-    if let Action::Blocked(settle) = &finding.recommended().action {
+    if let Remedy::Blocked(settle) = &finding.recommended().remedy {
         facts.push(("Needs", Tone::Warning, settle.clone()));
     }
     facts.extend(finding.cautions.iter().map(|caution| ("Check", Tone::Warning, caution.clone())));
-    facts.extend(finding.cure.iter().map(|cure| ("Prevent", Tone::Plain, cure.clone())));
+    facts.extend(finding.prevention.iter().map(|cure| ("Prevent", Tone::Plain, cure.clone())));
     facts
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::quote::{self, sh_command};
 use super::report::{Report, Scanned};
-use crate::diagnosis::{Action, Choice, ConfigEdit, Finding};
+use crate::diagnosis::{Choice, ConfigEdit, Finding, Remedy};
 use crate::stores::Role;
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -46,7 +46,7 @@ pub fn role(role: Role) -> &'static str {
 fn finding(source: &str, finding: &Finding) -> Value {
     let attributes =
         finding.attributes.iter().map(|it| json!({"path": it.path, "reference": it.reference, "current": it.current}));
-    let evidence = finding.evidence.iter().map(|said| json!({"origin": said.origin, "says": said.says}));
+    let evidence = finding.evidence.iter().map(|line| json!({"origin": line.origin, "says": line.text}));
     json!({
             "source": source,
             "address": finding.address,
@@ -62,8 +62,9 @@ fn finding(source: &str, finding: &Finding) -> Value {
             "recoverable_until": finding.until,
             "together": finding.together,
             "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
+            "rules": finding.rules,
             "cautions": finding.cautions,
-            "prevention": finding.cure,
+            "prevention": finding.prevention,
             "edit": finding.edit.as_ref().map(edit),
     })
 }
@@ -85,9 +86,9 @@ fn apply(report: &Report) -> Value {
 }
 
 fn choice(choice: &Choice) -> Value {
-    let (commands, needs): (Vec<_>, _) = match &choice.action {
-        Action::Run(commands) => (commands.iter().map(|command| sh_command(command)).collect(), None),
-        Action::Blocked(needs) => (Vec::new(), Some(needs)),
+    let (commands, needs): (Vec<_>, _) = match &choice.remedy {
+        Remedy::Run(commands) => (commands.iter().map(|command| sh_command(command)).collect(), None),
+        Remedy::Blocked(needs) => (Vec::new(), Some(needs)),
         _ => (Vec::new(), None),
     };
     json!({"repair": choice.repair.as_str(), "says": choice.text, "harmful": choice.harmful, "commands": commands, "needs": needs})

@@ -2,28 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::report::{Report, Scanned, ending};
 use super::verdict::Verdict;
 use super::{Line, Tone, json, quote};
-use crate::diagnosis::Standing;
+use crate::diagnosis::ReferenceStatus;
 use crate::diagnosis::words::count;
 use crate::stores::{MASK, Mention, Reference, Role};
 
 pub struct Use<'a> {
     scanned: &'a Scanned<'a>,
     mention: &'a Mention,
-    standing: &'a Standing,
+    status: &'a ReferenceStatus,
 }
 
 /// A reference's status in a word, and the reason for it.
-pub fn status(standing: &Standing) -> (Tone, &'static str, &str) {
-    match standing {
-        Standing::Unchecked => (Tone::Muted, "unchecked", ""),
-        Standing::Healthy => (Tone::Good, "current", ""),
-        Standing::Kept(reason) => (Tone::Good, "kept", reason),
-        Standing::Stale(staleness) => (Tone::Kind(staleness.kind), staleness.kind.as_str(), &staleness.summary),
+pub fn describe(status: &ReferenceStatus, now: Timestamp) -> (Tone, &'static str, String) {
+    match status {
+        ReferenceStatus::Unchecked => (Tone::Muted, "unchecked", String::new()),
+        ReferenceStatus::Healthy => (Tone::Good, "current", String::new()),
+        ReferenceStatus::Exempt(exemption) => (Tone::Good, "kept", exemption.reason().to_owned()),
+        ReferenceStatus::Stale(stale) => (Tone::Kind(stale.kind()), stale.kind().as_str(), stale.summary(now)),
     }
 }
 
@@ -39,14 +40,10 @@ pub fn uses<'a>(report: &'a Report, wanted: Option<&[Option<Reference>]>) -> BTr
                 })
             })
         };
-        for (mention, standing) in scanned
-            .inventory
-            .mentions
-            .iter()
-            .zip(&scanned.diagnosis.standings)
-            .filter(|(mention, _)| is_wanted(mention))
+        for (mention, status) in
+            scanned.inventory.mentions.iter().zip(&scanned.diagnosis.statuses).filter(|(mention, _)| is_wanted(mention))
         {
-            uses.entry(mention.reference.target.to_string()).or_default().push(Use { scanned, mention, standing });
+            uses.entry(mention.reference.target.to_string()).or_default().push(Use { scanned, mention, status });
         }
     }
     uses.values_mut().for_each(|uses| uses.sort_by_key(|it| it.mention.role));
@@ -82,8 +79,8 @@ pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str
     let mut lines = Vec::new();
     for (object, uses) in uses {
         lines.push(Line::new(Tone::Heading, object));
-        for Use { scanned, mention, standing } in uses {
-            let (tone, word, reason) = status(standing);
+        for Use { scanned, mention, status } in uses {
+            let (tone, word, reason) = describe(status, scanned.diagnosis.at);
             let role = if mention.role == Role::Reader { "data" } else { json::role(mention.role) };
             let source = if report.states.len() > 1 { format!("{}: ", scanned.label) } else { String::new() };
             let version =
@@ -101,8 +98,8 @@ pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str
 }
 
 pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> String {
-    let reference = |object: &String, Use { scanned, mention, standing }: &Use| {
-        let (_, status, reason) = status(standing);
+    let reference = |object: &String, Use { scanned, mention, status }: &Use| {
+        let (_, word, reason) = describe(status, scanned.diagnosis.at);
         json!({
             "source": scanned.label,
             "address": mention.holder.label(scanned.state),
@@ -110,7 +107,7 @@ pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&s
             "path": mention.path,
             "reference": mention.shown().unwrap_or(MASK),
             "object": object,
-            "status": status,
+            "status": word,
             "reason": Some(reason).filter(|reason| !reason.is_empty()),
         })
     };

@@ -4,7 +4,7 @@ use super::quote::sh_command;
 use super::verdict::{self, Verdict};
 use super::{Invocation, Line, Tone, apply, finding};
 use crate::diagnosis::words::{count, date};
-use crate::diagnosis::{Action, Diagnosis, Finding, Kind};
+use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy};
 use crate::evidence::Evidence;
 use crate::harm::{ApplyStatus, Basis};
 use crate::problem::Problem;
@@ -115,7 +115,7 @@ fn detail(finding: &Finding, is_new: &mut impl FnMut(&Line) -> bool) -> Vec<Line
         .into_iter()
         .map(|(label, tone, text)| Line::new(Tone::Muted, format!("{label:<12}")).with(tone, text))
         .collect();
-    if let Action::Run(commands) = &finding.recommended().action {
+    if let Remedy::Run(commands) = &finding.recommended().remedy {
         shared.extend(
             commands.iter().map(|command| {
                 Line::new(Tone::Muted, format!("{:<12}", "Run")).with(Tone::Command, sh_command(command))

@@ -6,7 +6,7 @@ use super::Invocation;
 use super::quote::sh_command;
 use super::report::Scanned;
 use crate::diagnosis::words::{count, first_and_others};
-use crate::diagnosis::{Action, Diagnosis, Finding, Kind, Repair};
+use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::repair::Staging;
 use crate::stores::Role;
 
@@ -52,8 +52,8 @@ fn from_findings(scanned: &Scanned) -> Work {
 
     let mut recoveries: Vec<_> = findings
         .iter()
-        .filter_map(|finding| match &finding.recommended().action {
-            Action::Run(commands) => Some((&finding.cause_name, commands)),
+        .filter_map(|finding| match &finding.recommended().remedy {
+            Remedy::Run(commands) => Some((&finding.cause_name, commands)),
             _ => None,
         })
         .collect();
@@ -78,10 +78,10 @@ fn from_findings(scanned: &Scanned) -> Work {
     }
     let mut staging = Staging::default();
     staging.stage_recommended(diagnosis, 0..findings.len());
-    let staged = |test: fn(&Action) -> bool| {
-        staging.chosen().filter(|&(index, _)| test(&findings[index].recommended().action)).count()
+    let staged = |test: fn(&Remedy) -> bool| {
+        staging.chosen().filter(|&(index, _)| test(&findings[index].recommended().remedy)).count()
     };
-    let (changes, imports) = (staged(Action::changes_state), staged(|action| matches!(action, Action::Import(_))));
+    let (changes, imports) = (staged(Remedy::changes_state), staged(|action| matches!(action, Remedy::Import(_))));
     if changes > 0 {
         sentences.push(format!("{} can be repaired now.", count(changes, "instance")));
         next.extend([
@@ -92,14 +92,14 @@ fn from_findings(scanned: &Scanned) -> Work {
             ),
         ]);
     }
-    let waiting = wanting(&|finding| finding.recommended().action.changes_state()).len() - changes;
+    let waiting = wanting(&|finding| finding.recommended().remedy.changes_state()).len() - changes;
     sentences.extend(
         (waiting > 0)
             .then(|| format!("{} must wait, to be repaired together with the rest.", count(waiting, "more instance"))),
     );
     let blocked = wanting(&|finding| {
         let choice = finding.recommended();
-        matches!(choice.action, Action::Blocked(_))
+        matches!(choice.remedy, Remedy::Blocked(_))
             || (choice.repair == Repair::None && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable))
     });
     sentences.extend((!blocked.is_empty()).then(|| {
@@ -131,8 +131,8 @@ fn from_findings(scanned: &Scanned) -> Work {
     }
     let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone());
     if findings.is_empty() && (!is_planned || from_log.is_some()) {
-        let references = count(diagnosis.standings.len(), "reference");
-        sentences.push(from_log.clone().unwrap_or_else(|| match (diagnosis.standings.len(), diagnosis.unchecked) {
+        let references = count(diagnosis.statuses.len(), "reference");
+        sentences.push(from_log.clone().unwrap_or_else(|| match (diagnosis.statuses.len(), diagnosis.unchecked) {
             (0, _) => "This state holds no reference to a secret store.".to_owned(),
             (_, 0) => format!("No reference is stale: {references} checked."),
             _ if !asked => "Without asking the cloud, no reference shows as stale.".to_owned(),

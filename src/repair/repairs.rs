@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{Change, Object, Patch, Set, SnapshotId, Staging, replay};
-use crate::diagnosis::{Action, Attribute, Case, Diagnosis, Finding, Kind, LostInstances, Place, Repair};
+use crate::diagnosis::{Attribute, Case, Diagnosis, Finding, Kind, LostInstances, Remedy, Repair, Site};
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
 use crate::state::{Address, State};
@@ -32,7 +32,7 @@ impl Repairs {
             let recommended = missing.recommended();
             return Err(Problem::new(
                 format!(
-                    "repointing {} without {} lets the next apply destroy or overwrite what is live",
+                    "repairing {} without {} lets the next apply destroy or overwrite what is live",
                     staged.address, missing.address
                 ),
                 format!(
@@ -64,15 +64,15 @@ impl Repairs {
             repairs
                 .cautions
                 .extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
-            match (&choice.action, &finding.place, finding.instance()) {
-                (Action::Run(commands), ..) => repairs.recover.extend(commands.iter().cloned()),
-                (Action::Repoint(to), _, Some(instance)) => {
+            match (&choice.remedy, &finding.site, finding.instance()) {
+                (Remedy::Run(commands), ..) => repairs.recover.extend(commands.iter().cloned()),
+                (Remedy::Repoint(to), _, Some(instance)) => {
                     repoints.entry(instance).or_default().extend(repoint(state, case.inventory, instance, to))
                 }
-                (Action::Rewrite(attributes), _, Some(instance)) => {
+                (Remedy::Rewrite(attributes), _, Some(instance)) => {
                     rewrite(state, instance, attributes, repoints.entry(instance).or_default())
                 }
-                (Action::Forget, _, Some(instance))
+                (Remedy::Forget, _, Some(instance))
                     if finding.kind == Kind::Gone && finding.recommended().repair == Repair::Forget =>
                 {
                     removed.insert(instance);
@@ -81,12 +81,12 @@ impl Repairs {
                         case.inventory.produced_by(instance).filter(|_| state.instances[instance].deposed.is_none());
                     repairs.patch.gone.extend(own.map(|own| (state.address(instance), replay::mark(&own.reference))));
                 }
-                (Action::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
-                (Action::Import(id), Place::Missing(address, _), _) => {
+                (Remedy::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
+                (Remedy::Import(id), Site::Missing(address, _), _) => {
                     repairs.imports.extend(finding.parents_to_import.iter().cloned());
                     repairs.imports.push((address.clone(), id.clone()));
                 }
-                (Action::PutBack(to), Place::Missing(_, Some(instance)), _) => {
+                (Remedy::PutBack(to), Site::Missing(_, Some(instance)), _) => {
                     _ = put_backs.insert(*instance, to.as_ref())
                 }
                 _ => {}
@@ -132,8 +132,8 @@ fn bring_dependencies<'d>(
     let lost = LostInstances::of(case, earlier);
     let needed: BTreeSet<_> = put_backs.keys().flat_map(|&it| lost.needed_by(&earlier.state, it)).collect();
     // A store's own object may have changed since, so it comes back only as its finding recommends.
-    let recommended = |finding: &'d Finding| match (&finding.place, &finding.recommended().action) {
-        (Place::Missing(_, Some(instance)), Action::PutBack(to)) => Some((*instance, to.as_ref())),
+    let recommended = |finding: &'d Finding| match (&finding.site, &finding.recommended().remedy) {
+        (Site::Missing(_, Some(instance)), Remedy::PutBack(to)) => Some((*instance, to.as_ref())),
         _ => None,
     };
     let recommended: BTreeMap<_, _> = diagnosis.findings.iter().filter_map(recommended).collect();

@@ -1,8 +1,8 @@
 //! A secret or mount that is made again can have its old id, so the id cannot keep a patch from forgetting it twice.
 
 use super::Patch;
-use crate::diagnosis::{Case, Diagnosis, Kind, Standing};
-use crate::evidence::Origin;
+use crate::diagnosis::{Case, Diagnosis, Kind, ReferenceStatus};
+
 use crate::problem::{Problem, Result};
 use crate::stores::{Reference, find_references};
 
@@ -23,11 +23,11 @@ impl Patch {
     pub fn require_still_gone(&self, case: Case, diagnosis: &Diagnosis) -> Result<()> {
         for (address, then) in &self.gone {
             let Some(own) = case.state.find(address).and_then(|it| case.inventory.produced_at(it)) else { continue };
-            let why = match &diagnosis.standings[own] {
+            let why = match &diagnosis.statuses[own] {
                 _ if !has_mark(&case.inventory.mentions[own].reference, then) => "it has been made again",
-                Standing::Healthy => "the cloud has it again",
-                Standing::Stale(now)
-                    if now.said.origin <= Origin::Saved && ![Kind::Gone, Kind::Unverified].contains(&now.kind) =>
+                ReferenceStatus::Healthy => "the cloud has it again",
+                ReferenceStatus::Stale(now)
+                    if now.lead.origin.is_cloud() && ![Kind::Gone, Kind::Unverified].contains(&now.kind()) =>
                 {
                     "the cloud has it again"
                 }

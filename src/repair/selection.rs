@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Staging;
-use crate::diagnosis::{Action, Case, Diagnosis, LostInstances, Repair};
+use crate::diagnosis::{Case, Diagnosis, LostInstances, Remedy, Repair};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Selector};
 
@@ -61,7 +61,7 @@ impl Selection {
                 .collect();
             for &(index, choice) in &offered {
                 let finding = &diagnosis.findings[index];
-                if let Action::Blocked(settle) = &finding.choices[choice].action {
+                if let Remedy::Blocked(settle) = &finding.choices[choice].remedy {
                     return Err(Problem::new(format!("cannot {} {} yet", repair.as_str(), finding.address), settle));
                 }
                 staging.stage(diagnosis, index, choice);

@@ -21,7 +21,7 @@ impl Staging {
     pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
         for index in findings {
             let is_ready = |index: usize| {
-                self.chosen.contains_key(&index) || diagnosis.findings[index].recommended().action.changes_state()
+                self.chosen.contains_key(&index) || diagnosis.findings[index].recommended().remedy.changes_state()
             };
             if !self.chosen.contains_key(&index) && partners(diagnosis, index).all(is_ready) {
                 self.stage(diagnosis, index, 0);
@@ -32,15 +32,16 @@ impl Staging {
     /// Stages one choice, and what it needs. Does nothing for a choice that has no work in it.
     pub fn stage(&mut self, diagnosis: &Diagnosis, index: usize, choice: usize) {
         let finding = &diagnosis.findings[index];
-        let Some(chosen) = finding.choices.get(choice).filter(|chosen| chosen.action.is_work()) else { return };
+        let Some(chosen) = finding.choices.get(choice).filter(|chosen| chosen.remedy.is_work()) else { return };
         self.chosen.insert(index, choice);
-        if chosen.repair == Repair::Forget && finding.leads && matches!(finding.kind, Kind::Gone | Kind::Replaced) {
+        if chosen.repair == Repair::Forget && finding.owns_cause && matches!(finding.kind, Kind::Gone | Kind::Replaced)
+        {
             for other in producers(diagnosis, index) {
                 self.chosen.extend(diagnosis.findings[other].choice(Repair::Forget).map(|choice| (other, choice)));
             }
-        } else if chosen.repair == Repair::Repoint || choice == 0 {
+        } else if moves_to_successor(chosen.repair) || choice == 0 {
             for other in partners(diagnosis, index)
-                .filter(|&other| diagnosis.findings[other].recommended().action.changes_state())
+                .filter(|&other| diagnosis.findings[other].recommended().remedy.changes_state())
             {
                 self.chosen.entry(other).or_insert(0);
             }
@@ -50,10 +51,10 @@ impl Staging {
     pub fn unstage(&mut self, diagnosis: &Diagnosis, index: usize) {
         self.chosen.remove(&index);
         // What is in a forgotten vault cannot stay without it.
-        let leads = producers(diagnosis, index)
-            .filter(|&other| diagnosis.findings[other].leads && diagnosis.findings[index].role == Role::Producer);
+        let owners = producers(diagnosis, index)
+            .filter(|&other| diagnosis.findings[other].owns_cause && diagnosis.findings[index].role == Role::Producer);
         for other in
-            partners(diagnosis, index).chain(leads.filter(|&other| diagnosis.findings[other].kind == Kind::Gone))
+            partners(diagnosis, index).chain(owners.filter(|&other| diagnosis.findings[other].kind == Kind::Gone))
         {
             self.chosen.remove(&other);
         }
@@ -76,12 +77,12 @@ impl Staging {
         self.len() == 0
     }
 
-    /// A staged repoint, and a partner of it that is not staged. Writing that would do damage.
+    /// A staged repoint or put-back, and a partner of it that is not staged. Writing that would do damage.
     pub fn incomplete<'d>(&self, diagnosis: &'d Diagnosis) -> Option<(&'d Finding, &'d Finding)> {
-        let mut repoints = self
+        let mut moves = self
             .chosen()
-            .filter(|&(index, choice)| diagnosis.findings[index].choices[choice].repair == Repair::Repoint);
-        repoints.find_map(|(index, _)| {
+            .filter(|&(index, choice)| moves_to_successor(diagnosis.findings[index].choices[choice].repair));
+        moves.find_map(|(index, _)| {
             let missing = partners(diagnosis, index).find(|other| !self.chosen.contains_key(other))?;
             Some((&diagnosis.findings[index], &diagnosis.findings[missing]))
         })
@@ -111,6 +112,10 @@ impl Staging {
         }
         staging
     }
+}
+
+fn moves_to_successor(repair: Repair) -> bool {
+    matches!(repair, Repair::Repoint | Repair::PutBack)
 }
 
 fn producers(diagnosis: &Diagnosis, index: usize) -> impl Iterator<Item = usize> + '_ {

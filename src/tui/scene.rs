@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::index::Index;
-use crate::diagnosis::{Action, Cause, Finding, Kind, Place};
+use crate::diagnosis::{Cause, Finding, Kind, Remedy, Site};
 use crate::render::quote::sh_command;
 use crate::render::verdict::{self, Verdict};
 use crate::render::{Line, apply};
@@ -49,7 +49,7 @@ impl Scene {
         let (diagnosis, scanned) = (&session.diagnosis, session.scanned());
         let (mut marks, mut findings_of) = (vec![None; index.nodes.len()], HashMap::<_, Vec<_>>::new());
         for (number, finding) in diagnosis.findings.iter().enumerate() {
-            let Place::Held(holder) = finding.place else { continue };
+            let Site::Held(holder) = finding.site else { continue };
             findings_of.entry(holder).or_default().push(number);
             for node in index.node_of.get(&holder).into_iter().flat_map(|&node| index.ancestry(node)) {
                 marks[node] = Some(finding.kind.min(marks[node].unwrap_or(finding.kind)));
@@ -58,7 +58,7 @@ impl Scene {
         let mut staging = Staging::default();
         staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
         let changes_state =
-            |&(number, _): &(usize, usize)| diagnosis.findings[number].recommended().action.changes_state();
+            |&(number, _): &(usize, usize)| diagnosis.findings[number].recommended().remedy.changes_state();
         Arc::new(Self {
             searched: diagnosis.findings.iter().map(searched).collect(),
             banner: verdict::banner(diagnosis),
@@ -102,7 +102,7 @@ impl Scene {
     /// Why a finding's recommended repair cannot be staged, if it waits for a partner.
     pub fn held_back(&self, finding: usize, staging: &Staging) -> Option<String> {
         let is_ready = |other: usize| {
-            staging.choice(other).is_some() || self.findings()[other].recommended().action.changes_state()
+            staging.choice(other).is_some() || self.findings()[other].recommended().remedy.changes_state()
         };
         let partner = &self.findings()[self.partners(finding).find(|&other| is_ready(finding) && !is_ready(other))?];
         let (address, repair) = (&partner.address, partner.recommended().repair.as_str());
@@ -118,8 +118,8 @@ fn searched(finding: &Finding) -> String {
 
 /// What the operator runs to recover a finding's object.
 pub fn recover_commands(finding: &Finding) -> Vec<String> {
-    let commands = finding.choices.iter().flat_map(|choice| match &choice.action {
-        Action::Run(commands) => &commands[..],
+    let commands = finding.choices.iter().flat_map(|choice| match &choice.remedy {
+        Remedy::Run(commands) => &commands[..],
         _ => &[],
     });
     commands.map(|command| sh_command(command)).collect()

@@ -53,7 +53,7 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
                     .diagnosis
                     .findings
                     .iter()
-                    .map(|it| (it.address.clone(), it.recommended().action.clone()))
+                    .map(|it| (it.address.clone(), it.recommended().remedy.clone()))
                     .collect()
             };
             let overruled = rehearsed.unrepaired.clone().filter(|session| advice(session) != advice(&scene.session));

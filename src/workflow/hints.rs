@@ -6,7 +6,7 @@ use std::path::Path;
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded};
 use crate::config::Declared;
-use crate::diagnosis::{Diagnosis, Kind, Place, Standing};
+use crate::diagnosis::{Diagnosis, Kind, Site};
 use crate::evidence::Evidence;
 use crate::harm::Cause;
 use crate::render::quote::sh;
@@ -64,8 +64,8 @@ pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, d
 
 /// The instances whose objects are live though they have left the state, and the generators that a plan makes again.
 fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
-    let missing = diagnosis.findings.iter().filter_map(|finding| match &finding.place {
-        Place::Missing(address, None) => Some(address),
+    let missing = diagnosis.findings.iter().filter_map(|finding| match &finding.site {
+        Site::Missing(address, None) => Some(address),
         _ => None,
     });
     let generators = diagnosis.outlook.harms.iter().filter_map(|harm| match &harm.cause {
@@ -94,10 +94,7 @@ fn point_out(path: &Path, loaded: &Loaded, needed: &[&Address], is_wanted: impl 
 
 /// The resources that a consumer was computed from and that are no longer in the state, unless their object is gone.
 fn absent_producers(Loaded { state, inventory, config, .. }: &Loaded, diagnosis: &Diagnosis) -> BTreeSet<Address> {
-    let is_gone = |&index: &usize| match &diagnosis.standings[index] {
-        Standing::Stale(staleness) => staleness.kind == Kind::Gone,
-        _ => false,
-    };
+    let is_gone = |&index: &usize| diagnosis.statuses[index].stale().is_some_and(|stale| stale.kind() == Kind::Gone);
     let is_orphaned = |indexes: &&Vec<usize>| {
         !indexes.iter().any(|index| inventory.mentions[*index].role != Role::Consumer || is_gone(index))
     };

@@ -3,7 +3,7 @@
 use crate::diagnosis::rule::{Check, Objection, Outcome, Prerequisite, Rule};
 use crate::diagnosis::situation::{Membership, Producer};
 use crate::evidence::Origin;
-use crate::stores::ReadsBack;
+use crate::stores::{ReadsBack, WRITE_ONLY};
 
 pub const RULE: Rule = Rule {
     id: "imported-value",

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Export, import_order};
-use crate::diagnosis::{Action, Repair};
+use crate::diagnosis::{Remedy, Repair};
 use crate::render::{Invocation, finding, quote, work};
 use crate::repair::{Change, Patch};
 use crate::state::address::printable;
@@ -289,16 +289,16 @@ fn afterwards(export: &Export) -> Vec<String> {
     let (mut is_safe, mut updated) = (true, BTreeSet::new());
     for found in scanned.diagnosis.findings.iter().filter(|found| !repaired.contains(&found.address)) {
         let choice = found.recommended();
-        if matches!(&choice.action, Action::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
+        if matches!(&choice.remedy, Remedy::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
         {
             continue;
         }
         is_safe &= found.harm.is_none();
-        lines.push(match (choice.repair, &choice.action) {
+        lines.push(match (choice.repair, &choice.remedy) {
             (Repair::Apply, _) if !updated.insert(&found.address) => continue,
             (Repair::Apply, _) => format!("The next apply updates {}.", found.address),
             (Repair::None, _) if found.kind == crate::diagnosis::Kind::Recoverable => continue,
-            (_, Action::Blocked(needs)) => {
+            (_, Remedy::Blocked(needs)) => {
                 format!("Not repaired: {} ({}): {needs}.", found.address, found.kind.as_str())
             }
             (repair, _) => format!(

@@ -49,9 +49,9 @@ impl Model {
 
     fn why_not_staged(&self, scene: &Scene, finding: usize) -> String {
         let choice = scene.findings()[finding].recommended();
-        match (scene.held_back(finding, &self.staging), &choice.action) {
+        match (scene.held_back(finding, &self.staging), &choice.remedy) {
             (Some(reason), _) => format!("Held back. {reason}"),
-            (_, diagnosis::Action::Blocked(need)) => format!("This cannot be staged yet. It needs: {need}"),
+            (_, diagnosis::Remedy::Blocked(need)) => format!("This cannot be staged yet. It needs: {need}"),
             _ => format!("Nothing to stage here ({}: {}).", choice.repair.as_str(), choice.text),
         }
     }
@@ -105,9 +105,9 @@ impl Model {
             }
             staging.stage(diagnosis, finding, choice);
         });
-        match &chosen.action {
-            diagnosis::Action::Blocked(need) => return Err(format!("This cannot be staged yet. It needs: {need}")),
-            diagnosis::Action::Nothing => return Err("That leaves the state as it is, so it is not staged.".to_owned()),
+        match &chosen.remedy {
+            diagnosis::Remedy::Blocked(need) => return Err(format!("This cannot be staged yet. It needs: {need}")),
+            diagnosis::Remedy::Nothing => return Err("That leaves the state as it is, so it is not staged.".to_owned()),
             _ if chosen.harmful => {
                 self.say(
                     Tone::Danger,

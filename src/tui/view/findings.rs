@@ -91,7 +91,7 @@ fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Li
         Some(_) if choice.harmful => ("[!]", Tone::Danger, format!("HARMFUL {name}")),
         Some(_) => ("[x]", Tone::Good, name.to_owned()),
         None if is_held => ("[-]", Tone::Warning, format!("{name}, held back")),
-        None if choice.action.is_work() => ("[ ]", Tone::Plain, name.to_owned()),
+        None if choice.remedy.is_work() => ("[ ]", Tone::Plain, name.to_owned()),
         None if choice.repair == Repair::EditConfig => ("   ", Tone::Warning, name.to_owned()),
         None if choice.repair == Repair::Apply => ("   ", Tone::Muted, "next apply".to_owned()),
         None if choice.repair == Repair::None && finding.kind == Kind::Recoverable => {

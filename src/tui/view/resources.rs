@@ -80,8 +80,9 @@ fn attribute(model: &Model, scene: &Scene, index: usize, columns: usize) -> Vec<
         None => name.with(if leaf.shown == MASK { Tone::Muted } else { Tone::Plain }, &leaf.shown),
     };
     let mut rows = if is_whole { text::wrapped(&line, columns) } else { vec![text::shortened(&line, columns)] };
-    for standing in leaf.mentions.iter().filter_map(|&mention| scene.session.diagnosis.standings.get(mention)) {
-        let (tone, word, reason) = references::status(standing);
+    let diagnosis = &scene.session.diagnosis;
+    for status in leaf.mentions.iter().filter_map(|&mention| diagnosis.statuses.get(mention)) {
+        let (tone, word, reason) = references::describe(status, diagnosis.at);
         let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
         rows.extend(text::wrapped(
             &Line::new(tone, format!("╰ {word}")).with(Tone::Plain, reason).indented(2),

@@ -1,7 +1,7 @@
 //! What is declared, is not in the state, and may be in the store.
 
 use serde_json::json;
-use tfmend::diagnosis::Action;
+use tfmend::diagnosis::Remedy;
 
 use crate::support::*;
 
@@ -13,8 +13,8 @@ fn declared(rest: &str) -> Scene {
 
 fn import_id(scene: Scene) -> String {
     scene.diagnosed(|_, diagnosis| {
-        let mut actions = diagnosis.findings.iter().flat_map(|finding| &finding.choices).map(|choice| &choice.action);
-        actions.find_map(|it| if let Action::Import(id) = it { Some(id.to_string()) } else { None }).unwrap_or_default()
+        let mut actions = diagnosis.findings.iter().flat_map(|finding| &finding.choices).map(|choice| &choice.remedy);
+        actions.find_map(|it| if let Remedy::Import(id) = it { Some(id.to_string()) } else { None }).unwrap_or_default()
     })
 }
 

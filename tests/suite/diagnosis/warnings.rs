@@ -67,7 +67,7 @@ fn a_deleted_vault_with_another_id_is_said_to_be_another() {
     let says_so = |id: &str| {
         let recovery = tfmend::stores::Recovery { incarnation: Some(spell(id)), ..Default::default() };
         let scene = scene([vault()]).cloud("$KV", tfmend::evidence::Status::Recoverable { until: None, recovery });
-        scene.diagnosed(|_, it| it.findings[0].evidence[0].says.contains("another vault of that name"))
+        scene.diagnosed(|_, it| it.findings[0].evidence[0].text.contains("another vault of that name"))
     };
     assert_eq!([says_so("$MOVED"), says_so("$ARM")], [true, false]);
 }
