@@ -31,3 +31,5 @@ mod harm;
 mod stores;
 
 mod structure;
+
+mod combinations;

@@ -9,8 +9,15 @@ use regex::Regex;
 use tfmend::stores::Store;
 
 /// The files that list the stores.
-const REGISTRATIONS: &[&str] =
-    &["stores/mod.rs", "stores/registry.rs", "cloud/registry.rs", "diagnosis/stores/mod.rs", "evidence/log/mod.rs"];
+const REGISTRATIONS: &[&str] = &[
+    "stores/mod.rs",
+    "stores/registry.rs",
+    "cloud/registry.rs",
+    "evidence/log/stores.rs",
+    "diagnosis/stores/mod.rs",
+    "diagnosis/log/stores.rs",
+    "diagnosis/rules/mod.rs",
+];
 const DEMO: &str = "workflow/demo/";
 
 /// A path from the crate's root.

@@ -26,7 +26,7 @@ fn a_secret_is_held_against_its_versions() {
         ("the old one was switched off", at("$V1", "$V1:disabled $V2"), rotated),
         ("the newest is disabled", at("$V1", "$V1 $V2:disabled"), ""),
         ("the newest has expired", at("$V1", "$V1 $V2:expired"), ""),
-        ("the newest is not valid yet", at("$V1", "$V1 $V2:pending"), ""),
+        ("Azure serves a version that is not valid yet", at("$V1", "$V1 $V2:pending"), "secret.db outdated repoint, data.app outdated apply"),
         ("its own is disabled: never go back", at("$V2", "$V1 $V2:disabled"), "secret.db recoverable recover, data.app recoverable none"),
         ("in a tie", at("$V1", "$V1:tied $V2:tied"), "secret.db unverified none, data.app unverified none"),
         ("in a tie that the operator breaks", at("$V1", "$V1:tied $V2:tied").current("$DB/$V1"), ""),

@@ -25,7 +25,7 @@ fn secrets_in_a_mount_with_a_slash() {
         ("deleted", with(versions("1:deleted")), "v2.db recoverable recover, data.app recoverable none"),
         ("a refresh would take up a deleted version", with(versions("1 2:deleted")), "v2.db recoverable recover"),
         ("a deleted one follows the current one", with(versions("1 2 3:deleted")), "v2.db recoverable recover, data.app outdated apply"),
-        ("a destroyed one follows the current one", with(versions("1 2 3:destroyed")), "v2.db gone none, data.app outdated apply"),
+        ("a destroyed one follows the current one", with(versions("1 2 3:destroyed")), "v2.db gone recover, data.app outdated apply"),
         ("only the operator says that the version is gone", scene(&mounted()[..2]).gone("team/kv/data/app/db?version=1"), "v2.db gone none"),
         ("destroyed", with(versions("1:destroyed")), "v2.db gone forget, data.app gone apply"),
         ("destroyed, and one follows", with(versions("1:destroyed 2")), "v2.db gone apply, data.app gone apply"),
@@ -104,8 +104,8 @@ fn a_destroyed_mistake_does_not_bring_the_configured_value_back() {
     let at = |metadata| scene([mounted().remove(1).set("metadata", metadata)]);
     let refreshed = || at(json!({"version": "3", "destroyed": "true"}));
     check(&[
-        ("the state names the rotated one", at(json!({"version": "2"})).cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone none"),
-        ("the state names the mistake", refreshed().cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone none"),
+        ("the state names the rotated one", at(json!({"version": "2"})).cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone recover"),
+        ("the state names the mistake", refreshed().cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone recover"),
         ("only the configured one is left", refreshed().cloud(PATH, versions("1 2:destroyed 3:destroyed")), "v2.db gone forget"),
     ]);
     let says = |scene: Scene| scene.diagnosed(|_, found| format!("{:?}", found.findings));

@@ -23,8 +23,8 @@ fn what_no_repair_of_the_state_prevents_gets_a_note() {
         (azure("$V1").cloud("$KV", hidden), "kv-shop exists, but Azure's list"),
         (scene([remote]).cloud("$DB", versions("$V1 $V2")), "apply that state first"),
         (vault(generic(), "1"), ""),
-        (vault(generic(), "1 2"), "rolls the live value back"),
-        (vault(generic(), ""), "rolls the live value back"),
+        (vault(generic(), "1 2"), "only a plan can show a rotation"),
+        (vault(generic(), ""), "only a plan can show a rotation"),
         (vault(generic(), "1 2").config(ignoring(GENERIC, "data_json")), ""),
         (vault(generic().set("disable_read", true), "1 2"), ""),
     ] {

@@ -42,7 +42,7 @@ fn what_was_not_checked_is_unknown() {
         ("the same server", elsewhere().environment("VAULT_ADDR", "https://second.example"), "safe"),
         ("its vault is read during the apply", scene([]).planned(deferred_vault), "unknown, secret.db NameUnknown"),
         ("its name is read during the apply", scene([]).planned(new_secret(&format!("? {LATER}.outputs")).reads_during_apply(LATER)), "unknown, v2.db NameUnknown"),
-                ("its namespace is made by the apply", scene([]).config(block(KV_SECRET, "namespace = vault_namespace.team.path_fq")).planned(plan().creates(KV_SECRET, json!({"mount": "kv", "name": "db", "namespace": UNKNOWN}))).cloud("kv/data/db", gone()), "unknown, v2.db Unreadable"),
+                ("its namespace is made by the apply", scene([]).config(block(KV_SECRET, "namespace = vault_namespace.team.path_fq")).planned(plan().creates(KV_SECRET, json!({"mount": "kv", "name": "db", "namespace": UNKNOWN}))), "unknown, v2.db Unreadable"),
         ("a name that tfmend cannot ask about", scene([]).planned(new_secret("a?b#c\n")), "unknown, v2.db Unreadable"),
         ("a secret without its project", scene([]).planned(plan().creates(GOOGLE_VERSION, json!({"secret": "db", "project": UNKNOWN}))), "unknown, version.db Unreadable"),
         ("a tag sends the value again", scene([kv_secret("3")]).planned(plan().updates(KV_SECRET, json!({"cas": 3}))), "unknown, v2.db AuthorUnknown"),

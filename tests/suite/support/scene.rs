@@ -23,12 +23,15 @@ const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 #[derive(Clone, Default)]
 pub struct Scene {
     items: Vec<Item>,
+    /// The state after a write, which takes the place of `items`.
+    written: Option<String>,
+
     config: String,
     answers: Vec<(&'static str, Status)>,
     /// The state that the answers were saved from; without one they are live.
     saved_from: Option<Vec<Item>>,
     gone: Option<&'static str>,
-    current: Option<&'static str>,
+    current: Option<String>,
     previous: Option<String>,
     other: Vec<Item>,
     plan: Option<Sketch>,
@@ -59,8 +62,12 @@ impl Scene {
         Self { gone: Some(typed), ..self }
     }
 
-    pub fn current(self, typed: &'static str) -> Self {
-        Self { current: Some(typed), ..self }
+    pub fn current(self, typed: &str) -> Self {
+        Self { current: Some(typed.to_owned()), ..self }
+    }
+
+    pub fn after_write(self, state: &State) -> Self {
+        Self { written: Some(state.text().to_owned()), ..self }
     }
 
     pub fn previous(self, text: String) -> Self {
@@ -89,7 +96,9 @@ impl Scene {
     }
 
     pub fn diagnosed<T>(&self, then: impl FnOnce(Case, &Diagnosis) -> T) -> T {
-        let [state, other] = [&self.items, &self.other].map(|items| parsed(&state_text(7, items)));
+        let state = parsed(&self.written.clone().unwrap_or_else(|| state_text(7, &self.items)));
+        let other = parsed(&state_text(7, &self.other));
+
         let (inventory, theirs) = (Inventory::of(&state), Inventory::of(&other));
         let reading = config::read(Path::new("root"), &Options::default(), self);
         assert_eq!(reading.warnings, [""; 0]);
@@ -136,8 +145,11 @@ impl Scene {
     fn evidence(&self, state: &State, inventory: &Inventory, config: Option<&Config>) -> Evidence {
         let own = self.own_evidence(state, inventory, config);
         let previous = self.previous.as_ref().map(|text| Arc::new(Snapshot::new("backup".into(), parsed(text))));
+        // A write may have removed the only instance that names an object.
+        let before_write = self.written.as_ref().map(|_| Inventory::of(&parsed(&state_text(7, &self.items))));
         let answer = |(typed, status): &(&str, Status)| {
-            let mut inventories = std::iter::once(inventory).chain(previous.iter().map(|snapshot| &snapshot.inventory));
+            let earlier = previous.iter().map(|snapshot| &snapshot.inventory).chain(&before_write);
+            let mut inventories = std::iter::once(inventory).chain(earlier);
             let absent = own.absent.named.iter().find(|absent| absent.named.id == spell(typed));
             let resolved = || inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
             let reference = absent.map(|absent| absent.reference()).or_else(resolved);
@@ -154,8 +166,9 @@ impl Scene {
             questions.add_all(&Inventory::of(&parsed(&state_text(6, items))));
             Arc::new(Saved::of(&check, &questions.finish()))
         });
-        let gone = self.gone.map(|typed| Statement::gone(&spell(typed), inventory));
-        let current = self.current.map(|typed| Statement::current(&spell(typed), inventory));
+        let named_in = before_write.as_ref().unwrap_or(inventory);
+        let gone = self.gone.map(|typed| Statement::gone(&spell(typed), named_in));
+        let current = self.current.as_ref().map(|typed| Statement::current(&spell(typed), named_in));
         let statements = gone.into_iter().chain(current).map(|statement| statement.unwrap().unwrap()).collect();
         let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
         Evidence { live, saved, statements, previous, ..own }
