@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tfmend::tui::{Driver, Options, Theme};
+use tfmend::tui::{Driver, ScreenOptions, Theme};
 use tfmend::workflow::Inputs;
 
 use crate::measure::{Bench, median, milliseconds, report};
@@ -17,7 +17,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 pub fn responses(bench: &Bench) {
     let inputs = Arc::new(Inputs { home: Some(bench.file("home")), ..Inputs::new(Default::default()) });
     let state = bench.state(100_000);
-    let start = || Driver::start(Options::new(state, inputs, Theme::find("dark", Path::new("")).unwrap()), 160, 45);
+    let start =
+        || Driver::start(ScreenOptions::new(state, inputs, Theme::find("dark", Path::new("")).unwrap()), 160, 45);
     let (mut driver, first_frame) = timed(start);
     assert!(driver.text().contains("Reading"), "{}", driver.text());
     report("first frame, with progress", milliseconds(first_frame));

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
-use tfmend::tui::{Driver, Options, Theme};
+use tfmend::tui::{Driver, ScreenOptions, Theme};
 use tfmend::workflow::demo::Demo;
 
 const COLUMNS: u16 = 132;
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let theme = Theme::find(&arguments.next().unwrap_or("dark".into()), Path::new(""))?;
     let file = arguments.next().unwrap_or(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/screen.svg").into());
     let demo = Demo::stage()?;
-    let mut screen = Driver::start(Options::of_demo(&demo, theme), COLUMNS, ROWS);
+    let mut screen = Driver::start(ScreenOptions::of_demo(&demo, theme), COLUMNS, ROWS);
     screen.settle().press("a G up up up");
     let cells = &screen.buffer().content;
     let (width, height) = (usize::from(COLUMNS) * CELL.0 + 2 * MARGIN, usize::from(ROWS) * CELL.1 + 2 * MARGIN);

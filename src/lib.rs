@@ -10,6 +10,10 @@ pub mod document;
 
 pub mod state;
 
+pub mod words;
+
+pub mod quote;
+
 pub mod stores;
 
 pub mod config;

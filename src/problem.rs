@@ -18,14 +18,14 @@ pub struct Problem {
     pub touched: Touched,
     pub next: String,
     /// It is no fault of the input, so the same request may succeed later.
-    pub may_pass: bool,
+    pub is_transient: bool,
     /// `terraform init` is what it takes.
     pub needs_init: bool,
 }
 
 impl Problem {
     pub fn new(what: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { what: what.into(), touched: Touched::No, next: next.into(), may_pass: false, needs_init: false }
+        Self { what: what.into(), touched: Touched::No, next: next.into(), is_transient: false, needs_init: false }
     }
 
     pub fn touched(self, touched: Touched) -> Self {

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use regex::Regex;
 
 use super::Binary;
-use super::lock::Holder;
+use super::lock::LockHolder;
 use crate::problem::Problem;
-use crate::render::quote;
+use crate::quote;
 use crate::stores::MASK;
 
 const COLOUR: &str = r"\x1b\[[0-9;]*m";
@@ -100,21 +100,21 @@ impl Complaint {
             format!("check the credentials and the network; `{name} state list` in that directory shows the details")
         };
         Problem {
-            may_pass: !needs_init,
+            is_transient: !needs_init,
             ..Problem::new(format!("`{}` failed: {}", self.command, self.headlines()), next)
         }
     }
 
-    pub fn lock_holder(&self) -> Option<Holder> {
+    pub fn lock_holder(&self) -> Option<LockHolder> {
         self.mentions("Error acquiring the state lock").then(|| {
             let field = |name| self.text.lines().find_map(|line| line.trim().strip_prefix(name)).map(str::trim);
             let text = |name| field(name).unwrap_or_default().to_owned();
             let created =
                 field("Created:").and_then(|time| Timestamp::strptime("%F %T%.f %z", time.rsplit_once(' ')?.0).ok());
-            let holder = Holder { id: text("ID:"), operation: text("Operation:"), who: text("Who:"), created };
+            let holder = LockHolder { id: text("ID:"), operation: text("Operation:"), who: text("Who:"), created };
             // For the http backend, some versions describe their own attempt, and give only the holder's id.
             match self.text.split_once(" ID=").and_then(|(_, rest)| rest.split_whitespace().next()) {
-                Some(id) if id != holder.id => Holder { id: id.to_owned(), ..Holder::default() },
+                Some(id) if id != holder.id => LockHolder { id: id.to_owned(), ..LockHolder::default() },
                 _ => holder,
             }
         })

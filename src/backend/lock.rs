@@ -13,8 +13,8 @@ use serde::{Deserialize, Serialize};
 use super::complaint::excerpt;
 use super::files;
 use super::platform::{self, Hold};
-use crate::diagnosis::words::ago;
 use crate::problem::{Problem, Result};
+use crate::words::ago;
 
 /// The lock belongs to the process, and is lost when any thread closes any descriptor of the file.
 static TURN: Mutex<()> = Mutex::new(());
@@ -61,7 +61,7 @@ impl Lock {
     }
 
     fn describe(&self) -> io::Result<()> {
-        let holder = Holder {
+        let holder = LockHolder {
             id: format!("tfmend-{}", std::process::id()),
             operation: "tfmend".to_owned(),
             who: platform::who(),
@@ -84,7 +84,7 @@ fn description_of(state: &Path) -> PathBuf {
 }
 
 fn held(state: &Path) -> Problem {
-    let holder: Holder = serde_json::from_slice(&files::head(&description_of(state))).unwrap_or_default();
+    let holder: LockHolder = serde_json::from_slice(&files::head(&description_of(state))).unwrap_or_default();
     Problem::new(
         holder.describe(),
         "wait for that process or end it, or pass --lock-timeout; a local lock ends with its process, and \
@@ -94,7 +94,7 @@ fn held(state: &Path) -> Problem {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-pub struct Holder {
+pub struct LockHolder {
     #[serde(rename = "ID")]
     pub id: String,
     pub operation: String,
@@ -102,7 +102,7 @@ pub struct Holder {
     pub created: Option<Timestamp>,
 }
 
-impl Holder {
+impl LockHolder {
     pub fn describe(&self) -> String {
         let part =
             |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", excerpt(text)) };

@@ -16,7 +16,7 @@ mod write;
 
 pub use access::{Access, Binary, Cancel};
 pub use files::{read_limited, write_new, write_over};
-pub use history::{Entry, History, Status};
+pub use history::{Entry, History, WriteStatus};
 pub use planning::{PlanFailure, RawPlan, Rehearsal, plan_as_it_is, read_plan};
 pub use source::Source;
 pub use write::{Receipt, write};

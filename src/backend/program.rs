@@ -127,7 +127,7 @@ impl<'a> Program<'a> {
         forward(child.stdout.take(), 0, SIZE_LIMIT + 1, sender.clone());
         forward(child.stderr.take(), 1, ERRORS_LIMIT, sender);
         let mut gathered = [Vec::new(), Vec::new()];
-        let mut gather = |(pipe, piece): Piece| {
+        let mut gather = |(pipe, piece): PipeChunk| {
             gathered[pipe].extend(piece);
             watch(&gathered[0]);
         };
@@ -173,10 +173,10 @@ impl<'a> Program<'a> {
 }
 
 /// Which pipe, and some bytes from it.
-type Piece = (usize, Vec<u8>);
+type PipeChunk = (usize, Vec<u8>);
 
 /// Reads to the end, so that the program never blocks, and sends on no more than the limit.
-fn forward(pipe: Option<impl Read + Send + 'static>, index: usize, limit: u64, sender: Sender<Piece>) {
+fn forward(pipe: Option<impl Read + Send + 'static>, index: usize, limit: u64, sender: Sender<PipeChunk>) {
     let Some(pipe) = pipe else { return };
     thread::spawn(move || {
         let (mut kept, mut buffer) = (pipe.take(limit), vec![0; 64 << 10]);

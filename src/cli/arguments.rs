@@ -32,11 +32,11 @@ Examples:
 /// Nothing changes without a preview and a yes, no secret value is shown unasked, and the cloud is never changed.
 #[derive(Parser)]
 #[command(name = "tfmend", version, override_usage = USAGE, after_help = EXAMPLES, max_term_width = 120)]
-pub struct Arguments {
+pub struct CommandLine {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
     #[command(flatten)]
-    pub screen: screen::Screen,
+    pub screen: screen::ScreenCommand,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -56,9 +56,9 @@ pub enum Subcommand {
     /// Preview the repairs as a masked diff; export or write them
     Fix(Box<fix::Fix>),
     /// List the writes to this state, with their backups
-    History(history::History),
+    History(history::HistoryCommand),
     /// Preview and write the inverse of the last write, or restore an interrupted one
-    Undo(undo::Undo),
+    Undo(undo::UndoCommand),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page

@@ -11,8 +11,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use crate::diagnosis::Kind;
 use crate::problem::{Problem, Result, Touched};
-use crate::render::{Line, Tone, quote};
-use crate::workflow::{Inputs, Survey};
+use crate::quote;
+use crate::render::{Line, Tone};
+use crate::workflow::{Inputs, MultiStateScan};
 
 /// A closed pipe means that the reader has seen enough.
 pub fn print_text(text: &str) -> Result<()> {
@@ -100,9 +101,9 @@ pub fn with_progress<T>(first: &str, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -
     })
 }
 
-pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static Survey> {
+pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static MultiStateScan> {
     let survey = with_progress("Reading the state", |say| {
-        Survey::take(sources, inputs, &|done, all| say(&format!("Checking the cloud: {done} of {all}")))
+        MultiStateScan::take(sources, inputs, &|done, all| say(&format!("Checking the cloud: {done} of {all}")))
     })?;
     // The process is about to end, and freeing a large state piece by piece takes a tenth of the run.
     Ok(Box::leak(Box::new(survey)))

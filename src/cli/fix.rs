@@ -9,12 +9,12 @@ use super::console;
 use crate::backend::platform::Hold;
 use crate::diagnosis::Repair;
 use crate::problem::{Problem, Result};
-use crate::render::export::Format;
+use crate::render::export::ExportFormat;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, diff, report};
 use crate::repair::Selection;
 use crate::state::Selector;
-use crate::workflow::{Decision, Rehearsed, Review, Session};
+use crate::workflow::{Permission, Rehearsed, Review, Session};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,7 +45,7 @@ pub struct Fix {
     from: Option<PathBuf>,
     /// Print the repairs in this form, and change nothing
     #[arg(long, value_name = "FORM", value_enum, conflicts_with_all = ["out", "write"])]
-    emit: Option<Format>,
+    emit: Option<ExportFormat>,
     /// Write the patched state to a new file
     #[arg(long, value_name = "FILE", conflicts_with = "write")]
     out: Option<PathBuf>,
@@ -169,9 +169,9 @@ impl Fix {
 
     fn objection(&self, rehearsed: &Rehearsed, review: &Review) -> Option<Problem> {
         match &rehearsed.decision {
-            Decision::Unproven(why) if self.rehearse => Some(why.clone()),
+            Permission::Unproven(why) if self.rehearse => Some(why.clone()),
             // A patch file does nothing until tfmend writes it, and that is rehearsed.
-            Decision::Unproven(_) if self.emit == Some(Format::Patch) => None,
+            Permission::Unproven(_) if self.emit == Some(ExportFormat::Patch) => None,
             _ => rehearsed.objection(review),
         }
     }

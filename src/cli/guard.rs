@@ -9,7 +9,7 @@ use super::{console, scan};
 use crate::harm::ApplyStatus;
 use crate::problem::Result;
 use crate::render::{guard, json};
-use crate::workflow::Survey;
+use crate::workflow::MultiStateScan;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,14 +26,14 @@ pub struct Guard {
     sources: Vec<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: GuardFormat,
     /// For the plan, such as -target or -var-file
     #[arg(last = true, value_name = "PLAN_ARGUMENT", conflicts_with = "plan")]
     plan_arguments: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum GuardFormat {
     Text,
     Json,
     /// A comment for a pull request
@@ -43,13 +43,14 @@ enum Format {
 pub fn run(arguments: &Guard, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = shared.inputs_for_plan(&arguments.sources, &arguments.plan_arguments)?;
     (inputs.live, inputs.access.accepts_no_state) = (true, true);
-    let survey =
-        console::with_progress("Reading the state", |say| Survey::guard(&arguments.sources, Arc::new(inputs), say))?;
+    let survey = console::with_progress("Reading the state", |say| {
+        MultiStateScan::guard(&arguments.sources, Arc::new(inputs), say)
+    })?;
     let report = survey.report();
     match arguments.format {
-        Format::Text => console::print(&guard::lines(&report)),
-        Format::Json => console::print_text(&json::report(&report)),
-        Format::Markdown => console::print_text(&guard::comment(&report)),
+        GuardFormat::Text => console::print(&guard::lines(&report)),
+        GuardFormat::Json => console::print_text(&json::report(&report)),
+        GuardFormat::Markdown => console::print_text(&guard::comment(&report)),
     }?;
     let code = match report.apply_status() {
         ApplyStatus::Safe => 0,

@@ -8,14 +8,15 @@ use serde_json::json;
 use super::arguments::{OneSource, OutputFormat, Shared, duration};
 use super::console;
 use crate::backend::{Entry, Source};
-use crate::diagnosis::words::count;
 use crate::problem::Result;
-use crate::render::{Line, json, quote};
+use crate::quote;
+use crate::render::{Line, json};
+use crate::words::count;
 use crate::workflow::describe_entry;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfmend history --prune 30d     remove the backups that are older than 30 days")]
-pub struct History {
+pub struct HistoryCommand {
     #[command(flatten)]
     one: OneSource,
     /// How to print the result
@@ -29,7 +30,7 @@ pub struct History {
     yes: bool,
 }
 
-pub fn run(arguments: &History, shared: &Shared) -> Result<()> {
+pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
     let (source, history) = (Source::open(&arguments.one.source, &inputs.access)?, inputs.history()?);
     // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.

@@ -2,19 +2,19 @@
 
 use clap::CommandFactory;
 
-use super::arguments::Arguments;
+use super::arguments::CommandLine;
 use super::console;
 use crate::problem::Result;
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut text = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "tfmend", &mut text);
+    clap_complete::generate(shell, &mut CommandLine::command(), "tfmend", &mut text);
     console::print_text(&String::from_utf8_lossy(&text))
 }
 
 /// One page, with each subcommand's options as a section of it.
 pub fn page() -> Result<()> {
-    let command = Arguments::command();
+    let command = CommandLine::command();
     let mut text = Vec::new();
     let _ = clap_mangen::Man::new(command.clone()).render(&mut text);
     let mut page = String::from_utf8_lossy(&text).into_owned();

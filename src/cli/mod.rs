@@ -17,10 +17,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::problem::Result;
-use arguments::{Arguments, Subcommand};
+use arguments::{CommandLine, Subcommand};
 
 pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match CommandLine::try_parse() {
         Ok(arguments) => arguments,
         Err(error) => return console::usage(&error),
     };
@@ -30,7 +30,7 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { subcommand, screen, shared }: Arguments) -> Result<ExitCode> {
+fn run(CommandLine { subcommand, screen, shared }: CommandLine) -> Result<ExitCode> {
     if subcommand.is_some() {
         screen.require_unset()?;
     }

@@ -9,7 +9,7 @@ use crate::diagnosis::Kind;
 use crate::harm::ApplyStatus;
 use crate::problem::Result;
 use crate::render::json;
-use crate::workflow::Survey;
+use crate::workflow::MultiStateScan;
 
 #[derive(clap::Args)]
 #[command(
@@ -38,7 +38,7 @@ pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
 }
 
 /// Ends a report on many states: with `code`, or with 1 if any was unreadable.
-pub fn finish(survey: &Survey, code: u8) -> ExitCode {
+pub fn finish(survey: &MultiStateScan, code: u8) -> ExitCode {
     // The report has these among its notes, but nobody may be reading it.
     if !std::io::stdout().is_terminal() {
         survey.sessions.iter().for_each(|session| console::warn(&session.loaded.warnings));

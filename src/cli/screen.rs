@@ -10,11 +10,11 @@ use super::console;
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 use crate::settings::Settings;
-use crate::tui::{self, Keymap, Options, Theme};
+use crate::tui::{self, Keymap, ScreenOptions, Theme};
 use crate::workflow::demo::Demo;
 
 #[derive(clap::Args)]
-pub struct Screen {
+pub struct ScreenCommand {
     #[command(flatten)]
     one: OneSource,
     #[command(flatten)]
@@ -37,7 +37,7 @@ pub struct Looks {
     ascii: bool,
 }
 
-pub fn run(screen: &Screen, shared: &Shared) -> Result<()> {
+pub fn run(screen: &ScreenCommand, shared: &Shared) -> Result<()> {
     let (source, (theme, keys)) = (&screen.one.source, screen.looks.read()?);
     let inputs = Arc::new(shared.inputs_for_plan([source], &screen.plan_arguments)?);
     if !tui::is_available() {
@@ -54,14 +54,14 @@ pub fn run(screen: &Screen, shared: &Shared) -> Result<()> {
             "pipe or redirect the file, as in `terraform state pull | tfmend -`",
         ));
     }
-    let options = Options::new(source.clone(), inputs.clone(), theme);
-    show(Options { keys, readonly: screen.looks.readonly, ..options })
+    let options = ScreenOptions::new(source.clone(), inputs.clone(), theme);
+    show(ScreenOptions { keys, readonly: screen.looks.readonly, ..options })
 }
 
 pub fn demo(looks: &Looks) -> Result<()> {
     let ((theme, keys), demo) = (looks.read()?, Demo::stage()?);
     if tui::is_available() {
-        return show(Options { keys, readonly: looks.readonly, ..Options::of_demo(&demo, theme) });
+        return show(ScreenOptions { keys, readonly: looks.readonly, ..ScreenOptions::of_demo(&demo, theme) });
     }
     console::tell(&[Line::plain(
         "The screen needs a terminal, so these are the demo's findings as `scan` prints them.",
@@ -70,14 +70,14 @@ pub fn demo(looks: &Looks) -> Result<()> {
     console::print(&survey.report().lines())
 }
 
-fn show(options: Options) -> Result<()> {
+fn show(options: ScreenOptions) -> Result<()> {
     let (farewell, ending) = tui::run(options);
     // After a hang-up nobody reads this, which changes nothing about the state.
     let _ = console::print(&farewell);
     ending
 }
 
-impl Screen {
+impl ScreenCommand {
     /// clap takes these before a subcommand too, which would then write to `.`, whatever they say.
     pub fn require_unset(&self) -> Result<()> {
         let given = [

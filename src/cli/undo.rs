@@ -8,7 +8,7 @@ use crate::render::{Line, Tone, diff};
 use crate::workflow::{self, describe_entry};
 
 #[derive(clap::Args)]
-pub struct Undo {
+pub struct UndoCommand {
     #[command(flatten)]
     one: OneSource,
     /// An entry from `tfmend history` [default: the newest write that still stands]
@@ -19,7 +19,7 @@ pub struct Undo {
     yes: bool,
 }
 
-pub fn run(arguments: &Undo, shared: &Shared) -> Result<()> {
+pub fn run(arguments: &UndoCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
     let source = Source::open(&arguments.one.source, &inputs.access)?;
     let undo = console::with_progress("Reading the state", |_| {

@@ -2,18 +2,18 @@
 
 use crate::evidence::Status;
 
-pub type Asked<T> = Result<T, Doubt>;
+pub type CheckResult<T> = Result<T, Unanswered>;
 
 /// Neither part may hold a reply's free text, which can quote a request and its token.
 #[derive(Clone, Debug)]
-pub struct Doubt {
+pub struct Unanswered {
     pub why: String,
-    pub settle: String,
+    pub next_step: String,
 }
 
-impl Doubt {
-    pub fn new(why: impl Into<String>, settle: impl Into<String>) -> Self {
-        Self { why: why.into(), settle: settle.into() }
+impl Unanswered {
+    pub fn new(why: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { why: why.into(), next_step: next_step.into() }
     }
 
     /// A reply that lacks what the store always sends.
@@ -22,8 +22,8 @@ impl Doubt {
     }
 
     /// A refusal for which the store's module has no better words.
-    pub fn refused(status: u16, code: &str, settle: impl Into<String>) -> Self {
-        Self::new(format!("{status}: {}", plain(code).unwrap_or("refused")), settle)
+    pub fn refused(status: u16, code: &str, next_step: impl Into<String>) -> Self {
+        Self::new(format!("{status}: {}", plain(code).unwrap_or("refused")), next_step)
     }
 }
 
@@ -33,8 +33,8 @@ pub fn plain(code: &str) -> Option<&str> {
     (is_word && (1..=40).contains(&code.len())).then_some(code)
 }
 
-impl From<Doubt> for Status {
-    fn from(doubt: Doubt) -> Self {
-        Self::unknown(doubt.why, doubt.settle)
+impl From<Unanswered> for Status {
+    fn from(doubt: Unanswered) -> Self {
+        Self::unknown(doubt.why, doubt.next_step)
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Secret;
-use super::doubt::{Asked, Doubt};
+use super::doubt::{CheckResult, Unanswered};
 use crate::command_log::CommandLog;
 
 #[derive(Clone, Default)]
@@ -62,10 +62,10 @@ impl Environment {
     }
 
     /// The trimmed text of the file that a variable names.
-    pub(super) fn file(&self, name: &str) -> Asked<Secret> {
+    pub(super) fn file(&self, name: &str) -> CheckResult<Secret> {
         self.path(name)
             .and_then(read_secret)
-            .ok_or_else(|| Doubt::new(format!("cannot read {name}"), format!("point {name} at a readable file")))
+            .ok_or_else(|| Unanswered::new(format!("cannot read {name}"), format!("point {name} at a readable file")))
     }
 }
 

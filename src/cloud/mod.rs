@@ -18,12 +18,12 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use environment::Environment;
-pub use http::{Fault, Reply, Request, Transport};
+pub use http::{Reply, Request, Transport, TransportError};
 
 use crate::evidence::{Answer, Check, Question};
 use crate::stores::{Store, Target};
 use registry::api_of;
-use session::Session;
+use session::CheckSession;
 
 /// Enough to keep two hosts at their limit. The threads mostly wait.
 const THREADS: usize = 32;
@@ -31,7 +31,7 @@ const THREADS: usize = 32;
 type Secret = zeroize::Zeroizing<String>;
 
 /// What one store said, and to whom.
-struct Heard {
+struct StoreAnswers {
     identity: String,
     answers: Vec<Answer>,
 }
@@ -61,7 +61,7 @@ pub fn check_through(
         answers: Vec::new(),
         passed_over: Default::default(),
     };
-    let session = Session::new(transport, environment, progress, questions.len());
+    let session = CheckSession::new(transport, environment, progress, questions.len());
     let mut sorted: Vec<&Question> = questions.iter().collect();
     sorted.sort_by_key(|question| &question.target);
     let groups: Vec<_> = sorted.chunk_by(|a, b| a.target.store() == b.target.store()).collect();
@@ -82,11 +82,11 @@ pub fn check_through(
 }
 
 /// The questions are all for one store, and there is at least one.
-fn ask(session: &Session, questions: &[&Question]) -> (Store, Option<String>, Vec<Answer>) {
+fn ask(session: &CheckSession, questions: &[&Question]) -> (Store, Option<String>, Vec<Answer>) {
     let store = questions[0].target.store();
     let api = api_of(store);
     let (identity, mut answers) = match api.check(session, questions) {
-        Ok(Heard { identity, answers }) => (Some(identity), answers),
+        Ok(StoreAnswers { identity, answers }) => (Some(identity), answers),
         Err(doubt) => (api.identity_hint(session.environment), session.answer_each(questions, |_| Err(doubt.clone()))),
     };
     for answer in &mut answers {

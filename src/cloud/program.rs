@@ -7,7 +7,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::doubt::{Asked, Doubt};
+use super::doubt::{CheckResult, Unanswered};
 use super::{Environment, Secret, http};
 
 pub fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
@@ -20,16 +20,22 @@ pub fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
 }
 
 /// What the program prints, trimmed. Its errors are dropped unread, as they may quote a credential.
-pub fn run(program: &Path, arguments: &[&str], environment: &Environment, settle: &str) -> Asked<Secret> {
+pub fn run(program: &Path, arguments: &[&str], environment: &Environment, next_step: &str) -> CheckResult<Secret> {
     let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    let printed = output(program, &name, arguments, environment, settle);
+    let printed = output(program, &name, arguments, environment, next_step);
     let outcome = printed.as_ref().map_or_else(|doubt| &*doubt.why, |_| "succeeded");
     environment.commands.record(format!("{name} {} ({outcome})", arguments.join(" ")));
     printed
 }
 
-fn output(program: &Path, name: &str, arguments: &[&str], environment: &Environment, settle: &str) -> Asked<Secret> {
-    let failed = |how| Doubt::new(format!("{name} {how}"), settle);
+fn output(
+    program: &Path,
+    name: &str,
+    arguments: &[&str],
+    environment: &Environment,
+    next_step: &str,
+) -> CheckResult<Secret> {
+    let failed = |how| Unanswered::new(format!("{name} {how}"), next_step);
     let mut command = Command::new(program);
     command.args(arguments).env_clear().envs(environment.all());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());

@@ -6,14 +6,14 @@ use std::sync::Mutex;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::doubt::{Asked, Doubt};
+use super::doubt::{CheckResult, Unanswered};
 use super::http::Client;
 use super::memo::lock;
 use super::{Environment, Transport};
 use crate::evidence::{Answer, Question, Status};
 use crate::stores::{Class, Target};
 
-pub struct Session<'a> {
+pub struct CheckSession<'a> {
     pub client: Client<'a>,
     pub environment: &'a Environment,
     pub now: Timestamp,
@@ -22,7 +22,7 @@ pub struct Session<'a> {
     total: usize,
 }
 
-impl<'a> Session<'a> {
+impl<'a> CheckSession<'a> {
     pub fn new(
         transport: &'a dyn Transport,
         environment: &'a Environment,
@@ -38,7 +38,7 @@ impl<'a> Session<'a> {
     pub fn containers_first(
         &self,
         questions: &[&Question],
-        ask: impl Fn(&Question) -> Asked<Option<Status>> + Sync,
+        ask: impl Fn(&Question) -> CheckResult<Option<Status>> + Sync,
     ) -> Vec<Answer> {
         let (containers, contents): (Vec<&Question>, Vec<&Question>) =
             questions.iter().partition(|question| question.target.class() == Class::Container);
@@ -56,7 +56,7 @@ impl<'a> Session<'a> {
     pub fn answer_each(
         &self,
         questions: &[&Question],
-        ask: impl Fn(&Question) -> Asked<Option<Status>> + Sync,
+        ask: impl Fn(&Question) -> CheckResult<Option<Status>> + Sync,
     ) -> Vec<Answer> {
         let answer_one = |question: &&Question| {
             let status = ask(question).transpose();
@@ -70,8 +70,8 @@ impl<'a> Session<'a> {
     }
 }
 
-pub fn answer(target: Target, status: Asked<Status>) -> Answer {
-    let odd = || Doubt::new("the reply holds an id of an unknown form", Doubt::malformed().settle);
+pub fn answer(target: Target, status: CheckResult<Status>) -> Answer {
+    let odd = || Unanswered::new("the reply holds an id of an unknown form", Unanswered::malformed().next_step);
     let status = status.and_then(|status| if status.fits(&target) { Ok(status) } else { Err(odd()) });
     Answer { target, status: status.unwrap_or_else(Status::from) }
 }

@@ -1,14 +1,14 @@
 //! Every question that the shared client asks about a store's API. No method has a default.
 
-use super::doubt::Asked;
+use super::doubt::CheckResult;
 use super::http::{ErrorMeaning, TlsSettings};
-use super::session::Session;
-use super::{Environment, Heard, Reply};
+use super::session::CheckSession;
+use super::{Environment, Reply, StoreAnswers};
 use crate::evidence::Question;
 
 pub trait StoreApi: Sync {
     /// Answers questions that are all about this store.
-    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard>;
+    fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers>;
     /// Who the store would be asked as. It sends no request and runs no program.
     fn identity_hint(&self, environment: &Environment) -> Option<String>;
     /// Regular expressions for the whole of each host that may get a credential without the operator naming it.

@@ -7,10 +7,10 @@ use std::{fmt, ptr};
 use hcl::Value;
 
 use super::evaluate::Evaluator;
-use super::reference::Reference;
+use super::reference::NamedValue;
 use super::scope::Scope;
 use super::section::{Argument, Section};
-use super::source::Source;
+use super::source::SourceFile;
 use super::{Edit, Location, ignore, value};
 use crate::state::{Address, Key};
 
@@ -114,7 +114,7 @@ impl Block<'_> {
     }
 
     /// Nearest first.
-    fn literals(&self, needle: &str) -> impl Iterator<Item = (&Source, usize)> {
+    fn literals(&self, needle: &str) -> impl Iterator<Item = (&SourceFile, usize)> {
         self.reached().into_iter().flat_map(move |argument| {
             let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
             offsets.map(|offset| (&*argument.source, offset))
@@ -132,21 +132,21 @@ impl Block<'_> {
                 continue;
             }
             reached.push(argument);
-            for reference in Reference::all_in(&argument.expression) {
+            for reference in NamedValue::all_in(&argument.expression) {
                 match reference {
-                    Reference::Local(name) => waiting.extend(scope.local(&name)),
-                    Reference::Variable(name) => {
+                    NamedValue::Local(name) => waiting.extend(scope.local(&name)),
+                    NamedValue::Variable(name) => {
                         waiting.extend(scope.variable(&name).into_iter().chain(scope.alternatives(&name)));
                     }
-                    Reference::Key | Reference::EachValue => waiting.extend(scope.for_each()),
+                    NamedValue::Key | NamedValue::EachValue => waiting.extend(scope.for_each()),
                     // A module that calls itself has no deepest output.
-                    Reference::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
+                    NamedValue::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
                         waiting.extend(scope.output(&call, Key::None, &name));
                     }
-                    Reference::Workspace
-                    | Reference::Resource { .. }
-                    | Reference::Output { .. }
-                    | Reference::Argument { .. } => {}
+                    NamedValue::Workspace
+                    | NamedValue::Resource { .. }
+                    | NamedValue::Output { .. }
+                    | NamedValue::Argument { .. } => {}
                 }
             }
         }

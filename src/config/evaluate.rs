@@ -7,7 +7,7 @@ use std::{mem, ptr};
 use hcl::Value;
 use hcl_edit::expr::Expression;
 
-use super::reference::Reference;
+use super::reference::NamedValue;
 use super::scope::{Definition, Scope};
 use super::section::Section;
 use super::value::{UNKNOWN, as_instance, entries, is_set, items, keyed, of_instance, text, whole_number};
@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
     /// Where a value is typed, at the end of any plain references.
     pub fn origin(&mut self, mut definition: Definition<'a>) -> Location {
         for _ in 0..CHAIN_LIMIT {
-            let reference = Reference::plain(&definition.1.expression);
+            let reference = NamedValue::plain(&definition.1.expression);
             let Some(next) = reference.and_then(|reference| self.definition(&definition.0, &reference)) else { break };
             definition = next;
         }
@@ -137,8 +137,8 @@ impl<'a> Evaluator<'a> {
     /// A map or an instance with just this member. Copying all of `local.all[each.key]` for each key is quadratic.
     fn only(&mut self, scope: &Scope<'a>, whole: &Value, member: &Expression) -> Option<Value> {
         // It is evaluated again in its place, so it must hold no index of its own.
-        let has_index = |it: &Reference| matches!(it, Reference::Argument { .. } | Reference::Output { .. });
-        let is_simple = member.is_str() || Reference::plain(member).is_some_and(|it| !has_index(&it));
+        let has_index = |it: &NamedValue| matches!(it, NamedValue::Argument { .. } | NamedValue::Output { .. });
+        let is_simple = member.is_str() || NamedValue::plain(member).is_some_and(|it| !has_index(&it));
         let name = text(&is_simple.then(|| self.expression(scope, member))?)?;
         let value = match as_instance(whole) {
             Some(address) => Value::clone(&*self.attribute(&address, &name)?),
@@ -147,24 +147,24 @@ impl<'a> Evaluator<'a> {
         Some([(name, value)].into_iter().collect())
     }
 
-    fn reference(&mut self, scope: &Scope<'a>, reference: &Reference) -> Option<Arc<Value>> {
+    fn reference(&mut self, scope: &Scope<'a>, reference: &NamedValue) -> Option<Arc<Value>> {
         Some(match (reference, &scope.key) {
-            (Reference::Workspace, _) => Arc::new(scope.config.workspace.as_str().into()),
-            (Reference::Key, Key::Number(index)) => Arc::new((*index).into()),
-            (Reference::Key, Key::Text(key)) => Arc::new((**key).into()),
-            (Reference::EachValue, Key::Text(key)) => Arc::new(member(&self.value(&scope.for_each()?), key)??.clone()),
-            (Reference::Variable(name), _) => {
+            (NamedValue::Workspace, _) => Arc::new(scope.config.workspace.as_str().into()),
+            (NamedValue::Key, Key::Number(index)) => Arc::new((*index).into()),
+            (NamedValue::Key, Key::Text(key)) => Arc::new((**key).into()),
+            (NamedValue::EachValue, Key::Text(key)) => Arc::new(member(&self.value(&scope.for_each()?), key)??.clone()),
+            (NamedValue::Variable(name), _) => {
                 let place = ptr::from_ref(scope.module.variables.get(name)?).addr();
                 self.once(&scope.outside(), place, |this| this.variable(scope, name).unwrap_or_else(|| UNKNOWN.into()))
             }
-            (Reference::Resource { mode, type_name, name }, _) => {
+            (NamedValue::Resource { mode, type_name, name }, _) => {
                 let section = scope.module.resource(*mode, type_name, name)?;
                 let resource = address(scope, *mode, type_name, name, Key::None);
                 self.once(&scope.outside(), ptr::from_ref(section).addr(), |this| {
                     this.instances(scope, section, &resource).unwrap_or_else(|| UNKNOWN.into())
                 })
             }
-            (Reference::Argument { mode, type_name, name, key, argument }, _) => {
+            (NamedValue::Argument { mode, type_name, name, key, argument }, _) => {
                 let key = self.key(scope, scope.module.resource(*mode, type_name, name)?, key.as_deref())?;
                 self.attribute(&address(scope, *mode, type_name, name, key), argument)?
             }
@@ -176,7 +176,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn variable(&mut self, scope: &Scope<'a>, name: &str) -> Option<Value> {
-        let definition = self.definition(scope, &Reference::Variable(name.into()))?;
+        let definition = self.definition(scope, &NamedValue::Variable(name.into()))?;
         let value = self.value(&definition);
         if scope.alternatives(name).iter().any(|other| self.value(other) != value) {
             return None;
@@ -217,25 +217,25 @@ impl<'a> Evaluator<'a> {
         (holds && self.declares(&scope, section, &address.key) != Declared::No).then_some(definition)
     }
 
-    fn definition(&mut self, scope: &Scope<'a>, reference: &Reference) -> Option<Definition<'a>> {
+    fn definition(&mut self, scope: &Scope<'a>, reference: &NamedValue) -> Option<Definition<'a>> {
         match reference {
-            Reference::Local(name) => scope.local(name),
-            Reference::Variable(name) => {
+            NamedValue::Local(name) => scope.local(name),
+            NamedValue::Variable(name) => {
                 let given = scope.variable(name)?;
                 let nullable = scope.module.variables.get(name)?.arguments.get("nullable");
                 let refuses_null = nullable.is_some_and(|nullable| nullable.expression.as_bool() == Some(false));
                 if refuses_null && self.value(&given).is_null() { scope.default(name) } else { Some(given) }
             }
-            Reference::Argument { mode, type_name, name, key, argument } => {
+            NamedValue::Argument { mode, type_name, name, key, argument } => {
                 let key = self.key(scope, scope.module.resource(*mode, type_name, name)?, key.as_deref())?;
                 self.configured(&address(scope, *mode, type_name, name, key), argument)
             }
-            Reference::Output { call, key, name } => {
+            NamedValue::Output { call, key, name } => {
                 let section = scope.module.calls.get(call)?;
                 let key = self.key(scope, section, key.as_deref())?;
                 (self.declares(scope, section, &key) != Declared::No).then(|| scope.output(call, key, name))?
             }
-            Reference::Key | Reference::EachValue | Reference::Workspace | Reference::Resource { .. } => None,
+            NamedValue::Key | NamedValue::EachValue | NamedValue::Workspace | NamedValue::Resource { .. } => None,
         }
     }
 

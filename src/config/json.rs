@@ -11,7 +11,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, Source};
+use super::source::{Literals, SourceFile};
 
 /// What a JSON string stands for.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ enum Strings {
     Expressions,
 }
 
-pub fn parse(source: &Arc<Source>, holds_variables: bool) -> Parsed {
+pub fn parse(source: &Arc<SourceFile>, holds_variables: bool) -> Parsed {
     whole_file(source, holds_variables).map(Parsed::whole).unwrap_or_else(|line| Parsed {
         file: Section::new("", Vec::new(), source, 0..0),
         faulty_line: Some(line),
@@ -30,12 +30,12 @@ pub fn parse(source: &Arc<Source>, holds_variables: bool) -> Parsed {
 }
 
 /// Fails with a line number.
-fn whole_file(source: &Arc<Source>, holds_variables: bool) -> Result<Section, usize> {
+fn whole_file(source: &Arc<SourceFile>, holds_variables: bool) -> Result<Section, usize> {
     // Raw values are read to any depth; this pass limits it, and checks the escapes.
     serde_json::from_str::<serde_json::Value>(&source.text).map_err(|error| error.line())?;
     let root = serde_json::from_str(&source.text).map_err(|error| error.line())?;
     let kind = if holds_variables { "tfvars" } else { "" };
-    let mut reader = Reader { source, literals: Literals::default() };
+    let mut reader = JsonReader { source, literals: Literals::default() };
     let file = reader.section(kind, Vec::new(), 0, root).map_err(|offset| source.location(offset).line)?;
     source.literals.get_or_init(|| reader.literals);
     Ok(file)
@@ -55,12 +55,12 @@ fn label_count(parent: &str, name: &str) -> Option<usize> {
 }
 
 /// Its methods fail with an offset.
-struct Reader<'a> {
-    source: &'a Arc<Source>,
+struct JsonReader<'a> {
+    source: &'a Arc<SourceFile>,
     literals: Literals,
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     fn span(&self, raw: &RawValue) -> Range<usize> {
         let start = raw.get().as_ptr().addr() - self.source.text.as_ptr().addr();
         start..start + raw.get().len()

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::module::{Module, normalized};
 use super::section::{Argument, Arguments, Parsed, Section};
-use super::source::Source;
+use super::source::SourceFile;
 use super::variables::RootValues;
 use super::{Assignment, Config, Files, Options, Reading, Variables, json, native, variables};
 
@@ -91,12 +91,12 @@ fn in_reading_order(names: &BTreeSet<String>, tofu: bool) -> Vec<&str> {
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 struct Manifest {
-    modules: Vec<Record>,
+    modules: Vec<ModuleRecord>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Record {
+struct ModuleRecord {
     key: String,
     dir: String,
 }
@@ -122,15 +122,15 @@ impl<'a> Loader<'a> {
         names.filter(|name| !name.starts_with('.') || name.contains(".auto.tfvars")).map(Into::into).collect()
     }
 
-    fn source(&mut self, path: PathBuf, installed: bool) -> Option<Source> {
+    fn source(&mut self, path: PathBuf, installed: bool) -> Option<SourceFile> {
         let Some(bytes) = self.files.read(&self.root.join(&path)) else {
             self.warnings.push(format!("{} cannot be read", path.display()));
             return None;
         };
-        Some(Source::new(path, installed, &bytes))
+        Some(SourceFile::new(path, installed, &bytes))
     }
 
-    fn parse(&mut self, source: Source, holds_variables: bool) -> Parsed {
+    fn parse(&mut self, source: SourceFile, holds_variables: bool) -> Parsed {
         let source = Arc::new(source);
         let parsed = if source.is_json() { json::parse(&source, holds_variables) } else { native::parse(&source) };
         self.warnings.extend(parsed.faulty_line.map(|line| format!("{}:{line} does not parse", source.path.display())));
@@ -187,7 +187,7 @@ impl<'a> Loader<'a> {
     fn downloads(&mut self, data_dir: &Path) {
         let path = data_dir.strip_prefix(self.root).unwrap_or(data_dir).join("modules").join("modules.json");
         let Some(bytes) = self.files.read(&self.root.join(&path)) else { return };
-        let records = match serde_json::from_str::<Manifest>(&Source::new(path.clone(), true, &bytes).text) {
+        let records = match serde_json::from_str::<Manifest>(&SourceFile::new(path.clone(), true, &bytes).text) {
             Ok(manifest) => manifest.modules,
             Err(error) => return self.warnings.push(format!("{}:{} does not parse", path.display(), error.line())),
         };
@@ -233,7 +233,7 @@ impl<'a> Loader<'a> {
                 }
                 Assignment::Value { name, text } => match root.variables.get(name) {
                     Some(declared) => {
-                        values.settle(name, variables::from_text(format!("--var {name}"), text, declared))
+                        values.next_step(name, variables::from_text(format!("--var {name}"), text, declared))
                     }
                     None if !root.is_partial => {
                         self.warnings.push(format!("--var {name}: the configuration declares no such variable."));

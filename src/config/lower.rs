@@ -17,7 +17,7 @@ use hcl_edit::visit_mut::{self, VisitMut};
 use hcl_edit::{Decorated, Ident};
 
 use super::functions;
-use super::reference::Reference;
+use super::reference::NamedValue;
 use super::value::{UNKNOWN, weight};
 
 const DISPATCH: &str = "call";
@@ -34,7 +34,7 @@ thread_local! {
 /// `resolve` is also given the attribute or index that is taken of a reference, and may leave the other members out.
 pub fn evaluate(
     expression: &Expression,
-    mut resolve: impl FnMut(&Reference, Option<&Expression>) -> Option<Value>,
+    mut resolve: impl FnMut(&NamedValue, Option<&Expression>) -> Option<Value>,
 ) -> Value {
     let mut lowered = expression.clone();
     let mut lowering = Lowering::default();
@@ -116,7 +116,7 @@ fn has_escaped_directive(template: &StringTemplate) -> bool {
 
 #[derive(Default)]
 struct Lowering {
-    references: Vec<(Reference, Option<Expression>)>,
+    references: Vec<(NamedValue, Option<Expression>)>,
     /// The variables of the `for` expressions met so far.
     bound: BTreeSet<String>,
     depth: usize,
@@ -131,7 +131,7 @@ impl Lowering {
     fn traversal(&mut self, traversal: &mut Traversal) -> Expression {
         let free = traversal.expr.as_variable().is_some_and(|name| !self.bound.contains(name.as_str()));
         if free {
-            let Some((reference, used)) = Reference::starting(traversal) else { return UNKNOWN.into() };
+            let Some((reference, used)) = NamedValue::starting(traversal) else { return UNKNOWN.into() };
             traversal.expr = Ident::new(placeholder(self.references.len())).into();
             traversal.operators.drain(..used);
             let member = traversal.operators.first().and_then(|operator| match operator.value() {

@@ -40,7 +40,7 @@ use crate::state::Address;
 use evaluate::{Evaluator, Memory};
 use module::Module;
 use scope::Scope;
-use source::Source;
+use source::SourceFile;
 use variables::RootValues;
 
 pub trait Files {
@@ -74,7 +74,7 @@ pub struct Config {
     /// The folders of downloaded modules, by the dotted names of their calls.
     downloads: BTreeMap<String, PathBuf>,
     root_values: RootValues,
-    sources: Vec<Arc<Source>>,
+    sources: Vec<Arc<SourceFile>>,
     workspace: String,
     memory: Mutex<Memory>,
 }

@@ -9,11 +9,11 @@ use hcl_edit::{Decorated, Span, Spanned};
 
 use super::respell::respelled;
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, Source};
+use super::source::{Literals, SourceFile};
 use super::{salvage, tokens};
 
 /// The parser itself limits the nesting.
-pub fn parse(source: &Arc<Source>) -> Parsed {
+pub fn parse(source: &Arc<SourceFile>) -> Parsed {
     let Ok(body) = hcl_edit::parser::parse_body(&source.text) else { return salvage::parse(source) };
     let mut literals = Literals::default();
     let file = fill(Section::new("", Vec::new(), source, 0..source.text.len()), body, &mut literals);
@@ -29,7 +29,7 @@ pub fn parse_value(text: &str) -> Option<Expression> {
 
 /// The expression was parsed from `text`, which starts at `offset` in its file.
 pub fn index_literals(expression: &Expression, text: &str, offset: usize, literals: &mut Literals) {
-    Index { text, offset, literals }.visit_expr(expression);
+    BlockIndex { text, offset, literals }.visit_expr(expression);
 }
 
 fn fill(mut section: Section, body: Body, literals: &mut Literals) -> Section {
@@ -52,13 +52,13 @@ fn fill(mut section: Section, body: Body, literals: &mut Literals) -> Section {
     section
 }
 
-struct Index<'a> {
+struct BlockIndex<'a> {
     text: &'a str,
     offset: usize,
     literals: &'a mut Literals,
 }
 
-impl Visit for Index<'_> {
+impl Visit for BlockIndex<'_> {
     fn visit_string(&mut self, string: &Decorated<String>) {
         self.literals.add(self.offset + string.span().unwrap_or_default().start, string);
     }

@@ -5,7 +5,7 @@ use hcl_edit::visit::{self, Visit};
 
 use crate::state::Mode;
 
-pub enum Reference {
+pub enum NamedValue {
     Variable(String),
     Local(String),
     /// `each.key` or `count.index`.
@@ -32,7 +32,7 @@ pub enum Reference {
     },
 }
 
-impl Reference {
+impl NamedValue {
     /// The reference that a traversal starts with, and how many of its operators that takes.
     pub fn starting(traversal: &Traversal) -> Option<(Self, usize)> {
         let operator = |at: usize| traversal.operators.get(at).map(|operator| operator.value());
@@ -82,10 +82,10 @@ impl Reference {
     }
 
     pub fn all_in(expression: &Expression) -> Vec<Self> {
-        struct Found(Vec<Reference>);
+        struct Found(Vec<NamedValue>);
         impl Visit for Found {
             fn visit_traversal(&mut self, traversal: &Traversal) {
-                self.0.extend(Reference::starting(traversal).map(|(reference, _)| reference));
+                self.0.extend(NamedValue::starting(traversal).map(|(reference, _)| reference));
                 visit::visit_traversal(self, traversal);
             }
         }

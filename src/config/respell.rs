@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Token, TokenKind};
 
 /// The library's own limit, which also bounds the recursion here.
 const DEPTH_LIMIT: usize = 64;
@@ -28,10 +28,10 @@ fn pieces<'a>(mut tokens: &'a [Token<'a>], depth: usize) -> Option<Vec<Piece<'a>
         tokens = rest;
         let text = match first.kind {
             // The library allows a line break in fewer places than Terraform does.
-            Kind::Ignored => continue,
-            Kind::Number if first.text.parse().is_ok_and(f64::is_infinite) => TOO_LARGE.to_owned(),
-            Kind::Open if depth > DEPTH_LIMIT => return None,
-            Kind::Open => {
+            TokenKind::Ignored => continue,
+            TokenKind::Number if first.text.parse().is_ok_and(f64::is_infinite) => TOO_LARGE.to_owned(),
+            TokenKind::Open if depth > DEPTH_LIMIT => return None,
+            TokenKind::Open => {
                 let (inside, rest) = rest.split_at(rest.iter().position(|token| token.depth == first.depth)?);
                 tokens = &rest[1..];
                 bracketed(first, self::pieces(inside, depth + 1)?, &rest[0])

@@ -8,8 +8,8 @@ use hcl_edit::parser::parse_expr;
 use super::native::index_literals;
 use super::respell::respelled;
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, Source};
-use super::tokens::{self, Kind, Token, span};
+use super::source::{Literals, SourceFile};
+use super::tokens::{self, Token, TokenKind, span};
 use super::value::UNKNOWN;
 
 const DEPTH_LIMIT: usize = 64;
@@ -17,10 +17,10 @@ const DEPTH_LIMIT: usize = 64;
 /// Their arguments are addresses and keywords, for which an unknown value cannot stand.
 const WITHOUT_VALUES: [&str; 3] = ["moved", "import", "lifecycle"];
 
-pub fn parse(source: &Arc<Source>) -> Parsed {
+pub fn parse(source: &Arc<SourceFile>) -> Parsed {
     let (mut tokens, broken_at) = tokens::split(&source.text);
     if broken_at.is_some() {
-        tokens.truncate(tokens.iter().rposition(|it| it.kind == Kind::LineEnd && it.depth == 0).unwrap_or(0));
+        tokens.truncate(tokens.iter().rposition(|it| it.kind == TokenKind::LineEnd && it.depth == 0).unwrap_or(0));
     }
     let mut reader = Reader { source, literals: Literals::default(), fault: None };
     let mut file = Section::new("", Vec::new(), source, 0..source.text.len());
@@ -37,19 +37,19 @@ pub fn parse(source: &Arc<Source>) -> Parsed {
 /// The arguments and blocks of a body, without the comments before and after each.
 fn statements<'a>(body: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
     let depth = body.first().map_or(0, |token| token.depth);
-    body.split(move |token| token.kind == Kind::LineEnd && token.depth == depth)
+    body.split(move |token| token.kind == TokenKind::LineEnd && token.depth == depth)
         .map(trimmed)
         .filter(|it| !it.is_empty())
 }
 
 fn trimmed<'a>(tokens: &'a [Token<'a>]) -> &'a [Token<'a>] {
-    let counts = |token: &Token| token.kind != Kind::Ignored;
+    let counts = |token: &Token| token.kind != TokenKind::Ignored;
     let ends = tokens.iter().position(counts).zip(tokens.iter().rposition(counts));
     ends.map_or(&[], |(first, last)| &tokens[first..=last])
 }
 
 struct Reader<'a> {
-    source: &'a Arc<Source>,
+    source: &'a Arc<SourceFile>,
     literals: Literals,
     /// The offset of the first thing that was not read.
     fault: Option<usize>,
@@ -66,7 +66,7 @@ impl Reader<'_> {
     }
 
     fn statement(&mut self, statement: &[Token], section: &mut Section) -> Option<()> {
-        let (name, rest) = statement.split_first().filter(|(name, _)| name.kind == Kind::Word)?;
+        let (name, rest) = statement.split_first().filter(|(name, _)| name.kind == TokenKind::Word)?;
         let rest = trimmed(rest);
         if !rest.first()?.is("=") {
             section.blocks.push(self.block(name, rest)?);
@@ -83,8 +83,8 @@ impl Reader<'_> {
     fn block(&mut self, name: &Token, rest: &[Token]) -> Option<Section> {
         let (head, body) = rest.split_at(rest.iter().position(|token| token.is("{"))?);
         let (close, body) = body[1..].split_last().filter(|_| name.depth < DEPTH_LIMIT)?;
-        let is_label = |token: &&Token| matches!(token.kind, Kind::Word | Kind::Text);
-        let is_plain = head.iter().all(|token| is_label(&token) || token.is("\"") || token.kind == Kind::Ignored);
+        let is_label = |token: &&Token| matches!(token.kind, TokenKind::Word | TokenKind::Text);
+        let is_plain = head.iter().all(|token| is_label(&token) || token.is("\"") || token.kind == TokenKind::Ignored);
         if !is_plain || body.iter().any(|token| token.depth == name.depth) {
             return None;
         }
@@ -102,7 +102,7 @@ impl Reader<'_> {
             index_literals(&expression, text, span.start, &mut self.literals);
             return Some((expression, Some(span.start)));
         }
-        for literal in tokens.iter().filter(|token| token.kind == Kind::Text) {
+        for literal in tokens.iter().filter(|token| token.kind == TokenKind::Text) {
             self.literals.add(literal.start, literal.text);
         }
         Some((parse_expr(&respelled(tokens)?).ok()?, None))

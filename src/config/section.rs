@@ -7,8 +7,8 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 
 use super::Location;
-use super::reference::Reference;
-use super::source::Source;
+use super::reference::NamedValue;
+use super::source::SourceFile;
 
 pub type Arguments = BTreeMap<String, Argument>;
 
@@ -18,7 +18,7 @@ pub struct Section {
     pub labels: Vec<String>,
     pub arguments: Arguments,
     pub blocks: Vec<Section>,
-    pub source: Arc<Source>,
+    pub source: Arc<SourceFile>,
     pub span: Range<usize>,
 }
 
@@ -36,7 +36,7 @@ pub struct Argument {
     pub expression: Expression,
     /// Where in the file the spans inside the expression count from; `None` if they do not match the file.
     pub offset: Option<usize>,
-    pub source: Arc<Source>,
+    pub source: Arc<SourceFile>,
     /// From the name to the end of the value.
     pub span: Range<usize>,
 }
@@ -54,7 +54,9 @@ impl Argument {
 
     /// Whether it refers to a variable, or to a local that may.
     pub fn uses_variables(&self) -> bool {
-        Reference::all_in(&self.expression).iter().any(|it| matches!(it, Reference::Variable(_) | Reference::Local(_)))
+        NamedValue::all_in(&self.expression)
+            .iter()
+            .any(|it| matches!(it, NamedValue::Variable(_) | NamedValue::Local(_)))
     }
 
     pub fn is_keyword(&self, keyword: &str) -> bool {
@@ -63,7 +65,7 @@ impl Argument {
 }
 
 impl Section {
-    pub fn new(kind: &str, labels: Vec<String>, source: &Arc<Source>, span: Range<usize>) -> Self {
+    pub fn new(kind: &str, labels: Vec<String>, source: &Arc<SourceFile>, span: Range<usize>) -> Self {
         let source = source.clone();
         Self { kind: kind.into(), labels, arguments: Arguments::new(), blocks: Vec::new(), source, span }
     }

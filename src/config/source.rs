@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::Location;
 
-pub struct Source {
+pub struct SourceFile {
     pub path: PathBuf,
     pub installed: bool,
     pub text: String,
@@ -30,7 +30,7 @@ impl Literals {
     }
 }
 
-impl Source {
+impl SourceFile {
     pub fn new(path: PathBuf, installed: bool, bytes: &[u8]) -> Self {
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A bracket, a quote, `${`, `%{`, or a heredoc's first line.
     Open,
     Close,
@@ -19,7 +19,7 @@ pub enum Kind {
 }
 
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub start: usize,
     /// How many brackets are around it. A bracket is not around itself.
@@ -33,7 +33,7 @@ impl Token<'_> {
 
     /// Whether it is this word, bracket or symbol, outside any string.
     pub fn is(&self, text: &str) -> bool {
-        self.kind != Kind::Text && self.text == text
+        self.kind != TokenKind::Text && self.text == text
     }
 }
 
@@ -73,7 +73,7 @@ pub fn split(text: &str) -> (Vec<Token<'_>>, Option<usize>) {
         {
             *has_lines = false;
         }
-        if !matches!(kind, Kind::Ignored | Kind::LineEnd) {
+        if !matches!(kind, TokenKind::Ignored | TokenKind::LineEnd) {
             follows_brace = token.is("{");
         }
         tokens.push(token);
@@ -83,11 +83,11 @@ pub fn split(text: &str) -> (Vec<Token<'_>>, Option<usize>) {
     (tokens, unclosed)
 }
 
-fn in_code<'a>(rest: &'a str, open: &mut Vec<Inside<'a>>) -> Option<(Kind, usize)> {
+fn in_code<'a>(rest: &'a str, open: &mut Vec<Inside<'a>>) -> Option<(TokenKind, usize)> {
     let first = rest.chars().next()?;
     let mut enter = |inside, length| {
         open.push(inside);
-        (Kind::Open, length)
+        (TokenKind::Open, length)
     };
     Some(match first {
         '{' => enter(Inside::Brackets { closer: '}', has_lines: true }, 1),
@@ -98,21 +98,20 @@ fn in_code<'a>(rest: &'a str, open: &mut Vec<Inside<'a>>) -> Option<(Kind, usize
             let line = rest.split_once('\n')?.0;
             enter(Inside::Heredoc { marker: line.trim_start_matches(['<', '-']) }, line.len() + 1)
         }
-        '}' | ']' | ')' => {
-            matches!(open.pop()?, Inside::Brackets { closer, .. } if closer == first).then_some((Kind::Close, 1))?
-        }
-        '\n' if matches!(open.last(), Some(Inside::Brackets { has_lines: false, .. })) => (Kind::Ignored, 1),
-        '\n' => (Kind::LineEnd, 1),
-        _ if first == '#' || rest.starts_with("//") => (Kind::Ignored, rest.find('\n').unwrap_or(rest.len())),
-        _ if rest.starts_with("/*") => (Kind::Ignored, rest[2..].find("*/")? + 4),
-        '0'..='9' => (Kind::Number, number_length(rest)),
+        '}' | ']' | ')' => matches!(open.pop()?, Inside::Brackets { closer, .. } if closer == first)
+            .then_some((TokenKind::Close, 1))?,
+        '\n' if matches!(open.last(), Some(Inside::Brackets { has_lines: false, .. })) => (TokenKind::Ignored, 1),
+        '\n' => (TokenKind::LineEnd, 1),
+        _ if first == '#' || rest.starts_with("//") => (TokenKind::Ignored, rest.find('\n').unwrap_or(rest.len())),
+        _ if rest.starts_with("/*") => (TokenKind::Ignored, rest[2..].find("*/")? + 4),
+        '0'..='9' => (TokenKind::Number, number_length(rest)),
         _ if first.is_alphabetic() || first == '_' => {
             let ends = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_' && c != '-';
-            (Kind::Word, rest.find(ends).unwrap_or(rest.len()))
+            (TokenKind::Word, rest.find(ends).unwrap_or(rest.len()))
         }
         _ => {
             let long = ["||", "&&", "==", "!=", "<=", ">=", "=>", "::", "..."].iter().find(|it| rest.starts_with(**it));
-            (Kind::Symbol, long.map_or(first.len_utf8(), |symbol| symbol.len()))
+            (TokenKind::Symbol, long.map_or(first.len_utf8(), |symbol| symbol.len()))
         }
     })
 }
@@ -127,36 +126,36 @@ fn number_length(text: &str) -> usize {
     length
 }
 
-fn in_quotes(rest: &str, open: &mut Vec<Inside>) -> Option<(Kind, usize)> {
+fn in_quotes(rest: &str, open: &mut Vec<Inside>) -> Option<(TokenKind, usize)> {
     if rest.starts_with('"') {
         open.pop();
-        return Some((Kind::Close, 1));
+        return Some((TokenKind::Close, 1));
     }
     in_template(rest, true, open)
 }
 
-fn in_heredoc(rest: &str, marker: &str, starts_line: bool, open: &mut Vec<Inside>) -> Option<(Kind, usize)> {
+fn in_heredoc(rest: &str, marker: &str, starts_line: bool, open: &mut Vec<Inside>) -> Option<(TokenKind, usize)> {
     if let Some(line) = starts_line.then(|| rest.split('\n').next()).flatten().filter(|line| line.trim() == marker) {
         open.pop();
-        return Some((Kind::Close, line.len()));
+        return Some((TokenKind::Close, line.len()));
     }
     in_template(rest, false, open)
 }
 
 /// The start of an interpolation, or literal text up to one or to the end of the line.
-fn in_template(rest: &str, is_quoted: bool, open: &mut Vec<Inside>) -> Option<(Kind, usize)> {
+fn in_template(rest: &str, is_quoted: bool, open: &mut Vec<Inside>) -> Option<(TokenKind, usize)> {
     let (bytes, mut length) = (rest.as_bytes(), 0);
     loop {
         length += match bytes[length..] {
             [b'$' | b'%', b'{', ..] if length == 0 => {
                 open.push(Inside::Brackets { closer: '}', has_lines: false });
-                return Some((Kind::Open, 2));
+                return Some((TokenKind::Open, 2));
             }
             [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
-            [] | [b'$' | b'%', b'{', ..] => return Some((Kind::Text, length)),
-            [b'"', ..] if is_quoted => return Some((Kind::Text, length)),
+            [] | [b'$' | b'%', b'{', ..] => return Some((TokenKind::Text, length)),
+            [b'"', ..] if is_quoted => return Some((TokenKind::Text, length)),
             [b'\\', b'"' | b'\\', ..] if is_quoted => 2,
-            [b'\n', ..] => return (!is_quoted).then_some((Kind::Text, length + 1)),
+            [b'\n', ..] => return (!is_quoted).then_some((TokenKind::Text, length + 1)),
             _ => 1,
         };
     }

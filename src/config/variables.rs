@@ -11,7 +11,7 @@ use hcl_edit::parser::parse_expr;
 use super::evaluate::Evaluator;
 use super::scope::Scope;
 use super::section::{Argument, Arguments, Section};
-use super::source::{Literals, Source};
+use super::source::{Literals, SourceFile};
 use super::value::UNKNOWN;
 use super::{Assignment, Config, lower, native};
 
@@ -36,7 +36,7 @@ pub struct RootValues {
 
 impl RootValues {
     /// Gives a variable a value that no optional file casts doubt on.
-    pub fn settle(&mut self, name: &str, value: Argument) {
+    pub fn next_step(&mut self, name: &str, value: Argument) {
         self.given.insert(name.into(), value);
         self.optional.iter_mut().for_each(|file| drop(file.remove(name)));
     }
@@ -67,7 +67,7 @@ impl Config {
                     argument
                 }
             };
-            root_values.settle(name, argument);
+            root_values.next_step(name, argument);
         }
         let (modules, downloads, workspace) = (self.modules.clone(), self.downloads.clone(), self.workspace.clone());
         Self { modules, downloads, root_values, sources, workspace, memory: Mutex::default() }
@@ -90,7 +90,7 @@ pub fn unknown(origin: String) -> Argument {
 }
 
 fn outside_files(origin: String, text: &str, expression: Expression) -> Argument {
-    let source = Source::without_lines(origin);
+    let source = SourceFile::without_lines(origin);
     let mut literals = Literals::default();
     literals.add(0, text);
     source.literals.get_or_init(|| literals);

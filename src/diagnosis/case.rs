@@ -56,7 +56,7 @@ impl<'a> Case<'a> {
 
     /// The producers and the stores' data sources, with their addresses.
     pub(super) fn claims(self) -> impl Iterator<Item = (&'a Mention, Address)> {
-        let claims = self.inventory.mentions.iter().filter(|mention| mention.row().is_some());
+        let claims = self.inventory.mentions.iter().filter(|mention| mention.resource_type().is_some());
         claims.filter_map(move |mention| Some((mention, self.state.address(mention.holder.instance()?))))
     }
 }

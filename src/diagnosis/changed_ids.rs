@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::case::Case;
 use super::choose::Candidate;
 use super::consumers::decide;
-use super::draft::{Cause, Draft, forgetting};
+use super::draft::{Draft, DraftCause, forgetting};
 use super::fault::Kind;
 use super::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
 use super::knowledge::Knowledge;
@@ -75,7 +75,7 @@ fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Findi
                 Site::Held(holder),
                 Role::Consumer,
                 Kind::Outdated,
-                Cause::Named(address.to_string()),
+                DraftCause::Named(address.to_string()),
                 "its id changed",
             )
         };

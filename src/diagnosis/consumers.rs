@@ -8,7 +8,7 @@ use super::choose::{Candidate, Decision, choose};
 use super::draft::{Draft, forgetting, recovery, waiting};
 use super::fault::{Fault, Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
-use super::rule::{Check, Outcome};
+use super::rule::{Outcome, RuleCheck};
 use super::situation::{Consumer, HeldReference};
 use super::stores::rules_of;
 use super::supply::Supply;
@@ -52,8 +52,8 @@ pub fn findings<'a>(
 
 pub fn decide(consumer: &Consumer, candidates: Vec<Candidate>) -> Decision {
     choose(candidates, None, |rule, outcome| match rule.check {
-        Check::Consumer(check) => check(consumer, outcome),
-        Check::Producer(_) => None,
+        RuleCheck::Consumer(check) => check(consumer, outcome),
+        RuleCheck::Producer(_) => None,
     })
 }
 

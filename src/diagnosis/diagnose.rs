@@ -44,7 +44,7 @@ pub struct Diagnosis {
 
 pub fn diagnose(case: Case) -> Diagnosis {
     let ((knowledge, unconfirmed_servers), ids) = (trust::gather(case), ConfiguredIds::of(case));
-    let status = |it: &Mention| ids.respelled(it.reference.incarnation.as_deref(), status_of_mention(&knowledge, it));
+    let status = |it: &Mention| ids.respelled(it.reference.unique_id.as_deref(), status_of_mention(&knowledge, it));
     let mut statuses: Vec<_> = case.inventory.mentions.par_iter().with_min_len(512).map(status).collect();
     let surroundings =
         Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
@@ -120,7 +120,7 @@ fn recovering(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> HashMap<Ta
 fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [ReferenceStatus]) {
     let object = |finding: &Finding| match (&finding.site, &case.evidence.previous) {
         (Site::Missing(_, Some(instance)), Some(snapshot)) => {
-            Some(case.inventory.adopt(snapshot.inventory.produced_by(*instance)?.reference.clone()).target)
+            Some(case.inventory.canonicalize(snapshot.inventory.produced_by(*instance)?.reference.clone()).target)
         }
         _ => finding.cause.clone(),
     };

@@ -14,7 +14,7 @@ pub struct Draft {
     pub site: Site,
     pub role: Role,
     pub kind: Kind,
-    pub cause: Cause,
+    pub cause: DraftCause,
     pub summary: String,
     pub attributes: Vec<Attribute>,
     pub evidence: Vec<EvidenceLine>,
@@ -23,27 +23,27 @@ pub struct Draft {
     pub until: Option<Timestamp>,
 }
 
-pub enum Cause {
+pub enum DraftCause {
     Object(Target),
     /// Another resource, or a name from a log.
     Named(String),
 }
 
 impl Draft {
-    pub fn new(site: Site, role: Role, kind: Kind, cause: Cause, summary: impl Into<String>) -> Self {
+    pub fn new(site: Site, role: Role, kind: Kind, cause: DraftCause, summary: impl Into<String>) -> Self {
         let (attributes, evidence, if_left_alone) = Default::default();
         Self { site, role, kind, cause, summary: summary.into(), attributes, evidence, if_left_alone, until: None }
     }
 
     pub fn of_stale(site: Site, role: Role, stale: &Stale, now: Timestamp) -> Self {
-        let draft = Self::new(site, role, stale.kind(), Cause::Object(stale.cause.clone()), stale.summary(now));
+        let draft = Self::new(site, role, stale.kind(), DraftCause::Object(stale.cause.clone()), stale.summary(now));
         Self { evidence: evidence_of(stale), until: stale.until(), ..draft }
     }
 
     pub fn finish(self, state: &State, decision: Decision) -> Finding {
         let (cause, cause_name) = match self.cause {
-            Cause::Object(target) => (Some(target.clone()), target.short_name()),
-            Cause::Named(name) => (None, name),
+            DraftCause::Object(target) => (Some(target.clone()), target.short_name()),
+            DraftCause::Named(name) => (None, name),
         };
         Finding {
             address: match &self.site {

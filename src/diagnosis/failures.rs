@@ -3,11 +3,11 @@
 use foldhash::HashSet;
 
 use super::choose::choose;
-use super::draft::{Cause, Draft, waiting};
+use super::draft::{Draft, DraftCause, waiting};
 use super::fault::Kind;
 use super::finding::{Attribute, EvidenceLine, Finding, Site};
 use super::knowledge::Knowledge;
-use super::log::Failure;
+use super::log::FailedInstance;
 use crate::evidence::Origin;
 use crate::stores::{Holder, Reference, Role, Version};
 
@@ -15,7 +15,7 @@ pub fn findings(knowledge: &Knowledge, explained: &[Finding]) -> Vec<Finding> {
     let about = |finding: &Finding| Some((finding.instance()?, finding.cause.as_ref()?.outermost()));
     let mut seen: HashSet<_> =
         explained.iter().filter(|_| !knowledge.log.failed.is_empty()).filter_map(about).collect();
-    let is_open = |failure: &&Failure| {
+    let is_open = |failure: &&FailedInstance| {
         let whole = Reference::new(failure.target.clone(), Version::Whole);
         let is_settled =
             knowledge.facts(&failure.target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
@@ -24,7 +24,7 @@ pub fn findings(knowledge: &Knowledge, explained: &[Finding]) -> Vec<Finding> {
     knowledge.log.failed.iter().filter(is_open).map(|failure| finding(knowledge, failure)).collect()
 }
 
-fn finding(knowledge: &Knowledge, failure: &Failure) -> Finding {
+fn finding(knowledge: &Knowledge, failure: &FailedInstance) -> Finding {
     let (case, holder, cause) = (knowledge.case, Holder::Instance(failure.instance), failure.target.outermost());
     let held = &case.inventory.mentions[case.inventory.held_by(holder)];
     let mention = held.iter().find(|mention| mention.reference.target.is_within(&cause));
@@ -33,7 +33,7 @@ fn finding(knowledge: &Knowledge, failure: &Failure) -> Finding {
         attributes: mention.iter().map(|mention| Attribute::of(mention, None)).collect(),
         evidence: vec![EvidenceLine::new(Origin::Log, &failure.why)],
         if_left_alone: "The next run fails in the same way, unless the cause has passed.".to_owned(),
-        ..Draft::new(Site::Held(holder), role, Kind::Unverified, Cause::Object(cause), &failure.why)
+        ..Draft::new(Site::Held(holder), role, Kind::Unverified, DraftCause::Object(cause), &failure.why)
     };
-    draft.finish(case.state, choose(vec![waiting(&failure.settle)], None, |_, _| None))
+    draft.finish(case.state, choose(vec![waiting(&failure.next_step)], None, |_, _| None))
 }

@@ -14,14 +14,14 @@ const SHORTEST_ID: usize = 32;
 pub type Occurrence = (Location, String);
 
 /// A reference as a consumer writes it, and the parts in which the stale one and the current one differ.
-pub struct Written<'a> {
+pub struct WrittenReference<'a> {
     text: String,
     version: Option<&'a str>,
-    incarnation: Option<&'a str>,
+    unique_id: Option<&'a str>,
     spelling: &'static Spelling,
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenReference<'a> {
     pub fn stale(mention: &'a Mention, stale: &Stale, store: &dyn StoreRules) -> Option<Self> {
         Some(Self::of(mention.shown()?.to_owned(), &mention.reference, stale.current(), stale, store))
     }
@@ -33,15 +33,15 @@ impl<'a> Written<'a> {
     }
 
     fn of(text: String, own: &'a Reference, other: Option<&Reference>, stale: &Stale, store: &dyn StoreRules) -> Self {
-        let is_shared = |id: &str| match other.and_then(|other| other.incarnation.as_deref()) {
-            Some(theirs) => own.target.same_incarnation(id, theirs),
+        let is_shared = |id: &str| match other.and_then(|other| other.unique_id.as_deref()) {
+            Some(theirs) => own.target.is_same_unique_id(id, theirs),
             None => stale.is_about_version(),
         };
         Self {
             text,
             spelling: store.spelling(),
             version: own.version.exact().filter(|_| other.is_none_or(|other| other.version != own.version)),
-            incarnation: own.incarnation.as_deref().filter(|id| !is_shared(id)),
+            unique_id: own.unique_id.as_deref().filter(|id| !is_shared(id)),
         }
     }
 
@@ -59,7 +59,7 @@ impl<'a> Written<'a> {
     }
 
     fn needles(&self) -> impl Iterator<Item = &str> {
-        [&*self.text].into_iter().chain(self.version.filter(|id| id.len() >= SHORTEST_ID)).chain(self.incarnation)
+        [&*self.text].into_iter().chain(self.version.filter(|id| id.len() >= SHORTEST_ID)).chain(self.unique_id)
     }
 
     /// As in `"${SECRET.name}/versions/1"`.
@@ -90,7 +90,7 @@ impl<'a> Written<'a> {
 
 /// Whether the expression is an attribute of an instance that manages or reads the mention's object.
 fn reads_object(case: Case, mention: &Mention, expression: &str) -> bool {
-    let owners = case.inventory.naming(&mention.reference.target).filter(|other| other.row().is_some());
+    let owners = case.inventory.naming(&mention.reference.target).filter(|other| other.resource_type().is_some());
     owners.filter_map(|owner| owner.holder.instance()).any(|index| {
         let address = Address { module: Vec::new(), ..case.state.address(index) };
         let resource = Address { key: Key::None, ..address.clone() };

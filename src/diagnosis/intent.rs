@@ -13,7 +13,7 @@ pub fn asks_for_version(case: Case, spelling: &Spelling, reader: &Mention) -> bo
         let block = case.block(reader.holder).filter(|block| !block.is_null(argument));
         block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| !is_current(&value)))
     };
-    matches!(reader.condition(), Condition::Superseded(None) | Condition::Kept)
+    matches!(reader.condition(), Condition::Superseded(None) | Condition::NotMeantToBeCurrent)
         || spelling.version_arguments.iter().any(asks)
 }
 
@@ -21,19 +21,20 @@ pub fn asks_for_version(case: Case, spelling: &Spelling, reader: &Mention) -> bo
 pub fn is_kept_previous(case: Case, mention: &Mention) -> bool {
     let manages_version = |mention: &Mention| {
         mention.role == Role::Producer
-            && mention.row().is_some_and(|row| row.owns == Owns::Version)
+            && mention.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Version)
             && !case.is_deposed(mention)
     };
     // A newer version that the configuration disables is no successor: this one is still the one in use.
     let is_newer = |other: &Mention| {
         manages_version(other)
-            && *other.condition() != Condition::Kept
+            && *other.condition() != Condition::NotMeantToBeCurrent
             && other.reference.version != mention.reference.version
             && rank(other) > rank(mention)
             && !is_disabled_on_purpose(case, other)
     };
     manages_version(mention)
-        && (*mention.condition() == Condition::Kept || case.inventory.naming(&mention.reference.target).any(is_newer))
+        && (*mention.condition() == Condition::NotMeantToBeCurrent
+            || case.inventory.naming(&mention.reference.target).any(is_newer))
 }
 
 /// Before a refresh, two of a secret's versions can both claim to be current. Only the cloud tells their order.
@@ -49,7 +50,7 @@ pub fn is_retired(case: Case, mention: &Mention) -> bool {
 
 pub fn owns_one_version(case: Case, mention: &Mention) -> bool {
     mention.role == Role::Producer
-        && mention.row().is_some_and(ResourceType::is_one_version)
+        && mention.resource_type().is_some_and(ResourceType::is_one_version)
         && !case.is_deposed(mention)
 }
 
@@ -61,7 +62,8 @@ pub fn is_disabled_on_purpose(case: Case, producer: &Mention) -> bool {
 
 pub fn is_disabled_by_configuration(case: Case, producer: &Mention) -> bool {
     let Condition::Disabled(argument) = producer.condition() else { return false };
-    let enabled = producer.row().and_then(|row| row.applying.switch).map(|(_, enabled)| enabled);
+    let enabled =
+        producer.resource_type().and_then(|resource_type| resource_type.applying.switch).map(|(_, enabled)| enabled);
     let block = case.block(producer.holder).filter(|block| !block.is_null(argument));
     block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| Some(&*value) != enabled))
 }

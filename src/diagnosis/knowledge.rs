@@ -54,11 +54,11 @@ impl<'a> Knowledge<'a> {
         let answers = case.evidence.live.iter().flat_map(|check| &check.answers);
         let mut stated = HashMap::new();
         for statement in &case.evidence.statements {
-            let target = case.inventory.adopt(statement.reference().clone()).target;
+            let target = case.inventory.canonicalize(statement.reference().clone()).target;
             let status = statement.amend(stated.remove(&target));
             stated.insert(target, status);
         }
-        let changed = |saved: &Arc<Saved>| saved.outgrown_by(case.inventory, &case.evidence.statements);
+        let changed = |saved: &Arc<Saved>| saved.objects_changed_in(case.inventory, &case.evidence.statements);
         let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
         let (objects, mut containers) = (case.inventory.objects(), HashSet::new());
         // Another state may manage a vault that this one knows only by its contents.
@@ -87,10 +87,10 @@ impl<'a> Knowledge<'a> {
             self.logged.entry(fact.target.clone()).or_default().push(index);
         }
         let has_moved = |mention: &Mention| {
-            let held = mention.reference.incarnation.as_ref()?;
+            let held = mention.reference.unique_id.as_ref()?;
             let vault = mention.reference.target.outermost();
-            let (now, _) = self.incarnation(&vault, &mention.reference)?;
-            (!vault.same_incarnation(held, now)).then_some(vault)
+            let (now, _) = self.unique_id(&vault, &mention.reference)?;
+            (!vault.is_same_unique_id(held, now)).then_some(vault)
         };
         self.moved = self.case.inventory.mentions.par_iter().with_min_len(512).filter_map(has_moved).collect();
     }
@@ -169,8 +169,8 @@ impl<'a> Knowledge<'a> {
     }
 
     /// The id of whatever holds this name now, by the best evidence.
-    pub fn incarnation<'k>(&'k self, target: &'k Target, reference: &Reference) -> Option<(&'k str, Fact<'k>)> {
-        self.facts(target, reference).find_map(|fact| Some((fact.status.incarnation()?, fact)))
+    pub fn unique_id<'k>(&'k self, target: &'k Target, reference: &Reference) -> Option<(&'k str, Fact<'k>)> {
+        self.facts(target, reference).find_map(|fact| Some((fact.status.unique_id()?, fact)))
     }
 
     /// What the cloud itself has under this name.

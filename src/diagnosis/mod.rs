@@ -35,7 +35,6 @@ mod stores;
 mod supply;
 mod trust;
 mod wording;
-pub mod words;
 
 pub use case::Case;
 pub use causes::Cause;
@@ -43,5 +42,5 @@ pub use diagnose::{Diagnosis, diagnose};
 pub use dropped::LostInstances;
 pub use fault::{Exemption, Kind, ReferenceStatus, Stale};
 pub use finding::{Attribute, Choice, ConfigEdit, EvidenceLine, Finding, Remedy, Repair, Site};
-pub use rule::{Check, Rule};
+pub use rule::{Rule, RuleCheck};
 pub use rules::RULES;

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::case::Case;
 use super::knowledge::Knowledge;
 use super::stores::rules_of;
-use super::words::{count, first_and_others};
 use crate::evidence::{Health, Presence, Statement, Status};
 use crate::state::Mode;
-use crate::stores::{Reference, Store, Target, Version, resource_type};
+use crate::stores::{Reference, Store, Target, Version, find_resource_type};
+use crate::words::{count, first_and_others};
 
 pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
     let statements = knowledge.case.evidence.statements.iter().filter(|statement| is_overruled(knowledge, statement));
@@ -51,9 +51,9 @@ fn is_overruled(knowledge: &Knowledge, statement: &Statement) -> bool {
 fn is_current(reference: &Reference, presence: &Presence) -> bool {
     let is_version =
         |id| presence.tied.iter().any(|tied| tied == id) || presence.current().is_some_and(|it| it.id == id);
-    let ids = reference.incarnation.as_deref().zip(presence.incarnation.as_deref());
+    let ids = reference.unique_id.as_deref().zip(presence.unique_id.as_deref());
     reference.version.exact().is_none_or(is_version)
-        && ids.is_none_or(|(stated, live)| reference.target.same_incarnation(stated, live))
+        && ids.is_none_or(|(stated, live)| reference.target.is_same_unique_id(stated, live))
 }
 
 fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
@@ -80,7 +80,7 @@ fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
 /// These instances give no reference, so nothing else would tell that they were passed over.
 fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
     let is_known = |&index: &usize| {
-        state.resources[index].mode == Mode::Managed && resource_type(&state.resources[index].type_name).is_some()
+        state.resources[index].mode == Mode::Managed && find_resource_type(&state.resources[index].type_name).is_some()
     };
     let instances = (0..state.resources.len()).filter(is_known).flat_map(|index| state.instances_of(index));
     let unread = instances.filter(|&instance| inventory.produced_by(instance).is_none());

@@ -17,9 +17,9 @@ pub struct ChangedId<'a> {
 impl<'a> ChangedId<'a> {
     pub fn of(reference: &'a Reference, stale: &'a Stale, store: &'a dyn StoreRules) -> Option<Self> {
         let target = &reference.target;
-        let (old, new) = reference.incarnation.as_deref().zip(stale.current()?.incarnation.as_deref())?;
+        let (old, new) = reference.unique_id.as_deref().zip(stale.current()?.unique_id.as_deref())?;
         let is_container = target.class() == Class::Container;
-        (!target.same_incarnation(old, new) && target.class() != Class::Alias).then_some(Self {
+        (!target.is_same_unique_id(old, new) && target.class() != Class::Alias).then_some(Self {
             old,
             new,
             is_container,

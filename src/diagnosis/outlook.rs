@@ -8,7 +8,7 @@ use super::case::Case;
 use super::finding::Finding;
 use super::producers;
 use super::situation::Surroundings;
-use crate::harm::{self, Basis, Cause, Harm, Outlook, Subject};
+use crate::harm::{self, Basis, Harm, HarmCause, Outlook, Subject};
 use crate::plan::{Action, Change};
 use crate::state::Address;
 use crate::stores::{Damage, Role, Target};
@@ -45,7 +45,7 @@ fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec
         address: it.address,
         kind: it.damage.kind,
         target: it.target,
-        cause: Cause::Predicted(it.text),
+        cause: HarmCause::Predicted(it.text),
         edit: None,
     };
     (Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)

@@ -5,7 +5,7 @@ use super::draft::{Draft, forgetting, recovery, waiting};
 use super::fault::{Fault, Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
 use super::intent::is_retired;
-use super::rule::{Check, Outcome};
+use super::rule::{Outcome, RuleCheck};
 use super::situation::{Membership, Producer, Record, Surroundings};
 use super::stores::rules_of;
 use crate::stores::{Class, Mention, NewVersion, Reference};
@@ -20,7 +20,7 @@ pub fn situation<'a>(
     Some(Producer {
         surroundings,
         store: rules_of(mention.reference.target.store()),
-        resource_type: mention.row()?,
+        resource_type: mention.resource_type()?,
         address: case.state.address(instance),
         membership: Membership::InState,
         reference: &mention.reference,
@@ -32,8 +32,8 @@ pub fn situation<'a>(
 
 pub fn decide(producer: &Producer, candidates: Vec<Candidate>) -> Decision {
     choose(candidates, producer.block.as_ref(), |rule, outcome| match rule.check {
-        Check::Producer(check) => check(producer, outcome),
-        Check::Consumer(_) => None,
+        RuleCheck::Producer(check) => check(producer, outcome),
+        RuleCheck::Consumer(_) => None,
     })
 }
 
@@ -108,10 +108,10 @@ pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
 
 /// The attributes that a repoint would change, or else the id.
 fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference>) -> Vec<Attribute> {
-    let (row, values) = (producer.resource_type, mention.holder.values(producer.case().state));
+    let (resource_type, values) = (producer.resource_type, mention.holder.values(producer.case().state));
     let changed = |(pointer, new): (String, serde_json::Value)| {
         let (path, new) = (pointer.strip_prefix("/attributes/")?, new.as_str()?);
-        let old = values.get(path).as_str().or(row.applying.parents.contains(&path).then_some(""))?;
+        let old = values.get(path).as_str().or(resource_type.applying.parents.contains(&path).then_some(""))?;
         (old != new).then(|| Attribute {
             path: path.to_owned(),
             reference: old.to_owned(),
@@ -119,7 +119,7 @@ fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference
         })
     };
     let mut attributes: Vec<_> =
-        current.into_iter().flat_map(|to| (row.repoint)(&values, to)).filter_map(changed).collect();
+        current.into_iter().flat_map(|to| (resource_type.repoint)(&values, to)).filter_map(changed).collect();
     attributes.sort_by_key(|attribute| attribute.path != "id");
     if attributes.is_empty() {
         attributes.push(Attribute::of(mention, current));

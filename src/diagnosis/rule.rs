@@ -10,10 +10,10 @@ pub struct Rule {
     pub id: &'static str,
     /// What goes wrong without the rule, and what the rule does about it. It becomes `docs/rules.md`.
     pub reason: &'static str,
-    pub check: Check,
+    pub check: RuleCheck,
 }
 
-pub enum Check {
+pub enum RuleCheck {
     Producer(fn(&Producer, Outcome) -> Option<Objection>),
     Consumer(fn(&Consumer, Outcome) -> Option<Objection>),
 }

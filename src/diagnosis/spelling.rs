@@ -28,16 +28,16 @@ impl<'a> ConfiguredIds<'a> {
             }
             by_vault
         });
-        by_vault.get(vault).into_iter().flatten().find(|it| vault.same_incarnation(it, id)).map_or(id, String::as_str)
+        by_vault.get(vault).into_iter().flatten().find(|it| vault.is_same_unique_id(it, id)).map_or(id, String::as_str)
     }
 
     /// Only an id that the repair changes is respelled, which spares every ordinary rotation the search.
     pub fn respelled(&self, held: Option<&str>, mut status: ReferenceStatus) -> ReferenceStatus {
         if let ReferenceStatus::Stale(stale) = &mut status
             && let Successor::Known(to) = &mut stale.successor
-            && let Some(id) = to.incarnation.as_deref().filter(|id| Some(*id) != held)
+            && let Some(id) = to.unique_id.as_deref().filter(|id| Some(*id) != held)
         {
-            to.incarnation = Some(self.spell(&to.target.outermost(), id).into());
+            to.unique_id = Some(self.spell(&to.target.outermost(), id).into());
         }
         status
     }

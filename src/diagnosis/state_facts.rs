@@ -14,7 +14,7 @@ pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)>
         |role| record(case, case.state, case.inventory, target, role).map(|(status, by)| (Origin::State, status, by));
     let elsewhere = || {
         case.others.iter().find_map(|(label, state, inventory)| {
-            let theirs = inventory.adopt(Reference::new(target.clone(), Version::Whole)).target;
+            let theirs = inventory.canonicalize(Reference::new(target.clone(), Version::Whole)).target;
             let (status, by) = record(case, state, inventory, &theirs, Role::Producer)?;
             Some((Origin::OtherState, status, format!("{by} in {label}")))
         })
@@ -26,7 +26,8 @@ pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)>
 fn agrees_with_itself(case: Case, target: &Target) -> bool {
     let mut mentions = case.inventory.naming(target);
     let producers = mentions.clone().filter(|mention| {
-        mention.role == Role::Producer && mention.row().is_some_and(|row| row.owns != Owns::Attachment)
+        mention.role == Role::Producer
+            && mention.resource_type().is_some_and(|resource_type| resource_type.owns != Owns::Attachment)
     });
     let Some(own) = producers.max_by_key(|mention| rank(mention)).map(|mention| &mention.reference) else {
         return false;
@@ -35,7 +36,7 @@ fn agrees_with_itself(case: Case, target: &Target) -> bool {
         let other = &mention.reference;
         *mention.condition() == Condition::Fine
             && (other.version.exact().is_none() || other.version == own.version)
-            && (other.incarnation.is_none() || other.incarnation == own.incarnation)
+            && (other.unique_id.is_none() || other.unique_id == own.unique_id)
     };
     // A vault's record is held against its contents too, and any record against a snapshot's or a log's references.
     target.class() != Class::Container
@@ -47,10 +48,10 @@ fn agrees_with_itself(case: Case, target: &Target) -> bool {
 fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, role: Role) -> Option<(Status, String)> {
     let speaks = |mention: &&Mention| {
         mention.role == role
-            && mention.row().is_some_and(|row| row.owns != Owns::Attachment)
+            && mention.resource_type().is_some_and(|resource_type| resource_type.owns != Owns::Attachment)
             && mention.holder.instance().is_some_and(|index| state.instances[index].deposed.is_none())
             // A data source that read an old version was asked for it.
-            && (role == Role::Producer || !matches!(mention.condition(), Condition::Superseded(None) | Condition::Kept))
+            && (role == Role::Producer || !matches!(mention.condition(), Condition::Superseded(None) | Condition::NotMeantToBeCurrent))
     };
     let mut speakers: Vec<_> = inventory.naming(target).filter(speaks).collect();
     speakers.sort_by_key(|mention| rank(mention));
@@ -61,7 +62,7 @@ fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, rol
         let mut add = |id: Option<&str>, health| presence.versions.extend(id.map(|id| VersionInfo::new(id, health)));
         match mention.condition() {
             Condition::Fine | Condition::Malformed(_) => add(held, Health::Usable),
-            Condition::Kept => add(held, Health::Pending),
+            Condition::NotMeantToBeCurrent => add(held, Health::Pending),
             Condition::Superseded(by) => {
                 add(held, Health::Superseded);
                 add(by.as_deref(), Health::Usable);
@@ -83,11 +84,11 @@ fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, rol
                 presence.latest = follows_latest.then(|| version.to_string()).or(presence.latest);
             }
         }
-        if mention.row().is_some_and(|row| row.owns == Owns::Object)
+        if mention.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
             && target.class() != Class::Alias
             && target.container().is_none()
         {
-            presence.incarnation = mention.reference.incarnation.as_deref().map(str::to_owned);
+            presence.unique_id = mention.reference.unique_id.as_deref().map(str::to_owned);
         }
     }
     (presence != Presence::default()).then(|| (Status::Present(presence), lead.holder.label(state)))
@@ -96,6 +97,6 @@ fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, rol
 /// Orders the instances that manage versions of one object, newest last. Equal where it cannot be told.
 pub fn rank(mention: &Mention) -> (bool, u64, bool) {
     let version = mention.reference.version.exact();
-    let current = !matches!(mention.condition(), Condition::Superseded(None) | Condition::Kept);
+    let current = !matches!(mention.condition(), Condition::Superseded(None) | Condition::NotMeantToBeCurrent);
     (version.is_some(), version.and_then(|id| id.parse().ok()).unwrap_or(0), current)
 }

@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
 use super::fault::{Fault, Kind, Stale};
-use super::hard_coded::Written;
+use super::hard_coded::WrittenReference;
 use super::intent::asks_for_version;
 use super::store_rules::StoreRules;
 use crate::config::Declared;
 use crate::state::{Address, Key, Mode};
-use crate::stores::{Mention, Owns, Role, Target, id_of_new, resource_type};
+use crate::stores::{Mention, Owns, Role, Target, find_resource_type, id_of_new};
 
 /// A data source can be given its vault by another; this ends a configuration in which they lead in a circle.
 const PARENT_LIMIT: usize = 3;
@@ -53,23 +53,26 @@ impl<'a> Supply<'a> {
             .filter(|_| stale.kind() == Kind::Replaced && reference.version.exact().is_none());
         let mut of_vault = vault.iter().flat_map(|vault| case.inventory.naming(vault)).filter(can_supply);
         // Terraform records no dependencies for a data source that it reads during the plan.
-        let is_computed_data = mention.role == Role::Reader && mention.row().is_none();
+        let is_computed_data = mention.role == Role::Reader && mention.resource_type().is_none();
         (is_computed_data && stale.current().is_some())
             || suppliers.any(|other| {
                 is_computed_data || case.feeds(other, mention.holder) || !case.state.records_dependencies()
             })
             || of_vault.any(|other| case.feeds(other, mention.holder))
             || (stale.kind() == Kind::Gone && self.awaits_creation(mention, stale, store))
-            || Written::current(mention, stale, store).is_some_and(|written| written.in_block(case, mention).is_some())
+            || WrittenReference::current(mention, stale, store)
+                .is_some_and(|written| written.in_block(case, mention).is_some())
     }
 
     fn can_supply(&self, supplier: &Mention, consumer: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
         let case = self.case;
         let needs_version = stale.is_about_version() && consumer.reference.version.exact().is_some();
         let has_successor = stale.current().is_some() || matches!(stale.lead.fault, Fault::NewerVersion { .. });
-        match (supplier.role, supplier.row()) {
+        match (supplier.role, supplier.resource_type()) {
             _ if supplier.holder == consumer.holder || case.is_deposed(supplier) => false,
-            (Role::Producer, Some(row)) => row.owns == Owns::Version || (row.owns == Owns::Object && !needs_version),
+            (Role::Producer, Some(resource_type)) => {
+                resource_type.owns == Owns::Version || (resource_type.owns == Owns::Object && !needs_version)
+            }
             (Role::Reader, _)
                 if case.reads_other_state(supplier.holder) || self.reads_what_will_exist(supplier, stale) =>
             {
@@ -83,13 +86,15 @@ impl<'a> Supply<'a> {
     /// Whether a store's data source now reads another object, or waits for the producer that creates this one again.
     fn reads_what_will_exist(&self, reader: &Mention, stale: &Stale) -> bool {
         let address = reader.holder.instance().map(|instance| self.case.state.address(instance));
-        let Some((address, row)) =
-            address.zip(reader.row()).filter(|_| reader.role == Role::Reader && stale.kind() == Kind::Gone)
+        let Some((address, resource_type)) =
+            address.zip(reader.resource_type()).filter(|_| reader.role == Role::Reader && stale.kind() == Kind::Gone)
         else {
             return false;
         };
         let waits = Cell::new(false);
-        let named = (row.applying.names)(&|argument| self.configured(&address, argument, PARENT_LIMIT, reader, &waits));
+        let named = (resource_type.applying.names)(&|argument| {
+            self.configured(&address, argument, PARENT_LIMIT, reader, &waits)
+        });
         // Spellings that leave a part open, such as the account, differ from the state's only in that part.
         waits.get() || named.is_some_and(|named| named.target.short_name() != reader.reference.target.short_name())
     }
@@ -105,7 +110,8 @@ impl<'a> Supply<'a> {
     ) -> Option<String> {
         let case = self.case;
         let resolve = |other: &Address, attribute: &str| {
-            let is_maker = resource_type(&other.type_name).is_some_and(|row| row.makes(&reader.reference.target));
+            let is_maker = find_resource_type(&other.type_name)
+                .is_some_and(|resource_type| resource_type.makes(&reader.reference.target));
             let is_pending = || {
                 case.state.find(other).is_none()
                     || self.recreated.contains(&reader.reference.target)
@@ -127,7 +133,7 @@ impl<'a> Supply<'a> {
         let (Case { state, config, inventory, .. }, target) = (self.case, &mention.reference.target);
         let is_computed = || {
             config.is_some_and(|config| {
-                Written::stale(mention, stale, store).and_then(|it| it.anywhere(config)).is_none()
+                WrittenReference::stale(mention, stale, store).and_then(|it| it.anywhere(config)).is_none()
             })
         };
         // An output records no dependencies; what is not hard-coded must be computed.
@@ -144,7 +150,7 @@ impl<'a> Supply<'a> {
         let is_absent_producer = |name: &String| {
             let Ok(address) = name.parse::<Address>() else { return false };
             address.mode == Mode::Managed
-                && resource_type(&address.type_name).is_some_and(|row| row.makes(target))
+                && find_resource_type(&address.type_name).is_some_and(|resource_type| resource_type.makes(target))
                 && has_keys.get(name).is_none_or(|&keyed| keyed && is_computed() && has_no_other_source())
                 && config.is_none_or(|config| config.has_block(&address) != Declared::No)
         };

@@ -64,7 +64,7 @@ fn found_by_refresh(case: Case) -> HashSet<Target> {
     };
     let is_found = |(mention, address): &(&Mention, Address)| {
         mention.role == Role::Producer
-            && mention.row().is_some_and(|row| row.applying.is_precious)
+            && mention.resource_type().is_some_and(|resource_type| resource_type.applying.is_precious)
             && planned.plan.refresh_found(address)
             && rules_of(mention.reference.target.store()).refresh_reads(&mention.holder.values(case.state))
     };
@@ -74,7 +74,7 @@ fn found_by_refresh(case: Case) -> HashSet<Target> {
 fn server_proof(knowledge: &Knowledge, store: Store) -> ServerProof {
     let mentions = knowledge.case.inventory.mentions.iter();
     let (mut losses, mut namesakes, mut is_any_gone) = (HashSet::default(), HashSet::default(), false);
-    for mention in mentions.filter(|it| it.row().is_some() && it.reference.target.store() == store) {
+    for mention in mentions.filter(|it| it.resource_type().is_some() && it.reference.target.store() == store) {
         let (reference, found) = (&mention.reference, knowledge.found(&mention.reference));
         if found.is_some_and(|presence| is_as_recorded(reference, presence)) {
             return ServerProof::Trusted;
@@ -100,7 +100,7 @@ fn is_as_recorded(reference: &Reference, presence: &Presence) -> bool {
     let own = presence.versions.iter().find(|version| Some(&*version.id) == reference.version.exact());
     let times = own.and_then(|version| version.created).zip(reference.existed_at);
     times.is_some_and(|(created, recorded)| created.as_second() == recorded.as_second())
-        || (presence.incarnation.is_some() && presence.incarnation.as_deref() == reference.incarnation.as_deref())
+        || (presence.unique_id.is_some() && presence.unique_id.as_deref() == reference.unique_id.as_deref())
 }
 
 fn is_loss(stale: &Stale) -> bool {

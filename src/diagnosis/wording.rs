@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::fault::{Exemption, Fault, ProvenFault, Stale, Unverified};
-use super::words::{ago, date, left};
 use crate::evidence::Origin;
 use crate::stores::{Class, Recovery};
+use crate::words::{ago, date, left};
 
 impl Stale {
     /// What happened to the cause, in a few words.
@@ -78,7 +78,7 @@ impl ProvenFault {
             Fault::Recoverable { recovery, until, is_version, is_namesake } => {
                 let version = recovery.version.as_ref().filter(|_| *is_version);
                 let what = version.map_or_else(|| format!("the {noun}"), |id| format!("version {id}"));
-                let other = recovery.incarnation.as_ref().filter(|_| *is_namesake);
+                let other = recovery.unique_id.as_ref().filter(|_| *is_namesake);
                 let other = other.map(|id| format!("; it is another {noun} of that name, and comes back as {id}"));
                 format!("{what} is {}{}{}", unavailable(recovery), on(*until, " until "), other.unwrap_or_default())
             }

@@ -8,7 +8,7 @@ use super::Providers;
 use crate::config::{Config, Declared};
 use crate::plan::{Action, Change};
 use crate::state::{Address, Mode, State};
-use crate::stores::{Inventory, Named, Reference, ResourceType, Version, id_of_new, resource_type};
+use crate::stores::{Inventory, Named, Reference, ResourceType, Version, find_resource_type, id_of_new};
 
 /// A key is in a key ring, which is in nothing; this ends a configuration in which names lead in a circle.
 const PARENT_LIMIT: usize = 3;
@@ -16,7 +16,7 @@ const PARENT_LIMIT: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Absent {
     pub address: Address,
-    pub row: &'static ResourceType,
+    pub resource_type: &'static ResourceType,
     /// Under the name that its object has in this state.
     pub named: Named,
     /// What it lies in, where that is absent too and is no object of a store: a key ring. Each with its id.
@@ -55,13 +55,13 @@ impl Absentees {
         addresses.sort();
         addresses.dedup();
         let absent = |address: Address| {
-            let row = resource_type(&address.type_name)?;
+            let resource_type = find_resource_type(&address.type_name)?;
             search.parents.take();
-            let named = (row.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT));
+            let named = (resource_type.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT));
             let is_complete = !search.lacks_argument.take();
             let mut named = named.filter(|_| is_complete)?;
-            named.target = inventory.adopt(Reference::new(named.target, Version::Whole)).target;
-            Some(Absent { address, row, named, parents: search.parents.take() })
+            named.target = inventory.canonicalize(Reference::new(named.target, Version::Whole)).target;
+            Some(Absent { address, resource_type, named, parents: search.parents.take() })
         };
         Self { named: addresses.into_iter().filter_map(absent).collect(), unknown }
     }
@@ -81,7 +81,9 @@ impl Search<'_> {
     /// Returns what cannot be listed.
     fn add_declared(&self, config: &Config, addresses: &mut Vec<Address>) -> Vec<String> {
         let state = self.state;
-        let is_wanted = |type_name: &str| resource_type(type_name).is_some_and(|row| row.applying.is_precious);
+        let is_wanted = |type_name: &str| {
+            find_resource_type(type_name).is_some_and(|resource_type| resource_type.applying.is_precious)
+        };
         let resources = (0..state.resources.len()).filter(|&index| is_wanted(&state.resources[index].type_name));
         let recorded: HashSet<_> = resources
             .flat_map(|resource| state.instances_of(resource))
@@ -120,7 +122,7 @@ impl Search<'_> {
             None if address.mode == Mode::Managed && ["id", "arn"].contains(&attribute) => {
                 let parents_left = parents_left.checked_sub(1)?;
                 let id = id_of_new(&address.type_name, &|argument| self.argument(address, argument, parents_left))?;
-                let is_other = resource_type(&address.type_name).is_none();
+                let is_other = find_resource_type(&address.type_name).is_none();
                 self.parents.borrow_mut().extend(is_other.then(|| (address.clone(), id.clone())));
                 Some(id)
             }

@@ -26,8 +26,8 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Question {
     pub target: Target,
-    /// As in `Reference::incarnation`. A vault has those of its contents too.
-    pub incarnations: Vec<String>,
+    /// As in `Reference::unique_id`. A vault has those of its contents too.
+    pub unique_ids: Vec<String>,
     /// The exact versions that are named.
     pub versions: Vec<String>,
     /// A container's region, where its store needs that to find a deleted one.
@@ -76,10 +76,11 @@ pub enum Status {
     Gone {
         proof: String,
     },
-    /// Everything else. `why` is short enough for a list's row; `settle` says what would settle it.
+    /// Everything else. `why` is short enough for a list's row; `next_step` says what would settle it.
     Unknown {
         why: String,
-        settle: String,
+        #[serde(rename = "settle")]
+        next_step: String,
         /// The path at which the container with the state's unique id is now.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         moved_to: Option<String>,
@@ -90,7 +91,8 @@ pub enum Status {
 #[serde(default)]
 pub struct Presence {
     /// The unique id of whatever holds the name now. An object in a container has none of its own.
-    pub incarnation: Option<String>,
+    #[serde(rename = "incarnation")]
+    pub unique_id: Option<String>,
     pub created: Option<Timestamp>,
     /// Oldest first.
     pub versions: Vec<VersionInfo>,
@@ -101,8 +103,8 @@ pub struct Presence {
     /// The newest usable versions, where several were created in the same second.
     pub tied: Vec<String>,
     /// The container exists, but is missing from the list in which the provider looks it up.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub hidden: bool,
+    #[serde(rename = "hidden", skip_serializing_if = "std::ops::Not::not")]
+    pub is_unlisted: bool,
     /// The name in the capitals that it was created with, where the store ignores case.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
@@ -161,13 +163,13 @@ impl VersionInfo {
 }
 
 impl Status {
-    pub fn unknown(why: impl Into<String>, settle: impl Into<String>) -> Self {
-        Self::Unknown { why: why.into(), settle: settle.into(), moved_to: None }
+    pub fn unknown(why: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self::Unknown { why: why.into(), next_step: next_step.into(), moved_to: None }
     }
 
     /// The id of whatever holds the name now.
-    pub fn incarnation(&self) -> Option<&str> {
-        if let Self::Present(presence) = self { presence.incarnation.as_deref() } else { None }
+    pub fn unique_id(&self) -> Option<&str> {
+        if let Self::Present(presence) = self { presence.unique_id.as_deref() } else { None }
     }
 
     pub fn scope_alias(&self) -> Option<&ScopeAlias> {
@@ -176,18 +178,18 @@ impl Status {
 
     /// Adds to a doubt who the store was asked as.
     pub fn name_asker(&mut self, identity: Option<&String>) {
-        if let (Self::Unknown { settle, .. }, Some(identity)) = (self, identity) {
-            *settle = format!("{settle} (asked as {identity})");
+        if let (Self::Unknown { next_step, .. }, Some(identity)) = (self, identity) {
+            *next_step = format!("{next_step} (asked as {identity})");
         }
     }
 
     /// Whether every id in it is one that the store could have given. They end up in states and commands.
     pub fn fits(&self, target: &Target) -> bool {
-        let incarnation = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_incarnation(id));
+        let unique_id = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_incarnation(id));
         match self {
             Self::Present(presence) => {
                 let named = presence.latest.iter().chain(&presence.tied).chain(presence.labels.values());
-                incarnation(&presence.incarnation)
+                unique_id(&presence.unique_id)
                     && presence
                         .versions
                         .iter()
@@ -196,8 +198,7 @@ impl Status {
                         .all(|id| target.accepts_version(id))
             }
             Self::Recoverable { recovery, .. } => {
-                incarnation(&recovery.incarnation)
-                    && recovery.version.as_ref().is_none_or(|id| target.accepts_version(id))
+                unique_id(&recovery.unique_id) && recovery.version.as_ref().is_none_or(|id| target.accepts_version(id))
             }
             Self::Gone { .. } | Self::Unknown { .. } => true,
         }

@@ -21,7 +21,7 @@ impl Questions {
         self.about(&reference.target);
         let holder = container.as_ref().unwrap_or(&reference.target);
         let question = self.about(holder);
-        reference.incarnation.iter().for_each(|id| include(&mut question.incarnations, id));
+        reference.unique_id.iter().for_each(|id| include(&mut question.unique_ids, id));
         if question.location.is_none() {
             question.location = inventory.location(holder).map(str::to_owned);
         }
@@ -29,7 +29,7 @@ impl Questions {
 
     fn about(&mut self, target: &Target) -> &mut Question {
         let blank =
-            || Question { target: target.clone(), incarnations: Vec::new(), versions: Vec::new(), location: None };
+            || Question { target: target.clone(), unique_ids: Vec::new(), versions: Vec::new(), location: None };
         self.0.entry(target.clone()).or_insert_with(blank)
     }
 

@@ -17,11 +17,11 @@ pub struct Saved {
     format_version: u64,
     pub checked_at: Timestamp,
     pub identities: BTreeMap<Store, String>,
-    objects: BTreeMap<String, Entry>,
+    objects: BTreeMap<String, SavedAnswer>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Entry {
+struct SavedAnswer {
     /// The versions and ids that the state named when the cloud was asked.
     held: Vec<String>,
     /// The same for each object in it that got no answer of its own, as none in a deleted vault does.
@@ -35,11 +35,11 @@ impl Saved {
     pub fn of(check: &Check, questions: &[Question]) -> Self {
         let entry = |answer: &super::Answer| {
             let status = answer.status.clone();
-            (answer.target.to_string(), Entry { held: Vec::new(), contents: BTreeMap::new(), status })
+            (answer.target.to_string(), SavedAnswer { held: Vec::new(), contents: BTreeMap::new(), status })
         };
         let mut objects: BTreeMap<_, _> = check.answers.iter().map(entry).collect();
-        for Question { target, versions, incarnations, .. } in questions {
-            let (name, held) = (target.to_string(), [&versions[..], incarnations].concat());
+        for Question { target, versions, unique_ids, .. } in questions {
+            let (name, held) = (target.to_string(), [&versions[..], unique_ids].concat());
             if let Some(own) = objects.get_mut(&name) {
                 own.held = held;
             } else if let Some(vault) = target.container().and_then(|vault| objects.get_mut(&vault.to_string())) {
@@ -68,7 +68,7 @@ impl Saved {
 
     /// The objects that a state or the operator has seen later than this check did, with the deleted vaults that
     /// they are in.
-    pub fn outgrown_by(&self, inventory: &Inventory, statements: &[Statement]) -> Vec<Target> {
+    pub fn objects_changed_in(&self, inventory: &Inventory, statements: &[Statement]) -> Vec<Target> {
         let is_later = |mention: &&Mention| {
             let reference = &mention.reference;
             let presence = match self.status(&reference.target) {
@@ -88,7 +88,7 @@ impl Saved {
         };
         let is_deleted =
             |vault: &Target| matches!(self.status(vault), Some(Status::Gone { .. } | Status::Recoverable { .. }));
-        let later = inventory.mentions.iter().filter(|mention| mention.row().is_some()).filter(is_later);
+        let later = inventory.mentions.iter().filter(|mention| mention.resource_type().is_some()).filter(is_later);
         let stated = statements.iter().filter(|it| matches!(it, Statement::Current(now) if !self.covers(now)));
         let stated = stated
             .map(|statement| &statement.reference().target)
@@ -110,15 +110,15 @@ impl Saved {
                         .versions
                         .iter()
                         .map(|version| &version.id)
-                        .chain(&presence.incarnation)
-                        .any(|known| target.same_incarnation(known, id)),
+                        .chain(&presence.unique_id)
+                        .any(|known| target.is_same_unique_id(known, id)),
                     _ => false,
                 };
                 let mut held = entry.held.iter().chain(entry.contents.get(&name).into_iter().flatten());
-                listed || held.any(|held| target.same_incarnation(held, id))
+                listed || held.any(|held| target.is_same_unique_id(held, id))
             })
         };
         reference.existed_at.is_none_or(|time| time <= self.checked_at)
-            && reference.version.exact().into_iter().chain(reference.incarnation.as_deref()).all(knows)
+            && reference.version.exact().into_iter().chain(reference.unique_id.as_deref()).all(knows)
     }
 }

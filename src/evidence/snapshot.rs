@@ -48,7 +48,7 @@ impl Snapshot {
                 };
                 later.resource_of(index).type_name == address.type_name
                     && (other.reference.version == mention.reference.version
-                        || !mention.row().is_some_and(ResourceType::is_one_version))
+                        || !mention.resource_type().is_some_and(ResourceType::is_one_version))
                     && self.state.find(&later.address(index)).is_none()
             });
             (!present.contains(&address) && !moved).then_some((instance, address, mention))

@@ -3,8 +3,8 @@
 use super::{Health, Presence, Status, VersionInfo};
 use crate::problem::{Problem, Result};
 use crate::stores::{
-    Class, Condition, Found, Inventory, Mention, Reference, Role, Store, Version, find_references, resolve_typed,
-    unbroken,
+    Class, Condition, FoundReference, Inventory, Mention, Reference, Role, Store, Version, find_references,
+    resolve_typed, unbroken,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl Statement {
 
     pub fn current(typed: &str, inventory: &Inventory) -> Result<Option<Self>> {
         let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
-        let names_holder = reference.incarnation.is_some()
+        let names_holder = reference.unique_id.is_some()
             && !matches!(reference.version, Version::Label(_))
             && (reference.target.class() == Class::Container || reference.target.has_id_in_name());
         if reference.version.exact().is_none() && !names_holder {
@@ -52,7 +52,7 @@ impl Statement {
 
     /// As it would be typed after `--gone` or `--current`.
     pub fn spelling(&self) -> String {
-        match (self, self.reference().incarnation.as_deref()) {
+        match (self, self.reference().unique_id.as_deref()) {
             (Self::Current(reference), Some(id)) if reference.version.exact().is_none() => id.to_owned(),
             _ => self.reference().to_string(),
         }
@@ -76,7 +76,7 @@ impl Statement {
                 presence.versions.retain(|version| version.health != Health::Usable);
                 presence.versions.extend(version.map(|id| VersionInfo::new(id, Health::Usable)));
                 if reference.target.container().is_none() {
-                    presence.incarnation = reference.incarnation.as_deref().map(str::to_owned);
+                    presence.unique_id = reference.unique_id.as_deref().map(str::to_owned);
                 }
             }
         }
@@ -86,7 +86,7 @@ impl Statement {
 
 /// The parsers read as much as they can, so a slip in the last part would widen it to the whole secret or vault.
 fn names_a_part(typed: &str, reference: &Reference) -> bool {
-    let goes_on = |found: &Found| {
+    let goes_on = |found: &FoundReference| {
         let rest = typed.split_once(&found.text).map_or("", |(_, rest)| rest);
         rest.starts_with(['/', '\\', '|']) && rest.contains(char::is_alphanumeric)
     };
@@ -106,12 +106,11 @@ fn is_not_succeeded(gone: &Reference, inventory: &Inventory) -> Result<()> {
         ))
     };
     let mut owners: Vec<_> = inventory.mentions.iter().filter(|it| it.reference.target.is_within(&holder)).collect();
-    if owners.iter().any(|mention| mention.row().is_some()) {
-        owners.retain(|mention| mention.row().is_some());
+    if owners.iter().any(|mention| mention.resource_type().is_some()) {
+        owners.retain(|mention| mention.resource_type().is_some());
     }
-    let mut ids = owners.iter().filter(|it| !it.hidden).filter_map(|it| it.reference.incarnation.as_deref());
-    if let Some(other) = gone.incarnation.as_deref().and_then(|id| ids.find(|held| !holder.same_incarnation(held, id)))
-    {
+    let mut ids = owners.iter().filter(|it| !it.hidden).filter_map(|it| it.reference.unique_id.as_deref());
+    if let Some(other) = gone.unique_id.as_deref().and_then(|id| ids.find(|held| !holder.is_same_unique_id(held, id))) {
         return refuse("id", other);
     }
     let newest = |mention: &Mention| match mention.condition() {

@@ -1,19 +1,19 @@
 //! A plan alone cannot tell a create from an overwrite: that depends on what the store has under the name.
 
-use super::judge::{Judge, Objection, Step};
+use super::judge::{Judge, Ruling, Step};
 use super::rotation::{self, PlannedValue};
-use super::{Cause, Failure, Uncertainty, generator};
+use super::{Failure, HarmCause, Uncertainty, generator};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
-use crate::stores::{Class, Collision, HarmKind, Target, resource_type};
+use crate::stores::{Class, Collision, HarmKind, Target, find_resource_type};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
     let target = judge.planned_target(step);
     if let Some(objection) = abandonment(judge, step, target) {
         return Some(objection);
     }
-    let parents = judge.pending_sources(step, step.row.applying.parents);
+    let parents = judge.pending_sources(step, step.resource_type.applying.parents);
     match target {
         // What the plan deletes first is judged there, and leaves the name free.
         Some(target) if is_freed(judge, step, target) => None,
@@ -26,7 +26,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Objection> {
 
 /// A name that is computed from something new is new too. Any other may be taken.
 fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Uncertainty> {
-    let arguments = [step.row.applying.parents, &["name"]].concat();
+    let arguments = [step.resource_type.applying.parents, &["name"]].concat();
     if !arguments.iter().any(|argument| step.change.is_unknown(argument)) {
         return Some(Uncertainty::Unreadable);
     }
@@ -36,18 +36,18 @@ fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Uncertainty> {
 }
 
 /// The instance had an object before the refresh, or in the snapshot, and the new instance will not stand for it.
-fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Objection> {
-    let is_lost = step.change.action == Action::Create && step.row.applying.is_precious;
+fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling> {
+    let is_lost = step.change.action == Action::Create && step.resource_type.applying.is_precious;
     let recorded = judge.recorded_mention(step).map(|mention| mention.reference.target.clone());
     let old = recorded.or_else(|| Some(judge.earlier(step)?.1.target)).filter(|_| is_lost)?;
     // What lies in a vault or a secret is found again through its parent's name.
-    let is_left = new.is_none() && step.row.applying.parents.is_empty() && !judge.holding.contains_key(&old);
+    let is_left = new.is_none() && step.resource_type.applying.parents.is_empty() && !judge.holding.contains_key(&old);
     let cause = match judge.status(step, &old) {
         Ok(Status::Unknown { moved_to: Some(path), .. }) if old.class() == Class::Container => {
-            Cause::MovedMount(path.clone())
+            HarmCause::MovedMount(path.clone())
         }
-        Ok(Status::Present(_)) if is_left => Cause::Abandoned { is_deleted: false },
-        Ok(Status::Recoverable { recovery, .. }) if is_left => Cause::Abandoned { is_deleted: !recovery.disabled },
+        Ok(Status::Present(_)) if is_left => HarmCause::Abandoned { is_deleted: false },
+        Ok(Status::Recoverable { recovery, .. }) if is_left => HarmCause::Abandoned { is_deleted: !recovery.disabled },
         // A mount that the refresh does not find may have moved, with all that it holds.
         Err(why) if is_left || old.class() == Class::Container => return Some(step.doubt(why)),
         _ => return None,
@@ -57,14 +57,16 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Object
 
 fn is_freed(judge: &Judge, step: Step, target: &Target) -> bool {
     let is_other = |change: &&Change| change.address.type_name == step.change.address.type_name;
-    !step.row.is_one_version() && judge.deleting.get(target).is_some_and(|changes| changes.iter().any(is_other))
+    !step.resource_type.is_one_version()
+        && judge.deleting.get(target).is_some_and(|changes| changes.iter().any(is_other))
 }
 
 /// Its vault, mount or secret is created first. That fails if the name is taken, and else holds nothing.
 fn has_new_parent(judge: &Judge, step: Step, target: &Target, parents: &[&Change]) -> bool {
-    let is_store_object =
-        |change: &&Change| change.address.mode == Mode::Managed && resource_type(&change.address.type_name).is_some();
-    let is_unknown = step.row.applying.parents.iter().any(|argument| step.change.is_unknown(argument));
+    let is_store_object = |change: &&Change| {
+        change.address.mode == Mode::Managed && find_resource_type(&change.address.type_name).is_some()
+    };
+    let is_unknown = step.resource_type.applying.parents.iter().any(|argument| step.change.is_unknown(argument));
     let makes_parent = |parent: Target| {
         judge
             .creating
@@ -77,12 +79,12 @@ fn has_new_parent(judge: &Judge, step: Step, target: &Target, parents: &[&Change
 }
 
 /// Only a failure is possible, and where the parent's own create fails, that is reported.
-fn behind_new_parent(judge: &Judge, step: Step, target: &Target) -> Option<Objection> {
+fn behind_new_parent(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
     let is_parent_known = judge.creating.contains_key(&target.outermost());
     (!is_parent_known && judge.presence(step, target).is_some()).then(|| name_taken(step, target, false))
 }
 
-fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<Objection> {
+fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<Ruling> {
     if let Some(container) = target.container()
         && let Ok(status @ (Status::Gone { .. } | Status::Recoverable { .. } | Status::Unknown { .. })) =
             judge.status(step, &container)
@@ -91,31 +93,31 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<O
         let failure = Failure::NoContainer { address: step.change.address.clone(), container: container.clone() };
         return match judge.creating.contains_key(&container) {
             true => is_recovered.then(|| name_taken(step, target, true)),
-            false => Some(Objection::Failure(failure)),
+            false => Some(Ruling::Failure(failure)),
         };
     }
-    let applying = step.row.applying;
+    let applying = step.resource_type.applying;
     let (collision, cause) = match judge.status(step, target) {
         Ok(Status::Present(presence))
-            if step.row.applying.value.is_some() && collides(step) == Collision::Overwrites =>
+            if step.resource_type.applying.value.is_some() && collides(step) == Collision::Overwrites =>
         {
             return over_value(judge, step, target, presence);
         }
-        Ok(Status::Present(_)) => (collides(step), Cause::CreateOverLive),
-        Ok(Status::Recoverable { .. }) => (applying.over_deleted, Cause::CreateOverDeleted),
+        Ok(Status::Present(_)) => (collides(step), HarmCause::CreateOverLive),
+        Ok(Status::Recoverable { .. }) => (applying.over_deleted, HarmCause::CreateOverDeleted),
         Ok(Status::Gone { .. }) => return without_object(judge, step, target),
-        Ok(Status::Unknown { why, settle, .. }) => {
-            let (target, why, settle) = (target.clone(), why.clone(), settle.clone());
-            return matters(step, &target).then(|| step.doubt(Uncertainty::NoAnswer { target, why, settle }));
+        Ok(Status::Unknown { why, next_step, .. }) => {
+            let (target, why, next_step) = (target.clone(), why.clone(), next_step.clone());
+            return matters(step, &target).then(|| step.doubt(Uncertainty::NoAnswer { target, why, next_step }));
         }
         // The check passes over a Vault path that is in no key-value engine: such a write sets something up.
         Err(Uncertainty::NotAsked(_)) if is_passed_over(judge, target) => return None,
         Err(why) => return matters(step, target).then(|| step.doubt(why)),
     };
     match collision {
-        Collision::Fails => Some(name_taken(step, target, cause == Cause::CreateOverDeleted)),
+        Collision::Fails => Some(name_taken(step, target, cause == HarmCause::CreateOverDeleted)),
         Collision::Recovers if holds_contents(judge, target) => {
-            Some(step.harm(HarmKind::Unmanage, Some(target), Cause::RecoveredVault, None))
+            Some(step.harm(HarmKind::Unmanage, Some(target), HarmCause::RecoveredVault, None))
         }
         Collision::Recovers => None,
         Collision::Overwrites | Collision::OverwritesIf(_) => {
@@ -129,19 +131,19 @@ fn is_passed_over(judge: &Judge, target: &Target) -> bool {
 }
 
 /// A version needs its secret.
-fn without_object(judge: &Judge, step: Step, target: &Target) -> Option<Objection> {
+fn without_object(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
     let mut creating = judge.creating.get(target).into_iter().flatten();
     let is_made = creating.any(|other| other.address.type_name != step.change.address.type_name);
     let failure = || Failure::NoContainer { address: step.change.address.clone(), container: target.clone() };
-    (step.row.is_one_version() && !is_made).then(|| Objection::Failure(failure()))
+    (step.resource_type.is_one_version() && !is_made).then(|| Ruling::Failure(failure()))
 }
 
-fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: &Presence) -> Option<Objection> {
+fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: &Presence) -> Option<Ruling> {
     let is_at_stake = match presence.survivor() {
         // Version 1 is what the configuration gave, so after a later one was destroyed nothing newer is displaced.
         Some(survivor) => survivor.id != "1" || presence.latest.as_ref().is_none_or(|latest| latest == "1"),
         // Version 1 of Vault's engine tells nothing about a secret but that it exists.
-        None => presence.versions.is_empty() && presence.created.is_none() && !step.row.is_one_version(),
+        None => presence.versions.is_empty() && presence.created.is_none() && !step.resource_type.is_one_version(),
     };
     let planned = PlannedValue::of(step)?;
     let is_harmless = |newest: &VersionInfo| {
@@ -153,13 +155,13 @@ fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: 
         return None;
     }
     let is_deleted = presence.survivor().is_some_and(|version| version.health == Health::Deleted);
-    let over = if is_deleted { Cause::CreateOverDeleted } else { Cause::CreateOverLive };
-    Some(step.harm(HarmKind::Overwrite, Some(target), generator.map_or(over, Cause::LostGenerator), None))
+    let over = if is_deleted { HarmCause::CreateOverDeleted } else { HarmCause::CreateOverLive };
+    Some(step.harm(HarmKind::Overwrite, Some(target), generator.map_or(over, HarmCause::LostGenerator), None))
 }
 
 /// Whether the team adds a new version on purpose, over one that Terraform wrote.
 fn adds_version(judge: &Judge, step: Step, target: &Target, presence: &Presence, newest: &VersionInfo) -> bool {
-    if !step.row.is_one_version()
+    if !step.resource_type.is_one_version()
         || judge.recorded(step).is_some()
         || !rotation::may_be_own(judge, step, target, newest)
     {
@@ -183,14 +185,20 @@ fn adds_version(judge: &Judge, step: Step, target: &Target, presence: &Presence,
 fn holds_contents(judge: &Judge, vault: &Target) -> bool {
     let is_inside = |target: &Target| target != vault && target.is_within(vault);
     let is_unnamed_item = |change: &Change| {
-        let parents = resource_type(&change.address.type_name).map_or(&[][..], |row| row.applying.parents);
+        let parents = find_resource_type(&change.address.type_name)
+            .map_or(&[][..], |resource_type| resource_type.applying.parents);
         change.action == Action::Create
             && parents.iter().any(|argument| change.is_unknown(argument))
             && judge.subject.evidence.absent.get(&change.address).is_none()
     };
     vault.class() == Class::Container
         && (judge.creating.keys().any(is_inside)
-            || judge.subject.inventory.mentions.iter().any(|it| it.row().is_some() && is_inside(&it.reference.target))
+            || judge
+                .subject
+                .inventory
+                .mentions
+                .iter()
+                .any(|it| it.resource_type().is_some() && is_inside(&it.reference.target))
             || judge.plan.changes.iter().any(is_unnamed_item))
 }
 
@@ -198,18 +206,19 @@ fn collides(step: Step) -> Collision {
     let is_false = |argument: &str| {
         step.change.after.node().get(argument).as_plain() != Some("true") && !step.change.is_unknown(argument)
     };
-    step.row.applying.over_live.given(is_false)
+    step.resource_type.applying.over_live.given(is_false)
 }
 
 fn can_overwrite(step: Step) -> bool {
-    [collides(step), step.row.applying.over_deleted].contains(&Collision::Overwrites)
+    [collides(step), step.resource_type.applying.over_deleted].contains(&Collision::Overwrites)
 }
 
 /// Where a taken name can only fail the apply, the store's silence hides no harm.
 fn matters(step: Step, target: &Target) -> bool {
-    can_overwrite(step) || (step.row.applying.over_deleted == Collision::Recovers && target.class() == Class::Container)
+    can_overwrite(step)
+        || (step.resource_type.applying.over_deleted == Collision::Recovers && target.class() == Class::Container)
 }
 
-fn name_taken(step: Step, target: &Target, is_deleted: bool) -> Objection {
-    Objection::Failure(Failure::NameTaken { address: step.change.address.clone(), target: target.clone(), is_deleted })
+fn name_taken(step: Step, target: &Target, is_deleted: bool) -> Ruling {
+    Ruling::Failure(Failure::NameTaken { address: step.change.address.clone(), target: target.clone(), is_deleted })
 }

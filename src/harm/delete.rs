@@ -1,26 +1,26 @@
 //! A delete, alone or as the first half of a replacement. The refresh has found the object, so it is live.
 
-use super::judge::{Judge, Objection, Step};
-use super::{Cause, rotation};
+use super::judge::{Judge, Ruling, Step};
+use super::{HarmCause, rotation};
 use crate::evidence::Health;
 use crate::plan::{Action, Reason};
 use crate::stores::{Class, Condition, HarmKind, Reference, Unusable};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Option<Ruling> {
     let before = judge.before(step);
     // Even where the delete loses nothing, the version that takes its place can overwrite.
     if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
-        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), Cause::VersionInUse, None);
+        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), HarmCause::VersionInUse, None);
         let overwrite = becomes_current(step).then(|| rotation::judge(judge, step, before)).flatten();
         return overwrite.or_else(|| (is_used_elsewhere && !holds_nothing(judge, step, before)).then(in_use));
     }
     let is_empty = before.as_ref().is_some_and(|before| holds_nothing(judge, step, before));
-    if !step.row.applying.is_precious || is_empty || step.keeps_value() {
+    if !step.resource_type.applying.is_precious || is_empty || step.keeps_value() {
         return None;
     }
     let cause = cause(judge, step);
     let edit = match &cause {
-        Cause::ChangedInStore(arguments) => {
+        HarmCause::ChangedInStore(arguments) => {
             judge.edit_to_ignore(step, &Vec::from_iter(arguments.iter().map(|it| &**it)))
         }
         _ => None,
@@ -30,7 +30,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> 
 
 /// A new version is the current one, unless the configuration gives it only other labels.
 fn becomes_current(step: Step) -> bool {
-    let Some((argument, label)) = step.row.applying.current_label else { return true };
+    let Some((argument, label)) = step.resource_type.applying.current_label else { return true };
     let after = step.change.after.node();
     let labels = after.get(argument).items();
     labels.is_empty() || labels.iter().any(|item| item.as_str() == Some(label))
@@ -39,24 +39,27 @@ fn becomes_current(step: Step) -> bool {
 /// Whether the value is destroyed already, or the delete takes only a label from a version that is not the current one.
 fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
     let values = step.change.before.node();
-    if let Some((argument, label)) = step.row.applying.current_label {
+    if let Some((argument, label)) = step.resource_type.applying.current_label {
         return !values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
     }
     let is_destroyed =
         |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
     let versions = judge.presence(step, &before.target).map_or(&[][..], |presence| &presence.versions);
-    let is_at_stake = |id: &str| !step.row.is_one_version() || before.version.exact() == Some(id);
+    let is_at_stake = |id: &str| !step.resource_type.is_one_version() || before.version.exact() == Some(id);
     let mut at_stake = versions.iter().filter(|version| is_at_stake(&version.id)).peekable();
     // The check reads only some of a key's versions, and one destroyed version says nothing of a secret's others.
     match before.target.class() {
-        Class::Key => before.version.exact().is_some() && (step.row.read)(&values).is_some_and(is_destroyed),
+        Class::Key => before.version.exact().is_some() && (step.resource_type.read)(&values).is_some_and(is_destroyed),
         _ => at_stake.peek().is_some() && at_stake.all(|version| version.health == Health::Destroyed),
     }
 }
 
 /// Where an instance is one immutable version, Terraform writes a new value by deleting it and creating another.
 fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
-    let Some(writing) = step.row.applying.value.as_ref().filter(|_| step.row.is_one_version()) else { return false };
+    let Some(writing) = step.resource_type.applying.value.as_ref().filter(|_| step.resource_type.is_one_version())
+    else {
+        return false;
+    };
     let is_about_value =
         |argument: &String| writing.arguments.contains(&&**argument) || argument == writing.write_only_version;
     match step.change.action {
@@ -72,9 +75,9 @@ fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
     }
 }
 
-fn cause(judge: &Judge, step: Step) -> Cause {
+fn cause(judge: &Judge, step: Step) -> HarmCause {
     let change = step.change;
-    let is_parent = |argument: &&String| step.row.applying.parents.contains(&argument.as_str());
+    let is_parent = |argument: &&String| step.resource_type.applying.parents.contains(&argument.as_str());
     // After a refresh was saved, the only sign is a value that the configuration never gave.
     let is_from_store = |argument: &&String| {
         judge.plan.has_drifted(change, argument)
@@ -82,12 +85,14 @@ fn cause(judge: &Judge, step: Step) -> Cause {
     };
     let from_store: Vec<_> = change.forced_by.iter().filter(is_from_store).cloned().collect();
     match (change.reason, change.forced_by.iter().find(is_parent)) {
-        _ if change.is_deposed => Cause::Deposed,
-        (Reason::NotDeclared, _) => Cause::NotDeclared,
-        (Reason::Tainted, _) => Cause::Tainted,
-        (Reason::Requested, _) => Cause::Requested,
-        (Reason::Arguments, Some(parent)) => Cause::OtherParent(parent.clone()),
-        (Reason::Arguments, None) if from_store.is_empty() => Cause::ChangedInConfiguration(change.forced_by.clone()),
-        (Reason::Arguments, None) => Cause::ChangedInStore(from_store),
+        _ if change.is_deposed => HarmCause::Deposed,
+        (Reason::NotDeclared, _) => HarmCause::NotDeclared,
+        (Reason::Tainted, _) => HarmCause::Tainted,
+        (Reason::Requested, _) => HarmCause::Requested,
+        (Reason::Arguments, Some(parent)) => HarmCause::OtherParent(parent.clone()),
+        (Reason::Arguments, None) if from_store.is_empty() => {
+            HarmCause::ChangedInConfiguration(change.forced_by.clone())
+        }
+        (Reason::Arguments, None) => HarmCause::ChangedInStore(from_store),
     }
 }

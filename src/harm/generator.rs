@@ -4,7 +4,7 @@ use super::judge::{Judge, Step};
 use super::sources::{Instances, Used};
 use crate::plan::{Action, Change};
 use crate::state::Address;
-use crate::stores::resource_type;
+use crate::stores::find_resource_type;
 
 /// Past this many instances, the one that made the value is not looked for, and the alarm stands.
 const SEARCH_LIMIT: usize = 16;
@@ -23,7 +23,7 @@ pub fn lost<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Option<Add
         Used::OneOf(instances) => instances.unrecorded.filter(|_| !is_rotated_by_key(step, argument, instances)),
     };
     // A store's own object gives out ids, not passwords, and its create is judged by itself.
-    let is_generator = |change: &&Change| resource_type(&change.address.type_name).is_none();
+    let is_generator = |change: &&Change| find_resource_type(&change.address.type_name).is_none();
     candidates(judge, step, argument).iter().filter_map(lost_of).find(is_generator).map(|it| it.address.clone())
 }
 

@@ -5,12 +5,12 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::sources::Sources;
-use super::{Basis, Cause, Doubt, Failure, Harm, Outlook, Uncertainty, create, delete, update, users};
+use super::{Basis, Doubt, Failure, Harm, HarmCause, Outlook, Uncertainty, create, delete, update, users};
 use crate::config::{Config, Edit};
 use crate::evidence::{Evidence, Planned, Presence, Statement, Status};
 use crate::plan::{Action, Change, Plan};
 use crate::state::{Address, Mode, Node, State};
-use crate::stores::{HarmKind, Inventory, Mention, Reference, ResourceType, Target, resource_type};
+use crate::stores::{HarmKind, Inventory, Mention, Reference, ResourceType, Target, find_resource_type};
 
 /// The state that was planned, and all that bears on it.
 #[derive(Clone, Copy)]
@@ -42,10 +42,10 @@ pub(super) struct Judge<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub change: &'a Change,
-    pub row: &'static ResourceType,
+    pub resource_type: &'static ResourceType,
 }
 
-pub(super) enum Objection {
+pub(super) enum Ruling {
     Harm(Harm),
     Failure(Failure),
     Doubt(Doubt),
@@ -60,7 +60,8 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
         outlook.failures.extend(planned.errors.is_empty().then_some(Failure::Plan(None)));
     }
     let is_work = |change: &&Change| !matches!(change.action, Action::Nothing | Action::Read | Action::Forget);
-    let step = |change: &'a Change| Some(Step { change, row: resource_type(&change.address.type_name)? });
+    let step =
+        |change: &'a Change| Some(Step { change, resource_type: find_resource_type(&change.address.type_name)? });
     let steps: Vec<_> = plan.changes.iter().filter(is_work).filter_map(step).filter(|it| !it.is_setting()).collect();
     if steps.is_empty() {
         return outlook;
@@ -70,11 +71,11 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
         let removal = users::of_removed(&judge, step);
         for objection in judge.objections(step, removal.is_some()) {
             match objection {
-                Objection::Harm(harm) if subject.evidence.allows(&harm.address) => outlook.allowed.push(harm),
-                Objection::Harm(harm) => outlook.harms.push(harm),
-                Objection::Failure(failure) => outlook.failures.push(failure),
-                Objection::Doubt(doubt) if subject.evidence.allows(&doubt.address) => {}
-                Objection::Doubt(doubt) => outlook.doubts.push(doubt),
+                Ruling::Harm(harm) if subject.evidence.allows(&harm.address) => outlook.allowed.push(harm),
+                Ruling::Harm(harm) => outlook.harms.push(harm),
+                Ruling::Failure(failure) => outlook.failures.push(failure),
+                Ruling::Doubt(doubt) if subject.evidence.allows(&doubt.address) => {}
+                Ruling::Doubt(doubt) => outlook.doubts.push(doubt),
             }
         }
         outlook.removals.extend(removal);
@@ -109,15 +110,15 @@ impl<'a> Judge<'a> {
             }
         }
         for address in plan.refreshed_addresses() {
-            let claim = || (resource_type(&address.type_name)?.read)(&plan.refreshed(address)?);
-            if let Some(reference) = claim().map(|claim| subject.inventory.adopt(claim.reference)) {
+            let claim = || (find_resource_type(&address.type_name)?.read)(&plan.refreshed(address)?);
+            if let Some(reference) = claim().map(|claim| subject.inventory.canonicalize(claim.reference)) {
                 judge.holding.entry(reference.target.clone()).or_default().push((address, reference));
             }
         }
         judge
     }
 
-    fn objections(&self, step: Step<'a>, is_used_elsewhere: bool) -> Vec<Objection> {
+    fn objections(&self, step: Step<'a>, is_used_elsewhere: bool) -> Vec<Ruling> {
         match step.change.action {
             Action::Create | Action::Update if step.change.after.node().is_null() => {
                 vec![step.doubt(Uncertainty::Unreadable)]
@@ -153,12 +154,13 @@ impl<'a> Judge<'a> {
         let snapshot = self.subject.evidence.snapshot_of(self.subject.state)?;
         let instance = *self.in_snapshot.get(&step.change.address)?;
         let reference = snapshot.inventory.produced_by(instance)?.reference.clone();
-        Some((snapshot.state.attributes(instance), self.subject.inventory.adopt(reference)))
+        Some((snapshot.state.attributes(instance), self.subject.inventory.canonicalize(reference)))
     }
 
     /// The object and version that the instance stands for after the refresh, under the state's name for the object.
     pub fn before(&self, step: Step) -> Option<Reference> {
-        let seen = self.subject.inventory.adopt((step.row.read)(&step.change.before.node())?.reference);
+        let seen =
+            self.subject.inventory.canonicalize((step.resource_type.read)(&step.change.before.node())?.reference);
         let recorded = self.recorded_mention(step).map(|mention| mention.reference.target.clone());
         Some(Reference { target: recorded.unwrap_or(seen.target.clone()), ..seen })
     }
@@ -199,14 +201,14 @@ impl<'a> Judge<'a> {
         let saved = evidence.saved.as_ref().and_then(|saved| saved.status(target));
         let is_stated_gone = |statement: &Statement| {
             matches!(statement.amend(None), Status::Gone { .. })
-                && inventory.adopt(statement.reference().clone()).target == *target
+                && inventory.canonicalize(statement.reference().clone()).target == *target
         };
         match (live, saved) {
             (Some(status), _) if !matches!(status, Status::Unknown { moved_to: None, .. }) => Ok(status),
             (_, Some(status @ (Status::Present(_) | Status::Recoverable { .. }))) => Ok(status),
             _ if evidence.statements.iter().any(is_stated_gone) => Ok(&STATED_GONE),
-            (Some(Status::Unknown { why, settle, .. }), _) => {
-                Err(Uncertainty::NoAnswer { target: target.clone(), why: why.clone(), settle: settle.clone() })
+            (Some(Status::Unknown { why, next_step, .. }), _) => {
+                Err(Uncertainty::NoAnswer { target: target.clone(), why: why.clone(), next_step: next_step.clone() })
             }
             _ => Err(Uncertainty::NotAsked(target.clone())),
         }
@@ -243,7 +245,7 @@ impl<'a> Judge<'a> {
 
 impl Step<'_> {
     fn is_setting(self) -> bool {
-        let Some(is_setting) = self.row.applying.is_setting else { return false };
+        let Some(is_setting) = self.resource_type.applying.is_setting else { return false };
         let (before, after) = (self.change.before.node(), self.change.after.node());
         (self.change.action == Action::Create || is_setting(&before))
             && (self.change.action == Action::Delete || is_setting(&after))
@@ -252,15 +254,15 @@ impl Step<'_> {
     /// Whether its delete leaves the value in the store, and readable.
     pub fn keeps_value(self) -> bool {
         let is_chosen = |(argument, value)| self.change.before.node().text(argument) == Some(value);
-        self.row.applying.abandons.is_some_and(is_chosen)
+        self.resource_type.applying.abandons.is_some_and(is_chosen)
     }
 
-    pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: Cause, edit: Option<Edit>) -> Objection {
-        Objection::Harm(Harm { address: self.change.address.clone(), kind, target: target.cloned(), cause, edit })
+    pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: HarmCause, edit: Option<Edit>) -> Ruling {
+        Ruling::Harm(Harm { address: self.change.address.clone(), kind, target: target.cloned(), cause, edit })
     }
 
-    pub fn doubt(self, why: Uncertainty) -> Objection {
-        Objection::Doubt(Doubt { address: self.change.address.clone(), why })
+    pub fn doubt(self, why: Uncertainty) -> Ruling {
+        Ruling::Doubt(Doubt { address: self.change.address.clone(), why })
     }
 }
 

@@ -12,4 +12,4 @@ mod users;
 mod words;
 
 pub use judge::{Subject, judge};
-pub use outlook::{ApplyStatus, Basis, Cause, Doubt, Failure, Harm, Outlook, Removal, Uncertainty};
+pub use outlook::{ApplyStatus, Basis, Doubt, Failure, Harm, HarmCause, Outlook, Removal, Uncertainty};

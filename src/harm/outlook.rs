@@ -43,13 +43,13 @@ pub struct Harm {
     pub kind: HarmKind,
     /// `None` where the id has a form that tfmend does not know.
     pub target: Option<Target>,
-    pub cause: Cause,
+    pub cause: HarmCause,
     /// Adds the arguments at fault to `ignore_changes`.
     pub edit: Option<Edit>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Cause {
+pub enum HarmCause {
     NotDeclared,
     Tainted,
     Requested,
@@ -114,7 +114,7 @@ pub enum Uncertainty {
     NoAnswer {
         target: Target,
         why: String,
-        settle: String,
+        next_step: String,
     },
     Redirected(Target, Redirection),
     NameUnknown,

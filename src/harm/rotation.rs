@@ -1,7 +1,7 @@
 //! A new value is ordinary work, unless it goes over one that Terraform did not write. Values are compared in memory.
 
-use super::judge::{Judge, Objection, Step};
-use super::{Cause, Uncertainty, generator};
+use super::judge::{Judge, Ruling, Step};
+use super::{HarmCause, Uncertainty, generator};
 use crate::evidence::VersionInfo;
 use crate::plan::Action;
 use crate::state::{Address, Mode, Node};
@@ -24,7 +24,7 @@ enum Content {
 
 impl PlannedValue {
     pub fn of(step: Step) -> Option<Self> {
-        let (writing, after) = (step.row.applying.value.as_ref()?, step.change.after.node());
+        let (writing, after) = (step.resource_type.applying.value.as_ref()?, step.change.after.node());
         let known = |&argument: &&'static str| Some((argument, Content::Known(after.text(argument)?.to_owned())));
         let is_write_only = !matches!(after.get(writing.write_only_version).as_plain(), None | Some("0"));
         let unknown = writing.arguments.iter().find(|argument| step.change.is_unknown(argument) && !is_write_only);
@@ -44,10 +44,11 @@ fn value_in<'n>(writing: &Writing, values: &'n Node) -> Option<&'n str> {
 }
 
 /// For an update, or for the replacement of one version by another.
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Option<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Option<Ruling> {
     // Where another instance takes its place, that one's create is judged.
     let planned = PlannedValue::of(step).filter(|_| step.change.action != Action::Delete)?;
-    let (writing, target, seen) = (step.row.applying.value.as_ref()?, &before.target, step.change.before.node());
+    let (writing, target, seen) =
+        (step.resource_type.applying.value.as_ref()?, &before.target, step.change.before.node());
     let has_changed = match planned.content {
         Content::WriteOnly => !seen.get(planned.argument).equals(step.change.after.node().get(planned.argument)),
         _ => !planned.is(value_in(writing, &seen)),
@@ -64,7 +65,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     }
     let overwrite = |cause, edit| Some(step.harm(HarmKind::Overwrite, Some(target), cause, edit));
     if let Some(generator) = generator::lost(judge, step, planned.argument) {
-        return overwrite(Cause::LostGenerator(generator), judge.edit_to_ignore(step, &[planned.argument]));
+        return overwrite(HarmCause::LostGenerator(generator), judge.edit_to_ignore(step, &[planned.argument]));
     }
     let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
     // Where the live value cannot be seen, a configuration that has changed is taken to have been given that value.
@@ -74,22 +75,24 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
         && !was_earlier_value(judge, step, &planned);
     match (is_foreign, has_changed) {
         (true, true) if may_be_live_value => None,
-        (true, true) => overwrite(Cause::OldValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument])),
-        (true, false) => overwrite(Cause::ValueSentAgain(planned.argument), None),
+        (true, true) => {
+            overwrite(HarmCause::OldValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument]))
+        }
+        (true, false) => overwrite(HarmCause::ValueSentAgain(planned.argument), None),
         (false, true) => None,
         (false, false) => sent_again(judge, step, before, &planned),
     }
 }
 
 /// The same value again is harmless only if it is the live one, and a type that never reads it back cannot show that.
-fn sent_again(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> Option<Objection> {
-    let writing = step.row.applying.value.as_ref()?;
+fn sent_again(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> Option<Ruling> {
+    let writing = step.resource_type.applying.value.as_ref()?;
     if writing.reads != ReadsBack::Nothing || before.version.exact().is_none_or(|version| version == "1") {
         return None;
     }
     let block = judge.subject.config.and_then(|config| config.block(&step.change.address));
     Some(match block.is_some_and(|block| block.ignores(planned.argument)) {
-        true => step.harm(HarmKind::Overwrite, Some(&before.target), Cause::ValueSentAgain(planned.argument), None),
+        true => step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::ValueSentAgain(planned.argument), None),
         false => step.doubt(Uncertainty::AuthorUnknown(before.target.clone())),
     })
 }
@@ -99,7 +102,7 @@ fn is_behind(judge: &Judge, step: Step, before: &Reference, newest: Option<&Vers
     let Some(own) = before.version.exact() else { return false };
     match newest {
         Some(newest) => newest.id != own && !judge.manages(&before.target, &newest.id),
-        None => (step.row.read)(&step.change.before.node())
+        None => (step.resource_type.read)(&step.change.before.node())
             .is_some_and(|it| matches!(it.condition, Condition::Superseded(_))),
     }
 }
@@ -110,7 +113,7 @@ fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &
         return step.change.is_import;
     };
     let (state, own) = (judge.subject.state, &recorded.reference);
-    let Some(writing) = &step.row.applying.value else { return false };
+    let Some(writing) = &step.resource_type.applying.value else { return false };
     let (held, seen) = (state.attributes(instance), step.change.before.node());
     let differs = |held: Option<&str>, seen: Option<&str>| held.zip(seen).is_some_and(|(held, seen)| held != seen);
     let changed_by_refresh = differs(value_in(writing, &held), value_in(writing, &seen))
@@ -132,7 +135,7 @@ fn is_adopted(judge: &Judge, address: &Address, values: &Node) -> bool {
 
 /// An import records no dependencies, and no value that the provider does not read back.
 fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool {
-    let (state, applying) = (judge.subject.state, step.row.applying);
+    let (state, applying) = (judge.subject.state, step.resource_type.applying);
     let parents = judge.plan.configuration.sources(&step.change.address, applying.parents);
     let lacks_value = applying.value.as_ref().is_some_and(|writing| {
         let is_write_only = !held.get(writing.write_only_version).is_unset();
@@ -143,7 +146,9 @@ fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool
 
 /// Whether the apply goes back to the value in the earlier snapshot.
 fn was_earlier_value(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
-    let Some((writing, (earlier, _))) = step.row.applying.value.as_ref().zip(judge.earlier(step)) else { return false };
+    let Some((writing, (earlier, _))) = step.resource_type.applying.value.as_ref().zip(judge.earlier(step)) else {
+        return false;
+    };
     planned.is(value_in(writing, &earlier)) && !planned.is(value_in(writing, &step.change.before.node()))
 }
 
@@ -155,7 +160,7 @@ fn left_consumers_behind(judge: &Judge, step: Step, instance: usize, before: &Re
         let block = judge.subject.config.and_then(|config| config.block(&state.address(other)));
         block.zip(text).is_some_and(|(block, text)| block.types_in(text).is_some())
     };
-    step.row.new_version == NewVersion::Refresh
+    step.resource_type.new_version == NewVersion::Refresh
         && consumers.any(|consumer| {
             let is_older = consumer.reference.version.exact().is_some() && consumer.reference.version != before.version;
             let is_computed = |other| state.depends_on(other, instance) && !is_typed_in(other, consumer.shown());
@@ -165,17 +170,16 @@ fn left_consumers_behind(judge: &Judge, step: Step, instance: usize, before: &Re
 
 /// `None` where a version's id does not tell who made it.
 pub fn is_own_by_id(step: Step, version: &str) -> Option<bool> {
-    Some(version.starts_with(step.row.applying.value.as_ref()?.own_version_prefix?))
+    Some(version.starts_with(step.resource_type.applying.value.as_ref()?.own_version_prefix?))
 }
 
 /// Whether nothing shows that someone other than Terraform made this version.
 pub fn may_be_own(judge: &Judge, step: Step, target: &Target, version: &VersionInfo) -> bool {
     let mut holders = judge.holding.get(target).into_iter().flatten();
     let is_foreign = |(address, held): &(&Address, Reference)| {
-        let value_has_drifted =
-            judge.plan.change(address).zip(step.row.applying.value.as_ref()).is_some_and(|(change, writing)| {
-                writing.arguments.iter().any(|argument| judge.plan.has_drifted(change, argument))
-            });
+        let value_has_drifted = judge.plan.change(address).zip(step.resource_type.applying.value.as_ref()).is_some_and(
+            |(change, writing)| writing.arguments.iter().any(|argument| judge.plan.has_drifted(change, argument)),
+        );
         held.version.exact() == Some(&version.id)
             && (value_has_drifted || judge.plan.refreshed(address).is_some_and(|it| is_adopted(judge, address, &it)))
     };
@@ -184,7 +188,7 @@ pub fn may_be_own(judge: &Judge, step: Step, target: &Target, version: &VersionI
 
 /// Whether a data source in the plan, or the earlier snapshot, shows that this version has the planned value already.
 pub fn is_value_of(judge: &Judge, step: Step, target: &Target, version: &VersionInfo, planned: &PlannedValue) -> bool {
-    let Some(writing) = &step.row.applying.value else { return false };
+    let Some(writing) = &step.resource_type.applying.value else { return false };
     // Where versions count up from 1, only the time tells this one from its namesake in an earlier object.
     let is_it = |reference: &Reference| {
         let times = reference.existed_at.zip(version.created);

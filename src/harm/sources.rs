@@ -9,10 +9,10 @@ use crate::state::{Address, Mode};
 pub struct Sources<'a> {
     plan: &'a Plan,
     /// By resource, as `dependencies` spell it.
-    resources: HashMap<String, Resource<'a>>,
+    resources: HashMap<String, PlannedResource<'a>>,
 }
 
-struct Resource<'a> {
+struct PlannedResource<'a> {
     module: &'a [ModuleStep],
     /// Its instances under each module instance on the way to it.
     within: HashMap<&'a [ModuleStep], Instances<'a>>,
@@ -40,7 +40,8 @@ impl<'a> Sources<'a> {
         let mut resources = HashMap::default();
         for change in plan.changes.iter().filter(|change| !change.is_deposed) {
             let (module, name) = (&*change.address.module, change.address.in_configuration());
-            let resource = resources.entry(name).or_insert_with(|| Resource { module, within: HashMap::default() });
+            let resource =
+                resources.entry(name).or_insert_with(|| PlannedResource { module, within: HashMap::default() });
             let is_unrecorded = change.action == Action::Create && !is_recorded(&change.address);
             for depth in 0..=module.len() {
                 let instances = resource.within.entry(&module[..depth]).or_default();

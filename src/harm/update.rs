@@ -1,11 +1,11 @@
 //! An update in place: it can write a value, enable what was disabled, or make an old version the current one.
 
-use super::judge::{Judge, Objection, Step};
-use super::{Cause, rotation};
+use super::judge::{Judge, Ruling, Step};
+use super::{HarmCause, rotation};
 use crate::state::Node;
 use crate::stores::{HarmKind, Reference};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Objection> {
+pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Ruling> {
     let before = judge.before(step);
     let of_value = before.as_ref().and_then(|before| rotation::judge(judge, step, before));
     let of_label = before.as_ref().and_then(|before| takes_current_label(judge, step, before));
@@ -13,18 +13,18 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Objection> {
 }
 
 /// A state does not show who disabled something, so every such change counts, and `--allow` says that it is meant.
-fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Objection> {
-    let (argument, enabled) = step.row.applying.switch?;
+fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Ruling> {
+    let (argument, enabled) = step.resource_type.applying.switch?;
     let was_off = step.change.before.node().get(argument).as_plain().is_some_and(|value| value != enabled);
     let is_on = step.change.after.node().get(argument).as_plain() == Some(enabled) || step.change.is_unknown(argument);
     let target = before.map(|before| &before.target);
     let harm =
-        || step.harm(HarmKind::ReEnable, target, Cause::Switch(argument), judge.edit_to_ignore(step, &[argument]));
+        || step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument), judge.edit_to_ignore(step, &[argument]));
     (was_off && is_on).then(harm)
 }
 
-fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Objection> {
-    let (argument, label) = step.row.applying.current_label?;
+fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
+    let (argument, label) = step.resource_type.applying.current_label?;
     let has_label = |values: Node| values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
     let current = judge.presence(step, &before.target).and_then(|presence| presence.survivor());
     let moves_between_own = current.is_some_and(|current| {
@@ -32,5 +32,5 @@ fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<
     });
     let is_taken = !has_label(step.change.before.node()) && has_label(step.change.after.node()) && !moves_between_own;
     let edit = || judge.edit_to_ignore(step, &[argument]);
-    is_taken.then(|| step.harm(HarmKind::Overwrite, Some(&before.target), Cause::CurrentLabel(argument), edit()))
+    is_taken.then(|| step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::CurrentLabel(argument), edit()))
 }

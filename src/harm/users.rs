@@ -9,20 +9,21 @@ use crate::stores::{Class, Mention, Owns};
 
 pub fn of_removed(judge: &Judge, step: Step) -> Option<Removal> {
     // Deleting an instance that has labels takes them from its version, which stays readable.
-    let keeps_version = || step.row.applying.current_label.is_some() || step.keeps_value();
+    let keeps_version = || step.resource_type.applying.current_label.is_some() || step.keeps_value();
     let is_removed = matches!(step.change.action, Action::Delete | Action::Replace)
-        && step.row.owns != Owns::Attachment
+        && step.resource_type.owns != Owns::Attachment
         && !judge.subject.others.is_empty()
         && !keeps_version();
     let removed = is_removed.then(|| judge.before(step))??;
     let mut users = Vec::new();
     for (label, state, inventory) in judge.subject.others {
-        let target = inventory.adopt(removed.clone()).target;
-        let is_affected = |mention: &&Mention| match (step.row.is_one_version(), mention.reference.version.exact()) {
-            (true, Some(version)) => removed.version.exact() == Some(version),
-            (true, None) => step.change.action == Action::Delete && !judge.creating.contains_key(&removed.target),
-            (false, _) => true,
-        };
+        let target = inventory.canonicalize(removed.clone()).target;
+        let is_affected =
+            |mention: &&Mention| match (step.resource_type.is_one_version(), mention.reference.version.exact()) {
+                (true, Some(version)) => removed.version.exact() == Some(version),
+                (true, None) => step.change.action == Action::Delete && !judge.creating.contains_key(&removed.target),
+                (false, _) => true,
+            };
         let mentions: Vec<_> = match target.class() {
             Class::Container => inventory.mentions.iter().filter(|it| it.reference.target.is_within(&target)).collect(),
             _ => inventory.naming(&target).filter(is_affected).collect(),

@@ -1,6 +1,6 @@
 //! Each harm, failure and doubt in words: what happens, and then what to do.
 
-use super::{Cause, Doubt, Failure, Harm, Uncertainty};
+use super::{Doubt, Failure, Harm, HarmCause, Uncertainty};
 use crate::evidence::{PlanError, Redirection};
 use crate::stores::{Class, HarmKind, Store, Target};
 
@@ -13,7 +13,7 @@ impl Harm {
     pub fn says(&self) -> String {
         let name = self.target.as_ref().map_or_else(|| self.address.to_string(), describe);
         match &self.cause {
-            Cause::Predicted(text) => text.clone(),
+            HarmCause::Predicted(text) => text.clone(),
             _ => format!("The apply would {}. {}", self.effect(&name), self.reason()),
         }
     }
@@ -34,53 +34,53 @@ impl Harm {
     pub fn reason(&self) -> String {
         let (noun, store) = (self.noun(), self.store());
         match &self.cause {
-            Cause::NotDeclared => "The configuration no longer has this instance.".to_owned(),
-            Cause::Tainted => "The instance is tainted, so Terraform replaces it.".to_owned(),
-            Cause::Requested => "The plan asks for it: -destroy, -replace or replace_triggered_by.".to_owned(),
-            Cause::Deposed => "An earlier apply left a deposed object at this address.".to_owned(),
-            Cause::ChangedInStore(arguments) => format!(
+            HarmCause::NotDeclared => "The configuration no longer has this instance.".to_owned(),
+            HarmCause::Tainted => "The instance is tainted, so Terraform replaces it.".to_owned(),
+            HarmCause::Requested => "The plan asks for it: -destroy, -replace or replace_triggered_by.".to_owned(),
+            HarmCause::Deposed => "An earlier apply left a deposed object at this address.".to_owned(),
+            HarmCause::ChangedInStore(arguments) => format!(
                 "{store} has another {} than the configuration, and Terraform must replace the {noun} to change that.",
                 arguments.join(" and ")
             ),
-            Cause::ChangedInConfiguration(arguments) => {
+            HarmCause::ChangedInConfiguration(arguments) => {
                 format!("The configuration changes {}, and that replaces the {noun}.", arguments.join(" and "))
             }
-            Cause::OtherParent(argument) => {
+            HarmCause::OtherParent(argument) => {
                 format!("The plan gives it another {argument} than the state has, and that replaces the {noun}.")
             }
-            Cause::VersionInUse => {
+            HarmCause::VersionInUse => {
                 "The new value destroys the old version, and another state uses that version.".into()
             }
-            Cause::OldValue(argument) => format!(
+            HarmCause::OldValue(argument) => format!(
                 "The value was changed outside Terraform, and {argument} in the configuration is not the live value."
             ),
-            Cause::ValueSentAgain(argument) => format!(
+            HarmCause::ValueSentAgain(argument) => format!(
                 "The value was changed outside Terraform. This change makes the provider send the old {argument} again."
             ),
-            Cause::LostGenerator(generator) => {
+            HarmCause::LostGenerator(generator) => {
                 format!("{} is no longer in the state, so Terraform makes a new value.", generator.in_configuration())
             }
-            Cause::CurrentLabel(argument) => format!("{argument} makes an old version the current version again."),
-            Cause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
-            Cause::CreateOverDeleted => {
+            HarmCause::CurrentLabel(argument) => format!("{argument} makes an old version the current version again."),
+            HarmCause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
+            HarmCause::CreateOverDeleted => {
                 format!("The {noun} is deleted and can be recovered, but Terraform plans to create it.")
             }
-            Cause::Switch(argument) => {
+            HarmCause::Switch(argument) => {
                 format!("The {noun} is disabled in {store}, maybe after a leak, and the plan changes {argument}.")
             }
-            Cause::RecoveredVault => format!(
+            HarmCause::RecoveredVault => format!(
                 "The {noun} is deleted. The provider recovers it, and then fails on everything that is already in it."
             ),
-            Cause::MovedMount(path) => {
+            HarmCause::MovedMount(path) => {
                 format!("The mount was moved to {path}. Terraform makes a new one at the old path.")
             }
-            Cause::Abandoned { is_deleted: true } => {
+            HarmCause::Abandoned { is_deleted: true } => {
                 format!("The {noun} is waiting to be deleted, and Terraform makes a new one in its place.")
             }
-            Cause::Abandoned { is_deleted: false } => {
+            HarmCause::Abandoned { is_deleted: false } => {
                 format!("The {noun} still exists, and Terraform makes a new one in its place.")
             }
-            Cause::Predicted(text) => text.clone(),
+            HarmCause::Predicted(text) => text.clone(),
         }
     }
 
@@ -92,39 +92,39 @@ impl Harm {
             format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
         };
         Some(match &self.cause {
-            Cause::NotDeclared => {
+            HarmCause::NotDeclared => {
                 format!("Put it back in the configuration, or add a moved or removed block. {if_meant}")
             }
-            Cause::Tainted => format!("Run `terraform untaint {address}`. {if_meant}"),
-            Cause::Requested | Cause::Deposed => if_meant,
-            Cause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
-            Cause::ChangedInConfiguration(arguments) => {
+            HarmCause::Tainted => format!("Run `terraform untaint {address}`. {if_meant}"),
+            HarmCause::Requested | HarmCause::Deposed => if_meant,
+            HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
+            HarmCause::ChangedInConfiguration(arguments) => {
                 format!("Change {} back. {if_meant}", arguments.join(" and "))
             }
-            Cause::OtherParent(argument) => format!(
+            HarmCause::OtherParent(argument) => format!(
                 "Repair the state first, and make sure that {argument} in the configuration is the live one. {if_meant}"
             ),
-            Cause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
-            Cause::OldValue(argument) => ignore_or_set(argument, "new value"),
-            Cause::ValueSentAgain(argument) => format!(
+            HarmCause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
+            HarmCause::OldValue(argument) => ignore_or_set(argument, "new value"),
+            HarmCause::ValueSentAgain(argument) => format!(
                 "Take the other change back, or put the live value in {argument} and let Terraform write it. {if_meant}"
             ),
-            Cause::LostGenerator(generator) => format!(
+            HarmCause::LostGenerator(generator) => format!(
                 "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",
                 generator.in_configuration()
             ),
-            Cause::CurrentLabel(argument) => format!("Add {argument} to ignore_changes, or remove {argument}."),
-            Cause::CreateOverLive | Cause::Abandoned { is_deleted: false } => {
+            HarmCause::CurrentLabel(argument) => format!("Add {argument} to ignore_changes, or remove {argument}."),
+            HarmCause::CreateOverLive | HarmCause::Abandoned { is_deleted: false } => {
                 format!("Put the instance back in the state first. {if_meant}")
             }
-            Cause::CreateOverDeleted | Cause::RecoveredVault | Cause::Abandoned { is_deleted: true } => {
+            HarmCause::CreateOverDeleted | HarmCause::RecoveredVault | HarmCause::Abandoned { is_deleted: true } => {
                 format!("Recover the {noun} first. {if_meant}")
             }
-            Cause::Switch(argument) => {
+            HarmCause::Switch(argument) => {
                 format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}")
             }
-            Cause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
-            Cause::Predicted(_) => return None,
+            HarmCause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
+            HarmCause::Predicted(_) => return None,
         })
     }
 
@@ -186,7 +186,7 @@ impl Doubt {
     pub fn next_step(&self, address: &str) -> String {
         match &self.why {
             Uncertainty::NotAsked(_) => "Run `tfmend guard`, which asks.".to_owned(),
-            Uncertainty::NoAnswer { settle, .. } => format!("To check it: {settle}."),
+            Uncertainty::NoAnswer { next_step, .. } => format!("To check it: {next_step}."),
             Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
                 format!("Set {variable} to the same value. Or check it yourself, and then add --allow {address}")
             }

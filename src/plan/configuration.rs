@@ -26,7 +26,7 @@ pub struct Configuration {
 #[serde(default)]
 pub(super) struct ShownConfiguration {
     provider_config: BTreeMap<String, ShownProvider>,
-    root_module: ShownModule,
+    root_module: ConfiguredModule,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,7 +38,7 @@ struct ShownProvider {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct ShownModule {
+struct ConfiguredModule {
     resources: Vec<ShownResource>,
     module_calls: BTreeMap<String, ShownCall>,
 }
@@ -47,7 +47,7 @@ struct ShownModule {
 #[serde(default)]
 struct ShownCall {
     expressions: Map<String, Value>,
-    module: ShownModule,
+    module: ConfiguredModule,
 }
 
 #[derive(Default, Deserialize)]

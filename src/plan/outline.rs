@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 
 use super::{Action, Change, Plan, Reason, Totals, Values};
 use crate::state::{Address, Mode, State};
-use crate::stores::resource_type;
+use crate::stores::find_resource_type;
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-enum Message {
+enum OutlineLine {
     PlannedChange {
         change: ListedChange,
     },
@@ -51,20 +51,20 @@ impl Plan {
     pub fn outline(output: &[u8], state: &State) -> Option<Self> {
         let (mut plan, mut totals) = (Self { is_complete: true, ..Self::default() }, None);
         let is_of_store =
-            |address: &Address| address.mode == Mode::Managed && resource_type(&address.type_name).is_some();
+            |address: &Address| address.mode == Mode::Managed && find_resource_type(&address.type_name).is_some();
         for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
             match serde_json::from_slice(line).ok()? {
-                Message::PlannedChange { change } if is_of_store(&change.resource.addr) => return None,
-                Message::ResourceDrift { change }
+                OutlineLine::PlannedChange { change } if is_of_store(&change.resource.addr) => return None,
+                OutlineLine::ResourceDrift { change }
                     if change.action == "delete" && is_of_store(&change.resource.addr) =>
                 {
                     return None;
                 }
-                Message::PlannedChange { change } => plan.push(listed(change)?),
-                Message::ChangeSummary { changes: Summary { add, change, remove } } => {
+                OutlineLine::PlannedChange { change } => plan.push(listed(change)?),
+                OutlineLine::ChangeSummary { changes: Summary { add, change, remove } } => {
                     totals = Some(Totals { add, change, destroy: remove });
                 }
-                Message::ResourceDrift { .. } | Message::Other => {}
+                OutlineLine::ResourceDrift { .. } | OutlineLine::Other => {}
             }
         }
         for instance in (0..state.instances.len()).filter(|&index| state.resource_of(index).mode == Mode::Managed) {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::quote::sh;
 use super::{Line, Tone, finding};
 use crate::diagnosis::ConfigEdit;
-use crate::diagnosis::words::count;
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis, Harm, Outlook, Removal};
+use crate::quote::sh;
 use crate::state::Address;
 use crate::stores::HarmKind;
+use crate::words::count;
 
 /// Past this many, the instances that share a reason are counted. The JSON has them all.
 const MOST_LISTED: usize = 10;

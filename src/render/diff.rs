@@ -3,30 +3,30 @@
 use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::quote::sh_command;
 use super::{Line, Tone};
-use crate::repair::{Change, Repairs, Set};
+use crate::quote::sh_command;
+use crate::repair::{Repairs, Set, StateChange};
 use crate::stores::MASK;
 
 /// One row of a side-by-side view; a unified view puts the old above the new.
 #[derive(Clone, Debug)]
-pub enum Row {
+pub enum DiffRow {
     Across(Line),
     Pair(Option<Line>, Option<Line>),
 }
 
-pub fn rows(repairs: &Repairs) -> Vec<Row> {
+pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
     let mut rows = Vec::new();
-    let mut section = |heading: String, body: Vec<Row>| {
-        rows.extend((!rows.is_empty()).then(|| Row::Across(Line::default())));
-        rows.push(Row::Across(Line::new(Tone::Heading, heading)));
+    let mut section = |heading: String, body: Vec<DiffRow>| {
+        rows.extend((!rows.is_empty()).then(|| DiffRow::Across(Line::default())));
+        rows.push(DiffRow::Across(Line::new(Tone::Heading, heading)));
         rows.extend(body);
     };
     if !repairs.recover.is_empty() {
         let commands = repairs
             .recover
             .iter()
-            .map(|command| Row::Across(Line::new(Tone::Command, sh_command(command)).indented(2)));
+            .map(|command| DiffRow::Across(Line::new(Tone::Command, sh_command(command)).indented(2)));
         section("recover: run this yourself; the state stays as it is".to_owned(), commands.collect());
     }
     for change in &repairs.patch.changes {
@@ -35,10 +35,12 @@ pub fn rows(repairs: &Repairs) -> Vec<Row> {
                 .map(|text| Some(Line::new(tone, text)))
         };
         let mut body: Vec<_> = match change {
-            Change::Repoint { .. } => Vec::new(),
-            Change::Forget(object) => whole("-", Tone::Removed, &object.id).map(|line| Row::Pair(line, None)).into(),
-            Change::PutBack { object, .. } => {
-                whole("+", Tone::Added, &object.id).map(|line| Row::Pair(None, line)).into()
+            StateChange::Repoint { .. } => Vec::new(),
+            StateChange::Forget(object) => {
+                whole("-", Tone::Removed, &object.id).map(|line| DiffRow::Pair(line, None)).into()
+            }
+            StateChange::PutBack { object, .. } => {
+                whole("+", Tone::Added, &object.id).map(|line| DiffRow::Pair(None, line)).into()
             }
         };
         body.extend(change.sets().iter().map(row));
@@ -47,21 +49,21 @@ pub fn rows(repairs: &Repairs) -> Vec<Row> {
     for (address, id) in &repairs.imports {
         section(
             format!("put-back {address} (by import only)"),
-            vec![Row::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
+            vec![DiffRow::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
         );
     }
     rows
 }
 
-pub fn unified(rows: &[Row]) -> Vec<Line> {
-    let lines = |row: &Row| match row.clone() {
-        Row::Across(line) => [Some(line), None],
-        Row::Pair(old, new) => [old, new],
+pub fn unified(rows: &[DiffRow]) -> Vec<Line> {
+    let lines = |row: &DiffRow| match row.clone() {
+        DiffRow::Across(line) => [Some(line), None],
+        DiffRow::Pair(old, new) => [old, new],
     };
     rows.iter().flat_map(lines).flatten().collect()
 }
 
-fn row(set: &Set) -> Row {
+fn row(set: &Set) -> DiffRow {
     let [old, new] = [&set.old, &set.new].map(|value| {
         let text = match value.as_ref()? {
             Value::String(text) if !text.is_empty() => text.clone(),
@@ -70,7 +72,7 @@ fn row(set: &Set) -> Row {
         Some(if set.at.is_some() { format!("{MASK} {text} {MASK}") } else { text })
     });
     let [removed, added] = pair(&set.name(), old.as_deref().unwrap_or_default(), new.as_deref().unwrap_or_default());
-    Row::Pair(old.map(|_| removed), new.map(|_| added))
+    DiffRow::Pair(old.map(|_| removed), new.map(|_| added))
 }
 
 /// `- name = old` and `+ name = new`, with the parts that differ marked.

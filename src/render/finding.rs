@@ -13,8 +13,8 @@ pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
         if finding.harm.is_some() { Tone::Danger } else { Tone::Plain },
         finding.if_left_alone.clone(),
     ));
-    if let Remedy::Blocked(settle) = &finding.recommended().remedy {
-        facts.push(("Needs", Tone::Warning, settle.clone()));
+    if let Remedy::Blocked(next_step) = &finding.recommended().remedy {
+        facts.push(("Needs", Tone::Warning, next_step.clone()));
     }
     facts.extend(finding.cautions.iter().map(|caution| ("Check", Tone::Warning, caution.clone())));
     facts.extend(finding.prevention.iter().map(|cure| ("Prevent", Tone::Plain, cure.clone())));

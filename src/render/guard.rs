@@ -1,9 +1,9 @@
 //! What `guard` prints: short where the apply is safe, and the whole scan where it is not.
 
-use super::quote::{markdown, markdown_block, markdown_code};
 use super::report::{self, Report, Scanned};
 use super::{Line, apply, finding};
 use crate::harm::{ApplyStatus, Basis};
+use crate::quote::{markdown, markdown_block, markdown_code};
 
 pub fn lines(report: &Report) -> Vec<Line> {
     if report.apply_status() != ApplyStatus::Safe {

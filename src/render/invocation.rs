@@ -1,7 +1,7 @@
 //! How this run was called, so that the commands it suggests can be copied as they are.
 
 use super::TypedVariables;
-use super::quote::{sh, sh_command};
+use crate::quote::{sh, sh_command};
 
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::quote::{self, sh_command};
 use super::report::{Report, Scanned};
 use crate::diagnosis::{Choice, ConfigEdit, Finding, Remedy};
+use crate::quote::{self, sh_command};
 use crate::stores::Role;
 
 pub const FORMAT_VERSION: u64 = 1;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::quote::plain;
 use crate::diagnosis::Kind;
+use crate::quote::plain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {

@@ -19,8 +19,8 @@ pub struct Leaf {
 pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf> {
     let values = holder.values(state);
     let held = inventory.held_by(holder);
-    let claimed = inventory.mentions[held.clone()].iter().find(|mention| mention.row().is_some());
-    let carriers = claimed.and_then(Mention::row).map_or(&[][..], |row| row.carriers);
+    let claimed = inventory.mentions[held.clone()].iter().find(|mention| mention.resource_type().is_some());
+    let id_attributes = claimed.and_then(Mention::resource_type).map_or(&[][..], |row| row.id_attributes);
     let metadata = claimed.map_or(&[][..], |mention| mention.reference.target.store().metadata_fields());
     let type_name = holder.instance().map_or("", |index| &state.resource_of(index).type_name);
     let marked = marked_paths(state, holder, &values);
@@ -37,7 +37,9 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
         let is_secret = is_secret_field(type_name, field, &values);
         let shown = match references[..] {
             _ if is_secret => MASK.to_owned(),
-            _ if carriers.contains(&field) || (path.is_top_level() && metadata.contains(&field)) => text.to_owned(),
+            _ if id_attributes.contains(&field) || (path.is_top_level() && metadata.contains(&field)) => {
+                text.to_owned()
+            }
             [] if name == "id" => shown_id(text).to_owned(),
             [] => MASK.to_owned(),
             [whole] if whole == text => text.to_owned(),

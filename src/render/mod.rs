@@ -9,7 +9,6 @@ mod invocation;
 pub mod json;
 mod line;
 pub mod masking;
-pub mod quote;
 pub mod references;
 pub mod report;
 mod variables;

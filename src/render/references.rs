@@ -7,10 +7,11 @@ use serde_json::json;
 
 use super::report::{Report, Scanned, ending};
 use super::verdict::Verdict;
-use super::{Line, Tone, json, quote};
+use super::{Line, Tone, json};
 use crate::diagnosis::ReferenceStatus;
-use crate::diagnosis::words::count;
+use crate::quote;
 use crate::stores::{MASK, Mention, Reference, Role};
+use crate::words::count;
 
 pub struct Use<'a> {
     scanned: &'a Scanned<'a>,

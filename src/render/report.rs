@@ -1,15 +1,15 @@
 //! What `scan` prints for a person.
 
-use super::quote::sh_command;
 use super::verdict::{self, Verdict};
 use super::{Invocation, Line, Tone, apply, finding};
-use crate::diagnosis::words::{count, date};
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy};
 use crate::evidence::Evidence;
 use crate::harm::{ApplyStatus, Basis};
 use crate::problem::Problem;
+use crate::quote::sh_command;
 use crate::state::State;
 use crate::stores::{Inventory, Role};
+use crate::words::{count, date};
 
 /// One state's part in a scan.
 pub struct Scanned<'a> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::quote::sh;
 use crate::config::Assignment;
+use crate::quote::sh;
 
 /// Unquoted, it makes a shell refuse the command. So it cannot become a password by being pasted.
 const PLACEHOLDER: &str = "<VALUE>";

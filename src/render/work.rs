@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Invocation;
-use super::quote::sh_command;
 use super::report::Scanned;
-use crate::diagnosis::words::{count, first_and_others};
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
+use crate::quote::sh_command;
 use crate::repair::Staging;
 use crate::stores::Role;
+use crate::words::{count, first_and_others};
 
 /// Past this many, the recover commands are left to the script.
 const MOST_COMMANDS: usize = 4;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Change, Object, Patch, Set};
+use super::{ObjectAddress, Patch, Set, StateChange};
 use crate::problem::{Problem, Result};
-use crate::state::{Edit, State};
+use crate::state::{State, StateEdit};
 use crate::stores::{Condition, find_references, is_secret_field, repointable_type, split_bare_version};
 
 impl Patch {
@@ -29,25 +29,29 @@ impl Patch {
         let (mut edits, mut touched) = (Vec::new(), HashSet::new());
         for change in &self.changes {
             let instance = match change {
-                Change::Repoint { address, .. } => state.find(address),
-                Change::Forget(object) | Change::PutBack { object, .. } => object.find(state),
+                StateChange::Repoint { address, .. } => state.find(address),
+                StateChange::Forget(object) | StateChange::PutBack { object, .. } => object.find(state),
             };
             let instance = instance.ok_or_else(|| conflict(change, "the state has no such instance"))?;
             if !touched.insert(instance) {
                 return Err(conflict(change, "the patch changes that instance twice"));
             }
             match change {
-                Change::Forget(object) if Object::of(state, instance) != *object => {
+                StateChange::Forget(object) if ObjectAddress::of(state, instance) != *object => {
                     return Err(conflict(change, "it has been replaced: its id differs"));
                 }
-                Change::Forget(_) => edits.push(Edit::Remove { instance }),
+                StateChange::Forget(_) => edits.push(StateEdit::Remove { instance }),
                 _ if !change.sets().iter().all(|set| is_allowed(set, state, instance)) => {
                     return Err(conflict(change, "it would change something that is not a reference"));
                 }
                 _ => {
                     let values = set(change.sets().iter(), state, instance)
                         .map_err(|set| conflict(change, &format!("{} no longer holds the old value", set.name())))?;
-                    edits.extend(values.into_iter().map(|(pointer, value)| Edit::Set { instance, pointer, value }));
+                    edits.extend(values.into_iter().map(|(pointer, value)| StateEdit::Set {
+                        instance,
+                        pointer,
+                        value,
+                    }));
                 }
             }
         }
@@ -60,9 +64,12 @@ impl Patch {
 
     /// For a patch from a file. An undo may go back to what was malformed.
     pub fn require_well_formed(&self, after: &State) -> Result<()> {
-        let is_malformed = |change: &&Change| {
-            let (row, instance) = (repointable_type(&change.address().type_name), after.find(change.address()));
-            let claim = row.zip(instance).and_then(|(row, instance)| (row.read)(&after.attributes(instance)));
+        let is_malformed = |change: &&StateChange| {
+            let (resource_type, instance) =
+                (repointable_type(&change.address().type_name), after.find(change.address()));
+            let claim = resource_type
+                .zip(instance)
+                .and_then(|(resource_type, instance)| (resource_type.read)(&after.attributes(instance)));
             change.sets().iter().any(|set| set.at.is_none())
                 && claim.is_some_and(|claim| matches!(claim.condition, Condition::Malformed(_)))
         };
@@ -73,7 +80,7 @@ impl Patch {
     fn with_copies(&self, state: &State, snapshot: Option<&State>) -> Result<Option<State>> {
         let mut copies = Vec::new();
         for change in &self.changes {
-            let Change::PutBack { object, snapshot: wanted, .. } = change else { continue };
+            let StateChange::PutBack { object, snapshot: wanted, .. } = change else { continue };
             let snapshot = snapshot.filter(|given| {
                 (&given.lineage, given.serial) == (&wanted.lineage, wanted.serial) && given.lineage == state.lineage
             });
@@ -86,25 +93,25 @@ impl Patch {
             if object.find(state).is_some() {
                 return Err(conflict(change, "the address is taken"));
             }
-            let found = object.find(snapshot).filter(|&instance| Object::of(snapshot, instance) == *object);
+            let found = object.find(snapshot).filter(|&instance| ObjectAddress::of(snapshot, instance) == *object);
             copies.push(found.ok_or_else(|| conflict(change, "the snapshot has no such instance"))?);
         }
         snapshot.filter(|_| !copies.is_empty()).map(|snapshot| state.with_copies(snapshot, &copies)).transpose()
     }
 }
 
-fn conflict(change: &Change, why: &str) -> Problem {
+fn conflict(change: &StateChange, why: &str) -> Problem {
     Problem::new(format!("cannot {change}: {why}"), "scan again, and make a new patch from the state as it is now")
 }
 
-fn is_in_place(change: &Change, state: &State) -> bool {
+fn is_in_place(change: &StateChange, state: &State) -> bool {
     match change {
-        Change::Forget(object) => object.find(state).is_none(),
-        Change::PutBack { object, .. } => {
+        StateChange::Forget(object) => object.find(state).is_none(),
+        StateChange::PutBack { object, .. } => {
             object.id.is_some()
-                && object.find(state).is_some_and(|instance| Object::of(state, instance) == object.after(change))
+                && object.find(state).is_some_and(|instance| ObjectAddress::of(state, instance) == object.after(change))
         }
-        Change::Repoint { address, attributes } => {
+        StateChange::Repoint { address, attributes } => {
             let back: Vec<_> = attributes.iter().rev().map(Set::inverse).collect();
             state.find(address).is_some_and(|instance| set(back.iter(), state, instance).is_ok())
         }
@@ -140,7 +147,7 @@ fn set<'a>(
 fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
     let type_name = &state.resource_of(instance).type_name;
     let steps: Vec<_> = set.path.split('/').collect();
-    let row = repointable_type(type_name);
+    let resource_type = repointable_type(type_name);
     let is_reference = |value: &Option<Value>| {
         let text = value.as_ref().and_then(Value::as_str).unwrap_or_default();
         let is_id = text.len() >= 32 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
@@ -149,8 +156,10 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
             || find_references(text).first().is_some_and(|found| found.text == text)
     };
     match (&steps[..], set.at) {
-        (["", "attributes" | "attributes_flat", name], None) => row.is_some_and(|row| row.carriers.contains(name)),
-        (["", "identity", _], None) => row.is_some(),
+        (["", "attributes" | "attributes_flat", name], None) => {
+            resource_type.is_some_and(|resource_type| resource_type.id_attributes.contains(name))
+        }
+        (["", "identity", _], None) => resource_type.is_some(),
         (["", "attributes" | "attributes_flat", field, ..], Some(_)) => {
             is_reference(&set.old)
                 && is_reference(&set.new)
@@ -161,16 +170,16 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
 }
 
 /// Whether the instance still names an object of the same name, and only what a repoint sets has changed.
-fn only_repoints(change: &Change, before: &State, after: &State) -> bool {
+fn only_repoints(change: &StateChange, before: &State, after: &State) -> bool {
     let mut whole = change.sets().iter().filter(|set| set.at.is_none()).peekable();
     let address = change.address();
     let repointed = || {
-        let row = repointable_type(&address.type_name)?;
+        let resource_type = repointable_type(&address.type_name)?;
         let (old, new) = (before.attributes(before.find(address)?), after.attributes(after.find(address)?));
-        let (from, to) = ((row.read)(&old)?.reference, (row.read)(&new)?.reference);
+        let (from, to) = ((resource_type.read)(&old)?.reference, (resource_type.read)(&new)?.reference);
         // An undo goes back to a form that no repoint gives, such as an empty container id.
         (from.target.short_name() == to.target.short_name())
-            .then(|| [(row.repoint)(&old, &to), (row.repoint)(&new, &from)].concat())
+            .then(|| [(resource_type.repoint)(&old, &to), (resource_type.repoint)(&new, &from)].concat())
     };
     whole.peek().is_none()
         || repointed().is_some_and(|assignments| {

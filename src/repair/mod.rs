@@ -8,7 +8,7 @@ mod replay;
 mod selection;
 mod staging;
 
-pub use patch::{Change, Object, Patch, Set, SnapshotId};
+pub use patch::{ObjectAddress, Patch, Set, SnapshotId, StateChange};
 pub use preview::{Approved, Preview};
 pub use repairs::Repairs;
 pub use selection::Selection;

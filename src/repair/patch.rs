@@ -11,7 +11,7 @@ use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
 use crate::state::{Address, State};
-use crate::stores::{MASK, is_secret_field, resource_type, shown_id};
+use crate::stores::{MASK, find_resource_type, is_secret_field, shown_id};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -23,7 +23,7 @@ pub struct Patch {
     pub workspace: Option<String>,
     /// Of the state that it was made from. Applying needs the old references, not this.
     pub serial: u64,
-    pub changes: Vec<Change>,
+    pub changes: Vec<StateChange>,
     /// Each instance that is forgotten because its object is gone, with what tells that from a later one of its id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub gone: BTreeMap<Address, String>,
@@ -31,15 +31,15 @@ pub struct Patch {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "repair", rename_all = "kebab-case")]
-pub enum Change {
+pub enum StateChange {
     Repoint {
         address: Address,
         attributes: Vec<Set>,
     },
-    Forget(Object),
+    Forget(ObjectAddress),
     PutBack {
         #[serde(flatten)]
-        object: Object,
+        object: ObjectAddress,
         snapshot: SnapshotId,
         /// Made to the copy, where its object has moved on since.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -49,7 +49,7 @@ pub enum Change {
 
 /// One object at an address, and what tells it from a later one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Object {
+pub struct ObjectAddress {
     pub address: Address,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deposed: Option<String>,
@@ -83,7 +83,7 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Op
 }
 
 impl Patch {
-    pub fn new(state: &State, workspace: Option<&str>, changes: Vec<Change>) -> Self {
+    pub fn new(state: &State, workspace: Option<&str>, changes: Vec<StateChange>) -> Self {
         let (lineage, workspace) = (state.lineage.clone(), workspace.map(str::to_owned));
         Self {
             format_version: FORMAT_VERSION,
@@ -102,15 +102,15 @@ impl Patch {
     /// What takes this patch back. `before` is the state that it was applied to.
     pub fn inverse(&self, before: &State) -> Self {
         let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
-        let invert = |change: &Change| match change {
-            Change::Repoint { address, attributes } => Change::Repoint {
+        let invert = |change: &StateChange| match change {
+            StateChange::Repoint { address, attributes } => StateChange::Repoint {
                 address: address.clone(),
                 attributes: attributes.iter().rev().map(Set::inverse).collect(),
             },
-            Change::Forget(object) => {
-                Change::PutBack { object: object.clone(), snapshot: snapshot.clone(), attributes: Vec::new() }
+            StateChange::Forget(object) => {
+                StateChange::PutBack { object: object.clone(), snapshot: snapshot.clone(), attributes: Vec::new() }
             }
-            Change::PutBack { object, .. } => Change::Forget(object.after(change)),
+            StateChange::PutBack { object, .. } => StateChange::Forget(object.after(change)),
         };
         Self {
             changes: self.changes.iter().map(invert).collect(),
@@ -121,7 +121,7 @@ impl Patch {
     }
 }
 
-impl Change {
+impl StateChange {
     pub fn address(&self) -> &Address {
         match self {
             Self::Repoint { address, .. } => address,
@@ -137,13 +137,13 @@ impl Change {
     }
 }
 
-impl Object {
+impl ObjectAddress {
     pub fn of(state: &State, instance: usize) -> Self {
         let (address, attributes) = (state.address(instance), state.attributes(instance));
         let type_name = address.type_name.as_str();
         // These two make their ids up, and the stores' types hold a name there.
         let is_harmless =
-            ["terraform_data", "null_resource"].contains(&type_name) || resource_type(type_name).is_some();
+            ["terraform_data", "null_resource"].contains(&type_name) || find_resource_type(type_name).is_some();
         let id = attributes
             .text("id")
             .filter(|id| is_harmless || (shown_id(id) != MASK && !is_secret_field(type_name, "id", &attributes)));
@@ -161,7 +161,7 @@ impl Object {
     }
 
     /// This object once the change has repointed it.
-    pub(super) fn after(&self, change: &Change) -> Self {
+    pub(super) fn after(&self, change: &StateChange) -> Self {
         let new_id = change.sets().iter().find(|set| set.name() == "id").and_then(|set| set.new.as_ref()?.as_str());
         Self { id: new_id.map(str::to_owned).or(self.id.clone()), ..self.clone() }
     }
@@ -187,7 +187,7 @@ impl Set {
     }
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for StateChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (repair, deposed) = match self {
             Self::Repoint { .. } => ("repoint", &None),

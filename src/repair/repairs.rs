@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{Change, Object, Patch, Set, SnapshotId, Staging, replay};
+use super::{ObjectAddress, Patch, Set, SnapshotId, Staging, StateChange, replay};
 use crate::diagnosis::{Attribute, Case, Diagnosis, Finding, Kind, LostInstances, Remedy, Repair, Site};
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
@@ -95,8 +95,8 @@ impl Repairs {
         if let Some(earlier) = &case.evidence.previous {
             put_backs.extend(staging.restored.iter().filter_map(|address| Some((earlier.state.find(address)?, None))));
             bring_dependencies(case, diagnosis, earlier, &mut put_backs);
-            repairs.patch.changes.extend(put_backs.into_iter().map(|(instance, to)| Change::PutBack {
-                object: Object::of(&earlier.state, instance),
+            repairs.patch.changes.extend(put_backs.into_iter().map(|(instance, to)| StateChange::PutBack {
+                object: ObjectAddress::of(&earlier.state, instance),
                 snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
                 attributes:
                     to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to)).collect(),
@@ -104,9 +104,12 @@ impl Repairs {
         }
         let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
         repairs.patch.changes.extend(
-            kept.map(|(instance, attributes)| Change::Repoint { address: state.address(instance), attributes }),
+            kept.map(|(instance, attributes)| StateChange::Repoint { address: state.address(instance), attributes }),
         );
-        repairs.patch.changes.extend(removed.iter().map(|&instance| Change::Forget(Object::of(state, instance))));
+        repairs
+            .patch
+            .changes
+            .extend(removed.iter().map(|&instance| StateChange::Forget(ObjectAddress::of(state, instance))));
         repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
         keep_first_of_each(&mut repairs.cautions);
         keep_first_of_each(&mut repairs.recover);
@@ -171,18 +174,21 @@ fn own_choices(state: &State, removed: &BTreeSet<usize>, recommended: &BTreeSet<
 
 /// Sets what the instance has and that differs. Only a required carrier is added; no `identity` is invented.
 fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference) -> Vec<Set> {
-    let Some(row) = inventory.produced_by(instance).and_then(|mention| mention.row()) else { return Vec::new() };
+    let Some(resource_type) = inventory.produced_by(instance).and_then(|mention| mention.resource_type()) else {
+        return Vec::new();
+    };
     let entry = state.entry(instance);
     let is_flat = !entry.get("attributes").is_object();
     let set = |(pointer, new): (String, Value)| {
         let path = if is_flat { pointer.replacen("/attributes/", "/attributes_flat/", 1) } else { pointer };
         let new = if is_flat && new.is_boolean() { new.to_string().into() } else { new };
         let old: Option<Value> = entry.at(&path).and_then(|node| serde_json::from_str(node.reveal()).ok());
-        let is_required = row.required_carriers.iter().any(|name| path.rsplit('/').next() == Some(name));
+        let is_required = resource_type.required_id_attributes.iter().any(|name| path.rsplit('/').next() == Some(name));
         let is_there = old.as_ref().is_some_and(|old| !old.is_null()) || is_required;
         (is_there && old.as_ref() != Some(&new)).then_some(Set { path, at: None, old, new: Some(new) })
     };
-    let mut sets: Vec<_> = (row.repoint)(&state.attributes(instance), to).into_iter().filter_map(set).collect();
+    let mut sets: Vec<_> =
+        (resource_type.repoint)(&state.attributes(instance), to).into_iter().filter_map(set).collect();
     sets.sort_by_key(|set| set.name() != "id");
     sets
 }

@@ -61,8 +61,8 @@ impl Selection {
                 .collect();
             for &(index, choice) in &offered {
                 let finding = &diagnosis.findings[index];
-                if let Remedy::Blocked(settle) = &finding.choices[choice].remedy {
-                    return Err(Problem::new(format!("cannot {} {} yet", repair.as_str(), finding.address), settle));
+                if let Remedy::Blocked(next_step) = &finding.choices[choice].remedy {
+                    return Err(Problem::new(format!("cannot {} {} yet", repair.as_str(), finding.address), next_step));
                 }
                 staging.stage(diagnosis, index, choice);
             }

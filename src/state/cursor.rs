@@ -7,14 +7,14 @@ use serde::de::IgnoredAny;
 use super::{DEPTH_LIMIT, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum SyntaxError {
     EndsEarly,
     /// At this byte.
     Invalid(usize),
     TooDeep,
 }
 
-pub type Step<T> = Result<T, Fault>;
+pub type SyntaxResult<T> = Result<T, SyntaxError>;
 
 pub struct Cursor<'a> {
     text: &'a str,
@@ -27,28 +27,31 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that is not white space.
-    pub fn peek(&mut self) -> Step<u8> {
+    pub fn peek(&mut self) -> SyntaxResult<u8> {
         for &byte in self.text.as_bytes().get(self.at..).unwrap_or_default() {
             if !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
                 return Ok(byte);
             }
             self.at += 1;
         }
-        Err(Fault::EndsEarly)
+        Err(SyntaxError::EndsEarly)
     }
 
-    pub fn eat(&mut self, byte: u8) -> Step<bool> {
+    pub fn eat(&mut self, byte: u8) -> SyntaxResult<bool> {
         let found = self.peek()? == byte;
         self.at += usize::from(found);
         Ok(found)
     }
 
-    pub fn require(&mut self, byte: u8) -> Step<()> {
-        if self.eat(byte)? { Ok(()) } else { Err(Fault::Invalid(self.at)) }
+    pub fn require(&mut self, byte: u8) -> SyntaxResult<()> {
+        if self.eat(byte)? { Ok(()) } else { Err(SyntaxError::Invalid(self.at)) }
     }
 
     /// Visits an object's members. `visit` must consume the value.
-    pub fn members(&mut self, mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> Step<()>) -> Step<Span> {
+    pub fn members(
+        &mut self,
+        mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> SyntaxResult<()>,
+    ) -> SyntaxResult<Span> {
         self.sequence(b'{', b'}', |cursor| {
             let key = cursor.string()?;
             cursor.require(b':')?;
@@ -57,20 +60,28 @@ impl<'a> Cursor<'a> {
     }
 
     /// As `members`, in text that nothing has checked yet. A name that `string` left as it is spelled must be plain.
-    pub fn checked_members(&mut self, mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> Step<()>) -> Step<Span> {
+    pub fn checked_members(
+        &mut self,
+        mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> SyntaxResult<()>,
+    ) -> SyntaxResult<Span> {
         self.members(|name, cursor| match name {
             Cow::Borrowed(raw) if raw.bytes().any(|byte| byte < b' ' || byte == b'\\') => {
-                Err(Fault::Invalid(cursor.at))
+                Err(SyntaxError::Invalid(cursor.at))
             }
             name => visit(name, cursor),
         })
     }
 
-    pub fn elements(&mut self, visit: impl FnMut(&mut Self) -> Step<()>) -> Step<Span> {
+    pub fn elements(&mut self, visit: impl FnMut(&mut Self) -> SyntaxResult<()>) -> SyntaxResult<Span> {
         self.sequence(b'[', b']', visit)
     }
 
-    fn sequence(&mut self, open: u8, close: u8, mut visit: impl FnMut(&mut Self) -> Step<()>) -> Step<Span> {
+    fn sequence(
+        &mut self,
+        open: u8,
+        close: u8,
+        mut visit: impl FnMut(&mut Self) -> SyntaxResult<()>,
+    ) -> SyntaxResult<Span> {
         self.require(open)?;
         let start = self.at - 1;
         if !self.eat(close)? {
@@ -83,13 +94,13 @@ impl<'a> Cursor<'a> {
         Ok(start..self.at)
     }
 
-    pub fn string(&mut self) -> Step<Cow<'a, str>> {
+    pub fn string(&mut self) -> SyntaxResult<Cow<'a, str>> {
         self.require(b'"')?;
         let (start, bytes) = (self.at, self.text.as_bytes());
         let mut end = start;
         let mut escaped = false;
         loop {
-            end += memchr::memchr2(b'"', b'\\', bytes.get(end..).unwrap_or_default()).ok_or(Fault::EndsEarly)?;
+            end += memchr::memchr2(b'"', b'\\', bytes.get(end..).unwrap_or_default()).ok_or(SyntaxError::EndsEarly)?;
             if bytes[end] == b'"' {
                 break;
             }
@@ -102,10 +113,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes over one value, which serde_json checks.
-    pub fn skip(&mut self) -> Step<Span> {
+    pub fn skip(&mut self) -> SyntaxResult<Span> {
         self.peek()?;
         let start = self.at;
-        let rest = self.text.get(start..).ok_or(Fault::Invalid(start))?;
+        let rest = self.text.get(start..).ok_or(SyntaxError::Invalid(start))?;
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
         let outcome = values.next();
         let read = match &outcome {
@@ -113,12 +124,12 @@ impl<'a> Cursor<'a> {
             _ => values.byte_offset(),
         };
         if nests_too_deep(&rest.as_bytes()[..read]) {
-            return Err(Fault::TooDeep);
+            return Err(SyntaxError::TooDeep);
         }
         match outcome {
             Some(Ok(IgnoredAny)) => self.at += read,
-            Some(Err(error)) if !error.is_eof() => return Err(Fault::Invalid(start + read.saturating_sub(1))),
-            _ => return Err(Fault::EndsEarly),
+            Some(Err(error)) if !error.is_eof() => return Err(SyntaxError::Invalid(start + read.saturating_sub(1))),
+            _ => return Err(SyntaxError::EndsEarly),
         }
         Ok(start..self.at)
     }

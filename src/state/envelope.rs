@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::cursor::{Cursor, Fault, Step, position};
+use super::cursor::{Cursor, SyntaxError, SyntaxResult, position};
 use super::resources::{self, Listing};
 use super::{DEPTH_LIMIT, Format, Node, Output, Packaging, Span, State, legacy};
 use crate::problem::{Problem, Result};
@@ -63,7 +63,7 @@ pub fn read_or_none(mut text: String, mut packaging: Packaging) -> Result<State>
     Ok(Envelope::read(&text, 0).map_err(|fault| explain(&text, fault))?.into_state(text, format, packaging))
 }
 
-fn among_other_text(text: &str, first_fault: Option<Fault>) -> Result<Span> {
+fn among_other_text(text: &str, first_fault: Option<SyntaxError>) -> Result<Span> {
     static START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#"\{[ \t\r\n]*"version"[ \t]*:"#).ok());
     let starts = START.iter().flat_map(|regex| regex.find_iter(text)).map(|found| found.start());
     let mut fault = first_fault;
@@ -91,17 +91,17 @@ fn among_other_text(text: &str, first_fault: Option<Fault>) -> Result<Span> {
     }
 }
 
-fn explain(text: &str, fault: Fault) -> Problem {
+fn explain(text: &str, fault: SyntaxError) -> Problem {
     match fault {
         _ if text.starts_with('!') => {
             Problem::new("it bears the mark of a write that was interrupted", "run `tfmend undo` on it to restore it")
         }
-        Fault::EndsEarly => Problem::new("it ends early: the file is truncated", EARLIER_COPY),
-        Fault::TooDeep => {
+        SyntaxError::EndsEarly => Problem::new("it ends early: the file is truncated", EARLIER_COPY),
+        SyntaxError::TooDeep => {
             Problem::new(format!("it nests deeper than the limit of {DEPTH_LIMIT} levels"), GIVE_THE_STATE)
         }
-        Fault::Invalid(at) if text.get(..at).is_some_and(|before| before.trim().is_empty()) => not_a_state(),
-        Fault::Invalid(at) => {
+        SyntaxError::Invalid(at) if text.get(..at).is_some_and(|before| before.trim().is_empty()) => not_a_state(),
+        SyntaxError::Invalid(at) => {
             let (line, column) = position(text, at);
             Problem::new(format!("it is not valid JSON at line {line}, column {column}"), EARLIER_COPY)
         }
@@ -117,11 +117,11 @@ fn empty(what: &str) -> Problem {
 }
 
 impl Envelope {
-    fn read(text: &str, start: usize) -> Step<Self> {
+    fn read(text: &str, start: usize) -> SyntaxResult<Self> {
         let mut envelope = Self::default();
         let mut cursor = Cursor::new(text, start);
-        if cursor.peek()? == b'[' && cursor.skip() == Err(Fault::TooDeep) {
-            return Err(Fault::TooDeep);
+        if cursor.peek()? == b'[' && cursor.skip() == Err(SyntaxError::TooDeep) {
+            return Err(SyntaxError::TooDeep);
         }
         envelope.span = Cursor::new(text, start).checked_members(|key, cursor| {
             let span = if key == "resources" && cursor.peek()? == b'[' {

@@ -21,7 +21,7 @@ pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
 pub use envelope::GIVE_THE_STATE;
 pub use node::{Node, Path};
-pub use splice::Edit;
+pub use splice::StateEdit;
 
 use crate::problem::Result;
 

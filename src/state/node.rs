@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 
 use super::Span;
 use super::address::{hcl_string, is_identifier};
-use super::cursor::{Cursor, Step};
+use super::cursor::{Cursor, SyntaxResult};
 
 pub struct Node<'a> {
     pub(super) span: Span,
@@ -45,7 +45,7 @@ impl<'a> Node<'a> {
         Self::read(text, &mut Cursor::new(text, span.start)).unwrap_or(Self { span, raw: "null", value: Value::Scalar })
     }
 
-    fn read(text: &'a str, cursor: &mut Cursor<'a>) -> Step<Self> {
+    fn read(text: &'a str, cursor: &mut Cursor<'a>) -> SyntaxResult<Self> {
         let first = cursor.peek()?;
         let start = cursor.at;
         let value = match first {

@@ -7,7 +7,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::address::{is_identifier, parse_module};
-use super::cursor::{Cursor, Step};
+use super::cursor::{Cursor, SyntaxResult};
 use super::{Instance, Key, Mode, Node, Resource, Span};
 
 const SHARE: usize = 512 << 10;
@@ -28,7 +28,7 @@ struct Share {
     closed: bool,
 }
 
-pub fn read(text: &str, cursor: &mut Cursor) -> Step<Listing> {
+pub fn read(text: &str, cursor: &mut Cursor) -> SyntaxResult<Listing> {
     let mut listing = Listing::default();
     cursor.require(b'[')?;
     if cursor.eat(b']')? {
@@ -86,7 +86,7 @@ fn guess_starts(text: &str, first: usize) -> Vec<usize> {
     (1..shares).filter_map(guess).collect()
 }
 
-fn read_share(text: &str, start: usize, limit: usize) -> Step<Share> {
+fn read_share(text: &str, start: usize, limit: usize) -> SyntaxResult<Share> {
     let mut cursor = Cursor::new(text, start);
     let mut listing = Listing::default();
     loop {
@@ -103,7 +103,7 @@ fn read_share(text: &str, start: usize, limit: usize) -> Step<Share> {
     }
 }
 
-fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step<()> {
+fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> SyntaxResult<()> {
     if cursor.peek()? != b'{' {
         listing.odd.push(cursor.skip()?.start);
         return Ok(());
@@ -152,7 +152,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step
     Ok(())
 }
 
-fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Step<()> {
+fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> SyntaxResult<()> {
     if cursor.peek()? != b'{' {
         listing.odd.push(cursor.skip()?.start);
         return Ok(());

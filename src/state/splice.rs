@@ -8,7 +8,7 @@ use super::node::pointer_step;
 use super::{Resource, Span, State};
 use crate::problem::{Problem, Result};
 
-pub enum Edit {
+pub enum StateEdit {
     /// Sets the value at a JSON pointer into an instance's entry. `None` takes the member out.
     Set { instance: usize, pointer: String, value: Option<serde_json::Value> },
     /// Removes one object, and its resource with the last of them.
@@ -19,14 +19,16 @@ type Splice = (Span, String);
 
 impl State {
     /// This state with the edits made and the serial given.
-    pub fn edited(&self, edits: &[Edit], serial: u64) -> Result<Self> {
+    pub fn edited(&self, edits: &[StateEdit], serial: u64) -> Result<Self> {
         let serial_span = self.serial_span.clone().ok_or_else(|| unfit("it has no serial"))?;
         let mut splices = vec![(serial_span, serial.to_string())];
         let mut removed: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
         for edit in edits {
             match edit {
-                Edit::Set { instance, pointer, value } => splices.push(self.set(*instance, pointer, value.as_ref())?),
-                Edit::Remove { instance } => {
+                StateEdit::Set { instance, pointer, value } => {
+                    splices.push(self.set(*instance, pointer, value.as_ref())?)
+                }
+                StateEdit::Remove { instance } => {
                     let instance = &self.instances[*instance];
                     removed.entry(instance.resource).or_default().insert(instance.span.start);
                 }

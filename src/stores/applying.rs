@@ -13,7 +13,7 @@ pub enum HarmKind {
 }
 
 /// An argument of an instance that is yet to be created, where it is known. It may be a secret.
-pub type Arguments<'a> = &'a dyn Fn(&str) -> Option<String>;
+pub type ArgumentLookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 pub struct Applying {
     /// Whether deleting it loses something. An access policy or an alias can simply be created again.
@@ -23,13 +23,13 @@ pub struct Applying {
     /// For a type that can write anywhere: whether these values configure the server, and hold no secret.
     pub is_setting: Option<fn(&Node) -> bool>,
     /// The object that a new instance will stand for. `None` where the store chooses the name.
-    pub names: fn(Arguments) -> Option<Named>,
+    pub names: fn(ArgumentLookup) -> Option<Named>,
     /// The arguments that say which vault or secret it belongs to.
     pub parents: &'static [&'static str],
     pub over_live: Collision,
     pub over_deleted: Collision,
     /// The id that imports the live object, or why an import would do harm.
-    pub import_id: fn(&Named, Live, Arguments) -> Result<String, &'static str>,
+    pub import_id: fn(&Named, Live, ArgumentLookup) -> Result<String, &'static str>,
     pub value: Option<Writing>,
     /// The argument that enables and disables it, and its value when it is enabled.
     pub switch: Option<(&'static str, &'static str)>,
@@ -47,7 +47,7 @@ pub struct Named {
 /// What the store says of the live object.
 #[derive(Clone, Copy)]
 pub struct Live<'a> {
-    pub incarnation: Option<&'a str>,
+    pub unique_id: Option<&'a str>,
     pub version: Option<&'a str>,
 }
 

@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use super::{Reference, Store};
 use crate::state::{Node, Span};
 
-pub struct Found {
+pub struct FoundReference {
     /// The reference as it is written, and nothing around it.
     pub text: String,
     pub reference: Reference,
@@ -55,7 +55,7 @@ impl Finder {
         ANCHORS.with_hints.is_match(self.lower(json))
     }
 
-    pub fn find(&mut self, text: &str, attributes: Option<&Node>) -> Vec<Found> {
+    pub fn find(&mut self, text: &str, attributes: Option<&Node>) -> Vec<FoundReference> {
         const SHORTEST: usize = 16;
         if text.len() < SHORTEST {
             return Vec::new();
@@ -68,13 +68,13 @@ impl Finder {
                 && let Some((span, reference)) = anchors.parsers[anchor.pattern()](&text, anchor.start(), attributes)
             {
                 end = span.end;
-                found.push(Found { text: text[span].to_owned(), reference });
+                found.push(FoundReference { text: text[span].to_owned(), reference });
             }
         }
         found
     }
 }
 
-pub fn find_references(text: &str) -> Vec<Found> {
+pub fn find_references(text: &str) -> Vec<FoundReference> {
     Finder::default().find(text, None)
 }

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::bare_names::BareNames;
-use super::harvest::{Harvest, of_loose_version};
-use super::{Estate, Holder, Mention, Reference, Role, Scopes, Store, Target};
+use super::mention_collector::{MentionCollector, of_loose_version};
+use super::{CrossStateNames, Holder, Mention, Reference, Role, Scopes, Store, Target};
 use crate::state::State;
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ impl Inventory {
         const WAVE: usize = 100 * SHARE;
         let holders = holders(state);
         let read = |holders: &[Holder]| {
-            let mut harvest = Harvest::default();
+            let mut harvest = MentionCollector::default();
             holders.iter().for_each(|&holder| harvest.read(state, holder));
             harvest
         };
@@ -51,7 +51,7 @@ impl Inventory {
     }
 
     /// Takes up the names and paths that only other states know.
-    pub fn learn(&mut self, state: &State, estate: &Estate) {
+    pub fn merge_names(&mut self, state: &State, estate: &CrossStateNames) {
         let (mentions, aliases) = (self.mentions.len(), self.aliases.len());
         let (own, found) = (self.bare_names(), estate.bare_names.find(state, &holders(state)));
         self.mentions.extend(found.into_iter().filter(|mention| !own.has(&mention.reference.target)));
@@ -127,7 +127,7 @@ impl Inventory {
     }
 
     /// A reference from elsewhere, under the name that its object has in this state.
-    pub fn adopt(&self, mut reference: Reference) -> Reference {
+    pub fn canonicalize(&self, mut reference: Reference) -> Reference {
         self.rename(&mut reference);
         reference
     }
@@ -135,7 +135,7 @@ impl Inventory {
     fn rename(&self, reference: &mut Reference) {
         if let Some(target) = self.aliases.get(&reference.target) {
             // The alias is the name without an id, so what was read as an id is only the end of that name.
-            reference.incarnation.take_if(|_| target.has_id_in_name());
+            reference.unique_id.take_if(|_| target.has_id_in_name());
             reference.target = target.clone();
         } else if let Some(target) = self.scopes.renamed(&reference.target) {
             reference.target = target;
@@ -173,8 +173,8 @@ impl Inventory {
         }
         // Two producers of one name are two objects, so a producer keeps the id in its name.
         let keeps_name = |mention: &Mention| {
-            let Reference { target, incarnation, .. } = &mention.reference;
-            mention.claim.is_some() && incarnation.is_some() && target.has_id_in_name()
+            let Reference { target, unique_id, .. } = &mention.reference;
+            mention.claim.is_some() && unique_id.is_some() && target.has_id_in_name()
         };
         let own = mentions.iter().filter(|mention| keeps_name(mention));
         self.by_target.reserve(mentions.iter().filter(|mention| mention.claim.is_some()).count());

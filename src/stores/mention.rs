@@ -48,8 +48,8 @@ impl Mention {
         (!self.hidden).then_some(&self.text)
     }
 
-    pub fn row(&self) -> Option<&'static ResourceType> {
-        self.claim.as_deref().map(|(row, _)| *row)
+    pub fn resource_type(&self) -> Option<&'static ResourceType> {
+        self.claim.as_deref().map(|(resource_type, _)| *resource_type)
     }
 
     pub fn condition(&self) -> &Condition {

@@ -8,11 +8,11 @@ pub mod vault;
 
 mod applying;
 mod bare_names;
-mod estate;
+mod cross_state_names;
 mod finder;
-mod harvest;
 mod inventory;
 mod mention;
+mod mention_collector;
 mod place;
 mod reference;
 mod registry;
@@ -23,18 +23,18 @@ mod secret_store;
 mod shown;
 mod typed;
 
-pub use applying::{Applying, Arguments, Collision, HarmKind, Live, Named, ProviderSetting, ReadsBack, Writing};
+pub use applying::{Applying, ArgumentLookup, Collision, HarmKind, Live, Named, ProviderSetting, ReadsBack, Writing};
 pub use azure::is_resource_id as is_azure_id;
 pub use bare_names::split_bare_version;
-pub use estate::Estate;
-pub use finder::{Found, find_references};
+pub use cross_state_names::CrossStateNames;
+pub use finder::{FoundReference, find_references};
 pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};
 pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, Version};
 pub use registry::{Store, Target};
 pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule,
-    WRITE_ONLY, id_of_new, repointable_type, resource_type,
+    WRITE_ONLY, find_resource_type, id_of_new, repointable_type,
 };
 pub use scopes::{ScopeAlias, Scopes};
 pub use secret_store::{PartialReferences, SecretStore};

@@ -36,7 +36,7 @@ pub struct Reference {
     pub version: Version,
     /// The id that tells this holder of the name from an earlier or later one: the vault's ARM id
     /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor.
-    pub incarnation: Option<Box<str>>,
+    pub unique_id: Option<Box<str>>,
     /// A time at which it existed. Anything of this name that was created later is another object.
     pub existed_at: Option<Timestamp>,
 }
@@ -57,7 +57,8 @@ pub struct Recovery {
     /// It only needs enabling.
     pub disabled: bool,
     pub version: Option<String>,
-    pub incarnation: Option<String>,
+    #[serde(rename = "incarnation")]
+    pub unique_id: Option<String>,
     /// The region of a deleted container.
     pub location: Option<String>,
     /// A secret or key that was deleted as part of a certificate.
@@ -86,7 +87,7 @@ pub trait Object: fmt::Display {
     /// The vault or mount that the object is in.
     fn container(&self) -> Option<Target>;
     /// Whether this could be the object's unique id, or its container's.
-    fn accepts_incarnation(&self, incarnation: &str) -> bool;
+    fn accepts_incarnation(&self, unique_id: &str) -> bool;
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
     fn is_absolute(&self) -> bool;
     /// How to name it so that the reference follows every rotation.
@@ -113,7 +114,7 @@ impl Target {
         self == other || self.container().as_ref() == Some(other)
     }
 
-    pub fn same_incarnation(&self, a: &str, b: &str) -> bool {
+    pub fn is_same_unique_id(&self, a: &str, b: &str) -> bool {
         a == b || self.store().same_id(a, b)
     }
 }
@@ -129,11 +130,11 @@ impl Version {
 
 impl Reference {
     pub fn new(target: Target, version: Version) -> Self {
-        Self { target, version, incarnation: None, existed_at: None }
+        Self { target, version, unique_id: None, existed_at: None }
     }
 
-    pub fn of(self, incarnation: Option<&str>) -> Self {
-        Self { incarnation: incarnation.map(Box::from), ..self }
+    pub fn with_unique_id(self, unique_id: Option<&str>) -> Self {
+        Self { unique_id: unique_id.map(Box::from), ..self }
     }
 
     /// `text`, which spells this reference, spelling `to` in the same way.
@@ -142,8 +143,8 @@ impl Reference {
         if let (Some(old), Some(new)) = (self.version.exact(), to.version.exact()) {
             text = replace_last(&text, old, new);
         }
-        match (&self.incarnation, &to.incarnation) {
-            (Some(old), Some(new)) if !self.target.same_incarnation(old, new) => replace_last(&text, old, new),
+        match (&self.unique_id, &to.unique_id) {
+            (Some(old), Some(new)) if !self.target.is_same_unique_id(old, new) => replace_last(&text, old, new),
             _ => text,
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Applying, Arguments, HarmKind, Reference, Store, Target};
+use super::{Applying, ArgumentLookup, HarmKind, Reference, Store, Target};
 use crate::state::Node;
 
 /// New values, by JSON pointer into the instance's entry.
@@ -15,9 +15,9 @@ pub struct ResourceType {
     pub name: &'static str,
     pub owns: Owns,
     /// The attributes that name the object. They are safe to show, and only they are ever repointed.
-    pub carriers: &'static [&'static str],
+    pub id_attributes: &'static [&'static str],
     /// The carriers that a repoint adds where the instance lacks them. It adds no other attribute.
-    pub required_carriers: &'static [&'static str],
+    pub required_id_attributes: &'static [&'static str],
     /// Whether an instance could be the producer of this object.
     pub(super) can_make: fn(target: &Target) -> bool,
     /// An instance is one immutable version, and a new value replaces the instance.
@@ -79,7 +79,7 @@ pub enum Condition {
     /// A refresh saw a newer version, and may have recorded which.
     Superseded(Option<Box<str>>),
     /// It holds a label of its own, so it is not meant to be current.
-    Kept,
+    NotMeantToBeCurrent,
     /// The configuration can ask for this, with the argument named.
     Disabled(&'static str),
     Unusable {
@@ -106,7 +106,7 @@ pub struct Effects {
     pub disabled: Effect,
     pub gone: Effect,
     /// Its version is gone, and a usable one follows it.
-    pub succeeded: Effect,
+    pub destroyed_with_successor: Effect,
     pub replaced: Effect,
     pub dropped: Effect,
     /// After forgetting it while it is alive or recoverable.
@@ -161,7 +161,7 @@ impl Effects {
         recoverable: Effect::plain("Terraform takes it for gone, and tries to create it again."),
         disabled: Effect::plain("Whatever uses it keeps failing until it is enabled."),
         gone: Effect::plain("The refresh drops it, and the apply creates it again from the configuration."),
-        succeeded: Effect::harmful(
+        destroyed_with_successor: Effect::harmful(
             Effect::ROLLS_BACK,
             "The refresh drops it, and the apply adds the configured value as the newest version.",
         ),
@@ -187,7 +187,7 @@ impl ResourceType {
 
     /// `None` for what only hangs off a vault.
     pub fn store(&self) -> Option<Store> {
-        Store::ALL.into_iter().find(|store| store.types().iter().any(|row| row.name == self.name))
+        Store::ALL.into_iter().find(|store| store.types().iter().any(|resource_type| resource_type.name == self.name))
     }
 
     /// Whether an instance is one immutable version, so that a new value replaces the instance.
@@ -199,8 +199,8 @@ impl ResourceType {
     pub const USUAL: Self = Self {
         name: "",
         owns: Owns::Object,
-        carriers: &["id"],
-        required_carriers: &[],
+        id_attributes: &["id"],
+        required_id_attributes: &[],
         can_make: |_| false,
         one_version: false,
         value: None,
@@ -219,21 +219,21 @@ impl std::fmt::Debug for ResourceType {
     }
 }
 
-pub fn resource_type(name: &str) -> Option<&'static ResourceType> {
-    Store::of_type(name)?.types().iter().find(|row| row.name == name)
+pub fn find_resource_type(name: &str) -> Option<&'static ResourceType> {
+    Store::of_type(name)?.types().iter().find(|resource_type| resource_type.name == name)
 }
 
 /// The `id` by which others will refer to an instance that is yet to be created, where its arguments decide that.
-pub fn id_of_new(type_name: &str, arguments: Arguments) -> Option<String> {
-    match resource_type(type_name) {
-        Some(row) => (row.applying.names)(arguments).map(|named| named.id),
+pub fn id_of_new(type_name: &str, arguments: ArgumentLookup) -> Option<String> {
+    match find_resource_type(type_name) {
+        Some(resource_type) => (resource_type.applying.names)(arguments).map(|named| named.id),
         None => Store::of_type(type_name)?.id_of_new_parent(type_name, arguments),
     }
 }
 
 /// The row by which an instance of this type would be repointed, if it names something in a store.
 pub fn repointable_type(name: &str) -> Option<&'static ResourceType> {
-    resource_type(name).or_else(|| attachment(name))
+    find_resource_type(name).or_else(|| attachment(name))
 }
 
 pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {

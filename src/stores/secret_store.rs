@@ -6,7 +6,7 @@ use super::bare_names::NameTable;
 use super::finder::Parser;
 use super::place::Place;
 use super::scopes::ScopeReader;
-use super::{Arguments, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
+use super::{ArgumentLookup, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
 use crate::state::{Node, State};
 
 /// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
@@ -25,7 +25,7 @@ pub trait SecretStore: Sync {
     /// The row for a type outside `types` whose own id may lie under a container's id.
     fn attachment(&self, type_name: &str) -> Option<&'static ResourceType>;
     /// The id of a new instance of a type outside `types`, if objects in the store are named after that id.
-    fn id_of_new_parent(&self, type_name: &str, arguments: Arguments) -> Option<String>;
+    fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String>;
 
     // What may be shown
 

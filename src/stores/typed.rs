@@ -18,7 +18,7 @@ pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Refere
         return Err(Problem::new("this names several things", "give each with a flag of its own"));
     }
     if let Some(found) = find_references(&unbroken(text)).into_iter().next() {
-        let reference = inventory.adopt(found.reference);
+        let reference = inventory.canonicalize(found.reference);
         let target = reference.target.store().match_typed(&found.text, &reference.target, &known);
         return Ok(target.map(|target| Reference { target: target.clone(), ..reference.clone() }));
     }

@@ -9,8 +9,8 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use unicode_width::UnicodeWidthStr;
 
-use super::message::{Effect, Message};
-use super::model::{Model, Options};
+use super::message::{Message, SideEffect};
+use super::model::{Model, ScreenOptions};
 use super::{keys, tasks, view};
 use crate::problem::Problem;
 use crate::render::Line;
@@ -19,13 +19,13 @@ pub struct Driver {
     model: Model,
     terminal: Terminal<TestBackend>,
     /// What the event loop would have running on threads.
-    pending: VecDeque<Effect>,
+    pending: VecDeque<SideEffect>,
     pub clipboard: Option<String>,
 }
 
 impl Driver {
     /// Draws the first frame. The state is not read before `settle`.
-    pub fn start(options: Options, width: u16, height: u16) -> Self {
+    pub fn start(options: ScreenOptions, width: u16, height: u16) -> Self {
         let (mut model, Ok(terminal)) = (Model::new(options), Terminal::new(TestBackend::new(width, height)));
         let mut driver = Self { pending: model.begin().into(), model, terminal, clipboard: None };
         driver.draw();
@@ -96,8 +96,8 @@ impl Driver {
         self.model.is_over().then(|| (self.model.farewell(), self.model.failure.as_ref()))
     }
 
-    fn perform(&mut self, effect: Effect) {
-        if let Effect::Copy(text) = &effect {
+    fn perform(&mut self, effect: SideEffect) {
+        if let SideEffect::Copy(text) = &effect {
             self.clipboard = Some(text.clone());
         }
         let (sender, messages) = mpsc::channel();

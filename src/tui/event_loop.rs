@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
 
-use super::message::{Effect, Message};
-use super::model::{Model, Options};
+use super::message::{Message, SideEffect};
+use super::model::{Model, ScreenOptions};
 use super::tasks;
 use super::terminal::Screen;
 use crate::backend::{Cancel, platform};
@@ -20,7 +20,7 @@ const SPINNER_STEP: Duration = Duration::from_millis(150);
 const BATCH: usize = 64;
 
 /// Runs the screen. Returns what is to stay in the scrollback, and how it ended.
-pub fn run(options: Options) -> (Vec<Line>, Result<()>) {
+pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
     platform::on_termination(move || _ = signals.send(Message::Terminate));
@@ -44,8 +44,8 @@ pub fn run(options: Options) -> (Vec<Line>, Result<()>) {
             let is_input = matches!(message, Message::Input(_));
             for effect in model.update(message) {
                 match effect {
-                    Effect::Copy(text) => _ = screen.copy(&text),
-                    Effect::Suspend => _ = screen.suspend(),
+                    SideEffect::Copy(text) => _ = screen.copy(&text),
+                    SideEffect::Suspend => _ = screen.suspend(),
                     effect => workers.start(effect),
                 }
             }
@@ -87,9 +87,9 @@ struct Workers {
 }
 
 impl Workers {
-    fn start(&mut self, effect: Effect) {
+    fn start(&mut self, effect: SideEffect) {
         let (writes, cancel) =
-            if let Effect::Run(_, task) = &effect { (task.writes(), task.cancel()) } else { (false, None) };
+            if let SideEffect::Run(_, task) = &effect { (task.writes(), task.cancel()) } else { (false, None) };
         let sender = self.sender.clone();
         let worker = thread::spawn(move || {
             let send = |message| _ = sender.send(message);

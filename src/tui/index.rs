@@ -13,15 +13,15 @@ use crate::stores::{Class, Holder, Mention, Target};
 use crate::workflow::Loaded;
 
 #[derive(Default)]
-pub struct Index {
+pub struct ResourceIndex {
     /// Each module before what is in it.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<TreeNode>,
     pub node_of: HashMap<Holder, usize>,
     /// Each vault and mount that the state names.
     pub vaults: BTreeSet<Target>,
 }
 
-pub struct Node {
+pub struct TreeNode {
     pub address: String,
     pub parent: Option<usize>,
     pub depth: usize,
@@ -42,7 +42,7 @@ pub struct Query {
     pub folded: BTreeSet<String>,
 }
 
-impl Index {
+impl ResourceIndex {
     pub fn of(Loaded { state, inventory, .. }: &Loaded) -> Self {
         let mut order: Vec<_> = (0..state.instances.len()).collect();
         order.par_sort_by_key(|&index| {
@@ -75,7 +75,7 @@ impl Index {
     fn add(&mut self, address: String, parent: Option<usize>, holder: Option<Holder>, mentions: &[Mention]) -> usize {
         let texts: Vec<_> = [&*address].into_iter().chain(mentions.iter().filter_map(Mention::shown)).collect();
         let (searched, depth) = (texts.join(" ").to_lowercase(), parent.map_or(0, |node| self.nodes[node].depth + 1));
-        self.nodes.push(Node { address, parent, depth, holder, instances: 0, searched });
+        self.nodes.push(TreeNode { address, parent, depth, holder, instances: 0, searched });
         self.nodes.len() - 1
     }
 
@@ -85,7 +85,7 @@ impl Index {
     }
 
     /// Its address within its module.
-    pub fn label<'a>(&self, node: &'a Node) -> &'a str {
+    pub fn label<'a>(&self, node: &'a TreeNode) -> &'a str {
         let module = node.parent.map_or(0, |parent| self.nodes[parent].address.len() + 1);
         node.address.get(module..).unwrap_or(&node.address)
     }

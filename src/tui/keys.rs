@@ -7,7 +7,7 @@ use crate::settings::Setting;
 
 /// What is in front of the operator, which decides what a key means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub enum KeyScope {
     Findings,
     Resources,
     History,
@@ -23,17 +23,17 @@ pub struct Binding {
     /// Its name in the settings.
     pub name: &'static str,
     pub keys: &'static str,
-    pub scopes: &'static [Scope],
+    pub scopes: &'static [KeyScope],
     /// Its word in the footer, if it has a place there.
     pub label: &'static str,
     pub description: &'static str,
 }
 
-use Scope::{Failure, Findings, History, Menu, Question, Resources, Review, Text};
-const LISTS: &[Scope] = &[Findings, Resources];
-const PAGES: &[Scope] = &[Findings, Resources, History, Review];
-const ALL: &[Scope] = &[Findings, Resources, History, Review, Text, Menu, Question, Failure];
-const QUITTING: &[Scope] = &[Findings, Resources, History, Review, Question, Failure];
+use KeyScope::{Failure, Findings, History, Menu, Question, Resources, Review, Text};
+const LISTS: &[KeyScope] = &[Findings, Resources];
+const PAGES: &[KeyScope] = &[Findings, Resources, History, Review];
+const ALL: &[KeyScope] = &[Findings, Resources, History, Review, Text, Menu, Question, Failure];
+const QUITTING: &[KeyScope] = &[Findings, Resources, History, Review, Question, Failure];
 
 macro_rules! table {
     ($($action:ident $name:literal $keys:literal $scopes:expr, $label:literal $description:literal;)*) => {
@@ -212,7 +212,7 @@ impl Keymap {
         Ok(keymap)
     }
 
-    pub fn action(&self, scope: Scope, key: KeyEvent) -> Option<Action> {
+    pub fn action(&self, scope: KeyScope, key: KeyEvent) -> Option<Action> {
         let name = name(key);
         let is_it =
             |(binding, keys): &(&Binding, &Vec<String>)| binding.scopes.contains(&scope) && keys.contains(&name);

@@ -11,7 +11,7 @@ use super::scene::Scene;
 use crate::backend::{Cancel, Entry, Source};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
-use crate::render::export::Format;
+use crate::render::export::ExportFormat;
 use crate::repair::Staging;
 use crate::state::Address;
 use crate::workflow::{Inputs, Rehearsed};
@@ -20,7 +20,7 @@ pub enum Message {
     Input(Event),
     /// These two carry their job's number, as it may have been given up.
     Progress(u64, String),
-    Finished(u64, Result<Outcome>),
+    Finished(u64, Result<TaskResult>),
     /// The resources' rows, and the one to select.
     Listed(Vec<usize>, usize),
     Tick,
@@ -30,7 +30,7 @@ pub enum Message {
     Crashed,
 }
 
-pub enum Effect {
+pub enum SideEffect {
     Run(u64, Task),
     /// With the address to select.
     List(Arc<Scene>, Query, Option<String>),
@@ -51,7 +51,7 @@ pub enum Task {
     Rehearse(Arc<Scene>, Arc<Reviewed>, Cancel),
     Write(Arc<Scene>, Arc<Reviewed>, Option<Arc<Rehearsed>>),
     /// An export, or without a format the patched state.
-    Save(Arc<Reviewed>, Option<Format>, PathBuf),
+    Save(Arc<Reviewed>, Option<ExportFormat>, PathBuf),
     History(Arc<Scene>),
     /// With the entry's id.
     Undo(Arc<Scene>, String),
@@ -71,7 +71,7 @@ pub enum Lesson {
     Snapshot(PathBuf),
 }
 
-pub enum Outcome {
+pub enum TaskResult {
     Opened(PathBuf, Arc<Scene>),
     /// The same source, read again or under other evidence.
     Diagnosed(Arc<Scene>),

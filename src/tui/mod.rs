@@ -17,6 +17,6 @@ mod view;
 pub use driver::Driver;
 pub use event_loop::run;
 pub use keys::Keymap;
-pub use model::Options;
+pub use model::ScreenOptions;
 pub use terminal::is_available;
 pub use theme::Theme;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::index::Index;
+use super::index::ResourceIndex;
 use crate::diagnosis::{Cause, Finding, Kind, Remedy, Site};
-use crate::render::quote::sh_command;
+use crate::quote::sh_command;
 use crate::render::verdict::{self, Verdict};
 use crate::render::{Line, apply};
 use crate::repair::Staging;
@@ -16,7 +16,7 @@ use crate::workflow::Session;
 
 pub struct Scene {
     pub session: Session,
-    pub index: Arc<Index>,
+    pub index: Arc<ResourceIndex>,
     /// For each node of the index, the worst that is found in it.
     pub marks: Vec<Option<Kind>>,
     pub findings_of: HashMap<Holder, Vec<usize>>,
@@ -36,7 +36,7 @@ pub struct Scene {
 
 impl Scene {
     pub fn of(session: Session) -> Arc<Self> {
-        let index = Arc::new(Index::of(&session.loaded));
+        let index = Arc::new(ResourceIndex::of(&session.loaded));
         Self::indexed(session, index)
     }
 
@@ -45,7 +45,7 @@ impl Scene {
         Self::indexed(session, self.index.clone())
     }
 
-    fn indexed(session: Session, index: Arc<Index>) -> Arc<Self> {
+    fn indexed(session: Session, index: Arc<ResourceIndex>) -> Arc<Self> {
         let (diagnosis, scanned) = (&session.diagnosis, session.scanned());
         let (mut marks, mut findings_of) = (vec![None; index.nodes.len()], HashMap::<_, Vec<_>>::new());
         for (number, finding) in diagnosis.findings.iter().enumerate() {

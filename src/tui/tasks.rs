@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::message::{Effect, Interrupted, Lesson, Message, Outcome, Task};
+use super::message::{Interrupted, Lesson, Message, SideEffect, Task, TaskResult};
 use super::model::Reviewed;
 use super::scene::Scene;
 use crate::backend::{self, Source};
@@ -14,38 +14,38 @@ use crate::render::{Line, Tone};
 use crate::workflow::{Inputs, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
-pub fn perform(effect: Effect, send: &(dyn Fn(Message) + Sync)) {
+pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
     match effect {
-        Effect::Run(job, task) => {
+        SideEffect::Run(job, task) => {
             send(Message::Finished(job, run(task, &|step| send(Message::Progress(job, step.to_owned())))));
         }
-        Effect::List(scene, query, wanted) => {
+        SideEffect::List(scene, query, wanted) => {
             let rows = query.rows(&scene);
             let is_wanted = |&node: &usize| Some(&scene.index.nodes[node].address) == wanted.as_ref();
             let selected = rows.iter().position(is_wanted).unwrap_or(0);
             send(Message::Listed(rows, selected));
         }
-        Effect::Discard(scene) => drop(scene),
-        Effect::Copy(_) | Effect::Suspend => {}
+        SideEffect::Discard(scene) => drop(scene),
+        SideEffect::Copy(_) | SideEffect::Suspend => {}
     }
 }
 
-fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
+fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<TaskResult> {
     Ok(match task {
         Task::Open(spec, inputs) => open(spec, inputs)?,
         Task::Reload(scene) => match scene.session.reloaded() {
-            Ok(session) => Outcome::Diagnosed(Scene::of(session)),
+            Ok(session) => TaskResult::Diagnosed(Scene::of(session)),
             Err(problem) => interrupted(scene.session.loaded.source.clone(), &scene.session.inputs).ok_or(problem)?,
         },
         Task::Check(scene) => {
             let (session, saving) =
                 scene.session.checked(&|done, all| say(&format!("Asking the cloud: {done} of {all}")));
-            Outcome::Checked(scene.rediagnosed(session), saving.err())
+            TaskResult::Checked(scene.rediagnosed(session), saving.err())
         }
-        Task::Learn(scene, lesson) => Outcome::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson)?)),
-        Task::Review(scene, staging) => Outcome::Reviewed(Reviewed::of(scene.session.review(&staging)?, None)),
-        Task::ReloadAfterWrite(scene) => Outcome::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
-        Task::Plan(scene, cancel) => Outcome::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
+        Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson)?)),
+        Task::Review(scene, staging) => TaskResult::Reviewed(Reviewed::of(scene.session.review(&staging)?, None)),
+        Task::ReloadAfterWrite(scene) => TaskResult::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
+        Task::Plan(scene, cancel) => TaskResult::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
         Task::Rehearse(scene, reviewed, cancel) => {
             let rehearsed = reviewed.review.rehearse(say, &cancel)?;
             let advice = |session: &Session| -> Vec<_> {
@@ -57,7 +57,7 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
                     .collect()
             };
             let overruled = rehearsed.unrepaired.clone().filter(|session| advice(session) != advice(&scene.session));
-            Outcome::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
+            TaskResult::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
         }
         Task::Write(scene, reviewed, rehearsed) => {
             let review = &reviewed.review;
@@ -68,51 +68,51 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<Outcome> {
             if reviewed.undoes.is_some() {
                 session = session.with_evidence(Evidence { planned: None, ..scene.session.evidence.clone() });
             }
-            Outcome::Written(written.lines, Scene::of(session))
+            TaskResult::Written(written.lines, Scene::of(session))
         }
-        Task::Save(reviewed, None, path) => Outcome::Saved(reviewed.review.write_copy(&path)?.lines),
+        Task::Save(reviewed, None, path) => TaskResult::Saved(reviewed.review.write_copy(&path)?.lines),
         Task::Save(reviewed, Some(format), path) => {
             backend::write_new(&path, reviewed.export(format).map_or("", |export| &export.text))?;
-            Outcome::Saved(vec![Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()))])
+            TaskResult::Saved(vec![Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()))])
         }
         Task::History(scene) => {
             let Session { inputs, loaded, .. } = &scene.session;
-            Outcome::History(inputs.history()?.entries(&loaded.source, Some(&loaded.state.lineage))?)
+            TaskResult::History(inputs.history()?.entries(&loaded.source, Some(&loaded.state.lineage))?)
         }
         Task::Undo(scene, id) => undo(&scene.session, &id)?,
         Task::Restore(interrupted, inputs) => {
             inputs.history()?.restore(&interrupted.source, &interrupted.entry)?;
-            Outcome::Restored
+            TaskResult::Restored
         }
-        Task::Workspaces(scene) => Outcome::Workspaces(scene.session.loaded.source.workspaces()?),
+        Task::Workspaces(scene) => TaskResult::Workspaces(scene.session.loaded.source.workspaces()?),
         Task::Dependents(scene, instance) => {
             let state = scene.session.state();
             let dependents = state.dependents(instance).into_iter().map(|other| state.address(other).to_string());
-            Outcome::Dependents(state.address(instance), dependents.collect())
+            TaskResult::Dependents(state.address(instance), dependents.collect())
         }
     })
 }
 
-fn open(spec: PathBuf, inputs: Arc<Inputs>) -> Result<Outcome> {
+fn open(spec: PathBuf, inputs: Arc<Inputs>) -> Result<TaskResult> {
     match Session::open(&spec, inputs.clone()) {
-        Ok(session) => Ok(Outcome::Opened(spec, Scene::of(session))),
+        Ok(session) => Ok(TaskResult::Opened(spec, Scene::of(session))),
         Err(problem) => {
             Source::open(&spec, &inputs.access).ok().and_then(|source| interrupted(source, &inputs)).ok_or(problem)
         }
     }
 }
 
-fn interrupted(source: Source, inputs: &Inputs) -> Option<Outcome> {
+fn interrupted(source: Source, inputs: &Inputs) -> Option<TaskResult> {
     let entry = inputs.history().ok()?.interrupted(&source)?;
-    Some(Outcome::Interrupted(Box::new(Interrupted { source, entry })))
+    Some(TaskResult::Interrupted(Box::new(Interrupted { source, entry })))
 }
 
-fn undo(session: &Session, id: &str) -> Result<Outcome> {
+fn undo(session: &Session, id: &str) -> Result<TaskResult> {
     let source = session.loaded.source.clone();
     match Undo::prepare(&source, session.inputs.clone(), Some(id))? {
         Undo::Nothing => Err(Problem::new("nothing of that write stands in the state", "choose another entry")),
-        Undo::Restore(entry) => Ok(Outcome::Interrupted(Box::new(Interrupted { source, entry: *entry }))),
-        Undo::Inverse(entry, review) => Ok(Outcome::Reviewed(Reviewed::of(*review, Some(entry.at)))),
+        Undo::Restore(entry) => Ok(TaskResult::Interrupted(Box::new(Interrupted { source, entry: *entry }))),
+        Undo::Inverse(entry, review) => Ok(TaskResult::Reviewed(Reviewed::of(*review, Some(entry.at)))),
     }
 }
 

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded};
-use crate::backend::Status;
+use crate::backend::WriteStatus;
 use crate::evidence::Adoption;
-use crate::repair::{Change, Patch};
+use crate::repair::{Patch, StateChange};
 use crate::state::{Address, State};
-use crate::stores::resource_type;
+use crate::stores::find_resource_type;
 
 pub type Adoptions = BTreeMap<Address, Adoption>;
 
@@ -19,7 +19,7 @@ pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
     let history = inputs.history().ok().filter(|_| loaded.source.directory().is_some());
     let entries =
         history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
-    for entry in entries.iter().rev().filter(|entry| entry.status == Status::Done && entry.undoes.is_none()) {
+    for entry in entries.iter().rev().filter(|entry| entry.status == WriteStatus::Done && entry.undoes.is_none()) {
         let Ok(patch) = Patch::parse(entry.patch.to_string().as_bytes()) else { continue };
         add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_snapshot(&entry.backup).ok()?.state)));
     }
@@ -31,12 +31,14 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
     let earlier = std::cell::LazyCell::new(before);
     for change in &patch.changes {
         let address = change.address();
-        let Some(writing) = resource_type(&address.type_name).and_then(|row| row.applying.value.as_ref()) else {
+        let Some(writing) =
+            find_resource_type(&address.type_name).and_then(|resource_type| resource_type.applying.value.as_ref())
+        else {
             continue;
         };
         let new_id = change.sets().iter().find(|set| set.name() == "id").and_then(|set| set.new.as_ref()?.as_str());
         let imported_id = match change {
-            Change::PutBack { object, snapshot, .. } if snapshot.serial == patch.serial => object.id.as_deref(),
+            StateChange::PutBack { object, snapshot, .. } if snapshot.serial == patch.serial => object.id.as_deref(),
             _ => None,
         };
         let holds =

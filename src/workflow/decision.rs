@@ -5,16 +5,16 @@ use std::collections::HashSet;
 use super::{Review, Session};
 use crate::config::Declared;
 use crate::diagnosis::Kind;
-use crate::diagnosis::words::first_and_others;
 use crate::harm::{Basis, Outlook};
 use crate::problem::Problem;
 use crate::render::apply;
-use crate::repair::Change;
+use crate::repair::StateChange;
 use crate::state::Address;
-use crate::stores::{Collision, resource_type};
+use crate::stores::{Collision, find_resource_type};
+use crate::words::first_and_others;
 
 #[derive(Clone, Debug)]
-pub enum Decision {
+pub enum Permission {
     /// The repair makes nothing worse. The apply may still be harmful.
     Allowed,
     Refused(Problem),
@@ -23,9 +23,9 @@ pub enum Decision {
 }
 
 impl Review {
-    pub(super) fn decide(&self, with: &Outlook, unrepaired: &Session) -> Decision {
+    pub(super) fn decide(&self, with: &Outlook, unrepaired: &Session) -> Permission {
         let without = &unrepaired.diagnosis.outlook;
-        let refuse = |what: String, next: &str| Decision::Refused(Problem::new(what, next));
+        let refuse = |what: String, next: &str| Permission::Refused(Problem::new(what, next));
         let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
         // A refresh also finds a secret whose only version is destroyed, and that finding stands.
         let gone = unrepaired.diagnosis.findings.iter().filter(|finding| finding.kind == Kind::Gone);
@@ -52,14 +52,14 @@ impl Review {
                 "correct the error that is shown above. To write the repair anyway, add --no-rehearse",
             )
         } else if with.basis == Basis::FailedPlan {
-            Decision::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
+            Permission::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
         } else if let Some(names) = first_and_others(&doubted, "instance") {
             refuse(
                 format!("with this repair, the next apply may harm {names}, and tfmend could not check that"),
                 "add --live to ask the cloud. If you have checked it yourself, add --allow ADDRESS",
             )
         } else {
-            Decision::Allowed
+            Permission::Allowed
         }
     }
 
@@ -71,30 +71,34 @@ impl Review {
         let (case, findings) = (self.session.case(), &self.session.diagnosis.findings);
         let flagged: HashSet<_> = findings.iter().filter(|it| it.needs_plan).map(|it| &it.address).collect();
         let is_flagged = |address: &Address| flagged.contains(&address.to_string());
-        let is_at_risk = |change: &&Change| {
+        let is_at_risk = |change: &&StateChange| {
             let address = change.address();
-            let Some(row) = resource_type(&address.type_name).filter(|row| row.applying.is_precious) else {
+            let Some(resource_type) =
+                find_resource_type(&address.type_name).filter(|resource_type| resource_type.applying.is_precious)
+            else {
                 return false;
             };
             let is_unseen = || {
                 case.declares(address) == Declared::Unknown && case.config.and_then(|it| it.block(address)).is_none()
             };
             let sets_parent = change.sets().iter().any(|set| {
-                row.applying.parents.contains(&&*set.name())
+                resource_type.applying.parents.contains(&&*set.name())
                     && set.old.as_ref().and_then(|it| it.as_str()).is_some_and(|it| !it.is_empty())
             });
             match change {
-                Change::Forget(object) => {
-                    row.applying.over_live != Collision::Fails
+                StateChange::Forget(object) => {
+                    resource_type.applying.over_live != Collision::Fails
                         && object.deposed.is_none()
                         && !self.repairs.patch.gone.contains_key(address)
                         && is_unseen()
                 }
-                Change::Repoint { .. } => is_flagged(address) || ((row.is_one_version() || sets_parent) && is_unseen()),
-                Change::PutBack { .. } => is_flagged(address),
+                StateChange::Repoint { .. } => {
+                    is_flagged(address) || ((resource_type.is_one_version() || sets_parent) && is_unseen())
+                }
+                StateChange::PutBack { .. } => is_flagged(address),
             }
         };
         let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));
-        self.repairs.patch.changes.iter().filter(is_at_risk).map(Change::address).chain(imports).collect()
+        self.repairs.patch.changes.iter().filter(is_at_risk).map(StateChange::address).chain(imports).collect()
     }
 }

@@ -8,10 +8,10 @@ use super::{Inputs, Loaded};
 use crate::config::Declared;
 use crate::diagnosis::{Diagnosis, Kind, Site};
 use crate::evidence::Evidence;
-use crate::harm::Cause;
-use crate::render::quote::sh;
+use crate::harm::HarmCause;
+use crate::quote::sh;
 use crate::state::{Address, Mode};
-use crate::stores::{Role, resource_type};
+use crate::stores::{Role, find_resource_type};
 
 /// Up to this size, backups are looked into even when nothing seems to be missing.
 const SMALL_STATE: usize = 1 << 20;
@@ -69,7 +69,7 @@ fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
         _ => None,
     });
     let generators = diagnosis.outlook.harms.iter().filter_map(|harm| match &harm.cause {
-        Cause::LostGenerator(generator) => Some(generator),
+        HarmCause::LostGenerator(generator) => Some(generator),
         _ => None,
     });
     missing.chain(generators).collect()
@@ -102,7 +102,8 @@ fn absent_producers(Loaded { state, inventory, config, .. }: &Loaded, diagnosis:
     let sources = orphans.flat_map(|mention| {
         let names = mention.holder.instance().map(|instance| state.dependencies(instance)).unwrap_or_default();
         let makes_it = |address: &Address| {
-            resource_type(&address.type_name).is_some_and(|row| row.makes(&mention.reference.target))
+            find_resource_type(&address.type_name)
+                .is_some_and(|resource_type| resource_type.makes(&mention.reference.target))
         };
         names
             .into_iter()

@@ -12,7 +12,7 @@ use crate::document;
 use crate::evidence::log::{self, Log};
 use crate::evidence::{Absent, Check, Evidence, ProviderDefaults, Question, Questions, Saved, Snapshot, Statement};
 use crate::problem::{Problem, Result};
-use crate::render::quote;
+use crate::quote;
 use crate::state::{self, Selector, State};
 use crate::stores::Inventory;
 
@@ -138,7 +138,7 @@ fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
         questions.add_all(inventory);
         if let Some(snapshot) = evidence.snapshot_of(state) {
             for (.., mention) in snapshot.departed(state, inventory) {
-                questions.add(&inventory.adopt(mention.reference.clone()), &snapshot.inventory);
+                questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
             }
         }
         let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);

@@ -5,19 +5,19 @@ mod decision;
 pub mod demo;
 mod hints;
 mod inputs;
+mod multi_state_scan;
 mod planning;
 mod rehearsal;
 mod review;
 mod session;
-mod survey;
 mod undo;
 
-pub use decision::Decision;
+pub use decision::Permission;
 pub use inputs::Inputs;
+pub use multi_state_scan::MultiStateScan;
 pub use rehearsal::Rehearsed;
 pub use review::{Review, Written};
 pub use session::{Loaded, Session};
-pub use survey::Survey;
 pub use undo::{Undo, describe_entry};
 
 /// Told how many questions the cloud has answered, and how many there are.

@@ -1,20 +1,20 @@
 //! Running the plans with and without a repair.
 
 use super::planning::Say;
-use super::{Decision, Review, Session};
+use super::{Permission, Review, Session};
 use crate::backend::{Cancel, Rehearsal};
-use crate::diagnosis::words::first_and_others;
 use crate::diagnosis::{Finding, Repair};
 use crate::harm::ApplyStatus;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
-use crate::repair::Change;
+use crate::repair::StateChange;
 use crate::state::State;
 use crate::stores::Role;
+use crate::words::first_and_others;
 
 #[derive(Clone)]
 pub struct Rehearsed {
-    pub decision: Decision,
+    pub decision: Permission,
     /// The session as it is once the repair is written, with its plan.
     pub repaired: Option<Session>,
     /// The session as it is now, with its plan. That plan is made only where the decision needs it.
@@ -80,7 +80,7 @@ impl Review {
         let imported = raw.refreshed_state.as_ref().and_then(|text| State::parse(text.to_vec()).ok());
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
-        let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, Change::Forget(_)));
+        let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
         let unrepaired = match repaired.diagnosis.outlook.status() {
             _ if session.evidence.planned.is_some() => Some(session.clone()),
             ApplyStatus::Safe if !forgets => None,
@@ -90,14 +90,15 @@ impl Review {
                 Some(session.with_plan(loaded.interpret(raw, None)?, say))
             }
         };
-        let decision = unrepaired.as_ref().map_or(Decision::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
+        let decision =
+            unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
         Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports })
     }
 }
 
 impl Rehearsed {
     pub fn unproven(why: Problem) -> Self {
-        Self { decision: Decision::Unproven(why), repaired: None, unrepaired: None, with_imports: None }
+        Self { decision: Permission::Unproven(why), repaired: None, unrepaired: None, with_imports: None }
     }
 
     /// The review to write, and the session after that write where the plan was made for exactly that state.
@@ -109,9 +110,9 @@ impl Rehearsed {
     /// Why this review must not be written or exported, if so.
     pub fn objection(&self, review: &Review) -> Option<Problem> {
         match &self.decision {
-            Decision::Allowed => None,
-            Decision::Refused(problem) => Some(problem.clone()),
-            Decision::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
+            Permission::Allowed => None,
+            Permission::Refused(problem) => Some(problem.clone()),
+            Permission::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
                 Problem::new(
                     format!(
                         "only a plan can show that the repair of {names} loses nothing. There is no plan: {}",
@@ -135,7 +136,7 @@ impl Rehearsed {
         if let Some(repaired) = &self.repaired {
             lines.extend(apply::details(&repaired.diagnosis.outlook));
         }
-        if let Decision::Unproven(why) = &self.decision {
+        if let Permission::Unproven(why) = &self.decision {
             lines.push(Line::new(Tone::Warning, format!("No plan has checked this repair: {}.", why.what)));
         }
         lines

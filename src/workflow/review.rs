@@ -7,16 +7,16 @@ use jiff::Timestamp;
 
 use super::inputs::read;
 use super::{Loaded, Session, adoptions};
-use crate::backend::{self, Receipt, Status};
-use crate::diagnosis::words::{ago, count};
+use crate::backend::{self, Receipt, WriteStatus};
 use crate::document;
 use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
-use crate::render::export::{Export, Format};
+use crate::render::export::{Export, ExportFormat};
 use crate::render::{Line, Tone, diff};
-use crate::repair::{Change, Object, Patch, Preview, Repairs, SnapshotId, Staging};
+use crate::repair::{ObjectAddress, Patch, Preview, Repairs, SnapshotId, Staging, StateChange};
 use crate::state::{self, State};
 use crate::stores::Inventory;
+use crate::words::{ago, count};
 
 #[derive(Clone)]
 pub struct Review {
@@ -93,18 +93,18 @@ fn preview(before: &Arc<State>, after: State, repairs: &Repairs, undoes: Option<
 }
 
 impl Review {
-    pub fn diff(&self) -> Vec<diff::Row> {
+    pub fn diff(&self) -> Vec<diff::DiffRow> {
         diff::rows(&self.repairs)
     }
 
     /// A warning, where an export cannot hold all of the repairs.
-    pub fn left_out_of(&self, format: Format) -> Option<Line> {
+    pub fn left_out_of(&self, format: ExportFormat) -> Option<Line> {
         let commands = self.repairs.imports.len() + self.repairs.recover.len();
         let text = format!(
             "A patch file holds no import or recovery, so it lacks {}. Use --emit sh.",
             count(commands, "command")
         );
-        (format == Format::Patch && commands > 0).then(|| Line::new(Tone::Warning, text))
+        (format == ExportFormat::Patch && commands > 0).then(|| Line::new(Tone::Warning, text))
     }
 
     /// A warning for a write of this review as it is. Only a rehearsal turns imports into changes of the state.
@@ -157,7 +157,7 @@ impl Review {
         lines
     }
 
-    pub fn export(&self, format: Format) -> String {
+    pub fn export(&self, format: ExportFormat) -> String {
         let snapshot = self.session.inputs.previous.as_ref().and_then(|path| path.canonicalize().ok());
         let export = Export {
             scanned: &self.session.scanned(),
@@ -227,7 +227,7 @@ impl Review {
     fn stale_copy_warning(&self) -> Option<Line> {
         let (source, state) = (&self.session.loaded.source, self.session.state());
         let entries = self.session.inputs.history().ok().filter(|_| source.is_copy())?.entries(source, None).ok()?;
-        let own = entries.iter().filter(|entry| entry.status == Status::Done && entry.lineage == state.lineage);
+        let own = entries.iter().filter(|entry| entry.status == WriteStatus::Done && entry.lineage == state.lineage);
         let first = own
             .fold(state.serial, |serial, it| if it.serial.checked_add(1) == Some(serial) { it.serial } else { serial });
         let text = format!(
@@ -274,8 +274,8 @@ impl Review {
         let after = patched.with_copies(imported, &instances)?.edited(&[], before.serial.saturating_add(1))?;
         let mut repairs = Repairs { imports: Vec::new(), ..self.repairs.clone() };
         let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
-        repairs.patch.changes.extend(instances.into_iter().map(|instance| Change::PutBack {
-            object: Object::of(imported, instance),
+        repairs.patch.changes.extend(instances.into_iter().map(|instance| StateChange::PutBack {
+            object: ObjectAddress::of(imported, instance),
             snapshot: snapshot.clone(),
             attributes: Vec::new(),
         }));

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded, Review, Session};
-use crate::backend::{Entry, Source, Status};
-use crate::diagnosis::words::date;
+use crate::backend::{Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
-use crate::repair::{Change, Patch, Repairs};
+use crate::repair::{Patch, Repairs, StateChange};
+use crate::words::date;
 
 pub enum Undo {
     Nothing,
@@ -30,7 +30,7 @@ impl Undo {
             return Err(Problem::new(format!("this state's history has no entry {id}"), "see `tfmend history`"));
         }
         let session = Session::diagnosed(inputs, loaded, Default::default());
-        let stands = |entry: &Entry| matches!(entry.status, Status::Done | Status::Pending);
+        let stands = |entry: &Entry| matches!(entry.status, WriteStatus::Done | WriteStatus::Pending);
         let is_wanted =
             |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);
         for entry in entries.iter().filter(|entry| stands(entry)).filter(is_wanted) {
@@ -42,7 +42,7 @@ impl Undo {
             // A write of unknown outcome that left no trace never happened.
             if review.preview.is_some() {
                 return Ok(Self::Inverse(Box::new(entry.clone()), Box::new(review)));
-            } else if entry.status == Status::Done {
+            } else if entry.status == WriteStatus::Done {
                 break;
             }
         }
@@ -53,7 +53,7 @@ impl Undo {
 /// An undo can be undone in its turn. The entries are newest first, so what undoes one stands before it.
 fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
     let later = &entries[..entries.iter().position(|other| other.id == entry.id).unwrap_or_default()];
-    let undoes_it = |other: &&Entry| other.status == Status::Done && other.undoes.as_ref() == Some(&entry.id);
+    let undoes_it = |other: &&Entry| other.status == WriteStatus::Done && other.undoes.as_ref() == Some(&entry.id);
     later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
 }
 
@@ -62,9 +62,8 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
     let backup = read_snapshot(&entry.backup)?.state;
     let inverse = patch.inverse(&backup);
     // An address that an apply has filled again holds a new object, even under the same id.
-    let is_taken =
-        |change: &&Change| matches!(change, Change::PutBack { object, .. } if object.find(session.state()).is_some());
-    if let Some(change) = inverse.changes.iter().find(is_taken).filter(|_| entry.status == Status::Done) {
+    let is_taken = |change: &&StateChange| matches!(change, StateChange::PutBack { object, .. } if object.find(session.state()).is_some());
+    if let Some(change) = inverse.changes.iter().find(is_taken).filter(|_| entry.status == WriteStatus::Done) {
         return Err(Problem::new(format!("{} is in the state again", change.address()), ""));
     }
     let mut repairs = Repairs::of_patch(inverse);
@@ -77,11 +76,11 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
 /// When, who, what, and where its backup is.
 pub fn describe_entry(entry: &Entry) -> Vec<Line> {
     let (tone, status) = match entry.status {
-        Status::Done if entry.undoes.is_some() => (Tone::Good, "undo"),
-        Status::Done => (Tone::Good, "written"),
-        Status::Pending => (Tone::Warning, "interrupted, or under way"),
-        Status::Failed => (Tone::Muted, "failed; the state was not touched"),
-        Status::Restored => (Tone::Muted, "interrupted, and restored"),
+        WriteStatus::Done if entry.undoes.is_some() => (Tone::Good, "undo"),
+        WriteStatus::Done => (Tone::Good, "written"),
+        WriteStatus::Pending => (Tone::Warning, "interrupted, or under way"),
+        WriteStatus::Failed => (Tone::Muted, "failed; the state was not touched"),
+        WriteStatus::Restored => (Tone::Muted, "interrupted, and restored"),
     };
     let head =
         Line::new(Tone::Heading, date(entry.at)).with(Tone::Plain, format!("  {}  ", entry.who)).with(tone, status);

@@ -1,7 +1,7 @@
 //! What the stores' own tables and parsers promise.
 
 use serde_json::json;
-use tfmend::stores::{Inventory, Store, find_references, resource_type};
+use tfmend::stores::{Inventory, Store, find_references, find_resource_type};
 
 use crate::server::{Reply, Server};
 use crate::support::*;
@@ -25,7 +25,8 @@ fn a_type_makes_only_its_own_kind_of_object() {
         ("aws_kms_replica_key", "$KMS", "$ALIAS"),
         ("google_kms_crypto_key_version", "$GKEY", "$GSM"),
     ] {
-        let makes = |text| resource_type(type_name).unwrap().makes(&find_references(&spell(text))[0].reference.target);
+        let makes =
+            |text| find_resource_type(type_name).unwrap().makes(&find_references(&spell(text))[0].reference.target);
         assert_eq!([made, other].map(makes), [true, false], "{type_name}");
     }
 }

@@ -20,8 +20,8 @@ pub struct Entry {
     pub id: String,
     pub at: Timestamp,
     pub who: String,
-    pub status: Status,
-    pub(in crate::backend) place: Place,
+    pub status: WriteStatus,
+    pub(in crate::backend) place: StateLocation,
     pub lineage: String,
     /// Before the write.
     pub serial: u64,
@@ -36,7 +36,7 @@ pub struct Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Status {
+pub enum WriteStatus {
     /// Under way, interrupted, or of unknown outcome.
     Pending,
     Done,
@@ -48,7 +48,7 @@ pub enum Status {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Place {
+pub enum StateLocation {
     File(PathBuf),
     Backend {
         directory: PathBuf,
@@ -58,7 +58,7 @@ pub enum Place {
     },
 }
 
-impl Place {
+impl StateLocation {
     /// Whether both lead to one state. Another checkout counts only where the caller has seen the same lineage.
     pub(super) fn is_same(&self, other: &Self, same_lineage: bool) -> bool {
         match (self, other) {
@@ -75,7 +75,7 @@ impl Place {
 }
 
 impl Entry {
-    pub(super) fn pending(folder: &Path, place: Place, preview: &Preview, checksum: Option<u64>) -> Self {
+    pub(super) fn pending(folder: &Path, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Self {
         let at = Timestamp::now();
         let id = format!("{}-{:06x}", at.strftime(ID_TIME), fastrand::u32(..1 << 24));
         Self {
@@ -84,7 +84,7 @@ impl Entry {
             id,
             at,
             who: platform::who(),
-            status: Status::Pending,
+            status: WriteStatus::Pending,
             place,
             lineage: preview.before.lineage.clone(),
             serial: preview.before.serial,
@@ -115,7 +115,7 @@ impl Entry {
     }
 
     /// If this cannot be saved, the entry stays pending, which is never untrue; the state itself is settled by now.
-    pub(in crate::backend) fn settle(&mut self, status: Status) {
+    pub(in crate::backend) fn settle(&mut self, status: WriteStatus) {
         self.status = status;
         let _ = self.save();
     }

@@ -10,7 +10,7 @@ use std::{env, fs, io};
 
 use directories::ProjectDirs;
 
-pub use entry::{Entry, Place, Status, checksum};
+pub use entry::{Entry, StateLocation, WriteStatus, checksum};
 
 use super::{Source, files, platform};
 use crate::problem::{Problem, Result};
@@ -61,7 +61,7 @@ impl History {
     }
 
     /// Saves the backup and then a pending entry, both synced.
-    pub(super) fn begin(&self, place: Place, preview: &Preview, checksum: Option<u64>) -> Result<Entry> {
+    pub(super) fn begin(&self, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Result<Entry> {
         let entry = Entry::pending(&self.folder, place, preview, checksum);
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, preview.before.text().as_bytes()))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::de::IgnoredAny;
 
-use super::{Entry, History, Place, Status, checksum};
+use super::{Entry, History, StateLocation, WriteStatus, checksum};
 use crate::backend::Source;
 use crate::backend::files::{self, read_state};
 use crate::backend::in_place::{self, MARK};
@@ -31,7 +31,7 @@ impl History {
     }
 
     /// Records how earlier killed writes ended, while the text that tells is still there. Needs the lock.
-    pub(in crate::backend) fn settle_killed(&self, place: &Place, text: &[u8]) {
+    pub(in crate::backend) fn settle_killed(&self, place: &StateLocation, text: &[u8]) {
         let unsettled = self.stored(|entry| entry.place == *place && unsettled_file(entry).is_some());
         for mut entry in unsettled.unwrap_or_default() {
             if let Some(status) = outcome(&entry, text) {
@@ -62,7 +62,7 @@ fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> 
     in_place::reserve(&lock.file, backup.text().len()).map_err(failed)?;
     in_place::overwrite(&lock.file, &[], backup.text().as_bytes())
         .map_err(|error| failed(error).touched(Touched::Maybe))?;
-    entry.settle(Status::Restored);
+    entry.settle(WriteStatus::Restored);
     Ok(())
 }
 
@@ -70,7 +70,7 @@ fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> 
 pub fn deduce_outcomes(entries: &mut [Entry]) {
     let Some(Ok(text)) = entries.iter().find_map(unsettled_file).map(read_state) else { return };
     for entry in entries.iter_mut().filter(|entry| unsettled_file(entry).is_some()) {
-        entry.status = outcome(entry, &text).unwrap_or(Status::Pending);
+        entry.status = outcome(entry, &text).unwrap_or(WriteStatus::Pending);
     }
 }
 
@@ -84,18 +84,18 @@ pub fn is_needed(entry: &Entry) -> bool {
 
 fn unsettled_file(entry: &Entry) -> Option<&Path> {
     match &entry.place {
-        Place::File(path) if entry.status == Status::Pending && entry.checksum.is_some() => Some(path),
+        StateLocation::File(path) if entry.status == WriteStatus::Pending && entry.checksum.is_some() => Some(path),
         _ => None,
     }
 }
 
 /// `None` while the file is torn, and once later writes have covered the traces.
-fn outcome(entry: &Entry, text: &[u8]) -> Option<Status> {
+fn outcome(entry: &Entry, text: &[u8]) -> Option<WriteStatus> {
     match serial_in(text)?.checked_sub(entry.serial)? {
-        0 if is_whole(text) => Some(Status::Failed),
+        0 if is_whole(text) => Some(WriteStatus::Failed),
         // Whoever wrote the next serial started from the entry's, so either it is this write, or this write never was.
-        1 if entry.checksum == Some(checksum(text)) => Some(Status::Done),
-        1 if is_whole(text) => Some(Status::Failed),
+        1 if entry.checksum == Some(checksum(text)) => Some(WriteStatus::Done),
+        1 if is_whole(text) => Some(WriteStatus::Failed),
         _ => None,
     }
 }

@@ -17,24 +17,24 @@ const INHERITED_FROM: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 
 /// It has no `Debug`, as a `-var` can hold a secret.
 #[derive(Clone)]
-pub struct Argument {
+pub struct PlanOption {
     pub name: String,
     value: Option<String>,
     /// For a file, whose value is its full path.
     typed: Option<String>,
 }
 
-pub struct Arguments {
+pub struct PlanOptions {
     /// What the environment adds to the operator's own plans.
-    pub inherited: Vec<Argument>,
+    pub inherited: Vec<PlanOption>,
     /// From tfmend's command line.
-    pub given: Vec<Argument>,
+    pub given: Vec<PlanOption>,
 }
 
-impl Arguments {
+impl PlanOptions {
     /// Only `--var` and `--var-file`.
     pub fn assigned(access: &Access) -> Self {
-        Self { inherited: Vec::new(), given: access.variables.iter().map(Argument::from).collect() }
+        Self { inherited: Vec::new(), given: access.variables.iter().map(PlanOption::from).collect() }
     }
 
     /// A file is looked for in each of `folders`, and then where the operator is.
@@ -51,24 +51,24 @@ impl Arguments {
         Ok(arguments)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Argument> {
+    pub fn all(&self) -> impl Iterator<Item = &PlanOption> {
         self.inherited.iter().chain(&self.given)
     }
 
     /// What OpenTofu needs in every command, for its encryption and its modules' sources.
-    pub fn variables(&self) -> impl Iterator<Item = &Argument> {
+    pub fn variables(&self) -> impl Iterator<Item = &PlanOption> {
         self.all().filter(|argument| matches!(&*argument.name, "var" | "var-file"))
     }
 }
 
-impl Argument {
+impl PlanOption {
     /// With its value, which for a `-var` can be a secret.
     pub fn word(&self) -> String {
         self.value.as_ref().map_or_else(|| format!("-{}", self.name), |value| format!("-{}={value}", self.name))
     }
 }
 
-impl From<&Assignment> for Argument {
+impl From<&Assignment> for PlanOption {
     fn from(assignment: &Assignment) -> Self {
         let (name, value, typed) = match assignment {
             Assignment::Value { name, text } => ("var", format!("{name}={text}"), None),
@@ -79,8 +79,8 @@ impl From<&Assignment> for Argument {
 }
 
 /// As the text of a `TF_CLI_ARGS_…` variable, which other users cannot read as they can a process's arguments.
-pub fn as_variable<'a>(arguments: impl IntoIterator<Item = &'a Argument>) -> String {
-    let quoted = |Argument { name, value, .. }: &Argument| match value {
+pub fn as_variable<'a>(arguments: impl IntoIterator<Item = &'a PlanOption>) -> String {
+    let quoted = |PlanOption { name, value, .. }: &PlanOption| match value {
         // Terraform's reader and a shell agree on single quotes, but not on backslashes.
         Some(value) => format!("'-{name}={}'", value.replace('\'', r#"'"'"'"#)),
         None => format!("-{name}"),
@@ -89,7 +89,7 @@ pub fn as_variable<'a>(arguments: impl IntoIterator<Item = &'a Argument>) -> Str
 }
 
 /// Reads options that tfmend has no say in. A word that is no option gets an empty name.
-pub fn parse(words: &[String]) -> Vec<Argument> {
+pub fn parse(words: &[String]) -> Vec<PlanOption> {
     let mut arguments = Vec::new();
     let mut words = words.iter();
     while let Some(word) = words.next() {
@@ -99,15 +99,15 @@ pub fn parse(words: &[String]) -> Vec<Argument> {
             None if WITH_VALUE.contains(&option) || WITH_FILE.contains(&option) => (option, words.next().cloned()),
             None => (option, None),
         };
-        arguments.push(Argument { name: name.to_owned(), value, typed: None });
+        arguments.push(PlanOption { name: name.to_owned(), value, typed: None });
     }
     arguments
 }
 
-fn vet(words: &[String], purpose: Purpose, folders: &[&Path]) -> Result<Vec<Argument>> {
+fn vet(words: &[String], purpose: Purpose, folders: &[&Path]) -> Result<Vec<PlanOption>> {
     let refuse =
         |what: String| Err(Problem::new(what, "pass only options such as -var, -var-file, -target and -refresh"));
-    let vet = |argument: Argument| match (&*argument.name, &argument.value) {
+    let vet = |argument: PlanOption| match (&*argument.name, &argument.value) {
         // A stray word is not quoted: it may be the rest of a secret that lost its quotes.
         ("", _) => refuse("an argument for the plan is not an option".to_owned()),
         (name, _) if SWITCHES.contains(&name) => Ok(argument),
@@ -117,7 +117,7 @@ fn vet(words: &[String], purpose: Purpose, folders: &[&Path]) -> Result<Vec<Argu
         (name, Some(_)) if WITH_VALUE.contains(&name) => Ok(argument),
         (name, Some(file)) if WITH_FILE.contains(&name) => {
             let path = locate(file, folders)?.to_string_lossy().into_owned();
-            Ok(Argument { name: name.to_owned(), value: Some(path), typed: Some(file.clone()) })
+            Ok(PlanOption { name: name.to_owned(), value: Some(path), typed: Some(file.clone()) })
         }
         (name, None) if WITH_VALUE.contains(&name) || WITH_FILE.contains(&name) => {
             refuse(format!("-{name} needs a value"))
@@ -135,9 +135,9 @@ fn locate(file: &str, folders: &[&Path]) -> Result<PathBuf> {
 }
 
 /// A plan that so far says only how it was made, in `directory` and with these arguments.
-pub fn describe<'a>(directory: &Path, arguments: impl IntoIterator<Item = &'a Argument>) -> RawPlan {
+pub fn describe<'a>(directory: &Path, arguments: impl IntoIterator<Item = &'a PlanOption>) -> RawPlan {
     let mut plan = RawPlan { variable_files: automatic_variable_files(directory), ..RawPlan::default() };
-    for Argument { name, value, typed } in arguments {
+    for PlanOption { name, value, typed } in arguments {
         match (&**name, value.as_deref()) {
             ("var-file", Some(path)) => plan.variable_files.push(typed.as_deref().unwrap_or(path).to_owned()),
             ("target" | "exclude" | "target-file" | "exclude-file", _) => plan.is_targeted = true,

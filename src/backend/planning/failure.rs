@@ -51,7 +51,7 @@ impl fmt::Debug for PlanFailure {
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct DiagnosticRecord {
     diagnostic: Diagnostic,
 }
 
@@ -82,8 +82,9 @@ impl PlanFailure {
         let output = Zeroizing::new(finished.output);
         let mut failure = Self::default();
         for line in output.split_inclusive(|&byte| byte == b'\n') {
-            let record = serde_json::from_slice::<Record>(line).ok();
-            if let Some(Record { diagnostic }) = record.filter(|record| record.diagnostic.severity == "error") {
+            let record = serde_json::from_slice::<DiagnosticRecord>(line).ok();
+            if let Some(DiagnosticRecord { diagnostic }) = record.filter(|record| record.diagnostic.severity == "error")
+            {
                 failure.log.extend_from_slice(line);
                 failure.add(&diagnostic);
             }

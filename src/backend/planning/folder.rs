@@ -104,5 +104,5 @@ pub fn unprepared(error: io::Error) -> Problem {
         format!("the temporary files for the plan could not be written: {error}"),
         "check the free space, or set XDG_RUNTIME_DIR to a private folder that you can write to",
     );
-    Problem { may_pass: true, ..problem }
+    Problem { is_transient: true, ..problem }
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 use memchr::memmem;
 use zeroize::Zeroizing;
 
-use super::arguments::{Arguments, as_variable};
+use super::arguments::{PlanOptions, as_variable};
 use super::json::{self, Found, MAKE_A_PLAN};
 use super::planner::Purpose;
-use super::saved::{self, Origin};
-use super::setting::Setting;
+use super::saved::{self, PlannedFrom};
+use super::setting::PlanSetting;
 use super::{PlanFailure, RawPlan, failure, folder};
 use crate::backend::complaint::Complaint;
 use crate::backend::{Cancel, Source, files};
@@ -32,7 +32,7 @@ pub fn read_plan(source: &Source, state: &State, path: &Path, cancel: &Cancel) -
         let (found, origin) = if is_saved_file {
             show(source, state, &Zeroizing::new(bytes), cancel)?
         } else {
-            (json::find(decode(bytes)?)?, Origin::default())
+            (json::find(decode(bytes)?)?, PlannedFrom::default())
         };
         let failure = found.errored.then(PlanFailure::unexplained);
         Ok(RawPlan { json: Some(found.json), failure, is_saved_file, planned_from: origin.state, ..RawPlan::default() })
@@ -64,10 +64,10 @@ fn decode(bytes: Vec<u8>) -> Result<Vec<u8>> {
     }
 }
 
-fn show(source: &Source, state: &State, bytes: &[u8], cancel: &Cancel) -> Result<(Found, Origin)> {
+fn show(source: &Source, state: &State, bytes: &[u8], cancel: &Cancel) -> Result<(Found, PlannedFrom)> {
     let origin = match bytes {
         [b'P', b'K', ..] => saved::origin(Cursor::new(bytes))?,
-        _ if serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok() => Origin::default(),
+        _ if serde_json::from_slice::<serde::de::IgnoredAny>(bytes).is_ok() => PlannedFrom::default(),
         _ => return Err(Problem::new("the saved plan is truncated or damaged", MAKE_A_PLAN)),
     };
     let name = source.binary(state).name();
@@ -78,19 +78,19 @@ fn show(source: &Source, state: &State, bytes: &[u8], cancel: &Cancel) -> Result
             format!("{}. Or, {give_json}", problem.next),
         )
     })?;
-    let setting = Setting::new(source, state, cancel)?;
+    let setting = PlanSetting::new(source, state, cancel)?;
     // A copy, so that what is shown is what was checked, also from a pipe.
     fs::write(setting.plan_file(), bytes).map_err(folder::unprepared)?;
     // The options of the operator's own plan are not tfmend's to refuse here.
-    let arguments = Arguments::vetted(&source.access, Purpose::AsItIs, &[&layout.root]);
-    let arguments = arguments.unwrap_or_else(|_| Arguments::assigned(&source.access));
+    let arguments = PlanOptions::vetted(&source.access, Purpose::AsItIs, &[&layout.root]);
+    let arguments = arguments.unwrap_or_else(|_| PlanOptions::assigned(&source.access));
     match setting.show(None, &as_variable(arguments.variables()))? {
         Ok(found) => Ok((found, origin)),
         Err(complaint) => Err(unreadable(&complaint, &origin, is_encrypted(bytes), give_json)),
     }
 }
 
-fn unreadable(complaint: &Complaint, origin: &Origin, is_encrypted: bool, give_json: String) -> Problem {
+fn unreadable(complaint: &Complaint, origin: &PlannedFrom, is_encrypted: bool, give_json: String) -> Problem {
     let name = complaint.binary().name();
     let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| complaint.mentions(phrase));
     if mentions(&OTHER_VERSION) {

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use super::arguments::{self, Arguments, as_variable};
-use super::setting::Setting;
+use super::arguments::{self, PlanOptions, as_variable};
+use super::setting::PlanSetting;
 use super::stream::Stream;
 use super::{PlanFailure, RawPlan, failure, folder, saved, terragrunt};
 use crate::backend::{Binary, Cancel, Source};
@@ -28,9 +28,9 @@ pub enum Wanted<'a> {
 }
 
 pub struct Planner<'a> {
-    pub arguments: Arguments,
+    pub arguments: PlanOptions,
     pub progress: &'a dyn Fn(&str),
-    pub setting: Setting<'a>,
+    pub setting: PlanSetting<'a>,
 }
 
 impl<'a> Planner<'a> {
@@ -43,9 +43,9 @@ impl<'a> Planner<'a> {
     ) -> Result<Self> {
         folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
         source.plannable(state)?;
-        let setting = Setting::new(source, state, cancel)?;
+        let setting = PlanSetting::new(source, state, cancel)?;
         let folders: Vec<_> = [&*setting.layout.root].into_iter().chain(source.directory()).collect();
-        Ok(Self { arguments: Arguments::vetted(&source.access, purpose, &folders)?, progress, setting })
+        Ok(Self { arguments: PlanOptions::vetted(&source.access, purpose, &folders)?, progress, setting })
     }
 
     pub fn plan(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {

@@ -16,7 +16,7 @@ const HEAD_SIZE: u64 = 1024;
 const HEAD: &str = r#"^\s*\{\s*"version":\s*4,\s*"terraform_version":\s*"([\w.+-]*)",\s*"serial":\s*(\d+),\s*"lineage":\s*"([^"\\]*)""#;
 
 #[derive(Default)]
-pub struct Origin {
+pub struct PlannedFrom {
     pub program_version: Option<String>,
     /// Its lineage and serial. A first plan has none.
     pub state: Option<(String, u64)>,
@@ -32,7 +32,7 @@ pub fn refreshed_state(file: &Path) -> Option<Zeroizing<Vec<u8>>> {
     Some(text)
 }
 
-pub fn origin(zip: impl Read + Seek) -> Result<Origin> {
+pub fn origin(zip: impl Read + Seek) -> Result<PlannedFrom> {
     let mut archive = ZipArchive::new(zip).map_err(|_| {
         Problem::new("the saved plan is truncated or damaged", "copy it again, or run `terraform plan -out=tfplan`")
     })?;
@@ -44,10 +44,10 @@ pub fn origin(zip: impl Read + Seek) -> Result<Origin> {
         let _ = state.take(HEAD_SIZE).read_to_end(&mut head);
     }
     let Some(fields) = Regex::new(HEAD).ok().and_then(|regex| regex.captures(&head)) else {
-        return Ok(Origin::default());
+        return Ok(PlannedFrom::default());
     };
     let [version, serial, lineage] = fields.extract().1.map(|field| String::from_utf8_lossy(field).into_owned());
-    Ok(Origin {
+    Ok(PlannedFrom {
         program_version: Some(version).filter(|version| !version.is_empty()),
         state: Some(lineage).filter(|lineage| !lineage.is_empty()).zip(serial.parse().ok()),
     })

@@ -17,7 +17,7 @@ use crate::state::State;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
-pub struct Setting<'a> {
+pub struct PlanSetting<'a> {
     pub source: &'a Source,
     pub layout: &'a Layout,
     pub binary: Binary,
@@ -29,7 +29,7 @@ pub struct Setting<'a> {
     hold: Hold,
 }
 
-impl<'a> Setting<'a> {
+impl<'a> PlanSetting<'a> {
     pub fn new(source: &'a Source, state: &State, cancel: &'a Cancel) -> Result<Self> {
         let layout = source.initialised_layout(state)?;
         let workspace = source.workspace().map(str::to_owned).or_else(|| source.access.variable("TF_WORKSPACE"));
@@ -87,7 +87,7 @@ impl<'a> Setting<'a> {
             Ok(finished) => return Ok(finished),
             Err(problem) => Problem::new(problem.what, "install it, or choose another program with --binary"),
         };
-        Err(Problem { may_pass: true, ..problem })
+        Err(Problem { is_transient: true, ..problem })
     }
 
     /// The JSON of the plan file, or what the program said against it. `variables` are as for `TF_CLI_ARGS`.

@@ -11,7 +11,7 @@ use zeroize::Zeroizing;
 use super::arguments::{self, as_variable};
 use super::folder::{Folder, unprepared};
 use super::planner::Planner;
-use super::setting::Setting;
+use super::setting::PlanSetting;
 use super::stream::Stream;
 use super::{PlanFailure, RawPlan, failure, json};
 use crate::backend::{files, platform};
@@ -21,7 +21,7 @@ use crate::state::SIZE_LIMIT;
 const RELAY: &str = include_str!("relay.sh");
 
 /// The relay pushes it, as only the unit's environment tells whether it must be encrypted.
-pub fn state_to_push(setting: &Setting) -> PathBuf {
+pub fn state_to_push(setting: &PlanSetting) -> PathBuf {
     setting.private.path().join("state")
 }
 
@@ -84,7 +84,7 @@ pub fn plan(planner: &Planner, twin: Option<&Path>) -> Result<RawPlan> {
 }
 
 /// In the private folder, or, where its file system runs no programs, in Terragrunt's cache.
-fn install_relay(setting: &Setting) -> io::Result<(PathBuf, Option<Folder>)> {
+fn install_relay(setting: &PlanSetting) -> io::Result<(PathBuf, Option<Folder>)> {
     let install = |folder: &Folder| {
         let path = folder.path().join("relay");
         fs::write(&path, RELAY).and_then(|()| platform::make_runnable(&path)).map(|()| path)

@@ -9,7 +9,7 @@ use crate::backend::complaint::excerpt;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::{Binary, files, platform};
 use crate::problem::{Problem, Result};
-use crate::render::quote::sh;
+use crate::quote::sh;
 use crate::state::{Format, GIVE_THE_STATE, Packaging, State};
 
 const WRITE_ELSEWHERE: &str = "write the patched state to a new file with --out FILE, or give the Terraform directory";

@@ -10,13 +10,13 @@ use std::sync::Arc;
 pub use backend::Backend;
 
 use super::files::{self, Disk, read_state};
-use super::history::{Place, checksum};
+use super::history::{StateLocation, checksum};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
+use crate::quote::sh;
 use crate::render::TypedVariables;
-use crate::render::quote::sh;
 use crate::state::{Format, State};
 
 #[derive(Clone, Debug)]
@@ -158,17 +158,17 @@ impl Source {
         }
     }
 
-    pub(super) fn place(&self) -> Option<Place> {
+    pub(super) fn place(&self) -> Option<StateLocation> {
         match (&self.route, self.stored_file()) {
             // Terragrunt's cache comes and goes, and with it the sign of which backend it uses.
             (Route::Backend(backend), file) if file.is_none() || backend.binary == Binary::Terragrunt => {
-                Some(Place::Backend {
+                Some(StateLocation::Backend {
                     directory: backend.directory.clone(),
                     workspace: backend.workspace.clone(),
                     storage: backend.layout.storage().map(|text| checksum(text.as_bytes())),
                 })
             }
-            (_, file) => file.map(|file| Place::File(files::canonical(&file))),
+            (_, file) => file.map(|file| StateLocation::File(files::canonical(&file))),
         }
     }
 

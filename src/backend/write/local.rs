@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::{Receipt, moved};
-use crate::backend::history::{Place, checksum};
+use crate::backend::history::{StateLocation, checksum};
 use crate::backend::lock::Lock;
-use crate::backend::{History, Status, files, in_place, platform};
+use crate::backend::{History, WriteStatus, files, in_place, platform};
 use crate::problem::{Problem, Result, Touched};
 use crate::repair::Preview;
 
@@ -14,7 +14,7 @@ pub fn write(
     path: &Path,
     lock_timeout: Duration,
     history: &History,
-    place: Place,
+    place: StateLocation,
     preview: &Preview,
 ) -> Result<Receipt> {
     let (old, new) = (preview.before.text().as_bytes(), preview.after.text().as_bytes());
@@ -28,13 +28,13 @@ pub fn write(
     let failed =
         |error| Problem::new(format!("it could not be written: {error}"), "check the disk's free space, and try again");
     if let Err(error) = in_place::reserve(file, new.len()) {
-        entry.settle(Status::Failed);
+        entry.settle(WriteStatus::Failed);
         return Err(failed(error));
     }
     if let Err(error) = in_place::overwrite(file, old, new) {
         let put_back = || in_place::reserve(file, old.len()).and_then(|()| in_place::overwrite(file, &[], old));
         if put_back().is_ok() {
-            entry.settle(Status::Failed);
+            entry.settle(WriteStatus::Failed);
             return Err(failed(error));
         }
         let next = format!("do not apply; run `tfmend undo` to restore the backup {}", entry.backup.display());
@@ -42,9 +42,9 @@ pub fn write(
     }
     // An editor or `git checkout` takes no lock, and may have put another file under this name.
     if !platform::names_file(path, file).unwrap_or(false) {
-        entry.settle(Status::Failed);
+        entry.settle(WriteStatus::Failed);
         return Err(moved());
     }
-    entry.settle(Status::Done);
+    entry.settle(WriteStatus::Done);
     Ok(Receipt::new(entry, preview.after.serial))
 }

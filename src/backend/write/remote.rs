@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use super::compare::same_content;
 use super::{Receipt, moved};
-use crate::backend::history::Place;
-use crate::backend::lock::Holder;
+use crate::backend::history::StateLocation;
+use crate::backend::lock::LockHolder;
 use crate::backend::platform::Hold;
 use crate::backend::program::Finished;
 use crate::backend::source::Backend;
-use crate::backend::{Entry, History, Status};
+use crate::backend::{Entry, History, WriteStatus};
 use crate::problem::{Problem, Result, Touched};
-use crate::render::quote::sh;
+use crate::quote::sh;
 use crate::repair::Preview;
 
 /// How a push says that another writer got in first.
@@ -20,7 +20,7 @@ const REFUSALS: [&str; 2] = ["cannot overwrite existing state", "cannot import s
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 /// Waits for a lock here rather than with `-lock-timeout`, so that each try compares afresh and Ctrl-C ends the wait.
-pub fn write(backend: &Backend, history: &History, place: &Place, preview: &Preview) -> Result<Receipt> {
+pub fn write(backend: &Backend, history: &History, place: &StateLocation, preview: &Preview) -> Result<Receipt> {
     let started = Instant::now();
     loop {
         let current = backend.pull()?;
@@ -31,13 +31,13 @@ pub fn write(backend: &Backend, history: &History, place: &Place, preview: &Prev
         let hold = Hold::begin();
         let mut entry = history.begin(place.clone(), preview, None)?;
         let push = backend.program(&["state", "push", "-"]).input(preview.after.text()).shielded_until(&|| false).run();
-        let push = push.inspect_err(|_| entry.settle(Status::Failed))?;
+        let push = push.inspect_err(|_| entry.settle(WriteStatus::Failed))?;
         let Some(holder) = push.complaint.lock_holder().filter(|_| !push.succeeded) else {
             return verify(backend, preview, &push, entry);
         };
         // Nothing was tried, so no copy of the secrets need be kept.
         if entry.remove().is_err() {
-            entry.settle(Status::Failed);
+            entry.settle(WriteStatus::Failed);
         }
         drop(hold);
         match backend.access.lock_timeout.checked_sub(started.elapsed()) {
@@ -51,7 +51,7 @@ pub fn write(backend: &Backend, history: &History, place: &Place, preview: &Prev
 /// What is stored decides, not the exit code: a push can fail after it has written.
 fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entry) -> Result<Receipt> {
     if !push.succeeded && REFUSALS.iter().any(|refusal| push.complaint.mentions(refusal)) {
-        entry.settle(Status::Failed);
+        entry.settle(WriteStatus::Failed);
         return Err(moved());
     }
     let look =
@@ -62,7 +62,7 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
         Ok(stored) => stored,
         Err(problem) => {
             if push.succeeded {
-                entry.settle(Status::Done);
+                entry.settle(WriteStatus::Done);
             }
             let touched = if push.succeeded { Touched::Yes } else { Touched::Maybe };
             return report(format!("{pushed}\nThe result could not be verified: {}", problem.what), touched);
@@ -72,7 +72,7 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
     let is_repaired = !is_unmoved && same_content(&preview.after, &stored);
     match (push.succeeded, is_repaired, is_unmoved) {
         (true, true, _) => {
-            entry.settle(Status::Done);
+            entry.settle(WriteStatus::Done);
             let warning = push.complaint.mentions("Error releasing the state lock").then(|| {
                 let unlock = backend.command("force-unlock ID");
                 format!("The lock could not be released. If the next plan finds it, run `{unlock}` with the id shown.")
@@ -80,23 +80,23 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
             Ok(Receipt { warning, ..Receipt::new(entry, stored.serial) })
         }
         (false, true, _) => {
-            entry.settle(Status::Done);
+            entry.settle(WriteStatus::Done);
             report(format!("{pushed}\nThe repair is stored all the same, but its lock may remain"), Touched::Yes)
         }
         (false, _, true) => {
-            entry.settle(Status::Failed);
+            entry.settle(WriteStatus::Failed);
             Err(push.complaint.problem())
         }
         (true, _, true) => report(format!("{pushed}, but the backend still gives the old state"), Touched::Maybe),
         (true, ..) => {
-            entry.settle(Status::Done);
+            entry.settle(WriteStatus::Done);
             report(format!("{pushed}, but what is stored now differs: another writer may have followed"), Touched::Yes)
         }
         (false, ..) => report(format!("{pushed}\nWhat is stored is neither the old state nor the new"), Touched::Maybe),
     }
 }
 
-fn locked(backend: &Backend, holder: &Holder) -> Problem {
+fn locked(backend: &Backend, holder: &LockHolder) -> Problem {
     let next = match backend.layout.backend() {
         "local" => "a local lock ends with its process, and `force-unlock` cannot lift it".to_owned(),
         _ => {

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use serde_json::Value;
 
 use super::requests::{Api, Call};
-use crate::cloud::doubt::{Asked, Doubt, plain};
+use crate::cloud::doubt::{CheckResult, Unanswered, plain};
 use crate::cloud::http::Fields;
 use crate::cloud::memo::lock;
 use crate::evidence::{Presence, Status};
@@ -15,7 +15,7 @@ use crate::stores::{self, Class, Object, Recovery};
 
 pub struct Keys<'a> {
     api: &'a Api<'a>,
-    behind_aliases: Mutex<BTreeMap<stores::Target, Asked<Status>>>,
+    behind_aliases: Mutex<BTreeMap<stores::Target, CheckResult<Status>>>,
 }
 
 impl<'a> Keys<'a> {
@@ -23,7 +23,7 @@ impl<'a> Keys<'a> {
         Self { api, behind_aliases: Mutex::default() }
     }
 
-    pub fn status(&self, target: &Target) -> Asked<Status> {
+    pub fn status(&self, target: &Target) -> CheckResult<Status> {
         let id = match (target.account(), target.service()) {
             (Some(_), _) => target.arn().to_owned(),
             (None, Service::Alias) => target.short_name(),
@@ -35,18 +35,18 @@ impl<'a> Keys<'a> {
             return key_status(metadata);
         }
         let arn = metadata["Arn"].required()?;
-        let key = aws::parse(arn).filter(|key| key.target.class() == Class::Key).ok_or_else(Doubt::malformed)?;
+        let key = aws::parse(arn).filter(|key| key.target.class() == Class::Key).ok_or_else(Unanswered::malformed)?;
         lock(&self.behind_aliases).insert(key.target, key_status(metadata));
-        Ok(Status::Present(Presence { incarnation: Some(arn.to_owned()), ..Presence::default() }))
+        Ok(Status::Present(Presence { unique_id: Some(arn.to_owned()), ..Presence::default() }))
     }
 
     /// An alias is only as usable as its key, which the same reply describes.
-    pub fn behind_aliases(self) -> impl Iterator<Item = (stores::Target, Asked<Status>)> {
+    pub fn behind_aliases(self) -> impl Iterator<Item = (stores::Target, CheckResult<Status>)> {
         std::mem::take(&mut *lock(&self.behind_aliases)).into_iter()
     }
 }
 
-fn key_status(metadata: &Value) -> Asked<Status> {
+fn key_status(metadata: &Value) -> CheckResult<Status> {
     match metadata["KeyState"].required()? {
         "Enabled" => Ok(Status::Present(Presence { created: metadata["CreationDate"].time(), ..Presence::default() })),
         "Disabled" => {
@@ -55,7 +55,7 @@ fn key_status(metadata: &Value) -> Asked<Status> {
         "PendingDeletion" | "PendingReplicaDeletion" => {
             Ok(Status::Recoverable { until: metadata["DeletionDate"].time(), recovery: Recovery::default() })
         }
-        state => Err(Doubt::new(
+        state => Err(Unanswered::new(
             format!("the key is {}", plain(state).unwrap_or("in an unknown state")),
             "see `aws kms describe-key`, and check again once it is enabled",
         )),

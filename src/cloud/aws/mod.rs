@@ -7,11 +7,11 @@ mod profile;
 mod requests;
 mod secrets;
 
-use super::doubt::Asked;
+use super::doubt::CheckResult;
 use super::http::{ErrorMeaning, TlsSettings};
-use super::session::{Session, answer};
+use super::session::{CheckSession, answer};
 use super::store_api::StoreApi;
-use super::{Environment, Heard, Reply};
+use super::{Environment, Reply, StoreAnswers};
 use crate::evidence::Question;
 use crate::stores::Target;
 use crate::stores::aws::Service;
@@ -19,7 +19,7 @@ use crate::stores::aws::Service;
 pub struct Aws;
 
 impl StoreApi for Aws {
-    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+    fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers> {
         let targets: Vec<_> = questions
             .iter()
             .filter_map(|question| if let Target::Aws(target) = &question.target { Some(target) } else { None })
@@ -37,7 +37,7 @@ impl StoreApi for Aws {
         });
         let unasked = keys.behind_aliases().filter(|(key, _)| questions.iter().all(|question| question.target != *key));
         answers.extend(unasked.map(|(key, status)| answer(key, status)));
-        Ok(Heard { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+        Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::requests::{Api, Call};
-use crate::cloud::doubt::Asked;
+use crate::cloud::doubt::CheckResult;
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
@@ -19,7 +19,7 @@ type Versions = Arc<HashMap<String, u64>>;
 pub struct Parameters<'a> {
     api: &'a Api<'a>,
     asked: &'a [&'a Target],
-    regions: Memo<(String, String), Asked<Versions>>,
+    regions: Memo<(String, String), CheckResult<Versions>>,
 }
 
 impl<'a> Parameters<'a> {
@@ -27,7 +27,7 @@ impl<'a> Parameters<'a> {
         Self { api, asked, regions: Memo::default() }
     }
 
-    pub fn status(&self, target: &Target) -> Asked<Status> {
+    pub fn status(&self, target: &Target) -> CheckResult<Status> {
         // The list is of the caller's account, where the same name may be another parameter.
         self.api.require_own_account(target)?;
         let place = (target.partition().to_owned(), target.region().to_owned());
@@ -38,7 +38,7 @@ impl<'a> Parameters<'a> {
     }
 
     /// All that are asked about in the target's region, one batch after another: this call throttles early.
-    fn describe_beside(&self, target: &Target) -> Asked<Versions> {
+    fn describe_beside(&self, target: &Target) -> CheckResult<Versions> {
         let is_beside = |other: &&&Target| other.service() == Service::Parameter && other.region() == target.region();
         let mut names: Vec<&str> = self.asked.iter().filter(is_beside).map(|other| other.name()).collect();
         names.sort_unstable();

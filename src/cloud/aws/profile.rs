@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use ini::{Ini, ParseOption};
 
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::environment::read_secret;
 use crate::cloud::http::Endpoint;
 use crate::cloud::{Environment, Secret};
@@ -47,7 +47,7 @@ impl<'a> Profile<'a> {
     }
 
     /// For a service, by its signing name, in the target's region.
-    pub fn endpoint(&self, service: &str, target: &Target) -> Asked<Endpoint> {
+    pub fn endpoint(&self, service: &str, target: &Target) -> CheckResult<Endpoint> {
         let id = service.replace("secretsmanager", "secrets_manager");
         let variable = format!("AWS_ENDPOINT_URL_{}", id.to_ascii_uppercase());
         let in_profile = self.endpoints.get(&id).map(String::as_str).or(self.get("endpoint_url"));
@@ -60,7 +60,7 @@ impl<'a> Profile<'a> {
             "aws" | "aws-us-gov" => "amazonaws.com",
             "aws-cn" => "amazonaws.com.cn",
             "aws-eusc" => "amazonaws.eu",
-            _ => return Err(Doubt::new("this partition's hosts are not known", format!("set {variable}"))),
+            _ => return Err(Unanswered::new("this partition's hosts are not known", format!("set {variable}"))),
         };
         // In GovCloud, the plain hosts of these two are the FIPS ones.
         let is_plain_fips = target.partition() == "aws-us-gov" && matches!(service, "sts" | "ssm");

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::credentials;
 use super::profile::Profile;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::{Fields, all_pages};
 use crate::cloud::memo::Memo;
-use crate::cloud::session::Session;
+use crate::cloud::session::CheckSession;
 use crate::cloud::{Reply, Request};
 use crate::evidence::Status;
 use crate::stores::aws::Target;
@@ -26,11 +26,11 @@ pub enum Call<'a> {
 }
 
 pub struct Api<'a> {
-    session: &'a Session<'a>,
+    session: &'a CheckSession<'a>,
     profile: Profile<'a>,
     credentials: Credentials,
     /// The caller's account, as each region's STS tells it.
-    accounts: Memo<String, Asked<String>>,
+    accounts: Memo<String, CheckResult<String>>,
 }
 
 impl Call<'_> {
@@ -60,49 +60,49 @@ impl Call<'_> {
 }
 
 impl<'a> Api<'a> {
-    pub fn new(session: &'a Session<'a>, targets: &[&Target]) -> Asked<Self> {
+    pub fn new(session: &'a CheckSession<'a>, targets: &[&Target]) -> CheckResult<Self> {
         let profile = Profile::load(session.environment);
         let credentials = credentials::obtain(session, &profile, targets)?;
         Ok(Self { session, profile, credentials, accounts: Memo::default() })
     }
 
     /// In the region of `target`. `None` where AWS itself says that there is no such thing.
-    pub fn get(&self, target: &Target, call: Call) -> Asked<Option<Value>> {
+    pub fn get(&self, target: &Target, call: Call) -> CheckResult<Option<Value>> {
         self.page(target, call, None)
     }
 
-    pub fn list(&self, target: &Target, call: Call, rows: &str) -> Asked<Vec<Value>> {
+    pub fn list(&self, target: &Target, call: Call, rows: &str) -> CheckResult<Vec<Value>> {
         all_pages(|token| {
             let mut page = self.page(target, call, token)?.unwrap_or_default();
-            Ok((page.take_rows(rows).ok_or_else(Doubt::malformed)?, page["NextToken"].as_str().map(str::to_owned)))
+            Ok((page.take_rows(rows).ok_or_else(Unanswered::malformed)?, page["NextToken"].as_str().map(str::to_owned)))
         })
     }
 
     /// Fails if the target names another account than the caller's, where a bare name means another object.
-    pub fn require_own_account(&self, target: &Target) -> Asked<()> {
+    pub fn require_own_account(&self, target: &Target) -> CheckResult<()> {
         let Some(account) = target.account() else { return Ok(()) };
         let caller = self.account(target)?;
         if caller == account {
             return Ok(());
         }
-        let settle = format!("these credentials are for {caller}: set AWS_PROFILE to a profile for {account}");
-        Err(Doubt::new(format!("it is in another account, {account}"), settle))
+        let next_step = format!("these credentials are for {caller}: set AWS_PROFILE to a profile for {account}");
+        Err(Unanswered::new(format!("it is in another account, {account}"), next_step))
     }
 
     /// What "not found" means, which depends on whose account was searched.
-    pub fn not_found(&self, target: &Target) -> Asked<Status> {
+    pub fn not_found(&self, target: &Target) -> CheckResult<Status> {
         self.require_own_account(target)?;
         let place = format!("account {}, {}", self.account(target)?, target.region());
         match target.account() {
             Some(_) => Ok(Status::Gone { proof: format!("AWS has nothing of this name in {place}") }),
-            None => Err(Doubt::new(
+            None => Err(Unanswered::new(
                 "not found, and its account is not known",
                 format!("it is not in {place}; if it belongs there, say so with --gone, or else set AWS_PROFILE"),
             )),
         }
     }
 
-    fn account(&self, target: &Target) -> Asked<String> {
+    fn account(&self, target: &Target) -> CheckResult<String> {
         self.accounts.get(target.region().to_owned(), || {
             let fields = [("Action", "GetCallerIdentity"), ("Version", "2011-06-15")];
             let reply = self.send("sts", target, self.profile.endpoint("sts", target)?.post_form("/", &fields))?;
@@ -113,7 +113,7 @@ impl<'a> Api<'a> {
         })
     }
 
-    fn page(&self, target: &Target, call: Call, token: Option<&str>) -> Asked<Option<Value>> {
+    fn page(&self, target: &Target, call: Call, token: Option<&str>) -> CheckResult<Option<Value>> {
         let (service, prefix, action, mut body) = call.parts();
         if let Some(token) = token {
             body["NextToken"] = token.into();
@@ -127,9 +127,9 @@ impl<'a> Api<'a> {
         }
     }
 
-    fn send(&self, service: &str, target: &Target, request: Request) -> Asked<Reply> {
+    fn send(&self, service: &str, target: &Target, request: Request) -> CheckResult<Reply> {
         let signed = self.signed(service, target.region(), request);
-        self.session.client.send(&signed.ok_or_else(|| Doubt::new("the keys cannot sign", credentials::SETTLE))?)
+        self.session.client.send(&signed.ok_or_else(|| Unanswered::new("the keys cannot sign", credentials::SETTLE))?)
     }
 
     fn signed(&self, service: &str, region: &str, request: Request) -> Option<Request> {
@@ -154,16 +154,18 @@ fn code(reply: &Reply) -> Option<String> {
     body["__type"].as_str().or(element(&reply.body, "Code"))?.rsplit('#').next().map(str::to_owned)
 }
 
-pub fn refusal(reply: &Reply, permission: &str) -> Doubt {
+pub fn refusal(reply: &Reply, permission: &str) -> Unanswered {
     let Some(code) = code(reply) else { return reply.foreign() };
     let action = permission.rsplit(':').next().unwrap_or(permission);
     match code.trim_end_matches("Exception") {
-        "AccessDenied" => Doubt::new(format!("no right to {action}"), format!("allow {permission}")),
-        "ExpiredToken" => Doubt::new("the credentials have expired", credentials::SETTLE),
-        "UnrecognizedClient" | "InvalidClientTokenId" | "InvalidSignature" | "SignatureDoesNotMatch" => Doubt::new(
-            "the credentials are not accepted",
-            format!("check the clock, and that the region is enabled; or {}", credentials::SETTLE),
-        ),
-        _ => Doubt::refused(reply.status, &code, format!("try {action} with the AWS CLI")),
+        "AccessDenied" => Unanswered::new(format!("no right to {action}"), format!("allow {permission}")),
+        "ExpiredToken" => Unanswered::new("the credentials have expired", credentials::SETTLE),
+        "UnrecognizedClient" | "InvalidClientTokenId" | "InvalidSignature" | "SignatureDoesNotMatch" => {
+            Unanswered::new(
+                "the credentials are not accepted",
+                format!("check the clock, and that the region is enabled; or {}", credentials::SETTLE),
+            )
+        }
+        _ => Unanswered::refused(reply.status, &code, format!("try {action} with the AWS CLI")),
     }
 }

@@ -3,24 +3,23 @@
 use serde_json::Value;
 
 use super::requests::{Api, Call};
-use crate::cloud::doubt::Asked;
+use crate::cloud::doubt::CheckResult;
 use crate::cloud::http::Fields;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::stores::Recovery;
 use crate::stores::aws::Target;
 
-pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
+pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Status> {
     let Some(secret) = describe(api, target)? else { return api.not_found(target) };
     let arn = secret["ARN"].required()?;
     // A partial ARN has no suffix to tell one holder from the next. A bare name needs the ARN for an import.
-    let incarnation =
-        (secret["Name"].required()? != target.name() || target.account().is_none()).then(|| arn.to_owned());
+    let unique_id = (secret["Name"].required()? != target.name() || target.account().is_none()).then(|| arn.to_owned());
     if !secret["DeletedDate"].is_null() {
         // The date may be that of the request, so it is no deadline.
-        let recovery = Recovery { incarnation: incarnation.filter(|arn| arn != target.arn()), ..Recovery::default() };
+        let recovery = Recovery { unique_id: unique_id.filter(|arn| arn != target.arn()), ..Recovery::default() };
         return Ok(Status::Recoverable { until: None, recovery });
     }
-    let mut presence = Presence { incarnation, created: secret["CreatedDate"].time(), ..Presence::default() };
+    let mut presence = Presence { unique_id, created: secret["CreatedDate"].time(), ..Presence::default() };
     for (id, stages) in secret["VersionIdsToStages"].as_object().into_iter().flatten() {
         let stages: Vec<&str> = stages.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
         let health = match stages[..] {
@@ -47,7 +46,7 @@ pub fn status(api: &Api, target: &Target, named: &[String]) -> Asked<Status> {
 }
 
 /// By its ARN, and then by each name that the ARN could stand for.
-fn describe(api: &Api, target: &Target) -> Asked<Option<Value>> {
+fn describe(api: &Api, target: &Target) -> CheckResult<Option<Value>> {
     if target.account().is_none() {
         return api.get(target, Call::DescribeSecret(target.name()));
     }

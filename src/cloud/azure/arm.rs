@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::requests::{Api, Call};
 use crate::cloud::Environment;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
 use crate::evidence::{Presence, Question, Status};
@@ -16,7 +16,7 @@ use crate::stores::Recovery;
 use crate::stores::azure::{ArmId, Target, arm_id};
 
 /// By subscription, and whether it is of HSMs.
-type Lists = Memo<(String, bool), Asked<Arc<[Value]>>>;
+type Lists = Memo<(String, bool), CheckResult<Arc<[Value]>>>;
 
 pub struct Arm<'a> {
     api: &'a Api<'a>,
@@ -29,17 +29,17 @@ pub struct Arm<'a> {
 
 impl<'a> Arm<'a> {
     pub fn new(api: &'a Api<'a>, environment: &Environment, questions: &[&Question]) -> Self {
-        let held = questions.iter().flat_map(|question| &question.incarnations).filter_map(|id| arm_id(id));
+        let held = questions.iter().flat_map(|question| &question.unique_ids).filter_map(|id| arm_id(id));
         let known = held.map(|id| id.subscription).chain(environment.get("ARM_SUBSCRIPTION_ID"));
         let known = known.map(str::to_ascii_lowercase).collect();
         Self { api, known, others: OnceLock::new(), live: Memo::default(), deleted: Memo::default() }
     }
 
-    pub fn by_id(&self, id: ArmId) -> Asked<Option<Status>> {
+    pub fn by_id(&self, id: ArmId) -> CheckResult<Option<Status>> {
         let Some(vault) = self.api.get(Call::Vault(id))? else { return Ok(None) };
-        let incarnation = Some(vault["id"].required()?.to_owned());
+        let unique_id = Some(vault["id"].required()?.to_owned());
         let created = vault["systemData"]["createdAt"].time();
-        Ok(Some(Status::Present(Presence { incarnation, created, ..Presence::default() })))
+        Ok(Some(Status::Present(Presence { unique_id, created, ..Presence::default() })))
     }
 
     /// Where the name lives now. Lists lag both ways, so a miss proves nothing and a hit is confirmed by its id.
@@ -59,7 +59,7 @@ impl<'a> Arm<'a> {
         self.listed(id.subscription, vault.is_hsm()).is_ok_and(|rows| !rows.iter().any(is_it))
     }
 
-    fn listed(&self, subscription: &str, hsm: bool) -> Asked<Arc<[Value]>> {
+    fn listed(&self, subscription: &str, hsm: bool) -> CheckResult<Arc<[Value]>> {
         let list = || self.api.list(Call::Vaults { subscription, hsm }).map(Arc::from);
         self.live.get((subscription.to_ascii_lowercase(), hsm), list)
     }
@@ -68,7 +68,12 @@ impl<'a> Arm<'a> {
         self.search(|subscription| self.deleted_in(subscription, None, vault).ok()?)
     }
 
-    pub fn deleted_in(&self, subscription: &str, location: Option<&str>, vault: &Target) -> Asked<Option<Status>> {
+    pub fn deleted_in(
+        &self,
+        subscription: &str,
+        location: Option<&str>,
+        vault: &Target,
+    ) -> CheckResult<Option<Status>> {
         // A state may spell it `West Europe`.
         let location = location.map(|location| location.replace(' ', "").to_ascii_lowercase());
         let location = location.filter(|word| !word.is_empty() && word.bytes().all(|b| b.is_ascii_alphanumeric()));
@@ -94,13 +99,13 @@ impl<'a> Arm<'a> {
 
     /// Names are global and stay reserved through soft deletion, so any subscription can tell.
     /// `None` where Azure has no such check to offer.
-    pub fn is_name_free(&self, vault: &Target) -> Asked<Option<bool>> {
+    pub fn is_name_free(&self, vault: &Target) -> CheckResult<Option<bool>> {
         let mut denial = None;
         for subscription in self.known.iter().take(3).chain(std::iter::once_with(|| self.others().first()).flatten()) {
             let call = Call::NameAvailability { subscription, vault };
             let reply = self.api.send(call)?;
             match reply.status {
-                200 => return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Doubt::malformed),
+                200 => return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Unanswered::malformed),
                 401 | 403 => _ = denial.get_or_insert_with(|| call.refusal(&reply, &reply.json()["error"])),
                 _ => {}
             }
@@ -123,12 +128,12 @@ impl<'a> Arm<'a> {
     }
 }
 
-fn recoverable(row: &Value) -> Asked<Status> {
+fn recoverable(row: &Value) -> CheckResult<Status> {
     let properties = &row["properties"];
     let id = properties.get("mhsmId").unwrap_or(&properties["vaultId"]).required()?;
     let location = properties["location"].as_str().map(str::to_owned);
     Ok(Status::Recoverable {
         until: properties["scheduledPurgeDate"].time(),
-        recovery: Recovery { incarnation: Some(id.to_owned()), location, ..Recovery::default() },
+        recovery: Recovery { unique_id: Some(id.to_owned()), location, ..Recovery::default() },
     })
 }

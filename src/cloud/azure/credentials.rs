@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::cloud::doubt::{Asked, Doubt, plain};
+use crate::cloud::doubt::{CheckResult, Unanswered, plain};
 use crate::cloud::http::{Endpoint, Fields, encode};
 use crate::cloud::memo::Memo;
-use crate::cloud::session::Session;
+use crate::cloud::session::CheckSession;
 use crate::cloud::{Environment, Secret, program};
 use crate::stores::Store;
 use crate::stores::azure::Cloud;
@@ -22,7 +22,7 @@ const CLOUDS: [(&str, Cloud, &str, &str); 3] = [
 const SETTLE: &str = "run `az login`, or set ARM_TENANT_ID, ARM_CLIENT_ID and ARM_CLIENT_SECRET or ARM_OIDC_TOKEN; \
                       a managed identity or a certificate is reached through `az login`";
 
-enum Source {
+enum CredentialSource {
     /// The variable that holds it, or names its file.
     ClientSecret(&'static str),
     Assertion(&'static str),
@@ -35,43 +35,44 @@ pub struct Login<'a> {
     pub cloud: Cloud,
     pub arm_host: &'static str,
     login_host: &'static str,
-    session: &'a Session<'a>,
-    source: Source,
-    tokens: Memo<String, Asked<Secret>>,
+    session: &'a CheckSession<'a>,
+    source: CredentialSource,
+    tokens: Memo<String, CheckResult<Secret>>,
 }
 
 pub fn hint(environment: &Environment) -> Option<String> {
     Some(match source(environment)? {
-        Source::Cli(_) => "your az login".to_owned(),
+        CredentialSource::Cli(_) => "your az login".to_owned(),
         _ => client_id(environment).map_or("an Azure client".to_owned(), |id| format!("Azure client {:.8}", *id)),
     })
 }
 
-fn source(environment: &Environment) -> Option<Source> {
+fn source(environment: &Environment) -> Option<CredentialSource> {
     let first = |names: &[&'static str]| environment.first(names).map(|(name, _)| name);
     let when = |switch, names| first(names).filter(|_| environment.is_on(switch));
     first(&["ARM_CLIENT_SECRET", "ARM_CLIENT_SECRET_FILE_PATH"])
-        .map(Source::ClientSecret)
-        .or(first(&["ARM_OIDC_TOKEN", "ARM_OIDC_TOKEN_FILE_PATH"]).map(Source::Assertion))
-        .or(when("ARM_USE_AKS_WORKLOAD_IDENTITY", &["AZURE_FEDERATED_TOKEN_FILE"]).map(Source::Assertion))
-        .or(when("ARM_USE_OIDC", &["ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL"]).map(Source::AssertionUrl))
-        .or_else(|| program::find("az", environment).map(Source::Cli))
+        .map(CredentialSource::ClientSecret)
+        .or(first(&["ARM_OIDC_TOKEN", "ARM_OIDC_TOKEN_FILE_PATH"]).map(CredentialSource::Assertion))
+        .or(when("ARM_USE_AKS_WORKLOAD_IDENTITY", &["AZURE_FEDERATED_TOKEN_FILE"]).map(CredentialSource::Assertion))
+        .or(when("ARM_USE_OIDC", &["ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL"])
+            .map(CredentialSource::AssertionUrl))
+        .or_else(|| program::find("az", environment).map(CredentialSource::Cli))
 }
 
-fn value(environment: &Environment, names: &[&str]) -> Asked<Secret> {
+fn value(environment: &Environment, names: &[&str]) -> CheckResult<Secret> {
     match environment.first(names) {
         Some((name, _)) if name.contains("_FILE") => environment.file(name),
         Some((_, value)) => Ok(Secret::new(value.trim().to_owned())),
-        None => Err(Doubt::new(format!("{} is not set", names[0]), SETTLE)),
+        None => Err(Unanswered::new(format!("{} is not set", names[0]), SETTLE)),
     }
 }
 
-fn client_id(environment: &Environment) -> Asked<Secret> {
+fn client_id(environment: &Environment) -> CheckResult<Secret> {
     value(environment, &["ARM_CLIENT_ID", "ARM_CLIENT_ID_FILE_PATH", "AZURE_CLIENT_ID"])
 }
 
 impl<'a> Login<'a> {
-    pub fn new(session: &'a Session<'a>) -> Asked<Self> {
+    pub fn new(session: &'a CheckSession<'a>) -> CheckResult<Self> {
         let environment = session.environment;
         let name = environment.get("ARM_ENVIRONMENT").unwrap_or("public").to_ascii_lowercase();
         let known = CLOUDS.into_iter().find(|cloud| match environment.get("ARM_METADATA_HOSTNAME") {
@@ -79,24 +80,26 @@ impl<'a> Login<'a> {
             None => name == cloud.0 || (name == "global" && cloud.1 == Cloud::Public),
         });
         let (_, cloud, login_host, arm_host) = known.ok_or_else(|| {
-            let settle = "set ARM_ENVIRONMENT to public, usgovernment or china, and unset ARM_METADATA_HOSTNAME";
-            Doubt::new("this Azure cloud is not supported", settle)
+            let next_step = "set ARM_ENVIRONMENT to public, usgovernment or china, and unset ARM_METADATA_HOSTNAME";
+            Unanswered::new("this Azure cloud is not supported", next_step)
         })?;
-        let source = source(environment).ok_or_else(|| Doubt::new("no Azure credentials", SETTLE))?;
+        let source = source(environment).ok_or_else(|| Unanswered::new("no Azure credentials", SETTLE))?;
         Ok(Self { cloud, arm_host, login_host, session, source, tokens: Memo::default() })
     }
 
-    pub fn token(&self, audience: &str) -> Asked<Secret> {
+    pub fn token(&self, audience: &str) -> CheckResult<Secret> {
         let (environment, scope) = (self.session.environment, format!("https://{audience}/.default"));
         let asserting = |assertion: Secret| {
             let kind = ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
             self.exchange(&scope, &[kind, ("client_assertion", &assertion)])
         };
         self.tokens.get(audience.to_owned(), || match &self.source {
-            Source::ClientSecret(name) => self.exchange(&scope, &[("client_secret", &value(environment, &[name])?)]),
-            Source::Assertion(name) => asserting(value(environment, &[name])?),
-            Source::AssertionUrl(name) => asserting(self.request_assertion(name)?),
-            Source::Cli(az) => {
+            CredentialSource::ClientSecret(name) => {
+                self.exchange(&scope, &[("client_secret", &value(environment, &[name])?)])
+            }
+            CredentialSource::Assertion(name) => asserting(value(environment, &[name])?),
+            CredentialSource::AssertionUrl(name) => asserting(self.request_assertion(name)?),
+            CredentialSource::Cli(az) => {
                 let mut arguments = vec!["account", "get-access-token", "--scope", &scope, "--output", "json"];
                 // az refuses the two together.
                 let tenant = environment.get("ARM_TENANT_ID").map(|id| ["--tenant", id]);
@@ -104,12 +107,12 @@ impl<'a> Login<'a> {
                 arguments.extend(tenant.or(subscription).into_iter().flatten());
                 let output = program::run(az, &arguments, environment, SETTLE)?;
                 let token = serde_json::from_str::<Value>(&output).unwrap_or_default().take_secret("accessToken");
-                token.ok_or_else(|| Doubt::new("az gave no credentials", SETTLE))
+                token.ok_or_else(|| Unanswered::new("az gave no credentials", SETTLE))
             }
         })
     }
 
-    fn exchange(&self, scope: &str, proof: &[(&str, &str)]) -> Asked<Secret> {
+    fn exchange(&self, scope: &str, proof: &[(&str, &str)]) -> CheckResult<Secret> {
         let environment = self.session.environment;
         let (tenant, client) = (value(environment, &["ARM_TENANT_ID", "AZURE_TENANT_ID"])?, client_id(environment)?);
         let fields =
@@ -119,7 +122,7 @@ impl<'a> Login<'a> {
             self.session.client.send(&Endpoint::own(Store::Azure, self.login_host)?.post_form(&path, &fields))?;
         let mut body = reply.json();
         body.take_secret("access_token").ok_or_else(|| match body["error"].as_str().and_then(plain) {
-            Some(code) => Doubt::new(
+            Some(code) => Unanswered::new(
                 format!("sign-in refused: {code}"),
                 "check ARM_TENANT_ID, ARM_CLIENT_ID, and that ARM_CLIENT_SECRET or the OIDC token has not expired",
             ),
@@ -127,7 +130,7 @@ impl<'a> Login<'a> {
         })
     }
 
-    fn request_assertion(&self, variable: &str) -> Asked<Secret> {
+    fn request_assertion(&self, variable: &str) -> CheckResult<Secret> {
         let environment = self.session.environment;
         let url = value(environment, &[variable])?;
         let bearer = value(environment, &["ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"])?;
@@ -135,7 +138,7 @@ impl<'a> Login<'a> {
             format!("{}audience={}", if url.contains('?') { '&' } else { '?' }, encode("api://AzureADTokenExchange"));
         let request = Endpoint::chosen(Store::Azure, variable, &url)?.get(&query).bearing(&bearer);
         self.session.client.send(&request)?.json().take_secret("value").ok_or_else(|| {
-            Doubt::new("the CI system gave no OIDC token", format!("check {variable}, or set ARM_OIDC_TOKEN"))
+            Unanswered::new("the CI system gave no OIDC token", format!("check {variable}, or set ARM_OIDC_TOKEN"))
         })
     }
 }

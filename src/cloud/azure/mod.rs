@@ -6,23 +6,23 @@ mod objects;
 mod requests;
 mod vaults;
 
-use super::doubt::{Asked, Doubt};
+use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
-use super::session::Session;
+use super::session::CheckSession;
 use super::store_api::StoreApi;
-use super::{Environment, Heard, Reply};
+use super::{Environment, Reply, StoreAnswers};
 use crate::evidence::Question;
 use crate::stores::Target;
 
 pub struct Azure;
 
 impl StoreApi for Azure {
-    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+    fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers> {
         let login = credentials::Login::new(session)?;
         let api = requests::Api::new(session, &login)?;
         let (arm, objects) = (arm::Arm::new(&api, session.environment, questions), objects::Objects::new(&api));
         let answers = session.containers_first(questions, |question| match &question.target {
-            Target::Azure(target) if target.cloud() != login.cloud => Err(Doubt::new(
+            Target::Azure(target) if target.cloud() != login.cloud => Err(Unanswered::new(
                 "it is in another of Azure's clouds",
                 format!("set ARM_ENVIRONMENT (public, usgovernment or china) and credentials for {}", target.host()),
             )),
@@ -32,7 +32,7 @@ impl StoreApi for Azure {
             },
             _ => Ok(None),
         });
-        Ok(Heard { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+        Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {

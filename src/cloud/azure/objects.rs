@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::requests::{Api, Call};
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
@@ -19,7 +19,7 @@ type Deleted = Arc<HashMap<String, Value>>;
 
 pub struct Objects<'a> {
     api: &'a Api<'a>,
-    deleted: Memo<(String, Collection), Asked<Deleted>>,
+    deleted: Memo<(String, Collection), CheckResult<Deleted>>,
 }
 
 impl<'a> Objects<'a> {
@@ -27,7 +27,7 @@ impl<'a> Objects<'a> {
         Self { api, deleted: Memo::default() }
     }
 
-    pub fn status(&self, target: &Target, collection: Collection, name: &str) -> Asked<Status> {
+    pub fn status(&self, target: &Target, collection: Collection, name: &str) -> CheckResult<Status> {
         let rows = self.api.list(Call::Versions(target, collection, name))?;
         if !rows.is_empty() {
             return presence(&rows, self.api.session.now).map(Status::Present);
@@ -50,16 +50,16 @@ impl<'a> Objects<'a> {
         refusal.map_or(Ok(Status::Gone { proof }), Err)
     }
 
-    fn deleted(&self, vault: &Target, collection: Collection) -> Asked<Deleted> {
+    fn deleted(&self, vault: &Target, collection: Collection) -> CheckResult<Deleted> {
         self.deleted.get((vault.host(), collection), || {
             let rows = self.api.list(Call::DeletedObjects(vault, collection))?;
-            rows.into_iter().map(|row| Ok((id_part(&row, 0)?, row))).collect::<Asked<_>>().map(Arc::new)
+            rows.into_iter().map(|row| Ok((id_part(&row, 0)?, row))).collect::<CheckResult<_>>().map(Arc::new)
         })
     }
 }
 
-fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
-    let mut versions = rows.iter().map(|row| version(row, now)).collect::<Asked<Vec<_>>>()?;
+fn presence(rows: &[Value], now: Timestamp) -> CheckResult<Presence> {
+    let mut versions = rows.iter().map(|row| version(row, now)).collect::<CheckResult<Vec<_>>>()?;
     // The list has no promised order, and may repeat a row if a version is added between pages.
     versions.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
     versions.dedup();
@@ -75,7 +75,7 @@ fn presence(rows: &[Value], now: Timestamp) -> Asked<Presence> {
     })
 }
 
-fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
+fn version(row: &Value, now: Timestamp) -> CheckResult<VersionInfo> {
     let attributes = &row["attributes"];
     let (expires, not_before) = (attributes["exp"].time(), attributes["nbf"].time());
     let health = match (expires, not_before) {
@@ -84,16 +84,16 @@ fn version(row: &Value, now: Timestamp) -> Asked<VersionInfo> {
         (_, Some(start)) if start > now => Health::Pending,
         _ => Health::Usable,
     };
-    let created = attributes["created"].time().ok_or_else(Doubt::malformed)?;
+    let created = attributes["created"].time().ok_or_else(Unanswered::malformed)?;
     Ok(VersionInfo { created: Some(created), expires, not_before, ..VersionInfo::new(id_part(row, 1)?, health) })
 }
 
-fn id_part(row: &Value, index: usize) -> Asked<String> {
+fn id_part(row: &Value, index: usize) -> CheckResult<String> {
     spelled_part(row, index).map(str::to_ascii_lowercase)
 }
 
 /// The name (0) or the version (1) in `https://HOST/COLLECTION/NAME/VERSION`.
-fn spelled_part(row: &Value, index: usize) -> Asked<&str> {
+fn spelled_part(row: &Value, index: usize) -> CheckResult<&str> {
     let id = row.get("kid").unwrap_or(&row["id"]).required()?;
-    id.split('/').nth(4 + index).ok_or_else(Doubt::malformed)
+    id.split('/').nth(4 + index).ok_or_else(Unanswered::malformed)
 }

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::credentials::Login;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::{Endpoint, Fields, all_pages, encode};
-use crate::cloud::session::Session;
+use crate::cloud::session::CheckSession;
 use crate::cloud::{Reply, Request};
 use crate::stores::Store;
 use crate::stores::azure::{ArmId, Collection, Target};
@@ -42,7 +42,7 @@ pub enum Call<'a> {
 }
 
 pub struct Api<'a> {
-    pub session: &'a Session<'a>,
+    pub session: &'a CheckSession<'a>,
     login: &'a Login<'a>,
 }
 
@@ -114,57 +114,57 @@ impl Call<'_> {
         }
     }
 
-    pub fn refusal(&self, reply: &Reply, error: &Value) -> Doubt {
+    pub fn refusal(&self, reply: &Reply, error: &Value) -> Unanswered {
         let Some(code) = error["code"].as_str() else { return reply.foreign() };
         let inner = error["innererror"]["code"].as_str().unwrap_or(code);
         let tenant = "sign in to the tenant that holds it: set ARM_TENANT_ID, or run `az login --tenant`";
         match (reply.status, inner) {
-            (401, _) => Doubt::new("401: the token is not accepted here", tenant),
-            (403, "ForbiddenByFirewall" | "ForbiddenByConnection") => Doubt::new(
+            (401, _) => Unanswered::new("401: the token is not accepted here", tenant),
+            (403, "ForbiddenByFirewall" | "ForbiddenByConnection") => Unanswered::new(
                 "403: the vault's firewall refuses this network",
                 "run this from a network that the vault allows, or through its private endpoint",
             ),
             (403, _) => {
                 let (action, right) = self.needs();
-                Doubt::new(format!("403: no right to {action}"), format!("grant {right}"))
+                Unanswered::new(format!("403: no right to {action}"), format!("grant {right}"))
             }
-            (_, "SubscriptionNotFound") => Doubt::new("its subscription is not visible", tenant),
-            (status, _) => Doubt::refused(status, code, "look it up with `az keyvault`, or try again later"),
+            (_, "SubscriptionNotFound") => Unanswered::new("its subscription is not visible", tenant),
+            (status, _) => Unanswered::refused(status, code, "look it up with `az keyvault`, or try again later"),
         }
     }
 }
 
 impl<'a> Api<'a> {
     /// Signs in first, so that wrong credentials cost one request.
-    pub fn new(session: &'a Session<'a>, login: &'a Login<'a>) -> Asked<Self> {
+    pub fn new(session: &'a CheckSession<'a>, login: &'a Login<'a>) -> CheckResult<Self> {
         login.token(login.arm_host).map(|_| Self { session, login })
     }
 
-    pub fn send(&self, call: Call) -> Asked<Reply> {
+    pub fn send(&self, call: Call) -> CheckResult<Reply> {
         self.session.client.send(&self.request(call)?)
     }
 
     /// `None` where Azure itself says that there is no such thing.
-    pub fn get(&self, call: Call) -> Asked<Option<Value>> {
+    pub fn get(&self, call: Call) -> CheckResult<Option<Value>> {
         read(call, &self.send(call)?)
     }
 
-    pub fn list(&self, call: Call) -> Asked<Vec<Value>> {
+    pub fn list(&self, call: Call) -> CheckResult<Vec<Value>> {
         let first = self.request(call)?;
         all_pages(|link| {
             let request = link.map(|link| follow(&first, link)).transpose()?;
             match read(call, &self.session.client.send(request.as_ref().unwrap_or(&first))?)? {
                 Some(mut page) => {
-                    let rows = page.take_rows("value").ok_or_else(Doubt::malformed)?;
+                    let rows = page.take_rows("value").ok_or_else(Unanswered::malformed)?;
                     Ok((rows, page["nextLink"].as_str().map(str::to_owned)))
                 }
                 None if link.is_none() => Ok((Vec::new(), None)),
-                None => Err(Doubt::new("it was deleted while being read", "check again")),
+                None => Err(Unanswered::new("it was deleted while being read", "check again")),
             }
         })
     }
 
-    fn request(&self, call: Call) -> Asked<Request> {
+    fn request(&self, call: Call) -> CheckResult<Request> {
         let host = call.data_plane().map_or(self.login.arm_host.to_owned(), Target::host);
         let audience = call.data_plane().and(host.split_once('.')).map_or(host.as_str(), |(_, suffix)| suffix);
         let (endpoint, path) = (Endpoint::own(Store::Azure, &host)?, call.path_and_query());
@@ -179,7 +179,7 @@ impl<'a> Api<'a> {
     }
 }
 
-fn read(call: Call, reply: &Reply) -> Asked<Option<Value>> {
+fn read(call: Call, reply: &Reply) -> CheckResult<Option<Value>> {
     let body = reply.json();
     match reply.status {
         200 if body.is_object() => Ok(Some(body)),
@@ -189,11 +189,11 @@ fn read(call: Call, reply: &Reply) -> Asked<Option<Value>> {
 }
 
 /// Only the query is taken from a `nextLink`, and only if the rest is the first page's.
-fn follow(first: &Request, link: &str) -> Asked<Request> {
+fn follow(first: &Request, link: &str) -> CheckResult<Request> {
     let [bare, with_port] = ["", ":443"].map(|port| format!("https://{}{port}{}", first.host(), first.path()));
     let is_same = |place: &str| place.eq_ignore_ascii_case(&bare) || place.eq_ignore_ascii_case(&with_port);
     match link.split_once('?') {
         Some((place, query)) if is_same(place) => Ok(Request { url: format!("{bare}?{query}"), ..first.clone() }),
-        _ => Err(Doubt::new("the list's next page is somewhere else", Doubt::malformed().settle)),
+        _ => Err(Unanswered::new("the list's next page is somewhere else", Unanswered::malformed().next_step)),
     }
 }

@@ -2,19 +2,19 @@
 
 use super::arm::Arm;
 use super::requests::{Api, Call};
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::evidence::{Presence, Question, Status};
 use crate::stores::Object;
 use crate::stores::azure::{ArmId, Target, arm_id};
 
-pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Asked<Status> {
+pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> CheckResult<Status> {
     let held: Vec<ArmId> =
-        question.incarnations.iter().filter(|id| vault.accepts_incarnation(id)).filter_map(|id| arm_id(id)).collect();
+        question.unique_ids.iter().filter(|id| vault.accepts_incarnation(id)).filter_map(|id| arm_id(id)).collect();
     let (mut missing, mut refusal) = (Vec::new(), None);
     for &id in &held {
         match arm.by_id(id) {
             Ok(Some(Status::Present(presence))) => {
-                return Ok(Status::Present(Presence { hidden: arm.omits(id, vault), ..presence }));
+                return Ok(Status::Present(Presence { is_unlisted: arm.omits(id, vault), ..presence }));
             }
             Ok(Some(status)) => return Ok(status),
             Ok(None) => missing.push(id),
@@ -31,9 +31,12 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
     if let Some(present) = arm.find_live(vault) {
         return Ok(present);
     }
-    let Err(silence) = knock(api, vault) else {
+    let Err(silence) = probe_host(api, vault) else {
         return if missing.is_empty() {
-            Ok(Status::Present(Presence { hidden: held.iter().any(|&id| arm.omits(id, vault)), ..Presence::default() }))
+            Ok(Status::Present(Presence {
+                is_unlisted: held.iter().any(|&id| arm.omits(id, vault)),
+                ..Presence::default()
+            }))
         } else {
             Err(elsewhere("it answers"))
         };
@@ -58,7 +61,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
         (false, None) if api.session.client.found_no(&vault.host()) => not_found.to_owned(),
         (true, Some(true)) => "its host does not answer, and Azure says that its name is free".to_owned(),
         (true, Some(false)) => {
-            return Err(Doubt { why: "its name is taken, but it does not answer".into(), ..silence });
+            return Err(Unanswered { why: "its name is taken, but it does not answer".into(), ..silence });
         }
         (_, None) => return Err(silence),
     };
@@ -66,7 +69,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Aske
 }
 
 /// Succeeds if the host answers in Key Vault's own words, even to refuse.
-fn knock(api: &Api, vault: &Target) -> Asked<()> {
+fn probe_host(api: &Api, vault: &Target) -> CheckResult<()> {
     let reply = api.send(Call::Knock(vault))?;
     let body = reply.json();
     match (reply.status, body["error"]["code"].as_str()) {
@@ -76,8 +79,8 @@ fn knock(api: &Api, vault: &Target) -> Asked<()> {
     }
 }
 
-fn elsewhere(sign: &str) -> Doubt {
-    Doubt::new(
+fn elsewhere(sign: &str) -> Unanswered {
+    Unanswered::new(
         format!("not at its id, yet {sign}"),
         "it was moved or made again, and its new id was not found: set ARM_SUBSCRIPTION_ID to where it is now, \
          grant Key Vault Reader there, or wait 20 minutes for Azure's lists",

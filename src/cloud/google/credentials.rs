@@ -1,6 +1,6 @@
 //! A token, from the environment or else from `gcloud`.
 
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::{Environment, Secret, program};
 
 const TOKEN: &str = "GOOGLE_OAUTH_ACCESS_TOKEN";
@@ -18,12 +18,13 @@ pub fn hint(environment: &Environment) -> Option<String> {
 }
 
 /// The identity, and its token.
-pub fn obtain(environment: &Environment) -> Asked<(String, Secret)> {
+pub fn obtain(environment: &Environment) -> CheckResult<(String, Secret)> {
     let identity = hint(environment).unwrap_or_default();
     if let Some(token) = environment.get(TOKEN) {
         return Ok((identity, Secret::new(token.trim().to_owned())));
     }
-    let gcloud = program::find("gcloud", environment).ok_or_else(|| Doubt::new("no Google credentials", SETTLE))?;
+    let gcloud =
+        program::find("gcloud", environment).ok_or_else(|| Unanswered::new("no Google credentials", SETTLE))?;
     let impersonated = environment.get(IMPERSONATE);
     let flag = impersonated.map(|account| format!("--impersonate-service-account={account}"));
     let print = |command: &[&str]| {

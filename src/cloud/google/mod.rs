@@ -5,18 +5,18 @@ mod projects;
 mod requests;
 mod verdicts;
 
-use super::doubt::Asked;
+use super::doubt::CheckResult;
 use super::http::{ErrorMeaning, TlsSettings};
-use super::session::Session;
+use super::session::CheckSession;
 use super::store_api::StoreApi;
-use super::{Environment, Heard, Reply};
+use super::{Environment, Reply, StoreAnswers};
 use crate::evidence::Question;
 use crate::stores::Target;
 
 pub struct Google;
 
 impl StoreApi for Google {
-    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+    fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers> {
         let (identity, token) = credentials::obtain(session.environment)?;
         let api = requests::Api { session, token };
         let ask = |question: &Question| match &question.target {
@@ -24,7 +24,7 @@ impl StoreApi for Google {
             _ => Ok(None),
         };
         let answers = projects::with_answers_by_id(session.answer_each(questions, ask), questions, ask);
-        Ok(Heard { identity, answers })
+        Ok(StoreAnswers { identity, answers })
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {

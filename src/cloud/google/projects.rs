@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::cloud::doubt::Asked;
+use crate::cloud::doubt::CheckResult;
 use crate::cloud::session::answer;
 use crate::evidence::{Answer, Question, Status};
 use crate::stores::Scopes;
@@ -11,7 +11,7 @@ use crate::stores::Scopes;
 pub fn with_answers_by_id(
     answers: Vec<Answer>,
     questions: &[&Question],
-    ask: impl Fn(&Question) -> Asked<Option<Status>>,
+    ask: impl Fn(&Question) -> CheckResult<Option<Status>>,
 ) -> Vec<Answer> {
     let scopes: Scopes = answers.iter().filter_map(|answer| answer.status.scope_alias()).cloned().collect();
     let asked: BTreeMap<_, _> = questions.iter().map(|&question| (&question.target, question)).collect();

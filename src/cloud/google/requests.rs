@@ -3,45 +3,45 @@
 use serde_json::Value;
 
 use super::credentials;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::{Endpoint, Fields, all_pages, encode};
-use crate::cloud::session::Session;
+use crate::cloud::session::CheckSession;
 use crate::cloud::{Reply, Secret};
 use crate::stores::google::Target;
 use crate::stores::{Object, Store};
 
 pub struct Api<'a> {
-    pub session: &'a Session<'a>,
+    pub session: &'a CheckSession<'a>,
     pub token: Secret,
 }
 
 impl Api<'_> {
     /// `None` where Google itself says that there is no such thing.
-    pub fn object(&self, target: &Target) -> Asked<Option<Value>> {
+    pub fn object(&self, target: &Target) -> CheckResult<Option<Value>> {
         self.get(target, "")
     }
 
-    pub fn key_version(&self, key: &Target, number: u64) -> Asked<Option<Value>> {
+    pub fn key_version(&self, key: &Target, number: u64) -> CheckResult<Option<Value>> {
         self.get(key, &format!("/cryptoKeyVersions/{number}"))
     }
 
-    pub fn secret_versions(&self, secret: &Target) -> Asked<Vec<Value>> {
+    pub fn secret_versions(&self, secret: &Target) -> CheckResult<Vec<Value>> {
         all_pages(|token| {
             let token = token.map(|token| format!("&pageToken={}", encode(token))).unwrap_or_default();
             let page = self.get(secret, &format!("/versions?pageSize=100{token}"))?;
-            let mut page = page.ok_or_else(|| Doubt::new("it was deleted while being read", "check again"))?;
+            let mut page = page.ok_or_else(|| Unanswered::new("it was deleted while being read", "check again"))?;
             // An empty list is left out, so an empty page is told from a stranger's by what else it holds.
             let is_own = |name: &String| ["versions", "nextPageToken", "totalSize"].contains(&name.as_str());
             let rows = match page.take_rows("versions") {
                 Some(rows) => rows,
                 None if page.as_object().is_some_and(|fields| fields.keys().all(is_own)) => Vec::new(),
-                None => return Err(Doubt::malformed()),
+                None => return Err(Unanswered::malformed()),
             };
             Ok((rows, page["nextPageToken"].as_str().map(str::to_owned)))
         })
     }
 
-    fn get(&self, target: &Target, tail: &str) -> Asked<Option<Value>> {
+    fn get(&self, target: &Target, tail: &str) -> CheckResult<Option<Value>> {
         let environment = self.session.environment;
         let mut request = self.endpoint(target)?.get(&format!("/v1/{}{tail}", target.name())).bearing(&self.token);
         if environment.is_on("USER_PROJECT_OVERRIDE") {
@@ -57,7 +57,7 @@ impl Api<'_> {
         }
     }
 
-    fn endpoint(&self, target: &Target) -> Asked<Endpoint> {
+    fn endpoint(&self, target: &Target) -> CheckResult<Endpoint> {
         let (host, variables): (_, &[_]) = match target.location() {
             _ if target.is_key() => {
                 ("cloudkms".into(), &["GOOGLE_KMS_CUSTOM_ENDPOINT", "CLOUDSDK_API_ENDPOINT_OVERRIDES_CLOUDKMS"])
@@ -78,20 +78,20 @@ impl Api<'_> {
     }
 }
 
-fn refusal(target: &Target, reply: &Reply, error: &Value) -> Doubt {
+fn refusal(target: &Target, reply: &Reply, error: &Value) -> Unanswered {
     let Some(code) = error["status"].as_str() else { return reply.foreign() };
     let has_reason = |reason| error["details"].as_array().into_iter().flatten().any(|row| row["reason"] == reason);
     let (project, service) = (target.project(), if target.is_key() { "cloudkms" } else { "secretmanager" });
     match reply.status {
-        401 => Doubt::new("401: the token is wrong or has expired", credentials::SETTLE),
-        403 if has_reason("SERVICE_DISABLED") || has_reason("USER_PROJECT_DENIED") => Doubt::new(
+        401 => Unanswered::new("401: the token is wrong or has expired", credentials::SETTLE),
+        403 if has_reason("SERVICE_DISABLED") || has_reason("USER_PROJECT_DENIED") => Unanswered::new(
             "403: the API is off, or needs a quota project",
             format!("enable {service}.googleapis.com, or set USER_PROJECT_OVERRIDE=true and GOOGLE_BILLING_PROJECT"),
         ),
-        403 => Doubt::new(
+        403 => Unanswered::new(
             format!("403: no right to view the {}", target.noun()),
             format!("grant roles/{service}.viewer in {project}, and check that the project exists"),
         ),
-        status => Doubt::refused(status, code, "look it up with gcloud, or try again later"),
+        status => Unanswered::refused(status, code, "look it up with gcloud, or try again later"),
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::retry::{Backoff, Setback};
-use super::{Fault, Reply, Request, Transport};
+use super::retry::{Backoff, RetryReason};
+use super::{Reply, Request, Transport, TransportError};
 use crate::cloud::Environment;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::memo::{Memo, lock};
 
 /// A vault's request budget is shared with production.
@@ -22,16 +22,16 @@ pub struct Client<'a> {
 
 #[derive(Default)]
 struct Host {
-    record: Mutex<Record>,
+    record: Mutex<RequestRecord>,
     freed: Condvar,
 }
 
 #[derive(Default)]
-struct Record {
+struct RequestRecord {
     busy: usize,
     replies: usize,
     strikes: usize,
-    down: Option<Setback>,
+    down: Option<RetryReason>,
 }
 
 impl<'a> Client<'a> {
@@ -39,7 +39,7 @@ impl<'a> Client<'a> {
         Self { transport, unit: environment.milliseconds("TFMEND_RETRY_MS", 1000), hosts: Memo::default() }
     }
 
-    pub fn send(&self, request: &Request) -> Asked<Reply> {
+    pub fn send(&self, request: &Request) -> CheckResult<Reply> {
         let host = self.hosts.get(request.host().to_owned(), Arc::default);
         let waiting = host.freed.wait_while(lock(&host.record), |record| record.busy >= PER_HOST);
         waiting.unwrap_or_else(PoisonError::into_inner).busy += 1;
@@ -48,7 +48,7 @@ impl<'a> Client<'a> {
         lock(&host.record).busy -= 1;
         host.freed.notify_one();
         match outcome.map_err(|setback| setback.doubt(request.host()))? {
-            reply if (300..400).contains(&reply.status) => Err(Doubt::new(
+            reply if (300..400).contains(&reply.status) => Err(Unanswered::new(
                 format!("{}: a redirect, which is never followed", reply.status),
                 format!("use the address that {} redirects to (for Vault, the active node)", request.host()),
             )),
@@ -59,10 +59,10 @@ impl<'a> Client<'a> {
     /// Whether this host was given up because it has no address.
     pub fn found_no(&self, host: &str) -> bool {
         let host = self.hosts.get(host.to_owned(), Arc::default);
-        matches!(lock(&host.record).down, Some(Setback::Fault(Fault::NoSuchHost)))
+        matches!(lock(&host.record).down, Some(RetryReason::Fault(TransportError::NoSuchHost)))
     }
 
-    fn persist(&self, request: &Request, host: &Host) -> Result<Reply, Setback> {
+    fn persist(&self, request: &Request, host: &Host) -> Result<Reply, RetryReason> {
         let mut backoff = Backoff::new(self.unit);
         let replies_before = lock(&host.record).replies;
         loop {
@@ -70,8 +70,8 @@ impl<'a> Client<'a> {
                 return Err(setback.clone());
             }
             let setback = match self.transport.exchange(request) {
-                Err(fault) => Setback::Fault(fault),
-                Ok(reply) => match Setback::of(request.store, &reply) {
+                Err(fault) => RetryReason::Fault(fault),
+                Ok(reply) => match RetryReason::of(request.store, &reply) {
                     Some(setback) => setback,
                     None => {
                         lock(&host.record).answered();
@@ -88,19 +88,19 @@ impl<'a> Client<'a> {
     }
 }
 
-impl Record {
+impl RequestRecord {
     fn answered(&mut self) {
         self.replies += 1;
         self.strikes = 0;
     }
 
-    fn failed(&mut self, setback: &Setback, replies_before: usize) {
+    fn failed(&mut self, setback: &RetryReason, replies_before: usize) {
         // If others were answered meanwhile, the trouble lies with this one object.
         if self.replies > replies_before {
             return;
         }
         self.strikes += 1;
-        if self.strikes >= STRIKES || (self.replies == 0 && !matches!(setback, Setback::Server(..))) {
+        if self.strikes >= STRIKES || (self.replies == 0 && !matches!(setback, RetryReason::Server(..))) {
             self.down = Some(setback.clone());
         }
     }

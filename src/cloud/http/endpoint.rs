@@ -8,7 +8,7 @@ use ureq::http::Uri;
 
 use super::Request;
 use crate::cloud::Secret;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::registry::api_of;
 use crate::stores::Store;
 
@@ -27,15 +27,15 @@ pub struct Endpoint {
 
 impl Endpoint {
     /// One of the cloud's own hosts. Parts of the name may come from a state.
-    pub fn own(store: Store, host: &str) -> Asked<Self> {
+    pub fn own(store: Store, host: &str) -> CheckResult<Self> {
         if OWN_HOSTS.iter().any(|(owner, pattern)| *owner == store && pattern.is_match(host)) {
             return Ok(Self { store, base: format!("https://{host}") });
         }
-        Err(Doubt::new(format!("not one of {store}'s known hosts"), "check this one with the cloud's own CLI"))
+        Err(Unanswered::new(format!("not one of {store}'s known hosts"), "check this one with the cloud's own CLI"))
     }
 
     /// A URL from the operator's own settings, which alone may use plain HTTP or another port.
-    pub fn chosen(store: Store, setting: &str, url: &str) -> Asked<Self> {
+    pub fn chosen(store: Store, setting: &str, url: &str) -> CheckResult<Self> {
         let is_usable = |uri: Uri| {
             matches!(uri.scheme_str(), Some("http" | "https"))
                 && uri.authority().is_some_and(|authority| !authority.as_str().contains('@'))
@@ -44,7 +44,7 @@ impl Endpoint {
         if base.parse().is_ok_and(is_usable) {
             return Ok(Self { store, base });
         }
-        Err(Doubt::new("the endpoint is not a usable URL", format!("set {setting} to https://HOST[:PORT]")))
+        Err(Unanswered::new("the endpoint is not a usable URL", format!("set {setting} to https://HOST[:PORT]")))
     }
 
     pub fn base(&self) -> &str {

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use crate::cloud::Secret;
-use crate::cloud::doubt::Doubt;
+use crate::cloud::doubt::Unanswered;
 use crate::stores::Store;
 
 /// One exchange, with no retry and no redirect.
 pub trait Transport: Sync {
-    fn exchange(&self, request: &Request) -> Result<Reply, Fault>;
+    fn exchange(&self, request: &Request) -> Result<Reply, TransportError>;
 }
 
 /// It has no `Debug`, as it carries credentials.
@@ -31,7 +31,7 @@ pub struct Reply {
 
 /// Why there was no reply.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum TransportError {
     /// The name does not resolve.
     NoSuchHost,
     /// The proxy answered 502, 503 or 504. It does so both for a host that does not exist and in an outage.
@@ -98,28 +98,29 @@ impl Reply {
     }
 
     /// For an error that is not in the store's own words.
-    pub(in crate::cloud) fn foreign(&self) -> Doubt {
-        let doubt = Doubt::malformed();
-        Doubt { why: format!("{}: {}", self.status, doubt.why), ..doubt }
+    pub(in crate::cloud) fn foreign(&self) -> Unanswered {
+        let doubt = Unanswered::malformed();
+        Unanswered { why: format!("{}: {}", self.status, doubt.why), ..doubt }
     }
 }
 
-impl Fault {
-    pub(in crate::cloud) fn doubt(&self, host: &str) -> Doubt {
+impl TransportError {
+    pub(in crate::cloud) fn doubt(&self, host: &str) -> Unanswered {
         let reach = format!("run this where {host} can be reached: check the VPN, private DNS and HTTPS_PROXY");
         match self {
-            Self::NoSuchHost => Doubt::new("the host was not found", reach),
-            Self::Gateway => Doubt::new("the proxy could not reach the host", reach),
-            Self::Connection => Doubt::new("the connection failed", reach),
-            Self::TimedOut => Doubt::new("no reply in time", reach),
-            Self::Proxy => {
-                Doubt::new("the proxy did not let it through", format!("check HTTPS_PROXY and NO_PROXY for {host}"))
-            }
-            Self::Tls => Doubt::new(
+            Self::NoSuchHost => Unanswered::new("the host was not found", reach),
+            Self::Gateway => Unanswered::new("the proxy could not reach the host", reach),
+            Self::Connection => Unanswered::new("the connection failed", reach),
+            Self::TimedOut => Unanswered::new("no reply in time", reach),
+            Self::Proxy => Unanswered::new(
+                "the proxy did not let it through",
+                format!("check HTTPS_PROXY and NO_PROXY for {host}"),
+            ),
+            Self::Tls => Unanswered::new(
                 "the TLS handshake failed",
                 format!("put the authority that signs {host} in SSL_CERT_FILE, AWS_CA_BUNDLE or VAULT_CACERT"),
             ),
-            Self::Setting(name) => Doubt::new(format!("cannot use {name}"), format!("correct {name}")),
+            Self::Setting(name) => Unanswered::new(format!("cannot use {name}"), format!("correct {name}")),
         }
     }
 }

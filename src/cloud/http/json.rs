@@ -4,23 +4,23 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::cloud::Secret;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 
 pub trait Fields {
     /// Text that the store always sends.
-    fn required(&self) -> Asked<&str>;
+    fn required(&self) -> CheckResult<&str>;
     /// RFC 3339, or Unix seconds.
     fn time(&self) -> Option<Timestamp>;
     /// A whole number, which Google sends as text.
-    fn number(&self) -> Asked<u64>;
+    fn number(&self) -> CheckResult<u64>;
     fn take_rows(&mut self, name: &str) -> Option<Vec<Value>>;
     /// Moves the text out, so that no copy outlives it.
     fn take_secret(&mut self, name: &str) -> Option<Secret>;
 }
 
 impl Fields for Value {
-    fn required(&self) -> Asked<&str> {
-        self.as_str().ok_or_else(Doubt::malformed)
+    fn required(&self) -> CheckResult<&str> {
+        self.as_str().ok_or_else(Unanswered::malformed)
     }
 
     fn time(&self) -> Option<Timestamp> {
@@ -30,8 +30,8 @@ impl Fields for Value {
         }
     }
 
-    fn number(&self) -> Asked<u64> {
-        self.as_u64().or_else(|| self.as_str()?.parse().ok()).ok_or_else(Doubt::malformed)
+    fn number(&self) -> CheckResult<u64> {
+        self.as_u64().or_else(|| self.as_str()?.parse().ok()).ok_or_else(Unanswered::malformed)
     }
 
     fn take_rows(&mut self, name: &str) -> Option<Vec<Value>> {

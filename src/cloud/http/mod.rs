@@ -12,7 +12,7 @@ mod trust;
 
 pub use client::Client;
 pub use endpoint::{Endpoint, encode};
-pub use exchange::{Fault, Reply, Request, Transport};
+pub use exchange::{Reply, Request, Transport, TransportError};
 pub use json::Fields;
 pub use network::{Network, time_limit};
 pub use paging::all_pages;

@@ -7,7 +7,7 @@ use ureq::http::{self, Uri};
 use ureq::{Agent, Error};
 
 use super::client::PER_HOST;
-use super::{Fault, Reply, Request, Transport, proxy, trust};
+use super::{Reply, Request, Transport, TransportError, proxy, trust};
 use crate::cloud::memo::Memo;
 use crate::cloud::{Environment, Secret};
 use crate::stores::Store;
@@ -15,7 +15,7 @@ use crate::stores::Store;
 pub struct Network<'a> {
     environment: &'a Environment,
     /// One for each store, proxy variable and use of TLS. Each keeps its connections.
-    agents: Memo<(Store, Option<&'static str>, bool), Result<Agent, Fault>>,
+    agents: Memo<(Store, Option<&'static str>, bool), Result<Agent, TransportError>>,
 }
 
 /// For one exchange.
@@ -28,7 +28,7 @@ impl<'a> Network<'a> {
         Self { environment, agents: Memo::default() }
     }
 
-    fn agent(&self, store: Store, proxy: Option<&'static str>, is_tls: bool) -> Result<Agent, Fault> {
+    fn agent(&self, store: Store, proxy: Option<&'static str>, is_tls: bool) -> Result<Agent, TransportError> {
         let config = Agent::config_builder()
             .max_redirects(0)
             .http_status_as_error(false)
@@ -43,8 +43,8 @@ impl<'a> Network<'a> {
 }
 
 impl Transport for Network<'_> {
-    fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
-        let uri: Uri = request.url.parse().map_err(|_| Fault::Setting("the endpoint"))?;
+    fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
+        let uri: Uri = request.url.parse().map_err(|_| TransportError::Setting("the endpoint"))?;
         let is_tls = uri.scheme_str() == Some("https");
         let proxy = proxy::variable_for(&uri, self.environment);
         let agent = self.agents.get((request.store, proxy, is_tls), || self.agent(request.store, proxy, is_tls))?;
@@ -55,7 +55,7 @@ impl Transport for Network<'_> {
             _ => head.body(request.body.as_bytes()).map(|post| agent.run(post)),
         };
         let fault = |error| fault(error, proxy.is_some());
-        let mut response = sent.map_err(|_| Fault::Setting("the token's characters"))?.map_err(fault)?;
+        let mut response = sent.map_err(|_| TransportError::Setting("the token's characters"))?.map_err(fault)?;
         let body = response.body_mut().read_to_vec().map_err(fault)?;
         let headers = response.headers().iter();
         Ok(Reply {
@@ -68,25 +68,25 @@ impl Transport for Network<'_> {
     }
 }
 
-fn fault(error: Error, is_proxied: bool) -> Fault {
+fn fault(error: Error, is_proxied: bool) -> TransportError {
     let is_unresolved = |error: &Error| match error {
         // The standard library gives a failed look-up no kind of its own.
         Error::Io(error) => error.to_string().contains("failed to lookup") || error.raw_os_error() == Some(11001),
         other => matches!(other, Error::HostNotFound),
     };
     match error {
-        Error::Timeout(_) => Fault::TimedOut,
-        Error::Tls(_) | Error::Rustls(_) | Error::Pem(_) => Fault::Tls,
-        Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => Fault::Tls,
-        Error::Io(error) if error.kind() == ErrorKind::TimedOut => Fault::TimedOut,
+        Error::Timeout(_) => TransportError::TimedOut,
+        Error::Tls(_) | Error::Rustls(_) | Error::Pem(_) => TransportError::Tls,
+        Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => TransportError::Tls,
+        Error::Io(error) if error.kind() == ErrorKind::TimedOut => TransportError::TimedOut,
         Error::ConnectProxyFailed(reason) if ["502", "503", "504"].iter().any(|code| reason.contains(code)) => {
-            Fault::Gateway
+            TransportError::Gateway
         }
-        Error::ConnectProxyFailed(_) => Fault::Proxy,
+        Error::ConnectProxyFailed(_) => TransportError::Proxy,
         // Behind a proxy, only the proxy's own name is looked up and connected to.
-        Error::Io(error) if is_proxied && error.kind() == ErrorKind::ConnectionRefused => Fault::Proxy,
-        error if is_unresolved(&error) && is_proxied => Fault::Proxy,
-        error if is_unresolved(&error) => Fault::NoSuchHost,
-        _ => Fault::Connection,
+        Error::Io(error) if is_proxied && error.kind() == ErrorKind::ConnectionRefused => TransportError::Proxy,
+        error if is_unresolved(&error) && is_proxied => TransportError::Proxy,
+        error if is_unresolved(&error) => TransportError::NoSuchHost,
+        _ => TransportError::Connection,
     }
 }

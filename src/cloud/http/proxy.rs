@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use ureq::http::Uri;
 use ureq::{Proxy, ProxyProtocol};
 
-use super::Fault;
+use super::TransportError;
 use crate::cloud::Environment;
 
 pub fn variable_for(uri: &Uri, environment: &Environment) -> Option<&'static str> {
@@ -22,12 +22,12 @@ pub fn variable_for(uri: &Uri, environment: &Environment) -> Option<&'static str
     environment.first(&[upper, lower, "ALL_PROXY", "all_proxy"]).filter(|_| !is_direct).map(|(name, _)| name)
 }
 
-pub fn named_by(variable: &'static str, environment: &Environment) -> Result<Proxy, Fault> {
+pub fn named_by(variable: &'static str, environment: &Environment) -> Result<Proxy, TransportError> {
     let proxy = environment.get(variable).and_then(|url| Proxy::new(url).ok());
     // ureq is built without SOCKS, and panics when given it.
     proxy
         .filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
-        .ok_or(Fault::Setting(variable))
+        .ok_or(TransportError::Setting(variable))
 }
 
 fn covers(entry: &str, host: &str) -> bool {

@@ -5,14 +5,14 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 
-use super::{Fault, Reply};
-use crate::cloud::doubt::Doubt;
+use super::{Reply, TransportError};
+use crate::cloud::doubt::Unanswered;
 use crate::cloud::registry::api_of;
 use crate::stores::Store;
 
 #[derive(Clone)]
-pub enum Setback {
-    Fault(Fault),
+pub enum RetryReason {
+    Fault(TransportError),
     /// With the seconds that `Retry-After` asks for.
     Throttled(Option<f64>),
     Server(u16, Option<f64>),
@@ -35,7 +35,7 @@ pub struct Backoff {
 /// As long as waits of 1, 2, 4, 8 and 16 take.
 const LONGEST_WAIT: f64 = 31.0;
 
-impl Setback {
+impl RetryReason {
     pub fn of(store: Store, reply: &Reply) -> Option<Self> {
         match (api_of(store).error_meaning(reply), reply.status) {
             (Some(ErrorMeaning::Throttled), _) => Some(Self::Throttled(None)),
@@ -45,12 +45,12 @@ impl Setback {
         }
     }
 
-    pub fn doubt(&self, host: &str) -> Doubt {
+    pub fn doubt(&self, host: &str) -> Unanswered {
         let later = format!("try again in a few minutes, when {host} has recovered");
         match self {
             Self::Fault(fault) => fault.doubt(host),
-            Self::Throttled(_) => Doubt::new("throttled: too many requests", later),
-            Self::Server(status, _) => Doubt::new(format!("{status}: the server keeps failing"), later),
+            Self::Throttled(_) => Unanswered::new("throttled: too many requests", later),
+            Self::Server(status, _) => Unanswered::new(format!("{status}: the server keeps failing"), later),
         }
     }
 }
@@ -61,15 +61,19 @@ impl Backoff {
     }
 
     /// How long to wait before the next try, if there is to be one.
-    pub fn after(&mut self, setback: &Setback) -> Option<Duration> {
+    pub fn after(&mut self, setback: &RetryReason) -> Option<Duration> {
         let doubling = 2f64.powi(self.retries) * (1.0 - fastrand::f64() / 4.0);
         let (most_retries, wait) = match setback {
-            Setback::Throttled(asked) => (if asked.is_some() { 30 } else { 5 }, asked.unwrap_or(doubling)),
-            Setback::Server(_, asked) => (3, asked.unwrap_or(doubling)),
+            RetryReason::Throttled(asked) => (if asked.is_some() { 30 } else { 5 }, asked.unwrap_or(doubling)),
+            RetryReason::Server(_, asked) => (3, asked.unwrap_or(doubling)),
             // A kept connection may have been closed at the other end.
-            Setback::Fault(Fault::Connection | Fault::Proxy | Fault::Gateway) => (2, doubling / 4.0),
-            Setback::Fault(Fault::TimedOut) => (1, 0.0),
-            Setback::Fault(Fault::NoSuchHost | Fault::Tls | Fault::Setting(_)) => return None,
+            RetryReason::Fault(TransportError::Connection | TransportError::Proxy | TransportError::Gateway) => {
+                (2, doubling / 4.0)
+            }
+            RetryReason::Fault(TransportError::TimedOut) => (1, 0.0),
+            RetryReason::Fault(TransportError::NoSuchHost | TransportError::Tls | TransportError::Setting(_)) => {
+                return None;
+            }
         };
         self.retries += 1;
         self.waited += wait;

@@ -8,7 +8,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls_native_certs::{load_certs_from_paths, load_native_certs};
 use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
-use super::Fault;
+use super::TransportError;
 use crate::cloud::Environment;
 use crate::cloud::registry::api_of;
 use crate::stores::Store;
@@ -30,7 +30,7 @@ pub struct ClientCertificate {
 }
 
 /// With no store, nothing is read from disk: that is for plain HTTP.
-pub fn settings(store: Option<Store>, environment: &Environment) -> Result<TlsConfig, Fault> {
+pub fn settings(store: Option<Store>, environment: &Environment) -> Result<TlsConfig, TransportError> {
     let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider()));
     if let Some(own) = store.map(|store| api_of(store).tls_settings()) {
         tls = tls.root_certs(roots(own.ca_certificates, environment)?);
@@ -47,7 +47,7 @@ fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-fn roots(own: &[&'static str], environment: &Environment) -> Result<RootCerts, Fault> {
+fn roots(own: &[&'static str], environment: &Environment) -> Result<RootCerts, TransportError> {
     let general = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
     let mut chosen: Vec<_> = general.into_iter().filter(|name| environment.path(name).is_some()).collect();
     if let Some((name, _)) = environment.first(own) {
@@ -59,7 +59,7 @@ fn roots(own: &[&'static str], environment: &Environment) -> Result<RootCerts, F
     };
     match chosen.first() {
         _ if !found.is_empty() => Ok(RootCerts::new_with_certs(&found)),
-        Some(name) => Err(Fault::Setting(name)),
+        Some(name) => Err(TransportError::Setting(name)),
         // A bare container has no roots of its own.
         None => Ok(RootCerts::WebPki),
     }
@@ -75,7 +75,10 @@ fn certificates(variable: &str, environment: &Environment) -> Vec<Certificate<'s
     loaded.map(|der| Certificate::from_der(&der).to_owned()).collect()
 }
 
-fn client_certificate(variables: &ClientCertificate, environment: &Environment) -> Result<Option<ClientCert>, Fault> {
+fn client_certificate(
+    variables: &ClientCertificate,
+    environment: &Environment,
+) -> Result<Option<ClientCert>, TransportError> {
     let Some(path) = environment.path(variables.certificate) else { return Ok(None) };
     let load = || {
         let chain: Vec<_> = CertificateDer::pem_file_iter(path).ok()?.collect::<Result<_, _>>().ok()?;
@@ -86,5 +89,5 @@ fn client_certificate(variables: &ClientCertificate, environment: &Environment) 
         let chain: Vec<_> = chain.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
         Some(ClientCert::new_with_certs(&chain, PrivateKey::from_pem(pem.as_bytes()).ok()?))
     };
-    load().map(Some).ok_or(Fault::Setting(variables.both))
+    load().map(Some).ok_or(TransportError::Setting(variables.both))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::environment::read_secret;
 use crate::cloud::http::Endpoint;
 use crate::cloud::{Environment, Secret, program};
@@ -10,7 +10,7 @@ use crate::stores::Store;
 
 pub const SETTLE: &str = "run `vault login`, or set VAULT_TOKEN";
 
-enum Source {
+enum CredentialSource {
     Variable(Secret),
     Helper(PathBuf),
     File(Secret),
@@ -18,30 +18,31 @@ enum Source {
 
 pub fn hint(environment: &Environment) -> Option<String> {
     let token = match source(environment)? {
-        Source::Variable(_) => "VAULT_TOKEN",
-        Source::Helper(_) | Source::File(_) => "your vault login",
+        CredentialSource::Variable(_) => "VAULT_TOKEN",
+        CredentialSource::Helper(_) | CredentialSource::File(_) => "your vault login",
     };
     Some(format!("{token} at {}", server(environment).ok()?.get("").host()))
 }
 
 /// There is no default: a development server on this machine would report every mount gone.
-pub fn server(environment: &Environment) -> Asked<Endpoint> {
-    let unset = || Doubt::new("VAULT_ADDR is not set", "set VAULT_ADDR to the server that Terraform uses");
+pub fn server(environment: &Environment) -> CheckResult<Endpoint> {
+    let unset = || Unanswered::new("VAULT_ADDR is not set", "set VAULT_ADDR to the server that Terraform uses");
     Endpoint::chosen(Store::Vault, "VAULT_ADDR", environment.get("VAULT_ADDR").ok_or_else(unset)?)
 }
 
-pub fn token(environment: &Environment) -> Asked<Secret> {
-    match source(environment).ok_or_else(|| Doubt::new("no Vault token", SETTLE))? {
-        Source::Variable(token) | Source::File(token) => Ok(token),
-        Source::Helper(helper) => program::run(&helper, &["get"], environment, SETTLE),
+pub fn token(environment: &Environment) -> CheckResult<Secret> {
+    match source(environment).ok_or_else(|| Unanswered::new("no Vault token", SETTLE))? {
+        CredentialSource::Variable(token) | CredentialSource::File(token) => Ok(token),
+        CredentialSource::Helper(helper) => program::run(&helper, &["get"], environment, SETTLE),
     }
 }
 
-fn source(environment: &Environment) -> Option<Source> {
-    let variable = environment.get("VAULT_TOKEN").map(|token| Source::Variable(Secret::new(token.trim().to_owned())));
+fn source(environment: &Environment) -> Option<CredentialSource> {
+    let variable =
+        environment.get("VAULT_TOKEN").map(|token| CredentialSource::Variable(Secret::new(token.trim().to_owned())));
     variable
-        .or_else(|| helper(environment).map(Source::Helper))
-        .or_else(|| read_secret(&environment.in_home(".vault-token")?).map(Source::File))
+        .or_else(|| helper(environment).map(CredentialSource::Helper))
+        .or_else(|| read_secret(&environment.in_home(".vault-token")?).map(CredentialSource::File))
 }
 
 fn helper(environment: &Environment) -> Option<PathBuf> {

@@ -5,18 +5,18 @@ mod mounts;
 mod requests;
 mod secrets;
 
-use super::doubt::Asked;
+use super::doubt::CheckResult;
 use super::http::{ClientCertificate, ErrorMeaning, TlsSettings};
-use super::session::Session;
+use super::session::CheckSession;
 use super::store_api::StoreApi;
-use super::{Environment, Heard, Reply};
+use super::{Environment, Reply, StoreAnswers};
 use crate::evidence::Question;
 use crate::stores::Target;
 
 pub struct Vault;
 
 impl StoreApi for Vault {
-    fn check(&self, session: &Session, questions: &[&Question]) -> Asked<Heard> {
+    fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers> {
         let api = requests::Api::new(session)?;
         let mounts = mounts::Mounts::new(&api, questions);
         let secrets = secrets::Secrets::new(&api, &mounts);
@@ -25,7 +25,7 @@ impl StoreApi for Vault {
             Target::Vault(target) => secrets.status(target),
             _ => Ok(None),
         });
-        Ok(Heard { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+        Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {

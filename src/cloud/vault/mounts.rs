@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::requests::{Api, Mount, Outcome, parent};
-use crate::cloud::doubt::{Asked, Doubt};
+use super::requests::{Api, Mount, VaultReply, parent};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::memo::{Memo, lock};
 use crate::evidence::{Presence, Question, Status};
 use crate::stores;
@@ -16,7 +16,7 @@ pub struct Mounts<'a> {
     api: &'a Api<'a>,
     questions: &'a [&'a Question],
     /// By namespace and path.
-    asked: Memo<(String, String), Asked<Option<Mount>>>,
+    asked: Memo<(String, String), CheckResult<Option<Mount>>>,
     /// With their namespaces. Mounts do not nest, so one that was found serves every path under it.
     found: Mutex<Vec<(String, Mount)>>,
     /// By namespace: each mount's path and accessor.
@@ -28,22 +28,22 @@ impl<'a> Mounts<'a> {
         Self { api, questions, asked: Memo::default(), found: Mutex::default(), listed: Memo::default() }
     }
 
-    pub fn status(&self, target: &Target) -> Asked<Status> {
+    pub fn status(&self, target: &Target) -> CheckResult<Status> {
         let Some(mount) = self.serving(target)? else { return self.missing(target) };
-        Ok(Status::Present(Presence { incarnation: mount.accessor, ..Presence::default() }))
+        Ok(Status::Present(Presence { unique_id: mount.accessor, ..Presence::default() }))
     }
 
     /// The verdict where nothing is mounted at the path.
-    pub fn missing(&self, target: &Target) -> Asked<Status> {
+    pub fn missing(&self, target: &Target) -> CheckResult<Status> {
         let (path, place) = (target.mount().unwrap_or(target.path()), self.api.place(target));
         if let Some(now) = self.moved_to(target) {
-            let settle = format!(
+            let next_step = format!(
                 "it is at {now} on {place}. An apply would make an empty mount, so first move it back with \
                  `vault secrets move`; to keep it there, change the path in the configuration and import it"
             );
             return Ok(Status::Unknown {
                 why: "the mount has moved to another path".to_owned(),
-                settle,
+                next_step,
                 moved_to: Some(now),
             });
         }
@@ -53,19 +53,19 @@ impl<'a> Mounts<'a> {
     /// A mount keeps its accessor and its secrets when it is moved.
     fn moved_to(&self, target: &Target) -> Option<String> {
         let mount = stores::Target::Vault(target.clone()).outermost();
-        let held = &self.questions.iter().find(|it| it.target == mount && !it.incarnations.is_empty())?.incarnations;
+        let held = &self.questions.iter().find(|it| it.target == mount && !it.unique_ids.is_empty())?.unique_ids;
         let listed = self.listed.get(target.namespace().to_owned(), || self.api.mounts(target).into());
         listed.iter().find(|(_, accessor)| held.contains(accessor)).map(|(path, _)| path.clone())
     }
 
     /// `None` where the server says that nothing is mounted there.
-    pub fn serving(&self, target: &Target) -> Asked<Option<Mount>> {
+    pub fn serving(&self, target: &Target) -> CheckResult<Option<Mount>> {
         let (namespace, path) = (target.namespace(), target.mount().unwrap_or(target.path()));
         let serves = |(held, mount): &&(String, Mount)| held == namespace && mount.inside(path).is_some();
         let known = lock(&self.found).iter().find(serves).map(|(_, mount)| mount.clone());
         let ask = || self.asked.get((namespace.to_owned(), path.to_owned()), || self.ask(target));
         match known.map_or_else(ask, |mount| Ok(Some(mount)))? {
-            Some(mount) if target.mount().is_some_and(|named| named != mount.path) => Err(Doubt::new(
+            Some(mount) if target.mount().is_some_and(|named| named != mount.path) => Err(Unanswered::new(
                 "its mount's path lies inside another mount",
                 format!("compare it with `vault secrets list` on {}", self.api.place(target)),
             )),
@@ -73,7 +73,7 @@ impl<'a> Mounts<'a> {
         }
     }
 
-    fn ask(&self, target: &Target) -> Asked<Option<Mount>> {
+    fn ask(&self, target: &Target) -> CheckResult<Option<Mount>> {
         if let Some(mount) = self.api.mount_of(target)? {
             lock(&self.found).push((target.namespace().to_owned(), mount.clone()));
             return Ok(Some(mount));
@@ -81,14 +81,14 @@ impl<'a> Mounts<'a> {
         // Only a list that the token is allowed tells a missing mount from a hidden one.
         for folder in self.folders(target) {
             match self.api.list(target, &folder)? {
-                Outcome::NoRoute => return Ok(None),
-                Outcome::Denied => {}
-                Outcome::Found(_) | Outcome::Empty => break,
+                VaultReply::NoRoute => return Ok(None),
+                VaultReply::Denied => {}
+                VaultReply::Found(_) | VaultReply::Empty => break,
             }
         }
         let path = target.mount().unwrap_or(parent(target.path()));
-        let settle = format!("allow list on {path}/*, on {}; or renew the token", self.api.place(target));
-        Err(Doubt::new("403: the mount is hidden or missing", settle))
+        let next_step = format!("allow list on {path}/*, on {}; or renew the token", self.api.place(target));
+        Err(Unanswered::new("403: the mount is hidden or missing", next_step))
     }
 
     /// The mount's top and its secrets' folders, as each version of the engine spells them.

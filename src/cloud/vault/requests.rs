@@ -5,13 +5,13 @@ use serde_json::Value;
 
 use super::credentials;
 use crate::cloud::Secret;
-use crate::cloud::doubt::{Asked, Doubt};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::{Endpoint, Fields};
-use crate::cloud::session::Session;
+use crate::cloud::session::CheckSession;
 use crate::stores::vault::Target;
 
 pub struct Api<'a> {
-    pub session: &'a Session<'a>,
+    pub session: &'a CheckSession<'a>,
     server: Endpoint,
     token: Secret,
 }
@@ -38,7 +38,7 @@ pub struct Versioned {
     mount: String,
 }
 
-pub enum Outcome<T> {
+pub enum VaultReply<T> {
     Found(T),
     /// The engine has nothing at this path.
     Empty,
@@ -48,20 +48,20 @@ pub enum Outcome<T> {
 }
 
 impl<'a> Api<'a> {
-    pub fn new(session: &'a Session<'a>) -> Asked<Self> {
+    pub fn new(session: &'a CheckSession<'a>) -> CheckResult<Self> {
         let environment = session.environment;
         Ok(Self { session, server: credentials::server(environment)?, token: credentials::token(environment)? })
     }
 
     /// The mount that serves the target. `None` is a 403, which a missing mount gives even to root.
-    pub fn mount_of(&self, target: &Target) -> Asked<Option<Mount>> {
+    pub fn mount_of(&self, target: &Target) -> CheckResult<Option<Mount>> {
         let asked = target.mount().unwrap_or(target.path());
         let data = match self.get(target, &format!("sys/internal/ui/mounts/{asked}"))? {
-            Outcome::Found(data) => data,
-            Outcome::Denied => return Ok(None),
-            Outcome::Empty | Outcome::NoRoute => {
-                let settle = format!("check VAULT_ADDR and VAULT_NAMESPACE, which now mean {}", self.place(target));
-                return Err(Doubt::new("404: no such namespace, or not a Vault", settle));
+            VaultReply::Found(data) => data,
+            VaultReply::Denied => return Ok(None),
+            VaultReply::Empty | VaultReply::NoRoute => {
+                let next_step = format!("check VAULT_ADDR and VAULT_NAMESPACE, which now mean {}", self.place(target));
+                return Err(Unanswered::new("404: no such namespace, or not a Vault", next_step));
             }
         };
         let path = data["path"].required()?.trim_end_matches('/').to_owned();
@@ -73,23 +73,23 @@ impl<'a> Api<'a> {
         let mount = Mount { path, accessor: data["accessor"].as_str().map(str::to_owned), engine };
         // An auth method's path comes without its `auth/`.
         let is_consistent = mount.inside(asked).is_some() || matches!(mount.engine, Engine::Other);
-        if is_consistent { Ok(Some(mount)) } else { Err(Doubt::malformed()) }
+        if is_consistent { Ok(Some(mount)) } else { Err(Unanswered::malformed()) }
     }
 
     /// The path and accessor of each mount that the token may see in the target's namespace.
     pub fn mounts(&self, target: &Target) -> Vec<(String, String)> {
-        let Ok(Outcome::Found(data)) = self.get(target, "sys/internal/ui/mounts") else { return Vec::new() };
+        let Ok(VaultReply::Found(data)) = self.get(target, "sys/internal/ui/mounts") else { return Vec::new() };
         let row = |(path, mount): (&String, &Value)| {
             Some((Target::new("", path, "", false)?.path().to_owned(), mount["accessor"].as_str()?.to_owned()))
         };
         data["secret"].as_object().into_iter().flatten().filter_map(row).collect()
     }
 
-    pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> Asked<Outcome<Value>> {
+    pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> CheckResult<VaultReply<Value>> {
         self.get(target, &format!("{}/metadata/{name}", engine.mount))
     }
 
-    pub fn list(&self, target: &Target, folder: &str) -> Asked<Outcome<Value>> {
+    pub fn list(&self, target: &Target, folder: &str) -> CheckResult<VaultReply<Value>> {
         self.get(target, &format!("{folder}?list=true"))
     }
 
@@ -106,7 +106,7 @@ impl<'a> Api<'a> {
         format!("{outer}/{}", target.namespace()).trim_matches('/').to_owned()
     }
 
-    fn get(&self, target: &Target, path: &str) -> Asked<Outcome<Value>> {
+    fn get(&self, target: &Target, path: &str) -> CheckResult<VaultReply<Value>> {
         const SPACE: &AsciiSet = &CONTROLS.add(b' ');
         let path = utf8_percent_encode(path, SPACE);
         // An agent or proxy may insist on the second header.
@@ -118,19 +118,23 @@ impl<'a> Api<'a> {
         let reply = self.session.client.send(&request)?;
         let mut body = reply.json();
         if reply.status == 200 && body["data"].is_object() {
-            return Ok(Outcome::Found(body["data"].take()));
+            return Ok(VaultReply::Found(body["data"].take()));
         }
         let errors = body["errors"].as_array().ok_or_else(|| reply.foreign())?;
         let says = |words| errors.iter().filter_map(Value::as_str).any(|error| error.contains(words));
         match reply.status {
-            404 if errors.is_empty() => Ok(Outcome::Empty),
-            404 if says("no handler for route") => Ok(Outcome::NoRoute),
+            404 if errors.is_empty() => Ok(VaultReply::Empty),
+            404 if says("no handler for route") => Ok(VaultReply::NoRoute),
             403 if says("invalid token") => {
-                Err(Doubt::new("403: the token is wrong or has expired", credentials::SETTLE))
+                Err(Unanswered::new("403: the token is wrong or has expired", credentials::SETTLE))
             }
-            403 => Ok(Outcome::Denied),
-            503 if says("sealed") => Err(Doubt::new("503: Vault is sealed", "unseal it with `vault operator unseal`")),
-            status => Err(Doubt::refused(status, "", "see `vault status`, and check VAULT_ADDR and VAULT_NAMESPACE")),
+            403 => Ok(VaultReply::Denied),
+            503 if says("sealed") => {
+                Err(Unanswered::new("503: Vault is sealed", "unseal it with `vault operator unseal`"))
+            }
+            status => {
+                Err(Unanswered::refused(status, "", "see `vault status`, and check VAULT_ADDR and VAULT_NAMESPACE"))
+            }
         }
     }
 }

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::mounts::Mounts;
-use super::requests::{Api, Engine, Outcome, Versioned, parent};
-use crate::cloud::doubt::{Asked, Doubt};
+use super::requests::{Api, Engine, VaultReply, Versioned, parent};
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
@@ -20,7 +20,7 @@ pub struct Secrets<'a> {
     api: &'a Api<'a>,
     mounts: &'a Mounts<'a>,
     /// By namespace and folder.
-    folders: Memo<(String, String), Asked<Names>>,
+    folders: Memo<(String, String), CheckResult<Names>>,
 }
 
 impl<'a> Secrets<'a> {
@@ -29,7 +29,7 @@ impl<'a> Secrets<'a> {
     }
 
     /// `None` for a path in another kind of engine.
-    pub fn status(&self, target: &Target) -> Asked<Option<Status>> {
+    pub fn status(&self, target: &Target) -> CheckResult<Option<Status>> {
         let Some(mount) = self.mounts.serving(target)? else { return self.mounts.missing(target).map(Some) };
         let presence = match (&mount.engine, mount.inside(target.path())) {
             (Engine::Other, _) | (_, None | Some("")) => return Ok(None),
@@ -41,19 +41,19 @@ impl<'a> Secrets<'a> {
         Ok(Some(presence.map_or_else(gone, Status::Present)))
     }
 
-    fn is_listed(&self, target: &Target) -> Asked<bool> {
+    fn is_listed(&self, target: &Target) -> CheckResult<bool> {
         let folder = parent(target.path());
         let names = self.folders.get((target.namespace().to_owned(), folder.to_owned()), || {
             let Some(mut data) = found(self.api.list(target, folder)?, "list", folder)? else {
                 return Ok(Arc::default());
             };
-            let keys = data.take_rows("keys").ok_or_else(Doubt::malformed)?;
-            keys.iter().map(|key| key.required().map(str::to_owned)).collect::<Asked<_>>().map(Arc::new)
+            let keys = data.take_rows("keys").ok_or_else(Unanswered::malformed)?;
+            keys.iter().map(|key| key.required().map(str::to_owned)).collect::<CheckResult<_>>().map(Arc::new)
         })?;
         Ok(target.path().rsplit('/').next().is_some_and(|name| names.contains(name)))
     }
 
-    fn versions(&self, target: &Target, engine: &Versioned, mount: &str, name: &str) -> Asked<Option<Presence>> {
+    fn versions(&self, target: &Target, engine: &Versioned, mount: &str, name: &str) -> CheckResult<Option<Presence>> {
         // Where the state did not tell the mount from the name, the API's own folder may still be in the path.
         let inner = ["data/", "metadata/"].iter().find_map(|folder| name.strip_prefix(folder));
         for name in [Some(name), inner.filter(|_| target.mount().is_none())].into_iter().flatten() {
@@ -65,21 +65,21 @@ impl<'a> Secrets<'a> {
     }
 }
 
-fn found(outcome: Outcome<Value>, capability: &str, folder: &str) -> Asked<Option<Value>> {
+fn found(outcome: VaultReply<Value>, capability: &str, folder: &str) -> CheckResult<Option<Value>> {
     match outcome {
-        Outcome::Found(data) => Ok(Some(data)),
-        Outcome::Empty => Ok(None),
-        Outcome::NoRoute => Err(Doubt::new("its mount went away while being read", "check again")),
-        Outcome::Denied => Err(Doubt::new(
+        VaultReply::Found(data) => Ok(Some(data)),
+        VaultReply::Empty => Ok(None),
+        VaultReply::NoRoute => Err(Unanswered::new("its mount went away while being read", "check again")),
+        VaultReply::Denied => Err(Unanswered::new(
             format!("403: no right to {capability} its metadata"),
             format!("allow {capability} on {folder}/* in the token's policy"),
         )),
     }
 }
 
-fn presence(data: &Value, now: Timestamp) -> Asked<Presence> {
+fn presence(data: &Value, now: Timestamp) -> CheckResult<Presence> {
     let mut versions = BTreeMap::new();
-    for (id, row) in data["versions"].as_object().ok_or_else(Doubt::malformed)? {
+    for (id, row) in data["versions"].as_object().ok_or_else(Unanswered::malformed)? {
         let health = match row["deletion_time"].time() {
             _ if row["destroyed"] == true => Health::Destroyed,
             // A time in the future is set by `delete_version_after`, and the version lives until then.
@@ -87,7 +87,7 @@ fn presence(data: &Value, now: Timestamp) -> Asked<Presence> {
             _ => Health::Usable,
         };
         let version = VersionInfo { created: row["created_time"].time(), ..VersionInfo::new(id, health) };
-        versions.insert(id.parse::<u64>().map_err(|_| Doubt::malformed())?, version);
+        versions.insert(id.parse::<u64>().map_err(|_| Unanswered::malformed())?, version);
     }
     Ok(Presence {
         created: data["created_time"].time(),

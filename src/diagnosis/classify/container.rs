@@ -17,8 +17,8 @@ pub fn status_of_reference(knowledge: &Knowledge, reference: &Reference, usage: 
             .map_or(ReferenceStatus::Unchecked, Into::into),
         own => own,
     };
-    let is_other = |now: &str| reference.incarnation.as_ref().is_some_and(|held| !vault.same_incarnation(held, now));
-    if let Some((id, fact)) = knowledge.incarnation(&vault, reference).filter(|(now, _)| is_other(now)) {
+    let is_other = |now: &str| reference.unique_id.as_ref().is_some_and(|held| !vault.is_same_unique_id(held, now));
+    if let Some((id, fact)) = knowledge.unique_id(&vault, reference).filter(|(now, _)| is_other(now)) {
         return in_recreated_vault(reference, own, id, object::recreated(&vault, fact)).into();
     }
     let is_vaults_fault = |stale: &Stale| match stale.kind() {
@@ -42,17 +42,20 @@ fn deletion(knowledge: &Knowledge, vault: &Target, reference: &Reference) -> Opt
 fn in_recreated_vault(reference: &Reference, own: ReferenceStatus, id: &str, recreated: ProvenFault) -> Stale {
     let has_same_value = matches!(own, ReferenceStatus::Healthy);
     let ReferenceStatus::Stale(own) = own else {
-        return Stale { has_same_value, ..Stale::new(recreated, Successor::Known(reference.clone().of(Some(id)))) };
+        return Stale {
+            has_same_value,
+            ..Stale::new(recreated, Successor::Known(reference.clone().with_unique_id(Some(id))))
+        };
     };
     let successor = match (own.kind(), own.successor.clone()) {
         (Kind::Gone | Kind::Recoverable, Successor::None) => {
             let cause = if own.kind() == Kind::Gone { recreated.subject.clone() } else { own.cause.clone() };
             return Stale { cause, other_faults: [own.other_faults, vec![recreated]].concat(), ..*own };
         }
-        (_, Successor::Known(to)) => Successor::Known(to.of(Some(id))),
+        (_, Successor::Known(to)) => Successor::Known(to.with_unique_id(Some(id))),
         // The version is right, or there is none to get wrong.
         (_, Successor::None) if own.kind() == Kind::Outdated || reference.version.exact().is_none() => {
-            Successor::Known(reference.clone().of(Some(id)))
+            Successor::Known(reference.clone().with_unique_id(Some(id)))
         }
         _ => Successor::Unknown,
     };

@@ -108,16 +108,16 @@ fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
             .is_none_or(|(ids, block)| ids.edit(block).is_none()),
         false => {
             let hard_coded =
-                reference.incarnation.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.types_in(id));
+                reference.unique_id.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.types_in(id));
             stale.kind() == Kind::Replaced && hard_coded.is_none()
         }
     };
-    mention.row().is_some() && !asks_for_version(case, spelling(mention), mention) && finds_successor()
+    mention.resource_type().is_some() && !asks_for_version(case, spelling(mention), mention) && finds_successor()
 }
 
 /// A data source may name any version, so it speaks only for what is computed from it.
 fn only_data_source_differs(case: Case, mention: &Mention, stale: &Stale) -> bool {
-    let claimants = || case.inventory.naming(&mention.reference.target).filter(|other| other.row().is_some());
+    let claimants = || case.inventory.naming(&mention.reference.target).filter(|other| other.resource_type().is_some());
     stale.lead.origin == Origin::State
         && stale.is_about_version()
         && claimants().all(|other| other.role == Role::Reader)

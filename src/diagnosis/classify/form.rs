@@ -23,7 +23,7 @@ pub fn malformed(
     };
     let comes_first = |own: &Stale| {
         matches!(own.kind(), Kind::Gone | Kind::Recoverable)
-            || (own.kind() == Kind::Replaced && reference.incarnation.is_some())
+            || (own.kind() == Kind::Replaced && reference.unique_id.is_some())
     };
     let own = match status {
         ReferenceStatus::Stale(mut own) if comes_first(&own) => {
@@ -36,19 +36,20 @@ pub fn malformed(
     let newer = own.as_ref().and_then(|own| own.current().cloned());
     let versioned =
         newer.or_else(|| reference.version.exact().map(|_| reference.clone())).or_else(|| latest(knowledge, reference));
-    let corrected = vault_id(knowledge, mention, &vault).zip(versioned).map(|(id, versioned)| versioned.of(Some(&id)));
+    let corrected =
+        vault_id(knowledge, mention, &vault).zip(versioned).map(|(id, versioned)| versioned.with_unique_id(Some(&id)));
     let other_faults = own.iter().flat_map(|own| own.faults()).cloned().collect();
     Stale { other_faults, ..Stale::new(malformed, Successor::or_unknown(corrected)) }.into()
 }
 
 /// By the evidence, by the instance's other attributes, or else by its neighbours in the vault.
 fn vault_id(knowledge: &Knowledge, mention: &Mention, vault: &Target) -> Option<String> {
-    let known = knowledge.incarnation(vault, &mention.reference).map(|(id, _)| id.to_owned());
+    let known = knowledge.unique_id(vault, &mention.reference).map(|(id, _)| id.to_owned());
     let own_copy = || rules_of(vault.store()).container_id_in(&mention.holder.values(knowledge.case.state), vault);
     let neighbours = knowledge.case.inventory.mentions.iter().filter(|other| other.reference.target.is_within(vault));
     known
         .or_else(own_copy)
-        .or_else(|| neighbours.clone().find_map(|other| other.reference.incarnation.as_deref().map(str::to_owned)))
+        .or_else(|| neighbours.clone().find_map(|other| other.reference.unique_id.as_deref().map(str::to_owned)))
 }
 
 fn latest(knowledge: &Knowledge, reference: &Reference) -> Option<Reference> {

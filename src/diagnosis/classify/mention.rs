@@ -15,7 +15,7 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     let (case, target) = (knowledge.case, &mention.reference.target);
     let (store, own) = (rules_of(target.store()), status_of_reference(knowledge, &mention.reference, mention.usage));
     let versioning = store.versioning(target);
-    let reads_latest = || mention.row().is_some() && !asks_for_version(case, store.spelling(), mention);
+    let reads_latest = || mention.resource_type().is_some() && !asks_for_version(case, store.spelling(), mention);
     let status = match (mention.role, mention.condition()) {
         (Role::Producer, Condition::Malformed(why)) => form::malformed(knowledge, mention, why, own),
         (Role::Producer, _) if versioning.refresh_takes_latest => after_refresh(knowledge, mention, own),
@@ -61,7 +61,7 @@ fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: ReferenceStatus)
 /// A re-created secret counts its versions afresh, so a consumer's number can lead to the current version by chance.
 fn is_right_again(mention: &Mention, stale: &Stale) -> bool {
     let own = &mention.reference;
-    let is_same = |to: &Reference| to.version == own.version && to.incarnation == own.incarnation;
+    let is_same = |to: &Reference| to.version == own.version && to.unique_id == own.unique_id;
     mention.role == Role::Consumer
         && stale.kind() == Kind::Replaced
         && own.version.exact().is_some()
@@ -83,9 +83,9 @@ fn has_conflicting_ids(case: Case, mention: &Mention, stale: &Stale) -> bool {
     let is_candidate = mention.role == Role::Producer && stale.kind() == Kind::Replaced;
     let Some(ids) = ChangedId::of(&mention.reference, stale, store).filter(|_| is_candidate) else { return false };
     let agrees_with_producer = |vault: &Mention| {
-        let configured = case.block(vault.holder).zip(vault.reference.incarnation.as_deref());
+        let configured = case.block(vault.holder).zip(vault.reference.unique_id.as_deref());
         vault.role == Role::Producer
-            && vault.row().is_some_and(|row| row.owns == Owns::Object)
+            && vault.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
             && configured.is_some_and(|(block, recorded)| store.arguments_lead_to(&block, ids.old, recorded).is_some())
     };
     match stale.lead.origin {

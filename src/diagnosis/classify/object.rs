@@ -35,12 +35,12 @@ pub fn absence(target: &Target, reference: &Reference, fact: Fact) -> Option<Sta
     let fault = match fact.status {
         Status::Present(_) => return None,
         Status::Gone { proof } => Fault::Purged { proof: proof.clone() },
-        Status::Unknown { why, settle, .. } => {
-            Fault::Unverified(Unverified::Unanswered { why: why.clone(), next_step: settle.clone() })
+        Status::Unknown { why, next_step, .. } => {
+            Fault::Unverified(Unverified::Unanswered { why: why.clone(), next_step: next_step.clone() })
         }
         Status::Recoverable { until, recovery } => {
-            let ids = reference.incarnation.as_deref().zip(recovery.incarnation.as_deref());
-            let is_namesake = ids.is_some_and(|(held, deleted)| !target.same_incarnation(held, deleted));
+            let ids = reference.unique_id.as_deref().zip(recovery.unique_id.as_deref());
+            let is_namesake = ids.is_some_and(|(held, deleted)| !target.is_same_unique_id(held, deleted));
             Fault::Recoverable { recovery: recovery.clone(), until: *until, is_version: false, is_namesake }
         }
     };
@@ -49,7 +49,7 @@ pub fn absence(target: &Target, reference: &Reference, fact: Fact) -> Option<Sta
 
 pub fn recreated(target: &Target, fact: Fact) -> ProvenFault {
     let created = if let Status::Present(presence) = fact.status { presence.created } else { None };
-    let id = fact.status.incarnation();
+    let id = fact.status.unique_id();
     let place = id.and_then(|id| rules_of(target.store()).place_of(id));
     fact.proves(target, Fault::Recreated { id: id.map(str::to_owned), created, place })
 }
@@ -83,7 +83,7 @@ fn present(
 /// Whether the name now has another id, or belongs to an object that was created after the reference was made.
 fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Presence) -> bool {
     let target = &reference.target;
-    let ids = reference.incarnation.as_deref().zip(presence.incarnation.as_deref());
+    let ids = reference.unique_id.as_deref().zip(presence.unique_id.as_deref());
     let predates = |reference: &Reference| reference.existed_at.zip(presence.created).is_some_and(is_before);
     // A consumer records no time, so the producer of the same version speaks for it.
     let producer_predates = || {
@@ -92,7 +92,7 @@ fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Pr
             && producers
                 .any(|producer| producer.reference.version == reference.version && predates(&producer.reference))
     };
-    ids.is_some_and(|(held, now)| !target.same_incarnation(held, now))
+    ids.is_some_and(|(held, now)| !target.is_same_unique_id(held, now))
         || predates(reference)
         || (presence.created.is_some() && producer_predates())
 }

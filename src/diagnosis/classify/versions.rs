@@ -198,7 +198,7 @@ fn without_version(reference: &Reference, fact: Fact, presence: &Presence) -> Re
     let target = &reference.target;
     let lists_labels = rules_of(target.store()).versioning(target).lists_labels;
     let is_id_unconfirmed =
-        target.class() == Class::Container && presence.incarnation.is_none() && reference.incarnation.is_some();
+        target.class() == Class::Container && presence.unique_id.is_none() && reference.unique_id.is_some();
     match &reference.version {
         Version::Label(label) if lists_labels => Stale::new(
             fact.proves(target, Fault::Unverified(Unverified::NoSuchLabel(label.to_string()))),
@@ -246,7 +246,7 @@ pub fn successor(reference: &Reference, presence: &Presence) -> Option<Reference
         Some(_) => current(reference, presence)?,
         None => Reference { existed_at: presence.created, ..reference.clone() },
     };
-    Some(moved.of(presence.incarnation.as_deref().or(reference.incarnation.as_deref())))
+    Some(moved.with_unique_id(presence.unique_id.as_deref().or(reference.unique_id.as_deref())))
 }
 
 fn at(reference: &Reference, presence: &Presence, version: &VersionInfo) -> Reference {

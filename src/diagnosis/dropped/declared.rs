@@ -25,9 +25,11 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, explained: &Ha
             && !is_managed_elsewhere(surroundings.knowledge, absent)
     };
     let open: Vec<_> = case.evidence.absent.named.iter().filter(is_open).collect();
-    let (mut seen, keys) = (HashSet::default(), open.iter().map(|absent| (absent.row.name, &absent.named.target)));
+    let (mut seen, keys) =
+        (HashSet::default(), open.iter().map(|absent| (absent.resource_type.name, &absent.named.target)));
     let repeated: HashSet<_> = keys.filter(|key| !seen.insert(*key)).collect();
-    let finding = |it: &&Absent| finding(surroundings, ids, it, repeated.contains(&(it.row.name, &it.named.target)));
+    let finding =
+        |it: &&Absent| finding(surroundings, ids, it, repeated.contains(&(it.resource_type.name, &it.named.target)));
     open.iter().filter_map(finding).collect()
 }
 
@@ -37,10 +39,10 @@ fn is_managed_elsewhere(knowledge: &Knowledge, absent: &Absent) -> bool {
     let newest = knowledge.found(&reference).and_then(Presence::survivor).map(|version| &*version.id);
     let mut inventories = std::iter::once(case.inventory).chain(case.others.iter().map(|(.., inventory)| *inventory));
     inventories.any(|inventory| {
-        inventory.naming(&inventory.adopt(reference.clone()).target).any(|other| {
+        inventory.naming(&inventory.canonicalize(reference.clone()).target).any(|other| {
             other.role == Role::Producer
-                && other.row().is_some_and(|row| row.owns == absent.row.owns)
-                && (!absent.row.is_one_version() || other.reference.version.exact() == newest)
+                && other.resource_type().is_some_and(|resource_type| resource_type.owns == absent.resource_type.owns)
+                && (!absent.resource_type.is_one_version() || other.reference.version.exact() == newest)
         })
     })
 }
@@ -54,22 +56,23 @@ fn finding(
     let (knowledge, whole) = (surroundings.knowledge, absent.reference());
     let (case, presence) = (knowledge.case, knowledge.found(&whole));
     let version = presence.and_then(|presence| presence.current().or(presence.survivor())).map(|version| &*version.id);
-    let is_empty =
-        |presence: &Presence| version.is_none() && (absent.row.is_one_version() || !presence.versions.is_empty());
-    let exact = version.filter(|_| absent.row.applying.value.is_some()).map(|id| Version::Exact(id.into()));
+    let is_empty = |presence: &Presence| {
+        version.is_none() && (absent.resource_type.is_one_version() || !presence.versions.is_empty())
+    };
+    let exact = version.filter(|_| absent.resource_type.applying.value.is_some()).map(|id| Version::Exact(id.into()));
     let reference = &Reference { version: exact.unwrap_or(Version::Whole), ..whole.clone() };
     let status = &match status_of_reference(knowledge, reference, Usage::Pinned) {
         ReferenceStatus::Stale(stale) if stale.kind() == Kind::Recoverable && stale.lead.origin.is_cloud() => {
             ReferenceStatus::Stale(stale)
         }
         _ => presence
-            .filter(|presence| !(absent.row.applying.value.is_some() && is_empty(presence)))
+            .filter(|presence| !(absent.resource_type.applying.value.is_some() && is_empty(presence)))
             .map(|_| ReferenceStatus::Healthy)?,
     };
     let producer = Producer {
         surroundings,
         store: rules_of(whole.target.store()),
-        resource_type: absent.row,
+        resource_type: absent.resource_type,
         address: absent.address.clone(),
         membership: Membership::Declared,
         reference,
@@ -77,12 +80,11 @@ fn finding(
         record: None,
         block: case.config.and_then(|config| config.block(&absent.address)),
     };
-    let incarnation =
-        presence.and_then(|presence| presence.incarnation.as_deref()).map(|id| ids.spell(&whole.target, id));
+    let unique_id = presence.and_then(|presence| presence.unique_id.as_deref()).map(|id| ids.spell(&whole.target, id));
     let argument = |name: &str| producer.block.as_ref()?.value_of(name).map(|(value, _)| value);
     let id = match is_one_of_several {
         true => Err("several instances stand for versions of it, and nothing shows which is which"),
-        false => (absent.row.applying.import_id)(&absent.named, Live { incarnation, version }, &argument),
+        false => (absent.resource_type.applying.import_id)(&absent.named, Live { unique_id, version }, &argument),
     };
     let parents = absent
         .parents

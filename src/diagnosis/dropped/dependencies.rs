@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use crate::config::Declared;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::choose::{Candidate, choose};
-use crate::diagnosis::draft::{Cause, Draft};
+use crate::diagnosis::draft::{Draft, DraftCause};
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::finding::{EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::diagnosis::rule::Outcome;
@@ -76,7 +76,7 @@ fn used_by(user: &Address, instances: &BTreeMap<Address, usize>) -> Vec<usize> {
 
 fn finding(snapshot: &Snapshot, instance: usize, user: &Address) -> Finding {
     let address = snapshot.state.address(instance);
-    let (cause, site) = (Cause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
+    let (cause, site) = (DraftCause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
     let draft = Draft {
         evidence: vec![EvidenceLine::new(
             Origin::Previous,

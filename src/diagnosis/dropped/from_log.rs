@@ -3,7 +3,7 @@
 use super::missing::{self, FOLLOWS, PutBack};
 use crate::diagnosis::choose::{Candidate, choose};
 use crate::diagnosis::classify::status_of_reference;
-use crate::diagnosis::draft::{Cause, Draft};
+use crate::diagnosis::draft::{Draft, DraftCause};
 use crate::diagnosis::fault::{Kind, ReferenceStatus};
 use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::diagnosis::log::Missing;
@@ -13,15 +13,16 @@ use crate::diagnosis::spelling::ConfiguredIds;
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::Origin;
 use crate::state::State;
-use crate::stores::{Reference, ResourceType, Role, resource_type};
+use crate::stores::{Reference, ResourceType, Role, find_resource_type};
 
 const NO_ID: &str = "the log does not give its id: add an earlier snapshot with --previous";
 
 pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, logged: &Missing) -> Option<Finding> {
     let (knowledge, address) = (surroundings.knowledge, logged.address.clone());
-    let (case, resource_type) = (knowledge.case, resource_type(&address.type_name).unwrap_or(&ResourceType::USUAL));
+    let (case, resource_type) =
+        (knowledge.case, find_resource_type(&address.type_name).unwrap_or(&ResourceType::USUAL));
     let Some(reference) = &logged.reference else { return Some(without_reference(case.state, resource_type, logged)) };
-    let status = ids.respelled(reference.incarnation.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
+    let status = ids.respelled(reference.unique_id.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     // The log itself shows that the object exists, whatever the cloud could not check.
     let is_unverified = status.stale().is_some_and(|stale| stale.kind() == Kind::Unverified);
     let status =
@@ -64,7 +65,7 @@ fn without_reference(state: &State, resource_type: &ResourceType, logged: &Missi
             (Repair::PutBack, "import it", id.map_or_else(blocked, Remedy::Import)),
         ),
     };
-    let cause = Cause::Named(logged.name.clone().unwrap_or_else(|| logged.address.to_string()));
+    let cause = DraftCause::Named(logged.name.clone().unwrap_or_else(|| logged.address.to_string()));
     let draft = Draft {
         attributes: logged.import_id.iter().map(|id| Attribute::import_id(id)).collect(),
         evidence: vec![EvidenceLine::new(Origin::Log, &logged.says)],

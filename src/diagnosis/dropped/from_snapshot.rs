@@ -38,11 +38,13 @@ pub enum StaysOut {
 pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Departure) -> Result<Finding, StaysOut> {
     let Departure { snapshot, instance, mention, logged, .. } = *departure;
     let (knowledge, address) = (surroundings.knowledge, snapshot.state.address(instance));
-    let (case, resource_type) = (knowledge.case, mention.row().unwrap_or(&ResourceType::USUAL));
+    let (case, resource_type) = (knowledge.case, mention.resource_type().unwrap_or(&ResourceType::USUAL));
     require_wanted(case, &address, departure)?;
-    let (record, reference) =
-        (Record { case: case.as_of(snapshot), instance, mention }, &case.inventory.adopt(mention.reference.clone()));
-    let status = ids.respelled(reference.incarnation.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
+    let (record, reference) = (
+        Record { case: case.as_of(snapshot), instance, mention },
+        &case.inventory.canonicalize(mention.reference.clone()),
+    );
+    let status = ids.respelled(reference.unique_id.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     let status = &missing::with_log(unless_kept(case, record, status)?, reference, logged);
     if missing::is_gone(status) {
         return Err(StaysOut::ObjectGone);
@@ -110,7 +112,7 @@ fn was_being_replaced(case: Case, Departure { snapshot, instance, mention, .. }:
     };
     let sources = earlier.dependencies(*instance).into_iter().filter_map(|name| name.parse::<Address>().ok());
     let mut sources = sources.filter(|source| source.mode == Mode::Managed).filter_map(|source| earlier.find(&source));
-    mention.row().is_some_and(ResourceType::is_one_version) && sources.any(has_new_id)
+    mention.resource_type().is_some_and(ResourceType::is_one_version) && sources.any(has_new_id)
 }
 
 impl StaysOut {

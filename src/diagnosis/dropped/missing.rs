@@ -1,7 +1,7 @@
 //! The finding for a missing instance, whichever source shows it.
 
 use crate::diagnosis::choose::Candidate;
-use crate::diagnosis::draft::{Cause, Draft, evidence_of, recovery};
+use crate::diagnosis::draft::{Draft, DraftCause, evidence_of, recovery};
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, Successor};
 use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::diagnosis::log::Missing;
@@ -55,7 +55,10 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
             let cause = stale.filter(|_| together).map_or(target, |stale| &stale.cause);
             let summary = format!("exists in {}, but is not in the state", target.store());
             let evidence = stale.map(evidence_of).unwrap_or_default();
-            Draft { evidence, ..Draft::new(site, Role::Producer, Kind::Dropped, Cause::Object(cause.clone()), summary) }
+            Draft {
+                evidence,
+                ..Draft::new(site, Role::Producer, Kind::Dropped, DraftCause::Object(cause.clone()), summary)
+            }
         }
     };
     if matches!(put_back.status, ReferenceStatus::Healthy) {

@@ -6,7 +6,7 @@ use super::index::grouped;
 use super::phrasing;
 use super::placed::PlacedError;
 use super::relevance::Relevance;
-use super::remedy::Remedy;
+use super::remedy::LogRemedy;
 use super::template::fill;
 use crate::evidence::log::ErrorKind;
 use crate::state::Address;
@@ -46,7 +46,7 @@ fn vault(error: &PlacedError) -> Option<Target> {
 
 fn answer(kind: ErrorKind, errors: &[&PlacedError]) -> Advice {
     let mut answer = note(phrasing::meaning(errors));
-    let remedies = grouped(errors.iter().map(|&error| (Remedy::decide(error), error)));
+    let remedies = grouped(errors.iter().map(|&error| (LogRemedy::decide(error), error)));
     for (remedy, errors) in remedies.iter().take(MOST_REMEDIES) {
         let sentences = phrasing::sentences(remedy, kind);
         answer.text = format!("{} {}", answer.text, fill(&sentences.text, errors));

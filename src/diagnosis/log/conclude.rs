@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
 
-use super::conclusions::{Conclusions, Failure, IdChange, Missing};
+use super::conclusions::{Conclusions, FailedInstance, IdChange, Missing};
 use super::context::LogContext;
 use super::placed::PlacedError;
 use super::relevance::Relevance;
@@ -13,7 +13,7 @@ use crate::config::Declared;
 use crate::evidence::Status;
 use crate::evidence::log::{Activity, Log, Noun, Proves};
 use crate::state::{Address, State};
-use crate::stores::{Inventory, Owns, Target, resource_type};
+use crate::stores::{Inventory, Owns, Target, find_resource_type};
 
 /// Whether any recognised error concerns what this state holds.
 pub fn is_about(log: &Log, state: &State, inventory: &Inventory) -> bool {
@@ -51,7 +51,7 @@ fn first_of_each<T, K: Eq + Hash>(items: impl Iterator<Item = T>, key: fn(&T) ->
     items.filter(|item| seen.insert(key(item))).collect()
 }
 
-fn failures(error: &PlacedError) -> Vec<Failure> {
+fn failures(error: &PlacedError) -> Vec<FailedInstance> {
     let (context, pattern) = (error.context, error.pattern());
     if pattern.proves != Proves::OnlyFailure || error.status().is_some() {
         return Vec::new();
@@ -61,14 +61,15 @@ fn failures(error: &PlacedError) -> Vec<Failure> {
         (None, Some(object)) => context.producers(object).collect(),
         _ => error.instances.clone(),
     };
-    let (why, settle) = (phrasing::wording(pattern.kind).why, phrasing::usual_remedy(error));
+    let (why, next_step) = (phrasing::wording(pattern.kind).why, phrasing::usual_remedy(error));
     let failure = |instance| {
         let mut held = context.mentions(instance).iter().map(|mention| &mention.reference.target);
         let target = match error.target() {
             Some(subject) => held.find(|held| held.is_within(subject)).unwrap_or(subject),
             None => held.find(|held| pattern.kind.store().is_none_or(|store| store == held.store()))?,
         };
-        let failure = || Failure { instance, target: target.clone(), why: why.into(), settle: settle.clone() };
+        let failure =
+            || FailedInstance { instance, target: target.clone(), why: why.into(), next_step: next_step.clone() };
         context.settled(target).is_none().then(failure)
     };
     instances.into_iter().filter_map(failure).collect()
@@ -77,7 +78,7 @@ fn failures(error: &PlacedError) -> Vec<Failure> {
 fn missing(error: &PlacedError) -> Option<Missing> {
     let (address, pattern, named) = (error.absent_address()?, error.pattern(), &error.matched.named);
     let store = stores::errors_of(pattern.kind.store()?);
-    let owns = resource_type(&address.type_name).map(|row| row.owns);
+    let owns = find_resource_type(&address.type_name).map(|resource_type| resource_type.owns);
     let (recoverable, import_id) = match pattern.proves {
         Proves::Exists => (false, store.import_id(error)),
         // A deleted key fails whatever it encrypts, so its error says nothing about the address.

@@ -9,7 +9,7 @@ use crate::stores::{Reference, Target};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conclusions {
     pub facts: Vec<LogFact>,
-    pub failed: Vec<Failure>,
+    pub failed: Vec<FailedInstance>,
     pub missing: Vec<Missing>,
     /// Destroyed and not created again: Terraform removed these on purpose.
     pub destroyed: Vec<Address>,
@@ -27,12 +27,12 @@ pub struct LogFact {
 
 /// An instance that failed in a way that proves nothing about its object.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Failure {
+pub struct FailedInstance {
     pub instance: usize,
     pub target: Target,
     /// Short enough for a list's row.
     pub why: String,
-    pub settle: String,
+    pub next_step: String,
 }
 
 /// An address that the state lacks, though its object exists.

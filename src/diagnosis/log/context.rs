@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::index::Index;
+use super::index::LazyIndex;
 use crate::config::Declared;
 use crate::evidence::Status;
 use crate::evidence::log::{Activity, Log, LoggedAddress, ProgressLine, Unit, squeeze};
@@ -21,13 +21,13 @@ pub struct LogContext<'a> {
     current: HashMap<Address, usize>,
     providers: HashSet<&'a str>,
     activities: HashSet<(Unit, Activity)>,
-    progress: Index<(Unit, Address), &'a ProgressLine>,
-    by_block: Index<(Mode, String, String), usize>,
-    by_squeezed_address: Index<String, usize>,
-    by_dependency: Index<String, usize>,
-    by_spelling: Index<(Store, String), Target>,
-    by_outermost: Index<Target, &'a Mention>,
-    containers: Index<Store, Target>,
+    progress: LazyIndex<(Unit, Address), &'a ProgressLine>,
+    by_block: LazyIndex<(Mode, String, String), usize>,
+    by_squeezed_address: LazyIndex<String, usize>,
+    by_dependency: LazyIndex<String, usize>,
+    by_spelling: LazyIndex<(Store, String), Target>,
+    by_outermost: LazyIndex<Target, &'a Mention>,
+    containers: LazyIndex<Store, Target>,
 }
 
 impl<'a> LogContext<'a> {
@@ -48,13 +48,13 @@ impl<'a> LogContext<'a> {
             current: current_instances(state).collect(),
             providers: state.resources.iter().map(|resource| provider(&resource.type_name)).collect(),
             activities: log.progress.iter().map(|line| (line.unit, line.activity)).collect(),
-            progress: Index::default(),
-            by_block: Index::default(),
-            by_squeezed_address: Index::default(),
-            by_dependency: Index::default(),
-            by_spelling: Index::default(),
-            by_outermost: Index::default(),
-            containers: Index::default(),
+            progress: LazyIndex::default(),
+            by_block: LazyIndex::default(),
+            by_squeezed_address: LazyIndex::default(),
+            by_dependency: LazyIndex::default(),
+            by_spelling: LazyIndex::default(),
+            by_outermost: LazyIndex::default(),
+            containers: LazyIndex::default(),
         }
     }
 

@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 /// An index is built on first use, because most logs need few of them.
-pub struct Index<K, V>(OnceCell<HashMap<K, Vec<V>>>);
+pub struct LazyIndex<K, V>(OnceCell<HashMap<K, Vec<V>>>);
 
-impl<K, V> Default for Index<K, V> {
+impl<K, V> Default for LazyIndex<K, V> {
     fn default() -> Self {
         Self(OnceCell::new())
     }
 }
 
-impl<K: Eq + Hash, V> Index<K, V> {
+impl<K: Eq + Hash, V> LazyIndex<K, V> {
     /// The values under `key`, in the order in which `entries` gave them.
     pub fn get<I: Iterator<Item = (K, V)>>(&self, key: &K, entries: impl FnOnce() -> I) -> &[V] {
         let build = || {

@@ -28,4 +28,4 @@ mod vault;
 mod wording;
 
 pub use conclude::{conclude, is_about};
-pub use conclusions::{Advice, Conclusions, Failure, IdChange, LogFact, Missing};
+pub use conclusions::{Advice, Conclusions, FailedInstance, IdChange, LogFact, Missing};

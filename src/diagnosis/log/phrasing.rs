@@ -1,7 +1,7 @@
 //! Puts an error and its remedy into English.
 
 use super::placed::PlacedError;
-use super::remedy::Remedy;
+use super::remedy::LogRemedy;
 use super::template::fill;
 use super::wording::{ErrorWording, Sentences};
 use super::{stores, terraform};
@@ -23,32 +23,32 @@ pub fn usual_remedy(error: &PlacedError) -> String {
     fill(&wording(error.pattern().kind).sentences().text, &[error])
 }
 
-pub fn sentences(remedy: &Remedy, kind: ErrorKind) -> Sentences {
+pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
     let usual = wording(kind);
     match remedy {
-        Remedy::Usual => usual.sentences(),
-        Remedy::UsualWith(commands) => usual.sentences().and_run(commands),
-        Remedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
-        Remedy::ForgetGone => Sentences::new("Deleted for good: {it}.")
+        LogRemedy::Usual => usual.sentences(),
+        LogRemedy::UsualWith(commands) => usual.sentences().and_run(commands),
+        LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
+        LogRemedy::ForgetGone => Sentences::new("Deleted for good: {it}.")
             .and("`tfmend fix` forgets what the state still holds of that; the contents are lost."),
-        Remedy::Recover(commands) => {
+        LogRemedy::Recover(commands) => {
             Sentences::new("Recover {it}, which {is} still recoverable, and leave the state as it is.")
                 .and_run(commands)
         }
-        Remedy::AlreadyImported => {
+        LogRemedy::AlreadyImported => {
             Sentences::new("The state has {at} now, so there is nothing to import.").and("Plan again.")
         }
-        Remedy::Import { id } => Sentences::new("Import {at}, if the object is this configuration's.")
+        LogRemedy::Import { id } => Sentences::new("Import {at}, if the object is this configuration's.")
             .and(id.as_ref().map(|id| format!("The import id is {id}.")).unwrap_or_default())
             .and(usual.sentences().text),
-        Remedy::ImportRecovered => {
+        LogRemedy::ImportRecovered => {
             Sentences::new("Recovered since: {it}.").and("Import or put back {at} if it managed that, and apply again.")
         }
-        Remedy::AlreadyRecovered => Sentences::new("Recovered since: {it}.").and("Run Terraform again."),
-        Remedy::AlreadyEnabled => Sentences::new("Enabled since: {it}.").and("Run Terraform again."),
-        Remedy::UseCurrentVersion(id) => Sentences::new(format!("Move on to the current version, {id}."))
+        LogRemedy::AlreadyRecovered => Sentences::new("Recovered since: {it}.").and("Run Terraform again."),
+        LogRemedy::AlreadyEnabled => Sentences::new("Enabled since: {it}.").and("Run Terraform again."),
+        LogRemedy::UseCurrentVersion(id) => Sentences::new(format!("Move on to the current version, {id}."))
             .and("Forgetting the instance would let an apply make the old value current."),
-        Remedy::Terraform(remedy) => terraform::sentences(remedy),
-        Remedy::Store(remedy) => remedy.sentences(usual),
+        LogRemedy::Terraform(remedy) => terraform::sentences(remedy),
+        LogRemedy::Store(remedy) => remedy.sentences(usual),
     }
 }

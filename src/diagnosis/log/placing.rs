@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::LogContext;
-use super::index::Index;
+use super::index::LazyIndex;
 use super::placed::PlacedError;
 use super::{changes, stores};
 use crate::evidence::log::{Activity, MatchedError, Proves};
@@ -11,13 +11,13 @@ use crate::state::Address;
 use crate::stores::{Mention, Reference, Role, Store, Target, Version};
 
 pub fn place_all<'a>(context: &'a LogContext<'a>) -> Vec<PlacedError<'a>> {
-    let placer = Placer { context, by_bare_name: Index::default() };
+    let placer = Placer { context, by_bare_name: LazyIndex::default() };
     context.log.errors.iter().map(|matched| placer.place(matched)).collect()
 }
 
 struct Placer<'a> {
     context: &'a LogContext<'a>,
-    by_bare_name: Index<(Store, String), &'a Target>,
+    by_bare_name: LazyIndex<(Store, String), &'a Target>,
 }
 
 impl<'a> Placer<'a> {
@@ -64,7 +64,7 @@ impl<'a> Placer<'a> {
 
     fn refreshed_at(&self, error: &PlacedError, address: &Address) -> Option<Target> {
         let lines = self.context.progress_at(error.matched.unit, address, Activity::Refreshing);
-        only(error, lines.filter_map(|line| Some(self.context.inventory.adopt(line.reference.clone()?).target)))
+        only(error, lines.filter_map(|line| Some(self.context.inventory.canonicalize(line.reference.clone()?).target)))
     }
 
     /// The object of the error's name that the state still uses and no longer manages.
@@ -103,7 +103,7 @@ fn spelled_out(error: &PlacedError) -> Option<Reference> {
         Some(store) => stores::errors_of(store).reference_in(named, context),
         None => named.reference.clone(),
     };
-    let mut reference = context.inventory.adopt(reference?);
+    let mut reference = context.inventory.canonicalize(reference?);
     let store = stores::errors_of(reference.target.store());
     if !context.has(&reference.target)
         && let Some(held) = error.held().find(|held| store.is_same_object(&held.reference.target, &reference.target))

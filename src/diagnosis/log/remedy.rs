@@ -9,7 +9,7 @@ use crate::stores::{Command, Target};
 
 /// Errors of one kind with equal remedies share their advice.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Remedy {
+pub enum LogRemedy {
     /// Nothing is known beyond the error, so the usual advice for its kind applies.
     Usual,
     /// The usual advice applies, and these commands carry it out.
@@ -31,7 +31,7 @@ pub enum Remedy {
     Store(StoreRemedy),
 }
 
-impl Remedy {
+impl LogRemedy {
     pub fn decide(error: &PlacedError) -> Self {
         let particular = match error.pattern().kind {
             ErrorKind::Terraform(kind) => TerraformRemedy::decide(kind, error).map(Self::Terraform),

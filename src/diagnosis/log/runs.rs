@@ -77,7 +77,7 @@ fn clue_in_progress(context: &LogContext, line: &ProgressLine) -> Clue {
     let instance = context.instance(&line.address).filter(|_| line.address.mode == Mode::Managed);
     let Some(instance) = instance else { return Clue::Address(Relevance::OtherState) };
     match context.inventory.produced_by(instance).zip(line.reference.as_ref()) {
-        Some((own, named)) if own.reference.target == context.inventory.adopt(named.clone()).target => {
+        Some((own, named)) if own.reference.target == context.inventory.canonicalize(named.clone()).target => {
             Clue::Object(Relevance::ThisState)
         }
         // An instance that this run destroyed may have been re-created as another object.

@@ -1,7 +1,7 @@
 //! A forced repair does not make the warning go away.
 
 use crate::diagnosis::configured_value::ConfiguredValue;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Condition, Effect};
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "adopted-value",
     reason: "After tfmend has pointed an instance at a rotated value, the state looks healthy. Its history still \
              shows the repair, so the warning stays while the configuration enforces the old value.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,13 +1,13 @@
 //! Producers are repaired, and consumers are not.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Consumer;
 
 pub const RULE: Rule = Rule {
     id: "deployed-reference",
     reason: "A consumer's state is a true record of what is deployed. Rewriting it changes nothing that runs, and \
              forgetting it leaves it deployed and unmanaged.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(_: &Consumer, outcome: Outcome) -> Option<Objection> {

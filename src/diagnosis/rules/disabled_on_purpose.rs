@@ -1,12 +1,12 @@
 //! What to know before enabling what a consumer uses.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 
 pub const RULE: Rule = Rule {
     id: "disabled-on-purpose",
     reason: "A version or a key may have been disabled on purpose, such as after a leak.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {

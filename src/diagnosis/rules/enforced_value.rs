@@ -2,7 +2,7 @@
 
 use crate::diagnosis::configured_value::ConfiguredValue;
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Prerequisite, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Prerequisite, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
 use crate::stores::Effect;
@@ -12,7 +12,7 @@ pub const RULE: Rule = Rule {
     reason: "If the configuration sets a secret's value and does not ignore changes to it, an apply after a \
              rotation writes the old value back. So a repoint, a put-back or an import of a rotated secret waits \
              until the value is ignored, or the configuration has the new value.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

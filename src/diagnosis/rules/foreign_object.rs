@@ -1,7 +1,7 @@
 //! The same name does not prove the same owner.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Membership, Producer};
 use crate::stores::Class;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "foreign-object",
     reason: "tfmend compares no secret values, so it cannot tell that a re-created or imported object is yours, \
              or that the configuration describes it. It asks you to check.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

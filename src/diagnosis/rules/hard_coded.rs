@@ -3,8 +3,8 @@
 use super::not_updated::{is_cured_by_apply, never_updated, what_to_configure};
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::finding::ConfigEdit;
-use crate::diagnosis::hard_coded::Written;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::hard_coded::WrittenReference;
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::evidence::Origin;
 
@@ -12,13 +12,13 @@ pub const RULE: Rule = Rule {
     id: "hard-coded",
     reason: "If the stale reference, its version or its vault's id is written in the configuration, only an edit \
              changes it.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let case = consumer.case;
     let find = |held: &HeldReference| {
-        let written = Written::stale(held.mention, held.stale, held.store)?;
+        let written = WrittenReference::stale(held.mention, held.stale, held.store)?;
         // Without a supplier, the text may reach the attribute by a way that tfmend does not follow.
         let (at, old) = written
             .in_block(case, held.mention)

@@ -1,14 +1,14 @@
 //! An apply does not update what the configuration ignores.
 
 use super::not_updated::{is_cured_by_apply, never_updated};
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Consumer;
 use crate::evidence::Origin;
 
 pub const RULE: Rule = Rule {
     id: "ignored-change",
     reason: "If `ignore_changes` covers the attribute that holds the stale reference, no apply changes it.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {

@@ -1,6 +1,6 @@
 //! An import brings no proof of who wrote the live value.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Prerequisite, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Prerequisite, Rule, RuleCheck};
 use crate::diagnosis::situation::{Membership, Producer};
 use crate::evidence::Origin;
 use crate::stores::{ReadsBack, WRITE_ONLY};
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     reason: "An import of a write-only secret would store the value in the state, so it needs an earlier snapshot \
              instead. For any other secret that is only declared, the value must be ignored first, unless it was \
              never rotated and a plan can compare it.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

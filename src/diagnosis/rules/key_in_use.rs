@@ -1,7 +1,7 @@
 //! Repairing a state must not re-key disks.
 
 use crate::diagnosis::fault::{Fault, Kind};
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Class, Mention, Role, Usage};
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     reason: "Whatever is configured with a key's versioned id, such as a disk encryption set without automatic \
              rotation, moves to the new key version at the next apply. That is a decision of its own, so the \
              repoint is offered and not recommended.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

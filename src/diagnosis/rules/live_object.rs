@@ -2,7 +2,7 @@
 
 use crate::diagnosis::fault::{Fault, Kind};
 use crate::diagnosis::intent::is_retired;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Owns;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     id: "live-object",
     reason: "Removing an instance from the state does not delete its object. If the object is live or can be \
              recovered, the next apply fails with \"already exists\", or writes the configured value over it.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,7 +1,7 @@
 //! Another key cannot decrypt the data.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::stores::{Effect, Role, Usage};
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "lost-key",
     reason: "If a consumer's key is gone, the next apply gives it a new key, and may replace it. What the old key \
              encrypted cannot be read.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {

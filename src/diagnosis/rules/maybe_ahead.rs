@@ -1,7 +1,7 @@
 //! Two ids do not show which is the later.
 
-use crate::diagnosis::hard_coded::Written;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::hard_coded::WrittenReference;
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::evidence::Origin;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "maybe-ahead",
     reason: "Without the cloud, a consumer that differs from its producer is taken to be behind. If nothing \
              computes the consumer's reference, someone may have put a newer one in by hand.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
@@ -22,10 +22,11 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
                 .case
                 .inventory
                 .naming(&own.target)
-                .any(|it| it.row().is_some() && it.reference.version == own.version)
+                .any(|it| it.resource_type().is_some() && it.reference.version == own.version)
         };
         let is_computed = *is_supplied
-            && Written::stale(mention, stale, *store).is_none_or(|it| it.in_block(consumer.case, mention).is_none());
+            && WrittenReference::stale(mention, stale, *store)
+                .is_none_or(|it| it.in_block(consumer.case, mention).is_none());
         matches!(stale.lead.origin, Origin::State | Origin::OtherState)
             && stale.current().is_some()
             && !(stale.is_about_version() && (is_numbered || was_held()))

@@ -3,7 +3,7 @@
 use super::not_updated::{is_cured_by_apply, never_updated, what_to_configure};
 use crate::diagnosis::fault::Fault;
 use crate::diagnosis::old_parent::ChangedId;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Consumer;
 use crate::stores::Effect;
 
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     id: "no-supplier",
     reason: "If no producer, data source or other state in the configuration gives the attribute a working \
              reference, no apply changes it.",
-    check: Check::Consumer(check),
+    check: RuleCheck::Consumer(check),
 };
 
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
@@ -24,7 +24,8 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
             _ => None,
         };
     }
-    let ids = ChangedId::of(&held.mention.reference, held.stale, held.store).filter(|_| held.mention.row().is_some());
+    let ids = ChangedId::of(&held.mention.reference, held.stale, held.store)
+        .filter(|_| held.mention.resource_type().is_some());
     let edit = ids.zip(consumer.case.block(consumer.holder)).and_then(|(ids, block)| ids.edit(&block));
     never_updated(consumer, outcome, what_to_configure(held), edit)
 }

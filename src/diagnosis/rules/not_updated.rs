@@ -19,7 +19,7 @@ pub fn never_updated(
     edit: Option<ConfigEdit>,
 ) -> Option<Objection> {
     let reads_store =
-        consumer.role == Role::Reader && consumer.references.iter().any(|held| held.mention.row().is_some());
+        consumer.role == Role::Reader && consumer.references.iter().any(|held| held.mention.resource_type().is_some());
     match outcome {
         Outcome::AsItIs if reads_store => {
             Some(Objection::predicts(Effect::plain("Every plan fails when it reads this.")))
@@ -33,7 +33,7 @@ pub fn never_updated(
 }
 
 pub fn what_to_configure(HeldReference { mention, stale, .. }: &HeldReference) -> String {
-    let floats = mention.reference.version.exact().is_none() || mention.row().is_some();
+    let floats = mention.reference.version.exact().is_none() || mention.resource_type().is_some();
     match stale.current() {
         Some(_) => "give it the current reference in the configuration, and apply".to_owned(),
         None if stale.kind() == Kind::Outdated => {

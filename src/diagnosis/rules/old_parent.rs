@@ -1,6 +1,6 @@
 //! The configuration moves first.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     reason: "If the configuration still gives the id of the earlier vault or secret, an instance that is pointed \
              at the new one differs from it in an argument that forces a replacement. The next apply would delete \
              the live secret. So the configuration must give the new id first.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,7 +1,7 @@
 //! Where the id of a re-created parent comes from, if the files do not show it.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
 use crate::stores::{Mention, Owns};
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     reason: "An instance may get its vault's id from another state, a variable or a configuration that tfmend \
              cannot read. While another state's output gives the earlier id, the repair waits. Where the source \
              cannot be seen, only a plan can clear the repair.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
@@ -21,10 +21,12 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let Some(ids) = producer.changed_id() else { return unseen() };
     let (case, noun) = (producer.case(), stale.cause.noun());
     let holds = |mention: &Mention, id: &str| {
-        mention.reference.incarnation.as_deref().is_some_and(|held| stale.cause.same_incarnation(held, id))
+        mention.reference.unique_id.as_deref().is_some_and(|held| stale.cause.is_same_unique_id(held, id))
     };
     let mut sources = case.inventory.naming(&stale.cause).filter(|other| is_source(producer, other));
-    let follows = |other: &Mention| other.row().is_some_and(|row| row.owns == Owns::Object) || holds(other, ids.new);
+    let follows = |other: &Mention| {
+        other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object) || holds(other, ids.new)
+    };
     let is_decided = |block| ids.is_new_id_in(block) || ids.edit(block).is_some();
     if sources.clone().any(follows) || producer.block.as_ref().is_some_and(is_decided) {
         return unseen();

@@ -1,7 +1,7 @@
 //! What the provider does if nothing is repaired.
 
 use crate::diagnosis::fault::{Fault, Kind, Stale};
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Collision, Effect, Mention, Owns, Role};
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "provider-effect",
     reason: "Each resource type has a table of what the next apply does for each fault, measured with the real \
              provider in the lab. This rule reads that table. A real plan overrules it.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
@@ -29,17 +29,18 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
 }
 
 fn of_dropped(producer: &Producer) -> Effect {
-    let row = producer.resource_type;
+    let resource_type = producer.resource_type;
     let is_false = |argument: &str| {
         producer.block.as_ref().is_none_or(|block| {
             block.is_null(argument) || block.value_of(argument).is_some_and(|(value, _)| value != "true")
         })
     };
     // A version is written only once its secret is in the state, or is managed elsewhere.
-    let waits_for_secret = || row.effects.dropped.harm.is_none() && row.is_one_version() && !is_secret_named(producer);
-    match row.applying.over_live.given(is_false) == Collision::Overwrites && !waits_for_secret() {
-        true if row.effects.dropped.harm.is_none() => Effect::OVERWRITES,
-        _ => row.effects.dropped,
+    let waits_for_secret =
+        || resource_type.effects.dropped.harm.is_none() && resource_type.is_one_version() && !is_secret_named(producer);
+    match resource_type.applying.over_live.given(is_false) == Collision::Overwrites && !waits_for_secret() {
+        true if resource_type.effects.dropped.harm.is_none() => Effect::OVERWRITES,
+        _ => resource_type.effects.dropped,
     }
 }
 
@@ -48,37 +49,42 @@ fn is_secret_named(producer: &Producer) -> bool {
         .case()
         .inventory
         .naming(producer.target())
-        .any(|other| other.row().is_some_and(|row| row.owns == Owns::Object))
+        .any(|other| other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object))
 }
 
 fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
-    let (row, effects) = (producer.resource_type, producer.resource_type.effects);
+    let (resource_type, effects) = (producer.resource_type, producer.resource_type.effects);
     let is_other_version = |version: Option<&str>| {
         version.zip(producer.reference.version.exact()).is_some_and(|(other, own)| other != own)
     };
-    let manages_secret =
-        |other: &Mention| other.role == Role::Producer && other.row().is_some_and(|row| row.owns == Owns::Object);
+    let manages_secret = |other: &Mention| {
+        other.role == Role::Producer
+            && other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
+    };
     match &stale.lead.fault {
-        Fault::NewerVersion { is_held_disabled: true, .. } if row.applying.switch.is_some() => effects.disabled,
+        Fault::NewerVersion { is_held_disabled: true, .. } if resource_type.applying.switch.is_some() => {
+            effects.disabled
+        }
         Fault::NewerVersion { .. } => effects.outdated,
         Fault::Expired { .. } => {
             Effect::plain("Whatever checks the expiry date refuses it, until a new version is added.")
         }
         // The instance's own version is gone, and what can be recovered is another one.
         Fault::Recoverable { recovery, .. }
-            if row.is_one_version() && is_other_version(recovery.version.as_deref()) =>
+            if resource_type.is_one_version() && is_other_version(recovery.version.as_deref()) =>
         {
-            effects.succeeded
+            effects.destroyed_with_successor
         }
         Fault::Recoverable { recovery, .. } if recovery.disabled => effects.disabled,
         Fault::Recoverable { .. } => effects.recoverable,
-        Fault::VersionLost { current: Some(_), .. } => effects.succeeded,
+        Fault::VersionLost { current: Some(_), .. } => effects.destroyed_with_successor,
         Fault::VersionLost { .. } | Fault::Purged { .. } | Fault::RecreatedEmpty => effects.gone,
         // With no secret here to fail on its name first, the apply goes on to write the version.
         Fault::Recreated { .. }
-            if row.is_one_version() && !producer.case().inventory.naming(producer.target()).any(manages_secret) =>
+            if resource_type.is_one_version()
+                && !producer.case().inventory.naming(producer.target()).any(manages_secret) =>
         {
-            effects.succeeded
+            effects.destroyed_with_successor
         }
         Fault::Recreated { .. } | Fault::RecreatedWithout { .. } => effects.replaced,
         Fault::Malformed(_) => Effect::plain("Every plan fails on this id."),

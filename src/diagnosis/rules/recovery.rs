@@ -1,13 +1,13 @@
 //! What to know before a recovery.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 
 pub const RULE: Rule = Rule {
     id: "recovery",
     reason: "Something may have been disabled on purpose, such as after a leak. And an instance that has left the \
              state is put back only after its object is recovered.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -3,7 +3,7 @@
 use crate::config::Declared;
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::intent::{is_kept_previous, is_retired};
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 
 pub const RULE: Rule = Rule {
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     reason: "A state can manage an old or disabled version beside the current one. If that version is gone, the \
              next apply would add its value as the newest version. So it must leave the configuration, and only \
              then the state.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
@@ -25,7 +25,9 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         objection.after_edit("remove this old version from the configuration, or it comes back as the newest", None)
     };
     match outcome {
-        Outcome::AsItIs if is_lost => Some(Objection::predicts(producer.resource_type.effects.succeeded)),
+        Outcome::AsItIs if is_lost => {
+            Some(Objection::predicts(producer.resource_type.effects.destroyed_with_successor))
+        }
         Outcome::Absent if producer.case().declares(&producer.address) == Declared::No => None,
         Outcome::Absent => {
             Some(remove(Objection::harmful("while it is declared, the next apply adds its value as the newest")))

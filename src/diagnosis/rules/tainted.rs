@@ -1,7 +1,7 @@
 //! A tainted instance is replaced at the next apply.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Effect, NewVersion, Owns};
 
@@ -10,22 +10,24 @@ pub const RULE: Rule = Rule {
     reason: "The next apply destroys a tainted instance's object, whether or not the instance is repaired. A \
              repair that points it at an object which the apply would not otherwise reach waits for `terraform \
              untaint`.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-    let row = producer.resource_type;
+    let resource_type = producer.resource_type;
     let is_gone = producer.kind() == Some(Kind::Gone) && producer.stale.is_some_and(|stale| stale.current().is_none());
     if !producer.is_tainted() || is_gone {
         return None;
     }
     let caution = Objection::caution("It is tainted, repaired or not. Run `terraform untaint` on it before any apply.");
     let adopts = producer.kind() == Some(Kind::Replaced)
-        && row.new_version == NewVersion::Repoint
-        && row.owns != Owns::Attachment;
-    let makes_it_worse = !producer.is_in_state() || adopts || (row.is_one_version() && producer.has_new_value());
+        && resource_type.new_version == NewVersion::Repoint
+        && resource_type.owns != Owns::Attachment;
+    let makes_it_worse =
+        !producer.is_in_state() || adopts || (resource_type.is_one_version() && producer.has_new_value());
     // Replacing a version that is right only writes its value again.
-    let loses_something = row.applying.is_precious && (producer.stale.is_some() || !row.is_one_version());
+    let loses_something =
+        resource_type.applying.is_precious && (producer.stale.is_some() || !resource_type.is_one_version());
     match outcome {
         Outcome::AsItIs if producer.is_in_state() && loses_something => {
             Some(Objection { effect: Some(DESTROYED), ..caution })

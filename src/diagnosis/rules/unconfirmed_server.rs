@@ -1,7 +1,7 @@
 //! On the wrong server, everything looks deleted.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 
 pub const RULE: Rule = Rule {
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     reason: "A state does not record a Vault server's address. If nothing on the server that was asked matches \
              the state, a forget comes with a caution. If more of the state is missing there than found, \
              everything is `unverified` instead.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,14 +1,14 @@
 //! Only what is still declared is put back.
 
 use crate::config::Declared;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Membership, Producer};
 
 pub const RULE: Rule = Rule {
     id: "undeclared",
     reason: "The next apply destroys an instance that the configuration does not have. Where tfmend cannot tell \
              whether an instance is declared, you must choose the put-back yourself.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,7 +1,7 @@
 //! A repoint needs something to point at.
 
 use crate::diagnosis::fault::Fault;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::NewVersion;
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     reason: "The evidence can show that a reference is stale without showing what is current. The repair then \
              waits for the cloud or for `--current`. An expired version with no successor needs a new version \
              first.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

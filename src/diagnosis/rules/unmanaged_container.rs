@@ -2,7 +2,7 @@
 
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::finding::ConfigEdit;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Mention, Owns, Role};
 
@@ -10,21 +10,23 @@ pub const RULE: Rule = Rule {
     id: "unmanaged-container",
     reason: "If the vault or mount is gone and this state does not manage it, forgetting its secrets is not \
              enough. Every apply fails until the configuration gives another one.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let stale = producer
         .stale
         .filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone && producer.is_cause_container())?;
-    let manages_it =
-        |other: &Mention| other.role == Role::Producer && other.row().is_some_and(|row| row.owns == Owns::Object);
+    let manages_it = |other: &Mention| {
+        other.role == Role::Producer
+            && other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
+    };
     if producer.surroundings.knowledge.has_moved(&stale.cause)
         || producer.case().inventory.naming(&stale.cause).any(manages_it)
     {
         return None;
     }
-    let (id, noun) = (producer.reference.incarnation.as_deref(), stale.cause.noun());
+    let (id, noun) = (producer.reference.unique_id.as_deref(), stale.cause.noun());
     let edit = id
         .zip(producer.block.as_ref())
         .and_then(|(id, block)| Some(ConfigEdit::replacing(block.types_in(id)?, id, None)));

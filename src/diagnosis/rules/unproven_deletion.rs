@@ -1,7 +1,7 @@
 //! A forget rests on the cloud's or the operator's word.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
 use crate::stores::Class;
@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     reason: "A log or a state shows only what was true once, and your word about one version says nothing about \
              later ones. If a newer version exists, the apply after a forget writes the configured value over it. \
              So the cloud must be asked first.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,7 +1,7 @@
 //! The same danger as `enforced-value`, where the configuration cannot be read.
 
 use crate::diagnosis::configured_value::ConfiguredValue;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{NewVersion, Rollback};
 
@@ -10,7 +10,7 @@ pub const RULE: Rule = Rule {
     reason: "Without the instance's configuration, tfmend cannot tell whether the old value is enforced. Where \
              the repair would make a rollback possible, you must choose it yourself. Where an apply rolls back \
              with or without the repair, it is recommended with a caution.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -42,12 +42,12 @@ impl StoreRules for Aws {
     }
 
     fn behind_alias(&self, target: &Target, presence: &Presence) -> Option<Reference> {
-        presence.incarnation.as_deref().filter(|_| target.class() == Class::Alias).and_then(aws::parse)
+        presence.unique_id.as_deref().filter(|_| target.class() == Class::Alias).and_then(aws::parse)
     }
 
     /// A new secret gets another suffix, and a new key another id.
     fn is_name_enough(&self, reference: &Reference) -> bool {
-        reference.incarnation.is_none() && reference.target.class() != Class::Key
+        reference.unique_id.is_none() && reference.target.class() != Class::Key
     }
 
     fn refresh_reads(&self, _: &Node) -> bool {

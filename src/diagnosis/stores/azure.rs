@@ -7,13 +7,13 @@ use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::diagnosis::words::first_and_others;
 use crate::evidence::Presence;
 use crate::evidence::{Health, Status};
 use crate::state::Address;
 use crate::state::Node;
 use crate::stores::azure::{arm_id, is_other_subscription};
 use crate::stores::{Class, Command, Effect, Mention, Owns, Reference, ResourceType, Role, Store, Target};
+use crate::words::first_and_others;
 
 pub struct Azure;
 
@@ -104,7 +104,7 @@ impl StoreRules for Azure {
         match stale.kind() {
             // The provider finds a secret by its name, whichever vault or secret has that name now.
             Kind::Replaced if keeps_vault => Some(resource_type.effects.outdated),
-            Kind::Malformed if reference.incarnation.is_none() => Some(Effect::harmful(
+            Kind::Malformed if reference.unique_id.is_none() => Some(Effect::harmful(
                 Effect::PURGES,
                 "The apply replaces it: it deletes and purges the live one, and creates it again from the configuration.",
             )),
@@ -185,10 +185,10 @@ fn configured(case: Case, address: &Address, argument: &str) -> Option<String> {
 fn current_id<'a>(case: Case<'a>, vault: &Target) -> Option<&'a str> {
     let evidence = case.evidence;
     let live = evidence.live.iter().flat_map(|check| &check.answers).find(|answer| answer.target == *vault);
-    let saved = || evidence.saved.as_ref()?.status(vault)?.incarnation();
+    let saved = || evidence.saved.as_ref()?.status(vault)?.unique_id();
     let stated =
-        || evidence.statements.iter().map(|it| it.reference()).find(|it| it.target == *vault)?.incarnation.as_deref();
-    live.and_then(|answer| answer.status.incarnation()).or_else(saved).or_else(stated)
+        || evidence.statements.iter().map(|it| it.reference()).find(|it| it.target == *vault)?.unique_id.as_deref();
+    live.and_then(|answer| answer.status.unique_id()).or_else(saved).or_else(stated)
 }
 
 fn in_group(id: &str, group: &str) -> Option<String> {
@@ -199,14 +199,16 @@ fn in_group(id: &str, group: &str) -> Option<String> {
 
 fn is_in_unlisted_vault(knowledge: &Knowledge, mention: &Mention) -> bool {
     let is_unlisted = |vault| {
-        knowledge.facts(&vault, &mention.reference).any(|fact| matches!(fact.status, Status::Present(it) if it.hidden))
+        knowledge
+            .facts(&vault, &mention.reference)
+            .any(|fact| matches!(fact.status, Status::Present(it) if it.is_unlisted))
     };
     mention.role == Role::Producer && mention.reference.target.container().is_some_and(is_unlisted)
 }
 
 /// The provider reads a secret's newest version. This is that version's health, where an older one is current.
 fn unusable_newest_version(knowledge: &Knowledge, mention: &Mention) -> Option<Health> {
-    mention.row().filter(|row| row.name == "azurerm_key_vault_secret")?;
+    mention.resource_type().filter(|resource_type| resource_type.name == "azurerm_key_vault_secret")?;
     let presence = knowledge.found(&mention.reference).filter(|presence| presence.current().is_some())?;
     let health = presence.versions.last().map(|newest| newest.health).filter(|&health| health != Health::Usable)?;
     (mention.role == Role::Producer || !asks_for_version(knowledge.case, Azure.spelling(), mention)).then_some(health)
@@ -217,8 +219,8 @@ fn unconfirmed_ids(knowledge: &Knowledge) -> Option<String> {
         let (reference, vault) = (&mention.reference, mention.reference.target.outermost());
         let answer = knowledge.facts(&vault, reference).find(|fact| fact.origin.is_cloud());
         vault.store() == Store::Azure
-            && reference.incarnation.is_some()
-            && answer.is_some_and(|fact| matches!(fact.status, Status::Present(it) if it.incarnation.is_none()))
+            && reference.unique_id.is_some()
+            && answer.is_some_and(|fact| matches!(fact.status, Status::Present(it) if it.unique_id.is_none()))
     };
     let vaults = first_and_others(&vault_names(knowledge, is_unconfirmed), "vault")?;
     Some(format!(

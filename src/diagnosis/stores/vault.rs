@@ -6,10 +6,10 @@ use crate::diagnosis::fault::{Kind, Stale};
 use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::diagnosis::words::first_and_others;
 use crate::evidence::Presence;
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Role, Target};
+use crate::words::first_and_others;
 
 pub struct Vault;
 
@@ -105,7 +105,9 @@ impl StoreRules for Vault {
         let case = knowledge.case;
         let is_exposed = |mention: &Mention| {
             mention.role == Role::Producer
-                && mention.row().is_some_and(|row| matches!(row.name, "vault_kv_secret" | "vault_generic_secret"))
+                && mention.resource_type().is_some_and(|resource_type| {
+                    matches!(resource_type.name, "vault_kv_secret" | "vault_generic_secret")
+                })
                 && knowledge.found(&mention.reference).is_some_and(|presence| presence.latest.as_deref() != Some("1"))
                 && self.refresh_reads(&mention.holder.values(case.state))
                 && case.block(mention.holder).is_none_or(|block| !block.ignores("data_json"))

@@ -1,7 +1,7 @@
 //! Import blocks. Unlike a script's imports, they show in a plan and all land in one apply.
 
 use super::steps::{Steps, comments};
-use crate::render::quote::{plain, sh_command};
+use crate::quote::{plain, sh_command};
 use crate::state::address::import_block;
 
 pub fn blocks(steps: &Steps) -> String {

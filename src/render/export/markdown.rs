@@ -3,7 +3,7 @@
 use super::Export;
 use super::steps::Steps;
 use crate::diagnosis::Finding;
-use crate::render::quote::{markdown, markdown_block, markdown_code, sh_command};
+use crate::quote::{markdown, markdown_block, markdown_code, sh_command};
 use crate::render::{Line, diff, finding, verdict};
 
 pub fn runbook(export: &Export, steps: &Steps) -> String {

@@ -7,14 +7,14 @@ mod pwsh;
 mod sh;
 mod steps;
 
-use super::quote;
 use super::report::Scanned;
+use crate::quote;
 use crate::repair::Repairs;
 use crate::state::State;
 use steps::Steps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum ExportFormat {
     /// A guarded POSIX shell script of `state rm` and `import` commands
     Sh,
     /// The same for PowerShell
@@ -36,7 +36,7 @@ pub struct Export<'a> {
     pub snapshot: Option<&'a str>,
 }
 
-impl Format {
+impl ExportFormat {
     pub const ALL: [Self; 5] = [Self::Sh, Self::Pwsh, Self::Hcl, Self::Markdown, Self::Patch];
 
     /// Its name after `--emit`, and a name for its file.
@@ -52,13 +52,13 @@ impl Format {
 }
 
 impl Export<'_> {
-    pub fn text(&self, format: Format) -> String {
+    pub fn text(&self, format: ExportFormat) -> String {
         match format {
-            Format::Sh => sh::script(&Steps::of(self)),
-            Format::Pwsh => pwsh::script(&Steps::of(self)),
-            Format::Hcl => hcl::blocks(&Steps::of(self)),
-            Format::Markdown => markdown::runbook(self, &Steps::of(self)),
-            Format::Patch => quote::json(&self.repairs.patch),
+            ExportFormat::Sh => sh::script(&Steps::of(self)),
+            ExportFormat::Pwsh => pwsh::script(&Steps::of(self)),
+            ExportFormat::Hcl => hcl::blocks(&Steps::of(self)),
+            ExportFormat::Markdown => markdown::runbook(self, &Steps::of(self)),
+            ExportFormat::Patch => quote::json(&self.repairs.patch),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The shell script's twin for PowerShell, which goes on after a failed program unless told otherwise.
 
 use super::steps::{Steps, comments, is_import};
-use crate::render::quote::pwsh;
+use crate::quote::pwsh;
 use crate::state::Address;
 
 const OPENING: &str = r#"$ErrorActionPreference = 'Continue'

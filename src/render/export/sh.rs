@@ -2,7 +2,7 @@
 //! and no script can hold the lock across both; so it checks all it can before it starts.
 
 use super::steps::{Steps, comments, is_import};
-use crate::render::quote::{sh, sh_command};
+use crate::quote::{sh, sh_command};
 
 const OPENING: &str = "\
 # shellcheck disable=SC1003,SC1111,SC1112,SC2016,SC2028

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Export, import_order};
 use crate::diagnosis::{Remedy, Repair};
-use crate::render::{Invocation, finding, quote, work};
-use crate::repair::{Change, Patch};
+use crate::quote;
+use crate::render::{Invocation, finding, work};
+use crate::repair::{Patch, StateChange};
 use crate::state::address::printable;
 use crate::state::{Address, Key, State};
 use crate::stores::{Command, repointable_type};
@@ -41,10 +42,11 @@ impl<'a> Steps<'a> {
         let failing: BTreeMap<_, _> =
             findings.filter_map(|found| Some((&found.address, found.import_fails?))).collect();
         for change in &repairs.patch.changes {
-            let failure = failing.get(&change.address().to_string()).filter(|_| !matches!(change, Change::Forget(_)));
+            let failure =
+                failing.get(&change.address().to_string()).filter(|_| !matches!(change, StateChange::Forget(_)));
             match failure.map_or_else(|| as_commands(export, change), |&why| Err(why)) {
                 Ok(import) => {
-                    removals.extend((!matches!(change, Change::PutBack { .. })).then(|| change.address().clone()));
+                    removals.extend((!matches!(change, StateChange::PutBack { .. })).then(|| change.address().clone()));
                     imports.extend(import.map(|id| (change.address().clone(), id)));
                 }
                 Err(why) => {
@@ -72,7 +74,7 @@ impl<'a> Steps<'a> {
             .map(str::to_owned)
             .into();
             let snapshot =
-                export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, Change::PutBack { .. })));
+                export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, StateChange::PutBack { .. })));
             words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
             words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
             let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
@@ -193,11 +195,11 @@ impl<'a> Steps<'a> {
     }
 }
 
-fn flag(change: &Change) -> &'static str {
+fn flag(change: &StateChange) -> &'static str {
     match change {
-        Change::Forget(_) => "--forget",
-        Change::PutBack { .. } => "--put-back",
-        Change::Repoint { .. } => "--repoint",
+        StateChange::Forget(_) => "--forget",
+        StateChange::PutBack { .. } => "--put-back",
+        StateChange::Repoint { .. } => "--repoint",
     }
 }
 
@@ -221,7 +223,7 @@ pub fn comments(lines: &[String]) -> String {
 }
 
 /// The import id that a change needs, if any; or why commands cannot make the change.
-fn as_commands(export: &Export, change: &Change) -> Result<Option<String>, &'static str> {
+fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, &'static str> {
     let (state, address) = (export.scanned.state, change.address());
     if export.scanned.invocation.name() == "terragrunt" {
         return Err("the output of Terragrunt's hooks would defeat this script's guards");
@@ -234,7 +236,7 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<String>, &'sta
                 .patch
                 .changes
                 .iter()
-                .any(|other| matches!(other, Change::Forget(object) if object.find(state) == Some(index)))
+                .any(|other| matches!(other, StateChange::Forget(object) if object.find(state) == Some(index)))
     };
     let has_keyed_twins = address.key == Key::None
         && objects.iter().any(|&index| state.instances_of(state.instances[index].resource).len() > objects.len());
@@ -244,12 +246,12 @@ fn as_commands(export: &Export, change: &Change) -> Result<Option<String>, &'sta
     let Some((after, instance)) = export
         .after
         .and_then(|after| Some((after, after.find(address)?)))
-        .filter(|_| !matches!(change, Change::Forget(_)))
+        .filter(|_| !matches!(change, StateChange::Forget(_)))
     else {
         return Ok(None);
     };
-    let is_missing_sibling = |other: &Change| {
-        matches!(other, Change::PutBack { .. })
+    let is_missing_sibling = |other: &StateChange| {
+        matches!(other, StateChange::PutBack { .. })
             && other.address() != address
             && other.address().in_configuration() == address.in_configuration()
     };
@@ -282,7 +284,7 @@ fn afterwards(export: &Export) -> Vec<String> {
         .patch
         .changes
         .iter()
-        .map(Change::address)
+        .map(StateChange::address)
         .chain(export.repairs.imports.iter().map(|(address, _)| address))
         .map(ToString::to_string)
         .collect();

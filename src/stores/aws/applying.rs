@@ -3,7 +3,7 @@
 use super::Service;
 use super::spelling::in_region;
 use crate::stores::applying::NO_ID;
-use crate::stores::{Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
 
 pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[
     ProviderSetting { argument: "region", variables: &["AWS_REGION", "AWS_DEFAULT_REGION"], redirects: false },
@@ -14,7 +14,7 @@ pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[
 
 pub const SECRET: Applying = Applying {
     names: |arguments| object(arguments, "name", Service::Secret),
-    import_id: |_, found, _| found.incarnation.map(str::to_owned).ok_or(NO_ID),
+    import_id: |_, found, _| found.unique_id.map(str::to_owned).ok_or(NO_ID),
     ..Applying::USUAL
 };
 
@@ -23,7 +23,7 @@ pub const VERSION: Applying = Applying {
     parents: &["secret_id"],
     over_live: Collision::Overwrites,
     import_id: |named, found, _| {
-        Ok(format!("{}|{}", found.incarnation.unwrap_or(&named.id), found.version.ok_or(NO_ID)?))
+        Ok(format!("{}|{}", found.unique_id.unwrap_or(&named.id), found.version.ok_or(NO_ID)?))
     },
     value: Some(Writing {
         arguments: &["secret_string", "secret_binary"],
@@ -63,7 +63,7 @@ pub const ALIAS: Applying = Applying {
     ..Applying::REPLACEABLE
 };
 
-fn object(arguments: Arguments, argument: &str, service: Service) -> Option<Named> {
+fn object(arguments: ArgumentLookup, argument: &str, service: Service) -> Option<Named> {
     let id = arguments(argument)?;
     Some(Named { target: in_region(&id, service, &arguments("region").unwrap_or_default())?.target, id })
 }

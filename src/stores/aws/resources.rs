@@ -14,7 +14,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "aws_secretsmanager_secret",
         applying: &applying::SECRET,
         can_make: |target| is_of(target, Service::Secret),
-        carriers: &["id", "arn", "name"],
+        id_attributes: &["id", "arn", "name"],
         effects: &Effects {
             recoverable: Effect::harmful(
                 DESTROYS_USERS,
@@ -39,7 +39,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         can_make: |target| is_of(target, Service::Secret),
         one_version: true,
         owns: Owns::Version,
-        carriers: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
+        id_attributes: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
         value: Some(ValueRule {
             arguments: &["secret_string", "secret_binary"],
             write_only: "secret_string_wo",
@@ -64,7 +64,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         applying: &applying::PARAMETER,
         can_make: |target| is_of(target, Service::Parameter),
         owns: Owns::Version,
-        carriers: &["id", "arn", "name", "version"],
+        id_attributes: &["id", "arn", "name", "version"],
         value: Some(ValueRule {
             arguments: &["value", "insecure_value"],
             write_only: "value_wo",
@@ -86,7 +86,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "aws_kms_alias",
         applying: &applying::ALIAS,
         can_make: |target| is_of(target, Service::Alias),
-        carriers: &["id", "arn", "name", "target_key_id"],
+        id_attributes: &["id", "arn", "name", "target_key_id"],
         new_version: NewVersion::Refresh,
         effects: &Effects {
             replaced: Effect::plain("The apply points the alias back at the configured key."),
@@ -95,7 +95,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         read: |attributes| {
             let own = parse(attributes.text("arn")?)?;
             let key = attributes.text("target_key_arn").filter(|key| own.target.accepts_incarnation(key));
-            Some(Claim::new(own.of(key)))
+            Some(Claim::new(own.with_unique_id(key)))
         },
         ..ResourceType::USUAL
     },
@@ -107,7 +107,7 @@ const TAKEN_UP: Effect = Effect::plain("The next apply takes up the new version,
 const ATTACHMENT: ResourceType = ResourceType {
     owns: Owns::Attachment,
     applying: &Applying::REPLACEABLE,
-    carriers: &["id", "secret_id", "secret_arn"],
+    id_attributes: &["id", "secret_id", "secret_arn"],
     read: |attributes| secret(attributes, &["id", "secret_arn", "secret_id"]),
     repoint: |attributes, to| moved(attributes, to, &["id", "secret_id", "secret_arn"]),
     import: |_| Err("the new secret may not have it, and then an import fails; after a patch, the refresh finds out"),
@@ -117,7 +117,7 @@ const ATTACHMENT: ResourceType = ResourceType {
 const KEY: ResourceType = ResourceType {
     applying: &applying::OTHER_KEY,
     can_make: |target| is_of(target, Service::Key),
-    carriers: &["id", "arn", "key_id"],
+    id_attributes: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(
             Damage::new(HarmKind::Unmanage, "abandon {n} key{s} to deletion"),
@@ -160,7 +160,7 @@ fn secret(attributes: &Node, names: &[&str]) -> Option<Claim> {
     let own =
         texts.clone().find_map(parse).or_else(|| texts.find_map(|text| named(text, Service::Secret, attributes)))?;
     let Target::Aws(target) = &own.target else { return None };
-    let aliases = target.partial().filter(|_| own.incarnation.is_some()).map(Target::Aws).into_iter().collect();
+    let aliases = target.partial().filter(|_| own.unique_id.is_some()).map(Target::Aws).into_iter().collect();
     Some(Claim { aliases, ..Claim::new(Reference { version: Version::Whole, ..own }) })
 }
 
@@ -170,7 +170,7 @@ fn secret_version(attributes: &Node) -> Option<Claim> {
     let has = |wanted| stages.items().iter().any(|stage| stage.as_str() == Some(wanted));
     let condition = match stages.items() {
         _ if has("AWSCURRENT") || stages.is_null() => Condition::Fine,
-        [_, ..] if !has("AWSPREVIOUS") => Condition::Kept,
+        [_, ..] if !has("AWSPREVIOUS") => Condition::NotMeantToBeCurrent,
         _ => Condition::Superseded(None),
     };
     Some(Claim { reference: at_version(claim.reference, attributes.text("version_id")), condition, ..claim })
@@ -178,14 +178,14 @@ fn secret_version(attributes: &Node) -> Option<Claim> {
 
 /// Follows a secret to its new ARN. An attribute that holds only the name follows by itself.
 fn moved(attributes: &Node, to: &Reference, names: &[&str]) -> Assignments {
-    let Some(arn) = to.incarnation.as_deref() else { return Vec::new() };
-    let holds_arn = |name: &&&str| attributes.text(name).and_then(parse).is_some_and(|held| held.incarnation.is_some());
+    let Some(arn) = to.unique_id.as_deref() else { return Vec::new() };
+    let holds_arn = |name: &&&str| attributes.text(name).and_then(parse).is_some_and(|held| held.unique_id.is_some());
     names.iter().filter(holds_arn).flat_map(|name| [attribute(name, arn), identity(name, arn)]).collect()
 }
 
 fn repoint_version(attributes: &Node, to: &Reference) -> Assignments {
     let (Some(version), Some(held)) = (to.version.exact(), attributes.text("secret_id")) else { return Vec::new() };
-    let secret = to.incarnation.as_deref().filter(|_| parse(held).is_some_and(|held| held.incarnation.is_some()));
+    let secret = to.unique_id.as_deref().filter(|_| parse(held).is_some_and(|held| held.unique_id.is_some()));
     let mut assignments = moved(attributes, to, &["arn", "secret_arn", "secret_id"]);
     assignments.extend([
         attribute("id", format!("{}|{version}", secret.unwrap_or(held))),

@@ -75,8 +75,8 @@ fn tail(scanner: &mut Scanner, target: Target) -> Reference {
         Service::Parameter => scanner.after(":", "-_", 1, 100).map(|id| labelled(&target, id)),
         Service::Key | Service::Alias => None,
     };
-    let incarnation = target.name_without_suffix().and(target.account()).map(|_| Box::from(target.arn()));
-    Reference { incarnation, ..Reference::new(stores::Target::Aws(target), version.unwrap_or(Version::Whole)) }
+    let unique_id = target.name_without_suffix().and(target.account()).map(|_| Box::from(target.arn()));
+    Reference { unique_id, ..Reference::new(stores::Target::Aws(target), version.unwrap_or(Version::Whole)) }
 }
 
 fn labelled(target: &Target, id: &str) -> Version {
@@ -89,7 +89,7 @@ fn arn_or_name(scanner: &mut Scanner, service: Service, attributes: Option<&Node
         return read_arn(scanner).map(|target| tail(scanner, target));
     }
     let target = read_name(scanner, service, home_of(attributes?)?)?;
-    Some(tail(scanner, target).of(None))
+    Some(tail(scanner, target).with_unique_id(None))
 }
 
 pub(super) fn named(text: &str, service: Service, attributes: &Node) -> Option<Reference> {

@@ -8,7 +8,7 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
     Target, Usage,
 };
 
@@ -41,7 +41,7 @@ impl SecretStore for Aws {
         None
     }
 
-    fn id_of_new_parent(&self, _: &str, _: Arguments) -> Option<String> {
+    fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
         None
     }
 

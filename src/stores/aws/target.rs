@@ -226,7 +226,7 @@ impl Object for Target {
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let id =
-            recovery.incarnation.as_deref().unwrap_or(if self.account().is_some() { self.arn() } else { self.name() });
+            recovery.unique_id.as_deref().unwrap_or(if self.account().is_some() { self.arn() } else { self.name() });
         let aws = |service, action, flag| command(&["aws", service, action, "--region", self.region(), flag, id]);
         match self.service {
             Service::Secret => vec![aws("secretsmanager", "restore-secret", "--secret-id")],

@@ -3,7 +3,7 @@
 use super::spelling::parse;
 use super::{Cloud, Collection, Target};
 use crate::stores::applying::NO_ID;
-use crate::stores::{self, Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
 
 pub(in crate::stores) const SETTINGS: &[ProviderSetting] =
     &[ProviderSetting { argument: "environment", variables: &["ARM_ENVIRONMENT"], redirects: false }];
@@ -11,7 +11,7 @@ pub(in crate::stores) const SETTINGS: &[ProviderSetting] =
 pub const VAULT: Applying = Applying {
     names: |arguments| vault(arguments, false),
     over_deleted: Collision::Recovers,
-    import_id: |_, found, _| found.incarnation.map(str::to_owned).ok_or(NO_ID),
+    import_id: |_, found, _| found.unique_id.map(str::to_owned).ok_or(NO_ID),
     ..Applying::USUAL
 };
 
@@ -54,7 +54,7 @@ pub const HSM_KEY: Applying = Applying {
     ..Applying::USUAL
 };
 
-fn cloud(arguments: Arguments) -> Cloud {
+fn cloud(arguments: ArgumentLookup) -> Cloud {
     match arguments("environment").unwrap_or_default().to_ascii_lowercase().as_str() {
         "china" => Cloud::China,
         "usgovernment" => Cloud::UsGovernment,
@@ -62,12 +62,12 @@ fn cloud(arguments: Arguments) -> Cloud {
     }
 }
 
-fn vault(arguments: Arguments, hsm: bool) -> Option<Named> {
+fn vault(arguments: ArgumentLookup, hsm: bool) -> Option<Named> {
     let target = Target::of_vault(&arguments("name")?, cloud(arguments), hsm)?;
     Some(Named { id: target.to_string(), target: stores::Target::Azure(target) })
 }
 
-fn item(arguments: Arguments, parent: &str, collection: Collection) -> Option<Named> {
+fn item(arguments: ArgumentLookup, parent: &str, collection: Collection) -> Option<Named> {
     let stores::Target::Azure(vault) = parse(&arguments(parent)?)?.target else { return None };
     // An ARM id does not say which of Azure's clouds it is in.
     let (vault, name) = (Target::of_vault(vault.vault(), cloud(arguments), vault.is_hsm())?, arguments("name")?);

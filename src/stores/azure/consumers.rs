@@ -10,7 +10,7 @@ use super::spelling::{parse, version};
 use crate::stores::place::Place;
 use crate::stores::{Reference, Target, Usage};
 
-struct Row {
+struct ConsumerRow {
     /// Without list indexes or map keys.
     attribute: &'static str,
     takes: &'static str,
@@ -18,7 +18,7 @@ struct Row {
     usage: Usage,
 }
 
-type Table = HashMap<&'static str, Vec<Row>>;
+type Table = HashMap<&'static str, Vec<ConsumerRow>>;
 
 #[allow(clippy::expect_used, reason = "a skipped row could have a pinned version repointed")]
 static ROWS: LazyLock<Table> =
@@ -37,16 +37,16 @@ fn read_table(text: &'static str) -> Result<Table, &'static str> {
             ("rotates" | "split", _) => Usage::Follows { versionless: versionless == "yes" },
             _ => return Err(line),
         };
-        rows.entry(type_name).or_default().push(Row { attribute, takes, form, usage });
+        rows.entry(type_name).or_default().push(ConsumerRow { attribute, takes, form, usage });
     }
     Ok(rows)
 }
 
-fn rows(type_name: &str) -> &'static [Row] {
+fn rows(type_name: &str) -> &'static [ConsumerRow] {
     type_name.strip_prefix("azurerm_").and_then(|name| ROWS.get(name)).map_or(&[], Vec::as_slice)
 }
 
-fn row(place: &Place) -> Option<&'static Row> {
+fn row(place: &Place) -> Option<&'static ConsumerRow> {
     rows(place.type_name).iter().find(|row| {
         // Upgraded old states join the names with dots, indexes among them.
         let mut names = place.path.names().flat_map(|name| name.split('.')).filter(|name| name.parse::<u64>().is_err());
@@ -65,7 +65,7 @@ pub(super) fn splits_references(type_name: &str) -> bool {
 /// The reference whose object's name stands at this place, and its vault and version beside it.
 pub(super) fn joined(place: &Place) -> Option<Reference> {
     let named = row(place).filter(|row| row.form == "part:name")?;
-    let split = |row: &Row| row.attribute.rsplit_once('.').unwrap_or(("", row.attribute));
+    let split = |row: &ConsumerRow| row.attribute.rsplit_once('.').unwrap_or(("", row.attribute));
     let sibling = |form: &str| {
         let row = rows(place.type_name).iter().find(|row| row.form == form && split(row).0 == split(named).0)?;
         place.parent.text(split(row).1)

@@ -61,20 +61,20 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "azurerm_key_vault_managed_hardware_security_module_key",
         applying: &applying::HSM_KEY,
         can_make: |target| collection(target) == Some(Collection::Keys),
-        carriers: &["id", "name", "versioned_id", "managed_hsm_id"],
+        id_attributes: &["id", "name", "versioned_id", "managed_hsm_id"],
         // Read rewrites `versioned_id`, so only the key as a whole can go stale.
         read: |attributes| {
             let key = Reference { version: Version::Whole, ..parse(attributes.text("id")?)? };
-            Some(Claim::new(key.of(attributes.text("managed_hsm_id").and_then(arm_id).map(|arm| arm.id))))
+            Some(Claim::new(key.with_unique_id(attributes.text("managed_hsm_id").and_then(arm_id).map(|arm| arm.id))))
         },
-        repoint: |_, to| to.incarnation.iter().map(|id| attribute("managed_hsm_id", &**id)).collect(),
+        repoint: |_, to| to.unique_id.iter().map(|id| attribute("managed_hsm_id", &**id)).collect(),
         ..ResourceType::USUAL
     },
 ];
 
 const VAULT: ResourceType = ResourceType {
     applying: &applying::VAULT,
-    carriers: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
+    id_attributes: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
         recoverable: Effect::harmful(
             Damage::new(HarmKind::Unmanage, "leave the contents of {n} recoverable vault{s} unmanaged"),
@@ -98,7 +98,7 @@ const VAULT: ResourceType = ResourceType {
         Some(Claim { location: attributes.text("location").map(Box::from), ..Claim::new(reference) })
     },
     repoint: |_, to| {
-        let Some(arm) = to.incarnation.as_deref().and_then(arm_id) else { return Vec::new() };
+        let Some(arm) = to.unique_id.as_deref().and_then(arm_id) else { return Vec::new() };
         vec![
             attribute("id", arm.id),
             attribute("resource_group_name", arm.group),
@@ -126,7 +126,7 @@ const ITEM_EFFECTS: Effects = Effects {
 
 const ITEM: ResourceType = ResourceType {
     owns: Owns::Version,
-    carriers: &[
+    id_attributes: &[
         "id",
         "name",
         "version",
@@ -140,7 +140,7 @@ const ITEM: ResourceType = ResourceType {
         "resource_manager_id",
         "resource_manager_versionless_id",
     ],
-    required_carriers: &["key_vault_id"],
+    required_id_attributes: &["key_vault_id"],
     effects: &ITEM_EFFECTS,
     read: read_item,
     repoint: repoint_item,
@@ -154,7 +154,7 @@ pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
         name: "attachment",
         owns: Owns::Attachment,
         applying: &Applying::REPLACEABLE,
-        carriers: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
+        id_attributes: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
         effects: &Effects {
             recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),
             replaced: Effect::plain(
@@ -165,11 +165,11 @@ pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
         read: |attributes| {
             let own = parse(attributes.text("id")?)?;
             let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
-            let incarnation =
-                own.incarnation.clone().or(vault.filter(|id| own.target.accepts_incarnation(id)).map(Box::from));
-            Some(Claim::new(Reference { version: Version::Whole, incarnation, ..own }))
+            let unique_id =
+                own.unique_id.clone().or(vault.filter(|id| own.target.accepts_incarnation(id)).map(Box::from));
+            Some(Claim::new(Reference { version: Version::Whole, unique_id, ..own }))
         },
-        repoint: |attributes, to| respelled(attributes, ATTACHMENT.carriers, to),
+        repoint: |attributes, to| respelled(attributes, ATTACHMENT.id_attributes, to),
         import: |_| {
             Err("it may not exist in the new vault, and then an import fails; after a patch, the refresh finds out")
         },
@@ -191,7 +191,7 @@ fn read_item(attributes: &Node) -> Option<Claim> {
     let id = attributes.text("id")?;
     let own = parse(id).filter(|own| own.target.class() != Class::Container)?;
     let vault = attributes.text("key_vault_id");
-    let incarnation = vault.filter(|id| own.target.accepts_incarnation(id.trim_end_matches('/')));
+    let unique_id = vault.filter(|id| own.target.accepts_incarnation(id.trim_end_matches('/')));
     let refreshed = match own.target.class() {
         Class::Certificate => {
             attributes.text("secret_id").and_then(parse).map_or(Version::Latest, |secret| secret.version)
@@ -200,7 +200,7 @@ fn read_item(attributes: &Node) -> Option<Claim> {
     };
     let condition = match (&own.version, refreshed) {
         _ if vault.is_none() => Condition::Malformed("key_vault_id is empty"),
-        _ if incarnation.is_none() => Condition::Malformed("key_vault_id does not name the vault that id is in"),
+        _ if unique_id.is_none() => Condition::Malformed("key_vault_id does not name the vault that id is in"),
         _ if id.starts_with('/') => Condition::Malformed("id is an ARM id, where the provider needs a URL"),
         (Version::Exact(held), Version::Exact(seen)) if *held != seen => Condition::Superseded(Some(seen)),
         (Version::Exact(_), _) => Condition::Fine,
@@ -214,12 +214,12 @@ fn read_item(attributes: &Node) -> Option<Claim> {
         aliases.extend(twins.into_iter().flatten().map(Target::Azure));
     }
     let version = if own.version.exact().is_some() { own.version } else { version(attributes.text("version")) };
-    let reference = Reference::new(own.target, version).of(incarnation.map(|id| id.trim_end_matches('/')));
+    let reference = Reference::new(own.target, version).with_unique_id(unique_id.map(|id| id.trim_end_matches('/')));
     Some(Claim { condition, aliases, ..Claim::new(reference) })
 }
 
 fn repoint_item(attributes: &Node, to: &Reference) -> Assignments {
-    let mut assignments = respelled(attributes, ITEM.carriers, to);
+    let mut assignments = respelled(attributes, ITEM.id_attributes, to);
     let mut assign = |name: &str, value: &str| {
         let assignment = attribute(name, value);
         assignments.retain(|(pointer, _)| *pointer != assignment.0);
@@ -232,7 +232,7 @@ fn repoint_item(attributes: &Node, to: &Reference) -> Assignments {
         }
         assign("version", new);
     }
-    if let Some(vault) = &to.incarnation {
+    if let Some(vault) = &to.unique_id {
         let held = attributes.text("key_vault_id").filter(|held| held.eq_ignore_ascii_case(vault));
         assign("key_vault_id", held.unwrap_or(vault));
     }
@@ -250,10 +250,10 @@ fn url_as_spelled(attributes: &Node, target: &Target) -> String {
 }
 
 /// Each carrier that spells a reference, spelling `to` in its own way.
-fn respelled(attributes: &Node, carriers: &[&str], to: &Reference) -> Assignments {
+fn respelled(attributes: &Node, id_attributes: &[&str], to: &Reference) -> Assignments {
     let respell = |name: &&str| {
         let text = attributes.text(name)?;
         Some(attribute(name, parse(text)?.respell(text, to)))
     };
-    carriers.iter().filter_map(respell).collect()
+    id_attributes.iter().filter_map(respell).collect()
 }

@@ -49,7 +49,7 @@ pub fn arm_id(text: &str) -> Option<ArmId<'_>> {
 }
 
 pub fn is_other_subscription(from: &Reference, to: &Reference) -> bool {
-    let [from, to] = [from, to].map(|reference| reference.incarnation.as_deref().and_then(arm_id));
+    let [from, to] = [from, to].map(|reference| reference.unique_id.as_deref().and_then(arm_id));
     from.zip(to).is_some_and(|(from, to)| !from.subscription.eq_ignore_ascii_case(to.subscription))
 }
 
@@ -58,7 +58,7 @@ fn resource_id(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Referen
     let arm = arm_id(&text[start..])?;
     let mut scanner = Scanner::new(text, start + arm.id.len());
     let reference = item(&mut scanner, Target::of_vault(arm.name, Cloud::Public, arm.hsm)?, "/versions/");
-    is_whole(&scanner).then(|| (start..scanner.at, reference.of(Some(arm.id))))
+    is_whole(&scanner).then(|| (start..scanner.at, reference.with_unique_id(Some(arm.id))))
 }
 
 pub(super) fn url(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Reference)> {
@@ -141,7 +141,8 @@ pub(super) fn complete_clouds(mentions: &mut [Mention]) {
     }
     // An access policy or a split reference is shown as a URL, though it was read from an ARM id.
     let is_respelled = |mention: &Mention| {
-        mention.reference.incarnation.is_some() && mention.row().is_none_or(|row| row.owns == Owns::Attachment)
+        mention.reference.unique_id.is_some()
+            && mention.resource_type().is_none_or(|resource_type| resource_type.owns == Owns::Attachment)
     };
     let has_host = |mention: &Mention| {
         is_abroad(mention) || (mention.text.to_ascii_lowercase().contains(".azure.net") && !is_respelled(mention))

@@ -184,7 +184,7 @@ impl Object for Target {
             (Some((_, name)), _) => command(&["az", "keyvault", noun, "recover", place, &self.vault, "--name", name]),
         };
         if self.item.is_none() {
-            let arm = recovery.incarnation.as_deref().and_then(arm_id);
+            let arm = recovery.unique_id.as_deref().and_then(arm_id);
             words.extend(arm.iter().flat_map(|arm| command(&["--subscription", arm.subscription])));
             let location = recovery.location.iter().filter(|location| self.hsm && is_word(location, "", 1, 64));
             words.extend(location.flat_map(|location| command(&["--location", location])));

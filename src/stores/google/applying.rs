@@ -2,7 +2,7 @@
 
 use super::spelling::parse;
 use crate::stores::applying::NO_ID;
-use crate::stores::{Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
 
 pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[ProviderSetting {
     argument: "project",
@@ -42,13 +42,13 @@ pub const KEY: Applying = Applying {
 pub const KEY_VERSION: Applying = Applying { switch: Some(("state", "ENABLED")), ..Applying::USUAL };
 
 /// A key ring is no object of a store, but a key's name begins with the ring's id.
-pub(in crate::stores) fn key_ring_id(type_name: &str, arguments: Arguments) -> Option<String> {
+pub(in crate::stores) fn key_ring_id(type_name: &str, arguments: ArgumentLookup) -> Option<String> {
     let [project, location, name] = ["project", "location", "name"]
         .map(|name| (type_name == "google_kms_key_ring").then(|| arguments(name)).flatten());
     Some(format!("projects/{}/locations/{}/keyRings/{}", project?, location?, name?))
 }
 
-fn secret(arguments: Arguments, argument: &str) -> Option<Named> {
+fn secret(arguments: ArgumentLookup, argument: &str) -> Option<Named> {
     let name = arguments(argument)?;
     if name.starts_with("projects/") {
         return by_id(name);

@@ -4,7 +4,7 @@ use super::spelling::parse;
 use crate::state::Node;
 use crate::stores::scanner::{is_number, is_word};
 use crate::stores::scopes::ScopeReader;
-use crate::stores::{ScopeAlias, Store, resource_type};
+use crate::stores::{ScopeAlias, Store, find_resource_type};
 
 pub(super) fn is_project(text: &str) -> bool {
     is_word(text, "-.:", 1, 128) && !text.starts_with(['.', '-'])
@@ -23,7 +23,7 @@ pub fn project_alias(one: &str, other: &str) -> Option<ScopeAlias> {
 pub(super) fn reader(type_name: &str) -> Option<ScopeReader> {
     match type_name {
         "google_project" => Some(of_project),
-        _ => resource_type(type_name).and(Some(of_object)),
+        _ => find_resource_type(type_name).and(Some(of_object)),
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "google_kms_crypto_key",
         applying: &applying::KEY,
         can_make: is_key,
-        carriers: &["id", "name", "key_ring", "primary"],
+        id_attributes: &["id", "name", "key_ring", "primary"],
         effects: &KEY_EFFECTS,
         read: |attributes| {
             let primary = attributes.get("primary").items().first();
@@ -34,12 +34,12 @@ pub(super) const TYPES: &[ResourceType] = &[
         applying: &applying::KEY_VERSION,
         can_make: is_key,
         owns: Owns::Version,
-        carriers: &["id", "name", "crypto_key", "state"],
+        id_attributes: &["id", "name", "crypto_key", "state"],
         effects: &KEY_EFFECTS,
         read: |attributes| {
             let condition = match key_condition(attributes, "id") {
                 Some(Condition::Unusable { how: Unusable::Disabled, .. }) => Condition::Disabled("state"),
-                other => other.unwrap_or(Condition::Kept),
+                other => other.unwrap_or(Condition::NotMeantToBeCurrent),
             };
             Some(Claim { condition, ..Claim::new(parse(attributes.text("id")?)?) })
         },
@@ -59,7 +59,7 @@ const KEY_EFFECTS: Effects = Effects {
 const SECRET: ResourceType = ResourceType {
     applying: &applying::SECRET,
     can_make: is_secret,
-    carriers: &["id", "name", "secret_id", "create_time"],
+    id_attributes: &["id", "name", "secret_id", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
             "The refresh takes up the new secret. If its replication differs, the apply deletes it.",
@@ -77,7 +77,7 @@ const VERSION: ResourceType = ResourceType {
     can_make: is_secret,
     one_version: true,
     owns: Owns::Version,
-    carriers: &["id", "name", "secret", "version", "create_time", "enabled"],
+    id_attributes: &["id", "name", "secret", "version", "create_time", "enabled"],
     value: Some(ValueRule {
         arguments: &["secret_data"],
         write_only: "secret_data_wo",
@@ -89,7 +89,7 @@ const VERSION: ResourceType = ResourceType {
             Damage::new(HarmKind::ReEnable, "enable {n} disabled version{s} again"),
             "The next apply enables it again, even if it was disabled on purpose.",
         ),
-        replaced: Effects::USUAL.succeeded,
+        replaced: Effects::USUAL.destroyed_with_successor,
         dropped: Effect::harmful(Effect::ROLLS_BACK, "The next apply adds the configured value as the newest version."),
         forgotten: "the next apply adds the configured value as the newest version, which rolls the password back",
         ..Effects::USUAL

@@ -8,7 +8,7 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
     Target, Usage,
 };
 
@@ -40,7 +40,7 @@ impl SecretStore for Google {
         None
     }
 
-    fn id_of_new_parent(&self, type_name: &str, arguments: Arguments) -> Option<String> {
+    fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String> {
         applying::key_ring_id(type_name, arguments)
     }
 

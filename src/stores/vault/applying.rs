@@ -1,7 +1,7 @@
 //! What the vault provider does to a mount or a secret in an apply. Vault has no "already exists" for a secret.
 
 use super::Target;
-use crate::stores::{self, Applying, Arguments, Collision, Named, ProviderSetting, ReadsBack, Writing};
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
 
 pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[
     ProviderSetting { argument: "address", variables: &["VAULT_ADDR"], redirects: true },
@@ -41,7 +41,7 @@ fn is_system_path(path: &str) -> bool {
     ["sys/", "auth/"].iter().any(|system| path.starts_with(system))
 }
 
-fn object(arguments: Arguments, mount: &str, name: &str, versioned: bool) -> Option<Named> {
+fn object(arguments: ArgumentLookup, mount: &str, name: &str, versioned: bool) -> Option<Named> {
     if mount.is_empty() && is_system_path(name) {
         return None;
     }

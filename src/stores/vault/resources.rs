@@ -16,7 +16,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "vault_mount",
         applying: &applying::MOUNT,
         can_make: |target| matches!(target, stores::Target::Vault(mount) if mount.name().is_empty()),
-        carriers: &["id", "path", "namespace", "accessor", "type"],
+        id_attributes: &["id", "path", "namespace", "accessor", "type"],
         effects: &Effects {
             replaced: Effect::plain(
                 "The refresh takes up the new mount, and the apply writes the secrets that it lacks.",
@@ -27,9 +27,9 @@ pub(super) const TYPES: &[ResourceType] = &[
         read: |attributes| {
             let mount = reference(attributes, attributes.text("path")?, "", false)?;
             let accessor = attributes.text("accessor").filter(|accessor| mount.target.accepts_incarnation(accessor));
-            Some(Claim::new(mount.of(accessor)))
+            Some(Claim::new(mount.with_unique_id(accessor)))
         },
-        repoint: |_, to| to.incarnation.iter().map(|accessor| attribute("accessor", &**accessor)).collect(),
+        repoint: |_, to| to.unique_id.iter().map(|accessor| attribute("accessor", &**accessor)).collect(),
         import: |_| {
             Err("an import may lose its namespace and options, and replacing a mount deletes all that it holds")
         },
@@ -46,7 +46,7 @@ const UNREADABLE: Effect = Effect::plain("The plan may be clean, but the secret 
 
 const VERSIONED: Effects = Effects {
     outdated: TAKEN_UP,
-    succeeded: TAKEN_UP,
+    destroyed_with_successor: TAKEN_UP,
     replaced: TAKEN_UP,
     recoverable: UNREADABLE,
     gone: Effect::plain(
@@ -70,14 +70,16 @@ const SECRET: ResourceType = ResourceType {
     applying: &applying::BY_PATH,
     can_make: |target| matches!(target, stores::Target::Vault(secret) if !secret.name().is_empty()),
     owns: Owns::Version,
-    carriers: &["id", "path", "mount", "name", "namespace", "version"],
+    id_attributes: &["id", "path", "mount", "name", "namespace", "version"],
     new_version: NewVersion::Refresh,
     effects: &VERSIONED,
     read: |attributes| {
         let path = attributes.text("path").filter(|path| !path.starts_with("sys/") && !path.starts_with("auth/"))?;
         let (version, condition) = match attributes.get("version").as_plain() {
             // Only a data source has one, and only if it asks for it.
-            Some(number) if is_number(number) && number != "0" => (Version::Exact(number.into()), Condition::Kept),
+            Some(number) if is_number(number) && number != "0" => {
+                (Version::Exact(number.into()), Condition::NotMeantToBeCurrent)
+            }
             _ => (Version::Latest, Condition::Fine),
         };
         Some(Claim { condition, ..Claim::new(Reference { version, ..reference(attributes, "", path, false)? }) })

@@ -8,7 +8,7 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    Arguments, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
     Target, Usage,
 };
 
@@ -37,7 +37,7 @@ impl SecretStore for Vault {
         None
     }
 
-    fn id_of_new_parent(&self, _: &str, _: Arguments) -> Option<String> {
+    fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
         None
     }
 

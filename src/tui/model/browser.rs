@@ -2,7 +2,7 @@
 
 use crate::render::masking::{self, Leaf};
 use crate::stores::{Holder, Target};
-use crate::tui::index::{Node, Query};
+use crate::tui::index::{Query, TreeNode};
 use crate::tui::scene::Scene;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn node<'s>(&self, scene: &'s Scene) -> Option<&'s Node> {
+    pub fn node<'s>(&self, scene: &'s Scene) -> Option<&'s TreeNode> {
         scene.index.nodes.get(*self.rows.get(self.at)?)
     }
 

@@ -4,7 +4,7 @@ use tui_input::Input;
 
 use crate::diagnosis::Kind;
 use crate::render::Line;
-use crate::render::export::Format;
+use crate::render::export::ExportFormat;
 use crate::state::Address;
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, Lesson};
@@ -20,7 +20,7 @@ pub enum Dialog {
     Copied,
     /// With the selected item.
     Menu(Vec<(Line, Item)>, usize),
-    Prompt(Purpose, Input),
+    Prompt(DialogPurpose, Input),
     Question(Deed),
     /// With what tries again.
     Failure(Option<Action>),
@@ -31,19 +31,19 @@ pub enum Item {
     Repair { finding: usize, choice: usize },
     Kind(Option<Kind>),
     Lesson(Lesson),
-    Prompt(Purpose),
+    Prompt(DialogPurpose),
     Workspace(String),
 }
 
 /// What typed text is for.
 #[derive(Clone)]
-pub enum Purpose {
+pub enum DialogPurpose {
     Gone,
     Current,
     Log,
     Snapshot,
     /// An export, or without a format the patched state.
-    Save(Option<Format>),
+    Save(Option<ExportFormat>),
     /// What must be typed to write against a rehearsal's objection, and why.
     Overrule {
         answer: String,

@@ -6,7 +6,7 @@ use crate::diagnosis::Kind;
 use crate::tui::scene::Scene;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Row {
+pub enum ListRow {
     Verdict,
     Cause(usize),
     Finding(usize),
@@ -14,7 +14,7 @@ pub enum Row {
 
 #[derive(Default)]
 pub struct FindingList {
-    pub rows: Vec<Row>,
+    pub rows: Vec<ListRow>,
     pub at: usize,
     /// The findings that pass the filters, folded or not.
     pub shown: Vec<usize>,
@@ -25,8 +25,8 @@ pub struct FindingList {
 }
 
 impl FindingList {
-    pub fn row(&self) -> Row {
-        self.rows.get(self.at).copied().unwrap_or(Row::Verdict)
+    pub fn row(&self) -> ListRow {
+        self.rows.get(self.at).copied().unwrap_or(ListRow::Verdict)
     }
 
     /// The selected finding, or the first of the selected cause.
@@ -37,9 +37,9 @@ impl FindingList {
     /// The selected finding, or those shown of the selected cause.
     pub fn selection(&self, scene: &Scene) -> Vec<usize> {
         let range = match self.row() {
-            Row::Verdict => 0..0,
-            Row::Cause(cause) => scene.causes()[cause].findings.clone(),
-            Row::Finding(finding) => finding..finding + 1,
+            ListRow::Verdict => 0..0,
+            ListRow::Cause(cause) => scene.causes()[cause].findings.clone(),
+            ListRow::Finding(finding) => finding..finding + 1,
         };
         self.shown.iter().copied().filter(|finding| range.contains(finding)).collect()
     }
@@ -49,22 +49,22 @@ impl FindingList {
     }
 
     /// Selects `wanted` if it is shown, and otherwise the first finding.
-    pub fn arrange(&mut self, scene: &Scene, wanted: Option<Row>) {
+    pub fn arrange(&mut self, scene: &Scene, wanted: Option<ListRow>) {
         let text = self.text.to_lowercase();
         let passes = |&finding: &usize| {
             self.kind.is_none_or(|kind| kind == scene.findings()[finding].kind)
                 && text.split_whitespace().all(|word| scene.searched[finding].contains(word))
         };
         self.shown = (0..scene.findings().len()).filter(passes).collect();
-        self.rows = vec![Row::Verdict];
+        self.rows = vec![ListRow::Verdict];
         for group in self.shown.chunk_by(|&a, &b| scene.cause_of(a) == scene.cause_of(b)) {
             let cause = scene.cause_of(group[0]);
-            self.rows.push(Row::Cause(cause));
+            self.rows.push(ListRow::Cause(cause));
             if !self.folded.contains(&scene.causes()[cause].name) {
-                self.rows.extend(group.iter().copied().map(Row::Finding));
+                self.rows.extend(group.iter().copied().map(ListRow::Finding));
             }
         }
-        let first = || self.rows.iter().position(|row| matches!(row, Row::Finding(_)));
+        let first = || self.rows.iter().position(|row| matches!(row, ListRow::Finding(_)));
         self.at = self.rows.iter().position(|row| Some(*row) == wanted).or_else(first).unwrap_or(0);
     }
 }

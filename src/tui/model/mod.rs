@@ -14,13 +14,13 @@ use crossterm::event::Event;
 use tui_input::Input;
 
 pub use browser::{Browser, Revealed};
-pub use dialog::{Deed, Dialog, Item, Purpose, Sheet};
-pub use findings::{FindingList, Row};
+pub use dialog::{Deed, Dialog, DialogPurpose, Item, Sheet};
+pub use findings::{FindingList, ListRow};
 pub use panes::{Drawn, DrawnPane, Pane, Scroll, Scrolls};
 pub use review::{Reviewed, Reviewing, Tab};
 
-use super::keys::{Action, Keymap, Scope};
-use super::message::Effect;
+use super::keys::{Action, KeyScope, Keymap};
+use super::message::SideEffect;
 use super::scene::Scene;
 use super::theme::Theme;
 use crate::backend::{Cancel, Entry};
@@ -32,7 +32,7 @@ use crate::workflow::demo::Demo;
 use crate::workflow::{Inputs, Rehearsed};
 
 #[derive(Clone)]
-pub struct Options {
+pub struct ScreenOptions {
     pub source: PathBuf,
     pub inputs: Arc<Inputs>,
     pub theme: Theme,
@@ -65,7 +65,7 @@ pub struct Job {
 }
 
 pub struct Model {
-    pub options: Options,
+    pub options: ScreenOptions,
     pub scene: Option<Arc<Scene>>,
     pub page: Page,
     pub findings: FindingList,
@@ -100,13 +100,13 @@ pub struct Model {
     pub written: Vec<Line>,
     pub scrolls: Scrolls,
     pub drawn: Drawn,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<SideEffect>,
     pub is_ending: bool,
     /// What the program fails with, if it ends now.
     pub failure: Option<Problem>,
 }
 
-impl Options {
+impl ScreenOptions {
     pub fn new(source: PathBuf, inputs: Arc<Inputs>, theme: Theme) -> Self {
         Self { source, inputs, theme, keys: Keymap::default(), readonly: false, is_demo: false, scratch: None }
     }
@@ -118,7 +118,7 @@ impl Options {
 }
 
 impl Model {
-    pub fn new(options: Options) -> Self {
+    pub fn new(options: ScreenOptions) -> Self {
         Self {
             options,
             scene: None,
@@ -153,18 +153,18 @@ impl Model {
     }
 
     /// `None` while text is typed.
-    pub fn scope(&self) -> Option<Scope> {
+    pub fn scope(&self) -> Option<KeyScope> {
         Some(match (self.sheet.as_ref().map(|sheet| &sheet.dialog), self.page) {
             (Some(Dialog::Prompt(..)), _) => return None,
-            (Some(Dialog::Text | Dialog::Copied), _) => Scope::Text,
-            (Some(Dialog::Menu(..)), _) => Scope::Menu,
-            (Some(Dialog::Question(_)), _) => Scope::Question,
-            (Some(Dialog::Failure(_)), _) => Scope::Failure,
+            (Some(Dialog::Text | Dialog::Copied), _) => KeyScope::Text,
+            (Some(Dialog::Menu(..)), _) => KeyScope::Menu,
+            (Some(Dialog::Question(_)), _) => KeyScope::Question,
+            (Some(Dialog::Failure(_)), _) => KeyScope::Failure,
             _ if self.search.is_some() => return None,
-            _ if self.review.is_some() => Scope::Review,
-            (_, Page::Findings) => Scope::Findings,
-            (_, Page::Resources) => Scope::Resources,
-            (_, Page::History) => Scope::History,
+            _ if self.review.is_some() => KeyScope::Review,
+            (_, Page::Findings) => KeyScope::Findings,
+            (_, Page::Resources) => KeyScope::Resources,
+            (_, Page::History) => KeyScope::History,
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::problem::Problem;
-use crate::render::export::Format;
+use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone, diff};
 use crate::workflow::Review;
 
@@ -19,23 +19,23 @@ pub enum Tab {
 pub struct Reviewing {
     pub reviewed: Arc<Reviewed>,
     pub tab: Tab,
-    pub format: Format,
+    pub format: ExportFormat,
 }
 
 pub struct Reviewed {
     pub review: Review,
-    pub diff: Vec<diff::Row>,
+    pub diff: Vec<diff::DiffRow>,
     pub checks: Vec<Line>,
     pub unwritable: Option<Problem>,
     pub unplannable: Option<Problem>,
     /// For an undo, when the write was made.
     pub undoes: Option<Timestamp>,
     /// An undo has none.
-    exports: Vec<Export>,
+    exports: Vec<ExportPreview>,
 }
 
-pub struct Export {
-    format: Format,
+pub struct ExportPreview {
+    format: ExportFormat,
     pub text: String,
     pub lines: Vec<Line>,
 }
@@ -44,9 +44,9 @@ impl Reviewed {
     pub fn of(review: Review, undoes: Option<Timestamp>) -> Arc<Self> {
         let export = |format| {
             let text = review.export(format);
-            let is_comment = |line: &str| line.trim_start().starts_with('#') && format != Format::Markdown;
+            let is_comment = |line: &str| line.trim_start().starts_with('#') && format != ExportFormat::Markdown;
             let line = |line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line);
-            Export { format, lines: text.lines().map(line).collect(), text }
+            ExportPreview { format, lines: text.lines().map(line).collect(), text }
         };
         Arc::new(Self {
             diff: review.diff(),
@@ -57,13 +57,13 @@ impl Reviewed {
                 // The rehearsal carries the imports out.
                 false => review.session.loaded.source.writable(review.session.state()).err(),
             },
-            exports: Format::ALL.into_iter().filter(|_| undoes.is_none()).map(export).collect(),
+            exports: ExportFormat::ALL.into_iter().filter(|_| undoes.is_none()).map(export).collect(),
             undoes,
             review,
         })
     }
 
-    pub fn export(&self, format: Format) -> Option<&Export> {
+    pub fn export(&self, format: ExportFormat) -> Option<&ExportPreview> {
         self.exports.iter().find(|export| export.format == format)
     }
 

@@ -1,11 +1,11 @@
 //! What each action of the key table does.
 
 use super::{Acted, require};
-use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
-use crate::tui::keys::{Action, Scope};
-use crate::tui::message::{Effect, Task};
-use crate::tui::model::{Deed, Dialog, Model, Page, Pane, Purpose, Revealed, Sheet, Tab};
+use crate::tui::keys::{Action, KeyScope};
+use crate::tui::message::{SideEffect, Task};
+use crate::tui::model::{Deed, Dialog, DialogPurpose, Model, Page, Pane, Revealed, Sheet, Tab};
+use crate::words::count;
 use crate::workflow::describe_entry;
 
 impl Model {
@@ -28,8 +28,8 @@ impl Model {
             Action::Format => self.next_format(),
             Action::Check => self.check()?,
             Action::Assume => self.offer_statements()?,
-            Action::Log => self.loaded().map(|_| self.prompt(Purpose::Log))?,
-            Action::Snapshot => self.loaded().map(|_| self.prompt(Purpose::Snapshot))?,
+            Action::Log => self.loaded().map(|_| self.prompt(DialogPurpose::Log))?,
+            Action::Snapshot => self.loaded().map(|_| self.prompt(DialogPurpose::Snapshot))?,
             Action::Workspace => self.start(Task::Workspaces(self.loaded()?), Some(action)),
             Action::Reload => self.reload(),
             Action::Find => self.search = Some(self.loaded().map(|_| self.searched().into())?),
@@ -64,7 +64,7 @@ impl Model {
             Action::Retry => self.retry()?,
             Action::Suspend => {
                 require(!self.is_writing(), "The write must finish first.")?;
-                self.effects.push(Effect::Suspend);
+                self.effects.push(SideEffect::Suspend);
             }
             Action::Back => self.back(),
             Action::Help => self.show_help(),
@@ -189,9 +189,9 @@ impl Model {
     fn copy(&mut self) -> Acted {
         let scene = self.loaded()?;
         let text = match self.scope() {
-            Some(Scope::Review) => self.review_text(),
-            Some(Scope::Resources) => self.resource_text(&scene),
-            Some(Scope::History) => self
+            Some(KeyScope::Review) => self.review_text(),
+            Some(KeyScope::Resources) => self.resource_text(&scene),
+            Some(KeyScope::History) => self
                 .history
                 .get(self.history_at)
                 .map(|entry| describe_entry(entry).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n")),
@@ -200,7 +200,7 @@ impl Model {
         let text = text.filter(|text| !text.is_empty()).ok_or("There is nothing here to copy.")?;
         let lines = text.lines().map(|line| Line::new(Tone::Command, line)).collect();
         self.open("Sent to the clipboard. If your terminal ignores that, select it with Shift", lines, Dialog::Copied);
-        self.effects.push(Effect::Copy(text));
+        self.effects.push(SideEffect::Copy(text));
         Ok(())
     }
 

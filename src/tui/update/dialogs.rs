@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Acted, require};
-use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
-use crate::tui::model::{Deed, Dialog, Item, Model, Purpose, Sheet, Tab};
+use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Sheet, Tab};
+use crate::words::count;
 use crate::workflow::Inputs;
 
 impl Model {
@@ -57,20 +57,22 @@ impl Model {
         Ok(())
     }
 
-    pub(super) fn prompt(&mut self, purpose: Purpose) {
+    pub(super) fn prompt(&mut self, purpose: DialogPurpose) {
         let (title, text, proposed) = match &purpose {
-            Purpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
-            Purpose::Current => ("What is current?", "A reference with its version, or a vault's resource id.", ""),
-            Purpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
-            Purpose::Snapshot => ("Read an earlier version", "The name of its file, as after --previous.", ""),
-            Purpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
-            Purpose::Save(None) => {
+            DialogPurpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
+            DialogPurpose::Current => {
+                ("What is current?", "A reference with its version, or a vault's resource id.", "")
+            }
+            DialogPurpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
+            DialogPurpose::Snapshot => ("Read an earlier version", "The name of its file, as after --previous.", ""),
+            DialogPurpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
+            DialogPurpose::Save(None) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
             }
-            Purpose::Overrule { .. } => ("This write may lead to a loss", "To write anyway, type:", ""),
+            DialogPurpose::Overrule { .. } => ("This write may lead to a loss", "To write anyway, type:", ""),
         };
         let mut lines = vec![Line::plain(text)];
-        if let Purpose::Overrule { answer, why } = &purpose {
+        if let DialogPurpose::Overrule { answer, why } = &purpose {
             lines.insert(0, Line::new(Tone::Danger, why));
             lines.push(Line::new(Tone::Heading, answer).indented(2));
             self.show_review_tab(Tab::Plan);
@@ -83,17 +85,19 @@ impl Model {
         let (purpose, typed) = (purpose.clone(), input.value().trim().to_owned());
         require(!typed.is_empty(), "Type something first, or press esc.")?;
         require(
-            !matches!(&purpose, Purpose::Overrule { answer, .. } if *answer != typed),
+            !matches!(&purpose, DialogPurpose::Overrule { answer, .. } if *answer != typed),
             "That is not the text above.",
         )?;
         self.sheet = None;
         match purpose {
-            Purpose::Gone => self.learn(Lesson::Gone(typed))?,
-            Purpose::Current => self.learn(Lesson::Current(typed))?,
-            Purpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
-            Purpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
-            Purpose::Save(format) => self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save)),
-            Purpose::Overrule { .. } => self.confirm_write(&*self.reviewed()?),
+            DialogPurpose::Gone => self.learn(Lesson::Gone(typed))?,
+            DialogPurpose::Current => self.learn(Lesson::Current(typed))?,
+            DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
+            DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
+            DialogPurpose::Save(format) => {
+                self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save))
+            }
+            DialogPurpose::Overrule { .. } => self.confirm_write(&*self.reviewed()?),
         }
         Ok(())
     }

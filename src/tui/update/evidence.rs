@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::{Acted, require};
-use crate::diagnosis::words::date;
 use crate::evidence::{Health, Status};
 use crate::render::{Line, Tone};
 use crate::stores::Target;
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
-use crate::tui::model::{Dialog, Item, Model, Page, Purpose, Row};
+use crate::tui::model::{Dialog, DialogPurpose, Item, ListRow, Model, Page};
 use crate::tui::scene::Scene;
+use crate::words::date;
 
 /// Offered where nothing is selected. Any other is typed.
 const MOST_VAULTS: usize = 12;
@@ -38,7 +38,7 @@ impl Model {
         self.show_page(Page::Findings);
         // The answers to a log stand with the verdict.
         if retry == Action::Log {
-            self.arrange_findings(Some(Row::Verdict));
+            self.arrange_findings(Some(ListRow::Verdict));
         }
         self.start(Task::Learn(scene, lesson), Some(retry));
         Ok(())
@@ -56,8 +56,8 @@ impl Model {
             let line = Line::plain(format!("The {} {} is gone for good", gone.noun(), gone.short_name()));
             items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
         }
-        items.push((Line::plain("Type what is current…"), Item::Prompt(Purpose::Current)));
-        items.push((Line::plain("Type what is gone…"), Item::Prompt(Purpose::Gone)));
+        items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
+        items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
         if !scene.session.evidence.statements.is_empty() {
             items.push((Line::plain("Withdraw all that you have stated"), Item::Lesson(Lesson::Withdrawal)));
         }

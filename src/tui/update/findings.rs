@@ -1,19 +1,19 @@
 //! Staging, choosing, folding and filtering findings.
 
 use super::{Acted, require};
-use crate::diagnosis::words::count;
 use crate::diagnosis::{self, Diagnosis, Kind};
 use crate::render::{Line, Tone};
 use crate::repair::Staging;
 use crate::tui::keys::Action;
-use crate::tui::model::{Dialog, Item, Model, Pane, Row};
+use crate::tui::model::{Dialog, Item, ListRow, Model, Pane};
 use crate::tui::scene::{Scene, recover_commands};
 use crate::tui::view::choice_line;
+use crate::words::count;
 
 const SELECT_ONE: &str = "Select a finding first.";
 
 impl Model {
-    pub(super) fn arrange_findings(&mut self, wanted: Option<Row>) {
+    pub(super) fn arrange_findings(&mut self, wanted: Option<ListRow>) {
         if let Some(scene) = &self.scene {
             self.findings.arrange(scene, wanted);
         }
@@ -137,7 +137,7 @@ impl Model {
         let cause = scene.cause_of(self.findings.finding(&scene).ok_or(SELECT_ONE)?);
         let (name, folded) = (&scene.causes()[cause].name, &mut self.findings.folded);
         if if folds { folded.insert(name.clone()) } else { folded.remove(name) } {
-            self.arrange_findings(Some(Row::Cause(cause)));
+            self.arrange_findings(Some(ListRow::Cause(cause)));
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use tui_input::{Input, InputRequest};
 use super::Acted;
 use crate::render::Tone;
 use crate::state::address::printable;
-use crate::tui::keys::{self, Action, Scope};
+use crate::tui::keys::{self, Action, KeyScope};
 use crate::tui::message::Lesson;
-use crate::tui::model::{Dialog, Model, Pane, Purpose, Sheet};
+use crate::tui::model::{Dialog, DialogPurpose, Model, Pane, Sheet};
 
 const MOST_WAITING: usize = 256;
 const LONGEST_TYPED: usize = 2048;
@@ -118,10 +118,10 @@ impl Model {
 
     fn paste(&mut self, text: String) -> Acted {
         let is_log = match &self.sheet {
-            Some(Sheet { dialog: Dialog::Prompt(Purpose::Log, _), .. }) => {
+            Some(Sheet { dialog: Dialog::Prompt(DialogPurpose::Log, _), .. }) => {
                 text.trim().contains(['\n', '\r']) || text.contains("Error")
             }
-            _ => matches!(self.scope(), Some(Scope::Findings | Scope::Resources | Scope::History)),
+            _ => matches!(self.scope(), Some(KeyScope::Findings | KeyScope::Resources | KeyScope::History)),
         };
         if is_log {
             self.require_idle()?;

@@ -14,7 +14,7 @@ mod review;
 use std::sync::Arc;
 
 use super::keys::Action;
-use super::message::{Effect, Message, Task};
+use super::message::{Message, SideEffect, Task};
 use super::model::{Dialog, Drawn, Job, Model, Pane, Sheet};
 use super::scene::Scene;
 use crate::problem::{Problem, Touched};
@@ -24,12 +24,12 @@ use crate::render::{Line, Tone};
 type Acted<T = ()> = Result<T, String>;
 
 impl Model {
-    pub fn begin(&mut self) -> Vec<Effect> {
+    pub fn begin(&mut self) -> Vec<SideEffect> {
         self.reload();
         std::mem::take(&mut self.effects)
     }
 
-    pub fn update(&mut self, message: Message) -> Vec<Effect> {
+    pub fn update(&mut self, message: Message) -> Vec<SideEffect> {
         let is_current = |number| self.job.as_ref().is_some_and(|job| job.number == number);
         match message {
             Message::Input(event) => self.receive(event),
@@ -70,7 +70,7 @@ impl Model {
         let (number, label) = (self.jobs_started, task.label().to_owned());
         self.job =
             Some(Job { number, label, writes: task.writes(), opens: task.opens(), cancel: task.cancel(), retry });
-        self.effects.push(Effect::Run(number, task));
+        self.effects.push(SideEffect::Run(number, task));
     }
 
     fn reload(&mut self) {

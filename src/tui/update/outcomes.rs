@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::diagnosis::words::count;
 use crate::problem::{Problem, Result, Touched};
 use crate::render::{Line, Tone};
 use crate::repair::Staging;
 use crate::tui::keys::Action;
-use crate::tui::message::{Effect, Interrupted, Outcome, Task};
-use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, Model, Page, Row};
+use crate::tui::message::{Interrupted, SideEffect, Task, TaskResult};
+use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page};
 use crate::tui::scene::Scene;
+use crate::words::count;
 use crate::workflow::{Rehearsed, describe_entry};
 
 impl Model {
-    pub(super) fn finish(&mut self, outcome: Result<Outcome>) {
+    pub(super) fn finish(&mut self, outcome: Result<TaskResult>) {
         let Some(job) = self.job.take() else { return };
         self.notice = None;
         match outcome {
             Err(problem) => self.fail(problem, &job),
-            Ok(Outcome::Opened(source, scene)) => {
+            Ok(TaskResult::Opened(source, scene)) => {
                 (self.options.source, self.options.inputs) = (source, scene.session.inputs.clone());
                 let Browser { is_listing, .. } = self.browser;
                 (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
@@ -28,39 +28,39 @@ impl Model {
                     _ = self.check();
                 }
             }
-            Ok(Outcome::Diagnosed(scene)) => self.adopt(scene),
-            Ok(Outcome::Checked(scene, saving)) => {
+            Ok(TaskResult::Diagnosed(scene)) => self.adopt(scene),
+            Ok(TaskResult::Checked(scene, saving)) => {
                 self.adopt(scene);
                 saving.into_iter().for_each(|problem| self.fail(problem, &job));
             }
-            Ok(Outcome::Interrupted(interrupted)) => self.offer_restore(interrupted),
-            Ok(Outcome::Restored) => {
+            Ok(TaskResult::Interrupted(interrupted)) => self.offer_restore(interrupted),
+            Ok(TaskResult::Restored) => {
                 self.failure = None;
                 self.journal
                     .push(Line::new(Tone::Good, "Restored: the state is as it was before the interrupted write."));
                 self.reload();
             }
-            Ok(Outcome::Reviewed(reviewed)) => self.open_review(reviewed),
-            Ok(Outcome::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
-            Ok(Outcome::Rehearsed(_, Some(overruled))) => {
+            Ok(TaskResult::Reviewed(reviewed)) => self.open_review(reviewed),
+            Ok(TaskResult::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
+            Ok(TaskResult::Rehearsed(_, Some(overruled))) => {
                 (self.writes_if_allowed, self.sheet) = (false, None);
                 self.adopt(overruled);
-                self.arrange_findings(Some(Row::Verdict));
+                self.arrange_findings(Some(ListRow::Verdict));
                 self.say(Tone::Warning, "The plan has changed the findings. Nothing was written. Read them again.");
             }
-            Ok(Outcome::Planned(scene)) => {
+            Ok(TaskResult::Planned(scene)) => {
                 self.adopt(scene);
-                self.arrange_findings(Some(Row::Verdict));
+                self.arrange_findings(Some(ListRow::Verdict));
             }
-            Ok(Outcome::Written(lines, scene)) => self.note_write(lines, scene),
-            Ok(Outcome::Saved(lines)) => {
+            Ok(TaskResult::Written(lines, scene)) => self.note_write(lines, scene),
+            Ok(TaskResult::Saved(lines)) => {
                 self.journal.extend(lines.clone());
                 self.exported = self.staging.clone();
                 self.open("Saved", lines, Dialog::Text);
             }
-            Ok(Outcome::History(entries)) => (self.history, self.history_at) = (entries, 0),
-            Ok(Outcome::Workspaces(names)) => self.offer_workspaces(names),
-            Ok(Outcome::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
+            Ok(TaskResult::History(entries)) => (self.history, self.history_at) = (entries, 0),
+            Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
+            Ok(TaskResult::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
         }
     }
 
@@ -80,11 +80,11 @@ impl Model {
             let has_more_to_say = !self.written.is_empty() || was.evidence.logs.len() < now.evidence.logs.len();
             let is_first_check = was.evidence.live.is_none() && now.evidence.live.is_some();
             row = match self.findings.row() {
-                Row::Verdict => has_more_to_say.then_some(Row::Verdict),
+                ListRow::Verdict => has_more_to_say.then_some(ListRow::Verdict),
                 _ if is_first_check => None,
                 _ => self.findings.finding(&old).and_then(|selected| {
                     let address = &old.findings()[selected].address;
-                    scene.findings().iter().position(|finding| finding.address == *address).map(Row::Finding)
+                    scene.findings().iter().position(|finding| finding.address == *address).map(ListRow::Finding)
                 }),
             };
             address = self.browser.address(&old);
@@ -94,7 +94,7 @@ impl Model {
                 self.browser.rows.clear();
                 self.browser.select(&scene, 0);
             }
-            self.effects.push(Effect::Discard(old));
+            self.effects.push(SideEffect::Discard(old));
         }
         (self.undo, self.redo, self.exported, self.review, self.failure) = Default::default();
         self.arrange_findings(row);
@@ -141,7 +141,7 @@ impl Model {
         if self.scene.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
             self.failure = Some(problem.clone());
         }
-        if self.scene.is_none() && !job.writes && !problem.may_pass {
+        if self.scene.is_none() && !job.writes && !problem.is_transient {
             return self.end();
         }
         let mut lines: Vec<_> = problem.what.lines().map(|line| Line::new(Tone::Danger, line)).collect();

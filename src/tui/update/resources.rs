@@ -1,14 +1,14 @@
 //! Browsing the state: listing, folding, revealing, following a reference and forgetting.
 
 use super::{Acted, require};
-use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::state::Address;
 use crate::stores::{Holder, MASK, Target};
 use crate::tui::index::Query;
-use crate::tui::message::{Effect, Task};
+use crate::tui::message::{SideEffect, Task};
 use crate::tui::model::{Deed, Dialog, Model, Page, Pane, Revealed};
 use crate::tui::scene::Scene;
+use crate::words::count;
 
 const SELECT_ONE: &str = "Select an instance first.";
 
@@ -19,7 +19,7 @@ impl Model {
         if std::mem::replace(&mut self.browser.is_listing, true) {
             self.browser.relist = Some(selected);
         } else {
-            self.effects.push(Effect::List(scene, self.browser.query.clone(), selected));
+            self.effects.push(SideEffect::List(scene, self.browser.query.clone(), selected));
         }
     }
 

@@ -6,16 +6,16 @@ use clap::ValueEnum;
 
 use super::{Acted, require};
 use crate::backend::Cancel;
-use crate::diagnosis::words::{count, sentence};
 use crate::harm::ApplyStatus;
 use crate::problem::Problem;
-use crate::render::export::Format;
-use crate::render::quote::sh_command;
+use crate::quote::sh_command;
+use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone, diff};
 use crate::tui::keys::Action;
 use crate::tui::message::Task;
-use crate::tui::model::{Deed, Dialog, Item, Model, Page, Pane, Purpose, Reviewed, Reviewing, Sheet, Tab};
-use crate::workflow::{Decision, Rehearsed, Review};
+use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Page, Pane, Reviewed, Reviewing, Sheet, Tab};
+use crate::words::{count, sentence};
+use crate::workflow::{Permission, Rehearsed, Review};
 
 impl Model {
     pub(super) fn begin_review(&mut self) -> Acted {
@@ -40,7 +40,7 @@ impl Model {
 
     pub(super) fn open_review(&mut self, reviewed: Arc<Reviewed>) {
         self.show_page(self.page);
-        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format: Format::Sh });
+        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format: ExportFormat::Sh });
         self.scrolls.reset(Pane::Review);
         self.begin_rehearsal(reviewed);
     }
@@ -63,8 +63,8 @@ impl Model {
 
     pub(super) fn next_format(&mut self) {
         if let Some(review) = self.review.as_mut().filter(|review| review.tab == Tab::Commands) {
-            let mut later = Format::ALL.into_iter().skip_while(|format| *format != review.format);
-            review.format = later.nth(1).unwrap_or(Format::Sh);
+            let mut later = ExportFormat::ALL.into_iter().skip_while(|format| *format != review.format);
+            review.format = later.nth(1).unwrap_or(ExportFormat::Sh);
             self.scrolls.reset(Pane::Review);
         }
         self.show_review_tab(Tab::Commands);
@@ -87,7 +87,7 @@ impl Model {
     /// Starts by itself where a plan can run. Where none can, that is known at once.
     fn begin_rehearsal(&mut self, reviewed: Arc<Reviewed>) {
         let session = &reviewed.review.session;
-        let is_settled = self.rehearsed().is_some_and(|it| !matches!(it.decision, Decision::Unproven(_)));
+        let is_settled = self.rehearsed().is_some_and(|it| !matches!(it.decision, Permission::Unproven(_)));
         if is_settled || !reviewed.is_rehearsed() || self.options.is_demo {
             return;
         }
@@ -109,7 +109,7 @@ impl Model {
     pub(super) fn note_rehearsal(&mut self, rehearsed: Arc<Rehearsed>) {
         let was_approved = std::mem::take(&mut self.writes_if_allowed);
         let is_whole = self.reviewed().is_ok_and(|it| rehearsed.to_write(&it.review).1.is_some());
-        let is_allowed = matches!(rehearsed.decision, Decision::Allowed) && is_whole;
+        let is_allowed = matches!(rehearsed.decision, Permission::Allowed) && is_whole;
         let was_asking = self.asks_to_write();
         let is_safe = rehearsed.repaired.as_ref().is_some_and(|it| it.diagnosis.outlook.status() == ApplyStatus::Safe);
         self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, rehearsed));
@@ -158,12 +158,12 @@ impl Model {
     }
 
     /// Where a plan shows new harm, the operator types the address of what is harmed.
-    fn overruling(&self, problem: &Problem) -> Purpose {
+    fn overruling(&self, problem: &Problem) -> DialogPurpose {
         let sessions = self.rehearsed().and_then(|it| it.repaired.as_ref().zip(it.unrepaired.as_ref()));
         let harmed = sessions.and_then(|(with, without)| {
             with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first().map(|harm| harm.address.to_string())
         });
-        Purpose::Overrule { answer: harmed.unwrap_or_else(|| "yes".to_owned()), why: sentence(&problem.what) }
+        DialogPurpose::Overrule { answer: harmed.unwrap_or_else(|| "yes".to_owned()), why: sentence(&problem.what) }
     }
 
     fn review_to_write<'a>(&'a self, reviewed: &'a Reviewed) -> &'a Review {
@@ -209,22 +209,25 @@ impl Model {
     pub(super) fn offer_exports(&mut self) -> Acted {
         let reviewed = self.reviewed()?;
         require(reviewed.undoes.is_none(), "An undo can only be written.")?;
-        if let Some(Decision::Refused(problem)) = self.rehearsed().map(|rehearsed| &rehearsed.decision) {
+        if let Some(Permission::Refused(problem)) = self.rehearsed().map(|rehearsed| &rehearsed.decision) {
             return Err(format!("No export is possible: {}.", problem.what));
         }
         let item = |name: &str, about: String, format| {
             (
                 Line::new(Tone::Heading, format!("{name:<8}  ")).with(Tone::Plain, about),
-                Item::Prompt(Purpose::Save(format)),
+                Item::Prompt(DialogPurpose::Save(format)),
             )
         };
-        let about = |format: Format| format.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
-        let mut items = Vec::from(Format::ALL.map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
+        let about =
+            |format: ExportFormat| format.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
+        let mut items =
+            Vec::from(ExportFormat::ALL.map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
         // A state that is pushed by hand would pass by the typed answer that a write asks for.
         if !self.options.readonly && reviewed.review.preview.is_some() && self.objection().is_none() {
             items.push(item("state", "The patched state, as a new file. It holds secrets".to_owned(), None));
         }
-        let shown = Format::ALL.iter().position(|format| self.review.as_ref().is_some_and(|it| it.format == *format));
+        let shown =
+            ExportFormat::ALL.iter().position(|format| self.review.as_ref().is_some_and(|it| it.format == *format));
         let warning = self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
         self.open(
             "Save as a file; the state stays as it is",

@@ -3,14 +3,14 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, list_and_detail};
-use crate::diagnosis::words::{count, left};
 use crate::diagnosis::{Cause, Finding, Kind, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;
 use crate::tui::keys::Action;
-use crate::tui::model::{Model, Pane, Row};
+use crate::tui::model::{ListRow, Model, Pane};
 use crate::tui::scene::{Scene, recover_commands};
 use crate::tui::text::{self, labelled};
+use crate::words::{count, left};
 
 /// Beyond these, the attributes are for the resources page and the review.
 const MOST_ATTRIBUTES: usize = 20;
@@ -20,7 +20,7 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
     let mut detail = area;
     if !scene.findings().is_empty() {
         // The verdict is long, and matters most just after a write.
-        let is_brief = list.row() == Row::Verdict && area.width < WIDE;
+        let is_brief = list.row() == ListRow::Verdict && area.width < WIDE;
         let mut above;
         (above, detail) = list_and_detail(area, if is_brief { list.rows.len().min(4) } else { list.rows.len() });
         canvas.rule(&mut above, &title(model, scene));
@@ -51,16 +51,16 @@ fn title(model: &Model, scene: &Scene) -> Line {
     if model.staging.is_empty() { line } else { line.with(Tone::Good, format!(" · {} staged", model.staging.len())) }
 }
 
-fn row(model: &Model, scene: &Scene, row: Row, columns: usize) -> Line {
+fn row(model: &Model, scene: &Scene, row: ListRow, columns: usize) -> Line {
     match row {
-        Row::Verdict => {
+        ListRow::Verdict => {
             let notes = if scene.notes.is_empty() { String::new() } else { count(scene.notes.len(), "note") };
             let text = text::without_end(&scene.verdict.text, columns.saturating_sub(notes.len() + 13));
             let left = Line::new(Tone::Heading, "• Verdict  ").with(Tone::Muted, text);
             text::spread(&left, &Line::new(Tone::Warning, notes), columns)
         }
-        Row::Cause(cause) => cause_row(model, scene, &scene.causes()[cause], columns),
-        Row::Finding(index) => finding_row(model, scene, index, columns),
+        ListRow::Cause(cause) => cause_row(model, scene, &scene.causes()[cause], columns),
+        ListRow::Finding(index) => finding_row(model, scene, index, columns),
     }
 }
 

@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, height_of, inset, take_bottom};
 use super::guidance;
 use crate::render::{Line, Tone};
-use crate::tui::keys::{Action, Binding, Scope, TABLE};
+use crate::tui::keys::{Action, Binding, KeyScope, TABLE};
 use crate::tui::model::{Dialog, Job, Model, Sheet};
 use crate::tui::text;
 
@@ -78,21 +78,21 @@ fn keys(canvas: &mut Canvas, mut row: Rect) {
 }
 
 /// The footer is short, so it leaves to the help what matters less on a page.
-fn fits_here(model: &Model, scope: Scope, binding: &Binding) -> bool {
+fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
     model.offers(binding.action)
         && match (binding.action, scope) {
             (Action::Write, _) => model.review.as_ref().is_some_and(|review| review.reviewed.unwritable.is_none()),
             (Action::Review, _) => !model.staging.is_empty() || !model.findings.shown.is_empty(),
             (
                 Action::Stage | Action::StageAll | Action::Choose | Action::Find | Action::Follow | Action::Filter,
-                Scope::Findings,
+                KeyScope::Findings,
             ) => model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty()),
-            (Action::Back, Scope::Findings) => model.findings.is_filtered(),
+            (Action::Back, KeyScope::Findings) => model.findings.is_filtered(),
             (Action::Rehearse | Action::Guard, _) => {
                 model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan)
             }
-            (Action::Check, scope) => scope == Scope::Findings,
-            (Action::Back | Action::Quit, Scope::Question) => false,
+            (Action::Check, scope) => scope == KeyScope::Findings,
+            (Action::Back | Action::Quit, KeyScope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),
             _ => true,
         }

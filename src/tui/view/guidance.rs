@@ -1,16 +1,16 @@
 //! What to do next, in the screen's own keys.
 
-use crate::diagnosis::words::count;
 use crate::diagnosis::{Kind, Repair};
 use crate::harm::ApplyStatus;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action::{self, *};
 use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
 use crate::tui::scene::{Scene, recover_commands};
-use crate::workflow::Decision;
+use crate::words::count;
+use crate::workflow::Permission;
 
 /// A sentence with `{}` for the key of each action.
-type Step = (String, &'static [Action]);
+type Suggestion = (String, &'static [Action]);
 
 pub fn next(model: &Model) -> Line {
     let (sentence, actions) = match (&model.review, &model.scene, model.page) {
@@ -27,15 +27,15 @@ pub fn next(model: &Model) -> Line {
     })
 }
 
-fn step(sentence: impl Into<String>, actions: &'static [Action]) -> Step {
+fn step(sentence: impl Into<String>, actions: &'static [Action]) -> Suggestion {
     (sentence.into(), actions)
 }
 
-fn to_review(model: &Model, key: &'static [Action]) -> Step {
+fn to_review(model: &Model, key: &'static [Action]) -> Suggestion {
     step(format!("{{}} reviews {}. Nothing changes before a yes.", count(model.staging.len(), "staged repair")), key)
 }
 
-fn in_findings(model: &Model, scene: &Scene) -> Step {
+fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     let findings = scene.findings();
     let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
     let is_planned = scene.session.evidence.planned.is_some();
@@ -80,7 +80,7 @@ fn in_findings(model: &Model, scene: &Scene) -> Step {
     }
 }
 
-fn in_resources(model: &Model) -> Step {
+fn in_resources(model: &Model) -> Suggestion {
     let browser = &model.browser;
     match () {
         () if browser.revealed != Revealed::Nothing => step("moving, or {}, masks the values again.", &[Back]),
@@ -93,7 +93,7 @@ fn in_resources(model: &Model) -> Step {
     }
 }
 
-fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step {
+fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Suggestion {
     match tab {
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
@@ -104,7 +104,7 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Step
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }
-        _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision, Decision::Refused(_))) => {
+        _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision, Permission::Refused(_))) => {
             step("do not write. Correct the configuration; then {} reads it again.", &[Reload])
         }
         _ if model.objection().is_some() => {

@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset, take_top};
-use crate::diagnosis::words::{count, date};
 use crate::harm::ApplyStatus;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
@@ -11,6 +10,7 @@ use crate::tui::model::Model;
 use crate::tui::scene::Scene;
 use crate::tui::text;
 use crate::tui::theme::Part;
+use crate::words::{count, date};
 
 pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     let model = canvas.model;

@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, list_and_detail};
-use crate::diagnosis::words::count;
 use crate::render::{Line, Tone};
 use crate::tui::model::Pane;
 use crate::tui::text;
+use crate::words::count;
 use crate::workflow::describe_entry;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {

@@ -3,12 +3,12 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, list_and_detail};
-use crate::diagnosis::words::count;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
 use crate::tui::model::{Model, Pane, Revealed};
 use crate::tui::scene::Scene;
 use crate::tui::text;
+use crate::words::count;
 
 pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
     let (model, browser) = (canvas.model, &canvas.model.browser);

@@ -3,13 +3,13 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
-use crate::diagnosis::words::{count, date, sentence};
-use crate::render::diff::Row;
+use crate::render::diff::DiffRow;
 use crate::render::{Line, Tone, apply};
 use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
-use crate::workflow::Decision;
+use crate::words::{count, date, sentence};
+use crate::workflow::Permission;
 
 pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
     let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
@@ -50,7 +50,7 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
         _ if reviewed.unplannable.is_some() => {
             Line::new(Tone::Warning, format!("! No plan can run here. Press {} to see why.", model.key(Action::Third)))
         }
-        (_, Decision::Unproven(why), _) => Line::new(Tone::Warning, format!("! No plan: {}.", why.what)),
+        (_, Permission::Unproven(why), _) => Line::new(Tone::Warning, format!("! No plan: {}.", why.what)),
         (_, _, repaired) => {
             let headline = repaired.as_ref().map(|session| apply::headline(&session.diagnosis.outlook));
             Line::plain("- Plan with the repair: ").joined(&headline.unwrap_or_default())
@@ -66,12 +66,12 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     lines
 }
 
-fn diff_rows(model: &Model, row: &Row, columns: usize, is_wide: bool) -> Vec<Line> {
+fn diff_rows(model: &Model, row: &DiffRow, columns: usize, is_wide: bool) -> Vec<Line> {
     let side =
         |line: &Option<Line>, columns| line.iter().flat_map(|line| fitted(model, line, columns)).collect::<Vec<_>>();
     match row {
-        Row::Across(line) => fitted(model, line, columns),
-        Row::Pair(old, new) if is_wide => {
+        DiffRow::Across(line) => fitted(model, line, columns),
+        DiffRow::Pair(old, new) if is_wide => {
             let half = (columns - 3) / 2;
             let sides = [side(old, half), side(new, half)];
             let pair = |row: usize| {
@@ -80,7 +80,7 @@ fn diff_rows(model: &Model, row: &Row, columns: usize, is_wide: bool) -> Vec<Lin
             };
             (0..sides[0].len().max(sides[1].len())).map(pair).collect()
         }
-        Row::Pair(old, new) => [side(old, columns), side(new, columns)].concat(),
+        DiffRow::Pair(old, new) => [side(old, columns), side(new, columns)].concat(),
     }
 }
 
@@ -95,7 +95,7 @@ fn plan(model: &Model) -> Vec<Line> {
     let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
     let Some(rehearsed) = rehearsed else { return introduction.map(Line::plain).into() };
     let mut lines = rehearsed.lines();
-    if let Decision::Unproven(why) = &rehearsed.decision {
+    if let Permission::Unproven(why) = &rehearsed.decision {
         lines.push(Line::new(Tone::Heading, "To get a plan: ").with(Tone::Plain, format!("{}.", why.next)));
     }
     lines

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::cloud::{Environment, Fault, Reply, Request, Transport};
+use crate::cloud::{Environment, Reply, Request, Transport, TransportError};
 
 const SUBSCRIPTION: &str = "5ab50000-0000-4000-8000-000000000001";
 
@@ -26,7 +26,7 @@ pub fn environment() -> Environment {
 }
 
 impl Transport for PlayedAzure {
-    fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+    fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
         let url = request.url.split('?').next().unwrap_or_default().trim_start_matches("https://");
         let (status, body) = match url.split('/').collect::<Vec<_>>()[..] {
             ["login.microsoftonline.com", ..] => {
@@ -50,7 +50,7 @@ impl Transport for PlayedAzure {
                 (403, json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByRbac"}}}))
             }
             ["management.azure.com" | "kv-shop.vault.azure.net", ..] => (200, json!({"value": []})),
-            _ => return Err(Fault::NoSuchHost),
+            _ => return Err(TransportError::NoSuchHost),
         };
         Ok(Reply::new(status, body))
     }

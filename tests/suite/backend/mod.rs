@@ -18,10 +18,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tempfile::TempDir;
-use tfmend::backend::{self, Access, History, Receipt, Source, Status};
+use tfmend::backend::{self, Access, History, Receipt, Source, WriteStatus};
 use tfmend::problem::{Problem, Result, Touched};
 use tfmend::repair::Preview;
-use tfmend::state::{Edit, State};
+use tfmend::state::{State, StateEdit};
 
 const SECRET: &str = "hunter2-4f1c";
 
@@ -103,7 +103,7 @@ impl Site {
         History::open(Some(&self.path("home"))).unwrap()
     }
 
-    fn statuses(&self) -> Vec<Status> {
+    fn statuses(&self) -> Vec<WriteStatus> {
         self.history().entries(&self.open("shop"), None).unwrap().iter().map(|entry| entry.status).collect()
     }
 
@@ -144,7 +144,7 @@ fn state_text(serial: u64, names: &[&str]) -> String {
     )
 }
 
-fn preview(before: State, edit: Edit) -> Preview {
+fn preview(before: State, edit: StateEdit) -> Preview {
     let after = Arc::new(before.edited(&[edit], before.serial + 1).unwrap());
     Preview {
         before: Arc::new(before),
@@ -156,7 +156,7 @@ fn preview(before: State, edit: Edit) -> Preview {
 }
 
 fn forget_first(source: &Source) -> Preview {
-    preview(source.read().unwrap(), Edit::Remove { instance: 0 })
+    preview(source.read().unwrap(), StateEdit::Remove { instance: 0 })
 }
 
 fn mode(path: &Path) -> u32 {

@@ -41,10 +41,7 @@ fn stages_decide_a_version_and_the_list_is_read_only_for_one_without() {
     let status = ask_one(&server, &format!("{SECRET}|{c}"));
     let found = presence(&status);
     assert_eq!(healths(found), [(&*c, Health::Superseded), (&b, Health::Usable), (&a, Health::Pending)]);
-    assert_eq!(
-        (found.incarnation.as_deref(), &found.latest, &found.labels["AWSPREVIOUS"]),
-        (Some(SECRET), &Some(b), &c)
-    );
+    assert_eq!((found.unique_id.as_deref(), &found.latest, &found.labels["AWSPREVIOUS"]), (Some(SECRET), &Some(b), &c));
     let [seen] = &server.log()[..] else { panic!() };
     assert_eq!(seen.host, "secretsmanager.us-east-1.amazonaws.com");
     assert!(seen.header("authorization").contains("/us-east-1/secretsmanager/aws4_request"));
@@ -56,14 +53,14 @@ fn stages_decide_a_version_and_the_list_is_read_only_for_one_without() {
 fn a_secret_is_told_from_a_later_one_of_its_name() {
     let later = SECRET.replace("AbCdEf", "UvWxYz");
     let server = holding(&later, json!({}));
-    assert_eq!(presence(&ask_one(&server, SECRET)).incarnation, Some(later.clone()));
-    assert_eq!(presence(&ask_one(&server, &SECRET.replace("-AbCdEf", ""))).incarnation, None);
+    assert_eq!(presence(&ask_one(&server, SECRET)).unique_id, Some(later.clone()));
+    assert_eq!(presence(&ask_one(&server, &SECRET.replace("-AbCdEf", ""))).unique_id, None);
 
     let deleted = holding(&later, json!({"DeletedDate": 1.5}));
     assert_eq!(ask_one(&deleted, &later), recoverable(None, Recovery::default()));
     assert_eq!(
         ask_one(&deleted, SECRET),
-        recoverable(None, Recovery { incarnation: Some(later), ..Recovery::default() })
+        recoverable(None, Recovery { unique_id: Some(later), ..Recovery::default() })
     );
 }
 
@@ -139,7 +136,7 @@ fn an_alias_brings_one_answer_for_its_key() {
     let (server, alias) = (key_in("Disabled"), about("arn:aws:kms:us-east-1:111111111111:alias/app"));
     for questions in [vec![alias.clone()], vec![alias, about(KEY)]] {
         let [alias, key] = &check(&server, &[], &questions).answers[..] else { panic!() };
-        assert_eq!(presence(&alias.status).incarnation.as_deref(), Some(KEY));
+        assert_eq!(presence(&alias.status).unique_id.as_deref(), Some(KEY));
         assert_eq!((&*key.target.to_string(), word(&key.status)), (KEY, "recoverable"));
     }
 }

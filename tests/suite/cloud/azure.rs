@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tfmend::cloud::{Fault, Request, Transport};
+use tfmend::cloud::{Request, Transport, TransportError};
 
 use super::*;
 use crate::server::{Reply, SUBSCRIPTION, Seen};
@@ -62,7 +62,7 @@ fn a_vault_is_found_by_its_id_though_no_list_has_it() {
     let held = id(SUBSCRIPTION);
     let server = azure(true, &[(&held, Reply::new(200, json!({"id": held, "systemData": {"createdAt": PURGE}})))]);
     let expected =
-        Presence { incarnation: Some(held.clone()), created: PURGE.parse().ok(), hidden: true, ..Presence::default() };
+        Presence { unique_id: Some(held.clone()), created: PURGE.parse().ok(), hidden: true, ..Presence::default() };
     assert_eq!(ask_one(&server, &held), Status::Present(expected));
     assert_eq!(server.count("management"), 2);
 }
@@ -73,14 +73,14 @@ fn a_moved_vault_is_found_in_another_subscription() {
     let server =
         azure(true, &[(&list_in(OTHER, "vaults"), listed), (&id(OTHER), Reply::new(200, json!({"id": id(OTHER)})))]);
     for text in [&id(SUBSCRIPTION), URL] {
-        assert_eq!(presence(&ask_one(&server, text)).incarnation, Some(id(OTHER)));
+        assert_eq!(presence(&ask_one(&server, text)).unique_id, Some(id(OTHER)));
     }
 }
 
 #[test]
 fn a_deleted_vault_is_recoverable_and_its_contents_are_not_asked_about() {
     let recovery =
-        Recovery { incarnation: Some(id(SUBSCRIPTION)), location: Some("westeurope".into()), ..Recovery::default() };
+        Recovery { unique_id: Some(id(SUBSCRIPTION)), location: Some("westeurope".into()), ..Recovery::default() };
     let expected = [recoverable(Some(PURGE), recovery)];
     let by_place = azure(true, &[("westeurope/deletedVaults/kv-shop", Reply::new(200, deleted_vault(SUBSCRIPTION)))]);
     let vault = Question { location: Some("West Europe".into()), ..about(&id(SUBSCRIPTION)) };
@@ -252,12 +252,12 @@ fn a_proxys_502_is_tried_again_and_proves_nothing() {
 fn an_hsm_is_gone_if_its_own_host_does_not_resolve() {
     struct NoHsm;
     impl Transport for NoHsm {
-        fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+        fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
             match request.host() {
                 "login.microsoftonline.com" => Ok(Reply::new(200, json!({"access_token": "x"}))),
                 "management.azure.com" if request.path().ends_with("kv-shop") => Ok(error(404, "ResourceNotFound")),
                 "management.azure.com" => Ok(page(json!([]))),
-                _ => Err(Fault::NoSuchHost),
+                _ => Err(TransportError::NoSuchHost),
             }
         }
     }

@@ -55,7 +55,7 @@ fn a_wrong_client_secret_is_tried_once_and_names_the_client() {
     let statuses = ask(&server, &[], &[about(azure::SECRET), about("https://kv-shop.vault.azure.net/")]);
     assert_eq!((words(&statuses), server.log().len()), (vec!["sign-in refused: invalid_client"; 2], 1));
     assert!(
-        matches!(&statuses[0], Status::Unknown { settle, .. } if settle.ends_with("(asked as Azure client cccccccc)"))
+        matches!(&statuses[0], Status::Unknown { next_step, .. } if next_step.ends_with("(asked as Azure client cccccccc)"))
     );
 }
 

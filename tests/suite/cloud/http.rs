@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use tfmend::cloud::{Fault, Request, Transport};
+use tfmend::cloud::{Request, Transport, TransportError};
 
 use super::*;
 use crate::server::Reply;
@@ -129,10 +129,10 @@ fn many_slow_objects_share_a_few_connections() {
 fn a_transport_in_memory_stands_in_for_the_network() {
     struct NoVaultHost;
     impl Transport for NoVaultHost {
-        fn exchange(&self, request: &Request) -> Result<Reply, Fault> {
+        fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
             match (request.host(), request.path()) {
                 ("login.microsoftonline.com", "/t/oauth2/v2.0/token") => Ok(Reply::new(200, r#"{"access_token":"x"}"#)),
-                _ => Err(Fault::NoSuchHost),
+                _ => Err(TransportError::NoSuchHost),
             }
         }
     }

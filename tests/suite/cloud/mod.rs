@@ -19,14 +19,14 @@ use crate::server::Server;
 fn about(text: &str) -> Question {
     let reference = find_references(text).remove(0).reference;
     Question {
-        incarnations: reference.incarnation.iter().map(|id| id.to_string()).collect(),
+        unique_ids: reference.unique_id.iter().map(|id| id.to_string()).collect(),
         versions: reference.version.exact().map(str::to_owned).into_iter().collect(),
         ..question(reference.target)
     }
 }
 
 fn question(target: Target) -> Question {
-    Question { target, incarnations: Vec::new(), versions: Vec::new(), location: None }
+    Question { target, unique_ids: Vec::new(), versions: Vec::new(), location: None }
 }
 
 /// An empty value unsets a variable.

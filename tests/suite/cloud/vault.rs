@@ -52,7 +52,7 @@ fn version_2_gives_each_version_however_the_path_was_spelled() {
         assert_eq!(healths(found), [("8", Health::Destroyed), ("9", Health::Deleted), ("10", Health::Usable)]);
         assert_eq!((found.latest.as_deref(), found.created), (Some("10"), "2020-01-01T00:00:00Z".parse().ok()));
     }
-    assert_eq!((presence(&statuses[3]).incarnation.as_deref(), server.count("ui/mounts")), (Some("kv_1234"), 1));
+    assert_eq!((presence(&statuses[3]).unique_id.as_deref(), server.count("ui/mounts")), (Some("kv_1234"), 1));
     let others = ask(&server, &[], &[at("team/kv", "api"), at("team/kv", "hidden")]);
     assert_eq!(words(&others), ["gone", "403: no right to read its metadata"]);
 }
@@ -92,10 +92,10 @@ fn a_mount_that_cannot_be_seen_is_not_gone() {
 
 #[test]
 fn a_mount_that_has_moved_is_not_gone() {
-    let held = |accessor: &str| [Question { incarnations: vec![accessor.into()], ..at("lost", "") }, at("lost", "db")];
+    let held = |accessor: &str| [Question { unique_ids: vec![accessor.into()], ..at("lost", "") }, at("lost", "db")];
     let statuses = ask(&vault(), &[], &held("kv_1234"));
     assert_eq!(words(&statuses), ["the mount has moved to another path"; 2]);
-    assert!(matches!(&statuses[0], Status::Unknown { settle, .. } if settle.contains("it is at team/kv")));
+    assert!(matches!(&statuses[0], Status::Unknown { next_step, .. } if next_step.contains("it is at team/kv")));
     assert_eq!(words(&ask(&vault(), &[], &held("kv_9999"))), ["gone"]);
 }
 

@@ -261,7 +261,7 @@ impl Subject {
 
     fn status(&self, event: ObjectEvent) -> Option<Status> {
         let listing =
-            |id: Option<&str>, list: &str| Status::Present(Presence { incarnation: id.map(spell), ..presence(list) });
+            |id: Option<&str>, list: &str| Status::Present(Presence { unique_id: id.map(spell), ..presence(list) });
         let same = |list: String| listing(self.ids.map(|[own, _]| own), &list);
         let recreated =
             |list: String| self.ids.map_or_else(|| made_lately(&list), |[_, new]| listing(Some(new), &list));

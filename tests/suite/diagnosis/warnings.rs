@@ -14,13 +14,13 @@ fn generic() -> Item {
 fn what_no_repair_of_the_state_prevents_gets_a_note() {
     let azure = |list| scene([secret("$V1")]).cloud("$DB", versions(list));
     let vault = |item, list| scene([item]).cloud("kv/db", versions(list));
-    let hidden = Status::Present(Presence { hidden: true, ..Presence::default() });
+    let is_unlisted = Status::Present(Presence { is_unlisted: true, ..Presence::default() });
     let remote = item("data.terraform_remote_state.hub", json!({"outputs": {"db": "$DB/$V1"}}));
     for (scene, says) in [
         (azure("$V1"), ""),
         (azure("$V1 $V2:disabled"), "Plans fail with 403"),
         (azure("$V1 $V2:expired"), "has expired"),
-        (azure("$V1").cloud("$KV", hidden), "kv-shop exists, but Azure's list"),
+        (azure("$V1").cloud("$KV", is_unlisted), "kv-shop exists, but Azure's list"),
         (scene([remote]).cloud("$DB", versions("$V1 $V2")), "apply that state first"),
         (vault(generic(), "1"), ""),
         (vault(generic(), "1 2"), "only a plan can show a rotation"),
@@ -65,7 +65,7 @@ fn a_parameters_label_is_not_checked() {
 #[test]
 fn a_deleted_vault_with_another_id_is_said_to_be_another() {
     let says_so = |id: &str| {
-        let recovery = tfmend::stores::Recovery { incarnation: Some(spell(id)), ..Default::default() };
+        let recovery = tfmend::stores::Recovery { unique_id: Some(spell(id)), ..Default::default() };
         let scene = scene([vault()]).cloud("$KV", tfmend::evidence::Status::Recoverable { until: None, recovery });
         scene.diagnosed(|_, it| it.findings[0].evidence[0].text.contains("another vault of that name"))
     };

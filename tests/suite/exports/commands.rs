@@ -103,5 +103,5 @@ fn a_vault_is_imported_before_its_secret() {
 #[test]
 #[should_panic = "only text as keys"]
 fn what_cannot_be_written_as_json_is_not_written_as_nothing() {
-    tfmend::render::quote::json(&std::collections::BTreeMap::from([((1, 2), 3)]));
+    tfmend::quote::json(&std::collections::BTreeMap::from([((1, 2), 3)]));
 }

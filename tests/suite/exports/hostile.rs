@@ -1,6 +1,6 @@
 //! A state's text stays text. Every run is also checked for control characters.
 
-use tfmend::render::quote;
+use tfmend::quote;
 use tfmend::state::address::hcl_string;
 
 use crate::support::*;

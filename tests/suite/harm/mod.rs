@@ -9,7 +9,7 @@ mod re_enable;
 mod scale;
 mod unmanage;
 
-use tfmend::harm::{Cause, Failure, Outlook};
+use tfmend::harm::{Failure, HarmCause, Outlook};
 
 use crate::support::{PASSWORD, Scene, short_address};
 
@@ -32,7 +32,7 @@ fn summary(outlook: &Outlook) -> String {
     let variant = |it: &dyn std::fmt::Debug| format!("{it:?}").split([' ', '(']).next().unwrap().to_owned();
     let harms = outlook.harms.iter().map(|harm| {
         let cause = match &harm.cause {
-            Cause::LostGenerator(generator) => format!("LostGenerator({generator})"),
+            HarmCause::LostGenerator(generator) => format!("LostGenerator({generator})"),
             cause => format!("{cause:?}").replace(['"', '[', ']'], ""),
         };
         format!("{} {} {cause}", short_address(&harm.address), harm.kind.as_str())

@@ -9,7 +9,7 @@ use crate::support::*;
 fn live_contents_are_not_left_outside_the_state() {
     let new_vault = || plan().drops(VAULT).creates(VAULT, json!({"name": "kv-shop"}));
     let with_secret = new_vault().drops(SECRET).creates(SECRET, json!({"name": "db", "key_vault_id": "? azurerm_key_vault.main.id"}));
-    let moved = Status::Unknown { why: "moved".into(), settle: "move it back".into(), moved_to: Some("team/kv".into()) };
+    let moved = Status::Unknown { why: "moved".into(), next_step: "move it back".into(), moved_to: Some("team/kv".into()) };
     let new_mount = || scene([kv_mount()]).planned(plan().drops(KV_MOUNT).creates(KV_MOUNT, json!({"path": "kv"})));
     let new_key = || scene([aws_key()]).planned(plan().drops(AWS_KEY).creates(AWS_KEY, json!({})));
     let lost_key = scene([]).previous(state_text(6, &[aws_key()])).planned(plan().creates(AWS_KEY, json!({})));

@@ -49,7 +49,7 @@ impl Reading {
             format!("{}: {status}", fact.target.short_name())
         });
         let failed = failed.iter().map(|failure| {
-            assert!((1..=50).contains(&failure.why.len()) && !failure.settle.contains('{'), "{failure:?}");
+            assert!((1..=50).contains(&failure.why.len()) && !failure.next_step.contains('{'), "{failure:?}");
             format!("failed {}", self.state.address(failure.instance))
         });
         let missing = missing.iter().map(|missing| {

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 use tfmend::diagnosis::Repair;
-use tfmend::render::quote;
+use tfmend::quote;
 use tfmend::repair::{Patch, Selection};
 use tfmend::state::address::hcl_string;
 use tfmend::state::{Address, Key, State};

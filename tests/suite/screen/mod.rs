@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use regex::Regex;
 use tfmend::backend::platform;
-use tfmend::tui::{Driver, Options, Theme};
+use tfmend::tui::{Driver, ScreenOptions, Theme};
 use tfmend::workflow::demo::Demo;
 
 /// Each secret value in the demo's state starts so.
@@ -80,13 +80,13 @@ impl Incident {
         incident
     }
 
-    fn options(&self) -> Options {
-        Options { is_demo: false, ..Options::of_demo(&self.demo, theme("terminal")) }
+    fn options(&self) -> ScreenOptions {
+        ScreenOptions { is_demo: false, ..ScreenOptions::of_demo(&self.demo, theme("terminal")) }
     }
 
-    fn demo_options(&self) -> Options {
+    fn demo_options(&self) -> ScreenOptions {
         let inputs = Arc::new(tfmend::workflow::Inputs { live: true, ..self.demo.inputs.clone() });
-        Options { inputs, is_demo: true, ..self.options() }
+        ScreenOptions { inputs, is_demo: true, ..self.options() }
     }
 
     fn open(&self) -> Driver {
@@ -102,7 +102,7 @@ fn theme(name: &str) -> Theme {
     Theme::find(name, Path::new("")).unwrap()
 }
 
-fn open(options: Options) -> Driver {
+fn open(options: ScreenOptions) -> Driver {
     let mut screen = Driver::start(options, 80, 24);
     screen.settle();
     screen

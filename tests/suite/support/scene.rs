@@ -253,7 +253,7 @@ pub fn versions(list: &str) -> Status {
 
 /// The name belongs to the object with this id.
 pub fn held_by(id: &str, list: &str) -> Status {
-    Status::Present(Presence { incarnation: Some(spell(id)), ..presence(list) })
+    Status::Present(Presence { unique_id: Some(spell(id)), ..presence(list) })
 }
 
 pub fn made_lately(list: &str) -> Status {

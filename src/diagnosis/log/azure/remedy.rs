@@ -4,7 +4,7 @@ use crate::diagnosis::log::placed::PlacedError;
 use crate::evidence::Status;
 use crate::evidence::log::Activity;
 use crate::evidence::log::azure::AzureError;
-use crate::stores::{Class, Command, Condition, Target, resource_type};
+use crate::stores::{Class, Command, Condition, Target, find_resource_type};
 
 const APP_SERVICE_CERTIFICATE: &str = "azurerm_app_service_certificate";
 
@@ -71,7 +71,7 @@ fn vault_unlisted(error: &PlacedError) -> Option<AzureRemedy> {
 fn run_destroys(error: &PlacedError, vault: &Target) -> bool {
     let (context, unit) = (error.context, error.matched.unit);
     let mut owners = context.producers(vault).map(|index| context.state.address(index));
-    let Some(owner) = owners.find(|owner| resource_type(&owner.type_name).is_some()) else { return false };
+    let Some(owner) = owners.find(|owner| find_resource_type(&owner.type_name).is_some()) else { return false };
     match context.run_has(unit, Activity::ToBeDestroyed) {
         true => context.progress_at(unit, &owner, Activity::ToBeDestroyed).next().is_some(),
         false => context.run_has(unit, Activity::Destroying),
@@ -81,13 +81,13 @@ fn run_destroys(error: &PlacedError, vault: &Target) -> bool {
 fn empty_vault_id(error: &PlacedError) -> Option<AzureRemedy> {
     let (context, vault) = (error.context, error.target()?.outermost());
     let live = match context.settled(&vault) {
-        Some(Status::Present(presence)) => presence.incarnation,
+        Some(Status::Present(presence)) => presence.unique_id,
         Some(_) => return Some(AzureRemedy::VaultFirst),
         None => None,
     };
     let id = live.or_else(|| {
         let mut shown = context.mentions_within(&vault).iter().filter(|mention| !mention.hidden);
-        shown.find_map(|mention| mention.reference.incarnation.as_deref().map(str::to_owned))
+        shown.find_map(|mention| mention.reference.unique_id.as_deref().map(str::to_owned))
     })?;
     let has_id = |&index: &usize| context.state.attributes(index).text("key_vault_id").is_some_and(|id| !id.is_empty());
     Some(match !error.instances.is_empty() && error.instances.iter().all(has_id) {

@@ -40,7 +40,7 @@ fn new_version(error: &PlacedError) -> Option<TerraformRemedy> {
     let producer_is_behind = mentions().any(|mention| {
         mention.role == Role::Producer
             && mention.reference.version.exact() == Some(seen.old)
-            && mention.row().is_some_and(|row| row.new_version == NewVersion::Repoint)
+            && mention.resource_type().is_some_and(|resource_type| resource_type.new_version == NewVersion::Repoint)
     });
     Some(TerraformRemedy::ApplyNewVersion {
         target: seen.target.clone(),

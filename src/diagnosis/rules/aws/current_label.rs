@@ -1,7 +1,7 @@
 //! `version_stages` can make an old version the current one.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Effect;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "aws-current-label",
     reason: "If the configuration gives a version the label AWSCURRENT, the next apply moves that label back from \
              the rotated version.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,7 +1,7 @@
 //! Everything in a re-created vault moves together.
 
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Store;
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     id: "azure-awaited-recovery",
     reason: "A secret that is recovered in a re-created vault still has the old vault's id in the state. If the \
              vault were repointed first, the next apply would purge that secret. So the recovery comes first.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,6 +1,6 @@
 //! Azure ignores the case of a name, and the provider does not.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Prerequisite, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Prerequisite, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Effect;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     id: "azure-name-case",
     reason: "If a secret was re-created with other capitals in its name, the provider reads that spelling back \
              and replaces the secret. Ignoring `name` is safe whichever spelling Azure gives; changing it is not.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

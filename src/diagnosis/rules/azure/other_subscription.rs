@@ -1,6 +1,6 @@
 //! The provider looks for vaults in one subscription.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::azure::is_other_subscription;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     id: "azure-other-subscription",
     reason: "If the new vault is in another subscription than the provider's, a refresh can drop its contents \
              from the state.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -1,13 +1,13 @@
 //! A recovery does not bring everything back.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Store;
 
 pub const RULE: Rule = Rule {
     id: "azure-recovered-vault",
     reason: "A recovered vault has lost its role assignments and its Event Grid subscriptions.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

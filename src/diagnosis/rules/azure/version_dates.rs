@@ -1,6 +1,6 @@
 //! A new version can bring dates that the configuration lacks.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Prerequisite, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Prerequisite, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Damage, Effect, HarmKind};
 
@@ -9,7 +9,7 @@ pub const RULE: Rule = Rule {
     reason: "A rotation policy gives each new version an expiry date. If the configuration sets none, the \
              provider replaces a key to remove the date, which purges all its versions. For a secret it tries to \
              remove the date at every apply. Ignoring the date cures both.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

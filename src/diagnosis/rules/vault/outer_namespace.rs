@@ -1,6 +1,6 @@
 //! A resource's namespace is relative to the provider's.
 
-use crate::diagnosis::rule::{Check, Objection, Outcome, Rule};
+use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::Target;
 
@@ -8,7 +8,7 @@ pub const RULE: Rule = Rule {
     id: "vault-outer-namespace",
     reason: "A recover command has only the resource's own namespace. The one in VAULT_NAMESPACE must go before \
              it.",
-    check: Check::Producer(check),
+    check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {

@@ -113,7 +113,7 @@ fn a_plan_that_hangs_is_ended_with_its_providers() {
     let mut site = site();
     site.put("backend/before-plan", HANG);
     site.access.plan_timeout = Some(Duration::from_secs(2));
-    assert!(assert_problem(as_it_is(&site), Touched::No, &["did not finish within 2s", "--plan-timeout"]).may_pass);
+    assert!(assert_problem(as_it_is(&site), Touched::No, &["did not finish within 2s", "--plan-timeout"]).is_transient);
     wait_for_the_provider_to_end(&site);
 }
 
@@ -128,7 +128,7 @@ fn a_plan_can_be_cancelled() {
             cancel.cancel();
         });
         let plan = plan_as_it_is(&source, &source.read().unwrap(), &|_| (), &cancel);
-        assert!(assert_problem(plan, Touched::No, &["cancelled"]).may_pass);
+        assert!(assert_problem(plan, Touched::No, &["cancelled"]).is_transient);
     });
     wait_for_the_provider_to_end(&site);
     assert_nothing_is_left(&site);
@@ -148,7 +148,7 @@ fn a_missing_program_is_named() {
     let state = source.read().unwrap();
     fs::remove_file(site.path("bin/terraform")).unwrap();
     let plan = plan_as_it_is(&source, &state, &|_| (), &Cancel::default());
-    assert!(assert_problem(plan, Touched::No, &["`terraform` was not found"]).may_pass);
+    assert!(assert_problem(plan, Touched::No, &["`terraform` was not found"]).is_transient);
 }
 
 #[test]

@@ -12,15 +12,15 @@ use crate::backend::{Cancel, Source};
 use crate::evidence::{Check, Evidence, Planned};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
-use crate::stores::{Estate, Role};
+use crate::stores::{CrossStateNames, Role};
 
-pub struct Survey {
+pub struct MultiStateScan {
     /// States that others depend on come first.
     pub sessions: Vec<Session>,
     pub unreadable: Vec<(String, Problem)>,
 }
 
-impl Survey {
+impl MultiStateScan {
     /// Goes on past an unreadable source, unless it is the only one.
     pub fn take(specs: &[PathBuf], inputs: Arc<Inputs>, progress: Progress) -> Result<Self> {
         Self::with_plans(specs, inputs, progress, |states| states.iter().map(|_| None).collect())
@@ -103,9 +103,9 @@ fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreada
         }
     }
     if states.len() > 1 {
-        let estate = Estate::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
+        let estate = CrossStateNames::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
         let unshared = states.par_iter_mut().filter_map(Arc::get_mut);
-        unshared.for_each(|loaded| loaded.inventory.learn(&loaded.state, &estate));
+        unshared.for_each(|loaded| loaded.inventory.merge_names(&loaded.state, &estate));
     }
     Ok((states, unreadable))
 }

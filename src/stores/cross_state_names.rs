@@ -5,13 +5,13 @@ use foldhash::HashMap;
 use super::bare_names::BareNames;
 use super::{Inventory, Role, Scopes, Target};
 
-pub struct Estate {
+pub struct CrossStateNames {
     pub(super) aliases: HashMap<Target, Target>,
     pub(super) bare_names: BareNames,
     pub(super) scopes: Scopes,
 }
 
-impl Estate {
+impl CrossStateNames {
     /// Leaves out whatever two states claim differently, such as one path on two servers.
     pub fn of(inventories: &[&Inventory]) -> Self {
         let mut aliases: HashMap<&Target, Option<&Target>> = HashMap::default();

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use memchr::memmem;
 
-use super::finder::{Finder, Found};
+use super::finder::{Finder, FoundReference};
 use super::place::{Place, places};
 use super::resource_type::attachment;
 use super::scopes::ScopeReader;
 use super::{
     Claim, Class, Holder, Mention, PartialReferences, Reference, ResourceType, Role, Scopes, Store, Usage,
-    resource_type,
+    find_resource_type,
 };
 use crate::state::{Mode, Node, Resource, State};
 
@@ -23,7 +23,7 @@ static VERSION_SOURCES: LazyLock<Vec<memmem::Finder>> =
 
 /// What one thread finds.
 #[derive(Default)]
-pub(super) struct Harvest {
+pub(super) struct MentionCollector {
     pub mentions: Vec<Mention>,
     pub claims: Vec<Claim>,
     /// Words that may be a version id on its own. The producers' versions decide which are.
@@ -37,7 +37,7 @@ pub(super) struct Harvest {
 /// What the stores say about one resource's type. An output has the default.
 #[derive(Clone, Copy, Default)]
 struct ReadingPlan {
-    row: Option<&'static ResourceType>,
+    resource_type: Option<&'static ResourceType>,
     attachment: Option<&'static ResourceType>,
     /// The store that joins this type's partial references.
     joiner: Option<Store>,
@@ -48,27 +48,27 @@ struct ReadingPlan {
 impl ReadingPlan {
     fn of(resource: &Resource) -> Self {
         let type_name = &resource.type_name;
-        let (store, row) = (Store::of_type(type_name), resource_type(type_name));
+        let (store, resource_type) = (Store::of_type(type_name), find_resource_type(type_name));
         let partial = store.map_or(PartialReferences::Never, |store| store.partial_references(type_name));
         let scope_reader = store.and_then(|store| store.scope_reader(type_name));
         Self {
-            row,
+            resource_type,
             attachment: attachment(type_name).filter(|_| resource.mode == Mode::Managed),
             joiner: store.filter(|_| partial != PartialReferences::Never),
             scope_reader,
-            always_parse: row.is_some() || scope_reader.is_some() || partial == PartialReferences::Anywhere,
+            always_parse: resource_type.is_some() || scope_reader.is_some() || partial == PartialReferences::Anywhere,
         }
     }
 }
 
-impl Harvest {
+impl MentionCollector {
     pub fn read(&mut self, state: &State, holder: Holder) {
         let (mut plan, mut may_hold_version) = (ReadingPlan::default(), true);
         if let Holder::Instance(index) = holder {
             plan = self.plan_for(state, index);
             let dependencies = state.raw_dependencies(index).as_bytes();
-            may_hold_version =
-                plan.row.is_none() && VERSION_SOURCES.iter().any(|source| source.find(dependencies).is_some());
+            may_hold_version = plan.resource_type.is_none()
+                && VERSION_SOURCES.iter().any(|source| source.find(dependencies).is_some());
             if !(plan.always_parse || may_hold_version || self.finder.is_worth_parsing(state.raw_attributes(index))) {
                 return;
             }
@@ -77,10 +77,13 @@ impl Harvest {
         if let Some(alias) = plan.scope_reader.and_then(|read| read(&attributes)) {
             self.scopes.add(alias);
         }
-        let row = plan.row.or(plan.attachment);
-        let own = holder.instance().zip(row).and_then(|(index, row)| self.claim(state, index, row, &attributes));
+        let resource_type = plan.resource_type.or(plan.attachment);
+        let own = holder
+            .instance()
+            .zip(resource_type)
+            .and_then(|(index, resource_type)| self.claim(state, index, resource_type, &attributes));
         places(state, holder, &attributes, |place| {
-            if own.as_ref().is_some_and(|(row, _)| row.carriers.contains(&place.field())) {
+            if own.as_ref().is_some_and(|(resource_type, _)| resource_type.id_attributes.contains(&place.field())) {
                 return;
             }
             let before = self.mentions.len();
@@ -105,7 +108,7 @@ impl Harvest {
             self.mentions.extend(joined.map(|reference| place.mention(&reference.to_string(), reference)));
             return;
         }
-        let is_foreign = |found: &Found| own.is_none_or(|own| !own.target.is_within(&found.reference.target));
+        let is_foreign = |found: &FoundReference| own.is_none_or(|own| !own.target.is_within(&found.reference.target));
         self.mentions
             .extend(found.into_iter().filter(is_foreign).map(|found| place.mention(&found.text, found.reference)));
     }
@@ -114,11 +117,11 @@ impl Harvest {
         &mut self,
         state: &State,
         index: usize,
-        row: &'static ResourceType,
+        resource_type: &'static ResourceType,
         attributes: &Node,
     ) -> Option<(&'static ResourceType, Reference)> {
         let resource = state.resource_of(index);
-        let claim = (row.read)(attributes)?;
+        let claim = (resource_type.read)(attributes)?;
         let reference = claim.reference.clone();
         let spelled = attributes
             .text("id")
@@ -131,12 +134,12 @@ impl Harvest {
             path: "id".into(),
             text: spelled.map_or_else(|| reference.to_string().into(), Box::from),
             reference: reference.clone(),
-            claim: Some(Box::new((row, claim.condition.clone()))),
+            claim: Some(Box::new((resource_type, claim.condition.clone()))),
         });
         if !claim.aliases.is_empty() || claim.location.is_some() {
             self.claims.push(claim);
         }
-        Some((row, reference))
+        Some((resource_type, reference))
     }
 
     fn keep_loose_words(&mut self, place: &Place, first_mention: usize) {
