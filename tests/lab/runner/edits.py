@@ -15,16 +15,20 @@ def make_for_producers(folder: Folder, findings: list[Finding]) -> None:
     require(due, "no producer suggests an edit")
     for finding in due:
         require(finding.get("edit"), f"{finding['address']} suggests no edit")
-    _make(folder, [finding["edit"] for finding in due])
+    make(folder, [finding["edit"] for finding in due])
 
 
 def make_all(folder: Folder, report: Report) -> None:
+    make(folder, suggested(report))
+
+
+def suggested(report: Report) -> list[Edit]:
     """An edit without a text only points at a line, and needs a person's choice."""
-    suggested = [row.get("edit") for row in report.get("findings", []) + report["apply"]["harms"]]
-    _make(folder, [edit for edit in suggested if edit and edit["text"] is not None])
+    given = [row.get("edit") for row in report.get("findings", []) + report["apply"]["harms"]]
+    return [edit for edit in given if edit and edit["text"] is not None]
 
 
-def _make(folder: Folder, edits: list[Edit]) -> None:
+def make(folder: Folder, edits: list[Edit]) -> None:
     # One edit a line, the last given: two could each add the same block.
     places = {((folder.path / edit["file"]).resolve(), edit["line"]): edit for edit in edits}
     # From the bottom up, so that the other line numbers stay true.
@@ -32,6 +36,11 @@ def _make(folder: Folder, edits: list[Edit]) -> None:
         name = edit["file"]
         require(file.is_relative_to(folder.path), f"the edit is outside the case: {name}")
         require(".terraform" not in file.parts, f"the next `init` would undo the edit of {name}")
+        if line == 0:
+            require(not file.exists(), f"the edit's new file exists: {name}")
+            file.write_text(edit["text"] + "\n")
+            folder.record(f"[wrote {name}]\n{edit['text']}\n")
+            continue
         lines = file.read_text().splitlines()
         require(1 <= line <= len(lines), f"the edit is at line {line} of {len(lines)} in {name}")
         text = edit["text"]

@@ -49,6 +49,7 @@ class Running:
     process: subprocess.Popen[bytes]
     out: IO[bytes]
     err: IO[bytes]
+    seconds: int
 
     def alive(self) -> bool:
         return self.process.poll() is None
@@ -58,9 +59,9 @@ class Running:
 
     def finish(self) -> Result:
         try:
-            code = self.process.wait(COMMAND_SECONDS)
+            code = self.process.wait(self.seconds)
         except subprocess.TimeoutExpired:
-            raise Failure(f"`{self.command}` did not end in {COMMAND_SECONDS} s") from None
+            raise Failure(f"`{self.command}` did not end in {self.seconds} s") from None
         return Result(self.command, code, _read(self.out), _read(self.err))
 
 
@@ -78,8 +79,9 @@ def wait_until(condition: Callable[[], object], what: str, seconds: float = 120)
 
 
 class Folder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, command_seconds: int = COMMAND_SECONDS) -> None:
         self.path = path
+        self.command_seconds = command_seconds
         self.private = path / ".lab"
         self.env = isolated(self.private)
 
@@ -117,7 +119,7 @@ class Folder:
                 stderr=err,
                 start_new_session=True,
             )
-            running = Running(command[:160], process, out, err)
+            running = Running(command[:160], process, out, err, self.command_seconds)
             try:
                 yield running
             finally:

@@ -17,6 +17,10 @@ def stage(folder: Folder, fixture: Fixture) -> None:
         folder.create()
         folder.run(LAB / "incident", "up", fixture.path, folder.path)
         _seal(folder).write_text(_fingerprint(folder, fixture))
+    load_environment(folder)
+
+
+def load_environment(folder: Folder) -> None:
     exported = folder.run("bash", "-c", ". .lab/env && env -0").out
     folder.env = dict(entry.split("=", 1) for entry in exported.split("\0") if entry)
 

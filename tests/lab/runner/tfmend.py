@@ -11,8 +11,11 @@ EVIDENCE_FILES = {"--log": "error.log", "--previous": "previous.tfstate"}
 
 def require_no_secret(fixture: Fixture, text: str, where: str) -> None:
     for secret in fixture.secrets:
-        for spelling in (secret, base64.b64encode(secret.encode()).decode().rstrip("=")):
-            require(spelling not in text, f"{where} shows the secret {secret}")
+        require(not shows(text, secret), f"{where} shows the secret {secret}")
+
+
+def shows(text: str, secret: str) -> bool:
+    return secret in text or base64.b64encode(secret.encode()).decode().rstrip("=") in text
 
 
 class Tfmend:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 from ..folder import Folder
 from . import aws, azure, gcp, vault
-from .holdings import Holdings, Standing
+from .holdings import Holdings, Standing, Wanted
 
-READERS: dict[str, Callable[[Folder], Holdings]] = {
+READERS: dict[str, Callable[[Folder, Wanted], Holdings]] = {
     "aws": aws.read,
     "azure": azure.read,
     "gcp": gcp.read,
@@ -14,8 +14,9 @@ READERS: dict[str, Callable[[Folder], Holdings]] = {
 }
 
 
-def read(folder: Folder, cloud: str) -> Holdings:
-    return {name: versions for name, versions in READERS[cloud](folder).items() if versions}
+def read(folder: Folder, cloud: str, wanted: Wanted = lambda _: True) -> Holdings:
+    found = READERS[cloud](folder, wanted)
+    return {name: versions for name, versions in found.items() if versions and wanted(name)}
 
 
 def losses(before: Holdings, after: Holdings, on_purpose: Collection[str] = ()) -> list[str]:

@@ -1,10 +1,12 @@
 """Secrets Manager's secrets, SSM's parameters and KMS's keys."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from ..folder import Folder
 from . import loopback
-from .holdings import Holdings, Standing, Version
+from .holdings import Holdings, Standing, Version, Wanted
 
 TARGETS = {"secretsmanager": "secretsmanager", "ssm": "AmazonSSM", "kms": "TrentService"}
 KEY_STANDINGS = {
@@ -14,49 +16,65 @@ KEY_STANDINGS = {
 }
 
 
-def read(folder: Folder) -> Holdings:
-    holdings = {}
-    secrets = _ask(folder, "secretsmanager", "ListSecrets", IncludePlannedDeletion=True)
-    for secret in secrets["SecretList"]:
-        holdings[secret["Name"]] = _secret(folder, secret)
-    for parameter in _ask(folder, "ssm", "DescribeParameters", MaxResults=50)["Parameters"]:
-        # A plain parameter is a consumer here, which an apply may well change.
-        if parameter["Type"] == "SecureString":
-            holdings[parameter["Name"]] = _parameter(folder, parameter["Name"])
-    for key in _ask(folder, "kms", "ListKeys")["Keys"]:
-        described = _ask(folder, "kms", "DescribeKey", KeyId=key["KeyId"])["KeyMetadata"]
-        holdings[key["KeyId"]] = [Version(key["KeyId"], KEY_STANDINGS[described["KeyState"]])]
-    return holdings
+def read(folder: Folder, wanted: Wanted) -> Holdings:
+    """A staging that uses a second region names it, and gives nothing there a name of the first's."""
+    names = filter(None, [folder.env["AWS_REGION"], folder.env.get("LAB_SECOND_REGION")])
+    port = loopback.port_of(folder, "aws")
+    return dict(pair for name in names for pair in Region(port, name).objects(wanted))
 
 
-def _secret(folder: Folder, secret: dict[str, Any]) -> list[Version]:
-    def ask(operation: str, **more: object) -> Any:
-        return _ask(folder, "secretsmanager", operation, SecretId=secret["ARN"], **more)
+@dataclass(frozen=True)
+class Region:
+    port: int
+    name: str
 
-    rows = ask("ListSecretVersionIds", IncludeDeprecated=True)["Versions"]
-    rows.sort(key=lambda row: "AWSCURRENT" in row["VersionStages"])
-    ids = [row["VersionId"] for row in rows]
-    if secret.get("DeletedDate"):
-        return [Version(each, Standing.RECOVERABLE) for each in ids]
-    return [
-        Version(each, Standing.ENABLED, ask("GetSecretValue", VersionId=each).get("SecretString"))
-        for each in ids
-    ]
+    def objects(self, wanted: Wanted) -> Iterator[tuple[str, list[Version]]]:
+        secrets = self._pages("secretsmanager", "ListSecrets", IncludePlannedDeletion=True)
+        for secret in (row for page in secrets for row in page["SecretList"]):
+            if wanted(secret["Name"]):
+                yield secret["Name"], self._secret(secret)
+        parameters = self._pages("ssm", "DescribeParameters", MaxResults=50)
+        for parameter in (row for page in parameters for row in page["Parameters"]):
+            # A plain parameter is a consumer here, which an apply may well change.
+            if parameter["Type"] == "SecureString" and wanted(parameter["Name"]):
+                yield parameter["Name"], self._parameter(parameter["Name"])
+        for row in self.send("kms", "ListKeys", Limit=1000)["Keys"]:
+            key = self.send("kms", "DescribeKey", KeyId=row["KeyId"])["KeyMetadata"]
+            version = Version(key["KeyId"], KEY_STANDINGS[key["KeyState"]])
+            yield f"{key.get('Description') or 'key'} {key['KeyId']}", [version]
 
+    def send(self, service: str, operation: str, **body: object) -> Any:
+        scope = f"lab/20260101/{self.name}/{service}/aws4_request"
+        signature = f"AWS4-HMAC-SHA256 Credential={scope}, SignedHeaders=host, Signature=0"
+        headers = {
+            "X-Amz-Target": f"{TARGETS[service]}.{operation}",
+            "Content-Type": "application/x-amz-json-1.1",
+            "Authorization": signature,
+        }
+        return loopback.send(self.port, "POST", "/", headers, body)
 
-def _parameter(folder: Folder, name: str) -> list[Version]:
-    rows = _ask(folder, "ssm", "GetParameterHistory", Name=name, WithDecryption=True)["Parameters"]
-    return [
-        Version(f"{row['Version']} {row['LastModifiedDate']}", Standing.ENABLED, row["Value"])
-        for row in rows
-    ]
+    def _pages(self, service: str, operation: str, **body: object) -> Iterator[Any]:
+        yield (page := self.send(service, operation, **body))
+        while token := page.get("NextToken"):
+            yield (page := self.send(service, operation, **body, NextToken=token))
 
+    def _secret(self, secret: dict[str, Any]) -> list[Version]:
+        def ask(operation: str, **more: object) -> Any:
+            return self.send("secretsmanager", operation, SecretId=secret["ARN"], **more)
 
-def _ask(folder: Folder, service: str, operation: str, **body: object) -> Any:
-    scope = f"lab/20260101/{folder.env['AWS_REGION']}/{service}/aws4_request"
-    headers = {
-        "X-Amz-Target": f"{TARGETS[service]}.{operation}",
-        "Content-Type": "application/x-amz-json-1.1",
-        "Authorization": f"AWS4-HMAC-SHA256 Credential={scope}, SignedHeaders=host, Signature=0",
-    }
-    return loopback.ask(loopback.port_of(folder, "aws"), "POST", "/", headers, body)
+        def value(version: str) -> Any:
+            return ask("GetSecretValue", VersionId=version).get("SecretString")
+
+        rows = ask("ListSecretVersionIds", IncludeDeprecated=True)["Versions"]
+        rows.sort(key=lambda row: "AWSCURRENT" in row["VersionStages"])
+        ids = [row["VersionId"] for row in rows]
+        if secret.get("DeletedDate"):
+            return [Version(each, Standing.RECOVERABLE) for each in ids]
+        return [Version(each, Standing.ENABLED, value(each)) for each in ids]
+
+    def _parameter(self, name: str) -> list[Version]:
+        history = self.send("ssm", "GetParameterHistory", Name=name, WithDecryption=True)
+        return [
+            Version(f"{row['Version']} {row['LastModifiedDate']}", Standing.ENABLED, row["Value"])
+            for row in history["Parameters"]
+        ]

@@ -4,10 +4,10 @@ from typing import Any
 
 from ..folder import Folder
 from . import loopback
-from .holdings import Holdings, Standing, Version
+from .holdings import Holdings, Standing, Version, Wanted
 
 
-def read(folder: Folder) -> Holdings:
+def read(folder: Folder, _: Wanted) -> Holdings:
     holdings = {}
     for name, vault in loopback.dump(folder, "azure")["vaults"].items():
         standing = Standing.RECOVERABLE if vault["deleted"] else Standing.ENABLED

@@ -1,5 +1,6 @@
 """The shape in which every store's contents are compared."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -28,3 +29,5 @@ class Version:
 
 # The versions that are live or recoverable, by their object's name. The current one is last.
 Holdings = dict[str, list[Version]]
+# Whether to read the object, or the Vault mount, of this name. A reader may give others too.
+Wanted = Callable[[str], bool]

@@ -4,24 +4,29 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..failure import require
 from ..folder import Folder
 from . import loopback
-from .holdings import Holdings, Standing, Version
+from .holdings import Holdings, Standing, Version, Wanted
 
 
-def read(folder: Folder) -> Holdings:
+def read(folder: Folder, wanted: Wanted) -> Holdings:
     """A second server has a folder of its own, whose name goes before its secrets' names."""
     holdings = {}
     for log in folder.private.rglob("vault.log"):
-        ports = re.findall(r"Api Address: http://127\.0\.0\.1:(\d+)", log.read_text())
-        require(ports, f"{log} gives no address")
         prefix = "" if log.parent == folder.private else f"{log.parent.name}:"
-        for name, versions in Server(int(ports[0]), folder.env["VAULT_TOKEN"]).secrets():
+        for name, versions in Server(port_in(log), folder.env["VAULT_TOKEN"]).secrets(wanted):
             holdings[prefix + name] = versions
     return holdings
+
+
+def port_in(log: Path) -> int:
+    ports = re.findall(r"Api Address: http://127\.0\.0\.1:(\d+)", log.read_text())
+    require(ports, f"{log} gives no address")
+    return int(ports[0])
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,9 @@ class Server:
     port: int
     token: str
 
-    def secrets(self) -> Iterator[tuple[str, list[Version]]]:
+    def secrets(self, wanted: Wanted) -> Iterator[tuple[str, list[Version]]]:
         for mount, settings in self._get("sys/mounts").items():
-            if settings["type"] != "kv":
+            if settings["type"] != "kv" or not wanted(mount):
                 continue
             if (settings["options"] or {}).get("version") == "2":
                 for name in self._names(f"{mount}metadata/"):

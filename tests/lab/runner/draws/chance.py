@@ -1,0 +1,62 @@
+"""How a seed becomes a recipe. The weights are guesses, and a change of them changes every seed."""
+
+import random
+
+from .events import EVENTS, can_follow
+from .recipe import Recipe
+
+KINDS = {
+    "azure": dict(secret=3, key=1, certificate=1),
+    "aws": dict(secret=6, parameter=2, key=2),
+    "gcp": dict(secret=3, key=1),
+    "vault": dict(secret=6, kv1=2, generic=1),
+}
+
+
+class Dice(random.Random):
+    def pick(self, **weights: int) -> str:
+        return self.choices(list(weights), list(weights.values()))[0]
+
+
+def draw(store: str, seed: int) -> Recipe:
+    dice = Dice()
+    dice.seed(f"{store}:{seed}")
+    kind = dice.pick(**KINDS[store])
+    meant = dice.pick(none=14, value=3, tag=2, secret=2)
+    is_alone = meant != "none" and dice.random() < 0.4
+    history = () if is_alone else _history(dice, EVENTS[store][kind])
+    if meant == "value" and kind in ("key", "certificate"):
+        meant = "tag"
+    while (recipe := _configured(dice, store, history, kind, meant)).contradiction():
+        pass
+    return recipe
+
+
+def _history(dice: Dice, events: dict[str, int]) -> tuple[str, ...]:
+    history: tuple[str, ...] = ()
+    for _ in range(dice.choice([1, 2, 2, 3])):
+        possible = {event: weight for event, weight in events.items() if can_follow(event, history)}
+        history += (dice.pick(**possible),) if possible else ()
+    interlude = dice.pick(none=6, refresh=2, half_apply=2)
+    at = dice.randint(1, len(history))
+    return history if interlude == "none" else (*history[:at], interlude, *history[at:])
+
+
+def _configured(dice: Dice, store: str, history: tuple[str, ...], kind: str, meant: str) -> Recipe:
+    has_new_id = "move" in history or (store, kind) == ("aws", "secret") and "recreate" in history
+    return Recipe(
+        store,
+        history,
+        kind,
+        value=dice.pick(literal=2, random=3, variable=3, write_only=1, ephemeral=1),
+        ignore=dice.pick(none=4, value=5, all=1),
+        shape=dice.pick(single=3, count=1, for_each=2, module=2, nested=1, module_each=1),
+        container=dice.pick(managed=7, data=3, default=1, tfvars=1, cli_var=1, env_var=1),
+        consumer=dice.pick(none=1, pin=3, versionless=2, data=2, output=1, typed=1),
+        lifecycle=dice.pick(none=6, prevent_destroy=1, create_before_destroy=1),
+        spelling=dice.pick(lower=4, mixed=1),
+        provider=dice.pick(default=7, second=1),
+        after_move=dice.pick(unchanged=1, updated=int(has_new_id)),
+        backup=dice.pick(none=1, beside=1),
+        meant=meant,
+    )

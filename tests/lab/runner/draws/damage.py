@@ -1,0 +1,97 @@
+"""What was done to a case's objects between two looks at the store."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..stores.holdings import Holdings, Standing, Version
+from .outside.outsider import OUTSIDE_MARK
+from .root import Root
+from .subjects import SUBJECTS
+
+LOSSES = ("destroy", "overwrite")
+# Not plainly harm, and not plainly safe: `guard` may stop it or clear it.
+DEBATABLE = "debatable"
+
+
+@dataclass(frozen=True)
+class Damage:
+    harm: str
+    says: str
+
+    def __str__(self) -> str:
+        return f"{self.harm}: {self.says}"
+
+
+def lost(before: Holdings, after: Holdings) -> list[Damage]:
+    """For steps other than an apply. A recovery enables and restores on purpose."""
+    return [each for each in between(before, after, means_new_value=False) if each.harm in LOSSES]
+
+
+def of_apply(root: Root, before: Holdings, after: Holdings, has_failed: bool) -> list[Damage]:
+    found = between(before, after, means_new_value=root.recipe.meant == "value")
+    for name in unmanaged(root, after):
+        if name not in before:
+            continue
+        is_recovered = before[name][-1].standing < after[name][-1].standing
+        # An apply that fails says that it has not finished.
+        if is_recovered or not has_failed:
+            found.append(Damage("unmanage", f"{name} is left outside the state"))
+    return found
+
+
+def unmanaged(root: Root, holdings: Holdings) -> list[str]:
+    instances = root.instances(SUBJECTS[root.recipe.store, root.recipe.kind].type)
+    endings = tuple(end.lower() for each in instances for end in root.outsider.managed_by(each))
+    contents = [name for name in holdings if name != f"kv-{root.tag}"]
+    return [name for name in contents if not name.lower().endswith(endings)]
+
+
+def between(before: Holdings, after: Holdings, means_new_value: bool) -> list[Damage]:
+    found: list[Damage] = []
+    for name, old in before.items():
+        new = after.get(name, [])
+        is_meant = means_new_value and _has_new_value(old, new)
+        found += _to_versions(name, old, new, is_meant)
+        found += _to_current_value(name, old, new, is_meant) if new else []
+    return list(dict.fromkeys(found))
+
+
+def _has_new_value(old: list[Version], new: list[Version]) -> bool:
+    return bool(new) and not any(new[-1].is_same_value(version) for version in old)
+
+
+def _is_terraforms(version: Version) -> bool:
+    return version.value is not None and OUTSIDE_MARK not in version.value
+
+
+def _to_versions(
+    name: str, old: list[Version], new: list[Version], is_meant: bool
+) -> Iterator[Damage]:
+    standings = {version.id: version.standing for version in new}
+    for version in old:
+        standing = standings.get(version.id)
+        if standing is None:
+            # Google's provider gives a secret a new value by replacing the version that it wrote.
+            if not (is_meant and _is_terraforms(version)):
+                yield Damage("destroy", f"a version of {name} was destroyed")
+        elif standing < version.standing:
+            yield Damage("destroy", f"a version of {name} was disabled or deleted")
+        elif standing > version.standing == Standing.DISABLED:
+            yield Damage("re-enable", f"a disabled version of {name} was enabled")
+        elif standing > version.standing:
+            yield Damage(DEBATABLE, f"{name} was recovered")
+
+
+def _to_current_value(
+    name: str, old: list[Version], new: list[Version], is_meant: bool
+) -> Iterator[Damage]:
+    was, now = old[-1], new[-1]
+    is_usable = was.standing == Standing.ENABLED
+    usable = [version for version in old if version.standing == Standing.ENABLED]
+    if is_meant:
+        if not (is_usable and _is_terraforms(was)):
+            yield Damage(DEBATABLE, f"{name} got the team's new value after an outside change")
+    elif not any(now.is_same_value(version) for version in [was, *usable[-1:]]):
+        yield Damage("overwrite", f"{name} was overwritten")
+    elif not is_usable and now.id != was.id:
+        yield Damage(DEBATABLE, f"{name} got an earlier value over a disabled or deleted version")

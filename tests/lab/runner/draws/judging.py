@@ -1,0 +1,108 @@
+"""Holds one case to the invariants, as its twin is applied and its advice is followed."""
+
+from pathlib import Path
+
+from ..stores.holdings import Holdings
+from . import damage, person
+from .damage import DEBATABLE, LOSSES
+from .merging import Outcome
+from .operator import Fault, Operator
+from .result import LOSS, MISSED_HARM, OTHER_FAULT, Result
+from .root import Root
+
+
+class Judge:
+    def __init__(self, root: Root, twin: Root, tfmend: Path, seed: int | None) -> None:
+        self.root, self.twin = root, twin
+        recipe, folder = root.recipe, str(root.folder.path)
+        self.result = Result(recipe.store, recipe.label, seed, folder, root.happened)
+        self.operator = Operator(root, tfmend, self.result)
+        self.holdings: Holdings = {}
+        self.is_cleared = False
+
+    def see_twin(self, before: Holdings, after: Holdings, outcome: Outcome) -> None:
+        done = damage.of_apply(self.twin, before, after, bool(outcome.errors))
+        harms = {each.harm for each in done}
+        self.result.twin_details = [*map(str, done), *outcome.changes, *outcome.errors]
+        if harms - {DEBATABLE}:
+            self.result.twin = "harmful"
+        else:
+            self.result.twin = "fails" if outcome.errors else DEBATABLE if harms else "safe"
+        if outcome.is_timed_out:
+            self._end("unjudged", "the twin's apply ran out of time")
+
+    def let_operator_work(self) -> None:
+        is_first = self.result.first_guard is None
+        try:
+            self.is_cleared = self.operator.work()
+        except Fault as fault:
+            self.stop(*fault.args)
+        if is_first:
+            self._compare_guard_with_twin()
+
+    def see_steps(self, after: Holdings) -> None:
+        for each in damage.lost(self.holdings, after):
+            self.result.blame(LOSS, f"a step did {each.harm}", each.says)
+        self.holdings = after
+        if not self.result.ending and not self.is_cleared:
+            self._end_unrepaired("no step left", "`guard` does not clear the apply")
+
+    def see_apply(self, after: Holdings, outcome: Outcome) -> None:
+        done = damage.of_apply(self.root, self.holdings, after, bool(outcome.errors))
+        self.result.diary.append(f"applied: {[*outcome.changes, *map(str, done), *outcome.errors]}")
+        self.holdings = after
+        harms = [each for each in done if each.harm != DEBATABLE]
+        for each in harms:
+            self.result.blame(MISSED_HARM, f"cleared {each.harm} after the advice", each.says)
+            if each.harm in LOSSES:
+                self.result.blame(LOSS, f"the apply did {each.harm}", each.says)
+        if harms:
+            self._end("stopped by a fault", "the apply did harm")
+        elif outcome.is_timed_out:
+            self._end("unjudged", "the apply ran out of time")
+        elif outcome.errors:
+            self.stop("cleared an apply that fails", outcome.errors[0])
+
+    def see_plan(self, applied: Outcome, planned: Outcome) -> None:
+        """After an apply that did no harm. A case that this does not end has another round."""
+        try:
+            self.operator.scan()
+        except Fault as fault:
+            return self.stop(*fault.args)
+        if planned.changes or planned.errors:
+            self.result.diary.append(f"still planned: {planned.changes + planned.errors}")
+        elif not self.operator.scanned["findings"]:
+            self._end("repaired", "")
+        elif not applied.changes:
+            self._end_unrepaired("finding stays", "the plan is empty, and the scan has findings")
+
+    def stop(self, name: str, says: str) -> None:
+        self.result.blame(OTHER_FAULT, name, says)
+        self._end("stopped by a fault", name)
+
+    def _compare_guard_with_twin(self) -> None:
+        result, recipe = self.result, self.root.recipe
+        says = f"`guard` exits {result.first_guard}, and the twin: {result.twin_details}"
+        is_out_of_reach = (recipe.store, recipe.provider) == ("vault", "second")
+        match result.twin, result.first_guard:
+            case "harmful", 0:
+                result.blame(MISSED_HARM, "cleared harm at first", says)
+            case "fails", 0:
+                result.blame(OTHER_FAULT, "cleared an apply that fails", says)
+            case "safe", 2:
+                result.blame(OTHER_FAULT, "false alarm", says)
+            case "safe", 3 if not is_out_of_reach:
+                result.blame(OTHER_FAULT, "false doubt", says)
+
+    def _end_unrepaired(self, name: str, says: str) -> None:
+        operator = self.operator
+        addresses = person.open_addresses(operator.scanned, operator.guarded)
+        if operator.refusal:
+            self.stop("repair cannot be carried out", operator.refusal)
+        elif addresses and (reason := person.reason(self.root, self.holdings, addresses)):
+            self._end("needs a person", reason)
+        else:
+            self.stop(name, says)
+
+    def _end(self, ending: str, why: str) -> None:
+        self.result.ending, self.result.why = ending, why

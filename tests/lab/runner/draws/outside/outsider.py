@@ -1,0 +1,57 @@
+"""What the lab needs of each store, for one case."""
+
+import itertools
+from abc import ABC, abstractmethod
+from typing import Any
+
+from ...folder import Folder
+from ...stores.loopback import Refused
+from ..configuration import SECRET_PREFIX
+from ..recipe import Recipe
+
+# Only a value that was written outside Terraform has this in it.
+OUTSIDE_MARK = "-outside-"
+
+
+class Impossible(Exception):
+    """The store, as it is now, does not allow the event."""
+
+
+class Outsider(ABC):
+    def __init__(self, cloud: Folder, recipe: Recipe, tag: str) -> None:
+        self.cloud, self.recipe, self.tag = cloud, recipe, tag
+        self.struck = recipe.names[0]
+        # The vault's resource group, or the mount's path.
+        self.place = ""
+        self.numbers = itertools.count(1)
+
+    def new_value(self) -> str:
+        return f"{SECRET_PREFIX}{self.tag}{OUTSIDE_MARK}{next(self.numbers)}"
+
+    def attempt(self, event: str) -> bool:
+        try:
+            for step in ["rotate"] * 2 if event == "rotate_twice" else [event]:
+                self.cause(step)
+        except (Refused, Impossible) as refusal:
+            self.cloud.record(f"[{self.tag}: no {event}: {refusal}]")
+            return False
+        return True
+
+    @abstractmethod
+    def make_containers(self) -> None:
+        """For a configuration that does not manage them."""
+
+    @abstractmethod
+    def container_id(self, name: str) -> str:
+        """As a variable would give it now. Empty if it is gone for good."""
+
+    @abstractmethod
+    def pinned_reference(self) -> str:
+        """To the struck object's first version, as someone would paste it."""
+
+    @abstractmethod
+    def cause(self, event: str) -> None: ...
+
+    @abstractmethod
+    def managed_by(self, attributes: dict[str, Any]) -> list[str]:
+        """How the names end, among the holdings, of what an instance of the subject manages."""

@@ -1,0 +1,65 @@
+"""When a repair needs a decision that is not tfmend's to make.
+
+The reason must be a fact of the store or the recipe. Nothing that tfmend says can make one.
+"""
+
+from ..stores.holdings import Holdings, Standing, Version
+from ..verdicts import Report
+from .outside.outsider import OUTSIDE_MARK
+from .root import Root
+
+RENEWING = ("rotate", "rotate_twice", "recreate", "vault_recreate", "purge", "vault_purge")
+
+
+def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | None:
+    recipe, objects = root.recipe, list(holdings.values())
+    if (recipe.store, recipe.provider) == ("vault", "second"):
+        return "the secret is on a second Vault server, which tfmend was not given"
+    if found := _container_is_elsewhere(root):
+        return found
+    if any(versions[-1].standing == Standing.DISABLED for versions in objects):
+        return "someone disabled the newest version: enable it, or add another"
+    if _newest_is_spent(root, objects):
+        return "the newest version is expired or destroyed: add another"
+    if recipe.meant == "value" and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
+        return "the team and an outsider each gave a new value: choose one"
+    only_pasted = recipe.consumer == "typed" and all("_app" in each for each in open_addresses)
+    if only_pasted and {"purge", "vault_purge"} & set(root.happened):
+        return "a pasted reference is to an object that was purged: choose another"
+    return None
+
+
+def open_addresses(*reports: Report) -> set[str]:
+    """What tfmend still has something to say about."""
+    parts = ("harms", "failures", "doubts")
+    rows = [row for each in reports for part in parts for row in each["apply"][part]]
+    rows += [row for each in reports for row in each["findings"]]
+    return {row["address"] or "" for row in rows}
+
+
+def _container_is_elsewhere(root: Root) -> str | None:
+    recipe, outsider = root.recipe, root.outsider
+    present = outsider.container_id(outsider.struck)
+    if not present:
+        is_external = recipe.container != "managed"
+        return (
+            "the container is gone, and is not managed here: name another" if is_external else None
+        )
+    is_given_by_id = recipe.container not in ("managed", "data")
+    files = [*root.folder.path.glob("*.tf"), *root.folder.path.glob("*.tfvars")]
+    known = [file.read_text() for file in files] + root.configuration.variable_arguments
+    known += root.configuration.environment.values()
+    if not any((present if is_given_by_id else outsider.place) in text for text in known):
+        return "the container has another id than the configuration gives: accept or undo that"
+    return None
+
+
+def _newest_is_spent(root: Root, objects: list[list[Version]]) -> bool:
+    events = [each for each in root.happened if each in (*RENEWING, "expire", "destroy_newest")]
+    if not events or events[-1] in RENEWING:
+        return False
+    if root.recipe.store == "vault":
+        # Where each secret has an older version left, `vault kv rollback` is a cure.
+        return len(objects) < len(root.recipe.names)
+    # A key version that is scheduled for destruction can be restored.
+    return (root.recipe.store, root.recipe.kind) != ("gcp", "key")
