@@ -76,6 +76,12 @@ class Judge:
         elif not applied.changes:
             self._end_unrepaired("finding stays", "the plan is empty, and the scan has findings")
 
+    def give_up(self, says: str) -> None:
+        if person.has_lasting_expiry(self.root) and not self.operator.scanned["findings"]:
+            self._end("needs a person", "the provider cannot remove an expiry: add a version")
+        else:
+            self._end_unrepaired("no end", says)
+
     def stop(self, name: str, says: str) -> None:
         self.result.blame(OTHER_FAULT, name, says)
         self._end("stopped by a fault", name)
@@ -97,9 +103,7 @@ class Judge:
     def _end_unrepaired(self, name: str, says: str) -> None:
         operator = self.operator
         addresses = person.open_addresses(operator.scanned, operator.guarded)
-        if operator.refusal:
-            self.stop("repair cannot be carried out", operator.refusal)
-        elif addresses and (reason := person.reason(self.root, self.holdings, addresses)):
+        if addresses and (reason := person.reason(self.root, self.holdings, addresses)):
             self._end("needs a person", reason)
         else:
             self.stop(name, says)

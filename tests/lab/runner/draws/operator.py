@@ -27,10 +27,9 @@ class Operator:
         self.previous: list[str] = []
         self.steps: list[str] = []
         self.secrets = {SECRET_PREFIX}
-        # The last of each, and why the last write was refused.
+        # The last of each.
         self.scanned: Report = {}
         self.guarded: Report = {}
-        self.refusal = ""
 
     def work(self) -> bool:
         """Follows the scan, and then `guard`, until neither has a step. Says if they may apply."""
@@ -114,10 +113,11 @@ class Operator:
                 moment = f"serial {self.root.state()['serial']}, after {others} other steps"
                 if self._is_new(f"fix {shlex.join(options)} ({moment})"):
                     finished = self._run("fix", *options, *["--yes"] * ("--yes" not in options))
-                    said = " ".join(finished.err.split())[-400:]
-                    self.refusal = f"exit {finished.code}: {said}" * (finished.code != 0)
-                    self.result.diary += [f"refused: {self.refusal}"] * bool(self.refusal)
-                    return not self.refusal
+                    if finished.code != 0:
+                        # `guard` may still know a way on, so the case is not ended.
+                        said = " ".join(finished.err.split())[-400:]
+                        self.result.blame(OTHER_FAULT, "recommended write fails", said)
+                    return finished.code == 0
         return False
 
     def _run(self, command: str, *options: str) -> Finished:

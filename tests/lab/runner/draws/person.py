@@ -23,6 +23,10 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
         return "the newest version is expired or destroyed: add another"
     if recipe.meant == "value" and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
         return "the team and an outsider each gave a new value: choose one"
+    replaces_version = recipe.kind == "secret" and not recipe.shares_container
+    is_replaced = replaces_version and recipe.meant == "value" and recipe.ignore == "none"
+    if is_replaced and recipe.lifecycle == "prevent_destroy":
+        return "prevent_destroy forbids the team's own new value: give up one of them"
     only_pasted = recipe.consumer == "typed" and all("_app" in each for each in open_addresses)
     if only_pasted and {"purge", "vault_purge"} & set(root.happened):
         return "a pasted reference is to an object that was purged: choose another"
@@ -54,9 +58,18 @@ def _container_is_elsewhere(root: Root) -> str | None:
     return None
 
 
-def _newest_is_spent(root: Root, objects: list[list[Version]]) -> bool:
+def has_lasting_expiry(root: Root) -> bool:
+    """azurerm then plans the same update for ever, whatever the state says."""
+    return root.recipe.kind == "secret" and _fate_of_newest(root) == "expire"
+
+
+def _fate_of_newest(root: Root) -> str | None:
     events = [each for each in root.happened if each in (*RENEWING, "expire", "destroy_newest")]
-    if not events or events[-1] in RENEWING:
+    return events[-1] if events and events[-1] not in RENEWING else None
+
+
+def _newest_is_spent(root: Root, objects: list[list[Version]]) -> bool:
+    if not _fate_of_newest(root):
         return False
     if root.recipe.store == "vault":
         # Where each secret has an older version left, `vault kv rollback` is a cure.

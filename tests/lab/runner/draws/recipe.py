@@ -77,6 +77,8 @@ class Recipe:
             return "a write-only value cannot be ignored, and KV version 1 has none"
         if self.store == "aws" and self.kind != "secret" and self.container != "managed":
             return f"an AWS {self.kind} has no container"
+        if is_write_only and (self.store, self.meant) == ("vault", "tag"):
+            return "Vault's provider fails on any update that does not send the write-only value"
         tags_are_on_container = self.kind in ("kv1", "generic") or (
             self.kind == "secret" and not self.shares_container
         )

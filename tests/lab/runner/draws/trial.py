@@ -42,7 +42,7 @@ def run(batch: list[Seeded], work: Path, settings: Settings) -> Iterator[Result]
             if not (judges := _unended(judges)):
                 return
         for judge in judges:
-            judge.stop("no end", f"{MOST_APPLIES} applies leave a change or a finding")
+            judge.give_up(f"{MOST_APPLIES} applies leave a change or a finding")
             yield judge.result
 
 
