@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 
 from . import incidents, repairs, scenarios
 from .case import Case
+from .draws import cases as draws
 from .failure import Failure
 
 # Every cloud, harm and kind of repair, with few AWS cases: its provider takes seconds to start.
@@ -45,7 +46,9 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
     """A pattern that matches nothing is an error, since it would pass silently."""
     cases = [case for incident in incidents.every() for case in repairs.cases(incident, mode)]
     if mode is None:
-        cases += scenarios.cases()
+        cases = draws.cases() + cases + scenarios.cases()
+    elif mode == "draw":
+        cases = draws.cases()
     elif mode == "scenario":
         cases = scenarios.cases()
     if ci:
@@ -57,7 +60,7 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
 
 
 def _in_ci(case: Case) -> bool:
-    """A case without an incident starts no cloud, and takes a few seconds."""
+    """A case without an incident is a short draw, or starts no cloud and takes a few seconds."""
     return case.fixture is None or any(_matches(case, pattern) for pattern in CI)
 
 
