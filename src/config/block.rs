@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use hcl::Value;
 
 use super::evaluate::Evaluator;
-use super::reference::NamedValue;
+use super::reference::{NamedValue, has_input_beyond_files};
 use super::scope::Scope;
 use super::section::{Argument, Section};
 use super::source::SourceFile;
@@ -79,6 +79,17 @@ impl Block<'_> {
         value::text(&Evaluator::resolving(self.scope.config, resolve).value(&definition))
     }
 
+    /// When the files that decide an argument's value were last written.
+    ///
+    /// `None` if anything else has a say: `-var`, the environment, a data source, or a resource but a generator.
+    pub fn last_edit(&self, argument: &str) -> Option<jiff::Timestamp> {
+        let reached = self.reached(vec![self.section.arguments.get(argument)?]);
+        if reached.iter().any(|argument| has_input_beyond_files(&argument.expression)) {
+            return None;
+        }
+        reached.iter().map(|argument| argument.source.modified).collect::<Option<Vec<_>>>()?.into_iter().max()
+    }
+
     /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
     pub fn types_in(&self, needle: &str) -> Option<Location> {
         self.literals(needle).next().map(|(source, offset)| source.location(offset))
@@ -115,15 +126,14 @@ impl Block<'_> {
 
     /// Nearest first.
     fn literals(&self, needle: &str) -> impl Iterator<Item = (&SourceFile, usize)> {
-        self.reached().into_iter().flat_map(move |argument| {
+        self.reached(self.section.all_arguments()).into_iter().flat_map(move |argument| {
             let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
             offsets.map(|offset| (&*argument.source, offset))
         })
     }
 
-    /// Its arguments, and then the locals, variables and outputs that they lead to.
-    fn reached(&self) -> Vec<&Argument> {
-        let mut own = self.section.all_arguments();
+    /// These arguments of its own, and then the locals, variables and outputs that they lead to.
+    fn reached<'s>(&'s self, mut own: Vec<&'s Argument>) -> Vec<&'s Argument> {
         own.sort_by_key(|argument| argument.span.start);
         let mut waiting: VecDeque<_> = own.into_iter().map(|argument| (self.scope.clone(), argument)).collect();
         let (mut seen, mut reached) = (HashSet::new(), Vec::new());

@@ -127,7 +127,8 @@ impl<'a> Loader<'a> {
             self.warnings.push(format!("{} cannot be read", path.display()));
             return None;
         };
-        Some(SourceFile::new(path, installed, &bytes))
+        let modified = self.files.modified(&self.root.join(&path));
+        Some(SourceFile::new(path, installed, &bytes).modified_at(modified))
     }
 
     fn parse(&mut self, source: SourceFile, holds_variables: bool) -> Parsed {
@@ -233,7 +234,7 @@ impl<'a> Loader<'a> {
                 }
                 Assignment::Value { name, text } => match root.variables.get(name) {
                     Some(declared) => {
-                        values.next_step(name, variables::from_text(format!("--var {name}"), text, declared))
+                        values.decide(name, variables::from_text(format!("--var {name}"), text, declared))
                     }
                     None if !root.is_partial => {
                         self.warnings.push(format!("--var {name}: the configuration declares no such variable."));

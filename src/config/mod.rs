@@ -47,6 +47,11 @@ pub trait Files {
     /// The files and folders directly in `dir`.
     fn list(&self, dir: &Path) -> Vec<PathBuf>;
     fn read(&self, file: &Path) -> Option<Vec<u8>>;
+
+    /// When the file was last written, where that is known.
+    fn modified(&self, _file: &Path) -> Option<jiff::Timestamp> {
+        None
+    }
 }
 
 #[derive(Clone, Debug)]

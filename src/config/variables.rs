@@ -36,7 +36,7 @@ pub struct RootValues {
 
 impl RootValues {
     /// Gives a variable a value that no optional file casts doubt on.
-    pub fn next_step(&mut self, name: &str, value: Argument) {
+    pub fn decide(&mut self, name: &str, value: Argument) {
         self.given.insert(name.into(), value);
         self.optional.iter_mut().for_each(|file| drop(file.remove(name)));
     }
@@ -67,7 +67,7 @@ impl Config {
                     argument
                 }
             };
-            root_values.next_step(name, argument);
+            root_values.decide(name, argument);
         }
         let (modules, downloads, workspace) = (self.modules.clone(), self.downloads.clone(), self.workspace.clone());
         Self { modules, downloads, root_values, sources, workspace, memory: Mutex::default() }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::case::Case;
 use super::causes::{self, Cause};
 use super::classify::status_of_mention;
+use super::dropped::{Dropped, StaysOut};
 use super::fault::{Exemption, Kind, ReferenceStatus, Stale};
 use super::finding::{Finding, Site};
 use super::knowledge::Knowledge;
@@ -34,6 +35,8 @@ pub struct Diagnosis {
     /// The answer to each error in a log.
     pub advice: Vec<Advice>,
     pub notes: Vec<String>,
+    /// The earlier snapshot's instances that are not put back.
+    pub left_out: Vec<(Address, StaysOut)>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
     pub outlook: Outlook,
@@ -50,7 +53,8 @@ pub fn diagnose(case: Case) -> Diagnosis {
         Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
     let mut notes = notes::about_evidence(&knowledge);
 
-    let mut findings = dropped::findings(&surroundings, &ids, &mut notes);
+    let Dropped { mut findings, left_out } = dropped::find(&surroundings, &ids);
+    notes.extend(notes::about_snapshot(case, &left_out));
     exempt_users_of_dropped(case, &findings, &mut statuses);
     let (of_producers, of_consumers): (Vec<_>, Vec<_>) =
         stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
@@ -77,6 +81,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         unchecked,
         advice: knowledge.log.answers,
         notes,
+        left_out,
         unreadable,
         outlook,
         damages,

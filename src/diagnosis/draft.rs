@@ -41,6 +41,7 @@ impl Draft {
     }
 
     pub fn finish(self, state: &State, decision: Decision) -> Finding {
+        let damage = decision.effect.and_then(|effect| effect.harm);
         let (cause, cause_name) = match self.cause {
             DraftCause::Object(target) => (Some(target.clone()), target.short_name()),
             DraftCause::Named(name) => (None, name),
@@ -59,7 +60,8 @@ impl Draft {
             attributes: self.attributes,
             evidence: [self.evidence, decision.evidence].concat(),
             if_left_alone: decision.effect.map_or(self.if_left_alone, |effect| effect.text.to_owned()),
-            harm: decision.effect.and_then(|effect| effect.harm),
+            harm: damage.map(|damage| damage.kind),
+            damage,
             choices: decision.choices,
             rules: decision.rules,
             cautions: decision.cautions,
@@ -82,15 +84,17 @@ pub fn evidence_of(stale: &Stale) -> Vec<EvidenceLine> {
 /// The repair in the store itself, where the fault has one.
 pub fn recovery(stale: &Stale) -> Option<Candidate<'static>> {
     let subject = &stale.lead.subject;
+    let undoing = || Some(vec![rules_of(subject.store()).command_that_undoes(&stale.lead)?]);
+
     let (text, commands) = match &stale.lead.fault {
         Fault::Recoverable { recovery, is_version, .. } => {
             let verb = if recovery.disabled { "enable" } else { "recover" };
             (format!("{verb} the {}", if *is_version { "version" } else { subject.noun() }), subject.recover(recovery))
         }
-        Fault::VersionLost { survivor: Some(version), .. } => (
-            format!("make version {version} the latest again"),
-            vec![rules_of(subject.store()).rollback(subject, version)?],
-        ),
+        Fault::VersionLost { survivor: Some(version), .. } => {
+            (format!("make version {version} the latest again"), undoing()?)
+        }
+        Fault::Moved { is_configured_there: false, .. } => (format!("move the {} back", subject.noun()), undoing()?),
         _ => return None,
     };
     let unknown = || Remedy::Blocked("check the cloud to learn what to recover".to_owned());

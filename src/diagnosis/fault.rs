@@ -86,6 +86,11 @@ pub enum Fault {
         version: String,
     },
     RecreatedEmpty,
+    /// The container is at another path, with all that it holds.
+    Moved {
+        to: String,
+        is_configured_there: bool,
+    },
     Malformed(&'static str),
     Unverified(Unverified),
 }
@@ -198,8 +203,8 @@ impl Fault {
         match self {
             Self::NewerVersion { .. } | Self::Expired { .. } => Kind::Outdated,
             Self::VersionLost { .. } | Self::Purged { .. } | Self::RecreatedEmpty => Kind::Gone,
-            Self::Recoverable { .. } => Kind::Recoverable,
-            Self::Recreated { .. } | Self::RecreatedWithout { .. } => Kind::Replaced,
+            Self::Recoverable { .. } | Self::Moved { is_configured_there: false, .. } => Kind::Recoverable,
+            Self::Recreated { .. } | Self::RecreatedWithout { .. } | Self::Moved { .. } => Kind::Replaced,
             Self::Malformed(_) => Kind::Malformed,
             Self::Unverified(_) => Kind::Unverified,
         }

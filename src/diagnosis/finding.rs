@@ -6,7 +6,7 @@ use super::fault::Kind;
 use crate::config::Location;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
-use crate::stores::{Command, Damage, Holder, MASK, Mention, Reference, Role, Target};
+use crate::stores::{Command, Damage, HarmKind, Holder, MASK, Mention, Reference, Role, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Repair {
@@ -33,7 +33,9 @@ pub struct Finding {
     pub attributes: Vec<Attribute>,
     pub evidence: Vec<EvidenceLine>,
     pub if_left_alone: String,
-    pub harm: Option<Damage>,
+    pub harm: Option<HarmKind>,
+    /// How a prediction puts that harm. A plan has words of its own.
+    pub damage: Option<Damage>,
     /// The first is recommended. There is always one.
     pub choices: Vec<Choice>,
     /// The ids of the rules that had something to say.

@@ -39,7 +39,7 @@ mod wording;
 pub use case::Case;
 pub use causes::Cause;
 pub use diagnose::{Diagnosis, diagnose};
-pub use dropped::LostInstances;
+pub use dropped::{LostInstances, StaysOut};
 pub use fault::{Exemption, Kind, ReferenceStatus, Stale};
 pub use finding::{Attribute, Choice, ConfigEdit, EvidenceLine, Finding, Remedy, Repair, Site};
 pub use rule::{Rule, RuleCheck};

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::case::Case;
+use super::dropped::StaysOut;
 use super::knowledge::Knowledge;
 use super::stores::rules_of;
 use crate::evidence::{Health, Presence, Statement, Status};
-use crate::state::Mode;
+use crate::state::{Address, Mode};
 use crate::stores::{Reference, Store, Target, Version, find_resource_type};
 use crate::words::{count, first_and_others};
 
@@ -17,6 +18,15 @@ pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
         format!("Not checked: {names}. The provider block leads to another server or account than the one that tfmend asked.")
     });
     overruled.chain(elsewhere).chain(refuted_deletions(knowledge)).chain(not_covered_by_saved(knowledge)).collect()
+}
+
+pub fn about_snapshot(case: Case, left_out: &[(Address, StaysOut)]) -> Vec<String> {
+    let serves_another = || case.others.iter().any(|(_, state, _)| case.evidence.snapshot_of(state).is_some());
+    let objection = case.evidence.previous.as_ref().and_then(|snapshot| snapshot.objection(case.state));
+    let stays_out = |(address, why): &(Address, StaysOut)| {
+        format!("{address} has left the state, and is not put back: {}.", why.reason())
+    };
+    objection.filter(|_| !serves_another()).into_iter().chain(left_out.iter().map(stays_out)).collect()
 }
 
 pub fn about_state(knowledge: &Knowledge) -> Vec<String> {

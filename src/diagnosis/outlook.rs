@@ -34,7 +34,7 @@ pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Ve
 fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec<Damage>) {
     let case = surroundings.knowledge.case;
     let of_finding = |finding: &Finding| {
-        let (damage, text) = (finding.harm?, finding.if_left_alone.clone());
+        let (damage, text) = (finding.damage?, finding.if_left_alone.clone());
         Some(Prediction { address: finding.instance_address(case.state)?, target: finding.cause.clone(), damage, text })
     };
     let mut predictions: Vec<_> =
@@ -89,7 +89,7 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
         if let Some(text) = harm.map(|harm| harm.says()).or_else(failure).or_else(harmless) {
             finding.if_left_alone = text;
         }
-        finding.harm = harm.map(|harm| Damage::new(harm.kind, ""));
+        (finding.harm, finding.damage) = (harm.map(|harm| harm.kind), None);
     }
 }
 

@@ -53,6 +53,9 @@ fn candidates<'a>(producer: &Producer, stale: &'a Stale) -> Vec<Candidate<'a>> {
     if let Some(next_step) = stale.lead.next_step() {
         return vec![waiting(next_step)];
     }
+    if let Fault::Moved { to, is_configured_there: true } = &stale.lead.fault {
+        return vec![forgetting(&format!("remove the record of the old path; the next scan imports it from {to}"))];
+    }
     let forget = forgetting(match stale.kind() {
         Kind::Gone => "remove it from the state; its contents are lost",
         _ => "it was an old version of the earlier secret",
@@ -95,6 +98,7 @@ pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
     let is_retired = || producer.record.is_some_and(|record| is_retired(record.case, record.mention));
     match stale.lead.fault {
         Fault::Unverified(_) => producer.owns_cause(),
+        Fault::Moved { is_configured_there, .. } => is_configured_there,
         _ if stale.kind() == Kind::Replaced => {
             producer.resource_type.new_version == NewVersion::Repoint || is_retired()
         }

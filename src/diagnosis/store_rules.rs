@@ -1,7 +1,7 @@
 //! What the diagnosis must know about each store. There are no defaults, so a new store must answer every question.
 
 use super::case::Case;
-use super::fault::Stale;
+use super::fault::{ProvenFault, Stale};
 use super::finding::ConfigEdit;
 use super::knowledge::Knowledge;
 use crate::config::Block;
@@ -50,8 +50,8 @@ pub trait StoreRules: Sync {
         block: Option<&Block>,
     ) -> Option<Effect>;
 
-    /// The command that makes an earlier version the latest again.
-    fn rollback(&self, target: &Target, version: &str) -> Option<Command>;
+    /// For a fault that is no soft deletion: a lost version that has a survivor, or a move.
+    fn command_that_undoes(&self, fault: &ProvenFault) -> Option<Command>;
 
     /// How to write a consumer's reference so that it follows every rotation.
     fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String;

@@ -37,6 +37,7 @@ impl Stale {
             }
             Fault::RecreatedWithout { .. } => "re-created".to_owned(),
             Fault::RecreatedEmpty => "re-created, and empty".to_owned(),
+            Fault::Moved { to, .. } => format!("moved to {to}"),
             Fault::Malformed(why) => (*why).to_owned(),
             Fault::Unverified(reason) => reason.why(),
         }
@@ -91,6 +92,7 @@ impl ProvenFault {
                 format!("this {noun} has no version {version}, so it was re-created")
             }
             Fault::RecreatedEmpty => format!("the {noun} was re-created, and has no version yet"),
+            Fault::Moved { to, .. } => format!("the {noun} is now at {to}, with all that it holds"),
             Fault::Malformed(why) => (*why).to_owned(),
             Fault::Unverified(reason) => reason.why(),
         }

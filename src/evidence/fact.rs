@@ -185,7 +185,7 @@ impl Status {
 
     /// Whether every id in it is one that the store could have given. They end up in states and commands.
     pub fn fits(&self, target: &Target) -> bool {
-        let unique_id = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_incarnation(id));
+        let unique_id = |id: &Option<String>| id.as_ref().is_none_or(|id| target.accepts_unique_id(id));
         match self {
             Self::Present(presence) => {
                 let named = presence.latest.iter().chain(&presence.tied).chain(presence.labels.values());

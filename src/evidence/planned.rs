@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::log::Log;
 use crate::config::Config;
 use crate::plan::Plan;
+use crate::state::State;
 
 #[derive(Debug, Default)]
 pub struct Planned {
@@ -16,6 +17,8 @@ pub struct Planned {
     /// The configuration with the variables that the plan really had.
     pub config: Option<Arc<Config>>,
     pub origin: PlanOrigin,
+    /// The backup beside the state, where the plan updates a secret.
+    pub backup: Option<Arc<State>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -43,7 +43,10 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling
     // What lies in a vault or a secret is found again through its parent's name.
     let is_left = new.is_none() && step.resource_type.applying.parents.is_empty() && !judge.holding.contains_key(&old);
     let cause = match judge.status(step, &old) {
-        Ok(Status::Unknown { moved_to: Some(path), .. }) if old.class() == Class::Container => {
+        // A mount that is configured at its new path is no loss: its create fails, as that path is taken.
+        Ok(Status::Unknown { moved_to: Some(path), .. })
+            if old.class() == Class::Container && new.is_none_or(|new| new.short_name() != path.trim_matches('/')) =>
+        {
             HarmCause::MovedMount(path.clone())
         }
         Ok(Status::Present(_)) if is_left => HarmCause::Abandoned { is_deleted: false },

@@ -127,6 +127,27 @@ fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &
         || was_imported(judge, step, instance, &held)
         || was_earlier_value(judge, step, planned)
         || left_consumers_behind(judge, step, instance, before)
+        || is_newer_than_configuration(judge, step, before, planned)
+}
+
+/// Terraform cannot have written a version from files that were already as they are, and that give another value.
+fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
+    let seen = step.change.before.node();
+    let live = step
+        .resource_type
+        .applying
+        .value
+        .as_ref()
+        .filter(|it| it.reads == ReadsBack::Newest)
+        .and_then(|it| value_in(it, &seen));
+    let differs = live.is_some() && matches!(planned.content, Content::Known(_)) && !planned.is(live);
+    // A first version is no rotation.
+    let rotated = judge.presence(step, &before.target).filter(|it| {
+        it.versions.len() > 1 || it.latest.as_deref().is_some_and(|id| id.parse::<u64>().is_ok_and(|number| number > 1))
+    });
+    let written = rotated.filter(|_| differs).and_then(|presence| presence.survivor()?.created);
+    let edited = || judge.subject.config?.block(&step.change.address)?.last_edit(planned.argument);
+    written.is_some_and(|written| edited().is_some_and(|edited| edited < written))
 }
 
 fn is_adopted(judge: &Judge, address: &Address, values: &Node) -> bool {
@@ -144,12 +165,14 @@ fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool
     lacks_value || (!parents.is_empty() && state.dependencies(instance).is_empty())
 }
 
-/// Whether the apply goes back to the value in the earlier snapshot.
+/// Whether the apply goes back to the value in an earlier snapshot: the one that was given, or the state's own backup.
 fn was_earlier_value(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
-    let Some((writing, (earlier, _))) = step.resource_type.applying.value.as_ref().zip(judge.earlier(step)) else {
-        return false;
-    };
-    planned.is(value_in(writing, &earlier)) && !planned.is(value_in(writing, &step.change.before.node()))
+    let Some(writing) = &step.resource_type.applying.value else { return false };
+    let backup = judge.subject.evidence.planned.as_ref().and_then(|planned| planned.backup.as_deref());
+    let in_backup = backup.and_then(|backup| Some(backup.attributes(backup.find(step.change.recorded_address())?)));
+    let mut earlier = judge.earlier(step).map(|(values, _)| values).into_iter().chain(in_backup);
+    earlier.any(|values| planned.is(value_in(writing, &values)))
+        && !planned.is(value_in(writing, &step.change.before.node()))
 }
 
 /// A refresh takes up a version alone. Had Terraform written that version, the same apply would have passed it on.

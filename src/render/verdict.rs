@@ -23,7 +23,7 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
     };
     let number = diagnosis.damages.iter().filter(|damage| *damage == worst).count();
     let more = if number < diagnosis.damages.len() { ", and more" } else { "" };
-    Some(worst.phrase.replace("{n}", &number.to_string()).replace("{s}", if number == 1 { "" } else { "s" }) + more)
+    Some(worst.phrase(number) + more)
 }
 
 /// The line that stands above everything else where an apply would do harm.

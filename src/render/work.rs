@@ -13,6 +13,7 @@ use crate::words::{count, first_and_others};
 /// Past this many, the recover commands are left to the script.
 const MOST_COMMANDS: usize = 4;
 
+#[derive(Default)]
 pub struct Work {
     pub sentences: Vec<String>,
     pub next: Vec<String>,
@@ -42,110 +43,113 @@ fn with_snapshot(invocation: &Invocation, file: &str) -> Work {
 
 fn from_findings(scanned: &Scanned) -> Work {
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
-    let (asked, is_planned) = (evidence.checked().is_some(), evidence.planned.is_some());
-    let (mut sentences, mut next) = (Vec::new(), Vec::new());
-    let findings = &diagnosis.findings;
-    let wanting = |test: &dyn Fn(&Finding) -> bool| findings.iter().filter(|finding| test(finding)).collect::<Vec<_>>();
-    let recommended = |repair| wanting(&|finding| finding.recommended().repair == repair);
+    let (is_asked, findings) = (evidence.checked().is_some(), &diagnosis.findings[..]);
+    let mut work = Work { sentences: Vec::from_iter(obstacle(diagnosis)), ..Work::default() };
+    work.add_recoveries(findings, invocation);
+    work.add_edits(findings);
+    work.add_repairs(diagnosis, invocation);
+    let unverified: Vec<_> = findings.iter().filter(|finding| finding.kind == Kind::Unverified).collect();
+    let open = Vec::from_iter(cannot_be_repaired(findings).into_iter().chain(could_not_check(&unverified)));
+    let is_unsettled = work.needs_operator || !open.is_empty() || !diagnosis.unreadable.is_empty();
+    work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
+    if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
+        work.sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
+    }
+    if evidence.planned.is_none() && (is_unsettled || (!is_asked && diagnosis.unchecked > 0 && !work.writes)) {
+        work.next.push(invocation.tfmend("scan", if is_asked { &[] } else { &["--live"] }));
+    }
+    work
+}
 
-    sentences.extend(obstacle(diagnosis));
-
-    let mut recoveries: Vec<_> = findings
-        .iter()
-        .filter_map(|finding| match &finding.recommended().remedy {
+impl Work {
+    fn add_recoveries(&mut self, findings: &[Finding], invocation: &Invocation) {
+        let recoveries = findings.iter().filter_map(|finding| match &finding.recommended().remedy {
             Remedy::Run(commands) => Some((&finding.cause_name, commands)),
             _ => None,
-        })
-        .collect();
-    recoveries.dedup();
-    let (names, commands): (Vec<_>, Vec<_>) = recoveries.into_iter().unzip();
-    if let Some(names) = first_and_others(&names, "object") {
-        sentences.push(format!("Recover {names} first; that needs no change to the state."));
+        });
+        let mut recoveries = Vec::from_iter(recoveries);
+        recoveries.dedup();
+        let (names, commands): (Vec<_>, Vec<_>) = recoveries.into_iter().unzip();
+        let Some(names) = first_and_others(&names, "object") else { return };
+        self.needs_operator = true;
+        self.sentences.push(format!("Recover {names} first; that needs no change to the state."));
         match commands.len() {
-            ..=MOST_COMMANDS => next.extend(commands.iter().copied().flatten().map(|command| sh_command(command))),
-            _ => next.push(invocation.tfmend("fix", &["--emit", "sh"])),
+            ..=MOST_COMMANDS => self.next.extend(commands.into_iter().flatten().map(|command| sh_command(command))),
+            _ => self.next.push(invocation.tfmend("fix", &["--emit", "sh"])),
         }
     }
-    let edits = recommended(Repair::EditConfig);
-    if !edits.is_empty() {
-        let place =
-            edits.iter().find_map(|finding| finding.edit.as_ref()).map(|edit| format!(", starting at {}", edit.at));
-        sentences.push(format!(
-            "Edit the configuration for {}{}, and scan again.",
-            count(holders(&edits), "instance"),
-            place.unwrap_or_default()
-        ));
+
+    fn add_edits(&mut self, findings: &[Finding]) {
+        let edits = recommending(findings, Repair::EditConfig);
+        if edits.is_empty() {
+            return;
+        }
+        let first = edits.iter().find_map(|finding| finding.edit.as_ref());
+        let place = first.map(|edit| format!(", starting at {}", edit.at)).unwrap_or_default();
+        self.needs_operator = true;
+        let instances = count(holders(&edits), "instance");
+        self.sentences.push(format!("Edit the configuration for {instances}{place}, and scan again."));
     }
-    let mut staging = Staging::default();
-    staging.stage_recommended(diagnosis, 0..findings.len());
-    let staged = |test: fn(&Remedy) -> bool| {
-        staging.chosen().filter(|&(index, _)| test(&findings[index].recommended().remedy)).count()
-    };
-    let (changes, imports) = (staged(Remedy::changes_state), staged(|action| matches!(action, Remedy::Import(_))));
-    if changes > 0 {
-        sentences.push(format!("{} can be repaired now.", count(changes, "instance")));
-        next.extend([
-            invocation.tfmend("fix", &[]),
-            invocation.tfmend(
-                "fix",
-                if imports > 0 && !invocation.can_plan { &["--emit", "sh"] } else { invocation.writing },
-            ),
-        ]);
+
+    fn add_repairs(&mut self, diagnosis: &Diagnosis, invocation: &Invocation) {
+        let mut staging = Staging::default();
+        staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
+        let staged = staging.chosen().map(|(index, _)| &diagnosis.findings[index].recommended().remedy);
+        let changes: Vec<_> = staged.filter(|remedy| remedy.changes_state()).collect();
+        self.writes = !changes.is_empty();
+        if self.writes {
+            let needs_script = !invocation.can_plan && changes.iter().any(|remedy| matches!(remedy, Remedy::Import(_)));
+            let flags = if needs_script { &["--emit", "sh"] } else { invocation.writing };
+            self.sentences.push(format!("{} can be repaired now.", count(changes.len(), "instance")));
+            self.next.extend([invocation.tfmend("fix", &[]), invocation.tfmend("fix", flags)]);
+        }
+        let recommended = diagnosis.findings.iter().filter(|finding| finding.recommended().remedy.changes_state());
+        let waiting = Some(recommended.count() - changes.len()).filter(|&number| number > 0);
+        self.sentences.extend(
+            waiting
+                .map(|it| format!("{} must wait, to be repaired together with the rest.", count(it, "more instance"))),
+        );
     }
-    let waiting = wanting(&|finding| finding.recommended().remedy.changes_state()).len() - changes;
-    sentences.extend(
-        (waiting > 0)
-            .then(|| format!("{} must wait, to be repaired together with the rest.", count(waiting, "more instance"))),
-    );
-    let blocked = wanting(&|finding| {
+}
+
+fn recommending(findings: &[Finding], repair: Repair) -> Vec<&Finding> {
+    findings.iter().filter(|finding| finding.recommended().repair == repair).collect()
+}
+
+fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
+    let is_blocked = |finding: &&Finding| {
         let choice = finding.recommended();
         matches!(choice.remedy, Remedy::Blocked(_))
             || (choice.repair == Repair::None && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable))
-    });
-    sentences.extend((!blocked.is_empty()).then(|| {
-        format!(
-            "{} cannot be repaired on this evidence; each says what it needs.",
-            count(holders(&blocked), "instance")
-        )
-    }));
-    let unverified = wanting(&|finding| finding.kind == Kind::Unverified);
-    if let Some(first) = unverified.first() {
-        sentences.push(format!(
-            "tfmend could not check {} ({}). The objects may still exist, so do not remove them.",
-            count(holders(&unverified), "instance"),
-            first.summary
-        ));
-    }
-    let applies = recommended(Repair::Apply);
-    let is_unsettled = !(commands.is_empty()
-        && edits.is_empty()
-        && blocked.is_empty()
-        && unverified.is_empty()
-        && diagnosis.unreadable.is_empty());
-    if !applies.is_empty() && applies.len() == findings.len() {
-        let stale = count(holders(&applies), "instance");
-        sentences.push(format!("The state needs no repair. An apply gives the current reference to {stale}."));
-    } else if !applies.is_empty() {
-        let noun = if applies.iter().any(|finding| finding.role == Role::Producer) { "instance" } else { "consumer" };
-        sentences.push(format!("Then an apply gives the current reference to {}.", count(holders(&applies), noun)));
-    }
+    };
+    let number = holders(&findings.iter().filter(is_blocked).collect::<Vec<_>>());
+    (number > 0)
+        .then(|| format!("tfmend recommends no repair for {} yet; each says what it needs.", count(number, "instance")))
+}
+
+fn could_not_check(unverified: &[&Finding]) -> Option<String> {
+    let (why, instances) = (&unverified.first()?.summary, count(holders(unverified), "instance"));
+    Some(format!("tfmend could not check {instances} ({why}). The objects may still exist, so do not remove them."))
+}
+
+fn cured_by_apply(findings: &[Finding]) -> Option<String> {
+    let applies = Some(recommending(findings, Repair::Apply)).filter(|applies| !applies.is_empty())?;
+    let is_all = applies.len() == findings.len();
+    let noun = if is_all || applies.iter().any(|it| it.role == Role::Producer) { "instance" } else { "consumer" };
+    let opening = if is_all { "The state needs no repair. An" } else { "Then an" };
+    Some(format!("{opening} apply gives the current reference to {}.", count(holders(&applies), noun)))
+}
+
+/// With a plan, its verdict says enough.
+fn without_findings(Scanned { diagnosis, evidence, .. }: &Scanned) -> Option<String> {
     let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone());
-    if findings.is_empty() && (!is_planned || from_log.is_some()) {
-        let references = count(diagnosis.statuses.len(), "reference");
-        sentences.push(from_log.clone().unwrap_or_else(|| match (diagnosis.statuses.len(), diagnosis.unchecked) {
-            (0, _) => "This state holds no reference to a secret store.".to_owned(),
-            (_, 0) => format!("No reference is stale: {references} checked."),
-            _ if !asked => "Without asking the cloud, no reference shows as stale.".to_owned(),
-            _ => "No reference is stale, as far as the evidence shows.".to_owned(),
-        }));
-    }
-    if diagnosis.unchecked > 0 && (!asked || unverified.is_empty()) {
-        sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
-    }
-    if !is_planned && (is_unsettled || (!asked && diagnosis.unchecked > 0 && changes == 0)) {
-        next.push(invocation.tfmend("scan", if asked { &[] } else { &["--live"] }));
-    }
-    Work { sentences, next, writes: changes > 0, needs_operator: !(commands.is_empty() && edits.is_empty()) }
+    let of_references = || match (diagnosis.statuses.len(), diagnosis.unchecked) {
+        (0, _) => "This state holds no reference to a secret store.".to_owned(),
+        (all, 0) => format!("No reference is stale: {} checked.", count(all, "reference")),
+        _ if evidence.checked().is_none() => "Without asking the cloud, no reference shows as stale.".to_owned(),
+        _ => "No reference is stale, as far as the evidence shows.".to_owned(),
+    };
+    from_log.or_else(|| evidence.planned.is_none().then(of_references)).filter(|_| diagnosis.findings.is_empty())
 }
 
 /// Why no plan can succeed, whatever is done to the state.

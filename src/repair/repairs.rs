@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::{ObjectAddress, Patch, Set, SnapshotId, Staging, StateChange, replay};
-use crate::diagnosis::{Attribute, Case, Diagnosis, Finding, Kind, LostInstances, Remedy, Repair, Site};
+use crate::diagnosis::{Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Remedy, Site};
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
 use crate::state::{Address, State};
@@ -18,84 +18,33 @@ pub struct Repairs {
     pub recover: Vec<Command>,
     /// Instances that only an import can rebuild, with their ids.
     pub imports: Vec<(Address, String)>,
-    /// What to weigh before saying yes.
+    /// What goes wrong with each harmful repair that the operator chose.
+    pub dangers: Vec<String>,
+    /// What else to weigh before saying yes.
     pub cautions: Vec<String>,
 }
 
 impl Repairs {
     pub fn of_patch(patch: Patch) -> Self {
-        Self { patch, recover: Vec::new(), imports: Vec::new(), cautions: Vec::new() }
+        Self { patch, recover: Vec::new(), imports: Vec::new(), dangers: Vec::new(), cautions: Vec::new() }
     }
 
     pub fn staged(case: Case, diagnosis: &Diagnosis, staging: &Staging, workspace: Option<&str>) -> Result<Self> {
-        if let Some((staged, missing)) = staging.incomplete(diagnosis) {
-            let recommended = missing.recommended();
-            return Err(Problem::new(
-                format!(
-                    "repairing {} without {} lets the next apply destroy or overwrite what is live",
-                    staged.address, missing.address
-                ),
-                format!(
-                    "settle {} first ({}: {}), or choose a repair for it by name",
-                    missing.address,
-                    recommended.repair.as_str(),
-                    recommended.text
-                ),
-            ));
-        }
+        require_complete(diagnosis, staging)?;
         let state = case.state;
         let mut repairs = Self::of_patch(Patch::new(state, workspace, Vec::new()));
-        let mut removed: BTreeSet<usize> =
-            staging.forgotten.iter().flat_map(|address| state.objects_at(address)).collect();
-        let mut recommended_removals = BTreeSet::new();
-        let mut repoints: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
-        let mut put_backs = BTreeMap::new();
+        let removed = staging.forgotten.iter().flat_map(|address| state.objects_at(address)).collect();
+        let mut touched = TouchedInstances { removed, ..TouchedInstances::default() };
         for (index, choice) in staging.chosen() {
             let finding = &diagnosis.findings[index];
-            let choice = &finding.choices[choice];
-            if choice.harmful {
-                repairs.cautions.push(format!(
-                    "HARMFUL: {} {}: {}.",
-                    choice.repair.as_str(),
-                    finding.address,
-                    choice.text
-                ));
-            }
-            repairs
-                .cautions
-                .extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
-            match (&choice.remedy, &finding.site, finding.instance()) {
-                (Remedy::Run(commands), ..) => repairs.recover.extend(commands.iter().cloned()),
-                (Remedy::Repoint(to), _, Some(instance)) => {
-                    repoints.entry(instance).or_default().extend(repoint(state, case.inventory, instance, to))
-                }
-                (Remedy::Rewrite(attributes), _, Some(instance)) => {
-                    rewrite(state, instance, attributes, repoints.entry(instance).or_default())
-                }
-                (Remedy::Forget, _, Some(instance))
-                    if finding.kind == Kind::Gone && finding.recommended().repair == Repair::Forget =>
-                {
-                    removed.insert(instance);
-                    recommended_removals.insert(instance);
-                    let own =
-                        case.inventory.produced_by(instance).filter(|_| state.instances[instance].deposed.is_none());
-                    repairs.patch.gone.extend(own.map(|own| (state.address(instance), replay::mark(&own.reference))));
-                }
-                (Remedy::Forget, _, Some(instance)) => removed.extend(state.objects_at(&state.address(instance))),
-                (Remedy::Import(id), Site::Missing(address, _), _) => {
-                    repairs.imports.extend(finding.parents_to_import.iter().cloned());
-                    repairs.imports.push((address.clone(), id.clone()));
-                }
-                (Remedy::PutBack(to), Site::Missing(_, Some(instance)), _) => {
-                    _ = put_backs.insert(*instance, to.as_ref())
-                }
-                _ => {}
-            }
+            repairs.add(case, finding, &finding.choices[choice], &mut touched);
         }
+        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs } = touched;
+        let changes = &mut repairs.patch.changes;
         if let Some(earlier) = &case.evidence.previous {
             put_backs.extend(staging.restored.iter().filter_map(|address| Some((earlier.state.find(address)?, None))));
             bring_dependencies(case, diagnosis, earlier, &mut put_backs);
-            repairs.patch.changes.extend(put_backs.into_iter().map(|(instance, to)| StateChange::PutBack {
+            changes.extend(put_backs.into_iter().map(|(instance, to)| StateChange::PutBack {
                 object: ObjectAddress::of(&earlier.state, instance),
                 snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
                 attributes:
@@ -103,13 +52,10 @@ impl Repairs {
             }));
         }
         let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
-        repairs.patch.changes.extend(
+        changes.extend(
             kept.map(|(instance, attributes)| StateChange::Repoint { address: state.address(instance), attributes }),
         );
-        repairs
-            .patch
-            .changes
-            .extend(removed.iter().map(|&instance| StateChange::Forget(ObjectAddress::of(state, instance))));
+        changes.extend(removed.iter().map(|&instance| StateChange::Forget(ObjectAddress::of(state, instance))));
         repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
         keep_first_of_each(&mut repairs.cautions);
         keep_first_of_each(&mut repairs.recover);
@@ -117,9 +63,63 @@ impl Repairs {
         Ok(repairs)
     }
 
+    fn add<'d>(&mut self, case: Case, finding: &Finding, choice: &'d Choice, touched: &mut TouchedInstances<'d>) {
+        let state = case.state;
+        let danger = || format!("HARMFUL: {} {}: {}.", choice.repair.as_str(), finding.address, choice.text);
+        self.dangers.extend(choice.harmful.then(danger));
+        self.cautions.extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
+        let is_recommended = finding.recommended().repair == choice.repair;
+        match (&choice.remedy, &finding.site, finding.instance()) {
+            (Remedy::Run(commands), ..) => self.recover.extend(commands.iter().cloned()),
+            (Remedy::Repoint(to), _, Some(instance)) => {
+                touched.repoints.entry(instance).or_default().extend(repoint(state, case.inventory, instance, to))
+            }
+            (Remedy::Rewrite(attributes), _, Some(instance)) => {
+                rewrite(state, instance, attributes, touched.repoints.entry(instance).or_default())
+            }
+            (Remedy::Forget, _, Some(instance)) if finding.kind == Kind::Gone && is_recommended => {
+                touched.removed.insert(instance);
+                touched.recommended_removals.insert(instance);
+                let own = case.inventory.produced_by(instance).filter(|_| state.instances[instance].deposed.is_none());
+                self.patch.gone.extend(own.map(|own| (state.address(instance), replay::mark(&own.reference))));
+            }
+            (Remedy::Forget, _, Some(instance)) => {
+                touched.removed.extend(state.objects_at(&state.address(instance)));
+                touched.recommended_removals.extend(is_recommended.then_some(instance));
+            }
+            (Remedy::Import(id), Site::Missing(address, _), _) => {
+                self.imports.extend(finding.parents_to_import.iter().cloned());
+                self.imports.push((address.clone(), id.clone()));
+            }
+            (Remedy::PutBack(to), Site::Missing(_, Some(instance)), _) => {
+                touched.put_backs.insert(*instance, to.as_ref());
+            }
+            _ => {}
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.patch.changes.is_empty() && self.recover.is_empty() && self.imports.is_empty()
     }
+}
+
+/// By their indexes. One instance can have several findings, and gets one change.
+#[derive(Default)]
+struct TouchedInstances<'d> {
+    removed: BTreeSet<usize>,
+    recommended_removals: BTreeSet<usize>,
+    repoints: BTreeMap<usize, Vec<Set>>,
+    /// The indexes are the snapshot's.
+    put_backs: BTreeMap<usize, Option<&'d Reference>>,
+}
+
+fn require_complete(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {
+    let Some((staged, missing)) = staging.incomplete(diagnosis) else { return Ok(()) };
+    let (other, Choice { repair, text, .. }) = (&missing.address, missing.recommended());
+    Err(Problem::new(
+        format!("repairing {} without {other} lets the next apply destroy or overwrite what is live", staged.address),
+        format!("settle {other} first ({}: {text}), or choose a repair for it by name", repair.as_str()),
+    ))
 }
 
 /// Terraform records every dependency, direct or not, so one round finds them all.

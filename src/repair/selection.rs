@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Staging;
 use crate::diagnosis::{Case, Diagnosis, LostInstances, Remedy, Repair};
+use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Selector};
 
@@ -14,94 +15,118 @@ pub struct Selection {
     pub named: Vec<(Repair, Selector)>,
 }
 
+/// What lies under an address, and under `--only` too.
+struct Finder<'a> {
+    case: Case<'a>,
+    diagnosis: &'a Diagnosis,
+    only: &'a [Selector],
+    /// Each finding's instance.
+    addresses: Vec<Option<Address>>,
+    lost: Option<(&'a Snapshot, LostInstances)>,
+}
+
 impl Selection {
     pub fn stage(&self, case: Case, diagnosis: &Diagnosis) -> Result<Staging> {
-        let state = case.state;
-        let addresses: Vec<_> = diagnosis.findings.iter().map(|finding| finding.instance_address(state)).collect();
-        let is_within =
-            |address: &_| self.only.is_empty() || self.only.iter().any(|selector| selector.contains(address));
-        let under = |selector: &Selector| -> Vec<_> {
-            let matches = |index: &usize| {
-                addresses[*index].as_ref().is_some_and(|address| selector.contains(address) && is_within(address))
-            };
-            (0..addresses.len()).filter(matches).collect()
+        let puts_back = self.named.iter().any(|(repair, _)| *repair == Repair::PutBack);
+        let snapshot = case.evidence.snapshot_of(case.state).filter(|_| puts_back);
+        let finder = Finder {
+            case,
+            diagnosis,
+            only: &self.only,
+            addresses: diagnosis.findings.iter().map(|finding| finding.instance_address(case.state)).collect(),
+            lost: snapshot.map(|snapshot| (snapshot, LostInstances::of(case, snapshot))),
         };
-        let instances = |selector: &Selector| -> BTreeSet<_> {
-            let all = (0..state.instances.len()).filter(|&index| selector.may_contain(state.resource_of(index)));
-            all.map(|index| state.address(index))
-                .filter(|address| selector.contains(address) && is_within(address))
-                .collect()
-        };
-        let snapshot =
-            case.evidence.snapshot_of(state).filter(|_| self.named.iter().any(|(it, _)| *it == Repair::PutBack));
-        let lost = snapshot.map(|snapshot| (snapshot, LostInstances::of(case, snapshot)));
-        // What manages a store's object comes back only through its finding, which knows what became of the object.
-        let restorable = |selector: &Selector| -> Vec<_> {
-            let Some((snapshot, lost)) = &lost else { return Vec::new() };
-            let is_plain = |address: &&Address| {
-                snapshot.state.find(address).is_some_and(|it| snapshot.inventory.produced_by(it).is_none())
-            };
-            lost.addresses().filter(|it| selector.contains(it) && is_within(it)).filter(is_plain).cloned().collect()
-        };
-        let is_stray = |it: &&Selector| under(it).is_empty() && instances(it).is_empty() && restorable(it).is_empty();
-        if let Some(stray) = self.only.iter().find(is_stray) {
+        if let Some(stray) = self.only.iter().find(|selector| finder.finds_nothing(selector)) {
             return Err(not_in_state(stray));
         }
         let mut staging = Staging::default();
         if self.named.is_empty() {
-            staging.stage_recommended(
-                diagnosis,
-                (0..addresses.len()).filter(|&index| addresses[index].as_ref().is_some_and(is_within)),
-            );
+            staging.stage_recommended(diagnosis, finder.findings(|_| true));
         }
         for (repair, selector) in &self.named {
-            let offered: Vec<_> = under(selector)
-                .into_iter()
-                .filter_map(|index| Some((index, diagnosis.findings[index].choice(*repair)?)))
-                .collect();
-            for &(index, choice) in &offered {
-                let finding = &diagnosis.findings[index];
-                if let Remedy::Blocked(next_step) = &finding.choices[choice].remedy {
-                    return Err(Problem::new(format!("cannot {} {} yet", repair.as_str(), finding.address), next_step));
-                }
-                staging.stage(diagnosis, index, choice);
-            }
-            let found = instances(selector);
-            let restored = if *repair == Repair::PutBack { restorable(selector) } else { Vec::new() };
-            match repair {
-                _ if !restored.is_empty() => staging.restored.extend(restored),
-                _ if found.is_empty() && offered.is_empty() && !self.only.is_empty() => {
-                    return Err(Problem::new(format!("nothing at {selector} is under --only"), "check both addresses"));
-                }
-                Repair::Forget | Repair::Repoint if found.is_empty() => return Err(not_in_state(selector)),
-                Repair::Forget => staging.forgotten.extend(found),
-                _ if !offered.is_empty() => {}
-                Repair::PutBack => {
-                    let note = diagnosis.notes.iter().find(|note| {
-                        Selector::parse_prefix(note)
-                            .is_some_and(|(it, _)| matches!(&it, Selector::Resource(it) if selector.contains(it)))
-                    });
-                    return Err(Problem::new(
-                        format!("nothing under {selector} can be put back"),
-                        note.map_or(
-                            "give an earlier snapshot that has it with --previous FILE, and read the notes of `tfmend scan`".to_owned(),
-                            |note| format!("mend this first: {}", note.trim_end_matches('.')),
-                        ),
-                    ));
-                }
-                _ => {
-                    return Err(Problem::new(
-                        format!("nothing is known that {selector} could be repointed at"),
-                        "check the cloud with --live, or state the current version with --current",
-                    ));
-                }
-            }
+            finder.stage(&mut staging, *repair, selector)?;
         }
         let mut repointed =
             self.named.iter().filter(|(repair, _)| *repair == Repair::Repoint).map(|(_, selector)| selector);
         match repointed.find_map(|it| staging.forgotten.iter().find(|address| it.contains(address))) {
             Some(both) => Err(Problem::new(format!("{both} is to be both forgotten and repointed"), "choose one")),
             None => Ok(staging),
+        }
+    }
+}
+
+impl Finder<'_> {
+    fn is_within(&self, address: &Address) -> bool {
+        self.only.is_empty() || self.only.iter().any(|selector| selector.contains(address))
+    }
+
+    fn findings(&self, is_wanted: impl Fn(&Address) -> bool) -> Vec<usize> {
+        let matches =
+            |index: &usize| self.addresses[*index].as_ref().is_some_and(|it| is_wanted(it) && self.is_within(it));
+        (0..self.addresses.len()).filter(matches).collect()
+    }
+
+    fn instances(&self, selector: &Selector) -> BTreeSet<Address> {
+        let state = self.case.state;
+        let all = (0..state.instances.len()).filter(|&index| selector.may_contain(state.resource_of(index)));
+        all.map(|index| state.address(index)).filter(|it| selector.contains(it) && self.is_within(it)).collect()
+    }
+
+    /// What manages a store's object comes back only through its finding, which knows what became of the object.
+    fn restorable(&self, selector: &Selector) -> Vec<Address> {
+        let Some((snapshot, lost)) = &self.lost else { return Vec::new() };
+        let is_plain = |address: &&Address| {
+            snapshot.state.find(address).is_some_and(|it| snapshot.inventory.produced_by(it).is_none())
+        };
+        lost.addresses().filter(|it| selector.contains(it) && self.is_within(it)).filter(is_plain).cloned().collect()
+    }
+
+    fn finds_nothing(&self, selector: &Selector) -> bool {
+        self.findings(|address| selector.contains(address)).is_empty()
+            && self.instances(selector).is_empty()
+            && self.restorable(selector).is_empty()
+    }
+
+    fn stage(&self, staging: &mut Staging, repair: Repair, selector: &Selector) -> Result<()> {
+        let findings = self.findings(|address| selector.contains(address)).into_iter();
+        let offered: Vec<_> =
+            findings.filter_map(|index| Some((index, self.diagnosis.findings[index].choice(repair)?))).collect();
+        for &(index, choice) in &offered {
+            let finding = &self.diagnosis.findings[index];
+            if let Remedy::Blocked(next_step) = &finding.choices[choice].remedy {
+                return Err(Problem::new(format!("cannot {} {} yet", repair.as_str(), finding.address), next_step));
+            }
+            staging.stage(self.diagnosis, index, choice);
+        }
+        let found = self.instances(selector);
+        let restored = if repair == Repair::PutBack { self.restorable(selector) } else { Vec::new() };
+        match repair {
+            _ if !restored.is_empty() => staging.restored.extend(restored),
+            _ if found.is_empty() && offered.is_empty() && !self.only.is_empty() => {
+                return Err(Problem::new(format!("nothing at {selector} is under --only"), "check both addresses"));
+            }
+            Repair::Forget | Repair::Repoint if found.is_empty() => return Err(not_in_state(selector)),
+            Repair::Forget => staging.forgotten.extend(found),
+            _ if !offered.is_empty() => {}
+            Repair::PutBack => return Err(self.nothing_to_put_back(selector)),
+            _ => {
+                return Err(Problem::new(
+                    format!("nothing is known that {selector} could be repointed at"),
+                    "check the cloud with --live, or state the current version with --current",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn nothing_to_put_back(&self, selector: &Selector) -> Problem {
+        let what = format!("nothing under {selector} can be put back");
+        match self.diagnosis.left_out.iter().find(|(address, _)| selector.contains(address)) {
+            Some((address, why)) => Problem::new(what, format!("mend this first for {address}: {}", why.reason())),
+            None => Problem::new(
+                what,
+                "give an earlier snapshot that has it with --previous FILE, and read the notes of `tfmend scan`",
+            ),
         }
     }
 }

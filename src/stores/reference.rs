@@ -87,7 +87,7 @@ pub trait Object: fmt::Display {
     /// The vault or mount that the object is in.
     fn container(&self) -> Option<Target>;
     /// Whether this could be the object's unique id, or its container's.
-    fn accepts_incarnation(&self, unique_id: &str) -> bool;
+    fn accepts_unique_id(&self, unique_id: &str) -> bool;
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
     fn is_absolute(&self) -> bool;
     /// How to name it so that the reference follows every rotation.

@@ -123,20 +123,27 @@ pub struct Effect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Damage {
     pub kind: HarmKind,
-    /// Completes "it would …", with `{n}` for a count and `{s}` for its plural.
-    pub phrase: &'static str,
+    verb: &'static str,
+    noun: &'static str,
+    /// What follows the noun, with its own space or comma.
+    ending: &'static str,
 }
 
 impl Damage {
-    pub const fn new(kind: HarmKind, phrase: &'static str) -> Self {
-        Self { kind, phrase }
+    pub const fn new(kind: HarmKind, verb: &'static str, noun: &'static str, ending: &'static str) -> Self {
+        Self { kind, verb, noun, ending }
+    }
+
+    /// Completes "it would …".
+    pub fn phrase(self, number: usize) -> String {
+        format!("{} {}{}", self.verb, crate::words::count(number, self.noun), self.ending)
     }
 }
 
 impl Effect {
-    pub const ROLLS_BACK: Damage = Damage::new(HarmKind::Overwrite, "roll {n} live secret{s} back to an old value");
-    pub const PURGES: Damage = Damage::new(HarmKind::Destroy, "delete and purge {n} live secret{s}");
-    pub const DESTROYS_TAINTED: Damage = Damage::new(HarmKind::Destroy, "destroy {n} tainted object{s}");
+    pub const ROLLS_BACK: Damage = Damage::new(HarmKind::Overwrite, "roll", "live secret", " back to an old value");
+    pub const PURGES: Damage = Damage::new(HarmKind::Destroy, "delete and purge", "live secret", "");
+    pub const DESTROYS_TAINTED: Damage = Damage::new(HarmKind::Destroy, "destroy", "tainted object", "");
 
     pub const OVERWRITES: Self =
         Self::harmful(Self::ROLLS_BACK, "The next apply writes the configured value over the live one.");

@@ -20,7 +20,7 @@ pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
     let entries =
         history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
     for entry in entries.iter().rev().filter(|entry| entry.status == WriteStatus::Done && entry.undoes.is_none()) {
-        let Ok(patch) = Patch::parse(entry.patch.to_string().as_bytes()) else { continue };
+        let Ok(patch) = entry.patch() else { continue };
         add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_snapshot(&entry.backup).ok()?.state)));
     }
     adoptions

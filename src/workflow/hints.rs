@@ -10,6 +10,7 @@ use crate::diagnosis::{Diagnosis, Kind, Site};
 use crate::evidence::Evidence;
 use crate::harm::HarmCause;
 use crate::quote::sh;
+use crate::repair::StateChange;
 use crate::state::{Address, Mode};
 use crate::stores::{Role, find_resource_type};
 
@@ -31,9 +32,9 @@ pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, d
     }
     let entries =
         inputs.history().and_then(|history| history.entries(source, Some(&state.lineage))).unwrap_or_default();
-    let forgotten =
-        entries.iter().flat_map(|entry| &entry.summary).filter_map(|line| line.strip_prefix("forget ")?.parse().ok());
-    let forgotten: BTreeSet<_> = forgotten.map(|address: Address| address.in_configuration()).collect();
+    let changes = entries.iter().filter_map(|entry| entry.patch().ok()).flat_map(|patch| patch.changes);
+    let forgotten = changes.filter(|change| matches!(change, StateChange::Forget(_)));
+    let forgotten: BTreeSet<_> = forgotten.map(|change| change.address().in_configuration()).collect();
     let is_wanted = |address: &Address| !forgotten.contains(&address.in_configuration());
     let missing = needed.first().map(|&address| address.clone()).or_else(|| absent.into_iter().find(is_wanted));
     let plain = |text| Hint { text, needed_file: None };

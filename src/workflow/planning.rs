@@ -3,12 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::inputs::read_snapshot;
 use super::{Loaded, Session};
 use crate::backend::{self, Cancel, PlanFailure, RawPlan};
 use crate::evidence::log::Log;
 use crate::evidence::{Evidence, PlanError, PlanOrigin, Planned};
-use crate::plan::Plan;
+use crate::plan::{Action, Change, Plan};
 use crate::problem::{Problem, Result};
+use crate::state::State;
+use crate::stores::find_resource_type;
 
 /// Told what a slow step is doing.
 pub type Say<'a> = &'a (dyn Fn(&str) + Sync);
@@ -66,6 +69,7 @@ impl Loaded {
             errors: raw.failure.iter().flat_map(|failure| &failure.errors).map(error).collect(),
             log: raw.failure.as_ref().filter(|it| !it.log.is_empty()).map(|it| Arc::new(Log::read(&it.log))),
             config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
+            backup: self.backup_for(&plan),
             plan,
             origin: given.unwrap_or(PlanOrigin::Run {
                 workspace: raw.workspace,
@@ -73,6 +77,18 @@ impl Loaded {
                 skips_refresh: raw.skips_refresh,
             }),
         })
+    }
+
+    /// A refresh can hide a rotation, and the backup that it left still has the value from before.
+    fn backup_for(&self, plan: &Plan) -> Option<Arc<State>> {
+        let may_write_value = |change: &Change| {
+            let resource_type = find_resource_type(&change.address.type_name);
+            change.action == Action::Update && resource_type.is_some_and(|it| it.applying.value.is_some())
+        };
+        let newest =
+            plan.changes.iter().any(may_write_value).then(|| self.source.earlier_snapshots())?.into_iter().next()?;
+        let backup = read_snapshot(&newest).ok().filter(|backup| backup.objection(&self.state).is_none())?;
+        Some(Arc::new(backup.state))
     }
 
     fn require_started(&self, failure: &PlanFailure) -> Result<()> {

@@ -128,9 +128,9 @@ impl Review {
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
     pub fn checks(&self) -> Vec<Line> {
         let session = &self.session;
-        let tone = |caution: &String| if caution.starts_with("HARMFUL") { Tone::Danger } else { Tone::Warning };
-        let mut lines: Vec<_> =
-            self.repairs.cautions.iter().map(|caution| Line::new(tone(caution), format!("! {caution}"))).collect();
+        let dangers = self.repairs.dangers.iter().map(|text| (Tone::Danger, text));
+        let warnings = dangers.chain(self.repairs.cautions.iter().map(|text| (Tone::Warning, text)));
+        let mut lines: Vec<_> = warnings.map(|(tone, text)| Line::new(tone, format!("! {text}"))).collect();
         for statement in &session.evidence.statements {
             lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
         }

@@ -7,7 +7,7 @@ use super::{Inputs, Loaded, Review, Session};
 use crate::backend::{Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
-use crate::repair::{Patch, Repairs, StateChange};
+use crate::repair::{Repairs, StateChange};
 use crate::words::date;
 
 pub enum Undo {
@@ -58,7 +58,7 @@ fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
 }
 
 fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
-    let patch = Patch::parse(entry.patch.to_string().as_bytes())?;
+    let patch = entry.patch()?;
     let backup = read_snapshot(&entry.backup)?.state;
     let inverse = patch.inverse(&backup);
     // An address that an apply has filled again holds a new object, even under the same id.

@@ -191,3 +191,19 @@ fn the_diagnosis_has_no_import_circle() {
 fn the_log_reader_has_no_import_circle() {
     assert_none(circles("evidence::log"));
 }
+
+#[test]
+fn no_type_name_has_two_meanings() {
+    let definition = Regex::new(r"(?m)^(?:pub(?:\([^)]*\))? )?(?:struct|enum|trait|type) (\w+)").unwrap();
+    let stores: Vec<_> = Store::ALL.iter().map(|store| format!("{store:?}").to_lowercase()).collect();
+    // Each store, and each platform, has its own type for one and the same job.
+    let is_shared = |name: &ItemPath| !name.iter().any(|part| stores.contains(part) || part == "portable");
+    let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for module in MODULES.iter().filter(|(name, _)| is_shared(name)).map(|(_, module)| module) {
+        for found in definition.captures_iter(&module.code) {
+            files.entry(found[1].to_owned()).or_default().push(&*module.file);
+        }
+    }
+    let repeated = files.into_iter().filter(|(_, files)| files.len() > 1);
+    assert_none(repeated.map(|(name, files)| format!("{name} is defined in {}", files.join(" and "))).collect());
+}

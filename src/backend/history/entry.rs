@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{files, platform};
-use crate::repair::Preview;
+use crate::repair::{Patch, Preview};
 
 const FORMAT_VERSION: u32 = 1;
 const ID_TIME: &str = "%Y%m%dT%H%M%SZ";
@@ -75,6 +75,11 @@ impl StateLocation {
 }
 
 impl Entry {
+    /// The patch is kept as JSON, so that one entry that cannot be read does not hide the others.
+    pub fn patch(&self) -> crate::problem::Result<Patch> {
+        Patch::parse(self.patch.to_string().as_bytes())
+    }
+
     pub(super) fn pending(folder: &Path, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Self {
         let at = Timestamp::now();
         let id = format!("{}-{:06x}", at.strftime(ID_TIME), fastrand::u32(..1 << 24));

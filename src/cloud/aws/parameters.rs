@@ -13,8 +13,8 @@ use crate::stores::aws::{Service, Target};
 /// A filter takes 50 values, and each name goes in with and without its first slash.
 const BATCH: usize = 25;
 
-/// Each parameter's version, by its name without the first slash.
-type Versions = Arc<HashMap<String, u64>>;
+/// Each parameter's newest version, by its name without the first slash.
+type Versions = Arc<HashMap<String, VersionInfo>>;
 
 pub struct Parameters<'a> {
     api: &'a Api<'a>,
@@ -32,9 +32,12 @@ impl<'a> Parameters<'a> {
         self.api.require_own_account(target)?;
         let place = (target.partition().to_owned(), target.region().to_owned());
         let versions = self.regions.get(place, || self.describe_beside(target))?;
-        let Some(version) = versions.get(target.name()).map(u64::to_string) else { return self.api.not_found(target) };
-        let versions = vec![VersionInfo::new(&version, Health::Usable)];
-        Ok(Status::Present(Presence { versions, latest: Some(version), ..Presence::default() }))
+        let Some(version) = versions.get(target.name()).cloned() else { return self.api.not_found(target) };
+        Ok(Status::Present(Presence {
+            latest: Some(version.id.clone()),
+            versions: vec![version],
+            ..Presence::default()
+        }))
     }
 
     /// All that are asked about in the target's region, one batch after another: this call throttles early.
@@ -47,7 +50,9 @@ impl<'a> Parameters<'a> {
         for batch in names.chunks(BATCH) {
             let spellings: Vec<String> = batch.iter().flat_map(|&name| [format!("/{name}"), name.to_owned()]).collect();
             for row in self.api.list(target, Call::DescribeParameters(&spellings), "Parameters")? {
-                versions.insert(row["Name"].required()?.trim_start_matches('/').to_owned(), row["Version"].number()?);
+                let version = VersionInfo::new(row["Version"].number()?.to_string(), Health::Usable);
+                let version = VersionInfo { created: row["LastModifiedDate"].time(), ..version };
+                versions.insert(row["Name"].required()?.trim_start_matches('/').to_owned(), version);
             }
         }
         Ok(Arc::new(versions))

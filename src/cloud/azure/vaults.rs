@@ -9,7 +9,7 @@ use crate::stores::azure::{ArmId, Target, arm_id};
 
 pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> CheckResult<Status> {
     let held: Vec<ArmId> =
-        question.unique_ids.iter().filter(|id| vault.accepts_incarnation(id)).filter_map(|id| arm_id(id)).collect();
+        question.unique_ids.iter().filter(|id| vault.accepts_unique_id(id)).filter_map(|id| arm_id(id)).collect();
     let (mut missing, mut refusal) = (Vec::new(), None);
     for &id in &held {
         match arm.by_id(id) {

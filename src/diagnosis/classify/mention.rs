@@ -9,7 +9,7 @@ use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::{Origin, Presence};
-use crate::stores::{Condition, Mention, Owns, Reference, Role, Usage, Version};
+use crate::stores::{Condition, Mention, Owns, Reference, Role, Target, Usage, Version};
 
 pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceStatus {
     let (case, target) = (knowledge.case, &mention.reference.target);
@@ -24,7 +24,10 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
         }
         _ => own,
     };
-    let ReferenceStatus::Stale(stale) = status else { return status };
+    let ReferenceStatus::Stale(mut stale) = status else { return status };
+    if let Fault::Moved { to, is_configured_there } = &mut stale.lead.fault {
+        *is_configured_there = is_configured_at(case, &stale.cause, to);
+    }
     if is_right_again(mention, &stale) {
         return ReferenceStatus::Healthy;
     }
@@ -33,6 +36,16 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
         None if has_conflicting_ids(case, mention, &stale) => unverified_ids(*stale).into(),
         None => ReferenceStatus::Stale(stale),
     }
+}
+
+/// Whether the configuration gives a moved container its new path.
+fn is_configured_at(case: Case, container: &Target, path: &str) -> bool {
+    let configured = |mention: &Mention| {
+        let block = case.block(mention.holder).filter(|_| mention.role == Role::Producer)?;
+        let named = (mention.resource_type()?.applying.names)(&|argument| block.text_of(argument, &|_, _| None))?;
+        Some(named.target.short_name())
+    };
+    case.inventory.naming(container).filter_map(configured).any(|name| name == path)
 }
 
 /// The status of the latest version, if that is disabled, deleted or destroyed.

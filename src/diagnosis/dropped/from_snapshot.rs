@@ -25,7 +25,7 @@ pub struct Departure<'a> {
 }
 
 /// Why an instance that has left the state does not come back.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StaysOut {
     NotDeclared,
     AddressTaken,

@@ -9,22 +9,26 @@ mod missing;
 use foldhash::{HashMap, HashSet};
 
 pub use dependencies::LostInstances;
+pub use from_snapshot::StaysOut;
 
 use super::finding::Finding;
 use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use crate::state::Address;
 
-/// Each instance is taken from the best source that has it. `notes` gets what is not put back, and why.
-pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Vec<String>) -> Vec<Finding> {
+pub struct Dropped {
+    pub findings: Vec<Finding>,
+    /// The snapshot's instances that are not put back.
+    pub left_out: Vec<(Address, StaysOut)>,
+}
+
+/// Each instance is taken from the best source that has it.
+pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
     let (case, log) = (surroundings.knowledge.case, &surroundings.knowledge.log);
-    let serves_another = || case.others.iter().any(|(_, state, _)| case.evidence.snapshot_of(state).is_some());
-    let objection = case.evidence.previous.as_ref().and_then(|snapshot| snapshot.objection(case.state));
-    notes.extend(objection.filter(|_| !serves_another()));
     // The latest error about an address counts.
     let logged: HashMap<_, _> = log.missing.iter().map(|missing| (&missing.address, missing)).collect();
     let destroyed: HashSet<_> = log.destroyed.iter().collect();
-    let (mut findings, mut explained) = (Vec::new(), HashSet::default());
+    let (mut findings, mut left_out, mut explained) = (Vec::new(), Vec::new(), HashSet::default());
     if let Some(snapshot) = case.evidence.snapshot_of(case.state) {
         for (instance, address, mention) in snapshot.departed(case.state, case.inventory) {
             let logged = logged.get(&address).copied();
@@ -37,7 +41,7 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Ve
             };
             match from_snapshot::finding(surroundings, ids, &departure) {
                 Ok(finding) => findings.push(finding),
-                Err(why) => notes.push(format!("{address} has left the state, and is not put back: {}.", why.reason())),
+                Err(why) => left_out.push((address.clone(), why)),
             }
             explained.insert(address);
         }
@@ -52,5 +56,5 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, notes: &mut Ve
     let explained = explained.iter().chain(destroyed).map(after_moves).collect();
     findings.extend(declared::findings(surroundings, ids, &explained));
     let dependencies = dependencies::findings(case, &findings);
-    [findings, dependencies].concat()
+    Dropped { findings: [findings, dependencies].concat(), left_out }
 }

@@ -1,8 +1,7 @@
 //! Every rule, each in a file of its own. To add one, write its file and list it here.
 
 mod adopted_value;
-mod aws;
-mod azure;
+
 mod deployed_reference;
 mod disabled_on_purpose;
 mod enforced_value;
@@ -28,7 +27,23 @@ mod unknown_successor;
 mod unmanaged_container;
 mod unproven_deletion;
 mod unseen_value;
-mod vault;
+
+mod aws {
+    pub mod current_label;
+}
+
+mod azure {
+    pub mod awaited_recovery;
+    pub mod name_case;
+    pub mod other_subscription;
+    pub mod recovered_vault;
+    pub mod version_dates;
+}
+
+mod vault {
+    pub mod moved_mount;
+    pub mod outer_namespace;
+}
 
 use super::rule::Rule;
 
@@ -57,6 +72,7 @@ pub const RULES: &[Rule] = &[
     azure::awaited_recovery::RULE,
     azure::other_subscription::RULE,
     azure::recovered_vault::RULE,
+    vault::moved_mount::RULE,
     vault::outer_namespace::RULE,
     provider_effect::RULE,
     ignored_change::RULE,

@@ -3,7 +3,7 @@
 use crate::diagnosis::fault::{Fault, Kind, Stale};
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
-use crate::stores::{Collision, Effect, Mention, Owns, Role};
+use crate::stores::{Collision, Damage, Effect, HarmKind, Mention, Owns, Role};
 
 pub const RULE: Rule = Rule {
     id: "provider-effect",
@@ -87,7 +87,17 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
             effects.destroyed_with_successor
         }
         Fault::Recreated { .. } | Fault::RecreatedWithout { .. } => effects.replaced,
+        Fault::Moved { is_configured_there: true, .. } => {
+            Effect::plain("The refresh drops it, and the apply fails, because the new path is in use.")
+        }
+        Fault::Moved { .. } if producer.owns_cause() => LEAVES_MOVED,
+        Fault::Moved { .. } => Effect::plain("The apply writes the configured value at the old path."),
         Fault::Malformed(_) => Effect::plain("Every plan fails on this id."),
         Fault::Unverified(_) => Effect::plain("Not known. If Terraform meets the same obstacle, its plan fails."),
     }
 }
+
+const LEAVES_MOVED: Effect = Effect::harmful(
+    Damage::new(HarmKind::Unmanage, "lose track of", "moved mount", ""),
+    "The apply makes an empty one at the old path, and the live one is no longer managed.",
+);

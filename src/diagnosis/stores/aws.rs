@@ -2,7 +2,7 @@
 
 use crate::config::Block;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::Stale;
+use crate::diagnosis::fault::{ProvenFault, Stale};
 use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
@@ -78,7 +78,7 @@ impl StoreRules for Aws {
         None
     }
 
-    fn rollback(&self, _: &Target, _: &str) -> Option<Command> {
+    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
         None
     }
 

@@ -2,7 +2,7 @@
 
 use crate::config::Block;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{Kind, Stale};
+use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
 use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
@@ -73,7 +73,7 @@ impl StoreRules for Azure {
         names
             .filter_map(|name| arm_id(attributes.text(name)?))
             .map(|arm| arm.id.to_owned())
-            .find(|id| vault.accepts_incarnation(id))
+            .find(|id| vault.accepts_unique_id(id))
     }
 
     /// A vault's own spelling comes first, as whatever is computed from its id takes that spelling on.
@@ -112,7 +112,7 @@ impl StoreRules for Azure {
         }
     }
 
-    fn rollback(&self, _: &Target, _: &str) -> Option<Command> {
+    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
         None
     }
 

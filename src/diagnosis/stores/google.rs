@@ -2,7 +2,7 @@
 
 use crate::config::Block;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{Kind, Stale};
+use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
 use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
@@ -88,7 +88,7 @@ impl StoreRules for Google {
             .then_some(Effect::plain("The refresh takes up the new secret's version with the same number."))
     }
 
-    fn rollback(&self, _: &Target, _: &str) -> Option<Command> {
+    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
         None
     }
 

@@ -2,7 +2,7 @@
 
 use crate::config::Block;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{Kind, Stale};
+use crate::diagnosis::fault::{Fault, Kind, ProvenFault, Stale};
 use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
@@ -73,13 +73,22 @@ impl StoreRules for Vault {
             .then_some(Effect::plain("The plan is clean, but the secret stays unreadable."))
     }
 
-    fn rollback(&self, target: &Target, version: &str) -> Option<Command> {
-        let Target::Vault(secret) = target else { return None };
-        let namespace = (!secret.namespace().is_empty()).then(|| format!("-namespace={}", secret.namespace()));
-        let options =
-            [Some(format!("-version={version}")), namespace, secret.mount().map(|mount| format!("-mount={mount}"))];
-        let words = ["vault", "kv", "rollback"].map(str::to_owned).into_iter().chain(options.into_iter().flatten());
-        Some(words.chain([secret.name().to_owned()]).collect())
+    fn command_that_undoes(&self, proven: &ProvenFault) -> Option<Command> {
+        let Target::Vault(object) = &proven.subject else { return None };
+        let namespace = (!object.namespace().is_empty()).then(|| format!("-namespace={}", object.namespace()));
+        let (subcommand, arguments) = match &proven.fault {
+            Fault::VersionLost { survivor: Some(version), .. } => {
+                let mount = object.mount().map(|mount| format!("-mount={mount}"));
+                (["kv", "rollback"], [Some(format!("-version={version}")), mount, Some(object.name().to_owned())])
+            }
+            // The path comes from the server, and must not be taken for an option.
+            Fault::Moved { to, .. } if !to.starts_with('-') => {
+                (["secrets", "move"], [None, Some(to.clone()), Some(object.path().to_owned())])
+            }
+            _ => return None,
+        };
+        let words = ["vault"].into_iter().chain(subcommand).map(str::to_owned);
+        Some(words.chain(namespace).chain(arguments.into_iter().flatten()).collect())
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {

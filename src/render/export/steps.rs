@@ -36,7 +36,7 @@ impl<'a> Steps<'a> {
     pub fn of(export: &'a Export) -> Self {
         let Export { scanned, repairs, .. } = export;
         let (state, invocation) = (scanned.state, scanned.invocation);
-        let mut preface = repairs.cautions.clone();
+        let mut preface = [&repairs.dangers[..], &repairs.cautions].concat();
         let (mut handed, mut removals, mut imports) = (Vec::new(), BTreeSet::new(), Vec::new());
         let findings = scanned.diagnosis.findings.iter();
         let failing: BTreeMap<_, _> =

@@ -94,14 +94,14 @@ pub(super) const TYPES: &[ResourceType] = &[
         },
         read: |attributes| {
             let own = parse(attributes.text("arn")?)?;
-            let key = attributes.text("target_key_arn").filter(|key| own.target.accepts_incarnation(key));
+            let key = attributes.text("target_key_arn").filter(|key| own.target.accepts_unique_id(key));
             Some(Claim::new(own.with_unique_id(key)))
         },
         ..ResourceType::USUAL
     },
 ];
 
-const DESTROYS_USERS: Damage = Damage::new(HarmKind::Unmanage, "destroy what uses {n} secret{s}, and then fail");
+const DESTROYS_USERS: Damage = Damage::new(HarmKind::Unmanage, "destroy what uses", "secret", ", and then fail");
 const TAKEN_UP: Effect = Effect::plain("The next apply takes up the new version, and passes it on.");
 
 const ATTACHMENT: ResourceType = ResourceType {
@@ -120,7 +120,7 @@ const KEY: ResourceType = ResourceType {
     id_attributes: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "abandon {n} key{s} to deletion"),
+            Damage::new(HarmKind::Unmanage, "abandon", "key", " to deletion"),
             "Terraform takes it for gone and makes a new key. The old one is then deleted, and with it whatever it encrypts.",
         ),
         disabled: Effect::plain(
@@ -128,7 +128,7 @@ const KEY: ResourceType = ResourceType {
         ),
         gone: Effect::plain("The refresh drops it, and the apply makes a new key. What the old one encrypted is lost."),
         dropped: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "abandon {n} key{s}"),
+            Damage::new(HarmKind::Unmanage, "abandon", "key", ""),
             "The next apply makes a second key, and leaves this one unmanaged.",
         ),
         forgotten: "Terraform makes a new key, and leaves this one unmanaged or to be deleted",

@@ -168,7 +168,7 @@ impl Object for Target {
         }
     }
 
-    fn accepts_incarnation(&self, arn: &str) -> bool {
+    fn accepts_unique_id(&self, arn: &str) -> bool {
         let Some(stores::Target::Aws(other)) = super::parse(arn).map(|reference| reference.target) else {
             return false;
         };

@@ -26,7 +26,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
-                Damage::new(HarmKind::Overwrite, "overwrite {n} recoverable secret{s}, or stop at \"already exists\""),
+                Damage::new(HarmKind::Overwrite, "overwrite", "recoverable secret", ", or stop at \"already exists\""),
                 "The apply recovers a deleted secret and writes the configured value over it. If the whole vault was \
                  deleted, it fails with \"already exists\" and leaves the secret unmanaged.",
             ),
@@ -77,7 +77,7 @@ const VAULT: ResourceType = ResourceType {
     id_attributes: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "leave the contents of {n} recoverable vault{s} unmanaged"),
+            Damage::new(HarmKind::Unmanage, "leave the contents of", "recoverable vault", " unmanaged"),
             "The refresh drops the vault and its contents. The apply recovers the vault, then fails with \
              \"already exists\" on each thing in it.",
         ),
@@ -166,7 +166,7 @@ pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
             let own = parse(attributes.text("id")?)?;
             let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
             let unique_id =
-                own.unique_id.clone().or(vault.filter(|id| own.target.accepts_incarnation(id)).map(Box::from));
+                own.unique_id.clone().or(vault.filter(|id| own.target.accepts_unique_id(id)).map(Box::from));
             Some(Claim::new(Reference { version: Version::Whole, unique_id, ..own }))
         },
         repoint: |attributes, to| respelled(attributes, ATTACHMENT.id_attributes, to),
@@ -191,7 +191,7 @@ fn read_item(attributes: &Node) -> Option<Claim> {
     let id = attributes.text("id")?;
     let own = parse(id).filter(|own| own.target.class() != Class::Container)?;
     let vault = attributes.text("key_vault_id");
-    let unique_id = vault.filter(|id| own.target.accepts_incarnation(id.trim_end_matches('/')));
+    let unique_id = vault.filter(|id| own.target.accepts_unique_id(id.trim_end_matches('/')));
     let refreshed = match own.target.class() {
         Class::Certificate => {
             attributes.text("secret_id").and_then(parse).map_or(Version::Latest, |secret| secret.version)

@@ -133,7 +133,7 @@ impl Object for Target {
         is_word(version, "", 32, 32)
     }
 
-    fn accepts_incarnation(&self, id: &str) -> bool {
+    fn accepts_unique_id(&self, id: &str) -> bool {
         arm_id(id).is_some_and(|arm| arm.id == id && arm.name.eq_ignore_ascii_case(&self.vault) && arm.hsm == self.hsm)
     }
 

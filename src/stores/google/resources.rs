@@ -86,7 +86,7 @@ const VERSION: ResourceType = ResourceType {
     effects: &Effects {
         enforced: Effects::USUAL.outdated,
         disabled: Effect::harmful(
-            Damage::new(HarmKind::ReEnable, "enable {n} disabled version{s} again"),
+            Damage::new(HarmKind::ReEnable, "enable", "disabled version", " again"),
             "The next apply enables it again, even if it was disabled on purpose.",
         ),
         replaced: Effects::USUAL.destroyed_with_successor,

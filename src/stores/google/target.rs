@@ -79,7 +79,7 @@ impl Object for Target {
         None
     }
 
-    fn accepts_incarnation(&self, _: &str) -> bool {
+    fn accepts_unique_id(&self, _: &str) -> bool {
         false
     }
 

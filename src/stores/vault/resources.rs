@@ -26,7 +26,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         },
         read: |attributes| {
             let mount = reference(attributes, attributes.text("path")?, "", false)?;
-            let accessor = attributes.text("accessor").filter(|accessor| mount.target.accepts_incarnation(accessor));
+            let accessor = attributes.text("accessor").filter(|accessor| mount.target.accepts_unique_id(accessor));
             Some(Claim::new(mount.with_unique_id(accessor)))
         },
         repoint: |_, to| to.unique_id.iter().map(|accessor| attribute("accessor", &**accessor)).collect(),
@@ -59,7 +59,7 @@ const VERSIONED: Effects = Effects {
 
 const READ_BACK: Effects = Effects {
     recoverable: Effect::harmful(
-        Damage::new(HarmKind::Overwrite, "overwrite {n} recoverable secret{s}"),
+        Damage::new(HarmKind::Overwrite, "overwrite", "recoverable secret", ""),
         "The apply writes the configured value as a new version, in place of the deleted one.",
     ),
     gone: Effect::plain("The apply writes the configured value."),

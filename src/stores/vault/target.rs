@@ -98,7 +98,7 @@ impl Object for Target {
         is_number(version)
     }
 
-    fn accepts_incarnation(&self, accessor: &str) -> bool {
+    fn accepts_unique_id(&self, accessor: &str) -> bool {
         is_word(accessor, "-_", 1, 128)
     }
 

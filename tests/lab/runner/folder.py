@@ -92,7 +92,9 @@ class Folder:
     def write(self, name: str, text: str) -> Path:
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text)
+                # A file's age is evidence for tfmend, so only a real edit may touch it.
+        if not file.is_file() or file.read_bytes() != text.encode():
+            file.write_text(text)
         return file
 
     def replace(self, name: str, old: str, new: str) -> None:

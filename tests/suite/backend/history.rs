@@ -57,9 +57,9 @@ fn a_marked_or_torn_file_is_restored() {
         let site = killed_leaving(&damaged);
         let (history, source) = (site.history(), site.open("shop"));
         let entry = history.interrupted(&source).unwrap();
-        assert_eq!((site.statuses(), history.prune(std::slice::from_ref(&entry))), (vec![Status::Pending], Ok(0)));
+        assert_eq!((site.statuses(), history.prune(std::slice::from_ref(&entry))), (vec![WriteStatus::Pending], Ok(0)));
         history.restore(&source, &entry).unwrap();
-        assert_eq!((site.text(STATE), site.statuses()), (old.clone(), vec![Status::Restored]));
+        assert_eq!((site.text(STATE), site.statuses()), (old.clone(), vec![WriteStatus::Restored]));
         assert_eq!(fs::read_to_string(entry.backup.with_extension("torn")).unwrap(), damaged);
     }
 }
@@ -67,16 +67,16 @@ fn a_marked_or_torn_file_is_restored() {
 #[test]
 fn a_kill_outside_the_mark_is_reported_by_what_it_did() {
     for (text, status) in [
-        (state_text(7, &["a", "b"]) + "   ", Status::Failed),
-        (state_text(8, &["b"]) + "   ", Status::Done),
-        (state_text(8, &["c"]), Status::Failed),
-        (state_text(12, &["b", "applied"]), Status::Pending),
+        (state_text(7, &["a", "b"]) + "   ", WriteStatus::Failed),
+        (state_text(8, &["b"]) + "   ", WriteStatus::Done),
+        (state_text(8, &["c"]), WriteStatus::Failed),
+        (state_text(12, &["b", "applied"]), WriteStatus::Pending),
     ] {
         let site = killed_leaving(&text);
         assert!(site.history().interrupted(&site.open("shop")).is_none());
         assert_eq!(site.statuses(), [status]);
         site.forget_first().unwrap();
-        assert_eq!(site.statuses(), [Status::Done, status], "the next write records the outcome");
+        assert_eq!(site.statuses(), [WriteStatus::Done, status], "the next write records the outcome");
     }
 }
 

@@ -22,7 +22,7 @@ fn a_large_state_can_grow_keep_its_size_and_shrink() {
     let names: Vec<_> = (0..6000).map(|number| format!("r{number}")).collect();
     site.put(STATE, &state_text(1, &names.iter().map(String::as_str).collect::<Vec<_>>()));
     for id in ["x".repeat(300_000), "y".repeat(300_000), "z".into()] {
-        let edit = Edit::Set { instance: 3000, pointer: "/attributes/id".into(), value: Some(id.into()) };
+        let edit = StateEdit::Set { instance: 3000, pointer: "/attributes/id".into(), value: Some(id.into()) };
         let preview = preview(site.open("shop").read().unwrap(), edit);
         site.write(preview.clone()).unwrap();
         assert!(site.text(STATE) == preview.after.text());

@@ -72,14 +72,15 @@ fn a_local_lock_names_its_holder_and_can_be_waited_for() {
 #[test]
 fn a_state_with_no_room_to_grow_stays_as_it_was() {
     if let Some(site) = second_process() {
-        let edit = Edit::Set { instance: 0, pointer: "/attributes/id".into(), value: Some("x".repeat(4 << 20).into()) };
+        let edit =
+            StateEdit::Set { instance: 0, pointer: "/attributes/id".into(), value: Some("x".repeat(4 << 20).into()) };
         let preview = preview(site.open("shop").read().unwrap(), edit);
         assert_problem(site.write(preview), Touched::No, &["could not be written", "free space"]);
         return;
     }
     let site = Site::local();
     assert!(start_second_process(&site, "ulimit -f 1024;").wait().unwrap().success());
-    assert_eq!((site.text(STATE), site.statuses()), (state_text(7, &["a", "b"]), vec![Status::Failed]));
+    assert_eq!((site.text(STATE), site.statuses()), (state_text(7, &["a", "b"]), vec![WriteStatus::Failed]));
 }
 
 fn interrupt_a_push() -> (Site, std::process::ExitStatus) {
@@ -89,7 +90,7 @@ fn interrupt_a_push() -> (Site, std::process::ExitStatus) {
     wait_for(&site.path("backend/pushing"));
     signal_group(&child, "INT");
     let status = child.wait().unwrap();
-    assert_eq!((site.text("backend/stored"), site.statuses()), (state_text(9, &["b"]), vec![Status::Done]));
+    assert_eq!((site.text("backend/stored"), site.statuses()), (state_text(9, &["b"]), vec![WriteStatus::Done]));
     (site, status)
 }
 

@@ -70,7 +70,10 @@ fn a_writer_between_the_pull_and_the_push_keeps_its_work() {
     site.put("backend/theirs", &state_text(8, &["a", "b", "c"]));
     site.put("backend/before-push", "cp $BACKEND/theirs $stored");
     assert_problem(site.forget_first(), Touched::No, &["changed since the preview"]);
-    assert_eq!((site.text("backend/stored"), site.statuses()), (site.text("backend/theirs"), vec![Status::Failed]));
+    assert_eq!(
+        (site.text("backend/stored"), site.statuses()),
+        (site.text("backend/theirs"), vec![WriteStatus::Failed])
+    );
 }
 
 #[test]
@@ -88,7 +91,7 @@ fn the_lock_timeout_waits() {
     let mut site = Site::remote();
     site.access.lock_timeout = Duration::from_secs(60);
     site.put("backend/before-push", &format!("rm $BACKEND/before-push; {LOCKED}"));
-    assert_eq!((site.forget_first().unwrap().serial, site.statuses()), (9, vec![Status::Done]));
+    assert_eq!((site.forget_first().unwrap().serial, site.statuses()), (9, vec![WriteStatus::Done]));
 }
 
 #[test]
@@ -96,12 +99,12 @@ fn a_troubled_push_is_reported_by_what_is_stored() {
     let fail = format!("echo 'Error: Post \"https://x/?sig={SECRET}\": refused\n  3: password = {SECRET}' >&2; exit 1");
     let fail_from_now_on = format!("echo 'exit 1' > $BACKEND/before-pull; {fail}");
     for (moment, script, touched, status, phrase) in [
-        ("before", &*fail, Touched::No, Status::Failed, "Error: Post ••••: refused"),
-        ("after", &fail, Touched::Yes, Status::Done, "stored all the same"),
-        ("after", &fail_from_now_on, Touched::Maybe, Status::Pending, "could not be verified"),
-        ("after", "echo 'exit 1' > $BACKEND/before-pull", Touched::Yes, Status::Done, "could not be verified"),
-        ("before", "exit 0", Touched::Maybe, Status::Pending, "still gives the old state"),
-        ("after", "sed s/b-1/b-2/ $BACKEND/pushed > $stored", Touched::Yes, Status::Done, "another writer"),
+        ("before", &*fail, Touched::No, WriteStatus::Failed, "Error: Post ••••: refused"),
+        ("after", &fail, Touched::Yes, WriteStatus::Done, "stored all the same"),
+        ("after", &fail_from_now_on, Touched::Maybe, WriteStatus::Pending, "could not be verified"),
+        ("after", "echo 'exit 1' > $BACKEND/before-pull", Touched::Yes, WriteStatus::Done, "could not be verified"),
+        ("before", "exit 0", Touched::Maybe, WriteStatus::Pending, "still gives the old state"),
+        ("after", "sed s/b-1/b-2/ $BACKEND/pushed > $stored", Touched::Yes, WriteStatus::Done, "another writer"),
     ] {
         let site = Site::remote();
         site.put(&format!("backend/{moment}-push"), script);

@@ -61,8 +61,12 @@ fn list_in(subscription: &str, list: &str) -> String {
 fn a_vault_is_found_by_its_id_though_no_list_has_it() {
     let held = id(SUBSCRIPTION);
     let server = azure(true, &[(&held, Reply::new(200, json!({"id": held, "systemData": {"createdAt": PURGE}})))]);
-    let expected =
-        Presence { unique_id: Some(held.clone()), created: PURGE.parse().ok(), hidden: true, ..Presence::default() };
+    let expected = Presence {
+        unique_id: Some(held.clone()),
+        created: PURGE.parse().ok(),
+        is_unlisted: true,
+        ..Presence::default()
+    };
     assert_eq!(ask_one(&server, &held), Status::Present(expected));
     assert_eq!(server.count("management"), 2);
 }
@@ -144,7 +148,10 @@ fn a_vault_known_only_by_its_url_is_judged_by_its_host_and_its_name() {
 #[test]
 fn a_vault_that_answers_is_present_though_resource_manager_refuses() {
     let server = azure(true, &[("kv-shop", error(403, "AuthorizationFailed"))]);
-    assert_eq!(ask_one(&server, &id(SUBSCRIPTION)), Status::Present(Presence { hidden: true, ..Presence::default() }));
+    assert_eq!(
+        ask_one(&server, &id(SUBSCRIPTION)),
+        Status::Present(Presence { is_unlisted: true, ..Presence::default() })
+    );
 }
 
 #[test]

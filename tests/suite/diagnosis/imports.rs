@@ -6,7 +6,7 @@ use crate::support::*;
 #[rustfmt::skip]
 fn an_import_that_would_fail_is_known_beforehand() {
     let rotated = |items: &[Item]| scene(items).cloud("$DB", versions("$V1 $V2"));
-    let hidden = Status::Present(Presence { hidden: true, ..Presence::default() });
+    let hidden = Status::Present(Presence { is_unlisted: true, ..Presence::default() });
     let elsewhere = "/subscriptions/22222222-2222-4222-8222-222222222222/resourceGroups/rg-app/providers/Microsoft.KeyVault/vaults/kv-shop";
     let reader = in_vault("secret", "api", "$V1").at("data.azurerm_key_vault_secret.api");
     let aws = |body| scene([aws_version("$V1", "AWSPREVIOUS")]).config(block(AWS_VERSION, body));

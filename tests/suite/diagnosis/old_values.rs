@@ -14,8 +14,8 @@ fn version() -> Item {
     aws_version("$V1", "AWSCURRENT")
 }
 
-fn harm(scene: Scene) -> Option<&'static str> {
-    scene.diagnosed(|_, diagnosis| diagnosis.findings[0].harm.map(|damage| damage.phrase))
+fn harm(scene: Scene) -> Option<String> {
+    scene.diagnosed(|_, diagnosis| diagnosis.findings[0].damage.map(|damage| damage.phrase(1)))
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn a_destroyed_mistake_does_not_bring_the_configured_value_back() {
     ]);
     let says = |scene: Scene| scene.diagnosed(|_, found| format!("{:?}", found.findings));
     assert!(says(refreshed().cloud(PATH, versions("1 2 3:destroyed"))).contains("make version 2 the latest"));
-    assert!(says(refreshed()).contains("An earlier version may be newer"));
+    assert!(says(refreshed()).contains("a newer version may exist"));
 }
 
 #[test]

@@ -61,3 +61,22 @@ fn a_create_over_a_name_that_is_taken_overwrites() {
         ("Azure, deleted", scene([vault()]).planned(plan().creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM"}))).cloud("$DB", deleted()), "harmful, secret.db overwrite CreateOverDeleted"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_rotation_that_a_refresh_has_hidden_is_still_seen() {
+    const ROLLBACK: &str = "harmful, secret.db overwrite OldValue(data_json)";
+    let refreshed = |list| scene([generic_secret().set("data_json", "$ROTATED")]).planned(plan().updates(GENERIC_SECRET, json!({"data_json": "$PASSWORD"}))).cloud("kv/db", written_lately(list));
+    let valued = |value: &str, seconds| refreshed("1 2").config(block(GENERIC_SECRET, &format!("data_json = jsonencode({{ password = {value} }})"))).edited(seconds);
+    judged(&[
+        ("the backup has the planned value", refreshed("1 2").backup([generic_secret()]), ROLLBACK),
+        ("the backup has another", refreshed("1 2").backup([generic_secret().set("data_json", "$NEWER")]), "safe"),
+        ("the files are older than the live version", valued("\"$PASSWORD\"", -60), ROLLBACK),
+        ("and the value is generated", valued("random_password.db.result", -60), ROLLBACK),
+        ("the files were edited since", valued("\"$PASSWORD\"", 60), "safe"),
+        ("a data source gives the value", valued("data.external.db.result", -60), "safe"),
+        ("another resource gives it", valued("aws_db_instance.shop.endpoint", -60), "safe"),
+        ("another file gives it", valued("trimspace(file(\"password\"))", -60), "safe"),
+        ("it was never rotated", refreshed("1").config(enforcing(GENERIC_SECRET, "data_json")).edited(-60), "safe"),
+    ]);
+}

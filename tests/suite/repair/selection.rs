@@ -43,7 +43,10 @@ fn repairs_that_need_each_other_go_together_or_not_at_all() {
 
 #[test]
 fn what_is_not_recommended_can_be_named_and_is_labelled() {
-    let cautions = |scene: Scene, selection| scene.repaired(&selection).unwrap().0.cautions.concat();
+    let cautions = |scene: Scene, selection| {
+        let repairs = scene.repaired(&selection).unwrap().0;
+        [repairs.dangers, repairs.cautions].concat().concat()
+    };
     let unread = scene([aws_version("$V1", "AWSCURRENT")]).current("$ARN|$V2");
     assert_eq!(outcome(&unread, &Selection::default()), "");
     assert!(cautions(unread, named(Repoint, AWS_VERSION)).contains("HARMFUL: repoint"));

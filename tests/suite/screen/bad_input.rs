@@ -10,7 +10,7 @@ fn what_is_no_state_ends_the_screen_with_its_problem() {
     for text in ["", "{\"version\": 4, \"resou", "hello"] {
         let incident = Incident::new();
         incident.put("broken.tfstate", text);
-        let screen = open(Options { source: incident.path("broken.tfstate"), ..incident.options() });
+        let screen = open(ScreenOptions { source: incident.path("broken.tfstate"), ..incident.options() });
         assert!(screen.ending().unwrap().1.unwrap().what.contains("broken.tfstate"));
     }
 }
@@ -60,7 +60,7 @@ fn an_interrupted_write_is_offered_for_restoring() {
         fs::write(&file, fs::read_to_string(&file).unwrap().replace("\"done\"", "\"pending\"")).unwrap();
     }
     fs::write(&incident.state_file, incident.state().replacen('{', "!", 1)).unwrap();
-    assert!(open(Options { readonly: true, ..incident.options() }).ending().unwrap().1.is_some());
+    assert!(open(ScreenOptions { readonly: true, ..incident.options() }).ending().unwrap().1.is_some());
     let mut screen = incident.open();
     snapshot("restore", &screen);
     shows(screen.press("y"), "NOT CHECKED");

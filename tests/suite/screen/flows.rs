@@ -143,7 +143,7 @@ fn an_export_is_saved_and_copied_as_it_is_shown() {
 #[test]
 fn readonly_leaves_no_way_to_write() {
     let incident = Incident::new();
-    let (before, mut screen) = (incident.state(), open(Options { readonly: true, ..incident.options() }));
+    let (before, mut screen) = (incident.state(), open(ScreenOptions { readonly: true, ..incident.options() }));
     snapshot("readonly", screen.press("c a enter w"));
     for keys in ["r", "y esc esc 3 enter"] {
         shows(screen.press(keys), "--readonly");

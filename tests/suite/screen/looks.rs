@@ -115,7 +115,7 @@ fn ascii_mode_draws_nothing_else() {
 #[test]
 fn themes_change_colours_and_no_word() {
     let incident = Incident::new();
-    let drawn = |theme| open(Options { theme, ..incident.options() });
+    let drawn = |theme| open(ScreenOptions { theme, ..incident.options() });
     let colourless = drawn(Theme::colourless().unwrap());
     assert!(colourless.buffer().content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
     for (name, _) in Theme::BUILT_IN {

@@ -11,7 +11,7 @@ fn nothing_panics_and_nothing_is_written_or_revealed_unasked() {
     for seed in 0..12 {
         let (incident, mut random) = (Incident::new(), fastrand::Rng::with_seed(seed));
         let (readonly, may_reveal) = (seed % 4 == 0, seed % 2 == 0);
-        let start = || open(Options { readonly, ..incident.demo_options() });
+        let start = || open(ScreenOptions { readonly, ..incident.demo_options() });
         let (mut screen, mut state) = (start(), incident.state());
         for _ in 0..400 {
             let (before, key) = (screen.text(), *random.choice(&keys).unwrap());

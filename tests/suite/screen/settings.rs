@@ -21,7 +21,7 @@ fn settings_forgive_a_byte_order_mark_crlf_and_letter_case() {
     let (settings, keys) = read(&incident, text).unwrap();
     theme(&settings.theme.unwrap().value());
     assert_eq!((settings.ascii, settings.binary), (true, Some(Binary::Tofu)));
-    let mut screen = open(Options { keys, ..incident.options() });
+    let mut screen = open(ScreenOptions { keys, ..incident.options() });
     shows(screen.press("c"), "Press f5");
     shows(screen.press("ctrl-r"), "checked at");
 }

@@ -27,6 +27,9 @@ pub struct Scene {
     written: Option<String>,
 
     config: String,
+    config_modified: Option<Timestamp>,
+    backup: Option<Vec<Item>>,
+
     answers: Vec<(&'static str, Status)>,
     /// The state that the answers were saved from; without one they are live.
     saved_from: Option<Vec<Item>>,
@@ -47,6 +50,16 @@ pub fn scene(items: impl Into<Vec<Item>>) -> Scene {
 impl Scene {
     pub fn config(self, text: String) -> Self {
         Self { config: self.config + &spell(&text), ..self }
+    }
+
+    /// The configuration was last written this many seconds after the versions of `written_lately`.
+    pub fn edited(self, seconds: i64) -> Self {
+        Self { config_modified: Some(NOW + jiff::SignedDuration::from_secs(seconds)), ..self }
+    }
+
+    /// What the backup beside the state holds.
+    pub fn backup(self, items: impl Into<Vec<Item>>) -> Self {
+        Self { backup: Some(items.into()), ..self }
     }
 
     pub fn cloud(mut self, object: &'static str, status: Status) -> Self {
@@ -129,7 +142,8 @@ impl Scene {
         let planned = self.plan.as_ref().map(|sketch| {
             let plan = Plan::parse(sketch.text(&self.items).as_bytes()).unwrap();
             plan.require_made_from(state, None).unwrap();
-            Arc::new(Planned { plan, ..Planned::default() })
+            let backup = self.backup.as_ref().map(|items| Arc::new(parsed(&state_text(6, items))));
+            Arc::new(Planned { plan, backup, ..Planned::default() })
         });
         let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
         let evidence = Evidence {
@@ -202,6 +216,10 @@ impl Files for Scene {
     fn read(&self, file: &Path) -> Option<Vec<u8>> {
         file.ends_with("main.tf").then(|| self.config.clone().into())
     }
+
+    fn modified(&self, _: &Path) -> Option<Timestamp> {
+        self.config_modified
+    }
 }
 
 /// Each row's findings must be just these, as `NAME kind repair` in any order. NAME is the address from its type's last word.
@@ -258,6 +276,12 @@ pub fn held_by(id: &str, list: &str) -> Status {
 
 pub fn made_lately(list: &str) -> Status {
     Status::Present(Presence { created: Some(NOW), ..presence(list) })
+}
+
+pub fn written_lately(list: &str) -> Status {
+    let mut presence = presence(list);
+    presence.versions.iter_mut().for_each(|version| version.created = Some(NOW));
+    Status::Present(presence)
 }
 
 pub fn gone() -> Status {

@@ -26,7 +26,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let objection = match outcome {
         _ if arguments.is_empty() => return None,
         Outcome::AsItIs if is_replaced && producer.is_in_state() => Objection::predicts(Effect::harmful(
-            Damage::new(HarmKind::Destroy, "delete and purge {n} live key{s}"),
+            Damage::new(HarmKind::Destroy, "delete and purge", "live key", ""),
             "Azure gave the new version an expiry date, and the configuration has none. The next apply purges the key, and creates a new one.",
         )),
         Outcome::Holds(_) if is_replaced => Objection::harmful("the next apply still purges the key")

@@ -1,3 +1,0 @@
-//! The rules that only this store needs.
-
-pub mod outer_namespace;
