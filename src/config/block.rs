@@ -79,15 +79,24 @@ impl Block<'_> {
         value::text(&Evaluator::resolving(self.scope.config, resolve).value(&definition))
     }
 
-    /// When the files that decide an argument's value were last written.
-    ///
-    /// `None` if anything else has a say: `-var`, the environment, a data source, or a resource but a generator.
+    /// Whether nothing else has a say in the argument: no data source, no other file, and no resource but a generator.
+    pub fn depends_only_on_files(&self, argument: &str) -> bool {
+        !self.reached_from(argument).iter().any(|argument| has_input_beyond_files(&argument.expression))
+    }
+
+    /// When the files that alone decide an argument were last written. `-var` and the environment have no such time.
     pub fn last_edit(&self, argument: &str) -> Option<jiff::Timestamp> {
-        let reached = self.reached(vec![self.section.arguments.get(argument)?]);
-        if reached.iter().any(|argument| has_input_beyond_files(&argument.expression)) {
-            return None;
-        }
-        reached.iter().map(|argument| argument.source.modified).collect::<Option<Vec<_>>>()?.into_iter().max()
+        let times: Option<Vec<_>> = self.reached_from(argument).iter().map(|it| it.source.modified).collect();
+        times.filter(|_| self.depends_only_on_files(argument))?.into_iter().max()
+    }
+
+    /// Whether `-var` or the environment has a say in the argument.
+    pub fn comes_from_outside_files(&self, argument: &str) -> bool {
+        self.reached_from(argument).iter().any(|argument| !argument.source.is_file())
+    }
+
+    fn reached_from(&self, argument: &str) -> Vec<&Argument> {
+        self.reached(Vec::from_iter(self.section.arguments.get(argument)))
     }
 
     /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.

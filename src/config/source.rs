@@ -48,6 +48,10 @@ impl SourceFile {
         Self { modified, ..self }
     }
 
+    pub fn is_file(&self) -> bool {
+        !self.line_starts.is_empty()
+    }
+
     pub fn is_json(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "json")
     }

@@ -4,7 +4,8 @@ use super::case::Case;
 use super::fault::Stale;
 use super::state_facts::rank;
 use super::store_rules::Spelling;
-use crate::stores::{Condition, Mention, Owns, ResourceType, Role};
+use crate::state::Address;
+use crate::stores::{Class, Condition, Mention, Owns, Reference, ResourceType, Role, Usage};
 
 /// Whether a data source asks for one version, and not for whichever is current.
 pub fn asks_for_version(case: Case, spelling: &Spelling, reader: &Mention) -> bool {
@@ -66,4 +67,15 @@ pub fn is_disabled_by_configuration(case: Case, producer: &Mention) -> bool {
         producer.resource_type().and_then(|resource_type| resource_type.applying.switch).map(|(_, enabled)| enabled);
     let block = case.block(producer.holder).filter(|block| !block.is_null(argument));
     block.is_some_and(|block| block.value_of(argument).is_none_or(|(value, _)| Some(&*value) != enabled))
+}
+
+/// A consumer that is computed from the key at `producer`, and would move to another version with it.
+pub fn pinned_user<'a>(case: Case<'a>, key: &Reference, producer: &Address) -> Option<&'a Mention> {
+    let name = producer.in_configuration();
+    case.inventory.naming(&key.target).filter(|_| key.target.class() == Class::Key).find(|user| {
+        user.role == Role::Consumer
+            && user.usage != Usage::Ignored
+            && user.reference.version == key.version
+            && user.holder.instance().is_some_and(|user| case.state.depends_on_name(user, &name))
+    })
 }

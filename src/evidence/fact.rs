@@ -75,6 +75,9 @@ pub enum Status {
     /// An authenticated "not found" from the right account, and not among the deleted.
     Gone {
         proof: String,
+        /// There is nothing that it could be created in, and its name does not show what that was.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        lacks_container: bool,
     },
     /// Everything else. `why` is short enough for a list's row; `next_step` says what would settle it.
     Unknown {
@@ -163,6 +166,10 @@ impl VersionInfo {
 }
 
 impl Status {
+    pub fn gone(proof: impl Into<String>) -> Self {
+        Self::Gone { proof: proof.into(), lacks_container: false }
+    }
+
     pub fn unknown(why: impl Into<String>, next_step: impl Into<String>) -> Self {
         Self::Unknown { why: why.into(), next_step: next_step.into(), moved_to: None }
     }

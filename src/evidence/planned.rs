@@ -17,8 +17,10 @@ pub struct Planned {
     /// The configuration with the variables that the plan really had.
     pub config: Option<Arc<Config>>,
     pub origin: PlanOrigin,
-    /// The backup beside the state, where the plan updates a secret.
+    /// The backup beside the state, where the plan changes a secret.
     pub backup: Option<Arc<State>>,
+    /// When the state was last written, where it is a local file.
+    pub state_written: Option<jiff::Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -71,7 +71,7 @@ impl Statement {
             (Self::Gone(_), Some(version)) if reference.target.store().can_delete_one_version() => {
                 presence.versions.insert(0, VersionInfo::new(version, Health::Destroyed));
             }
-            (Self::Gone(_), _) => return Status::Gone { proof: "assumed, as you stated".to_owned() },
+            (Self::Gone(_), _) => return Status::gone("assumed, as you stated"),
             (Self::Current(_), version) => {
                 presence.versions.retain(|version| version.health != Health::Usable);
                 presence.versions.extend(version.map(|id| VersionInfo::new(id, Health::Usable)));

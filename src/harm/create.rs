@@ -1,12 +1,13 @@
 //! A plan alone cannot tell a create from an overwrite: that depends on what the store has under the name.
 
 use super::judge::{Judge, Ruling, Step};
-use super::rotation::{self, PlannedValue};
+use super::planned_value::PlannedValue;
 use super::{Failure, HarmCause, Uncertainty, generator};
+use super::{authorship, rotation};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
-use crate::stores::{Class, Collision, HarmKind, Target, find_resource_type};
+use crate::stores::{Class, Collision, HarmKind, Store, Target, find_resource_type};
 
 pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
     let target = judge.planned_target(step);
@@ -108,6 +109,7 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<R
         }
         Ok(Status::Present(_)) => (collides(step), HarmCause::CreateOverLive),
         Ok(Status::Recoverable { .. }) => (applying.over_deleted, HarmCause::CreateOverDeleted),
+        Ok(Status::Gone { lacks_container: true, .. }) => return without_container(judge, step),
         Ok(Status::Gone { .. }) => return without_object(judge, step, target),
         Ok(Status::Unknown { why, next_step, .. }) => {
             let (target, why, next_step) = (target.clone(), why.clone(), next_step.clone());
@@ -131,6 +133,19 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<R
 
 fn is_passed_over(judge: &Judge, target: &Target) -> bool {
     judge.subject.evidence.live.as_ref().is_some_and(|check| check.passed_over.contains(target))
+}
+
+/// Many of a provider's types can make a mount, so any that the plan creates may be the missing one.
+fn without_container(judge: &Judge, step: Step) -> Option<Ruling> {
+    let store = Store::of_type(&step.change.address.type_name);
+    let may_make_it = |change: &Change| {
+        let type_name = &change.address.type_name;
+        matches!(change.action, Action::Create | Action::Replace | Action::Update)
+            && Store::of_type(type_name) == store
+            && find_resource_type(type_name).is_none_or(|it| it.applying.value.is_none())
+    };
+    let failure = Failure::NowhereToCreate { address: step.change.address.clone() };
+    (!judge.plan.changes.iter().any(may_make_it)).then_some(Ruling::Failure(failure))
 }
 
 /// A version needs its secret.
@@ -175,7 +190,7 @@ fn adds_version(judge: &Judge, step: Step, target: &Target, presence: &Presence,
         // A failed apply can stop between the two halves of a replacement, which leaves Terraform's own version behind.
         let is_secret_managed =
             judge.holding.get(target).is_some_and(|it| it.iter().any(|(it, _)| it.mode == Mode::Managed));
-        let is_own = rotation::is_own_by_id(step, &newest.id) == Some(true);
+        let is_own = authorship::is_own_by_id(step, &newest.id) == Some(true);
         return is_own && is_secret_managed && earlier.is_none_or(|it| it.version.exact() == Some(&newest.id));
     }
     // An old version that no instance stands for may be this very instance's, dropped from the state.

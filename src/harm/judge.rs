@@ -192,7 +192,7 @@ impl<'a> Judge<'a> {
     /// What the store says of the object, if the store that was asked is the one that the instance's provider uses.
     /// Only a fresh answer, or the operator, can show that a name is free.
     pub fn status(&self, step: Step, target: &Target) -> Result<&'a Status, Uncertainty> {
-        static STATED_GONE: Status = Status::Gone { proof: String::new() };
+        static STATED_GONE: Status = Status::Gone { proof: String::new(), lacks_container: false };
         let Subject { evidence, config, inventory, .. } = self.subject;
         if let Some(redirection) = evidence.providers(config).redirection(&step.change.address, target) {
             return Err(Uncertainty::Redirected(target.clone(), redirection));

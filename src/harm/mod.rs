@@ -1,10 +1,12 @@
 //! Whether an apply is safe: a real plan, read together with what the stores say. Only this module can clear one.
 
+mod authorship;
 mod create;
 mod delete;
 mod generator;
 mod judge;
 mod outlook;
+mod planned_value;
 mod rotation;
 mod sources;
 mod update;

@@ -99,6 +99,10 @@ pub enum Failure {
         address: Address,
         container: Target,
     },
+    /// Nothing holds its path, and its name does not say what should.
+    NowhereToCreate {
+        address: Address,
+    },
 }
 
 /// A change that may do harm, where the evidence does not tell.

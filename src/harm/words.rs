@@ -137,7 +137,9 @@ impl Failure {
     pub fn address(&self) -> Option<String> {
         match self {
             Self::Plan(error) => error.as_ref()?.address.clone(),
-            Self::NameTaken { address, .. } | Self::NoContainer { address, .. } => Some(address.to_string()),
+            Self::NameTaken { address, .. } | Self::NoContainer { address, .. } | Self::NowhereToCreate { address } => {
+                Some(address.to_string())
+            }
         }
     }
 
@@ -150,6 +152,9 @@ impl Failure {
             }
             Self::NameTaken { target, is_deleted: true, .. } => {
                 format!("Terraform plans to create {}. A deleted one still has that name.", describe(target))
+            }
+            Self::NowhereToCreate { .. } => {
+                "Terraform plans to create it at a path where nothing is mounted.".to_owned()
             }
             Self::NoContainer { container, .. } => {
                 format!("Terraform plans to create it in {}, which does not exist.", describe(container))
@@ -176,8 +181,8 @@ impl Doubt {
                 "tfmend cannot read its name or its values in the plan, so the change was not checked.".to_owned()
             }
             Uncertainty::AuthorUnknown(target) => format!(
-                "This change makes the provider send the configured value of {} again. \
-                 tfmend cannot tell whether someone has changed the value since Terraform wrote it.",
+                "This change makes the provider write the configured value of {}. \
+                 tfmend cannot tell whether someone has changed the live value since Terraform wrote it.",
                 describe(target)
             ),
         }

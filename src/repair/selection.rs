@@ -16,7 +16,7 @@ pub struct Selection {
 }
 
 /// What lies under an address, and under `--only` too.
-struct Finder<'a> {
+struct Selectable<'a> {
     case: Case<'a>,
     diagnosis: &'a Diagnosis,
     only: &'a [Selector],
@@ -29,22 +29,22 @@ impl Selection {
     pub fn stage(&self, case: Case, diagnosis: &Diagnosis) -> Result<Staging> {
         let puts_back = self.named.iter().any(|(repair, _)| *repair == Repair::PutBack);
         let snapshot = case.evidence.snapshot_of(case.state).filter(|_| puts_back);
-        let finder = Finder {
+        let selectable = Selectable {
             case,
             diagnosis,
             only: &self.only,
             addresses: diagnosis.findings.iter().map(|finding| finding.instance_address(case.state)).collect(),
             lost: snapshot.map(|snapshot| (snapshot, LostInstances::of(case, snapshot))),
         };
-        if let Some(stray) = self.only.iter().find(|selector| finder.finds_nothing(selector)) {
+        if let Some(stray) = self.only.iter().find(|selector| selectable.finds_nothing(selector)) {
             return Err(not_in_state(stray));
         }
         let mut staging = Staging::default();
         if self.named.is_empty() {
-            staging.stage_recommended(diagnosis, finder.findings(|_| true));
+            staging.stage_recommended(diagnosis, selectable.findings(|_| true));
         }
         for (repair, selector) in &self.named {
-            finder.stage(&mut staging, *repair, selector)?;
+            selectable.stage(&mut staging, *repair, selector)?;
         }
         let mut repointed =
             self.named.iter().filter(|(repair, _)| *repair == Repair::Repoint).map(|(_, selector)| selector);
@@ -55,7 +55,7 @@ impl Selection {
     }
 }
 
-impl Finder<'_> {
+impl Selectable<'_> {
     fn is_within(&self, address: &Address) -> bool {
         self.only.is_empty() || self.only.iter().any(|selector| selector.contains(address))
     }

@@ -70,6 +70,7 @@ impl Loaded {
             log: raw.failure.as_ref().filter(|it| !it.log.is_empty()).map(|it| Arc::new(Log::read(&it.log))),
             config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
             backup: self.backup_for(&plan),
+            state_written: self.source.last_written(),
             plan,
             origin: given.unwrap_or(PlanOrigin::Run {
                 workspace: raw.workspace,
@@ -83,7 +84,8 @@ impl Loaded {
     fn backup_for(&self, plan: &Plan) -> Option<Arc<State>> {
         let may_write_value = |change: &Change| {
             let resource_type = find_resource_type(&change.address.type_name);
-            change.action == Action::Update && resource_type.is_some_and(|it| it.applying.value.is_some())
+            matches!(change.action, Action::Update | Action::Replace)
+                && resource_type.is_some_and(|it| it.applying.value.is_some())
         };
         let newest =
             plan.changes.iter().any(may_write_value).then(|| self.source.earlier_snapshots())?.into_iter().next()?;

@@ -94,6 +94,10 @@ impl Source {
         snapshots
     }
 
+    pub fn last_written(&self) -> Option<jiff::Timestamp> {
+        fs::metadata(self.stored_file()?).and_then(|metadata| metadata.modified()).ok()?.try_into().ok()
+    }
+
     /// The other states in its directory, of which one may be an earlier version that the operator saved.
     pub fn neighbouring_states(&self) -> Vec<PathBuf> {
         let is_other = |path: &PathBuf| {

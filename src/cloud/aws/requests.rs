@@ -94,7 +94,7 @@ impl<'a> Api<'a> {
         self.require_own_account(target)?;
         let place = format!("account {}, {}", self.account(target)?, target.region());
         match target.account() {
-            Some(_) => Ok(Status::Gone { proof: format!("AWS has nothing of this name in {place}") }),
+            Some(_) => Ok(Status::gone(format!("AWS has nothing of this name in {place}"))),
             None => Err(Unanswered::new(
                 "not found, and its account is not known",
                 format!("it is not in {place}; if it belongs there, say so with --gone, or else set AWS_PROFILE"),

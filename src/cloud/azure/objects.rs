@@ -47,7 +47,7 @@ impl<'a> Objects<'a> {
             }
         }
         let proof = format!("{} lists no version of it, and it is not among the deleted", target.vault());
-        refusal.map_or(Ok(Status::Gone { proof }), Err)
+        refusal.map_or(Ok(Status::gone(proof)), Err)
     }
 
     fn deleted(&self, vault: &Target, collection: Collection) -> CheckResult<Deleted> {

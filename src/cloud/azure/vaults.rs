@@ -65,7 +65,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Chec
         }
         (_, None) => return Err(silence),
     };
-    Ok(Status::Gone { proof })
+    Ok(Status::gone(proof))
 }
 
 /// Succeeds if the host answers in Key Vault's own words, even to refuse.

@@ -14,7 +14,7 @@ use crate::stores::google::{Target, project_alias};
 pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Status> {
     let Some(object) = api.object(target)? else {
         let proof = format!("Google has no {} of this name in project {}", target.noun(), target.project());
-        return Ok(Status::Gone { proof });
+        return Ok(Status::gone(proof));
     };
     let answered = object["name"].required()?.strip_prefix("projects/").and_then(|rest| rest.split('/').next());
     let scope_alias = answered.and_then(|project| project_alias(target.project(), project)).map(Box::new);

@@ -37,17 +37,15 @@ impl<'a> Mounts<'a> {
     pub fn missing(&self, target: &Target) -> CheckResult<Status> {
         let (path, place) = (target.mount().unwrap_or(target.path()), self.api.place(target));
         if let Some(now) = self.moved_to(target) {
-            let next_step = format!(
-                "it is at {now} on {place}. An apply would make an empty mount, so first move it back with \
-                 `vault secrets move`; to keep it there, change the path in the configuration and import it"
-            );
+            let next_step = format!("it is at {now} on {place}: move it back, or give that path in the configuration");
             return Ok(Status::Unknown {
                 why: "the mount has moved to another path".to_owned(),
                 next_step,
                 moved_to: Some(now),
             });
         }
-        Ok(Status::Gone { proof: format!("nothing is mounted at {path} on {place}; is that the right place?") })
+        let proof = format!("nothing is mounted at {path} on {place}; is that the right place?");
+        Ok(Status::Gone { proof, lacks_container: target.mount().is_none() })
     }
 
     /// A mount keeps its accessor and its secrets when it is moved.

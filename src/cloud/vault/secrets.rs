@@ -36,8 +36,7 @@ impl<'a> Secrets<'a> {
             (Engine::Kv1, _) => self.is_listed(target)?.then(Presence::default),
             (Engine::Kv2(engine), Some(name)) => self.versions(target, engine, &mount.path, name)?,
         };
-        let gone =
-            || Status::Gone { proof: format!("{} has no such secret on {}", mount.path, self.api.place(target)) };
+        let gone = || Status::gone(format!("{} has no such secret on {}", mount.path, self.api.place(target)));
         Ok(Some(presence.map_or_else(gone, Status::Present)))
     }
 

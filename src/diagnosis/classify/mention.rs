@@ -4,7 +4,7 @@ use super::container::status_of_reference;
 use super::{exemptions, form};
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, Successor, Unverified};
-use crate::diagnosis::intent::asks_for_version;
+use crate::diagnosis::intent::{asks_for_version, pinned_user};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::stores::rules_of;
@@ -28,6 +28,7 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     if let Fault::Moved { to, is_configured_there } = &mut stale.lead.fault {
         *is_configured_there = is_configured_at(case, &stale.cause, to);
     }
+    keep_version_in_use(case, mention, &mut stale);
     if is_right_again(mention, &stale) {
         return ReferenceStatus::Healthy;
     }
@@ -35,6 +36,18 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
         Some(exemption) => fault_of_pinned(knowledge, mention, &stale).unwrap_or(ReferenceStatus::Exempt(exemption)),
         None if has_conflicting_ids(case, mention, &stale) => unverified_ids(*stale).into(),
         None => ReferenceStatus::Stale(stale),
+    }
+}
+
+/// A key must follow its vault, or the next apply purges it. It need not take up a newer version on the way.
+fn keep_version_in_use(case: Case, mention: &Mention, stale: &mut Stale) {
+    let has_own_version = |it: &ProvenFault| matches!(it.fault, Fault::NewerVersion { is_held_disabled: false, .. });
+    if let (Fault::Recreated { id: Some(vault), .. }, Some(instance)) = (&stale.lead.fault, mention.holder.instance())
+        && mention.role == Role::Producer
+        && stale.other_faults.iter().any(has_own_version)
+        && pinned_user(case, &mention.reference, &case.state.address(instance)).is_some()
+    {
+        stale.successor = Successor::Known(mention.reference.clone().with_unique_id(Some(vault)));
     }
 }
 

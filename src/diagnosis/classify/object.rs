@@ -34,7 +34,7 @@ pub fn status(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> Ref
 pub fn absence(target: &Target, reference: &Reference, fact: Fact) -> Option<Stale> {
     let fault = match fact.status {
         Status::Present(_) => return None,
-        Status::Gone { proof } => Fault::Purged { proof: proof.clone() },
+        Status::Gone { proof, .. } => Fault::Purged { proof: proof.clone() },
         Status::Unknown { moved_to: Some(to), .. } => {
             let moved = Fault::Moved { to: to.trim_matches('/').to_owned(), is_configured_there: false };
             return Some(Stale::new(fact.proves(&target.outermost(), moved), Successor::None));

@@ -41,6 +41,11 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
             };
             match from_snapshot::finding(surroundings, ids, &departure) {
                 Ok(finding) => findings.push(finding),
+                // The configuration may have given the address another object since.
+                Err(why @ StaysOut::ObjectGone) => {
+                    left_out.push((address, why));
+                    continue;
+                }
                 Err(why) => left_out.push((address.clone(), why)),
             }
             explained.insert(address);
@@ -55,6 +60,8 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
         |address: &Address| case.config.map_or_else(|| address.clone(), |config| config.after_moves(address));
     let explained = explained.iter().chain(destroyed).map(after_moves).collect();
     findings.extend(declared::findings(surroundings, ids, &explained));
+    let imported: HashSet<_> = findings.iter().filter_map(|finding| finding.instance_address(case.state)).collect();
+    left_out.retain(|(address, _)| !imported.contains(address));
     let dependencies = dependencies::findings(case, &findings);
     Dropped { findings: [findings, dependencies].concat(), left_out }
 }

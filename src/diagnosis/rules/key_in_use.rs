@@ -1,9 +1,10 @@
 //! Repairing a state must not re-key disks.
 
 use crate::diagnosis::fault::{Fault, Kind};
+use crate::diagnosis::intent::pinned_user;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
-use crate::stores::{Class, Mention, Role, Usage};
+use crate::stores::Class;
 
 pub const RULE: Rule = Rule {
     id: "key-in-use",
@@ -20,15 +21,9 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     if producer.target().class() != Class::Key || !is_rotation {
         return None;
     }
-    let (case, name) = (producer.case(), producer.address.in_configuration());
-    let moves = |user: &&Mention| {
-        user.role == Role::Consumer
-            && user.usage != Usage::Ignored
-            && user.reference.version == producer.reference.version
-            && user.holder.instance().is_some_and(|user| case.state.depends_on_name(user, &name))
-    };
+    let (case, user) = (producer.case(), pinned_user(producer.case(), producer.reference, &producer.address));
     // A lost key must come back all the same, and then only the operator can keep its users on the old version.
-    Some(match case.inventory.naming(producer.target()).find(moves).map(|user| user.holder.label(case.state)) {
+    Some(match user.map(|user| user.holder.label(case.state)) {
         Some(user) if stale.kind() == Kind::Outdated && producer.is_in_state() => {
             Objection::discouraged(format!("the next apply moves {user} to the new key version"))
                 .after_step(format!("leave it, unless you want to re-key {user}: choose that with --repoint"))

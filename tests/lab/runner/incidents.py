@@ -51,6 +51,8 @@ class Incident(Fixture):
     guard: Guarded
     following_repairs: bool
     written_on_purpose: set[str]
+    # The flags of a repair that tfmend offers and does not recommend.
+    chosen_repair: list[str]
 
     @property
     def name(self) -> str:
@@ -111,6 +113,7 @@ def load(name: str) -> Incident:
         guard=_guarded(name, answers),
         following_repairs=answers.get("follow") == "repaired",
         written_on_purpose=set(answers.get("written_on_purpose", [])),
+        chosen_repair=list(answers.get("chosen_repair", [])),
     )
 
 

@@ -92,6 +92,9 @@ def _by_script(incident: Incident, folder: Folder) -> None:
             write = tfmend.live("fix", "--write", "--yes", "--no-rehearse").exits(0)
         verdicts.require_not_cleared(write)
         require(staging.contents(folder) == before, "--write changed a state that was right")
+    if incident.chosen_repair:
+        tfmend.live("fix", "--write", "--yes", *incident.chosen_repair).exits(0)
+
     staging.judge(folder)
 
 

@@ -71,7 +71,7 @@ fn a_gone_mount_says_where_it_was_looked_for() {
     let server = vault();
     let statuses = ask(&server, &[("VAULT_NAMESPACE", "shop/")], &[at("lost", ""), at("lost", "db")]);
     let proof = format!("nothing is mounted at lost on {}, in namespace shop; is that the right place?", server.url());
-    assert_eq!(statuses, [Status::Gone { proof }]);
+    assert_eq!(statuses, [Status::gone(proof)]);
     assert_eq!(server.log()[0].header("x-vault-namespace"), "shop");
 }
 

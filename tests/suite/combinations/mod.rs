@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use observation::Observation;
 use rayon::prelude::*;
-use space::{Combination, Configuration, Membership};
+use space::{Combination, Configuration, Membership, ObjectEvent, Source};
 use tfmend::diagnosis::{Kind, RULES, Remedy, Repair};
 
 static OBSERVED: LazyLock<HashMap<Combination, Observation>> =
@@ -65,8 +65,9 @@ fn a_further_hazard_never_frees_a_repair() {
 fn what_holds_a_repoint_back_holds_a_put_back_too() {
     holds(|combination, address, observation| {
         let in_state = OBSERVED.get(&Combination { membership: Membership::InState, ..combination })?;
-        (combination.membership == Membership::Dropped && in_state.holds_repoint_back(address))
-            .then(|| !observation.recommends_holding(address))
+        // An expired version has no successor to be repointed at, and goes back as it was.
+        let is_put_back = combination.membership == Membership::Dropped && combination.object != ObjectEvent::Expired;
+        (is_put_back && in_state.holds_repoint_back(address)).then(|| !observation.recommends_holding(address))
     });
 }
 
@@ -80,8 +81,13 @@ fn a_recommended_repair_can_be_carried_out_and_converges() {
 
 #[test]
 fn a_recommended_repair_adds_no_harm() {
-    holds(|_, _, observation| {
-        let rounds = observation.rounds.as_ref().ok().filter(|rounds| !rounds.is_empty())?;
+    holds(|combination, _, observation| {
+        // Saved evidence is of the state before the write, and may no longer count after it.
+        let rounds = observation
+            .rounds
+            .as_ref()
+            .ok()
+            .filter(|rounds| !rounds.is_empty() && combination.source != Source::Saved)?;
         Some(rounds.iter().all(|harmed| harmed.is_subset(&observation.harmed)))
     });
 }

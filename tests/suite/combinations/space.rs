@@ -271,6 +271,8 @@ impl Subject {
             (ObjectEvent::SoftDeleted, _) => deleted(),
             (ObjectEvent::Purged, _) => gone(),
             (ObjectEvent::Forbidden, _) => forbidden(),
+            // A parameter's versions can only follow each other.
+            (ObjectEvent::RotatedAndDestroyed, _) if self.address == SSM_PARAMETER => return None,
             (ObjectEvent::Nothing, None) => same(String::new()),
             (ObjectEvent::Disabled, None) => disabled(),
             (_, None) => return None,

@@ -84,9 +84,9 @@ fn a_state_alone_never_justifies_a_forget() {
 #[test]
 fn a_refused_put_back_gives_its_own_reason() {
     let [own, other] = [SECRET, "azurerm_key_vault_secret.db_old"];
-    let earlier = state_text(6, &[in_vault("secret", "db_old", "$V1"), secret("$V1")]);
+    let earlier = state_text(6, &[in_vault("secret", "db-old", "$V1").at(other), secret("$V1")]);
     let lost = scene([vault()]).previous(earlier).config(block(VAULT, "") + &ignoring(other, "value"));
-    let lost = lost.cloud("$KV/secrets/db_old", gone()).cloud("$DB", versions("$V1"));
+    let lost = lost.cloud("$KV/secrets/db-old", gone()).cloud("$DB", versions("$V1"));
     let reasons = lost.diagnosed(|_, diagnosis| diagnosis.left_out.iter().map(|(_, why)| *why).collect::<Vec<_>>());
     assert_eq!(reasons, [StaysOut::ObjectGone, StaysOut::NotDeclared]);
     let selection = Selection { named: vec![(Repair::PutBack, own.parse().unwrap())], ..Selection::default() };
@@ -112,7 +112,9 @@ fn a_disk_is_rekeyed_only_by_choice() {
     let rotated = |items: &[Item]| scene(items).cloud("$KV/keys/cmk", versions("$V1 $V2"));
     let key = in_vault("key", "cmk", "$V1");
     assert_eq!(first(&rotated(std::slice::from_ref(&key))).recommended().repair, Repair::Repoint);
-    let in_use = rotated(&[key, disks]);
+    let in_use = rotated(&[key.clone(), disks.clone()]);
+    in_use.clone().cloud("$KV", held_by("$MOVED", "")).assert_becomes(&[key.replacing("$ARM", "$MOVED"), disks]);
+
     assert!(in_use.repaired(&Selection::default()).unwrap().0.is_empty());
     let chosen = Selection { named: vec![(Repair::Repoint, KEY.parse().unwrap())], ..Selection::default() };
     assert_eq!(in_use.repaired(&chosen).unwrap().0.patch.changes.len(), 1);

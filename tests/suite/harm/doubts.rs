@@ -1,6 +1,7 @@
 //! An apply that fails, or that cannot be judged, is never called safe.
 
 use serde_json::json;
+use tfmend::evidence::Status;
 
 use super::judged;
 use crate::support::*;
@@ -15,6 +16,8 @@ fn a_create_that_cannot_succeed_fails() {
     let azure = || scene([vault()]).planned(plan().creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM"})));
     let aws = scene([aws_secret()]).planned(plan().drops(AWS_SECRET).creates(AWS_SECRET, json!({"name": "prod/db", "region": "us-east-1"})));
     let google = || scene([]).planned(plan().creates(GOOGLE_SECRET, json!({"secret_id": "db", "project": "shop"})));
+        let by_path = || plan().creates(GENERIC_SECRET, json!({"path": "kv/db", "data_json": "$NEWER"}));
+    let unmounted = |plan| scene([]).planned(plan).cloud("kv/db", Status::Gone { proof: String::new(), lacks_container: true });
     judged(&[
         ("a live Azure secret", azure().cloud("$DB", versions("$V1")), "fails, secret.db NameTaken"),
         ("in a purged vault", azure().cloud("$KV", gone()), "fails, secret.db NoContainer"),
@@ -22,6 +25,8 @@ fn a_create_that_cannot_succeed_fails() {
         ("a live Google secret", google().cloud("$GSM", versions("1")), "fails, secret.db NameTaken"),
         ("silence hides no harm there", google().cloud("$GSM", forbidden()), "safe"),
         ("a version without its secret", scene([]).planned(plan().creates(GOOGLE_VERSION, json!({"secret": "$GSM"}))).cloud("$GSM", gone()), "fails, version.db NoContainer"),
+                ("nothing is mounted there", unmounted(by_path()), "fails, secret.db NowhereToCreate"),
+        ("unless the plan may mount it", unmounted(by_path().creates("vault_aws_secret_backend.kv", json!({}))), "safe"),
         ("the plan itself", scene([]).planned(plan().errored()), "fails, the plan"),
         ("the plan, after it reached a harm", scene([vault()]).planned(plan().deletes(VAULT).errored()), "fails, vault.main destroy NotDeclared, the plan"),
     ]);

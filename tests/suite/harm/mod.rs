@@ -41,7 +41,9 @@ fn summary(outlook: &Outlook) -> String {
     let failures = outlook.failures.iter().map(|failure| match failure {
         Failure::Plan(_) => "the plan".to_owned(),
         Failure::NameTaken { address, is_deleted: true, .. } => format!("{} NameTaken deleted", short_address(address)),
-        Failure::NameTaken { address, .. } | Failure::NoContainer { address, .. } => {
+        Failure::NameTaken { address, .. }
+        | Failure::NoContainer { address, .. }
+        | Failure::NowhereToCreate { address } => {
             format!("{} {}", short_address(address), variant(failure))
         }
     });

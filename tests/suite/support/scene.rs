@@ -52,7 +52,7 @@ impl Scene {
         Self { config: self.config + &spell(&text), ..self }
     }
 
-    /// The configuration was last written this many seconds after the versions of `written_lately`.
+    /// The configuration was last written this many seconds after the state, and the versions of `written_lately`.
     pub fn edited(self, seconds: i64) -> Self {
         Self { config_modified: Some(NOW + jiff::SignedDuration::from_secs(seconds)), ..self }
     }
@@ -113,7 +113,11 @@ impl Scene {
         let other = parsed(&state_text(7, &self.other));
 
         let (inventory, theirs) = (Inventory::of(&state), Inventory::of(&other));
-        let reading = config::read(Path::new("root"), &Options::default(), self);
+        let mut options = Options::default();
+        let variables =
+            self.environment.iter().filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?, *value)));
+        options.variables.environment.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let reading = config::read(Path::new("root"), &options, self);
         assert_eq!(reading.warnings, [""; 0]);
         let (evidence, others) =
             (self.evidence(&state, &inventory, reading.config.as_ref()), [("other", &other, &theirs)]);
@@ -143,7 +147,7 @@ impl Scene {
             let plan = Plan::parse(sketch.text(&self.items).as_bytes()).unwrap();
             plan.require_made_from(state, None).unwrap();
             let backup = self.backup.as_ref().map(|items| Arc::new(parsed(&state_text(6, items))));
-            Arc::new(Planned { plan, backup, ..Planned::default() })
+            Arc::new(Planned { plan, backup, state_written: Some(NOW), ..Planned::default() })
         });
         let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
         let evidence = Evidence {
@@ -285,7 +289,7 @@ pub fn written_lately(list: &str) -> Status {
 }
 
 pub fn gone() -> Status {
-    Status::Gone { proof: "not found".into() }
+    Status::gone("not found")
 }
 
 pub fn deleted() -> Status {

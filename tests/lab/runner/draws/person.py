@@ -27,6 +27,9 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
     is_replaced = replaces_version and recipe.meant == "value" and recipe.ignore == "none"
     if is_replaced and recipe.lifecycle == "prevent_destroy":
         return "prevent_destroy forbids the team's own new value: give up one of them"
+    is_rotated = bool({"rotate", "rotate_twice"} & set(root.happened))
+    if (recipe.store, recipe.kind, recipe.consumer) == ("azure", "key", "pin") and is_rotated:
+        return "a consumer has the key's old version: decide whether to re-key it"
     only_pasted = recipe.consumer == "typed" and all("_app" in each for each in open_addresses)
     if only_pasted and {"purge", "vault_purge"} & set(root.happened):
         return "a pasted reference is to an object that was purged: choose another"

@@ -1,0 +1,148 @@
+//! Who wrote the live value. A store does not say, so these are the signs that it was not Terraform.
+
+use super::judge::{Judge, Step};
+use super::planned_value::{Content, PlannedValue, value_in};
+use crate::config::Block;
+use crate::evidence::Presence;
+use crate::state::{Address, Mode, Node};
+use crate::stores::{Condition, NewVersion, ReadsBack, Reference, Role};
+
+/// The signs that the value which the instance stands for came from outside Terraform.
+pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
+    let Some((instance, recorded)) = judge.recorded(step).zip(judge.recorded_mention(step)) else {
+        return step.change.is_import;
+    };
+    let (state, own) = (judge.subject.state, &recorded.reference);
+    let Some(writing) = &step.resource_type.applying.value else { return false };
+    let (held, seen) = (state.attributes(instance), step.change.before.node());
+    let differs = |held: Option<&str>, seen: Option<&str>| held.zip(seen).is_some_and(|(held, seen)| held != seen);
+    let changed_by_refresh = differs(value_in(writing, &held), value_in(writing, &seen))
+        || differs(own.version.exact(), before.version.exact())
+        || own.existed_at.zip(before.existed_at).is_some_and(|(held, seen)| held.as_second() != seen.as_second());
+    changed_by_refresh
+        || step.change.is_import
+        || matches!(recorded.condition(), Condition::Superseded(Some(_)))
+        || before.version.exact().and_then(|id| is_own_by_id(step, id)) == Some(false)
+        || is_adopted(judge, &state.address(instance), &held)
+        || was_imported(judge, step, instance, &held)
+        || was_earlier_value(judge, step, planned)
+        || left_consumers_behind(judge, step, instance, before)
+        || is_newer_than_configuration(judge, step, before, planned)
+        || differs_from_old_generated(judge, step, planned)
+        || has_changed_since_earlier(judge, step, own, &held)
+}
+
+/// Where the plan replaces a generator, its old result shows what Terraform wrote.
+fn differs_from_old_generated(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
+    let old_result = |address: &Address, attribute: &str| {
+        let generator =
+            judge.plan.change(address).filter(|_| address.mode == Mode::Managed && attribute == "result")?;
+        generator.before.node().text(attribute).map(str::to_owned)
+    };
+    let (seen, is_generated) = (step.change.before.node(), planned.content == Content::KnownAfterApply);
+    let writing =
+        step.resource_type.applying.value.as_ref().filter(|it| is_generated && it.reads != ReadsBack::Nothing);
+    let written = || {
+        let block = judge.subject.config?.block(&step.change.address)?;
+        block.text_of(planned.argument, &old_result).filter(|_| block.depends_only_on_files(planned.argument))
+    };
+    writing.and_then(|writing| value_in(writing, &seen)).is_some_and(|live| written().is_some_and(|it| it != live))
+}
+
+/// A version's value never changes, so another value under its number belongs to a secret that was re-created.
+fn has_changed_since_earlier(judge: &Judge, step: Step, own: &Reference, held: &Node) -> bool {
+    let Some(writing) = step.resource_type.applying.value.as_ref().filter(|_| step.resource_type.is_one_version())
+    else {
+        return false;
+    };
+    earlier_values(judge, step).any(|earlier| {
+        let is_same_version = (step.resource_type.read)(&earlier).is_some_and(|it| it.reference.version == own.version);
+        is_same_version
+            && value_in(writing, &earlier).zip(value_in(writing, held)).is_some_and(|(then, now)| then != now)
+    })
+}
+
+/// The instance's attributes in the snapshot that was given, and in the state's own backup.
+fn earlier_values<'a>(judge: &Judge<'a>, step: Step) -> impl Iterator<Item = Node<'a>> {
+    let backup = judge.subject.evidence.planned.as_ref().and_then(|planned| planned.backup.as_deref());
+    let in_backup = backup.and_then(|backup| Some(backup.attributes(backup.find(step.change.recorded_address())?)));
+    judge.earlier(step).map(|(values, _)| values).into_iter().chain(in_backup)
+}
+
+/// The block, where the plan writes a known value over another one that the refresh read from the store.
+fn changing_block<'a>(judge: &Judge<'a>, step: Step, planned: &PlannedValue) -> Option<Block<'a>> {
+    let seen = step.change.before.node();
+    let writing = step.resource_type.applying.value.as_ref().filter(|writing| writing.reads == ReadsBack::Newest)?;
+    value_in(writing, &seen).filter(|live| matches!(planned.content, Content::Known(_)) && !planned.is(Some(live)))?;
+    judge.subject.config?.block(&step.change.address).filter(|block| block.depends_only_on_files(planned.argument))
+}
+
+/// A first version is no rotation.
+fn has_later_version(presence: &Presence) -> bool {
+    let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
+    presence.versions.len() > 1 || number.is_some_and(|number| number > 1)
+}
+
+/// Terraform cannot have written a version from files that were already as they are, and that give another value.
+fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
+    let presence = judge.presence(step, &before.target).filter(|presence| has_later_version(presence));
+    let written = presence.and_then(|presence| presence.survivor()?.created);
+    let edited = || changing_block(judge, step, planned)?.last_edit(planned.argument);
+    written.is_some_and(|written| edited().is_some_and(|edited| edited < written))
+}
+
+/// Whether a saved refresh may have taken up a rotation, while nothing shows that the team has changed the value.
+pub fn may_hide_rotation(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
+    let leaves_no_trace = step.resource_type.new_version == NewVersion::Refresh;
+    let presence = judge.presence(step, &before.target).filter(|_| leaves_no_trace);
+    let Some((presence, block)) = presence.zip(changing_block(judge, step, planned)) else { return false };
+    let state_written = judge.subject.evidence.planned.as_ref().and_then(|planned| planned.state_written);
+    match block.last_edit(planned.argument) {
+        // Without versions, only the state's own time tells that the files were not edited since.
+        Some(edited) => presence.versions.is_empty() && state_written.is_some_and(|written| edited < written),
+        None => has_later_version(presence) && block.comes_from_outside_files(planned.argument),
+    }
+}
+
+pub fn is_adopted(judge: &Judge, address: &Address, values: &Node) -> bool {
+    judge.subject.evidence.adopted.get(address).is_some_and(|adoption| values.text("id") == Some(&adoption.id))
+}
+
+/// An import records no dependencies, and no value that the provider does not read back.
+fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool {
+    let (state, applying) = (judge.subject.state, step.resource_type.applying);
+    let parents = judge.plan.configuration.sources(&step.change.address, applying.parents);
+    let lacks_value = applying.value.as_ref().is_some_and(|writing| {
+        let is_write_only = !held.get(writing.write_only_version).is_unset();
+        writing.reads == ReadsBack::Nothing && value_in(writing, held).is_none() && !is_write_only
+    });
+    lacks_value || (!parents.is_empty() && state.dependencies(instance).is_empty())
+}
+
+/// Whether the apply goes back to the value in an earlier snapshot.
+pub fn was_earlier_value(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
+    let Some(writing) = &step.resource_type.applying.value else { return false };
+    earlier_values(judge, step).any(|values| planned.is(value_in(writing, &values)))
+        && !planned.is(value_in(writing, &step.change.before.node()))
+}
+
+/// A refresh takes up a version alone. Had Terraform written that version, the same apply would have passed it on.
+fn left_consumers_behind(judge: &Judge, step: Step, instance: usize, before: &Reference) -> bool {
+    let (state, inventory) = (judge.subject.state, judge.subject.inventory);
+    let mut consumers = inventory.naming(&before.target).filter(|mention| mention.role == Role::Consumer);
+    let is_typed_in = |other: usize, text: Option<&str>| {
+        let block = judge.subject.config.and_then(|config| config.block(&state.address(other)));
+        block.zip(text).is_some_and(|(block, text)| block.types_in(text).is_some())
+    };
+    step.resource_type.new_version == NewVersion::Refresh
+        && consumers.any(|consumer| {
+            let is_older = consumer.reference.version.exact().is_some() && consumer.reference.version != before.version;
+            let is_computed = |other| state.depends_on(other, instance) && !is_typed_in(other, consumer.shown());
+            is_older && before.version.exact().is_some() && consumer.holder.instance().is_some_and(is_computed)
+        })
+}
+
+/// `None` where a version's id does not tell who made it.
+pub fn is_own_by_id(step: Step, version: &str) -> Option<bool> {
+    Some(version.starts_with(step.resource_type.applying.value.as_ref()?.own_version_prefix?))
+}
