@@ -4,8 +4,8 @@ use super::judge::{Judge, Step};
 use super::planned_value::{Content, PlannedValue, value_in};
 use crate::config::Block;
 use crate::evidence::Presence;
-use crate::state::{Address, Mode, Node};
-use crate::stores::{Condition, NewVersion, ReadsBack, Reference, Role};
+use crate::state::{Address, Node};
+use crate::stores::{Claim, Condition, NewVersion, ReadsBack, Reference, Role};
 
 /// The signs that the value which the instance stands for came from outside Terraform.
 pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
@@ -27,38 +27,17 @@ pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planne
         || was_imported(judge, step, instance, &held)
         || was_earlier_value(judge, step, planned)
         || left_consumers_behind(judge, step, instance, before)
-        || is_newer_than_configuration(judge, step, before, planned)
-        || differs_from_old_generated(judge, step, planned)
-        || has_changed_since_earlier(judge, step, own, &held)
+        || is_namesake_of_earlier(judge, step, own)
 }
 
-/// Where the plan replaces a generator, its old result shows what Terraform wrote.
-fn differs_from_old_generated(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
-    let old_result = |address: &Address, attribute: &str| {
-        let generator =
-            judge.plan.change(address).filter(|_| address.mode == Mode::Managed && attribute == "result")?;
-        generator.before.node().text(attribute).map(str::to_owned)
-    };
-    let (seen, is_generated) = (step.change.before.node(), planned.content == Content::KnownAfterApply);
-    let writing =
-        step.resource_type.applying.value.as_ref().filter(|it| is_generated && it.reads != ReadsBack::Nothing);
-    let written = || {
-        let block = judge.subject.config?.block(&step.change.address)?;
-        block.text_of(planned.argument, &old_result).filter(|_| block.depends_only_on_files(planned.argument))
-    };
-    writing.and_then(|writing| value_in(writing, &seen)).is_some_and(|live| written().is_some_and(|it| it != live))
-}
-
-/// A version's value never changes, so another value under its number belongs to a secret that was re-created.
-fn has_changed_since_earlier(judge: &Judge, step: Step, own: &Reference, held: &Node) -> bool {
-    let Some(writing) = step.resource_type.applying.value.as_ref().filter(|_| step.resource_type.is_one_version())
-    else {
-        return false;
-    };
-    earlier_values(judge, step).any(|earlier| {
-        let is_same_version = (step.resource_type.read)(&earlier).is_some_and(|it| it.reference.version == own.version);
-        is_same_version
-            && value_in(writing, &earlier).zip(value_in(writing, held)).is_some_and(|(then, now)| then != now)
+/// A version that has another time under the same number belongs to a secret that was re-created.
+fn is_namesake_of_earlier(judge: &Judge, step: Step, own: &Reference) -> bool {
+    let mut earlier = earlier_values(judge, step).filter_map(|values| (step.resource_type.read)(&values));
+    earlier.any(|Claim { reference: then, .. }| {
+        let times = then.existed_at.zip(own.existed_at);
+        own.version.exact().is_some()
+            && then.version == own.version
+            && times.is_some_and(|(then, now)| then.as_second() != now.as_second())
     })
 }
 
@@ -83,25 +62,24 @@ fn has_later_version(presence: &Presence) -> bool {
     presence.versions.len() > 1 || number.is_some_and(|number| number > 1)
 }
 
-/// Terraform cannot have written a version from files that were already as they are, and that give another value.
-fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let presence = judge.presence(step, &before.target).filter(|presence| has_later_version(presence));
-    let written = presence.and_then(|presence| presence.survivor()?.created);
+/// Terraform cannot have written the live value from files that were already as they are, and that give another value.
+pub fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
+    let written = judge.presence(step, &before.target).and_then(|presence| match presence.survivor() {
+        Some(version) => version.created.filter(|_| has_later_version(presence)),
+        // Where a store keeps no versions, only the state's own time is left.
+        None if presence.versions.is_empty() => judge.subject.evidence.planned.as_ref()?.state_written,
+        None => None,
+    });
     let edited = || changing_block(judge, step, planned)?.last_edit(planned.argument);
     written.is_some_and(|written| edited().is_some_and(|edited| edited < written))
 }
 
-/// Whether a saved refresh may have taken up a rotation, while nothing shows that the team has changed the value.
+/// A value from `-var` or the environment has no time, so it may be the team's new one, or the one before a rotation.
 pub fn may_hide_rotation(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let leaves_no_trace = step.resource_type.new_version == NewVersion::Refresh;
-    let presence = judge.presence(step, &before.target).filter(|_| leaves_no_trace);
-    let Some((presence, block)) = presence.zip(changing_block(judge, step, planned)) else { return false };
-    let state_written = judge.subject.evidence.planned.as_ref().and_then(|planned| planned.state_written);
-    match block.last_edit(planned.argument) {
-        // Without versions, only the state's own time tells that the files were not edited since.
-        Some(edited) => presence.versions.is_empty() && state_written.is_some_and(|written| edited < written),
-        None => has_later_version(presence) && block.comes_from_outside_files(planned.argument),
-    }
+    let may_be_rotated = |it: &Presence| has_later_version(it) || it.versions.is_empty();
+    step.resource_type.new_version == NewVersion::Refresh
+        && judge.presence(step, &before.target).is_some_and(may_be_rotated)
+        && changing_block(judge, step, planned).is_some_and(|block| block.comes_from_outside_files(planned.argument))
 }
 
 pub fn is_adopted(judge: &Judge, address: &Address, values: &Node) -> bool {

@@ -64,6 +64,8 @@ pub enum HarmCause {
     VersionInUse,
     /// This argument's value goes over one that Terraform did not write.
     OldValue(&'static str),
+    /// The files that give this argument are older than the live value.
+    UneditedValue(&'static str),
     /// An update of something else sends this argument's old value again.
     ValueSentAgain(&'static str),
     /// This instance made the value, has left the state, and is created again.

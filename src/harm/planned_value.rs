@@ -27,7 +27,10 @@ impl PlannedValue {
         let unknown = writing.arguments.iter().find(|argument| step.change.is_unknown(argument) && !is_write_only);
         let (argument, content) = (writing.arguments.iter().find_map(known))
             .or(unknown.map(|&argument| (argument, Content::KnownAfterApply)))
-            .unwrap_or((writing.write_only_version, Content::WriteOnly));
+            .unwrap_or((
+                if is_write_only { writing.write_only_version } else { writing.arguments[0] },
+                Content::WriteOnly,
+            ));
         Some(Self { argument, content })
     }
 

@@ -1,6 +1,8 @@
 //! A new value is ordinary work, unless it goes over one that Terraform did not write. Values are compared in memory.
 
-use super::authorship::{is_adopted, is_own_by_id, is_written_by_other, may_hide_rotation, was_earlier_value};
+use super::authorship::{
+    is_adopted, is_newer_than_configuration, is_own_by_id, is_written_by_other, may_hide_rotation, was_earlier_value,
+};
 use super::judge::{Judge, Ruling, Step};
 use super::planned_value::{Content, PlannedValue, value_in};
 use super::{HarmCause, Uncertainty, generator};
@@ -45,6 +47,9 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
             overwrite(HarmCause::OldValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument]))
         }
         (true, false) => overwrite(HarmCause::ValueSentAgain(planned.argument), None),
+        (false, true) if is_newer_than_configuration(judge, step, before, &planned) => {
+            overwrite(HarmCause::UneditedValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument]))
+        }
         (false, true) => may_hide_rotation(judge, step, before, &planned)
             .then(|| step.doubt(Uncertainty::AuthorUnknown(target.clone()))),
         (false, false) => sent_again(judge, step, before, &planned),

@@ -54,6 +54,10 @@ impl Harm {
             HarmCause::OldValue(argument) => format!(
                 "The value was changed outside Terraform, and {argument} in the configuration is not the live value."
             ),
+            HarmCause::UneditedValue(argument) => format!(
+                "{argument} in the configuration is not the live value, and nobody has edited it since. \
+                 So the value was probably changed outside Terraform."
+            ),
             HarmCause::ValueSentAgain(argument) => format!(
                 "The value was changed outside Terraform. This change makes the provider send the old {argument} again."
             ),
@@ -105,7 +109,7 @@ impl Harm {
                 "Repair the state first, and make sure that {argument} in the configuration is the live one. {if_meant}"
             ),
             HarmCause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
-            HarmCause::OldValue(argument) => ignore_or_set(argument, "new value"),
+            HarmCause::OldValue(argument) | HarmCause::UneditedValue(argument) => ignore_or_set(argument, "new value"),
             HarmCause::ValueSentAgain(argument) => format!(
                 "Take the other change back, or put the live value in {argument} and let Terraform write it. {if_meant}"
             ),

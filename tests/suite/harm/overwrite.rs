@@ -66,6 +66,7 @@ fn a_create_over_a_name_that_is_taken_overwrites() {
 #[rustfmt::skip]
 fn a_rotation_that_a_refresh_has_hidden_is_still_seen() {
     const ROLLBACK: &str = "harmful, secret.db overwrite OldValue(data_json)";
+    const UNEDITED: &str = "harmful, secret.db overwrite UneditedValue(data_json)";
     let refreshed = |list| scene([generic_secret().set("data_json", "$ROTATED")]).planned(plan().updates(GENERIC_SECRET, json!({"data_json": "$PASSWORD"}))).cloud("kv/db", written_lately(list));
     let valued = |value: &str, seconds| refreshed("1 2").config(block(GENERIC_SECRET, &format!("data_json = jsonencode({{ password = {value} }})"))).edited(seconds);
         let from_variable = |list| refreshed(list).config(block(GENERIC_SECRET, "data_json = var.value") + "variable \"value\" {}\n").environment("TF_VAR_value", "x").edited(60);
@@ -73,15 +74,15 @@ fn a_rotation_that_a_refresh_has_hidden_is_still_seen() {
     judged(&[
         ("the backup has the planned value", refreshed("1 2").backup([generic_secret()]), ROLLBACK),
         ("the backup has another", refreshed("1 2").backup([generic_secret().set("data_json", "$NEWER")]), "safe"),
-        ("the files are older than the live version", valued("\"$PASSWORD\"", -60), ROLLBACK),
-        ("and the value is generated", valued("random_password.db.result", -60), ROLLBACK),
+        ("the files are older than the live version", valued("\"$PASSWORD\"", -60), UNEDITED),
+        ("and the value is generated", valued("random_password.db.result", -60), UNEDITED),
         ("the files were edited since", valued("\"$PASSWORD\"", 60), "safe"),
         ("a data source gives the value", valued("data.external.db.result", -60), "safe"),
         ("another resource gives it", valued("aws_db_instance.shop.endpoint", -60), "safe"),
         ("another file gives it", valued("trimspace(file(\"password\"))", -60), "safe"),
                 ("a variable gives it, from outside the files", from_variable("1 2"), "unknown, secret.db AuthorUnknown"),
         ("the same, over the first version", from_variable("1"), "safe"),
-        ("no versions, and files that are older than the state", unversioned(-60), "unknown, secret.db AuthorUnknown"),
+        ("no versions, and files that are older than the state", unversioned(-60), UNEDITED),
         ("no versions, and files that were edited since", unversioned(60), "safe"),
         ("it was never rotated", refreshed("1").config(enforcing(GENERIC_SECRET, "data_json")).edited(-60), "safe"),
     ]);
@@ -90,17 +91,9 @@ fn a_rotation_that_a_refresh_has_hidden_is_still_seen() {
 #[test]
 #[rustfmt::skip]
 fn a_new_value_does_not_destroy_the_version_of_a_recreated_secret() {
-    const LOSS: &str = "harmful, version.db overwrite OldValue(secret_data)";
-    let holding = |value: &str| google_version("1").set("secret_data", value);
-    let generated = |value| {
-        let replaced = plan().replaces(GENERATOR, json!({"result": UNKNOWN})).replaces(GOOGLE_VERSION, json!({"secret_data": "? random_password.db.result"}));
-        scene([generator(), holding(value).after(GENERATOR)]).config(block(GOOGLE_VERSION, "secret_data = random_password.db.result")).planned(replaced).cloud("$GSM", versions("1"))
-    };
-    let typed = |earlier| scene([holding("$ROTATED")]).backup([holding(earlier)]).planned(plan().replaces(GOOGLE_VERSION, json!({"secret_data": "$NEWER"}))).cloud("$GSM", versions("1"));
+    let replaced = |created_then| scene([google_version("1")]).backup([google_version("1").set("create_time", created_then)]).planned(plan().replaces(GOOGLE_VERSION, json!({"secret_data": "$NEWER"}))).cloud("$GSM", versions("1"));
     judged(&[
-        ("the generator made the live value", generated("$PASSWORD"), "safe"),
-        ("it did not", generated("$ROTATED"), LOSS),
-        ("the backup has the same value for that version", typed("$ROTATED"), "safe"),
-        ("it has another", typed("$PASSWORD"), LOSS),
+        ("the backup has the same version", replaced(CREATED), "safe"),
+        ("it has an earlier one with that number", replaced("2023-01-01T00:00:00Z"), "harmful, version.db overwrite OldValue(secret_data)"),
     ]);
 }
