@@ -100,7 +100,7 @@ impl Block<'_> {
     }
 
     /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
-    pub fn types_in(&self, needle: &str) -> Option<Location> {
+    pub fn hard_codes(&self, needle: &str) -> Option<Location> {
         self.literals(needle).next().map(|(source, offset)| source.location(offset))
     }
 

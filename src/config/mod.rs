@@ -1,4 +1,4 @@
-//! What the configuration declares, ignores and types in.
+//! What the configuration declares, ignores and hard-codes.
 
 mod assignment;
 mod block;

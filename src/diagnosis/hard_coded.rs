@@ -49,7 +49,7 @@ impl<'a> WrittenReference<'a> {
     pub fn in_block(&self, case: Case, mention: &Mention) -> Option<Occurrence> {
         let block = case.block(mention.holder)?;
         self.needles()
-            .find_map(|needle| Some((block.types_in(needle)?, needle.to_owned())))
+            .find_map(|needle| Some((block.hard_codes(needle)?, needle.to_owned())))
             .or_else(|| self.appended(case, mention, &block))
             .or_else(|| self.pinned(case, mention, &block))
     }

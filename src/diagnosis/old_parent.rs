@@ -29,11 +29,11 @@ impl<'a> ChangedId<'a> {
 
     /// The place where the block still gives the earlier id: whole, in pieces, or through a vault's own arguments.
     pub fn edit(&self, block: &Block) -> Option<ConfigEdit> {
-        let whole = block.types_in(self.old).map(|at| ConfigEdit::replacing(at, self.old, Some(self.new)));
+        let whole = block.hard_codes(self.old).map(|at| ConfigEdit::replacing(at, self.old, Some(self.new)));
         let in_pieces = || {
             let (part, old) = self.store.id_difference(self.old, self.new)?;
             let (_, new) = self.store.id_difference(self.new, self.old)?;
-            let at = self.gives(block, &part).then(|| block.types_in(old).unwrap_or_else(|| block.location()))?;
+            let at = self.gives(block, &part).then(|| block.hard_codes(old).unwrap_or_else(|| block.location()))?;
             Some(ConfigEdit::replacing(at, old, Some(new)))
         };
         let by_own_arguments = || self.store.arguments_lead_to(block, self.old, self.new).filter(|_| self.is_container);

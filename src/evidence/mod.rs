@@ -93,6 +93,11 @@ impl Evidence {
         self.previous.as_deref().filter(|snapshot| snapshot.objection(state).is_none())
     }
 
+    /// What a plan is held against: that snapshot, or else the state's own backup. No repair comes from the backup.
+    pub fn earlier_than(&self, state: &State) -> Option<&Snapshot> {
+        self.snapshot_of(state).or_else(|| self.planned.as_ref()?.backup.as_deref())
+    }
+
     pub fn allows(&self, address: &Address) -> bool {
         self.allowed.iter().any(|selector| selector.contains(address))
     }

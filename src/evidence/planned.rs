@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Snapshot;
 use super::log::Log;
 use crate::config::Config;
 use crate::plan::Plan;
-use crate::state::State;
 
 #[derive(Debug, Default)]
 pub struct Planned {
@@ -17,8 +17,8 @@ pub struct Planned {
     /// The configuration with the variables that the plan really had.
     pub config: Option<Arc<Config>>,
     pub origin: PlanOrigin,
-    /// The backup beside the state, where the plan changes a secret.
-    pub backup: Option<Arc<State>>,
+    /// The backup beside the state, where the plan writes to a store.
+    pub backup: Option<Arc<Snapshot>>,
     /// When the state was last written, where it is a local file.
     pub state_written: Option<jiff::Timestamp>,
 }

@@ -5,7 +5,7 @@ use super::planned_value::{Content, PlannedValue, value_in};
 use crate::config::Block;
 use crate::evidence::Presence;
 use crate::state::{Address, Node};
-use crate::stores::{Claim, Condition, NewVersion, ReadsBack, Reference, Role};
+use crate::stores::{Condition, NewVersion, ReadsBack, Reference, Role};
 
 /// The signs that the value which the instance stands for came from outside Terraform.
 pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
@@ -32,20 +32,9 @@ pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planne
 
 /// A version that has another time under the same number belongs to a secret that was re-created.
 fn is_namesake_of_earlier(judge: &Judge, step: Step, own: &Reference) -> bool {
-    let mut earlier = earlier_values(judge, step).filter_map(|values| (step.resource_type.read)(&values));
-    earlier.any(|Claim { reference: then, .. }| {
-        let times = then.existed_at.zip(own.existed_at);
-        own.version.exact().is_some()
-            && then.version == own.version
-            && times.is_some_and(|(then, now)| then.as_second() != now.as_second())
-    })
-}
-
-/// The instance's attributes in the snapshot that was given, and in the state's own backup.
-fn earlier_values<'a>(judge: &Judge<'a>, step: Step) -> impl Iterator<Item = Node<'a>> {
-    let backup = judge.subject.evidence.planned.as_ref().and_then(|planned| planned.backup.as_deref());
-    let in_backup = backup.and_then(|backup| Some(backup.attributes(backup.find(step.change.recorded_address())?)));
-    judge.earlier(step).map(|(values, _)| values).into_iter().chain(in_backup)
+    let earlier = judge.earlier(step).filter(|(_, then)| own.version.exact().is_some() && then.version == own.version);
+    let times = earlier.and_then(|(_, then)| then.existed_at.zip(own.existed_at));
+    times.is_some_and(|(then, now)| then.as_second() != now.as_second())
 }
 
 /// The block, where the plan writes a known value over another one that the refresh read from the store.
@@ -100,7 +89,7 @@ fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool
 /// Whether the apply goes back to the value in an earlier snapshot.
 pub fn was_earlier_value(judge: &Judge, step: Step, planned: &PlannedValue) -> bool {
     let Some(writing) = &step.resource_type.applying.value else { return false };
-    earlier_values(judge, step).any(|values| planned.is(value_in(writing, &values)))
+    judge.earlier(step).is_some_and(|(values, _)| planned.is(value_in(writing, &values)))
         && !planned.is(value_in(writing, &step.change.before.node()))
 }
 
@@ -108,14 +97,14 @@ pub fn was_earlier_value(judge: &Judge, step: Step, planned: &PlannedValue) -> b
 fn left_consumers_behind(judge: &Judge, step: Step, instance: usize, before: &Reference) -> bool {
     let (state, inventory) = (judge.subject.state, judge.subject.inventory);
     let mut consumers = inventory.naming(&before.target).filter(|mention| mention.role == Role::Consumer);
-    let is_typed_in = |other: usize, text: Option<&str>| {
+    let is_hard_coded = |other: usize, text: Option<&str>| {
         let block = judge.subject.config.and_then(|config| config.block(&state.address(other)));
-        block.zip(text).is_some_and(|(block, text)| block.types_in(text).is_some())
+        block.zip(text).is_some_and(|(block, text)| block.hard_codes(text).is_some())
     };
     step.resource_type.new_version == NewVersion::Refresh
         && consumers.any(|consumer| {
             let is_older = consumer.reference.version.exact().is_some() && consumer.reference.version != before.version;
-            let is_computed = |other| state.depends_on(other, instance) && !is_typed_in(other, consumer.shown());
+            let is_computed = |other| state.depends_on(other, instance) && !is_hard_coded(other, consumer.shown());
             is_older && before.version.exact().is_some() && consumer.holder.instance().is_some_and(is_computed)
         })
 }

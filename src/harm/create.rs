@@ -1,13 +1,13 @@
 //! A plan alone cannot tell a create from an overwrite: that depends on what the store has under the name.
 
-use super::judge::{Judge, Ruling, Step};
+use super::judge::{Judge, Ruling, Step, Subject};
 use super::planned_value::PlannedValue;
 use super::{Failure, HarmCause, Uncertainty, generator};
 use super::{authorship, rotation};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
-use crate::stores::{Class, Collision, HarmKind, Store, Target, find_resource_type};
+use crate::stores::{Class, Collision, HarmKind, Mention, Store, Target, find_resource_type};
 
 pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
     let target = judge.planned_target(step);
@@ -40,7 +40,8 @@ fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Uncertainty> {
 fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling> {
     let is_lost = step.change.action == Action::Create && step.resource_type.applying.is_precious;
     let recorded = judge.recorded_mention(step).map(|mention| mention.reference.target.clone());
-    let old = recorded.or_else(|| Some(judge.earlier(step)?.1.target)).filter(|_| is_lost)?;
+    let earlier = || Some(judge.earlier(step)?.1.target);
+    let old = is_lost.then(|| recorded.or_else(earlier).or_else(|| still_in_use(judge, step, new)))??;
     // What lies in a vault or a secret is found again through its parent's name.
     let is_left = new.is_none() && step.resource_type.applying.parents.is_empty() && !judge.holding.contains_key(&old);
     let cause = match judge.status(step, &old) {
@@ -57,6 +58,20 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling
         _ => return None,
     };
     Some(step.harm(HarmKind::Unmanage, Some(&old), cause, None))
+}
+
+/// An object that cannot be found by a name: one that no instance stands for, in what was computed from this resource.
+fn still_in_use(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Target> {
+    let (Subject { state, inventory, .. }, resource) = (judge.subject, step.change.address.in_configuration());
+    let is_unnamed =
+        new.is_none() && step.resource_type.applying.parents.is_empty() && !state.has_resource(&step.change.address);
+    let is_orphan = |mention: &&Mention| {
+        let target = &mention.reference.target;
+        mention.holder.instance().is_some_and(|user| state.depends_on_name(user, &resource))
+            && step.resource_type.makes(target)
+            && inventory.naming(target).all(|other| other.resource_type().is_none())
+    };
+    is_unnamed.then(|| inventory.mentions.iter().find(is_orphan))?.map(|mention| mention.reference.target.clone())
 }
 
 fn is_freed(judge: &Judge, step: Step, target: &Target) -> bool {

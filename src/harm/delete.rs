@@ -78,10 +78,12 @@ fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
 fn cause(judge: &Judge, step: Step) -> HarmCause {
     let change = step.change;
     let is_parent = |argument: &&String| step.resource_type.applying.parents.contains(&argument.as_str());
-    // After a refresh was saved, the only sign is a value that the configuration never gave.
+    // After a refresh was saved, the only signs are a value that the configuration never gave, and other capitals.
     let is_from_store = |argument: &&String| {
+        let (before, after) = (change.before.node(), change.after.node());
         judge.plan.has_drifted(change, argument)
-            || (change.after.node().get(argument).is_unset() && !change.is_unknown(argument))
+            || (after.get(argument).is_unset() && !change.is_unknown(argument))
+            || before.text(argument).zip(after.text(argument)).is_some_and(|(old, new)| old.eq_ignore_ascii_case(new))
     };
     let from_store: Vec<_> = change.forced_by.iter().filter(is_from_store).cloned().collect();
     match (change.reason, change.forced_by.iter().find(is_parent)) {

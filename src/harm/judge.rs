@@ -87,7 +87,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
 impl<'a> Judge<'a> {
     fn new(subject: Subject<'a>, plan: &'a Plan, steps: &[Step<'a>]) -> Self {
         let (state, answers) = (subject.state, subject.evidence.live.iter().flat_map(|check| &check.answers));
-        let snapshot = subject.evidence.snapshot_of(state);
+        let snapshot = subject.evidence.earlier_than(state);
         let mut judge = Self {
             subject,
             plan,
@@ -151,7 +151,7 @@ impl<'a> Judge<'a> {
 
     /// The instance at this address in the earlier snapshot, with its object.
     pub fn earlier(&self, step: Step) -> Option<(Node<'a>, Reference)> {
-        let snapshot = self.subject.evidence.snapshot_of(self.subject.state)?;
+        let snapshot = self.subject.evidence.earlier_than(self.subject.state)?;
         let instance = *self.in_snapshot.get(&step.change.address)?;
         let reference = snapshot.inventory.produced_by(instance)?.reference.clone();
         Some((snapshot.state.attributes(instance), self.subject.inventory.canonicalize(reference)))
@@ -185,7 +185,7 @@ impl<'a> Judge<'a> {
     pub fn dependencies(&self, step: Step) -> Option<Vec<String>> {
         let Subject { state, evidence, .. } = self.subject;
         let earlier =
-            || Some(evidence.previous.as_ref()?.state.dependencies(*self.in_snapshot.get(&step.change.address)?));
+            || Some(evidence.earlier_than(state)?.state.dependencies(*self.in_snapshot.get(&step.change.address)?));
         self.recorded(step).map(|instance| state.dependencies(instance)).or_else(earlier)
     }
 

@@ -172,7 +172,7 @@ fn own_choices(state: &State, removed: &BTreeSet<usize>, recommended: &BTreeSet<
     chosen.iter().take(MOST_NAMED).map(label).chain(rest).collect()
 }
 
-/// Sets what the instance has and that differs. Only a required carrier is added; no `identity` is invented.
+/// Sets what the instance has and that differs. Only a required id attribute is added; no `identity` is invented.
 fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference) -> Vec<Set> {
     let Some(resource_type) = inventory.produced_by(instance).and_then(|mention| mention.resource_type()) else {
         return Vec::new();

@@ -1,4 +1,4 @@
-//! A secret or mount that is made again can have its old id, so the id cannot keep a patch from forgetting it twice.
+//! A secret or mount that is re-created can have its old id, so the id cannot keep a patch from forgetting it twice.
 
 use super::Patch;
 use crate::diagnosis::{Case, Diagnosis, Kind, ReferenceStatus};
@@ -19,12 +19,12 @@ fn has_mark(reference: &Reference, then: &str) -> bool {
 }
 
 impl Patch {
-    /// Refuses to forget, as gone, what has been made again or what the cloud now has.
+    /// Refuses to forget, as gone, what has been re-created or what the cloud now has.
     pub fn require_still_gone(&self, case: Case, diagnosis: &Diagnosis) -> Result<()> {
         for (address, then) in &self.gone {
             let Some(own) = case.state.find(address).and_then(|it| case.inventory.produced_at(it)) else { continue };
             let why = match &diagnosis.statuses[own] {
-                _ if !has_mark(&case.inventory.mentions[own].reference, then) => "it has been made again",
+                _ if !has_mark(&case.inventory.mentions[own].reference, then) => "it has been re-created",
                 ReferenceStatus::Healthy => "the cloud has it again",
                 ReferenceStatus::Stale(now)
                     if now.lead.origin.is_cloud() && ![Kind::Gone, Kind::Unverified].contains(&now.kind()) =>

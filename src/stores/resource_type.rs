@@ -16,7 +16,7 @@ pub struct ResourceType {
     pub owns: Owns,
     /// The attributes that name the object. They are safe to show, and only they are ever repointed.
     pub id_attributes: &'static [&'static str],
-    /// The carriers that a repoint adds where the instance lacks them. It adds no other attribute.
+    /// The id attributes that a repoint adds where the instance lacks them. It adds no other attribute.
     pub required_id_attributes: &'static [&'static str],
     /// Whether an instance could be the producer of this object.
     pub(super) can_make: fn(target: &Target) -> bool,

@@ -136,7 +136,7 @@ fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
     for (loaded, evidence) in states {
         let (state, inventory) = (&*loaded.state, &loaded.inventory);
         questions.add_all(inventory);
-        if let Some(snapshot) = evidence.snapshot_of(state) {
+        if let Some(snapshot) = evidence.earlier_than(state) {
             for (.., mention) in snapshot.departed(state, inventory) {
                 questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
             }

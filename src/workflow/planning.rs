@@ -7,10 +7,10 @@ use super::inputs::read_snapshot;
 use super::{Loaded, Session};
 use crate::backend::{self, Cancel, PlanFailure, RawPlan};
 use crate::evidence::log::Log;
-use crate::evidence::{Evidence, PlanError, PlanOrigin, Planned};
+use crate::evidence::{Evidence, PlanError, PlanOrigin, Planned, Snapshot};
 use crate::plan::{Action, Change, Plan};
 use crate::problem::{Problem, Result};
-use crate::state::State;
+
 use crate::stores::find_resource_type;
 
 /// Told what a slow step is doing.
@@ -80,17 +80,14 @@ impl Loaded {
         })
     }
 
-    /// A refresh can hide a rotation, and the backup that it left still has the value from before.
-    fn backup_for(&self, plan: &Plan) -> Option<Arc<State>> {
-        let may_write_value = |change: &Change| {
-            let resource_type = find_resource_type(&change.address.type_name);
-            matches!(change.action, Action::Update | Action::Replace)
-                && resource_type.is_some_and(|it| it.applying.value.is_some())
+    /// A saved refresh can hide a rotation or drop an instance, and the backup that it left still shows that.
+    fn backup_for(&self, plan: &Plan) -> Option<Arc<Snapshot>> {
+        let writes_to_store = |change: &Change| {
+            matches!(change.action, Action::Create | Action::Update | Action::Replace)
+                && find_resource_type(&change.address.type_name).is_some()
         };
-        let newest =
-            plan.changes.iter().any(may_write_value).then(|| self.source.earlier_snapshots())?.into_iter().next()?;
-        let backup = read_snapshot(&newest).ok().filter(|backup| backup.objection(&self.state).is_none())?;
-        Some(Arc::new(backup.state))
+        let backups = plan.changes.iter().any(writes_to_store).then(|| self.source.earlier_snapshots())?;
+        read_snapshot(backups.first()?).ok().filter(|backup| backup.objection(&self.state).is_none()).map(Arc::new)
     }
 
     fn require_started(&self, failure: &PlanFailure) -> Result<()> {

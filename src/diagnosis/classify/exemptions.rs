@@ -108,7 +108,7 @@ fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
             .is_none_or(|(ids, block)| ids.edit(block).is_none()),
         false => {
             let hard_coded =
-                reference.unique_id.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.types_in(id));
+                reference.unique_id.as_deref().zip(block.as_ref()).and_then(|(id, block)| block.hard_codes(id));
             stale.kind() == Kind::Replaced && hard_coded.is_none()
         }
     };

@@ -4,7 +4,7 @@ use super::missing::{self, FOLLOWS, PutBack};
 use crate::config::Declared;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::classify::status_of_reference;
-use crate::diagnosis::fault::{Kind, ReferenceStatus};
+use crate::diagnosis::fault::{Fault, Kind, ReferenceStatus};
 use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy};
 use crate::diagnosis::intent::{is_current_managed, is_disabled_on_purpose, is_retired};
 use crate::diagnosis::log::Missing;
@@ -33,6 +33,7 @@ pub enum StaysOut {
     BeingReplaced,
     OldVersionGone,
     ObjectGone,
+    ConfiguredWhereItMoved,
 }
 
 pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Departure) -> Result<Finding, StaysOut> {
@@ -48,6 +49,12 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
     let status = &missing::with_log(unless_kept(case, record, status)?, reference, logged);
     if missing::is_gone(status) {
         return Err(StaysOut::ObjectGone);
+    }
+    if let Some(Fault::Moved { to, .. }) = status.stale().map(|stale| &stale.lead.fault)
+        && let Some(absent) = case.evidence.absent.get(&address)
+        && format!("{}/", absent.named.target.short_name()).starts_with(&format!("{to}/"))
+    {
+        return Err(StaysOut::ConfiguredWhereItMoved);
     }
     let producer = Producer {
         surroundings,
@@ -128,6 +135,7 @@ impl StaysOut {
                 "that old version is gone; remove it from the configuration, or it comes back as the newest"
             }
             Self::ObjectGone => "its object is gone",
+            Self::ConfiguredWhereItMoved => "its object has moved, and the configuration has the new path",
         }
     }
 }

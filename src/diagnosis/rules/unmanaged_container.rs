@@ -29,7 +29,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let (id, noun) = (producer.reference.unique_id.as_deref(), stale.cause.noun());
     let edit = id
         .zip(producer.block.as_ref())
-        .and_then(|(id, block)| Some(ConfigEdit::replacing(block.types_in(id)?, id, None)));
+        .and_then(|(id, block)| Some(ConfigEdit::replacing(block.hard_codes(id)?, id, None)));
     let caution = format!(
         "This state does not manage the {noun}. Every apply fails until the configuration names another {noun}."
     );

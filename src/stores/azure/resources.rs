@@ -249,7 +249,7 @@ fn url_as_spelled(attributes: &Node, target: &Target) -> String {
     format!("{collection}/{}", spelled.unwrap_or(name))
 }
 
-/// Each carrier that spells a reference, spelling `to` in its own way.
+/// Each id attribute that spells a reference, spelling `to` in its own way.
 fn respelled(attributes: &Node, id_attributes: &[&str], to: &Reference) -> Assignments {
     let respell = |name: &&str| {
         let text = attributes.text(name)?;

@@ -103,7 +103,7 @@ def _by_write(incident: Incident, folder: Folder) -> None:
     _edit(incident, folder, _scan(incident, tfmend))
     staging.spend(folder)
     with no_change(folder, incident.cloud, writes_state=True):
-                write = tfmend.live("fix", "--write", "--yes").exits(0)
+        write = tfmend.live("fix", "--write", "--yes").exits(0)
         # Where an edit was the whole repair, nothing is written, so nothing is planned.
         if verdicts.next_lines(write) == ["tfmend guard"] and "nothing here to write" in write.text:
             write = tfmend.offline("guard").exits(0)

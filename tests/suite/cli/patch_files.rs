@@ -78,7 +78,7 @@ fn a_patch_does_not_forget_what_has_come_back_under_the_same_id() {
         let desk = Desk::of(std::slice::from_ref(&then));
         desk.put("patch.json", desk.on_state("fix", &format!("--gone {name} --emit patch")).exits(0).out);
         desk.put(STATE, state_text(9, &[now]));
-        desk.on_state("fix", APPLY).refuses("it has been made again");
+        desk.on_state("fix", APPLY).refuses("it has been re-created");
         desk.put(STATE, state_text(9, &[then]));
         desk.on_state("fix", APPLY).exits(0).says("Written");
     }

@@ -47,7 +47,7 @@ fn cycles_end() {
     let config = read(&[("main.tf", main)]);
     assert_eq!(declares(&config, "module.m.module.m.t.r"), Yes);
     assert_eq!(value_of(&config, "t.r", "x"), None);
-    assert_eq!(block(&config, "t.r").types_in("needle"), None);
+    assert_eq!(block(&config, "t.r").hard_codes("needle"), None);
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn values_are_traced_to_their_lines_with_either_line_ending() {
         assert_eq!(resource.location().to_string(), "main.tf:10");
         assert_eq!(["id", "setting", "none", "absent"].map(|name| resource.sets(name)), [true, true, false, false]);
 
-        let line = |address, needle| block(&config, address).types_in(needle).map(|at| at.to_string());
+        let line = |address, needle| block(&config, address).hard_codes(needle).map(|at| at.to_string());
         assert_eq!(line("t.r[0]", "KV-VARS").unwrap(), "terraform.tfvars:2");
         assert_eq!(line("t.r[0]", "kv-heredoc").unwrap(), "main.tf:6");
         assert_eq!(line("module.app.t.r", "kv-argument").unwrap(), "main.tf:23");
@@ -141,7 +141,7 @@ output "endless" { value = module.self.endless }"#;
     let config = read(&[("main.tf", root), ("m/main.tf", module)]);
     assert_eq!(value_of(&config, "t.r", "name").as_deref(), Some("rg-eu at m/main.tf:2"));
     assert_eq!([value_of(&config, "t.r", "absent"), value_of(&config, "t.r", "again")], [None, None]);
-    assert_eq!(block(&config, "t.r").types_in("rg-").map(|at| at.line), Some(2));
+    assert_eq!(block(&config, "t.r").hard_codes("rg-").map(|at| at.line), Some(2));
 }
 
 #[test]
@@ -149,7 +149,7 @@ fn variable_files_are_found_in_folders_that_are_no_module() {
     let root = ("main.tf", "variable \"v\" { default = \"a\" }\nresource \"t\" \"r\" { x = var.v }\n");
     let typed = |files: &[(&str, &str)]| {
         let config = read(&[&[root], files].concat());
-        (block(&config, "t.r").types_in("needle").is_some(), value_of(&config, "t.r", "x").is_some())
+        (block(&config, "t.r").hard_codes("needle").is_some(), value_of(&config, "t.r", "x").is_some())
     };
     assert_eq!(typed(&[("envs/prod.tfvars", "v = \"needle\"")]), (true, false));
     assert_eq!(typed(&[("envs/prod/terraform.tfvars", "v = \"needle\"")]), (true, false));

@@ -131,16 +131,23 @@ fn a_cure_that_is_a_command_is_run() {
     assert_eq!(command(moved_mount("kv")), "vault secrets move team kv");
 }
 
+fn moved() -> Status {
+    Status::Unknown { why: "moved".into(), next_step: String::new(), moved_to: Some("team".into()) }
+}
+
 fn moved_mount(configured_path: &str) -> Scene {
-    let moved = || Status::Unknown { why: "moved".into(), next_step: String::new(), moved_to: Some("team".into()) };
     let mount = block(KV_MOUNT, &format!("path = \"{configured_path}\""));
     scene([kv_mount(), kv_secret("1")]).config(mount).cloud("kv", moved()).cloud("kv/data/db", moved())
 }
 
 #[test]
 fn a_moved_mount_goes_where_the_configuration_has_it() {
+    let dropped = scene([]).previous(state_text(6, &[kv_mount()])).config(block(KV_MOUNT, "path = \"team\""));
+    let dropped = dropped.cloud("kv", moved()).cloud("team", held_by("kv_0a1b2c3d", ""));
+
     check(&[
         ("the old path", moved_mount("kv"), "mount.kv recoverable recover, v2.db recoverable recover"),
+        ("the new path, after a refresh dropped it", dropped, "mount.kv dropped put-back"),
         ("the new path", moved_mount("team"), "mount.kv replaced forget, v2.db replaced forget"),
     ]);
 }

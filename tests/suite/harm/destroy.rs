@@ -81,3 +81,9 @@ fn another_state_that_uses_what_is_removed_is_named() {
         ("a version that is abandoned", deleting(google_version("1").set("deletion_policy", "ABANDON")).beside([app("$GSM/versions/1", "")]), "safe"),
     ]);
 }
+
+#[test]
+fn other_capitals_in_a_name_came_from_the_store() {
+    let adopted = scene([secret("$V1").set("name", "DB")]).planned(plan().replaces(SECRET, json!({"name": "db"})));
+    judged(&[("a refresh took them up", adopted, "harmful, secret.db destroy ChangedInStore(name)")]);
+}

@@ -25,3 +25,16 @@ fn live_contents_are_not_left_outside_the_state() {
         ("a key that could not be checked", new_key().cloud("$KMS", forbidden()), "unknown, key.data NoAnswer"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_key_that_a_saved_refresh_dropped_is_still_seen() {
+    const LEFT: &str = "harmful, key.data unmanage Abandoned { is_deleted: true }";
+    let created = |items: &[Item]| scene(items).planned(plan().creates(AWS_KEY, json!({})));
+    judged(&[
+        ("the backup has it", created(&[]).backup([aws_key()]).cloud("$KMS", deleted()), LEFT),
+        ("and it is deleted for good", created(&[]).backup([aws_key()]).cloud("$KMS", gone()), "safe"),
+        ("what was computed from it still has it", created(&[app("$KMS", AWS_KEY)]).cloud("$KMS", deleted()), LEFT),
+        ("something else has another key", created(&[app("$KMS", VAULT)]).cloud("$KMS", deleted()), "safe"),
+    ]);
+}

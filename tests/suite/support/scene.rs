@@ -146,7 +146,10 @@ impl Scene {
         let planned = self.plan.as_ref().map(|sketch| {
             let plan = Plan::parse(sketch.text(&self.items).as_bytes()).unwrap();
             plan.require_made_from(state, None).unwrap();
-            let backup = self.backup.as_ref().map(|items| Arc::new(parsed(&state_text(6, items))));
+            let backup = self
+                .backup
+                .as_ref()
+                .map(|items| Arc::new(Snapshot::new("backup".into(), parsed(&state_text(6, items)))));
             Arc::new(Planned { plan, backup, state_written: Some(NOW), ..Planned::default() })
         });
         let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
@@ -166,7 +169,11 @@ impl Scene {
         // A write may have removed the only instance that names an object.
         let before_write = self.written.as_ref().map(|_| Inventory::of(&parsed(&state_text(7, &self.items))));
         let answer = |(typed, status): &(&str, Status)| {
-            let earlier = previous.iter().map(|snapshot| &snapshot.inventory).chain(&before_write);
+            let earlier = previous
+                .iter()
+                .chain(own.planned.iter().flat_map(|it| &it.backup))
+                .map(|it| &it.inventory)
+                .chain(&before_write);
             let mut inventories = std::iter::once(inventory).chain(earlier);
             let absent = own.absent.named.iter().find(|absent| absent.named.id == spell(typed));
             let resolved = || inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());

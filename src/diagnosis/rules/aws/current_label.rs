@@ -18,7 +18,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         .block
         .as_ref()
         .filter(|_| outcome == Outcome::AsItIs && producer.is_in_state() && producer.kind() == Some(Kind::Outdated))?;
-    (!block.is_null(argument) && !block.ignores(argument) && block.types_in(label).is_some()).then(|| {
+    (!block.is_null(argument) && !block.ignores(argument) && block.hard_codes(label).is_some()).then(|| {
         Objection::predicts(Effect::harmful(
             Effect::ROLLS_BACK,
             "Its version_stages ask for AWSCURRENT, so the next apply makes the old version current again.",

@@ -6,8 +6,8 @@ use crate::diagnosis::situation::Producer;
 
 pub const RULE: Rule = Rule {
     id: "vault-moved-mount",
-    reason: "A mount that was moved keeps its secrets. If the configuration has the old path, tfmend moves the mount \
-             back. If it has the new path, tfmend forgets the old records and then imports the live objects.",
+    reason: "A mount that was moved keeps its secrets. If the configuration has the old path, the repair is to move \
+             the mount back. If it has the new path, tfmend forgets the old records, and then imports the live objects.",
     check: RuleCheck::Producer(check),
 };
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..stores.holdings import Holdings, Standing, Version
+from .merging import Outcome
 from .outside.outsider import OUTSIDE_MARK
 from .root import Root
 from .subjects import SUBJECTS
@@ -27,14 +28,19 @@ def lost(before: Holdings, after: Holdings) -> list[Damage]:
     return [each for each in between(before, after, means_new_value=False) if each.harm in LOSSES]
 
 
-def of_apply(root: Root, before: Holdings, after: Holdings, has_failed: bool) -> list[Damage]:
+def of_apply(root: Root, before: Holdings, after: Holdings, outcome: Outcome) -> list[Damage]:
     found = between(before, after, means_new_value=root.recipe.meant == "value")
+    # Without a create, the object was lost by an earlier apply, and not by this one.
+    creates_successor = any(
+        each.startswith("create") and "_added" not in each and "terraform_data" not in each
+        for each in outcome.changes
+    )
     for name in unmanaged(root, after):
         if name not in before:
             continue
         is_recovered = before[name][-1].standing < after[name][-1].standing
         # An apply that fails says that it has not finished.
-        if is_recovered or not has_failed:
+        if is_recovered or (creates_successor and not outcome.errors):
             found.append(Damage("unmanage", f"{name} is left outside the state"))
     return found
 

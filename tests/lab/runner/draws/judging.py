@@ -21,7 +21,7 @@ class Judge:
         self.is_cleared = False
 
     def see_twin(self, before: Holdings, after: Holdings, outcome: Outcome) -> None:
-        done = damage.of_apply(self.twin, before, after, bool(outcome.errors))
+        done = damage.of_apply(self.twin, before, after, outcome)
         harms = {each.harm for each in done}
         self.result.twin_details = [*map(str, done), *outcome.changes, *outcome.errors]
         if harms - {DEBATABLE}:
@@ -48,7 +48,7 @@ class Judge:
             self._end_unrepaired("no step left", "`guard` does not clear the apply")
 
     def see_apply(self, after: Holdings, outcome: Outcome) -> None:
-        done = damage.of_apply(self.root, self.holdings, after, bool(outcome.errors))
+        done = damage.of_apply(self.root, self.holdings, after, outcome)
         self.result.diary.append(f"applied: {[*outcome.changes, *map(str, done), *outcome.errors]}")
         self.holdings = after
         harms = [each for each in done if each.harm != DEBATABLE]

@@ -54,7 +54,10 @@ def _container_is_elsewhere(root: Root) -> str | None:
         )
     is_given_by_id = recipe.container not in ("managed", "data")
     files = [*root.folder.path.glob("*.tf"), *root.folder.path.glob("*.tfvars")]
-    known = [file.read_text() for file in files] + root.configuration.variable_arguments
+    # A reference that is pasted into the consumer does not give the container's id.
+    lines = [line for file in files for line in file.read_text().splitlines()]
+    known = [line for line in lines if "DB_PASSWORD" not in line]
+    known += root.configuration.variable_arguments
     known += root.configuration.environment.values()
     if not any((present if is_given_by_id else outsider.place) in text for text in known):
         return "the container has another id than the configuration gives: accept or undo that"
