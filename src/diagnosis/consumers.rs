@@ -78,6 +78,10 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
     if let Some(next_step) = stale.lead.next_step() {
         return (waiting(next_step), "Not known. An apply leaves this reference as it is.".to_owned());
     }
+    if let Fault::Moved { .. } = stale.lead.fault {
+        let if_left_alone = "It names a path where nothing is any more.".to_owned();
+        return (waiting(format!("repair the {} first", stale.cause.noun())), if_left_alone);
+    }
     if let Some(recovery) = recovery(stale) {
         let candidate =
             if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };

@@ -127,7 +127,7 @@ impl Harm {
             HarmCause::Switch(argument) => {
                 format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}")
             }
-            HarmCause::MovedMount(_) => "Move the mount back with `vault secrets move`.".to_owned(),
+            HarmCause::MovedMount(path) => format!("Give it the path {path} in the configuration, and scan again."),
             HarmCause::Predicted(_) => return None,
         })
     }

@@ -122,9 +122,12 @@ fn a_disk_is_rekeyed_only_by_choice() {
 
 #[test]
 fn a_cure_that_is_a_command_is_run() {
-    let command = |scene: Scene| match first(&scene).recommended().remedy.clone() {
-        Remedy::Run(commands) => commands.concat().join(" "),
-        other => format!("{other:?}"),
+    let command = |scene: Scene| {
+        let found = first(&scene);
+        match &found.choices[found.choice(Repair::Recover).unwrap()].remedy {
+            Remedy::Run(commands) => commands.concat().join(" "),
+            other => format!("{other:?}"),
+        }
     };
     let mistake = scene([kv_secret("2")]).cloud("kv/data/db", versions("1 2 3:destroyed"));
     assert_eq!(command(mistake), "vault kv rollback -version=2 -mount=kv db");
@@ -146,8 +149,9 @@ fn a_moved_mount_goes_where_the_configuration_has_it() {
     let dropped = dropped.cloud("kv", moved()).cloud("team", held_by("kv_0a1b2c3d", ""));
 
     check(&[
-        ("the old path", moved_mount("kv"), "mount.kv recoverable recover, v2.db recoverable recover"),
+        ("the old path", moved_mount("kv"), "mount.kv recoverable edit-config, v2.db recoverable edit-config"),
         ("the new path, after a refresh dropped it", dropped, "mount.kv dropped put-back"),
         ("the new path", moved_mount("team"), "mount.kv replaced forget, v2.db replaced forget"),
     ]);
+    assert_eq!(first(&moved_mount("kv")).edit.and_then(|edit| edit.text).as_deref(), Some("team"));
 }

@@ -48,8 +48,7 @@ class Cloud:
         holdings = stores.read(self.folder, self.store, lambda name: owner(name) in found)
         for name, versions in holdings.items():
             self.values_seen |= {each.id: each.value for each in versions if each.value}
-            # A mount that is moved, or moved back, loses nothing.
-            found[owner(name)][name.replace("-moved/", "/")] = [
+            found[owner(name)][name] = [
                 replace(each, value=each.value or self.values_seen.get(each.id))
                 for each in versions
             ]

@@ -32,21 +32,13 @@ class Vault(Outsider):
         wait_until(self._mount_answers, f"the mount {self.place}")
 
     def container_id(self, name: str) -> str:
-        return self._present_place() * self._mount_answers()
+        return self.place * self._mount_answers()
 
     def pinned_reference(self) -> str:
         return self._path(self.struck) + "?version=1" * self.has_versions
 
     def managed_by(self, attributes: dict[str, Any]) -> list[str]:
-        path = attributes["id"].replace("/data/", "/")
-        is_where_the_mount_is = path.startswith(f"{self._present_place()}/")
-        return [path.replace("-moved/", "/")] * is_where_the_mount_is
-
-    def _present_place(self) -> str:
-        """A repair may have moved the mount back."""
-        if self.place.endswith("-moved") and not self._mount_answers():
-            self.place = self.place.removesuffix("-moved")
-        return self.place
+        return [attributes["id"].replace("/data/", "/")]
 
     def cause(self, event: str) -> None:
         match event:
