@@ -16,6 +16,8 @@ pub struct ResourceType {
     pub owns: Owns,
     /// The attributes that name the object. They are safe to show, and only they are ever repointed.
     pub id_attributes: &'static [&'static str],
+    /// The arguments that an import does not record. Setting them afterwards would write the value too.
+    pub lost_by_import: &'static [&'static str],
     /// The id attributes that a repoint adds where the instance lacks them. It adds no other attribute.
     pub required_id_attributes: &'static [&'static str],
     /// Whether an instance could be the producer of this object.
@@ -207,6 +209,7 @@ impl ResourceType {
         name: "",
         owns: Owns::Object,
         id_attributes: &["id"],
+        lost_by_import: &[],
         required_id_attributes: &[],
         can_make: |_| false,
         one_version: false,

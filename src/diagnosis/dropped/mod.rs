@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 pub use dependencies::LostInstances;
 pub use from_snapshot::StaysOut;
 
-use super::finding::Finding;
+use super::finding::{Finding, Remedy, Repair};
 use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use crate::state::Address;
@@ -60,8 +60,21 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
         |address: &Address| case.config.map_or_else(|| address.clone(), |config| config.after_moves(address));
     let explained = explained.iter().chain(destroyed).map(after_moves).collect();
     findings.extend(declared::findings(surroundings, ids, &explained));
+    hold_back_containers(&mut findings);
     let imported: HashSet<_> = findings.iter().filter_map(|finding| finding.instance_address(case.state)).collect();
     left_out.retain(|(address, _)| !imported.contains(address));
     let dependencies = dependencies::findings(case, &findings);
     Dropped { findings: [findings, dependencies].concat(), left_out }
+}
+
+/// While a container is missing, its own create fails first. That is all that protects its missing contents.
+fn hold_back_containers(findings: &mut [Finding]) {
+    let is_exposed = |finding: &&Finding| finding.harm.is_some() && !finding.recommended().remedy.changes_state();
+    let in_container = |finding: &Finding| Some((finding.cause.as_ref()?.container()?, finding.address.clone()));
+    let waiting: HashMap<_, _> = findings.iter().filter(is_exposed).filter_map(in_container).collect();
+    for finding in findings.iter_mut().filter(|finding| finding.recommended().repair == Repair::PutBack) {
+        if let Some(content) = finding.cause.as_ref().and_then(|cause| waiting.get(cause)) {
+            finding.choices[0].remedy = Remedy::Blocked(format!("settle {content} first: they come back together"));
+        }
+    }
 }

@@ -9,7 +9,8 @@ pub const RULE: Rule = Rule {
     id: "imported-value",
     reason: "An import of a write-only secret would store the value in the state, so it needs an earlier snapshot \
              instead. For any other secret that is only declared, the value must be ignored first, unless it was \
-             never rotated and a plan can compare it.",
+             never rotated and a plan can compare it. So must an argument that the import loses, if setting it \
+             would write the value.",
     check: RuleCheck::Producer(check),
 };
 
@@ -22,17 +23,20 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     if write_only.into_iter().chain([writing.write_only_version]).any(|argument| !block.is_null(argument)) {
         return Some(Objection::blocked(format!("{WRITE_ONLY}. Add an earlier snapshot with --previous")));
     }
-    let argument = writing.arguments.iter().find(|argument| !block.is_null(argument) && !block.ignores(argument))?;
-    let is_read_back = writing.reads != ReadsBack::Nothing;
-    let may_match =
-        is_read_back && is_as_first_written(producer, writing.own_version_prefix) && block.value_of(argument).is_some();
-    (producer.membership == Membership::Declared && !may_match).then(|| {
-        Objection::harmful("the next apply writes the configured value over the live one")
-            .after(Prerequisite::Ignore { arguments: vec![argument], or_new_value: false })
-            .because(
-                Origin::Config,
-                format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()),
-            )
+    let is_enforced = |argument: &&str| !block.is_null(argument) && !block.ignores(argument);
+    let may_match = |argument: &&str| {
+        writing.reads != ReadsBack::Nothing
+            && is_as_first_written(producer, writing.own_version_prefix)
+            && block.value_of(argument).is_some()
+    };
+    let value = writing.arguments.iter().copied().find(is_enforced).filter(|argument| !may_match(argument));
+    let lost = producer.resource_type.lost_by_import.iter().copied().filter(is_enforced);
+    let arguments: Vec<_> = value.into_iter().chain(lost).collect();
+    (producer.membership == Membership::Declared && !arguments.is_empty()).then(|| {
+        let evidence = format!("{} sets {}, and does not ignore changes", block.location(), arguments.join(" and "));
+        Objection::harmful("the next apply writes over the live value")
+            .after(Prerequisite::Ignore { arguments, or_new_value: false })
+            .because(Origin::Config, evidence)
     })
 }
 

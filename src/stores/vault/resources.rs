@@ -35,7 +35,13 @@ pub(super) const TYPES: &[ResourceType] = &[
         },
         ..ResourceType::USUAL
     },
-    ResourceType { name: "vault_kv_secret_v2", applying: &applying::VERSIONED, read: versioned, ..SECRET },
+    ResourceType {
+        name: "vault_kv_secret_v2",
+        applying: &applying::VERSIONED,
+        read: versioned,
+        lost_by_import: &["delete_all_versions", "disable_read", "cas", "options"],
+        ..SECRET
+    },
     ResourceType { name: "vault_kv_secret", effects: &READ_BACK, ..SECRET },
     ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];

@@ -155,3 +155,28 @@ fn a_moved_mount_goes_where_the_configuration_has_it() {
     ]);
     assert_eq!(first(&moved_mount("kv")).edit.and_then(|edit| edit.text).as_deref(), Some("team"));
 }
+
+#[test]
+fn an_import_waits_for_the_arguments_that_it_would_lose() {
+    let declared = |ignored| {
+        let arguments = "mount = \"kv\"\nname = \"db\"\ndata_json = \"x\"\ndelete_all_versions = true";
+        let body = format!("{arguments}\nlifecycle {{ ignore_changes = [{ignored}] }}");
+        scene([]).config(block(KV_SECRET, &body)).cloud("kv/data/db", versions("1 2"))
+    };
+    check(&[
+        ("the value alone is ignored", declared("data_json"), "v2.db dropped edit-config"),
+        ("both are", declared("data_json, delete_all_versions"), "v2.db dropped put-back"),
+    ]);
+}
+
+#[test]
+fn a_mount_does_not_come_back_before_the_secrets_that_its_absence_protects() {
+    let imports = |secret: String| {
+        let declared = scene([]).config(block(KV_MOUNT, "path = \"kv\"") + &secret);
+        let live = declared.cloud("kv", held_by("kv_0a1b2c3d", "")).cloud("kv/data/db", versions("1 2"));
+        live.repaired(&Selection::default()).unwrap().0.imports.len()
+    };
+    let secret =
+        |lifecycle| block(KV_SECRET, &format!("mount = \"kv\"\nname = \"db\"\ndata_json = \"x\"\n{lifecycle}"));
+    assert_eq!([imports(secret("")), imports(secret("lifecycle { ignore_changes = all }"))], [0, 2]);
+}
