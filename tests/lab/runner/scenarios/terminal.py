@@ -86,8 +86,8 @@ def five_keys(incident: Incident, folder: Folder) -> None:
         require(not verdicts.SAFE.search(terminal.shown), "it is safe to apply before any plan")
         terminal.press("\r")
         terminal.see("Review")
-        # The plan starts by itself.
-        terminal.see(verdicts.SAFE)
+        # The plan starts by itself. The apply is safe only once the repair is written.
+        terminal.see("No harm")
         terminal.press("w")
         terminal.read()
         require(staging.contents(folder) == before, "the state was written before `y`")
