@@ -16,6 +16,7 @@ mod maybe_ahead;
 mod no_supplier;
 mod not_updated;
 mod old_parent;
+mod other_server;
 mod parent_source;
 mod provider_effect;
 mod recovery;
@@ -60,6 +61,7 @@ pub const RULES: &[Rule] = &[
     live_object::RULE,
     unproven_deletion::RULE,
     unconfirmed_server::RULE,
+    other_server::RULE,
     unmanaged_container::RULE,
     unknown_successor::RULE,
     undeclared::RULE,

@@ -180,3 +180,19 @@ fn a_mount_does_not_come_back_before_the_secrets_that_its_absence_protects() {
         |lifecycle| block(KV_SECRET, &format!("mount = \"kv\"\nname = \"db\"\ndata_json = \"x\"\n{lifecycle}"));
     assert_eq!([imports(secret("")), imports(secret("lifecycle { ignore_changes = all }"))], [0, 2]);
 }
+
+#[test]
+fn no_recover_command_goes_to_another_server() {
+    let deleted = kv_secret("1").set("metadata", json!({"version": "1", "deletion_time": CREATED}));
+    let second = "provider \"vault\" {\naddress = \"https://second.example\"\n}\n".to_owned() + &block(KV_SECRET, "");
+    let asking = |server| {
+        scene([deleted.clone()])
+            .config(second.clone())
+            .environment("VAULT_ADDR", server)
+            .cloud("kv/data/db", versions("1:deleted"))
+    };
+    check(&[
+        ("the provider's server", asking("https://second.example"), "v2.db recoverable recover"),
+        ("another", asking("https://first.example"), "v2.db recoverable none"),
+    ]);
+}
