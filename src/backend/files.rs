@@ -129,6 +129,10 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
 /// The real file system, for reading a configuration.
 pub struct Disk;
 
+pub fn modified(path: &Path) -> Option<std::time::SystemTime> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
+}
+
 impl config::Files for Disk {
     fn list(&self, dir: &Path) -> Vec<PathBuf> {
         list(dir)
@@ -142,6 +146,6 @@ impl config::Files for Disk {
     fn modified(&self, file: &Path) -> Option<jiff::Timestamp> {
         // Nix and reproducible images give every file a date from before Terraform existed.
         const EARLIEST: jiff::Timestamp = jiff::Timestamp::constant(1_400_000_000, 0);
-        fs::metadata(file).and_then(|it| it.modified()).ok()?.try_into().ok().filter(|time| *time > EARLIEST)
+        modified(file)?.try_into().ok().filter(|time| *time > EARLIEST)
     }
 }

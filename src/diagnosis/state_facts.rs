@@ -84,10 +84,7 @@ fn record(case: Case, state: &State, inventory: &Inventory, target: &Target, rol
                 presence.latest = follows_latest.then(|| version.to_string()).or(presence.latest);
             }
         }
-        if mention.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
-            && target.class() != Class::Alias
-            && target.container().is_none()
-        {
+        if mention.is_of_whole_object() && target.class() != Class::Alias && target.container().is_none() {
             presence.unique_id = mention.reference.unique_id.as_deref().map(str::to_owned);
         }
     }

@@ -146,6 +146,12 @@ pub enum Health {
 }
 
 impl Presence {
+    /// Whether any version has followed the first. Where a store lists only the newest, its number tells.
+    pub fn has_later_version(&self) -> bool {
+        let number = self.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
+        self.versions.len() > 1 || number.is_some_and(|number| number > 1)
+    }
+
     /// The newest version whose value can still be read or restored.
     pub fn survivor(&self) -> Option<&VersionInfo> {
         let is_left = |version: &&VersionInfo| version.health != Health::Destroyed;

@@ -45,16 +45,10 @@ fn changing_block<'a>(judge: &Judge<'a>, step: Step, planned: &PlannedValue) -> 
     judge.subject.config?.block(&step.change.address).filter(|block| block.depends_only_on_files(planned.argument))
 }
 
-/// A first version is no rotation.
-fn has_later_version(presence: &Presence) -> bool {
-    let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
-    presence.versions.len() > 1 || number.is_some_and(|number| number > 1)
-}
-
 /// Terraform cannot have written the live value from files that were already as they are, and that give another value.
 pub fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
     let written = judge.presence(step, &before.target).and_then(|presence| match presence.survivor() {
-        Some(version) => version.created.filter(|_| has_later_version(presence)),
+        Some(version) => version.created.filter(|_| presence.has_later_version()),
         // Where a store keeps no versions, only the state's own time is left.
         None if presence.versions.is_empty() => judge.subject.evidence.planned.as_ref()?.state_written,
         None => None,
@@ -65,7 +59,7 @@ pub fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference
 
 /// A value from `-var` or the environment has no time, so it may be the team's new one, or the one before a rotation.
 pub fn may_hide_rotation(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let may_be_rotated = |it: &Presence| has_later_version(it) || it.versions.is_empty();
+    let may_be_rotated = |it: &Presence| it.has_later_version() || it.versions.is_empty();
     step.resource_type.new_version == NewVersion::Refresh
         && judge.presence(step, &before.target).is_some_and(may_be_rotated)
         && changing_block(judge, step, planned).is_some_and(|block| block.comes_from_outside_files(planned.argument))

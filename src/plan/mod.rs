@@ -124,11 +124,6 @@ impl Plan {
         }
     }
 
-    /// Whether the provider looked for the instance's object, and did not find it.
-    pub fn refresh_dropped(&self, address: &Address) -> bool {
-        self.drift.get(address).is_some_and(|drift| drift.is_dropped)
-    }
-
     /// Whether the provider looked for the object of the state's instance, and found it.
     pub fn refresh_found(&self, address: &Address) -> bool {
         self.change_of_recorded(address).is_some_and(|change| change.before.0.is_some())

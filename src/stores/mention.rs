@@ -1,6 +1,6 @@
 //! One place in a state that names something in a store.
 
-use super::{Condition, Reference, ResourceType};
+use super::{Condition, Owns, Reference, ResourceType};
 use crate::state::{Mode, Node, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +50,11 @@ impl Mention {
 
     pub fn resource_type(&self) -> Option<&'static ResourceType> {
         self.claim.as_deref().map(|(resource_type, _)| *resource_type)
+    }
+
+    /// Whether its type stands for the object itself, and not for one version or an attachment.
+    pub fn is_of_whole_object(&self) -> bool {
+        self.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
     }
 
     pub fn condition(&self) -> &Condition {

@@ -86,8 +86,7 @@ impl History {
             let name = files::name_of(&path);
             let is_unnamed = name.starts_with(files::DRAFT_PREFIX)
                 || (entry::is_backup_name(name) && !path.with_extension("json").exists());
-            let age =
-                fs::metadata(&path).and_then(|metadata| metadata.modified()).ok().and_then(|at| at.elapsed().ok());
+            let age = files::modified(&path).and_then(|at| at.elapsed().ok());
             if is_unnamed && age > Some(ABANDONED_AFTER) {
                 let _ = fs::remove_file(path);
             }

@@ -89,13 +89,12 @@ impl Source {
                 && fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
         };
         let mut snapshots: Vec<_> = files::list(files::folder_of(&file)).into_iter().filter(is_backup).collect();
-        snapshots
-            .sort_by_cached_key(|path| Reverse((fs::metadata(path).and_then(|m| m.modified()).ok(), path.clone())));
+        snapshots.sort_by_cached_key(|path| Reverse((files::modified(path), path.clone())));
         snapshots
     }
 
     pub fn last_written(&self) -> Option<jiff::Timestamp> {
-        fs::metadata(self.stored_file()?).and_then(|metadata| metadata.modified()).ok()?.try_into().ok()
+        files::modified(&self.stored_file()?)?.try_into().ok()
     }
 
     /// The other states in its directory, of which one may be an earlier version that the operator saved.

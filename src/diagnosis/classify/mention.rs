@@ -9,7 +9,7 @@ use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::{Origin, Presence};
-use crate::stores::{Condition, Mention, Owns, Reference, Role, Target, Usage, Version};
+use crate::stores::{Condition, Mention, Reference, Role, Target, Usage, Version};
 
 pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceStatus {
     let (case, target) = (knowledge.case, &mention.reference.target);
@@ -111,7 +111,7 @@ fn has_conflicting_ids(case: Case, mention: &Mention, stale: &Stale) -> bool {
     let agrees_with_producer = |vault: &Mention| {
         let configured = case.block(vault.holder).zip(vault.reference.unique_id.as_deref());
         vault.role == Role::Producer
-            && vault.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
+            && vault.is_of_whole_object()
             && configured.is_some_and(|(block, recorded)| store.arguments_lead_to(&block, ids.old, recorded).is_some())
     };
     match stale.lead.origin {

@@ -42,10 +42,8 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
 
 fn is_as_first_written(producer: &Producer, own_version_prefix: Option<&str>) -> bool {
     let Some(presence) = producer.surroundings.knowledge.found(producer.reference) else { return false };
-    // Where a store lists only the newest version, that version's number tells how many there were.
-    let number = presence.latest.as_deref().and_then(|id| id.parse::<u64>().ok());
     match own_version_prefix.zip(presence.survivor()) {
         Some((prefix, newest)) => newest.id.starts_with(prefix),
-        None => presence.versions.len() <= 1 && number.is_none_or(|number| number == 1),
+        None => !presence.has_later_version(),
     }
 }

@@ -21,15 +21,16 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     if producer.target().class() != Class::Key || !is_rotation {
         return None;
     }
-    let (case, user) = (producer.case(), pinned_user(producer.case(), producer.reference, &producer.address));
+    let Some(user) = pinned_user(producer.case(), producer.reference, &producer.address) else {
+        return Some(Objection::caution(
+            "Whatever is configured with its id moves to the new version at the next apply.",
+        ));
+    };
+    let user = user.holder.label(producer.case().state);
     // A lost key must come back all the same, and then only the operator can keep its users on the old version.
-    Some(match user.map(|user| user.holder.label(case.state)) {
-        Some(user) if stale.kind() == Kind::Outdated && producer.is_in_state() => {
-            Objection::discouraged(format!("the next apply moves {user} to the new key version"))
-                .after_step(format!("leave it, unless you want to re-key {user}: choose that with --repoint"))
-        }
-        Some(user) => Objection::discouraged(format!("the next apply moves {user} to the new key version"))
-            .after_step(format!("decide whether {user} may be re-keyed, and choose the repair by name")),
-        None => Objection::caution("Whatever is configured with its id moves to the new version at the next apply."),
-    })
+    let step = match stale.kind() == Kind::Outdated && producer.is_in_state() {
+        true => format!("leave it, unless you want to re-key {user}: choose that with --repoint"),
+        false => format!("decide whether {user} may be re-keyed, and choose the repair by name"),
+    };
+    Some(Objection::discouraged(format!("the next apply moves {user} to the new key version")).after_step(step))
 }

@@ -4,7 +4,7 @@ use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
-use crate::stores::{Mention, Owns};
+use crate::stores::Mention;
 
 pub const RULE: Rule = Rule {
     id: "parent-source",
@@ -24,9 +24,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         mention.reference.unique_id.as_deref().is_some_and(|held| stale.cause.is_same_unique_id(held, id))
     };
     let mut sources = case.inventory.naming(&stale.cause).filter(|other| is_source(producer, other));
-    let follows = |other: &Mention| {
-        other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object) || holds(other, ids.new)
-    };
+    let follows = |other: &Mention| other.is_of_whole_object() || holds(other, ids.new);
     let is_decided = |block| ids.is_new_id_in(block) || ids.edit(block).is_some();
     if sources.clone().any(follows) || producer.block.as_ref().is_some_and(is_decided) {
         return unseen();

@@ -3,7 +3,7 @@
 use crate::diagnosis::fault::{Fault, Kind, Stale};
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
-use crate::stores::{Collision, Damage, Effect, HarmKind, Mention, Owns, Role};
+use crate::stores::{Collision, Damage, Effect, HarmKind, Mention, Role};
 
 pub const RULE: Rule = Rule {
     id: "provider-effect",
@@ -45,11 +45,7 @@ fn of_dropped(producer: &Producer) -> Effect {
 }
 
 fn is_secret_named(producer: &Producer) -> bool {
-    producer
-        .case()
-        .inventory
-        .naming(producer.target())
-        .any(|other| other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object))
+    producer.case().inventory.naming(producer.target()).any(|other| other.is_of_whole_object())
 }
 
 fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
@@ -57,10 +53,7 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
     let is_other_version = |version: Option<&str>| {
         version.zip(producer.reference.version.exact()).is_some_and(|(other, own)| other != own)
     };
-    let manages_secret = |other: &Mention| {
-        other.role == Role::Producer
-            && other.resource_type().is_some_and(|resource_type| resource_type.owns == Owns::Object)
-    };
+    let manages_secret = |other: &Mention| other.role == Role::Producer && other.is_of_whole_object();
     match &stale.lead.fault {
         Fault::NewerVersion { is_held_disabled: true, .. } if resource_type.applying.switch.is_some() => {
             effects.disabled
