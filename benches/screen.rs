@@ -18,7 +18,7 @@ pub fn responses(bench: &Bench) {
     let inputs = Arc::new(Inputs { home: Some(bench.file("home")), ..Inputs::new(Default::default()) });
     let state = bench.state(100_000);
     let start =
-        || Driver::start(ScreenOptions::new(state, inputs, Theme::find("dark", Path::new("")).unwrap()), 160, 45);
+        || Driver::start(ScreenOptions::new(vec![state], inputs, Theme::find("dark", Path::new("")).unwrap()), 160, 45);
     let (mut driver, first_frame) = timed(start);
     assert!(driver.text().contains("Reading"), "{}", driver.text());
     report("first frame, with progress", milliseconds(first_frame));

@@ -48,6 +48,8 @@ pub struct Access {
     pub plan_timeout: Option<Duration>,
     /// A directory that has no state yet counts as having an empty one, as before a first apply.
     pub accepts_no_state: bool,
+    /// It is one of several stacks, which need not all have each variable and each file of variables.
+    pub is_among_others: bool,
     pub commands: CommandLog,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
     pub environment: BTreeMap<OsString, OsString>,

@@ -99,7 +99,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 pub const DRAFT_PREFIX: &str = ".tfmend-";
 
-fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+pub fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let file = NamedTempFile::with_prefix_in(DRAFT_PREFIX, folder_of(path))?;
     file.as_file().write_all(bytes)?;
     file.as_file().sync_all()?;

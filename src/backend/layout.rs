@@ -66,6 +66,10 @@ impl Layout {
         self.backend.as_deref().unwrap_or("local")
     }
 
+    pub fn declares_backend(&self) -> bool {
+        self.backend.is_some()
+    }
+
     pub fn is_hcp(&self) -> bool {
         matches!(self.backend(), "cloud" | "remote")
     }

@@ -3,32 +3,61 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::io::ErrorKind;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 
 use super::Access;
 use super::complaint::excerpt;
-use super::files;
-use crate::config::{Assignment, Variables};
+use super::files::{self, Disk};
+use crate::config::{self, Assignment, Variables};
 use crate::problem::{Problem, Result};
 
 impl Access {
     /// Finds each `--var-file` that the operator's directory lacks in the source's.
     pub(super) fn locate_variable_files(&mut self, directory: Option<&Path>) -> Result<()> {
-        for assignment in &mut self.variables {
-            let Assignment::File { typed, path } = assignment else { continue };
-            let beside_source = directory.map(|directory| directory.join(&*typed));
-            let problem = match [path.clone()].into_iter().chain(beside_source).find(|path| path.exists()) {
+        let has_values = self.variables.iter().any(|it| matches!(it, Assignment::Value { .. }));
+        let declared = directory
+            .filter(|_| self.is_among_others && has_values)
+            .and_then(|it| config::declared_variables(it, &Disk));
+        let mut located = Vec::new();
+        for assignment in std::mem::take(&mut self.variables) {
+            let (typed, path) = match &assignment {
+                Assignment::Value { name, .. } if declared.as_ref().is_some_and(|it| !it.contains(name)) => continue,
+                Assignment::Value { .. } => {
+                    located.push(assignment);
+                    continue;
+                }
+                Assignment::File { typed, path } => (typed.clone(), path.clone()),
+            };
+            let beside_source = directory.map(|directory| directory.join(&typed));
+            let problem = match [path].into_iter().chain(beside_source).find(|path| path.exists()) {
+                None if self.is_among_others => continue,
                 None => files::unreadable(ErrorKind::NotFound.into()),
                 // tfmend and Terraform both read it, and a pipe can be read only once.
                 Some(found) if !found.is_file() => Problem::new("it is not an ordinary file", "give a .tfvars file"),
-                Some(found) => {
-                    *path = found;
+                Some(path) => {
+                    located.push(Assignment::File { typed, path });
                     continue;
                 }
             };
-            return Err(problem.about(format!("--var-file {}", excerpt(typed))));
+            return Err(problem.about(format!("--var-file {}", excerpt(&typed))));
         }
+        self.variables = located;
         Ok(())
+    }
+
+    /// For several stacks. Each file of variables must be found for at least one of them.
+    pub fn among(&self, stacks: &[PathBuf]) -> Result<Self> {
+        for assignment in &self.variables {
+            if let Assignment::File { typed, path } = assignment
+                && !path.exists()
+                && !stacks.iter().any(|stack| stack.join(typed).exists())
+            {
+                return Err(
+                    files::unreadable(ErrorKind::NotFound.into()).about(format!("--var-file {}", excerpt(typed)))
+                );
+            }
+        }
+        Ok(Self { is_among_others: true, ..self.clone() })
     }
 
     /// What was typed on tfmend's command line: its own flags, and then those after `--`.

@@ -15,7 +15,7 @@ use crate::problem::{Problem, Result};
 use crate::settings::Settings;
 use crate::workflow::Inputs;
 
-const USAGE: &str = "tfmend [OPTIONS] [SOURCE] [-- <PLAN_ARGUMENT>...]\n       tfmend <COMMAND> [OPTIONS] [SOURCE]";
+const USAGE: &str = "tfmend [OPTIONS] [SOURCE]... [-- <PLAN_ARGUMENT>...]\n       tfmend <COMMAND> [OPTIONS] [SOURCE]";
 const EXAMPLES: &str = "\
 Examples:
   tfmend demo                       try it on a built-in incident
@@ -31,7 +31,7 @@ Examples:
 ///
 /// Nothing changes without a preview and a yes, no secret value is shown unasked, and the cloud is never changed.
 #[derive(Parser)]
-#[command(name = "tfmend", version, override_usage = USAGE, after_help = EXAMPLES, max_term_width = 120)]
+#[command(name = "tfmend", version, override_usage = USAGE, subcommand_precedence_over_arg = true, after_help = EXAMPLES, max_term_width = 120)]
 pub struct CommandLine {
     #[command(subcommand)]
     pub subcommand: Option<Subcommand>,
@@ -80,7 +80,7 @@ pub struct OneSource {
 
 #[derive(Args)]
 pub struct ManySources {
-    /// State files, `-` for standard input, or Terraform directories
+    /// State files, `-` for standard input, Terraform directories, or a folder with stacks below it
     #[arg(default_value = ".", value_name = "SOURCE")]
     pub sources: Vec<PathBuf>,
     /// How to print the result
@@ -99,6 +99,9 @@ pub struct Shared {
     /// State which version is current, or a vault's present resource id
     #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
     current: Vec<String>,
+    /// This vault, mount or secret now lives under that name; repeatable, and implies --live
+    #[arg(long = "move", global = true, help_heading = "Evidence", value_name = "OLD=NEW")]
+    moves: Vec<String>,
     /// Read Terraform's errors from a log, or from standard input with `-`
     #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
     log: Vec<PathBuf>,
@@ -172,7 +175,8 @@ impl Shared {
         Ok(Inputs {
             access,
             config: self.config.clone(),
-            live: self.live || self.save_evidence.is_some(),
+            live: self.live || self.save_evidence.is_some() || (!self.moves.is_empty() && self.evidence.is_none()),
+            moves: self.moves.clone(),
             gone: self.gone.clone(),
             current: self.current.clone(),
             logs: self.log.clone(),

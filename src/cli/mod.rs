@@ -39,7 +39,7 @@ fn run(CommandLine { subcommand, screen, shared }: CommandLine) -> Result<ExitCo
         Some(Subcommand::Guard(arguments)) => return guard::run(&arguments, &shared),
         Some(Subcommand::Refs(arguments)) => return refs::run(&arguments, &shared),
         Some(Subcommand::List(arguments)) => list::run(&arguments, &shared),
-        Some(Subcommand::Fix(arguments)) => fix::run(&arguments, &shared),
+        Some(Subcommand::Fix(arguments)) => return fix::run(&arguments, &shared),
         Some(Subcommand::History(arguments)) => history::run(&arguments, &shared),
         Some(Subcommand::Undo(arguments)) => undo::run(&arguments, &shared),
         Some(Subcommand::Demo(looks)) => screen::demo(&looks),

@@ -2,10 +2,10 @@
 
 use std::env;
 use std::io::{self, IsTerminal};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::{OneSource, Shared};
+use super::arguments::Shared;
 use super::console;
 use crate::problem::{Problem, Result};
 use crate::render::Line;
@@ -15,8 +15,9 @@ use crate::workflow::demo::Demo;
 
 #[derive(clap::Args)]
 pub struct ScreenCommand {
-    #[command(flatten)]
-    one: OneSource,
+    /// State files, `-` for standard input, Terraform directories, or a folder with stacks below it
+    #[arg(default_value = ".", value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
     #[command(flatten)]
     looks: Looks,
     /// For the plans, such as -var and -var-file
@@ -38,23 +39,22 @@ pub struct Looks {
 }
 
 pub fn run(screen: &ScreenCommand, shared: &Shared) -> Result<()> {
-    let (source, (theme, keys)) = (&screen.one.source, screen.looks.read()?);
-    let inputs = Arc::new(shared.inputs_for_plan([source], &screen.plan_arguments)?);
+    let (sources, (theme, keys)) = (&screen.sources, screen.looks.read()?);
+    let inputs = Arc::new(shared.inputs_for_plan(sources, &screen.plan_arguments)?);
     if !tui::is_available() {
         return Err(Problem::new(
             "there is no terminal to draw on",
             "run it in a terminal, or use `tfmend scan` and `tfmend fix`, which need none",
         ));
     }
-    let mut files =
-        [source].into_iter().chain(&inputs.logs).chain(&inputs.previous).chain(&inputs.saved).chain(&inputs.plan);
+    let mut files = sources.iter().chain(&inputs.logs).chain(&inputs.previous).chain(&inputs.saved).chain(&inputs.plan);
     if io::stdin().is_terminal() && files.any(|path| ["-", "/dev/stdin"].iter().any(|name| path == Path::new(name))) {
         return Err(Problem::new(
             "standard input is the terminal, which the screen needs for its keys",
             "pipe or redirect the file, as in `terraform state pull | tfmend -`",
         ));
     }
-    let options = ScreenOptions::new(source.clone(), inputs.clone(), theme);
+    let options = ScreenOptions::new(sources.clone(), inputs.clone(), theme);
     show(ScreenOptions { keys, readonly: screen.looks.readonly, ..options })
 }
 
@@ -81,7 +81,7 @@ impl ScreenCommand {
     /// clap takes these before a subcommand too, which would then write to `.`, whatever they say.
     pub fn require_unset(&self) -> Result<()> {
         let given = [
-            (self.one.source != Path::new("."), "the source"),
+            (self.sources != [Path::new(".")], "the source"),
             (self.looks.readonly, "--readonly"),
             (self.looks.theme.is_some(), "--theme"),
             (self.looks.ascii, "--ascii"),

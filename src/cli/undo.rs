@@ -4,7 +4,7 @@ use super::arguments::{OneSource, Shared};
 use super::{console, fix};
 use crate::backend::Source;
 use crate::problem::Result;
-use crate::render::{Line, Tone, diff};
+use crate::render::{Line, Tone};
 use crate::workflow::{self, describe_entry};
 
 #[derive(clap::Args)]
@@ -53,11 +53,10 @@ pub fn run(arguments: &UndoCommand, shared: &Shared) -> Result<()> {
             let gap = vec![Line::default()];
             let heading = vec![Line::new(Tone::Heading, "To be undone:")];
             console::print(
-                &[heading, describe_entry(&entry), gap.clone(), diff::unified(&review.diff()), gap, review.checks()]
-                    .concat(),
+                &[heading, describe_entry(&entry), gap.clone(), fix::preview(&review), gap, review.checks()].concat(),
             )?;
             review.writable()?;
-            if is_approved("Write this to the state?") {
+            if is_approved("Write this?") {
                 fix::write(&review, true)?;
                 console::tell(&[
                     Line::plain("Next: ").with(Tone::Command, review.session.invocation.tfmend("scan", &[]))

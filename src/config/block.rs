@@ -71,6 +71,12 @@ impl Block<'_> {
         Some((value::text(&evaluator.value(&definition))?, evaluator.origin(definition)))
     }
 
+    /// Whether the argument is one plain string, here or at the end of plain references.
+    pub fn is_typed_whole(&self, argument: &str) -> bool {
+        let definition = self.section.arguments.get(argument).map(|argument| (self.scope.clone(), argument));
+        definition.is_some_and(|it| Evaluator::new(self.scope.config).typed_at(it).expression.is_str())
+    }
+
     /// An argument as text, where `resolve` gives the attributes of other instances. It may be a secret.
     ///
     /// Where `resolve` has no answer, an argument of that name in the other instance's block is taken.
@@ -95,13 +101,18 @@ impl Block<'_> {
         self.reached_from(argument).iter().any(|argument| !argument.source.is_file())
     }
 
-    fn reached_from(&self, argument: &str) -> Vec<&Argument> {
+    pub(super) fn reached_from(&self, argument: &str) -> Vec<&Argument> {
         self.reached(Vec::from_iter(self.section.arguments.get(argument)))
     }
 
     /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
     pub fn hard_codes(&self, needle: &str) -> Option<Location> {
         self.literals(needle).next().map(|(source, offset)| source.location(offset))
+    }
+
+    /// The same, in just what one argument is computed from.
+    pub fn hard_codes_in(&self, argument: &str, needle: &str) -> Option<Location> {
+        literals_in(self.reached_from(argument), needle).next().map(|(source, offset)| source.location(offset))
     }
 
     /// The same, where `needle` follows an interpolation; with that interpolation's text.
@@ -135,10 +146,7 @@ impl Block<'_> {
 
     /// Nearest first.
     fn literals(&self, needle: &str) -> impl Iterator<Item = (&SourceFile, usize)> {
-        self.reached(self.section.all_arguments()).into_iter().flat_map(move |argument| {
-            let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
-            offsets.map(|offset| (&*argument.source, offset))
-        })
+        literals_in(self.reached(self.section.all_arguments()), needle)
     }
 
     /// These arguments of its own, and then the locals, variables and outputs that they lead to.
@@ -172,10 +180,24 @@ impl Block<'_> {
         reached
     }
 
-    /// Makes the effective `ignore_changes` include the argument. The text is empty if it already does.
-    pub fn edit_to_ignore(&self, argument: &str) -> Edit {
-        ignore::edit(self.scope.module, self.section, argument)
+    /// What makes Terraform ignore these arguments, where it does not yet. In an installed module only its own switch can.
+    pub fn edits_to_ignore(&self, arguments: &[&str]) -> Vec<Edit> {
+        let missing: Vec<_> = arguments.iter().copied().filter(|argument| !self.ignores(argument)).collect();
+        match &missing[..] {
+            [] => Vec::new(),
+            _ if self.location().installed => {
+                self.switch_to_ignore(&missing).map(|switch| switch.edits).unwrap_or_default()
+            }
+            _ => vec![ignore::edit(self.scope.module, self.section, &missing.join(", "))],
+        }
     }
+}
+
+fn literals_in<'a>(arguments: Vec<&'a Argument>, needle: &str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
+    arguments.into_iter().flat_map(move |argument| {
+        let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
+        offsets.map(|offset| (&*argument.source, offset))
+    })
 }
 
 impl fmt::Debug for Block<'_> {

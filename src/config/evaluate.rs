@@ -9,7 +9,7 @@ use hcl_edit::expr::Expression;
 
 use super::reference::NamedValue;
 use super::scope::{Definition, Scope};
-use super::section::Section;
+use super::section::{Argument, Section};
 use super::value::{UNKNOWN, as_instance, entries, is_set, items, keyed, of_instance, text, whole_number};
 use super::{Config, Declared, Location, ignore, lower, types};
 use crate::state::{Address, Key, Mode, ModuleStep};
@@ -114,13 +114,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Where a value is typed, at the end of any plain references.
-    pub fn origin(&mut self, mut definition: Definition<'a>) -> Location {
+    pub fn origin(&mut self, definition: Definition<'a>) -> Location {
+        self.typed_at(definition).location()
+    }
+
+    pub fn typed_at(&mut self, mut definition: Definition<'a>) -> &'a Argument {
         for _ in 0..CHAIN_LIMIT {
             let reference = NamedValue::plain(&definition.1.expression);
             let Some(next) = reference.and_then(|reference| self.definition(&definition.0, &reference)) else { break };
             definition = next;
         }
-        definition.1.location()
+        definition.1
     }
 
     fn expression(&mut self, scope: &Scope<'a>, expression: &Expression) -> Value {

@@ -9,8 +9,13 @@ use super::section::{Argument, Section};
 use super::{Edit, Location};
 
 pub fn ignores(section: &Section, argument: &str) -> bool {
-    section.lifecycle("ignore_changes").is_some_and(|list| list.is_keyword("all"))
+    lasting_list(section).is_some_and(|list| list.is_keyword("all"))
         || ignored(section).iter().any(|entry| entry.trim_matches('"') == argument)
+}
+
+/// What someone added to an installed module is gone at the next checkout.
+fn lasting_list(section: &Section) -> Option<&Argument> {
+    section.lifecycle("ignore_changes").filter(|list| !list.source.is_changed_since_init)
 }
 
 pub fn covering(section: &Section, path: &str) -> Option<String> {
@@ -33,7 +38,7 @@ fn steps(path: &str) -> Vec<String> {
 
 /// The list's entries as they are spelled, without the comments around them.
 fn ignored(section: &Section) -> Vec<String> {
-    let list = section.lifecycle("ignore_changes").and_then(|list| list.expression.as_array());
+    let list = lasting_list(section).and_then(|list| list.expression.as_array());
     let spell = |entry: &Expression| {
         let mut bare = entry.clone();
         bare.decor_mut().clear();
@@ -43,48 +48,45 @@ fn ignored(section: &Section) -> Vec<String> {
 }
 
 pub fn edit(module: &Module, section: &Section, argument: &str) -> Edit {
-    if ignores(section, argument) {
-        return Edit { at: section.location(), insert: true, text: String::new() };
-    }
     let setting = format!("ignore_changes = [{}]", [ignored(section), vec![argument.into()]].concat().join(", "));
     let in_place = match (section.lifecycle("ignore_changes"), section.nested("lifecycle")) {
-        (Some(list), _) => extend_list(list, argument, &setting),
+        (Some(list), _) => extend_list(list, argument),
         (None, Some(lifecycle)) => append(lifecycle, &[&setting]),
         (None, None) => append(section, &["lifecycle {", &format!("  {setting}"), "}"]),
     };
     in_place.unwrap_or_else(|| override_file(module, section, &setting))
 }
 
-fn extend_list(list: &Argument, argument: &str, setting: &str) -> Option<Edit> {
+fn extend_list(list: &Argument, argument: &str) -> Option<Edit> {
     let source = Some(&list.source).filter(|source| !source.is_json())?;
-    let (offset, brackets) = list.offset.zip(list.expression.as_array()?.span())?;
+    let entries = list.expression.as_array()?;
+    let (offset, brackets) = list.offset.zip(entries.span())?;
     let brackets = offset + brackets.start..offset + brackets.end;
     let (before, _) = source.around(list.span.start);
-    let indent = &before[..before.len() - before.trim_start().len()];
-    let at = source.location(brackets.start);
+    let (at, written) = (source.location(brackets.start), source.text.get(brackets.clone())?);
     if ends_line(source.around(brackets.start + 1).1) {
-        return Some(Edit { at, insert: true, text: format!("{indent}  {argument},") });
+        let indent = &before[..before.len() - before.trim_start().len()];
+        return Some(Edit::inserting(at, format!("{indent}  {argument},")));
     }
-    let (_, after) = source.around(brackets.end);
-    let text = match before.split_whitespace().collect::<String>().as_str() {
-        "" if ends_line(after) => format!("{indent}{setting}"),
-        "lifecycle{" if ends_line(after.trim_start().strip_prefix('}')?) => {
-            format!("{indent}lifecycle {{ {setting} }}")
-        }
-        _ => return None,
-    };
-    (source.location(brackets.end) == at).then_some(Edit { at, insert: false, text })
+    // The edit is shown, so it must not quote a comment.
+    if written.contains(['\n', '#', '/']) {
+        let opening = source.text.get(list.span.start..=brackets.start)?;
+        return Some(Edit::replacing(at, opening, Some(&format!("{opening}{argument}, "))));
+    }
+    let (kept, end) = written.split_at(written.strip_suffix(']')?.trim_end_matches([' ', ',']).len());
+    let comma = if entries.is_empty() { "" } else { ", " };
+    Some(Edit::replacing(at, written, Some(&format!("{kept}{comma}{argument}{end}"))))
 }
 
 /// Puts lines last in a block whose closing brace starts a line.
-fn append(block: &Section, lines: &[&str]) -> Option<Edit> {
+pub fn append(block: &Section, lines: &[&str]) -> Option<Edit> {
     let brace = block.span.end.checked_sub(1)?;
     let (indent, _) = block.source.around(brace);
     if block.source.is_json() || !indent.trim().is_empty() {
         return None;
     }
     let text = lines.iter().map(|line| format!("{indent}  {line}")).collect::<Vec<_>>().join("\n");
-    Some(Edit { at: block.source.location(brace.checked_sub(indent.len() + 1)?), insert: true, text })
+    Some(Edit::inserting(block.source.location(brace.checked_sub(indent.len() + 1)?), text))
 }
 
 fn ends_line(rest: &str) -> bool {
@@ -99,9 +101,6 @@ fn override_file(module: &Module, section: &Section, setting: &str) -> Edit {
         name = format!("{last}_{name}");
     }
     let header = format!("{} \"{}\"", section.kind, section.labels.join("\" \""));
-    Edit {
-        at: Location { file: module.dir.join(name), line: 0, installed: section.source.installed },
-        insert: true,
-        text: format!("{header} {{\n  lifecycle {{\n    {setting}\n  }}\n}}"),
-    }
+    let at = Location { file: module.dir.join(name), line: 0, installed: section.source.installed };
+    Edit::inserting(at, format!("{header} {{\n  lifecycle {{\n    {setting}\n  }}\n}}"))
 }

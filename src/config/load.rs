@@ -32,6 +32,7 @@ pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
         loader.root_values(&options.variables);
         loader.downloads(&options.data_dir);
         loader.warn_of_missing_modules();
+        loader.warn_of_passing_edits();
         loader.config.workspace.clone_from(&options.workspace);
     }
     Reading { config: found.then_some(loader.config), warnings: loader.warnings }
@@ -49,6 +50,20 @@ pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
         }
     }
     module.backend
+}
+
+/// Whether the folder's own files have anything to apply.
+pub fn declares_resources(root: &Path, files: &dyn Files) -> bool {
+    let module = Loader::new(root, files, false).module(Path::new(""), false);
+    module.is_some_and(|it| {
+        it.is_partial || !it.calls.is_empty() || !it.outputs.is_empty() || it.managed().next().is_some()
+    })
+}
+
+/// The root module's variables. `None` where some of its text cannot be read.
+pub fn declared_variables(root: &Path, files: &dyn Files) -> Option<BTreeSet<String>> {
+    let module = Loader::new(root, files, false).module(Path::new(""), false);
+    Some(module.filter(|module| !module.is_partial)?.variables.into_keys().collect())
 }
 
 /// Whether even `state pull` needs the variables: for the backend, the encryption or a module's source.
@@ -127,8 +142,11 @@ impl<'a> Loader<'a> {
             self.warnings.push(format!("{} cannot be read", path.display()));
             return None;
         };
-        let modified = self.files.modified(&self.root.join(&path));
-        Some(SourceFile::new(path, installed, &bytes).modified_at(modified))
+        let full = self.root.join(&path);
+        let mut source = SourceFile::new(path, installed || self.files.is_copy(&full), &bytes);
+        source.modified = self.files.modified(&full);
+        source.is_changed_since_init = installed && self.files.is_changed_since_init(&full);
+        Some(source)
     }
 
     fn parse(&mut self, source: SourceFile, holds_variables: bool) -> Parsed {
@@ -169,6 +187,16 @@ impl<'a> Loader<'a> {
             };
             self.warnings.push(format!("{subject} {why}, so tfmend cannot see all of the configuration. {next}"));
         }
+    }
+
+    fn warn_of_passing_edits(&mut self) {
+        let warning = |path: &Path| {
+            format!(
+                "{} was changed after `init` installed it. A fresh checkout loses that change, so tfmend does not rely on it.",
+                path.display()
+            )
+        };
+        self.warnings.extend(self.config.passing_edits().map(warning));
     }
 
     /// A module, and those that it reaches by relative paths.

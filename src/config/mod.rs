@@ -2,13 +2,16 @@
 
 mod assignment;
 mod block;
+mod edit;
 mod evaluate;
 mod functions;
 mod ignore;
+mod installed;
 mod instances;
 mod json;
 mod load;
 mod lower;
+mod masking;
 mod module;
 mod moved;
 mod native;
@@ -31,13 +34,17 @@ use std::sync::{Arc, Mutex};
 
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
+pub use edit::{Edit, with_edits};
+
 pub use instances::DeclaredInstances;
-pub use load::{declared_backend, needs_variables_for_state, read};
+pub use load::{declared_backend, declared_variables, declares_resources, needs_variables_for_state, read};
+pub use masking::masked;
 pub use provider::ProviderArgument;
 pub use variables::Variables;
 
 use crate::state::Address;
 use evaluate::{Evaluator, Memory};
+use installed::{KnownSwitches, TrialInput};
 use module::Module;
 use scope::Scope;
 use source::SourceFile;
@@ -51,6 +58,16 @@ pub trait Files {
     /// When the file was last written, where that is known.
     fn modified(&self, _file: &Path) -> Option<jiff::Timestamp> {
         None
+    }
+
+    /// Whether a tool put this copy here, from a place that tfmend does not know.
+    fn is_copy(&self, _file: &Path) -> bool {
+        false
+    }
+
+    /// For a file that `init` installed: whether someone has written to it since.
+    fn is_changed_since_init(&self, _file: &Path) -> bool {
+        false
     }
 }
 
@@ -81,7 +98,9 @@ pub struct Config {
     root_values: RootValues,
     sources: Vec<Arc<SourceFile>>,
     workspace: String,
+    trial: Option<TrialInput>,
     memory: Mutex<Memory>,
+    switches: Mutex<KnownSwitches>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,23 +110,14 @@ pub enum Declared {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     /// Relative to the root where possible.
     pub file: PathBuf,
     /// From 1; 0 stands for a file that is yet to be made, or for what is no file, such as `TF_VAR_name`.
     pub line: usize,
-    /// Inside a module that `init` downloaded.
+    /// Inside a module that `init` downloaded, or in Terragrunt's cache. An edit there does not last.
     pub installed: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub at: Location,
-    /// Whether the text goes after that line, or replaces it.
-    pub insert: bool,
-    /// Indented lines, without a final line break.
-    pub text: String,
 }
 
 impl Config {
@@ -149,6 +159,23 @@ impl Config {
             }
         }
         Declared::No
+    }
+
+    /// The installed files that someone has changed since `init`.
+    pub fn passing_edits(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().filter(|source| source.is_changed_since_init).map(|source| &*source.path)
+    }
+
+    /// The same files and variables, with no value worked out yet.
+    fn unevaluated(&self) -> Self {
+        Self {
+            modules: self.modules.clone(),
+            downloads: self.downloads.clone(),
+            root_values: self.root_values.clone(),
+            sources: self.sources.clone(),
+            workspace: self.workspace.clone(),
+            ..Self::default()
+        }
     }
 
     /// Whether every module is installed, and every block of it was read.

@@ -85,7 +85,8 @@ impl<'a> Scope<'a> {
             Some((step, callers)) => {
                 let caller = Self::of(self.config, callers)?;
                 let call = caller.module.calls.get(&*step.name)?;
-                call.arguments.get(name).map(|argument| (caller.inside(call, step.key.clone()), argument))
+                let trial = self.config.trial.as_ref().and_then(|trial| trial.overruling(call, name));
+                trial.or(call.arguments.get(name)).map(|argument| (caller.inside(call, step.key.clone()), argument))
             }
         };
         given.or_else(|| self.default(name))

@@ -8,6 +8,7 @@ use super::Location;
 pub struct SourceFile {
     pub path: PathBuf,
     pub installed: bool,
+    pub is_changed_since_init: bool,
     pub text: String,
     pub modified: Option<jiff::Timestamp>,
 
@@ -36,16 +37,20 @@ impl SourceFile {
     pub fn new(path: PathBuf, installed: bool, bytes: &[u8]) -> Self {
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path, installed, text, modified: None, literals: OnceLock::new(), line_starts }
+        Self {
+            path,
+            installed,
+            is_changed_since_init: false,
+            text,
+            modified: None,
+            literals: OnceLock::new(),
+            line_starts,
+        }
     }
 
     /// Something that is no file, such as `TF_VAR_name`.
     pub fn without_lines(name: String) -> Self {
         Self { line_starts: Vec::new(), ..Self::new(name.into(), false, b"") }
-    }
-
-    pub fn modified_at(self, modified: Option<jiff::Timestamp>) -> Self {
-        Self { modified, ..self }
     }
 
     pub fn is_file(&self) -> bool {

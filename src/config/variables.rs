@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::parse_expr;
@@ -69,8 +69,7 @@ impl Config {
             };
             root_values.decide(name, argument);
         }
-        let (modules, downloads, workspace) = (self.modules.clone(), self.downloads.clone(), self.workspace.clone());
-        Self { modules, downloads, root_values, sources, workspace, memory: Mutex::default() }
+        Self { root_values, sources, ..self.unevaluated() }
     }
 }
 

@@ -26,6 +26,11 @@ impl<'a> Case<'a> {
         Self { state: &snapshot.state, inventory: &snapshot.inventory, ..self }
     }
 
+    /// The state's, and the earlier snapshot's.
+    pub(super) fn inventories(&self) -> Vec<&'a Inventory> {
+        [self.inventory].into_iter().chain(self.evidence.snapshot_of(self.state).map(|it| &it.inventory)).collect()
+    }
+
     pub fn declares(&self, address: &Address) -> Declared {
         self.evidence.declares(self.config, address)
     }

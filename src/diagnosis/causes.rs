@@ -15,6 +15,7 @@ pub struct Cause {
     pub kind: Kind,
     pub summary: String,
     pub until: Option<Timestamp>,
+    pub has_expired: bool,
     /// Indexes into the findings.
     pub findings: Range<usize>,
 }
@@ -48,6 +49,7 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
             kind: first.kind,
             summary: first.summary.clone(),
             until: first.until,
+            has_expired: first.has_expired,
             findings: range,
         });
         findings.extend(group);

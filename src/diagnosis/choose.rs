@@ -1,10 +1,10 @@
 //! Runs every rule on every candidate, and recommends the first candidate that no rule holds back.
 //! Where all are held back, it recommends what the first one needs.
 
-use super::finding::{Choice, ConfigEdit, EvidenceLine, Remedy, Repair};
+use super::finding::{Choice, EvidenceLine, Remedy, Repair};
 use super::rule::{Objection, Outcome, Prerequisite, Rule, Severity};
 use super::rules::RULES;
-use crate::config::Block;
+use crate::config::{Block, Edit};
 use crate::stores::Effect;
 
 pub struct Candidate<'a> {
@@ -23,7 +23,7 @@ pub struct Decision {
     pub rules: Vec<&'static str>,
     pub cautions: Vec<String>,
     pub evidence: Vec<EvidenceLine>,
-    pub edit: Option<ConfigEdit>,
+    pub edits: Vec<Edit>,
     pub needs_plan: bool,
 }
 
@@ -61,7 +61,12 @@ pub fn choose(
     if let Some((repair, text)) = steps.filter(|_| is_held_back) {
         let follows = matches!(candidate.repair, Repair::Repoint | Repair::PutBack);
         let text = if follows { format!("{text}; then {}", candidate.repair.as_str()) } else { text };
-        decision.choices.insert(0, Choice { repair, text, harmful: false, remedy: Remedy::Nothing });
+        let can_edit =
+            repair == Repair::EditConfig && !decision.edits.is_empty() && decision.edits.iter().all(Edit::can_be_made);
+        decision.choices.insert(
+            0,
+            Choice { repair, text, harmful: false, remedy: if can_edit { Remedy::Edit } else { Remedy::Nothing } },
+        );
     } else if decision.choices[0].harmful {
         let text = "no repair is safe on this evidence".to_owned();
         decision.choices.insert(0, Choice { repair: Repair::None, text, harmful: false, remedy: Remedy::Nothing });
@@ -87,7 +92,7 @@ fn choice(candidate: &Candidate, objections: &[Objection]) -> Choice {
 }
 
 impl Decision {
-    /// Takes the first edit among the prerequisites, and returns all that hold the repair back as one recommendation.
+    /// Takes the edits among the prerequisites, and returns all that hold the repair back as one recommendation.
     fn prepare(
         &mut self,
         prerequisites: Vec<(Severity, Prerequisite)>,
@@ -98,45 +103,49 @@ impl Decision {
             is_edit |= severity > Severity::Caution && !matches!(prerequisite, Prerequisite::Step(_));
             let text = match prerequisite {
                 Prerequisite::Ignore { arguments, or_new_value } => {
-                    let text = ignoring(&arguments.join(" and "), or_new_value, block);
+                    let text = ignoring(&arguments, or_new_value, block);
                     ignored.extend(arguments);
                     text
                 }
-                Prerequisite::Edit { text, edit } => {
-                    edit.into_iter().for_each(|edit| self.suggest(edit));
+                Prerequisite::Edit { text, edits } => {
+                    edits.into_iter().for_each(|edit| self.suggest(edit));
                     text
                 }
                 Prerequisite::Step(text) => text,
             };
             texts.extend((severity > Severity::Caution && !texts.contains(&text)).then_some(text));
         }
-        if let Some(block) = block.filter(|block| !ignored.is_empty() && !block.location().installed) {
-            self.suggest(block.edit_to_ignore(&ignored.join(", ")).into());
-        }
+        let ignored: Vec<_> =
+            ignored.iter().enumerate().filter(|(at, it)| !ignored[..*at].contains(it)).map(|(_, it)| *it).collect();
+        block.into_iter().flat_map(|block| block.edits_to_ignore(&ignored)).for_each(|edit| self.suggest(edit));
         (!texts.is_empty()).then(|| (if is_edit { Repair::EditConfig } else { Repair::None }, texts.join("; ")))
     }
 
     /// Only a lasting file gets an edit. The next `init` takes back a change to a module that it installed.
-    fn suggest(&mut self, edit: ConfigEdit) {
+    fn suggest(&mut self, edit: Edit) {
         let at = &edit.at;
         match (&edit.replace, &edit.text) {
             _ if at.installed => self.cautions.push(format!(
-                "{at} is in a module that `init` installed. Do not edit it there: change the module's inputs or its source."
+                "{at} is an installed copy. Do not edit it there: change the module's inputs or its source."
             )),
             (Some(old), new) if at.line == 0 => {
-                self.cautions.push(format!("In {at}, replace {old} with {}", new.as_deref().unwrap_or("what should be used now")));
+                self.cautions.push(format!(
+                    "In {at}, replace {old} with {}",
+                    new.as_deref().unwrap_or("what should be used now")
+                ));
             }
-            _ => _ = self.edit.get_or_insert(edit),
+            _ if self.edits.iter().any(|other| *other == edit || other.clashes_with(&edit)) => {}
+            _ => self.edits.push(edit),
         }
     }
 }
 
-fn ignoring(arguments: &str, or_new_value: bool, block: Option<&Block>) -> String {
-    match (block.is_some_and(|block| block.location().installed), or_new_value) {
-        (true, true) => format!("give the module the new value, or use its own setting that ignores {arguments}"),
-        (true, false) => format!("make the module's source ignore changes to {arguments}"),
-        (false, true) => format!("add {arguments} to ignore_changes, or put the new value in the configuration"),
-        (false, false) => format!("add {arguments} to ignore_changes"),
+fn ignoring(arguments: &[&str], or_new_value: bool, block: Option<&Block>) -> String {
+    let names = arguments.join(" and ");
+    match block.filter(|block| block.location().installed) {
+        Some(block) => block.way_to_ignore(arguments, or_new_value),
+        None if or_new_value => format!("add {names} to ignore_changes, or put the new value in the configuration"),
+        None => format!("add {names} to ignore_changes"),
     }
 }
 

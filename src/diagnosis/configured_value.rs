@@ -2,6 +2,7 @@
 
 use super::situation::Producer;
 use crate::config::{Block, Location};
+use crate::evidence::Planned;
 use crate::plan::Action;
 use crate::state::Node;
 use crate::stores::{Condition, Rollback, ValueRule};
@@ -34,7 +35,17 @@ impl ConfiguredValue {
 
 /// A plan decides, for a type whose refresh reads the newest value.
 fn by_plan(producer: &Producer, rule: &ValueRule) -> Option<ConfiguredValue> {
-    let planned = producer.case().evidence.planned.as_ref().filter(|planned| planned.has_refreshed())?;
+    let evidence = producer.case().evidence;
+    let before_edits = || {
+        of_plan(producer, rule, evidence.planned_before_edits.as_ref()?)
+            .filter(|it| matches!(it, ConfiguredValue::Harmless))
+    };
+    let value = evidence.planned.as_ref().map_or_else(before_edits, |planned| of_plan(producer, rule, planned));
+    value.filter(|_| !producer.block.as_ref().is_some_and(Block::has_passing_edit))
+}
+
+fn of_plan(producer: &Producer, rule: &ValueRule, planned: &Planned) -> Option<ConfiguredValue> {
+    let planned = Some(planned).filter(|planned| planned.has_refreshed())?;
     let change = planned.plan.change_of_recorded(&producer.address)?;
     let (before, after) = (change.before.node(), change.after.node());
     let changes = |argument: &&&str| before.text(argument).is_some_and(|value| Some(value) != after.text(argument));

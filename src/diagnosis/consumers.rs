@@ -60,7 +60,7 @@ pub fn decide(consumer: &Consumer, candidates: Vec<Candidate>) -> Decision {
 fn finding<'a>(case: Case<'a>, references: Vec<HeldReference<'a>>, awaited: &Awaited) -> Option<Finding> {
     let &HeldReference { mention, stale, .. } = references.iter().min_by_key(|held| held.stale.kind())?;
     let (holder, role) = (mention.holder, if mention.role == Role::Reader { Role::Reader } else { Role::Consumer });
-    let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, held.stale.current())).collect();
+    let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, Some(held.stale))).collect();
     let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
     let (cure, if_left_alone) = cure(case, holder, stale, awaited);
     let mut candidates = vec![cure];
@@ -78,11 +78,13 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
     if let Some(next_step) = stale.lead.next_step() {
         return (waiting(next_step), "Not known. An apply leaves this reference as it is.".to_owned());
     }
-    if let Fault::Moved { .. } = stale.lead.fault {
-        let if_left_alone = "It names a path where nothing is any more.".to_owned();
-        return (waiting(format!("repair the {} first", stale.cause.noun())), if_left_alone);
+    if stale.new_place().is_some() && awaited.recovered.contains(&stale.cause) && !stale.is_moved() {
+        return (
+            waiting("the refill cures it"),
+            format!("It cannot use the {} until that is refilled.", stale.cause.noun()),
+        );
     }
-    if let Some(recovery) = recovery(stale) {
+    if let Some(recovery) = recovery(stale).filter(|_| !stale.is_moved()) {
         let candidate =
             if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };
         return (candidate, format!("It cannot use the {} until that is restored.", stale.cause.noun()));
@@ -103,6 +105,12 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
 
 /// Operators ask for this repair, so it is offered, with the rule that says why it does not help.
 fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Candidate<'static>> {
+    let rewrites = places_of(case, holder, attributes);
+    (!rewrites.is_empty()).then(|| Candidate::new(Repair::Repoint, "", Remedy::Rewrite(rewrites), Outcome::Holds(None)))
+}
+
+/// The attributes that have a current reference, each with the JSON pointer of its string as its path.
+pub fn places_of(case: Case, holder: Holder, attributes: &[Attribute]) -> Vec<Attribute> {
     let mut by_path: foldhash::HashMap<_, Vec<_>> = Default::default();
     attributes.iter().filter(|it| it.current.is_some()).for_each(|it| by_path.entry(&*it.path).or_default().push(it));
     let mut rewrites = Vec::new();
@@ -114,7 +122,7 @@ fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Can
         let here = attributes.iter().filter(|attribute| text.contains(&attribute.reference));
         rewrites.extend(here.map(|&attribute| Attribute { path: path.pointer(), ..attribute.clone() }));
     });
-    (!rewrites.is_empty()).then(|| Candidate::new(Repair::Repoint, "", Remedy::Rewrite(rewrites), Outcome::Holds(None)))
+    rewrites
 }
 
 fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Option<String> {

@@ -18,9 +18,10 @@ use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
 use super::{changed_ids, consumers, dropped, failures, imports, notes, outlook, producers, trust};
+use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, Outlook};
 use crate::state::Address;
-use crate::stores::{Damage, Mention, Role, Target};
+use crate::stores::{Damage, Mention, Reference, Role, Target, Version};
 
 #[derive(Debug, Default)]
 pub struct Diagnosis {
@@ -37,6 +38,8 @@ pub struct Diagnosis {
     pub notes: Vec<String>,
     /// The earlier snapshot's instances that are not put back.
     pub left_out: Vec<(Address, StaysOut)>,
+    /// The successors that the configuration has, and that exist.
+    pub suggested_moves: Vec<Relocation>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
     pub outlook: Outlook,
@@ -49,8 +52,12 @@ pub fn diagnose(case: Case) -> Diagnosis {
     let ((knowledge, unconfirmed_servers), ids) = (trust::gather(case), ConfiguredIds::of(case));
     let status = |it: &Mention| ids.respelled(it.reference.unique_id.as_deref(), status_of_mention(&knowledge, it));
     let mut statuses: Vec<_> = case.inventory.mentions.par_iter().with_min_len(512).map(status).collect();
-    let surroundings =
-        Surroundings { knowledge: &knowledge, unconfirmed_servers, recovering: recovering(&knowledge, &statuses) };
+    let surroundings = Surroundings {
+        knowledge: &knowledge,
+        unconfirmed_servers,
+        recovering: recovering(&knowledge, &statuses),
+        suggested_moves: suggested_moves(&knowledge),
+    };
     let mut notes = notes::about_evidence(&knowledge);
 
     let Dropped { mut findings, left_out } = dropped::find(&surroundings, &ids);
@@ -71,9 +78,10 @@ pub fn diagnose(case: Case) -> Diagnosis {
     }
     let (outlook, damages) = outlook::of(&surroundings, &mut findings);
     let causes = causes::arrange(&mut findings);
+    notes.extend(notes::about_last_copies(&findings));
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
     let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));
-    let unchecked = count_unchecked(&knowledge, &statuses);
+    let (unchecked, suggested_moves) = (count_unchecked(&knowledge, &statuses), surroundings.suggested_moves);
     Diagnosis {
         findings,
         causes,
@@ -82,6 +90,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         advice: knowledge.log.answers,
         notes,
         left_out,
+        suggested_moves,
         unreadable,
         outlook,
         damages,
@@ -98,7 +107,9 @@ fn stale_mentions<'a>(
 
 /// An alias's producer, for one, is only a consumer of the key behind it.
 fn is_about_own_object((mention, stale): (&Mention, &Stale)) -> bool {
-    mention.role == Role::Producer && mention.reference.target.is_within(&stale.cause)
+    let is_in_unseen_container =
+        || stale.is_part_of_move() && mention.reference.target.moved_with(&stale.cause, &stale.cause).is_some();
+    mention.role == Role::Producer && (mention.reference.target.is_within(&stale.cause) || is_in_unseen_container())
 }
 
 fn by_holder_and_cause<'a>(stale: Vec<(&'a Mention, &'a Stale)>) -> Vec<Vec<(&'a Mention, &'a Stale)>> {
@@ -119,6 +130,25 @@ fn recovering(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> HashMap<Ta
         ))
     };
     stale_mentions(knowledge.case, statuses).filter_map(in_moved_vault).collect()
+}
+
+/// A secret that keeps its name in another container suggests a move of the whole container.
+fn suggested_moves(knowledge: &Knowledge) -> Vec<Relocation> {
+    let Case { state, inventory, config, evidence, .. } = knowledge.case;
+    let mut moves: Vec<Relocation> = Vec::new();
+    for (old, new) in evidence.renamed_by_configuration(state, inventory, config) {
+        let whole = Relocation { from: old.outermost(), to: new.outermost(), unique_id: None, origin: Origin::Config };
+        let is_known = knowledge.relocations.iter().chain(&moves).any(|it| it.place_of(&old).is_some());
+        let exists = knowledge.found(&Reference::new(new.clone(), Version::Whole)).is_some();
+        if exists && !is_known && old.renamed(&old.name_parts().1).is_some() {
+            moves.push(if whole.place_of(&old).as_ref() == Some(&new) {
+                whole
+            } else {
+                Relocation { from: old, to: new, ..whole }
+            });
+        }
+    }
+    moves
 }
 
 /// What a consumer needs shows only once its producer is back in the state.

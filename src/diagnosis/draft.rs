@@ -21,6 +21,8 @@ pub struct Draft {
     /// Unless a rule predicts otherwise.
     pub if_left_alone: String,
     pub until: Option<Timestamp>,
+    pub is_part_of_move: bool,
+    pub has_expired: bool,
 }
 
 pub enum DraftCause {
@@ -32,12 +34,30 @@ pub enum DraftCause {
 impl Draft {
     pub fn new(site: Site, role: Role, kind: Kind, cause: DraftCause, summary: impl Into<String>) -> Self {
         let (attributes, evidence, if_left_alone) = Default::default();
-        Self { site, role, kind, cause, summary: summary.into(), attributes, evidence, if_left_alone, until: None }
+        Self {
+            site,
+            role,
+            kind,
+            cause,
+            summary: summary.into(),
+            attributes,
+            evidence,
+            if_left_alone,
+            until: None,
+            is_part_of_move: false,
+            has_expired: false,
+        }
     }
 
     pub fn of_stale(site: Site, role: Role, stale: &Stale, now: Timestamp) -> Self {
         let draft = Self::new(site, role, stale.kind(), DraftCause::Object(stale.cause.clone()), stale.summary(now));
-        Self { evidence: evidence_of(stale), until: stale.until(), ..draft }
+        Self {
+            evidence: evidence_of(stale),
+            until: stale.until(),
+            is_part_of_move: stale.is_part_of_move(),
+            has_expired: matches!(stale.lead.fault, Fault::Expired { .. }),
+            ..draft
+        }
     }
 
     pub fn finish(self, state: &State, decision: Decision) -> Finding {
@@ -66,13 +86,16 @@ impl Draft {
             rules: decision.rules,
             cautions: decision.cautions,
             prevention: None,
-            edit: decision.edit,
+            edits: decision.edits,
             until: self.until,
             owns_cause: false,
             together: false,
             import_fails: None,
             parents_to_import: Vec::new(),
             needs_plan: decision.needs_plan,
+            holds_last_copy: false,
+            has_expired: self.has_expired,
+            is_part_of_move: self.is_part_of_move,
         }
     }
 }
@@ -94,7 +117,9 @@ pub fn recovery(stale: &Stale) -> Option<Candidate<'static>> {
         Fault::VersionLost { survivor: Some(version), .. } => {
             (format!("make version {version} the latest again"), undoing()?)
         }
-        Fault::Moved { is_configured_there: false, .. } => (format!("move the {} back", subject.noun()), undoing()?),
+        Fault::Moved { .. } if stale.lead.origin.is_cloud() => {
+            (format!("move the {} back", subject.noun()), undoing()?)
+        }
         _ => return None,
     };
     let unknown = || Remedy::Blocked("check the cloud to learn what to recover".to_owned());

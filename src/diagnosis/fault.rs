@@ -86,10 +86,15 @@ pub enum Fault {
         version: String,
     },
     RecreatedEmpty,
-    /// The container is at another path, with all that it holds.
+    /// The subject lives under the name `to` now.
     Moved {
-        to: String,
-        is_configured_there: bool,
+        to: Target,
+        is_old_gone: bool,
+    },
+    /// The subject has a successor, and that has nothing at `to`. With `exists`, it has the name but not the value.
+    NotInSuccessor {
+        to: Box<Reference>,
+        exists: bool,
     },
     Malformed(&'static str),
     Unverified(Unverified),
@@ -101,6 +106,11 @@ pub enum Unverified {
         why: String,
         next_step: String,
     },
+    /// The successor cannot take the place of the old object yet.
+    Successor {
+        why: String,
+        next_step: String,
+    },
     /// The newest versions were made in the same second.
     TiedVersions,
     NoSuchLabel(String),
@@ -109,7 +119,7 @@ pub enum Unverified {
 }
 
 /// Worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Replaced,
     Malformed,
@@ -151,6 +161,32 @@ impl Stale {
 
     pub fn current(&self) -> Option<&Reference> {
         if let Successor::Known(reference) = &self.successor { Some(reference) } else { None }
+    }
+
+    /// `text`, which spells `held`, spelling the successor in the same way.
+    pub fn respell(&self, held: &Reference, text: &str) -> Option<String> {
+        self.current().map(|to| if self.is_moved() { held.respell_moved(text, to) } else { held.respell(text, to) })
+    }
+
+    pub fn is_moved(&self) -> bool {
+        matches!(self.lead.fault, Fault::Moved { .. })
+    }
+
+    /// After a move, where the object is or belongs.
+    pub fn new_place(&self) -> Option<&Reference> {
+        match &self.lead.fault {
+            Fault::Moved { .. } => self.current(),
+            Fault::NotInSuccessor { to, .. } => Some(to),
+            _ => None,
+        }
+    }
+
+    /// Whether a move takes the object along, however that has turned out.
+    pub fn is_part_of_move(&self) -> bool {
+        matches!(
+            self.lead.fault,
+            Fault::Moved { .. } | Fault::NotInSuccessor { .. } | Fault::Unverified(Unverified::Successor { .. })
+        )
     }
 
     /// Whether the object is there, and only the version is at fault.
@@ -202,8 +238,10 @@ impl Fault {
     pub fn kind(&self) -> Kind {
         match self {
             Self::NewerVersion { .. } | Self::Expired { .. } => Kind::Outdated,
-            Self::VersionLost { .. } | Self::Purged { .. } | Self::RecreatedEmpty => Kind::Gone,
-            Self::Recoverable { .. } | Self::Moved { is_configured_there: false, .. } => Kind::Recoverable,
+            Self::VersionLost { .. } | Self::Purged { .. } | Self::RecreatedEmpty | Self::NotInSuccessor { .. } => {
+                Kind::Gone
+            }
+            Self::Recoverable { .. } => Kind::Recoverable,
             Self::Recreated { .. } | Self::RecreatedWithout { .. } | Self::Moved { .. } => Kind::Replaced,
             Self::Malformed(_) => Kind::Malformed,
             Self::Unverified(_) => Kind::Unverified,

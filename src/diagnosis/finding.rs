@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
-use super::fault::Kind;
-use crate::config::Location;
+use super::fault::{Kind, Stale};
+use crate::config::Edit;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
 use crate::stores::{Command, Damage, HarmKind, Holder, MASK, Mention, Reference, Role, Target};
@@ -43,7 +43,8 @@ pub struct Finding {
     /// What the operator should check, which tfmend cannot.
     pub cautions: Vec<String>,
     pub prevention: Option<String>,
-    pub edit: Option<ConfigEdit>,
+    /// They belong together: make all of them, or none.
+    pub edits: Vec<Edit>,
     pub until: Option<Timestamp>,
     /// The instance manages the cause itself, such as the vault. Forgetting it forgets the cause's other producers too.
     pub owns_cause: bool,
@@ -55,6 +56,11 @@ pub struct Finding {
     pub parents_to_import: Vec<(Address, String)>,
     /// Its repair could lead to a loss under a configuration that tfmend cannot see.
     pub needs_plan: bool,
+    /// Its object is gone, and the instance still holds the value.
+    pub holds_last_copy: bool,
+    pub has_expired: bool,
+    /// A repoint or a put-back gives the instance another name.
+    pub is_part_of_move: bool,
 }
 
 /// Where a finding is.
@@ -102,16 +108,9 @@ pub enum Remedy {
     /// With no snapshot, only Terraform can rebuild the instance.
     Import(String),
     Run(Vec<Command>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ConfigEdit {
-    pub at: Location,
-    /// New lines after that line. Otherwise `text` takes the place of `replace`, or of the whole line.
-    pub insert: bool,
-    pub replace: Option<String>,
-    /// `None` where only the operator knows what should stand there.
-    pub text: Option<String>,
+    Refill(Box<Refill>),
+    /// The finding's edits, which tfmend can make.
+    Edit,
 }
 
 impl Finding {
@@ -122,6 +121,10 @@ impl Finding {
     /// The index of the choice that is this repair.
     pub fn choice(&self, repair: Repair) -> Option<usize> {
         self.choices.iter().position(|choice| choice.repair == repair)
+    }
+
+    pub fn can_be_edited(&self) -> bool {
+        !self.edits.is_empty() && self.edits.iter().all(Edit::can_be_made)
     }
 
     pub fn instance(&self) -> Option<usize> {
@@ -146,12 +149,15 @@ impl Finding {
 }
 
 impl Attribute {
-    pub(super) fn of(mention: &Mention, current: Option<&Reference>) -> Self {
-        let respell = |to| mention.shown().map_or_else(|| MASK.to_owned(), |text| mention.reference.respell(text, to));
+    pub(super) fn of(mention: &Mention, stale: Option<&Stale>) -> Self {
+        let respell = |stale: &Stale| match mention.shown() {
+            Some(text) => stale.respell(&mention.reference, text),
+            None => stale.current().map(|_| MASK.to_owned()),
+        };
         Self {
             path: mention.path.to_string(),
             reference: mention.shown().unwrap_or(MASK).to_owned(),
-            current: current.map(respell),
+            current: stale.and_then(respell),
         }
     }
 
@@ -168,7 +174,7 @@ impl EvidenceLine {
 
 impl Remedy {
     pub fn changes_state(&self) -> bool {
-        !matches!(self, Self::Nothing | Self::Blocked(_) | Self::Run(_))
+        !matches!(self, Self::Nothing | Self::Blocked(_) | Self::Run(_) | Self::Refill(_) | Self::Edit)
     }
 
     /// Whether there is anything to stage.
@@ -191,14 +197,14 @@ impl Repair {
     }
 }
 
-impl ConfigEdit {
-    pub(super) fn replacing(at: Location, old: &str, new: Option<&str>) -> Self {
-        Self { at, insert: false, replace: Some(old.to_owned()), text: new.map(str::to_owned) }
-    }
-}
-
-impl From<crate::config::Edit> for ConfigEdit {
-    fn from(edit: crate::config::Edit) -> Self {
-        Self { at: edit.at, insert: edit.insert, replace: None, text: Some(edit.text) }
-    }
+/// A value to copy to a successor. This says where the value is, and does not hold it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refill {
+    pub address: Address,
+    pub attribute: &'static str,
+    /// Otherwise the value is in the earlier snapshot.
+    pub is_in_state: bool,
+    pub target: Target,
+    /// It reads the value from `VALUE_FILE`.
+    pub command: Command,
 }

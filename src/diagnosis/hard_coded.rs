@@ -28,7 +28,7 @@ impl<'a> WrittenReference<'a> {
 
     pub fn current(mention: &Mention, stale: &'a Stale, store: &dyn StoreRules) -> Option<Self> {
         let to = stale.current()?;
-        let text = mention.reference.respell(mention.shown()?, to);
+        let text = stale.respell(&mention.reference, mention.shown()?)?;
         (Some(&*text) != mention.shown()).then(|| Self::of(text, to, Some(&mention.reference), stale, store))
     }
 

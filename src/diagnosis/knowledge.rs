@@ -11,13 +11,14 @@ use super::fault::{Fault, ProvenFault};
 use super::log::{self, Conclusions};
 use super::state_facts;
 use crate::config::Declared;
-use crate::evidence::{Origin, Presence, Saved, Status};
+use crate::evidence::{Origin, Presence, Relocation, Saved, Status};
 use crate::stores::{Mention, Recovery, Reference, Store, Target, Version};
 
 pub struct Knowledge<'a> {
     pub case: Case<'a>,
     pub log: Conclusions,
     pub set_aside: SetAside,
+    pub relocations: Vec<Relocation>,
     live: HashMap<&'a Target, &'a Status>,
     stated: HashMap<Target, Status>,
     /// The indexes of the log's facts about each object.
@@ -69,6 +70,7 @@ impl<'a> Knowledge<'a> {
             case,
             log: Conclusions::default(),
             set_aside,
+            relocations: case.evidence.relocations_in(&case.inventories()),
             live: answers.map(|answer| (&answer.target, &answer.status)).collect(),
             stated,
             logged: HashMap::new(),

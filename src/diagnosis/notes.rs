@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use super::case::Case;
 use super::dropped::StaysOut;
+use super::finding::Finding;
 use super::knowledge::Knowledge;
 use super::stores::rules_of;
 use crate::evidence::{Health, Presence, Statement, Status};
+use crate::quote::sh;
 use crate::state::{Address, Mode};
 use crate::stores::{Reference, Store, Target, Version, find_resource_type};
 use crate::words::{count, first_and_others};
@@ -27,6 +29,21 @@ pub fn about_snapshot(case: Case, left_out: &[(Address, StaysOut)]) -> Vec<Strin
         format!("{address} has left the state, and is not put back: {}.", why.reason())
     };
     objection.filter(|_| !serves_another()).into_iter().chain(left_out.iter().map(stays_out)).collect()
+}
+
+/// Which values of deleted secrets survive, and how to get them into a successor.
+pub fn about_last_copies(findings: &[Finding]) -> Option<String> {
+    let is_waiting = |finding: &&Finding| finding.holds_last_copy && !finding.is_part_of_move;
+    let copies: Vec<_> = findings.iter().filter(is_waiting).collect();
+    let old = copies.first()?.cause.as_ref()?;
+    Some(format!(
+        "The state still holds the value of {}. To write {} into a successor, create that {}, and run \
+`tfmend fix --move {} --emit sh`. After a forget, also give tfmend's backup with --previous.",
+        count(copies.len(), "deleted secret"),
+        if copies.len() == 1 { "it" } else { "them" },
+        old.noun(),
+        sh(&format!("{}=NEW", old.short_name()))
+    ))
 }
 
 pub fn about_state(knowledge: &Knowledge) -> Vec<String> {

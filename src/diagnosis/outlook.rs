@@ -46,7 +46,8 @@ fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec
         kind: it.damage.kind,
         target: it.target,
         cause: HarmCause::Predicted(it.text),
-        edit: None,
+        edits: Vec::new(),
+        at_call: None,
     };
     (Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
 }

@@ -5,10 +5,11 @@ use super::draft::{Draft, forgetting, recovery, waiting};
 use super::fault::{Fault, Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
 use super::intent::is_retired;
+use super::refill;
 use super::rule::{Outcome, RuleCheck};
 use super::situation::{Membership, Producer, Record, Surroundings};
 use super::stores::rules_of;
-use crate::stores::{Class, Mention, NewVersion, Reference};
+use crate::stores::{Class, Mention, NewVersion, Owns, Reference};
 
 /// `None` for a mention that is no producer's own.
 pub fn situation<'a>(
@@ -41,11 +42,16 @@ pub fn finding(surroundings: &Surroundings, mention: &Mention, stale: &Stale) ->
     let producer = situation(surroundings, mention, Some(stale))?;
     let case = producer.case();
     let draft = Draft {
-        attributes: attributes(&producer, mention, stale.current()),
+        attributes: attributes(&producer, mention, stale),
         ..Draft::of_stale(Site::Held(mention.holder), mention.role, stale, case.now)
     };
     let finding = draft.finish(case.state, decide(&producer, candidates(&producer, stale)));
-    Some(Finding { owns_cause: producer.owns_cause(), together: goes_with_cause(&producer, stale), ..finding })
+    Some(Finding {
+        owns_cause: producer.owns_cause(),
+        together: goes_with_cause(&producer, stale),
+        holds_last_copy: producer.last_copy().is_some(),
+        ..finding
+    })
 }
 
 /// In the order of preference.
@@ -53,22 +59,29 @@ fn candidates<'a>(producer: &Producer, stale: &'a Stale) -> Vec<Candidate<'a>> {
     if let Some(next_step) = stale.lead.next_step() {
         return vec![waiting(next_step)];
     }
-    if let Fault::Moved { to, is_configured_there: true } = &stale.lead.fault {
-        return vec![forgetting(&format!("remove the record of the old path; the next scan imports it from {to}"))];
-    }
     let forget = forgetting(match stale.kind() {
-        Kind::Gone => "remove it from the state; its contents are lost",
+        Kind::Gone if producer.last_copy().is_some() => "remove it from the state; its value stays in the backup",
+        Kind::Gone if producer.resource_type.owns == Owns::Version => {
+            "remove it from the state; the state has no copy of its value"
+        }
+        Kind::Gone => "remove it from the state",
         _ => "it was an old version of the earlier secret",
     });
     let is_lost = stale.kind() == Kind::Gone && stale.current().is_none();
-    let first = recovery(stale).or_else(|| (!is_lost).then(|| following(producer, stale)));
-    first.into_iter().chain([forget]).collect()
+    let (recovery, following) =
+        (recovery(stale).or_else(|| refill::candidate(producer)), (!is_lost).then(|| following(producer, stale)));
+    let repairs = if stale.is_moved() { [following, recovery] } else { [recovery.or(following), None] };
+    repairs.into_iter().flatten().chain([forget]).collect()
 }
 
 fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {
     let outcome = Outcome::Holds(stale.current());
     let apply = |text| Candidate::new(Repair::Apply, text, Remedy::Nothing, outcome);
     match (producer.resource_type.new_version, stale.current()) {
+        (_, Some(to)) if stale.is_moved() => {
+            let text = format!("point it at {}", to.target.outermost().short_name());
+            Candidate::new(Repair::Repoint, text, Remedy::Repoint(to.clone()), outcome)
+        }
         (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => {
             apply("the next apply points it at the configured key")
         }
@@ -97,8 +110,8 @@ fn describe(producer: &Producer, stale: &Stale, to: &Reference) -> String {
 pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
     let is_retired = || producer.record.is_some_and(|record| is_retired(record.case, record.mention));
     match stale.lead.fault {
+        _ if stale.is_part_of_move() => true,
         Fault::Unverified(_) => producer.owns_cause(),
-        Fault::Moved { is_configured_there, .. } => is_configured_there,
         _ if stale.kind() == Kind::Replaced => {
             producer.resource_type.new_version == NewVersion::Repoint || is_retired()
         }
@@ -111,7 +124,7 @@ pub fn goes_with_cause(producer: &Producer, stale: &Stale) -> bool {
 }
 
 /// The attributes that a repoint would change, or else the id.
-fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference>) -> Vec<Attribute> {
+fn attributes(producer: &Producer, mention: &Mention, stale: &Stale) -> Vec<Attribute> {
     let (resource_type, values) = (producer.resource_type, mention.holder.values(producer.case().state));
     let changed = |(pointer, new): (String, serde_json::Value)| {
         let (path, new) = (pointer.strip_prefix("/attributes/")?, new.as_str()?);
@@ -122,11 +135,11 @@ fn attributes(producer: &Producer, mention: &Mention, current: Option<&Reference
             current: Some(new.to_owned()),
         })
     };
-    let mut attributes: Vec<_> =
-        current.into_iter().flat_map(|to| (resource_type.repoint)(&values, to)).filter_map(changed).collect();
+    let assignments = |to| resource_type.assignments(&values, stale.is_moved().then_some(producer.reference), to);
+    let mut attributes: Vec<_> = stale.current().into_iter().flat_map(assignments).filter_map(changed).collect();
     attributes.sort_by_key(|attribute| attribute.path != "id");
     if attributes.is_empty() {
-        attributes.push(Attribute::of(mention, current));
+        attributes.push(Attribute::of(mention, Some(stale)));
     }
     attributes
 }

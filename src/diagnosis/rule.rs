@@ -1,7 +1,8 @@
 //! A rule judges one outcome for one instance. Every rule runs on every outcome, and the worst objection decides.
 
-use super::finding::{ConfigEdit, EvidenceLine};
+use super::finding::EvidenceLine;
 use super::situation::{Consumer, Producer};
+use crate::config::Edit;
 use crate::evidence::Origin;
 use crate::stores::{Effect, Reference};
 
@@ -68,7 +69,7 @@ pub enum Prerequisite {
     },
     Edit {
         text: String,
-        edit: Option<ConfigEdit>,
+        edits: Vec<Edit>,
     },
     /// Something outside the configuration.
     Step(String),
@@ -103,8 +104,8 @@ impl Objection {
         self.after(Prerequisite::Step(step.into()))
     }
 
-    pub fn after_edit(self, text: impl Into<String>, edit: Option<ConfigEdit>) -> Self {
-        self.after(Prerequisite::Edit { text: text.into(), edit })
+    pub fn after_edits(self, text: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> Self {
+        self.after(Prerequisite::Edit { text: text.into(), edits: edits.into_iter().collect() })
     }
 
     pub fn with_caution(self, text: impl Into<String>) -> Self {

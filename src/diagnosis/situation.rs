@@ -7,9 +7,11 @@ use foldhash::HashMap;
 use super::case::Case;
 use super::fault::{Kind, Stale, Successor};
 use super::knowledge::Knowledge;
+use super::old_name;
 use super::old_parent::ChangedId;
 use super::store_rules::StoreRules;
-use crate::config::Block;
+use crate::config::{Block, Edit};
+use crate::evidence::Relocation;
 use crate::state::{Address, Node};
 use crate::stores::{Class, Holder, Mention, Owns, Reference, ResourceType, Role, Store, Target};
 
@@ -20,6 +22,8 @@ pub struct Surroundings<'a> {
     pub unconfirmed_servers: BTreeSet<Store>,
     /// For each vault that was re-created: a producer in it whose object must be recovered.
     pub recovering: HashMap<Target, Address>,
+    /// What the configuration suggests, and the operator has not stated.
+    pub suggested_moves: Vec<Relocation>,
 }
 
 /// An instance that manages an object, or did, or is meant to.
@@ -113,9 +117,24 @@ impl<'a> Producer<'a> {
         ChangedId::of(self.reference, self.stale?, self.store)
     }
 
-    /// Whether the live value may be another than the one that the instance stood for.
+    /// Empty unless the object has moved, and the configuration has its old name.
+    pub fn edits_of_old_name(&self) -> Vec<Edit> {
+        let (Some(block), Some(stale)) = (&self.block, self.stale.filter(|it| it.new_place().is_some())) else {
+            return Vec::new();
+        };
+        let edits = |attributes| old_name::edits(block, self.resource_type, &attributes, self.reference, stale);
+        self.attributes().map(edits).unwrap_or_default()
+    }
+
+    /// The attribute that still holds the value of an object which is gone.
+    pub fn last_copy(&self) -> Option<&'static str> {
+        self.stale.filter(|stale| stale.kind() == Kind::Gone && stale.current().is_none())?;
+        self.resource_type.held_value(&self.attributes()?)
+    }
+
+    /// Whether the live value may be another than the one that the instance stood for. For a move, the plan decides.
     pub fn has_new_value(&self) -> bool {
-        let Some(stale) = self.stale.filter(|stale| !stale.has_same_value) else { return false };
+        let Some(stale) = self.stale.filter(|stale| !stale.has_same_value && !stale.is_moved()) else { return false };
         match &stale.successor {
             _ if stale.is_recreated() => true,
             Successor::Known(to) => to.version != self.reference.version,

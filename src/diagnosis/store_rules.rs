@@ -2,9 +2,9 @@
 
 use super::case::Case;
 use super::fault::{ProvenFault, Stale};
-use super::finding::ConfigEdit;
 use super::knowledge::Knowledge;
 use crate::config::Block;
+use crate::config::Edit;
 use crate::evidence::Presence;
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Target};
@@ -33,7 +33,7 @@ pub trait StoreRules: Sync {
     fn id_difference<'i>(&self, id: &'i str, other: &str) -> Option<(String, &'i str)>;
 
     /// The edit for a vault's own arguments, if they still lead to the id `old` and not to `new`.
-    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<ConfigEdit>;
+    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<Edit>;
 
     /// The vault's id, where an instance with a malformed id has it in another attribute.
     fn container_id_in(&self, attributes: &Node, vault: &Target) -> Option<String>;

@@ -40,7 +40,12 @@ impl<'a> Supply<'a> {
             return self.awaits_creation(mention, stale, store);
         }
         let can_supply = |other: &&Mention| self.can_supply(other, mention, stale, store);
-        let mut suppliers = case.inventory.naming(&reference.target).filter(can_supply);
+        // After a move, the supplier has the successor's name already.
+        let successor = stale.current().map(|it| &it.target).filter(|it| **it != reference.target);
+        let naming = |target| {
+            case.inventory.naming(target).chain(successor.into_iter().flat_map(|it| case.inventory.naming(it)))
+        };
+        let mut suppliers = naming(&reference.target).filter(can_supply);
         let holds_only_name = reference.version.exact().is_none() && store.is_name_enough(reference);
         if stale.kind() == Kind::Gone && holds_only_name && suppliers.clone().any(|other| other.role == Role::Producer)
         {

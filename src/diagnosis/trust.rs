@@ -72,6 +72,10 @@ fn found_by_refresh(case: Case) -> HashSet<Target> {
 }
 
 fn server_proof(knowledge: &Knowledge, store: Store) -> ServerProof {
+    // No other server has the id by which the cloud has shown a move.
+    if knowledge.relocations.iter().any(|it| it.origin.is_cloud() && it.from.store() == store) {
+        return ServerProof::Trusted;
+    }
     let mentions = knowledge.case.inventory.mentions.iter();
     let (mut losses, mut namesakes, mut is_any_gone) = (HashSet::default(), HashSet::default(), false);
     for mention in mentions.filter(|it| it.resource_type().is_some() && it.reference.target.store() == store) {

@@ -37,7 +37,8 @@ impl Stale {
             }
             Fault::RecreatedWithout { .. } => "re-created".to_owned(),
             Fault::RecreatedEmpty => "re-created, and empty".to_owned(),
-            Fault::Moved { to, .. } => format!("moved to {to}"),
+            Fault::Moved { to, .. } => format!("moved to {}", to.short_name()),
+            Fault::NotInSuccessor { to, .. } => format!("missing in {}", to.target.outermost().short_name()),
             Fault::Malformed(why) => (*why).to_owned(),
             Fault::Unverified(reason) => reason.why(),
         }
@@ -55,7 +56,7 @@ impl ProvenFault {
         };
         Some(match (self.origin, &self.fault) {
             (Origin::Log, _) => self.source_label.clone(),
-            (Origin::Operator, Fault::Purged { .. }) => text,
+            (Origin::Operator, Fault::Purged { .. } | Fault::Moved { .. }) => text,
             (Origin::Operator, _) => format!("{text} (assumed)"),
             (Origin::State | Origin::OtherState, _) => format!("{} records that {text}", self.source_label),
             _ => text,
@@ -92,7 +93,11 @@ impl ProvenFault {
                 format!("this {noun} has no version {version}, so it was re-created")
             }
             Fault::RecreatedEmpty => format!("the {noun} was re-created, and has no version yet"),
-            Fault::Moved { to, .. } => format!("the {noun} is now at {to}, with all that it holds"),
+            Fault::Moved { to, .. } => format!("the {noun} is now {}", to.short_name()),
+            Fault::NotInSuccessor { to, exists: false } => format!("{} does not exist", to.target.short_name()),
+            Fault::NotInSuccessor { to, exists: true } => {
+                format!("{} does not have this version", to.target.short_name())
+            }
             Fault::Malformed(why) => (*why).to_owned(),
             Fault::Unverified(reason) => reason.why(),
         }
@@ -102,7 +107,7 @@ impl ProvenFault {
     pub(super) fn next_step(&self) -> Option<String> {
         let Fault::Unverified(reason) = &self.fault else { return None };
         Some(match reason {
-            Unverified::Unanswered { next_step, .. } => next_step.clone(),
+            Unverified::Unanswered { next_step, .. } | Unverified::Successor { next_step, .. } => next_step.clone(),
             Unverified::TiedVersions => {
                 format!("say which is current: --current {}", self.subject.with_version("VERSION"))
             }
@@ -115,7 +120,7 @@ impl ProvenFault {
 impl Unverified {
     fn why(&self) -> String {
         match self {
-            Self::Unanswered { why, .. } => why.clone(),
+            Self::Unanswered { why, .. } | Self::Successor { why, .. } => why.clone(),
             Self::TiedVersions => "its newest versions were made in the same second".to_owned(),
             Self::NoSuchLabel(label) => format!("no version is labelled {label}"),
             Self::ConflictingIds => "known by two ids".to_owned(),

@@ -5,6 +5,7 @@ mod fact;
 mod planned;
 mod providers;
 mod questions;
+mod relocation;
 mod saved;
 mod snapshot;
 mod statement;
@@ -21,6 +22,7 @@ pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, Versio
 pub use planned::{PlanError, PlanOrigin, Planned};
 pub use providers::{ProviderDefaults, Providers, Redirection};
 pub use questions::Questions;
+pub use relocation::Relocation;
 pub use saved::Saved;
 pub use snapshot::Snapshot;
 pub use statement::Statement;
@@ -36,6 +38,8 @@ pub struct Evidence {
     pub live: Option<Arc<Check>>,
     pub saved: Option<Arc<Saved>>,
     pub statements: Vec<Statement>,
+    /// From `--move`.
+    pub relocations: Vec<Relocation>,
     pub logs: Vec<Arc<log::Log>>,
     pub previous: Option<Arc<Snapshot>>,
     pub provider_defaults: Arc<ProviderDefaults>,
@@ -43,6 +47,8 @@ pub struct Evidence {
     pub allowed: Vec<Selector>,
     /// This and what follows are about one state alone.
     pub planned: Option<Arc<Planned>>,
+    /// The plan of the configuration as it was, where tfmend has edited that since.
+    pub planned_before_edits: Option<Arc<Planned>>,
     pub absent: Arc<Absentees>,
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
 }

@@ -57,7 +57,7 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling
         Err(why) if is_left || old.class() == Class::Container => return Some(step.doubt(why)),
         _ => return None,
     };
-    Some(step.harm(HarmKind::Unmanage, Some(&old), cause, None))
+    Some(step.harm(HarmKind::Unmanage, Some(&old), cause))
 }
 
 /// An object that cannot be found by a name: one that no instance stands for, in what was computed from this resource.
@@ -137,12 +137,10 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<R
     match collision {
         Collision::Fails => Some(name_taken(step, target, cause == HarmCause::CreateOverDeleted)),
         Collision::Recovers if holds_contents(judge, target) => {
-            Some(step.harm(HarmKind::Unmanage, Some(target), HarmCause::RecoveredVault, None))
+            Some(step.harm(HarmKind::Unmanage, Some(target), HarmCause::RecoveredVault))
         }
         Collision::Recovers => None,
-        Collision::Overwrites | Collision::OverwritesIf(_) => {
-            Some(step.harm(HarmKind::Overwrite, Some(target), cause, None))
-        }
+        Collision::Overwrites | Collision::OverwritesIf(_) => Some(step.harm(HarmKind::Overwrite, Some(target), cause)),
     }
 }
 
@@ -189,7 +187,7 @@ fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: 
     }
     let is_deleted = presence.survivor().is_some_and(|version| version.health == Health::Deleted);
     let over = if is_deleted { HarmCause::CreateOverDeleted } else { HarmCause::CreateOverLive };
-    Some(step.harm(HarmKind::Overwrite, Some(target), generator.map_or(over, HarmCause::LostGenerator), None))
+    Some(step.harm(HarmKind::Overwrite, Some(target), generator.map_or(over, HarmCause::LostGenerator)))
 }
 
 /// Whether the team adds a new version on purpose, over one that Terraform wrote.

@@ -10,7 +10,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> 
     let before = judge.before(step);
     // Even where the delete loses nothing, the version that takes its place can overwrite.
     if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
-        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), HarmCause::VersionInUse, None);
+        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), HarmCause::VersionInUse);
         let overwrite = becomes_current(step).then(|| rotation::judge(judge, step, before)).flatten();
         return overwrite.or_else(|| (is_used_elsewhere && !holds_nothing(judge, step, before)).then(in_use));
     }
@@ -19,13 +19,13 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> 
         return None;
     }
     let cause = cause(judge, step);
-    let edit = match &cause {
+    let harm = step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause.clone());
+    Some(match &cause {
         HarmCause::ChangedInStore(arguments) => {
-            judge.edit_to_ignore(step, &Vec::from_iter(arguments.iter().map(|it| &**it)))
+            judge.unless_ignored(step, harm, &Vec::from_iter(arguments.iter().map(|it| &**it)))
         }
-        _ => None,
-    };
-    Some(step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause, edit))
+        _ => harm,
+    })
 }
 
 /// A new version is the current one, unless the configuration gives it only other labels.

@@ -6,11 +6,11 @@ use foldhash::HashMap;
 
 use super::sources::Sources;
 use super::{Basis, Doubt, Failure, Harm, HarmCause, Outlook, Uncertainty, create, delete, update, users};
-use crate::config::{Config, Edit};
+use crate::config::Config;
 use crate::evidence::{Evidence, Planned, Presence, Statement, Status};
 use crate::plan::{Action, Change, Plan};
 use crate::state::{Address, Mode, Node, State};
-use crate::stores::{HarmKind, Inventory, Mention, Reference, ResourceType, Target, find_resource_type};
+use crate::stores::{HarmKind, Inventory, Mention, Reference, ResourceType, Role, Target, find_resource_type};
 
 /// The state that was planned, and all that bears on it.
 #[derive(Clone, Copy)]
@@ -59,6 +59,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
         outlook.failures.extend(planned.errors.iter().cloned().map(|error| Failure::Plan(Some(error))));
         outlook.failures.extend(planned.errors.is_empty().then_some(Failure::Plan(None)));
     }
+    outlook.doubts.extend(resting_on_passing_edits(subject));
     let is_work = |change: &&Change| !matches!(change.action, Action::Nothing | Action::Read | Action::Forget);
     let step =
         |change: &'a Change| Some(Step { change, resource_type: find_resource_type(&change.address.type_name)? });
@@ -82,6 +83,17 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     }
     outlook.harms.sort_by_key(|harm| harm.kind);
     outlook
+}
+
+/// The plan shows what an apply does here. A pipeline's apply, which starts from a fresh checkout, does something else.
+fn resting_on_passing_edits(Subject { state, inventory, config, evidence, .. }: Subject) -> Vec<Doubt> {
+    let Some(config) = config.filter(|config| config.passing_edits().next().is_some()) else { return Vec::new() };
+    let doubt = |mention: &Mention| {
+        let address = state.address(mention.holder.instance().filter(|_| mention.role == Role::Producer)?);
+        let block = config.block(&address).filter(|block| block.has_passing_edit() && !evidence.allows(&address))?;
+        Some(Doubt { why: Uncertainty::PassingEdit(block.location()), address })
+    };
+    inventory.mentions.iter().filter_map(doubt).collect()
 }
 
 impl<'a> Judge<'a> {
@@ -235,11 +247,16 @@ impl<'a> Judge<'a> {
             .any(|(address, held)| address.mode == Mode::Managed && held.version.exact() == Some(version))
     }
 
-    /// None for a module that `init` installed: the next `init` would take the edit back.
-    pub fn edit_to_ignore(&self, step: Step, arguments: &[&str]) -> Option<Edit> {
-        let block = self.subject.config?.block(&step.change.address)?;
-        let missing: Vec<_> = arguments.iter().copied().filter(|argument| !block.ignores(argument)).collect();
-        (!missing.is_empty()).then(|| block.edit_to_ignore(&missing.join(", "))).filter(|edit| !edit.at.installed)
+    /// A harm that ends if Terraform ignores these arguments.
+    pub fn unless_ignored(&self, step: Step, harm: Ruling, arguments: &[&str]) -> Ruling {
+        match (harm, self.subject.config.and_then(|config| config.block(&step.change.address))) {
+            (Ruling::Harm(harm), Some(block)) => Ruling::Harm(Harm {
+                edits: block.edits_to_ignore(arguments),
+                at_call: block.location().installed.then(|| block.way_to_ignore(arguments, true)),
+                ..harm
+            }),
+            (ruling, _) => ruling,
+        }
     }
 }
 
@@ -257,8 +274,15 @@ impl Step<'_> {
         self.resource_type.applying.abandons.is_some_and(is_chosen)
     }
 
-    pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: HarmCause, edit: Option<Edit>) -> Ruling {
-        Ruling::Harm(Harm { address: self.change.address.clone(), kind, target: target.cloned(), cause, edit })
+    pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: HarmCause) -> Ruling {
+        Ruling::Harm(Harm {
+            address: self.change.address.clone(),
+            kind,
+            target: target.cloned(),
+            cause,
+            edits: Vec::new(),
+            at_call: None,
+        })
     }
 
     pub fn doubt(self, why: Uncertainty) -> Ruling {

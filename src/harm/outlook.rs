@@ -1,6 +1,6 @@
 //! What the next apply does, as data.
 
-use crate::config::Edit;
+use crate::config::{Edit, Location};
 use crate::evidence::{PlanError, Redirection};
 use crate::plan::Totals;
 use crate::state::Address;
@@ -44,8 +44,10 @@ pub struct Harm {
     /// `None` where the id has a form that tfmend does not know.
     pub target: Option<Target>,
     pub cause: HarmCause,
-    /// Adds the arguments at fault to `ignore_changes`.
-    pub edit: Option<Edit>,
+    /// They make Terraform ignore the arguments at fault.
+    pub edits: Vec<Edit>,
+    /// For an instance in an installed module: what to do at its call.
+    pub at_call: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -128,6 +130,8 @@ pub enum Uncertainty {
     Unreadable,
     /// An update sends the value again, and nothing shows who wrote the newest version.
     AuthorUnknown(Target),
+    /// The plan rests on an edit of this installed file, which a fresh checkout lacks.
+    PassingEdit(Location),
 }
 
 #[derive(Clone, Debug)]

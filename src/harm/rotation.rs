@@ -31,9 +31,10 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     if !is_sent || is_live_value {
         return None;
     }
-    let overwrite = |cause, edit| Some(step.harm(HarmKind::Overwrite, Some(target), cause, edit));
+    let harm = |cause| step.harm(HarmKind::Overwrite, Some(target), cause);
+    let overwrite = |cause| Some(judge.unless_ignored(step, harm(cause), &[planned.argument]));
     if let Some(generator) = generator::lost(judge, step, planned.argument) {
-        return overwrite(HarmCause::LostGenerator(generator), judge.edit_to_ignore(step, &[planned.argument]));
+        return overwrite(HarmCause::LostGenerator(generator));
     }
     let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
     // Where the live value cannot be seen, a configuration that has changed is taken to have been given that value.
@@ -43,12 +44,10 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
         && !was_earlier_value(judge, step, &planned);
     match (is_foreign, has_changed) {
         (true, true) if may_be_live_value => None,
-        (true, true) => {
-            overwrite(HarmCause::OldValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument]))
-        }
-        (true, false) => overwrite(HarmCause::ValueSentAgain(planned.argument), None),
+        (true, true) => overwrite(HarmCause::OldValue(planned.argument)),
+        (true, false) => Some(harm(HarmCause::ValueSentAgain(planned.argument))),
         (false, true) if is_newer_than_configuration(judge, step, before, &planned) => {
-            overwrite(HarmCause::UneditedValue(planned.argument), judge.edit_to_ignore(step, &[planned.argument]))
+            overwrite(HarmCause::UneditedValue(planned.argument))
         }
         (false, true) => may_hide_rotation(judge, step, before, &planned)
             .then(|| step.doubt(Uncertainty::AuthorUnknown(target.clone()))),
@@ -64,7 +63,7 @@ fn sent_again(judge: &Judge, step: Step, before: &Reference, planned: &PlannedVa
     }
     let block = judge.subject.config.and_then(|config| config.block(&step.change.address));
     Some(match block.is_some_and(|block| block.ignores(planned.argument)) {
-        true => step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::ValueSentAgain(planned.argument), None),
+        true => step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::ValueSentAgain(planned.argument)),
         false => step.doubt(Uncertainty::AuthorUnknown(before.target.clone())),
     })
 }

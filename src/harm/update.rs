@@ -19,7 +19,7 @@ fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Ruli
     let is_on = step.change.after.node().get(argument).as_plain() == Some(enabled) || step.change.is_unknown(argument);
     let target = before.map(|before| &before.target);
     let harm =
-        || step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument), judge.edit_to_ignore(step, &[argument]));
+        || judge.unless_ignored(step, step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument)), &[argument]);
     (was_off && is_on).then(harm)
 }
 
@@ -31,6 +31,6 @@ fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<
         judge.manages(&before.target, &current.id) && rotation::may_be_own(judge, step, &before.target, current)
     });
     let is_taken = !has_label(step.change.before.node()) && has_label(step.change.after.node()) && !moves_between_own;
-    let edit = || judge.edit_to_ignore(step, &[argument]);
-    is_taken.then(|| step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::CurrentLabel(argument), edit()))
+    let harm = step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::CurrentLabel(argument));
+    is_taken.then(|| judge.unless_ignored(step, harm, &[argument]))
 }

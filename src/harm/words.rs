@@ -3,6 +3,7 @@
 use super::{Doubt, Failure, Harm, HarmCause, Uncertainty};
 use crate::evidence::{PlanError, Redirection};
 use crate::stores::{Class, HarmKind, Store, Target};
+use crate::words::sentence;
 
 impl Harm {
     pub fn noun(&self) -> &'static str {
@@ -95,11 +96,14 @@ impl Harm {
         let ignore_or_set = |arguments: &str, value: &str| {
             format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
         };
+        if let Some(step) = self.at_call.as_ref().filter(|_| !matches!(self.cause, HarmCause::LostGenerator(_))) {
+            return Some(sentence(step));
+        }
         Some(match &self.cause {
             HarmCause::NotDeclared => {
                 format!("Put it back in the configuration, or add a moved or removed block. {if_meant}")
             }
-            HarmCause::Tainted => format!("Run `terraform untaint {address}`. {if_meant}"),
+            HarmCause::Tainted => format!("Run `tfmend fix --untaint {address} --write`. {if_meant}"),
             HarmCause::Requested | HarmCause::Deposed => if_meant,
             HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
             HarmCause::ChangedInConfiguration(arguments) => {
@@ -127,7 +131,9 @@ impl Harm {
             HarmCause::Switch(argument) => {
                 format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}")
             }
-            HarmCause::MovedMount(path) => format!("Give it the path {path} in the configuration, and scan again."),
+            HarmCause::MovedMount(path) => {
+                format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")
+            }
             HarmCause::Predicted(_) => return None,
         })
     }
@@ -178,6 +184,10 @@ impl Doubt {
             Uncertainty::Redirected(target, Redirection { argument, .. }) => {
                 format!("{}. Its provider block sets {argument}, and tfmend did not ask there.", unchecked(target))
             }
+            Uncertainty::PassingEdit(at) => format!(
+                "This plan relies on a change to {}, which `init` installed. A fresh checkout loses that change, and its apply may then write an old value.",
+                at.file.display()
+            ),
             Uncertainty::NameUnknown => {
                 "Its name is known only during the apply, so tfmend cannot check that the name is free.".to_owned()
             }
@@ -194,6 +204,9 @@ impl Doubt {
 
     pub fn next_step(&self, address: &str) -> String {
         match &self.why {
+            Uncertainty::PassingEdit(_) => {
+                "Delete the folder .terraform/modules, run `terraform init`, and check again.".to_owned()
+            }
             Uncertainty::NotAsked(_) => "Run `tfmend guard`, which asks.".to_owned(),
             Uncertainty::NoAnswer { next_step, .. } => format!("To check it: {next_step}."),
             Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{Line, Tone, finding};
-use crate::diagnosis::ConfigEdit;
+use crate::config::Edit;
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis, Harm, Outlook, Removal};
 use crate::quote::sh;
@@ -23,7 +23,7 @@ pub struct Group {
     pub addresses: Vec<String>,
     pub says: String,
     pub cure: Option<String>,
-    pub edits: Vec<ConfigEdit>,
+    pub edits: Vec<Edit>,
 }
 
 /// Completes "it would …": "destroy 1 key, and overwrite 2 secrets".
@@ -84,11 +84,14 @@ pub fn groups(outlook: &Outlook) -> Vec<Group> {
         edits: Vec::new(),
     };
     let mut alike: BTreeMap<_, Vec<&Harm>> = BTreeMap::new();
-    outlook.harms.iter().for_each(|harm| alike.entry((harm.kind, harm.reason())).or_default().push(harm));
+    outlook
+        .harms
+        .iter()
+        .for_each(|harm| alike.entry((harm.kind, harm.reason(), &harm.at_call)).or_default().push(harm));
     let mut groups = Vec::new();
-    for ((kind, reason), harms) in alike {
-        let mut edits: Vec<ConfigEdit> = Vec::new();
-        for edit in harms.iter().filter_map(|harm| harm.edit.clone()).map(ConfigEdit::from) {
+    for ((kind, reason, _), harms) in alike {
+        let mut edits: Vec<Edit> = Vec::new();
+        for edit in harms.iter().flat_map(|harm| harm.edits.clone()) {
             edits.extend((!edits.contains(&edit)).then_some(edit));
         }
         let (says, address) = match harms[..] {
@@ -184,7 +187,8 @@ pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[
             "harm": harm.kind.as_str(),
             "says": harm.says(),
             "cure": harm.cure(&typed(&harm.address)),
-            "edit": harm.edit.clone().map(|edit| super::json::edit(&edit.into())),
+            "edit": harm.edits.first().map(super::json::edit),
+            "edits": harm.edits.iter().map(super::json::edit).collect::<Vec<_>>(),
             "users": removal.map(users).unwrap_or_default(),
         })
     };

@@ -4,6 +4,7 @@ use serde_json::Value;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::{Line, Tone};
+use crate::diagnosis::Refill;
 use crate::quote::sh_command;
 use crate::repair::{Repairs, Set, StateChange};
 use crate::stores::MASK;
@@ -29,6 +30,17 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
             .map(|command| DiffRow::Across(Line::new(Tone::Command, sh_command(command)).indented(2)));
         section("recover: run this yourself; the state stays as it is".to_owned(), commands.collect());
     }
+    if !repairs.refills.is_empty() {
+        let row = |it: &Refill| {
+            DiffRow::Across(
+                Line::plain(format!("{} gets the value of {}", it.target.short_name(), it.address)).indented(2),
+            )
+        };
+        section(
+            "refill: the exported script does this; the state stays as it is".to_owned(),
+            repairs.refills.iter().map(row).collect(),
+        );
+    }
     for change in &repairs.patch.changes {
         let whole = |sign: &str, tone, id: &Option<String>| {
             [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
@@ -44,7 +56,10 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
             }
         };
         body.extend(change.sets().iter().map(row));
-        section(change.to_string(), body);
+        section(repairs.patch.title_of(change), body);
+    }
+    for output in &repairs.patch.outputs {
+        section(format!("move output.{}", output.name), output.values.iter().map(row).collect());
     }
     for (address, id) in &repairs.imports {
         section(

@@ -1,7 +1,8 @@
 //! One finding in words, for the report, the runbook and the screen.
 
 use super::{Line, Tone, diff};
-use crate::diagnosis::{Attribute, ConfigEdit, Finding, Remedy};
+use crate::config::Edit;
+use crate::diagnosis::{Attribute, Finding, Remedy};
 use crate::evidence::Origin;
 
 /// Labelled sentences: the evidence, what happens if it is left alone, and what to check.
@@ -44,19 +45,14 @@ pub fn attribute(attribute: &Attribute) -> Vec<Line> {
 }
 
 /// Where to edit the configuration, and the text to put there.
-pub fn edit(edit: &ConfigEdit) -> Vec<Line> {
+pub fn edit(edit: &Edit) -> Vec<Line> {
     let (file, number) = (edit.at.file.display(), edit.at.line);
     let heading = match (&edit.replace, &edit.text) {
         (Some(old), Some(_)) => format!("In {}, replace {old} with:", edit.at),
         (Some(old), None) => format!("In {}, replace {old} with what should be used now.", edit.at),
         _ if number == 0 => format!("Create {file} with:"),
-        _ if edit.insert => format!("In {file}, add after line {number}:"),
-        _ => format!("In {file}, replace line {number} with:"),
+        _ => format!("In {file}, add after line {number}:"),
     };
     let text = edit.text.iter().flat_map(|text| text.lines()).map(|line| Line::new(Tone::Added, line).indented(2));
-    let installed = edit
-        .at
-        .installed
-        .then(|| Line::new(Tone::Warning, "`init` installed this module and may overwrite it: change its source too."));
-    std::iter::once(Line::plain(heading)).chain(text).chain(installed).collect()
+    std::iter::once(Line::plain(heading)).chain(text).collect()
 }

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::report::{Report, Scanned};
-use crate::diagnosis::{Choice, ConfigEdit, Finding, Remedy};
+use crate::config::Edit;
+use crate::diagnosis::{Choice, Finding, Remedy};
 use crate::quote::{self, sh_command};
 use crate::stores::Role;
 
@@ -65,11 +66,13 @@ fn finding(source: &str, finding: &Finding) -> Value {
             "rules": finding.rules,
             "cautions": finding.cautions,
             "prevention": finding.prevention,
-            "edit": finding.edit.as_ref().map(edit),
+            "edit": finding.edits.first().map(edit),
+        "edits": finding.edits.iter().map(edit).collect::<Vec<_>>(),
+        "holds_last_copy": finding.holds_last_copy,
     })
 }
 
-pub fn edit(edit: &ConfigEdit) -> Value {
+pub fn edit(edit: &Edit) -> Value {
     json!({
         "file": edit.at.file.to_string_lossy(),
         "line": edit.at.line,

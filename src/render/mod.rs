@@ -2,7 +2,10 @@
 
 pub mod apply;
 pub mod diff;
+pub mod estate;
+pub mod events;
 pub mod export;
+pub mod file_diff;
 pub mod finding;
 pub mod guard;
 mod invocation;

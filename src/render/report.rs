@@ -1,7 +1,7 @@
 //! What `scan` prints for a person.
 
 use super::verdict::{self, Verdict};
-use super::{Invocation, Line, Tone, apply, finding};
+use super::{Invocation, Line, Tone, apply, estate, finding};
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy};
 use crate::evidence::Evidence;
 use crate::harm::{ApplyStatus, Basis};
@@ -12,6 +12,7 @@ use crate::stores::{Inventory, Role};
 use crate::words::{count, date};
 
 /// One state's part in a scan.
+#[derive(Clone)]
 pub struct Scanned<'a> {
     pub label: String,
     pub state: &'a State,
@@ -31,6 +32,8 @@ pub struct Report<'a> {
     pub states: Vec<Scanned<'a>>,
     /// Each source that could not be read, and why.
     pub unreadable: Vec<(String, String)>,
+    /// For a command on all sources, where there are several.
+    pub whole: Option<&'a Invocation>,
 }
 
 impl Scanned<'_> {
@@ -44,7 +47,7 @@ impl Scanned<'_> {
     }
 
     /// Whether a plan was made or wanted for it.
-    fn is_guarded(&self) -> bool {
+    pub(super) fn is_guarded(&self) -> bool {
         self.evidence.planned.is_some() || self.unplanned.is_some()
     }
 
@@ -122,8 +125,9 @@ fn detail(finding: &Finding, is_new: &mut impl FnMut(&Line) -> bool) -> Vec<Line
             }),
         );
     }
-    lines.extend(shared.into_iter().filter(is_new));
-    lines.extend(finding.edit.iter().flat_map(finding::edit));
+    lines.extend(shared.into_iter().filter(&mut *is_new));
+    let edits = finding.edits.iter().map(finding::edit);
+    lines.extend(edits.filter(|lines| lines.first().is_some_and(&mut *is_new)).flatten());
     lines
 }
 
@@ -157,56 +161,10 @@ impl Report<'_> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        if let ([only], []) = (&self.states[..], &self.unreadable[..]) {
-            return only.verdict();
+        match (self.whole, &self.states[..]) {
+            (None, [only]) => only.verdict(),
+            (whole, _) => estate::verdict(self, whole.unwrap_or(&Invocation::default())),
         }
-        if self.states.iter().any(Scanned::is_guarded) {
-            return self.verdict_of_plans();
-        }
-        let stale: Vec<_> = self.states.iter().filter(|scanned| !scanned.diagnosis.is_quiet()).collect();
-        let unchecked: usize = self.states.iter().map(|scanned| scanned.diagnosis.unchecked).sum();
-        let all = count(self.states.len(), "state");
-        let mut sentences = vec![match stale.len() {
-            0 if self.states.is_empty() => "Nothing was scanned.".to_owned(),
-            0 => format!("No reference is stale in {all}, as far as the evidence shows."),
-            n => format!("Findings in {n} of {all}. Take them in the order listed: producers come first."),
-        }];
-        let dangerous = stale
-            .iter()
-            .filter(|scanned| verdict::danger(scanned.diagnosis).is_some())
-            .map(|scanned| &*scanned.label)
-            .collect::<Vec<_>>();
-        sentences.extend((!dangerous.is_empty()).then(|| format!("Do not apply yet in {}.", dangerous.join(", "))));
-        sentences.extend(
-            (unchecked > 0).then(|| format!("Not checked against the cloud: {}.", count(unchecked, "reference"))),
-        );
-        sentences.extend(
-            (!self.unreadable.is_empty())
-                .then(|| format!("{} could not be read.", count(self.unreadable.len(), "source"))),
-        );
-        sentences.push("Only a plan can show that an apply is safe.".to_owned());
-        let speaking = if stale.is_empty() {
-            self.states.iter().filter(|scanned| scanned.diagnosis.unchecked > 0 || unchecked == 0).collect()
-        } else {
-            stale
-        };
-        Verdict {
-            text: sentences.join(" "),
-            next: speaking.iter().flat_map(|scanned| scanned.verdict().next).collect(),
-        }
-    }
-
-    /// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
-    fn verdict_of_plans(&self) -> Verdict {
-        let is_safe = self.apply_status() == ApplyStatus::Safe;
-        let speaks =
-            |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
-        let verdicts: Vec<_> = self.judged().filter(speaks).map(|it| (&it.label, it.verdict())).collect();
-        let unread = (!self.unreadable.is_empty())
-            .then(|| format!("{} could not be read.", count(self.unreadable.len(), "source")));
-        let sentences = verdicts.iter().map(|(label, verdict)| format!("{label}: {}", verdict.text)).chain(unread);
-        let text = sentences.collect::<Vec<_>>().join(" ");
-        Verdict { text, next: verdicts.into_iter().flat_map(|(_, verdict)| verdict.next).collect() }
     }
 
     pub fn lines(&self) -> Vec<Line> {

@@ -65,15 +65,20 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
         // A write plans again, and ends with a verdict of its own.
         (_, Some(_)) if writes => {}
         _ if scanned.snapshot_at_hand.is_some() => {}
-        (ApplyStatus::Safe, Some(origin)) if !needs_operator => next.extend(match origin {
-            PlanOrigin::SavedFile(file) => Some(invocation.apply_saved(file)),
-            PlanOrigin::Run { .. } => Some(invocation.terraform("apply")),
-            // A plain apply would plan again, perhaps with other variables, and JSON does not name its saved plan.
-            PlanOrigin::Json(_) => None,
-        }),
+        (ApplyStatus::Safe, Some(_)) if !needs_operator => next.extend(apply_command(scanned)),
         _ => next.push(invocation.guard()),
     }
     Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next }
+}
+
+/// What applies the plan that was judged.
+pub(super) fn apply_command(Scanned { evidence, invocation, .. }: &Scanned) -> Option<String> {
+    match &evidence.planned.as_ref()?.origin {
+        PlanOrigin::SavedFile(file) => Some(invocation.apply_saved(file)),
+        PlanOrigin::Run { .. } => Some(invocation.terraform("apply")),
+        // A plain apply would plan again, perhaps with other variables, and JSON does not name its saved plan.
+        PlanOrigin::Json(_) => None,
+    }
 }
 
 /// The diagnosis's notes, and the answer to each error in a log.

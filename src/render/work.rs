@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use super::Invocation;
 use super::report::Scanned;
+use crate::config::Edit;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
-use crate::quote::sh_command;
+use crate::evidence::Relocation;
+use crate::harm::HarmCause;
+use crate::quote::{sh, sh_command};
 use crate::repair::Staging;
-use crate::stores::Role;
+use crate::stores::{Effect, Role};
 use crate::words::{count, first_and_others};
 
 /// Past this many, the recover commands are left to the script.
@@ -41,16 +44,46 @@ fn with_snapshot(invocation: &Invocation, file: &str) -> Work {
     }
 }
 
+/// The other findings are likely to change with the move, so nothing else is advised yet.
+fn with_successor(diagnosis: &Diagnosis, invocation: &Invocation) -> Option<Work> {
+    let sentence = |it: &Relocation| {
+        format!(
+            "The configuration has {} in place of {}, and that {} exists.",
+            it.to.short_name(),
+            it.from.short_name(),
+            it.to.noun()
+        )
+    };
+    let moves: Vec<_> = diagnosis.suggested_moves.iter().map(ToString::to_string).collect();
+    let flags: Vec<_> = moves.iter().flat_map(|it| ["--move", it]).chain(["--edit"]).collect();
+    (!moves.is_empty()).then(|| Work {
+        sentences: diagnosis
+            .suggested_moves
+            .iter()
+            .map(sentence)
+            .chain(["If that is the successor, move the state to it.".to_owned()])
+            .collect(),
+        next: vec![invocation.tfmend("fix", &flags), invocation.tfmend("fix", &[&flags, invocation.writing].concat())],
+        writes: true,
+        needs_operator: true,
+    })
+}
+
 fn from_findings(scanned: &Scanned) -> Work {
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (is_asked, findings) = (evidence.checked().is_some(), &diagnosis.findings[..]);
     let mut work = Work { sentences: Vec::from_iter(obstacle(diagnosis)), ..Work::default() };
+    if let Some(work) = with_successor(diagnosis, invocation) {
+        return work;
+    }
     work.add_recoveries(findings, invocation);
-    work.add_edits(findings);
-    work.add_repairs(diagnosis, invocation);
+    work.add_refills(findings, invocation);
+    let makes_edits = work.add_edits(diagnosis, invocation);
+    work.add_repairs(diagnosis, invocation, makes_edits);
+    work.offer_untaint(diagnosis);
     let unverified: Vec<_> = findings.iter().filter(|finding| finding.kind == Kind::Unverified).collect();
     let open = Vec::from_iter(cannot_be_repaired(findings).into_iter().chain(could_not_check(&unverified)));
-    let is_unsettled = work.needs_operator || !open.is_empty() || !diagnosis.unreadable.is_empty();
+    let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
     work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
         work.sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
@@ -79,32 +112,77 @@ impl Work {
         }
     }
 
-    fn add_edits(&mut self, findings: &[Finding]) {
-        let edits = recommending(findings, Repair::EditConfig);
-        if edits.is_empty() {
-            return;
+    fn add_refills(&mut self, findings: &[Finding], invocation: &Invocation) {
+        let number =
+            findings.iter().filter(|finding| matches!(finding.recommended().remedy, Remedy::Refill(_))).count();
+        if number > 0 {
+            self.needs_operator = true;
+            self.sentences.push(format!(
+                "The successor lacks {} that tfmend can copy. Export the script, run it, and then check again.",
+                count(number, "value")
+            ));
+            self.next.push(invocation.tfmend("fix", &["--emit", "sh"]));
         }
-        let first = edits.iter().find_map(|finding| finding.edit.as_ref());
-        let place = first.map(|edit| format!(", starting at {}", edit.at)).unwrap_or_default();
-        self.needs_operator = true;
-        let instances = count(holders(&edits), "instance");
-        self.sentences.push(format!("Edit the configuration for {instances}{place}, and scan again."));
     }
 
-    fn add_repairs(&mut self, diagnosis: &Diagnosis, invocation: &Invocation) {
+    /// Returns whether tfmend can make any of them.
+    fn add_edits(&mut self, diagnosis: &Diagnosis, invocation: &Invocation) -> bool {
+        let can_write = invocation.writing == ["--write"];
+        let (own, by_hand): (Vec<_>, Vec<_>) = recommending(&diagnosis.findings, Repair::EditConfig)
+            .into_iter()
+            .partition(|it| can_write && it.can_be_edited());
+        let cures = diagnosis.outlook.harms.iter().filter(|harm| can_write && harm.edits.iter().any(Edit::can_be_made));
+        let edited: BTreeSet<_> =
+            own.iter().map(|it| it.address.clone()).chain(cures.map(|harm| harm.address.to_string())).collect();
+        if !edited.is_empty() {
+            self.sentences.push(format!(
+                "The configuration must change for {}. tfmend can make that edit.",
+                count(edited.len(), "instance")
+            ));
+        }
+        if !by_hand.is_empty() {
+            let first = by_hand.iter().find_map(|finding| finding.edits.first());
+            let place = first.map(|edit| format!(", starting at {}", edit.at)).unwrap_or_default();
+            self.sentences.push(format!(
+                "Edit the configuration for {}{place}, and scan again.",
+                count(holders(&by_hand), "instance")
+            ));
+        }
+        self.needs_operator |= !(own.is_empty() && by_hand.is_empty());
+        !edited.is_empty()
+    }
+
+    /// Someone may have tainted it on purpose, so this is no step of its own.
+    fn offer_untaint(&mut self, diagnosis: &Diagnosis) {
+        let is_predicted = |index: usize| diagnosis.damages.get(index) == Some(&Effect::DESTROYS_TAINTED);
+        let mut harms = diagnosis.outlook.harms.iter().enumerate();
+        if let Some((_, harm)) = harms.find(|(index, harm)| harm.cause == HarmCause::Tainted || is_predicted(*index)) {
+            let address = sh(&harm.address.to_string());
+            self.sentences.push(format!(
+                "{} is tainted. To keep it, run `tfmend fix --untaint {address} --write`.",
+                harm.address
+            ));
+        }
+    }
+
+    fn add_repairs(&mut self, diagnosis: &Diagnosis, invocation: &Invocation, makes_edits: bool) {
         let mut staging = Staging::default();
         staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
         let staged = staging.chosen().map(|(index, _)| &diagnosis.findings[index].recommended().remedy);
         let changes: Vec<_> = staged.filter(|remedy| remedy.changes_state()).collect();
-        self.writes = !changes.is_empty();
-        if self.writes {
+        self.writes = makes_edits || !changes.is_empty();
+        self.sentences.extend(
+            (!changes.is_empty()).then(|| format!("{} can be repaired now.", count(changes.len(), "instance"))),
+        );
+        if makes_edits {
+            self.next.extend([invocation.tfmend("fix", &["--edit"]), invocation.tfmend("fix", &["--edit", "--write"])]);
+        } else if self.writes {
             let needs_script = !invocation.can_plan && changes.iter().any(|remedy| matches!(remedy, Remedy::Import(_)));
             let flags = if needs_script { &["--emit", "sh"] } else { invocation.writing };
-            self.sentences.push(format!("{} can be repaired now.", count(changes.len(), "instance")));
             self.next.extend([invocation.tfmend("fix", &[]), invocation.tfmend("fix", flags)]);
         }
         let recommended = diagnosis.findings.iter().filter(|finding| finding.recommended().remedy.changes_state());
-        let waiting = Some(recommended.count() - changes.len()).filter(|&number| number > 0);
+        let waiting = Some(recommended.count() - changes.len()).filter(|&number| number > 0 && !makes_edits);
         self.sentences.extend(
             waiting
                 .map(|it| format!("{} must wait, to be repaired together with the rest.", count(it, "more instance"))),
@@ -120,7 +198,9 @@ fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
     let is_blocked = |finding: &&Finding| {
         let choice = finding.recommended();
         matches!(choice.remedy, Remedy::Blocked(_))
-            || (choice.repair == Repair::None && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable))
+            || (choice.repair == Repair::None
+                && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable)
+                && !finding.is_part_of_move)
     };
     let number = holders(&findings.iter().filter(is_blocked).collect::<Vec<_>>());
     (number > 0)

@@ -55,22 +55,30 @@ impl Patch {
                 }
             }
         }
+        edits.extend(self.outputs.iter().filter(|_| !self.moved.is_empty()).flat_map(|output| output.edits(state)));
         let after = state.edited(&edits, serial)?;
-        match self.changes.iter().find(|change| !only_repoints(change, state, &after)) {
+        match self
+            .changes
+            .iter()
+            .find(|change| !self.moved.contains(change.address()) && !only_repoints(change, state, &after))
+        {
             Some(change) => Err(conflict(change, "it would set something that is not a reference to the same object")),
             None => Ok(Some(after)),
         }
     }
 
-    /// For a patch from a file. An undo may go back to what was malformed.
+    /// For a patch from a file. Only an undo may go back to what was malformed or tainted.
     pub fn require_well_formed(&self, after: &State) -> Result<()> {
+        if let Some(change) = self.changes.iter().find(|change| change.sets().iter().any(Set::taints)) {
+            return Err(conflict(change, "it would taint the instance, and a taint is not a reference"));
+        }
         let is_malformed = |change: &&StateChange| {
             let (resource_type, instance) =
                 (repointable_type(&change.address().type_name), after.find(change.address()));
             let claim = resource_type
                 .zip(instance)
                 .and_then(|(resource_type, instance)| (resource_type.read)(&after.attributes(instance)));
-            change.sets().iter().any(|set| set.at.is_none())
+            change.sets().iter().any(|set| set.at.is_none() && !set.is_of_taint())
                 && claim.is_some_and(|claim| matches!(claim.condition, Condition::Malformed(_)))
         };
         let found = self.changes.iter().find(is_malformed);
@@ -159,6 +167,7 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
         (["", "attributes" | "attributes_flat", name], None) => {
             resource_type.is_some_and(|resource_type| resource_type.id_attributes.contains(name))
         }
+        _ if set.is_of_taint() => true,
         (["", "identity", _], None) => resource_type.is_some(),
         (["", "attributes" | "attributes_flat", field, ..], Some(_)) => {
             is_reference(&set.old)
@@ -171,7 +180,7 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
 
 /// Whether the instance still names an object of the same name, and only what a repoint sets has changed.
 fn only_repoints(change: &StateChange, before: &State, after: &State) -> bool {
-    let mut whole = change.sets().iter().filter(|set| set.at.is_none()).peekable();
+    let mut whole = change.sets().iter().filter(|set| set.at.is_none() && !set.is_of_taint()).peekable();
     let address = change.address();
     let repointed = || {
         let resource_type = repointable_type(&address.type_name)?;

@@ -1,6 +1,8 @@
 //! From findings and choices to a patch; applying and inverting it.
 
 mod apply;
+mod file_change;
+mod outputs;
 mod patch;
 mod preview;
 mod repairs;
@@ -8,6 +10,8 @@ mod replay;
 mod selection;
 mod staging;
 
+pub use file_change::FileChange;
+pub use outputs::OutputChange;
 pub use patch::{ObjectAddress, Patch, Set, SnapshotId, StateChange};
 pub use preview::{Approved, Preview};
 pub use repairs::Repairs;

@@ -1,12 +1,13 @@
 //! The chosen repairs as a list of changes. This is also the patch file, and what the history keeps.
 //! It holds references only: no secret value, and no hash of one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
+use super::OutputChange;
 use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
@@ -14,6 +15,7 @@ use crate::state::{Address, State};
 use crate::stores::{MASK, find_resource_type, is_secret_field, shown_id};
 
 const FORMAT_VERSION: u64 = 1;
+const STATUS: &str = "/status";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +29,11 @@ pub struct Patch {
     /// Each instance that is forgotten because its object is gone, with what tells that from a later one of its id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub gone: BTreeMap<Address, String>,
+    /// The instances that get an object of another name.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub moved: BTreeSet<Address>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<OutputChange>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,11 +99,26 @@ impl Patch {
             serial: state.serial,
             changes,
             gone: BTreeMap::new(),
+            moved: BTreeSet::new(),
+            outputs: Vec::new(),
         }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         document::parse(bytes, "a patch file", FORMAT_VERSION, "make it again with `tfmend fix --emit patch`")
+    }
+
+    /// One line a change, such as `forget azurerm_key_vault.main`.
+    pub fn summary(&self) -> Vec<String> {
+        let outputs = self.outputs.iter().map(|output| format!("move output.{}", output.name));
+        self.changes.iter().map(|change| self.title_of(change)).chain(outputs).collect()
+    }
+
+    pub fn title_of(&self, change: &StateChange) -> String {
+        match change {
+            StateChange::Repoint { address, .. } if self.moved.contains(address) => format!("move {address}"),
+            _ => change.to_string(),
+        }
     }
 
     /// What takes this patch back. `before` is the state that it was applied to.
@@ -116,6 +138,7 @@ impl Patch {
             changes: self.changes.iter().map(invert).collect(),
             serial: before.serial.saturating_add(1),
             gone: BTreeMap::new(),
+            outputs: self.outputs.iter().map(OutputChange::inverse).collect(),
             ..self.clone()
         }
     }
@@ -168,6 +191,19 @@ impl ObjectAddress {
 }
 
 impl Set {
+    pub(super) fn untainting() -> Self {
+        Self { path: STATUS.to_owned(), at: None, old: Some("tainted".into()), new: None }
+    }
+
+    pub(super) fn taints(&self) -> bool {
+        self.inverse() == Self::untainting()
+    }
+
+    /// Whether it takes a taint away, or gives it back in an undo.
+    pub fn is_of_taint(&self) -> bool {
+        [self.clone(), self.inverse()].contains(&Self::untainting())
+    }
+
     /// `text` with this part replaced, if the old part stands there whole.
     pub(super) fn replace_part(&self, text: &str) -> Option<String> {
         let (before, rest) = text.split_at_checked(self.at?)?;
@@ -190,6 +226,8 @@ impl Set {
 impl fmt::Display for StateChange {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (repair, deposed) = match self {
+            Self::Repoint { attributes, .. } if attributes[..] == [Set::untainting()] => ("untaint", &None),
+            Self::Repoint { attributes, .. } if attributes[..] == [Set::untainting().inverse()] => ("taint", &None),
             Self::Repoint { .. } => ("repoint", &None),
             Self::Forget(object) => ("forget", &object.deposed),
             Self::PutBack { object, .. } => ("put-back", &object.deposed),

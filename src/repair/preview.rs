@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use super::FileChange;
 use crate::state::State;
 
 #[derive(Clone, Debug)]
 pub struct Preview {
     pub before: Arc<State>,
-    /// `before` with the patch applied and its serial raised by exactly one.
+    /// `before` with the patch applied and its serial raised by exactly one; or `before` itself, where only files change.
     pub after: Arc<State>,
+    pub files: Vec<FileChange>,
     /// One line a change, such as `forget azurerm_key_vault.main`. Holds no secret.
     pub summary: Vec<String>,
     /// The patch file's content, which the history keeps for undo. Holds no secret.
@@ -22,6 +24,10 @@ pub struct Preview {
 pub struct Approved(Preview);
 
 impl Preview {
+    pub fn changes_state(&self) -> bool {
+        !Arc::ptr_eq(&self.before, &self.after)
+    }
+
     pub fn approve(self) -> Approved {
         Approved(self)
     }

@@ -4,18 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{ObjectAddress, Patch, Set, SnapshotId, Staging, StateChange, replay};
-use crate::diagnosis::{Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Remedy, Site};
+use super::{ObjectAddress, OutputChange, Patch, Set, SnapshotId, Staging, StateChange, replay};
+use crate::diagnosis::{
+    Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Refill, Remedy, Repair, Site, places_of,
+};
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
-use crate::state::{Address, State};
-use crate::stores::{Command, Inventory, Reference};
+use crate::state::{Address, Node, State};
+use crate::stores::{Command, Holder, Inventory, Reference, Target};
 
 #[derive(Clone, Debug)]
 pub struct Repairs {
     pub patch: Patch,
     /// For the operator to run, before anything else.
     pub recover: Vec<Command>,
+    /// For a script to run. Nothing else can, as tfmend never changes the cloud.
+    pub refills: Vec<Refill>,
     /// Instances that only an import can rebuild, with their ids.
     pub imports: Vec<(Address, String)>,
     /// What goes wrong with each harmful repair that the operator chose.
@@ -26,7 +30,14 @@ pub struct Repairs {
 
 impl Repairs {
     pub fn of_patch(patch: Patch) -> Self {
-        Self { patch, recover: Vec::new(), imports: Vec::new(), dangers: Vec::new(), cautions: Vec::new() }
+        Self {
+            patch,
+            recover: Vec::new(),
+            refills: Vec::new(),
+            imports: Vec::new(),
+            dangers: Vec::new(),
+            cautions: Vec::new(),
+        }
     }
 
     pub fn staged(case: Case, diagnosis: &Diagnosis, staging: &Staging, workspace: Option<&str>) -> Result<Self> {
@@ -39,7 +50,16 @@ impl Repairs {
             let finding = &diagnosis.findings[index];
             repairs.add(case, finding, &finding.choices[choice], &mut touched);
         }
-        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs } = touched;
+        for instance in staging.untainted.iter().filter_map(|address| state.find(address)) {
+            touched
+                .repoints
+                .entry(instance)
+                .or_default()
+                .extend(state.instances[instance].tainted.then(Set::untainting));
+        }
+        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs, moves } = touched;
+        repairs.patch.outputs = moved_outputs(case, diagnosis, &moves);
+        let moved = &repairs.patch.moved;
         let changes = &mut repairs.patch.changes;
         if let Some(earlier) = &case.evidence.previous {
             put_backs.extend(staging.restored.iter().filter_map(|address| Some((earlier.state.find(address)?, None))));
@@ -48,7 +68,7 @@ impl Repairs {
                 object: ObjectAddress::of(&earlier.state, instance),
                 snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
                 attributes:
-                    to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to)).collect(),
+                    to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to, moved)).collect(),
             }));
         }
         let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
@@ -63,19 +83,30 @@ impl Repairs {
         Ok(repairs)
     }
 
-    fn add<'d>(&mut self, case: Case, finding: &Finding, choice: &'d Choice, touched: &mut TouchedInstances<'d>) {
+    fn add<'d>(&mut self, case: Case, finding: &'d Finding, choice: &'d Choice, touched: &mut TouchedInstances<'d>) {
         let state = case.state;
         let danger = || format!("HARMFUL: {} {}: {}.", choice.repair.as_str(), finding.address, choice.text);
         self.dangers.extend(choice.harmful.then(danger));
         self.cautions.extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
         let is_recommended = finding.recommended().repair == choice.repair;
+        if finding.is_part_of_move && matches!(choice.remedy, Remedy::Repoint(_) | Remedy::PutBack(Some(_))) {
+            self.patch.moved.extend(finding.instance_address(state));
+            touched.moves.extend(&finding.cause);
+        }
         match (&choice.remedy, &finding.site, finding.instance()) {
+            (Remedy::Refill(refill), ..) => self.refills.push(Refill::clone(refill)),
             (Remedy::Run(commands), ..) => self.recover.extend(commands.iter().cloned()),
-            (Remedy::Repoint(to), _, Some(instance)) => {
-                touched.repoints.entry(instance).or_default().extend(repoint(state, case.inventory, instance, to))
-            }
+            (Remedy::Repoint(to), _, Some(instance)) => touched.repoints.entry(instance).or_default().extend(repoint(
+                state,
+                case.inventory,
+                instance,
+                to,
+                &self.patch.moved,
+            )),
             (Remedy::Rewrite(attributes), _, Some(instance)) => {
-                rewrite(state, instance, attributes, touched.repoints.entry(instance).or_default())
+                let entry = state.entry(instance);
+                let root = if entry.get("attributes").is_object() { "/attributes" } else { "/attributes_flat" };
+                rewrite(&entry, root, attributes, touched.repoints.entry(instance).or_default());
             }
             (Remedy::Forget, _, Some(instance)) if finding.kind == Kind::Gone && is_recommended => {
                 touched.removed.insert(instance);
@@ -99,7 +130,7 @@ impl Repairs {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patch.changes.is_empty() && self.recover.is_empty() && self.imports.is_empty()
+        self.patch.changes.is_empty() && self.recover.is_empty() && self.refills.is_empty() && self.imports.is_empty()
     }
 }
 
@@ -111,6 +142,22 @@ struct TouchedInstances<'d> {
     repoints: BTreeMap<usize, Vec<Set>>,
     /// The indexes are the snapshot's.
     put_backs: BTreeMap<usize, Option<&'d Reference>>,
+    /// The old vaults and secrets.
+    moves: BTreeSet<&'d Target>,
+}
+
+fn moved_outputs(case: Case, diagnosis: &Diagnosis, moves: &BTreeSet<&Target>) -> Vec<OutputChange> {
+    let mut outputs: BTreeMap<usize, Vec<Set>> = BTreeMap::new();
+    for finding in diagnosis.findings.iter().filter(|it| it.cause.as_ref().is_some_and(|cause| moves.contains(cause))) {
+        if let (Site::Held(holder @ Holder::Output(output)), Repair::Apply | Repair::None) =
+            (&finding.site, finding.recommended().repair)
+        {
+            let places = places_of(case, *holder, &finding.attributes);
+            rewrite(&case.state.output(*output), "", &places, outputs.entry(*output).or_default());
+        }
+    }
+    let change = |(output, values): (usize, _)| OutputChange { name: case.state.outputs[output].name.clone(), values };
+    outputs.into_iter().filter(|(_, values)| !values.is_empty()).map(change).collect()
 }
 
 fn require_complete(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {
@@ -118,7 +165,7 @@ fn require_complete(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {
     let (other, Choice { repair, text, .. }) = (&missing.address, missing.recommended());
     Err(Problem::new(
         format!("repairing {} without {other} lets the next apply destroy or overwrite what is live", staged.address),
-        format!("settle {other} first ({}: {text}), or choose a repair for it by name", repair.as_str()),
+        format!("repair {other} first ({}: {text}), or choose a repair for it by name", repair.as_str()),
     ))
 }
 
@@ -173,10 +220,18 @@ fn own_choices(state: &State, removed: &BTreeSet<usize>, recommended: &BTreeSet<
 }
 
 /// Sets what the instance has and that differs. Only a required id attribute is added; no `identity` is invented.
-fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference) -> Vec<Set> {
-    let Some(resource_type) = inventory.produced_by(instance).and_then(|mention| mention.resource_type()) else {
+fn repoint(
+    state: &State,
+    inventory: &Inventory,
+    instance: usize,
+    to: &Reference,
+    moved: &BTreeSet<Address>,
+) -> Vec<Set> {
+    let Some((own, resource_type)) = inventory.produced_by(instance).and_then(|it| Some((it, it.resource_type()?)))
+    else {
         return Vec::new();
     };
+    let from = moved.contains(&state.address(instance)).then_some(&own.reference);
     let entry = state.entry(instance);
     let is_flat = !entry.get("attributes").is_object();
     let set = |(pointer, new): (String, Value)| {
@@ -188,15 +243,13 @@ fn repoint(state: &State, inventory: &Inventory, instance: usize, to: &Reference
         (is_there && old.as_ref() != Some(&new)).then_some(Set { path, at: None, old, new: Some(new) })
     };
     let mut sets: Vec<_> =
-        (resource_type.repoint)(&state.attributes(instance), to).into_iter().filter_map(set).collect();
+        resource_type.assignments(&state.attributes(instance), from, to).into_iter().filter_map(set).collect();
     sets.sort_by_key(|set| set.name() != "id");
     sets
 }
 
 /// Adds a set for each reference, at its place in the string as the earlier sets leave it.
-fn rewrite(state: &State, instance: usize, attributes: &[Attribute], sets: &mut Vec<Set>) {
-    let entry = state.entry(instance);
-    let root = if entry.get("attributes").is_object() { "/attributes" } else { "/attributes_flat" };
+fn rewrite(entry: &Node, root: &str, attributes: &[Attribute], sets: &mut Vec<Set>) {
     for Attribute { path, reference, current } in attributes {
         let path = format!("{root}{path}");
         let (Some(text), Some(current)) = (entry.at(&path).and_then(|node| node.as_str()), current) else { continue };

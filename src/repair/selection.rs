@@ -13,6 +13,7 @@ pub struct Selection {
     pub only: Vec<Selector>,
     /// If there are any, just these are made, recommended or not.
     pub named: Vec<(Repair, Selector)>,
+    pub untaint: Vec<Selector>,
 }
 
 /// What lies under an address, and under `--only` too.
@@ -26,6 +27,19 @@ struct Selectable<'a> {
 }
 
 impl Selection {
+    pub fn is_of_recommended(&self) -> bool {
+        self.named.is_empty() && self.untaint.is_empty()
+    }
+
+    /// Whether the edits for this instance or output are wanted.
+    pub fn covers(&self, holder: &str) -> bool {
+        let named = self.named.iter().map(|(_, selector)| selector).chain(&self.untaint);
+        let is_under = |selectors: Vec<&Selector>| {
+            selectors.is_empty() || holder.parse().is_ok_and(|address| selectors.iter().any(|it| it.contains(&address)))
+        };
+        is_under(self.only.iter().collect()) && is_under(named.collect())
+    }
+
     pub fn stage(&self, case: Case, diagnosis: &Diagnosis) -> Result<Staging> {
         let puts_back = self.named.iter().any(|(repair, _)| *repair == Repair::PutBack);
         let snapshot = case.evidence.snapshot_of(case.state).filter(|_| puts_back);
@@ -40,8 +54,11 @@ impl Selection {
             return Err(not_in_state(stray));
         }
         let mut staging = Staging::default();
-        if self.named.is_empty() {
+        if self.is_of_recommended() {
             staging.stage_recommended(diagnosis, selectable.findings(|_| true));
+        }
+        for selector in &self.untaint {
+            staging.untainted.extend(selectable.tainted(selector)?);
         }
         for (repair, selector) in &self.named {
             selectable.stage(&mut staging, *repair, selector)?;
@@ -81,6 +98,20 @@ impl Selectable<'_> {
         lost.addresses().filter(|it| selector.contains(it) && self.is_within(it)).filter(is_plain).cloned().collect()
     }
 
+    fn tainted(&self, selector: &Selector) -> Result<BTreeSet<Address>> {
+        let (state, mut found) = (self.case.state, self.instances(selector));
+        if found.is_empty() {
+            return Err(not_in_state(selector));
+        }
+        found.retain(|address| state.find(address).is_some_and(|instance| state.instances[instance].tainted));
+        match found.is_empty() {
+            true => {
+                Err(Problem::new(format!("nothing at {selector} is tainted"), "check the address in `tfmend scan`"))
+            }
+            false => Ok(found),
+        }
+    }
+
     fn finds_nothing(&self, selector: &Selector) -> bool {
         self.findings(|address| selector.contains(address)).is_empty()
             && self.instances(selector).is_empty()
@@ -112,7 +143,7 @@ impl Selectable<'_> {
             _ => {
                 return Err(Problem::new(
                     format!("nothing is known that {selector} could be repointed at"),
-                    "check the cloud with --live, or state the current version with --current",
+                    "check the cloud with --live, or give the current version with --current, or the successor with --move",
                 ));
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnosis::{Diagnosis, Finding, Kind, Repair};
+use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::state::Address;
 use crate::stores::Role;
 
@@ -14,19 +14,35 @@ pub struct Staging {
     pub forgotten: BTreeSet<Address>,
     /// Instances of the earlier snapshot that the operator chose to put back, though no finding names them.
     pub restored: BTreeSet<Address>,
+    pub untainted: BTreeSet<Address>,
+    /// The edits that cure a plan's harms, where no finding has them.
+    pub has_cures: bool,
 }
 
 impl Staging {
     /// Stages the recommended repair of each of these findings, but for any whose partners cannot go yet.
     pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
         for index in findings {
-            let is_ready = |index: usize| {
-                self.chosen.contains_key(&index) || diagnosis.findings[index].recommended().remedy.changes_state()
-            };
-            if !self.chosen.contains_key(&index) && partners(diagnosis, index).all(is_ready) {
+            let remedy = |index: usize| &diagnosis.findings[index].recommended().remedy;
+            let is_ready = |index: usize| self.is_settled(diagnosis, index) || remedy(index).changes_state();
+            let can_go = || matches!(remedy(index), Remedy::Refill(_)) || partners(diagnosis, index).all(is_ready);
+            if !self.chosen.contains_key(&index) && *remedy(index) != Remedy::Edit && can_go() {
                 self.stage(diagnosis, index, 0);
             }
         }
+    }
+
+    /// The same, with the edits to the configuration.
+    pub fn stage_with_edits(&mut self, diagnosis: &Diagnosis, findings: &[usize]) {
+        self.stage_recommended(diagnosis, findings.iter().copied());
+        for &index in findings.iter().filter(|&&index| diagnosis.findings[index].recommended().remedy == Remedy::Edit) {
+            self.chosen.entry(index).or_insert(0);
+        }
+    }
+
+    /// Whether the repair that is staged for it lets its partners go.
+    pub fn is_settled(&self, diagnosis: &Diagnosis, index: usize) -> bool {
+        self.choice(index).is_some_and(|choice| !comes_first(&diagnosis.findings[index].choices[choice].remedy))
     }
 
     /// Stages one choice, and what it needs. Does nothing for a choice that has no work in it.
@@ -34,6 +50,9 @@ impl Staging {
         let finding = &diagnosis.findings[index];
         let Some(chosen) = finding.choices.get(choice).filter(|chosen| chosen.remedy.is_work()) else { return };
         self.chosen.insert(index, choice);
+        if comes_first(&chosen.remedy) {
+            return;
+        }
         if chosen.repair == Repair::Forget && finding.owns_cause && matches!(finding.kind, Kind::Gone | Kind::Replaced)
         {
             for other in producers(diagnosis, index) {
@@ -70,7 +89,11 @@ impl Staging {
     }
 
     pub fn len(&self) -> usize {
-        self.chosen.len() + self.forgotten.len() + self.restored.len()
+        self.chosen.len()
+            + self.forgotten.len()
+            + self.restored.len()
+            + self.untainted.len()
+            + usize::from(self.has_cures)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -83,7 +106,7 @@ impl Staging {
             .chosen()
             .filter(|&(index, choice)| moves_to_successor(diagnosis.findings[index].choices[choice].repair));
         moves.find_map(|(index, _)| {
-            let missing = partners(diagnosis, index).find(|other| !self.chosen.contains_key(other))?;
+            let missing = partners(diagnosis, index).find(|&other| !self.is_settled(diagnosis, other))?;
             Some((&diagnosis.findings[index], &diagnosis.findings[missing]))
         })
     }
@@ -98,6 +121,7 @@ impl Staging {
             .collect();
         let mut staging = Self {
             forgotten: self.forgotten.iter().filter(|address| is_present(address)).cloned().collect(),
+            untainted: self.untainted.iter().filter(|address| is_present(address)).cloned().collect(),
             ..Self::default()
         };
         for (index, choice) in self.chosen() {
@@ -112,6 +136,11 @@ impl Staging {
         }
         staging
     }
+}
+
+/// An edit or a refill only prepares the repair of the state.
+fn comes_first(remedy: &Remedy) -> bool {
+    matches!(remedy, Remedy::Edit | Remedy::Refill(_))
 }
 
 fn moves_to_successor(repair: Repair) -> bool {

@@ -11,6 +11,8 @@ use crate::problem::{Problem, Result};
 pub enum StateEdit {
     /// Sets the value at a JSON pointer into an instance's entry. `None` takes the member out.
     Set { instance: usize, pointer: String, value: Option<serde_json::Value> },
+    /// Sets the string at a JSON pointer into an output's entry.
+    SetOutput { output: usize, pointer: String, text: String },
     /// Removes one object, and its resource with the last of them.
     Remove { instance: usize },
 }
@@ -27,6 +29,13 @@ impl State {
             match edit {
                 StateEdit::Set { instance, pointer, value } => {
                     splices.push(self.set(*instance, pointer, value.as_ref())?)
+                }
+                StateEdit::SetOutput { output, pointer, text } => {
+                    let span = self.output(*output).at(pointer).map(|node| node.span.clone());
+                    splices.push((
+                        span.ok_or_else(|| unfit("an output lacks that value"))?,
+                        go_json(&text.as_str().into()),
+                    ));
                 }
                 StateEdit::Remove { instance } => {
                     let instance = &self.instances[*instance];
@@ -94,8 +103,13 @@ impl State {
         let members = parent.members();
         let Some(value) = value else {
             let index = members.iter().position(|(key, _)| *key == name).ok_or_else(missing)?;
-            let before = index.checked_sub(1).ok_or_else(missing)?;
-            return Ok((members[before].1.span.end..members[index].1.span.end, String::new()));
+            let end = members[index].1.span.end;
+            let comma = || self.text[end..parent.span.end].find(',').ok_or_else(missing);
+            let span = match index.checked_sub(1) {
+                Some(before) => members[before].1.span.end..end,
+                None => parent.span.start + 1..end + comma()? + 1,
+            };
+            return Ok((span, String::new()));
         };
         let (_, before) = members.iter().rfind(|(key, _)| **key < *name).or(members.last()).ok_or_else(missing)?;
         let indent = self.space_after(parent.span.start);

@@ -16,6 +16,7 @@ mod mention_collector;
 mod place;
 mod reference;
 mod registry;
+mod renaming;
 mod resource_type;
 mod scanner;
 mod scopes;
@@ -30,7 +31,7 @@ pub use cross_state_names::CrossStateNames;
 pub use finder::{FoundReference, find_references};
 pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};
-pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, Version};
+pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, VALUE_FILE, Version};
 pub use registry::{Store, Target};
 pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule,

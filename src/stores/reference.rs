@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scanner::replace_last;
 use super::{Store, Target};
+use crate::state::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -68,6 +69,9 @@ pub struct Recovery {
 /// A program and its arguments, not yet quoted.
 pub type Command = Vec<String>;
 
+/// In a refill command: the file that the value is read from, so that it is in no argument.
+pub const VALUE_FILE: &str = "/dev/stdin";
+
 pub(super) fn command(words: &[&str]) -> Command {
     words.iter().map(|&word| word.to_owned()).collect()
 }
@@ -102,6 +106,21 @@ pub trait Object: fmt::Display {
     fn scope(&self) -> Option<&str>;
     /// The same object with its scope spelled otherwise. `None` if no scope can have that spelling.
     fn in_scope(&self, scope: &str) -> Option<Target>;
+
+    /// The name of what it is in, if that can change in a move, and its own name. Each is a word of its spellings.
+    fn name_parts(&self) -> (Option<String>, String);
+
+    /// An object like this one with the name that an operator typed. `None` if there can be no such object.
+    fn renamed(&self, name: &str) -> Option<Target>;
+
+    /// A container of this name that the object lies in, where its own name does not show its container.
+    fn unseen_container(&self, name: &str) -> Option<Target>;
+
+    /// Where the object is once the container `from` has become `to`. `None` if it does not lie in `from`.
+    fn moved_with(&self, from: &Target, to: &Target) -> Option<Target>;
+
+    /// The command that gives this object its first value, from `VALUE_FILE`. `earlier` is the instance that had the value.
+    fn refill(&self, earlier: &Node, exists: bool) -> Option<Command>;
 }
 
 impl Target {

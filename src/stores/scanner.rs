@@ -63,6 +63,14 @@ pub fn is_number(text: &str) -> bool {
     (1..=18).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Each place where `word` stands whole, in any letter case.
+pub fn whole_words(text: &str, word: &str) -> Vec<std::ops::Range<usize>> {
+    let (text, word) = (text.to_ascii_lowercase(), word.to_ascii_lowercase());
+    let goes_on = |letter: char| letter.is_alphanumeric() || matches!(letter, '-' | '_');
+    let places = text.match_indices(&word).map(|(at, _)| at..at + word.len());
+    places.filter(|at| !text[..at.start].ends_with(goes_on) && !text[at.end..].starts_with(goes_on)).collect()
+}
+
 /// `text` with the last `old` in it, in any letter case, replaced.
 pub fn replace_last(text: &str, old: &str, new: &str) -> String {
     match text.to_ascii_lowercase().rfind(&old.to_ascii_lowercase()) {

@@ -5,13 +5,12 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
-
+use super::keyboard::Keyboard;
 use super::message::{Message, SideEffect};
 use super::model::{Model, ScreenOptions};
 use super::tasks;
 use super::terminal::Screen;
-use crate::backend::{Cancel, platform};
+use crate::backend::{self, Cancel, platform};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 
@@ -32,7 +31,7 @@ pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
         }
     };
     let (mut model, mut workers) = (Model::new(options), Workers { sender: sender.clone(), awaited: Vec::new() });
-    thread::spawn(move || read_input(&sender));
+    let keyboard = Keyboard::listen(sender);
     model.begin().into_iter().for_each(|effect| workers.start(effect));
     while !model.is_over() {
         let first = if screen.draw(&mut model).is_err() && !model.is_ending {
@@ -45,7 +44,11 @@ pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
             for effect in model.update(message) {
                 match effect {
                     SideEffect::Copy(text) => _ = screen.copy(&text),
-                    SideEffect::Suspend => _ = screen.suspend(),
+                    SideEffect::Suspend => screen.lend(platform::suspend),
+                    SideEffect::Edit(file, line) => {
+                        let _keys = keyboard.lend();
+                        _ = workers.sender.send(Message::Edited(screen.lend(|| backend::run_editor(&file, line))));
+                    }
                     effect => workers.start(effect),
                 }
             }
@@ -67,17 +70,6 @@ fn wait(messages: &Receiver<Message>, model: &Model) -> Message {
         Some(_) => messages.recv_timeout(SPINNER_STEP).unwrap_or(Message::Tick),
         None => messages.recv().unwrap_or(Message::Terminate),
     }
-}
-
-fn read_input(sender: &Sender<Message>) {
-    while let Ok(event) = event::read() {
-        match event {
-            Event::Key(key) if key.kind == KeyEventKind::Release => {}
-            Event::Mouse(mouse) if matches!(mouse.kind, MouseEventKind::Moved | MouseEventKind::Drag(_)) => {}
-            event => _ = sender.send(Message::Input(event)),
-        }
-    }
-    _ = sender.send(Message::Terminate);
 }
 
 /// When dropped, by a panic too, it waits for writes, and cancels rehearsals and waits for them.

@@ -60,6 +60,7 @@ table! {
     Inspect "inspect" "enter" &[Resources], "open" "Move into the attributes, or fold a module";
     Revert "revert" "enter u" &[History], "undo this write" "Preview the undoing of this write";
     Write "write" "w" PAGES, "write" "Open the review; from there, write after a yes";
+    Editor "editor" "e" &[Findings, Review], "" "Open the file of this edit in $EDITOR, and read it again afterwards";
     Rehearse "rehearse" "r" &[Review], "plan" "Run the plan of this repair again";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
@@ -70,6 +71,8 @@ table! {
     RevealAll "reveal-all" "X" &[Resources], "" "Reveal the values that Terraform does not mark sensitive";
     Follow "follow" "o" LISTS, "uses" "List everything that uses this vault or secret";
     Forget "forget" "d" &[Resources], "forget" "Stage forgetting this instance, after seeing its dependents";
+    Untaint "untaint" "t" LISTS, "" "Stage removing the taint of this instance, or of each one that an apply would destroy";
+    Move "move" "m" LISTS, "" "Give the successor of a vault, a mount or a secret";
     Copy "copy" "y" PAGES, "copy" "Copy the command, address or export, and show it";
     Filter "filter" "f" LISTS, "filter" "Show one kind of finding, or only stale resources";
     Assume "assume" "s" LISTS, "state a fact" "State that something is gone, or which version is current";
@@ -81,6 +84,7 @@ table! {
     Fold "fold" "left h" LISTS, "" "Fold, or leave the attributes";
     Unfold "unfold" "right l" LISTS, "" "Unfold, or move into the attributes";
     Workspace "workspace" "W" LISTS, "" "Switch to another workspace";
+    Stacks "stacks" "S" LISTS, "stacks" "List the stacks with one verdict, and switch to another";
     Reload "reload" "R ctrl-r" PAGES, "" "Read the state again, keeping what still applies";
     Commands "commands" "@" PAGES, "" "Show every command that tfmend ran";
     WholeIds "whole-ids" "z" PAGES, "" "Show long ids whole, or shortened";
@@ -89,6 +93,7 @@ table! {
     First "tab-1" "1" PAGES, "" "Go to the findings; in the review, to the diff";
     Second "tab-2" "2" PAGES, "" "Go to the resources; in the review, to the commands";
     Third "tab-3" "3" PAGES, "" "Go to the history; in the review, to the plan";
+    Fourth "tab-4" "4" &[Review], "" "Go to the edits of the configuration";
     DetailDown "detail-down" "J" PAGES, "" "Scroll the detail, or the review's checks, down";
     DetailUp "detail-up" "K" PAGES, "" "Scroll them up";
     Yes "yes" "y" &[Question], "yes" "Say yes to a question that is on the screen";
@@ -160,6 +165,7 @@ impl Binding {
             [History] => "History",
             [Review] => "Review",
             [Findings, Resources] => "Findings and resources",
+            [Findings, Review] => "Findings and review",
             [_] => "Dialogs",
             _ => "Anywhere",
         }

@@ -7,6 +7,7 @@ use crossterm::event::Event;
 
 use super::index::Query;
 use super::model::Reviewed;
+use super::overview::Overview;
 use super::scene::Scene;
 use crate::backend::{Cancel, Entry, Source};
 use crate::problem::{Problem, Result};
@@ -23,6 +24,8 @@ pub enum Message {
     Finished(u64, Result<TaskResult>),
     /// The resources' rows, and the one to select.
     Listed(Vec<usize>, usize),
+    /// The operator's editor has ended.
+    Edited(Result<()>),
     Tick,
     /// A signal, or the terminal is gone.
     Terminate,
@@ -38,10 +41,14 @@ pub enum SideEffect {
     Discard(Arc<Scene>),
     Copy(String),
     Suspend,
+    /// A file and a line for the operator's editor. The state is read again afterwards.
+    Edit(PathBuf, usize),
 }
 
 pub enum Task {
-    Open(PathBuf, Arc<Inputs>),
+    /// The sources, and the stack among them to show; without one, the first that has a finding.
+    Open(Vec<PathBuf>, Option<String>, Arc<Inputs>),
+    Stacks(Vec<PathBuf>, Arc<Scene>),
     Reload(Arc<Scene>),
     ReloadAfterWrite(Arc<Scene>),
     Check(Arc<Scene>),
@@ -65,6 +72,7 @@ pub enum Task {
 pub enum Lesson {
     Gone(String),
     Current(String),
+    Move(String),
     Withdrawal,
     Log(String),
     LogFile(PathBuf),
@@ -72,7 +80,8 @@ pub enum Lesson {
 }
 
 pub enum TaskResult {
-    Opened(PathBuf, Arc<Scene>),
+    Opened(Vec<PathBuf>, Arc<Scene>, Option<Arc<Overview>>),
+    Stacks(Arc<Overview>),
     /// The same source, read again or under other evidence.
     Diagnosed(Arc<Scene>),
     /// The problem is of saving the evidence.
@@ -82,6 +91,8 @@ pub enum TaskResult {
     Reviewed(Arc<Reviewed>),
     /// With the findings as the plan without the repair leaves them, where that plan has changed any.
     Rehearsed(Arc<Rehearsed>, Option<Arc<Scene>>),
+    /// The plan has shown that the repair needs more edits, and this review has them.
+    Revised(Arc<Reviewed>),
     Planned(Arc<Scene>),
     Written(Vec<Line>, Arc<Scene>),
     Saved(Vec<Line>),
@@ -105,7 +116,12 @@ impl Task {
     pub fn opens(&self) -> bool {
         matches!(
             self,
-            Self::Review(..) | Self::Undo(..) | Self::History(_) | Self::Workspaces(_) | Self::Dependents(..)
+            Self::Review(..)
+                | Self::Undo(..)
+                | Self::History(_)
+                | Self::Workspaces(_)
+                | Self::Stacks(..)
+                | Self::Dependents(..)
         )
     }
 
@@ -116,7 +132,8 @@ impl Task {
     pub fn label(&self) -> &'static str {
         match self {
             Self::Open(..) | Self::Reload(_) | Self::ReloadAfterWrite(_) => "Reading the state",
-            Self::Check(_) => "Asking the cloud",
+            Self::Stacks(..) => "Reading the stacks",
+            Self::Check(_) | Self::Learn(_, Lesson::Move(_)) => "Asking the cloud",
             Self::Learn(..) => "Weighing the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
             Self::Rehearse(..) | Self::Plan(..) => "Planning",

@@ -3,9 +3,11 @@
 mod driver;
 mod event_loop;
 mod index;
+mod keyboard;
 pub mod keys;
 mod message;
 mod model;
+mod overview;
 mod scene;
 mod tasks;
 mod terminal;

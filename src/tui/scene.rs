@@ -1,12 +1,14 @@
 //! A session with all that is slow to derive from it, worked out once and off the screen's thread.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use super::index::ResourceIndex;
+use crate::config::Edit;
 use crate::diagnosis::{Cause, Finding, Kind, Remedy, Site};
+use crate::harm::Harm;
 use crate::quote::sh_command;
 use crate::render::verdict::{self, Verdict};
 use crate::render::{Line, apply};
@@ -29,8 +31,10 @@ pub struct Scene {
 
     pub notes: Vec<String>,
     pub identities: Vec<String>,
-    /// How many of the recommended repairs change the state and can be staged now.
+    /// How many of the recommended repairs tfmend can carry out or export, and can be staged now.
     pub repairable: usize,
+    /// An edit cures a harm of the plan that no finding speaks of.
+    pub has_cures: bool,
     pub at: Timestamp,
 }
 
@@ -56,9 +60,15 @@ impl Scene {
             }
         }
         let mut staging = Staging::default();
-        staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
-        let changes_state =
-            |&(number, _): &(usize, usize)| diagnosis.findings[number].recommended().remedy.changes_state();
+        staging.stage_with_edits(diagnosis, &Vec::from_iter(0..diagnosis.findings.len()));
+        let changes_state = |&(number, _): &(usize, usize)| {
+            let remedy = &diagnosis.findings[number].recommended().remedy;
+            remedy.changes_state() || matches!(remedy, Remedy::Edit | Remedy::Refill(_))
+        };
+        let edited: HashSet<_> =
+            diagnosis.findings.iter().filter(|it| it.can_be_edited()).map(|it| &it.address).collect();
+        let has_own_cure =
+            |harm: &Harm| harm.edits.iter().any(Edit::can_be_made) && !edited.contains(&harm.address.to_string());
         Arc::new(Self {
             searched: diagnosis.findings.iter().map(searched).collect(),
             banner: verdict::banner(diagnosis),
@@ -68,6 +78,7 @@ impl Scene {
             notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),
+            has_cures: diagnosis.outlook.harms.iter().any(has_own_cure),
             at: Timestamp::now(),
             marks,
             findings_of,

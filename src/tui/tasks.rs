@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::message::{Interrupted, Lesson, Message, SideEffect, Task, TaskResult};
 use super::model::Reviewed;
+use super::overview::Overview;
 use super::scene::Scene;
-use crate::backend::{self, Source};
+use crate::backend::{self, Cancel, Source, find_stacks};
 use crate::evidence::log::{self, Log};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
-use crate::workflow::{Inputs, Session, Undo};
+use crate::workflow::{Inputs, MultiStateScan, Say, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
 pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
@@ -26,39 +27,33 @@ pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
             send(Message::Listed(rows, selected));
         }
         SideEffect::Discard(scene) => drop(scene),
-        SideEffect::Copy(_) | SideEffect::Suspend => {}
+        SideEffect::Copy(_) | SideEffect::Suspend | SideEffect::Edit(..) => {}
     }
 }
 
-fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<TaskResult> {
+fn run(task: Task, say: Say) -> Result<TaskResult> {
     Ok(match task {
-        Task::Open(spec, inputs) => open(spec, inputs)?,
+        Task::Open(specs, wanted, inputs) => open(specs, wanted.as_deref(), inputs, say)?,
+        Task::Stacks(specs, scene) => {
+            let inputs = Inputs { live: scene.session.evidence.live.is_some(), ..(*scene.session.inputs).clone() };
+            let overview = Overview::of(&MultiStateScan::take(&specs, Arc::new(inputs), &asking(say))?);
+            TaskResult::Stacks(overview.ok_or_else(|| Problem::new("there is only this stack", "go back"))?)
+        }
         Task::Reload(scene) => match scene.session.reloaded() {
             Ok(session) => TaskResult::Diagnosed(Scene::of(session)),
             Err(problem) => interrupted(scene.session.loaded.source.clone(), &scene.session.inputs).ok_or(problem)?,
         },
         Task::Check(scene) => {
-            let (session, saving) =
-                scene.session.checked(&|done, all| say(&format!("Asking the cloud: {done} of {all}")));
+            let (session, saving) = scene.session.checked(&asking(say));
             TaskResult::Checked(scene.rediagnosed(session), saving.err())
         }
-        Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson)?)),
-        Task::Review(scene, staging) => TaskResult::Reviewed(Reviewed::of(scene.session.review(&staging)?, None)),
+        Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson, say)?)),
+        Task::Review(scene, staging) => {
+            TaskResult::Reviewed(Reviewed::of(scene.session.review_editing(&staging)?, None))
+        }
         Task::ReloadAfterWrite(scene) => TaskResult::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
         Task::Plan(scene, cancel) => TaskResult::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
-        Task::Rehearse(scene, reviewed, cancel) => {
-            let rehearsed = reviewed.review.rehearse(say, &cancel)?;
-            let advice = |session: &Session| -> Vec<_> {
-                session
-                    .diagnosis
-                    .findings
-                    .iter()
-                    .map(|it| (it.address.clone(), it.recommended().remedy.clone()))
-                    .collect()
-            };
-            let overruled = rehearsed.unrepaired.clone().filter(|session| advice(session) != advice(&scene.session));
-            TaskResult::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
-        }
+        Task::Rehearse(scene, reviewed, cancel) => rehearse(&scene, &reviewed, say, &cancel)?,
         Task::Write(scene, reviewed, rehearsed) => {
             let review = &reviewed.review;
             let (review, repaired) = rehearsed.as_ref().map_or((review, None), |it| it.to_write(review));
@@ -93,13 +88,42 @@ fn run(task: Task, say: &(dyn Fn(&str) + Sync)) -> Result<TaskResult> {
     })
 }
 
-fn open(spec: PathBuf, inputs: Arc<Inputs>) -> Result<TaskResult> {
-    match Session::open(&spec, inputs.clone()) {
-        Ok(session) => Ok(TaskResult::Opened(spec, Scene::of(session))),
-        Err(problem) => {
-            Source::open(&spec, &inputs.access).ok().and_then(|source| interrupted(source, &inputs)).ok_or(problem)
+fn asking(say: Say<'_>) -> impl Fn(usize, usize) + Sync {
+    move |done, all| say(&format!("Asking the cloud: {done} of {all}"))
+}
+
+fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say) -> Result<TaskResult> {
+    if let [only] = &find_stacks(&specs, &inputs.access)[..] {
+        let torn = |problem| {
+            Source::open(only, &inputs.access).ok().and_then(|source| interrupted(source, &inputs)).ok_or(problem)
+        };
+        return Session::open(only, inputs.clone())
+            .map(|session| TaskResult::Opened(specs, Scene::of(session), None))
+            .or_else(torn);
+    }
+    let survey = MultiStateScan::take(&specs, inputs, &asking(say))?;
+    let is_wanted = |it: &&Session| wanted.map_or(!it.diagnosis.is_quiet(), |label| it.loaded.source.label() == label);
+    match (survey.sessions.iter().find(is_wanted).or(survey.sessions.first()), survey.unreadable.first()) {
+        (Some(session), _) => Ok(TaskResult::Opened(specs, Scene::of(session.clone()), Overview::of(&survey))),
+        (None, unread) => {
+            Err(unread
+                .map_or_else(|| Problem::new("there is no stack", "give a Terraform directory"), |it| it.1.clone()))
         }
     }
+}
+
+fn rehearse(scene: &Scene, reviewed: &Reviewed, say: Say, cancel: &Cancel) -> Result<TaskResult> {
+    let rehearsed = reviewed.review.rehearse(say, cancel)?;
+    let advice = |session: &Session| -> Vec<_> {
+        session.diagnosis.findings.iter().map(|it| (it.address.clone(), it.recommended().remedy.clone())).collect()
+    };
+    let overruled = rehearsed.unrepaired.clone().filter(|session| advice(session) != advice(&scene.session));
+    Ok(match (overruled, reviewed.review.cured(&rehearsed)) {
+        (None, Some(cured)) => TaskResult::Revised(Reviewed::of(cured, None)),
+        (overruled, _) => {
+            TaskResult::Rehearsed(Arc::new(rehearsed), overruled.map(|session| scene.rediagnosed(session)))
+        }
+    })
 }
 
 fn interrupted(source: Source, inputs: &Inputs) -> Option<TaskResult> {
@@ -116,7 +140,7 @@ fn undo(session: &Session, id: &str) -> Result<TaskResult> {
     }
 }
 
-fn learn(session: &Session, lesson: Lesson) -> Result<Session> {
+fn learn(session: &Session, lesson: Lesson, say: Say) -> Result<Session> {
     let stating = |statement: Option<Statement>, typed: &str| {
         let unknown = || Problem::new(format!("nothing in the state names {typed}"), "look it up among the resources");
         Ok(session.stating(statement.ok_or_else(unknown)?))
@@ -124,6 +148,7 @@ fn learn(session: &Session, lesson: Lesson) -> Result<Session> {
     match lesson {
         Lesson::Gone(typed) => stating(Statement::gone(&typed, &session.loaded.inventory)?, &typed),
         Lesson::Current(typed) => stating(Statement::current(&typed, &session.loaded.inventory)?, &typed),
+        Lesson::Move(typed) => session.moving(&typed, &asking(say)),
         Lesson::Withdrawal => Ok(session.without_statements()),
         // Terminals paste a line break as a carriage return.
         Lesson::Log(text) => {

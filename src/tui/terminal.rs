@@ -14,7 +14,6 @@ use ratatui::backend::CrosstermBackend;
 
 use super::model::Model;
 use super::view;
-use crate::backend::platform;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
@@ -51,12 +50,14 @@ impl Screen {
         execute!(io::stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
-    pub fn suspend(&mut self) -> io::Result<()> {
+    /// Gives the terminal to something else, and takes it again afterwards.
+    pub fn lend<T>(&mut self, work: impl FnOnce() -> T) -> T {
         give_back();
-        platform::suspend();
+        let outcome = work();
         // The next frame is then compared with a blank one, as the screen is.
         self.0.swap_buffers();
-        take()
+        _ = take();
+        outcome
     }
 }
 

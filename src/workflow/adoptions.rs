@@ -48,7 +48,8 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
         let block = loaded.config.as_ref().and_then(|config| config.block(address));
         let is_enforced =
             block.is_some_and(|block| writing.arguments.iter().any(|it| block.sets(it) && !block.ignores(it)));
-        let before = is_enforced.then(|| Option::clone(&earlier)).flatten();
+        // A successor's value may well be the configured one, so after a move only a plan can warn.
+        let before = (is_enforced && !patch.moved.contains(address)).then(|| Option::clone(&earlier)).flatten();
         adoptions.insert(address.clone(), Adoption { id: id.to_owned(), before });
     }
 }

@@ -8,7 +8,7 @@ use crate::diagnosis::Kind;
 use crate::harm::{Basis, Outlook};
 use crate::problem::Problem;
 use crate::render::apply;
-use crate::repair::StateChange;
+use crate::repair::{Set, StateChange};
 use crate::state::Address;
 use crate::stores::{Collision, find_resource_type};
 use crate::words::first_and_others;
@@ -65,7 +65,7 @@ impl Review {
 
     /// The instances whose repair could lead to a loss under a configuration that tfmend cannot see.
     pub fn needing_plan(&self) -> Vec<&Address> {
-        if self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some()) {
+        if self.undoes.is_some() {
             return Vec::new();
         }
         let (case, findings) = (self.session.case(), &self.session.diagnosis.findings);
@@ -92,6 +92,7 @@ impl Review {
                         && !self.repairs.patch.gone.contains_key(address)
                         && is_unseen()
                 }
+                StateChange::Repoint { attributes, .. } if attributes.iter().all(Set::is_of_taint) => false,
                 StateChange::Repoint { .. } => {
                     is_flagged(address) || ((resource_type.is_one_version() || sets_parent) && is_unseen())
                 }

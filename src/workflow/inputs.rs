@@ -10,11 +10,13 @@ use crate::cloud::{self, Environment, Transport};
 use crate::diagnosis::log::conclude;
 use crate::document;
 use crate::evidence::log::{self, Log};
-use crate::evidence::{Absent, Check, Evidence, ProviderDefaults, Question, Questions, Saved, Snapshot, Statement};
+use crate::evidence::{
+    Absent, Check, Evidence, ProviderDefaults, Question, Questions, Relocation, Saved, Snapshot, Statement, Status,
+};
 use crate::problem::{Problem, Result};
 use crate::quote;
 use crate::state::{self, Selector, State};
-use crate::stores::Inventory;
+use crate::stores::{Inventory, Reference, Version};
 
 #[derive(Clone)]
 pub struct Inputs {
@@ -23,6 +25,8 @@ pub struct Inputs {
     pub live: bool,
     pub gone: Vec<String>,
     pub current: Vec<String>,
+    /// Each as `OLD=NEW`.
+    pub moves: Vec<String>,
     pub logs: Vec<PathBuf>,
     pub previous: Option<PathBuf>,
     pub saved: Option<PathBuf>,
@@ -46,6 +50,7 @@ impl Inputs {
             live: false,
             gone: Vec::new(),
             current: Vec::new(),
+            moves: Vec::new(),
             logs: Vec::new(),
             previous: None,
             saved: None,
@@ -69,11 +74,19 @@ impl Inputs {
         let saved = |path: &Path| read_saved(path).map(Arc::new);
         let gone = self.gone.iter().map(|typed| statement("--gone", typed, Statement::gone, states));
         let current = self.current.iter().map(|typed| statement("--current", typed, Statement::current, states));
+        let previous = self.previous.as_deref().map(snapshot).transpose()?;
+        let inventories: Vec<_> =
+            states.iter().map(|loaded| &loaded.inventory).chain(previous.iter().map(|it| &it.inventory)).collect();
+        let moves = self
+            .moves
+            .iter()
+            .filter_map(|typed| relocation(typed, &inventories).map_err(|it| it.about("--move")).transpose());
         Ok(Evidence {
+            relocations: moves.collect::<Result<_>>()?,
             saved: self.saved.as_deref().map(saved).transpose()?,
             statements: gone.chain(current).collect::<Result<_>>()?,
             logs: self.logs.iter().map(log).collect::<Result<_>>()?,
-            previous: self.previous.as_deref().map(snapshot).transpose()?,
+            previous,
             provider_defaults: Arc::new(ProviderDefaults::of(|name| self.environment.get(name).map(str::to_owned))),
             allowed: self.allowed.clone(),
             ..Evidence::default()
@@ -81,29 +94,38 @@ impl Inputs {
     }
 
     /// Asks about all that these states, their configurations and the evidence name, and saves the answers if wanted.
-    pub(super) fn check(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> (Check, Result<()>) {
-        let questions = questions(states);
-        let check = self.ask(&questions, progress);
-        let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions)));
+    pub(super) fn check(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> (Arc<Check>, Result<()>) {
+        let first = Arc::new(self.ask(&questions(states), progress));
+        // The first answers can show a move, or a deleted object whose instance has another name now.
+        let evidence: Vec<_> =
+            states.iter().map(|(_, it)| Evidence { live: Some(first.clone()), ..(*it).clone() }).collect();
+        let states: Vec<_> = states.iter().map(|(loaded, _)| *loaded).zip(&evidence).collect();
+        let has_deletions = first.answers.iter().any(|answer| !matches!(answer.status, Status::Present(_)));
+        let check = if has_deletions { self.extended(first, &states, progress) } else { first };
+        let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions(&states))));
         (check, saving)
     }
 
-    /// The live check so far, with the answers about what plans have named since.
+    /// The live check so far, with the answers about what plans and edits have named since.
     pub(super) fn check_more(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> Option<Arc<Check>> {
         let check = states.first()?.1.live.clone()?;
-        if states.iter().all(|(_, evidence)| evidence.planned.is_none()) {
-            return Some(check);
-        }
+        let has_news =
+            |(loaded, evidence): &(&Loaded, &Evidence)| evidence.planned.is_some() || !loaded.source.edits().is_empty();
+        Some(if states.iter().any(has_news) { self.extended(check, states, progress) } else { check })
+    }
+
+    pub(super) fn extended(
+        &self,
+        check: Arc<Check>,
+        states: &[(&Loaded, &Evidence)],
+        progress: Progress,
+    ) -> Arc<Check> {
         let asked: HashSet<_> = check.answers.iter().map(|answer| &answer.target).chain(&check.passed_over).collect();
         let mut questions = questions(states);
         let new = questions.iter().map(|question| &question.target).filter(|target| !asked.contains(target));
         let wanted: HashSet<_> = new.flat_map(|target| [target.clone(), target.outermost()]).collect();
         questions.retain(|question| wanted.contains(&question.target));
-        Some(if questions.is_empty() {
-            check.clone()
-        } else {
-            Arc::new(check.extended(self.ask(&questions, progress)))
-        })
+        if questions.is_empty() { check.clone() } else { Arc::new(check.extended(self.ask(&questions, progress))) }
     }
 
     fn ask(&self, questions: &[Question], progress: Progress) -> Check {
@@ -125,6 +147,7 @@ impl Inputs {
         let mut flags: Vec<_> = self.live.then(|| "--live".to_owned()).into_iter().collect();
         flags.extend(files.flat_map(|(flag, path)| pair(flag, path.display().to_string())));
         flags.extend(self.allowed.iter().flat_map(|selector| pair("--allow", selector.to_string())));
+        flags.extend(self.moves.iter().flat_map(|typed| pair("--move", typed.clone())));
         flags.extend(self.gone.iter().flat_map(|typed| pair("--gone", typed.clone())));
         flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));
         flags
@@ -140,6 +163,19 @@ fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
             for (.., mention) in snapshot.departed(state, inventory) {
                 questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
             }
+        }
+        let inventories: Vec<_> =
+            [inventory].into_iter().chain(evidence.snapshot_of(state).map(|it| &it.inventory)).collect();
+        for relocation in evidence.relocations_in(&inventories) {
+            let objects =
+                inventories.iter().flat_map(|it| it.objects().keys()).filter(|it| relocation.place_of(it).is_some());
+            for reference in objects.flat_map(|it| [it, &relocation.from]).filter_map(|it| relocation.question_for(it))
+            {
+                questions.add(&inventory.canonicalize(reference), inventory);
+            }
+        }
+        for (_, new) in evidence.renamed_by_configuration(state, inventory, loaded.config.as_deref()) {
+            questions.add(&Reference::new(new, Version::Whole), inventory);
         }
         let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
         let missing = evidence.all_logs().flat_map(|log| conclude(log, state, inventory, &|_| None, &expected).missing);
@@ -173,6 +209,18 @@ fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Res
     let unknown =
         || Err(Problem::new(format!("nothing in the state names {typed}"), "check the spelling against `tfmend refs`"));
     found.unwrap_or_else(unknown).map_err(|problem| problem.about(flag))
+}
+
+/// `None` for a move that is written already.
+pub(super) fn relocation(typed: &str, inventories: &[&Inventory]) -> Result<Option<Relocation>> {
+    let found = inventories.iter().find_map(|inventory| Relocation::parse(typed, inventory).transpose()).transpose()?;
+    if found.is_none() && !inventories.iter().any(|inventory| Relocation::is_done(typed, inventory)) {
+        let old = typed.split('=').next().unwrap_or_default();
+        let next =
+            "check the spelling against `tfmend refs`. If it has left the state, add an earlier state with --previous";
+        return Err(Problem::new(format!("nothing in the state refers to {old}"), next));
+    }
+    Ok(found)
 }
 
 /// Replaces earlier evidence, and no other kind of file.

@@ -3,6 +3,7 @@
 mod adoptions;
 mod decision;
 pub mod demo;
+mod editing;
 mod hints;
 mod inputs;
 mod multi_state_scan;
@@ -15,10 +16,11 @@ mod undo;
 pub use decision::Permission;
 pub use inputs::Inputs;
 pub use multi_state_scan::MultiStateScan;
-pub use rehearsal::Rehearsed;
+pub use rehearsal::{Rehearsed, Revision};
 pub use review::{Review, Written};
 pub use session::{Loaded, Session};
 pub use undo::{Undo, describe_entry};
 
 /// Told how many questions the cloud has answered, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub use planning::Say;

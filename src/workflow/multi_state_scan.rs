@@ -1,23 +1,26 @@
 //! One run over one or many states, which share their evidence and one live check.
 
 use std::panic::resume_unwind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::planning::Say;
 use super::{Inputs, Loaded, Progress, Session};
-use crate::backend::{Cancel, Source};
-use crate::evidence::{Check, Evidence, Planned};
+use crate::backend::{Cancel, Source, find_stacks};
+use crate::evidence::{Check, Evidence, Planned, Relocation};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
+use crate::render::{Invocation, TypedVariables};
 use crate::stores::{CrossStateNames, Role};
 
 pub struct MultiStateScan {
     /// States that others depend on come first.
     pub sessions: Vec<Session>,
     pub unreadable: Vec<(String, Problem)>,
+    /// For a command on all stacks, where there are several.
+    pub whole: Option<Invocation>,
 }
 
 impl MultiStateScan {
@@ -46,9 +49,15 @@ impl MultiStateScan {
         progress: Progress,
         run_plans: impl FnOnce(&[Arc<Loaded>]) -> Vec<Option<Result<Planned>>>,
     ) -> Result<Self> {
-        let (states, unreadable) = load(specs, &inputs)?;
-        let states = producers_first(states);
+        let stacks = find_stacks(specs, &inputs.access);
+        let inputs = match stacks.len() {
+            1 => inputs,
+            _ => Arc::new(Inputs { access: inputs.access.among(&stacks)?, ..Arc::unwrap_or_clone(inputs) }),
+        };
+        let (states, unreadable) = load(&stacks, &inputs)?;
+
         let shared = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
+        let states = producers_first(states, &shared.relocations);
         let given = given_plan(&states, &inputs)?;
         let mut evidence: Vec<_> =
             states.par_iter().map(|loaded| loaded.own_evidence(&inputs, shared.clone())).collect();
@@ -58,7 +67,7 @@ impl MultiStateScan {
             let plans = run_plans(&states);
             (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)
         });
-        let live = checked.map(|(check, saving)| saving.map(|()| Arc::new(check))).transpose()?;
+        let live = checked.map(|(check, saving)| saving.map(|()| check)).transpose()?;
         if let Some((index, planned)) = given {
             plans[index] = Some(Ok(planned));
         }
@@ -77,7 +86,9 @@ impl MultiStateScan {
             unplanned,
             ..Session::of(inputs.clone(), loaded.clone(), evidence, &states)
         };
-        Ok(Self { sessions: states.par_iter().zip(evidence).zip(unplanned).map(session).collect(), unreadable })
+        let sessions: Vec<_> = states.par_iter().zip(evidence).zip(unplanned).map(session).collect();
+        let whole = sessions.first().filter(|_| stacks.len() > 1).map(|first| whole_invocation(first, specs));
+        Ok(Self { sessions, unreadable, whole })
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -86,8 +97,20 @@ impl MultiStateScan {
         Report {
             states: self.sessions.iter().map(Session::scanned).collect(),
             unreadable: self.unreadable.iter().map(why).collect(),
+            whole: self.whole.as_ref(),
         }
     }
+}
+
+/// With the sources, the statements and the variables as they were typed.
+fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &[PathBuf]) -> Invocation {
+    let own = loaded.invocation(inputs, evidence, false);
+    let flags = own.source.iter().skip_while(|word| !word.starts_with("--")).cloned();
+    let sources = specs.iter().map(|spec| spec.display().to_string()).filter(|label| specs.len() > 1 || label != ".");
+    let sources =
+        sources.map(|label| if label.len() > 1 && label.starts_with('-') { format!("./{label}") } else { label });
+    let variables = TypedVariables::new(&inputs.access.typed_assignments(Path::new(".")), None, &[]);
+    Invocation { source: sources.chain(flags).collect(), variables, is_copy: false, writing: &["--write"], ..own }
 }
 
 type Unreadable = Vec<(String, Problem)>;
@@ -149,12 +172,16 @@ fn paired<'a>(states: &'a [Arc<Loaded>], evidence: &'a [Evidence]) -> Vec<(&'a L
 }
 
 /// Each state after those that manage what it names; otherwise, and in a cycle, as they were given.
-fn producers_first(states: Vec<Arc<Loaded>>) -> Vec<Arc<Loaded>> {
+fn producers_first(states: Vec<Arc<Loaded>>, relocations: &[Relocation]) -> Vec<Arc<Loaded>> {
     if states.len() < 2 {
         return states;
     }
-    let produces =
-        |loaded: &Loaded, target: &_| loaded.inventory.naming(target).any(|mention| mention.role == Role::Producer);
+    let manages = |loaded: &Loaded, target: &_| loaded.inventory.naming(target).any(|it| it.role == Role::Producer);
+    // A stack that has moved already stays ahead of those that still have the old name.
+    let produces = |loaded: &Loaded, target: &_| {
+        manages(loaded, target)
+            || relocations.iter().filter_map(|it| it.place_of(target)).any(|new| manages(loaded, &new))
+    };
     let suppliers = |loaded: &Arc<Loaded>| -> Vec<usize> {
         let foreign: Vec<_> = loaded.inventory.targets().filter(|target| !produces(loaded, target)).collect();
         (0..states.len()).filter(|&other| foreign.iter().any(|target| produces(&states[other], target))).collect()

@@ -110,7 +110,7 @@ impl Loaded {
 impl Session {
     /// With a real plan of the state as it is.
     pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
-        let planned = match self.loaded.source.is_copy() {
+        let planned = match self.loaded.source.is_copy() || !self.edits().is_empty() {
             true => {
                 let raw =
                     backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;
@@ -127,6 +127,7 @@ impl Session {
         let evidence = self.loaded.own_evidence(&self.inputs, evidence);
         let progress = |done, all| say(&format!("Checking the cloud: {done} of {all}"));
         let live = self.inputs.check_more(&[(&self.loaded, &evidence)], &progress);
-        Self::of(self.inputs.clone(), self.loaded.clone(), Evidence { live, ..evidence }, &[])
+        let planned = Self::of(self.inputs.clone(), self.loaded.clone(), Evidence { live, ..evidence }, &self.others);
+        Self { unedited: self.unedited.clone(), ..planned }
     }
 }

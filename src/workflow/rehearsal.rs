@@ -23,6 +23,14 @@ pub struct Rehearsed {
     pub with_imports: Option<Review>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Revision<'a> {
+    pub choose_again: &'a dyn Fn(&Session) -> Option<Review>,
+    /// Also where there is nothing to write.
+    pub always_plans: bool,
+    pub makes_edits: bool,
+}
+
 impl Review {
     /// An error means that the operator cancelled it.
     pub fn rehearse(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
@@ -34,40 +42,54 @@ impl Review {
 
     /// A plan of the state as it is can overrule a finding, or release a repair that a prediction held back.
     /// `choose_again` then gives the repairs for the session that knows this plan.
-    pub fn rehearse_and_revise(
-        self,
-        choose_again: &dyn Fn(&Session) -> Option<Self>,
-        always_plans: bool,
-        say: Say,
-    ) -> Result<(Self, Option<Rehearsed>)> {
-        let (cancel, session) = (&Cancel::default(), &self.session);
-        let is_held = |it: &Finding| it.role == Role::Producer && it.recommended().repair == Repair::EditConfig;
-        let has_work = |review: &Self| review.preview.is_some() || !review.repairs.imports.is_empty();
+    pub fn rehearse_and_revise(self, revision: &Revision, say: Say) -> Result<(Self, Option<Rehearsed>)> {
+        let Revision { choose_again, always_plans, makes_edits } = *revision;
+        let (cancel, session) = (&Cancel::default(), self.session.unedited.as_deref().unwrap_or(&self.session));
+        let is_held = |it: &Finding| {
+            it.role == Role::Producer && it.recommended().repair == Repair::EditConfig && !it.is_part_of_move
+        };
         let plans_first = session.evidence.planned.is_none()
-            && (session.diagnosis.findings.iter().any(is_held) || (always_plans && !has_work(&self)));
+            && (session.diagnosis.findings.iter().any(is_held) || ((always_plans || makes_edits) && !self.has_work()));
         let review = match plans_first.then(|| session.planned(say, cancel)) {
             Some(Ok(planned)) => choose_again(&planned).unwrap_or(Self { session: planned, ..self }),
-            Some(Err(why)) if has_work(&self) => return Ok((self, Some(Rehearsed::unproven(why)))),
+            Some(Err(why)) if self.has_work() => return Ok((self, Some(Rehearsed::unproven(why)))),
             Some(Err(why)) if always_plans => {
-                Self { session: Session { unplanned: Some(why), ..session.clone() }, ..self }
+                Self { session: Session { unplanned: Some(why), ..self.session.clone() }, ..self }
             }
             Some(Err(_)) | None => self,
         };
-        if !has_work(&review) {
+        if !review.has_work() {
             return Ok((review, None));
         }
         let rehearsed = review.rehearse(say, cancel)?;
-        let revised =
-            rehearsed.unrepaired.as_ref().filter(|_| review.session.evidence.planned.is_none()).and_then(choose_again);
-        match revised
-            .filter(|it| (&it.repairs.patch, &it.repairs.imports) != (&review.repairs.patch, &review.repairs.imports))
-        {
-            Some(revised) if has_work(&revised) => {
+        let is_informed = review.session.unedited.as_deref().unwrap_or(&review.session).evidence.planned.is_some();
+        let overruled = || rehearsed.unrepaired.as_ref().filter(|_| !is_informed).and_then(choose_again);
+        let cured = || choose_again(&review.curing(&rehearsed).filter(|_| makes_edits)?);
+        let is_other = |it: &Self| !it.is_same_repair(&review);
+        match overruled().filter(is_other).or_else(|| cured().filter(is_other)) {
+            Some(revised) if revised.has_work() => {
                 revised.rehearse(say, cancel).map(|rehearsed| (revised, Some(rehearsed)))
             }
             Some(revised) => Ok((revised, None)),
             None => Ok((review, Some(rehearsed))),
         }
+    }
+
+    pub fn is_same_repair(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|it| (&it.repairs.patch, &it.repairs.imports, &it.files));
+        own == other
+    }
+
+    /// The same repair with those edits, where it cannot be written without them.
+    pub fn cured(&self, rehearsed: &Rehearsed) -> Option<Self> {
+        let session = self.curing(rehearsed).filter(|_| matches!(rehearsed.decision, Permission::Refused(_)))?;
+        Some(Self { files: session.edits().to_vec(), session, ..self.clone() })
+    }
+
+    /// Its session, with the edits that cure what the plan of the repair still harms.
+    fn curing(&self, rehearsed: &Rehearsed) -> Option<Session> {
+        let harms = &rehearsed.repaired.as_ref()?.diagnosis.outlook.harms;
+        self.session.with_edits(&harms.iter().map(|harm| &*harm.edits).collect::<Vec<_>>())
     }
 
     fn plans(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
@@ -81,14 +103,16 @@ impl Review {
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
+        let as_it_is = session.unedited.as_deref().unwrap_or(session);
+        step.lock().iter_mut().for_each(|step| **step = "Without the repair");
         let unrepaired = match repaired.diagnosis.outlook.status() {
-            _ if session.evidence.planned.is_some() => Some(session.clone()),
+            _ if as_it_is.evidence.planned.is_some() => Some(as_it_is.clone()),
             ApplyStatus::Safe if !forgets => None,
-            _ => {
-                step.lock().iter_mut().for_each(|step| **step = "Without the repair");
-                let raw = rehearsal.plan(session.state())?;
-                Some(session.with_plan(loaded.interpret(raw, None)?, say))
+            _ if session.unedited.is_some() => {
+                drop(rehearsal);
+                Some(as_it_is.planned(&progress, cancel)?)
             }
+            _ => Some(session.with_plan(loaded.interpret(rehearsal.plan(session.state())?, None)?, say)),
         };
         let decision =
             unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));

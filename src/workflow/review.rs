@@ -1,6 +1,6 @@
 //! The only gate to a write or an export.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
@@ -12,8 +12,9 @@ use crate::document;
 use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, ExportFormat};
+use crate::render::file_diff::{FileDiff, relative};
 use crate::render::{Line, Tone, diff};
-use crate::repair::{ObjectAddress, Patch, Preview, Repairs, SnapshotId, Staging, StateChange};
+use crate::repair::{FileChange, ObjectAddress, Patch, Preview, Repairs, SnapshotId, Staging, StateChange};
 use crate::state::{self, State};
 use crate::stores::Inventory;
 use crate::words::{ago, count};
@@ -24,6 +25,10 @@ pub struct Review {
     pub repairs: Repairs,
     /// `None` where the state does not change.
     pub preview: Option<Preview>,
+    /// The changes to the configuration that are written with it.
+    pub files: Vec<FileChange>,
+    /// The history entry that this takes back.
+    pub undoes: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -76,20 +81,28 @@ impl Session {
         if before.format == state::Format::Rendering {
             self.loaded.source.writable(before)?;
         }
-        let preview = repairs.patch.apply(before, snapshot)?.map(|after| preview(before, after, &repairs, undoes));
-        Ok(Review { session: self.clone(), repairs, preview })
+        let preview = repairs
+            .patch
+            .apply(before, snapshot)?
+            .map(|after| preview(before, Arc::new(after), &repairs, undoes.clone()));
+        Ok(Review { session: self.clone(), repairs, preview, files: self.edits().to_vec(), undoes })
     }
 }
 
 #[allow(clippy::expect_used, reason = "a write whose patch is not recorded could not be undone")]
-fn preview(before: &Arc<State>, after: State, repairs: &Repairs, undoes: Option<String>) -> Preview {
+fn preview(before: &Arc<State>, after: Arc<State>, repairs: &Repairs, undoes: Option<String>) -> Preview {
     Preview {
         before: before.clone(),
-        after: Arc::new(after),
-        summary: repairs.patch.changes.iter().map(ToString::to_string).collect(),
+        after,
+        files: Vec::new(),
+        summary: repairs.patch.summary(),
         patch: serde_json::to_value(&repairs.patch).expect("a patch has only text as keys"),
         undoes,
     }
+}
+
+fn here() -> PathBuf {
+    std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default()
 }
 
 impl Review {
@@ -97,9 +110,32 @@ impl Review {
         diff::rows(&self.repairs)
     }
 
+    pub fn file_diff(&self) -> FileDiff {
+        FileDiff::of(&self.files, &here())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.repairs.is_empty() && self.files.is_empty()
+    }
+
+    /// Whether a write would change the state or a file.
+    pub fn has_work(&self) -> bool {
+        self.preview.is_some() || !self.repairs.imports.is_empty() || !self.files.is_empty()
+    }
+
     /// A warning, where an export cannot hold all of the repairs.
     pub fn left_out_of(&self, format: ExportFormat) -> Option<Line> {
-        let commands = self.repairs.imports.len() + self.repairs.recover.len();
+        if format == ExportFormat::Diff {
+            let text = match self.file_diff() {
+                diff if diff.is_masked => {
+                    "A changed line may hold a secret, so it is masked, and `patch` cannot apply it. Use `tfmend fix --edit`."
+                }
+                diff if diff.text.is_empty() => "There is no edit that tfmend can make.",
+                _ => return None,
+            };
+            return Some(Line::new(Tone::Warning, text));
+        }
+        let commands = self.repairs.imports.len() + self.repairs.recover.len() + self.repairs.refills.len();
         let text = format!(
             "A patch file holds no import or recovery, so it lacks {}. Use --emit sh.",
             count(commands, "command")
@@ -117,12 +153,12 @@ impl Review {
 
     /// The patch has changes, and each is in the state already.
     pub fn is_already_applied(&self) -> bool {
-        self.preview.is_none() && !self.repairs.patch.changes.is_empty()
+        self.preview.is_none() && self.files.is_empty() && !self.repairs.patch.changes.is_empty()
     }
 
     /// The repairs are all for the operator to run.
     pub fn only_recovers(&self) -> bool {
-        self.preview.is_none() && self.repairs.imports.is_empty()
+        !self.has_work()
     }
 
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
@@ -135,10 +171,10 @@ impl Review {
             lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
         }
         lines.extend(self.imports_left_out().filter(|_| !session.invocation.can_plan));
-        if self.preview.is_none() && (self.only_recovers() || !session.invocation.can_plan) {
+        if self.preview.is_none() && self.files.is_empty() && (self.only_recovers() || !session.invocation.can_plan) {
             return lines;
         }
-        let is_undo = self.preview.as_ref().is_some_and(|preview| preview.undoes.is_some());
+        let is_undo = self.undoes.is_some();
         lines.extend(match session.evidence.checked() {
             Some((at, _)) => Some(Line::plain(format!("- The cloud was checked {}.", ago(at, Timestamp::now())))),
             None => (!is_undo && session.diagnosis.unchecked > 0)
@@ -162,6 +198,7 @@ impl Review {
         let export = Export {
             scanned: &self.session.scanned(),
             repairs: &self.repairs,
+            edits: &self.file_diff(),
             after: self.preview.as_ref().map(|preview| &*preview.after),
             snapshot: snapshot.as_ref().and_then(|path| path.to_str()),
         };
@@ -169,9 +206,16 @@ impl Review {
     }
 
     /// Why this cannot be written back, if so.
-    pub fn writable(&self) -> Result<&Preview> {
-        let preview = self.patched()?;
-        self.session.loaded.source.writable(self.session.state()).map(|()| preview)
+    pub fn writable(&self) -> Result<Preview> {
+        let state = &self.session.loaded.state;
+        let mut preview = match &self.preview {
+            None if !self.files.is_empty() => preview(state, state.clone(), &self.repairs, self.undoes.clone()),
+            _ => self.patched()?.clone(),
+        };
+        self.session.loaded.source.writable(state)?;
+        backend::require_writable(&self.files)?;
+        preview.summary.extend(self.files.iter().map(|change| format!("edit {}", change.path.display())));
+        Ok(Preview { files: self.files.clone(), ..preview })
     }
 
     fn patched(&self) -> Result<&Preview> {
@@ -192,14 +236,21 @@ impl Review {
         let Receipt { backup, serial, warning, .. } =
             backend::write(source, &session.inputs.history()?, preview.clone().approve())?;
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
-        let mut lines = vec![
-            Line::new(
-                Tone::Good,
-                format!("Written{as_undo}: {}, now at serial {serial}.", count(preview.summary.len(), "change")),
-            ),
-            Line::plain(format!("Backup, which holds secrets: {}", backup.display())),
-        ];
-        lines.extend(warning.or(source.push_hint(session.state())).map(|text| Line::new(Tone::Warning, text)));
+        let changes = count(preview.summary.len() - self.files.len(), "change");
+        let written = preview.changes_state().then(|| format!("Written{as_undo}: {changes}, now at serial {serial}."));
+        let edited =
+            self.files.iter().map(|change| format!("Edited{as_undo}: {}", relative(&change.path, &here()).display()));
+        let mut lines: Vec<_> = written.into_iter().chain(edited).map(|text| Line::new(Tone::Good, text)).collect();
+        lines.extend(
+            (!self.files.is_empty())
+                .then(|| Line::new(Tone::Warning, "Commit the edits before a pipeline or a colleague applies.")),
+        );
+        lines.push(Line::plain(format!("Backup, which holds secrets: {}", backup.display())));
+        lines.extend(
+            warning
+                .or(source.push_hint(session.state()).filter(|_| preview.changes_state()))
+                .map(|text| Line::new(Tone::Warning, text)),
+        );
         lines.extend(stale_copy);
         if preview.undoes.is_none() {
             lines.push(Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo()));
@@ -212,6 +263,9 @@ impl Review {
         let session = &self.session;
         if session.state().format != state::Format::Current {
             session.loaded.source.writable(session.state())?;
+        }
+        if !self.files.is_empty() {
+            return Err(Problem::new("this repair needs its edits, and a copy of the state has none", "write it"));
         }
         backend::write_new(path, self.patched()?.after.text())?;
         let written =
@@ -240,11 +294,15 @@ impl Review {
     /// The session as it is once this is written, without reading the state again.
     pub fn outcome(&self) -> Session {
         let (session, loaded) = (&self.session, &self.session.loaded);
-        let Some(preview) = &self.preview else { return session.clone() };
+        let source = loaded.source.with_edits(Vec::new());
+        let Some(preview) = &self.preview else {
+            let written = Loaded { source, ..loaded.with_inventory(loaded.inventory.clone()) };
+            return Session { loaded: Arc::new(written), unedited: None, ..session.clone() };
+        };
         let loaded = Loaded {
             inventory: Inventory::of(&preview.after),
             state: preview.after.clone(),
-            source: loaded.source.clone(),
+            source,
             config: loaded.config.clone(),
             binary: loaded.binary,
             warnings: Vec::new(),
@@ -256,10 +314,9 @@ impl Review {
             adoptions::add(&mut adopted, &self.repairs.patch, &loaded, || Some(preview.before.clone()));
         }
         let loaded = Loaded { adopted: Arc::new(adopted).into(), ..loaded };
-        Session::diagnosed(
-            session.inputs.clone(),
+        session.rediagnosed(
             Arc::new(loaded),
-            Evidence { planned: None, ..session.evidence.clone() },
+            Evidence { planned: None, planned_before_edits: None, ..session.evidence.clone() },
         )
     }
 
@@ -279,6 +336,6 @@ impl Review {
             snapshot: snapshot.clone(),
             attributes: Vec::new(),
         }));
-        Ok(Self { preview: Some(preview(before, after, &repairs, None)), session: self.session.clone(), repairs })
+        Ok(Self { preview: Some(preview(before, Arc::new(after), &repairs, None)), repairs, ..self.clone() })
     }
 }

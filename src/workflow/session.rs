@@ -7,14 +7,14 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
-use super::inputs::read_snapshot;
+use super::inputs::{read_snapshot, relocation};
 use super::{Inputs, Progress, hints};
 use crate::backend::{Binary, Source};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Absentees, Evidence, Planned, Statement};
+use crate::evidence::{Absentees, Evidence, Planned, Relocation, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
@@ -47,6 +47,10 @@ pub struct Session {
     /// Why the plan that `guard` needs could not run.
     pub unplanned: Option<Problem>,
     pub(super) snapshot_at_hand: Option<String>,
+    /// The other stacks of this run.
+    pub(super) others: Arc<[Arc<Loaded>]>,
+    /// Where it takes edits as made: the session without them.
+    pub unedited: Option<Arc<Self>>,
 }
 
 impl Loaded {
@@ -74,10 +78,14 @@ impl Loaded {
         }))
     }
 
-    /// With the objects under the names that the cloud's replies have shown to be the same.
-    pub(super) fn renamed_by(self: Arc<Self>, scopes: &Scopes) -> Arc<Self> {
-        let Some(inventory) = self.inventory.with_scopes(scopes) else { return self };
-        Arc::new(Self {
+    /// The same state, with the configuration as this source gives it.
+    pub(super) fn with_source(loaded: &Self, source: Source, inputs: &Inputs) -> Arc<Self> {
+        let config = source.configuration(&loaded.state, inputs.config.as_deref()).config.map(Arc::new);
+        Arc::new(Self { source, config, ..loaded.with_inventory(loaded.inventory.clone()) })
+    }
+
+    pub(super) fn with_inventory(&self, inventory: Inventory) -> Self {
+        Self {
             source: self.source.clone(),
             state: self.state.clone(),
             inventory,
@@ -86,7 +94,13 @@ impl Loaded {
             warnings: self.warnings.clone(),
             absent: OnceLock::new(),
             adopted: self.adopted.clone(),
-        })
+        }
+    }
+
+    /// With the objects under the names that the cloud's replies have shown to be the same.
+    pub(super) fn renamed_by(self: Arc<Self>, scopes: &Scopes) -> Arc<Self> {
+        let Some(inventory) = self.inventory.with_scopes(scopes) else { return self };
+        Arc::new(self.with_inventory(inventory))
     }
 
     /// Adds what only this state's configuration, plan and history tell.
@@ -102,7 +116,7 @@ impl Loaded {
         Evidence { absent, adopted, ..evidence }
     }
 
-    fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
+    pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
         let mut own = Inputs { live: evidence.live.is_some(), ..inputs.clone() };
         // A suggested command reads this state alone, and would refuse a statement about another's objects.
         if among_others && !evidence.statements.is_empty() {
@@ -110,6 +124,7 @@ impl Loaded {
             own.gone.retain(|typed| matches!(Statement::gone(typed, &alone), Ok(Some(_))));
             own.current.retain(|typed| matches!(Statement::current(typed, &alone), Ok(Some(_))));
         }
+        own.moves.retain(|typed| !among_others || matches!(Relocation::parse(typed, &self.inventory), Ok(Some(_))));
         let mut source = match self.source.label() {
             label if label == "." => Vec::new(),
             // It would be taken for a flag.
@@ -154,18 +169,31 @@ impl Session {
     }
 
     pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
+        Self::among(inputs, loaded, evidence, &[])
+    }
+
+    pub(super) fn rediagnosed(&self, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
+        Self::among(self.inputs.clone(), loaded, evidence, &self.others)
+    }
+
+    fn among(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, others: &[Arc<Loaded>]) -> Self {
         let loaded = loaded.renamed_by(&evidence.scopes());
         let evidence = loaded.own_evidence(&inputs, evidence);
-        Self::of(inputs, loaded, evidence, &[])
+        Self::of(inputs, loaded, evidence, others)
+    }
+
+    /// With the cloud's answers about what a plan or an edit has named since the check.
+    pub(super) fn asking_more(self, say: &(dyn Fn(&str) + Sync)) -> Self {
+        let progress = |done, all| say(&format!("Checking the cloud: {done} of {all}"));
+        let live = self.inputs.check_more(&[(&self.loaded, &self.evidence)], &progress);
+        let is_same = live.as_ref().zip(self.evidence.live.as_ref()).is_none_or(|(new, old)| Arc::ptr_eq(new, old));
+        if is_same { self } else { self.with_evidence(Evidence { live, ..self.evidence.clone() }) }
     }
 
     /// `evidence` has been through `Loaded::own_evidence`.
     pub(super) fn of(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, all: &[Arc<Loaded>]) -> Self {
-        let labelled: Vec<_> = all
-            .iter()
-            .filter(|other| !Arc::ptr_eq(other, &loaded))
-            .map(|other| (other.source.label(), other))
-            .collect();
+        let all: Arc<[_]> = all.iter().filter(|other| !Arc::ptr_eq(other, &loaded)).cloned().collect();
+        let labelled: Vec<_> = all.iter().map(|other| (other.source.label(), other)).collect();
         let others: Vec<_> =
             labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
         let diagnosis = diagnose(Case { label: &loaded.source.label(), others: &others, ..case(&loaded, &evidence) });
@@ -176,6 +204,8 @@ impl Session {
             unplanned: None,
             invocation: Arc::new(loaded.invocation(&inputs, &evidence, !others.is_empty())),
             diagnosis: Arc::new(diagnosis),
+            others: all.clone(),
+            unedited: None,
             inputs,
             loaded,
             evidence,
@@ -183,7 +213,7 @@ impl Session {
     }
 
     pub fn with_evidence(&self, evidence: Evidence) -> Self {
-        Self::diagnosed(self.inputs.clone(), self.loaded.clone(), evidence)
+        Self { unedited: self.unedited.clone(), ..self.rediagnosed(self.loaded.clone(), evidence) }
     }
 
     /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
@@ -191,7 +221,7 @@ impl Session {
         let asking = Inputs { live: true, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
         let (check, saving) = asking.check(&[(&self.loaded, &evidence)], progress);
-        (self.with_evidence(Evidence { live: Some(Arc::new(check)), ..self.evidence.clone() }), saving)
+        (self.with_evidence(Evidence { live: Some(check), ..self.evidence.clone() }), saving)
     }
 
     /// With one more thing that the operator says is so.
@@ -203,9 +233,23 @@ impl Session {
         })
     }
 
+    /// With a move, given as `OLD=NEW`. The cloud is asked about the successor.
+    pub fn moving(&self, typed: &str, progress: Progress) -> Result<Self> {
+        let inventories: Vec<_> =
+            [&self.loaded.inventory].into_iter().chain(self.evidence.previous.iter().map(|it| &it.inventory)).collect();
+        let relocation = relocation(typed, &inventories)?;
+        let stated = self.amended(|inputs, evidence| {
+            inputs.moves.push(typed.to_owned());
+            evidence.relocations.extend(relocation);
+        });
+        Ok(stated.checked(progress).0)
+    }
+
     /// With nothing that the operator has stated.
     pub fn without_statements(&self) -> Self {
-        self.amended(|inputs, evidence| (inputs.gone, inputs.current, evidence.statements) = Default::default())
+        self.amended(|inputs, evidence| {
+            (inputs.gone, inputs.current, inputs.moves, evidence.statements, evidence.relocations) = Default::default()
+        })
     }
 
     /// With one more log. A pasted one is named `-`, as it can be given again on standard input.
@@ -227,13 +271,13 @@ impl Session {
     fn amended(&self, amend: impl FnOnce(&mut Inputs, &mut Evidence)) -> Self {
         let (mut inputs, mut evidence) = ((*self.inputs).clone(), self.evidence.clone());
         amend(&mut inputs, &mut evidence);
-        Self::diagnosed(Arc::new(inputs), self.loaded.clone(), evidence)
+        Self::among(Arc::new(inputs), self.loaded.clone(), evidence, &self.others)
     }
 
     /// With the state and the configuration read again, and so without a plan.
     pub fn reloaded(&self) -> Result<Self> {
-        let loaded = Loaded::read(self.loaded.source.clone(), &self.inputs)?;
-        Ok(Self::diagnosed(self.inputs.clone(), loaded, Evidence { planned: None, ..self.evidence.clone() }))
+        let loaded = Loaded::read(self.loaded.source.with_edits(Vec::new()), &self.inputs)?;
+        Ok(self.rediagnosed(loaded, Evidence { planned: None, planned_before_edits: None, ..self.evidence.clone() }))
     }
 
     /// The same just after a write, where a backend has only raised the serial again and the plan still holds.
@@ -260,7 +304,7 @@ impl Session {
 
     /// A report on this state alone.
     pub fn report(&self) -> Report<'_> {
-        Report { states: vec![self.scanned()], unreadable: Vec::new() }
+        Report { states: vec![self.scanned()], unreadable: Vec::new(), whole: None }
     }
 
     pub fn scanned(&self) -> Scanned<'_> {

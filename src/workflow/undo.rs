@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::inputs::read_snapshot;
 use super::{Inputs, Loaded, Review, Session};
-use crate::backend::{Entry, Source, WriteStatus};
+use crate::backend::{self, Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::repair::{Repairs, StateChange};
@@ -30,7 +30,18 @@ impl Undo {
             return Err(Problem::new(format!("this state's history has no entry {id}"), "see `tfmend history`"));
         }
         let session = Session::diagnosed(inputs, loaded, Default::default());
-        let stands = |entry: &Entry| matches!(entry.status, WriteStatus::Done | WriteStatus::Pending);
+        // A write that was killed can have made its edits, and not changed the state.
+        let has_edits = |entry: &Entry| {
+            entry
+                .files()
+                .unwrap_or_default()
+                .iter()
+                .any(|it| backend::text_of(&it.path).is_ok_and(|text| text == it.after))
+        };
+        let is_newest = |entry: &Entry| entries.first().is_some_and(|newest| newest.id == entry.id);
+        let stands = |entry: &Entry| {
+            matches!(entry.status, WriteStatus::Done | WriteStatus::Pending) || (is_newest(entry) && has_edits(entry))
+        };
         let is_wanted =
             |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);
         for entry in entries.iter().filter(|entry| stands(entry)).filter(is_wanted) {
@@ -40,7 +51,7 @@ impl Undo {
                 ..problem
             })?;
             // A write of unknown outcome that left no trace never happened.
-            if review.preview.is_some() {
+            if review.has_work() {
                 return Ok(Self::Inverse(Box::new(entry.clone()), Box::new(review)));
             } else if entry.status == WriteStatus::Done {
                 break;
@@ -70,7 +81,13 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
     repairs.cautions.push(
         "What that write repaired is stale again afterwards: scan before you apply. No apply is undone.".to_owned(),
     );
-    session.review_of(repairs, Some(&backup), Some(entry.id.clone()))
+    let files = entry.files()?.into_iter().map(|change| {
+        let changed_again =
+            || Problem::new(format!("the edited lines of {} have changed again", change.path.display()), "");
+        change.inverse(backend::text_of(&change.path)?).ok_or_else(changed_again)
+    });
+    let files = files.filter(|change| !change.as_ref().is_ok_and(|it| it.before == it.after)).collect::<Result<_>>()?;
+    Ok(Review { files, ..session.review_of(repairs, Some(&backup), Some(entry.id.clone()))? })
 }
 
 /// When, who, what, and where its backup is.

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::{files, platform};
-use crate::repair::{Patch, Preview};
+use crate::problem::Problem;
+use crate::repair::{FileChange, Patch, Preview};
 
 const FORMAT_VERSION: u32 = 1;
 const ID_TIME: &str = "%Y%m%dT%H%M%SZ";
@@ -30,6 +31,8 @@ pub struct Entry {
     pub summary: Vec<String>,
     pub undoes: Option<String>,
     pub patch: serde_json::Value,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_edits: bool,
     #[serde(skip)]
     pub backup: PathBuf,
 }
@@ -97,6 +100,7 @@ impl Entry {
             summary: preview.summary.clone(),
             undoes: preview.undoes.clone(),
             patch: preview.patch.clone(),
+            has_edits: !preview.files.is_empty(),
         }
     }
 
@@ -108,6 +112,27 @@ impl Entry {
 
     pub(super) fn record(&self) -> PathBuf {
         self.backup.with_extension("json")
+    }
+
+    /// The changes to the configuration that were written with it.
+    pub fn files(&self) -> crate::problem::Result<Vec<FileChange>> {
+        let read = || serde_json::from_slice(&fs::read(self.files_record()).ok()?).ok();
+        let lost = || {
+            Problem::new(
+                format!("{} is missing or damaged", self.files_record().display()),
+                "take the edits back by hand",
+            )
+        };
+        if self.has_edits { read().ok_or_else(lost) } else { Ok(Vec::new()) }
+    }
+
+    /// A configuration can hold secrets, so its texts are kept beside the backup and not in the record.
+    fn files_record(&self) -> PathBuf {
+        self.backup.with_extension("files")
+    }
+
+    pub(super) fn save_files(&self, changes: &[FileChange]) -> io::Result<()> {
+        if changes.is_empty() { Ok(()) } else { files::create(&self.files_record(), &serde_json::to_vec(changes)?) }
     }
 
     /// Where a restore keeps the damaged file that it replaces.
@@ -127,9 +152,11 @@ impl Entry {
 
     /// The record goes last, so that no copy of a state is left unlisted.
     pub(in crate::backend) fn remove(&self) -> io::Result<()> {
-        [self.backup.clone(), self.torn_copy(), self.record()].iter().try_for_each(|path| match fs::remove_file(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            outcome => outcome,
+        [self.backup.clone(), self.torn_copy(), self.files_record(), self.record()].iter().try_for_each(|path| {
+            match fs::remove_file(path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+                outcome => outcome,
+            }
         })
     }
 }

@@ -65,7 +65,9 @@ impl History {
         let entry = Entry::pending(&self.folder, place, preview, checksum);
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, preview.before.text().as_bytes()))
-            .and_then(|()| entry.save().inspect_err(|_| drop(entry.remove())));
+            .and_then(|()| {
+                entry.save_files(&preview.files).and_then(|()| entry.save()).inspect_err(|_| drop(entry.remove()))
+            });
         saved.map(|()| entry).map_err(|error| self.unusable(&error).about("no backup could be saved"))
     }
 
@@ -85,7 +87,8 @@ impl History {
         for path in files::list(&self.folder) {
             let name = files::name_of(&path);
             let is_unnamed = name.starts_with(files::DRAFT_PREFIX)
-                || (entry::is_backup_name(name) && !path.with_extension("json").exists());
+                || (entry::is_backup_name(&name.replace(".files", ".tfstate"))
+                    && !path.with_extension("json").exists());
             let age = files::modified(&path).and_then(|at| at.elapsed().ok());
             if is_unnamed && age > Some(ABANDONED_AFTER) {
                 let _ = fs::remove_file(path);

@@ -51,6 +51,14 @@ impl PlanOptions {
         Ok(arguments)
     }
 
+    /// Has the plan read another file in the place of each `-var-file` that `other` knows.
+    pub fn redirect_files(&mut self, other: impl Fn(&Path) -> Option<PathBuf>) {
+        for option in self.inherited.iter_mut().chain(&mut self.given).filter(|option| option.name == "var-file") {
+            let redirected = option.value.as_deref().and_then(|file| other(Path::new(file)));
+            option.value = redirected.map(|path| path.to_string_lossy().into_owned()).or(option.value.take());
+        }
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &PlanOption> {
         self.inherited.iter().chain(&self.given)
     }

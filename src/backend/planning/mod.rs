@@ -6,6 +6,7 @@ mod folder;
 mod given;
 mod headline;
 mod json;
+mod mirror;
 mod plannable;
 mod planner;
 mod rehearsal;

@@ -9,6 +9,7 @@ use super::folder::unprepared;
 use super::planner::{Planner, Purpose, Wanted};
 use super::twin::Twin;
 use super::{PlanFailure, RawPlan, arguments, failure, terragrunt};
+use crate::backend::edited::EditedFiles;
 use crate::backend::files::{self, Disk};
 use crate::backend::program::Program;
 use crate::backend::{Binary, Cancel, Source};
@@ -29,10 +30,12 @@ pub struct Rehearsal<'a> {
 
 impl<'a> Rehearsal<'a> {
     pub fn prepare(source: &'a Source, state: &State, progress: &'a dyn Fn(&str), cancel: &'a Cancel) -> Result<Self> {
-        let planner = Planner::new(source, state, Purpose::Rehearsal, progress, cancel)?;
+        let mut planner = Planner::new(source, state, Purpose::Rehearsal, progress, cancel)?;
         progress("Preparing a scratch directory");
         let setting = &planner.setting;
-        let twin = Twin::begin(setting.layout, &setting.private).map_err(unprepared)?;
+        let edited = EditedFiles { source, layout: setting.layout };
+        let edited = edited.as_read().into_iter().map(|(path, text)| (path, text.to_owned())).collect();
+        let twin = Twin::begin(setting.layout, &setting.private, edited).map_err(unprepared)?;
         let words = ["init", "-input=false", "-get=false"];
         let init = Program::named(setting.engine(), setting.binary, &source.access, twin.root(), &words);
         // The directory needs no provider yet. The option makes sure that nothing is downloaded.
@@ -46,6 +49,7 @@ impl<'a> Rehearsal<'a> {
             ));
         }
         twin.fill(setting.layout).map_err(unprepared)?;
+        planner.arguments.redirect_files(|file| twin.place_of_edited(file));
         Ok(Self { twin, may_be_encrypted: may_be_encrypted(&planner), planner })
     }
 

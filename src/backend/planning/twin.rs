@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::folder::{Folder, LOCK_FILE};
+use super::mirror::Mirror;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, PROVIDER_LOCK_FILE, STATE_FILE};
 use crate::backend::{files, platform};
 use crate::state::address::hcl_string;
@@ -24,19 +25,28 @@ pub struct Twin {
     root: PathBuf,
     /// The backend's folder.
     states: PathBuf,
+    /// Each file that is edited, by its real path, with its new text.
+    edited: Vec<(PathBuf, String)>,
+    mirror: Option<Mirror>,
     _sibling: Option<Folder>,
 }
 
 impl Twin {
     /// So far it holds only its backend block, so `init` has no provider to check and needs no variable.
-    pub fn begin(real: &Layout, private: &Folder) -> io::Result<Self> {
-        // As a sibling, it reaches the same files by `../`.
-        let (root, sibling) = match private.beside(&real.root) {
-            Ok(sibling) => (sibling.path().to_owned(), Some(sibling)),
-            Err(_) if platform::HAS_LINKS => (mirror_surroundings(&real.root, &private.path().join("mirror"))?, None),
-            Err(error) => return Err(error),
-        };
-        let twin = Self { root, states: private.path().join("states"), _sibling: sibling };
+    pub fn begin(real: &Layout, private: &Folder, edited: Vec<(PathBuf, String)>) -> io::Result<Self> {
+        // As a sibling, it reaches the same files by `../`. Only a mirror can give it other files there.
+        let is_inside = |(path, _): &(PathBuf, String)| files::folder_of(path) == real.root && !platform::HAS_LINKS;
+        let sibling = edited.iter().all(is_inside).then(|| private.beside(&real.root).ok()).flatten();
+        let mirror = sibling
+            .is_none()
+            .then(|| Mirror::begin(&real.root, &edited, &private.path().join("mirror")))
+            .transpose()?;
+        let root = sibling
+            .as_ref()
+            .map(|it| it.path().to_owned())
+            .or(mirror.as_ref().map(|it| it.place_of(&real.root)))
+            .unwrap_or_default();
+        let twin = Self { root, states: private.path().join("states"), edited, mirror, _sibling: sibling };
         let [path, folder] =
             [&twin.states.join(STATE_FILE), &twin.states].map(|path| hcl_string(&path.to_string_lossy()));
         let backend = format!(
@@ -60,17 +70,34 @@ impl Twin {
 
     /// Links the configuration, and what the real `init` installed. No `init` may run here after this.
     pub fn fill(&self, real: &Layout) -> io::Result<()> {
+        for (path, text) in &self.edited {
+            let place = self.place_of_edited(path).ok_or(io::ErrorKind::NotFound)?;
+            fs::create_dir_all(files::folder_of(&place))?;
+            fs::write(place, text)?;
+        }
+        if let Some(mirror) = &self.mirror {
+            mirror.fill(&real.root, &self.edited)?;
+        }
         for entry in fs::read_dir(&real.root)? {
             let entry = entry?;
             let (path, twin) = (entry.path(), self.root.join(entry.file_name()));
             match files::name_of(&path) {
-                name if LEFT_OUT.contains(&name) || name.starts_with(STATE_FILE) => {}
+                name if LEFT_OUT.contains(&name) || name.starts_with(STATE_FILE) || twin.exists() => {}
                 PROVIDER_LOCK_FILE => fs::write(twin, fs::read(&path)?)?,
-                _ => platform::link(&path, &twin)?,
+                _ => platform::link(
+                    &self.mirror.as_ref().map_or(path.clone(), |it| it.target_of(&path, &self.edited)),
+                    &twin,
+                )?,
             }
         }
         let mut installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
         installed.try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
+    }
+
+    /// Where the edited text of this file is. `None` if the file is not edited.
+    pub fn place_of_edited(&self, file: &Path) -> Option<PathBuf> {
+        let (path, _) = self.edited.iter().find(|(path, _)| *path == files::canonical(file))?;
+        Some(self.mirror.as_ref().map_or_else(|| self.root.join(files::name_of(path)), |mirror| mirror.place_of(path)))
     }
 
     /// A file of that name in the real directory is only linked here, and must not be written through.
@@ -97,20 +124,4 @@ fn last_override_name(directory: &Path) -> String {
     let paths = files::list(directory);
     let overrides = paths.iter().map(|path| files::name_of(path)).filter(|name| name.contains("override.t"));
     format!("{}{OVERRIDE_ENDING}", overrides.fold("zz", Ord::max))
-}
-
-/// For a directory whose parent is read-only: rebuilds the path to it under `mirror`, with links to all that is beside
-/// that path. Gives the empty folder that stands for the directory.
-fn mirror_surroundings(directory: &Path, mirror: &Path) -> io::Result<PathBuf> {
-    let (mut real, mut twin) = (PathBuf::from("/"), mirror.to_owned());
-    fs::create_dir(&twin)?;
-    for step in directory.iter().skip(1) {
-        for entry in fs::read_dir(&real).into_iter().flatten().flatten().filter(|entry| entry.file_name() != step) {
-            platform::link(&entry.path(), &twin.join(entry.file_name()))?;
-        }
-        real.push(step);
-        twin.push(step);
-        fs::create_dir(&twin)?;
-    }
-    Ok(twin)
 }

@@ -46,6 +46,8 @@ pub fn make_private(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
+pub fn give_same_owner(_: &File, _: &fs::Metadata) {}
+
 pub fn make_runnable(_: &Path) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }

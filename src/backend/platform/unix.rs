@@ -53,6 +53,11 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     fs::set_permissions(folder, Permissions::from_mode(0o700))
 }
 
+/// Only root may give a file away, and only then can it differ.
+pub fn give_same_owner(file: &File, model: &fs::Metadata) {
+    let _ = std::os::unix::fs::fchown(file, Some(model.uid()), Some(model.gid()));
+}
+
 /// Fails on a file system that runs no programs.
 pub fn make_runnable(file: &Path) -> io::Result<()> {
     fs::set_permissions(file, Permissions::from_mode(0o700))?;

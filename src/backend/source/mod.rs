@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 pub use backend::Backend;
 
+use super::edited::EditedFiles;
 use super::files::{self, Disk, read_state};
 use super::history::{StateLocation, checksum};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
@@ -17,6 +18,7 @@ use crate::config;
 use crate::problem::Result;
 use crate::quote::sh;
 use crate::render::TypedVariables;
+use crate::repair::FileChange;
 use crate::state::{Format, State};
 
 #[derive(Clone, Debug)]
@@ -29,6 +31,8 @@ pub struct Source {
     /// Of the directory, or of the folder in which Terragrunt runs Terraform for it.
     pub(super) layout: Option<Arc<Layout>>,
     workspace: Option<String>,
+    /// Changes to the configuration that are taken as made, and are not on the disk yet.
+    pub(super) edits: Arc<[FileChange]>,
 }
 
 #[derive(Clone, Debug)]
@@ -135,7 +139,29 @@ impl Source {
             workspace: self.workspace.clone().unwrap_or_else(|| layout.selected_workspace()),
             variables: self.access.root_variables(&layout.root),
         };
-        config::read(&layout.root, &options, &Disk)
+        config::read(&layout.root, &options, &EditedFiles { source: self, layout })
+    }
+
+    pub fn edits(&self) -> &[FileChange] {
+        &self.edits
+    }
+
+    pub fn with_edits(&self, changes: Vec<FileChange>) -> Self {
+        Self { edits: changes.into(), ..self.clone() }
+    }
+
+    /// Its changes with these edits too, which speak of the configuration in `dir` or else of the state's own.
+    pub fn changes_after(&self, dir: Option<&Path>, groups: &[&[config::Edit]]) -> Vec<FileChange> {
+        let given = dir.map(|dir| Layout::read(&files::canonical(dir), &self.access));
+        let layout = given.as_ref().or(self.layout.as_deref());
+        layout.map(|layout| EditedFiles { source: self, layout }.after(groups)).unwrap_or_default()
+    }
+
+    /// The file that the operator opens to change the configuration at this place.
+    pub fn file_to_edit(&self, dir: Option<&Path>, file: &Path) -> Option<PathBuf> {
+        let given = dir.map(|dir| Layout::read(&files::canonical(dir), &self.access));
+        let layout = given.as_ref().or(self.layout.as_deref())?;
+        EditedFiles { source: self, layout }.original(&layout.root.join(file))
     }
 
     /// The operator's variables, for the commands that tfmend suggests or exports.

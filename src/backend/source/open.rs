@@ -23,6 +23,7 @@ impl Source {
             route: Route::Stream(spec.to_owned(), Arc::default()),
             directory: None,
             layout: None,
+            edits: Arc::default(),
             workspace: access.workspace.clone(),
         };
         if spec == Path::new("-") {

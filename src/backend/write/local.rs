@@ -24,7 +24,7 @@ pub fn write(
         return Err(moved());
     }
     history.settle_killed(&place, old);
-    let mut entry = history.begin(place, preview, Some(checksum(new)))?;
+    let mut entry = super::begin(history, place, preview, Some(checksum(new)))?;
     let failed =
         |error| Problem::new(format!("it could not be written: {error}"), "check the disk's free space, and try again");
     if let Err(error) = in_place::reserve(file, new.len()) {

@@ -29,12 +29,13 @@ pub fn write(backend: &Backend, history: &History, place: &StateLocation, previe
         }
         drop(current);
         let hold = Hold::begin();
-        let mut entry = history.begin(place.clone(), preview, None)?;
+        let mut entry = super::begin(history, place.clone(), preview, None)?;
         let push = backend.program(&["state", "push", "-"]).input(preview.after.text()).shielded_until(&|| false).run();
         let push = push.inspect_err(|_| entry.settle(WriteStatus::Failed))?;
         let Some(holder) = push.complaint.lock_holder().filter(|_| !push.succeeded) else {
             return verify(backend, preview, &push, entry);
         };
+        let problem = super::configuration::taken_back(&preview.files, push.complaint.problem());
         // Nothing was tried, so no copy of the secrets need be kept.
         if entry.remove().is_err() {
             entry.settle(WriteStatus::Failed);
@@ -42,7 +43,7 @@ pub fn write(backend: &Backend, history: &History, place: &StateLocation, previe
         drop(hold);
         match backend.access.lock_timeout.checked_sub(started.elapsed()) {
             Some(left) => thread::sleep(left.min(RETRY_AFTER)),
-            None if holder.id.is_empty() => return Err(push.complaint.problem()),
+            None if holder.id.is_empty() => return Err(problem),
             None => return Err(locked(backend, &holder)),
         }
     }

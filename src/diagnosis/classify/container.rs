@@ -1,11 +1,15 @@
 //! Puts what is known of a reference's vault beside what is known of its object.
 
-use super::object;
+use super::{object, relocated};
 use crate::diagnosis::fault::{Kind, ProvenFault, ReferenceStatus, Stale, Successor};
 use crate::diagnosis::knowledge::{Fact, Knowledge};
 use crate::stores::{Reference, Target, Usage};
 
 pub fn status_of_reference(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> ReferenceStatus {
+    relocated::status(knowledge, reference, usage, under_own_name(knowledge, reference, usage))
+}
+
+fn under_own_name(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> ReferenceStatus {
     let Some(vault) = reference.target.container() else { return object::status(knowledge, reference, usage) };
     if let Some(deleted) = deletion(knowledge, &vault, reference) {
         return deleted.into();

@@ -6,6 +6,7 @@ use crate::diagnosis::intent::{
     asks_for_version, is_current_managed, is_disabled_by_configuration, is_disabled_on_purpose, is_kept_previous,
     owns_one_version,
 };
+use crate::diagnosis::old_name;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::store_rules::Spelling;
 use crate::diagnosis::stores::rules_of;
@@ -103,6 +104,7 @@ fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
     }
     let (reference, block) = (&mention.reference, case.block(mention.holder));
     let finds_successor = || match has_successor(stale) {
+        true if stale.is_moved() => block.is_some() && old_name::edits_of_reader(case, mention, stale).is_empty(),
         true => ChangedId::of(reference, stale, rules_of(reference.target.store()))
             .zip(block.as_ref())
             .is_none_or(|(ids, block)| ids.edit(block).is_none()),

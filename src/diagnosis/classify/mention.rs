@@ -9,7 +9,7 @@ use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::{Origin, Presence};
-use crate::stores::{Condition, Mention, Reference, Role, Target, Usage, Version};
+use crate::stores::{Condition, Mention, Reference, Role, Usage, Version};
 
 pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceStatus {
     let (case, target) = (knowledge.case, &mention.reference.target);
@@ -25,9 +25,6 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
         _ => own,
     };
     let ReferenceStatus::Stale(mut stale) = status else { return status };
-    if let Fault::Moved { to, is_configured_there } = &mut stale.lead.fault {
-        *is_configured_there = is_configured_at(case, &stale.cause, to);
-    }
     keep_version_in_use(case, mention, &mut stale);
     if is_right_again(mention, &stale) {
         return ReferenceStatus::Healthy;
@@ -49,16 +46,6 @@ fn keep_version_in_use(case: Case, mention: &Mention, stale: &mut Stale) {
     {
         stale.successor = Successor::Known(mention.reference.clone().with_unique_id(Some(vault)));
     }
-}
-
-/// Whether the configuration gives a moved container its new path.
-fn is_configured_at(case: Case, container: &Target, path: &str) -> bool {
-    let configured = |mention: &Mention| {
-        let block = case.block(mention.holder).filter(|_| mention.role == Role::Producer)?;
-        let named = (mention.resource_type()?.applying.names)(&|argument| block.text_of(argument, &|_, _| None))?;
-        Some(named.target.short_name())
-    };
-    case.inventory.naming(container).filter_map(configured).any(|name| name == path)
 }
 
 /// The status of the latest version, if that is disabled, deleted or destroyed.
@@ -87,7 +74,8 @@ fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: ReferenceStatus)
 /// A re-created secret counts its versions afresh, so a consumer's number can lead to the current version by chance.
 fn is_right_again(mention: &Mention, stale: &Stale) -> bool {
     let own = &mention.reference;
-    let is_same = |to: &Reference| to.version == own.version && to.unique_id == own.unique_id;
+    let is_same =
+        |to: &Reference| to.target == own.target && to.version == own.version && to.unique_id == own.unique_id;
     mention.role == Role::Consumer
         && stale.kind() == Kind::Replaced
         && own.version.exact().is_some()

@@ -5,6 +5,7 @@ mod exemptions;
 mod form;
 mod mention;
 mod object;
+mod relocated;
 mod versions;
 
 pub use container::status_of_reference;

@@ -35,10 +35,6 @@ pub fn absence(target: &Target, reference: &Reference, fact: Fact) -> Option<Sta
     let fault = match fact.status {
         Status::Present(_) => return None,
         Status::Gone { proof, .. } => Fault::Purged { proof: proof.clone() },
-        Status::Unknown { moved_to: Some(to), .. } => {
-            let moved = Fault::Moved { to: to.trim_matches('/').to_owned(), is_configured_there: false };
-            return Some(Stale::new(fact.proves(&target.outermost(), moved), Successor::None));
-        }
         Status::Unknown { why, next_step, .. } => {
             Fault::Unverified(Unverified::Unanswered { why: why.clone(), next_step: next_step.clone() })
         }

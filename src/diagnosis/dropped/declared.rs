@@ -62,6 +62,12 @@ fn finding(
     let exact = version.filter(|_| absent.resource_type.applying.value.is_some()).map(|id| Version::Exact(id.into()));
     let reference = &Reference { version: exact.unwrap_or(Version::Whole), ..whole.clone() };
     let status = &match status_of_reference(knowledge, reference, Usage::Pinned) {
+        // The configuration has the old name of what has moved, so nothing is there to import.
+        ReferenceStatus::Stale(stale)
+            if stale.is_part_of_move() && stale.new_place().is_none_or(|it| it.target != whole.target) =>
+        {
+            return None;
+        }
         ReferenceStatus::Stale(stale) if stale.kind() == Kind::Recoverable && stale.lead.origin.is_cloud() => {
             ReferenceStatus::Stale(stale)
         }

@@ -4,7 +4,7 @@ use super::missing::{self, FOLLOWS, PutBack};
 use crate::config::Declared;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::classify::status_of_reference;
-use crate::diagnosis::fault::{Fault, Kind, ReferenceStatus};
+use crate::diagnosis::fault::{Kind, ReferenceStatus, Stale};
 use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy};
 use crate::diagnosis::intent::{is_current_managed, is_disabled_on_purpose, is_retired};
 use crate::diagnosis::log::Missing;
@@ -33,7 +33,6 @@ pub enum StaysOut {
     BeingReplaced,
     OldVersionGone,
     ObjectGone,
-    ConfiguredWhereItMoved,
 }
 
 pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Departure) -> Result<Finding, StaysOut> {
@@ -47,15 +46,6 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
     );
     let status = ids.respelled(reference.unique_id.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     let status = &missing::with_log(unless_kept(case, record, status)?, reference, logged);
-    if missing::is_gone(status) {
-        return Err(StaysOut::ObjectGone);
-    }
-    if let Some(Fault::Moved { to, .. }) = status.stale().map(|stale| &stale.lead.fault)
-        && let Some(absent) = case.evidence.absent.get(&address)
-        && format!("{}/", absent.named.target.short_name()).starts_with(&format!("{to}/"))
-    {
-        return Err(StaysOut::ConfiguredWhereItMoved);
-    }
     let producer = Producer {
         surroundings,
         store: rules_of(reference.target.store()),
@@ -67,13 +57,16 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
         stale: status.stale(),
         record: Some(record),
     };
-    let moved = status.stale().and_then(|stale| stale.current());
+    if missing::is_gone(status) {
+        return missing::refill(&producer).ok_or(StaysOut::ObjectGone);
+    }
+    let follows = |stale: &&Stale| stale.is_moved() || resource_type.new_version == NewVersion::Repoint;
     let in_snapshot =
         EvidenceLine::new(Origin::Previous, format!("{} has it, and this state does not", snapshot.label));
     let put_back = PutBack {
         text: "copy the instance from the earlier snapshot",
-        remedy: Remedy::PutBack(moved.filter(|_| resource_type.new_version == NewVersion::Repoint).cloned()),
-        attribute: Some(Attribute::of(mention, moved)),
+        remedy: Remedy::PutBack(status.stale().filter(follows).and_then(Stale::current).cloned()),
+        attribute: Some(Attribute::of(mention, status.stale())),
         evidence: [in_snapshot].into_iter().chain(logged.map(|it| EvidenceLine::new(Origin::Log, &it.says))).collect(),
         status,
     };
@@ -135,7 +128,6 @@ impl StaysOut {
                 "that old version is gone; remove it from the configuration, or it comes back as the newest"
             }
             Self::ObjectGone => "its object is gone",
-            Self::ConfiguredWhereItMoved => "its object has moved, and the configuration has the new path",
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, 
 use crate::diagnosis::finding::{Attribute, EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::diagnosis::log::Missing;
 use crate::diagnosis::producers::{decide, goes_with_cause};
+use crate::diagnosis::refill;
 use crate::diagnosis::rule::Outcome;
 use crate::diagnosis::situation::Producer;
 use crate::evidence::Origin;
@@ -44,6 +45,15 @@ pub fn is_gone(status: &ReferenceStatus) -> bool {
     status.stale().is_some_and(|stale| stale.kind() == Kind::Gone && stale.current().is_none())
 }
 
+/// For an instance of the snapshot whose value the successor lacks.
+pub fn refill(producer: &Producer) -> Option<Finding> {
+    let (case, candidate) = (producer.case(), refill::candidate(producer)?);
+    let site = Site::Missing(producer.address.clone(), producer.record.map(|record| record.instance));
+    let finding = Draft::of_stale(site, Role::Producer, producer.stale?, case.now)
+        .finish(case.state, decide(producer, vec![candidate]));
+    Some(Finding { holds_last_copy: true, ..finding })
+}
+
 pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
     let (case, target) = (producer.case(), producer.target());
     let site = Site::Missing(producer.address.clone(), producer.record.map(|record| record.instance));
@@ -57,6 +67,7 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
             let evidence = stale.map(evidence_of).unwrap_or_default();
             Draft {
                 evidence,
+                is_part_of_move: stale.is_some_and(Stale::is_moved),
                 ..Draft::new(site, Role::Producer, Kind::Dropped, DraftCause::Object(cause.clone()), summary)
             }
         }
@@ -77,7 +88,7 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
         Some(Successor::Unknown) if producer.kind() != Some(Kind::Unverified) => None,
         _ => Some(producer.reference),
     };
-    let recovery = producer.stale.and_then(recovery);
+    let recovery = producer.stale.filter(|stale| !stale.is_moved()).and_then(recovery);
     let text =
         if recovery.is_some() { format!("after the recovery, {}", put_back.text) } else { put_back.text.to_owned() };
     let candidates =

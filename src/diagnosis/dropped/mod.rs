@@ -42,7 +42,7 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
             match from_snapshot::finding(surroundings, ids, &departure) {
                 Ok(finding) => findings.push(finding),
                 // The configuration may have given the address another object since.
-                Err(why @ (StaysOut::ObjectGone | StaysOut::ConfiguredWhereItMoved)) => {
+                Err(why @ StaysOut::ObjectGone) => {
                     left_out.push((address, why));
                     continue;
                 }

@@ -16,6 +16,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let (Outcome::Holds(_), noun) = (outcome, producer.target().noun()) else { return None };
     let is_yours = || format!("Check that no other configuration manages this {noun}.");
     match producer.membership {
+        _ if producer.stale.is_some_and(|stale| stale.is_moved()) => None,
         Membership::InLog => Some(Objection::caution(is_yours())),
         Membership::Declared => Some(Objection::caution(is_yours()).needing_plan()),
         _ if producer.target().class() == Class::Alias => {

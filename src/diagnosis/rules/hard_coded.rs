@@ -1,8 +1,8 @@
 //! An apply does not update what the configuration spells out.
 
 use super::not_updated::{is_cured_by_apply, never_updated, what_to_configure};
+use crate::config::Edit;
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::hard_coded::WrittenReference;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::{Consumer, HeldReference};
@@ -20,11 +20,13 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let find = |held: &HeldReference| {
         let written = WrittenReference::stale(held.mention, held.stale, held.store)?;
         // Without a supplier, the text may reach the attribute by a way that tfmend does not follow.
-        let (at, old) = written
+        let found = written
             .in_block(case, held.mention)
-            .or_else(|| written.anywhere(case.config.filter(|_| !held.is_supplied)?))?;
-        let new = held.stale.current().map(|to| held.mention.reference.respell(&old, to));
-        Some((ConfigEdit::replacing(at, &old, new.as_deref()), what_to_configure(held)))
+            .or_else(|| written.anywhere(case.config.filter(|_| !held.is_supplied)?));
+        let edit = |(at, old): (_, String)| {
+            Edit::replacing(at, &old, held.stale.respell(&held.mention.reference, &old).as_deref())
+        };
+        Some((found.map(edit).or_else(|| old_name_alone(consumer, held))?, what_to_configure(held)))
     };
     let is_cured_by_name = |held: &&HeldReference| {
         held.is_supplied
@@ -32,11 +34,19 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
             && held.mention.reference.version.exact().is_none()
             && held.store.is_name_enough(&held.mention.reference)
     };
-    let (edit, text) = consumer
-        .references
-        .iter()
-        .filter(|held| is_cured_by_apply(consumer) && !is_cured_by_name(held))
-        .find_map(find)?;
-    let evidence = format!("it is hard-coded at {}", edit.at);
-    Some(never_updated(consumer, outcome, text, Some(edit))?.because(Origin::Config, evidence))
+    let stale = consumer.references.iter().filter(|held| is_cured_by_apply(consumer) && !is_cured_by_name(held));
+    let (edits, texts): (Vec<_>, Vec<_>) = stale.filter_map(find).unzip();
+    let evidence = format!("it is hard-coded at {}", edits.first()?.at);
+    Some(never_updated(consumer, outcome, texts.into_iter().next()?, edits)?.because(Origin::Config, evidence))
+}
+
+/// After a move: a reference that is put together from the old name. Any other string may hold that word by chance.
+fn old_name_alone(consumer: &Consumer, held: &HeldReference) -> Option<Edit> {
+    let to = held
+        .stale
+        .current()
+        .filter(|_| held.stale.is_moved() && !held.is_supplied && held.mention.resource_type().is_none())?;
+    let block = consumer.case.block(consumer.holder)?;
+    let edit = |(old, new): (String, String)| Some(Edit::replacing(block.hard_codes(&old)?, &old, Some(&new)));
+    held.mention.reference.changed_words(to).into_iter().find_map(edit)
 }

@@ -23,8 +23,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     };
     match &stale.lead.fault {
         _ if is_retired() && stale.faults().all(|proven| proven.origin.is_cloud()) => None,
-        // Terraform's own refresh drops it too, as nothing is at its old path.
-        Fault::Moved { is_configured_there: true, .. } => None,
+        Fault::NotInSuccessor { .. } => None,
         Fault::VersionLost { .. } if producer.resource_type.owns == Owns::Object && stale.current().is_none() => {
             Some(objection.after_step("no change to the state helps; give the key a new primary version"))
         }

@@ -2,6 +2,7 @@
 
 mod adopted_value;
 
+mod configured_successor;
 mod deployed_reference;
 mod disabled_on_purpose;
 mod enforced_value;
@@ -10,17 +11,20 @@ mod hard_coded;
 mod ignored_change;
 mod imported_value;
 mod key_in_use;
+mod last_copy;
 mod live_object;
 mod lost_key;
 mod maybe_ahead;
 mod no_supplier;
 mod not_updated;
+mod old_name;
 mod old_parent;
 mod other_server;
 mod parent_source;
 mod provider_effect;
 mod recovery;
 mod retired_version;
+mod successor;
 mod tainted;
 mod unconfirmed_server;
 mod undeclared;
@@ -56,6 +60,10 @@ pub const RULES: &[Rule] = &[
     imported_value::RULE,
     old_parent::RULE,
     parent_source::RULE,
+    old_name::RULE,
+    successor::RULE,
+    configured_successor::RULE,
+    last_copy::RULE,
     tainted::RULE,
     retired_version::RULE,
     live_object::RULE,

@@ -2,6 +2,7 @@
 
 use super::not_updated::{is_cured_by_apply, never_updated, what_to_configure};
 use crate::diagnosis::fault::Fault;
+use crate::diagnosis::old_name;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Consumer;
@@ -27,5 +28,6 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let ids = ChangedId::of(&held.mention.reference, held.stale, held.store)
         .filter(|_| held.mention.resource_type().is_some());
     let edit = ids.zip(consumer.case.block(consumer.holder)).and_then(|(ids, block)| ids.edit(&block));
-    never_updated(consumer, outcome, what_to_configure(held), edit)
+    let of_name = old_name::edits_of_reader(consumer.case, held.mention, held.stale);
+    never_updated(consumer, outcome, what_to_configure(held), edit.into_iter().chain(of_name).collect())
 }

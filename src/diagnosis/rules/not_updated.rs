@@ -1,7 +1,7 @@
 //! The objection that three rules share: no apply gives this consumer a working reference.
 
+use crate::config::Edit;
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::rule::{Objection, Outcome};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::stores::{Effect, Role};
@@ -12,12 +12,7 @@ pub fn is_cured_by_apply(consumer: &Consumer) -> bool {
     !matches!(worst, Some(Kind::Unverified | Kind::Recoverable))
 }
 
-pub fn never_updated(
-    consumer: &Consumer,
-    outcome: Outcome,
-    cure: String,
-    edit: Option<ConfigEdit>,
-) -> Option<Objection> {
+pub fn never_updated(consumer: &Consumer, outcome: Outcome, cure: String, edits: Vec<Edit>) -> Option<Objection> {
     let reads_store =
         consumer.role == Role::Reader && consumer.references.iter().any(|held| held.mention.resource_type().is_some());
     match outcome {
@@ -27,7 +22,7 @@ pub fn never_updated(
         Outcome::AsItIs => {
             Some(Objection::predicts(Effect::plain("No apply changes it: nothing in this state gives it a new value.")))
         }
-        Outcome::Applied => Some(Objection::blocked("the configuration must change first").after_edit(cure, edit)),
+        Outcome::Applied => Some(Objection::blocked("the configuration must change first").after_edits(cure, edits)),
         _ => None,
     }
 }

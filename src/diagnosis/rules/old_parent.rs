@@ -19,7 +19,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let objection =
         Objection::harmful(format!("while it is given the earlier {noun}, the next apply destroys the live one"))
             .because(Origin::Config, format!("{} still names the earlier {noun}", edit.at))
-            .after_edit(format!("name the new {noun} in the configuration"), Some(edit));
+            .after_edits(format!("name the new {noun} in the configuration"), Some(edit));
     Some(if is_whole_id {
         objection
     } else {

@@ -15,8 +15,9 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-    let stale =
-        producer.stale.filter(|stale| stale.kind() == Kind::Replaced && matches!(outcome, Outcome::Holds(_)))?;
+    let stale = producer
+        .stale
+        .filter(|stale| stale.kind() == Kind::Replaced && !stale.is_moved() && matches!(outcome, Outcome::Holds(_)))?;
     let unseen = || producer.block.is_none().then(|| Objection::default().needing_plan());
     let Some(ids) = producer.changed_id() else { return unseen() };
     let (case, noun) = (producer.case(), stale.cause.noun());

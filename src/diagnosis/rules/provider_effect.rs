@@ -71,7 +71,9 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
         Fault::Recoverable { recovery, .. } if recovery.disabled => effects.disabled,
         Fault::Recoverable { .. } => effects.recoverable,
         Fault::VersionLost { current: Some(_), .. } => effects.destroyed_with_successor,
-        Fault::VersionLost { .. } | Fault::Purged { .. } | Fault::RecreatedEmpty => effects.gone,
+        Fault::VersionLost { .. } | Fault::Purged { .. } | Fault::RecreatedEmpty | Fault::NotInSuccessor { .. } => {
+            effects.gone
+        }
         // With no secret here to fail on its name first, the apply goes on to write the version.
         Fault::Recreated { .. }
             if resource_type.is_one_version()
@@ -80,15 +82,27 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
             effects.destroyed_with_successor
         }
         Fault::Recreated { .. } | Fault::RecreatedWithout { .. } => effects.replaced,
-        Fault::Moved { is_configured_there: true, .. } => {
-            Effect::plain("The refresh drops it, and the apply fails, because the new path is in use.")
+        Fault::Moved { is_old_gone, .. } if producer.block.is_some() && producer.edits_of_old_name().is_empty() => {
+            if *is_old_gone || !resource_type.applying.is_precious {
+                of_dropped(producer)
+            } else {
+                DELETES_OLD
+            }
         }
-        Fault::Moved { .. } if producer.owns_cause() => LEAVES_MOVED,
-        Fault::Moved { .. } => Effect::plain("The apply writes the configured value at the old path."),
+        Fault::Moved { .. } if producer.owns_cause() && stale.lead.origin.is_cloud() => LEAVES_MOVED,
+        Fault::Moved { is_old_gone: true, .. } => {
+            Effect::plain("The apply tries to create it again under the old name.")
+        }
+        Fault::Moved { .. } => Effect::plain("Terraform goes on managing the old one."),
         Fault::Malformed(_) => Effect::plain("Every plan fails on this id."),
         Fault::Unverified(_) => Effect::plain("Not known. If Terraform meets the same obstacle, its plan fails."),
     }
 }
+
+const DELETES_OLD: Effect = Effect::harmful(
+    Damage::new(HarmKind::Destroy, "delete", "live object", " under its old name"),
+    "The apply deletes the old one, and then tries to create the successor, which exists.",
+);
 
 const LEAVES_MOVED: Effect = Effect::harmful(
     Damage::new(HarmKind::Unmanage, "lose track of", "moved mount", ""),

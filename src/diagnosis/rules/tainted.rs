@@ -8,8 +8,7 @@ use crate::stores::{Effect, NewVersion, Owns};
 pub const RULE: Rule = Rule {
     id: "tainted",
     reason: "The next apply destroys a tainted instance's object, whether or not the instance is repaired. A \
-             repair that points it at an object which the apply would not otherwise reach waits for `terraform \
-             untaint`.",
+             repair that points it at an object which the apply would not otherwise reach waits for `--untaint`.",
     check: RuleCheck::Producer(check),
 };
 
@@ -19,7 +18,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     if !producer.is_tainted() || is_gone {
         return None;
     }
-    let caution = Objection::caution("It is tainted, repaired or not. Run `terraform untaint` on it before any apply.");
+    let caution = Objection::caution("It is tainted, repaired or not. Untaint it with --untaint before any apply.");
     let adopts = producer.kind() == Some(Kind::Replaced)
         && resource_type.new_version == NewVersion::Repoint
         && resource_type.owns != Owns::Attachment;
@@ -34,7 +33,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         }
         Outcome::Holds(_) if makes_it_worse => {
             let step = if producer.is_in_state() {
-                "untaint it"
+                "untaint it with --untaint"
             } else {
                 "it was tainted: choose the put-back with --put-back, and untaint it at once"
             };
@@ -50,5 +49,5 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
 
 const DESTROYED: Effect = Effect::harmful(
     Effect::DESTROYS_TAINTED,
-    "It is tainted, so the next apply destroys it and creates it again. To keep it, run `terraform untaint` on it.",
+    "It is tainted, so the next apply destroys it and creates it again. To keep it, untaint it with --untaint.",
 );

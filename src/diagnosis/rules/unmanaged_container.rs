@@ -1,7 +1,7 @@
 //! A secret cannot be created again in a vault that nothing creates.
 
+use crate::config::Edit;
 use crate::diagnosis::fault::Kind;
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
 use crate::stores::{Mention, Role};
@@ -18,17 +18,17 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         .stale
         .filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone && producer.is_cause_container())?;
     let manages_it = |other: &Mention| other.role == Role::Producer && other.is_of_whole_object();
-    if producer.surroundings.knowledge.has_moved(&stale.cause)
+    if stale.is_part_of_move()
+        || producer.surroundings.knowledge.has_moved(&stale.cause)
         || producer.case().inventory.naming(&stale.cause).any(manages_it)
     {
         return None;
     }
     let (id, noun) = (producer.reference.unique_id.as_deref(), stale.cause.noun());
-    let edit = id
-        .zip(producer.block.as_ref())
-        .and_then(|(id, block)| Some(ConfigEdit::replacing(block.hard_codes(id)?, id, None)));
+    let edit =
+        id.zip(producer.block.as_ref()).and_then(|(id, block)| Some(Edit::replacing(block.hard_codes(id)?, id, None)));
     let caution = format!(
         "This state does not manage the {noun}. Every apply fails until the configuration names another {noun}."
     );
-    Some(Objection::caution(caution).after_edit(format!("name another {noun} in the configuration"), edit))
+    Some(Objection::caution(caution).after_edits(format!("name another {noun} in the configuration"), edit))
 }

@@ -31,7 +31,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let objection = Objection::harmful(format!(
         "unless {argument} is ignored or write-only, the next apply rolls the password back"
     ))
-    .after_edit(format!("make sure that changes to {argument} are ignored"), None)
+    .after_edits(format!("make sure that changes to {argument} are ignored"), None)
     .with_caution(
         "Its configuration was not found. Give --config DIR, or choose the repair with --repoint or --put-back.",
     );

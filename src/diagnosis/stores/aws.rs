@@ -1,9 +1,9 @@
 //! What the diagnosis must know about AWS.
 
 use crate::config::Block;
+use crate::config::Edit;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{ProvenFault, Stale};
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
 use crate::evidence::Presence;
@@ -62,7 +62,7 @@ impl StoreRules for Aws {
         id.get(id.len().checked_sub(SUFFIX)?..).map(|suffix| (suffix.to_owned(), suffix))
     }
 
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<ConfigEdit> {
+    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
         None
     }
 

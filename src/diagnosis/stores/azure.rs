@@ -1,9 +1,9 @@
 //! What the diagnosis must know about Azure Key Vault.
 
 use crate::config::Block;
+use crate::config::Edit;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
@@ -62,10 +62,10 @@ impl StoreRules for Azure {
         })
     }
 
-    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<ConfigEdit> {
+    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<Edit> {
         let ((old, new), (group, at)) = (arm_id(old).zip(arm_id(new))?, block.value_of("resource_group_name")?);
         (group.eq_ignore_ascii_case(old.group) && !group.eq_ignore_ascii_case(new.group))
-            .then(|| ConfigEdit::replacing(at, &group, Some(new.group)))
+            .then(|| Edit::replacing(at, &group, Some(new.group)))
     }
 
     fn container_id_in(&self, attributes: &Node, vault: &Target) -> Option<String> {
@@ -78,7 +78,10 @@ impl StoreRules for Azure {
 
     /// A vault's own spelling comes first, as whatever is computed from its id takes that spelling on.
     fn configured_ids(&self, case: Case) -> Vec<(Target, String)> {
-        let recorded = case.claims().map(|(mention, address)| (mention.reference.target.clone(), address));
+        let now = |target: &Target| {
+            case.evidence.relocations.iter().find_map(|it| it.place_of(target)).unwrap_or_else(|| target.clone())
+        };
+        let recorded = case.claims().map(|(mention, address)| (now(&mention.reference.target), address));
         let absent = case.evidence.absent.named.iter().map(|it| (it.named.target.clone(), it.address.clone()));
         let own = recorded.chain(absent).filter(|(target, _)| target.store() == Store::Azure);
         let (vaults, contents): (Vec<_>, Vec<_>) = own.partition(|(target, _)| target.class() == Class::Container);
@@ -102,6 +105,7 @@ impl StoreRules for Azure {
         let keeps_vault = stale.cause.class() != Class::Container
             || (resource_type.owns == Owns::Version && block.is_some_and(|block| block.ignores("key_vault_id")));
         match stale.kind() {
+            _ if stale.is_moved() => None,
             // The provider finds a secret by its name, whichever vault or secret has that name now.
             Kind::Replaced if keeps_vault => Some(resource_type.effects.outdated),
             Kind::Malformed if reference.unique_id.is_none() => Some(Effect::harmful(

@@ -1,9 +1,9 @@
 //! What the diagnosis must know about Google.
 
 use crate::config::Block;
+use crate::config::Edit;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
 use crate::evidence::Presence;
@@ -63,7 +63,7 @@ impl StoreRules for Google {
         None
     }
 
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<ConfigEdit> {
+    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
         None
     }
 
@@ -84,7 +84,7 @@ impl StoreRules for Google {
         _: Option<&Block>,
     ) -> Option<Effect> {
         let keeps_number = stale.current().is_some_and(|to| to.version == reference.version);
-        (resource_type.is_one_version() && stale.kind() == Kind::Replaced && keeps_number)
+        (resource_type.is_one_version() && stale.kind() == Kind::Replaced && keeps_number && !stale.is_moved())
             .then_some(Effect::plain("The refresh takes up the new secret's version with the same number."))
     }
 

@@ -1,9 +1,9 @@
 //! What the diagnosis must know about HashiCorp Vault and OpenBao.
 
 use crate::config::Block;
+use crate::config::Edit;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, Stale};
-use crate::diagnosis::finding::ConfigEdit;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
 use crate::evidence::Presence;
@@ -56,7 +56,7 @@ impl StoreRules for Vault {
         None
     }
 
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<ConfigEdit> {
+    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
         None
     }
 
@@ -81,9 +81,8 @@ impl StoreRules for Vault {
                 let mount = object.mount().map(|mount| format!("-mount={mount}"));
                 (["kv", "rollback"], [Some(format!("-version={version}")), mount, Some(object.name().to_owned())])
             }
-            // The path comes from the server, and must not be taken for an option.
-            Fault::Moved { to, .. } if !to.starts_with('-') => {
-                (["secrets", "move"], [None, Some(to.clone()), Some(object.path().to_owned())])
+            Fault::Moved { to, .. } => {
+                (["secrets", "move"], [None, Some(to.short_name()), Some(object.path().to_owned())])
             }
             _ => return None,
         };

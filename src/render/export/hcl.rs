@@ -10,6 +10,9 @@ pub fn blocks(steps: &Steps) -> String {
         text += "#\n# Recover first:\n";
         text.extend(steps.recover.iter().map(|words| format!("#     {}\n", sh_command(words))));
     }
+    if !steps.refills.is_empty() {
+        text += "#\n# First refill the successor: export that script with --emit sh.\n";
+    }
     if !steps.handed.is_empty() {
         let flags: Vec<_> = steps.handed.iter().map(String::as_str).chain(["--write"]).collect();
         let command = steps.invocation.tfmend("fix", &flags);

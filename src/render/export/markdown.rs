@@ -20,6 +20,9 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
             &format!("\n### {}: {}, {}\n\n", markdown_code(&cause.name), cause.kind.as_str(), markdown(&cause.summary));
         text.extend(diagnosis.findings[cause.findings.clone()].iter().map(entry));
     }
+    if !export.edits.text.is_empty() {
+        text += &format!("\n## Edits, to be made first\n\n{}", markdown_block("diff", &joined(&export.edits.lines())));
+    }
     if !repairs.is_empty() {
         text += &format!("\n## Diff\n\n{}", markdown_block("diff", &joined(&diff::unified(&diff::rows(repairs)))));
         if !steps.preface.is_empty() {
@@ -61,11 +64,14 @@ fn commands(steps: &Steps) -> String {
         let all: String = steps.recover.iter().map(|words| sh_command(words) + "\n").collect();
         text += &format!("\nRecover first:\n\n{}", markdown_block("sh", &all));
     }
-    if steps.needs_guards() || steps.handover.is_some() {
+    if !steps.refills.is_empty() {
+        text += "\nTo refill the successor, export the script with `--emit sh`, and run it.\n";
+    }
+    if steps.has_commands() || steps.handover.is_some() {
         text += "\nTo write this diff under a lock and with a backup, save it with `--emit patch`, and apply that with \
                  `tfmend fix --from FILE --write`.\n";
     }
-    if steps.needs_guards() {
+    if steps.has_commands() {
         text.extend(steps.variables_notice().map(|notice| format!("\n{}\n", markdown(&notice))));
         let all: String = steps.changes(ToString::to_string).iter().map(|words| steps.line(words) + "\n").collect();
         text += &format!(

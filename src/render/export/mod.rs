@@ -4,9 +4,13 @@ mod hcl;
 mod import_order;
 mod markdown;
 mod pwsh;
+mod refill;
 mod sh;
 mod steps;
 
+pub use sh::joined;
+
+use super::file_diff::FileDiff;
 use super::report::Scanned;
 use crate::quote;
 use crate::repair::Repairs;
@@ -25,6 +29,8 @@ pub enum ExportFormat {
     Markdown,
     /// A patch file, for `fix --from`
     Patch,
+    /// The edits to the configuration, as a unified diff
+    Diff,
 }
 
 pub struct Export<'a> {
@@ -32,12 +38,18 @@ pub struct Export<'a> {
     pub repairs: &'a Repairs,
     /// The state with the patch applied, if it has any change.
     pub after: Option<&'a State>,
+    pub edits: &'a FileDiff,
     /// The full path of the earlier snapshot.
     pub snapshot: Option<&'a str>,
 }
 
 impl ExportFormat {
-    pub const ALL: [Self; 5] = [Self::Sh, Self::Pwsh, Self::Hcl, Self::Markdown, Self::Patch];
+    pub const ALL: [Self; 6] = [Self::Sh, Self::Pwsh, Self::Hcl, Self::Markdown, Self::Patch, Self::Diff];
+
+    /// Whether it shows the edits. A repair that was planned with edits does harm without them.
+    pub fn has_edits(self) -> bool {
+        matches!(self, Self::Markdown | Self::Diff)
+    }
 
     /// Its name after `--emit`, and a name for its file.
     pub fn names(self) -> (&'static str, &'static str) {
@@ -47,6 +59,7 @@ impl ExportFormat {
             Self::Hcl => ("hcl", "tfmend-imports.tf"),
             Self::Markdown => ("markdown", "tfmend-runbook.md"),
             Self::Patch => ("patch", "tfmend-patch.json"),
+            Self::Diff => ("diff", "tfmend-edits.diff"),
         }
     }
 }
@@ -59,6 +72,7 @@ impl Export<'_> {
             ExportFormat::Hcl => hcl::blocks(&Steps::of(self)),
             ExportFormat::Markdown => markdown::runbook(self, &Steps::of(self)),
             ExportFormat::Patch => quote::json(&self.repairs.patch),
+            ExportFormat::Diff => self.edits.text.clone(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The shell script's twin for PowerShell, which goes on after a failed program unless told otherwise.
 
+use super::refill;
 use super::steps::{Steps, comments, is_import};
 use crate::quote::pwsh;
 use crate::state::Address;
@@ -96,6 +97,9 @@ pub fn script(steps: &Steps) -> String {
             format!("Run {}\nif ($LASTEXITCODE) {{ Stop-Here 'The recovery failed.' }}\n", words(command))
         }));
     }
+    if !steps.refills.is_empty() {
+        script += &refill::in_pwsh(steps);
+    }
     if steps.trials().next().is_some() {
         script += &TRIAL.replace("@IMPORT@", &words(&steps.subcommand("import")));
         script.extend(
@@ -110,7 +114,7 @@ pub fn script(steps: &Steps) -> String {
             words(command)
         );
     }
-    if steps.needs_guards() {
+    if steps.has_commands() {
         script += &changes(steps);
     }
     script.push('\n');

@@ -1,6 +1,7 @@
 //! A POSIX shell script. Between `state rm` and `import` the next plan would create the resource,
 //! and no script can hold the lock across both; so it checks all it can before it starts.
 
+use super::refill;
 use super::steps::{Steps, comments, is_import};
 use crate::quote::{sh, sh_command};
 
@@ -67,6 +68,14 @@ failed() {
     "If an import cannot succeed, this needs none: @PUT_BACK@ $backup" 'Still to run:' >&2
 "#;
 
+/// Scripts for several stacks as one. Each runs in its own directory, and a failure stops the rest.
+pub fn joined(scripts: &[(String, String)]) -> String {
+    let part = |(directory, script): &(String, String)| {
+        format!("\n(\ncd {}\n{})\n", sh(directory), script.trim_start_matches("#!/bin/sh\n"))
+    };
+    format!("#!/bin/sh\n# shellcheck disable=SC2030,SC2031\n{OPENING}{}", scripts.iter().map(part).collect::<String>())
+}
+
 pub fn script(steps: &Steps) -> String {
     let program = sh_command(&steps.invocation.program);
     let mut script = format!("#!/bin/sh\n{}{OPENING}", comments(&steps.header()));
@@ -90,6 +99,9 @@ pub fn script(steps: &Steps) -> String {
         script.extend(steps.recover.iter().map(|command| sh_command(command) + "\n"));
         script += "trap - EXIT\n";
     }
+    if !steps.refills.is_empty() {
+        script += &refill::in_sh(steps);
+    }
     if steps.trials().next().is_some() {
         script += &TRIAL.replace("@IMPORT@", &sh_command(&steps.whole(&steps.subcommand("import"))));
         script.extend(
@@ -100,7 +112,7 @@ pub fn script(steps: &Steps) -> String {
         // Its verdict would say to apply, before this script is done.
         script += &format!("\n{} > /dev/null <<'PATCH'\n{patch}PATCH\n", sh_command(command));
     }
-    if steps.needs_guards() {
+    if steps.has_commands() {
         script += &changes(steps, &program);
     }
     script

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Export, import_order};
-use crate::diagnosis::{Remedy, Repair};
+use jiff::Timestamp;
+
+use crate::diagnosis::{Refill, Remedy, Repair};
 use crate::quote;
 use crate::render::{Invocation, finding, work};
-use crate::repair::{Patch, StateChange};
+use crate::repair::{Patch, Set, StateChange};
 use crate::state::address::printable;
 use crate::state::{Address, Key, State};
 use crate::stores::{Command, repointable_type};
@@ -17,6 +19,10 @@ pub struct Steps<'a> {
     pub state: &'a State,
     pub invocation: &'a Invocation,
     pub recover: &'a [Command],
+    pub refills: &'a [Refill],
+    /// When the cloud was asked.
+    pub checked_at: Timestamp,
+    snapshot: Option<&'a str>,
     /// What commands cannot do is given to `tfmend fix --from`: its words, and the patch for its input.
     pub handover: Option<(Command, String)>,
     /// The flags of `tfmend fix` that choose those changes.
@@ -57,40 +63,23 @@ impl<'a> Steps<'a> {
         }
         imports.extend(repairs.imports.iter().cloned());
         let flags = handed.iter().flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
-        let handover = (!handed.is_empty()).then(|| {
-            let mut words: Command = [
-                "tfmend",
-                "fix",
-                "--binary",
-                invocation.name(),
-                "--from",
-                "-",
-                "--write",
-                "--yes",
-                "--no-rehearse",
-                "--lock-timeout",
-                "60s",
-            ]
-            .map(str::to_owned)
-            .into();
-            let snapshot =
-                export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, StateChange::PutBack { .. })));
-            words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
-            words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
-            let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
-            let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));
-            patch.gone = gone.map(|(address, mark)| (address.clone(), mark.clone())).collect();
-            (words, quote::json(&patch))
-        });
+        let handover = (!handed.is_empty()).then(|| handover(export, handed));
         Self {
             state,
             invocation,
             recover: &repairs.recover,
+            refills: &repairs.refills,
+            checked_at: scanned.evidence.last_check().map_or(scanned.diagnosis.at, |(at, _)| at),
+            snapshot: export.snapshot,
             handover,
             handed: flags,
             removals: removals.into_iter().collect(),
             imports: import_order::sorted(imports, export.after),
-            summary: (repairs.patch.changes.iter().map(ToString::to_string))
+            summary: repairs
+                .refills
+                .iter()
+                .map(|refill| format!("refill {}", refill.target.short_name()))
+                .chain(repairs.patch.summary())
                 .chain(repairs.imports.iter().map(|(address, _)| format!("put-back {address}")))
                 .map(|change| format!("- {change}"))
                 .collect(),
@@ -100,8 +89,23 @@ impl<'a> Steps<'a> {
     }
 
     /// Whether the script itself runs a command that changes the state. `tfmend fix --from` has guards of its own.
-    pub fn needs_guards(&self) -> bool {
+    pub fn has_commands(&self) -> bool {
         !(self.removals.is_empty() && self.imports.is_empty())
+    }
+
+    /// Whether the script must make sure of the state, and take a backup.
+    pub fn needs_guards(&self) -> bool {
+        self.has_commands() || !self.refills.is_empty()
+    }
+
+    /// `None` for the script's own backup.
+    pub fn file_with_value(&self, refill: &Refill) -> Option<&str> {
+        self.snapshot.filter(|_| !refill.is_in_state)
+    }
+
+    /// Tells this state from the others of a run, in a file's name.
+    pub fn mark(&self) -> String {
+        self.state.lineage.chars().filter(char::is_ascii_alphanumeric).take(12).collect()
     }
 
     pub fn is_terragrunt(&self) -> bool {
@@ -199,6 +203,7 @@ fn flag(change: &StateChange) -> &'static str {
     match change {
         StateChange::Forget(_) => "--forget",
         StateChange::PutBack { .. } => "--put-back",
+        StateChange::Repoint { attributes, .. } if attributes.iter().all(Set::is_of_taint) => "--untaint",
         StateChange::Repoint { .. } => "--repoint",
     }
 }
@@ -227,6 +232,12 @@ fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, 
     let (state, address) = (export.scanned.state, change.address());
     if export.scanned.invocation.name() == "terragrunt" {
         return Err("the output of Terragrunt's hooks would defeat this script's guards");
+    }
+    if !export.repairs.patch.moved.is_empty() {
+        return Err("a move is safe only as one write, together with the outputs");
+    }
+    if change.sets().iter().any(Set::is_of_taint) {
+        return Err("tfmend checks that it is still the same object");
     }
     let objects: Vec<_> = state.objects_at(address).collect();
     let is_forgotten = |&index: &usize| {
@@ -291,7 +302,8 @@ fn afterwards(export: &Export) -> Vec<String> {
     let (mut is_safe, mut updated) = (true, BTreeSet::new());
     for found in scanned.diagnosis.findings.iter().filter(|found| !repaired.contains(&found.address)) {
         let choice = found.recommended();
-        if matches!(&choice.remedy, Remedy::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
+        if (found.is_part_of_move && !export.repairs.refills.is_empty())
+            || matches!(&choice.remedy, Remedy::Run(commands) if commands.iter().all(|command| export.repairs.recover.contains(command)))
         {
             continue;
         }
@@ -311,12 +323,16 @@ fn afterwards(export: &Export) -> Vec<String> {
                 choice.text
             ),
         });
-        lines.extend(found.edit.iter().flat_map(finding::edit).map(|line| line.to_string()));
+        lines.extend(found.edits.iter().flat_map(finding::edit).map(|line| line.to_string()));
     }
     let (guard, place) =
         (format!("tfmend guard{}", scanned.invocation.planning_flags()), in_workspace(scanned.invocation));
     lines.extend(work::obstacle(scanned.diagnosis));
     lines.push(match is_safe {
+        _ if !export.repairs.refills.is_empty() => {
+            let place = scanned.invocation.directory.as_ref().map_or("", |_| ", where you exported this script");
+            format!("Next{place}: {}", scanned.invocation.tfmend("fix", &["--edit", "--write"]))
+        }
         true if export.repairs.is_empty() && lines.is_empty() => "Nothing to repair.".to_owned(),
         // What was recovered may be stale in its turn.
         true if !export.repairs.recover.is_empty() => {
@@ -326,4 +342,33 @@ fn afterwards(export: &Export) -> Vec<String> {
         false => "DO NOT APPLY until the rest is repaired: run tfmend scan to see why.".to_owned(),
     });
     lines
+}
+
+/// The command and the patch with which tfmend makes the changes that no `state rm` and `import` can.
+fn handover(export: &Export, handed: Vec<StateChange>) -> (Command, String) {
+    let (state, invocation, repairs) = (export.scanned.state, export.scanned.invocation, &export.repairs);
+    let mut words: Command = [
+        "tfmend",
+        "fix",
+        "--binary",
+        invocation.name(),
+        "--from",
+        "-",
+        "--write",
+        "--yes",
+        "--no-rehearse",
+        "--lock-timeout",
+        "60s",
+    ]
+    .map(str::to_owned)
+    .into();
+    let snapshot =
+        export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, StateChange::PutBack { .. })));
+    words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
+    words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
+    let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
+    let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));
+    patch.gone = gone.map(|(address, mark)| (address.clone(), mark.clone())).collect();
+    (patch.moved, patch.outputs) = (repairs.patch.moved.clone(), repairs.patch.outputs.clone());
+    (words, quote::json(&patch))
 }

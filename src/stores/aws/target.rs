@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Service {
@@ -222,6 +223,44 @@ impl Object for Target {
 
     fn in_scope(&self, _: &str) -> Option<stores::Target> {
         None
+    }
+
+    fn name_parts(&self) -> (Option<String>, String) {
+        let name = if self.service == Service::Secret { self.short_name() } else { self.name().to_owned() };
+        (self.account().map(|account| format!("{}:{account}", self.region())), name)
+    }
+
+    /// Another key cannot decrypt what this one encrypted, so a key has no successor.
+    fn renamed(&self, name: &str) -> Option<stores::Target> {
+        let home = Home { partition: self.partition(), region: self.region(), account: self.field(4) };
+        Self::new(self.service, home, name).filter(|_| self.class() == Class::Secret).map(stores::Target::Aws)
+    }
+
+    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
+        None
+    }
+
+    fn moved_with(&self, _: &stores::Target, _: &stores::Target) -> Option<stores::Target> {
+        None
+    }
+
+    /// A secret must exist first: only its owner knows its key and its replicas.
+    fn refill(&self, earlier: &Node, exists: bool) -> Option<Command> {
+        let (value, name) = (format!("file://{VALUE_FILE}"), self.short_name());
+        let id = if self.account().is_some() { self.arn() } else { self.name() };
+        let arguments = match self.service {
+            Service::Secret if exists && earlier.text("secret_string").is_some() => {
+                vec!["secretsmanager", "put-secret-value", "--secret-id", id, "--secret-string", &value]
+            }
+            Service::Parameter => {
+                let kind = earlier.text("type").filter(|kind| is_word(kind, "", 1, 20)).unwrap_or("SecureString");
+                let key = earlier.text("key_id").filter(|key| is_word(key, "-_/:", 1, 256) && !key.starts_with('-'));
+                let key = key.map_or_else(Vec::new, |key| vec!["--key-id", key]);
+                [vec!["ssm", "put-parameter", "--name", &name, "--type", kind, "--value", &value], key].concat()
+            }
+            _ => return None,
+        };
+        Some(command(&[&["aws"][..], &arguments, &["--region", self.region()]].concat()))
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

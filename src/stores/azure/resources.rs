@@ -115,7 +115,7 @@ const ITEM_EFFECTS: Effects = Effects {
     ),
     disabled: Effect::plain("Whatever reads it gets a 403; for a secret, every plan fails too."),
     gone: Effect::plain(
-        "The refresh drops it, and the apply creates it again if its vault exists. Its contents are lost.",
+        "The refresh drops it. If its vault exists, the apply creates it again from the configuration.",
     ),
     replaced: Effect::harmful(
         Effect::PURGES,

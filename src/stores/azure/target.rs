@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::arm_id;
+use crate::state::Node;
 use crate::stores::reference::command;
 use crate::stores::scanner::is_word;
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cloud {
@@ -168,6 +169,36 @@ impl Object for Target {
 
     fn in_scope(&self, _: &str) -> Option<stores::Target> {
         None
+    }
+
+    fn name_parts(&self) -> (Option<String>, String) {
+        self.item()
+            .map_or_else(|| (None, self.vault.to_string()), |(_, name)| (Some(self.vault.to_string()), name.to_owned()))
+    }
+
+    fn renamed(&self, name: &str) -> Option<stores::Target> {
+        let in_vault = |vault| Self::of_vault(vault, self.cloud, self.hsm);
+        Some(stores::Target::Azure(match (self.item(), name.split_once('/')) {
+            (None, _) => in_vault(name)?,
+            (Some((collection, _)), Some((vault, name))) => in_vault(vault)?.with_item(collection, name)?,
+            (Some((collection, _)), None) => self.with_item(collection, name)?,
+        }))
+    }
+
+    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
+        None
+    }
+
+    fn moved_with(&self, from: &stores::Target, to: &stores::Target) -> Option<stores::Target> {
+        let (stores::Target::Azure(vault), (collection, name)) = (to, self.item()?) else { return None };
+        vault.with_item(collection, name).filter(|_| self.container().as_ref() == Some(from)).map(stores::Target::Azure)
+    }
+
+    fn refill(&self, _: &Node, _: bool) -> Option<Command> {
+        let (_, name) = self.item().filter(|(collection, _)| *collection == Collection::Secrets)?;
+        let place = ["--vault-name", &self.vault, "--name", name];
+        let value = ["--file", VALUE_FILE, "--encoding", "utf-8", "--output", "none"];
+        Some(command(&[&["az", "keyvault", "secret", "set"][..], &place, &value].concat()))
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

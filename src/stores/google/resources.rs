@@ -59,7 +59,7 @@ const KEY_EFFECTS: Effects = Effects {
 const SECRET: ResourceType = ResourceType {
     applying: &applying::SECRET,
     can_make: is_secret,
-    id_attributes: &["id", "name", "secret_id", "create_time"],
+    id_attributes: &["id", "name", "secret_id", "project", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
             "The refresh takes up the new secret. If its replication differs, the apply deletes it.",
@@ -77,7 +77,7 @@ const VERSION: ResourceType = ResourceType {
     can_make: is_secret,
     one_version: true,
     owns: Owns::Version,
-    id_attributes: &["id", "name", "secret", "version", "create_time", "enabled"],
+    id_attributes: &["id", "name", "secret", "project", "version", "create_time", "enabled"],
     value: Some(ValueRule {
         arguments: &["secret_data"],
         write_only: "secret_data_wo",

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::projects::is_project;
+use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::is_number;
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
 
 /// `projects/P[/locations/L]/secrets/S` or `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -107,6 +108,34 @@ impl Object for Target {
         let rest = self.name.splitn(3, '/').nth(2)?;
         let target = Self { name: format!("projects/{project}/{rest}").into() };
         is_project(project).then_some(stores::Target::Google(target))
+    }
+
+    fn name_parts(&self) -> (Option<String>, String) {
+        (Some(self.project().to_owned()), self.last().to_owned())
+    }
+
+    /// Another key cannot decrypt what this one encrypted, so a key has no successor.
+    fn renamed(&self, name: &str) -> Option<stores::Target> {
+        let (project, name) = name.split_once('/').unwrap_or((self.project(), name));
+        let location = self.location().map(|location| format!("/locations/{location}")).unwrap_or_default();
+        let renamed = super::spelling::parse(&format!("projects/{project}{location}/secrets/{name}"))?;
+        (!self.is_key() && !name.contains('/')).then_some(renamed.target)
+    }
+
+    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
+        None
+    }
+
+    fn moved_with(&self, _: &stores::Target, _: &stores::Target) -> Option<stores::Target> {
+        None
+    }
+
+    /// The secret must exist first: only its owner knows where it may be stored.
+    fn refill(&self, earlier: &Node, exists: bool) -> Option<Command> {
+        let mut words = command(&["gcloud", "secrets", "versions", "add", self.last(), "--project", self.project()]);
+        words.extend(self.location().iter().flat_map(|location| command(&["--location", location])));
+        words.push(format!("--data-file={VALUE_FILE}"));
+        (exists && earlier.get("is_secret_data_base64").as_plain() != Some("true")).then_some(words)
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

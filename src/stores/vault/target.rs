@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted};
+use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
@@ -132,6 +133,56 @@ impl Object for Target {
 
     fn in_scope(&self, _: &str) -> Option<stores::Target> {
         None
+    }
+
+    fn name_parts(&self) -> (Option<String>, String) {
+        match self.mount().filter(|_| !self.name().is_empty()) {
+            Some(mount) => (Some(mount.to_owned()), self.name().to_owned()),
+            None => (None, self.path.to_string()),
+        }
+    }
+
+    /// A secret stays in its mount, whether or not `name` begins with that.
+    fn renamed(&self, name: &str) -> Option<stores::Target> {
+        let renamed = match self.name_parts() {
+            (Some(mount), _) => {
+                let inside = name
+                    .strip_prefix(&format!("{mount}/"))
+                    .map(|it| it.strip_prefix("data/").filter(|_| self.versioned).unwrap_or(it));
+                Self::new(&self.namespace, &mount, inside.unwrap_or(name), self.versioned)
+                    .filter(|it| !it.name().is_empty())
+            }
+            _ if self.mount().is_some() => Self::new(&self.namespace, name, "", false),
+            _ => Self::new(&self.namespace, "", name, false),
+        };
+        renamed.map(stores::Target::Vault)
+    }
+
+    fn unseen_container(&self, name: &str) -> Option<stores::Target> {
+        self.path.strip_prefix(name)?.strip_prefix('/').filter(|_| self.mount().is_none())?;
+        Self::new(&self.namespace, name, "", false).map(stores::Target::Vault)
+    }
+
+    fn moved_with(&self, from: &stores::Target, to: &stores::Target) -> Option<stores::Target> {
+        let (stores::Target::Vault(from), stores::Target::Vault(to)) = (from, to) else { return None };
+        let is_inside = from.name().is_empty()
+            && self.namespace == from.namespace
+            && self.mount().is_none_or(|it| it == from.path());
+        let name = self.path.strip_prefix(from.path())?.strip_prefix('/').filter(|_| is_inside)?;
+        let moved = match self.mount() {
+            Some(_) => Self::new(&to.namespace, to.path(), name, self.versioned),
+            None => Self::new(&to.namespace, "", &format!("{}/{name}", to.path()), false),
+        };
+        moved.map(stores::Target::Vault)
+    }
+
+    fn refill(&self, _: &Node, _: bool) -> Option<Command> {
+        let mut words = command(&["vault", "kv", "put"]);
+        words.extend((!self.namespace.is_empty()).then(|| format!("-namespace={}", self.namespace)));
+        words.extend(self.mount().map(|mount| format!("-mount={mount}")));
+        // Vault itself then refuses to write over a value.
+        words.extend(self.versioned.then(|| "-cas=0".to_owned()));
+        Some([words, vec![self.name().to_owned(), format!("@{VALUE_FILE}")]].concat())
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {

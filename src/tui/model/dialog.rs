@@ -28,11 +28,16 @@ pub enum Dialog {
 
 #[derive(Clone)]
 pub enum Item {
-    Repair { finding: usize, choice: usize },
+    Repair {
+        finding: usize,
+        choice: usize,
+    },
     Kind(Option<Kind>),
     Lesson(Lesson),
     Prompt(DialogPurpose),
     Workspace(String),
+    /// Without a label, it could not be read.
+    Stack(Option<String>),
 }
 
 /// What typed text is for.
@@ -40,6 +45,8 @@ pub enum Item {
 pub enum DialogPurpose {
     Gone,
     Current,
+    /// With the text to start from.
+    Move(String),
     Log,
     Snapshot,
     /// An export, or without a format the patched state.

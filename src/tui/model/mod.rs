@@ -21,6 +21,7 @@ pub use review::{Reviewed, Reviewing, Tab};
 
 use super::keys::{Action, KeyScope, Keymap};
 use super::message::SideEffect;
+use super::overview::Overview;
 use super::scene::Scene;
 use super::theme::Theme;
 use crate::backend::{Cancel, Entry};
@@ -33,7 +34,7 @@ use crate::workflow::{Inputs, Rehearsed};
 
 #[derive(Clone)]
 pub struct ScreenOptions {
-    pub source: PathBuf,
+    pub sources: Vec<PathBuf>,
     pub inputs: Arc<Inputs>,
     pub theme: Theme,
     pub keys: Keymap,
@@ -67,6 +68,8 @@ pub struct Job {
 pub struct Model {
     pub options: ScreenOptions,
     pub scene: Option<Arc<Scene>>,
+    /// Where there are several stacks: as they were when last read.
+    pub overview: Option<Arc<Overview>>,
     pub page: Page,
     pub findings: FindingList,
     pub browser: Browser,
@@ -107,13 +110,13 @@ pub struct Model {
 }
 
 impl ScreenOptions {
-    pub fn new(source: PathBuf, inputs: Arc<Inputs>, theme: Theme) -> Self {
-        Self { source, inputs, theme, keys: Keymap::default(), readonly: false, is_demo: false, scratch: None }
+    pub fn new(sources: Vec<PathBuf>, inputs: Arc<Inputs>, theme: Theme) -> Self {
+        Self { sources, inputs, theme, keys: Keymap::default(), readonly: false, is_demo: false, scratch: None }
     }
 
     pub fn of_demo(demo: &Demo, theme: Theme) -> Self {
         let scratch = demo.directory.parent().map(|folder| folder.display().to_string());
-        Self { is_demo: true, scratch, ..Self::new(demo.directory.clone(), Arc::new(demo.inputs.clone()), theme) }
+        Self { is_demo: true, scratch, ..Self::new(vec![demo.directory.clone()], Arc::new(demo.inputs.clone()), theme) }
     }
 }
 
@@ -122,6 +125,7 @@ impl Model {
         Self {
             options,
             scene: None,
+            overview: None,
             page: Page::default(),
             findings: FindingList::default(),
             browser: Browser::default(),

@@ -14,6 +14,7 @@ pub enum Tab {
     Diff,
     Commands,
     Plan,
+    Edits,
 }
 
 pub struct Reviewing {
@@ -25,6 +26,7 @@ pub struct Reviewing {
 pub struct Reviewed {
     pub review: Review,
     pub diff: Vec<diff::DiffRow>,
+    pub edits: Vec<Line>,
     pub checks: Vec<Line>,
     pub unwritable: Option<Problem>,
     pub unplannable: Option<Problem>,
@@ -48,8 +50,12 @@ impl Reviewed {
             let line = |line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line);
             ExportPreview { format, lines: text.lines().map(line).collect(), text }
         };
+        let is_offered = |it: &ExportFormat| {
+            undoes.is_none() && if review.files.is_empty() { *it != ExportFormat::Diff } else { it.has_edits() }
+        };
         Arc::new(Self {
             diff: review.diff(),
+            edits: review.file_diff().lines(),
             checks: review.checks(),
             unplannable: review.session.loaded.source.plannable(review.session.state()).err(),
             unwritable: match review.repairs.imports.is_empty() || !review.session.invocation.can_plan {
@@ -57,7 +63,7 @@ impl Reviewed {
                 // The rehearsal carries the imports out.
                 false => review.session.loaded.source.writable(review.session.state()).err(),
             },
-            exports: ExportFormat::ALL.into_iter().filter(|_| undoes.is_none()).map(export).collect(),
+            exports: ExportFormat::ALL.into_iter().filter(is_offered).map(export).collect(),
             undoes,
             review,
         })
@@ -67,9 +73,12 @@ impl Reviewed {
         self.exports.iter().find(|export| export.format == format)
     }
 
+    pub fn formats(&self) -> impl Iterator<Item = ExportFormat> + Clone {
+        self.exports.iter().map(|export| export.format)
+    }
+
     pub fn is_same_repair(&self, other: &Self) -> bool {
-        let [own, other] = [self, other].map(|it| (&it.review.repairs.patch, &it.review.repairs.imports));
-        own == other
+        self.review.is_same_repair(&other.review)
     }
 
     /// Whether a plan has anything to judge. An undo goes back to a state that was there before.

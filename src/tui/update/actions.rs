@@ -31,6 +31,10 @@ impl Model {
             Action::Log => self.loaded().map(|_| self.prompt(DialogPurpose::Log))?,
             Action::Snapshot => self.loaded().map(|_| self.prompt(DialogPurpose::Snapshot))?,
             Action::Workspace => self.start(Task::Workspaces(self.loaded()?), Some(action)),
+            Action::Stacks => self.list_stacks()?,
+            Action::Move => self.ask_for_successor()?,
+            Action::Untaint => self.untaint()?,
+            Action::Editor => self.open_editor()?,
             Action::Reload => self.reload(),
             Action::Find => self.search = Some(self.loaded().map(|_| self.searched().into())?),
             Action::Filter if on_findings => self.offer_kinds()?,
@@ -48,8 +52,9 @@ impl Model {
             Action::First => self.show_tab(0)?,
             Action::Second => self.show_tab(1)?,
             Action::Third => self.show_tab(2)?,
-            Action::NextTab => self.show_tab(self.tab() + 1)?,
-            Action::PreviousTab => self.show_tab(self.tab() + 2)?,
+            Action::Fourth => self.show_review_tab(Tab::Edits),
+            Action::NextTab => self.show_tab((self.tab() + 1) % self.tabs())?,
+            Action::PreviousTab => self.show_tab((self.tab() + self.tabs() - 1) % self.tabs())?,
             Action::Down => self.step(1),
             Action::Up => self.step(-1),
             Action::PageDown => self.step(self.drawn.page_of(self.focus())),
@@ -62,15 +67,16 @@ impl Model {
             Action::No | Action::Close => self.sheet = None,
             Action::Pick => self.pick()?,
             Action::Retry => self.retry()?,
-            Action::Suspend => {
-                require(!self.is_writing(), "The write must finish first.")?;
-                self.effects.push(SideEffect::Suspend);
-            }
+            Action::Suspend => self.suspend()?,
             Action::Back => self.back(),
             Action::Help => self.show_help(),
             Action::Quit => self.quit(),
         }
         Ok(())
+    }
+
+    fn suspend(&mut self) -> Acted {
+        require(!self.is_writing(), "The write must finish first.").map(|()| self.effects.push(SideEffect::Suspend))
     }
 
     /// Whether it starts a job, or rests on what one may change. Looking around does neither.
@@ -91,7 +97,7 @@ impl Model {
             // What a job opens, these keys are meant for.
             _ if self.scene.is_none() || self.job.as_ref().is_some_and(|job| job.opens) => self.sheet.is_none(),
             Down | Up | PageDown | PageUp | Top | Bottom | DetailDown | DetailUp | WholeIds | Format => false,
-            First | Second => false,
+            First | Second | Fourth => false,
             Third | NextTab | PreviousTab => self.review.is_none(),
             Find | Fold | Unfold | Inspect | Reveal | RevealAll | Follow => false,
             _ => true,
@@ -106,13 +112,18 @@ impl Model {
         self.job.as_ref().is_some_and(|job| job.writes)
     }
 
+    /// A review has a tab for edits only where it has any.
+    pub fn tabs(&self) -> usize {
+        3 + usize::from(self.review.as_ref().is_some_and(|it| !it.reviewed.edits.is_empty()))
+    }
+
     fn tab(&self) -> usize {
         self.review.as_ref().map_or(self.page as usize, |review| review.tab as usize)
     }
 
     fn show_tab(&mut self, number: usize) -> Acted {
         if self.review.is_some() {
-            self.show_review_tab([Tab::Diff, Tab::Commands, Tab::Plan][number % 3]);
+            self.show_review_tab([Tab::Diff, Tab::Commands, Tab::Plan, Tab::Edits][number % 4]);
             return Ok(());
         }
         let page = [Page::Findings, Page::Resources, Page::History][number % 3];

@@ -51,6 +51,7 @@ impl Model {
             }
             Some(Item::Lesson(lesson)) => self.learn(lesson)?,
             Some(Item::Prompt(purpose)) => self.prompt(purpose),
+            Some(Item::Stack(label)) => self.open_stack(label)?,
             Some(Item::Workspace(name)) => self.switch_to(name)?,
             None => {}
         }
@@ -62,6 +63,9 @@ impl Model {
             DialogPurpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
             DialogPurpose::Current => {
                 ("What is current?", "A reference with its version, or a vault's resource id.", "")
+            }
+            DialogPurpose::Move(start) => {
+                ("What is the successor?", "Type OLD=NEW, with the names of two vaults, mounts or secrets.", &**start)
             }
             DialogPurpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
             DialogPurpose::Snapshot => ("Read an earlier version", "The name of its file, as after --previous.", ""),
@@ -77,7 +81,8 @@ impl Model {
             lines.push(Line::new(Tone::Heading, answer).indented(2));
             self.show_review_tab(Tab::Plan);
         }
-        self.open(title, lines, Dialog::Prompt(purpose, proposed.into()));
+        let input = proposed.into();
+        self.open(title, lines, Dialog::Prompt(purpose, input));
     }
 
     pub(super) fn submit(&mut self) -> Acted {
@@ -92,6 +97,7 @@ impl Model {
         match purpose {
             DialogPurpose::Gone => self.learn(Lesson::Gone(typed))?,
             DialogPurpose::Current => self.learn(Lesson::Current(typed))?,
+            DialogPurpose::Move(_) => self.learn(Lesson::Move(typed))?,
             DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
             DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
             DialogPurpose::Save(format) => {
@@ -130,12 +136,14 @@ impl Model {
         let (source, given) = (&scene.session.loaded.source, &*self.options.inputs);
         require(source.workspace() != Some(&workspace), "That workspace is open already.")?;
         // A file is the state of one workspace, and its directory leads to the others.
-        let is_file = source.file().is_some_and(|file| file.file_name() == self.options.source.file_name());
+        let is_file =
+            source.file().is_some_and(|file| self.options.sources.iter().any(|it| it.file_name() == file.file_name()));
         let directory = source.directory().filter(|_| is_file);
         // Logs, snapshots and statements were about the other state.
         let mut inputs = Inputs {
             gone: Vec::new(),
             current: Vec::new(),
+            moves: Vec::new(),
             logs: Vec::new(),
             previous: None,
             saved: None,
@@ -144,8 +152,8 @@ impl Model {
             ..given.clone()
         };
         inputs.access.workspace = Some(workspace);
-        let spec = directory.unwrap_or(&self.options.source).to_owned();
-        self.start(Task::Open(spec, Arc::new(inputs)), Some(Action::Workspace));
+        let specs = directory.map_or_else(|| self.options.sources.clone(), |directory| vec![directory.to_owned()]);
+        self.start(Task::Open(specs, Some(source.label()), Arc::new(inputs)), Some(Action::Workspace));
         Ok(())
     }
 }

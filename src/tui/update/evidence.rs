@@ -32,6 +32,7 @@ impl Model {
         let retry = match lesson {
             Lesson::Log(_) | Lesson::LogFile(_) => Action::Log,
             Lesson::Snapshot(_) => Action::Snapshot,
+            Lesson::Move(_) => Action::Move,
             _ => Action::Assume,
         };
         let scene = self.loaded()?;
@@ -58,7 +59,7 @@ impl Model {
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
-        if !scene.session.evidence.statements.is_empty() {
+        if !scene.session.evidence.statements.is_empty() || !scene.session.evidence.relocations.is_empty() {
             items.push((Line::plain("Withdraw all that you have stated"), Item::Lesson(Lesson::Withdrawal)));
         }
         let note = Line::new(Tone::Muted, "It is labelled as assumed, and the cloud overrules it.");

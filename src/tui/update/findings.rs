@@ -42,8 +42,8 @@ impl Model {
             let staged: Vec<_> = selection.iter().filter(|&&finding| staging.choice(finding).is_some()).collect();
             staged.into_iter().for_each(|&finding| staging.unstage(diagnosis, finding));
         };
-        let has_changed = self.restage(|staging, diagnosis| staging.stage_recommended(diagnosis, selection.clone()))
-            || self.restage(unstage);
+        let has_changed =
+            self.restage(|staging, diagnosis| staging.stage_with_edits(diagnosis, &selection)) || self.restage(unstage);
         require(has_changed, self.why_not_staged(&scene, first))
     }
 
@@ -58,7 +58,11 @@ impl Model {
 
     pub(super) fn stage_all(&mut self) -> Acted {
         let (scene, shown) = (self.loaded()?, self.findings.shown.clone());
-        let has_changed = self.restage(|staging, diagnosis| staging.stage_recommended(diagnosis, shown.clone()));
+        let has_cures = !self.findings.is_filtered() && scene.has_cures;
+        let has_changed = self.restage(|staging, diagnosis| {
+            staging.stage_with_edits(diagnosis, &shown);
+            staging.has_cures |= has_cures;
+        });
         let unstaged = shown.iter().filter(|&&finding| self.staging.choice(finding).is_none());
         let held = unstaged.copied().find_map(|finding| scene.held_back(finding, &self.staging));
         match (held, shown.first()) {
@@ -150,6 +154,6 @@ impl Model {
         };
         let finding = &scene.findings()[index];
         let commands = Some(recover_commands(finding).join("\n")).filter(|commands| !commands.is_empty());
-        commands.or_else(|| finding.edit.as_ref()?.text.clone()).unwrap_or_else(|| finding.address.clone())
+        commands.or_else(|| finding.edits.first()?.text.clone()).unwrap_or_else(|| finding.address.clone())
     }
 }

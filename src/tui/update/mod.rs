@@ -2,6 +2,7 @@
 
 mod actions;
 mod dialogs;
+mod edits;
 mod evidence;
 mod findings;
 mod help;
@@ -10,6 +11,7 @@ mod movement;
 mod outcomes;
 mod resources;
 mod review;
+mod stacks;
 
 use std::sync::Arc;
 
@@ -39,6 +41,7 @@ impl Model {
             Message::Finished(number, outcome) if is_current(number) => self.finish(outcome),
             Message::Progress(..) | Message::Finished(..) => {}
             Message::Listed(rows, selected) => self.listed(rows, selected),
+            Message::Edited(outcome) => self.note_editor(outcome),
             Message::Tick => self.ticks = self.ticks.wrapping_add(1),
             Message::Terminate => self.end(),
             Message::Crashed => {
@@ -74,7 +77,7 @@ impl Model {
     }
 
     fn reload(&mut self) {
-        let open = || Task::Open(self.options.source.clone(), self.options.inputs.clone());
+        let open = || Task::Open(self.options.sources.clone(), None, self.options.inputs.clone());
         self.start(self.scene.clone().map_or_else(open, Task::Reload), Some(Action::Reload));
     }
 

@@ -7,7 +7,7 @@ use crate::render::{Line, Tone};
 use crate::repair::Staging;
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, SideEffect, Task, TaskResult};
-use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page};
+use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page, Tab};
 use crate::tui::scene::Scene;
 use crate::words::count;
 use crate::workflow::{Rehearsed, describe_entry};
@@ -18,13 +18,22 @@ impl Model {
         self.notice = None;
         match outcome {
             Err(problem) => self.fail(problem, &job),
-            Ok(TaskResult::Opened(source, scene)) => {
-                (self.options.source, self.options.inputs) = (source, scene.session.inputs.clone());
+            Ok(TaskResult::Stacks(overview)) => self.offer_stacks(overview),
+            Ok(TaskResult::Revised(reviewed)) => {
+                (self.writes_if_allowed, self.sheet) = (false, None);
+                self.open_review(reviewed);
+                self.show_review_tab(Tab::Edits);
+                self.say(Tone::Warning, "The plan shows that this repair needs these edits too. Nothing was written.");
+            }
+            Ok(TaskResult::Opened(sources, scene, overview)) => {
+                let is_checked = scene.session.evidence.live.is_some();
+                (self.options.sources, self.options.inputs, self.overview) =
+                    (sources, scene.session.inputs.clone(), overview);
                 let Browser { is_listing, .. } = self.browser;
                 (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
                 (self.staging, self.written) = Default::default();
                 self.adopt(scene);
-                if self.options.inputs.live {
+                if self.options.inputs.live && !is_checked {
                     _ = self.check();
                 }
             }

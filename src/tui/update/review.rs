@@ -40,7 +40,8 @@ impl Model {
 
     pub(super) fn open_review(&mut self, reviewed: Arc<Reviewed>) {
         self.show_page(self.page);
-        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format: ExportFormat::Sh });
+        let format = reviewed.formats().next().unwrap_or(ExportFormat::Sh);
+        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format });
         self.scrolls.reset(Pane::Review);
         self.begin_rehearsal(reviewed);
     }
@@ -63,8 +64,9 @@ impl Model {
 
     pub(super) fn next_format(&mut self) {
         if let Some(review) = self.review.as_mut().filter(|review| review.tab == Tab::Commands) {
-            let mut later = ExportFormat::ALL.into_iter().skip_while(|format| *format != review.format);
-            review.format = later.nth(1).unwrap_or(ExportFormat::Sh);
+            let mut later =
+                review.reviewed.formats().chain(review.reviewed.formats()).skip_while(|it| *it != review.format);
+            review.format = later.nth(1).unwrap_or(review.format);
             self.scrolls.reset(Pane::Review);
         }
         self.show_review_tab(Tab::Commands);
@@ -141,13 +143,17 @@ impl Model {
         let (copy, save) = (self.key(Action::Copy), self.key(Action::Save));
         require(
             !reviewed.review.only_recovers(),
-            format!("The state needs no change. Run what is shown; {copy} copies it."),
+            if reviewed.review.repairs.refills.is_empty() {
+                format!("The state needs no change. Run what is shown; {copy} copies it.")
+            } else {
+                format!("First refill the successor. {save} saves the script.")
+            },
         )?;
         if let Some(problem) = &reviewed.unwritable {
             return Err(format!("No write is possible: {}. {save} exports the repair instead.", problem.what));
         }
         require(
-            self.is_rehearsing() || self.review_to_write(&reviewed).preview.is_some(),
+            self.is_rehearsing() || self.review_to_write(&reviewed).preview.is_some() || !reviewed.edits.is_empty(),
             format!("No write is possible: no plan has made the import. {save} exports the repair instead."),
         )?;
         match self.objection().filter(|_| !self.is_rehearsing()) {
@@ -172,13 +178,19 @@ impl Model {
 
     pub(super) fn confirm_write(&mut self, reviewed: &Reviewed) {
         self.show_review_tab(Tab::Diff);
-        self.open("Write the state?", self.write_question(reviewed), Dialog::Question(Deed::Write));
+        let title = if reviewed.changes() == 0 { "Make these edits?" } else { "Write the state?" };
+        self.open(title, self.write_question(reviewed), Dialog::Question(Deed::Write));
     }
 
     fn write_question(&self, reviewed: &Reviewed) -> Vec<Line> {
         let (session, repairs) = (&reviewed.review.session, &reviewed.review.repairs);
         let (changes, source) = (count(reviewed.changes(), "change"), session.loaded.source.describe());
-        let mut lines = vec![Line::plain(format!("{changes} to {source}, after a backup."))];
+        let what = match (reviewed.changes(), reviewed.review.files.len()) {
+            (_, 0) => format!("{changes} to {source}"),
+            (0, files) => format!("Edits to {}", count(files, "file")),
+            (_, files) => format!("{changes} to {source}, and edits to {}", count(files, "file")),
+        };
+        let mut lines = vec![Line::plain(format!("{what}, after a backup."))];
         let harmful =
             reviewed.checks.iter().filter(|check| check.spans().iter().any(|(tone, _)| *tone == Tone::Danger));
         let warnings = [
@@ -221,13 +233,16 @@ impl Model {
         let about =
             |format: ExportFormat| format.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
         let mut items =
-            Vec::from(ExportFormat::ALL.map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
+            Vec::from_iter(reviewed.formats().map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
         // A state that is pushed by hand would pass by the typed answer that a write asks for.
-        if !self.options.readonly && reviewed.review.preview.is_some() && self.objection().is_none() {
+        if !self.options.readonly
+            && reviewed.review.preview.is_some()
+            && reviewed.edits.is_empty()
+            && self.objection().is_none()
+        {
             items.push(item("state", "The patched state, as a new file. It holds secrets".to_owned(), None));
         }
-        let shown =
-            ExportFormat::ALL.iter().position(|format| self.review.as_ref().is_some_and(|it| it.format == *format));
+        let shown = reviewed.formats().position(|format| self.review.as_ref().is_some_and(|it| it.format == format));
         let warning = self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
         self.open(
             "Save as a file; the state stays as it is",
@@ -245,6 +260,7 @@ impl Model {
             Tab::Commands => return Some(reviewed.export(*format)?.text.clone()),
             Tab::Diff if !recover.is_empty() => recover.iter().map(|command| sh_command(command)).collect(),
             Tab::Diff => diff::unified(&reviewed.diff).iter().map(Line::to_string).collect(),
+            Tab::Edits => return Some(reviewed.review.file_diff().text),
             Tab::Plan => self.rehearsed()?.lines().iter().map(Line::to_string).collect(),
         };
         Some(lines.join("\n"))

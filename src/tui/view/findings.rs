@@ -126,7 +126,7 @@ fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     let mut lines: Vec<_> = (0..finding.choices.len()).map(|choice| choice_line(finding, choice, staged)).collect();
     lines.extend(recover_commands(finding).iter().map(|command| to_run(model, command)));
     lines.extend(scene.held_back(index, &model.staging).map(|reason| labelled("Held back", Tone::Warning, reason)));
-    lines.extend(finding.edit.iter().flat_map(finding::edit));
+    lines.extend(finding.edits.iter().flat_map(finding::edit));
     lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| labelled(label, tone, text)));
     // A producer's other attributes repeat its id.
     let shown = if finding.role == Role::Producer { 1 } else { MOST_ATTRIBUTES };

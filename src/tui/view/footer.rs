@@ -91,6 +91,7 @@ fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
             (Action::Rehearse | Action::Guard, _) => {
                 model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan)
             }
+            (Action::Stacks, _) => model.overview.is_some(),
             (Action::Check, scope) => scope == KeyScope::Findings,
             (Action::Back | Action::Quit, KeyScope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),

@@ -43,18 +43,31 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it]).is_empty());
     let shows_edit =
         model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
+    let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
+    let harms_tainted = harms.iter().filter_map(|harm| state.find(&harm.address)).any(|it| state.instances[it].tainted);
+    let label = scene.session.loaded.source.label();
+    let has_next_stack = model.overview.as_ref().is_some_and(|it| it.position_of(&label) < Some(it.stacks.len()));
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
         () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
             0 => step("{} asks the cloud. No access? {} reads a log, {} states what you know.", &[Check, Log, Assume]),
             _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
         },
-        () if scene.repairable > 0 => step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage]),
+        () if !scene.session.diagnosis.suggested_moves.is_empty() => {
+            step("the configuration has a successor. {} moves the state to it.", &[Move])
+        }
+        () if scene.repairable > 0 || scene.has_cures => {
+            step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage])
+        }
+        () if harms_tainted => step("{} stages removing the taint, so that the apply keeps the object.", &[Untaint]),
+        () if has_next_stack && !model.written.is_empty() => {
+            step("{} goes on to the next stack. Apply in the same order.", &[Stacks])
+        }
         () if wanting(Repair::Recover) && copies_command => {
             step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
         }
         () if wanting(Repair::Recover) => step("{} shows the recover commands, for you to run.", &[Top]),
-        () if shows_edit => step("edit the configuration as shown; then {} reads it again.", &[Reload]),
+        () if shows_edit => step("{} opens the file in your editor. Make the edit as shown.", &[Editor]),
         () if wanting(Repair::EditConfig) => {
             step("select an edit-config finding, and make its edit; then {} reads it.", &[Reload])
         }
@@ -98,6 +111,10 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Sugg
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
+        _ if !reviewed.review.repairs.refills.is_empty() && reviewed.review.only_recovers() => {
+            step("{} saves the script. Run it; then {} checks again.", &[Save, Check])
+        }
+        Tab::Edits => step("{} writes this, after a yes. Or {} opens the file in your editor.", &[Write, Editor]),
         _ if reviewed.review.only_recovers() => {
             step("{} copies the command. Run it; then {} checks again.", &[Copy, Check])
         }

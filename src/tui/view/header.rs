@@ -43,7 +43,11 @@ fn title(model: &Model, columns: usize) -> Line {
     };
     let line = line.with(tone, name);
     let mut room = columns.saturating_sub(text::width(&line));
-    let extras = [backend, &serial].into_iter().filter(|extra| !extra.is_empty());
+    let overview = model.overview.as_ref();
+    let stack = overview
+        .and_then(|it| Some(format!("stack {} of {}", it.position_of(&source.label())?, it.stacks.len())))
+        .unwrap_or_default();
+    let extras = [&stack, backend, &serial].into_iter().filter(|extra| !extra.is_empty());
     let fitting = extras.take_while(|extra| room.checked_sub(extra.len() + 3).map(|left| room = left).is_some());
     text::shortened(&fitting.fold(line, |line, extra| line.with(Tone::Muted, format!(" · {extra}"))), columns)
 }
@@ -52,11 +56,13 @@ fn title(model: &Model, columns: usize) -> Line {
 fn tabs(canvas: &mut Canvas, row: &mut Rect) {
     let model = canvas.model;
     let (names, open) = match &model.review {
-        Some(review) => (["Diff", "Commands", "Plan"], review.tab as usize),
-        None => (["Findings", "Resources", "History"], model.page as usize),
+        Some(review) => (["Diff", "Commands", "Plan", "Edits"], review.tab as usize),
+        None => (["Findings", "Resources", "History", ""], model.page as usize),
     };
     let is_tight = row.width < 76;
-    for (number, action) in [Action::First, Action::Second, Action::Third].into_iter().enumerate().rev() {
+    for (number, action) in
+        [Action::First, Action::Second, Action::Third, Action::Fourth].into_iter().take(model.tabs()).enumerate().rev()
+    {
         let key = model.key(action);
         let label = match number == open {
             true => Line::plain(format!("[{key} {}]", names[number])),

@@ -55,6 +55,7 @@ fn row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
     let mut findings = node.holder.and_then(|holder| scene.findings_of.get(&holder)).into_iter().flatten();
     let staged = match findings.find_map(|&it| scene.findings()[it].choices.get(model.staging.choice(it)?)) {
         _ if instance.is_some_and(|it| model.staging.forgotten.contains(&state.address(it))) => Some("forget"),
+        _ if instance.is_some_and(|it| model.staging.untainted.contains(&state.address(it))) => Some("untaint"),
         choice => choice.map(|choice| choice.repair.as_str()),
     };
     let words = [

@@ -19,9 +19,18 @@ pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
     canvas.rule(&mut area, &title(review));
     match (review.tab, reviewed.export(review.format)) {
         (Tab::Diff, _) => {
-            let rows = |item: usize, columns| diff_rows(model, &reviewed.diff[item], columns, is_wide);
-            canvas.pane(area, Pane::Review, Items { count: reviewed.diff.len(), selected: None, rows: &rows });
+            // The edits stand first, so that no yes is given without them in view.
+            let edits = reviewed.edits.len() + usize::from(!reviewed.edits.is_empty());
+            let rows = |item: usize, columns| match item.checked_sub(edits) {
+                Some(row) => diff_rows(model, &reviewed.diff[row], columns, is_wide),
+                None => fitted(model, &reviewed.edits.get(item).cloned().unwrap_or_default(), columns),
+            };
+            canvas.pane(area, Pane::Review, Items { count: edits + reviewed.diff.len(), selected: None, rows: &rows });
         }
+        (Tab::Edits, _) if reviewed.edits.is_empty() => {
+            canvas.text(area, Pane::Review, &[Line::plain("This repair needs no edit.")])
+        }
+        (Tab::Edits, _) => canvas.text(area, Pane::Review, &reviewed.edits),
         (Tab::Commands, Some(export)) => canvas.text(area, Pane::Review, &export.lines),
         (Tab::Commands, None) => canvas.text(area, Pane::Review, &[Line::plain("An undo can only be written.")]),
         (Tab::Plan, _) => canvas.text(area, Pane::Review, &plan(model)),
@@ -35,6 +44,8 @@ fn title(Reviewing { reviewed, tab, format }: &Reviewing) -> Line {
     let parts = [
         reviewed.undoes.map(|at| format!("undoing {}", date(at))),
         Some(format!("{} to the state", count(reviewed.changes(), "change"))),
+        Some(reviewed.review.files.len()).filter(|&it| it > 0).map(|it| format!("{} to edit", count(it, "file"))),
+        (!repairs.refills.is_empty()).then(|| format!("{} to refill", count(repairs.refills.len(), "value"))),
         (!repairs.recover.is_empty()).then(|| format!("{} to run", count(repairs.recover.len(), "command"))),
         (*tab == Tab::Commands && reviewed.undoes.is_none()).then(|| format!("as {}", format.names().0)),
     ];

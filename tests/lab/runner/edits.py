@@ -15,7 +15,7 @@ def make_for_producers(folder: Folder, findings: list[Finding]) -> None:
     require(due, "no producer suggests an edit")
     for finding in due:
         require(finding.get("edit"), f"{finding['address']} suggests no edit")
-    make(folder, [finding["edit"] for finding in due])
+    make(folder, [edit for finding in due for edit in finding["edits"]])
 
 
 def make_all(folder: Folder, report: Report) -> None:
@@ -24,8 +24,8 @@ def make_all(folder: Folder, report: Report) -> None:
 
 def suggested(report: Report) -> list[Edit]:
     """An edit without a text only points at a line, and needs a person's choice."""
-    given = [row.get("edit") for row in report.get("findings", []) + report["apply"]["harms"]]
-    return [edit for edit in given if edit and edit["text"] is not None]
+    rows = report.get("findings", []) + report["apply"]["harms"]
+    return [edit for row in rows for edit in row["edits"] if edit["text"] is not None]
 
 
 def make(folder: Folder, edits: list[Edit]) -> None:

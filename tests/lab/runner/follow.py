@@ -84,7 +84,8 @@ class Operator:
         require_no_secret(self.incident, result.text, f"`{result.command}`")
         if has_json:
             report = verdicts.report(result)
-            edits.make_all(self.folder, report)
+            if not any(" --edit" in line for line in report["next"]):
+                edits.make_all(self.folder, report)
             self.is_cleared = report["apply"]["status"] == "safe"
             self.pending = list(report["next"])
         else:

@@ -17,8 +17,9 @@ class Script:
     shell: str
     file: Path
 
-    def attempt(self, env: dict[str, str] | None = None) -> Result:
-        return self.folder.attempt(*SHELLS[self.shell][1], self.file, env=env)
+    def attempt(self, env: dict[str, str] | None = None, directory: str = ".") -> Result:
+        command = ("env", "-C", directory, *SHELLS[self.shell][1])
+        return self.folder.attempt(*command, self.file, env=env)
 
 
 def save(folder: Folder, shell: str, export: Result) -> Script:

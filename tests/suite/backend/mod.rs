@@ -149,6 +149,7 @@ fn preview(before: State, edit: StateEdit) -> Preview {
     Preview {
         before: Arc::new(before),
         after,
+        files: Vec::new(),
         summary: vec!["one change".into()],
         patch: json!({"n": 1}),
         undoes: None,

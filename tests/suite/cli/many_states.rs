@@ -93,11 +93,11 @@ fn a_name_that_one_state_knows_serves_the_others() {
 }
 
 #[test]
-fn a_suggested_command_carries_only_the_statements_about_its_state() {
+fn one_suggested_command_carries_the_statements_about_every_state() {
     let desk = pair(&[vault(), secret("$V1")], &[aws_secret()]);
     let report = scan_pair(&desk, "--gone kv-shop --gone $ARN");
     let next = report["next"].as_array().unwrap().iter().filter_map(|line| line.as_str()?.strip_prefix("tfmend "));
     let dry_runs: Vec<_> = next.filter(|line| line.starts_with("fix") && !line.contains("--write")).collect();
-    assert_eq!(dry_runs.len(), 2);
-    dry_runs.into_iter().for_each(|line| _ = desk.run(line).exits(0).says("forget"));
+    assert_eq!(dry_runs.len(), 1);
+    desk.run(dry_runs[0]).exits(0).says(&format!("forget {VAULT}")).says(&format!("forget {AWS_SECRET}"));
 }

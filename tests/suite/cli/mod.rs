@@ -1,6 +1,7 @@
 //! The real binary, from its arguments to its files and its exit code.
 
 mod bad_input;
+mod edits;
 mod formats;
 mod history;
 mod incidents;
@@ -15,6 +16,8 @@ mod planning;
 mod reports;
 mod samples;
 mod situations;
+#[cfg(unix)]
+mod successor;
 mod variables;
 mod writing;
 

@@ -110,7 +110,7 @@ fn nothing_that_could_not_be_checked_is_changed() {
 
 #[test]
 fn the_verdict_agrees_with_its_next_commands() {
-    holds(|_, _, Observation { findings, harmed, verdict, has_banner, rounds }| {
+    holds(|_, _, Observation { findings, harmed, verdict, has_banner, has_edit, rounds }| {
         let names = |words: &str| verdict.next.iter().any(|command| command.contains(words));
         let writes = rounds.as_ref().is_ok_and(|rounds| !rounds.is_empty());
         let recovers = findings.iter().any(|finding| matches!(finding.recommended().remedy, Remedy::Run(_)));
@@ -119,7 +119,8 @@ fn the_verdict_agrees_with_its_next_commands() {
             !names("terraform apply")
                 && !verdict.text.contains("safe to apply")
                 && [warns, *has_banner] == [!harmed.is_empty(); 2]
-                && [names("--write"), verdict.text.contains("can be repaired now")] == [writes; 2]
+                && [names("--write"), names("--edit")] == [writes || *has_edit, *has_edit]
+                && verdict.text.contains("can be repaired now") == writes
                 && verdict.next.first().is_some_and(|first| first.starts_with("tfmend") != recovers),
         )
     });

@@ -20,6 +20,8 @@ pub struct Observation {
     pub harmed: BTreeSet<String>,
     pub verdict: Verdict,
     pub has_banner: bool,
+    /// tfmend can make an edit that a finding or a harm asks for.
+    pub has_edit: bool,
     /// After each round of recommended repairs: whom the next apply harms. An error says why a round was refused.
     pub rounds: Result<Vec<BTreeSet<String>>, String>,
 }
@@ -31,6 +33,7 @@ impl Observation {
             harmed: harmed(diagnosis),
             verdict: verdict(case, diagnosis),
             has_banner: banner(diagnosis).is_some(),
+            has_edit: has_edit(diagnosis),
             rounds: match diagnosis.findings.iter().any(|finding| finding.recommended().remedy.changes_state()) {
                 true => rounds(scene),
                 false => Ok(Vec::new()),
@@ -63,6 +66,11 @@ impl Observation {
             |finding: &Finding| finding.kind == Kind::Gone && finding.evidence.iter().any(|line| is_proof(line.origin));
         self.findings.iter().find(|finding| finding.recommended().repair == Repair::Forget && !is_proven(finding))
     }
+}
+
+fn has_edit(diagnosis: &Diagnosis) -> bool {
+    diagnosis.findings.iter().any(|it| it.recommended().repair == Repair::EditConfig && it.can_be_edited())
+        || diagnosis.outlook.harms.iter().flat_map(|harm| &harm.edits).any(|edit| edit.can_be_made())
 }
 
 fn harmed(diagnosis: &Diagnosis) -> BTreeSet<String> {

@@ -1,4 +1,4 @@
-use tfmend::config::Edit;
+use tfmend::config::with_edits;
 
 use super::*;
 
@@ -7,20 +7,19 @@ use super::*;
 fn checked_edit(files: &[(&str, &str)]) -> (String, bool, String) {
     let before = read(files);
     assert!(!block(&before, "t.r").ignores("value"));
-    let Edit { at, insert, text } = block(&before, "t.r").edit_to_ignore("value");
-    let name = at.file.to_str().unwrap();
+    let edit = block(&before, "t.r").edits_to_ignore(&["value"]).remove(0);
+    let name = edit.at.file.to_str().unwrap();
     let (edited, mut files): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(file, _)| *file == name);
-    assert_eq!(edited.is_empty(), at.line == 0);
-    let mut lines: Vec<_> = edited.iter().flat_map(|(_, text)| text.lines()).collect();
-    lines.splice(at.line - usize::from(!insert)..at.line, [text.as_str()]);
-    let joined = lines.join("\n");
+    let text = edited.first().map(|(_, text)| *text);
+    assert!(edit.fits(text));
+    let joined = with_edits(text.unwrap_or_default(), &[&edit]);
     files.push((name, &joined));
     let after = read(&files);
     let (before, after) = (block(&before, "t.r"), block(&after, "t.r"));
     assert!(after.ignores("value"), "{joined}");
     assert_eq!((after.ignores("tags"), after.sets("value")), (before.ignores("tags"), before.sets("value")));
-    assert_eq!(after.edit_to_ignore("value").text, "");
-    (at.to_string(), insert, text)
+    assert_eq!(after.edits_to_ignore(&["value"]), []);
+    (edit.at.to_string(), edit.insert, edit.text.unwrap())
 }
 
 fn resource(lifecycle: &str) -> String {
@@ -36,15 +35,12 @@ fn a_block_is_edited_in_place() {
     for (lifecycle, line, insert, text) in [
         ("", 2, true, "  lifecycle {\n    ignore_changes = [value]\n  }"),
         ("  lifecycle {\n    prevent_destroy = true\n  }\n", 4, true, "    ignore_changes = [value]"),
-        ("  lifecycle {\n    ignore_changes = []\n  }\n", 4, false, "    ignore_changes = [value]"),
-        (
-            "lifecycle {\nignore_changes = [\"tags\", a[0],] # hunter2\n}\n",
-            4,
-            false,
-            "ignore_changes = [\"tags\", a[0], value]",
-        ),
+        ("  lifecycle {\n    ignore_changes = []\n  }\n", 4, false, "[value]"),
+        ("lifecycle {\nignore_changes = [\"tags\", a[0],] # hunter2\n}\n", 4, false, "[\"tags\", a[0], value,]"),
         ("  lifecycle {\n    ignore_changes = [ # why\n      tags\n    ]\n  }\n", 4, true, "      value,"),
-        ("  lifecycle { ignore_changes = [tags] }\n", 3, false, "  lifecycle { ignore_changes = [tags, value] }"),
+        ("  lifecycle { ignore_changes = [tags] }\n", 3, false, "[tags, value]"),
+        ("  lifecycle {\n    ignore_changes = [tags, # hunter2\n a]\n  }\n", 4, false, "ignore_changes = [value, "),
+        ("  lifecycle {\n    ignore_changes = [tags] /* a\n b */\n  }\n", 4, false, "[tags, value]"),
     ] {
         for ending in ["\n", "\r\n"] {
             let edit = checked_edit(&[("main.tf", &resource(lifecycle).replace('\n', ending))]);
@@ -59,8 +55,6 @@ fn an_override_file_is_proposed_where_no_line_is_safe_to_edit() {
     for (name, text, list) in [
         ("main.tf", "resource \"t\" \"r\" { value = \"hunter2\" }".into(), "[value]"),
         ("main.tf", resource("  lifecycle { prevent_destroy = true }\n"), "[value]"),
-        ("main.tf", resource("  lifecycle {\n    ignore_changes = [tags, # hunter2\n a]\n  }\n"), "[tags, a, value]"),
-        ("main.tf", resource("  lifecycle {\n    ignore_changes = [tags] /* a\n b */\n  }\n"), "[tags, value]"),
         ("main.tf.json", json.into(), "[tags, value]"),
     ] {
         assert_eq!(checked_edit(&[(name, &text)]), ("t_r_override.tf".into(), true, overriding(list)));
@@ -72,7 +66,7 @@ fn an_override_file_is_proposed_where_no_line_is_safe_to_edit() {
 #[test]
 fn the_list_that_wins_is_the_one_edited() {
     let files = [("main.tf", &*overriding("[value]")), ("a_override.tf", &*overriding("[tags]"))];
-    assert_eq!(checked_edit(&files), ("a_override.tf:3".into(), false, "    ignore_changes = [tags, value]".into()));
+    assert_eq!(checked_edit(&files), ("a_override.tf:3".into(), false, "[tags, value]".into()));
 }
 
 #[test]

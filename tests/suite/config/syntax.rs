@@ -58,8 +58,8 @@ fn lines_and_edits_are_right_in_a_file_that_is_read_in_pieces() {
                 ignore_changes = [tags]\n  }\n}\n";
     let config = read(&[("main.tf", main)]);
     assert_eq!(typed_in(&config, "needle"), ["main.tf:2", "main.tf:5"]);
-    let edit = block(&config, "t.r").edit_to_ignore("value");
-    assert_eq!((edit.at.line, &*edit.text), (7, "    ignore_changes = [tags, value]"));
+    let edit = block(&config, "t.r").edits_to_ignore(&["value"]).remove(0);
+    assert_eq!((edit.at.line, edit.text.as_deref()), (7, Some("[tags, value]")));
 }
 
 /// For a block before the fault, the faulty one, one after it, and one that is nowhere.

@@ -63,7 +63,7 @@ fn a_consumer_is_cured_by_whatever_supplies_it() {
 #[test]
 fn a_typed_reference_gets_its_line_and_its_new_text() {
     let typed = scene([secret("$V2"), app("$DB/$V1", VAULT)]).config(block(APP, r#"setting = "$DB/$V1""#));
-    let edit = typed.diagnosed(|_, diagnosis| diagnosis.findings[0].edit.clone().unwrap());
+    let edit = typed.diagnosed(|_, diagnosis| diagnosis.findings[0].edits[0].clone());
     assert_eq!((edit.at.to_string(), edit.text), ("main.tf:2".into(), Some(spell("$DB/$V2"))));
 }
 

@@ -65,7 +65,7 @@ fn a_typed_number_needs_an_edit_whatever_the_consumer_depends_on() {
         ("a longer number", joined("$GSM/versions/12"), "data.app outdated apply"),
     ]);
     let edit = |scene: Scene| {
-        let edit = scene.diagnosed(|_, diagnosis| diagnosis.findings[0].edit.clone().unwrap());
+        let edit = scene.diagnosed(|_, diagnosis| diagnosis.findings[0].edits[0].clone());
         format!("{} {} {}", edit.at, edit.replace.unwrap(), edit.text.unwrap())
     };
     assert_eq!(edit(beside_another()), "main.tf:11 1 2");

@@ -98,7 +98,7 @@ fn a_refused_put_back_gives_its_own_reason() {
 fn a_statement_is_never_overruled_in_silence() {
     let listed = || scene([google_version("1")]).gone("$GSM/versions/1");
     assert!(notes(listed().cloud("$GSM", versions("1"))).contains("overrules it"));
-    assert_eq!(notes(listed().cloud("$GSM", versions("1:destroyed"))), "");
+    assert!(!notes(listed().cloud("$GSM", versions("1:destroyed"))).contains("overrules"));
     let moved = || scene([vault()]).current("$MOVED");
     assert!(notes(moved().cloud("$KV", held_by("$ARM", ""))).contains("overrules it"));
     assert_eq!(notes(moved().cloud("$KV", held_by("$MOVED", ""))), "");
@@ -140,7 +140,8 @@ fn moved() -> Status {
 
 fn moved_mount(configured_path: &str) -> Scene {
     let mount = block(KV_MOUNT, &format!("path = \"{configured_path}\""));
-    scene([kv_mount(), kv_secret("1")]).config(mount).cloud("kv", moved()).cloud("kv/data/db", moved())
+    let old = scene([kv_mount(), kv_secret("1")]).config(mount).cloud("kv", moved()).cloud("kv/data/db", moved());
+    old.found_at("kv=team").successor_of("kv", held_by("kv_0a1b2c3d", "")).successor_of("kv/data/db", versions("1"))
 }
 
 #[test]
@@ -149,11 +150,11 @@ fn a_moved_mount_goes_where_the_configuration_has_it() {
     let dropped = dropped.cloud("kv", moved()).cloud("team", held_by("kv_0a1b2c3d", ""));
 
     check(&[
-        ("the old path", moved_mount("kv"), "mount.kv recoverable edit-config, v2.db recoverable edit-config"),
+        ("the old path", moved_mount("kv"), "mount.kv replaced edit-config, v2.db replaced repoint"),
         ("the new path, after a refresh dropped it", dropped, "mount.kv dropped put-back"),
-        ("the new path", moved_mount("team"), "mount.kv replaced forget, v2.db replaced forget"),
+        ("the new path", moved_mount("team"), "mount.kv replaced repoint, v2.db replaced repoint"),
     ]);
-    assert_eq!(first(&moved_mount("kv")).edit.and_then(|edit| edit.text).as_deref(), Some("team"));
+    assert_eq!(first(&moved_mount("kv")).edits[0].text.as_deref(), Some("team"));
 }
 
 #[test]

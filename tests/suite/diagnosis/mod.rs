@@ -9,6 +9,7 @@ mod evidence;
 mod google;
 mod imports;
 mod independent_faults;
+mod moves;
 mod old_ids;
 mod old_values;
 mod overruling;

@@ -66,7 +66,7 @@ fn the_words_name_the_attribute_and_the_cure() {
         harm.cure(KEY).unwrap(),
         "Add expiration_date to ignore_changes, or put the new value in the configuration."
     );
-    assert!(format!("{:?}", harm.edit.unwrap()).contains("ignore_changes = [expiration_date]"));
+    assert!(format!("{:?}", harm.edits).contains("ignore_changes = [expiration_date]"));
 }
 
 #[test]

@@ -58,7 +58,7 @@ proptest! {
             let repair = [None, Some(Repair::Repoint), Some(Repair::Forget)][usize::from(*fate)]?;
             Some((repair, keyed(SECRET, key).to_string().parse().unwrap()))
         };
-        let selection = Selection { only: Vec::new(), named: secrets.iter().filter_map(choice).collect() };
+        let selection = Selection { named: secrets.iter().filter_map(choice).collect(), ..Selection::default() };
         prop_assume!(!selection.named.is_empty());
         let before = parsed(&state_text(7, &items(&secrets, "$V1")));
         let (repairs, after) = scene(items(&secrets, "$V1")).repaired(&selection).unwrap();

@@ -4,11 +4,11 @@ use tfmend::repair::Selection;
 use crate::support::*;
 
 fn only(address: &str) -> Selection {
-    Selection { only: vec![address.parse().unwrap()], named: Vec::new() }
+    Selection { only: vec![address.parse().unwrap()], ..Selection::default() }
 }
 
 fn named(repair: Repair, address: &str) -> Selection {
-    Selection { only: Vec::new(), named: vec![(repair, address.parse().unwrap())] }
+    Selection { named: vec![(repair, address.parse().unwrap())], ..Selection::default() }
 }
 
 /// The changes, or the refusal.
@@ -72,7 +72,8 @@ fn what_cannot_be_done_is_refused() {
     let rotated = scene([vault(), refreshed()]);
     let outside = Selection { only: only(VAULT).only, ..named(Forget, SECRET) };
     assert!(outcome(&rotated, &outside).contains("under --only"));
-    let both = Selection { only: Vec::new(), named: [Forget, Repoint].map(|it| (it, SECRET.parse().unwrap())).into() };
+    let both =
+        Selection { named: [Forget, Repoint].map(|it| (it, SECRET.parse().unwrap())).into(), ..Selection::default() };
     assert!(outcome(&rotated, &both).contains("both forgotten and repointed"));
     let undeclared = scene([vault()]).previous(state_text(6, &[vault(), secret("$V1")])).config(block(VAULT, ""));
     assert!(outcome(&undeclared, &named(PutBack, SECRET)).contains("no longer declares"));

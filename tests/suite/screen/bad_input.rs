@@ -10,7 +10,7 @@ fn what_is_no_state_ends_the_screen_with_its_problem() {
     for text in ["", "{\"version\": 4, \"resou", "hello"] {
         let incident = Incident::new();
         incident.put("broken.tfstate", text);
-        let screen = open(ScreenOptions { source: incident.path("broken.tfstate"), ..incident.options() });
+        let screen = open(ScreenOptions { sources: vec![incident.path("broken.tfstate")], ..incident.options() });
         assert!(screen.ending().unwrap().1.unwrap().what.contains("broken.tfstate"));
     }
 }

@@ -78,5 +78,10 @@ fn the_manual_has_the_table_of_keys() {
     };
     let table: String = bindings.into_iter().map(row).collect();
     let manual = fs::read_to_string(project("docs/screen.md")).unwrap().replace('\r', "");
-    assert!(manual.contains(&format!("|---|\n{table}\n")), "docs/screen.md should have:\n{table}");
+    let (head, rest) = manual.split_once("|---|---|---|---|\n").unwrap();
+    let current = format!("{head}|---|---|---|---|\n{table}{}", &rest[rest.find("\n\n").unwrap() + 1..]);
+    match std::env::var_os("UPDATE_DOCS") {
+        Some(_) => fs::write(project("docs/screen.md"), current).unwrap(),
+        None => assert!(manual == current, "run UPDATE_DOCS=1 cargo test table_of_keys"),
+    }
 }

@@ -8,8 +8,8 @@ use tfmend::config::{self, Config, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{
-    Absentees, Answer, Check, Evidence, Health, Planned, Presence, ProviderDefaults, Questions, Saved, Snapshot,
-    Statement, Status, VersionInfo,
+    Absentees, Answer, Check, Evidence, Health, Planned, Presence, ProviderDefaults, Questions, Relocation, Saved,
+    Snapshot, Statement, Status, VersionInfo,
 };
 use tfmend::plan::Plan;
 use tfmend::repair::{Repairs, Selection};
@@ -40,6 +40,10 @@ pub struct Scene {
     plan: Option<Sketch>,
     log: Option<String>,
     allowed: Option<&'static str>,
+    /// As `OLD=NEW`, with whether the operator has said so.
+    relocation: Option<(&'static str, bool)>,
+    /// The cloud's answers about the successors, by the old names.
+    successors: Vec<(&'static str, Status)>,
     environment: Vec<(&'static str, &'static str)>,
 }
 
@@ -64,6 +68,20 @@ impl Scene {
 
     pub fn cloud(mut self, object: &'static str, status: Status) -> Self {
         self.answers.push((object, status));
+        self
+    }
+
+    pub fn moving(self, typed: &'static str) -> Self {
+        Self { relocation: Some((typed, true)), ..self }
+    }
+
+    /// As `moving`, where only the cloud's answers tell of the move.
+    pub fn found_at(self, typed: &'static str) -> Self {
+        Self { relocation: Some((typed, false)), ..self }
+    }
+
+    pub fn successor_of(mut self, object: &'static str, status: Status) -> Self {
+        self.successors.push((object, status));
         self
     }
 
@@ -180,10 +198,19 @@ impl Scene {
             let reference = absent.map(|absent| absent.reference()).or_else(resolved);
             Answer { target: reference.expect(typed).target, status: status.clone() }
         };
+        let named_in = before_write.as_ref().unwrap_or(inventory);
+        let relocation = self.relocation.and_then(|(typed, _)| Relocation::parse(&spell(typed), named_in).unwrap());
+        let of_successor =
+            |old: Answer| Answer { target: relocation.as_ref().unwrap().place_of(&old.target).unwrap(), ..old };
         let check = Check {
             at: NOW,
             identities: Default::default(),
-            answers: self.answers.iter().map(answer).collect(),
+            answers: self
+                .answers
+                .iter()
+                .map(answer)
+                .chain(self.successors.iter().map(answer).map(of_successor))
+                .collect(),
             passed_over: Default::default(),
         };
         let saved = self.saved_from.as_ref().map(|items| {
@@ -191,12 +218,13 @@ impl Scene {
             questions.add_all(&Inventory::of(&parsed(&state_text(6, items))));
             Arc::new(Saved::of(&check, &questions.finish()))
         });
-        let named_in = before_write.as_ref().unwrap_or(inventory);
         let gone = self.gone.map(|typed| Statement::gone(&spell(typed), named_in));
         let current = self.current.as_ref().map(|typed| Statement::current(&spell(typed), named_in));
         let statements = gone.into_iter().chain(current).map(|statement| statement.unwrap().unwrap()).collect();
         let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
-        Evidence { live, saved, statements, previous, ..own }
+        let relocations =
+            Vec::from_iter(relocation.filter(|_| self.relocation.is_some_and(|(_, is_stated)| is_stated)));
+        Evidence { live, saved, statements, relocations, previous, ..own }
     }
 
     /// The chosen repairs and the state that they give, or why they are refused.

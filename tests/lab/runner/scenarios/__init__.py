@@ -18,6 +18,7 @@ from . import (
     old_group,
     plans,
     races,
+    recovery,
     terminal,
     writes,
 )
@@ -66,6 +67,11 @@ def cases() -> list[Case]:
         _in_estate("tainted-vault", estate.tainted_vault),
         _in_estate("successor", estate.successor),
         _in_estate("removed-secret", estate.removed_secret),
+        _in_estate("moved", recovery.moved),
+        _in_estate("moved-on-screen", recovery.moved_on_screen),
+        _in_estate("refilled-sh", partial(recovery.refilled, shell="sh")),
+        _in_estate("refilled-pwsh", partial(recovery.refilled, shell="pwsh")),
+        _in_estate("leaked", recovery.leaked),
         Case("terminal", "80x24", partial(terminal.five_keys, unrefreshed), unrefreshed),
     ]
 

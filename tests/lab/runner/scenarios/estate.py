@@ -10,6 +10,7 @@ from ..paths import AZURE_CONTROL, PLUGINS
 from ..tfmend import Tfmend
 
 VAULT, SUCCESSOR = "kv-plat-prod", "kv-plat-prod2"
+OTHERS = ("orders", "billing")
 SETTINGS, VALUES = "prod.tfvars", "prod.secrets.tfvars"
 SECRETS = {
     f"{team}-{name}": f'module.secrets["{team}"].azurerm_key_vault_secret.this["{name}"]'
@@ -31,12 +32,21 @@ class Estate:
         command = ("terraform", f"-chdir={stack}", "apply", "-auto-approve", "-no-color")
         return self.folder.attempt(*command, *files)
 
+    def apply_others(self) -> None:
+        for stack in OTHERS:
+            plugins = f"-plugin-dir={PLUGINS['terraform']}"
+            self.folder.run("terraform", f"-chdir={stack}", "init", plugins)
+            self.apply(stack).exits(0)
+
     def control(self, *words: str) -> None:
         self.folder.run(AZURE_CONTROL, *words)
 
     def write_secrets(self, vault: str, generation: str) -> None:
         for name in SECRETS:
             self.control("rotate", vault, name, f"s3cr3t-{name}-{generation}")
+
+    def name_successor(self) -> None:
+        self.folder.replace(SETTINGS, f'"{VAULT}"', f'"{SUCCESSOR}"')
 
     def guard(self, wanted: Guarded, *arguments: str) -> verdicts.Report:
         return guard.check(self.tfmend, wanted, "platform", *arguments, *self.variables)
@@ -106,7 +116,7 @@ def successor(estate: Estate) -> None:
     estate.control("purge-vault", VAULT)
     estate.control("create-vault", SUCCESSOR, "rg-platform")
     estate.write_secrets(SUCCESSOR, "v1")
-    estate.folder.replace(SETTINGS, VAULT, SUCCESSOR)
+    estate.name_successor()
     gone = ("azurerm_key_vault.main", "azurerm_key_vault_certificate.web", "module.secrets")
     forget = [word for address in gone for word in ("--forget", address)]
     verdicts.require_not_cleared(estate.fix(*forget, "--write", "--yes").exits(0))
@@ -115,15 +125,11 @@ def successor(estate: Estate) -> None:
 
 def removed_secret(estate: Estate) -> None:
     """A change to the platform removes a secret that orders uses, and billing does not."""
-    others = ("orders", "billing")
-    for stack in others:
-        plugins = f"-plugin-dir={PLUGINS['terraform']}"
-        estate.folder.run("terraform", f"-chdir={stack}", "init", plugins)
-        estate.apply(stack).exits(0)
-    estate.guard(Guarded(0), *others)
+    estate.apply_others()
+    estate.guard(Guarded(0), *OTHERS)
 
     estate.folder.replace(SETTINGS, '"db-password", ', "")
-    report = estate.guard(_harmful("destroy", DATABASE), *others)
+    report = estate.guard(_harmful("destroy", DATABASE), *OTHERS)
     # The report lists every source anyway, so only the harm itself counts.
     said = json.dumps([row for row in report["apply"]["harms"] if row["address"] == DATABASE])
     require("orders" in said, f"the harm does not name the orders stack: {said}")

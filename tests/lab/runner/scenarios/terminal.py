@@ -10,7 +10,7 @@ import pyte
 from .. import staging, verdicts
 from ..failure import Failure, require
 from ..folder import Folder
-from ..incidents import Incident
+from ..incidents import Fixture, Incident
 from ..requests import no_change, only_metadata
 from ..tfmend import require_no_secret
 
@@ -19,7 +19,7 @@ PATIENCE_SECONDS = 120
 
 
 class Terminal:
-    def __init__(self, folder: Folder, incident: Incident) -> None:
+    def __init__(self, folder: Folder, incident: Fixture, *arguments: str) -> None:
         self.folder = folder
         self.incident = incident
         self.screen = pyte.Screen(COLUMNS, ROWS)
@@ -27,6 +27,7 @@ class Terminal:
         self.everything = b""
         self.child: pexpect.spawn[bytes] = pexpect.spawn(
             str(folder.private / "bin" / "tfmend"),
+            list(arguments),
             cwd=str(folder.path),
             env=folder.env | {"TERM": "xterm-256color"},
             dimensions=(ROWS, COLUMNS),

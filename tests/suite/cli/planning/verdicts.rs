@@ -58,8 +58,12 @@ fn a_warning_outlives_a_forced_repoint_until_the_configuration_has_the_new_value
 #[test]
 fn a_scan_warns_of_a_tainted_vault() {
     let stack = Stack::of(&[vault().with("status", "tainted"), secret("$V1")], &configuration(), azure(&["$V1"]));
-    let ran =
-        stack.run("scan").exits(2).says("DO NOT APPLY").says(&format!("destroy  {VAULT}")).says("terraform untaint");
+    let ran = stack
+        .run("scan")
+        .exits(2)
+        .says("DO NOT APPLY")
+        .says(&format!("destroy  {VAULT}"))
+        .says(&format!("tfmend fix --untaint {VAULT}"));
     assert_eq!(next(&ran).last(), Some(&"tfmend guard"));
     let apply = apply_of(&stack.run("scan --format json"));
     assert_eq!([&apply["status"], &apply["basis"], &apply["harms"][0]["address"]], ["harmful", "prediction", VAULT]);

@@ -1,4 +1,5 @@
 variable "vault_name" { type = string }
+variable "pinned_secret" { type = string }
 
 data "azurerm_key_vault" "platform" {
   name                = var.vault_name
@@ -14,5 +15,5 @@ module "service" {
   source          = "../modules/service"
   name            = "invoices"
   subscription_id = data.azurerm_client_config.current.subscription_id
-  secrets         = { jwt = data.azurerm_key_vault_secret.jwt.id }
+  secrets         = { jwt = data.azurerm_key_vault_secret.jwt.id, api = var.pinned_secret }
 }

@@ -1,0 +1,55 @@
+//! Finding the stacks in a repository.
+
+use std::path::{Path, PathBuf};
+
+use super::Access;
+use super::files::{self, Disk};
+use super::layout::{Layout, STATE_FILE, WORKSPACES_FOLDER};
+use crate::config;
+
+const DEPTH_LIMIT: usize = 12;
+const PASSED_OVER: [&str; 2] = ["node_modules", WORKSPACES_FOLDER];
+
+/// Each source as it is, but for a directory that is no stack and has stacks below it: that gives those stacks.
+pub fn find_stacks(sources: &[PathBuf], access: &Access) -> Vec<PathBuf> {
+    let expand = |source: &PathBuf| {
+        let layout = source.is_dir().then(|| Layout::read(source, access));
+        let is_own = |it: &Layout| has_state(it) || config::declares_resources(&it.root, &Disk) || has_own_source(it);
+        let below =
+            layout.filter(|layout| !is_own(layout)).map(|_| below(source, access, DEPTH_LIMIT)).unwrap_or_default();
+        if below.is_empty() { vec![source.clone()] } else { below }
+    };
+    let mut seen = std::collections::HashSet::new();
+    sources.iter().flat_map(expand).filter(|source| seen.insert(files::canonical(source))).collect()
+}
+
+/// Hidden folders hold caches and installed modules, and a link could lead in a circle.
+fn below(directory: &Path, access: &Access, depth: usize) -> Vec<PathBuf> {
+    let is_searched = |path: &PathBuf| {
+        let name = files::name_of(path);
+        depth > 0 && !name.starts_with('.') && !PASSED_OVER.contains(&name) && path.is_dir() && !path.is_symlink()
+    };
+    let stacks = |folder: PathBuf| {
+        let (layout, deeper) = (Layout::read(&folder, access), below(&folder, access, depth - 1));
+        // A `terragrunt.hcl` above other units is often only what they include.
+        let is_unit = layout.is_terragrunt_unit() && (deeper.is_empty() || has_own_source(&layout));
+        let own = (is_unit || has_state(&layout)).then(|| folder.strip_prefix(".").unwrap_or(&folder).to_owned());
+        own.into_iter().chain(deeper)
+    };
+    files::list(directory).into_iter().filter(is_searched).flat_map(stacks).collect()
+}
+
+fn has_state(layout: &Layout) -> bool {
+    let is_local = || [STATE_FILE, WORKSPACES_FOLDER].iter().any(|name| layout.root.join(name).exists());
+    (layout.declares_backend() && layout.has_configuration()) || is_local()
+}
+
+fn has_own_source(layout: &Layout) -> bool {
+    let text = || std::fs::read_to_string(layout.root.join("terragrunt.hcl")).unwrap_or_default();
+    let sets_source = || {
+        text()
+            .lines()
+            .any(|line| line.trim_start().strip_prefix("source").is_some_and(|rest| rest.trim_start().starts_with('=')))
+    };
+    layout.is_terragrunt_unit() && (layout.has_configuration() || sets_source())
+}

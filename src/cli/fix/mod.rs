@@ -1,0 +1,128 @@
+//! `tfmend fix`
+
+mod one_stack;
+mod stacks;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+pub use one_stack::{preview, write};
+
+use super::arguments::Shared;
+use super::console;
+use crate::diagnosis::Repair;
+use crate::problem::Result;
+use crate::render::Invocation;
+use crate::render::export::ExportFormat;
+use crate::repair::Selection;
+use crate::state::Selector;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfmend fix --live                                 preview the recommended repairs
+  tfmend fix --live --edit --write                  plan them with their edits, and then write both
+  tfmend fix --move kv-old=kv-new --edit --write    move every stack below this folder to a successor
+  tfmend fix --gone kv-old --emit sh > repair.sh    export the repairs as a guarded script
+  tfmend fix --from approved.json --write           apply exactly what a colleague approved";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Fix {
+    /// State files, `-` for standard input, Terraform directories, or a folder with stacks below it
+    #[arg(default_value = ".", value_name = "SOURCE")]
+    sources: Vec<PathBuf>,
+    /// Only under this address, matched as Terraform's -target is
+    #[arg(long, value_name = "ADDRESS")]
+    only: Vec<String>,
+    /// Just remove this from the state, flagged or not
+    #[arg(long, value_name = "ADDRESS")]
+    forget: Vec<String>,
+    /// Just repoint this, recommended or not
+    #[arg(long, value_name = "ADDRESS")]
+    repoint: Vec<String>,
+    /// Just put this back, recommended or not
+    #[arg(long, value_name = "ADDRESS")]
+    put_back: Vec<String>,
+    /// Just remove the taint of this, so that the next apply does not replace it
+    #[arg(long, value_name = "ADDRESS")]
+    untaint: Vec<String>,
+    /// Also make the suggested edits to the configuration
+    #[arg(long, conflicts_with_all = ["out", "from"])]
+    edit: bool,
+    /// Just the repairs in this patch file, or from standard input with `-`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "forget", "repoint", "put_back", "untaint"])]
+    from: Option<PathBuf>,
+    /// Print the repairs in this form, and change nothing
+    #[arg(long, value_name = "FORM", value_enum, conflicts_with_all = ["out", "write"])]
+    emit: Option<ExportFormat>,
+    /// Write the patched state to a new file
+    #[arg(long, value_name = "FILE", conflicts_with = "write")]
+    out: Option<PathBuf>,
+    /// Write the patched state back to the source, after a backup
+    #[arg(long)]
+    write: bool,
+    /// With --write: do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Plan for a dry run too, and go on only if the plan can run
+    #[arg(long)]
+    rehearse: bool,
+    /// Do not plan. Otherwise --write, --out and --emit first plan the repaired state, in an initialised directory
+    #[arg(long, conflicts_with = "rehearse")]
+    no_rehearse: bool,
+    /// For the plans, such as -target or -var-file
+    #[arg(last = true, value_name = "PLAN_ARGUMENT")]
+    plan_arguments: Vec<String>,
+}
+
+pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
+    let selection = fix.selection()?;
+    let inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
+    let survey = console::survey(&fix.sources, Arc::new(inputs))?;
+    match (&survey.whole, &survey.sessions[..]) {
+        (None, [session]) => one_stack::run(fix, &selection, session).map(|()| ExitCode::SUCCESS),
+        _ => stacks::run(fix, &selection, survey),
+    }
+}
+
+impl Fix {
+    fn named(&self) -> impl Iterator<Item = (Repair, &String)> {
+        let lists =
+            [(Repair::Forget, &self.forget), (Repair::Repoint, &self.repoint), (Repair::PutBack, &self.put_back)];
+        lists.into_iter().flat_map(|(repair, addresses)| addresses.iter().map(move |address| (repair, address)))
+    }
+
+    fn selection(&self) -> Result<Selection> {
+        let parsed = |addresses: &[String]| addresses.iter().map(|address| address.parse()).collect::<Result<_>>();
+        let named = self.named().map(|(repair, address)| Ok((repair, address.parse::<Selector>()?)));
+        Ok(Selection {
+            only: parsed(&self.only)?,
+            named: named.collect::<Result<_>>()?,
+            untaint: parsed(&self.untaint)?,
+        })
+    }
+
+    fn changes_something(&self) -> bool {
+        self.write || self.out.is_some() || self.emit.is_some()
+    }
+
+    fn rehearses(&self) -> bool {
+        self.rehearse || (self.changes_something() && !self.no_rehearse)
+    }
+
+    /// A script or a patch file cannot make an edit, so it holds only the repairs that need none.
+    fn makes_edits(&self) -> bool {
+        self.emit.map_or(self.edit, |format| format == ExportFormat::Diff || (self.edit && format.has_edits()))
+    }
+
+    /// This command with other flags.
+    fn again(&self, invocation: &Invocation, more: &[&str]) -> String {
+        let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
+        flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
+        flags.extend(self.untaint.iter().flat_map(|address| ["--untaint".to_owned(), address.clone()]));
+        flags.extend(self.from.iter().flat_map(|path| ["--from".to_owned(), path.display().to_string()]));
+        let flags: Vec<_> = flags.iter().map(String::as_str).chain(self.edit.then_some("--edit")).collect();
+        invocation.tfmend("fix", &[&flags, more].concat())
+    }
+}

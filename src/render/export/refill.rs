@@ -1,0 +1,98 @@
+//! The part of a script that copies values from a private backup into a successor.
+//!
+//! A value goes through a pipe or a private file, and is in no line of the script, no argument and no output.
+
+use super::steps::Steps;
+use crate::diagnosis::Refill;
+use crate::quote::{pwsh, sh, sh_command};
+use crate::state::Key;
+use crate::state::address::module_path;
+use crate::stores::VALUE_FILE;
+
+/// The script writes only where tfmend saw no value. After this many seconds, that may no longer be true.
+const GOOD_FOR: i64 = 3600;
+
+const TOO_OLD: &str =
+    "This script has run before, or is more than an hour old. It could write over newer values. Export it again.";
+
+const SH_OPENING: &str = r#"
+# Refill the successor. This changes the cloud, and not the state.
+command -v jq > /dev/null || stop 'Install jq first.'
+if [ "$(date +%s)" -gt @DEADLINE@ ] || ! mkdir "$backups/@MARK@" 2> /dev/null; then
+  stop @TOO_OLD@
+fi
+value() {
+  jq -j --arg in "$2" --arg type "$3" --arg name "$4" --argjson key "$5" --arg attribute "$6" '
+    first(.resources[] | select(.mode == "managed" and (.module // "") == $in and .type == $type and .name == $name)
+      | .instances[] | select(.index_key == $key and .deposed == null) | .attributes[$attribute] | strings)' "$1" 2> /dev/null
+}
+refill() {
+  [ "$(value "$2" "$3" "$4" "$5" "$6" "$7" | wc -c)" -gt 0 ] || stop "$2 has no value for $1."
+  value "$2" "$3" "$4" "$5" "$6" "$7" | (shift 7 && "$@" > /dev/null) ||
+    stop "$1 could not be written. Correct the cause, and export the script again: it then writes only the rest."
+  echo "Refilled $1" >&2
+}
+"#;
+
+const PWSH_OPENING: &str = r#"
+# Refill the successor. This changes the cloud, and not the state.
+$mark = Join-Path $backups '@MARK@'
+if ([DateTimeOffset]::UtcNow.ToUnixTimeSeconds() -gt @DEADLINE@ -or (Test-Path $mark)) { Stop-Here @TOO_OLD@ }
+$null = New-Item -ItemType Directory $mark
+$valueFile = Join-Path $mark 'value'
+$states = @{}
+function Refill($object, $file, $in, $type, $name, $key, $attribute, $command) {
+  if (-not $states.ContainsKey($file)) { $states[$file] = [Text.Json.Nodes.JsonNode]::Parse([IO.File]::ReadAllText($file)) }
+  $instance = $states[$file]['resources'] |
+    Where-Object { "$($_['mode'])" -ceq 'managed' -and "$($_['module'])" -ceq $in -and "$($_['type'])" -ceq $type -and "$($_['name'])" -ceq $name } |
+    ForEach-Object { foreach ($each in $_['instances']) { if ("$($each['index_key'])" -ceq $key -and $null -eq $each['deposed']) { "$($each['attributes'][$attribute])" } } }
+  if (-not $instance) { Stop-Here "$file has no value for $object." }
+  try {
+    [IO.File]::WriteAllText($valueFile, @($instance)[0])
+    Run @($command | ForEach-Object { $_.Replace('/dev/stdin', $valueFile) }) | Out-Null
+  } finally { Remove-Item -ErrorAction SilentlyContinue $valueFile }
+  if ($LASTEXITCODE) { Stop-Here "$object could not be written. Correct the cause, and export the script again: it then writes only the rest." }
+  Say "Refilled $object"
+}
+"#;
+
+pub fn in_sh(steps: &Steps) -> String {
+    let line = |refill: &Refill| {
+        let key = match &refill.address.key {
+            Key::None => "null".to_owned(),
+            Key::Number(number) => number.to_string(),
+            Key::Text(text) => crate::quote::json(text).trim_end().to_owned(),
+        };
+        let file = steps.file_with_value(refill).map_or_else(|| "\"$backup\"".to_owned(), sh);
+        let (name, place) = (sh(&refill.target.short_name()), sh_command(&place_of_value(refill, key)));
+        format!("refill {name} {file} {place} \\\n  {}\n", sh_command(&refill.command))
+    };
+    opening(steps, SH_OPENING, sh) + &steps.refills.iter().map(line).collect::<String>()
+}
+
+pub fn in_pwsh(steps: &Steps) -> String {
+    let line = |refill: &Refill| {
+        let key = match &refill.address.key {
+            Key::None => String::new(),
+            Key::Number(number) => number.to_string(),
+            Key::Text(text) => text.to_string(),
+        };
+        let file = steps.file_with_value(refill).map_or_else(|| "$backup".to_owned(), pwsh);
+        let words = |words: &[String], between| words.iter().map(|word| pwsh(word)).collect::<Vec<_>>().join(between);
+        let (name, place) = (pwsh(&refill.target.short_name()), words(&place_of_value(refill, key), " "));
+        format!("Refill {name} {file} {place} @({})\n", words(&refill.command, ", "))
+    };
+    opening(steps, PWSH_OPENING, pwsh).replace("/dev/stdin", VALUE_FILE)
+        + &steps.refills.iter().map(line).collect::<String>()
+}
+
+fn opening(steps: &Steps, text: &str, quote: fn(&str) -> String) -> String {
+    let made = steps.checked_at;
+    text.replace("@DEADLINE@", &(made.as_second() + GOOD_FOR).to_string())
+        .replace("@MARK@", &format!("refilled-{}-{}", made.as_nanosecond(), steps.mark()))
+        .replace("@TOO_OLD@", &quote(TOO_OLD))
+}
+
+fn place_of_value(Refill { address, attribute, .. }: &Refill, key: String) -> [String; 5] {
+    [module_path(&address.module), address.type_name.clone(), address.name.clone(), key, (*attribute).to_owned()]
+}

@@ -1,0 +1,107 @@
+//! The edits to the configuration as a unified diff. A line that may hold a secret is never given as context.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use similar::{DiffTag, TextDiff};
+
+use super::{Line, Tone};
+use crate::config::masked;
+use crate::repair::FileChange;
+
+const MOST_CONTEXT: usize = 3;
+
+pub struct FileDiff {
+    /// With its line ends, as `patch` takes it.
+    pub text: String,
+    /// A changed line holds something that may be a secret, so `patch` cannot apply this.
+    pub is_masked: bool,
+}
+
+/// A file's lines, each beside its masked form.
+struct MaskedLines<'a>(Vec<(&'a str, &'a str)>);
+
+impl FileDiff {
+    /// The files are named from the directory `here`.
+    pub fn of(changes: &[FileChange], here: &Path) -> Self {
+        let mut diff = Self { text: String::new(), is_masked: false };
+        changes.iter().for_each(|change| diff.add(change, &relative(&change.path, here).to_string_lossy()));
+        diff
+    }
+
+    pub fn lines(&self) -> Vec<Line> {
+        let tone = |line: &str| match line.as_bytes() {
+            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => Tone::Heading,
+            [b'-', ..] => Tone::Removed,
+            [b'+', ..] => Tone::Added,
+            [b' ', ..] => Tone::Plain,
+            _ => Tone::Muted,
+        };
+        // The empty first span keeps the screen from shortening a line as it does an id.
+        self.text.lines().map(|line| Line::plain("").with(tone(line), line.replace('\t', "    "))).collect()
+    }
+
+    fn add(&mut self, change: &FileChange, name: &str) {
+        let header = |sign: &str, side: &str, text: &Option<String>| match text {
+            Some(_) => format!("{sign} {side}/{}\n", crate::quote::plain(name)),
+            None => format!("{sign} /dev/null\n"),
+        };
+        self.text.extend([header("---", "a", &change.before), header("+++", "b", &change.after)]);
+        let texts = [&change.before, &change.after].map(|text| text.as_deref().unwrap_or_default());
+        let shown = texts.map(|text| masked(text, &change.shown));
+        let [old, new] = [0, 1].map(|side| {
+            MaskedLines(texts[side].split_inclusive('\n').zip(shown[side].split_inclusive('\n')).collect())
+        });
+
+        let diff = TextDiff::from_slices(&old.plain(), &new.plain()).ops().to_vec();
+        let changed: Vec<_> =
+            diff.iter().map(|it| it.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal).collect();
+        let mut used = 0;
+        for (index, (_, removed, added)) in changed.iter().enumerate() {
+            let next = changed.get(index + 1).map_or(old.0.len(), |(_, removed, _)| removed.start);
+            let after = old.safe_run(removed.end..next);
+            // `patch` takes more context before a change than after it to mean the end of the file.
+            let most = if removed.end + after == old.0.len() { MOST_CONTEXT } else { after };
+            let before = old.safe_run((used..removed.start).rev()).min(most);
+            let span = |range: &Range<usize>| match range.len() + before + after {
+                0 => format!("{},0", range.start),
+                length => format!("{},{length}", range.start - before + 1),
+            };
+            self.text += &format!("@@ -{} +{} @@\n", span(removed), span(added));
+            self.push(' ', &old, removed.start - before..removed.start);
+            self.push('-', &old, removed.clone());
+            self.push('+', &new, added.clone());
+            self.push(' ', &old, removed.end..removed.end + after);
+            used = removed.end + after;
+        }
+    }
+
+    fn push(&mut self, sign: char, lines: &MaskedLines, range: Range<usize>) {
+        for (line, shown) in &lines.0[range] {
+            self.is_masked |= line != shown;
+            self.text.push(sign);
+            self.text += shown;
+            self.text += if shown.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" };
+        }
+    }
+}
+
+impl<'a> MaskedLines<'a> {
+    fn plain(&self) -> Vec<&'a str> {
+        self.0.iter().map(|(line, _)| *line).collect()
+    }
+
+    /// How many of these lines in a row can be shown whole.
+    fn safe_run(&self, indexes: impl Iterator<Item = usize>) -> usize {
+        indexes.take(MOST_CONTEXT).take_while(|&index| self.0[index].0 == self.0[index].1).count()
+    }
+}
+
+/// The way from the directory `here` to `path`. Both are full paths.
+pub fn relative(path: &Path, here: &Path) -> PathBuf {
+    let up = here.ancestors().enumerate().find_map(|(steps, above)| Some((steps, path.strip_prefix(above).ok()?)));
+    up.map_or_else(
+        || path.to_owned(),
+        |(steps, rest)| std::iter::repeat_n(Path::new(".."), steps).chain([rest]).collect(),
+    )
+}

@@ -1,0 +1,66 @@
+//! A session as it would be after the suggested edits. Nothing is written here.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Loaded, Review, Session};
+use crate::config::Edit;
+use crate::evidence::Evidence;
+use crate::problem::Result;
+use crate::repair::{FileChange, Staging};
+
+/// One edit can bring up another, such as a version that is typed beside a vault's name.
+const MOST_ROUNDS: usize = 8;
+
+impl Session {
+    /// The changes to the configuration that this session takes as made.
+    pub fn edits(&self) -> &[FileChange] {
+        self.loaded.source.edits()
+    }
+
+    /// With the edits that the findings and the harms at these addresses suggest.
+    pub fn edited(&self, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+        let mut session = self.clone();
+        for _ in 0..MOST_ROUNDS {
+            let diagnosis = session.diagnosis.clone();
+            let of_findings = diagnosis.findings.iter().filter(|it| is_wanted(&it.address)).map(|it| &*it.edits);
+            let harms = diagnosis.outlook.harms.iter().filter(|harm| is_wanted(&harm.address.to_string()));
+            match session.with_edits(&of_findings.chain(harms.map(|harm| &*harm.edits)).collect::<Vec<_>>()) {
+                Some(edited) => session = edited,
+                None => break,
+            }
+        }
+        session
+    }
+
+    /// `None` where none of them can be made.
+    pub(super) fn with_edits(&self, groups: &[&[Edit]]) -> Option<Self> {
+        let changes = self.loaded.source.changes_after(self.inputs.config.as_deref(), groups);
+        (changes != self.edits()).then(|| self.assuming(changes))
+    }
+
+    /// With these changes in place of its own.
+    pub fn assuming(&self, changes: Vec<FileChange>) -> Self {
+        let loaded = Loaded::with_source(&self.loaded, self.loaded.source.with_edits(changes), &self.inputs);
+        let planned_before_edits = self.evidence.planned_before_edits.clone().or(self.evidence.planned.clone());
+        let evidence = Evidence { planned: None, planned_before_edits, ..self.evidence.clone() };
+        let unedited = self.unedited.clone().unwrap_or_else(|| Arc::new(self.clone()));
+        Self { unedited: Some(unedited), ..self.rediagnosed(loaded, evidence).asking_more(&|_| ()) }
+    }
+
+    /// What is staged, with its edits and with the repairs that those make possible.
+    pub fn review_editing(&self, staging: &Staging) -> Result<Review> {
+        let staged: BTreeSet<_> = staging.chosen().map(|(index, _)| &*self.diagnosis.findings[index].address).collect();
+        let edited = self.edited(&|address| staging.has_cures || staged.contains(address));
+        if edited.edits().is_empty() {
+            return self.review(staging);
+        }
+        let findings = &edited.diagnosis.findings;
+        let mut after = staging.carried_over(&self.diagnosis, &edited.diagnosis, |_| true);
+        after.stage_recommended(
+            &edited.diagnosis,
+            (0..findings.len()).filter(|&it| staged.contains(&*findings[it].address)),
+        );
+        edited.review(&after)
+    }
+}
