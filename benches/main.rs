@@ -8,7 +8,11 @@ mod measure;
 mod screen;
 #[path = "../tests/suite/server.rs"]
 mod server;
+mod shapes;
 mod states;
+#[allow(dead_code, unused_imports, reason = "the benchmarks use only the builders of states")]
+#[path = "../tests/suite/support/mod.rs"]
+mod support;
 mod vault;
 
 use measure::Bench;
@@ -19,10 +23,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
+    ("shapes", shapes::growth),
     ("many", states::many),
     ("log", evidence::log),
     ("live", evidence::live),

@@ -55,7 +55,7 @@ pub fn references(input: &[u8]) {
 /// Every log gets an answer, and none alone leads to a removal.
 pub fn logs(input: &[u8]) {
     let (state, inventory) = &*ROTATED;
-    let evidence = Evidence { logs: vec![Arc::new(Log::read(input))], ..Evidence::default() };
+    let evidence = Evidence { logs: vec![Arc::new(Log::read(input).unwrap_or_default())], ..Evidence::default() };
     let (_, diagnosis) = diagnosed(state, inventory, &evidence);
     assert!(!diagnosis.advice.is_empty());
     assert!(diagnosis.findings.iter().all(|finding| finding.recommended().repair.as_str() != "forget"));

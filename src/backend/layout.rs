@@ -79,9 +79,13 @@ impl Layout {
         self.backend.is_some() && self.pointer.is_null()
     }
 
-    /// One of the backend's settings. Ask only for those that are no credential.
+    /// One of the backend's settings; `a/b` is one inside a block. It may be a credential.
     pub fn setting(&self, name: &str) -> Option<&str> {
-        self.pointer["backend"]["config"][name].as_str().filter(|value| !value.is_empty())
+        self.pointer["backend"]["config"].pointer(&format!("/{name}"))?.as_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        self.pointer["backend"]["config"][name] == true
     }
 
     /// The settings that say where the state is stored, if any were recorded. A URL among them can hold a credential.

@@ -15,6 +15,7 @@ mod program;
 mod source;
 mod stacks;
 mod variables;
+mod versions;
 mod write;
 
 pub use access::{Access, Binary, Cancel};
@@ -24,4 +25,5 @@ pub use history::{Entry, History, WriteStatus};
 pub use planning::{PlanFailure, RawPlan, Rehearsal, plan_as_it_is, read_plan};
 pub use source::Source;
 pub use stacks::find_stacks;
+pub use versions::{StoredVersion, Versions};
 pub use write::{Receipt, require_writable, text_of, write};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 
-use super::{fix, guard, history, list, refs, scan, screen, undo};
+use super::{diff, fix, guard, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::config::Assignment;
@@ -51,6 +51,8 @@ pub enum Subcommand {
     Guard(guard::Guard),
     /// Show who uses each vault or secret
     Refs(refs::Refs),
+    /// Show what was removed, added and changed between two states, with secrets masked
+    Diff(diff::Diff),
     /// Print the addresses, as `terraform state list` does
     List(list::List),
     /// Preview the repairs as a masked diff; export or write them
@@ -93,10 +95,10 @@ pub struct Shared {
     /// Ask the cloud, for metadata only
     #[arg(long, global = true, help_heading = "Evidence")]
     live: bool,
-    /// State that a vault or secret is gone for good: any spelling, or a vault's name
+    /// Tell tfmend that this is deleted for good: a vault's name, a reference, or any instance's address
     #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
     gone: Vec<String>,
-    /// State which version is current, or a vault's present resource id
+    /// Tell tfmend which version is current, or a vault's present resource id
     #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
     current: Vec<String>,
     /// This vault, mount or secret now lives under that name; repeatable, and implies --live
@@ -105,8 +107,8 @@ pub struct Shared {
     /// Read Terraform's errors from a log, or from standard input with `-`
     #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
     log: Vec<PathBuf>,
-    /// An earlier version of the state, to find what has left it
-    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
+    /// An earlier version of the state: a file, or `backend[:SERIAL]` to fetch one from the backend
+    #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE|backend")]
     previous: Option<PathBuf>,
     /// The configuration's folder, if it is not the source's
     #[arg(long, global = true, help_heading = "Evidence", value_name = "DIR")]

@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::arguments::{OneSource, OutputFormat, Shared, duration};
 use super::console;
-use crate::backend::{Entry, Source};
+use crate::backend::{Entry, Source, StoredVersion};
 use crate::problem::Result;
 use crate::quote;
 use crate::render::{Line, json};
 use crate::words::count;
-use crate::workflow::describe_entry;
+use crate::workflow::{describe_entry, describe_version};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tfmend history --prune 30d     remove the backups that are older than 30 days")]
@@ -25,6 +25,9 @@ pub struct HistoryCommand {
     /// Remove the entries older than this, such as 30d, with their backups
     #[arg(long, value_name = "AGE", value_parser = duration)]
     prune: Option<Duration>,
+    /// List the earlier versions that the backend keeps, in place of tfmend's own writes
+    #[arg(long, conflicts_with = "prune")]
+    versions: bool,
     /// With --prune: do not ask
     #[arg(long, short, requires = "prune")]
     yes: bool,
@@ -33,6 +36,9 @@ pub struct HistoryCommand {
 pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
     let (source, history) = (Source::open(&arguments.one.source, &inputs.access)?, inputs.history()?);
+    if arguments.versions {
+        return print_versions(&source.versions(&inputs.environment)?.all, arguments.format);
+    }
     // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
     let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);
     let mut entries = history.entries(&source, lineage.as_deref())?;
@@ -60,6 +66,17 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     };
     console::tell(&[Line::plain(closing)]);
     Ok(())
+}
+
+fn print_versions(versions: &[StoredVersion], format: OutputFormat) -> Result<()> {
+    let row = |it: &StoredVersion| json!({"id": it.id, "at": it.at, "serial": it.serial});
+    let rows: Vec<_> = versions.iter().map(row).collect();
+    match format {
+        OutputFormat::Text => console::print(&versions.iter().map(describe_version).collect::<Vec<_>>()),
+        OutputFormat::Json => {
+            console::print_text(&quote::json(&json!({"format_version": json::FORMAT_VERSION, "versions": rows})))
+        }
+    }
 }
 
 fn as_json(entry: &Entry) -> serde_json::Value {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod console;
+mod diff;
 mod fix;
 mod guard;
 mod history;
@@ -38,6 +39,7 @@ fn run(CommandLine { subcommand, screen, shared }: CommandLine) -> Result<ExitCo
         Some(Subcommand::Scan(arguments)) => return scan::run(&arguments, &shared),
         Some(Subcommand::Guard(arguments)) => return guard::run(&arguments, &shared),
         Some(Subcommand::Refs(arguments)) => return refs::run(&arguments, &shared),
+        Some(Subcommand::Diff(arguments)) => diff::run(&arguments, &shared),
         Some(Subcommand::List(arguments)) => list::run(&arguments, &shared),
         Some(Subcommand::Fix(arguments)) => return fix::run(&arguments, &shared),
         Some(Subcommand::History(arguments)) => history::run(&arguments, &shared),

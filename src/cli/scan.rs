@@ -32,6 +32,12 @@ pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
         (ApplyStatus::Harmful, _) => 2,
         (_, Some(Kind::Unverified)) | (ApplyStatus::Fails, None) => 3,
         (_, Some(_)) => 2,
+        // A plan that works is newer than any log.
+        (ApplyStatus::Unknown, None)
+            if report.states.iter().flat_map(|it| &it.diagnosis.advice).any(|it| it.is_open) =>
+        {
+            3
+        }
         (_, None) => 0,
     };
     Ok(finish(survey, code))

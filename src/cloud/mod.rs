@@ -7,6 +7,7 @@ mod vault;
 
 mod doubt;
 mod environment;
+mod hcp;
 mod http;
 mod memo;
 mod program;
@@ -18,6 +19,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use environment::Environment;
+pub use hcp::HcpWorkspace;
 pub use http::{Reply, Request, Transport, TransportError};
 
 use crate::evidence::{Answer, Check, Question};

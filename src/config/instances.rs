@@ -1,4 +1,4 @@
-//! Lists the managed instances that a configuration declares.
+//! Lists the instances that a configuration declares.
 
 use super::evaluate::Evaluator;
 use super::scope::Scope;
@@ -21,7 +21,12 @@ pub struct DeclaredInstances {
 
 impl Config {
     pub fn instances_of(&self, is_wanted_type: &dyn Fn(&str) -> bool) -> DeclaredInstances {
+        self.instances_in_mode(Mode::Managed, is_wanted_type)
+    }
+
+    pub fn instances_in_mode(&self, mode: Mode, is_wanted_type: &dyn Fn(&str) -> bool) -> DeclaredInstances {
         let mut walk = Walk {
+            mode,
             config: self,
             evaluator: Evaluator::new(self),
             is_wanted_type,
@@ -51,6 +56,7 @@ impl Config {
 }
 
 struct Walk<'a> {
+    mode: Mode,
     config: &'a Config,
     evaluator: Evaluator<'a>,
     is_wanted_type: &'a dyn Fn(&str) -> bool,
@@ -66,9 +72,9 @@ impl Walk<'_> {
         if scope.module.is_partial {
             self.found.unread_modules.push(path.clone());
         }
-        for (type_name, name, section) in scope.module.managed().filter(|it| (self.is_wanted_type)(it.0)) {
+        for (type_name, name, section) in scope.module.blocks(self.mode).filter(|it| (self.is_wanted_type)(it.0)) {
             let (type_name, name) = (type_name.to_owned(), name.to_owned());
-            let resource = Address { module: path.clone(), mode: Mode::Managed, type_name, name, key: Key::None };
+            let resource = Address { module: path.clone(), mode: self.mode, type_name, name, key: Key::None };
             match self.evaluator.keys(&scope, section) {
                 Some(keys) if keys.is_empty() || (has_known_keys && keys.len() <= self.room) => {
                     self.room -= keys.len();
@@ -97,7 +103,7 @@ impl Walk<'_> {
         self.config.module(&calls).is_none_or(|module| {
             module.is_partial
                 || !module.calls.is_empty()
-                || module.managed().any(|(type_name, ..)| (self.is_wanted_type)(type_name))
+                || module.blocks(self.mode).any(|(type_name, ..)| (self.is_wanted_type)(type_name))
         })
     }
 }

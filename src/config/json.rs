@@ -43,7 +43,7 @@ fn whole_file(source: &Arc<SourceFile>, holds_variables: bool) -> Result<Section
 
 fn label_count(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
-        ("" | "check", "data") | ("", "resource") => Some(2),
+        ("" | "check", "data") | ("", "resource" | "ephemeral") => Some(2),
         ("", "module" | "variable" | "output" | "check" | "provider")
         | ("terraform", "backend")
         | ("resource" | "data", "dynamic") => Some(1),
@@ -78,7 +78,7 @@ impl JsonReader<'_> {
                     | ("lifecycle", "ignore_changes")
                     | ("moved", _)
                     | ("import", "to")
-                    | ("resource" | "data", "provider")
+                    | ("resource" | "data" | "ephemeral", "provider")
                     | ("module", "providers") => Strings::Expressions,
                     ("variable" | "tfvars", _) => Strings::Text,
                     _ => Strings::Templates,

@@ -31,6 +31,7 @@ pub struct Module {
     pub last_override: Option<String>,
     resources: BTreeMap<String, Section>,
     data: BTreeMap<String, Section>,
+    ephemeral: BTreeMap<String, Section>,
 }
 
 impl Module {
@@ -39,12 +40,24 @@ impl Module {
     }
 
     pub fn resource(&self, mode: Mode, type_name: &str, name: &str) -> Option<&Section> {
-        if mode == Mode::Data { &self.data } else { &self.resources }.get(&format!("{type_name}.{name}"))
+        self.table(mode).get(&format!("{type_name}.{name}"))
+    }
+
+    fn table(&self, mode: Mode) -> &BTreeMap<String, Section> {
+        match mode {
+            Mode::Managed => &self.resources,
+            Mode::Data => &self.data,
+            Mode::Ephemeral => &self.ephemeral,
+        }
     }
 
     /// Each `resource` block with its type and name.
     pub fn managed(&self) -> impl Iterator<Item = (&str, &str, &Section)> {
-        self.resources.iter().filter_map(|(both, section)| both.split_once('.').map(|it| (it.0, it.1, section)))
+        self.blocks(Mode::Managed)
+    }
+
+    pub fn blocks(&self, mode: Mode) -> impl Iterator<Item = (&str, &str, &Section)> {
+        self.table(mode).iter().filter_map(|(both, section)| both.split_once('.').map(|it| (it.0, it.1, section)))
     }
 
     /// The folder that a call names by a relative path.
@@ -60,6 +73,7 @@ impl Module {
             let table = match (&*block.kind, block.labels.len()) {
                 ("resource", 2) => &mut self.resources,
                 ("data", 2) => &mut self.data,
+                ("ephemeral", 2) => &mut self.ephemeral,
                 ("module", 1) => &mut self.calls,
                 ("variable", 1) => &mut self.variables,
                 ("output", 1) => &mut self.outputs,

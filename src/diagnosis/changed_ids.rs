@@ -13,7 +13,7 @@ use super::rule::Outcome;
 use super::situation::Consumer;
 use crate::evidence::Origin;
 use crate::state::Mode;
-use crate::stores::{Holder, MASK, Role, is_secret_field, shown_id};
+use crate::stores::{Holder, MASK, Role, Secrecy, is_secret_field, shown_id};
 
 /// A shorter id could stand in a dependent by chance.
 const SHORTEST_ID: usize = 8;
@@ -58,7 +58,8 @@ fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Findi
     let new =
         own.text("certificate_url").filter(|_| is_acme && old.contains("://")).or(own.text("id")).unwrap_or_default();
     let is_secret = is_secret_field(&address.type_name, "id", &own);
-    let shown = [old, new].map(|id| if is_secret { MASK } else { shown_id(id) });
+    let shown = [old, new].map(|id| if is_secret { MASK.into() } else { shown_id(state, id) });
+    let shown = [&*shown[0], &*shown[1]];
     let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
     let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
     evidence.dedup();
@@ -92,11 +93,16 @@ fn attributes_holding(case: Case, index: usize, old: &str, shown: [&str; 2]) -> 
         return None;
     }
     let (values, mut attributes) = (state.attributes(index), Vec::new());
+    let secrecy = Secrecy::of(state, Holder::Instance(index), &values);
     values.leaves(&mut |path, leaf, _| {
         if leaf.as_str().is_some_and(|text| holds(text, old)) {
-            let hidden = is_secret_field(&resource.type_name, path.names().next().unwrap_or_default(), &values);
+            let hidden = secrecy.depth_of(path).is_some();
             let [reference, current] = shown.map(|id| if hidden { MASK } else { id }.to_owned());
-            attributes.push(Attribute { path: path.to_string(), reference, current: Some(current) });
+            attributes.push(Attribute {
+                path: secrecy.masked_path(path).unwrap_or_else(|| path.to_string()),
+                reference,
+                current: Some(current),
+            });
         }
     });
     (!attributes.is_empty()).then_some(attributes)

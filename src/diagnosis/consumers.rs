@@ -61,7 +61,7 @@ fn finding<'a>(case: Case<'a>, references: Vec<HeldReference<'a>>, awaited: &Awa
     let &HeldReference { mention, stale, .. } = references.iter().min_by_key(|held| held.stale.kind())?;
     let (holder, role) = (mention.holder, if mention.role == Role::Reader { Role::Reader } else { Role::Consumer });
     let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, Some(held.stale))).collect();
-    let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
+    let paths = references.iter().map(|held| held.mention.path.to_string()).collect();
     let (cure, if_left_alone) = cure(case, holder, stale, awaited);
     let mut candidates = vec![cure];
     if role == Role::Consumer && stale.kind() != Kind::Unverified && holder.instance().is_some() {

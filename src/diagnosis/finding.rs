@@ -155,7 +155,7 @@ impl Attribute {
             None => stale.current().map(|_| MASK.to_owned()),
         };
         Self {
-            path: mention.path.to_string(),
+            path: mention.shown_path().to_owned(),
             reference: mention.shown().unwrap_or(MASK).to_owned(),
             current: stale.and_then(respell),
         }

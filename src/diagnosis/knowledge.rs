@@ -118,12 +118,16 @@ impl<'a> Knowledge<'a> {
             {
                 continue;
             }
-            let found = log::conclude(&own, state, inventory, &known, &expected);
+            let found =
+                log::conclude(&own, state, inventory, log::Background { known: &known, expected: &expected, config });
             all.facts.extend(found.facts);
             all.failed.extend(found.failed);
             all.missing.extend(found.missing);
             all.destroyed.extend(found.destroyed);
             all.changed_ids.extend(found.changed_ids);
+            all.hindered.extend(found.hindered);
+            all.reversions.extend(found.reversions);
+            all.unpurged.extend(found.unpurged);
             all.answers.extend(found.answers);
         }
         all

@@ -38,6 +38,8 @@ pub struct Evidence {
     pub live: Option<Arc<Check>>,
     pub saved: Option<Arc<Saved>>,
     pub statements: Vec<Statement>,
+    /// From `--gone ADDRESS`, where the instance manages nothing in a store.
+    pub gone_instances: Vec<Address>,
     /// From `--move`.
     pub relocations: Vec<Relocation>,
     pub logs: Vec<Arc<log::Log>>,

@@ -1,9 +1,11 @@
 //! An instance's attributes, showing only what is known to be safe. Guessing what is secret leaks.
 
-use crate::state::{Node, State};
-use crate::stores::{Holder, Inventory, MASK, Mention, is_secret_field, shown_id};
+use std::collections::HashMap;
 
-#[derive(Clone, Debug)]
+use crate::state::{Node, State};
+use crate::stores::{Holder, Inventory, MASK, Mention, Secrecy, is_secret_field, secret_texts, shown_id};
+
+#[derive(Clone)]
 pub struct Leaf {
     pub path: String,
     /// The masked value. It is `MASK`, or holds only references and metadata.
@@ -12,7 +14,8 @@ pub struct Leaf {
     pub mentions: Vec<usize>,
     /// Terraform would print `(sensitive value)` here.
     pub is_sensitive: bool,
-    pointer: String,
+    /// It can hold the keys of a sensitive map.
+    pub(super) pointer: String,
 }
 
 /// Each value that is set, in the state's order.
@@ -21,10 +24,10 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
     let held = inventory.held_by(holder);
     let claimed = inventory.mentions[held.clone()].iter().find(|mention| mention.resource_type().is_some());
     let id_attributes = claimed.and_then(Mention::resource_type).map_or(&[][..], |row| row.id_attributes);
-    let metadata = claimed.map_or(&[][..], |mention| mention.reference.target.store().metadata_fields());
     let type_name = holder.instance().map_or("", |index| &state.resource_of(index).type_name);
-    let marked = marked_paths(state, holder, &values);
-    let mut leaves = Vec::new();
+    let (secrecy, mut leaves) = (Secrecy::of(state, holder, &values), Vec::new());
+    let mut by_path: HashMap<_, Vec<_>> = HashMap::new();
+    held.for_each(|index| by_path.entry(&*inventory.mentions[index].path).or_default().push(index));
     values.leaves(&mut |path, leaf, _| {
         let field = path.names().next().unwrap_or_default();
         let is_empty = matches!(leaf.reveal(), "null" | "\"\"") || leaf.as_plain().is_none();
@@ -32,23 +35,23 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
             return;
         }
         let (name, text) = (path.to_string(), leaf.as_plain().unwrap_or_default());
-        let mentions: Vec<_> = held.clone().filter(|&index| *inventory.mentions[index].path == name).collect();
+        let mentions = by_path.get(&*name).cloned().unwrap_or_default();
         let references: Vec<_> = mentions.iter().filter_map(|&index| inventory.mentions[index].shown()).collect();
-        let is_secret = is_secret_field(type_name, field, &values);
+        let is_sensitive = secrecy.depth_of(path).is_some();
         let shown = match references[..] {
-            _ if is_secret => MASK.to_owned(),
-            _ if id_attributes.contains(&field) || (path.is_top_level() && metadata.contains(&field)) => {
-                text.to_owned()
-            }
-            [] if name == "id" => shown_id(text).to_owned(),
+            _ if is_secret_field(type_name, field, &values) => MASK.to_owned(),
+            [] if is_sensitive => MASK.to_owned(),
+            _ if (id_attributes.contains(&field) && !is_sensitive) || secrecy.is_plain(path, text) => text.to_owned(),
+            [] if ["id", "arn"].contains(&&*name) => shown_id(state, text).into_owned(),
             [] => MASK.to_owned(),
             [whole] if whole == text => text.to_owned(),
             _ => format!("{MASK} {} {MASK}", references.join(&format!(" {MASK} "))),
         };
-        let steps = path.steps();
-        let is_sensitive = is_secret
-            || marked.iter().any(|mark| mark.iter().zip(&steps).all(|(a, b)| a.as_ref().is_none_or(|a| a == b)));
-        leaves.push(Leaf { path: name, shown, mentions, is_sensitive, pointer: path.pointer() });
+        // A key, or a value that is not marked here, can be the text of a secret elsewhere.
+        let has_secret_key = || !path.is_of_schema() && path.names().skip(1).any(|key| secret_texts(state).are_in(key));
+        let masked_path = secrecy.masked_path(path).or_else(|| has_secret_key().then(|| format!("{field}.{MASK}")));
+        let is_sensitive = is_sensitive || (shown.contains(MASK) && secret_texts(state).are_in(text));
+        leaves.push(Leaf { path: masked_path.unwrap_or(name), shown, mentions, is_sensitive, pointer: path.pointer() });
     });
     leaves
 }
@@ -58,15 +61,4 @@ impl Leaf {
     pub fn reveal(&self, state: &State, holder: Holder) -> String {
         holder.values(state).at(&self.pointer).and_then(Node::as_plain).unwrap_or_default().to_owned()
     }
-}
-
-/// The paths that Terraform marks as sensitive. A step that cannot be read matches anything.
-fn marked_paths(state: &State, holder: Holder, values: &Node) -> Vec<Vec<Option<String>>> {
-    let Some(instance) = holder.instance() else {
-        return (values.get("sensitive").as_plain() == Some("true")).then(Vec::new).into_iter().collect();
-    };
-    let step =
-        |step: &Node| step.get("value").as_plain().or(step.get("value").get("value").as_plain()).map(str::to_owned);
-    let entry = state.entry(instance);
-    entry.get("sensitive_attributes").items().iter().map(|path| path.items().iter().map(step).collect()).collect()
 }

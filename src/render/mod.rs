@@ -1,6 +1,7 @@
 //! Masked diffs, reports and exports. Whatever comes from a state stays text in each of them.
 
 pub mod apply;
+pub mod comparison;
 pub mod diff;
 pub mod estate;
 pub mod events;

@@ -90,7 +90,9 @@ pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str
                 .with(Tone::Muted, format!("{role:<9}{source}"))
                 .with(Tone::Plain, mention.holder.label(scanned.state));
             let reason = if reason.is_empty() { String::new() } else { format!(": {reason}") };
-            lines.push(line.with(Tone::Muted, format!("  {}{}{reason}", mention.path, version.unwrap_or_default())));
+            lines.push(
+                line.with(Tone::Muted, format!("  {}{}{reason}", mention.shown_path(), version.unwrap_or_default())),
+            );
         }
         lines.push(Line::default());
     }
@@ -105,7 +107,7 @@ pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&s
             "source": scanned.label,
             "address": mention.holder.label(scanned.state),
             "role": json::role(mention.role),
-            "path": mention.path,
+            "path": mention.shown_path(),
             "reference": mention.shown().unwrap_or(MASK),
             "object": object,
             "status": word,

@@ -89,10 +89,7 @@ pub fn notes(diagnosis: &Diagnosis, invocation: &Invocation) -> Vec<String> {
         if !advice.forget.is_empty() {
             let addresses: Vec<_> = advice.forget.iter().map(ToString::to_string).collect();
             let flags: Vec<_> = addresses.iter().flat_map(|address| ["--forget", address]).collect();
-            notes.push(format!(
-                "To finish the destroy now, forget what goes with the vault anyway: {}",
-                invocation.tfmend("fix", &flags)
-            ));
+            notes.push(format!("{}: {}", advice.forget_when, invocation.tfmend("fix", &flags)));
         }
     }
     [notes, diagnosis.notes.clone()].concat()

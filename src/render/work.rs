@@ -6,7 +6,7 @@ use super::Invocation;
 use super::report::Scanned;
 use crate::config::Edit;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
-use crate::evidence::Relocation;
+use crate::evidence::{Origin, Relocation};
 use crate::harm::HarmCause;
 use crate::quote::{sh, sh_command};
 use crate::repair::Staging;
@@ -82,7 +82,11 @@ fn from_findings(scanned: &Scanned) -> Work {
     work.add_repairs(diagnosis, invocation, makes_edits);
     work.offer_untaint(diagnosis);
     let unverified: Vec<_> = findings.iter().filter(|finding| finding.kind == Kind::Unverified).collect();
-    let open = Vec::from_iter(cannot_be_repaired(findings).into_iter().chain(could_not_check(&unverified)));
+    let (logged, unanswered): (Vec<&Finding>, Vec<_>) =
+        unverified.iter().partition(|it| it.evidence.iter().all(|line| line.origin == Origin::Log));
+    let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone()).filter(|_| !logged.is_empty());
+    let open =
+        Vec::from_iter(cannot_be_repaired(findings).into_iter().chain(from_log).chain(could_not_check(&unanswered)));
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
     work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
@@ -222,7 +226,12 @@ fn cured_by_apply(findings: &[Finding]) -> Option<String> {
 
 /// With a plan, its verdict says enough.
 fn without_findings(Scanned { diagnosis, evidence, .. }: &Scanned) -> Option<String> {
-    let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone());
+    let unread = diagnosis
+        .advice
+        .iter()
+        .any(|advice| advice.is_open)
+        .then(|| "The log has no answer yet: see the note.".to_owned());
+    let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone()).or(unread);
     let of_references = || match (diagnosis.statuses.len(), diagnosis.unchecked) {
         (0, _) => "This state holds no reference to a secret store.".to_owned(),
         (all, 0) => format!("No reference is stale: {} checked.", count(all, "reference")),

@@ -37,7 +37,7 @@ impl Patch {
                 return Err(conflict(change, "the patch changes that instance twice"));
             }
             match change {
-                StateChange::Forget(object) if ObjectAddress::of(state, instance) != *object => {
+                StateChange::Forget(object) if !object.is(state, instance) => {
                     return Err(conflict(change, "it has been replaced: its id differs"));
                 }
                 StateChange::Forget(_) => edits.push(StateEdit::Remove { instance }),
@@ -101,7 +101,7 @@ impl Patch {
             if object.find(state).is_some() {
                 return Err(conflict(change, "the address is taken"));
             }
-            let found = object.find(snapshot).filter(|&instance| ObjectAddress::of(snapshot, instance) == *object);
+            let found = object.find(snapshot).filter(|&instance| object.is(snapshot, instance));
             copies.push(found.ok_or_else(|| conflict(change, "the snapshot has no such instance"))?);
         }
         snapshot.filter(|_| !copies.is_empty()).map(|snapshot| state.with_copies(snapshot, &copies)).transpose()

@@ -12,7 +12,7 @@ use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
 use crate::state::{Address, State};
-use crate::stores::{MASK, find_resource_type, is_secret_field, shown_id};
+use crate::stores::{find_resource_type, secret_texts, shown_id};
 
 const FORMAT_VERSION: u64 = 1;
 const STATUS: &str = "/status";
@@ -165,15 +165,24 @@ impl ObjectAddress {
         let (address, attributes) = (state.address(instance), state.attributes(instance));
         let type_name = address.type_name.as_str();
         // These two make their ids up, and the stores' types hold a name there.
-        let is_harmless =
-            ["terraform_data", "null_resource"].contains(&type_name) || find_resource_type(type_name).is_some();
-        let id = attributes
-            .text("id")
-            .filter(|id| is_harmless || (shown_id(id) != MASK && !is_secret_field(type_name, "id", &attributes)));
+        let is_made_up = ["terraform_data", "null_resource"].contains(&type_name);
+        let id = attributes.text("id").filter(|id| match find_resource_type(type_name) {
+            Some(_) => true,
+            None if is_made_up => !secret_texts(state).are_in(id),
+            None => shown_id(state, id) == *id,
+        });
         Self {
             deposed: state.instances[instance].deposed.as_deref().map(str::to_owned),
             id: id.map(str::to_owned),
             address,
+        }
+    }
+
+    /// Whether the instance at this address is still that object, as far as the id tells.
+    pub fn is(&self, state: &State, instance: usize) -> bool {
+        match &self.id {
+            Some(id) => state.attributes(instance).text("id") == Some(id),
+            None => Self::of(state, instance).id.is_none(),
         }
     }
 

@@ -20,6 +20,18 @@ pub enum Key {
 pub enum Mode {
     Data,
     Managed,
+    /// Opened in each run, and never in a state.
+    Ephemeral,
+}
+
+impl Mode {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Managed => "",
+            Self::Data => "data.",
+            Self::Ephemeral => "ephemeral.",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -80,9 +92,7 @@ impl Address {
             step.key.write(f, literal)?;
             f.write_char('.')?;
         }
-        if self.mode == Mode::Data {
-            f.write_str("data.")?;
-        }
+        f.write_str(self.mode.prefix())?;
         write!(f, "{}.{}", self.type_name, self.name)?;
         self.key.write(f, literal)
     }
@@ -212,8 +222,9 @@ impl Selector {
                 None => return Some((Self::Module(module), rest)),
             }
         }
-        let mode = if rest.starts_with("data.") { Mode::Data } else { Mode::Managed };
-        rest = rest.strip_prefix("data.").unwrap_or(rest);
+        let mode =
+            [Mode::Data, Mode::Ephemeral].into_iter().find(|it| rest.starts_with(it.prefix())).unwrap_or(Mode::Managed);
+        rest = &rest[mode.prefix().len()..];
         let type_name = identifier(&mut rest)?.to_owned();
         rest = rest.strip_prefix('.')?;
         let address =

@@ -190,6 +190,8 @@ impl Envelope {
             resources_span,
             by_name: Default::default(),
             by_key: Default::default(),
+            by_dependency: Default::default(),
+            secret_texts: Default::default(),
             text,
             format,
             packaging,

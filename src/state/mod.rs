@@ -7,6 +7,7 @@ mod envelope;
 mod legacy;
 pub mod node;
 mod resources;
+mod sensitive;
 mod splice;
 
 use std::fmt;
@@ -15,12 +16,13 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
-use foldhash::{HashSet, HashSetExt};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
 pub use envelope::GIVE_THE_STATE;
 pub use node::{Node, Path};
+pub use sensitive::{SecretTexts, SensitivePaths};
 pub use splice::StateEdit;
 
 use crate::problem::Result;
@@ -49,6 +51,10 @@ pub struct State {
     by_name: OnceLock<Vec<usize>>,
     /// Indexes into `instances`, sorted by key within each resource.
     by_key: OnceLock<Vec<usize>>,
+    /// For each name in any instance's `dependencies`, those instances.
+    by_dependency: OnceLock<HashMap<String, Vec<usize>>>,
+    /// Filled on first use by whoever knows the stores' own secret attributes too.
+    pub secret_texts: OnceLock<SecretTexts>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -244,14 +250,25 @@ impl State {
     pub fn dependents(&self, instance: usize) -> Vec<usize> {
         let name = self.address(instance).in_configuration();
         let module = &self.resource_of(instance).module;
-        let depends = |&index: &usize| {
-            // A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
-            let mut steps = self.resource_of(index).module.iter().zip(module).take_while(|(a, b)| a.name == b.name);
-            self.raw_dependencies(index).contains(&name)
-                && steps.all(|(a, b)| a.key == b.key)
-                && self.depends_on_name(index, &name)
+        // A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
+        let is_within_reach = |index: &usize| {
+            let mut steps = self.resource_of(*index).module.iter().zip(module).take_while(|(a, b)| a.name == b.name);
+            steps.all(|(a, b)| a.key == b.key)
         };
-        (0..self.instances.len()).filter(depends).collect()
+        self.depending_on(&name).iter().copied().filter(is_within_reach).collect()
+    }
+
+    /// The instances that record a dependency on the resource of this name, in the state's order.
+    pub fn depending_on(&self, name: &str) -> &[usize] {
+        let index = self.by_dependency.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::default();
+            for instance in 0..self.instances.len() {
+                self.dependencies(instance).into_iter().for_each(|name| index.entry(name).or_default().push(instance));
+            }
+            index.values_mut().for_each(Vec::dedup);
+            index
+        });
+        index.get(name).map_or(&[], Vec::as_slice)
     }
 
     fn node(&self, span: &Span) -> Node<'_> {

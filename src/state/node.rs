@@ -26,6 +26,7 @@ static NULL: Node<'static> = Node { span: 0..0, raw: "null", value: Value::Scala
 #[derive(Default)]
 pub struct Path<'n>(Vec<Turn<'n>>);
 
+#[derive(Clone, Copy)]
 enum Turn<'n> {
     Name(&'n str),
     Index(usize),
@@ -195,6 +196,17 @@ impl<'n> Path<'n> {
             Turn::Unwrap => None,
         };
         self.0.iter().filter_map(step).collect()
+    }
+
+    /// The first `depth` steps, spelled as the whole path is.
+    pub fn beginning(&self, depth: usize) -> String {
+        let turns = self.0.iter().filter(|turn| !matches!(turn, Turn::Unwrap)).take(depth);
+        Self(turns.copied().collect()).to_string()
+    }
+
+    /// Whether each name on the way is one of a provider's schema: an attribute, or one in a nested block.
+    pub fn is_of_schema(&self) -> bool {
+        self.0.windows(2).all(|pair| matches!(pair, [Turn::Name(_), Turn::Index(_)] | [Turn::Index(_), Turn::Name(_)]))
     }
 
     pub fn is_top_level(&self) -> bool {

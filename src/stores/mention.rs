@@ -35,7 +35,9 @@ pub struct Mention {
     pub usage: Usage,
     /// It stands in a secret's own value, so it is not shown.
     pub hidden: bool,
+    /// It can hold the keys of a sensitive map. Show it only through `shown_path`.
     pub path: Box<str>,
+    pub(super) masked_path: Option<Box<str>>,
     pub(super) text: Box<str>,
     pub reference: Reference,
     /// For a producer or a store's data source: its type, and what it says of the object.
@@ -46,6 +48,10 @@ impl Mention {
     /// As it is written, unless it stands in a secret.
     pub fn shown(&self) -> Option<&str> {
         (!self.hidden).then_some(&self.text)
+    }
+
+    pub fn shown_path(&self) -> &str {
+        self.masked_path.as_ref().unwrap_or(&self.path)
     }
 
     pub fn resource_type(&self) -> Option<&'static ResourceType> {

@@ -132,6 +132,7 @@ impl MentionCollector {
             usage: Usage::Follows { versionless: false },
             hidden: false,
             path: "id".into(),
+            masked_path: None,
             text: spelled.map_or_else(|| reference.to_string().into(), Box::from),
             reference: reference.clone(),
             claim: Some(Box::new((resource_type, claim.condition.clone()))),
@@ -147,8 +148,10 @@ impl MentionCollector {
         let words = place.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
         let loose =
             words.filter(|word| VERSION_LENGTH.contains(&word.len()) && !spelled.iter().any(|m| m.text.contains(word)));
-        if place.name() != "id" && !place.is_secret() {
-            self.loose.extend(loose.map(|word| (place.holder, place.path.to_string().into(), word.into())));
+        let mut loose = loose.peekable();
+        if place.name() != "id" && !place.is_secret() && loose.peek().is_some() {
+            let path = place.secrecy.masked_path(place.path).unwrap_or_else(|| place.path.to_string());
+            self.loose.extend(loose.map(|word| (place.holder, path.as_str().into(), word.into())));
         }
     }
 }
@@ -166,6 +169,7 @@ pub(super) fn of_loose_version(
         usage: if pinned { Usage::Pinned } else { Usage::Follows { versionless: false } },
         hidden: false,
         path,
+        masked_path: None,
         text,
         reference: Reference::new(producer.reference.target.clone(), producer.reference.version.clone()),
         claim: None,

@@ -39,5 +39,5 @@ pub use resource_type::{
 };
 pub use scopes::{ScopeAlias, Scopes};
 pub use secret_store::{PartialReferences, SecretStore};
-pub use shown::{MASK, is_made_of, is_secret_field, shown_id};
+pub use shown::{MASK, Secrecy, is_made_of, is_secret_field, plain_name, secret_texts, shown_id};
 pub use typed::{resolve_typed, unbroken};

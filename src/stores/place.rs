@@ -1,6 +1,6 @@
 //! A string in an instance or an output, with what stands around it.
 
-use super::{Class, Holder, Mention, Reference, Store, Usage, is_secret_field};
+use super::{Class, Holder, Mention, Reference, Secrecy, Store, Usage, is_secret_field};
 use crate::state::{Node, Path, State};
 
 pub struct Place<'a> {
@@ -12,6 +12,7 @@ pub struct Place<'a> {
     pub path: &'a Path<'a>,
     pub parent: &'a Node<'a>,
     pub text: &'a str,
+    pub secrecy: &'a Secrecy<'a>,
 }
 
 impl Place<'_> {
@@ -40,6 +41,7 @@ impl Place<'_> {
             usage: Store::of_type(self.type_name).and_then(|store| store.usage(self, class)).unwrap_or(usual),
             hidden: self.is_secret(),
             path: self.path.to_string().into(),
+            masked_path: self.secrecy.masked_path(self.path).map(Box::from),
             text: text.into(),
             reference,
             claim: None,
@@ -50,9 +52,10 @@ impl Place<'_> {
 /// Visits each string of an instance or an output.
 pub(super) fn places(state: &State, holder: Holder, attributes: &Node, mut visit: impl FnMut(&Place)) {
     let type_name = holder.instance().map_or("", |index| &state.resource_of(index).type_name);
+    let secrecy = &Secrecy::of(state, holder, attributes);
     attributes.leaves(&mut |path, leaf, parent| {
         if let Some(text) = leaf.as_str().filter(|text| !text.is_empty()) {
-            visit(&Place { state, holder, type_name, attributes, path, parent, text });
+            visit(&Place { state, holder, type_name, attributes, path, parent, text, secrecy });
         }
     });
 }

@@ -31,7 +31,7 @@ pub trait SecretStore: Sync {
 
     /// Whether this top-level attribute holds a secret's own value.
     fn is_secret_field(&self, type_name: &str, field: &str, attributes: &Node) -> bool;
-    /// The top-level attributes of `types` that may be shown, besides those that name the object.
+    /// The top-level attributes of the provider's types that may be shown, besides those that name the object.
     fn metadata_fields(&self) -> &'static [&'static str];
     /// Whether `id` has the form of this cloud's resource ids, which hold no secret.
     fn is_resource_id(&self, id: &str) -> bool;

@@ -58,6 +58,7 @@ table! {
     Review "review" "enter" &[Findings], "review" "See the diff of what is staged";
     Choose "choose" "r" &[Findings], "repairs" "Choose another repair for this finding";
     Inspect "inspect" "enter" &[Resources], "open" "Move into the attributes, or fold a module";
+    Versions "versions" "P" &[History], "earlier versions" "List the versions that the backend keeps, and compare with one";
     Revert "revert" "enter u" &[History], "undo this write" "Preview the undoing of this write";
     Write "write" "w" PAGES, "write" "Open the review; from there, write after a yes";
     Editor "editor" "e" &[Findings, Review], "" "Open the file of this edit in $EDITOR, and read it again afterwards";
@@ -77,6 +78,7 @@ table! {
     Filter "filter" "f" LISTS, "filter" "Show one kind of finding, or only stale resources";
     Assume "assume" "s" LISTS, "state a fact" "State that something is gone, or which version is current";
     Log "log" "p" LISTS, "paste a log" "Read Terraform's errors from a paste or a file";
+    Compare "compare" "D" LISTS, "compare" "Show what has changed since the earlier version, and put an instance back";
     Snapshot "snapshot" "P" LISTS, "snapshot" "Read an earlier version of the state, to find what has left it";
     UnstageAll "unstage-all" "A" LISTS, "" "Unstage everything";
     Undo "undo" "u" LISTS, "" "Take back the last change to what is staged";

@@ -9,9 +9,10 @@ use super::index::Query;
 use super::model::Reviewed;
 use super::overview::Overview;
 use super::scene::Scene;
-use crate::backend::{Cancel, Entry, Source};
+use crate::backend::{Cancel, Entry, Source, StoredVersion};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
+use crate::render::comparison::ComparedHolder;
 use crate::render::export::ExportFormat;
 use crate::repair::Staging;
 use crate::state::Address;
@@ -63,6 +64,8 @@ pub enum Task {
     /// With the entry's id.
     Undo(Arc<Scene>, String),
     Restore(Box<Interrupted>, Arc<Inputs>),
+    Versions(Arc<Scene>),
+    Compare(Arc<Scene>),
     Workspaces(Arc<Scene>),
     Dependents(Arc<Scene>, usize),
 }
@@ -77,6 +80,7 @@ pub enum Lesson {
     Log(String),
     LogFile(PathBuf),
     Snapshot(PathBuf),
+    Version(StoredVersion),
 }
 
 pub enum TaskResult {
@@ -97,6 +101,9 @@ pub enum TaskResult {
     Written(Vec<Line>, Arc<Scene>),
     Saved(Vec<Line>),
     History(Vec<Entry>),
+    Versions(Vec<StoredVersion>),
+    /// With the scene, where the earlier version was read just now.
+    Compared(Option<Arc<Scene>>, String, Vec<ComparedHolder>),
     Workspaces(Vec<String>),
     Dependents(Address, Vec<String>),
 }
@@ -119,6 +126,9 @@ impl Task {
             Self::Review(..)
                 | Self::Undo(..)
                 | Self::History(_)
+                | Self::Versions(_)
+                | Self::Compare(_)
+                | Self::Learn(_, Lesson::Version(_))
                 | Self::Workspaces(_)
                 | Self::Stacks(..)
                 | Self::Dependents(..)
@@ -134,6 +144,8 @@ impl Task {
             Self::Open(..) | Self::Reload(_) | Self::ReloadAfterWrite(_) => "Reading the state",
             Self::Stacks(..) => "Reading the stacks",
             Self::Check(_) | Self::Learn(_, Lesson::Move(_)) => "Asking the cloud",
+            Self::Versions(_) => "Listing the backend's versions",
+            Self::Compare(_) | Self::Learn(_, Lesson::Version(_)) => "Comparing the versions",
             Self::Learn(..) => "Weighing the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
             Self::Rehearse(..) | Self::Plan(..) => "Planning",

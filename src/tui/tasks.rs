@@ -11,8 +11,9 @@ use crate::backend::{self, Cancel, Source, find_stacks};
 use crate::evidence::log::{self, Log};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
+use crate::render::comparison::{Side, StateComparison};
 use crate::render::{Line, Tone};
-use crate::workflow::{Inputs, MultiStateScan, Say, Session, Undo};
+use crate::workflow::{BackendVersion, Inputs, MultiStateScan, Say, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
 pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
@@ -46,6 +47,14 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
         Task::Check(scene) => {
             let (session, saving) = scene.session.checked(&asking(say));
             TaskResult::Checked(scene.rediagnosed(session), saving.err())
+        }
+        Task::Learn(scene, lesson @ Lesson::Version(_)) => {
+            let scene = scene.rediagnosed(learn(&scene.session, lesson, say)?);
+            compared(&scene.session, Some(scene.clone()))
+        }
+        Task::Compare(scene) => compared(&scene.session, None),
+        Task::Versions(scene) => {
+            TaskResult::Versions(scene.session.loaded.source.versions(&scene.session.inputs.environment)?.all)
         }
         Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson, say)?)),
         Task::Review(scene, staging) => {
@@ -86,6 +95,14 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             TaskResult::Dependents(state.address(instance), dependents.collect())
         }
     })
+}
+
+fn compared(Session { loaded, evidence, .. }: &Session, scene: Option<Arc<Scene>>) -> TaskResult {
+    let new = Side { label: "now", state: &loaded.state, inventory: &loaded.inventory };
+    let old =
+        evidence.previous.as_ref().map(|it| Side { label: &it.label, state: &it.state, inventory: &it.inventory });
+    let comparison = StateComparison::of(old.unwrap_or(new), new);
+    TaskResult::Compared(scene, comparison.summary(), comparison.holders)
 }
 
 fn asking(say: Say<'_>) -> impl Fn(usize, usize) + Sync {
@@ -141,27 +158,28 @@ fn undo(session: &Session, id: &str) -> Result<TaskResult> {
 }
 
 fn learn(session: &Session, lesson: Lesson, say: Say) -> Result<Session> {
-    let stating = |statement: Option<Statement>, typed: &str| {
-        let unknown = || Problem::new(format!("nothing in the state names {typed}"), "look it up among the resources");
-        Ok(session.stating(statement.ok_or_else(unknown)?))
-    };
+    let unknown =
+        |typed: &str| Problem::new(format!("nothing in the state refers to {typed}"), "look it up among the resources");
     match lesson {
-        Lesson::Gone(typed) => stating(Statement::gone(&typed, &session.loaded.inventory)?, &typed),
-        Lesson::Current(typed) => stating(Statement::current(&typed, &session.loaded.inventory)?, &typed),
+        Lesson::Gone(typed) => session.stating_gone(&typed)?.ok_or_else(|| unknown(&typed)),
+        Lesson::Current(typed) => {
+            Ok(session.stating(Statement::current(&typed, &session.loaded.inventory)?.ok_or_else(|| unknown(&typed))?))
+        }
+        Lesson::Version(version) => session.with_version(&version),
         Lesson::Move(typed) => session.moving(&typed, &asking(say)),
         Lesson::Withdrawal => Ok(session.without_statements()),
         // Terminals paste a line break as a carriage return.
         Lesson::Log(text) => {
-            Ok(session.with_log("-".as_ref(), Log::read(text.replace("\r\n", "\n").replace('\r', "\n").as_bytes())))
+            Ok(session.with_log("-".as_ref(), Log::of_text(&text.replace("\r\n", "\n").replace('\r', "\n"))))
         }
         // What was typed is not repeated: it may be a line of the log itself.
         Lesson::LogFile(path) if !path.is_file() => {
             Err(Problem::new("there is no file of that name", "check the name, or paste the log itself"))
         }
         Lesson::LogFile(path) => {
-            Ok(session.with_log(&path, Log::read(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)))
+            Ok(session.with_log(&path, Log::read(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)?))
         }
-        Lesson::Snapshot(path) if !path.is_file() => {
+        Lesson::Snapshot(path) if !path.is_file() && BackendVersion::named_by(&path)?.is_none() => {
             Err(Problem::new("there is no file of that name", "check the name"))
         }
         Lesson::Snapshot(path) => session.with_snapshot(&path),

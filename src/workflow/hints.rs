@@ -51,7 +51,7 @@ pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, d
     let mut paths = source.earlier_snapshots().into_iter().take(MOST_TRIED).chain(own).chain(neighbours);
     let in_general = || {
         let why = match needed.is_empty() {
-            false => "With an earlier snapshot, tfmend can put back without an import.".to_owned(),
+            false => "An earlier version of the state is safer than an import.".to_owned(),
             true => format!(
                 "{} is not in the state, though an instance there is computed from it. If it was dropped by mistake, \
                  the next apply fails.",
@@ -66,7 +66,7 @@ pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, d
 /// The instances whose objects are live though they have left the state, and the generators that a plan makes again.
 fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
     let missing = diagnosis.findings.iter().filter_map(|finding| match &finding.site {
-        Site::Missing(address, None) => Some(address),
+        Site::Missing(address, None) if finding.role == Role::Producer => Some(address),
         _ => None,
     });
     let generators = diagnosis.outlook.harms.iter().filter_map(|harm| match &harm.cause {

@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Loaded, Progress};
+use super::{BackendVersion, Loaded, Progress};
 use crate::backend::{self, Access, History, read_limited};
 use crate::cloud::{self, Environment, Transport};
-use crate::diagnosis::log::conclude;
+use crate::diagnosis::log::{Background, conclude};
 use crate::document;
 use crate::evidence::log::{self, Log};
 use crate::evidence::{
-    Absent, Check, Evidence, ProviderDefaults, Question, Questions, Relocation, Saved, Snapshot, Statement, Status,
+    Check, Evidence, ProviderDefaults, Question, Questions, Relocation, Saved, Snapshot, Statement, Status,
 };
 use crate::problem::{Problem, Result};
 use crate::quote;
-use crate::state::{self, Selector, State};
-use crate::stores::{Inventory, Reference, Version};
+use crate::state::{self, Address, Selector, State};
+use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
 
 #[derive(Clone)]
 pub struct Inputs {
@@ -40,7 +40,7 @@ pub struct Inputs {
     pub home: Option<PathBuf>,
 }
 
-type Read = fn(&str, &Inventory) -> Result<Option<Statement>>;
+type Read = fn(&str, &Loaded) -> Result<Option<Statement>>;
 
 impl Inputs {
     pub fn new(environment: Environment) -> Self {
@@ -69,12 +69,20 @@ impl Inputs {
 
     /// All the evidence but the live check.
     pub(super) fn evidence(&self, states: &[Arc<Loaded>]) -> Result<Evidence> {
-        let log = |path: &PathBuf| read(path, log::SIZE_LIMIT, log::too_large, |bytes| Ok(Arc::new(Log::read(&bytes))));
+        let log = |path: &PathBuf| read(path, log::SIZE_LIMIT, log::too_large, |bytes| Log::read(&bytes).map(Arc::new));
         let snapshot = |path: &Path| Ok(Arc::new(read_snapshot(path)?));
         let saved = |path: &Path| read_saved(path).map(Arc::new);
-        let gone = self.gone.iter().map(|typed| statement("--gone", typed, Statement::gone, states));
-        let current = self.current.iter().map(|typed| statement("--current", typed, Statement::current, states));
-        let previous = self.previous.as_deref().map(snapshot).transpose()?;
+        let is_plain = |typed: &&String| states.iter().any(|loaded| plain_instance(typed, loaded).is_some());
+        let (instances, objects): (Vec<_>, Vec<_>) = self.gone.iter().partition(is_plain);
+        let gone = objects.into_iter().map(|typed| statement("--gone", typed, gone_object, states));
+        let current = self.current.iter().map(|typed| {
+            statement("--current", typed, |typed, loaded| Statement::current(typed, &loaded.inventory), states)
+        });
+        let previous = match (self.backend_version()?, states) {
+            (None, _) => self.previous.as_deref().map(snapshot).transpose()?,
+            (Some(_), [only]) => self.version_of(only)?,
+            (Some(_), _) => None,
+        };
         let inventories: Vec<_> =
             states.iter().map(|loaded| &loaded.inventory).chain(previous.iter().map(|it| &it.inventory)).collect();
         let moves = self
@@ -82,6 +90,7 @@ impl Inputs {
             .iter()
             .filter_map(|typed| relocation(typed, &inventories).map_err(|it| it.about("--move")).transpose());
         Ok(Evidence {
+            gone_instances: instances.into_iter().filter_map(|typed| typed.parse().ok()).collect(),
             relocations: moves.collect::<Result<_>>()?,
             saved: self.saved.as_deref().map(saved).transpose()?,
             statements: gone.chain(current).collect::<Result<_>>()?,
@@ -91,6 +100,21 @@ impl Inputs {
             allowed: self.allowed.clone(),
             ..Evidence::default()
         })
+    }
+
+    pub(super) fn backend_version(&self) -> Result<Option<BackendVersion>> {
+        self.previous
+            .as_deref()
+            .map_or(Ok(None), BackendVersion::named_by)
+            .map_err(|problem| problem.about("--previous"))
+    }
+
+    /// With `--previous backend`, each state has an earlier version of its own.
+    pub(super) fn version_of(&self, loaded: &Loaded) -> Result<Option<Arc<Snapshot>>> {
+        let fetch = |version: BackendVersion| {
+            version.fetch(loaded, self).map_err(|problem| problem.about("--previous backend"))
+        };
+        Ok(self.backend_version()?.map(fetch).transpose()?.map(Arc::new))
     }
 
     /// Asks about all that these states, their configurations and the evidence name, and saves the answers if wanted.
@@ -178,9 +202,17 @@ fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
             questions.add(&Reference::new(new, Version::Whole), inventory);
         }
         let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
-        let missing = evidence.all_logs().flat_map(|log| conclude(log, state, inventory, &|_| None, &expected).missing);
-        let absent = evidence.absent.named.iter().map(Absent::reference);
-        missing.filter_map(|missing| missing.reference).chain(absent).for_each(|it| questions.add(&it, inventory));
+        let background = Background { expected: &expected, config: loaded.config.as_deref(), ..Background::default() };
+        for logged in evidence.all_logs().map(|log| conclude(log, state, inventory, background)) {
+            let failed = logged.failed.into_iter().filter_map(|it| Some(Reference::new(it.target?, Version::Whole)));
+            logged
+                .missing
+                .into_iter()
+                .filter_map(|it| it.reference)
+                .chain(failed)
+                .for_each(|it| questions.add(&it, inventory));
+        }
+        evidence.absent.named.iter().for_each(|absent| questions.add(&absent.reference(), inventory));
     }
     questions.finish()
 }
@@ -205,10 +237,30 @@ fn read_saved(path: &Path) -> Result<Saved> {
 }
 
 fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Result<Statement> {
-    let found = states.iter().find_map(|loaded| read(typed, &loaded.inventory).transpose());
+    let found = states.iter().find_map(|loaded| read(typed, loaded).transpose());
     let unknown =
         || Err(Problem::new(format!("nothing in the state names {typed}"), "check the spelling against `tfmend refs`"));
     found.unwrap_or_else(unknown).map_err(|problem| problem.about(flag))
+}
+
+/// The address that was typed, if the state has it and it manages nothing in a store.
+pub(super) fn plain_instance(typed: &str, loaded: &Loaded) -> Option<Address> {
+    let address = typed.parse().ok()?;
+    loaded.inventory.produced_by(loaded.state.find(&address)?).is_none().then_some(address)
+}
+
+/// A reference, or the address of the instance that manages it.
+pub(super) fn gone_object(typed: &str, loaded: &Loaded) -> Result<Option<Statement>> {
+    let own = typed.parse().ok().and_then(|address| loaded.inventory.produced_by(loaded.state.find(&address)?));
+    let Some(Mention { reference, .. }) = own else { return Statement::gone(typed, &loaded.inventory) };
+    let resource_type = own.and_then(Mention::resource_type);
+    if resource_type.is_some_and(|it| it.owns == Owns::Attachment) {
+        let what = format!("{typed} is only a part of {}", reference.target.short_name());
+        return Err(Problem::new(what, "to remove just this instance from the state, use --forget"));
+    }
+    let is_version = resource_type.is_some_and(ResourceType::is_one_version);
+    let version = if is_version { reference.version.clone() } else { Version::Whole };
+    Ok(Some(Statement::Gone(Reference::new(reference.target.clone(), version))))
 }
 
 /// `None` for a move that is written already.

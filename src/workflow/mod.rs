@@ -3,6 +3,7 @@
 mod adoptions;
 mod decision;
 pub mod demo;
+mod earlier;
 mod editing;
 mod hints;
 mod inputs;
@@ -23,4 +24,5 @@ pub use undo::{Undo, describe_entry};
 
 /// Told how many questions the cloud has answered, and how many there are.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+pub use earlier::{BackendVersion, describe_version};
 pub use planning::Say;

@@ -59,8 +59,12 @@ impl MultiStateScan {
         let shared = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
         let states = producers_first(states, &shared.relocations);
         let given = given_plan(&states, &inputs)?;
-        let mut evidence: Vec<_> =
-            states.par_iter().map(|loaded| loaded.own_evidence(&inputs, shared.clone())).collect();
+        let own = |loaded: &Arc<Loaded>| {
+            let fetched = if states.len() > 1 { inputs.version_of(loaded) } else { Ok(None) };
+            let previous = fetched.map_err(|problem| problem.about(loaded.source.label()))?.or(shared.previous.clone());
+            Ok(loaded.own_evidence(&inputs, Evidence { previous, ..shared.clone() }))
+        };
+        let mut evidence = states.par_iter().map(own).collect::<Result<Vec<_>>>()?;
         let (checked, mut plans) = std::thread::scope(|scope| {
             let check = || inputs.check(&paired(&states, &evidence), progress);
             let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
@@ -104,7 +108,7 @@ impl MultiStateScan {
 
 /// With the sources, the statements and the variables as they were typed.
 fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &[PathBuf]) -> Invocation {
-    let own = loaded.invocation(inputs, evidence, false);
+    let own = loaded.invocation(inputs, &Evidence { previous: None, ..evidence.clone() }, false);
     let flags = own.source.iter().skip_while(|word| !word.starts_with("--")).cloned();
     let sources = specs.iter().map(|spec| spec.display().to_string()).filter(|label| specs.len() > 1 || label != ".");
     let sources =

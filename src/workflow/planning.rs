@@ -67,7 +67,11 @@ impl Loaded {
         let config = self.config.as_ref().filter(|_| !plan.variables.is_empty());
         Ok(Planned {
             errors: raw.failure.iter().flat_map(|failure| &failure.errors).map(error).collect(),
-            log: raw.failure.as_ref().filter(|it| !it.log.is_empty()).map(|it| Arc::new(Log::read(&it.log))),
+            log: raw
+                .failure
+                .as_ref()
+                .filter(|it| !it.log.is_empty())
+                .map(|it| Arc::new(Log::of_text(&String::from_utf8_lossy(&it.log)).understood())),
             config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
             backup: self.backup_for(&plan),
             state_written: self.source.last_written(),

@@ -194,7 +194,10 @@ impl Review {
     }
 
     pub fn export(&self, format: ExportFormat) -> String {
-        let snapshot = self.session.inputs.previous.as_ref().and_then(|path| path.canonicalize().ok());
+        // A script runs in another directory. A version from the backend is no file, and keeps its label.
+        let label =
+            self.session.evidence.previous.as_ref().map(|it| Path::new(&it.label)).filter(|it| *it != Path::new("-"));
+        let snapshot = label.map(|label| label.canonicalize().unwrap_or_else(|_| label.to_owned()));
         let export = Export {
             scanned: &self.session.scanned(),
             repairs: &self.repairs,

@@ -7,14 +7,14 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
-use super::inputs::{read_snapshot, relocation};
-use super::{Inputs, Progress, hints};
-use crate::backend::{Binary, Source};
+use super::inputs::{gone_object, plain_instance, read_snapshot, relocation};
+use super::{BackendVersion, Inputs, Progress, earlier, hints};
+use crate::backend::{Binary, Source, StoredVersion};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Absentees, Evidence, Planned, Relocation, Statement};
+use crate::evidence::{Absentees, Evidence, Planned, Relocation, Snapshot, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
@@ -119,10 +119,17 @@ impl Loaded {
     pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
         let mut own = Inputs { live: evidence.live.is_some(), ..inputs.clone() };
         // A suggested command reads this state alone, and would refuse a statement about another's objects.
-        if among_others && !evidence.statements.is_empty() {
+        if among_others && !inputs.gone.iter().chain(&inputs.current).all(String::is_empty) {
             let alone = Inventory::of(&self.state);
-            own.gone.retain(|typed| matches!(Statement::gone(typed, &alone), Ok(Some(_))));
+            own.gone.retain(|typed| {
+                typed.parse().is_ok_and(|it| self.state.find(&it).is_some())
+                    || matches!(Statement::gone(typed, &alone), Ok(Some(_)))
+            });
             own.current.retain(|typed| matches!(Statement::current(typed, &alone), Ok(Some(_))));
+        }
+        if let (Ok(Some(_)), Some(snapshot)) = (inputs.backend_version(), &evidence.previous) {
+            // A later search could find another version.
+            own.previous = Some(snapshot.label.clone().into());
         }
         own.moves.retain(|typed| !among_others || matches!(Relocation::parse(typed, &self.inventory), Ok(Some(_))));
         let mut source = match self.source.label() {
@@ -233,6 +240,17 @@ impl Session {
         })
     }
 
+    /// With a reference or an address that the operator says is gone. `None` if the state has no such thing.
+    pub fn stating_gone(&self, typed: &str) -> Result<Option<Self>> {
+        let Some(address) = plain_instance(typed, &self.loaded) else {
+            return Ok(gone_object(typed, &self.loaded)?.map(|statement| self.stating(statement)));
+        };
+        Ok(Some(self.amended(|inputs, evidence| {
+            inputs.gone.push(address.to_string());
+            evidence.gone_instances.push(address);
+        })))
+    }
+
     /// With a move, given as `OLD=NEW`. The cloud is asked about the successor.
     pub fn moving(&self, typed: &str, progress: Progress) -> Result<Self> {
         let inventories: Vec<_> =
@@ -248,7 +266,14 @@ impl Session {
     /// With nothing that the operator has stated.
     pub fn without_statements(&self) -> Self {
         self.amended(|inputs, evidence| {
-            (inputs.gone, inputs.current, inputs.moves, evidence.statements, evidence.relocations) = Default::default()
+            (
+                inputs.gone,
+                inputs.current,
+                inputs.moves,
+                evidence.statements,
+                evidence.gone_instances,
+                evidence.relocations,
+            ) = Default::default()
         })
     }
 
@@ -262,9 +287,17 @@ impl Session {
     }
 
     pub fn with_snapshot(&self, path: &Path) -> Result<Self> {
-        let snapshot = Arc::new(read_snapshot(path)?);
-        Ok(self
-            .amended(|inputs, evidence| (inputs.previous, evidence.previous) = (Some(path.to_owned()), Some(snapshot))))
+        let from_backend = BackendVersion::named_by(path)?.map(|version| version.fetch(&self.loaded, &self.inputs));
+        from_backend.unwrap_or_else(|| read_snapshot(path)).map(|snapshot| self.with_earlier(snapshot))
+    }
+
+    pub fn with_version(&self, version: &StoredVersion) -> Result<Self> {
+        earlier::fetch_listed(version, &self.loaded, &self.inputs).map(|snapshot| self.with_earlier(snapshot))
+    }
+
+    fn with_earlier(&self, snapshot: Snapshot) -> Self {
+        let path = snapshot.label.clone().into();
+        self.amended(|inputs, evidence| (inputs.previous, evidence.previous) = (Some(path), Some(Arc::new(snapshot))))
     }
 
     /// The inputs change with the evidence, so that the commands that are suggested carry it.

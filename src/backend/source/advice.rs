@@ -5,8 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Route, Source, in_workspace};
-use crate::backend::complaint::excerpt;
-use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::{Binary, files, platform};
 use crate::problem::{Problem, Result};
 use crate::quote::sh;
@@ -106,10 +104,11 @@ impl Source {
     }
 
     pub fn how_to_get_earlier_version(&self) -> String {
-        match self.layout.as_deref() {
-            Some(layout) if layout.backend() != "local" => from_backend(layout, self.named_workspace()),
-            _ => "Take an earlier version from a backup, a pipeline's artefacts or version control, and pass it with --previous.".to_owned(),
+        match self.can_list_versions() {
+            true => "To use the backend's earlier versions, add --previous backend.",
+            false => "Take an earlier version from a backup or a pipeline's artefacts, and give it with --previous.",
         }
+        .to_owned()
     }
 
     /// What is left to do after a copy was written.
@@ -141,52 +140,4 @@ fn is_read_only(path: &Path) -> bool {
 
 fn quoted_path(path: &Path) -> String {
     sh(&path.to_string_lossy())
-}
-
-fn from_backend(layout: &Layout, workspace: Option<&str>) -> String {
-    let setting = |name: &str| layout.setting(name).map_or_else(|| name.to_uppercase(), str::to_owned);
-    let (list, fetch) = match layout.backend() {
-        "s3" => {
-            let prefix = layout.setting("workspace_key_prefix").unwrap_or("env:");
-            let folder = workspace.map_or_else(String::new, |name| format!("{prefix}/{name}/"));
-            let (bucket, key) = (sh(&setting("bucket")), sh(&(folder + &setting("key"))));
-            (
-                format!("aws s3api list-object-versions --bucket {bucket} --prefix {key}"),
-                format!("aws s3api get-object --bucket {bucket} --key {key} --version-id VERSION previous.tfstate"),
-            )
-        }
-        "azurerm" => {
-            let (account, container) = (sh(&setting("storage_account_name")), sh(&setting("container_name")));
-            let place = format!("--auth-mode login --account-name {account} --container-name {container}");
-            let blob = sh(&(setting("key") + &workspace.map_or_else(String::new, |name| format!("env:{name}"))));
-            (
-                format!("az storage blob list {place} --prefix {blob} --include v"),
-                format!("az storage blob download {place} --name {blob} --version-id VERSION --file previous.tfstate"),
-            )
-        }
-        "gcs" => {
-            let folder =
-                layout.setting("prefix").map_or_else(String::new, |name| format!("{}/", name.trim_matches('/')));
-            let object =
-                format!("gs://{}/{folder}{}.tfstate", setting("bucket"), workspace.unwrap_or(DEFAULT_WORKSPACE));
-            (
-                format!("gcloud storage ls --all-versions {}", sh(&object)),
-                format!("gcloud storage cp {} previous.tfstate", sh(&format!("{object}#GENERATION"))),
-            )
-        }
-        _ if layout.is_hcp() => {
-            return "Download an earlier version from the workspace's States page in HCP Terraform, and pass it with \
-                    --previous."
-                .to_owned();
-        }
-        other => {
-            let other = excerpt(other);
-            return format!(
-                "Take an earlier version from the {other} backend's own backups, and pass it with --previous."
-            );
-        }
-    };
-    format!(
-        "If versioning is on, list the versions with `{list}`, fetch one with `{fetch}`, and pass it with --previous."
-    )
 }

@@ -14,7 +14,7 @@ pub use client::Client;
 pub use endpoint::{Endpoint, encode};
 pub use exchange::{Reply, Request, Transport, TransportError};
 pub use json::Fields;
-pub use network::{Network, time_limit};
+pub use network::{Network, download, time_limit};
 pub use paging::all_pages;
 pub use retry::ErrorMeaning;
 pub use trust::{ClientCertificate, TlsSettings};

@@ -7,10 +7,14 @@ use ureq::http::{self, Uri};
 use ureq::{Agent, Error};
 
 use super::client::PER_HOST;
-use super::{Reply, Request, Transport, TransportError, proxy, trust};
+use super::{Reply, Request, TlsSettings, Transport, TransportError, proxy, trust};
 use crate::cloud::memo::Memo;
+use crate::cloud::registry::api_of;
 use crate::cloud::{Environment, Secret};
+use crate::state::SIZE_LIMIT;
 use crate::stores::Store;
+
+const REPLY_LIMIT: u64 = 10 << 20;
 
 pub struct Network<'a> {
     environment: &'a Environment,
@@ -27,19 +31,6 @@ impl<'a> Network<'a> {
     pub fn new(environment: &'a Environment) -> Self {
         Self { environment, agents: Memo::default() }
     }
-
-    fn agent(&self, store: Store, proxy: Option<&'static str>, is_tls: bool) -> Result<Agent, TransportError> {
-        let config = Agent::config_builder()
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .timeout_global(Some(time_limit(self.environment)))
-            .max_idle_connections(8 * PER_HOST)
-            .max_idle_connections_per_host(PER_HOST)
-            .user_agent(concat!("tfmend/", env!("CARGO_PKG_VERSION")))
-            .proxy(proxy.map(|variable| proxy::named_by(variable, self.environment)).transpose()?)
-            .tls_config(trust::settings(is_tls.then_some(store), self.environment)?);
-        Ok(config.build().new_agent())
-    }
 }
 
 impl Transport for Network<'_> {
@@ -47,25 +38,64 @@ impl Transport for Network<'_> {
         let uri: Uri = request.url.parse().map_err(|_| TransportError::Setting("the endpoint"))?;
         let is_tls = uri.scheme_str() == Some("https");
         let proxy = proxy::variable_for(&uri, self.environment);
-        let agent = self.agents.get((request.store, proxy, is_tls), || self.agent(request.store, proxy, is_tls))?;
+        let agent = self.agents.get((request.store, proxy, is_tls), || {
+            agent(self.environment, proxy, is_tls.then(|| api_of(request.store).tls_settings()))
+        })?;
         let head = http::Request::builder().method(request.method).uri(uri);
         let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value.as_str()));
         let sent = match request.method {
             "GET" => head.body(()).map(|get| agent.run(get)),
             _ => head.body(request.body.as_bytes()).map(|post| agent.run(post)),
         };
-        let fault = |error| fault(error, proxy.is_some());
-        let mut response = sent.map_err(|_| TransportError::Setting("the token's characters"))?.map_err(fault)?;
-        let body = response.body_mut().read_to_vec().map_err(fault)?;
-        let headers = response.headers().iter();
-        Ok(Reply {
-            status: response.status().as_u16(),
-            headers: headers
-                .filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())))
-                .collect(),
-            body: Secret::new(String::from_utf8(body).unwrap_or_default()),
-        })
+        reply(sent.map_err(|_| TransportError::Setting("the token's characters"))?, proxy.is_some(), REPLY_LIMIT)
     }
+}
+
+/// One `GET` over TLS that is for no store, and whose reply can be as large as a state.
+pub fn download(url: &str, token: Option<&str>, environment: &Environment) -> Result<Reply, TransportError> {
+    let uri: Uri = url.parse().map_err(|_| TransportError::Setting("the backend's hostname"))?;
+    let proxy = proxy::variable_for(&uri, environment);
+    let request = agent(environment, proxy, Some(TlsSettings::default()))?.get(uri);
+    let request =
+        token.iter().fold(request, |request, token| request.header("authorization", format!("Bearer {token}")));
+    reply(
+        request.config().timeout_global(Some(20 * time_limit(environment))).build().call(),
+        proxy.is_some(),
+        SIZE_LIMIT,
+    )
+}
+
+fn agent(
+    environment: &Environment,
+    proxy: Option<&'static str>,
+    tls: Option<TlsSettings>,
+) -> Result<Agent, TransportError> {
+    let config = Agent::config_builder()
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(time_limit(environment)))
+        .max_idle_connections(8 * PER_HOST)
+        .max_idle_connections_per_host(PER_HOST)
+        .user_agent(concat!("tfmend/", env!("CARGO_PKG_VERSION")))
+        .proxy(proxy.map(|variable| proxy::named_by(variable, environment)).transpose()?)
+        .tls_config(trust::settings(tls, environment)?);
+    Ok(config.build().new_agent())
+}
+
+fn reply(
+    sent: Result<http::Response<ureq::Body>, Error>,
+    is_proxied: bool,
+    limit: u64,
+) -> Result<Reply, TransportError> {
+    let fault = |error| fault(error, is_proxied);
+    let mut response = sent.map_err(fault)?;
+    let body = response.body_mut().with_config().limit(limit).read_to_vec().map_err(fault)?;
+    let headers = response.headers().iter();
+    Ok(Reply {
+        status: response.status().as_u16(),
+        headers: headers.filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into()))).collect(),
+        body: Secret::new(String::from_utf8(body).unwrap_or_default()),
+    })
 }
 
 fn fault(error: Error, is_proxied: bool) -> TransportError {

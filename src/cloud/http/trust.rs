@@ -10,8 +10,6 @@ use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
 use super::TransportError;
 use crate::cloud::Environment;
-use crate::cloud::registry::api_of;
-use crate::stores::Store;
 
 /// The names of the environment variables by which a store's own tools set up TLS.
 #[derive(Default)]
@@ -29,10 +27,10 @@ pub struct ClientCertificate {
     pub both: &'static str,
 }
 
-/// With no store, nothing is read from disk: that is for plain HTTP.
-pub fn settings(store: Option<Store>, environment: &Environment) -> Result<TlsConfig, TransportError> {
+/// With no settings, nothing is read from disk: that is for plain HTTP.
+pub fn settings(own: Option<TlsSettings>, environment: &Environment) -> Result<TlsConfig, TransportError> {
     let mut tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider()));
-    if let Some(own) = store.map(|store| api_of(store).tls_settings()) {
+    if let Some(own) = own {
         tls = tls.root_certs(roots(own.ca_certificates, environment)?);
         tls = tls.disable_verification(own.skip_verification.is_some_and(|name| environment.is_on(name)));
         if let Some(variables) = own.client_certificate {

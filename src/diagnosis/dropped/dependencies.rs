@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use crate::config::Declared;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::choose::{Candidate, choose};
@@ -20,7 +22,7 @@ pub struct LostInstances(BTreeMap<String, BTreeMap<Address, usize>>);
 impl LostInstances {
     pub fn of(case: Case, snapshot: &Snapshot) -> Self {
         let (state, earlier) = (case.state, &snapshot.state);
-        let present: foldhash::HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
+        let present: HashSet<_> = (0..state.instances.len()).map(|index| state.address(index)).collect();
         let mut lost: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
         for (index, instance) in earlier.instances.iter().enumerate() {
             let address = earlier.address(index);
@@ -49,8 +51,8 @@ impl LostInstances {
     }
 }
 
-/// A finding for each lost instance, of no store's type, that a producer needs.
-pub fn findings(case: Case, dropped: &[Finding]) -> Vec<Finding> {
+/// A finding for each lost instance, of no store's type, that a producer needs or the configuration still declares.
+pub fn findings(case: Case, dropped: &[Finding], destroyed: &[Address]) -> Vec<Finding> {
     let Some(snapshot) = case.evidence.snapshot_of(case.state) else { return Vec::new() };
     let lost = LostInstances::of(case, snapshot);
     let put_back = dropped.iter().filter_map(|finding| match finding.site {
@@ -61,10 +63,20 @@ pub fn findings(case: Case, dropped: &[Finding]) -> Vec<Finding> {
     let present = producers.filter_map(|mention| Some((case.state, mention.holder.instance()?)));
     let mut users = BTreeMap::new();
     for (state, instance) in put_back.chain(present) {
-        users.extend(lost.needed_by(state, instance).into_iter().map(|needed| (needed, state.address(instance))));
+        users.extend(lost.needed_by(state, instance).into_iter().map(|needed| (needed, Some(state.address(instance)))));
+    }
+    let (destroyed, explained): (HashSet<_>, HashSet<_>) =
+        (destroyed.iter().collect(), dropped.iter().map(|it| &it.address).collect());
+    for (address, &instance) in lost.0.values().flatten() {
+        if case.declares(address) == Declared::Yes
+            && !destroyed.contains(address)
+            && !explained.contains(&address.to_string())
+        {
+            users.entry(instance).or_default();
+        }
     }
     users.retain(|&instance, _| snapshot.inventory.produced_by(instance).is_none());
-    users.into_iter().map(|(instance, user)| finding(snapshot, instance, &user)).collect()
+    users.into_iter().map(|(instance, user)| finding(snapshot, instance, user)).collect()
 }
 
 /// Dependencies name no keys. The instance with the user's own keys is meant where there is one, and else all are.
@@ -74,23 +86,18 @@ fn used_by(user: &Address, instances: &BTreeMap<Address, usize>) -> Vec<usize> {
     namesake.map_or_else(|| instances.iter().filter(is_in_its_module).map(|(_, &it)| it).collect(), |&it| vec![it])
 }
 
-fn finding(snapshot: &Snapshot, instance: usize, user: &Address) -> Finding {
+fn finding(snapshot: &Snapshot, instance: usize, user: Option<Address>) -> Finding {
     let address = snapshot.state.address(instance);
     let (cause, site) = (DraftCause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
+    let (evidence, summary) = match user {
+        Some(user) => (format!("{user} depends on it"), "left the state, and a secret or key is computed from it"),
+        None => ("the configuration declares it".to_owned(), "left the state, though the configuration declares it"),
+    };
     let draft = Draft {
-        evidence: vec![EvidenceLine::new(
-            Origin::Previous,
-            format!("{} has it, and {user} depends on it", snapshot.label),
-        )],
+        evidence: vec![EvidenceLine::new(Origin::Previous, format!("{} has it, and {evidence}", snapshot.label))],
         if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced."
             .into(),
-        ..Draft::new(
-            site,
-            Role::Producer,
-            Kind::Dropped,
-            cause,
-            "left the state, and a secret or key is computed from it",
-        )
+        ..Draft::new(site, Role::Producer, Kind::Dropped, cause, summary)
     };
     let text = "copy the instance from the earlier snapshot";
     let candidate = Candidate::new(Repair::PutBack, text, Remedy::PutBack(None), Outcome::Holds(None));

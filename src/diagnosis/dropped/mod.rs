@@ -14,6 +14,7 @@ pub use from_snapshot::StaysOut;
 use super::finding::{Finding, Remedy, Repair};
 use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
+use crate::config::Declared;
 use crate::state::Address;
 
 pub struct Dropped {
@@ -52,7 +53,16 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
         }
     }
     for missing in log.missing.iter().filter(|missing| std::ptr::eq(logged[&missing.address], *missing)) {
-        if explained.insert(missing.address.clone()) {
+        // A copy from the snapshot is better than an import.
+        let is_in_snapshot =
+            || case.evidence.snapshot_of(case.state).is_some_and(|it| it.state.find(&missing.address).is_some());
+        let is_copied = || {
+            missing.reference.is_none()
+                && !missing.recoverable
+                && is_in_snapshot()
+                && case.declares(&missing.address) == Declared::Yes
+        };
+        if !is_copied() && explained.insert(missing.address.clone()) {
             findings.extend(from_log::finding(surroundings, ids, missing));
         }
     }
@@ -63,7 +73,7 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
     hold_back_containers(&mut findings);
     let imported: HashSet<_> = findings.iter().filter_map(|finding| finding.instance_address(case.state)).collect();
     left_out.retain(|(address, _)| !imported.contains(address));
-    let dependencies = dependencies::findings(case, &findings);
+    let dependencies = dependencies::findings(case, &findings, &log.destroyed);
     Dropped { findings: [findings, dependencies].concat(), left_out }
 }
 

@@ -5,7 +5,8 @@ use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
 use super::wording::ErrorWording;
 use crate::evidence::log::aws::AwsError;
-use crate::evidence::log::{NamedParts, Noun};
+use crate::evidence::log::{Activity, ErrorClass, ErrorKind, NamedParts, Noun, StoreError, Verb};
+use crate::quote::sh;
 use crate::stores::aws::Service;
 use crate::stores::{Reference, Target};
 
@@ -39,6 +40,9 @@ impl StoreErrors for AwsErrors {
             // A secret is imported by its full ARN, which this error lacks.
             Some(Target::Aws(aws)) if aws.service() == Service::Secret => None,
             _ if error.pattern().noun == Some(Noun::Parameter) => named.name.clone().or_else(|| named.id.clone()),
+            _ if error.type_name() == Some("aws_kms_alias") => named.name.clone(),
+            // Few types are imported by their ARN, and a name in an error need not be the import id.
+            _ if error.matched.is_general() => None,
             _ => named.id.clone(),
         }
     }
@@ -47,10 +51,52 @@ impl StoreErrors for AwsErrors {
         matches!(target, Target::Aws(aws) if aws.name_without_suffix().is_some()).then(|| target.to_string())
     }
 
+    fn hint(&self, error: &PlacedError) -> Option<String> {
+        let (type_name, name) = (error.type_name()?, error.bare_name());
+        let secret = || error.target().map(|it| it.short_name()).or(name.clone());
+        Some(match (type_name, error.class(), error.pattern().kind) {
+            (.., ErrorKind::Store(StoreError::Aws(AwsError::RotationUnfinished))) => {
+                format!("To cancel it, run `aws secretsmanager cancel-rotate-secret --secret-id {}`.", secret()?)
+            }
+            ("aws_secretsmanager_secret", ErrorClass::BeingDeleted, _) if error.target().is_none() => {
+                format!("To restore it, run `aws secretsmanager restore-secret --secret-id {}`.", name?)
+            }
+            ("aws_ssm_parameter", ErrorClass::Exists, _) if error.verb() == Some(Verb::Update) => OVERWRITE.to_owned(),
+            ("aws_secretsmanager_secret_version", ErrorClass::NotFound, _) if was_read_too_early(error) => {
+                TOO_EARLY.to_owned()
+            }
+            (_, ErrorClass::Denied | ErrorClass::NotFound, _) if type_name.starts_with("aws_backup_") => {
+                let address = sh(&error.context.state.address(*error.instances.first()?).to_string());
+                format!(
+                    "{BACKUP_DENIES} If it is deleted, upgrade the provider, or run `tfmend fix --forget {address}`."
+                )
+            }
+            ("aws_acm_certificate", ErrorClass::InUse, _) => {
+                "`aws acm describe-certificate` lists its users under InUseBy.".to_owned()
+            }
+            ("aws_iam_access_key", ..) => ACCESS_KEY.to_owned(),
+            _ => return None,
+        })
+    }
+
     fn versionless_hint(&self, _target: &Target) -> Option<String> {
         None
     }
 }
+
+/// A data source that depends only on the secret can run before the same apply has written the first version.
+fn was_read_too_early(error: &PlacedError) -> bool {
+    error.verb() == Some(Verb::Read) && error.context.run_has(error.matched.unit, Activity::Created)
+}
+
+const OVERWRITE: &str =
+    "The update needs `overwrite = true`. Put that back in the configuration, or upgrade the provider.";
+const TOO_EARLY: &str = "This apply was still creating things, so the read probably came too early, and nothing is \
+    deleted. Add `depends_on` with the version's resource, and plan again.";
+const BACKUP_DENIES: &str = "AWS Backup also denies access to a vault that does not exist. `aws backup list-backup-vaults` \
+    shows whether it exists.";
+const ACCESS_KEY: &str = "A rotated access key is a new object, so ignore_changes does not help. `aws iam list-access-keys` \
+    shows the new id. Import that key, or stop managing the key in Terraform.";
 
 pub fn wording(kind: AwsError) -> &'static ErrorWording {
     match kind {
@@ -63,6 +109,8 @@ pub fn wording(kind: AwsError) -> &'static ErrorWording {
         AwsError::SecretExists => &SECRET_EXISTS,
         AwsError::ParameterExists => &PARAMETER_EXISTS,
         AwsError::ParameterNotFound => &PARAMETER_NOT_FOUND,
+        AwsError::StageElsewhere => &STAGE_ELSEWHERE,
+        AwsError::RotationUnfinished => &ROTATION_UNFINISHED,
         AwsError::Denied => &DENIED,
         AwsError::ExpiredCredentials => &EXPIRED_CREDENTIALS,
         AwsError::Throttled => &THROTTLED,
@@ -80,7 +128,8 @@ const NAME_SCHEDULED_FOR_DELETION: ErrorWording = ErrorWording {
     why: "",
     means: "Terraform could not create {it}: a secret of that name is scheduled for deletion.",
     next: "Restore {it}, and then import it.",
-    detail: "After a forced deletion, just wait a few minutes.",
+    detail: "After a forced deletion, wait a few minutes. Where secrets need no recovery, \
+             `recovery_window_in_days = 0` prevents this.",
 };
 
 const SECRET_SCHEDULED_FOR_DELETION: ErrorWording = ErrorWording {
@@ -122,7 +171,7 @@ const SECRET_EXISTS: ErrorWording = ErrorWording {
 
 const PARAMETER_EXISTS: ErrorWording = ErrorWording {
     why: "",
-    means: "Terraform tried to create {it}, which Parameter Store already has.",
+    means: "Parameter Store refused to write {it}, because it already exists.",
     next: "",
     detail: "",
 };
@@ -152,5 +201,20 @@ const THROTTLED: ErrorWording = ErrorWording {
     why: "AWS throttled the call",
     means: "AWS throttled the call, which says nothing about {it}.",
     next: "Run Terraform again, with a lower -parallelism.",
+    detail: "",
+};
+
+const STAGE_ELSEWHERE: ErrorWording = ErrorWording {
+    why: "",
+    means: "Someone changed the secret outside Terraform, so {it} is the current one. The apply tried to make the old \
+            version current again.",
+    next: "To keep the new value, add version_stages and secret_string to ignore_changes.",
+    detail: "A newer provider release does not fail here, and puts the old value back.",
+};
+
+const ROTATION_UNFINISHED: ErrorWording = ErrorWording {
+    why: "an earlier rotation never finished",
+    means: "An earlier rotation of {it} never finished, so AWS refuses to change {at}. The state is right.",
+    next: "Repair the rotation function, or cancel the rotation. Then plan again.",
     detail: "",
 };

@@ -4,16 +4,21 @@ use std::fmt;
 
 use crate::evidence::Status;
 use crate::state::Address;
-use crate::stores::{Reference, Target};
+use crate::stores::{Command, Reference, Target};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conclusions {
     pub facts: Vec<LogFact>,
     pub failed: Vec<FailedInstance>,
+    /// They failed on a fact above, and need not hold a reference that shows it.
+    pub hindered: Vec<HinderedInstance>,
     pub missing: Vec<Missing>,
     /// Destroyed and not created again: Terraform removed these on purpose.
     pub destroyed: Vec<Address>,
     pub changed_ids: Vec<IdChange>,
+    pub reversions: Vec<Reversion>,
+    /// Terraform itself deleted their objects, and could not purge them.
+    pub unpurged: Vec<Address>,
     pub answers: Vec<Advice>,
 }
 
@@ -28,11 +33,34 @@ pub struct LogFact {
 /// An instance that failed in a way that proves nothing about its object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FailedInstance {
-    pub instance: usize,
-    pub target: Target,
+    pub address: Address,
+    /// `None` where the state does not have it.
+    pub instance: Option<usize>,
+    /// `None` where the object is in no store.
+    pub target: Option<Target>,
+    pub name: Option<String>,
+    pub has_no_id: bool,
     /// Short enough for a list's row.
     pub why: String,
     pub next_step: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HinderedInstance {
+    pub address: Address,
+    /// With the version that it needs.
+    pub reference: Reference,
+    pub says: String,
+    pub next_step: String,
+    /// Empty where the object cannot be recovered.
+    pub recover: Vec<Command>,
+}
+
+/// A sensitive attribute that was changed outside Terraform, and that the plan changes back.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reversion {
+    pub instance: usize,
+    pub attribute: String,
 }
 
 /// An address that the state lacks, though its object exists.
@@ -62,6 +90,9 @@ pub struct Advice {
     pub verdict: Option<String>,
     /// Forgetting these is offered and never recommended, because a log proves too little.
     pub forget: Vec<Address>,
+    pub forget_when: &'static str,
+    /// tfmend knows the error only by its class, or not at all, or cannot place it in this state.
+    pub is_open: bool,
 }
 
 impl fmt::Debug for IdChange {

@@ -3,18 +3,33 @@
 use std::collections::{HashMap, HashSet};
 
 use super::index::LazyIndex;
-use crate::config::Declared;
+use crate::config::{Config, Declared};
 use crate::evidence::Status;
 use crate::evidence::log::{Activity, Log, LoggedAddress, ProgressLine, Unit, squeeze};
 use crate::state::{Address, Mode, State};
 use crate::stores::{Class, Holder, Inventory, Mention, Role, Store, Target};
 
+/// What is known besides the log and the state.
+#[derive(Clone, Copy)]
+pub struct Background<'a> {
+    /// What the cloud or the operator said.
+    pub known: &'a dyn Fn(&Target) -> Option<Status>,
+    /// Whether an address belongs in this state.
+    pub expected: &'a dyn Fn(&Address) -> Declared,
+    pub config: Option<&'a Config>,
+}
+
+impl Default for Background<'_> {
+    fn default() -> Self {
+        Self { known: &|_| None, expected: &|_| Declared::No, config: None }
+    }
+}
+
 pub struct LogContext<'a> {
     pub log: &'a Log,
     pub state: &'a State,
     pub inventory: &'a Inventory,
-    known: &'a dyn Fn(&Target) -> Option<Status>,
-    expected: &'a dyn Fn(&Address) -> Declared,
+    pub background: Background<'a>,
     /// Every object that the state names, and their vaults.
     pub targets: HashSet<Target>,
     /// The instances that are not deposed.
@@ -24,26 +39,19 @@ pub struct LogContext<'a> {
     progress: LazyIndex<(Unit, Address), &'a ProgressLine>,
     by_block: LazyIndex<(Mode, String, String), usize>,
     by_squeezed_address: LazyIndex<String, usize>,
-    by_dependency: LazyIndex<String, usize>,
+    by_id: LazyIndex<String, usize>,
     by_spelling: LazyIndex<(Store, String), Target>,
     by_outermost: LazyIndex<Target, &'a Mention>,
     containers: LazyIndex<Store, Target>,
 }
 
 impl<'a> LogContext<'a> {
-    pub fn new(
-        log: &'a Log,
-        state: &'a State,
-        inventory: &'a Inventory,
-        known: &'a dyn Fn(&Target) -> Option<Status>,
-        expected: &'a dyn Fn(&Address) -> Declared,
-    ) -> Self {
+    pub fn new(log: &'a Log, state: &'a State, inventory: &'a Inventory, background: Background<'a>) -> Self {
         Self {
             log,
             state,
             inventory,
-            known,
-            expected,
+            background,
             targets: inventory.targets().collect(),
             current: current_instances(state).collect(),
             providers: state.resources.iter().map(|resource| provider(&resource.type_name)).collect(),
@@ -51,7 +59,7 @@ impl<'a> LogContext<'a> {
             progress: LazyIndex::default(),
             by_block: LazyIndex::default(),
             by_squeezed_address: LazyIndex::default(),
-            by_dependency: LazyIndex::default(),
+            by_id: LazyIndex::default(),
             by_spelling: LazyIndex::default(),
             by_outermost: LazyIndex::default(),
             containers: LazyIndex::default(),
@@ -60,13 +68,13 @@ impl<'a> LogContext<'a> {
 
     /// What the cloud or the operator has settled.
     pub fn settled(&self, target: &Target) -> Option<Status> {
-        (self.known)(target).filter(|status| !matches!(status, Status::Unknown { .. }))
+        (self.background.known)(target).filter(|status| !matches!(status, Status::Unknown { .. }))
     }
 
     /// Whether the state should have this address. With nothing to say so, the state must use the provider, and the
     /// run must have refreshed nothing: a run on this state would have refreshed this state's instances.
     pub fn expects(&self, address: &Address, unit: Unit) -> bool {
-        match (self.expected)(address) {
+        match (self.background.expected)(address) {
             Declared::Unknown => {
                 self.providers.contains(provider(&address.type_name)) && !self.run_has(unit, Activity::Refreshing)
             }
@@ -111,8 +119,20 @@ impl<'a> LogContext<'a> {
 
     /// The instances that record a dependency on this address's block, in the state's order.
     pub fn dependents(&self, address: &Address) -> &[usize] {
-        let dependencies = |index| self.state.dependencies(index).into_iter().map(move |name| (name, index));
-        self.by_dependency.get(&address.in_configuration(), || (0..self.state.instances.len()).flat_map(dependencies))
+        self.state.depending_on(&address.in_configuration())
+    }
+
+    /// The managed instances that have this id or ARN.
+    pub fn with_id(&self, id: &str) -> &[usize] {
+        let ids = |index: usize| {
+            let attributes = self.state.attributes(index);
+            let mut ids: Vec<_> =
+                ["id", "arn"].iter().filter_map(|name| attributes.text(name)).map(str::to_owned).collect();
+            ids.dedup();
+            ids.into_iter().map(move |id| (id, index))
+        };
+        let is_managed = |index: &usize| self.state.resource_of(*index).mode == Mode::Managed;
+        self.by_id.get(&id.to_owned(), || (0..self.state.instances.len()).filter(is_managed).flat_map(ids))
     }
 
     pub fn has(&self, target: &Target) -> bool {

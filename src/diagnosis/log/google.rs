@@ -4,8 +4,8 @@ use super::context::LogContext;
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
 use super::wording::ErrorWording;
-use crate::evidence::log::NamedParts;
 use crate::evidence::log::google::GoogleError;
+use crate::evidence::log::{ErrorClass, NamedParts};
 use crate::stores::{Class, Reference, Target};
 
 pub struct GoogleErrors;
@@ -39,11 +39,28 @@ impl StoreErrors for GoogleErrors {
     fn import_id(&self, error: &PlacedError) -> Option<String> {
         // The target has the configuration's spelling of the project, where the state knows that spelling.
         let secret = error.target().filter(|target| target.class() == Class::Secret);
-        secret.map(Target::to_string).or_else(|| error.matched.named.id.clone())
+        secret
+            .map(Target::to_string)
+            .or_else(|| error.matched.named.id.clone())
+            .or_else(|| error.matched.structure.resource_id.clone())
     }
 
     fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
         None
+    }
+
+    fn hint(&self, error: &PlacedError) -> Option<String> {
+        let text = match (error.type_name()?, error.class()) {
+            ("google_kms_key_ring" | "google_kms_crypto_key", ErrorClass::Exists) => {
+                "A destroy leaves a key ring and its keys, and schedules their versions for destruction. Import the keys too, \
+                 and restore the versions that you need."
+            }
+            ("google_kms_secret", ErrorClass::Disabled) => {
+                "A ciphertext needs the key version that made it. Afterwards, encrypt the value again with the primary version."
+            }
+            _ => return None,
+        };
+        Some(text.to_owned())
     }
 
     fn versionless_hint(&self, _target: &Target) -> Option<String> {
@@ -64,14 +81,14 @@ pub fn wording(kind: GoogleError) -> &'static ErrorWording {
 
 const VERSION_DESTROYED: ErrorWording = ErrorWording {
     why: "",
-    means: "The value of {it} is destroyed for good. The secret may have a newer one.",
+    means: "Google has destroyed {it} for good. There may be a newer version.",
     next: "Look for a newer version with --live before you forget anything.",
     detail: "One that an apply made again would displace it as `latest`.",
 };
 
 const VERSION_DISABLED: ErrorWording = ErrorWording {
     why: "",
-    means: "Secret Manager has {it} as disabled.",
+    means: "Someone has disabled {it}.",
     next: "Enable {it}, unless it was disabled on purpose.",
     detail: "",
 };

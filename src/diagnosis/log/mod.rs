@@ -3,7 +3,6 @@
 //! `placing` finds the instances and the object of each error, and `runs` decides which errors concern this state.
 //! From those, `conclude` draws the facts and `remedy` decides what to do. `answer` puts the decisions into English.
 
-mod acme;
 mod answer;
 mod aws;
 mod azure;
@@ -12,8 +11,10 @@ mod conclude;
 mod conclusions;
 mod context;
 mod facts;
+mod general;
 mod google;
 mod index;
+mod neighbours;
 mod phrasing;
 mod placed;
 mod placing;
@@ -27,5 +28,5 @@ mod terraform;
 mod vault;
 mod wording;
 
-pub use conclude::{conclude, is_about};
-pub use conclusions::{Advice, Conclusions, FailedInstance, IdChange, LogFact, Missing};
+pub use conclude::{Background, conclude, is_about};
+pub use conclusions::{Advice, Conclusions, FailedInstance, HinderedInstance, IdChange, LogFact, Missing, Reversion};

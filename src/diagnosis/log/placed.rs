@@ -1,10 +1,10 @@
 //! One error placed in a state: the instances that failed, and the object that the error is about.
 
 use super::context::LogContext;
-use crate::evidence::log::{ErrorKind, ErrorPattern, MatchedError, Noun, Proves};
+use crate::evidence::log::{ErrorClass, ErrorKind, ErrorPattern, MatchedError, Noun, Proves, Verb};
 use crate::evidence::{Health, Status};
 use crate::state::{Address, Mode};
-use crate::stores::{Command, Mention, Recovery, Reference, Target};
+use crate::stores::{Command, Mention, Recovery, Reference, Target, find_resource_type, is_made_of, plain_name};
 
 pub struct PlacedError<'a> {
     pub context: &'a LogContext<'a>,
@@ -15,7 +15,11 @@ pub struct PlacedError<'a> {
     pub subject: Option<Reference>,
     /// The error itself spells out the subject. Otherwise the subject was inferred from the state.
     pub is_spelled_out: bool,
+    /// The instance whose id stands in the error. It need not be the one that failed.
+    pub named_instance: Option<usize>,
     pub new_version: Option<NewVersionSeen<'a>>,
+    /// The version that a data source asks for.
+    pub pinned_version: Option<String>,
     pub new_id: Option<NewIdSeen<'a>>,
 }
 
@@ -40,6 +44,48 @@ impl<'a> PlacedError<'a> {
 
     pub fn address(&self) -> Option<&'a Address> {
         self.matched.at.as_ref().map(|at| &at.address)
+    }
+
+    pub fn class(&self) -> ErrorClass {
+        self.matched.structure.class
+    }
+
+    /// An instance that the state lacks can only have been in the middle of its creation.
+    pub fn verb(&self) -> Option<Verb> {
+        let is_understood = self.class() != ErrorClass::NotUnderstood;
+        self.matched.structure.verb.or_else(|| self.absent_address().filter(|_| is_understood).map(|_| Verb::Create))
+    }
+
+    pub fn type_name(&self) -> Option<&'a str> {
+        let in_state = || Some(&*self.context.state.resource_of(*self.instances.first()?).type_name);
+        self.address().map(|address| &*address.type_name).or_else(in_state)
+    }
+
+    /// An argument of the failed block, if it has the form of a name.
+    pub fn configured(&self, argument: &str) -> Option<String> {
+        let (value, _) = self.context.background.config?.block(self.address()?)?.value_of(argument)?;
+        (is_made_of(&value, "/_+=.@-") && !value.starts_with('-')).then_some(value)
+    }
+
+    /// The object's name, where no reference gives it: by the error, the state, or the block of a store's type.
+    pub fn bare_name(&self) -> Option<String> {
+        let (named, state) = (&self.matched.named, self.context.state);
+        let vault = named.vault.clone().filter(|_| self.pattern().noun == Some(Noun::Container));
+        let in_state = || plain_name(state, self.named_instance.or(self.instances.first().copied())?);
+        let in_block = || find_resource_type(self.type_name()?).and_then(|_| self.configured("name"));
+        vault.or_else(|| named.name.clone()).or_else(in_state).or_else(in_block)
+    }
+
+    /// Whether the failed instance has lost all that could name an object.
+    pub fn has_no_id(&self) -> bool {
+        let state = self.context.state;
+        let is_empty = |&instance: &usize| {
+            let attributes = state.attributes(instance);
+            let is_name = |name: &str| ["id", "arn", "name"].iter().any(|it| name.rsplit('_').next() == Some(it));
+            attributes.member("id").is_some()
+                && attributes.members().iter().all(|(name, value)| !is_name(name) || value.is_unset())
+        };
+        matches!(&self.instances[..], [only] if state.resource_of(*only).mode == Mode::Managed && is_empty(only))
     }
 
     /// The address, if it is that of a managed resource which the state lacks.
@@ -87,7 +133,8 @@ impl<'a> PlacedError<'a> {
 
     pub fn version(&self) -> Option<&str> {
         let subject = self.subject.as_ref()?;
-        let version = subject.version.exact().or(self.matched.named.version.as_deref());
+        let version =
+            subject.version.exact().or(self.matched.named.version.as_deref()).or(self.pinned_version.as_deref());
         version.filter(|id| subject.target.accepts_version(id))
     }
 

@@ -6,8 +6,8 @@ use super::context::LogContext;
 use super::index::LazyIndex;
 use super::placed::PlacedError;
 use super::{changes, stores};
-use crate::evidence::log::{Activity, MatchedError, Proves};
-use crate::state::Address;
+use crate::evidence::log::{Activity, ErrorClass, MatchedError, Proves};
+use crate::state::{Address, Mode};
 use crate::stores::{Mention, Reference, Role, Store, Target, Version};
 
 pub fn place_all<'a>(context: &'a LogContext<'a>) -> Vec<PlacedError<'a>> {
@@ -29,10 +29,18 @@ impl<'a> Placer<'a> {
             instances: matched.at.as_ref().map(|at| context.instances_at(at)).unwrap_or_default(),
             subject: None,
             is_spelled_out: false,
+            named_instance: None,
+            pinned_version: None,
             new_version: None,
             new_id: None,
         };
         let spelled_out = spelled_out(&error);
+        if spelled_out.is_none() && matched.change.is_none() {
+            place_by_id(&mut error);
+        }
+        if error.address().is_some_and(|address| address.mode != Mode::Managed) {
+            error.pinned_version = error.configured("version");
+        }
         error.is_spelled_out = spelled_out.is_some();
         error.subject = spelled_out.or_else(|| Some(Reference::new(self.inferred(&error)?, Version::Whole)));
         keep_holders(&mut error);
@@ -63,13 +71,14 @@ impl<'a> Placer<'a> {
     }
 
     fn refreshed_at(&self, error: &PlacedError, address: &Address) -> Option<Target> {
-        let lines = self.context.progress_at(error.matched.unit, address, Activity::Refreshing);
+        let at = |activity| self.context.progress_at(error.matched.unit, address, activity);
+        let lines = at(Activity::Refreshing).chain(at(Activity::Destroying));
         only(error, lines.filter_map(|line| Some(self.context.inventory.canonicalize(line.reference.clone()?).target)))
     }
 
     /// The object of the error's name that the state still uses and no longer manages.
     fn left_behind_by(&self, error: &PlacedError, address: &Address) -> Option<Target> {
-        let is_unique = stores::errors_of(error.pattern().kind.store()?).bare_name_is_unique();
+        let is_unique = stores::errors_of(error.matched.store()?).bare_name_is_unique();
         let is_dependent = |instance| self.context.dependents(address).binary_search(&instance).is_ok();
         let is_left_behind = |target: &Target| {
             let mut mentions = self.context.inventory.naming(target);
@@ -87,9 +96,25 @@ impl<'a> Placer<'a> {
                 names.into_iter().map(move |name| ((target.store(), name), target))
             })
         };
-        let key = error.pattern().kind.store().zip(error.matched.named.name.as_deref());
+        let key = error.matched.store().zip(error.matched.named.name.as_deref());
         let key = key.map(|(store, name)| (store, stores::errors_of(store).normal_name(name)));
         key.map_or(&[][..], |key| self.by_bare_name.get(&key, entries)).iter().map(|&target| target.clone())
+    }
+}
+
+/// Old releases print no address, but their errors hold the id. What lies in a missing object is missing too.
+fn place_by_id(error: &mut PlacedError) {
+    let (context, words) = (error.context, &error.matched.structure.words);
+    let holders = words.iter().map(|word| (word.reveal(), context.with_id(word.reveal())));
+    let Some((id, holders)) = holders.into_iter().find(|(_, holders)| !holders.is_empty()) else { return };
+    error.named_instance = holders.first().copied();
+    if error.address().is_none() && error.matched.named.is_empty() {
+        let lies_in = |&other: &usize| context.state.attributes(other).text("id").is_some_and(|own| own.contains(id));
+        let dependents = context.state.dependents(holders[0]).into_iter().filter(lies_in);
+        error.instances =
+            holders.iter().copied().chain(dependents.filter(|_| error.class() == ErrorClass::NotFound)).collect();
+        error.instances.sort_unstable();
+        error.instances.dedup();
     }
 }
 
@@ -99,7 +124,7 @@ fn target_of(mention: &Mention) -> Target {
 
 fn spelled_out(error: &PlacedError) -> Option<Reference> {
     let (context, named) = (error.context, &error.matched.named);
-    let reference = match error.pattern().kind.store() {
+    let reference = match error.matched.store() {
         Some(store) => stores::errors_of(store).reference_in(named, context),
         None => named.reference.clone(),
     };
@@ -121,7 +146,7 @@ fn only(error: &PlacedError, candidates: impl Iterator<Item = Target>) -> Option
 
 fn could_mean(error: &PlacedError, target: &Target) -> bool {
     let (named, store) = (&error.matched.named, stores::errors_of(target.store()));
-    error.pattern().kind.store().is_none_or(|store| store == target.store())
+    error.matched.store().is_none_or(|store| store == target.store())
         && named.noun_allows(target)
         && named.name.as_ref().is_none_or(|name| store.bare_names(target).contains(&store.normal_name(name)))
 }

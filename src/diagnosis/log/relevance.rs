@@ -48,14 +48,14 @@ fn holds_another(error: &PlacedError, named: &Target) -> bool {
     telling.any(|mention| is_alike(&mention.reference.target))
 }
 
-/// A dropped instance leaves no trace in the state, so its absence does not speak against the log.
+/// A dropped instance, or one that was never created, leaves no trace in the state, so its absence does not speak against the log.
 fn is_dropped_here(error: &PlacedError) -> bool {
     let context = error.context;
-    let is_in_other_vault = error
-        .target()
-        .map(Target::outermost)
-        .is_some_and(|vault| vault.class() == Class::Container && !context.containers(vault.store()).is_empty());
-    matches!(error.pattern().proves, Proves::Exists | Proves::Deleted)
-        && !is_in_other_vault
-        && error.absent_address().is_some_and(|address| context.expects(address, error.matched.unit))
+    let is_in_other_vault = error.target().map(Target::outermost).is_some_and(|vault| {
+        vault.class() == Class::Container && !context.has(&vault) && !context.containers(vault.store()).is_empty()
+    });
+    // Another environment's object must not be imported, while a mere failure is safe to answer.
+    let may_be_adopted = matches!(error.pattern().proves, Proves::Exists | Proves::Deleted);
+    !(may_be_adopted && is_in_other_vault)
+        && error.address().is_some_and(|address| context.expects(address, error.matched.unit))
 }

@@ -1,9 +1,10 @@
 //! Decides what the operator should do about one error.
 
+use super::general::GeneralRemedy;
 use super::placed::PlacedError;
 use super::stores::{self, StoreRemedy};
 use super::terraform::TerraformRemedy;
-use crate::evidence::log::{ErrorKind, Proves};
+use crate::evidence::log::{ErrorKind, Proves, Verb};
 use crate::evidence::{Health, Presence, Status};
 use crate::stores::{Command, Target};
 
@@ -27,6 +28,9 @@ pub enum LogRemedy {
     AlreadyRecovered,
     AlreadyEnabled,
     UseCurrentVersion(String),
+    /// An update, and not a create, was told that the object exists.
+    UpdateCollides,
+    General(GeneralRemedy),
     Terraform(TerraformRemedy),
     Store(StoreRemedy),
 }
@@ -36,6 +40,10 @@ impl LogRemedy {
         let particular = match error.pattern().kind {
             ErrorKind::Terraform(kind) => TerraformRemedy::decide(kind, error).map(Self::Terraform),
             ErrorKind::Store(kind) => StoreRemedy::decide(kind, error).map(Self::Store),
+            ErrorKind::General(class) => {
+                let is_deleted = error.status().is_some_and(|status| !matches!(status, Status::Present(_)));
+                GeneralRemedy::decide(class, error).filter(|_| !is_deleted).map(Self::General)
+            }
         };
         particular.unwrap_or_else(|| Self::by_proof(error))
     }
@@ -46,10 +54,9 @@ impl LogRemedy {
             (Proves::Nothing | Proves::Change, _) => Self::Usual,
             (_, Some(Status::Gone { .. })) => Self::ForgetGone,
             (_, Some(Status::Recoverable { recovery, .. })) => Self::Recover(error.recover_commands(&recovery)),
+            (Proves::Exists, _) if error.verb() == Some(Verb::Update) => Self::UpdateCollides,
             (Proves::Exists, _) if error.is_in_state() => Self::AlreadyImported,
-            (Proves::Exists, _) => Self::Import {
-                id: error.pattern().kind.store().and_then(|store| stores::errors_of(store).import_id(error)),
-            },
+            (Proves::Exists, _) => Self::Import { id: stores::import_id(error) },
             (Proves::Deleted, Some(Status::Present(_))) if error.absent_address().is_some() => Self::ImportRecovered,
             (Proves::Deleted, Some(Status::Present(_))) => Self::AlreadyRecovered,
             (Proves::Disabled | Proves::Version(Health::Disabled), Some(Status::Present(now)))
@@ -57,6 +64,7 @@ impl LogRemedy {
             {
                 Self::AlreadyEnabled
             }
+            (Proves::Deleted, _) if error.verb() == Some(Verb::Purge) => Self::Usual,
             (Proves::Deleted | Proves::Disabled | Proves::Version(Health::Disabled), _) => {
                 Self::UsualWith(error.recover_commands(&error.recovery()))
             }

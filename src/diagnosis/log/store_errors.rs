@@ -27,6 +27,9 @@ pub trait StoreErrors {
     /// The id with which to import a deleted object after its recovery, if the target alone gives that id.
     fn import_id_once_recovered(&self, target: &Target) -> Option<String>;
 
+    /// What is known about this error for its resource type, which need not manage anything in the store.
+    fn hint(&self, error: &PlacedError) -> Option<String>;
+
     /// A sentence on how to refer to the object so that a new version does not fail an apply.
     fn versionless_hint(&self, target: &Target) -> Option<String>;
 }

@@ -3,7 +3,7 @@
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
 use super::wording::{ErrorWording, Sentences};
-use super::{acme, aws, azure, google, vault};
+use super::{aws, azure, google, neighbours, vault};
 use crate::evidence::log::StoreError;
 use crate::stores::{Store, Target};
 
@@ -55,8 +55,20 @@ impl StoreRemedy {
 }
 
 /// The attributes in which a resource outside the stores keeps the id that others refer to.
-pub const ID_ATTRIBUTES: &[&str] = &["id", acme::ID_ATTRIBUTE];
+pub const ID_ATTRIBUTES: &[&str] = &["id", neighbours::ID_ATTRIBUTE];
 
 pub fn changed_id_hint(type_name: &str) -> Option<&'static str> {
-    acme::changed_id_hint(type_name)
+    neighbours::changed_id_hint(type_name)
+}
+
+/// What is known about this error for this very resource type: a check, a setting or a provider release.
+pub fn hint(error: &PlacedError) -> Option<String> {
+    match error.type_name().and_then(Store::of_type).or(error.matched.store()) {
+        Some(store) => errors_of(store).hint(error),
+        None => neighbours::hint(error),
+    }
+}
+
+pub fn import_id(error: &PlacedError) -> Option<String> {
+    errors_of(error.matched.store()?).import_id(error)
 }

@@ -4,8 +4,8 @@ use super::context::LogContext;
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
 use super::wording::ErrorWording;
-use crate::evidence::log::NamedParts;
 use crate::evidence::log::vault::VaultError;
+use crate::evidence::log::{ErrorClass, NamedParts};
 use crate::stores::{Reference, Store, Target, Version, vault};
 
 pub struct VaultErrors;
@@ -35,11 +35,28 @@ impl StoreErrors for VaultErrors {
     }
 
     fn import_id(&self, error: &PlacedError) -> Option<String> {
-        error.matched.named.id.clone()
+        // An import of a mount may lose its options, so only an auth method gets an id.
+        error.matched.named.name.clone().filter(|_| error.type_name().is_some_and(|it| it.ends_with("auth_backend")))
     }
 
     fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
         None
+    }
+
+    fn hint(&self, error: &PlacedError) -> Option<String> {
+        let type_name = error.type_name()?;
+        Some(match error.class() {
+            ErrorClass::Crash | ErrorClass::NotFound if type_name.starts_with("vault_kv_secret_v2") => {
+                "The newest version may be deleted. `vault kv metadata get` shows that, and `vault kv undelete` restores it."
+            }
+            ErrorClass::NotFound | ErrorClass::Exists if type_name.contains("auth_backend") => {
+                "`vault auth list` shows the auth methods. Check VAULT_ADDR and VAULT_NAMESPACE too."
+            }
+            ErrorClass::NotFound | ErrorClass::Exists if error.matched.is_general() => {
+                "`vault secrets list` shows the mounts. Check VAULT_ADDR and VAULT_NAMESPACE too."
+            }
+            _ => return None,
+        }.to_owned())
     }
 
     fn versionless_hint(&self, _target: &Target) -> Option<String> {

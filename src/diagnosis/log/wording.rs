@@ -1,5 +1,5 @@
 //! The forms that an error's English takes. In every text, `{it}` stands for the objects and `{at}` for the addresses;
-//! `{is}` and `{s}` agree with the number of objects.
+//! `{failed}` says what Terraform could not do. `{is}` and `{s}` agree with the number of objects.
 
 use crate::stores::Command;
 
@@ -43,6 +43,11 @@ impl Sentences {
             self.text.push_str(more.as_ref());
         }
         self
+    }
+
+    /// For text from a state, whose braces must not be taken for placeholders.
+    pub fn and_literally(self, more: &str) -> Self {
+        self.and(more.replace('{', "{{"))
     }
 
     pub fn and_if(self, condition: bool, more: &str) -> Self {

@@ -15,6 +15,7 @@ mod last_copy;
 mod live_object;
 mod lost_key;
 mod maybe_ahead;
+mod meant_deletion;
 mod no_supplier;
 mod not_updated;
 mod old_name;
@@ -76,6 +77,7 @@ pub const RULES: &[Rule] = &[
     key_in_use::RULE,
     foreign_object::RULE,
     recovery::RULE,
+    meant_deletion::RULE,
     aws::current_label::RULE,
     azure::name_case::RULE,
     azure::version_dates::RULE,

@@ -10,13 +10,6 @@ pub struct LoggedAddress {
     pub exact: bool,
 }
 
-impl LoggedAddress {
-    pub fn is_in_block(&self, other: &Address) -> bool {
-        let Address { mode, type_name, name, .. } = &self.address;
-        (mode, type_name, name) == (&other.mode, &other.type_name, &other.name)
-    }
-}
-
 const SENTENCES: &[&str] = &[
     "«expanding the plan for» (.+?) «to include new»",
     "«applying changes to» (.+?) , [[:space:]]* «provider»",
@@ -25,9 +18,14 @@ const SENTENCES: &[&str] = &[
     r#"(?: ^ | [[:space:]] ) with [[:space:]]+ ( (?: [^\ ,"] | "(?: [^"\\] | \\. )*" )+ ) [\ ]* ,"#,
 ];
 
-const BLOCK: &str = r#", [[:space:]]* «in» (resource|data) [[:space:]]* "([^"]+)" [[:space:]]* "([^"]+)""#;
+const BLOCK: &str = r#", [[:space:]]* «in» (resource|data|ephemeral) [[:space:]]* "([^"]+)" [[:space:]]* "([^"]+)""#;
 
 pub fn of(text: &str) -> Option<LoggedAddress> {
+    // Most errors have this line whole, which spares the slow expressions.
+    let plain = text.lines().find_map(|line| starting(line.strip_prefix("with ")?).filter(|(_, rest)| *rest == ","));
+    if let Some((address, _)) = plain {
+        return Some(LoggedAddress { address, exact: true });
+    }
     let in_sentence = |&pattern| {
         compiled(pattern)?
             .captures_iter(text)
@@ -37,7 +35,8 @@ pub fn of(text: &str) -> Option<LoggedAddress> {
         return Some(LoggedAddress { address, exact: true });
     }
     let block = captures(BLOCK, text)?;
-    let mode = if block[1].eq_ignore_ascii_case("data") { "data." } else { "" };
+    let mode =
+        if block[1].eq_ignore_ascii_case("resource") { String::new() } else { block[1].to_ascii_lowercase() + "." };
     Some(LoggedAddress { address: rejoined(&format!("{mode}{}.{}", &block[2], &block[3]))?, exact: false })
 }
 

@@ -18,6 +18,8 @@ pub enum AwsError {
     SecretExists,
     ParameterExists,
     ParameterNotFound,
+    StageElsewhere,
+    RotationUnfinished,
     Denied,
     ExpiredCredentials,
     Throttled,
@@ -53,8 +55,9 @@ impl StoreSyntax for AwsSyntax {
 
 const PARTS: &[&str] = &[
     r"(?<it> arn: [a-z*-]+ :kms: [^:]* : [^:]* :key/ [a-z0-9*-]+? ) is pending deletion",
-    r"(?: Secret (?: Version | Rotation | Policy )? | Parameter | KMS Key ) \( (?<it> [^)|]+ ) (?: \| (?<version> [^)]+ ) )? \)",
+    r"(?: Secret (?: Version | Rotation | Policy )? | Parameter | KMS (?: Key | Alias ) ) \( (?<it> [^)|]+ ) (?: \| (?<version> [^)]+ ) )? \)",
     r#"Secrets Manager Secret "(?<it> [^"]+ )""#,
+    r"currently attached to version (?<version> [a-z0-9_*-]+ ) ,",
     r"on secret version (?<version> [a-z0-9_*-]+? ) because",
     r"the secret (?<it> [^:,]+? ) already exists",
     r"on resource: (?<it> arn: [^:]+ : (?: secretsmanager | ssm | kms ) : .+? ) (?: because | with an explicit )",
@@ -121,6 +124,18 @@ pub(super) const PATTERNS: &[ErrorPattern<AwsError>] = &[
         proves: Proves::OnlyFailure,
         noun: Some(Noun::Parameter),
         ..ErrorPattern::of(AwsError::ParameterNotFound)
+    },
+    ErrorPattern {
+        signs: &["AWSCURRENT is currently attached to version"],
+        proves: Proves::Version(Health::Usable),
+        noun: Some(Noun::Secret),
+        ..ErrorPattern::of(AwsError::StageElsewhere)
+    },
+    ErrorPattern {
+        signs: &["previous rotation isn't complete"],
+        proves: Proves::OnlyFailure,
+        noun: Some(Noun::Secret),
+        ..ErrorPattern::of(AwsError::RotationUnfinished)
     },
     ErrorPattern {
         signs: &["AccessDeniedException"],

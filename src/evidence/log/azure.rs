@@ -18,11 +18,14 @@ pub enum AzureError {
     AlreadyExists,
     VaultSoftDeleted,
     ObjectSoftDeleted,
+    BeingDeleted,
+    PurgeRefused,
     BeingRecovered,
     RecoveryRefused,
     Disabled,
     Denied,
     VersionMissing,
+    VersionUnwanted,
     MalformedId,
 }
 
@@ -34,7 +37,7 @@ impl StoreSyntax for AzureSyntax {
     }
 
     fn name_punctuation(&self) -> &'static str {
-        "-"
+        "-_"
     }
 
     fn is_resource_id(&self, text: &str) -> bool {
@@ -55,11 +58,14 @@ const PARTS: &[&str] = &[
     r#"(?<it> https:// [^"/]+ \. (?: vault | managedhsm ) \. [^"?]+ ) ["?]"#,
     r#"(?: URL | URI ) "(?<it> [^"]* \*\*\* [^"]* )""#,
     r"lookup (?<it> [^:]+? \. (?: vault | managedhsm ) \. [a-z.]+? ) (?: on [0-9\[] | : )",
-    r#"(?<noun> secret | certificate | key ) (?: name: )? "(?<it> [a-z0-9*-]+ )""#,
+    r#"(?<noun> secret | certificate | key ) (?: name: | named )? "(?<it> [a-z0-9*_-]+ )""#,
     r"KeyVault (?<noun> secret | certificate | key ) (?<it> [a-z0-9*-]+ ) :",
     r#"(?: ^ | [":.=] ) (?<noun> secret | certificate | key ) (?<it> [a-z0-9*-]+? ) is currently"#,
     r"(?<noun> secret | certificate ) (?<it> [a-z0-9*-]+? ) is currently",
-    r#"(?: Key Vault (?: Name: )? | exists with the Name ) "(?<vault> [a-z0-9*-]+ )""#,
+    r"Error: (?<noun> secret | certificate ) (?<it> [a-z0-9*-]+? ) does not exist in Key Vault",
+    r#"(?: Key Vault (?: Name: )? | exists with the Name ) "(?<vault> [a-z0-9*_-]+ )""#,
+    r#"https:// (?<vault> [a-z0-9*_-]+ ) \. vault \."#,
+    r#"(?: /subscriptions/ | Subscription: " ) (?<account> [0-9a-f-]{36} )"#,
     r#"(?: Vault: | on key vault ' ) (?<vault> [a-z0-9*-]+ ) [;"']"#,
     r#"in the location "(?<location> [^"]+ )""#,
 ];
@@ -74,7 +80,7 @@ pub(super) const PATTERNS: &[ErrorPattern<AzureError>] = &[
         ..ErrorPattern::of(AzureError::DroppedAsUnlisted)
     },
     ErrorPattern {
-        signs: &["determine the Resource ID for the Key Vault"],
+        signs: &["determine the Resource ID for the Key Vault", "locate the Resource ID for the Key Vault"],
         proves: Proves::OnlyFailure,
         noun: Some(Noun::Container),
         ..ErrorPattern::of(AzureError::VaultUnlisted)
@@ -100,14 +106,19 @@ pub(super) const PATTERNS: &[ErrorPattern<AzureError>] = &[
     },
     ErrorPattern {
         signs: &["does not exist", "was not found in Key Vault at URI"],
-        also: Some(r#"KeyVault URI "[^"]+" \) does not exist | was not found in Key Vault at URI"#),
+        also: Some(
+            r#"KeyVault URI "[^"]+" \) does not exist | was not found in Key Vault at URI | does not exist in Key Vault"#,
+        ),
         logged: true,
         proves: Proves::OnlyFailure,
         ..ErrorPattern::of(AzureError::NotFound)
     },
     ErrorPattern { signs: &["keyVaultId is empty"], ..ErrorPattern::of(AzureError::EmptyVaultId) },
     ErrorPattern {
-        signs: &["unable to find KeyVault", "ResourceGroupNotFound", "KeyVault ID does not exist"],
+        signs: &["unable to find KeyVault", "ResourceGroupNotFound", "KeyVault ID does not exist", "was not found"],
+        also: Some(
+            r#"find KeyVault | KeyVault ID does not | Vault .* ResourceGroupNotFound | Vault (?: Name: )? "[^"]+" [^:]{0,120} was not found"#,
+        ),
         proves: Proves::OnlyFailure,
         noun: Some(Noun::Container),
         ..ErrorPattern::of(AzureError::NotInResourceGroup)
@@ -128,6 +139,17 @@ pub(super) const PATTERNS: &[ErrorPattern<AzureError>] = &[
         signs: &["in a deleted but recoverable state", "ObjectIsDeletedButRecoverable"],
         proves: Proves::Deleted,
         ..ErrorPattern::of(AzureError::ObjectSoftDeleted)
+    },
+    ErrorPattern {
+        signs: &["is currently being deleted", "ObjectIsBeingDeleted"],
+        also: Some("ObjectIsBeingDeleted | cannot be re-created"),
+        proves: Proves::Deleted,
+        ..ErrorPattern::of(AzureError::BeingDeleted)
+    },
+    ErrorPattern {
+        signs: &["because purge protection is enabled"],
+        proves: Proves::Deleted,
+        ..ErrorPattern::of(AzureError::PurgeRefused)
     },
     ErrorPattern {
         signs: &["is currently being recovered", "ObjectIsBeingRecovered"],
@@ -159,8 +181,12 @@ pub(super) const PATTERNS: &[ErrorPattern<AzureError>] = &[
         ..ErrorPattern::of(AzureError::Denied)
     },
     ErrorPattern {
-        signs: &["no version information was found in", "expected a versioned ID but no version"],
+        signs: &["no version information was found in", "expected a versioned ID"],
         ..ErrorPattern::of(AzureError::VersionMissing)
+    },
+    ErrorPattern {
+        signs: &["versionless ID but version information was found"],
+        ..ErrorPattern::of(AzureError::VersionUnwanted)
     },
     ErrorPattern {
         signs: &["should contain 2 or 3 segments", "should have 3 segments", "expected 2 or 3 path segments"],

@@ -1,7 +1,8 @@
-//! Every error that tfmend recognises.
+//! Every error that tfmend knows by its own words.
 
 use super::error_pattern::ErrorPattern;
 use super::stores::{self, StoreError};
+use super::structure::ErrorClass;
 use super::terraform::{self, TerraformError};
 use crate::stores::Store;
 
@@ -9,12 +10,14 @@ use crate::stores::Store;
 pub enum ErrorKind {
     Terraform(TerraformError),
     Store(StoreError),
+    /// No pattern fits, so only its structure is known.
+    General(ErrorClass),
 }
 
 impl ErrorKind {
     pub fn store(self) -> Option<Store> {
         match self {
-            Self::Terraform(_) => None,
+            Self::Terraform(_) | Self::General(_) => None,
             Self::Store(error) => Some(error.store()),
         }
     }

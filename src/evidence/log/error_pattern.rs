@@ -15,6 +15,8 @@ pub struct ErrorPattern<K> {
     pub(super) also: Option<&'static str>,
     /// Providers log this error without failing, so it counts in a warning or a debug entry too.
     pub(super) logged: bool,
+    /// Every failed request has these words, so a reason in the message says more.
+    pub(super) is_vague: bool,
     /// What the error is about, where that is always the same.
     pub noun: Option<Noun>,
     pub proves: Proves,
@@ -38,12 +40,12 @@ pub enum Proves {
 impl<K: Copy> ErrorPattern<K> {
     /// A pattern that matches nothing and proves nothing, for a table's row to fill in.
     pub(super) const fn of(kind: K) -> Self {
-        Self { kind, signs: &[], also: None, logged: false, noun: None, proves: Proves::Nothing }
+        Self { kind, signs: &[], also: None, logged: false, is_vague: false, noun: None, proves: Proves::Nothing }
     }
 
     pub(super) fn map<Wider>(self, widen: fn(K) -> Wider) -> ErrorPattern<Wider> {
-        let Self { kind, signs, also, logged, noun, proves } = self;
-        ErrorPattern { kind: widen(kind), signs, also, logged, noun, proves }
+        let Self { kind, signs, also, logged, is_vague, noun, proves } = self;
+        ErrorPattern { kind: widen(kind), signs, also, logged, is_vague, noun, proves }
     }
 }
 

@@ -7,10 +7,10 @@ use aho_corasick::automaton::Automaton;
 use aho_corasick::dfa::DFA;
 
 use super::loose_regex::squeeze;
-use super::{catalog, message, progress};
+use super::{catalog, message, plan_text, progress};
 
 /// The heading of an error, as text and as JSON. It finds those whose own words a wrapper has cut in two.
-const HEADINGS: &[&str] = &["error:", "severity"];
+const HEADINGS: &[&str] = &["error:", "severity", "occurred:"];
 
 /// How far above an error's telling words its beginning may lie.
 const LINES_BEFORE: usize = 8;
@@ -23,7 +23,8 @@ struct Anchor {
 
 static ANCHORS: LazyLock<Option<(DFA, Vec<Anchor>)>> = LazyLock::new(|| {
     let anchor = |words: &&str, lines_before, logged| (squeeze(words), Anchor { lines_before, logged });
-    let starts = HEADINGS.iter().chain(progress::ANCHORS).map(|words| anchor(words, 1, false));
+    let starts =
+        HEADINGS.iter().chain(progress::ANCHORS).chain(plan_text::ANCHORS).map(|words| anchor(words, 1, false));
     let signs = catalog::patterns()
         .flat_map(|pattern| pattern.signs.iter().map(move |sign| anchor(sign, LINES_BEFORE, pattern.logged)));
     let (words, anchors): (Vec<_>, Vec<_>) = starts.chain(signs).unzip();

@@ -44,12 +44,12 @@ const PARTS: &[&str] = &[r#"['"\[] (?<it> projects/ [^'"\]]+ ) ['"\]]"#];
 
 pub(super) const PATTERNS: &[ErrorPattern<GoogleError>] = &[
     ErrorPattern {
-        signs: &["is in DESTROYED state"],
+        signs: &["is in DESTROYED state", "current state is: DESTROYED"],
         proves: Proves::Version(Health::Destroyed),
         ..ErrorPattern::of(GoogleError::VersionDestroyed)
     },
     ErrorPattern {
-        signs: &["is in DISABLED state"],
+        signs: &["is in DISABLED state", "current state is: DISABLED"],
         proves: Proves::Version(Health::Disabled),
         ..ErrorPattern::of(GoogleError::VersionDisabled)
     },

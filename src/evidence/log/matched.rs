@@ -1,4 +1,4 @@
-//! One recognised error, cut down to what it names.
+//! One error, cut down to what it names.
 
 use std::sync::LazyLock;
 
@@ -7,11 +7,13 @@ use super::catalog::{self, ErrorKind};
 use super::change::ValueChange;
 use super::error_pattern::{ErrorPattern, Proves};
 use super::loose_regex::{captures, squeeze};
-use super::message::{LogMessage, MessageKind};
+use super::message::{self, LogMessage, MessageKind};
 use super::named::NamedParts;
-use super::progress::ProgressLine;
+use super::structure::{ErrorClass, Structure, Verb};
 use super::terraform::TerraformError;
 use super::unit::Unit;
+use crate::state::{Address, Mode};
+use crate::stores::Store;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct MatchedError {
@@ -20,6 +22,9 @@ pub struct MatchedError {
     pub at: Option<LoggedAddress>,
     pub named: NamedParts,
     pub change: Option<ValueChange>,
+    /// The top-level attribute that a plan changes.
+    pub attribute: Option<String>,
+    pub structure: Structure,
 }
 
 static SIGNS: LazyLock<Vec<(String, ErrorPattern<ErrorKind>)>> = LazyLock::new(|| {
@@ -33,28 +38,77 @@ impl MatchedError {
     pub(super) fn of(message: &LogMessage) -> Option<Self> {
         let squeezed = squeeze(&message.text);
         let lowered = squeezed.to_ascii_lowercase();
-        let &(_, pattern) = SIGNS.iter().find(|(sign, pattern)| {
+        let known = SIGNS.iter().find(|(sign, pattern)| {
             (pattern.logged || message.kind != MessageKind::Remark)
                 && lowered.contains(sign)
                 && pattern.also.is_none_or(|also| captures(also, &squeezed).is_some())
-        })?;
+        });
+        if known.is_none() && message.kind != MessageKind::Error && !lowered.contains("with") {
+            return None;
+        }
+        let (at, mut structure) = (address::of(&message.text), Structure::read(&message.text));
+        if at.as_ref().is_some_and(|at| at.address.mode != Mode::Managed) {
+            structure.verb = Some(Verb::Read);
+        }
+        let says_more = matches!(structure.class, ErrorClass::NotFound | ErrorClass::Exists | ErrorClass::InUse);
+        let pattern = match known.map(|(_, pattern)| *pattern).filter(|pattern| !(pattern.is_vague && says_more)) {
+            Some(pattern) => pattern,
+            None => general(message, at.is_some(), structure.class)?,
+        };
+        let mut error = Self {
+            pattern,
+            unit: message.unit,
+            at,
+            named: NamedParts::default(),
+            change: None,
+            attribute: None,
+            structure,
+        };
         let read = |store| NamedParts::read(store, pattern.noun, &squeezed, &message.text);
-        let named = pattern.kind.store().map(read).unwrap_or_default();
-        let error = Self { pattern, unit: message.unit, at: address::of(&message.text), named, change: None };
+        error.named = error.store().map(read).unwrap_or_default();
         Some(match (pattern.proves == Proves::Change).then(|| ValueChange::in_plan(&message.text)).flatten() {
             Some(change) => error.with(change),
             None => error,
         })
     }
 
-    pub(super) fn of_progress(pattern: ErrorPattern<TerraformError>, line: &ProgressLine) -> Self {
-        let at = Some(LoggedAddress { address: line.address.clone(), exact: true });
-        let pattern = pattern.map(ErrorKind::Terraform);
-        Self { pattern, unit: line.unit, at, named: NamedParts::default(), change: None }
+    pub(super) fn at(pattern: ErrorPattern<TerraformError>, unit: Unit, address: Address) -> Self {
+        Self {
+            pattern: pattern.map(ErrorKind::Terraform),
+            unit,
+            at: Some(LoggedAddress { address, exact: true }),
+            named: NamedParts::default(),
+            change: None,
+            attribute: None,
+            structure: Structure::of_class(ErrorClass::NotUnderstood),
+        }
+    }
+
+    /// The store whose provider gave the error.
+    pub fn store(&self) -> Option<Store> {
+        match self.pattern.kind {
+            ErrorKind::General(_) => Store::of_type(&self.at.as_ref()?.address.type_name),
+            kind => kind.store(),
+        }
+    }
+
+    pub fn is_general(&self) -> bool {
+        matches!(self.pattern.kind, ErrorKind::General(_))
     }
 
     pub(super) fn with(self, change: ValueChange) -> Self {
         let reference = change.versions.as_ref().map(|[_, new]| new.clone());
         Self { named: NamedParts { reference, masked: change.masked, ..self.named }, change: Some(change), ..self }
     }
+}
+
+/// Providers log errors that they go on to handle, so a debug entry or loose text counts only with an address.
+fn general(message: &LogMessage, has_address: bool, class: ErrorClass) -> Option<ErrorPattern<ErrorKind>> {
+    let counts = match message.kind {
+        MessageKind::Error => has_address || message::level(&message.text).is_none(),
+        MessageKind::Loose => has_address && class != ErrorClass::NotUnderstood,
+        MessageKind::Remark | MessageKind::Progress => false,
+    };
+    let proves = if class == ErrorClass::Exists { Proves::Exists } else { Proves::OnlyFailure };
+    counts.then_some(ErrorPattern { proves, ..ErrorPattern::of(ErrorKind::General(class)) })
 }

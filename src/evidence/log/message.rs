@@ -85,9 +85,7 @@ impl LogMessage {
         // Terraform 0.11 nests an error under its full address, and repeats that without the module.
         let is_nested = || {
             let pair = address::of_bullet(&self.text).zip(address::of_bullet(line));
-            pair.is_some_and(|(outer, inner)| {
-                inner.module.is_empty() && !outer.module.is_empty() && inner.name == outer.name
-            })
+            pair.is_some_and(|(outer, inner)| inner.module.is_empty() && inner.name == outer.name)
         };
         is_cause() || (self.text.ends_with("occurred:") && is_nested())
     }

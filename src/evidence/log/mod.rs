@@ -1,7 +1,7 @@
 //! Reads a Terraform log into typed facts: which errors it has, what they name, and what happened to each instance.
 //!
 //! `excerpt` finds the few places worth a look, `wrapper` and `message` undo what stands around them, and `matched`
-//! tries each message against the `catalog`. No state is needed here. `diagnosis::log` decides and advises.
+//! tries each message against the `catalog`, and reads the `structure` of every error. No state is needed here. `diagnosis::log` decides and advises.
 
 pub mod aws;
 pub mod azure;
@@ -20,12 +20,15 @@ mod matched;
 mod message;
 mod named;
 mod noun;
+mod plan_text;
 mod progress;
 mod reader;
 mod store_syntax;
 mod stores;
+mod structure;
 mod terraform;
 mod unit;
+mod unpack;
 mod wrapper;
 
 pub use address::LoggedAddress;
@@ -37,32 +40,37 @@ pub use named::NamedParts;
 pub use noun::Noun;
 pub use progress::{Activity, ProgressLine};
 pub use stores::StoreError;
+pub use structure::{ErrorClass, Structure, Verb};
 pub use terraform::TerraformError;
 pub use unit::Unit;
+pub use unpack::{SIZE_LIMIT, too_large};
 
-use crate::problem::Problem;
-
-pub const SIZE_LIMIT: u64 = 512 << 20;
-
-pub fn too_large() -> Problem {
-    Problem::new(
-        format!("the log is larger than {} MiB", SIZE_LIMIT >> 20),
-        "give only its end, where the errors are: tail -n 5000 FILE | tfmend scan --log -",
-    )
-}
+use crate::problem::Result;
 
 /// The addresses, references and ids of a log. None of its other text is kept, as it may hold secrets.
 #[derive(Clone, Debug, Default)]
 pub struct Log {
     pub errors: Vec<MatchedError>,
     pub progress: Vec<ProgressLine>,
+    /// It has the last line of a plan or an apply that worked.
+    pub has_ending: bool,
 }
 
 impl Log {
-    pub fn read(bytes: &[u8]) -> Self {
-        // A byte order mark overrules the encoding, which covers PowerShell's UTF-16.
-        let (errors, progress) = reader::read(&encoding_rs::UTF_8.decode(bytes).0);
-        Self { errors, progress }
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        unpack::text(bytes).map(|text| Self::of_text(&text))
+    }
+
+    pub fn of_text(text: &str) -> Self {
+        let (errors, progress) = reader::read(text);
+        let endings = [" complete!", "No changes.", " to add, ", "\"change_summary\""];
+        Self { has_ending: errors.is_empty() && endings.iter().any(|ending| text.contains(ending)), errors, progress }
+    }
+
+    /// For tfmend's own plan, whose errors are listed anyway.
+    pub fn understood(mut self) -> Self {
+        self.errors.retain(|error| error.pattern.kind != ErrorKind::General(ErrorClass::NotUnderstood));
+        self
     }
 
     /// This log without the units whose folder is more like another source's. `None` if that leaves none of its errors.

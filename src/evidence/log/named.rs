@@ -17,6 +17,8 @@ pub struct NamedParts {
     pub vault: Option<String>,
     pub version: Option<String>,
     pub location: Option<String>,
+    /// The subscription, account or project.
+    pub account: Option<String>,
     /// A pipeline hid one of the parts behind `***`.
     pub masked: bool,
 }
@@ -28,8 +30,12 @@ impl NamedParts {
         for found in syntax(store).parts().iter().filter_map(|pattern| captures(pattern, squeezed)) {
             let part = |group| found.name(group).map(|part| part.as_str());
             named.noun = named.noun.or_else(|| Noun::parse(part("noun")?));
-            let slots =
-                [("vault", &mut named.vault), ("version", &mut named.version), ("location", &mut named.location)];
+            let slots = [
+                ("vault", &mut named.vault),
+                ("version", &mut named.version),
+                ("location", &mut named.location),
+                ("account", &mut named.account),
+            ];
             for (group, slot) in slots.into_iter().filter(|(_, slot)| slot.is_none()) {
                 named.masked |= part(group).is_some_and(is_masked);
                 *slot = part(group).filter(|word| is_made_of(word, "-_")).map(str::to_owned);

@@ -6,7 +6,7 @@ use crate::stores::Target;
 /// No method has a default, so that a new store has to answer each question.
 pub trait StoreSyntax {
     /// Regular expressions for what the store's errors name, the surest first. The groups are `it` (a reference or a
-    /// name), `noun`, `vault`, `version` and `location`.
+    /// name), `noun`, `vault`, `version`, `location` and `account`.
     fn parts(&self) -> &'static [&'static str];
 
     /// The characters that a name may have besides letters and digits. Any other text may be a secret, and is dropped.

@@ -12,6 +12,8 @@ pub enum TerraformError {
     StalePlan,
     Vanished,
     NewId,
+    Reverted,
+    KeySwapped,
 }
 
 pub(super) const PATTERNS: &[ErrorPattern<TerraformError>] = &[
@@ -48,3 +50,8 @@ pub(super) const VANISHED: ErrorPattern<TerraformError> =
 /// This pattern has no signs, because two progress lines together show it.
 pub(super) const NEW_ID: ErrorPattern<TerraformError> =
     ErrorPattern { proves: Proves::Change, ..ErrorPattern::of(TerraformError::NewId) };
+
+/// A printed plan shows these two.
+pub(super) const REVERTED: ErrorPattern<TerraformError> = ErrorPattern::of(TerraformError::Reverted);
+pub(super) const KEY_SWAPPED: ErrorPattern<TerraformError> =
+    ErrorPattern { proves: Proves::OnlyFailure, ..ErrorPattern::of(TerraformError::KeySwapped) };

@@ -40,6 +40,7 @@ impl StoreSyntax for VaultSyntax {
 
 const PARTS: &[&str] = &[
     r#"(?: no secret found at | no handler for route | Mount ) ["'] (?<it> [^"']+ ) ["']"#,
+    r"already in use at (?<it> [^*]+? ) / (?: $ | with [a-z] )",
     r"secret \( (?<it> [^)]+ ) \) not found",
     r"URL: [a-z]+ :// [^/]+ /v1/ sys/ (?: internal/ui/ )? mounts/ (?<it> [^?]+? ) (?: \? .*? )? Code:",
     // Other paths under `auth/` and `sys/` can end in a token.
@@ -72,6 +73,7 @@ pub(super) const PATTERNS: &[ErrorPattern<VaultError>] = &[
     },
     ErrorPattern {
         signs: &["Error making API request"],
+        is_vague: true,
         proves: Proves::OnlyFailure,
         ..ErrorPattern::of(VaultError::RequestFailed)
     },

@@ -28,7 +28,7 @@ pub struct ArmId<'a> {
 
 /// Whether `id` is the Resource Manager id of anything.
 pub fn is_resource_id(id: &str) -> bool {
-    id.get(..15).is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/")) && is_made_of(id, "-._/()|")
+    id.get(..15).is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/")) && is_made_of(id, "-._/()|;")
 }
 
 /// The vault's id at the start of `text`.

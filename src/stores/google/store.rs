@@ -6,7 +6,7 @@ use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
-use crate::stores::shown::{SecretFields, is_listed};
+use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
     ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
     Target, Usage,
@@ -52,8 +52,8 @@ impl SecretStore for Google {
         &["location", "project", "purpose", "enabled", "state", "deletion_policy"]
     }
 
-    fn is_resource_id(&self, _: &str) -> bool {
-        false
+    fn is_resource_id(&self, id: &str) -> bool {
+        id.starts_with("projects/") && id.split('/').count() >= 4 && is_made_of(id, "-._/@:")
     }
 
     fn anchors(&self) -> &'static [(&'static str, Parser)] {

@@ -46,7 +46,7 @@ impl SecretStore for Vault {
     }
 
     fn metadata_fields(&self) -> &'static [&'static str] {
-        &["type"]
+        &["type", "path", "backend", "role_name"]
     }
 
     fn is_resource_id(&self, _: &str) -> bool {

@@ -1,9 +1,12 @@
 //! The one dialog that can be open.
 
+use std::sync::Arc;
+
 use tui_input::Input;
 
 use crate::diagnosis::Kind;
 use crate::render::Line;
+use crate::render::comparison::ComparedHolder;
 use crate::render::export::ExportFormat;
 use crate::state::Address;
 use crate::tui::keys::Action;
@@ -35,6 +38,7 @@ pub enum Item {
     Kind(Option<Kind>),
     Lesson(Lesson),
     Prompt(DialogPurpose),
+    Compared(Arc<ComparedHolder>),
     Workspace(String),
     /// Without a label, it could not be read.
     Stack(Option<String>),

@@ -31,6 +31,8 @@ impl Model {
             Action::Log => self.loaded().map(|_| self.prompt(DialogPurpose::Log))?,
             Action::Snapshot => self.loaded().map(|_| self.prompt(DialogPurpose::Snapshot))?,
             Action::Workspace => self.start(Task::Workspaces(self.loaded()?), Some(action)),
+            Action::Versions => self.start(Task::Versions(self.loaded()?), Some(action)),
+            Action::Compare => self.compare()?,
             Action::Stacks => self.list_stacks()?,
             Action::Move => self.ask_for_successor()?,
             Action::Untaint => self.untaint()?,

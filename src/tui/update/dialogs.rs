@@ -51,6 +51,7 @@ impl Model {
             }
             Some(Item::Lesson(lesson)) => self.learn(lesson)?,
             Some(Item::Prompt(purpose)) => self.prompt(purpose),
+            Some(Item::Compared(holder)) => self.pick_compared(&holder)?,
             Some(Item::Stack(label)) => self.open_stack(label)?,
             Some(Item::Workspace(name)) => self.switch_to(name)?,
             None => {}
@@ -60,7 +61,7 @@ impl Model {
 
     pub(super) fn prompt(&mut self, purpose: DialogPurpose) {
         let (title, text, proposed) = match &purpose {
-            DialogPurpose::Gone => ("What is gone for good?", "A vault's name, or any spelling of a reference.", ""),
+            DialogPurpose::Gone => ("What is gone for good?", "A vault's name, a reference, or an address.", ""),
             DialogPurpose::Current => {
                 ("What is current?", "A reference with its version, or a vault's resource id.", "")
             }
@@ -68,7 +69,9 @@ impl Model {
                 ("What is the successor?", "Type OLD=NEW, with the names of two vaults, mounts or secrets.", &**start)
             }
             DialogPurpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
-            DialogPurpose::Snapshot => ("Read an earlier version", "The name of its file, as after --previous.", ""),
+            DialogPurpose::Snapshot => {
+                ("Read an earlier version", "The name of its file, or `backend` to fetch one.", "")
+            }
             DialogPurpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
             DialogPurpose::Save(None) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")

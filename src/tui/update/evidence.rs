@@ -11,6 +11,7 @@ use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Dialog, DialogPurpose, Item, ListRow, Model, Page};
 use crate::tui::scene::Scene;
 use crate::words::date;
+use crate::workflow::Inputs;
 
 /// Offered where nothing is selected. Any other is typed.
 const MOST_VAULTS: usize = 12;
@@ -32,6 +33,7 @@ impl Model {
         let retry = match lesson {
             Lesson::Log(_) | Lesson::LogFile(_) => Action::Log,
             Lesson::Snapshot(_) => Action::Snapshot,
+            Lesson::Version(_) => Action::Versions,
             Lesson::Move(_) => Action::Move,
             _ => Action::Assume,
         };
@@ -59,7 +61,8 @@ impl Model {
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
-        if !scene.session.evidence.statements.is_empty() || !scene.session.evidence.relocations.is_empty() {
+        let Inputs { gone, current, moves, .. } = &*scene.session.inputs;
+        if gone.len() + current.len() + moves.len() > 0 {
             items.push((Line::plain("Withdraw all that you have stated"), Item::Lesson(Lesson::Withdrawal)));
         }
         let note = Line::new(Tone::Muted, "It is labelled as assumed, and the cloud overrules it.");

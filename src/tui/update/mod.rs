@@ -12,6 +12,7 @@ mod outcomes;
 mod resources;
 mod review;
 mod stacks;
+mod versions;
 
 use std::sync::Arc;
 

@@ -68,6 +68,11 @@ impl Model {
                 self.open("Saved", lines, Dialog::Text);
             }
             Ok(TaskResult::History(entries)) => (self.history, self.history_at) = (entries, 0),
+            Ok(TaskResult::Versions(versions)) => self.offer_versions(versions),
+            Ok(TaskResult::Compared(scene, summary, holders)) => {
+                scene.into_iter().for_each(|scene| self.adopt(scene));
+                self.show_comparison(summary, holders);
+            }
             Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
             Ok(TaskResult::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
         }

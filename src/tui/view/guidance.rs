@@ -18,8 +18,10 @@ pub fn next(model: &Model) -> Line {
         (_, None, _) => step("{} reads the state again; {} quits.", &[Reload, Quit]),
         (_, Some(scene), Page::Findings) => in_findings(model, scene),
         (_, _, Page::Resources) => in_resources(model),
-        _ if model.history.is_empty() || model.options.readonly => step("{} goes back to the findings.", &[Back]),
-        _ => step("{} previews the undoing of this write.", &[Revert]),
+        _ if model.history.is_empty() || model.options.readonly => {
+            step("{} lists the backend's earlier versions. {} goes back.", &[Action::Versions, Back])
+        }
+        _ => step("{} previews an undo of this write. {} lists the backend's versions.", &[Revert, Action::Versions]),
     };
     let mut keys = actions.iter().map(|action| model.key(*action));
     sentence.split("{}").fold(Line::new(Tone::Heading, "Next: "), |line, words| {

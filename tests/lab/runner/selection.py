@@ -39,6 +39,7 @@ CI = (
     "rehearsal.tofu-http",
     "saved-plan-azure.terraform-local",
     "saved-plan-vault.tofu-local",
+    "state-rm",
     "terminal",
 )
 

@@ -24,7 +24,7 @@ fn what_already_exists_is_put_back_where_its_address_belongs() {
     assert_eq!(findings(&taken(&[], &block(NEW, ""))), dropped);
     assert_eq!(findings(&taken(&[aws_secret()], "")), dropped);
     for elsewhere in [taken(&[aws_secret()], &block(AWS_SECRET, "")), taken(&[vault()], "")] {
-        elsewhere.on_state("scan", "--log error.log").exits(0).says("another state");
+        elsewhere.on_state("scan", "--log error.log").exits(3).says("another state");
     }
 }
 
@@ -33,7 +33,7 @@ fn another_vaults_secret_is_not_imported_at_the_same_address() {
     let desk = taken(&[vault()], &block(SECRET, ""));
     let error = "Error: A resource with the ID \"https://kv-prod.vault.azure.net/secrets/db/$V1\" already exists";
     desk.put("error.log", spell(&format!("{error}\n\n  with {SECRET},\n")));
-    desk.on_state("scan", "--log error.log").exits(0).says("another state");
+    desk.on_state("scan", "--log error.log").exits(3).says("another state");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! The real binary, from its arguments to its files and its exit code.
 
+mod any_error;
 mod bad_input;
+mod diff;
 mod edits;
 mod formats;
 mod history;
@@ -19,6 +21,8 @@ mod situations;
 #[cfg(unix)]
 mod successor;
 mod variables;
+#[cfg(unix)]
+mod versions;
 mod writing;
 
 use crate::support::*;

@@ -36,7 +36,8 @@ fn what_a_secret_or_key_is_computed_from_comes_back() {
         ("no longer declared", after_losing(&[fed()], &[generator()]).config(block(SECRET, "")), ""),
         ("the plan does not create it", after_losing(&[fed()], &[generator()]).config(both()).planned(plan()), ""),
         ("it was tainted", after_losing(&[fed()], &[generator().with("status", "tainted")]).config(both()), ""),
-        ("no secret needs it", after_losing(&[secret("$V1")], &[generator()]).config(both()), ""),
+        ("no secret needs it, and it is declared", after_losing(&[secret("$V1")], &[generator()]).config(both()), "password.db dropped put-back"),
+        ("no secret needs it, and there is no configuration", after_losing(&[secret("$V1")], &[generator()]), ""),
     ]);
     let lost = after_losing(&[], &[fed(), generator()]).config(both());
     assert_eq!(addresses_after(&lost, Some(SECRET)).unwrap(), "password.db secret.db");
@@ -46,8 +47,9 @@ fn what_a_secret_or_key_is_computed_from_comes_back() {
 fn any_declared_instance_of_the_snapshot_can_be_put_back_by_name() {
     let lost = || after_losing(&[vault()], &[app("a", VAULT)]);
     let declared = lost().config(block(APP, ""));
-    assert_eq!(addresses_after(&declared, None).unwrap(), "");
-    assert_eq!(addresses_after(&declared, Some(APP)).unwrap(), "data.app vault.main");
+    assert_eq!(addresses_after(&declared, None).unwrap(), "data.app vault.main");
+    assert_eq!(addresses_after(&lost(), None).unwrap(), "");
+    assert_eq!(addresses_after(&lost(), Some(APP)).unwrap(), "data.app vault.main");
     let refusal = addresses_after(&lost().config(block(VAULT, "")), Some(APP)).unwrap_err();
     assert!(refusal.starts_with("nothing under terraform_data.app can be put back"), "{refusal}");
 }

@@ -53,7 +53,7 @@ fn an_app_service_certificate_gets_the_clouds_current_version() {
 fn a_renewed_certificate_stays_in_the_state() {
     let reading = read(&inconsistent_plan("aws_secretsmanager_secret.db", "$ACME/1337", "$ACME/abcd"));
     assert_eq!(reading.summary(), [expand("acme_certificate.web was $ACME/1337")]);
-    let ids = expand("from $ACME/1337 to $ACME/abcd");
+    let ids = expand("The id of acme_certificate.web changed");
     reading.says(&[&ids, "Another apply is enough", "`certificate_url`", "Never remove the certificate"]);
 }
 
@@ -71,26 +71,27 @@ fn errors_of_one_shape_and_one_vault_share_an_answer() {
 #[test]
 fn a_consumer_that_fails_does_not_blame_what_it_holds() {
     let reading = read(&error("azurerm_function_app.api", "Code=\"ResourceGroupNotFound\""));
-    reading.says(&["did not find azurerm_function_app.api"]);
+    reading.says(&["azurerm_function_app.api: the service did not find"]);
     assert_eq!(read(&error("azurerm_function_app.api", "ObjectIsDeletedButRecoverable")).summary(), [""; 0]);
 }
 
 #[test]
 fn only_ids_that_cannot_be_secrets_are_shown() {
-    for id in
-        ["arn:aws:iam::123456789012:user/ci", "/subscriptions/1/resourceGroups/rg", "https://acme.example.org/cert/1"]
-    {
-        assert_eq!(shown_id(id), id);
-    }
-    for id in [
-        "hunter2",
-        "",
-        "https://me:pw@example.org/",
-        "https://example.org/?sig=1",
-        "https://example.org/#a",
-        "arn:aws:a:b:c:\x1b",
+    use crate::support::{generator, parsed, state_text};
+    let state = parsed(&state_text(1, &[generator()]));
+    for (id, shown) in [
+        ("arn:aws:iam::123456789012:user/ci", "arn:aws:iam::123456789012:user/ci"),
+        ("/subscriptions/1/resourceGroups/rg", "/subscriptions/1/resourceGroups/rg"),
+        ("https://kv-shop.vault.azure.net/secrets/db", "https://kv-shop.vault.azure.net/secrets/db"),
+        ("https://hooks.example.org/T0/token", "https://hooks.example.org/••••"),
+        ("https://example.org/?sig=1", "https://example.org/••••"),
+        ("https://me:pw@example.org/", "••••"),
+        ("arn:aws:iam::123456789012:user/hunter2-7f3a9c", "••••"),
+        ("arn:aws:a:b:c:\x1b", "••••"),
+        ("hunter2", "••••"),
+        ("", "••••"),
     ] {
-        assert_eq!(shown_id(id), "••••");
+        assert_eq!(shown_id(&state, id), shown);
     }
 }
 

@@ -26,7 +26,7 @@ fn a_log_with_nothing_recognised_says_so() {
         ),
         "  + description = \"retried on ThrottlingException\"\n",
     ] {
-        concludes_nothing(log, "Nothing in the log was recognised");
+        concludes_nothing(log, "found no Terraform error");
         assert!(!read(log).is_about);
     }
 }

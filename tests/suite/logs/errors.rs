@@ -197,7 +197,7 @@ fn an_update_that_changes_the_id_made_a_version() {
     check(&update("$OLD", "$NEW"), "kv-shop/db: aaaa Superseded, bbbb Usable", "Another apply is enough");
     let twice = update("$OLD", "$NEW") + &update("$NEW", &"c".repeat(32));
     assert_eq!(read(&twice).summary(), ["kv-shop/db: aaaa Superseded, bbbb Superseded, cccc Usable"]);
-    read(&update("$NEW", "$NEW")).says(&["Nothing in the log was recognised"]);
+    read(&update("$NEW", "$NEW")).says(&["found no Terraform error"]);
 }
 
 #[test]

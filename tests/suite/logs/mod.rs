@@ -8,8 +8,7 @@ mod scale;
 mod shop;
 mod wrappers;
 
-use tfmend::config::Declared;
-use tfmend::diagnosis::log::{Conclusions, conclude, is_about};
+use tfmend::diagnosis::log::{Background, Conclusions, conclude, is_about};
 use tfmend::evidence::Status;
 use tfmend::evidence::log::Log;
 use tfmend::state::State;
@@ -25,11 +24,11 @@ impl Reading {
     /// `known` has what the cloud said, by short name.
     fn of(state: Vec<u8>, log: &[u8], known: &[(&str, Status)]) -> Self {
         let state = State::parse(state).unwrap();
-        let (inventory, log) = (Inventory::of(&state), Log::read(log));
+        let (inventory, log) = (Inventory::of(&state), Log::read(log).unwrap());
         let known = |target: &Target| known.iter().find(|(name, _)| *name == target.short_name()).map(|k| k.1.clone());
         Self {
             is_about: is_about(&log, &state, &inventory),
-            found: conclude(&log, &state, &inventory, &known, &|_| Declared::No),
+            found: conclude(&log, &state, &inventory, Background { known: &known, ..Background::default() }),
             state,
         }
     }
@@ -48,9 +47,9 @@ impl Reading {
             };
             format!("{}: {status}", fact.target.short_name())
         });
-        let failed = failed.iter().map(|failure| {
+        let failed = failed.iter().filter(|failure| failure.instance.is_some()).map(|failure| {
             assert!((1..=50).contains(&failure.why.len()) && !failure.next_step.contains('{'), "{failure:?}");
-            format!("failed {}", self.state.address(failure.instance))
+            format!("failed {}", failure.address)
         });
         let missing = missing.iter().map(|missing| {
             let how = if missing.recoverable { "recover" } else { "import" };

@@ -103,7 +103,7 @@ pub fn read_knowing(log: &str, known: &[(&str, Status)]) -> Reading {
 
 pub fn read_bytes(log: &[u8], known: &[(&str, Status)]) -> Reading {
     let reading = Reading::of(state(), log, known);
-    let everything = format!("{:?} {:?}", Log::read(log), reading.found);
+    let everything = format!("{:?} {:?}", Log::read(log).unwrap(), reading.found);
     assert!(!everything.contains("s3cr3t"), "{everything}");
     reading
 }

@@ -189,3 +189,20 @@ fn evidence_that_is_read_on_screen_is_carried_into_the_commands() {
     let farewell: String = screen.ending().unwrap().0.iter().map(ToString::to_string).collect();
     assert!(farewell.contains("earlier.tfstate --log ") && farewell.contains("error.log"), "{farewell}");
 }
+
+#[test]
+fn an_earlier_version_is_compared_and_an_instance_is_put_back_from_it() {
+    let incident = Incident::new();
+    incident.put("demo/terraform.tfstate.backup", &incident.state());
+    incident.edit_state(|state| {
+        state["serial"] = (state["serial"].as_u64().unwrap() + 1).into();
+        state["resources"].as_array_mut().unwrap().retain(|resource| resource["name"] != "checkout");
+    });
+    let mut screen = incident.open();
+    shows(screen.press("D"), "First read an earlier version");
+    shows(screen.press("3 P"), "(current)");
+    snapshot("compared", screen.press("enter"));
+    shows(screen.press("enter"), "Staged: put back");
+    shows(screen.press("w w y"), "Written");
+    assert!(incident.state().contains("\"checkout\""));
+}

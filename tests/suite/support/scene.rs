@@ -173,7 +173,7 @@ impl Scene {
         let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
         let evidence = Evidence {
             planned,
-            logs: self.log.iter().map(|text| Arc::new(Log::read(text.as_bytes()))).collect(),
+            logs: self.log.iter().map(|text| Arc::new(Log::of_text(text))).collect(),
             allowed: self.allowed.iter().map(|selector| selector.parse().unwrap()).collect(),
             provider_defaults: Arc::new(ProviderDefaults::of(variable)),
             ..Evidence::default()

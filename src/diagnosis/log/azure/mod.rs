@@ -9,9 +9,10 @@ pub use wording::{sentences, wording};
 use super::context::LogContext;
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
-use crate::evidence::log::{NamedParts, Noun};
+use crate::evidence::log::{ErrorClass, NamedParts, Noun};
+use crate::quote::sh;
 use crate::stores::azure::{self, Cloud, Collection};
-use crate::stores::{Class, Reference, Store, Target, Version};
+use crate::stores::{Class, Reference, Store, Target, Version, is_azure_id, shown_id};
 
 pub struct AzureErrors;
 
@@ -46,6 +47,21 @@ impl StoreErrors for AzureErrors {
 
     fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
         None
+    }
+
+    fn hint(&self, error: &PlacedError) -> Option<String> {
+        let id = || Some(error.context.state.attributes(*error.instances.first()?).text("id")?.to_owned());
+        Some(match (error.type_name(), error.class()) {
+            (_, ErrorClass::Login) => "Check ARM_CLIENT_SECRET and ARM_TENANT_ID, or run `az login`.".to_owned(),
+            (Some(name), ErrorClass::Exists) if name.starts_with("azurerm_backup_protected_") => {
+                "The item may be soft-deleted. Then run `az backup protection undelete` before the import.".to_owned()
+            }
+            (_, ErrorClass::NotFound) if error.matched.is_general() => {
+                let id = id().filter(|id| is_azure_id(id) && shown_id(error.context.state, id) == **id)?;
+                format!("`az resource show --ids {}` shows whether it exists.", sh(&id))
+            }
+            _ => return None,
+        })
     }
 
     fn versionless_hint(&self, target: &Target) -> Option<String> {

@@ -1,10 +1,12 @@
 //! The remedies for Azure's errors that draw on the state, or on what the cloud said.
 
+use crate::config::ProviderArgument;
 use crate::diagnosis::log::placed::PlacedError;
 use crate::evidence::Status;
 use crate::evidence::log::Activity;
 use crate::evidence::log::azure::AzureError;
-use crate::stores::{Class, Command, Condition, Target, find_resource_type};
+use crate::state::Mode;
+use crate::stores::{Class, Command, Condition, Target, find_resource_type, is_made_of};
 
 const APP_SERVICE_CERTIFICATE: &str = "azurerm_app_service_certificate";
 
@@ -19,6 +21,8 @@ pub enum AzureRemedy {
         vault_exists: bool,
         may_forget_contents: Option<Target>,
     },
+    /// A data source looked in the provider's subscription. With the vault's own, where that is known to be another.
+    OtherSubscription(Option<String>),
     /// The vault is deleted, so it has no id to fill in.
     VaultFirst,
     VaultIdIsFilledIn(String),
@@ -32,7 +36,8 @@ pub enum AzureRemedy {
 impl AzureRemedy {
     pub fn decide(kind: AzureError, error: &PlacedError) -> Option<Self> {
         match kind {
-            AzureError::VaultUnlisted => vault_unlisted(error),
+            AzureError::VaultUnlisted => other_subscription(error).or_else(|| vault_unlisted(error)),
+            AzureError::NotInResourceGroup => other_subscription(error),
             AzureError::HostUnresolved => Some(vault_deleted(error, &error.status()?).unwrap_or(Self::FixDns)),
             AzureError::EmptyVaultId => empty_vault_id(error),
             AzureError::VersionMissing | AzureError::MalformedId => versioned_id(error),
@@ -53,6 +58,31 @@ fn vault_deleted(error: &PlacedError, status: &Status) -> Option<AzureRemedy> {
         Status::Gone { .. } => Some(AzureRemedy::VaultGone),
         Status::Recoverable { recovery, .. } => Some(AzureRemedy::RecoverVault(error.recover_commands(recovery))),
         Status::Present(_) | Status::Unknown { .. } => None,
+    }
+}
+
+/// The provider looks for a vault only in its own subscription, whatever the vault's id says.
+fn other_subscription(error: &PlacedError) -> Option<AzureRemedy> {
+    let is_deleted = error.status().is_some_and(|status| !matches!(status, Status::Present(_)));
+    let address = error.address().filter(|address| address.mode != Mode::Managed && !is_deleted)?;
+    let (state, config) = (error.context.state, error.context.background.config);
+    let in_state = |instance: usize, name: &str| Some(state.attributes(instance).text(name)?.to_owned());
+    let of_id = |id: String| {
+        Some(id.strip_prefix("/subscriptions/")?.split('/').next().filter(|it| is_made_of(it, "-"))?.to_owned())
+    };
+    let given = || error.configured("key_vault_id").or_else(|| in_state(*error.instances.first()?, "key_vault_id"));
+    let vault = given().and_then(of_id).or(error.matched.named.account.clone());
+    let own = match config.and_then(|it| it.block(address)).map(|block| block.provider_argument("subscription_id")) {
+        Some(ProviderArgument::Known(id)) => Some(id),
+        _ => (0..state.resources.len())
+            .filter(|&index| state.resources[index].type_name == "azurerm_client_config")
+            .find_map(|index| in_state(state.instances_of(index).next()?, "subscription_id")),
+    };
+    match vault.zip(own) {
+        Some((vault, own)) => {
+            (!vault.eq_ignore_ascii_case(&own)).then_some(AzureRemedy::OtherSubscription(Some(vault)))
+        }
+        None => Some(AzureRemedy::OtherSubscription(None)),
     }
 }
 

@@ -22,6 +22,13 @@ pub fn sentences(remedy: &AzureRemedy, usual: &ErrorWording) -> Sentences {
             };
             wait.and_if(may_forget_contents.is_some(), MAY_FORGET_CONTENTS)
         }
+        AzureRemedy::OtherSubscription(Some(id)) => {
+            Sentences::new(format!("The vault {{it}} is in another subscription than the provider's: {id}."))
+                .and(PROVIDER_ALIAS)
+        }
+        AzureRemedy::OtherSubscription(None) => {
+            Sentences::new(IN_OTHER_SUBSCRIPTION).and(PROVIDER_ALIAS).and(OR_DELETED)
+        }
         AzureRemedy::VaultFirst => Sentences::new("The vault of {it} is deleted, so deal with that first."),
         AzureRemedy::VaultIdIsFilledIn(id) => {
             Sentences::new("The state has one now, so plan again.").and(format!("It is {id}."))
@@ -37,6 +44,11 @@ pub fn sentences(remedy: &AzureRemedy, usual: &ErrorWording) -> Sentences {
     }
 }
 
+const IN_OTHER_SUBSCRIPTION: &str =
+    "Check whether the vault {it} is deleted, or is in another subscription than the provider's.";
+const PROVIDER_ALIAS: &str = "For a vault in another subscription, add a provider block with an `alias` and that \
+    `subscription_id`, and set `provider` in {at}. The state needs no repair.";
+const OR_DELETED: &str = "With --live, tfmend finds the vault, also among the deleted ones.";
 const LIST_LAGS: &str = "The vault exists; Azure's list lags. Do not remove it. Try again in 20 minutes.";
 const MAY_FORGET_CONTENTS: &str = "To finish a destroy of the vault now, you may forget its contents, which go with it \
      anyway, but never the vault itself.";
@@ -56,11 +68,14 @@ pub fn wording(kind: AzureError) -> &'static ErrorWording {
         AzureError::AlreadyExists => &ALREADY_EXISTS,
         AzureError::VaultSoftDeleted => &VAULT_SOFT_DELETED,
         AzureError::ObjectSoftDeleted => &OBJECT_SOFT_DELETED,
+        AzureError::BeingDeleted => &BEING_DELETED,
+        AzureError::PurgeRefused => &PURGE_REFUSED,
         AzureError::BeingRecovered => &BEING_RECOVERED,
         AzureError::RecoveryRefused => &RECOVERY_REFUSED,
         AzureError::Disabled => &DISABLED,
         AzureError::Denied => &DENIED,
         AzureError::VersionMissing => &VERSION_MISSING,
+        AzureError::VersionUnwanted => &VERSION_UNWANTED,
         AzureError::MalformedId => &MALFORMED_ID,
     }
 }
@@ -120,9 +135,8 @@ const EMPTY_VAULT_ID: ErrorWording = ErrorWording {
 
 const NOT_IN_RESOURCE_GROUP: ErrorWording = ErrorWording {
     why: "its vault is not in that resource group",
-    means: "Azure did not find {it} in that resource group of that subscription. It may be elsewhere, \
-            moved or soft-deleted.",
-    next: "Check the subscription and the resource group, and look for the vault with --live.",
+    means: "{failed}: Azure did not find the vault in that resource group of that subscription.",
+    next: "Look for the vault {it} with --live: it may be deleted, or in another subscription or resource group.",
     detail: "",
 };
 
@@ -146,8 +160,8 @@ const OBJECT_SOFT_DELETED: ErrorWording = ErrorWording {
 const BEING_RECOVERED: ErrorWording = ErrorWording {
     why: "a recovery was under way",
     means: "A recovery of {it} was under way.",
-    next: "Wait a minute for the recovery, and run Terraform again.",
-    detail: "",
+    next: "Wait a few minutes for the recovery of {it}.",
+    detail: "Then import it if the state does not have it, or the next apply says that it already exists.",
 };
 
 const RECOVERY_REFUSED: ErrorWording = ErrorWording {
@@ -185,4 +199,27 @@ const MALFORMED_ID: ErrorWording = ErrorWording {
             fine.",
     next: "Give the id as https://VAULT.vault.azure.net/secrets/NAME/VERSION.",
     detail: "",
+};
+
+const BEING_DELETED: ErrorWording = ErrorWording {
+    why: "",
+    means: "Key Vault was still deleting {it}. Afterwards it is soft-deleted and keeps its name, so waiting is not enough.",
+    next: "Wait a minute, and then recover {it}.",
+    detail: "Then import it. The provider recovers it by itself if its `features` block has `recover_soft_deleted_secrets`, \
+             `recover_soft_deleted_keys` or `recover_soft_deleted_certificates`.",
+};
+
+const PURGE_REFUSED: ErrorWording = ErrorWording {
+    why: "",
+    means: "Terraform deleted {it}, and could not purge it: the vault has purge protection. More permissions do not help.",
+    next: "Turn purging off in the provider's `features` block, and plan again.",
+    detail: "The setting is `key_vault {{ purge_soft_deleted_secrets_on_destroy = false }`, or the same for keys or \
+             certificates. A newer azurerm release skips the purge by itself.",
+};
+
+const VERSION_UNWANTED: ErrorWording = ErrorWording {
+    why: "",
+    means: "{at} follows the rotations of {it} by itself, so it takes no version.",
+    next: "Give {at} the key's `versionless_id` in place of its `id`.",
+    detail: "Do not repoint anything. An older provider release would take the versioned id, and go back to the old key.",
 };

@@ -53,6 +53,6 @@ fn new_version(error: &PlacedError) -> Option<TerraformRemedy> {
 
 fn new_id(error: &PlacedError) -> Option<TerraformRemedy> {
     let seen = error.new_id.as_ref()?;
-    let [old, new] = [seen.old, seen.new].map(|id| shown_id(id).to_string());
+    let [old, new] = [seen.old, seen.new].map(|id| shown_id(error.context.state, id).into_owned());
     Some(TerraformRemedy::ApplyNewId { owner: error.context.state.address(seen.owner), old, new })
 }

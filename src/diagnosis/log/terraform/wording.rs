@@ -17,7 +17,7 @@ pub fn sentences(remedy: &TerraformRemedy) -> Sentences {
                 .and(hint.unwrap_or_default())
         }
         TerraformRemedy::ApplyNewId { owner, old, new } => Sentences::new(APPLY_IS_ENOUGH)
-            .and(format!("The id of {owner} changed from {old} to {new}."))
+            .and_literally(&format!("The id of {owner} changed from {old} to {new}."))
             .and(stores::changed_id_hint(&owner.type_name).unwrap_or_default()),
     }
 }
@@ -35,6 +35,8 @@ pub fn wording(kind: TerraformError) -> &'static ErrorWording {
         TerraformError::StalePlan => &STALE_PLAN,
         TerraformError::Vanished => &VANISHED,
         TerraformError::NewId => &NEW_ID,
+        TerraformError::Reverted => &REVERTED,
+        TerraformError::KeySwapped => &KEY_SWAPPED,
     }
 }
 
@@ -88,8 +90,9 @@ const VANISHED: ErrorWording = ErrorWording {
     why: "the refresh did not find it",
     means: "The refresh did not find {at} (\"has been deleted\"). A wrong subscription, account or \
             project prints the same.",
-    next: "Check with --live before you apply, as the apply drops what the refresh did not find.",
-    detail: "",
+    next: "Check that the object of {at} is really deleted before you apply.",
+    detail: "The apply creates a new one. If someone replaced the object by hand, import that one instead. For \
+             a vault, a secret or a key, --live does the check.",
 };
 
 const NEW_ID: ErrorWording = ErrorWording {
@@ -97,4 +100,19 @@ const NEW_ID: ErrorWording = ErrorWording {
     means: "The run gave {at} a new id. Whatever uses the id gets it one apply late.",
     next: "Apply again: the state needs no change.",
     detail: "",
+};
+
+const REVERTED: ErrorWording = ErrorWording {
+    why: "",
+    means: "A sensitive value of {at} was changed outside Terraform, and the plan writes the old value back.",
+    next: "Add that argument to ignore_changes, or put the new value in the configuration.",
+    detail: "",
+};
+
+const KEY_SWAPPED: ErrorWording = ErrorWording {
+    why: "the plan gives it another key",
+    means: "The plan gives {at} another key in place of {it}. Data that the old key encrypted still needs the old key.",
+    next: "Check with --live that {it} is not being deleted.",
+    detail: "If the same change is back after each apply, the service cannot change its key. Then import the old key in \
+             place of the new one.",
 };

@@ -7,7 +7,7 @@ from functools import partial
 from .. import incidents
 from ..case import Case
 from ..folder import Folder
-from ..incidents import Incident
+from ..incidents import Fixture, Incident
 from ..paths import LAB
 from . import (
     directories,
@@ -16,6 +16,7 @@ from . import (
     http_backend,
     imports,
     old_group,
+    past,
     plans,
     races,
     recovery,
@@ -72,6 +73,11 @@ def cases() -> list[Case]:
         _in_estate("refilled-sh", partial(recovery.refilled, shell="sh")),
         _in_estate("refilled-pwsh", partial(recovery.refilled, shell="pwsh")),
         _in_estate("leaked", recovery.leaked),
+        *[
+            _on("errors", cloud, past.errors, f"errors/{cloud}")
+            for cloud in ("aws", "azure", "gcp", "vault")
+        ],
+        _on("state-rm", "s3", past.state_rm, "versioned"),
         Case("terminal", "80x24", partial(terminal.five_keys, unrefreshed), unrefreshed),
     ]
 
@@ -98,6 +104,11 @@ def _staged(
         play(project, incident)
 
     return _under(name, taken_over, variants, incident)
+
+
+def _on(name: str, variant: str, play: Callable[[Fixture, Folder], None], source: str) -> Case:
+    fixture = incidents.fixture(LAB / source)
+    return Case(name, variant, partial(play, fixture), fixture)
 
 
 def _in_estate(name: str, play: Callable[[estate.Estate], None]) -> Case:

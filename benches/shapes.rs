@@ -1,0 +1,148 @@
+//! Ordinary shapes of a large state, each at two sizes. Time must grow with the input, and no faster.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::measure::{Bench, median, milliseconds, report};
+use crate::support::{Item, SECRET, VAULT, app, block, in_vault, item, secret, spell, state_text, vault};
+
+const SIZES: [usize; 2] = [1_000, 10_000];
+const ROUNDS: usize = 5;
+
+#[derive(Default)]
+struct Files {
+    state: Vec<Item>,
+    previous: Vec<Item>,
+    config: String,
+    log: String,
+}
+
+type Shape = fn(usize) -> Files;
+
+/// With the command, and its exit code.
+const SHAPES: &[(&str, Shape, &str, i32)] = &[
+    ("one app with many references", many_references, "scan", 2),
+    ("counted instances that were replaced", replaced, "scan --previous previous", 0),
+    ("consumers that hard-code one reference", hard_coded, "scan", 2),
+    ("readers and consumers of one secret", readers, "scan", 2),
+    ("one for_each in a purged vault", for_each, "fix --gone kv-shop", 0),
+    ("the same, as a script", for_each, "fix --gone kv-shop --emit sh --no-rehearse", 0),
+    ("one for_each, rotated", rotated, "fix --emit sh --no-rehearse", 0),
+    ("one for_each, dropped", dropped, "fix --previous previous", 0),
+    ("one for_each in a re-created vault", for_each, "fix --current $MOVED", 0),
+    ("a log of \"already exists\"", exists, "scan --log log", 2),
+    ("a log of 403s", denied, "scan --log log", 3),
+    ("a log of another provider's errors", any_errors, "scan --log log", 3),
+    ("a diff of two states", replaced, "diff previous .", 0),
+];
+
+pub fn growth(bench: &Bench) {
+    report("", format!("{:>11}{:>11}", SIZES[0], SIZES[1]));
+    for (name, shape, line, code) in SHAPES {
+        let [small, large] = SIZES.map(|size| time(bench, &shape(size), &spell(line), *code));
+        report(
+            name,
+            format!("{}{}  {:>5.1} ×", milliseconds(small), milliseconds(large), large.div_duration_f64(small)),
+        );
+    }
+}
+
+fn time(bench: &Bench, files: &Files, line: &str, code: i32) -> Duration {
+    let folder = bench.file("shape");
+    fs::create_dir_all(&folder).unwrap();
+    let texts = [state_text(7, &files.state), state_text(6, &files.previous), spell(&files.config), spell(&files.log)];
+    for (name, text) in ["terraform.tfstate", "previous", "main.tf", "log"].into_iter().zip(texts) {
+        fs::write(folder.join(name), text).unwrap();
+    }
+    let mut command = bench.program("tfmend", &Vec::from_iter(line.split(' '))).unwrap();
+    command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    let run = |_| {
+        let start = Instant::now();
+        assert_eq!(command.status().unwrap().code(), Some(code), "{line}");
+        start.elapsed()
+    };
+    median((0..ROUNDS).map(run).collect()).unwrap()
+}
+
+fn address(number: usize) -> String {
+    format!("{SECRET}[\"s{number}\"]")
+}
+
+fn for_each(size: usize) -> Files {
+    let secrets = (0..size).map(|number| in_vault("secret", &format!("s{number}"), "$V1").at(&address(number)));
+    let config =
+        block(VAULT, "") + &block(SECRET, "for_each = data.x_y.z.names\nlifecycle { ignore_changes = [value] }");
+    Files { state: [vault()].into_iter().chain(secrets).collect(), config, ..Files::default() }
+}
+
+fn rotated(size: usize) -> Files {
+    let files = for_each(size);
+    Files { state: files.state.into_iter().map(|it| it.set("version", "$V2")).collect(), ..files }
+}
+
+fn dropped(size: usize) -> Files {
+    let files = for_each(size);
+    Files { state: vec![vault()], previous: files.state, ..Files::default() }
+}
+
+fn many_references(size: usize) -> Files {
+    let settings: serde_json::Map<_, _> =
+        (0..size).map(|it| (format!("S{it}"), json!(format!("$KV/secrets/s{it}/$V3")))).collect();
+    let mut files = for_each(size);
+    files.state.push(app("", SECRET).set("settings", settings));
+    Files { config: files.config + &block("terraform_data.app", &format!("settings = {SECRET}")), ..files }
+}
+
+fn replaced(size: usize) -> Files {
+    let pair = |generation: &'static str| {
+        move |number: usize| {
+            let id = format!("machine-{generation}-{number:08}");
+            let address = item(&format!("acme_address.web[{number}]"), json!({"id": "a", "machine": id}));
+            [item(&format!("acme_machine.web[{number}]"), json!({"id": id})), address.after("acme_machine.web")]
+        }
+    };
+    let [previous, state] = ["old", "new"].map(|generation| (0..size / 2).flat_map(pair(generation)).collect());
+    Files { state, previous, ..Files::default() }
+}
+
+fn hard_coded(size: usize) -> Files {
+    let addresses = || (0..size).map(|number| format!("terraform_data.app{number}"));
+    let consumers = addresses().map(|address| app("$DB/$V1", VAULT).at(&address));
+    let config = addresses().map(|address| block(&address, "setting = \"$DB/$V1\"")).collect();
+    Files { state: [secret("$V2")].into_iter().chain(consumers).collect(), config, ..Files::default() }
+}
+
+fn readers(size: usize) -> Files {
+    let pair = |number| {
+        let reader = format!("data.azurerm_key_vault_secret.read{number}");
+        [secret("$V1").at(&reader), app("$DB/$V1", &reader).at(&format!("terraform_data.app{number}"))]
+    };
+    Files { state: [secret("$V2")].into_iter().chain((0..size / 2).flat_map(pair)).collect(), ..Files::default() }
+}
+
+fn log_of(size: usize, address: fn(usize) -> String, message: fn(usize) -> String) -> String {
+    (0..size).map(|it| format!("Error: {}\n\n  with {},\n  on main.tf line 1:\n\n", message(it), address(it))).collect()
+}
+
+fn exists(size: usize) -> Files {
+    let log = log_of(size, address, |it| format!("A resource with the ID \"$KV/secrets/s{it}/$V1\" already exists"));
+    Files { state: vec![vault()], log, ..Files::default() }
+}
+
+fn denied(size: usize) -> Files {
+    let log = log_of(size, address, |it| format!("reading Secret \"s{it}\": StatusCode=403 Code=\"ForbiddenByRbac\""));
+    Files { log, ..for_each(size) }
+}
+
+fn any_errors(size: usize) -> Files {
+    let address = |number| format!("acme_queue.jobs[{number}]");
+    let state = (0..size).map(|it| item(&address(it), json!({"id": format!("q-{it}")}))).collect();
+    Files {
+        state,
+        log: log_of(size, address, |it| format!("reading queue (q-{it}): 404 Not Found")),
+        ..Files::default()
+    }
+}

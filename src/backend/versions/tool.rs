@@ -1,0 +1,67 @@
+//! Running a cloud's own CLI with the backend's settings.
+
+use serde_json::Value;
+
+use crate::backend::layout::Layout;
+use crate::backend::program::Program;
+use crate::backend::{Binary, Source};
+use crate::problem::{Problem, Result};
+use crate::quote::sh_command;
+
+pub struct Tool<'a> {
+    source: &'a Source,
+    layout: &'a Layout,
+    name: &'static str,
+    /// They end every command.
+    pub options: Vec<String>,
+    /// Credentials go here, where other users of the machine cannot see them.
+    pub variables: Vec<(&'static str, String)>,
+}
+
+impl<'a> Tool<'a> {
+    pub fn new(name: &'static str, source: &'a Source, layout: &'a Layout) -> Self {
+        Self { source, layout, name, options: Vec::new(), variables: Vec::new() }
+    }
+
+    /// A setting of the backend, or else the first of the variables from which Terraform would take it.
+    pub fn setting(&self, name: &str, variables: &[&str]) -> Option<String> {
+        let from_environment = || variables.iter().find_map(|variable| self.source.access.variable(variable));
+        self.layout.setting(name).map(str::to_owned).or_else(from_environment)
+    }
+
+    pub fn required(&self, name: &str) -> Result<String> {
+        self.setting(name, &[])
+            .ok_or_else(|| Problem::new(format!("the backend's {name} is not known"), "run `terraform init`"))
+    }
+
+    pub fn pass_as_option(&mut self, option: &str, setting: &str, variables: &[&str]) {
+        self.options.extend(self.setting(setting, variables).map(|value| format!("--{option}={value}")));
+    }
+
+    pub fn pass_as_variable(&mut self, variable: &'static str, setting: &str, variables: &[&str]) {
+        self.variables.extend(self.setting(setting, variables).map(|value| (variable, value)));
+    }
+
+    /// The CLI's errors are not shown, as they can quote a credential.
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let arguments: Vec<_> = arguments.iter().copied().chain(self.options.iter().map(String::as_str)).collect();
+        let file =
+            if cfg!(windows) && self.name != "aws" { format!("{}.cmd", self.name) } else { self.name.to_owned() };
+        let program = Program::named(&file, Binary::Terraform, &self.source.access, &self.layout.root, &arguments);
+        let program = self.variables.iter().fold(program, |program, (name, value)| program.variable(name, Some(value)));
+        let by_hand = "or download a version yourself and give that file with --previous";
+        let finished = program.run().map_err(|problem| Problem::new(problem.what, format!("install it, {by_hand}")))?;
+        let command = sh_command(&[&[self.name], &arguments[..]].concat());
+        let failure = || Problem::new(format!("`{command}` failed"), format!("run that command to see why, {by_hand}"));
+        finished.succeeded.then_some(finished.output).ok_or_else(failure)
+    }
+
+    /// Null where it prints nothing, as for an empty list.
+    pub fn json(&self, arguments: &[&str]) -> Result<Value> {
+        match self.run(arguments)?.trim_ascii() {
+            [] => Ok(Value::Null),
+            text => serde_json::from_slice(text)
+                .map_err(|_| Problem::new(format!("`{}` did not print JSON", self.name), "check that program")),
+        }
+    }
+}
