@@ -7,17 +7,17 @@ use crate::state::address::printable;
 
 /// With escapes, controls and direction overrides spelled out.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    spell_out(text, |_| false)
+    spell_out(text, printable)
 }
 
-fn spell_out(text: &str, also_keep: fn(char) -> bool) -> Cow<'_, str> {
-    if text.chars().all(|c| printable(c) || also_keep(c)) {
+fn spell_out(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
+    if text.chars().all(is_kept) {
         return Cow::Borrowed(text);
     }
     let mut spelled = String::new();
     for c in text.chars() {
         match c {
-            c if printable(c) || also_keep(c) => spelled.push(c),
+            c if is_kept(c) => spelled.push(c),
             '\n' => spelled.push_str("\\n"),
             '\t' => spelled.push_str("\\t"),
             c => c.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(spelled, "\\u{unit:04x}")),
@@ -26,11 +26,11 @@ fn spell_out(text: &str, also_keep: fn(char) -> bool) -> Cow<'_, str> {
     Cow::Owned(spelled)
 }
 
-/// Indented JSON that is safe to print. JSON's own escapes are the ones that `plain` uses.
+/// Indented JSON in ASCII alone, so that it is safe to print and no shell's code page can change it.
 #[allow(clippy::expect_used, reason = "an empty patch file or report must not pass for a real one")]
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys");
-    spell_out(&text, |c| c == '\n').into_owned() + "\n"
+    spell_out(&text, |c| matches!(c, '\n' | ' '..='~')).into_owned() + "\n"
 }
 
 /// One word for a POSIX shell, in the single quotes that operators know from Terraform's manual.

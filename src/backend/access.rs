@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{env, fmt};
 
+use super::Notices;
 use crate::command_log::CommandLog;
 use crate::config::Assignment;
 
@@ -51,6 +52,7 @@ pub struct Access {
     /// It is one of several stacks, which need not all have each variable and each file of variables.
     pub is_among_others: bool,
     pub commands: CommandLog,
+    pub notices: Notices,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
     pub environment: BTreeMap<OsString, OsString>,
 }

@@ -5,22 +5,16 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 use regex::Regex;
 
-use super::Binary;
 use super::lock::LockHolder;
+use super::{Binary, headline};
 use crate::problem::Problem;
 use crate::quote;
-use crate::stores::MASK;
 
 const COLOUR: &str = r"\x1b\[[0-9;]*m";
 /// What Terragrunt puts before each line of Terraform's, and the frame of a diagnostic.
 const MARGIN: &str = r"(?m)^(\d\d:\d\d:\d\d\.\d+ +[A-Z]+ +(\[[^\]\n]*\] )?(terraform|tofu)\S*: )?(│ ?)?";
 /// Terragrunt marks every line of its own errors alike, source snippets too, so only the first is a headline.
 const TERRAGRUNT_ERROR: &str = r"(?ms)^\d\d:\d\d:\d\d\.\d+ +ERROR +(?:Error: )?([^\n]*).*";
-/// A quotation that is never closed runs to the end of the line. An apostrophe opens none.
-const QUOTED: &str = r#""(\\.|[^"\\])*("|\\?$)|`[^`]*(`|$)|\B'[^']*('|$)"#;
-const URL_SECRETS: &str = r"[^\s/]+@|\?\S+";
-/// A token can stand in the path too.
-const URL_PATH: &str = r"(://[^\s/]*/)\S+";
 const MOST_HEADLINES: usize = 5;
 
 pub struct Complaint {
@@ -41,17 +35,13 @@ impl Complaint {
         self.text.split_whitespace().collect::<Vec<_>>().join(" ").contains(phrase)
     }
 
-    /// The first line of each error, with quoted text masked; failing that, how the program ended.
+    /// What each error is, in words from an allow-list; failing that, how the program ended.
     pub fn headlines(&self) -> String {
         let mut headlines = Vec::new();
-        for line in self.with_headlines().lines().filter(|line| is_headline(line)) {
-            let masked = replace(&replace(line.trim_end(), QUOTED, MASK), URL_SECRETS, MASK);
-            let masked = excerpt(&replace(&masked, URL_PATH, &format!("${{1}}{MASK}")));
-            if !headlines.contains(&masked) {
-                headlines.push(masked);
-            }
-            if headlines.len() == MOST_HEADLINES {
-                break;
+        for (summary, detail) in self.unmasked_errors() {
+            let headline = headline::with_cause(&summary, &format!("{summary}{detail}"));
+            if !headlines.contains(&headline) && headlines.len() < MOST_HEADLINES {
+                headlines.push(headline);
             }
         }
         if headlines.is_empty() { self.outcome.clone() } else { headlines.join("\n") }

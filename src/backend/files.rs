@@ -68,10 +68,15 @@ pub fn unreadable(error: io::Error) -> Problem {
 
 /// Saves a private file, whole or not at all, and never over an existing one.
 pub fn write_new(path: &Path, text: &str) -> Result<()> {
+    require_file_name(path)?;
+    create(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
+}
+
+pub fn require_file_name(path: &Path) -> Result<()> {
     if path == Path::new("-") {
         return Err(Problem::new("`-` is no file, and this is never sent to standard output", "give a file's name"));
     }
-    create(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
+    Ok(())
 }
 
 /// The same over an existing file, which stays if this fails.
@@ -79,7 +84,7 @@ pub fn write_over(path: &Path, text: &str) -> Result<()> {
     replace(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
 }
 
-fn unwritable(error: io::Error) -> Problem {
+pub fn unwritable(error: io::Error) -> Problem {
     match error.kind() {
         ErrorKind::AlreadyExists => Problem::new("it already exists", "choose another name, or remove that file"),
         ErrorKind::NotFound => Problem::new("its folder does not exist", "create the folder, or choose another"),
@@ -88,11 +93,13 @@ fn unwritable(error: io::Error) -> Problem {
 }
 
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let _hold = platform::Hold::begin();
     draft(path, bytes)?.persist_noclobber(path)?;
     platform::sync_folder(folder_of(path))
 }
 
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let _hold = platform::Hold::begin();
     draft(path, bytes)?.persist(path)?;
     platform::sync_folder(folder_of(path))
 }

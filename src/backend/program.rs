@@ -15,8 +15,21 @@ use crate::state::SIZE_LIMIT;
 
 /// `TF_CLI_ARGS_state_push=-force` would lose a colleague's work, and a debug log holds the state.
 const CLEARED_PREFIXES: [&str; 2] = ["TF_CLI_ARGS", "TF_LOG"];
-/// After the first: three that would point Terragrunt at other units, and one that would let it create a backend's storage.
-const CLEARED: [&str; 5] = ["TF_WORKSPACE", "TG_ALL", "TG_GRAPH", "TG_WORKING_DIR", "TG_BACKEND_BOOTSTRAP"];
+/// After the first: those that would point Terragrunt at other units, or let it create a backend's storage.
+const CLEARED: [&str; 12] = [
+    "TF_WORKSPACE",
+    "TG_ALL",
+    "TG_GRAPH",
+    "TG_WORKING_DIR",
+    "TERRAGRUNT_WORKING_DIR",
+    "TG_CONFIG",
+    "TERRAGRUNT_CONFIG",
+    "TG_FILTER",
+    "TG_FILTERS_FILE",
+    "TG_FILTER_AFFECTED",
+    "TG_JSON_OUT_DIR",
+    "TG_BACKEND_BOOTSTRAP",
+];
 const SET: [(&str, &str); 3] = [("TF_INPUT", "0"), ("CHECKPOINT_DISABLE", "1"), ("TG_TF_FORWARD_STDOUT", "true")];
 const ERRORS_LIMIT: u64 = 4 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
@@ -31,7 +44,6 @@ pub struct Program<'a> {
     title: String,
     input: Option<&'a str>,
     shielded_until: Option<&'a dyn Fn() -> bool>,
-    ends_with_us: bool,
 }
 
 /// It has no `Debug`, as the output can be a state.
@@ -59,7 +71,7 @@ impl<'a> Program<'a> {
             }
         }
         let title = format!("{name} {}", arguments.join(" "));
-        Self { binary, access, command, title, input: None, shielded_until: None, ends_with_us: false }
+        Self { binary, access, command, title, input: None, shielded_until: None }
     }
 
     /// Adds arguments that are never logged or shown, as a `-var` can hold a secret.
@@ -86,11 +98,6 @@ impl<'a> Program<'a> {
         Self { shielded_until: Some(stop), ..self }
     }
 
-    /// Ends a shielded program even if tfmend is killed. Not for a push, which must not be cut short.
-    pub fn ending_with_us(self) -> Self {
-        Self { ends_with_us: self.shielded_until.is_some(), ..self }
-    }
-
     /// The output of a program that has to succeed.
     pub fn output(self) -> Result<Vec<u8>> {
         let finished = self.run()?;
@@ -108,7 +115,7 @@ impl<'a> Program<'a> {
         let input = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
         let spawned = self.command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
         let mut child = spawned.map_err(|error| self.cannot_start(&error))?;
-        let _watchdog = self.ends_with_us.then(|| platform::Watchdog::over(&child));
+        let _watchdog = platform::Watchdog::over(&child, self.shielded_until.is_some());
         let (stdin, text) = (child.stdin.take(), self.input);
         let (status, [output, errors]) = thread::scope(|scope| {
             scope.spawn(move || stdin.zip(text).map(|(mut pipe, text)| pipe.write_all(text.as_bytes())));

@@ -174,6 +174,8 @@ impl Shared {
             plan_timeout: Some(self.plan_timeout),
             ..Access::default()
         };
+        access.notices.listen(|text| super::console::warn(&[text.to_owned()]));
+        crate::backend::remove_leftovers(&access, None);
         Ok(Inputs {
             access,
             config: self.config.clone(),

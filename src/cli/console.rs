@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use crossterm::style::{ContentStyle, Stylize};
@@ -14,6 +14,9 @@ use crate::problem::{Problem, Result, Touched};
 use crate::quote;
 use crate::render::{Line, Tone};
 use crate::workflow::{Inputs, MultiStateScan};
+
+/// The latest one. It steps aside for a message that comes during the work.
+static SPINNER: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// A closed pipe means that the reader has seen enough.
 pub fn print_text(text: &str) -> Result<()> {
@@ -31,7 +34,11 @@ pub fn print(lines: &[Line]) -> Result<()> {
 }
 
 pub fn tell(lines: &[Line]) {
-    let _ = io::stderr().write_all(painted(lines, io::stderr().is_terminal()).as_bytes());
+    let write = || _ = io::stderr().write_all(painted(lines, io::stderr().is_terminal()).as_bytes());
+    match &*SPINNER.lock().unwrap_or_else(PoisonError::into_inner) {
+        Some(spinner) => spinner.suspend(write),
+        None => write(),
+    }
 }
 
 pub fn warn(warnings: &[String]) {
@@ -84,6 +91,7 @@ pub fn with_progress<T>(first: &str, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -
     let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
         .unwrap_or_else(|_| ProgressStyle::default_spinner());
     let spinner = ProgressBar::hidden().with_style(style).with_message(first.to_owned());
+    *SPINNER.lock().unwrap_or_else(PoisonError::into_inner) = Some(spinner.clone());
     let (finished, waiting) = std::sync::mpsc::channel::<()>();
     std::thread::scope(|scope| {
         let spinner = &spinner;

@@ -11,11 +11,13 @@ use crate::backend::{Entry, Source, StoredVersion};
 use crate::problem::Result;
 use crate::quote;
 use crate::render::{Line, json};
-use crate::words::count;
+use crate::words::{count, date};
 use crate::workflow::{describe_entry, describe_version};
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tfmend history --prune 30d     remove the backups that are older than 30 days")]
+#[command(
+    after_help = "Example:\n  tfmend history --all --prune 30d     remove every backup that is older than 30 days"
+)]
 pub struct HistoryCommand {
     #[command(flatten)]
     one: OneSource,
@@ -25,6 +27,9 @@ pub struct HistoryCommand {
     /// Remove the entries older than this, such as 30d, with their backups
     #[arg(long, value_name = "AGE", value_parser = duration)]
     prune: Option<Duration>,
+    /// Take every state that tfmend has written, also one that no longer exists, and the backups of exported scripts
+    #[arg(long, conflicts_with_all = ["versions", "source"])]
+    all: bool,
     /// List the earlier versions that the backend keeps, in place of tfmend's own writes
     #[arg(long, conflicts_with = "prune")]
     versions: bool,
@@ -35,32 +40,49 @@ pub struct HistoryCommand {
 
 pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
-    let (source, history) = (Source::open(&arguments.one.source, &inputs.access)?, inputs.history()?);
-    if arguments.versions {
-        return print_versions(&source.versions(&inputs.environment)?.all, arguments.format);
-    }
-    // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
-    let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);
-    let mut entries = history.entries(&source, lineage.as_deref())?;
-    let is_older =
-        |entry: &Entry, age: Duration| Timestamp::now().duration_since(entry.at).as_secs_f64() >= age.as_secs_f64();
-    entries.retain(|entry| arguments.prune.is_none_or(|age| is_older(entry, age)));
+    let history = inputs.history()?;
+    let (mut entries, mut of_scripts) = if arguments.all {
+        (history.all_entries()?, history.script_backups())
+    } else {
+        let source = Source::open(&arguments.one.source, &inputs.access)?;
+        if arguments.versions {
+            return print_versions(&source.versions(&inputs.environment)?.all, arguments.format);
+        }
+        // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
+        let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);
+        (history.entries(&source, lineage.as_deref())?, Vec::new())
+    };
+    let is_listed =
+        |at| arguments.prune.is_none_or(|age| Timestamp::now().duration_since(at).as_secs_f64() >= age.as_secs_f64());
+    entries.retain(|entry| is_listed(entry.at));
+    of_scripts.retain(|(_, at)| is_listed(*at));
+    let number = entries.len() + of_scripts.len();
     match arguments.format {
-        OutputFormat::Text => console::print(&entries.iter().flat_map(describe_entry).collect::<Vec<_>>()),
+        OutputFormat::Text => {
+            let place = |entry: &Entry| {
+                arguments.all.then(|| Line::plain(format!("state {}", entry.describe_place())).indented(2))
+            };
+            let writes = entries.iter().flat_map(|entry| describe_entry(entry).into_iter().chain(place(entry)));
+            let scripts = of_scripts
+                .iter()
+                .map(|(path, at)| Line::plain(format!("{}  a script's backup: {}", date(*at), path.display())));
+            console::print(&writes.chain(scripts).collect::<Vec<_>>())
+        }
         OutputFormat::Json => {
             let entries: Vec<_> = entries.iter().map(as_json).collect();
             console::print_text(&quote::json(&json!({"format_version": json::FORMAT_VERSION, "entries": entries})))
         }
     }?;
-    let question = format!("Remove {} for good, and with them the way to undo?", count(entries.len(), "backup"));
+    let question = format!("Remove {} for good, and with them the way to undo?", count(number, "backup"));
     let closing = match arguments.prune {
-        None if entries.is_empty() => "tfmend has not written this state.".to_owned(),
-        None => {
-            "Backups hold secrets. `tfmend undo` takes the last write back; `--prune 30d` removes old ones.".to_owned()
-        }
-        Some(_) if entries.is_empty() => "No entry is that old.".to_owned(),
+        None if number == 0 && arguments.all => "tfmend has no backup.".to_owned(),
+        None if number == 0 => "tfmend has not written this state.".to_owned(),
+        None => "Backups hold secrets. `tfmend undo` takes the last write back; `--all --prune 30d` removes old ones."
+            .to_owned(),
+        Some(_) if number == 0 => "No entry is that old.".to_owned(),
         Some(_) if arguments.yes || console::confirm(&question) == Some(true) => {
-            format!("Removed {}.", count(history.prune(&entries)?, "backup"))
+            of_scripts.iter().try_for_each(|(path, _)| history.remove_script_backup(path))?;
+            format!("Removed {}.", count(history.prune(&entries)? + of_scripts.len(), "backup"))
         }
         Some(_) => "Nothing was removed. To remove these, add --yes.".to_owned(),
     };
@@ -89,5 +111,6 @@ fn as_json(entry: &Entry) -> serde_json::Value {
         "changes": entry.summary,
         "undoes": entry.undoes,
         "backup": entry.backup.to_string_lossy(),
+        "state": entry.describe_place(),
     })
 }

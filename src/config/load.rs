@@ -40,16 +40,25 @@ pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
 
 /// The type of the root module's backend, or `cloud`. What does not parse is passed over.
 pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
-    let mut loader = Loader::new(root, files, false);
+    files_mentioning(&["backend", "cloud"], root, files, false).backend
+}
+
+/// Whether the root module has OpenTofu's `encryption` block.
+pub fn declares_encryption(root: &Path, files: &dyn Files) -> bool {
+    files_mentioning(&["encryption"], root, files, true).has_encryption
+}
+
+/// The root module, made only of the files that can matter.
+fn files_mentioning(words: &[&str], root: &Path, files: &dyn Files, tofu: bool) -> Module {
+    let mut loader = Loader::new(root, files, tofu);
     let mut module = Module::default();
-    for name in in_reading_order(&loader.names(Path::new("")), false) {
+    for name in in_reading_order(&loader.names(Path::new("")), tofu) {
         let source = loader.source(name.into(), false);
-        let likely = source.filter(|source| source.text.contains("backend") || source.text.contains("cloud"));
-        if let Some(source) = likely {
+        if let Some(source) = source.filter(|source| words.iter().any(|word| source.text.contains(word))) {
             module.add(loader.parse(source, false).file, is_override(name));
         }
     }
-    module.backend
+    module
 }
 
 /// Whether the folder's own files have anything to apply.

@@ -37,7 +37,9 @@ pub use block::{Block, Pin};
 pub use edit::{Edit, with_edits};
 
 pub use instances::DeclaredInstances;
-pub use load::{declared_backend, declared_variables, declares_resources, needs_variables_for_state, read};
+pub use load::{
+    declared_backend, declared_variables, declares_encryption, declares_resources, needs_variables_for_state, read,
+};
 pub use masking::masked;
 pub use provider::ProviderArgument;
 pub use variables::Variables;

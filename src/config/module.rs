@@ -25,6 +25,7 @@ pub struct Module {
     pub is_partial: bool,
     pub moves: Vec<Move>,
     pub backend: Option<String>,
+    pub has_encryption: bool,
     /// Whether a `terraform` block, which has the backend and the encryption, refers to a variable or a local.
     pub has_computed_settings: bool,
     /// The greatest name of an override file, read or shadowed. A new one must sort after it.
@@ -88,6 +89,8 @@ impl Module {
                         "check" => repeated.extend(self.add(block, overrides)),
                         "terraform" => {
                             self.backend = backend(&block).or(self.backend.take());
+                            self.has_encryption |=
+                                block.nested("encryption").is_some() || block.arguments.contains_key("encryption");
                             self.has_computed_settings |=
                                 block.all_arguments().into_iter().any(Argument::uses_variables);
                         }

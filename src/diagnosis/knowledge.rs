@@ -59,7 +59,10 @@ impl<'a> Knowledge<'a> {
             let status = statement.amend(stated.remove(&target));
             stated.insert(target, status);
         }
-        let changed = |saved: &Arc<Saved>| saved.objects_changed_in(case.inventory, &case.evidence.statements);
+        let changed = |saved: &Arc<Saved>| {
+            let in_doubt = saved.deletions_in_doubt(case.state, case.inventory, &case.evidence.writes, case.now);
+            [saved.objects_changed_in(case.inventory, &case.evidence.statements), in_doubt].concat()
+        };
         let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
         let (objects, mut containers) = (case.inventory.objects(), HashSet::new());
         // Another state may manage a vault that this one knows only by its contents.

@@ -53,6 +53,8 @@ pub struct Evidence {
     pub planned_before_edits: Option<Arc<Planned>>,
     pub absent: Arc<Absentees>,
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
+    /// With saved evidence: the time of each write by tfmend, and the serial before it.
+    pub writes: Vec<(Timestamp, u64)>,
 }
 
 /// tfmend gave an instance this id, so its value may be one that Terraform did not write.

@@ -1,22 +1,28 @@
 //! A live check as a file, so that someone with access can ask the cloud for someone without.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::{Check, Question, Statement, Status};
 use crate::document;
 use crate::problem::Result;
-use crate::stores::{Condition, Inventory, Mention, Reference, Store, Target, Version};
+use crate::state::State;
+use crate::stores::{Condition, Inventory, Mention, Reference, Role, Store, Target, Version};
 
 const FORMAT_VERSION: u64 = 1;
+/// After this long, someone may well have made a deleted object again.
+const DELETIONS_COUNT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Saved {
     format_version: u64,
     pub checked_at: Timestamp,
     pub identities: BTreeMap<Store, String>,
+    /// The serial of each state at the time, by its lineage.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    serials: BTreeMap<String, u64>,
     objects: BTreeMap<String, SavedAnswer>,
 }
 
@@ -32,7 +38,7 @@ struct SavedAnswer {
 }
 
 impl Saved {
-    pub fn of(check: &Check, questions: &[Question]) -> Self {
+    pub fn of(check: &Check, questions: &[Question], states: &[&State]) -> Self {
         let entry = |answer: &super::Answer| {
             let status = answer.status.clone();
             (answer.target.to_string(), SavedAnswer { held: Vec::new(), contents: BTreeMap::new(), status })
@@ -46,7 +52,14 @@ impl Saved {
                 vault.contents.insert(name, held);
             }
         }
-        Self { format_version: FORMAT_VERSION, checked_at: check.at, identities: check.identities.clone(), objects }
+        let serials = states.iter().map(|state| (state.lineage.clone(), state.serial)).collect();
+        Self {
+            format_version: FORMAT_VERSION,
+            checked_at: check.at,
+            identities: check.identities.clone(),
+            serials,
+            objects,
+        }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
@@ -95,6 +108,36 @@ impl Saved {
             .flat_map(|target| inventory.objects().keys().filter(|other| other.is_within(target)).chain([target]));
         let targets = later.map(|mention| &mention.reference.target).chain(stated);
         targets.flat_map(|target| [Some(target.clone()), target.container().filter(is_deleted)]).flatten().collect()
+    }
+
+    /// The objects that were deleted then, and that an apply may have made again under the very same id.
+    /// `writes` has the time of each of tfmend's own writes, with the serial before it.
+    pub fn deletions_in_doubt(
+        &self,
+        state: &State,
+        inventory: &Inventory,
+        writes: &[(Timestamp, u64)],
+        now: Timestamp,
+    ) -> Vec<Target> {
+        let since = writes.iter().filter(|(at, _)| *at >= self.checked_at).map(|(_, serial)| serial);
+        let has_changed = self.serials.get(&state.lineage).or(since.min()).is_some_and(|&then| state.serial > then);
+        if !has_changed && now.duration_since(self.checked_at) < DELETIONS_COUNT_FOR {
+            return Vec::new();
+        }
+        // Numbered versions begin again at 1, and random ones do not.
+        let is_dated = |it: &&Reference| {
+            it.existed_at.is_some() || it.version.exact().is_some_and(|id| id.parse::<u64>().is_err())
+        };
+        let produced = inventory.mentions.iter().filter(|it| it.role == Role::Producer).map(|it| &it.reference);
+        let dated = produced.clone().filter(is_dated).flat_map(|it| {
+            // An apply can make a vault again and fail before it reaches the vault's contents.
+            [Some(it.target.clone()), it.target.container().filter(|_| !has_changed)]
+        });
+        let dated: HashSet<_> = dated.flatten().collect();
+        let is_deleted =
+            |it: &Target| matches!(self.status(it), Some(Status::Gone { .. } | Status::Recoverable { .. }));
+        let undated = produced.map(|it| &it.target).filter(|target| !dated.contains(target));
+        undated.flat_map(|target| [Some(target.clone()), target.container()]).flatten().filter(is_deleted).collect()
     }
 
     /// Whether the check knew of this version and id. If not, the reference may be newer than the

@@ -15,6 +15,7 @@ pub struct Invocation {
     /// Whether tfmend can run a plan for this source.
     pub can_plan: bool,
     pub is_copy: bool,
+    pub is_encrypted: bool,
     /// `terraform`, `tofu`, or Terragrunt's words.
     pub program: Vec<String>,
     /// Where Terraform must run, unless that is the current directory or unknown.

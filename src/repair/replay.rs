@@ -1,9 +1,12 @@
-//! A secret or mount that is re-created can have its old id, so the id cannot keep a patch from forgetting it twice.
+//! A patch file can be old or garbled. It must then neither forget a live object nor pass for applied.
 
-use super::Patch;
+use std::collections::HashMap;
+
+use super::{Patch, StateChange};
 use crate::diagnosis::{Case, Diagnosis, Kind, ReferenceStatus};
 
 use crate::problem::{Problem, Result};
+use crate::state::State;
 use crate::stores::{Reference, find_references};
 
 /// The reference, with the accessor and the time of creation where the state has them.
@@ -19,7 +22,37 @@ fn has_mark(reference: &Reference, then: &str) -> bool {
 }
 
 impl Patch {
-    /// Refuses to forget, as gone, what has been re-created or what the cloud now has.
+    /// Refuses to forget an instance that may be a later one, or whose address is not the one that was meant.
+    pub fn require_same_instances(&self, state: &State) -> Result<()> {
+        if self.lineage != state.lineage {
+            return Ok(());
+        }
+        let held_ids = std::cell::LazyCell::new(|| -> HashMap<_, _> {
+            let with_id =
+                |it| Some(((state.address(it).in_configuration(), state.attributes(it).text("id")?.to_owned()), it));
+            (0..state.instances.len()).filter(|&it| state.instances[it].deposed.is_none()).filter_map(with_id).collect()
+        });
+        for change in &self.changes {
+            let StateChange::Forget(object) = change else { continue };
+            let namesake = || {
+                let id = object.id.clone().filter(|_| !object.address.to_string().is_ascii())?;
+                held_ids.get(&(object.address.in_configuration(), id))
+            };
+            let why = match object.find(state) {
+                Some(_) if object.id.is_none() && self.serial != state.serial => {
+                    "the state has changed since the patch was made, and the patch has no id to compare"
+                }
+                None if self.serial == state.serial || namesake().is_some() => {
+                    "the state has no such address. The file may have been saved in another encoding"
+                }
+                _ => continue,
+            };
+            return Err(Problem::new(format!("cannot {change}: {why}"), "scan again, and make a new patch"));
+        }
+        Ok(())
+    }
+
+    /// Refuses to forget, as gone, what the cloud now has or what has been re-created, which can have its old id.
     pub fn require_still_gone(&self, case: Case, diagnosis: &Diagnosis) -> Result<()> {
         for (address, then) in &self.gone {
             let Some(own) = case.state.find(address).and_then(|it| case.inventory.produced_at(it)) else { continue };

@@ -23,6 +23,8 @@ pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
     let (sender, messages) = mpsc::channel();
     let signals = sender.clone();
     platform::on_termination(move || _ = signals.send(Message::Terminate));
+    let notices = sender.clone();
+    options.inputs.access.notices.listen(move |text| _ = notices.send(Message::Notice(text.to_owned())));
     let mut screen = match Screen::open() {
         Ok(screen) => screen,
         Err(error) => {
@@ -44,6 +46,7 @@ pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
             for effect in model.update(message) {
                 match effect {
                     SideEffect::Copy(text) => _ = screen.copy(&text),
+                    SideEffect::GiveUp => platform::give_up(),
                     SideEffect::Suspend => screen.lend(platform::suspend),
                     SideEffect::Edit(file, line) => {
                         let _keys = keyboard.lend();

@@ -27,6 +27,8 @@ pub enum Message {
     Listed(Vec<usize>, usize),
     /// The operator's editor has ended.
     Edited(Result<()>),
+    /// Something that work under way must tell at once.
+    Notice(String),
     Tick,
     /// A signal, or the terminal is gone.
     Terminate,
@@ -42,6 +44,8 @@ pub enum SideEffect {
     Discard(Arc<Scene>),
     Copy(String),
     Suspend,
+    /// Stops waiting for the backend to answer a write.
+    GiveUp,
     /// A file and a line for the operator's editor. The state is read again afterwards.
     Edit(PathBuf, usize),
 }

@@ -28,7 +28,7 @@ pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
             send(Message::Listed(rows, selected));
         }
         SideEffect::Discard(scene) => drop(scene),
-        SideEffect::Copy(_) | SideEffect::Suspend | SideEffect::Edit(..) => {}
+        SideEffect::Copy(_) | SideEffect::Suspend | SideEffect::GiveUp | SideEffect::Edit(..) => {}
     }
 }
 

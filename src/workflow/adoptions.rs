@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::inputs::read_snapshot;
+use super::inputs::read_earlier;
 use super::{Inputs, Loaded};
 use crate::backend::WriteStatus;
 use crate::evidence::Adoption;
@@ -21,7 +21,7 @@ pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
         history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
     for entry in entries.iter().rev().filter(|entry| entry.status == WriteStatus::Done && entry.undoes.is_none()) {
         let Ok(patch) = entry.patch() else { continue };
-        add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_snapshot(&entry.backup).ok()?.state)));
+        add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_earlier(&entry.backup, loaded).ok()?.state)));
     }
     adoptions
 }

@@ -46,8 +46,8 @@ impl BackendVersion {
 
 /// One that the operator chose from the list.
 pub fn fetch_listed(version: &StoredVersion, loaded: &Loaded, inputs: &Inputs) -> Result<Snapshot> {
-    let state = loaded.source.versions(&inputs.environment)?.read(version)?;
-    state.map(snapshot).ok_or_else(|| Problem::new("that version is empty or encrypted", "choose another"))
+    let state = loaded.source.versions(&inputs.environment)?.read(version, &loaded.state)?;
+    state.map(snapshot).ok_or_else(|| Problem::new("that version is empty, or its key is missing", "choose another"))
 }
 
 fn snapshot(state: State) -> Snapshot {
@@ -71,7 +71,7 @@ fn last_complete(versions: &Versions, loaded: &Loaded) -> Result<State> {
         versions.all.iter().filter(|it| it.serial.is_none_or(|serial| serial < current.serial)).take(MOST_READ)
     {
         let is_earlier = |state: &State| state.lineage == current.lineage && state.serial < current.serial;
-        let Some(state) = versions.read(version)?.filter(is_earlier) else { continue };
+        let Some(state) = versions.read(version, current)?.filter(is_earlier) else { continue };
         let number = lost(&state);
         match &best {
             Some((found, _)) if number <= *found => past += usize::from(*found > 0),
@@ -81,7 +81,7 @@ fn last_complete(versions: &Versions, loaded: &Loaded) -> Result<State> {
             break;
         }
     }
-    let what = "no earlier version in the backend can be read as this state: they are encrypted, or of another lineage";
+    let what = "no earlier version in the backend can be read as this state: their key is missing, or they are of another lineage";
     best.map(|(_, state)| state).ok_or_else(|| Problem::new(what, "give a decrypted copy with --previous FILE"))
 }
 
@@ -93,7 +93,7 @@ fn with_serial(versions: &Versions, current: &State, serial: u64) -> Result<Stat
     };
     while !left.is_empty() {
         let middle = left.start.midpoint(left.end - 1);
-        match versions.read(&versions.all[middle])?.filter(|state| state.lineage == current.lineage) {
+        match versions.read(&versions.all[middle], current)?.filter(|state| state.lineage == current.lineage) {
             Some(state) if state.serial == serial => return Ok(state),
             Some(state) if state.serial > serial => left.start = middle + 1,
             _ => left.end = middle,

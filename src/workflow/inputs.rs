@@ -70,7 +70,10 @@ impl Inputs {
     /// All the evidence but the live check.
     pub(super) fn evidence(&self, states: &[Arc<Loaded>]) -> Result<Evidence> {
         let log = |path: &PathBuf| read(path, log::SIZE_LIMIT, log::too_large, |bytes| Log::read(&bytes).map(Arc::new));
-        let snapshot = |path: &Path| Ok(Arc::new(read_snapshot(path)?));
+        let snapshot = |path: &Path| match states {
+            [only] => read_earlier(path, only).map(Arc::new),
+            _ => read_snapshot(path).map(Arc::new),
+        };
         let saved = |path: &Path| read_saved(path).map(Arc::new);
         let is_plain = |typed: &&String| states.iter().any(|loaded| plain_instance(typed, loaded).is_some());
         let (instances, objects): (Vec<_>, Vec<_>) = self.gone.iter().partition(is_plain);
@@ -126,7 +129,9 @@ impl Inputs {
         let states: Vec<_> = states.iter().map(|(loaded, _)| *loaded).zip(&evidence).collect();
         let has_deletions = first.answers.iter().any(|answer| !matches!(answer.status, Status::Present(_)));
         let check = if has_deletions { self.extended(first, &states, progress) } else { first };
-        let saving = self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions(&states))));
+        let checked: Vec<_> = states.iter().map(|(loaded, _)| &*loaded.state).collect();
+        let saving =
+            self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions(&states), &checked)));
         (check, saving)
     }
 
@@ -230,6 +235,12 @@ pub(super) fn read<T>(
 pub(super) fn read_snapshot(path: &Path) -> Result<Snapshot> {
     let state = read(path, state::SIZE_LIMIT, state::too_large, State::parse)?;
     Ok(Snapshot::new(path.display().to_string(), state))
+}
+
+/// The same for an earlier version of this state, which may need its keys.
+pub(super) fn read_earlier(path: &Path, loaded: &Loaded) -> Result<Snapshot> {
+    let parse = |bytes| loaded.source.parse_earlier(bytes, &loaded.state);
+    Ok(Snapshot::new(path.display().to_string(), read(path, state::SIZE_LIMIT, state::too_large, parse)?))
 }
 
 fn read_saved(path: &Path) -> Result<Saved> {

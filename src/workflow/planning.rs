@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::inputs::read_snapshot;
+use super::inputs::read_earlier;
 use super::{Loaded, Session};
 use crate::backend::{self, Cancel, PlanFailure, RawPlan};
 use crate::evidence::log::Log;
@@ -91,7 +91,7 @@ impl Loaded {
                 && find_resource_type(&change.address.type_name).is_some()
         };
         let backups = plan.changes.iter().any(writes_to_store).then(|| self.source.earlier_snapshots())?;
-        read_snapshot(backups.first()?).ok().filter(|backup| backup.objection(&self.state).is_none()).map(Arc::new)
+        read_earlier(backups.first()?, self).ok().filter(|backup| backup.objection(&self.state).is_none()).map(Arc::new)
     }
 
     fn require_started(&self, failure: &PlanFailure) -> Result<()> {

@@ -54,6 +54,7 @@ impl Session {
                 format!("add --workspace {theirs}"),
             ));
         }
+        patch.require_same_instances(self.state())?;
         let mut repairs = Repairs::of_patch(patch);
         if repairs.patch.serial != self.state().serial {
             let (then, now) = (repairs.patch.serial, self.state().serial);
@@ -270,7 +271,7 @@ impl Review {
         if !self.files.is_empty() {
             return Err(Problem::new("this repair needs its edits, and a copy of the state has none", "write it"));
         }
-        backend::write_new(path, self.patched()?.after.text())?;
+        backend::write_new_state(&session.inputs.access, path, self.patched()?.after.text())?;
         let written =
             format!("Written to {}. It is a state, so it holds secrets, and only you can read it.", path.display());
         let push = Line::plain("The source is unchanged. To store the new file, run this in the Terraform directory: ")

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
-use super::inputs::{gone_object, plain_instance, read_snapshot, relocation};
+use super::inputs::{gone_object, plain_instance, read_earlier, relocation};
 use super::{BackendVersion, Inputs, Progress, earlier, hints};
 use crate::backend::{Binary, Source, StoredVersion};
 use crate::cloud;
@@ -113,7 +113,10 @@ impl Loaded {
             None => Arc::default(),
         };
         let adopted = self.adopted.get_or_init(|| Arc::new(adoptions::recorded(inputs, self))).clone();
-        Evidence { absent, adopted, ..evidence }
+        let history = evidence.saved.as_ref().and_then(|_| inputs.history().ok());
+        let entries = history.and_then(|it| it.entries(&self.source, Some(&self.state.lineage)).ok());
+        let writes = entries.iter().flatten().map(|entry| (entry.at, entry.serial)).collect();
+        Evidence { absent, adopted, writes, ..evidence }
     }
 
     pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
@@ -152,6 +155,7 @@ impl Loaded {
             plan_options: self.source.plan_options(),
             can_plan: self.source.plannable(&self.state).is_ok(),
             is_copy: self.source.is_copy(),
+            is_encrypted: self.source.is_encrypted(),
             variables: self.source.typed_variables(&self.state),
             program: self.binary.words().into_iter().map(str::to_owned).collect(),
             directory: directory.map(|path| path.display().to_string()).filter(|path| !path.is_empty() && path != "."),
@@ -288,7 +292,7 @@ impl Session {
 
     pub fn with_snapshot(&self, path: &Path) -> Result<Self> {
         let from_backend = BackendVersion::named_by(path)?.map(|version| version.fetch(&self.loaded, &self.inputs));
-        from_backend.unwrap_or_else(|| read_snapshot(path)).map(|snapshot| self.with_earlier(snapshot))
+        from_backend.unwrap_or_else(|| read_earlier(path, &self.loaded)).map(|snapshot| self.with_earlier(snapshot))
     }
 
     pub fn with_version(&self, version: &StoredVersion) -> Result<Self> {

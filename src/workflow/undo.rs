@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::inputs::read_snapshot;
+use super::inputs::read_earlier;
 use super::{Inputs, Loaded, Review, Session};
 use crate::backend::{self, Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
@@ -24,7 +24,17 @@ impl Undo {
         if let Some(entry) = history.interrupted(source) {
             return Ok(Self::Restore(Box::new(entry)));
         }
-        let loaded = Loaded::read(source.clone(), &inputs)?;
+        let loaded = Loaded::read(source.clone(), &inputs).map_err(|problem| match source.is_half_written() {
+            true => Problem {
+                next: format!(
+                    "this history, {}, has no backup of it. Run `tfmend undo` as the user and with the TFMEND_HOME \
+                     that made the write, or restore terraform.tfstate.backup",
+                    history.folder().display()
+                ),
+                ..problem
+            },
+            false => problem,
+        })?;
         let entries = history.entries(source, Some(&loaded.state.lineage))?;
         if let Some(id) = wanted.filter(|id| entries.iter().all(|entry| entry.id != *id)) {
             return Err(Problem::new(format!("this state's history has no entry {id}"), "see `tfmend history`"));
@@ -70,7 +80,7 @@ fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
 
 fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
     let patch = entry.patch()?;
-    let backup = read_snapshot(&entry.backup)?.state;
+    let backup = read_earlier(&entry.backup, &session.loaded)?.state;
     let inverse = patch.inverse(&backup);
     // An address that an apply has filled again holds a new object, even under the same id.
     let is_taken = |change: &&StateChange| matches!(change, StateChange::PutBack { object, .. } if object.find(session.state()).is_some());

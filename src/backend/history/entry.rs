@@ -28,6 +28,12 @@ pub struct Entry {
     pub serial: u64,
     /// For a write in place, of the text that was to be written: it tells whether a killed write finished.
     pub(super) checksum: Option<u64>,
+    /// The file that was written in place, where `place` is a Terragrunt unit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) file: Option<PathBuf>,
+    /// The checkout's folder then and now, if it has moved.
+    #[serde(skip)]
+    moved: Option<(PathBuf, PathBuf)>,
     pub summary: Vec<String>,
     pub undoes: Option<String>,
     pub patch: serde_json::Value,
@@ -70,9 +76,20 @@ impl StateLocation {
                 Self::Backend { directory: their_directory, workspace: their_workspace, storage: their_storage },
             ) => {
                 let same_storage = same_lineage && storage.is_some() && storage == their_storage;
-                workspace == their_workspace && (directory == their_directory || same_storage)
+                let has_moved = same_lineage && storage.is_none() && !directory.exists();
+                workspace == their_workspace && (directory == their_directory || same_storage || has_moved)
             }
-            _ => self == other,
+            // A copy has the lineage too, so the old file must be gone.
+            (Self::File(then), Self::File(now)) => {
+                then == now || (same_lineage && then.file_name() == now.file_name() && !then.exists())
+            }
+            _ => false,
+        }
+    }
+
+    fn path(&self) -> &Path {
+        match self {
+            Self::File(path) | Self::Backend { directory: path, .. } => path,
         }
     }
 }
@@ -83,7 +100,13 @@ impl Entry {
         Patch::parse(self.patch.to_string().as_bytes())
     }
 
-    pub(super) fn pending(folder: &Path, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Self {
+    pub(super) fn pending(
+        folder: &Path,
+        place: StateLocation,
+        preview: &Preview,
+        in_place: Option<(&Path, u64)>,
+    ) -> Self {
+        let file = in_place.filter(|_| !matches!(place, StateLocation::File(_))).map(|(file, _)| file.to_owned());
         let at = Timestamp::now();
         let id = format!("{}-{:06x}", at.strftime(ID_TIME), fastrand::u32(..1 << 24));
         Self {
@@ -96,11 +119,42 @@ impl Entry {
             place,
             lineage: preview.before.lineage.clone(),
             serial: preview.before.serial,
-            checksum,
+            checksum: in_place.map(|(_, checksum)| checksum),
+            file,
+            moved: None,
             summary: preview.summary.clone(),
             undoes: preview.undoes.clone(),
             patch: preview.patch.clone(),
             has_edits: !preview.files.is_empty(),
+        }
+    }
+
+    pub(super) fn at(self, place: StateLocation) -> Self {
+        Self { place, ..self }
+    }
+
+    /// Takes note that the checkout is now there, if it is no longer where it was.
+    pub(super) fn follow_to(&mut self, place: &StateLocation) {
+        let (mut then, mut now) = (self.place.path().to_owned(), place.path().to_owned());
+        if then.exists() {
+            return;
+        }
+        while then.file_name() == now.file_name() && then.pop() && now.pop() {}
+        (self.place, self.moved) = (place.clone(), Some((then, now)));
+        self.file = self.file.take().map(|file| self.as_moved(file));
+    }
+
+    fn as_moved(&self, path: PathBuf) -> PathBuf {
+        self.moved.as_ref().and_then(|(then, now)| Some(now.join(path.strip_prefix(then).ok()?))).unwrap_or(path)
+    }
+
+    /// The file or the directory, with a workspace other than the default.
+    pub fn describe_place(&self) -> String {
+        match &self.place {
+            StateLocation::Backend { directory, workspace, .. } if workspace != "default" => {
+                format!("{}, workspace {workspace}", directory.display())
+            }
+            place => place.path().display().to_string(),
         }
     }
 
@@ -123,7 +177,8 @@ impl Entry {
                 "take the edits back by hand",
             )
         };
-        if self.has_edits { read().ok_or_else(lost) } else { Ok(Vec::new()) }
+        let changes: Vec<FileChange> = if self.has_edits { read().ok_or_else(lost)? } else { Vec::new() };
+        Ok(changes.into_iter().map(|it| FileChange { path: self.as_moved(it.path.clone()), ..it }).collect())
     }
 
     /// A configuration can hold secrets, so its texts are kept beside the backup and not in the record.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use directories::ProjectDirs;
+use jiff::Timestamp;
 
 pub use entry::{Entry, StateLocation, WriteStatus, checksum};
 
@@ -43,14 +44,32 @@ impl History {
     pub fn entries(&self, source: &Source, lineage: Option<&str>) -> Result<Vec<Entry>> {
         let Some(place) = source.place() else { return Ok(Vec::new()) };
         let mut entries = self.stored(|entry| entry.place.is_same(&place, Some(&*entry.lineage) == lineage))?;
+        entries.iter_mut().for_each(|entry| entry.follow_to(&place));
         recovery::deduce_outcomes(&mut entries);
         Ok(entries)
+    }
+
+    /// The writes to every state, newest first.
+    pub fn all_entries(&self) -> Result<Vec<Entry>> {
+        self.stored(|_| true)
+    }
+
+    /// The backups that exported scripts made, with their times.
+    pub fn script_backups(&self) -> Vec<(PathBuf, Timestamp)> {
+        let paths = files::list(&self.folder.with_file_name("script-backups")).into_iter();
+        let backups = paths.filter(|path| path.is_file() && files::name_of(path).contains(".tfstate"));
+        backups.filter_map(|path| Some((path.clone(), files::modified(&path)?.try_into().ok()?))).collect()
+    }
+
+    pub fn remove_script_backup(&self, path: &Path) -> Result<()> {
+        fs::remove_file(path).map_err(|error| self.unusable(&error))
     }
 
     /// Removes entries with their backups, but for an interrupted write's, and counts them.
     pub fn prune(&self, entries: &[Entry]) -> Result<usize> {
         let mut removed = 0;
-        for entry in entries.iter().filter_map(|entry| Entry::load(&entry.record())) {
+        let as_stored = |entry: &Entry| Some(Entry::load(&entry.record())?.at(entry.place.clone()));
+        for entry in entries.iter().filter_map(as_stored) {
             if !recovery::is_needed(&entry) {
                 entry.remove().map_err(|error| self.unusable(&error))?;
                 removed += 1;
@@ -60,11 +79,17 @@ impl History {
         Ok(removed)
     }
 
-    /// Saves the backup and then a pending entry, both synced.
-    pub(super) fn begin(&self, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Result<Entry> {
-        let entry = Entry::pending(&self.folder, place, preview, checksum);
+    /// Saves the backup and then a pending entry, both synced. `in_place` is a file, and the checksum of its new text.
+    pub(super) fn begin(
+        &self,
+        place: StateLocation,
+        preview: &Preview,
+        backup: &[u8],
+        in_place: Option<(&Path, u64)>,
+    ) -> Result<Entry> {
+        let entry = Entry::pending(&self.folder, place, preview, in_place);
         let saved = platform::create_private_folders(&self.folder)
-            .and_then(|()| files::create(&entry.backup, preview.before.text().as_bytes()))
+            .and_then(|()| files::create(&entry.backup, backup))
             .and_then(|()| {
                 entry.save_files(&preview.files).and_then(|()| entry.save()).inspect_err(|_| drop(entry.remove()))
             });

@@ -11,20 +11,24 @@ use crate::backend::files::{self, read_state};
 use crate::backend::in_place::{self, MARK};
 use crate::backend::lock::Lock;
 use crate::problem::{Problem, Result, Touched};
-use crate::state::State;
+use crate::state::{State, StateHead};
 
 impl History {
     /// The write that left the source's file marked or torn.
     pub fn interrupted(&self, source: &Source) -> Option<Entry> {
         let place = source.place()?;
-        let newest = self.stored(|entry| entry.place == place).ok()?.into_iter().next()?;
+        let head = files::head(&source.file().map(Path::to_owned).or(source.file_behind_program())?);
+        let has_lineage = |entry: &Entry| StateHead::of(&head).lineage() == Some(&entry.lineage);
+        let mut newest =
+            self.stored(|entry| entry.place.is_same(&place, has_lineage(entry))).ok()?.into_iter().next()?;
+        newest.follow_to(&place);
         let text = read_state(unsettled_file(&newest)?).ok()?;
         is_torn_by(&newest, &text).then_some(newest)
     }
 
     /// Puts an interrupted write's backup back. If this is killed too, it can be run again.
     pub fn restore(&self, source: &Source, entry: &Entry) -> Result<()> {
-        let path = source.file().filter(|_| source.place().as_ref() == Some(&entry.place));
+        let path = unsettled_file(entry).filter(|_| source.place().as_ref() == Some(&entry.place));
         let path = path.ok_or_else(|| Problem::new("that write was made to another state", "run `tfmend history`"));
         path.and_then(|path| restore(path, entry.clone(), source.access.lock_timeout))
             .map_err(|problem| problem.about(source.subject()))
@@ -42,8 +46,13 @@ impl History {
 }
 
 fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> {
-    let backup = read_state(&entry.backup).and_then(State::parse).ok();
-    let backup = backup.filter(|state| state.lineage == entry.lineage && state.serial == entry.serial);
+    let is_that_state = |bytes: &Vec<u8>| match StateHead::of(bytes) {
+        head if head.is_encrypted() => {
+            head.lineage() == Some(&entry.lineage) && head.serial() == Some(entry.serial) && is_whole(bytes)
+        }
+        _ => State::parse(bytes.clone()).is_ok_and(|it| it.lineage == entry.lineage && it.serial == entry.serial),
+    };
+    let backup = read_state(&entry.backup).ok().filter(is_that_state);
     let backup = backup.ok_or_else(|| {
         let what = format!("its backup {} is missing or damaged", entry.backup.display());
         Problem::new(what, "restore terraform.tfstate.backup, or a version from elsewhere")
@@ -59,9 +68,8 @@ fn restore(path: &Path, mut entry: Entry, lock_timeout: Duration) -> Result<()> 
     }
     // Only a precaution, which a full disk must not turn into an obstacle.
     let _ = files::create(&entry.torn_copy(), &torn);
-    in_place::reserve(&lock.file, backup.text().len()).map_err(failed)?;
-    in_place::overwrite(&lock.file, &[], backup.text().as_bytes())
-        .map_err(|error| failed(error).touched(Touched::Maybe))?;
+    in_place::reserve(&lock.file, backup.len()).map_err(failed)?;
+    in_place::overwrite(&lock.file, &[], &backup).map_err(|error| failed(error).touched(Touched::Maybe))?;
     entry.settle(WriteStatus::Restored);
     Ok(())
 }
@@ -84,14 +92,15 @@ pub fn is_needed(entry: &Entry) -> bool {
 
 fn unsettled_file(entry: &Entry) -> Option<&Path> {
     match &entry.place {
-        StateLocation::File(path) if entry.status == WriteStatus::Pending && entry.checksum.is_some() => Some(path),
-        _ => None,
+        _ if entry.status != WriteStatus::Pending || entry.checksum.is_none() => None,
+        StateLocation::File(path) => Some(path),
+        StateLocation::Backend { .. } => entry.file.as_deref(),
     }
 }
 
 /// `None` while the file is torn, and once later writes have covered the traces.
 fn outcome(entry: &Entry, text: &[u8]) -> Option<WriteStatus> {
-    match serial_in(text)?.checked_sub(entry.serial)? {
+    match StateHead::of(text).serial()?.checked_sub(entry.serial)? {
         0 if is_whole(text) => Some(WriteStatus::Failed),
         // Whoever wrote the next serial started from the entry's, so either it is this write, or this write never was.
         1 if entry.checksum == Some(checksum(text)) => Some(WriteStatus::Done),
@@ -102,7 +111,7 @@ fn outcome(entry: &Entry, text: &[u8]) -> Option<WriteStatus> {
 
 /// A file that was damaged at a later serial is another writer's: this backup would roll its work back.
 fn is_torn_by(entry: &Entry, text: &[u8]) -> bool {
-    match serial_in(text) {
+    match StateHead::of(text).serial() {
         Some(serial) => matches!(serial.checked_sub(entry.serial), Some(0 | 1)) && !is_whole(text),
         None => text.first() == Some(&MARK),
     }
@@ -110,10 +119,4 @@ fn is_torn_by(entry: &Entry, text: &[u8]) -> bool {
 
 fn is_whole(text: &[u8]) -> bool {
     serde_json::from_slice::<IgnoredAny>(text).is_ok()
-}
-
-/// Both programs write the serial among the first fields, where it is legible in a torn file too.
-fn serial_in(text: &[u8]) -> Option<u64> {
-    let head = String::from_utf8_lossy(&text[..text.len().min(256)]);
-    head.split_once("\"serial\":")?.1.split_once(',')?.0.trim().parse().ok()
 }

@@ -8,8 +8,8 @@ use regex::Regex;
 use serde::Deserialize;
 use zeroize::Zeroizing;
 
-use super::headline;
 use crate::backend::complaint::{Complaint, excerpt};
+use crate::backend::headline;
 use crate::backend::program::Finished;
 use crate::problem::Problem;
 use crate::state::Address;

@@ -12,8 +12,9 @@ use super::json::{self, Found, MAKE_A_PLAN};
 use super::planner::Purpose;
 use super::saved::{self, PlannedFrom};
 use super::setting::PlanSetting;
-use super::{PlanFailure, RawPlan, failure, folder};
+use super::{PlanFailure, RawPlan, failure};
 use crate::backend::complaint::Complaint;
+use crate::backend::remove_leftovers;
 use crate::backend::{Cancel, Source, files};
 use crate::problem::{Problem, Result};
 use crate::state::{self, SIZE_LIMIT, State};
@@ -25,7 +26,7 @@ const NO_PROVIDERS: [&str; 5] =
 
 /// Reads a file, or standard input for `-`. Whether the plan is for this state is left to the caller.
 pub fn read_plan(source: &Source, state: &State, path: &Path, cancel: &Cancel) -> Result<RawPlan> {
-    folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
+    remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
     let read = || {
         let bytes = files::read_limited(path, SIZE_LIMIT, json::too_large)?;
         let is_saved_file = bytes.starts_with(b"PK") || is_encrypted(&bytes) || is_remote_run(&bytes);
@@ -80,7 +81,7 @@ fn show(source: &Source, state: &State, bytes: &[u8], cancel: &Cancel) -> Result
     })?;
     let setting = PlanSetting::new(source, state, cancel)?;
     // A copy, so that what is shown is what was checked, also from a pipe.
-    fs::write(setting.plan_file(), bytes).map_err(folder::unprepared)?;
+    fs::write(setting.plan_file(), bytes).map_err(crate::backend::folder::unprepared)?;
     // The options of the operator's own plan are not tfmend's to refuse here.
     let arguments = PlanOptions::vetted(&source.access, Purpose::AsItIs, &[&layout.root]);
     let arguments = arguments.unwrap_or_else(|_| PlanOptions::assigned(&source.access));

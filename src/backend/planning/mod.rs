@@ -1,10 +1,9 @@
 //! Getting a real plan: of a directory as it is, of any state in a scratch directory, or from a file.
 
 mod arguments;
+mod encryption;
 mod failure;
-mod folder;
 mod given;
-mod headline;
 mod json;
 mod mirror;
 mod plannable;
@@ -20,6 +19,7 @@ use std::fmt;
 
 use zeroize::Zeroizing;
 
+pub(super) use encryption::Cipher;
 pub use failure::PlanFailure;
 pub use given::read_plan;
 use planner::{Planner, Purpose, Wanted};

@@ -7,8 +7,8 @@ use std::path::Path;
 use super::arguments::{self, PlanOptions, as_variable};
 use super::setting::PlanSetting;
 use super::stream::Stream;
-use super::{PlanFailure, RawPlan, failure, folder, saved, terragrunt};
-use crate::backend::{Binary, Cancel, Source};
+use super::{PlanFailure, RawPlan, failure, saved, terragrunt};
+use crate::backend::{Binary, Cancel, Source, remove_leftovers};
 use crate::plan::Plan;
 use crate::problem::Result;
 use crate::state::State;
@@ -41,7 +41,7 @@ impl<'a> Planner<'a> {
         progress: &'a dyn Fn(&str),
         cancel: &'a Cancel,
     ) -> Result<Self> {
-        folder::remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
+        remove_leftovers(&source.access, source.layout.as_ref().map(|layout| &*layout.root));
         source.plannable(state)?;
         let setting = PlanSetting::new(source, state, cancel)?;
         let folders: Vec<_> = [&*setting.layout.root].into_iter().chain(source.directory()).collect();

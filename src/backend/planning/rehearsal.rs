@@ -2,18 +2,16 @@
 
 use std::fs;
 
-use regex::bytes::Regex;
-
 use super::arguments::as_variable;
-use super::folder::unprepared;
 use super::planner::{Planner, Purpose, Wanted};
+use super::terragrunt::StateCommand;
 use super::twin::Twin;
 use super::{PlanFailure, RawPlan, arguments, failure, terragrunt};
 use crate::backend::edited::EditedFiles;
-use crate::backend::files::{self, Disk};
-use crate::backend::program::Program;
+use crate::backend::files;
+use crate::backend::folder::unprepared;
+use crate::backend::program::{Finished, Program};
 use crate::backend::{Binary, Cancel, Source};
-use crate::config::Files;
 use crate::problem::{Problem, Result};
 use crate::state::address::import_block;
 use crate::state::{Address, State};
@@ -25,7 +23,6 @@ pub struct Rehearsal<'a> {
     // Dropped before the planner, which holds the signals back.
     twin: Twin,
     planner: Planner<'a>,
-    may_be_encrypted: bool,
 }
 
 impl<'a> Rehearsal<'a> {
@@ -50,7 +47,7 @@ impl<'a> Rehearsal<'a> {
         }
         twin.fill(setting.layout).map_err(unprepared)?;
         planner.arguments.redirect_files(|file| twin.place_of_edited(file));
-        Ok(Self { twin, may_be_encrypted: may_be_encrypted(&planner), planner })
+        Ok(Self { twin, planner })
     }
 
     pub fn plan(&self, state: &State) -> Result<RawPlan> {
@@ -66,8 +63,8 @@ impl<'a> Rehearsal<'a> {
                 Some(self.twin.root()),
                 if imports.is_empty() { Wanted::OutlineOf(state) } else { Wanted::WithState },
             ),
-            Some(failure) => Ok(RawPlan {
-                failure: Some(failure),
+            Some(refused) => Ok(RawPlan {
+                failure: Some(PlanFailure::of(refused)),
                 workspace: Some(self.planner.setting.workspace.clone()),
                 ..arguments::describe(&self.planner.setting.layout.root, self.planner.arguments.all())
             }),
@@ -77,11 +74,39 @@ impl<'a> Rehearsal<'a> {
         Ok(RawPlan { planned_from: Some((state.lineage.clone(), state.serial)), ..planned? })
     }
 
+    /// The bytes that the program stores for this state.
+    pub(super) fn as_stored(&self, state: &State) -> Result<Vec<u8>> {
+        let file = self.twin.empty_backend(&self.planner.setting.workspace).map_err(unprepared)?;
+        match self.store(state)? {
+            Some(refused) => return Err(refused.complaint.problem()),
+            None if self.planner.setting.binary == Binary::Terragrunt => {
+                terragrunt::run_step(&self.planner, self.twin.root(), StateCommand::Push)?;
+            }
+            None => {}
+        }
+        files::read_state(&file)
+    }
+
+    /// What `state pull` prints for these stored bytes.
+    pub(super) fn as_pulled(&self, stored: &[u8]) -> Result<Vec<u8>> {
+        let setting = &self.planner.setting;
+        self.twin.empty_backend(&setting.workspace).and_then(|file| fs::write(file, stored)).map_err(unprepared)?;
+        if setting.binary == Binary::Terragrunt {
+            return terragrunt::run_step(&self.planner, self.twin.root(), StateCommand::Pull);
+        }
+        let pull = setting
+            .program(Some(self.twin.root()), &["state", "pull"])
+            .variable("TF_CLI_ARGS_state_pull", Some(&as_variable(self.planner.arguments.variables())));
+        let pulled = setting.run(pull, &mut |_| ())?;
+        if pulled.succeeded { Ok(pulled.output) } else { Err(pulled.complaint.problem()) }
+    }
+
     /// Puts the state into the scratch backend. What stops a push, such as a missing variable, would stop a plan too.
-    fn store(&self, state: &State) -> Result<Option<PlanFailure>> {
+    fn store(&self, state: &State) -> Result<Option<Finished>> {
         let setting = &self.planner.setting;
         let file = self.twin.empty_backend(&setting.workspace).map_err(unprepared)?;
-        if setting.binary == Binary::Terragrunt || !self.may_be_encrypted {
+        // With encryption, OpenTofu refuses a plain file.
+        if setting.binary == Binary::Terragrunt || !(setting.is_tofu() && setting.source.asks_for_encryption()) {
             let file = if setting.binary == Binary::Terragrunt { terragrunt::state_to_push(setting) } else { file };
             return fs::write(file, state.text()).map(|()| None).map_err(unprepared);
         }
@@ -90,20 +115,6 @@ impl<'a> Rehearsal<'a> {
             .variable("TF_CLI_ARGS_state_push", Some(&as_variable(self.planner.arguments.variables())))
             .input(state.text());
         let pushed = setting.run(push, &mut |_| ())?;
-        Ok((!pushed.succeeded).then(|| PlanFailure::of(pushed)))
+        Ok((!pushed.succeeded).then_some(pushed))
     }
-}
-
-/// OpenTofu then refuses a plain file. A wrong yes costs only the time of a push.
-fn may_be_encrypted(planner: &Planner) -> bool {
-    let setting = &planner.setting;
-    let is_configured = || {
-        let Ok(block) = Regex::new(r#"\bencryption"?\s*[{:/#]"#) else { return true };
-        let is_configuration =
-            |name: &str| [".tf", ".tofu"].iter().any(|end| name.trim_end_matches(".json").ends_with(end));
-        let paths = files::list(&setting.layout.root);
-        let mut texts = paths.iter().filter(|path| is_configuration(files::name_of(path))).map(|path| Disk.read(path));
-        texts.any(|text| text.is_none_or(|text| block.is_match(&text)))
-    };
-    setting.is_tofu() && (setting.source.access.variable("TF_ENCRYPTION").is_some() || is_configured())
 }

@@ -36,7 +36,7 @@ unset TF_CLI_ARGS TF_CLI_ARGS_show TF_CLI_ARGS_state TF_CLI_ARGS_state_push TF_L
 export TF_CLI_ARGS_plan="$options $TFMEND_RELAY_OPTIONS"
 if [ -n "$TFMEND_RELAY_IS_TOFU" ]; then
   export TF_CLI_ARGS_show="$variables $TFMEND_RELAY_VARIABLES"
-  export TF_CLI_ARGS_state_push="$TF_CLI_ARGS_show"
+  export TF_CLI_ARGS_state_push="$TF_CLI_ARGS_show" TF_CLI_ARGS_state_pull="$TF_CLI_ARGS_show"
 fi
 
 if [ -n "$twin" ]; then
@@ -51,6 +51,10 @@ if [ -n "$twin" ]; then
   if [ -e "$private/state" ]; then
     engine state push - < "$private/state" && rm "$private/state" || exit
   fi
+  case $TFMEND_RELAY_STEP in
+    push) : > "$private/shown"; exit ;;
+    pull) engine state pull > "$private/pulled" && mv "$private/pulled" "$private/shown"; exit ;;
+  esac
 fi
 
 rm -f "$private/plan" "$private/shown"

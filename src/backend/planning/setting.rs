@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use jiff::SignedDuration;
 
-use super::folder::Folder;
 use super::json::{self, Found};
 use crate::backend::complaint::Complaint;
+use crate::backend::folder::Folder;
 use crate::backend::layout::Layout;
 use crate::backend::platform::Hold;
 use crate::backend::program::{Finished, Program};
@@ -69,7 +69,7 @@ impl<'a> PlanSetting<'a> {
         let started = Instant::now();
         let is_cancelled = || self.cancel.is_cancelled() || self.hold.is_signal_waiting();
         let stop = || is_cancelled() || started.elapsed() > limit;
-        let finished = program.shielded_until(&stop).ending_with_us().run_watched(watch);
+        let finished = program.shielded_until(&stop).run_watched(watch);
         let name = self.binary.name();
         let problem = match finished {
             _ if is_cancelled() => Problem::new("the plan was cancelled", "start it again when you are ready"),

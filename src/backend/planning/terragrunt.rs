@@ -9,11 +9,12 @@ use std::{fs, io};
 use zeroize::Zeroizing;
 
 use super::arguments::{self, as_variable};
-use super::folder::{Folder, unprepared};
 use super::planner::Planner;
 use super::setting::PlanSetting;
 use super::stream::Stream;
 use super::{PlanFailure, RawPlan, failure, json};
+use crate::backend::folder::{Folder, unprepared};
+use crate::backend::program::Finished;
 use crate::backend::{files, platform};
 use crate::problem::{Problem, Result};
 use crate::state::SIZE_LIMIT;
@@ -25,9 +26,28 @@ pub fn state_to_push(setting: &PlanSetting) -> PathBuf {
     setting.private.path().join("state")
 }
 
-pub fn plan(planner: &Planner, twin: Option<&Path>) -> Result<RawPlan> {
+/// What the relay does in the scratch directory in place of the plan.
+#[derive(Clone, Copy)]
+pub enum StateCommand {
+    Push,
+    Pull,
+}
+
+/// Gives the step's output.
+pub fn run_step(planner: &Planner, twin: &Path, step: StateCommand) -> Result<Vec<u8>> {
+    let name = match step {
+        StateCommand::Push => "push",
+        StateCommand::Pull => "pull",
+    };
+    let finished = relay(planner, Some(twin), name)?;
+    let shown = planner.setting.private.path().join("shown");
+    let output = files::read_state(&shown).map_err(|_| finished.complaint.problem());
+    let _ = fs::remove_file(shown);
+    output
+}
+
+fn relay(planner: &Planner, twin: Option<&Path>, step: &str) -> Result<Finished> {
     let (setting, given) = (&planner.setting, &planner.arguments);
-    let private = setting.private.path();
     let (relay, _folder) = install_relay(setting).map_err(unprepared)?;
     let text = |path: &Path| path.to_string_lossy().into_owned();
     let variables = [
@@ -35,7 +55,8 @@ pub fn plan(planner: &Planner, twin: Option<&Path>) -> Result<RawPlan> {
         ("TF_CLI_ARGS_plan", as_variable(&given.inherited)),
         ("TFMEND_RELAY_ENGINE", setting.engine().to_owned()),
         ("TFMEND_RELAY_IS_TOFU", if setting.is_tofu() { "yes" } else { "" }.to_owned()),
-        ("TFMEND_RELAY_PRIVATE", text(private)),
+        ("TFMEND_RELAY_PRIVATE", text(setting.private.path())),
+        ("TFMEND_RELAY_STEP", step.to_owned()),
         ("TFMEND_RELAY_TWIN", twin.map(text).unwrap_or_default()),
         ("TFMEND_RELAY_WORKSPACE", setting.workspace.clone()),
         ("TFMEND_RELAY_OPTIONS", as_variable(&given.given)),
@@ -45,8 +66,13 @@ pub fn plan(planner: &Planner, twin: Option<&Path>) -> Result<RawPlan> {
     let program = program.private_arguments(&[planner.out_option()]);
     let program = variables.iter().fold(program, |program, (name, value)| program.variable(name, Some(value)));
     let mut stream = Stream::new(planner.progress);
-    let finished = setting.run(program, &mut |output| stream.follow(output));
+    setting.run(program, &mut |output| stream.follow(output))
+}
 
+pub fn plan(planner: &Planner, twin: Option<&Path>) -> Result<RawPlan> {
+    let (setting, given) = (&planner.setting, &planner.arguments);
+    let private = setting.private.path();
+    let finished = relay(planner, twin, "plan");
     let take = |name: &str| {
         let bytes = files::read_limited(&private.join(name), SIZE_LIMIT, json::too_large).ok();
         let _ = fs::remove_file(private.join(name));

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::folder::{Folder, LOCK_FILE};
 use super::mirror::Mirror;
+use crate::backend::folder::{Folder, LOCK_FILE};
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, PROVIDER_LOCK_FILE, STATE_FILE};
 use crate::backend::{files, platform};
 use crate::state::address::hcl_string;

@@ -6,7 +6,7 @@ mod system;
 mod termination;
 
 pub use system::*;
-pub use termination::{Hold, on_termination};
+pub use termination::{Hold, give_up, on_termination};
 
 /// `user@host`, as Terraform names the holder of a lock.
 pub fn who() -> String {

@@ -85,7 +85,7 @@ pub fn kill_shielded(child: &mut Child) {
 pub struct Watchdog;
 
 impl Watchdog {
-    pub fn over(_: &Child) -> Self {
+    pub fn over(_: &Child, _: bool) -> Self {
         Self
     }
 }
@@ -93,6 +93,10 @@ impl Watchdog {
 pub fn suspend() {}
 
 pub(super) fn catch_termination(_: fn(i32)) {}
+
+pub(super) fn is_hang_up(_: i32) -> bool {
+    false
+}
 
 pub(super) fn end_by(signal: i32) {
     process::exit(128 + signal);

@@ -102,17 +102,22 @@ pub fn kill_shielded(child: &mut Child) {
     let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
-/// Ends a shielded program and its providers if tfmend is killed.
+/// Ends a program if tfmend is killed, and a shielded program's providers too.
 ///
-/// It is a shell in their process group, which waits for the end of a pipe that only tfmend holds open.
+/// It is a shell that waits for the end of a pipe which only tfmend holds open.
 pub struct Watchdog(Option<Child>);
 
 impl Watchdog {
-    pub fn over(child: &Child) -> Self {
+    pub fn over(child: &Child, is_shielded: bool) -> Self {
+        let (group, ending) = match is_shielded {
+            true => (Pid::from_child(child).as_raw_pid(), "kill -s KILL 0".to_owned()),
+            // It shares its group with the operator's other programs. Terragrunt passes only the first signal on.
+            false => (0, format!("kill -s TERM {0} && sleep 1 && kill -s KILL {0}", child.id())),
+        };
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", "trap '' HUP TTIN TTOU; read -r _; kill -s KILL 0"]).env_clear();
+        shell.args(["-c", &format!("trap '' HUP TTIN TTOU; read -r _; {ending}")]).env_clear();
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-        Self(shell.process_group(Pid::from_child(child).as_raw_pid()).spawn().ok())
+        Self(shell.process_group(group).spawn().ok())
     }
 }
 
@@ -134,6 +139,10 @@ pub(super) fn catch_termination(deliver: fn(i32)) {
     if let Ok(mut signals) = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ]) {
         thread::spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(deliver));
     }
+}
+
+pub(super) fn is_hang_up(signal: i32) -> bool {
+    signal == SIGHUP
 }
 
 pub(super) fn end_by(signal: i32) {

@@ -51,7 +51,10 @@ impl Source {
         let state = match &self.route {
             Route::Stream(path, kept) => kept.read(path).and_then(State::parse),
             Route::File { path, .. } => read_state(path).and_then(State::parse),
-            Route::Backend(backend) => backend.pull(),
+            Route::Backend(backend) => match self.file_behind_program().filter(|_| self.is_half_written()) {
+                Some(file) => read_state(&file).and_then(State::parse),
+                None => backend.pull(),
+            },
         };
         state.map_err(|problem| problem.about(self.subject()))
     }
@@ -176,12 +179,45 @@ impl Source {
     }
 
     /// The file that holds the state, also where it is reached through a program.
-    fn stored_file(&self) -> Option<PathBuf> {
+    pub(super) fn stored_file(&self) -> Option<PathBuf> {
         match &self.route {
             Route::Stream(..) => None,
             Route::File { path, .. } => Some(path.clone()),
             Route::Backend(backend) => backend.layout.local_state(&backend.workspace),
         }
+    }
+
+    /// The local file of a state that is read through its program, because of encryption or Terragrunt.
+    pub(super) fn file_behind_program(&self) -> Option<PathBuf> {
+        // Before `init`, nothing shows which backend a unit uses.
+        let is_known =
+            |backend: &Backend| backend.binary != Binary::Terragrunt || backend.layout.setting("path").is_some();
+        self.stored_file().filter(|file| matches!(&self.route, Route::Backend(it) if is_known(it)) && file.is_file())
+    }
+
+    /// Whether its file has the mark of an interrupted write.
+    pub fn is_half_written(&self) -> bool {
+        let file = self.file().map(Path::to_owned).or_else(|| self.file_behind_program());
+        file.is_some_and(|file| files::head(&file).first() == Some(&super::in_place::MARK))
+    }
+
+    /// Whether OpenTofu stores the state encrypted.
+    pub fn is_encrypted(&self) -> bool {
+        let Route::Backend(Backend { binary, layout, .. }) = &self.route else { return false };
+        self.file_behind_program().is_some_and(|file| open::is_encrypted(&file))
+            || (runs_tofu(*binary, layout) && !layout.is_hcp() && self.asks_for_encryption())
+    }
+
+    pub(super) fn asks_for_encryption(&self) -> bool {
+        const VARIABLE: &str = "TF_ENCRYPTION";
+        let Some(layout) = &self.layout else { return false };
+        // A Terragrunt unit can set the variable itself, or in a file above it.
+        let folders =
+            self.directory().filter(|_| layout.terragrunt_runs.is_some()).into_iter().flat_map(Path::ancestors);
+        let mut units = folders.flat_map(files::list).filter(|path| files::name_of(path).ends_with(".hcl"));
+        self.access.variable(VARIABLE).is_some()
+            || config::declares_encryption(&layout.root, &Disk)
+            || units.any(|path| std::fs::read_to_string(path).is_ok_and(|text| text.contains(VARIABLE)))
     }
 
     pub(super) fn place(&self) -> Option<StateLocation> {

@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
-use memchr::memmem;
-
 use super::{Backend, Route, Source};
 use crate::backend::complaint::excerpt;
 use crate::backend::files::{self, read_state};
@@ -13,6 +11,7 @@ use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, WORKSPACES_FOLDER};
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary, platform};
 use crate::problem::{Problem, Result};
+use crate::state::StateHead;
 
 impl Source {
     /// Succeeds also where the state cannot be read, so that its history can be.
@@ -140,10 +139,8 @@ fn ask_terragrunt(unit: &Path, access: &Access) -> Option<(PathBuf, Option<Strin
     Some((unit.join(field("working_dir")?), field("terraform_binary")))
 }
 
-fn is_encrypted(path: &Path) -> bool {
-    let head = files::head(path);
-    let has = |key: &str| memmem::find(&head, key.as_bytes()).is_some();
-    has("\"encrypted_data\"") && !has("\"terraform_version\"")
+pub fn is_encrypted(path: &Path) -> bool {
+    StateHead::of(&files::head(path)).is_encrypted()
 }
 
 /// What a stream held, for every later read.

@@ -15,7 +15,7 @@ use super::complaint::excerpt;
 use super::{Source, files};
 use crate::cloud::Environment;
 use crate::problem::{Problem, Result};
-use crate::state::State;
+use crate::state::{State, StateHead};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StoredVersion {
@@ -35,6 +35,7 @@ trait VersionStore {
 }
 
 pub struct Versions<'a> {
+    source: &'a Source,
     store: Box<dyn VersionStore + 'a>,
     /// Newest first.
     pub all: Vec<StoredVersion>,
@@ -68,7 +69,7 @@ impl Source {
             let next = format!("{elsewhere}. For the next time, {}", store.how_to_turn_on());
             return Err(Problem::new("the backend has no earlier version of this state", next));
         }
-        Ok(Versions { store, all })
+        Ok(Versions { source: self, store, all })
     }
 
     /// Whether `versions` knows this backend.
@@ -80,21 +81,22 @@ impl Source {
 
 impl Versions<'_> {
     /// `None` for what is no readable state, such as the empty object that `init` can leave.
-    pub fn read(&self, version: &StoredVersion) -> Result<Option<State>> {
-        Ok(State::parse(self.store.fetch(&version.id)?).ok())
+    pub fn read(&self, version: &StoredVersion, current: &State) -> Result<Option<State>> {
+        Ok(self.source.parse_earlier(self.store.fetch(&version.id)?, current).ok())
     }
 }
 
 impl VersionStore for LocalBackups<'_> {
     fn list(&self) -> Result<Vec<StoredVersion>> {
         let version = |path: &Path| {
-            let serial = State::parse(files::read_state(path).ok()?).ok()?.serial;
+            let serial = StateHead::of(&files::head(path)).serial()?;
             let at = files::modified(path).and_then(|time| time.try_into().ok());
             Some(StoredVersion { id: path.to_str()?.to_owned(), at, serial: Some(serial) })
         };
         Ok(self
             .0
-            .file()
+            .stored_file()
+            .as_deref()
             .into_iter()
             .chain(self.0.earlier_snapshots().iter().map(AsRef::as_ref))
             .filter_map(version)

@@ -3,28 +3,22 @@
 use std::path::Path;
 use std::time::Duration;
 
-use super::{Receipt, moved};
-use crate::backend::history::{StateLocation, checksum};
+use super::{Receipt, Recording, moved};
+use crate::backend::history::checksum;
 use crate::backend::lock::Lock;
-use crate::backend::{History, WriteStatus, files, in_place, platform};
+use crate::backend::{WriteStatus, files, in_place, platform};
 use crate::problem::{Problem, Result, Touched};
-use crate::repair::Preview;
 
-pub fn write(
-    path: &Path,
-    lock_timeout: Duration,
-    history: &History,
-    place: StateLocation,
-    preview: &Preview,
-) -> Result<Receipt> {
-    let (old, new) = (preview.before.text().as_bytes(), preview.after.text().as_bytes());
+/// The file must hold the recording's backup. Both that and `new` may be encrypted.
+pub fn write(path: &Path, lock_timeout: Duration, recording: &Recording, new: &[u8]) -> Result<Receipt> {
+    let Recording { history, place, preview, backup: old } = *recording;
     let lock = Lock::take(path, lock_timeout)?;
     let file = &lock.file;
     if !in_place::holds(file, old).map_err(files::unreadable)? {
         return Err(moved());
     }
-    history.settle_killed(&place, old);
-    let mut entry = super::begin(history, place, preview, Some(checksum(new)))?;
+    history.settle_killed(place, old);
+    let mut entry = recording.begin(Some((path, checksum(new))))?;
     let failed =
         |error| Problem::new(format!("it could not be written: {error}"), "check the disk's free space, and try again");
     if let Err(error) = in_place::reserve(file, new.len()) {

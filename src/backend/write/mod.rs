@@ -3,18 +3,22 @@
 mod compare;
 mod configuration;
 mod local;
+mod patience;
 mod remote;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub(super) use compare::same_content;
 pub use configuration::{require_writable, text_of};
 
 use super::history::StateLocation;
+use super::planning::Cipher;
 use super::platform::Hold;
-use super::source::Route;
-use super::{Entry, History, Source, WriteStatus};
+use super::source::{Backend, Route};
+use super::{Entry, History, Source, WriteStatus, files};
 use crate::problem::{Problem, Result, Touched};
 use crate::repair::{Approved, Preview};
+use crate::state::StateHead;
 
 #[derive(Clone, Debug)]
 pub struct Receipt {
@@ -36,12 +40,10 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
     require_writable(&preview.files)?;
     // With a higher serial, a push would overwrite a colleague's work; with the same, a saved plan would undo it.
     let follows = after.lineage == before.lineage && before.serial.checked_add(1) == Some(after.serial);
-    let written = match (&source.route, source.place()) {
-        (_, Some(place)) if !preview.changes_state() => only_files(history, place, preview),
-        (Route::File { path, .. }, Some(place)) if follows => {
-            local::write(path, source.access.lock_timeout, history, place, preview)
+    let written = match source.place() {
+        Some(place) if follows || !preview.changes_state() => {
+            store(source, Recording { history, place: &place, preview, backup: before.text().as_bytes() })
         }
-        (Route::Backend(backend), Some(place)) if follows => remote::write(backend, history, &place, preview),
         _ => Err(Problem::new("the patched state does not follow from the previewed one", "preview the repair again")),
     };
     written.map_err(|problem| match problem.about(source.subject()) {
@@ -50,18 +52,71 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
     })
 }
 
-fn only_files(history: &History, place: StateLocation, preview: &Preview) -> Result<Receipt> {
-    let _hold = Hold::begin();
-    let mut entry = begin(history, place, preview, None)?;
-    entry.settle(WriteStatus::Done);
-    Ok(Receipt::new(entry, preview.before.serial))
+/// What the history keeps of one write.
+#[derive(Clone, Copy)]
+struct Recording<'a> {
+    history: &'a History,
+    place: &'a StateLocation,
+    preview: &'a Preview,
+    /// The state before the write. It is encrypted if the stored state is.
+    backup: &'a [u8],
 }
 
-/// Saves the backup and the way back, and then makes the edits.
-fn begin(history: &History, place: StateLocation, preview: &Preview, checksum: Option<u64>) -> Result<Entry> {
-    let mut entry = history.begin(place, preview, checksum)?;
-    configuration::write(&preview.files).inspect_err(|_| entry.settle(WriteStatus::Failed))?;
-    Ok(entry)
+impl Recording<'_> {
+    /// Saves the backup and the way back, and then makes the edits.
+    fn begin(&self, in_place: Option<(&Path, u64)>) -> Result<Entry> {
+        let mut entry = self.history.begin(self.place.clone(), self.preview, self.backup, in_place)?;
+        configuration::write(&self.preview.files).inspect_err(|_| entry.settle(WriteStatus::Failed))?;
+        Ok(entry)
+    }
+}
+
+fn store(source: &Source, recording: Recording) -> Result<Receipt> {
+    let preview = recording.preview;
+    let encrypt = |state| Cipher::of(source, &preview.before).and_then(|cipher| cipher.encrypt(state));
+    match (&source.route, source.file_behind_program().filter(|_| preview.changes_state())) {
+        (Route::Backend(backend), Some(path)) if source.is_encrypted() => {
+            let new = encrypt(&preview.after).map_err(|problem| problem.about("the repair could not be encrypted"))?;
+            store_in_file(backend, &path, recording, &new)
+        }
+        (Route::Backend(backend), Some(path)) => {
+            store_in_file(backend, &path, recording, preview.after.text().as_bytes())
+        }
+        (Route::Backend(_), None) if source.is_encrypted() => {
+            let backup =
+                encrypt(&preview.before).map_err(|problem| problem.about("no encrypted backup could be made"))?;
+            store_directly(source, &Recording { backup: &backup, ..recording })
+        }
+        _ => store_directly(source, &recording),
+    }
+}
+
+/// The program's own write would leave half a file on a full disk, so it only reads here.
+fn store_in_file(backend: &Backend, path: &Path, recording: Recording, new: &[u8]) -> Result<Receipt> {
+    let old = files::read_state(path)?;
+    remote::require_unmoved(backend, recording.preview)?;
+    let (head, before) = (StateHead::of(&old), &recording.preview.before);
+    if (head.lineage(), head.serial()) != (Some(&before.lineage), Some(before.serial)) {
+        return Err(moved());
+    }
+    local::write(path, backend.access.lock_timeout, &Recording { backup: &old, ..recording }, new)
+}
+
+fn store_directly(source: &Source, recording: &Recording) -> Result<Receipt> {
+    let preview = recording.preview;
+    match &source.route {
+        _ if !preview.changes_state() => {
+            let _hold = Hold::begin();
+            let mut entry = recording.begin(None)?;
+            entry.settle(WriteStatus::Done);
+            Ok(Receipt::new(entry, preview.before.serial))
+        }
+        Route::File { path, .. } => {
+            local::write(path, source.access.lock_timeout, recording, preview.after.text().as_bytes())
+        }
+        Route::Backend(backend) => remote::write(backend, recording),
+        Route::Stream(..) => Err(Problem::new("a stream cannot be written back", "give the Terraform directory")),
+    }
 }
 
 impl Receipt {

@@ -4,13 +4,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::compare::same_content;
-use super::{Receipt, moved};
-use crate::backend::history::StateLocation;
+use super::patience::Patience;
+use super::{Receipt, Recording, moved};
 use crate::backend::lock::LockHolder;
 use crate::backend::platform::Hold;
 use crate::backend::program::Finished;
 use crate::backend::source::Backend;
-use crate::backend::{Entry, History, WriteStatus};
+use crate::backend::{Entry, WriteStatus};
 use crate::problem::{Problem, Result, Touched};
 use crate::quote::sh;
 use crate::repair::Preview;
@@ -20,20 +20,18 @@ const REFUSALS: [&str; 2] = ["cannot overwrite existing state", "cannot import s
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 /// Waits for a lock here rather than with `-lock-timeout`, so that each try compares afresh and Ctrl-C ends the wait.
-pub fn write(backend: &Backend, history: &History, place: &StateLocation, preview: &Preview) -> Result<Receipt> {
-    let started = Instant::now();
+pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
+    let (started, preview) = (Instant::now(), recording.preview);
     loop {
-        let current = backend.pull()?;
-        if current.serial != preview.before.serial || !same_content(&preview.before, &current) {
-            return Err(moved());
-        }
-        drop(current);
+        require_unmoved(backend, preview)?;
         let hold = Hold::begin();
-        let mut entry = super::begin(history, place.clone(), preview, None)?;
-        let push = backend.program(&["state", "push", "-"]).input(preview.after.text()).shielded_until(&|| false).run();
+        let mut entry = recording.begin(None)?;
+        let patience = Patience::begin(&hold, &backend.access.notices);
+        let stop = &|| patience.is_over();
+        let push = backend.program(&["state", "push", "-"]).input(preview.after.text()).shielded_until(stop).run();
         let push = push.inspect_err(|_| entry.settle(WriteStatus::Failed))?;
         let Some(holder) = push.complaint.lock_holder().filter(|_| !push.succeeded) else {
-            return verify(backend, preview, &push, entry);
+            return verify(backend, preview, &push, entry, stop);
         };
         let problem = super::configuration::taken_back(&preview.files, push.complaint.problem());
         // Nothing was tried, so no copy of the secrets need be kept.
@@ -49,8 +47,35 @@ pub fn write(backend: &Backend, history: &History, place: &StateLocation, previe
     }
 }
 
+pub fn require_unmoved(backend: &Backend, preview: &Preview) -> Result<()> {
+    let current = backend.pull()?;
+    let is_unmoved = current.serial == preview.before.serial && same_content(&preview.before, &current);
+    if is_unmoved { Ok(()) } else { Err(moved()) }
+}
+
+/// The entry stays pending, so `tfmend undo` finds out later whether the push arrived.
+fn given_up(backend: &Backend, entry: &Entry) -> Problem {
+    let what = "tfmend stopped the push before the backend answered. The backend may still store it, and stay locked";
+    let next = format!(
+        "do not apply. When the backend answers again, `tfmend scan` shows what it has, and `tfmend undo` takes the \
+         write back. If it is locked, run `{}`. The backup is {}",
+        backend.command("force-unlock ID"),
+        entry.backup.display()
+    );
+    Problem::new(what, next).touched(Touched::Maybe)
+}
+
 /// What is stored decides, not the exit code: a push can fail after it has written.
-fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entry) -> Result<Receipt> {
+fn verify(
+    backend: &Backend,
+    preview: &Preview,
+    push: &Finished,
+    mut entry: Entry,
+    stop: &dyn Fn() -> bool,
+) -> Result<Receipt> {
+    if push.was_stopped && stop() {
+        return Err(given_up(backend, &entry));
+    }
     if !push.succeeded && REFUSALS.iter().any(|refusal| push.complaint.mentions(refusal)) {
         entry.settle(WriteStatus::Failed);
         return Err(moved());
@@ -59,7 +84,7 @@ fn verify(backend: &Backend, preview: &Preview, push: &Finished, mut entry: Entr
         format!("do not apply before `tfmend scan` has shown what is stored; the backup is {}", entry.backup.display());
     let report = |what: String, touched| Err(Problem::new(what, &look).touched(touched));
     let pushed = if push.succeeded { "the push succeeded".to_owned() } else { push.complaint.problem().what };
-    let stored = match Backend::pulled(backend.program(&["state", "pull"]).shielded_until(&|| false)) {
+    let stored = match Backend::pulled(backend.program(&["state", "pull"]).shielded_until(stop)) {
         Ok(stored) => stored,
         Err(problem) => {
             if push.succeeded {

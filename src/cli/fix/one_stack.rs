@@ -82,8 +82,12 @@ pub fn write(review: &Review, yes: bool) -> Result<()> {
         }
     }
     // Ctrl-C waits until the operator has been told what became of the state.
-    let _hold = Hold::begin();
-    console::with_progress("Writing the state", |_| review.write()).map(|written| console::tell(&written.lines))
+    let hold = Hold::begin();
+    let written = console::with_progress("Writing the state", |_| review.write());
+    if let (Err(problem), true) = (&written, hold.is_signal_waiting()) {
+        console::fail(problem);
+    }
+    written.map(|written| console::tell(&written.lines))
 }
 
 impl Prepared {

@@ -54,7 +54,6 @@ try {
   if ($IsLinux -or $IsMacOS) { chmod 700 $backups; chmod 600 $backup }
   [IO.File]::WriteAllText($backup, $pulled)
 } catch { Stop-Here "The backup could not be saved: $_" }
-Say "Backup, which holds secrets: $backup"
 "#;
 
 const TRIAL: &str = r#"
@@ -69,12 +68,14 @@ function Test-Import {
 
 const FAILURE: &str = r#"} finally {
   if ($finished -lt $commands.Count) {
-    Say 'The repair is incomplete: do not apply.' "The state before it is in $backup"
-    Say "If an import cannot succeed, this needs none: @PUT_BACK@ $backup" 'Still to run:'
+    Say 'The repair is incomplete: do not apply.'@WAY_BACK@ 'Still to run:'
     $commands | Select-Object -Skip $finished | ForEach-Object { Say "  $_" }
   }
 }
 "#;
+
+const WAY_BACK: &str = r#" "The state before it is in $backup"
+    Say "If an import cannot succeed, this needs none: @PUT_BACK@ $backup""#;
 
 pub fn script(steps: &Steps) -> String {
     let mut script = format!("{}{OPENING}", comments(&steps.header()));
@@ -90,6 +91,10 @@ pub fn script(steps: &Steps) -> String {
         let workspace = pwsh(steps.invocation.workspace.as_deref().unwrap_or_default());
         let expected = pwsh(&if steps.is_terragrunt() { String::new() } else { steps.fingerprint() });
         script += &format!("$terraform = @({program})\n$workspace = {workspace}\n$expected = {expected}\n{guards}");
+        script += match steps.invocation.is_encrypted {
+            true => "# The state is encrypted, so this plain copy is removed when the script ends.\ntry {\n",
+            false => "Say \"Backup, which holds secrets: $backup\"\n",
+        };
     }
     if !steps.recover.is_empty() {
         script += "\n# Recover first. These change the cloud, and not the state.\n";
@@ -117,6 +122,9 @@ pub fn script(steps: &Steps) -> String {
     if steps.has_commands() {
         script += &changes(steps);
     }
+    if steps.needs_guards() && steps.invocation.is_encrypted {
+        script += "} finally { Remove-Item $backup }\n";
+    }
     script.push('\n');
     script.extend(steps.afterwards.iter().map(|line| format!("Write-Output {}\n", pwsh(line))));
     script
@@ -138,7 +146,7 @@ fn changes(steps: &Steps) -> String {
     text.extend(commands.iter().map(|(_, command)| format!("  {}\n", pwsh(&by_hand(command)))));
     text += ")\n$finished = 0\ntry {\n";
     text.extend(commands.iter().map(|(run, _)| format!("  {run}\n  if ($LASTEXITCODE) {{ exit 1 }}\n  $finished++\n")));
-    text + &FAILURE.replace("@PUT_BACK@", &steps.put_back())
+    text + &FAILURE.replace("@WAY_BACK@", &steps.way_back(WAY_BACK))
 }
 
 fn words(command: &[String]) -> String {

@@ -40,6 +40,11 @@ backup=$(mktemp "$backups/$(date -u +%Y%m%dT%H%M%SZ).tfstate.XXXXXX")
 tf @PULL@ > "$backup" || { rm -f "$backup"; stop 'The state could not be pulled.'; }
 "#;
 
+/// A trap would not see a kill.
+const TEMPORARY_BACKUP: &str = r#"# The state is encrypted, so this plain copy is removed when the script ends.
+(trap '' HUP INT TERM; while kill -0 $$ 2> /dev/null; do sleep 1; done; rm -f "$backup") > /dev/null 2>&1 &
+"#;
+
 const UNMOVED: &str = r#"if ! head -c 1000 "$backup" | tr -d ' \t\r\n' | grep -Fq -e "$expected"; then
   rm -f "$backup"
   stop 'This is not the state that the script was made from: it has moved, the script has run already,' \
@@ -64,9 +69,10 @@ const FAILURE: &str = r#"done_steps=0
 left() { [ "$done_steps" -ge "$1" ] || printf '  %s\n' "$2" >&2; }
 failed() {
   trap - EXIT
-  printf '%s\n' 'The repair is incomplete: do not apply.' "The state before it is in $backup" \
-    "If an import cannot succeed, this needs none: @PUT_BACK@ $backup" 'Still to run:' >&2
+  printf '%s\n' 'The repair is incomplete: do not apply.'@WAY_BACK@ 'Still to run:' >&2
 "#;
+const WAY_BACK: &str = r#" "The state before it is in $backup" \
+    "If an import cannot succeed, this needs none: @PUT_BACK@ $backup""#;
 
 /// Scripts for several stacks as one. Each runs in its own directory, and a failure stops the rest.
 pub fn joined(scripts: &[(String, String)]) -> String {
@@ -91,7 +97,10 @@ pub fn script(steps: &Steps) -> String {
         if !steps.is_terragrunt() {
             script += &format!("expected={}\n{UNMOVED}", sh(&steps.fingerprint()));
         }
-        script += "echo \"Backup, which holds secrets: $backup\" >&2\n";
+        script += match steps.invocation.is_encrypted {
+            true => TEMPORARY_BACKUP,
+            false => "echo \"Backup, which holds secrets: $backup\" >&2\n",
+        };
     }
     if !steps.recover.is_empty() {
         script += "\n# Recover first. These change the cloud, and not the state.\n";
@@ -132,7 +141,7 @@ fn changes(steps: &Steps, program: &str) -> String {
         false => (format!("tf {}", sh_command(&words)), words),
     };
     let commands: Vec<_> = steps.changes(ToString::to_string).into_iter().map(both).zip(1..).collect();
-    let mut text = format!("\n{}", FAILURE.replace("@PUT_BACK@", &steps.put_back()));
+    let mut text = format!("\n{}", FAILURE.replace("@WAY_BACK@", &steps.way_back(WAY_BACK)));
     text.extend(commands.iter().map(|((_, words), number)| format!("  left {number} {}\n", sh(&steps.line(words)))));
     text += "  exit 1\n}\ntrap failed EXIT HUP INT TERM\n\n";
     text.extend(commands.iter().map(|((run, _), number)| format!("{run}\ndone_steps={number}\n")));

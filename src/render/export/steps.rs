@@ -14,6 +14,8 @@ use crate::state::{Address, Key, State};
 use crate::stores::{Command, repointable_type};
 
 pub const LOCK_TIMEOUT: &str = "-lock-timeout=60s";
+/// Windows allows 32,767 characters for a whole command, and quoting can double an address.
+const MOST_ADDRESS_BYTES: usize = 15_000;
 
 pub struct Steps<'a> {
     pub state: &'a State,
@@ -163,8 +165,16 @@ impl<'a> Steps<'a> {
     /// just before its own import, and last if they are not to come back.
     pub fn changes(&self, spell: fn(&Address) -> String) -> Vec<Command> {
         let remove = |addresses: &[&Address]| {
-            let words = self.subcommand("state rm").into_iter().chain([LOCK_TIMEOUT.to_owned()]);
-            (!addresses.is_empty()).then(|| words.chain(addresses.iter().map(|address| spell(address))).collect())
+            let (mut commands, mut room): (Vec<Command>, usize) = (Vec::new(), 0);
+            for word in addresses.iter().map(|address| spell(address)) {
+                if word.len() >= room {
+                    commands.push([self.subcommand("state rm"), vec![LOCK_TIMEOUT.to_owned()]].concat());
+                    room = MOST_ADDRESS_BYTES;
+                }
+                room = room.saturating_sub(word.len() + 1);
+                commands.last_mut().into_iter().for_each(|command| command.push(word.clone()));
+            }
+            commands
         };
         let import = |address, id: &str| {
             [self.subcommand("import"), vec![LOCK_TIMEOUT.to_owned(), spell(address), id.to_owned()]].concat()
@@ -174,18 +184,20 @@ impl<'a> Steps<'a> {
             self.removals.iter().partition(|address| address.key != Key::None && !imported.is_empty());
         let mut imports: Vec<_> = self.imports.iter().collect();
         imports.sort_by_key(|(address, _)| address.key == Key::None || self.removals.binary_search(address).is_ok());
-        let mut commands: Vec<Command> = remove(&plain).into_iter().collect();
+        let mut commands = remove(&plain);
         for (address, id) in imports {
-            commands.extend(keyed.binary_search(&address).ok().and_then(|_| remove(&[address])));
+            commands.extend(keyed.binary_search(&address).into_iter().flat_map(|_| remove(&[address])));
             commands.push(import(address, id));
         }
         commands.extend(remove(&keyed.into_iter().filter(|address| !imported.contains(address)).collect::<Vec<_>>()));
         commands
     }
 
-    /// With the backup's path after it, this mends a failed script where an import cannot.
-    pub fn put_back(&self) -> String {
-        format!("tfmend fix --binary {} --live --previous", self.invocation.name())
+    /// What a failed script says of its backup, which mends the state where an import cannot.
+    /// Of an encrypted state it keeps none, and it only imports.
+    pub fn way_back(&self, template: &str) -> String {
+        let put_back = format!("tfmend fix --binary {} --live --previous", self.invocation.name());
+        if self.invocation.is_encrypted { String::new() } else { template.replace("@PUT_BACK@", &put_back) }
     }
 
     /// Terraform's arguments, as a whole command.
@@ -232,6 +244,9 @@ fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, 
     let (state, address) = (export.scanned.state, change.address());
     if export.scanned.invocation.name() == "terragrunt" {
         return Err("the output of Terragrunt's hooks would defeat this script's guards");
+    }
+    if export.scanned.invocation.is_encrypted {
+        return Err("only tfmend can keep the backup of an encrypted state encrypted");
     }
     if !export.repairs.patch.moved.is_empty() {
         return Err("a move is safe only as one write, together with the outputs");

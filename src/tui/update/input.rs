@@ -9,6 +9,7 @@ use crate::render::Tone;
 use crate::state::address::printable;
 use crate::tui::keys::{self, Action, KeyScope};
 use crate::tui::message::Lesson;
+use crate::tui::message::SideEffect;
 use crate::tui::model::{Dialog, DialogPurpose, Model, Pane, Sheet};
 
 const MOST_WAITING: usize = 256;
@@ -23,6 +24,7 @@ impl Model {
             _ => is_interrupt(&event),
         };
         match event {
+            _ if self.is_ending && is_interrupt(&event) => self.effects.push(SideEffect::GiveUp),
             _ if self.is_ending => {}
             Event::Mouse(mouse) if self.waiting.is_empty() => self.point(mouse),
             Event::Key(_) | Event::Paste(_) if is_urgent || (self.waiting.is_empty() && !self.must_wait(&event)) => {

@@ -43,6 +43,7 @@ impl Model {
             Message::Progress(..) | Message::Finished(..) => {}
             Message::Listed(rows, selected) => self.listed(rows, selected),
             Message::Edited(outcome) => self.note_editor(outcome),
+            Message::Notice(text) => self.say(Tone::Warning, text),
             Message::Tick => self.ticks = self.ticks.wrapping_add(1),
             Message::Terminate => self.end(),
             Message::Crashed => {

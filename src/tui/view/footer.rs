@@ -32,6 +32,7 @@ fn status(model: &Model) -> Option<Line> {
 
 fn progress(model: &Model, job: &Job) -> Line {
     let aside = match model.waiting.len() {
+        _ if model.is_ending && job.writes => "tfmend quits after this; Ctrl-C gives up".to_owned(),
         _ if model.is_ending => "tfmend quits when this has finished".to_owned(),
         _ if job.writes => String::new(),
         _ if model.writes_if_allowed => format!("writes if the plan allows it; {} stops", model.key(Action::Back)),

@@ -99,7 +99,7 @@ fn a_troubled_push_is_reported_by_what_is_stored() {
     let fail = format!("echo 'Error: Post \"https://x/?sig={SECRET}\": refused\n  3: password = {SECRET}' >&2; exit 1");
     let fail_from_now_on = format!("echo 'exit 1' > $BACKEND/before-pull; {fail}");
     for (moment, script, touched, status, phrase) in [
-        ("before", &*fail, Touched::No, WriteStatus::Failed, "Error: Post ••••: refused"),
+        ("before", &*fail, Touched::No, WriteStatus::Failed, "tfmend does not show"),
         ("after", &fail, Touched::Yes, WriteStatus::Done, "stored all the same"),
         ("after", &fail_from_now_on, Touched::Maybe, WriteStatus::Pending, "could not be verified"),
         ("after", "echo 'exit 1' > $BACKEND/before-pull", Touched::Yes, WriteStatus::Done, "could not be verified"),
@@ -131,7 +131,7 @@ fn terragrunts_own_error_is_cut_to_its_first_line() {
     site.put("backend/errors", &errors);
     site.put("backend/before-pull", "cat $BACKEND/errors >&2; exit 1");
     let problem = assert_problem(site.open("shop").read(), Touched::No, &[]);
-    assert!(problem.what.ends_with("`terragrunt run -- state pull` failed: Error: Invalid expression"), "{problem}");
+    assert!(problem.what.ends_with("`terragrunt run -- state pull` failed: Invalid expression"), "{problem}");
 }
 
 #[test]
@@ -143,9 +143,12 @@ fn a_lock_that_the_push_left_behind_is_reported() {
 }
 
 #[test]
-fn the_path_of_a_url_in_an_error_is_masked() {
+fn an_error_is_shown_in_known_words_only() {
     let site = Site::remote();
-    let error = format!("Failed to load state: GET http://ann:{SECRET}@host:81/state/{SECRET}?key={SECRET} giving up");
+    let error = format!(
+        "Failed to load state: GET http://ann:{SECRET}@host:81/state/{SECRET}?key={SECRET} giving up after 1 attempt"
+    );
     site.put("backend/before-pull", &format!("echo '{error}' >&2; exit 1"));
-    assert_problem(site.open("shop").read(), Touched::No, &["GET http://••••host:81/•••• giving up"]);
+    let problem = assert_problem(site.open("shop").read(), Touched::No, &[]);
+    assert!(problem.what.ends_with("failed: Failed to load state. A server could not be reached"), "{problem}");
 }

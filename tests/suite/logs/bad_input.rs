@@ -17,8 +17,6 @@ fn a_log_with_nothing_recognised_says_so() {
     let headers = "Header: value\n".repeat(20);
     for log in [
         "",
-        "Error: Unsupported argument\n",
-        "Error: dial tcp: lookup management.azure.com: no such host\n",
         "Warning: ThrottlingException\n",
         "2026-05-06T03:02:43.522Z [DEBUG] provider: 401 AKV10000: Request is missing a Bearer or PoP token.\n",
         &format!(
@@ -29,6 +27,7 @@ fn a_log_with_nothing_recognised_says_so() {
         concludes_nothing(log, "found no Terraform error");
         assert!(!read(log).is_about);
     }
+    concludes_nothing("Error: Unsupported argument\n", "does not understand the error");
 }
 
 #[test]

@@ -216,7 +216,7 @@ impl Scene {
         let saved = self.saved_from.as_ref().map(|items| {
             let mut questions = Questions::default();
             questions.add_all(&Inventory::of(&parsed(&state_text(6, items))));
-            Arc::new(Saved::of(&check, &questions.finish()))
+            Arc::new(Saved::of(&check, &questions.finish(), &[]))
         });
         let gone = self.gone.map(|typed| Statement::gone(&spell(typed), named_in));
         let current = self.current.as_ref().map(|typed| Statement::current(&spell(typed), named_in));

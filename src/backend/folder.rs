@@ -30,7 +30,7 @@ impl Folder {
         outcome.map_err(unprepared)
     }
 
-    /// A sibling of `directory`. It is noted in this folder, so that a run in any directory finds it.
+    /// A sibling of `directory`, or of a file. It is noted in this folder, so that a run in any directory finds it.
     pub fn beside(&self, directory: &Path) -> io::Result<Self> {
         let parent = files::folder_of(directory);
         fs::write(self.path.join(NOTE_FILE), parent.to_string_lossy().as_bytes())?;
@@ -61,15 +61,32 @@ impl Drop for Folder {
 
 /// Removes what killed runs left: anywhere, if their private folder remains, and else beside `directory`.
 pub fn remove_leftovers(access: &Access, directory: Option<&Path>) {
-    let remove_siblings = |parent: &Path| leftovers(parent, files::DRAFT_PREFIX).for_each(drop);
-    for place in private_places(access) {
-        for leftover in leftovers(&place, PRIVATE_PREFIX) {
-            if let Ok(parent) = fs::read_to_string(leftover.path.join(NOTE_FILE)) {
-                remove_siblings(Path::new(&parent));
-            }
-        }
+    let mut found: Vec<_> = private_places(access).iter().flat_map(|it| leftovers(it, PRIVATE_PREFIX)).collect();
+    let noted = found.iter().filter_map(|leftover| fs::read_to_string(leftover.path.join(NOTE_FILE)).ok());
+    let parents: Vec<_> = noted.map(PathBuf::from).chain(directory.map(|it| files::folder_of(it).into())).collect();
+    for parent in parents {
+        found.splice(..0, leftovers(&parent, files::DRAFT_PREFIX));
     }
-    directory.map(files::folder_of).into_iter().for_each(remove_siblings);
+    let paths: Vec<_> = found.into_iter().map(|folder| folder.path.clone()).collect();
+    for path in paths {
+        let outcome = if path.exists() { "It cannot be removed, so remove it yourself" } else { "It is now removed" };
+        let path = path.display();
+        access.notices.tell(&format!("A run of tfmend was killed and left {path}, which can hold secrets. {outcome}."));
+    }
+}
+
+/// Saves a state in a new, private file. Its draft is in a folder that the next run finds, if this one is killed.
+pub fn write_new_state(access: &Access, path: &Path, text: &str) -> Result<()> {
+    files::require_file_name(path)?;
+    let _hold = platform::Hold::begin();
+    let private = Folder::private(access)?;
+    let save = || {
+        let path = std::path::absolute(path)?;
+        let drafts = private.beside(&path)?;
+        files::draft(&drafts.path.join(files::DRAFT_PREFIX), text.as_bytes())?.persist_noclobber(&path)?;
+        platform::sync_folder(files::folder_of(&path))
+    };
+    save().map_err(|error| files::unwritable(error).about(path.display()))
 }
 
 /// Dropping one removes it.
@@ -101,7 +118,7 @@ fn private_places(access: &Access) -> Vec<PathBuf> {
 
 pub fn unprepared(error: io::Error) -> Problem {
     let problem = Problem::new(
-        format!("the temporary files for the plan could not be written: {error}"),
+        format!("the temporary files could not be written: {error}"),
         "check the free space, or set XDG_RUNTIME_DIR to a private folder that you can write to",
     );
     Problem { is_transient: true, ..problem }

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use regex::RegexSet;
+use regex::{Regex, RegexSet};
 
 /// How the headlines of Terraform and OpenTofu themselves begin.
 const KNOWN: &[&str] = &[
@@ -22,7 +22,15 @@ const KNOWN: &[&str] = &[
     "Error acquiring the state lock",
     "Error in function call",
     "Error loading state",
+    "Error loading the state",
+    "Error refreshing state",
+    "Error releasing the state lock",
+    "Failed to get existing workspaces",
     "Failed to load plugin schemas",
+    "Failed to persist state",
+    "Failed to refresh destination state",
+    "Failed to refresh state",
+    "Failed to write state",
     "Failed to load state",
     "Failed to read the given file as a state or plan file",
     "Failed to read variables file",
@@ -89,6 +97,8 @@ const CAUSES: &[(&str, &str)] = &[
         "The credentials are missing, wrong or expired",
     ),
     (r"(status|code|error|response)\D{0,8}403\b|forbidden|access ?denied|permission.denied", "Permission was denied"),
+    (r"no space left|disk quota", "The disk is full"),
+    (r"(status|code|error|response)\D{0,8}5\d\d\b", "The server had an error of its own"),
     (r"no such host", "A host name was not found"),
     (
         r"connection (refused|reset)|dial tcp|i/o timeout|deadline exceeded|x509:|giving up after",
@@ -97,7 +107,7 @@ const CAUSES: &[(&str, &str)] = &[
     (r"(status|code|error|response)\D{0,8}429\b|throttl|too many requests", "The server had too many requests"),
     (
         r"(status|code|error|response)\D{0,8}404\b|not ?found|does not exist|couldn't find|no secret found",
-        "Something that the plan reads was not found",
+        "Something that was needed was not found",
     ),
     (r"^expected |invalid value|must (be|not)|cannot be (empty|longer)", "A value was refused"),
 ];
@@ -105,9 +115,30 @@ const CAUSES: &[(&str, &str)] = &[
 static PATTERNS: LazyLock<Option<RegexSet>> =
     LazyLock::new(|| RegexSet::new(CAUSES.iter().map(|(pattern, _)| format!("(?i){pattern}"))).ok());
 
+static HTTP_STATUS: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?i)(?:status|code|error|response|state:)\D{0,8}\b([45]\d\d)\b").ok());
+
+const UNKNOWN: &str = "An error that tfmend does not show, as it may hold a secret";
+
 /// `whole` is the summary and the detail.
 pub fn safe(summary: &str, whole: &str) -> String {
-    let known = KNOWN.iter().find(|known| summary.starts_with(**known));
-    let cause = || PATTERNS.as_ref()?.matches(whole).iter().next().map(|index| &CAUSES[index].1);
-    known.or_else(cause).map_or("An error that tfmend does not show, as it may hold a secret", |words| words).to_owned()
+    known(summary).or_else(|| cause(whole)).unwrap_or(UNKNOWN).to_owned()
+}
+
+/// For a state command, whose headlines are general and whose cause comes from the backend.
+pub fn with_cause(summary: &str, whole: &str) -> String {
+    let words = match (known(summary), cause(whole)) {
+        (Some(known), Some(cause)) => format!("{known}. {cause}"),
+        _ => safe(summary, whole),
+    };
+    let status = HTTP_STATUS.as_ref().and_then(|it| it.captures(whole)).map(|found| format!(" (HTTP {})", &found[1]));
+    words + &status.unwrap_or_default()
+}
+
+fn known(summary: &str) -> Option<&'static str> {
+    KNOWN.iter().copied().find(|known| summary.starts_with(known))
+}
+
+fn cause(whole: &str) -> Option<&'static str> {
+    PATTERNS.as_ref()?.matches(whole).iter().next().map(|index| CAUSES[index].1)
 }
