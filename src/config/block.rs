@@ -159,16 +159,16 @@ impl Block<'_> {
                 continue;
             }
             reached.push(argument);
-            for reference in NamedValue::all_in(&argument.expression) {
+            for reference in argument.leads_to() {
                 match reference {
-                    NamedValue::Local(name) => waiting.extend(scope.local(&name)),
+                    NamedValue::Local(name) => waiting.extend(scope.local(name)),
                     NamedValue::Variable(name) => {
-                        waiting.extend(scope.variable(&name).into_iter().chain(scope.alternatives(&name)));
+                        waiting.extend(scope.variable(name).into_iter().chain(scope.alternatives(name)));
                     }
                     NamedValue::Key | NamedValue::EachValue => waiting.extend(scope.for_each()),
                     // A module that calls itself has no deepest output.
                     NamedValue::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
-                        waiting.extend(scope.output(&call, Key::None, &name));
+                        waiting.extend(scope.output(call, Key::None, name));
                     }
                     NamedValue::Workspace
                     | NamedValue::Resource { .. }
@@ -195,7 +195,7 @@ impl Block<'_> {
 
 fn literals_in<'a>(arguments: Vec<&'a Argument>, needle: &str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
     arguments.into_iter().flat_map(move |argument| {
-        let offsets = argument.source.find(needle).into_iter().filter(|at| argument.span.contains(at));
+        let offsets = argument.source.find(needle, argument.span.clone());
         offsets.map(|offset| (&*argument.source, offset))
     })
 }

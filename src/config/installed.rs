@@ -129,8 +129,13 @@ impl LastingCall<'_> {
     }
 
     fn trying(&self, name: &str, value: bool) -> Config {
-        let argument =
-            Argument { expression: value.into(), offset: None, source: self.section.source.clone(), span: 0..0 };
+        let argument = Argument {
+            expression: value.into(),
+            offset: None,
+            source: self.section.source.clone(),
+            span: 0..0,
+            leads_to: Default::default(),
+        };
         let trial = TrialInput { call: ptr::from_ref(self.section).addr(), name: name.to_owned(), argument };
         Config { trial: Some(trial), ..self.config.unevaluated() }
     }

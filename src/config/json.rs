@@ -10,8 +10,9 @@ use hcl_edit::template::StringTemplate;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::literals::Literals;
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, SourceFile};
+use super::source::SourceFile;
 
 /// What a JSON string stands for.
 #[derive(Clone, Copy)]
@@ -84,9 +85,16 @@ impl JsonReader<'_> {
                     _ => Strings::Templates,
                 };
                 let (expression, span) = (self.expression(value, strings), start..self.span(value).end);
-                section
-                    .arguments
-                    .insert(name, Argument { expression, offset: None, source: self.source.clone(), span });
+                section.arguments.insert(
+                    name,
+                    Argument {
+                        expression,
+                        offset: None,
+                        source: self.source.clone(),
+                        span,
+                        leads_to: Default::default(),
+                    },
+                );
             }
         }
         Ok(section)

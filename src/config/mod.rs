@@ -9,6 +9,7 @@ mod ignore;
 mod installed;
 mod instances;
 mod json;
+mod literals;
 mod load;
 mod lower;
 mod masking;
@@ -200,11 +201,8 @@ impl Config {
     }
 
     /// The lines whose string literals hold `needle`, in any ASCII case.
-    pub fn typed_in(&self, needle: &str) -> Vec<Location> {
-        let hits = self.sources.iter().flat_map(|source| source.find(needle).into_iter().map(|at| source.location(at)));
-        let mut lines: Vec<_> = hits.collect();
-        lines.dedup();
-        lines
+    pub fn typed_in(&self, needle: &str) -> impl Iterator<Item = Location> {
+        self.sources.iter().flat_map(move |source| source.find(needle, 0..usize::MAX).map(|at| source.location(at)))
     }
 }
 

@@ -7,9 +7,10 @@ use hcl_edit::structure::{Body, Structure};
 use hcl_edit::visit::Visit;
 use hcl_edit::{Decorated, Span, Spanned};
 
+use super::literals::Literals;
 use super::respell::respelled;
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, SourceFile};
+use super::source::SourceFile;
 use super::{salvage, tokens};
 
 /// The parser itself limits the nesting.
@@ -38,8 +39,13 @@ fn fill(mut section: Section, body: Body, literals: &mut Literals) -> Section {
             Structure::Attribute(attribute) => {
                 index_literals(&attribute.value, &section.source.text, 0, literals);
                 let span = attribute.span().unwrap_or_default();
-                let argument =
-                    Argument { expression: attribute.value, offset: Some(0), source: section.source.clone(), span };
+                let argument = Argument {
+                    expression: attribute.value,
+                    offset: Some(0),
+                    source: section.source.clone(),
+                    span,
+                    leads_to: Default::default(),
+                };
                 section.arguments.insert(attribute.key.as_str().into(), argument);
             }
             Structure::Block(block) => {

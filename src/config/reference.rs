@@ -5,6 +5,7 @@ use hcl_edit::visit::{self, Visit};
 
 use crate::state::Mode;
 
+#[derive(Clone)]
 pub enum NamedValue {
     Variable(String),
     Local(String),

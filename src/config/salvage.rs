@@ -5,10 +5,11 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 use hcl_edit::parser::parse_expr;
 
+use super::literals::Literals;
 use super::native::index_literals;
 use super::respell::respelled;
 use super::section::{Argument, Parsed, Section};
-use super::source::{Literals, SourceFile};
+use super::source::SourceFile;
 use super::tokens::{self, Token, TokenKind, span};
 use super::value::UNKNOWN;
 
@@ -76,7 +77,13 @@ impl Reader<'_> {
             self.fault.get_or_insert(name.start);
             (!WITHOUT_VALUES.contains(&&*section.kind)).then(|| (UNKNOWN.into(), None))
         })?;
-        let argument = Argument { expression, offset, source: self.source.clone(), span: span(statement) };
+        let argument = Argument {
+            expression,
+            offset,
+            source: self.source.clone(),
+            span: span(statement),
+            leads_to: Default::default(),
+        };
         section.arguments.insert(name.text.into(), argument).is_none().then_some(())
     }
 

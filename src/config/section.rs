@@ -1,8 +1,9 @@
 //! A block of either syntax, and how an override is merged into it.
 
 use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hcl_edit::expr::Expression;
 
@@ -39,6 +40,7 @@ pub struct Argument {
     pub source: Arc<SourceFile>,
     /// From the name to the end of the value.
     pub span: Range<usize>,
+    pub leads_to: OnceLock<Vec<NamedValue>>,
 }
 
 impl Parsed {
@@ -48,6 +50,21 @@ impl Parsed {
 }
 
 impl Argument {
+    /// The named values in it that stand for other arguments. Every instance of a block asks, so they are kept.
+    pub fn leads_to(&self) -> &[NamedValue] {
+        self.leads_to.get_or_init(|| {
+            let (mut found, mut seen) = (NamedValue::all_in(&self.expression), HashSet::new());
+            found.retain(|value| match value {
+                NamedValue::Local(name) => seen.insert(format!("local.{name}")),
+                NamedValue::Variable(name) => seen.insert(format!("var.{name}")),
+                NamedValue::Key | NamedValue::EachValue => seen.insert("each".to_owned()),
+                NamedValue::Output { call, name, .. } => seen.insert(format!("module.{call}.{name}")),
+                NamedValue::Workspace | NamedValue::Resource { .. } | NamedValue::Argument { .. } => false,
+            });
+            found
+        })
+    }
+
     pub fn location(&self) -> Location {
         self.source.location(self.span.start)
     }

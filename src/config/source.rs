@@ -1,9 +1,11 @@
-//! One file's text: its lines, and an index of its string literals.
+//! One file's text: its lines and its string literals.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::Location;
+use super::literals::Literals;
 
 pub struct SourceFile {
     pub path: PathBuf,
@@ -15,22 +17,6 @@ pub struct SourceFile {
     /// Known only once the text is parsed.
     pub literals: OnceLock<Literals>,
     line_starts: Vec<usize>,
-}
-
-/// All the literals in one lower-case string, so that a search is a single pass.
-#[derive(Default)]
-pub struct Literals {
-    joined: String,
-    /// Where each starts in `joined`, and in the file.
-    starts: Vec<(usize, usize)>,
-}
-
-impl Literals {
-    pub fn add(&mut self, offset: usize, text: &str) {
-        self.starts.push((self.joined.len(), offset));
-        self.joined.push_str(&text.to_ascii_lowercase());
-        self.joined.push('\0');
-    }
 }
 
 impl SourceFile {
@@ -72,17 +58,8 @@ impl SourceFile {
         (before.rsplit('\n').next().unwrap_or_default(), after.split('\n').next().unwrap_or_default())
     }
 
-    /// The offsets of the literals that hold `needle`, in order. `versions/1` is not found in `versions/12`.
-    pub fn find(&self, needle: &str) -> Vec<usize> {
-        let Some(Literals { joined, starts }) = self.literals.get().filter(|_| !needle.is_empty()) else {
-            return Vec::new();
-        };
-        let needle = needle.to_ascii_lowercase();
-        let ends_in_word = needle.ends_with(|last: char| last.is_ascii_alphanumeric());
-        let goes_on = |next: &u8| next.is_ascii_alphanumeric() || b"-_".contains(next);
-        memchr::memmem::find_iter(joined.as_bytes(), &needle)
-            .filter(|hit| !(ends_in_word && joined.as_bytes().get(hit + needle.len()).is_some_and(goes_on)))
-            .filter_map(|hit| Some(starts[..starts.partition_point(|&(start, _)| start <= hit)].last()?.1))
-            .collect()
+    /// The offsets of the literals within `span` that hold `needle`, in order.
+    pub fn find<'a>(&'a self, needle: &str, span: Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
+        self.literals.get().map(|literals| literals.find(needle, span)).into_iter().flatten()
     }
 }

@@ -9,9 +9,10 @@ use hcl_edit::expr::{Expression, ObjectKey};
 use hcl_edit::parser::parse_expr;
 
 use super::evaluate::Evaluator;
+use super::literals::Literals;
 use super::scope::Scope;
 use super::section::{Argument, Arguments, Section};
-use super::source::{Literals, SourceFile};
+use super::source::SourceFile;
 use super::value::UNKNOWN;
 use super::{Assignment, Config, lower, native};
 
@@ -93,7 +94,7 @@ fn outside_files(origin: String, text: &str, expression: Expression) -> Argument
     let mut literals = Literals::default();
     literals.add(0, text);
     source.literals.get_or_init(|| literals);
-    Argument { expression, offset: None, source: Arc::new(source), span: 0..1 }
+    Argument { expression, offset: None, source: Arc::new(source), span: 0..1, leads_to: Default::default() }
 }
 
 fn from_json(value: &serde_json::Value) -> Expression {

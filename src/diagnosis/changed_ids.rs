@@ -1,6 +1,10 @@
 //! Dependents that still hold the old id of any resource, by an earlier snapshot or a log.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
 
 use super::case::Case;
 use super::choose::Candidate;
@@ -12,7 +16,7 @@ use super::knowledge::Knowledge;
 use super::rule::Outcome;
 use super::situation::Consumer;
 use crate::evidence::Origin;
-use crate::state::Mode;
+use crate::state::{Mode, State};
 use crate::stores::{Holder, MASK, Role, Secrecy, is_secret_field, shown_id};
 
 /// A shorter id could stand in a dependent by chance.
@@ -47,11 +51,40 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
             }
         }
     }
-    let stale = old_ids.iter().filter(|((_, old), _)| old.len() >= SHORTEST_ID);
-    stale.flat_map(|((owner, old), origins)| holders(knowledge.case, *owner, old, origins)).collect()
+    let stale: Vec<_> = old_ids.iter().filter(|((_, old), _)| old.len() >= SHORTEST_ID).collect();
+    let holdings = holdings(state, &Vec::from_iter(stale.iter().map(|((owner, old), _)| (*owner, &**old))));
+    let findings = stale.iter().zip(holdings).filter(|(_, held)| !held.is_empty());
+    findings.flat_map(|(((owner, old), origins), held)| holders(knowledge.case, *owner, old, origins, held)).collect()
 }
 
-fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Finding> {
+/// For each dependent, the paths that hold an old id, and whether the text there is hidden.
+type Holdings = BTreeMap<usize, Vec<(String, bool)>>;
+
+/// Those of each owner and its old id. Every dependent is read once, whatever the number of owners.
+fn holdings(state: &State, old_ids: &[(usize, &str)]) -> Vec<Holdings> {
+    let mut holdings = vec![Holdings::new(); old_ids.len()];
+    let Ok(search) = AhoCorasick::new(old_ids.iter().map(|(_, old)| old)) else { return holdings };
+    let names: BTreeSet<_> = old_ids.iter().map(|(owner, _)| state.address(*owner).in_configuration()).collect();
+    let dependents: BTreeSet<_> = names.iter().flat_map(|name| state.depending_on(name)).copied().collect();
+    let is_applied =
+        |&index: &usize| state.resource_of(index).mode != Mode::Data && state.instances[index].deposed.is_none();
+    for index in dependents.into_iter().filter(is_applied) {
+        let values = state.attributes(index);
+        let secrecy = LazyCell::new(|| Secrecy::of(state, Holder::Instance(index), &values));
+        values.leaves(&mut |path, leaf, _| {
+            let text = leaf.as_str().unwrap_or_default();
+            let whole = search.find_overlapping_iter(text).filter(|hit| stands_alone(text, hit.range()));
+            let found: BTreeSet<_> = whole.map(|hit| hit.pattern().as_usize()).collect();
+            for id in found.into_iter().filter(|&id| state.is_dependent(index, old_ids[id].0)) {
+                let shown = secrecy.masked_path(path).unwrap_or_else(|| path.to_string());
+                holdings[id].entry(index).or_default().push((shown, secrecy.depth_of(path).is_some()));
+            }
+        });
+    }
+    holdings
+}
+
+fn holders(case: Case, owner: usize, old: &str, origins: &[Origin], held: Holdings) -> Vec<Finding> {
     let state = case.state;
     let (address, own) = (state.address(owner), state.attributes(owner));
     let is_acme = address.type_name == "acme_certificate";
@@ -63,8 +96,12 @@ fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Findi
     let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
     let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
     evidence.dedup();
-    let finding = |index: usize| {
-        let (holder, attributes) = (Holder::Instance(index), attributes_holding(case, index, old, shown)?);
+    let attribute = |(path, is_hidden)| {
+        let [reference, current] = shown.map(|id| if is_hidden { MASK } else { id }.to_owned());
+        Attribute { path, reference, current: Some(current) }
+    };
+    let finding = |(index, places): (usize, Vec<_>)| {
+        let (holder, attributes) = (Holder::Instance(index), Vec::from_iter(places.into_iter().map(attribute)));
         let paths = attributes.iter().map(|attribute| attribute.path.clone()).collect();
         let consumer = Consumer { case, holder, role: Role::Consumer, paths, references: Vec::new() };
         let apply = Candidate::new(Repair::Apply, "another apply is enough", Remedy::Nothing, Outcome::Applied);
@@ -81,35 +118,12 @@ fn holders(case: Case, owner: usize, old: &str, origins: &[Origin]) -> Vec<Findi
             )
         };
         let prevention = is_acme.then(|| ACME_PREVENTION.to_owned());
-        Some(Finding { prevention, ..draft.finish(state, decide(&consumer, vec![apply, forgetting("")])) })
+        Finding { prevention, ..draft.finish(state, decide(&consumer, vec![apply, forgetting("")])) }
     };
-    state.dependents(owner).into_iter().filter_map(finding).collect()
+    held.into_iter().map(finding).collect()
 }
 
-/// `shown` is the old and the new id as they may be printed.
-fn attributes_holding(case: Case, index: usize, old: &str, shown: [&str; 2]) -> Option<Vec<Attribute>> {
-    let (state, resource) = (case.state, case.state.resource_of(index));
-    if resource.mode == Mode::Data || state.instances[index].deposed.is_some() {
-        return None;
-    }
-    let (values, mut attributes) = (state.attributes(index), Vec::new());
-    let secrecy = Secrecy::of(state, Holder::Instance(index), &values);
-    values.leaves(&mut |path, leaf, _| {
-        if leaf.as_str().is_some_and(|text| holds(text, old)) {
-            let hidden = secrecy.depth_of(path).is_some();
-            let [reference, current] = shown.map(|id| if hidden { MASK } else { id }.to_owned());
-            attributes.push(Attribute {
-                path: secrecy.masked_path(path).unwrap_or_else(|| path.to_string()),
-                reference,
-                current: Some(current),
-            });
-        }
-    });
-    (!attributes.is_empty()).then_some(attributes)
-}
-
-fn holds(text: &str, id: &str) -> bool {
+fn stands_alone(text: &str, id: Range<usize>) -> bool {
     let continues = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() || c == '-' || c == '_');
-    text.match_indices(id)
-        .any(|(at, _)| !continues(text[..at].chars().next_back()) && !continues(text[at + id.len()..].chars().next()))
+    !continues(text[..id.start].chars().next_back()) && !continues(text[id.end..].chars().next())
 }

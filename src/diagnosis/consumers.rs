@@ -1,7 +1,7 @@
 //! The findings for instances and outputs that hold a stale reference. A consumer's state is a true record of what is
 //! deployed, so the cure lies elsewhere: in an apply, a recovery or the configuration.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
 use super::choose::{Candidate, Decision, choose};
@@ -34,6 +34,7 @@ pub fn findings<'a>(
         repaired: causes(|finding| finding.choices.iter().take(2).any(|choice| choice.repair == Repair::Repoint)),
     };
     let supply = Supply::of(case, causes(|finding| finding.kind == Kind::Gone));
+    let mut places = HashMap::default();
     let finding = |group: Vec<(&'a Mention, &'a Stale)>| {
         let held = |(mention, stale): (&'a Mention, &'a Stale)| {
             let store = rules_of(mention.reference.target.store());
@@ -45,7 +46,7 @@ pub fn findings<'a>(
                 is_supplied: can_be_applied && supply.is_supplied(mention, stale, store),
             }
         };
-        finding(case, group.into_iter().map(held).collect(), &awaited)
+        finding(case, group.into_iter().map(held).collect(), &awaited, &mut places)
     };
     groups.into_iter().filter_map(finding).collect()
 }
@@ -57,7 +58,12 @@ pub fn decide(consumer: &Consumer, candidates: Vec<Candidate>) -> Decision {
     })
 }
 
-fn finding<'a>(case: Case<'a>, references: Vec<HeldReference<'a>>, awaited: &Awaited) -> Option<Finding> {
+fn finding<'a>(
+    case: Case<'a>,
+    references: Vec<HeldReference<'a>>,
+    awaited: &Awaited,
+    places: &mut HashMap<Holder, Places>,
+) -> Option<Finding> {
     let &HeldReference { mention, stale, .. } = references.iter().min_by_key(|held| held.stale.kind())?;
     let (holder, role) = (mention.holder, if mention.role == Role::Reader { Role::Reader } else { Role::Consumer });
     let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, Some(held.stale))).collect();
@@ -65,7 +71,8 @@ fn finding<'a>(case: Case<'a>, references: Vec<HeldReference<'a>>, awaited: &Awa
     let (cure, if_left_alone) = cure(case, holder, stale, awaited);
     let mut candidates = vec![cure];
     if role == Role::Consumer && stale.kind() != Kind::Unverified && holder.instance().is_some() {
-        candidates.extend(rewriting(case, holder, &attributes).into_iter().chain([forgetting("")]));
+        let rewrites = places.entry(holder).or_insert_with(|| Places::of(case, holder)).of_attributes(&attributes);
+        candidates.extend(rewriting(rewrites).into_iter().chain([forgetting("")]));
     }
     let consumer = Consumer { case, holder, role, paths, references };
     let draft = Draft { attributes, if_left_alone, ..Draft::of_stale(Site::Held(holder), role, stale, case.now) };
@@ -104,25 +111,40 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
 }
 
 /// Operators ask for this repair, so it is offered, with the rule that says why it does not help.
-fn rewriting(case: Case, holder: Holder, attributes: &[Attribute]) -> Option<Candidate<'static>> {
-    let rewrites = places_of(case, holder, attributes);
+fn rewriting(rewrites: Vec<Attribute>) -> Option<Candidate<'static>> {
     (!rewrites.is_empty()).then(|| Candidate::new(Repair::Repoint, "", Remedy::Rewrite(rewrites), Outcome::Holds(None)))
 }
 
-/// The attributes that have a current reference, each with the JSON pointer of its string as its path.
-pub fn places_of(case: Case, holder: Holder, attributes: &[Attribute]) -> Vec<Attribute> {
-    let mut by_path: foldhash::HashMap<_, Vec<_>> = Default::default();
-    attributes.iter().filter(|it| it.current.is_some()).for_each(|it| by_path.entry(&*it.path).or_default().push(it));
-    let mut rewrites = Vec::new();
-    holder.values(case.state).leaves(&mut |path, leaf, _| {
-        let Some((text, attributes)) = leaf.as_str().and_then(|text| Some((text, by_path.get(&*path.to_string())?)))
-        else {
-            return;
-        };
-        let here = attributes.iter().filter(|attribute| text.contains(&attribute.reference));
-        rewrites.extend(here.map(|&attribute| Attribute { path: path.pointer(), ..attribute.clone() }));
-    });
-    rewrites
+/// A holder's strings by their paths, each with its JSON pointer. An app with many references is read only once.
+pub struct Places(HashMap<String, Vec<(String, String)>>);
+
+impl Places {
+    pub fn of(case: Case, holder: Holder) -> Self {
+        let mentions = case.inventory.held_by(holder).map(|index| &*case.inventory.mentions[index].path);
+        let mut places: HashMap<_, Vec<_>> = mentions.map(|path| (path.to_owned(), Vec::new())).collect();
+        holder.values(case.state).leaves(&mut |path, leaf, _| {
+            if let Some((text, found)) = leaf.as_str().and_then(|text| Some((text, places.get_mut(&path.to_string())?)))
+            {
+                found.push((path.pointer(), text.to_owned()));
+            }
+        });
+        Self(places)
+    }
+
+    /// The attributes that have a current reference, each with the JSON pointer of its string as its path.
+    pub fn of_attributes(&self, attributes: &[Attribute]) -> Vec<Attribute> {
+        let mut rewrites = Vec::new();
+        for attribute in attributes.iter().filter(|it| it.current.is_some()) {
+            let here = self
+                .0
+                .get(&attribute.path)
+                .into_iter()
+                .flatten()
+                .filter(|(_, text)| text.contains(&attribute.reference));
+            rewrites.extend(here.map(|(pointer, _)| Attribute { path: pointer.clone(), ..attribute.clone() }));
+        }
+        rewrites
+    }
 }
 
 fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Option<String> {

@@ -55,7 +55,7 @@ impl<'a> WrittenReference<'a> {
     }
 
     pub fn anywhere(&self, config: &Config) -> Option<Occurrence> {
-        self.needles().find_map(|needle| Some((config.typed_in(needle).into_iter().next()?, needle.to_owned())))
+        self.needles().find_map(|needle| Some((config.typed_in(needle).next()?, needle.to_owned())))
     }
 
     fn needles(&self) -> impl Iterator<Item = &str> {

@@ -35,13 +35,13 @@ pub fn is_kept_previous(case: Case, mention: &Mention) -> bool {
     };
     manages_version(mention)
         && (*mention.condition() == Condition::NotMeantToBeCurrent
-            || case.inventory.naming(&mention.reference.target).any(is_newer))
+            || case.inventory.producing(&mention.reference.target).any(is_newer))
 }
 
 /// Before a refresh, two of a secret's versions can both claim to be current. Only the cloud tells their order.
 pub fn is_current_managed(case: Case, stale: &Stale) -> bool {
     let is_current = |other: &Mention| stale.current().is_some_and(|to| to.version == other.reference.version);
-    case.inventory.naming(&stale.cause).any(|other| owns_one_version(case, other) && is_current(other))
+    case.inventory.producing(&stale.cause).any(|other| owns_one_version(case, other) && is_current(other))
 }
 
 /// Whether the instance stands for a version that is not meant to be the current one, and so must never follow that.

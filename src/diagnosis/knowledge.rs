@@ -1,15 +1,18 @@
 //! All that is known about each object, by origin, with the most trusted first.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::case::Case;
 use super::fault::{Fault, ProvenFault};
+use super::intent::asks_for_version;
 use super::log::{self, Conclusions};
+use super::readers::{ReaderIndex, Readers};
 use super::state_facts;
+use super::stores::rules_of;
 use crate::config::Declared;
 use crate::evidence::{Origin, Presence, Relocation, Saved, Status};
 use crate::stores::{Mention, Recovery, Reference, Store, Target, Version};
@@ -29,6 +32,8 @@ pub struct Knowledge<'a> {
     moved: HashSet<Target>,
     /// The objects that this state, or the operator, knows to have changed since the saved check.
     changed_since_saved: HashSet<Target>,
+    readers: OnceLock<ReaderIndex>,
+    version_readers: OnceLock<ReaderIndex>,
 }
 
 /// The answers that do not count, because something else knows better.
@@ -79,6 +84,8 @@ impl<'a> Knowledge<'a> {
             logged: HashMap::new(),
             recorded: objects.par_iter().map(|(target, _)| target).chain(&containers).filter_map(recorded).collect(),
             moved: HashSet::new(),
+            readers: OnceLock::new(),
+            version_readers: OnceLock::new(),
             changed_since_saved: case.evidence.saved.iter().flat_map(changed).collect(),
         };
         knowledge.conclude();
@@ -188,6 +195,19 @@ impl<'a> Knowledge<'a> {
             Status::Present(presence) => Some(presence),
             _ => None,
         }
+    }
+
+    /// The stores' own data sources.
+    pub fn readers(&self, target: &Target) -> Readers<'_> {
+        self.readers
+            .get_or_init(|| ReaderIndex::of(self.case, |reader| reader.resource_type().is_some()))
+            .reading(self.case, target)
+    }
+
+    /// The data sources that ask for one version.
+    pub fn version_readers(&self, target: &Target) -> Readers<'_> {
+        let asks = |it: &Mention| asks_for_version(self.case, rules_of(it.reference.target.store()).spelling(), it);
+        self.version_readers.get_or_init(|| ReaderIndex::of(self.case, asks)).reading(self.case, target)
     }
 
     pub fn has_moved(&self, vault: &Target) -> bool {

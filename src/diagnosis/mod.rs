@@ -26,6 +26,7 @@ mod old_name;
 mod old_parent;
 mod outlook;
 mod producers;
+mod readers;
 mod refill;
 mod rule;
 mod rules;
@@ -40,7 +41,7 @@ mod wording;
 
 pub use case::Case;
 pub use causes::Cause;
-pub use consumers::places_of;
+pub use consumers::Places;
 pub use diagnose::{Diagnosis, diagnose};
 pub use dropped::{LostInstances, StaysOut};
 pub use fault::{Exemption, Kind, ReferenceStatus, Stale};

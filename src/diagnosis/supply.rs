@@ -8,6 +8,7 @@ use super::case::Case;
 use super::fault::{Fault, Kind, Stale};
 use super::hard_coded::WrittenReference;
 use super::intent::asks_for_version;
+use super::readers::ReaderIndex;
 use super::store_rules::StoreRules;
 use crate::config::Declared;
 use crate::state::{Address, Key, Mode};
@@ -22,11 +23,12 @@ pub struct Supply<'a> {
     recreated: HashSet<&'a Target>,
     /// As `dependencies` spells them, and whether their instances have keys.
     resources: OnceCell<HashMap<String, bool>>,
+    readers: OnceCell<ReaderIndex>,
 }
 
 impl<'a> Supply<'a> {
     pub fn of(case: Case<'a>, recreated: HashSet<&'a Target>) -> Self {
-        Self { case, recreated, resources: OnceCell::new() }
+        Self { case, recreated, resources: OnceCell::new(), readers: OnceCell::new() }
     }
 
     /// Whether a producer, a data source, another state or a corrected configuration gives it a reference that works.
@@ -42,12 +44,20 @@ impl<'a> Supply<'a> {
         let can_supply = |other: &&Mention| self.can_supply(other, mention, stale, store);
         // After a move, the supplier has the successor's name already.
         let successor = stale.current().map(|it| &it.target).filter(|it| **it != reference.target);
-        let naming = |target| {
-            case.inventory.naming(target).chain(successor.into_iter().flat_map(|it| case.inventory.naming(it)))
+        // Terraform records no dependencies for a data source that it reads during the plan.
+        let is_computed_data = mention.role == Role::Reader && mention.resource_type().is_none();
+        let takes_any = is_computed_data || !case.state.records_dependencies();
+        let candidates = |target: &Target, takes_any: bool| {
+            let readers = self.readers.get_or_init(|| ReaderIndex::of(case, |_| true)).reading(case, target);
+            let any = takes_any.then(|| readers.all()).into_iter().flatten();
+            case.inventory.producing(target).chain(any).chain(readers.feeding(mention.holder))
         };
-        let mut suppliers = naming(&reference.target).filter(can_supply);
+        let objects = [Some(&reference.target), successor].into_iter().flatten();
+        let mut suppliers = objects.clone().flat_map(|target| candidates(target, takes_any)).filter(can_supply);
         let holds_only_name = reference.version.exact().is_none() && store.is_name_enough(reference);
-        if stale.kind() == Kind::Gone && holds_only_name && suppliers.clone().any(|other| other.role == Role::Producer)
+        if stale.kind() == Kind::Gone
+            && holds_only_name
+            && objects.flat_map(|it| case.inventory.producing(it)).any(|it| can_supply(&it))
         {
             return true;
         }
@@ -56,13 +66,9 @@ impl<'a> Supply<'a> {
             .target
             .container()
             .filter(|_| stale.kind() == Kind::Replaced && reference.version.exact().is_none());
-        let mut of_vault = vault.iter().flat_map(|vault| case.inventory.naming(vault)).filter(can_supply);
-        // Terraform records no dependencies for a data source that it reads during the plan.
-        let is_computed_data = mention.role == Role::Reader && mention.resource_type().is_none();
+        let mut of_vault = vault.iter().flat_map(|vault| candidates(vault, false)).filter(can_supply);
         (is_computed_data && stale.current().is_some())
-            || suppliers.any(|other| {
-                is_computed_data || case.feeds(other, mention.holder) || !case.state.records_dependencies()
-            })
+            || suppliers.any(|other| takes_any || case.feeds(other, mention.holder))
             || of_vault.any(|other| case.feeds(other, mention.holder))
             || (stale.kind() == Kind::Gone && self.awaits_creation(mention, stale, store))
             || WrittenReference::current(mention, stale, store)

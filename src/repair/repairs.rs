@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{ObjectAddress, OutputChange, Patch, Set, SnapshotId, Staging, StateChange, replay};
 use crate::diagnosis::{
-    Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Refill, Remedy, Repair, Site, places_of,
+    Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Places, Refill, Remedy, Repair, Site,
 };
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
@@ -152,7 +152,7 @@ fn moved_outputs(case: Case, diagnosis: &Diagnosis, moves: &BTreeSet<&Target>) -
         if let (Site::Held(holder @ Holder::Output(output)), Repair::Apply | Repair::None) =
             (&finding.site, finding.recommended().repair)
         {
-            let places = places_of(case, *holder, &finding.attributes);
+            let places = Places::of(case, *holder).of_attributes(&finding.attributes);
             rewrite(&case.state.output(*output), "", &places, outputs.entry(*output).or_default());
         }
     }

@@ -22,11 +22,23 @@ pub struct Staging {
 impl Staging {
     /// Stages the recommended repair of each of these findings, but for any whose partners cannot go yet.
     pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
+        // The partner that held the last finding back is likely to hold the next one back too.
+        let mut blocker = None;
         for index in findings {
             let remedy = |index: usize| &diagnosis.findings[index].recommended().remedy;
             let is_ready = |index: usize| self.is_settled(diagnosis, index) || remedy(index).changes_state();
-            let can_go = || matches!(remedy(index), Remedy::Refill(_)) || partners(diagnosis, index).all(is_ready);
-            if !self.chosen.contains_key(&index) && *remedy(index) != Remedy::Edit && can_go() {
+            if self.chosen.contains_key(&index) || *remedy(index) == Remedy::Edit {
+                continue;
+            }
+            let is_partner = |&other: &usize| {
+                diagnosis.findings[index].together && cause_of(diagnosis, other) == cause_of(diagnosis, index)
+            };
+            let is_free = matches!(remedy(index), Remedy::Refill(_));
+            if !is_free {
+                blocker =
+                    blocker.filter(is_partner).into_iter().chain(partners(diagnosis, index)).find(|&it| !is_ready(it));
+            }
+            if is_free || blocker.is_none() {
                 self.stage(diagnosis, index, 0);
             }
         }
@@ -49,8 +61,7 @@ impl Staging {
     pub fn stage(&mut self, diagnosis: &Diagnosis, index: usize, choice: usize) {
         let finding = &diagnosis.findings[index];
         let Some(chosen) = finding.choices.get(choice).filter(|chosen| chosen.remedy.is_work()) else { return };
-        self.chosen.insert(index, choice);
-        if comes_first(&chosen.remedy) {
+        if self.chosen.insert(index, choice) == Some(choice) || comes_first(&chosen.remedy) {
             return;
         }
         if chosen.repair == Repair::Forget && finding.owns_cause && matches!(finding.kind, Kind::Gone | Kind::Replaced)
@@ -105,7 +116,9 @@ impl Staging {
         let mut moves = self
             .chosen()
             .filter(|&(index, choice)| moves_to_successor(diagnosis.findings[index].choices[choice].repair));
+        let mut complete = BTreeSet::new();
         moves.find_map(|(index, _)| {
+            (diagnosis.findings[index].together && complete.insert(cause_of(diagnosis, index))).then_some(())?;
             let missing = partners(diagnosis, index).find(|&other| !self.is_settled(diagnosis, other))?;
             Some((&diagnosis.findings[index], &diagnosis.findings[missing]))
         })
@@ -147,8 +160,12 @@ fn moves_to_successor(repair: Repair) -> bool {
     matches!(repair, Repair::Repoint | Repair::PutBack)
 }
 
+fn cause_of(diagnosis: &Diagnosis, index: usize) -> usize {
+    diagnosis.causes.partition_point(|cause| cause.findings.end <= index)
+}
+
 fn producers(diagnosis: &Diagnosis, index: usize) -> impl Iterator<Item = usize> + '_ {
-    let cause = diagnosis.causes.get(diagnosis.causes.partition_point(|cause| cause.findings.end <= index));
+    let cause = diagnosis.causes.get(cause_of(diagnosis, index));
     cause
         .into_iter()
         .flat_map(|cause| cause.findings.clone())

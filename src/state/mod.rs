@@ -27,6 +27,9 @@ pub use node::{Node, Path};
 pub use sensitive::{SecretTexts, SensitivePaths};
 pub use splice::StateEdit;
 
+/// In bytes.
+const LONG_DEPENDENCIES: usize = 2048;
+
 use crate::problem::Result;
 
 pub type Span = Range<usize>;
@@ -245,19 +248,27 @@ impl State {
     }
 
     pub fn depends_on_name(&self, instance: usize, name: &str) -> bool {
-        self.dependencies(instance).iter().any(|dependency| dependency == name)
+        // Most lists are short, and a scan with few findings should not pay for the index.
+        match self.instances[instance].dependencies.len() {
+            ..LONG_DEPENDENCIES => self.dependencies(instance).iter().any(|dependency| dependency == name),
+            _ => self.depending_on(name).binary_search(&instance).is_ok(),
+        }
     }
 
     /// The instances that are computed from this one.
     pub fn dependents(&self, instance: usize) -> Vec<usize> {
-        let name = self.address(instance).in_configuration();
-        let module = &self.resource_of(instance).module;
-        // A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
-        let is_within_reach = |index: &usize| {
-            let mut steps = self.resource_of(*index).module.iter().zip(module).take_while(|(a, b)| a.name == b.name);
-            steps.all(|(a, b)| a.key == b.key)
-        };
-        self.depending_on(&name).iter().copied().filter(is_within_reach).collect()
+        let recorded = self.depending_on(&self.address(instance).in_configuration());
+        recorded.iter().copied().filter(|&other| self.can_reach(other, instance)).collect()
+    }
+
+    pub fn is_dependent(&self, instance: usize, other: usize) -> bool {
+        self.can_reach(instance, other) && self.depends_on(instance, other)
+    }
+
+    /// A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
+    fn can_reach(&self, instance: usize, other: usize) -> bool {
+        let steps = self.resource_of(instance).module.iter().zip(&self.resource_of(other).module);
+        steps.take_while(|(a, b)| a.name == b.name).all(|(a, b)| a.key == b.key)
     }
 
     /// The instances that record a dependency on the resource of this name, in the state's order.

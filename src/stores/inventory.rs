@@ -8,11 +8,15 @@ use super::mention_collector::{MentionCollector, of_loose_version};
 use super::{CrossStateNames, Holder, Mention, Reference, Role, Scopes, Store, Target};
 use crate::state::State;
 
+const CROWD: usize = 16;
+
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     /// Ordered by holder.
     pub mentions: Vec<Mention>,
     by_target: HashMap<Target, Vec<usize>>,
+    /// For each object with many mentions, those of its producers.
+    producers_of_crowded: HashMap<Target, Vec<usize>>,
     aliases: HashMap<Target, Target>,
     scopes: Scopes,
     locations: HashMap<Target, Box<str>>,
@@ -95,6 +99,12 @@ impl Inventory {
     /// The mentions of one object.
     pub fn naming<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Mention> + Clone + use<'a> {
         self.by_target.get(target).into_iter().flatten().map(|&index| &self.mentions[index])
+    }
+
+    /// The mentions by the instances that manage it. Its users, who can be thousands, are not gone through.
+    pub fn producing<'a>(&'a self, target: &Target) -> impl Iterator<Item = &'a Mention> + Clone + use<'a> {
+        let indexes = self.producers_of_crowded.get(target).or_else(|| self.by_target.get(target));
+        indexes.into_iter().flatten().map(|&index| &self.mentions[index]).filter(|it| it.role == Role::Producer)
     }
 
     pub fn held_by(&self, holder: Holder) -> std::ops::Range<usize> {
@@ -197,6 +207,9 @@ impl Inventory {
                 None => _ = self.by_target.insert(mention.reference.target.clone(), vec![index]),
             }
         }
+        let producers = |all: &[usize]| all.iter().copied().filter(|&it| mentions[it].role == Role::Producer).collect();
+        let crowded = self.by_target.iter().filter(|(_, all)| all.len() > CROWD);
+        self.producers_of_crowded = crowded.map(|(target, all)| (target.clone(), producers(all))).collect();
         self.mentions = mentions;
     }
 }

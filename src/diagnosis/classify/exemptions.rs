@@ -1,11 +1,11 @@
 //! References that look stale and are right.
 
-use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Exemption, Fault, Kind, Stale};
 use crate::diagnosis::intent::{
     asks_for_version, is_current_managed, is_disabled_by_configuration, is_disabled_on_purpose, is_kept_previous,
     owns_one_version,
 };
+use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_name;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::store_rules::Spelling;
@@ -13,25 +13,25 @@ use crate::diagnosis::stores::rules_of;
 use crate::evidence::Origin;
 use crate::stores::{Class, Mention, Role};
 
-type Test = fn(Case, &Mention, &Stale) -> bool;
+type Test = fn(&Knowledge, &Mention, &Stale) -> bool;
 
 /// Any one is enough. The order only decides which reason is shown.
 const TESTS: [(Exemption, Test); 7] = [
     (Exemption::Deposed, is_deposed),
     (Exemption::DisabledByTerraform, is_disabled_and_unused),
-    (Exemption::DisabledByConfiguration, |case, mention, stale| {
-        is_outdated(stale) && is_disabled_by_configuration(case, mention)
+    (Exemption::DisabledByConfiguration, |knowledge, mention, stale| {
+        is_outdated(stale) && is_disabled_by_configuration(knowledge.case, mention)
     }),
     (Exemption::ManagedBesideCurrent, is_managed_beside_current),
-    (Exemption::AskedForByDataSource, |case, mention, stale| {
-        is_outdated(stale) && asking_readers(case, mention).next().is_some()
+    (Exemption::AskedForByDataSource, |knowledge, mention, stale| {
+        is_outdated(stale) && asking_readers(knowledge, mention).next().is_some()
     }),
     (Exemption::ReadAgain, is_read_again),
     (Exemption::OnlyDataSourceDiffers, only_data_source_differs),
 ];
 
-pub fn exemption(case: Case, mention: &Mention, stale: &Stale) -> Option<Exemption> {
-    TESTS.iter().find(|(_, test)| test(case, mention, stale)).map(|(exemption, _)| *exemption)
+pub fn exemption(knowledge: &Knowledge, mention: &Mention, stale: &Stale) -> Option<Exemption> {
+    TESTS.iter().find(|(_, test)| test(knowledge, mention, stale)).map(|(exemption, _)| *exemption)
 }
 
 fn is_outdated(stale: &Stale) -> bool {
@@ -47,11 +47,11 @@ fn spelling(mention: &Mention) -> &'static Spelling {
 }
 
 /// A deposed producer whose object is gone stays a finding, since destroying it can fail.
-fn is_deposed(case: Case, mention: &Mention, stale: &Stale) -> bool {
+fn is_deposed(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
     case.is_deposed(mention) && !(stale.kind() == Kind::Gone && mention.role == Role::Producer && !has_successor(stale))
 }
 
-fn is_disabled_and_unused(case: Case, mention: &Mention, stale: &Stale) -> bool {
+fn is_disabled_and_unused(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
     let Some(recovery) = stale.recovery().filter(|recovery| recovery.disabled && !stale.is_recreated()) else {
         return false;
     };
@@ -64,12 +64,16 @@ fn is_disabled_and_unused(case: Case, mention: &Mention, stale: &Stale) -> bool 
         produced.is_some_and(|own| own.reference.target.class() == Class::Alias)
     };
     let uses = |other: &Mention| other.role == Role::Consumer && !is_alias(other);
-    !uses(mention) && named.clone().any(|other| is_disabled_on_purpose(case, other)) && !named.any(uses)
+    !uses(mention)
+        && case.inventory.producing(&stale.cause).filter(names_it).any(|other| is_disabled_on_purpose(case, other))
+        && !named.any(uses)
 }
 
-fn is_managed_beside_current(case: Case, mention: &Mention, stale: &Stale) -> bool {
-    let mut peers =
-        case.inventory.naming(&mention.reference.target).filter(|it| it.reference.version == mention.reference.version);
+fn is_managed_beside_current(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
+    let mut peers = case
+        .inventory
+        .producing(&mention.reference.target)
+        .filter(|it| it.reference.version == mention.reference.version);
     is_outdated(stale) && {
         let is_current_managed = is_current_managed(case, stale);
         peers.any(|peer| is_kept_previous(case, peer) || (is_current_managed && owns_one_version(case, peer)))
@@ -77,26 +81,26 @@ fn is_managed_beside_current(case: Case, mention: &Mention, stale: &Stale) -> bo
 }
 
 /// The data sources that ask for the mention's version: the mention's own, or those that it is computed from.
-fn asking_readers<'a>(case: Case<'a>, mention: &'a Mention) -> impl Iterator<Item = &'a Mention> {
-    case.inventory.naming(&mention.reference.target).filter(move |peer| {
-        peer.role == Role::Reader
-            && peer.reference.version == mention.reference.version
-            && asks_for_version(case, spelling(peer), peer)
-            && (peer.holder == mention.holder || case.feeds(peer, mention.holder))
-    })
+fn asking_readers<'a>(knowledge: &'a Knowledge, mention: &'a Mention) -> impl Iterator<Item = &'a Mention> {
+    let (readers, version) = (knowledge.version_readers(&mention.reference.target), &mention.reference.version);
+    readers
+        .held_by(mention.holder)
+        .chain(readers.feeding(mention.holder))
+        .filter(move |it| it.reference.version == *version)
 }
 
 /// Whether the next plan asks for this version again, and not for a label or a corrected number.
-pub fn is_pinned_by_reader(case: Case, mention: &Mention) -> bool {
+pub fn is_pinned_by_reader(knowledge: &Knowledge, mention: &Mention) -> bool {
+    let case = knowledge.case;
     let asks_again = |reader: &Mention| {
         let asked = case.block(reader.holder).and_then(|block| block.value_of("version"));
         asked
             .is_none_or(|(asked, _)| reader.reference.version.exact().is_some_and(|id| id.eq_ignore_ascii_case(&asked)))
     };
-    mention.role != Role::Producer && !case.is_deposed(mention) && asking_readers(case, mention).any(asks_again)
+    mention.role != Role::Producer && !case.is_deposed(mention) && asking_readers(knowledge, mention).any(asks_again)
 }
 
-fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
+fn is_read_again(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
     let Some(instance) = mention.holder.instance().filter(|_| mention.role == Role::Reader) else { return false };
     // A list is shorter at the next plan, unless the vault itself is missing.
     if spelling(mention).listing_types.contains(&&*case.state.resource_of(instance).type_name) {
@@ -118,10 +122,10 @@ fn is_read_again(case: Case, mention: &Mention, stale: &Stale) -> bool {
 }
 
 /// A data source may name any version, so it speaks only for what is computed from it.
-fn only_data_source_differs(case: Case, mention: &Mention, stale: &Stale) -> bool {
-    let claimants = || case.inventory.naming(&mention.reference.target).filter(|other| other.resource_type().is_some());
+fn only_data_source_differs(knowledge: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
+    let target = &mention.reference.target;
     stale.lead.origin == Origin::State
         && stale.is_about_version()
-        && claimants().all(|other| other.role == Role::Reader)
-        && !claimants().any(|reader| case.feeds(reader, mention.holder))
+        && knowledge.case.inventory.producing(target).next().is_none()
+        && knowledge.readers(target).feeding(mention.holder).next().is_none()
 }

@@ -29,7 +29,7 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     if is_right_again(mention, &stale) {
         return ReferenceStatus::Healthy;
     }
-    match exemptions::exemption(case, mention, &stale) {
+    match exemptions::exemption(knowledge, mention, &stale) {
         Some(exemption) => fault_of_pinned(knowledge, mention, &stale).unwrap_or(ReferenceStatus::Exempt(exemption)),
         None if has_conflicting_ids(case, mention, &stale) => unverified_ids(*stale).into(),
         None => ReferenceStatus::Stale(stale),
@@ -84,7 +84,7 @@ fn is_right_again(mention: &Mention, stale: &Stale) -> bool {
 
 /// A data source that asks for an old version fails every plan once that version is disabled.
 fn fault_of_pinned(knowledge: &Knowledge, mention: &Mention, stale: &Stale) -> Option<ReferenceStatus> {
-    let is_pinned = stale.kind() == Kind::Outdated && exemptions::is_pinned_by_reader(knowledge.case, mention);
+    let is_pinned = stale.kind() == Kind::Outdated && exemptions::is_pinned_by_reader(knowledge, mention);
     is_pinned
         .then(|| status_of_reference(knowledge, &mention.reference, Usage::Pinned))
         .filter(|it| it.stale().is_some())
@@ -104,7 +104,7 @@ fn has_conflicting_ids(case: Case, mention: &Mention, stale: &Stale) -> bool {
     };
     match stale.lead.origin {
         Origin::OtherState => true,
-        Origin::State => case.inventory.naming(&stale.cause).any(agrees_with_producer),
+        Origin::State => case.inventory.producing(&stale.cause).any(agrees_with_producer),
         _ => false,
     }
 }

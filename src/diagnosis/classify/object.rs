@@ -7,7 +7,7 @@ use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, 
 use crate::diagnosis::knowledge::{Fact, Knowledge};
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::{Origin, Presence, Status};
-use crate::stores::{Reference, Role, Target, Usage};
+use crate::stores::{Reference, Target, Usage};
 
 /// The most trusted fact that decides. A state or a log can prove a reference stale, but never healthy.
 pub fn status(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> ReferenceStatus {
@@ -87,7 +87,7 @@ fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Pr
     let predates = |reference: &Reference| reference.existed_at.zip(presence.created).is_some_and(is_before);
     // A consumer records no time, so the producer of the same version speaks for it.
     let producer_predates = || {
-        let mut producers = knowledge.case.inventory.naming(target).filter(|mention| mention.role == Role::Producer);
+        let mut producers = knowledge.case.inventory.producing(target);
         reference.version.exact().is_some()
             && producers
                 .any(|producer| producer.reference.version == reference.version && predates(&producer.reference))

@@ -77,7 +77,7 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
         // With no secret here to fail on its name first, the apply goes on to write the version.
         Fault::Recreated { .. }
             if resource_type.is_one_version()
-                && !producer.case().inventory.naming(producer.target()).any(manages_secret) =>
+                && !producer.case().inventory.producing(producer.target()).any(manages_secret) =>
         {
             effects.destroyed_with_successor
         }

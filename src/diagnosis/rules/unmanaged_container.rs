@@ -4,7 +4,7 @@ use crate::config::Edit;
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
-use crate::stores::{Mention, Role};
+use crate::stores::Mention;
 
 pub const RULE: Rule = Rule {
     id: "unmanaged-container",
@@ -17,10 +17,9 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let stale = producer
         .stale
         .filter(|stale| outcome == Outcome::Absent && stale.kind() == Kind::Gone && producer.is_cause_container())?;
-    let manages_it = |other: &Mention| other.role == Role::Producer && other.is_of_whole_object();
     if stale.is_part_of_move()
         || producer.surroundings.knowledge.has_moved(&stale.cause)
-        || producer.case().inventory.naming(&stale.cause).any(manages_it)
+        || producer.case().inventory.producing(&stale.cause).any(Mention::is_of_whole_object)
     {
         return None;
     }

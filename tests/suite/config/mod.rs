@@ -59,7 +59,7 @@ fn declares(config: &Config, address: &str) -> Declared {
 }
 
 fn typed_in(config: &Config, needle: &str) -> Vec<String> {
-    config.typed_in(needle).iter().map(|at| at.to_string().replace('\\', "/")).collect()
+    config.typed_in(needle).map(|at| at.to_string().replace('\\', "/")).collect()
 }
 
 /// As "value at file:line".

@@ -41,7 +41,7 @@ pub const ERRORS: &[Row] = &[
     ("data.azurerm_key_vault_secret.new", "KeyVault Secret \"new\" (KeyVault URI \"$KV/\") does not exist", "", "404 for kv-shop/new"),
     (DB, "unable to find KeyVault \"kv-shop\" (Resource Group \"rg\")", FAILED_DB, "did not find the vault in that resource group"),
     ("azurerm_key_vault.main", "retrieving Key Vault (Key Vault Name: \"kv-shop\"): Status=404 Code=\"ResourceGroupNotFound\" Message=\"Resource group 'rg' could not be found.\"",
-        "failed azurerm_key_vault.main", "elsewhere, moved or soft-deleted"),
+        "failed azurerm_key_vault.main", "in another subscription or resource group"),
     (DB, "KeyVault ID does not exist", FAILED_DB, "did not find kv-shop"),
     ("azurerm_key_vault_secret.new", "A resource with the ID \"$KV/secrets/New/$NEW\" already exists - to be managed via Terraform this resource needs to be imported into the State.",
         "kv-shop/new: bbbb Usable; import azurerm_key_vault_secret.new as $KV/secrets/New/$NEW", "The import id is $KV/secrets/New/$NEW."),
