@@ -36,6 +36,10 @@ pub fn left(until: Timestamp, now: Timestamp) -> String {
     }
 }
 
+pub fn within(time: Timestamp, now: Timestamp) -> String {
+    format!("in {}", length((time.as_second() - now.as_second()).max(60)))
+}
+
 pub fn date(time: Timestamp) -> String {
     time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }

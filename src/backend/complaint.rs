@@ -84,13 +84,16 @@ impl Complaint {
     pub fn problem(&self) -> Problem {
         let name = self.binary.name();
         let needs_init = self.mentions("terraform init") || self.mentions("tofu init");
+        let needs_variable = self.mentions("Unable to compute static value") || self.mentions("No value for required");
         let next = if needs_init {
             format!("run `{name} init` in that directory")
+        } else if needs_variable {
+            "give the backend's variables with --var-file FILE or --var NAME=VALUE".to_owned()
         } else {
             format!("check the credentials and the network; `{name} state list` in that directory shows the details")
         };
         Problem {
-            is_transient: !needs_init,
+            is_transient: !needs_init && !needs_variable,
             ..Problem::new(format!("`{}` failed: {}", self.command, self.headlines()), next)
         }
     }

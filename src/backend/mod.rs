@@ -6,6 +6,7 @@ mod edited;
 mod editor;
 mod files;
 mod folder;
+mod hcp;
 mod headline;
 mod history;
 mod in_place;

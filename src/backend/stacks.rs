@@ -8,6 +8,8 @@ use super::layout::{Layout, STATE_FILE, WORKSPACES_FOLDER};
 use crate::config;
 
 const DEPTH_LIMIT: usize = 12;
+/// Where Terragrunt puts the units of a stack.
+const GENERATED_UNITS: &str = ".terragrunt-stack";
 const PASSED_OVER: [&str; 2] = ["node_modules", WORKSPACES_FOLDER];
 
 /// Each source as it is, but for a directory that is no stack and has stacks below it: that gives those stacks.
@@ -27,7 +29,11 @@ pub fn find_stacks(sources: &[PathBuf], access: &Access) -> Vec<PathBuf> {
 fn below(directory: &Path, access: &Access, depth: usize) -> Vec<PathBuf> {
     let is_searched = |path: &PathBuf| {
         let name = files::name_of(path);
-        depth > 0 && !name.starts_with('.') && !PASSED_OVER.contains(&name) && path.is_dir() && !path.is_symlink()
+        depth > 0
+            && (!name.starts_with('.') || name == GENERATED_UNITS)
+            && !PASSED_OVER.contains(&name)
+            && path.is_dir()
+            && !path.is_symlink()
     };
     let stacks = |folder: PathBuf| {
         let (layout, deeper) = (Layout::read(&folder, access), below(&folder, access, depth - 1));

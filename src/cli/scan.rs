@@ -2,14 +2,17 @@
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::arguments::{ManySources, OutputFormat, Shared};
 use super::console;
+use crate::cli::arguments::duration;
 use crate::diagnosis::Kind;
 use crate::harm::ApplyStatus;
 use crate::problem::Result;
 use crate::render::json;
-use crate::workflow::MultiStateScan;
+use crate::workflow::{Inputs, MultiStateScan};
 
 #[derive(clap::Args)]
 #[command(
@@ -18,10 +21,15 @@ use crate::workflow::MultiStateScan;
 pub struct Scan {
     #[command(flatten)]
     many: ManySources,
+    /// Also report what expires within this time, such as 30d; implies --live
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    expiring: Option<Duration>,
 }
 
-pub fn run(Scan { many }: &Scan, shared: &Shared) -> Result<ExitCode> {
-    let survey = console::survey(&many.sources, shared.inputs(&many.sources)?)?;
+pub fn run(Scan { many, expiring }: &Scan, shared: &Shared) -> Result<ExitCode> {
+    let mut inputs = Inputs { expiring: *expiring, ..shared.inputs_for_plan(&many.sources, &[])? };
+    inputs.live |= expiring.is_some() && inputs.saved.is_none();
+    let survey = console::survey(&many.sources, Arc::new(inputs))?;
     let report = survey.report();
     match many.format {
         OutputFormat::Text => console::print(&report.lines()),

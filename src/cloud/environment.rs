@@ -9,12 +9,17 @@ use std::time::Duration;
 
 use super::Secret;
 use super::doubt::{CheckResult, Unanswered};
+use crate::cloud::Store;
 use crate::command_log::CommandLog;
+use crate::evidence::Connection;
+use crate::stores::{ProviderSetting, SettingRole};
 
 #[derive(Clone, Default)]
 pub struct Environment {
     variables: Arc<BTreeMap<OsString, OsString>>,
     pub(super) commands: CommandLog,
+    /// The provider block whose settings are laid over the variables.
+    pub(super) provider: Arc<Connection>,
 }
 
 impl Environment {
@@ -29,6 +34,24 @@ impl Environment {
 
     pub fn logging_to(&self, commands: &CommandLog) -> Self {
         Self { commands: commands.clone(), ..self.clone() }
+    }
+
+    pub fn with(&self, changes: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>) -> Self {
+        let mut changed = self.clone();
+        Arc::make_mut(&mut changed.variables)
+            .extend(changes.into_iter().map(|(name, value)| (name.into(), value.into())));
+        changed
+    }
+
+    /// As the provider sees it: an argument of its block overrules the variable.
+    pub(super) fn through(&self, store: Store, connection: &Arc<Connection>) -> Self {
+        let assignment = |setting: &ProviderSetting| {
+            let value = connection.configured(setting.argument)?;
+            let in_home =
+                value.strip_prefix("~/").filter(|_| setting.role == SettingRole::File).and_then(|it| self.in_home(it));
+            Some((*setting.variables.first()?, in_home.map_or_else(|| value.into(), PathBuf::into_os_string)))
+        };
+        Self { provider: connection.clone(), ..self.with(store.provider_settings().iter().filter_map(assignment)) }
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = (&OsString, &OsString)> {

@@ -1,4 +1,4 @@
-//! One check: what the stores share while it runs, and the order in which questions are put.
+//! One round of a check through one provider: what its requests share, and the order in which questions are put.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -17,21 +17,36 @@ pub struct CheckSession<'a> {
     pub client: Client<'a>,
     pub environment: &'a Environment,
     pub now: Timestamp,
-    progress: &'a (dyn Fn(usize, usize) + Sync),
+    tally: &'a Tally<'a>,
+}
+
+/// Counts the questions of one round that are done.
+pub struct Tally<'a> {
+    say: &'a (dyn Fn(&str) + Sync),
     done: Mutex<usize>,
     total: usize,
 }
 
+impl<'a> Tally<'a> {
+    pub fn new(say: &'a (dyn Fn(&str) + Sync), total: usize) -> Self {
+        let tally = Self { say, done: Mutex::new(0), total };
+        tally.add(0);
+        tally
+    }
+
+    fn add(&self, number: usize) {
+        // Reporting under the lock keeps the count from going backwards.
+        let mut done = lock(&self.done);
+        *done += number;
+        if self.total > 0 {
+            (self.say)(&format!("Checking the cloud: {done} of {}", self.total));
+        }
+    }
+}
+
 impl<'a> CheckSession<'a> {
-    pub fn new(
-        transport: &'a dyn Transport,
-        environment: &'a Environment,
-        progress: &'a (dyn Fn(usize, usize) + Sync),
-        total: usize,
-    ) -> Self {
-        progress(0, total);
-        let client = Client::new(transport, environment);
-        Self { client, environment, now: Timestamp::now(), progress, done: Mutex::new(0), total }
+    pub fn new(transport: &'a dyn Transport, environment: &'a Environment, tally: &'a Tally) -> Self {
+        Self { client: Client::new(transport, environment), environment, now: Timestamp::now(), tally }
     }
 
     /// Vaults and mounts first, and then whatever is not inside a deleted one.
@@ -60,10 +75,7 @@ impl<'a> CheckSession<'a> {
     ) -> Vec<Answer> {
         let answer_one = |question: &&Question| {
             let status = ask(question).transpose();
-            // Reporting under the lock keeps the count from going backwards.
-            let mut done = lock(&self.done);
-            *done += 1;
-            (self.progress)(*done, self.total);
+            self.tally.add(1);
             Some(answer(question.target.clone(), status?))
         };
         questions.par_iter().with_max_len(1).filter_map(answer_one).collect()

@@ -4,11 +4,18 @@ use super::doubt::CheckResult;
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::{Environment, Reply, StoreAnswers};
+use crate::cloud::Target;
 use crate::evidence::Question;
 
 pub trait StoreApi: Sync {
     /// Answers questions that are all about this store.
     fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers>;
+    /// With the variables that the store's tools also know by other names.
+    fn completed(&self, environment: Environment) -> Environment;
+
+    /// How long an object can seem to be gone while it is being deleted or recovered.
+    fn settling_seconds(&self, target: &Target) -> u32;
+
     /// Who the store would be asked as. It sends no request and runs no program.
     fn identity_hint(&self, environment: &Environment) -> Option<String>;
     /// Regular expressions for the whole of each host that may get a credential without the operator naming it.

@@ -75,6 +75,15 @@ pub fn declared_variables(root: &Path, files: &dyn Files) -> Option<BTreeSet<Str
     Some(module.filter(|module| !module.is_partial)?.variables.into_keys().collect())
 }
 
+/// The variables that a `.tfvars` file sets.
+pub fn variables_in_file(path: &Path, files: &dyn Files) -> Vec<String> {
+    let mut loader = Loader::new(Path::new(""), files, false);
+    loader
+        .source(path.to_owned(), false)
+        .map(|source| loader.parse(source, true).file.arguments.into_keys().collect())
+        .unwrap_or_default()
+}
+
 /// Whether even `state pull` needs the variables: for the backend, the encryption or a module's source.
 ///
 /// Only then are they passed, as older programs, which allow no variables there, refuse the options too.

@@ -40,6 +40,7 @@ pub use edit::{Edit, with_edits};
 pub use instances::DeclaredInstances;
 pub use load::{
     declared_backend, declared_variables, declares_encryption, declares_resources, needs_variables_for_state, read,
+    variables_in_file,
 };
 pub use masking::masked;
 pub use provider::ProviderArgument;

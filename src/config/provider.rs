@@ -1,11 +1,14 @@
 //! Which `provider` block a resource uses, and what that block says.
 
+use hcl::Value;
 use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
 
 use super::evaluate::Evaluator;
 use super::scope::Scope;
 use super::{Block, Config, value};
+use crate::config::section::Section;
 use crate::state::ModuleStep;
+use crate::stores::{ProviderName, Store};
 
 /// It has no `Debug` of its text, which may be a secret.
 #[derive(Clone, PartialEq, Eq)]
@@ -39,29 +42,31 @@ impl Config {
         self.argument_of_provider(module, name, argument).unwrap_or(ProviderArgument::Unknown)
     }
 
-    fn argument_of_provider(
+    fn argument_of_provider(&self, path: &[ModuleStep], name: String, argument: &str) -> Option<ProviderArgument> {
+        let (scope, _, section) = self.provider_block(path, name)?;
+        Some(section.map_or(ProviderArgument::Absent, |section| read(&scope, section, argument)))
+    }
+
+    /// The module that configures the provider, the provider's name there, and its block if it has one.
+    fn provider_block(
         &self,
         mut path: &[ModuleStep],
         mut name: String,
-        argument: &str,
-    ) -> Option<ProviderArgument> {
+    ) -> Option<(Scope<'_>, String, Option<&Section>)> {
         loop {
             let scope = Scope::of(self, path)?;
             // In a child module, a block with nothing but an alias stands for the provider that is passed in.
-            let is_configured = |key: &String| key != "alias" && key != "version";
-            let section = scope.module.providers.get(&name);
-            if let Some(section) = section.filter(|it| path.is_empty() || it.arguments.keys().any(is_configured)) {
-                let Some(given) = section.arguments.get(argument) else { return Some(ProviderArgument::Absent) };
-                let value = Evaluator::new(self).value(&(scope, given));
-                return value::text(&value)
-                    .map(ProviderArgument::Known)
-                    .or(value.is_null().then_some(ProviderArgument::Absent));
+            let is_configured = |it: &Section| {
+                !it.blocks.is_empty() || it.arguments.keys().any(|key| key != "alias" && key != "version")
+            };
+            if let Some(section) = scope.module.providers.get(&name).filter(|it| path.is_empty() || is_configured(it)) {
+                return Some((scope, name, Some(section)));
             }
             if scope.module.is_partial {
                 return None;
             }
             let Some((step, callers)) = path.split_last() else {
-                return (!name.contains('.')).then_some(ProviderArgument::Absent);
+                return (!name.contains('.')).then_some((scope, name, None));
             };
             let call = Scope::of(self, callers)?.module.calls.get(&*step.name)?;
             let passed = match call.arguments.get("providers") {
@@ -83,21 +88,75 @@ impl Config {
 }
 
 impl Block<'_> {
-    /// As the block's own module spells it: `second` for `provider = vault.second`.
-    pub fn provider_alias(&self) -> Option<String> {
-        let name = provider_name(&self.section.arguments.get("provider")?.expression)?;
-        Some(name.split_once('.')?.1.to_owned())
+    /// The provider configuration that this resource uses, wherever above it that is.
+    pub fn provider(&self, store: Store) -> Option<ProviderName> {
+        let (scope, name, _) = self.scope.config.provider_block(&self.scope.path, self.local_provider()?)?;
+        Some(ProviderName::new(
+            store,
+            scope.path.iter().map(|step| &*step.name),
+            name.split_once('.').map(|(_, alias)| alias),
+        ))
     }
 
-    /// An argument of the provider that this resource uses.
+    /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.
     pub fn provider_argument(&self, argument: &str) -> ProviderArgument {
-        let name = match self.section.arguments.get("provider") {
-            Some(provider) => provider_name(&provider.expression),
-            None => self.section.labels.first().and_then(|type_name| type_name.split('_').next()).map(str::to_owned),
-        };
-        let found = name.and_then(|name| self.scope.config.argument_of_provider(&self.scope.path, name, argument));
+        let found = self
+            .local_provider()
+            .and_then(|name| self.scope.config.argument_of_provider(&self.scope.path, name, argument));
         found.unwrap_or(ProviderArgument::Unknown)
     }
+
+    fn local_provider(&self) -> Option<String> {
+        match self.section.arguments.get("provider") {
+            Some(provider) => provider_name(&provider.expression),
+            None => self.section.labels.first().and_then(|type_name| type_name.split('_').next()).map(str::to_owned),
+        }
+    }
+}
+
+/// A path that ends at a block is `Unknown` if there is such a block.
+fn read(scope: &Scope, section: &Section, path: &str) -> ProviderArgument {
+    let mut steps = path.splitn(3, '.');
+    let (name, mut evaluator) = (steps.next().unwrap_or_default(), Evaluator::new(scope.config));
+    if let Some(given) = section.arguments.get(name) {
+        return within(&evaluator.value(&(scope.clone(), given)), path.split('.').skip(1));
+    }
+    let mut blocks = Vec::new();
+    for block in section.blocks.iter().filter(|block| block.produces() == name) {
+        let repeats = block.arguments.get("for_each").filter(|_| block.kind == "dynamic");
+        let count = |all: &Value| value::items(all).map(|it| it.len()).or(value::entries(all).map(|it| it.len()));
+        match repeats.map(|argument| count(&evaluator.value(&(scope.clone(), argument)))) {
+            None => blocks.push(block),
+            Some(Some(0)) => {}
+            Some(Some(1)) => blocks.extend(block.nested("content")),
+            Some(_) => return ProviderArgument::Unknown,
+        }
+    }
+    match (blocks.get(steps.next().and_then(|index| index.parse().ok()).unwrap_or(0)), steps.next()) {
+        (None, _) => ProviderArgument::Absent,
+        (Some(block), Some(rest)) => read(scope, block, rest),
+        (Some(_), None) => ProviderArgument::Unknown,
+    }
+}
+
+/// JSON syntax gives a block as an object, or as a list of objects.
+fn within<'p>(value: &Value, mut steps: impl Iterator<Item = &'p str>) -> ProviderArgument {
+    let Some(step) = steps.next().filter(|_| !value.is_null()) else {
+        return match value::text(value) {
+            // The providers take an empty text for an argument that is not set.
+            Some(text) if text.is_empty() => ProviderArgument::Absent,
+            Some(text) => ProviderArgument::Known(text),
+            None if value.is_null() => ProviderArgument::Absent,
+            None => ProviderArgument::Unknown,
+        };
+    };
+    let inner = match (value::items(value), value::entries(value), step.parse::<usize>()) {
+        (Some(items), _, Ok(index)) => items.get(index),
+        (_, Some(_), Ok(index)) => Some(value).filter(|_| index == 0),
+        (_, Some(entries), Err(_)) => entries.get(step),
+        _ => return ProviderArgument::Unknown,
+    };
+    inner.map_or(ProviderArgument::Absent, |inner| within(inner, steps))
 }
 
 /// `vault` or `vault.second`. OpenTofu's `aws.regional[each.key]` gives the name without the key.

@@ -125,7 +125,7 @@ impl Section {
         self.arguments.extend(theirs);
     }
 
-    fn produces(&self) -> &str {
+    pub fn produces(&self) -> &str {
         self.labels.first().filter(|_| self.kind == "dynamic").unwrap_or(&self.kind)
     }
 }

@@ -15,7 +15,7 @@ pub struct Cause {
     pub kind: Kind,
     pub summary: String,
     pub until: Option<Timestamp>,
-    pub has_expired: bool,
+    pub expires_at: Option<Timestamp>,
     /// Indexes into the findings.
     pub findings: Range<usize>,
 }
@@ -49,7 +49,7 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
             kind: first.kind,
             summary: first.summary.clone(),
             until: first.until,
-            has_expired: first.has_expired,
+            expires_at: first.expires_at,
             findings: range,
         });
         findings.extend(group);

@@ -17,7 +17,9 @@ use super::log::Advice;
 use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
-use super::{changed_ids, consumers, dropped, failures, imports, notes, outlook, producers, trust};
+use super::{
+    changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook, producers, trust,
+};
 use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, Outlook};
 use crate::state::Address;
@@ -73,6 +75,9 @@ pub fn diagnose(case: Case) -> Diagnosis {
     findings.extend(failures::findings(&knowledge, &findings));
     findings.extend(changed_ids::findings(&knowledge));
 
+    findings.extend(ephemeral::findings(&knowledge));
+    findings.extend(expiry::findings(&knowledge, &statuses));
+    findings.iter_mut().for_each(|finding| directing::direct_commands(case, finding));
     for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
         findings[index].import_fails = obstacle;
     }

@@ -22,7 +22,7 @@ pub struct Draft {
     pub if_left_alone: String,
     pub until: Option<Timestamp>,
     pub is_part_of_move: bool,
-    pub has_expired: bool,
+    pub expires_at: Option<Timestamp>,
 }
 
 pub enum DraftCause {
@@ -45,7 +45,7 @@ impl Draft {
             if_left_alone,
             until: None,
             is_part_of_move: false,
-            has_expired: false,
+            expires_at: None,
         }
     }
 
@@ -55,7 +55,7 @@ impl Draft {
             evidence: evidence_of(stale),
             until: stale.until(),
             is_part_of_move: stale.is_part_of_move(),
-            has_expired: matches!(stale.lead.fault, Fault::Expired { .. }),
+            expires_at: if let Fault::Expired { at, .. } = stale.lead.fault { at } else { None },
             ..draft
         }
     }
@@ -63,7 +63,10 @@ impl Draft {
     pub fn finish(self, state: &State, decision: Decision) -> Finding {
         let damage = decision.effect.and_then(|effect| effect.harm);
         let (cause, cause_name) = match self.cause {
-            DraftCause::Object(target) => (Some(target.clone()), target.short_name()),
+            DraftCause::Object(target) => {
+                let provider = target.provider().map(|provider| format!(" ({provider})")).unwrap_or_default();
+                (Some(target.clone()), target.short_name() + &provider)
+            }
             DraftCause::Named(name) => (None, name),
         };
         Finding {
@@ -94,7 +97,7 @@ impl Draft {
             parents_to_import: Vec::new(),
             needs_plan: decision.needs_plan,
             holds_last_copy: false,
-            has_expired: self.has_expired,
+            expires_at: self.expires_at,
             is_part_of_move: self.is_part_of_move,
         }
     }

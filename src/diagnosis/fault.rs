@@ -54,9 +54,10 @@ pub enum Fault {
         is_held_disabled: bool,
         current: Option<VersionInfo>,
     },
-    /// No usable version follows the expired one.
+    /// No usable version follows the expired one, or data depends on this very version.
     Expired {
         version: String,
+        at: Option<Timestamp>,
     },
     /// `survivor` is an earlier, rotated version that can be made the latest again.
     VersionLost {
@@ -140,7 +141,7 @@ pub enum Exemption {
     ReadAgain,
     OnlyDataSourceDiffers,
     DataDependsOnVersion,
-    ExpiredKeyInUse,
+    PathInPolicy,
     VersionIgnored,
     NoVersionYet,
     ProducerDropped,

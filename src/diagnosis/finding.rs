@@ -58,7 +58,8 @@ pub struct Finding {
     pub needs_plan: bool,
     /// Its object is gone, and the instance still holds the value.
     pub holds_last_copy: bool,
-    pub has_expired: bool,
+    /// For a finding about an expiry date, past or near.
+    pub expires_at: Option<Timestamp>,
     /// A repoint or a put-back gives the instance another name.
     pub is_part_of_move: bool,
 }

@@ -8,14 +8,12 @@ use rayon::prelude::*;
 
 use super::case::Case;
 use super::fault::{Fault, ProvenFault};
-use super::intent::asks_for_version;
 use super::log::{self, Conclusions};
 use super::readers::{ReaderIndex, Readers};
 use super::state_facts;
-use super::stores::rules_of;
 use crate::config::Declared;
 use crate::evidence::{Origin, Presence, Relocation, Saved, Status};
-use crate::stores::{Mention, Recovery, Reference, Store, Target, Version};
+use crate::stores::{Mention, ProviderName, Recovery, Reference, Target, Version};
 
 pub struct Knowledge<'a> {
     pub case: Case<'a>,
@@ -39,12 +37,10 @@ pub struct Knowledge<'a> {
 /// The answers that do not count, because something else knows better.
 #[derive(Default)]
 pub struct SetAside {
-    /// The objects whose provider uses another server or account than the one that was asked.
-    pub asked_elsewhere: HashSet<Target>,
     /// The objects that a plan's refresh found, whatever else says that they are deleted.
     pub found_by_refresh: HashSet<Target>,
-    /// For a store whose server seems to be the wrong one: the doubt that stands in for each of its answers.
-    pub wrong_servers: BTreeMap<Store, Status>,
+    /// For a provider whose server or account may not be the one that was asked: the doubt that stands in for each of its answers.
+    pub wrong_servers: BTreeMap<ProviderName, Status>,
 }
 
 #[derive(Clone, Copy)]
@@ -149,9 +145,8 @@ impl<'a> Knowledge<'a> {
         target: &'k Target,
         reference: &Reference,
     ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
-        let is_elsewhere = self.set_aside.asked_elsewhere.contains(&reference.target);
         let is_found = self.set_aside.found_by_refresh.contains(&reference.target);
-        let counts = move |fact: &Fact| !(is_elsewhere && fact.origin.is_cloud() || is_found && fact.is_deletion());
+        let counts = move |fact: &Fact| !(is_found && fact.is_deletion());
         let logged = self.logged.get(target).into_iter().flatten().rev().map(|&index| &self.log.facts[index]);
         let logged = logged.map(|fact| Fact { origin: Origin::Log, status: &fact.status, source_label: &fact.says });
         let recorded = self.recorded.get(target).map(|(origin, status, label)| Fact {
@@ -170,13 +165,18 @@ impl<'a> Knowledge<'a> {
     ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
         let fact = |origin, status: Option<&'k Status>| status.map(|status| Fact { origin, status, source_label: "" });
         let saved = self.case.evidence.saved.as_ref().filter(|_| self.is_covered_by_saved(target, reference));
-        let believed = |status| self.set_aside.wrong_servers.get(&target.store()).unwrap_or(status);
+        let believed = |status| self.doubt_about_server(target).unwrap_or(status);
         let answers = [
             fact(Origin::Live, self.live.get(target).copied().map(believed)),
             fact(Origin::Saved, saved.and_then(|saved| saved.status(target)).map(believed)),
             fact(Origin::Operator, self.stated.get(target)),
         ];
         answers.into_iter().flatten()
+    }
+
+    pub fn doubt_about_server(&self, target: &Target) -> Option<&Status> {
+        let wrong = Some(&self.set_aside.wrong_servers).filter(|wrong| !wrong.is_empty() && !target.is_absolute());
+        wrong?.get(&target.provider_name())
     }
 
     pub fn is_covered_by_saved(&self, target: &Target, reference: &Reference) -> bool {
@@ -205,8 +205,8 @@ impl<'a> Knowledge<'a> {
     }
 
     /// The data sources that ask for one version.
-    pub fn version_readers(&self, target: &Target) -> Readers<'_> {
-        let asks = |it: &Mention| asks_for_version(self.case, rules_of(it.reference.target.store()).spelling(), it);
+    pub fn version_readers(&self, target: &Target, asks_for_version: fn(Case, &Mention) -> bool) -> Readers<'_> {
+        let asks = |it: &Mention| asks_for_version(self.case, it);
         self.version_readers.get_or_init(|| ReaderIndex::of(self.case, asks)).reading(self.case, target)
     }
 

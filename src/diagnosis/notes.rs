@@ -16,10 +16,7 @@ use crate::words::{count, first_and_others};
 pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
     let statements = knowledge.case.evidence.statements.iter().filter(|statement| is_overruled(knowledge, statement));
     let overruled = statements.map(|it| format!("You stated that {it}. The cloud says otherwise, and overrules it."));
-    let elsewhere = names(knowledge.set_aside.asked_elsewhere.iter()).map(|names| {
-        format!("Not checked: {names}. The provider block leads to another server or account than the one that tfmend asked.")
-    });
-    overruled.chain(elsewhere).chain(refuted_deletions(knowledge)).chain(not_covered_by_saved(knowledge)).collect()
+    overruled.chain(refuted_deletions(knowledge)).chain(not_covered_by_saved(knowledge)).collect()
 }
 
 pub fn about_snapshot(case: Case, left_out: &[(Address, StaysOut)]) -> Vec<String> {
@@ -87,7 +84,7 @@ fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
     let seemed_deleted = |target: &&Target| {
         let whole = Reference::new((*target).clone(), Version::Whole);
         let mut answers = knowledge.answers(target, &whole).chain(knowledge.answers(&target.outermost(), &whole));
-        !knowledge.set_aside.asked_elsewhere.contains(target) && answers.any(|fact| fact.is_deletion())
+        answers.any(|fact| fact.is_deletion())
     };
     let names = names(knowledge.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
     Some(format!(

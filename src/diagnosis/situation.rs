@@ -13,13 +13,13 @@ use super::store_rules::StoreRules;
 use crate::config::{Block, Edit};
 use crate::evidence::Relocation;
 use crate::state::{Address, Node};
-use crate::stores::{Class, Holder, Mention, Owns, Reference, ResourceType, Role, Store, Target};
+use crate::stores::{Class, Holder, Mention, Owns, ProviderName, Reference, ResourceType, Role, Target};
 
 /// What all producers of one state share.
 pub struct Surroundings<'a> {
     pub knowledge: &'a Knowledge<'a>,
-    /// The stores whose server nothing confirms.
-    pub unconfirmed_servers: BTreeSet<Store>,
+    /// The providers whose server nothing confirms.
+    pub unconfirmed_servers: BTreeSet<ProviderName>,
     /// For each vault that was re-created: a producer in it whose object must be recovered.
     pub recovering: HashMap<Target, Address>,
     /// What the configuration suggests, and the operator has not stated.

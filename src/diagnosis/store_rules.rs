@@ -5,7 +5,7 @@ use super::fault::{ProvenFault, Stale};
 use super::knowledge::Knowledge;
 use crate::config::Block;
 use crate::config::Edit;
-use crate::evidence::Presence;
+use crate::evidence::{Connection, Presence};
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Target};
 
@@ -52,6 +52,13 @@ pub trait StoreRules: Sync {
 
     /// For a fault that is no soft deletion: a lost version that has a survivor, or a move.
     fn command_that_undoes(&self, fault: &ProvenFault) -> Option<Command>;
+
+    /// The command as it reaches the provider's server and account, with what the operator must do for that.
+    /// An error says why it cannot be made to reach them.
+    fn directed(&self, connection: &Connection, command: Command) -> Result<(Command, Option<String>), String>;
+
+    /// Whether the mention can be right though no object has that name.
+    fn may_name_nothing(&self, case: Case, mention: &Mention) -> bool;
 
     /// How to write a consumer's reference so that it follows every rotation.
     fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String;
@@ -102,6 +109,8 @@ pub struct Versioning {
 /// A state records no server, and on a wrong one everything looks deleted.
 #[derive(Clone, Copy)]
 pub struct ServerCheck {
+    /// The provider's argument that gives the server.
+    pub argument: &'static str,
     /// What to do where most of the state is missing on the server.
     pub next_step: &'static str,
     /// What to check before a forget, where nothing proves the server.

@@ -1,6 +1,6 @@
 //! Which of the cloud's answers count. The wrong server or account would make everything look deleted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
@@ -11,51 +11,53 @@ use super::knowledge::{Knowledge, SetAside};
 use super::stores::rules_of;
 use crate::evidence::{Presence, Status};
 use crate::state::Address;
-use crate::stores::{Mention, Reference, Role, Store, Target};
+use crate::stores::{Mention, ProviderName, Reference, Role, Target};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum ServerProof {
-    /// The server has an id or a version that the state recorded, or nothing rests on its answers.
-    Trusted,
+    /// The server has an id or a version that the state recorded.
+    Proven,
+    /// It has a version of the same number that is older than the state's.
+    Disproved,
+    /// Nothing proves the server, and nothing is missing there.
+    Plausible,
     /// Nothing proves the server, and little speaks against it.
     Unconfirmed,
     /// More of the state's objects are missing there than are found.
     Doubted,
 }
 
-/// Returns the knowledge, and the stores whose server nothing confirms.
-pub fn gather(case: Case) -> (Knowledge, BTreeSet<Store>) {
-    let set_aside = SetAside {
-        asked_elsewhere: asked_elsewhere(case),
-        found_by_refresh: found_by_refresh(case),
-        ..SetAside::default()
-    };
+/// Returns the knowledge, and the providers whose server nothing confirms.
+pub fn gather(case: Case) -> (Knowledge, BTreeSet<ProviderName>) {
+    let set_aside = SetAside { found_by_refresh: found_by_refresh(case), ..SetAside::default() };
     let (mut knowledge, mut unconfirmed) = (Knowledge::gather(case, set_aside), BTreeSet::new());
     let Some((_, identities)) = case.evidence.last_check() else { return (knowledge, unconfirmed) };
-    for (store, check) in Store::ALL.into_iter().filter_map(|store| Some((store, rules_of(store).server_check()?))) {
-        match server_proof(&knowledge, store) {
-            ServerProof::Trusted => {}
-            ServerProof::Unconfirmed => _ = unconfirmed.insert(store),
-            ServerProof::Doubted => {
-                let mut doubt = Status::unknown("most of this state is not on that server", check.next_step);
-                doubt.name_asker(identities.get(&store));
-                knowledge.set_aside.wrong_servers.insert(store, doubt);
-                knowledge.conclude();
+    let ephemeral = case.evidence.absent.ephemeral.iter().map(|absent| &absent.named.target);
+    let relative = case.inventory.objects().keys().chain(ephemeral).filter(|target| !target.is_absolute());
+    for (provider, target) in BTreeMap::from_iter(relative.map(|target| (target.provider_name(), target))) {
+        let check = rules_of(target.store()).server_check();
+        let proof = if check.is_some() { server_proof(&knowledge, &provider) } else { ServerProof::Plausible };
+        let is_configured =
+            check.is_some_and(|it| case.evidence.connections.of_target(target).configured(it.argument).is_some());
+        let wrong = |why: &str| (why.to_owned(), check.map_or("", |check| check.next_step).to_owned());
+        let (why, next_step) = match (proof, case.evidence.unsure_place(target)) {
+            (ServerProof::Proven, _) => continue,
+            (_, Some(connection)) => connection.doubt(),
+            _ if is_configured => continue,
+            (ServerProof::Disproved, _) => wrong("that server has another secret of this name"),
+            (ServerProof::Doubted, _) => wrong("most of this state is not on that server"),
+            (ServerProof::Plausible, _) => continue,
+            (ServerProof::Unconfirmed, _) => {
+                unconfirmed.insert(provider);
+                continue;
             }
-        }
+        };
+        let mut doubt = Status::unknown(why, next_step);
+        doubt.name_asker(identities.get(&target.store()).map(|identity| format!("as {identity}")).as_deref());
+        knowledge.set_aside.wrong_servers.insert(provider, doubt);
+        knowledge.conclude();
     }
     (knowledge, unconfirmed)
-}
-
-fn asked_elsewhere(case: Case) -> HashSet<Target> {
-    if case.evidence.last_check().is_none() {
-        return HashSet::default();
-    }
-    let providers = case.evidence.providers(case.config);
-    let is_redirected = |(mention, address): &(&Mention, Address)| {
-        providers.redirection(address, &mention.reference.target).is_some_and(|redirection| redirection.is_certain)
-    };
-    case.claims().filter(is_redirected).map(|(mention, _)| mention.reference.target.clone()).collect()
 }
 
 fn found_by_refresh(case: Case) -> HashSet<Target> {
@@ -71,18 +73,24 @@ fn found_by_refresh(case: Case) -> HashSet<Target> {
     case.claims().filter(is_found).map(|(mention, _)| mention.reference.target.clone()).collect()
 }
 
-fn server_proof(knowledge: &Knowledge, store: Store) -> ServerProof {
+fn server_proof(knowledge: &Knowledge, provider: &ProviderName) -> ServerProof {
     // No other server has the id by which the cloud has shown a move.
-    if knowledge.relocations.iter().any(|it| it.origin.is_cloud() && it.from.store() == store) {
-        return ServerProof::Trusted;
+    if knowledge.relocations.iter().any(|it| it.origin.is_cloud() && it.from.provider_name() == *provider) {
+        return ServerProof::Proven;
     }
     let mentions = knowledge.case.inventory.mentions.iter();
     let (mut losses, mut namesakes, mut is_any_gone) = (HashSet::default(), HashSet::default(), false);
-    for mention in mentions.filter(|it| it.resource_type().is_some() && it.reference.target.store() == store) {
+    let mut is_disproved = false;
+    for mention in
+        mentions.filter(|it| it.resource_type().is_some() && it.reference.target.provider_name() == *provider)
+    {
         let (reference, found) = (&mention.reference, knowledge.found(&mention.reference));
         if found.is_some_and(|presence| is_as_recorded(reference, presence)) {
-            return ServerProof::Trusted;
+            return ServerProof::Proven;
         }
+        is_disproved |= found
+            .and_then(|presence| times_of_version(reference, presence))
+            .is_some_and(|(created, recorded)| created < recorded);
         match status_of_reference(knowledge, reference, mention.usage).stale().filter(|stale| is_loss(stale)) {
             Some(stale) => {
                 is_any_gone |= stale.kind() == Kind::Gone;
@@ -93,17 +101,22 @@ fn server_proof(knowledge: &Knowledge, store: Store) -> ServerProof {
         }
     }
     match losses.len() {
-        _ if !is_any_gone => ServerProof::Trusted,
+        _ if is_disproved => ServerProof::Disproved,
+        _ if !is_any_gone => ServerProof::Plausible,
         count if count <= namesakes.len().max(1) => ServerProof::Unconfirmed,
         _ => ServerProof::Doubted,
     }
 }
 
+/// The second in which the server made the reference's version, and the second that the state has for it.
+fn times_of_version(reference: &Reference, presence: &Presence) -> Option<(i64, i64)> {
+    let own = presence.versions.iter().find(|version| Some(&*version.id) == reference.version.exact())?;
+    Some((own.created?.as_second(), reference.existed_at?.as_second()))
+}
+
 /// No other server has this id, or this version from this very second.
 fn is_as_recorded(reference: &Reference, presence: &Presence) -> bool {
-    let own = presence.versions.iter().find(|version| Some(&*version.id) == reference.version.exact());
-    let times = own.and_then(|version| version.created).zip(reference.existed_at);
-    times.is_some_and(|(created, recorded)| created.as_second() == recorded.as_second())
+    times_of_version(reference, presence).is_some_and(|(created, recorded)| created == recorded)
         || (presence.unique_id.is_some() && presence.unique_id.as_deref() == reference.unique_id.as_deref())
 }
 

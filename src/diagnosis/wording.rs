@@ -17,6 +17,7 @@ impl Stale {
             Fault::NewerVersion { current, .. } => {
                 format!("has a newer version{}", when(current.as_ref().and_then(|version| version.created), ", made "))
             }
+            Fault::Expired { at: Some(at), .. } => format!("expired {}", ago(*at, now)),
             Fault::Expired { .. } => "has expired".to_owned(),
             Fault::VersionLost { version, is_pruned, .. } => {
                 format!("version {} is {}", short(version), loss(*is_pruned))
@@ -72,7 +73,7 @@ impl ProvenFault {
                 format!("version {} is current{}", current.id, on(current.created, ", created "))
             }
             Fault::NewerVersion { held, .. } => format!("version {held} is no longer current"),
-            Fault::Expired { version } => format!("version {version} has expired, and no usable version follows it"),
+            Fault::Expired { version, at } => format!("version {version} has expired{}", on(*at, ", on ")),
             Fault::VersionLost { version, is_pruned, current, .. } => {
                 let current = current.as_ref().map(|id| format!(", and version {id} is current")).unwrap_or_default();
                 format!("version {version} is {}{current}", loss(*is_pruned))
@@ -131,7 +132,7 @@ impl Unverified {
 impl Exemption {
     pub const ALL: [Self; 12] = [
         Self::DataDependsOnVersion,
-        Self::ExpiredKeyInUse,
+        Self::PathInPolicy,
         Self::VersionIgnored,
         Self::ManagedBesideCurrent,
         Self::DisabledByConfiguration,
@@ -158,7 +159,7 @@ impl Exemption {
                 "it differs from a data source's version; only the cloud can tell which is current"
             }
             Self::DataDependsOnVersion => "pinned: data depends on this very version",
-            Self::ExpiredKeyInUse => "it has expired, but data depends on this very version",
+            Self::PathInPolicy => "it stands in a policy, where it can be the path above other parameters",
             Self::VersionIgnored => "the service ignores the version, and follows the vault",
             Self::NoVersionYet => "the secret has no current version yet",
             Self::ProducerDropped => "its producer has left the state, and is put back first",

@@ -8,7 +8,7 @@ use super::Providers;
 use crate::config::{Config, Declared};
 use crate::plan::{Action, Change};
 use crate::state::{Address, Mode, State};
-use crate::stores::{Inventory, Named, Reference, ResourceType, Version, find_resource_type, id_of_new};
+use crate::stores::{Inventory, Locator, Named, Reference, ResourceType, Version, find_resource_type, id_of_new};
 
 /// A key is in a key ring, which is in nothing; this ends a configuration in which names lead in a circle.
 const PARENT_LIMIT: usize = 3;
@@ -21,17 +21,22 @@ pub struct Absent {
     pub named: Named,
     /// What it lies in, where that is absent too and is no object of a store: a key ring. Each with its id.
     pub parents: Vec<(Address, String)>,
+    /// The version that an ephemeral resource reads.
+    pub version: Version,
 }
 
 #[derive(Debug, Default)]
 pub struct Absentees {
     /// In the order of their addresses.
     pub named: Vec<Absent>,
+    /// They read an object in each run, and leave nothing in a state.
+    pub ephemeral: Vec<Absent>,
     /// The resources and modules that may declare more, as their keys or their files cannot be read.
     pub unknown: Vec<String>,
 }
 
 struct Search<'a> {
+    inventory: &'a Inventory,
     state: &'a State,
     providers: Providers<'a>,
     /// The absent parents that the last name was put together from.
@@ -43,7 +48,8 @@ struct Search<'a> {
 impl Absentees {
     /// With a plan, these are the instances that it creates, whether or not the state had them before the refresh.
     pub fn of(state: &State, inventory: &Inventory, providers: Providers) -> Self {
-        let search = Search { state, providers, parents: RefCell::default(), lacks_argument: Cell::default() };
+        let search =
+            Search { state, inventory, providers, parents: RefCell::default(), lacks_argument: Cell::default() };
         let (mut addresses, mut unknown) = (Vec::new(), Vec::new());
         if let Some(plan) = providers.plan {
             let creates = plan.changes.iter().filter(|it| matches!(it.action, Action::Create | Action::Replace));
@@ -54,16 +60,35 @@ impl Absentees {
         }
         addresses.sort();
         addresses.dedup();
-        let absent = |address: Address| {
-            let resource_type = find_resource_type(&address.type_name)?;
-            search.parents.take();
-            let named = (resource_type.applying.names)(&|argument| search.argument(&address, argument, PARENT_LIMIT));
-            let is_complete = !search.lacks_argument.take();
-            let mut named = named.filter(|_| is_complete)?;
-            named.target = inventory.canonicalize(Reference::new(named.target, Version::Whole)).target;
-            Some(Absent { address, resource_type, named, parents: search.parents.take() })
-        };
-        Self { named: addresses.into_iter().filter_map(absent).collect(), unknown }
+        let named: Vec<_> = addresses.into_iter().filter_map(|address| search.named(address)).collect();
+        let mut all = Self { named, ephemeral: Vec::new(), unknown };
+        all.add_ephemeral(&search);
+        all
+    }
+
+    fn add_ephemeral(&mut self, search: &Search) {
+        let Some(config) = search.providers.config else { return };
+        let declared = config.instances_in_mode(Mode::Ephemeral, &|type_name| find_resource_type(type_name).is_some());
+        self.unknown.extend(declared.unknown.iter().map(Address::in_configuration));
+        let (created, mut locator) =
+            (HashSet::from_iter(self.named.iter().map(|it| &it.named.target)), Locator::new(search.state));
+        for address in declared.known {
+            let Some(mut reader) = search.named(address.clone()) else {
+                // A name that is computed from something new is judged by the plan that creates it.
+                self.unknown.extend(created.is_empty().then(|| address.to_string()));
+                continue;
+            };
+            if created.contains(&reader.named.target) {
+                continue;
+            }
+            let provider = search.providers.name_of(reader.named.target.store(), &address);
+            let located = Reference::new(locator.locate(&reader.named.target, &provider, None), Version::Whole);
+            reader.named.target = search.inventory.canonicalize(located).target;
+            let version = ["version", "version_id"].iter().find_map(|argument| search.argument(&address, argument, 0));
+            let version = version.filter(|id| reader.named.target.accepts_version(id) && id != "0");
+            self.ephemeral
+                .push(Absent { version: version.map_or(Version::Latest, |id| Version::Exact(id.into())), ..reader });
+        }
     }
 
     pub fn get(&self, address: &Address) -> Option<&Absent> {
@@ -73,11 +98,21 @@ impl Absentees {
 
 impl Absent {
     pub fn reference(&self) -> Reference {
-        Reference::new(self.named.target.clone(), Version::Whole)
+        Reference::new(self.named.target.clone(), self.version.clone())
     }
 }
 
 impl Search<'_> {
+    fn named(&self, address: Address) -> Option<Absent> {
+        let resource_type = find_resource_type(&address.type_name)?;
+        (_, _) = (self.parents.take(), self.lacks_argument.take());
+        let named = (resource_type.applying.names)(&|argument| self.argument(&address, argument, PARENT_LIMIT));
+        let mut named = named.filter(|_| !self.lacks_argument.get())?;
+        let target = self.providers.through(&address, named.target);
+        named.target = self.inventory.canonicalize(Reference::new(target, Version::Whole)).target;
+        Some(Absent { address, resource_type, named, parents: self.parents.take(), version: Version::Whole })
+    }
+
     /// Returns what cannot be listed.
     fn add_declared(&self, config: &Config, addresses: &mut Vec<Address>) -> Vec<String> {
         let state = self.state;

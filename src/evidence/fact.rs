@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::stores::{Recovery, ScopeAlias, Store, Target};
+use crate::evidence::{Arc, Connection, ProviderPlaces};
+use crate::stores::{Recovery, Role, ScopeAlias, Store, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,16 +31,39 @@ pub struct Question {
     pub unique_ids: Vec<String>,
     /// The exact versions that are named.
     pub versions: Vec<String>,
-    /// A container's region, where its store needs that to find a deleted one.
+    /// The regions in which to look if it is missing, with a space between them.
     pub location: Option<String>,
+    /// The closest role in which an instance has it, or has something in it. `None` where it is only declared.
+    pub held_by: Option<Role>,
+    /// No state shows which of the store's clouds it is in.
+    pub is_cloud_assumed: bool,
+    pub connection: Arc<Connection>,
+    /// To try if that one gives no answer, for an object that the state only uses.
+    pub other_connections: Vec<Arc<Connection>>,
+}
+
+impl Question {
+    pub fn about(target: Target) -> Self {
+        Self {
+            target,
+            unique_ids: Vec::new(),
+            versions: Vec::new(),
+            location: None,
+            held_by: None,
+            is_cloud_assumed: false,
+            connection: Arc::default(),
+            other_connections: Vec::new(),
+        }
+    }
 }
 
 /// What the stores said. An object that was not asked about has no answer.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Check {
     pub at: Timestamp,
     /// Who each store was asked as.
     pub identities: BTreeMap<Store, String>,
+    pub places: ProviderPlaces,
     pub answers: Vec<Answer>,
     /// Asked about, with nothing to say: it is in a deleted vault, or in a Vault engine that holds no secrets.
     pub passed_over: BTreeSet<Target>,
@@ -52,8 +76,21 @@ impl Check {
         let known: BTreeSet<_> = self.answers.iter().map(|answer| &answer.target).collect();
         check.answers.extend(later.answers.into_iter().filter(|answer| !known.contains(&answer.target)));
         check.passed_over.extend(later.passed_over);
-        check.identities.extend(later.identities);
+        check.identities = later.identities.into_iter().chain(check.identities).collect();
+        check.places = later.places.into_iter().chain(check.places).collect();
         check
+    }
+
+    /// Without the answers from a server or account that has turned out not to be the provider's.
+    pub fn without_misplaced(&self, places: &ProviderPlaces) -> Option<Self> {
+        let is_wrong =
+            |name: &String| places.get(name).is_some_and(|place| self.places.get(name).is_some_and(|it| it != place));
+        let is_kept = |target: &Target| target.is_absolute() || !is_wrong(&target.provider_name().to_string());
+        let mut check = self.places.keys().any(is_wrong).then(|| self.clone())?;
+        check.answers.retain(|answer| is_kept(&answer.target));
+        check.passed_over.retain(is_kept);
+        check.places.retain(|name, _| !is_wrong(name));
+        Some(check)
     }
 }
 
@@ -114,6 +151,9 @@ pub struct Presence {
     /// The store answered with another spelling of the scope than the one that it was asked by.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope_alias: Option<Box<ScopeAlias>>,
+    /// When the object ends as a whole, whichever version is used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +168,9 @@ pub struct VersionInfo {
     /// Its activation date.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_before: Option<Timestamp>,
+    /// It is a certificate's secret or key, and can be changed only through that certificate.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_certificate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,7 +210,15 @@ impl Presence {
 
 impl VersionInfo {
     pub fn new(id: impl Into<String>, health: Health) -> Self {
-        Self { id: id.into(), health, created: None, until: None, expires: None, not_before: None }
+        Self {
+            id: id.into(),
+            health,
+            created: None,
+            until: None,
+            expires: None,
+            not_before: None,
+            is_of_certificate: false,
+        }
     }
 }
 
@@ -189,10 +240,10 @@ impl Status {
         if let Self::Present(presence) = self { presence.scope_alias.as_deref() } else { None }
     }
 
-    /// Adds to a doubt who the store was asked as.
-    pub fn name_asker(&mut self, identity: Option<&String>) {
-        if let (Self::Unknown { next_step, .. }, Some(identity)) = (self, identity) {
-            *next_step = format!("{next_step} (asked as {identity})");
+    /// Adds to a doubt how the store was asked. `how` completes "asked …".
+    pub fn name_asker(&mut self, how: Option<&str>) {
+        if let (Self::Unknown { next_step, .. }, Some(how)) = (self, how) {
+            *next_step = format!("{next_step} (asked {how})");
         }
     }
 

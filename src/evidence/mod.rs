@@ -1,6 +1,7 @@
 //! Facts about the objects in a store, and where each comes from.
 
 mod absent;
+mod connections;
 mod fact;
 mod planned;
 mod providers;
@@ -18,10 +19,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use absent::{Absent, Absentees};
+pub use connections::{Connection, Connections, ProviderPlaces};
 pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
 pub use planned::{PlanError, PlanOrigin, Planned};
-pub use providers::{ProviderDefaults, Providers, Redirection};
-pub use questions::Questions;
+pub use providers::{ProviderDefaults, Providers};
+pub use questions::{Questions, places_of};
 pub use relocation::Relocation;
 pub use saved::Saved;
 pub use snapshot::Snapshot;
@@ -47,11 +49,14 @@ pub struct Evidence {
     pub provider_defaults: Arc<ProviderDefaults>,
     /// The harms that the operator means.
     pub allowed: Vec<Selector>,
+    /// From `--expiring`: what expires before this time is reported.
+    pub expiring_before: Option<Timestamp>,
     /// This and what follows are about one state alone.
     pub planned: Option<Arc<Planned>>,
     /// The plan of the configuration as it was, where tfmend has edited that since.
     pub planned_before_edits: Option<Arc<Planned>>,
     pub absent: Arc<Absentees>,
+    pub connections: Arc<Connections>,
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
     /// With saved evidence: the time of each write by tfmend, and the serial before it.
     pub writes: Vec<(Timestamp, u64)>,

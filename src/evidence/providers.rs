@@ -1,15 +1,15 @@
-//! Where an instance's provider looks for objects, and whether tfmend's own requests go to the same place.
+//! Which provider configuration an instance uses, and what that says: by the files, the plan or the environment.
 
 use std::collections::BTreeMap;
 
 use crate::config::{Config, ProviderArgument};
 use crate::plan::Plan;
-use crate::state::Address;
-use crate::stores::{ProviderSetting, Store, Target};
+use crate::state::{Address, Key, ModuleStep};
+use crate::stores::{ProviderName, ProviderSetting, SettingRole, Store, Target};
 
-/// What the environment gives for each of the stores' provider settings.
+/// For each provider setting that is no secret: the variable that gives it, and the value.
 #[derive(Clone, Debug, Default)]
-pub struct ProviderDefaults(BTreeMap<(Store, &'static str), String>);
+pub struct ProviderDefaults(BTreeMap<(Store, &'static str), (&'static str, String)>);
 
 #[derive(Clone, Copy)]
 pub struct Providers<'a> {
@@ -18,23 +18,19 @@ pub struct Providers<'a> {
     pub defaults: &'a ProviderDefaults,
 }
 
-/// A provider setting by which Terraform reaches another server or account than tfmend asked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Redirection {
-    pub argument: &'static str,
-    /// The variable that points tfmend at the same place, if there is one.
-    pub variable: Option<&'static str>,
-    /// Otherwise the setting is computed, and may be the same place.
-    pub is_certain: bool,
-}
-
 impl ProviderDefaults {
     pub fn of(variable: impl Fn(&str) -> Option<String>) -> Self {
         let settings = Store::ALL.iter().flat_map(|&store| store.provider_settings().iter().map(move |it| (store, it)));
         let default = |(store, setting): (Store, &ProviderSetting)| {
-            Some(((store, setting.argument), setting.variables.iter().find_map(|name| variable(name))?))
+            Some(((store, setting.argument), setting.variables.iter().find_map(|&name| Some((name, variable(name)?)))?))
         };
-        Self(settings.filter_map(default).collect())
+        let is_plain =
+            |(_, setting): &(_, &ProviderSetting)| matches!(setting.role, SettingRole::Default | SettingRole::Place);
+        Self(settings.filter(is_plain).filter_map(default).collect())
+    }
+
+    pub fn get(&self, store: Store, argument: &'static str) -> Option<&(&'static str, String)> {
+        self.0.get(&(store, argument))
     }
 }
 
@@ -42,36 +38,48 @@ impl Providers<'_> {
     /// What the provider uses for an argument, such as `region`, that the instance does not set itself.
     pub fn default_argument(&self, address: &Address, argument: &str) -> Option<String> {
         let store = Store::of_type(&address.type_name)?;
-        let setting = store.provider_settings().iter().find(|it| it.argument == argument && !it.redirects)?;
+        let setting =
+            store.provider_settings().iter().find(|it| it.argument == argument && it.role == SettingRole::Default)?;
         match self.configured(address, argument) {
             Some(ProviderArgument::Known(value)) => Some(value),
             Some(ProviderArgument::Unknown) => None,
-            Some(ProviderArgument::Absent) | None => self.defaults.0.get(&(store, setting.argument)).cloned(),
+            Some(ProviderArgument::Absent) | None => Some(self.defaults.get(store, setting.argument)?.1.clone()),
         }
     }
 
-    pub fn redirection(&self, address: &Address, target: &Target) -> Option<Redirection> {
-        let store = target.store();
-        let settings = store.provider_settings().iter().filter(|it| it.redirects && !target.is_absolute());
-        settings.into_iter().find_map(|setting| {
-            let asked = self.defaults.0.get(&(store, setting.argument)).map_or("", String::as_str);
-            let is_certain = match self.configured(address, setting.argument)? {
-                ProviderArgument::Absent => return None,
-                ProviderArgument::Known(value) if value.trim_matches('/') == asked.trim_matches('/') => return None,
-                ProviderArgument::Known(_) => true,
-                ProviderArgument::Unknown => false,
-            };
-            Some(Redirection { argument: setting.argument, variable: setting.variables.first().copied(), is_certain })
-        })
+    pub fn name_of(&self, store: Store, address: &Address) -> ProviderName {
+        let in_plan = self.plan.and_then(|plan| plan.provider(store, address));
+        in_plan.or_else(|| self.config?.block(address)?.provider(store)).unwrap_or_else(|| ProviderName::usual(store))
     }
 
-    /// The plan knows whether the argument is set. Only the files show how its value is put together.
-    fn configured(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
-        let in_files = || Some(self.config?.block(address)?.provider_argument(argument));
-        match self.plan.map(|plan| plan.provider_argument(address, argument)) {
-            None => in_files(),
-            Some(ProviderArgument::Absent) => Some(ProviderArgument::Absent),
-            in_plan => in_files().filter(|value| matches!(value, ProviderArgument::Known(_))).or(in_plan),
+    /// What a name in this instance means to its provider.
+    pub fn through(&self, address: &Address, target: Target) -> Target {
+        if target.is_absolute() { target } else { target.clone().through(&self.name_of(target.store(), address)) }
+    }
+
+    /// Only the files show how a value is put together, and they alone show a `dynamic` block.
+    pub(super) fn configured(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
+        let in_files =
+            self.config.and_then(|config| config.block(address)).map(|block| block.provider_argument(argument));
+        match (in_files, self.plan.and_then(|plan| plan.provider_argument(address, argument))) {
+            (known @ Some(ProviderArgument::Known(_)), _) | (known, None) => known,
+            (Some(ProviderArgument::Unknown), Some(ProviderArgument::Absent)) if argument.contains('.') => {
+                Some(ProviderArgument::Unknown)
+            }
+            (Some(ProviderArgument::Absent), Some(ProviderArgument::Unknown)) => Some(ProviderArgument::Absent),
+            (_, in_plan) => in_plan,
         }
+    }
+
+    /// For a provider whose instances have no block.
+    pub(super) fn configured_by_name(
+        &self,
+        store: Store,
+        name: &ProviderName,
+        argument: &str,
+    ) -> Option<ProviderArgument> {
+        let (modules, alias) = name.parts();
+        let path: Vec<_> = modules.into_iter().map(|name| ModuleStep { name: name.into(), key: Key::None }).collect();
+        Some(self.config?.provider_argument(&path, store.provider(), alias, argument))
     }
 }

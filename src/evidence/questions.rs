@@ -1,16 +1,25 @@
 //! What to ask the cloud: each object once, however many instances and states name it.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use super::Question;
-use crate::stores::{Inventory, Reference, Target};
+use super::{Connections, ProviderPlaces, Question};
+use crate::stores::{Inventory, Reference, Role, Store, Target};
 
 #[derive(Default)]
 pub struct Questions(BTreeMap<Target, Question>);
 
 impl Questions {
     pub fn add_all(&mut self, inventory: &Inventory) {
-        inventory.mentions.iter().for_each(|mention| self.add(&mention.reference, inventory));
+        inventory.mentions.iter().for_each(|mention| self.add_held(&mention.reference, mention.role, inventory));
+    }
+
+    pub fn add_held(&mut self, reference: &Reference, role: Role, inventory: &Inventory) {
+        self.add(reference, inventory);
+        for target in reference.target.container().iter().chain([&reference.target]) {
+            let question = self.about(target);
+            question.held_by = Some(question.held_by.map_or(role, |other| other.min(role)));
+        }
     }
 
     pub fn add(&mut self, reference: &Reference, inventory: &Inventory) {
@@ -28,14 +37,59 @@ impl Questions {
     }
 
     fn about(&mut self, target: &Target) -> &mut Question {
-        let blank =
-            || Question { target: target.clone(), unique_ids: Vec::new(), versions: Vec::new(), location: None };
-        self.0.entry(target.clone()).or_insert_with(blank)
+        self.0.entry(target.clone()).or_insert_with(|| Question::about(target.clone()))
     }
 
-    pub fn finish(self) -> Vec<Question> {
-        self.0.into_values().collect()
+    /// Takes in one state's questions. An object is asked about through the provider that is closest to it.
+    pub fn merge(&mut self, own: Self, inventory: &Inventory, connections: &Connections) {
+        let assumed: Vec<_> =
+            Store::ALL.into_iter().filter(|store| store.is_cloud_assumed(&inventory.mentions)).collect();
+        let is_mentioned = |store| inventory.objects().keys().any(|target| target.store() == store);
+        let assumed: Vec<_> = assumed.into_iter().filter(|&store| is_mentioned(store)).collect();
+        for (target, mut question) in own.0 {
+            question.connection = connections.of_target(&target).clone();
+            question.is_cloud_assumed = assumed.contains(&target.store());
+            if question.held_by == Some(Role::Consumer) && target.is_absolute() {
+                let others = connections.of_store(target.store()).filter(|other| **other != question.connection);
+                question.other_connections = others.cloned().collect();
+            }
+            match self.0.entry(target) {
+                Entry::Vacant(entry) => _ = entry.insert(question),
+                Entry::Occupied(mut entry) => combine(entry.get_mut(), question),
+            }
+        }
     }
+
+    /// A vault and its contents are asked about through one provider.
+    pub fn finish(self) -> Vec<Question> {
+        let in_container = |question: &Question| match question.target.container().and_then(|it| self.0.get(&it)) {
+            Some(Question { connection, other_connections, is_cloud_assumed, .. }) => Question {
+                connection: connection.clone(),
+                other_connections: other_connections.clone(),
+                is_cloud_assumed: *is_cloud_assumed,
+                ..question.clone()
+            },
+            None => question.clone(),
+        };
+        self.0.values().map(in_container).collect()
+    }
+}
+
+/// Where these questions go, as far as their names alone do not say.
+pub fn places_of(questions: &[Question]) -> ProviderPlaces {
+    let relative = questions.iter().filter(|question| !question.target.is_absolute());
+    relative.map(|question| (question.connection.name.clone(), question.connection.place())).collect()
+}
+
+fn combine(kept: &mut Question, mut other: Question) {
+    let distance = |question: &Question| (question.held_by.is_none(), question.held_by);
+    if distance(&other) < distance(kept) {
+        std::mem::swap(kept, &mut other);
+    }
+    other.versions.iter().for_each(|version| include(&mut kept.versions, version));
+    other.unique_ids.iter().for_each(|id| include(&mut kept.unique_ids, id));
+    kept.location = kept.location.take().or(other.location);
+    kept.is_cloud_assumed &= other.is_cloud_assumed;
 }
 
 fn include(list: &mut Vec<String>, item: &str) {

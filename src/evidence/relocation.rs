@@ -128,7 +128,7 @@ impl Evidence {
                 true => self.providers(config).default_argument(&address, name),
                 false => block.text_of(name, &|_, _| None),
             };
-            let new = (resource_type.applying.names)(&argument)?.target;
+            let new = self.providers(config).through(&address, (resource_type.applying.names)(&argument)?.target);
             (new.short_name() != old.short_name()).then(|| (old.clone(), new))
         };
         let has_deletions = !deleted.is_empty() || self.saved.is_some();

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Check, Question, Statement, Status};
 use crate::document;
+use crate::evidence::ProviderPlaces;
 use crate::problem::Result;
 use crate::state::State;
 use crate::stores::{Condition, Inventory, Mention, Reference, Role, Store, Target, Version};
@@ -20,6 +21,8 @@ pub struct Saved {
     format_version: u64,
     pub checked_at: Timestamp,
     pub identities: BTreeMap<Store, String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) places: ProviderPlaces,
     /// The serial of each state at the time, by its lineage.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     serials: BTreeMap<String, u64>,
@@ -57,6 +60,7 @@ impl Saved {
             format_version: FORMAT_VERSION,
             checked_at: check.at,
             identities: check.identities.clone(),
+            places: check.places.clone(),
             serials,
             objects,
         }

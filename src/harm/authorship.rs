@@ -47,7 +47,7 @@ fn changing_block<'a>(judge: &Judge<'a>, step: Step, planned: &PlannedValue) -> 
 
 /// Terraform cannot have written the live value from files that were already as they are, and that give another value.
 pub fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
-    let written = judge.presence(step, &before.target).and_then(|presence| match presence.survivor() {
+    let written = judge.presence(&before.target).and_then(|presence| match presence.survivor() {
         Some(version) => version.created.filter(|_| presence.has_later_version()),
         // Where a store keeps no versions, only the state's own time is left.
         None if presence.versions.is_empty() => judge.subject.evidence.planned.as_ref()?.state_written,
@@ -61,7 +61,7 @@ pub fn is_newer_than_configuration(judge: &Judge, step: Step, before: &Reference
 pub fn may_hide_rotation(judge: &Judge, step: Step, before: &Reference, planned: &PlannedValue) -> bool {
     let may_be_rotated = |it: &Presence| it.has_later_version() || it.versions.is_empty();
     step.resource_type.new_version == NewVersion::Refresh
-        && judge.presence(step, &before.target).is_some_and(may_be_rotated)
+        && judge.presence(&before.target).is_some_and(may_be_rotated)
         && changing_block(judge, step, planned).is_some_and(|block| block.comes_from_outside_files(planned.argument))
 }
 

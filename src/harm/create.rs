@@ -44,7 +44,7 @@ fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling
     let old = is_lost.then(|| recorded.or_else(earlier).or_else(|| still_in_use(judge, step, new)))??;
     // What lies in a vault or a secret is found again through its parent's name.
     let is_left = new.is_none() && step.resource_type.applying.parents.is_empty() && !judge.holding.contains_key(&old);
-    let cause = match judge.status(step, &old) {
+    let cause = match judge.status(&old) {
         // A mount that is configured at its new path is no loss: its create fails, as that path is taken.
         Ok(Status::Unknown { moved_to: Some(path), .. })
             if old.class() == Class::Container && new.is_none_or(|new| new.short_name() != path.trim_matches('/')) =>
@@ -100,13 +100,13 @@ fn has_new_parent(judge: &Judge, step: Step, target: &Target, parents: &[&Change
 /// Only a failure is possible, and where the parent's own create fails, that is reported.
 fn behind_new_parent(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
     let is_parent_known = judge.creating.contains_key(&target.outermost());
-    (!is_parent_known && judge.presence(step, target).is_some()).then(|| name_taken(step, target, false))
+    (!is_parent_known && judge.presence(target).is_some()).then(|| name_taken(step, target, false))
 }
 
 fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<Ruling> {
     if let Some(container) = target.container()
         && let Ok(status @ (Status::Gone { .. } | Status::Recoverable { .. } | Status::Unknown { .. })) =
-            judge.status(step, &container)
+            judge.status(&container)
     {
         let is_recovered = matches!(status, Status::Recoverable { .. });
         let failure = Failure::NoContainer { address: step.change.address.clone(), container: container.clone() };
@@ -116,7 +116,14 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<R
         };
     }
     let applying = step.resource_type.applying;
-    let (collision, cause) = match judge.status(step, target) {
+    let collides = |step| {
+        if judge.subject.evidence.connections.of_target(target).overwrites {
+            Collision::Overwrites
+        } else {
+            collides(step)
+        }
+    };
+    let (collision, cause) = match judge.status(target) {
         Ok(Status::Present(presence))
             if step.resource_type.applying.value.is_some() && collides(step) == Collision::Overwrites =>
         {

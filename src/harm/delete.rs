@@ -44,7 +44,7 @@ fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
     }
     let is_destroyed =
         |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
-    let versions = judge.presence(step, &before.target).map_or(&[][..], |presence| &presence.versions);
+    let versions = judge.presence(&before.target).map_or(&[][..], |presence| &presence.versions);
     let is_at_stake = |id: &str| !step.resource_type.is_one_version() || before.version.exact() == Some(id);
     let mut at_stake = versions.iter().filter(|version| is_at_stake(&version.id)).peekable();
     // The check reads only some of a key's versions, and one destroyed version says nothing of a secret's others.

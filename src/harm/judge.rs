@@ -7,10 +7,12 @@ use foldhash::HashMap;
 use super::sources::Sources;
 use super::{Basis, Doubt, Failure, Harm, HarmCause, Outlook, Uncertainty, create, delete, update, users};
 use crate::config::Config;
-use crate::evidence::{Evidence, Planned, Presence, Statement, Status};
+use crate::evidence::{Connection, Evidence, Planned, Presence, Statement, Status};
 use crate::plan::{Action, Change, Plan};
 use crate::state::{Address, Mode, Node, State};
-use crate::stores::{HarmKind, Inventory, Mention, Reference, ResourceType, Role, Target, find_resource_type};
+use crate::stores::{
+    HarmKind, Inventory, Mention, Reference, ResourceType, Role, Target, find_resource_type, judged_type,
+};
 
 /// The state that was planned, and all that bears on it.
 #[derive(Clone, Copy)]
@@ -61,8 +63,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     }
     outlook.doubts.extend(resting_on_passing_edits(subject));
     let is_work = |change: &&Change| !matches!(change.action, Action::Nothing | Action::Read | Action::Forget);
-    let step =
-        |change: &'a Change| Some(Step { change, resource_type: find_resource_type(&change.address.type_name)? });
+    let step = |change: &'a Change| Some(Step { change, resource_type: judged_type(&change.address.type_name)? });
     let steps: Vec<_> = plan.changes.iter().filter(is_work).filter_map(step).filter(|it| !it.is_setting()).collect();
     if steps.is_empty() {
         return outlook;
@@ -123,7 +124,7 @@ impl<'a> Judge<'a> {
         }
         for address in plan.refreshed_addresses() {
             let claim = || (find_resource_type(&address.type_name)?.read)(&plan.refreshed(address)?);
-            if let Some(reference) = claim().map(|claim| subject.inventory.canonicalize(claim.reference)) {
+            if let Some(reference) = claim().map(|claim| judge.as_in_state(address, claim.reference)) {
                 judge.holding.entry(reference.target.clone()).or_default().push((address, reference));
             }
         }
@@ -172,9 +173,14 @@ impl<'a> Judge<'a> {
     /// The object and version that the instance stands for after the refresh, under the state's name for the object.
     pub fn before(&self, step: Step) -> Option<Reference> {
         let seen =
-            self.subject.inventory.canonicalize((step.resource_type.read)(&step.change.before.node())?.reference);
+            self.as_in_state(&step.change.address, (step.resource_type.read)(&step.change.before.node())?.reference);
         let recorded = self.recorded_mention(step).map(|mention| mention.reference.target.clone());
         Some(Reference { target: recorded.unwrap_or(seen.target.clone()), ..seen })
+    }
+
+    fn as_in_state(&self, address: &Address, seen: Reference) -> Reference {
+        let Subject { evidence, config, inventory, .. } = self.subject;
+        inventory.canonicalize(Reference { target: evidence.providers(config).through(address, seen.target), ..seen })
     }
 
     pub fn planned_target(&self, step: Step) -> Option<&'a Target> {
@@ -203,11 +209,11 @@ impl<'a> Judge<'a> {
 
     /// What the store says of the object, if the store that was asked is the one that the instance's provider uses.
     /// Only a fresh answer, or the operator, can show that a name is free.
-    pub fn status(&self, step: Step, target: &Target) -> Result<&'a Status, Uncertainty> {
+    pub fn status(&self, target: &Target) -> Result<&'a Status, Uncertainty> {
         static STATED_GONE: Status = Status::Gone { proof: String::new(), lacks_container: false };
-        let Subject { evidence, config, inventory, .. } = self.subject;
-        if let Some(redirection) = evidence.providers(config).redirection(&step.change.address, target) {
-            return Err(Uncertainty::Redirected(target.clone(), redirection));
+        let Subject { evidence, inventory, .. } = self.subject;
+        if let Some((why, next_step)) = evidence.unsure_place(target).map(Connection::doubt) {
+            return Err(Uncertainty::NoAnswer { target: target.clone(), why, next_step });
         }
         let live = self.answers.get(target).copied();
         let saved = evidence.saved.as_ref().and_then(|saved| saved.status(target));
@@ -226,8 +232,8 @@ impl<'a> Judge<'a> {
         }
     }
 
-    pub fn presence(&self, step: Step, target: &Target) -> Option<&'a Presence> {
-        match self.status(step, target) {
+    pub fn presence(&self, target: &Target) -> Option<&'a Presence> {
+        match self.status(target) {
             Ok(Status::Present(presence)) => Some(presence),
             _ => None,
         }

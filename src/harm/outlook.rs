@@ -1,7 +1,7 @@
 //! What the next apply does, as data.
 
 use crate::config::{Edit, Location};
-use crate::evidence::{PlanError, Redirection};
+use crate::evidence::PlanError;
 use crate::plan::Totals;
 use crate::state::Address;
 use crate::stores::{HarmKind, Target};
@@ -124,7 +124,6 @@ pub enum Uncertainty {
         why: String,
         next_step: String,
     },
-    Redirected(Target, Redirection),
     NameUnknown,
     /// The plan has its name or its values in a form that tfmend cannot read.
     Unreadable,

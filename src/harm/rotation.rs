@@ -22,7 +22,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
         _ => !planned.is(value_in(writing, &seen)),
     };
     let is_sent = has_changed || step.change.action == Action::Replace || writing.on_every_update;
-    let newest = judge.presence(step, target).and_then(|presence| presence.survivor());
+    let newest = judge.presence(target).and_then(|presence| presence.survivor());
     let is_behind = is_behind(judge, step, before, newest);
     let shows_live_value = value_in(writing, &seen).is_some()
         && (writing.reads == ReadsBack::Newest || (writing.reads == ReadsBack::OwnVersion && !is_behind));

@@ -26,7 +26,7 @@ fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Ruli
 fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
     let (argument, label) = step.resource_type.applying.current_label?;
     let has_label = |values: Node| values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
-    let current = judge.presence(step, &before.target).and_then(|presence| presence.survivor());
+    let current = judge.presence(&before.target).and_then(|presence| presence.survivor());
     let moves_between_own = current.is_some_and(|current| {
         judge.manages(&before.target, &current.id) && rotation::may_be_own(judge, step, &before.target, current)
     });

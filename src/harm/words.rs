@@ -1,7 +1,7 @@
 //! Each harm, failure and doubt in words: what happens, and then what to do.
 
 use super::{Doubt, Failure, Harm, HarmCause, Uncertainty};
-use crate::evidence::{PlanError, Redirection};
+use crate::evidence::PlanError;
 use crate::stores::{Class, HarmKind, Store, Target};
 use crate::words::sentence;
 
@@ -181,9 +181,6 @@ impl Doubt {
                 format!("{}, because {} was not asked.", unchecked(target), target.store())
             }
             Uncertainty::NoAnswer { target, why, .. } => format!("{}: {why}.", unchecked(target)),
-            Uncertainty::Redirected(target, Redirection { argument, .. }) => {
-                format!("{}. Its provider block sets {argument}, and tfmend did not ask there.", unchecked(target))
-            }
             Uncertainty::PassingEdit(at) => format!(
                 "This plan relies on a change to {}, which `init` installed. A fresh checkout loses that change, and its apply may then write an old value.",
                 at.file.display()
@@ -208,14 +205,10 @@ impl Doubt {
                 "Delete the folder .terraform/modules, run `terraform init`, and check again.".to_owned()
             }
             Uncertainty::NotAsked(_) => "Run `tfmend guard`, which asks.".to_owned(),
-            Uncertainty::NoAnswer { next_step, .. } => format!("To check it: {next_step}."),
-            Uncertainty::Redirected(_, Redirection { variable: Some(variable), .. }) => {
-                format!("Set {variable} to the same value. Or check it yourself, and then add --allow {address}")
+            Uncertainty::NoAnswer { next_step, .. } => {
+                format!("To check it: {next_step}. Or check it yourself, and then add --allow {address}")
             }
-            Uncertainty::Redirected(..)
-            | Uncertainty::NameUnknown
-            | Uncertainty::Unreadable
-            | Uncertainty::AuthorUnknown(_) => {
+            Uncertainty::NameUnknown | Uncertainty::Unreadable | Uncertainty::AuthorUnknown(_) => {
                 format!("Check it yourself, and then add --allow {address}")
             }
         }

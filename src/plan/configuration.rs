@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::Plan;
 use crate::config::ProviderArgument;
 use crate::state::{Address, Key, Selector};
+use crate::stores::{ProviderName, Store};
 
 /// Terraform refuses modules that call each other; this ends a plan that was made up.
 const DEPTH_LIMIT: usize = 64;
@@ -32,6 +33,7 @@ pub(super) struct ShownConfiguration {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ShownProvider {
+    alias: Option<String>,
     module_address: Option<String>,
     expressions: Map<String, Value>,
 }
@@ -104,22 +106,40 @@ impl Configuration {
 }
 
 impl Plan {
-    /// An argument of the provider configuration that this instance uses.
-    pub fn provider_argument(&self, address: &Address, argument: &str) -> ProviderArgument {
-        let resource = self.configuration.resources.get(&address.in_configuration());
-        let Some(provider) = resource.and_then(|it| self.configuration.providers.get(&it.provider_config_key)) else {
-            return ProviderArgument::Unknown;
-        };
-        let Some(expression) = provider.expressions.get(argument) else { return ProviderArgument::Absent };
+    fn provider_of(&self, address: &Address) -> Option<&ShownProvider> {
+        let resource = self.configuration.resources.get(&address.in_configuration())?;
+        self.configuration.providers.get(&resource.provider_config_key)
+    }
+
+    /// The provider configuration that this instance uses. `None` where the plan does not show it.
+    pub fn provider(&self, store: Store, address: &Address) -> Option<ProviderName> {
+        let provider = self.provider_of(address)?;
+        let modules = provider.module_address.iter().flat_map(|path| path.split('.').skip(1).step_by(2));
+        Some(ProviderName::new(store, modules, provider.alias.as_deref()))
+    }
+
+    /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.
+    pub fn provider_argument(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
+        let (provider, mut steps) = (self.provider_of(address)?, argument.split('.'));
+        let mut expression = provider.expressions.get(steps.next()?).unwrap_or(&Value::Null);
+        for step in steps {
+            if expression.get("references").is_some() {
+                return Some(ProviderArgument::Unknown);
+            }
+            let outer = expression.get("constant_value").unwrap_or(expression);
+            expression = step.parse::<usize>().map_or(&outer[step], |index| &outer[index]);
+        }
         let variable = || match references(expression).collect::<Vec<_>>()[..] {
             [only] if provider.module_address.is_none() => self.variables.get(only.strip_prefix("var.")?),
             _ => None,
         };
-        match expression.get("constant_value").or_else(variable) {
-            Some(Value::String(text)) => ProviderArgument::Known(text.clone()),
-            Some(Value::Null) => ProviderArgument::Absent,
+        Some(match expression.get("constant_value").or_else(variable).unwrap_or(expression) {
+            Value::Null => ProviderArgument::Absent,
+            Value::String(text) if text.is_empty() => ProviderArgument::Absent,
+            Value::String(text) => ProviderArgument::Known(text.clone()),
+            Value::Bool(flag) => ProviderArgument::Known(flag.to_string()),
             _ => ProviderArgument::Unknown,
-        }
+        })
     }
 }
 

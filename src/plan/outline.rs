@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::{Action, Change, Plan, Reason, Totals, Values};
 use crate::state::{Address, Mode, State};
-use crate::stores::find_resource_type;
+use crate::stores::judged_type;
 
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -51,7 +51,7 @@ impl Plan {
     pub fn outline(output: &[u8], state: &State) -> Option<Self> {
         let (mut plan, mut totals) = (Self { is_complete: true, ..Self::default() }, None);
         let is_of_store =
-            |address: &Address| address.mode == Mode::Managed && find_resource_type(&address.type_name).is_some();
+            |address: &Address| address.mode == Mode::Managed && judged_type(&address.type_name).is_some();
         for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
             match serde_json::from_slice(line).ok()? {
                 OutlineLine::PlannedChange { change } if is_of_store(&change.resource.addr) => return None,

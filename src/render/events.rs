@@ -31,6 +31,8 @@ pub fn of<'a>(diagnoses: &[&'a Diagnosis]) -> Vec<IncidentEvent<'a>> {
                 &cause.name
             } else if cause.kind == Kind::Unverified {
                 &cause.summary
+            } else if cause.expires_at.is_some() {
+                "expiry"
             } else {
                 ""
             };
@@ -79,7 +81,7 @@ impl IncidentEvent<'_> {
             Kind::Recoverable => "deleted or disabled, and can be recovered",
             Kind::Gone => "deleted for good",
             Kind::Dropped => "not in the state, though they exist",
-            Kind::Outdated if self.causes.iter().all(|(_, cause)| cause.has_expired) => "expired",
+            Kind::Outdated if self.causes[0].1.expires_at.is_some() => "expired, or about to expire",
             Kind::Outdated => "changed outside Terraform; each has a newer version",
             Kind::Unverified => first,
         };

@@ -85,8 +85,13 @@ fn from_findings(scanned: &Scanned) -> Work {
     let (logged, unanswered): (Vec<&Finding>, Vec<_>) =
         unverified.iter().partition(|it| it.evidence.iter().all(|line| line.origin == Origin::Log));
     let from_log = diagnosis.advice.iter().find_map(|advice| advice.verdict.clone()).filter(|_| !logged.is_empty());
-    let open =
-        Vec::from_iter(cannot_be_repaired(findings).into_iter().chain(from_log).chain(could_not_check(&unanswered)));
+    let open = Vec::from_iter(
+        cannot_be_repaired(findings)
+            .into_iter()
+            .chain(expiries(diagnosis))
+            .chain(from_log)
+            .chain(could_not_check(&unanswered)),
+    );
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
     work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
@@ -204,11 +209,17 @@ fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
         matches!(choice.remedy, Remedy::Blocked(_))
             || (choice.repair == Repair::None
                 && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable)
-                && !finding.is_part_of_move)
+                && !finding.is_part_of_move
+                && finding.expires_at.is_none())
     };
     let number = holders(&findings.iter().filter(is_blocked).collect::<Vec<_>>());
     (number > 0)
         .then(|| format!("tfmend recommends no repair for {} yet; each says what it needs.", count(number, "instance")))
+}
+
+fn expiries(diagnosis: &Diagnosis) -> Option<String> {
+    let ending = diagnosis.causes.iter().filter(|cause| cause.expires_at.is_some()).map(|cause| &cause.name);
+    Some(format!("Renew {}. The state needs no repair for that.", first_and_others(&Vec::from_iter(ending), "object")?))
 }
 
 fn could_not_check(unverified: &[&Finding]) -> Option<String> {

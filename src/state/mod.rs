@@ -86,6 +86,7 @@ pub struct Resource {
     pub mode: Mode,
     pub type_name: String,
     pub name: String,
+    provider: Span,
     span: Span,
     instances_span: Span,
 }
@@ -203,6 +204,21 @@ impl State {
     pub fn instances_of(&self, resource: usize) -> Range<usize> {
         let start = self.instances.partition_point(|instance| instance.resource < resource);
         start..self.instances.partition_point(|instance| instance.resource <= resource)
+    }
+
+    /// The address of its provider configuration. OpenTofu records it with the instance where it has a key.
+    pub fn provider_of(&self, instance: usize) -> String {
+        let shared = self.node(&self.resource_of(instance).provider);
+        shared
+            .as_str()
+            .map(str::to_owned)
+            .or_else(|| Some(self.entry(instance).text("provider")?.to_owned()))
+            .unwrap_or_default()
+    }
+
+    /// The same as JSON text, which is quicker to compare. Empty where the instance records it.
+    pub fn raw_provider(&self, instance: usize) -> &str {
+        &self.text[self.resource_of(instance).provider.clone()]
     }
 
     /// An instance's whole entry: `attributes`, `identity`, `sensitive_attributes` and the rest.

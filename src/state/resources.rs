@@ -109,7 +109,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
         return Ok(());
     }
     let first_instance = listing.instances.len();
-    let [mut module, mut mode, mut type_name, mut name, mut instances_span] = [const { 0..0 }; 5];
+    let [mut module, mut mode, mut type_name, mut name, mut provider, mut instances_span] = [const { 0..0 }; 6];
     let span = cursor.checked_members(|key, cursor| {
         match &*key {
             "instances" if cursor.peek()? == b'[' => {
@@ -121,6 +121,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
             "mode" => mode = cursor.skip()?,
             "type" => type_name = cursor.skip()?,
             "name" => name = cursor.skip()?,
+            "provider" => provider = cursor.skip()?,
             _ => _ = cursor.skip()?,
         }
         Ok(())
@@ -138,6 +139,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
             },
             type_name: identifier(type_name)?,
             name: identifier(name)?,
+            provider,
             span,
             instances_span,
         })

@@ -2,6 +2,7 @@
 
 use super::Target;
 use crate::state::Node;
+use crate::stores::resource_type::keeps_protection;
 
 /// What an apply can do to a vault, secret, certificate or key that is live or recoverable. Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -82,15 +83,6 @@ pub enum ReadsBack {
     Nothing,
 }
 
-/// A provider argument that decides where a name is looked up.
-pub struct ProviderSetting {
-    pub argument: &'static str,
-    /// Where the provider looks if the argument is not set.
-    pub variables: &'static [&'static str],
-    /// tfmend's own requests follow the variables alone, so another value leads Terraform to another place.
-    pub redirects: bool,
-}
-
 pub(super) const NO_ID: &str = "the cloud did not give its id";
 
 impl Applying {
@@ -103,7 +95,7 @@ impl Applying {
         parents: &[],
         over_live: Collision::Fails,
         over_deleted: Collision::Fails,
-        import_id: |named, _, _| Ok(named.id.clone()),
+        import_id: |named, _, arguments| keeps_protection(arguments).map(|()| named.id.clone()),
         value: None,
         switch: None,
         current_label: None,

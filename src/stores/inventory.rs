@@ -7,6 +7,7 @@ use super::bare_names::BareNames;
 use super::mention_collector::{MentionCollector, of_loose_version};
 use super::{CrossStateNames, Holder, Mention, Reference, Role, Scopes, Store, Target};
 use crate::state::State;
+use crate::stores::Locator;
 
 const CROWD: usize = 16;
 
@@ -46,6 +47,7 @@ impl Inventory {
                 inventory.locations.extend(claim.location.map(|location| (target, location)));
             }
         }
+        Locator::new(state).locate_all(&mut inventory.mentions);
         Store::ALL.iter().for_each(|store| store.complete_names(&mut inventory.mentions));
         inventory.add_loose_versions(state, loose);
         let by_bare_name = inventory.bare_names().find(state, &holders);

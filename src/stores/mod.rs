@@ -14,6 +14,7 @@ mod inventory;
 mod mention;
 mod mention_collector;
 mod place;
+mod provider;
 mod reference;
 mod registry;
 mod renaming;
@@ -24,18 +25,19 @@ mod secret_store;
 mod shown;
 mod typed;
 
-pub use applying::{Applying, ArgumentLookup, Collision, HarmKind, Live, Named, ProviderSetting, ReadsBack, Writing};
+pub use applying::{Applying, ArgumentLookup, Collision, HarmKind, Live, Named, ReadsBack, Writing};
 pub use azure::is_resource_id as is_azure_id;
 pub use bare_names::split_bare_version;
 pub use cross_state_names::CrossStateNames;
 pub use finder::{FoundReference, find_references};
 pub use inventory::Inventory;
 pub use mention::{Holder, Mention, Role, Usage};
+pub use provider::{AccountReader, Locator, ProviderName, ProviderSetting, SettingRole};
 pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, VALUE_FILE, Version};
 pub use registry::{Store, Target};
 pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Rollback, Unusable, ValueRule,
-    WRITE_ONLY, find_resource_type, id_of_new, repointable_type,
+    WRITE_ONLY, find_resource_type, id_of_new, judged_type, repointable_type,
 };
 pub use scopes::{ScopeAlias, Scopes};
 pub use secret_store::{PartialReferences, SecretStore};

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::scanner::replace_last;
-use super::{Store, Target};
+use super::{ProviderName, Store, Target};
 use crate::state::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,9 +64,12 @@ pub struct Recovery {
     pub location: Option<String>,
     /// A secret or key that was deleted as part of a certificate.
     pub certificate: bool,
+    /// The group that a deleted container was in is deleted too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_group: bool,
 }
 
-/// A program and its arguments, not yet quoted.
+/// A program and its arguments, not yet quoted. It may begin with `env` and one `NAME=VALUE`.
 pub type Command = Vec<String>;
 
 /// In a refill command: the file that the value is read from, so that it is in no argument.
@@ -94,6 +97,12 @@ pub trait Object: fmt::Display {
     fn accepts_unique_id(&self, unique_id: &str) -> bool;
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
     fn is_absolute(&self) -> bool;
+    /// Where the name is not absolute: its provider configuration, unless that is the usual one.
+    fn provider(&self) -> Option<&ProviderName>;
+
+    /// The same name under that provider or in that account. `None` if that changes nothing.
+    fn located(&self, provider: Option<&ProviderName>, account: Option<&str>) -> Option<Target>;
+
     /// How to name it so that the reference follows every rotation.
     fn versionless(&self) -> String;
     /// Whether the unique id is the name with a suffix, so that a re-created object is another target.

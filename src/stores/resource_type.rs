@@ -71,7 +71,7 @@ pub struct Claim {
     pub condition: Condition,
     /// Other targets that are the same object.
     pub aliases: Vec<Target>,
-    /// The region of a container, where its store needs that to find a deleted one.
+    /// The regions in which to look if it is missing, with a space between them.
     pub location: Option<Box<str>>,
 }
 
@@ -246,6 +246,11 @@ pub fn repointable_type(name: &str) -> Option<&'static ResourceType> {
     find_resource_type(name).or_else(|| attachment(name))
 }
 
+/// The row by which a plan's change to an instance of this type is judged.
+pub fn judged_type(name: &str) -> Option<&'static ResourceType> {
+    find_resource_type(name).or_else(|| attachment(name).filter(|resource_type| resource_type.applying.is_precious))
+}
+
 pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
     Store::ALL.into_iter().find_map(|store| store.attachment(type_name))
 }
@@ -262,7 +267,19 @@ pub(super) fn import_by_id(attributes: &Node) -> Result<String, &'static str> {
     if attributes.members().iter().any(marked) {
         return Err(WRITE_ONLY);
     }
+    keeps_protection(&|name| attributes.get(name).as_plain().map(str::to_owned))?;
     attributes.text("id").map(str::to_owned).ok_or("it has no id")
+}
+
+/// These arguments are stored only in the state, so an import gives them their defaults.
+pub(super) fn keeps_protection(arguments: ArgumentLookup) -> Result<(), &'static str> {
+    if arguments("deletion_policy").is_some_and(|policy| !matches!(&*policy, "" | "DELETE")) {
+        Err("an import would reset its deletion_policy to DELETE")
+    } else if arguments("deletion_protection").is_some_and(|flag| flag == "true") {
+        Err("an import would turn its deletion_protection off")
+    } else {
+        Ok(())
+    }
 }
 
 pub(super) fn attribute(name: &str, value: impl Into<Value>) -> (String, Value) {

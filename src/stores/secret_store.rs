@@ -8,6 +8,7 @@ use super::place::Place;
 use super::scopes::ScopeReader;
 use super::{ArgumentLookup, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
 use crate::state::{Node, State};
+use crate::stores::AccountReader;
 
 /// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
 /// for `attachment`.
@@ -56,6 +57,12 @@ pub trait SecretStore: Sync {
 
     /// Fills in what one reference leaves out and another in the same state gives.
     fn complete_names(&self, mentions: &mut [Mention]);
+    /// Whether these mentions leave open which of the store's clouds they are in.
+    fn is_cloud_assumed(&self, mentions: &[Mention]) -> bool;
+
+    /// How an instance of any type shows its account, where a bare name belongs to one.
+    fn account_reader(&self) -> Option<AccountReader>;
+
     /// How to read both names of an `Object::scope` from an instance of this type.
     fn scope_reader(&self, type_name: &str) -> Option<ScopeReader>;
     /// Whether two unique ids are the same id.

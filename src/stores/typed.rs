@@ -24,8 +24,9 @@ pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Refere
     }
     let (name, version) = split_bare_version(text).map_or((text, None), |(name, version)| (name, Some(version)));
     let name = name.trim_end_matches('/');
-    let spellings: [&dyn Fn(&Target) -> bool; 3] = [
-        &|target| target.to_string() == name || target.short_name() == name,
+    let spellings: [&dyn Fn(&Target) -> bool; 4] = [
+        &|target| target.to_string() == name,
+        &|target| target.short_name() == name,
         &|target| target.class() == Class::Container && target.short_name().eq_ignore_ascii_case(name),
         &|target| target.short_name().rsplit('/').next().is_some_and(|last| last.eq_ignore_ascii_case(name)),
     ];

@@ -37,7 +37,7 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
         Task::Open(specs, wanted, inputs) => open(specs, wanted.as_deref(), inputs, say)?,
         Task::Stacks(specs, scene) => {
             let inputs = Inputs { live: scene.session.evidence.live.is_some(), ..(*scene.session.inputs).clone() };
-            let overview = Overview::of(&MultiStateScan::take(&specs, Arc::new(inputs), &asking(say))?);
+            let overview = Overview::of(&MultiStateScan::take(&specs, Arc::new(inputs), say)?);
             TaskResult::Stacks(overview.ok_or_else(|| Problem::new("there is only this stack", "go back"))?)
         }
         Task::Reload(scene) => match scene.session.reloaded() {
@@ -45,7 +45,7 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             Err(problem) => interrupted(scene.session.loaded.source.clone(), &scene.session.inputs).ok_or(problem)?,
         },
         Task::Check(scene) => {
-            let (session, saving) = scene.session.checked(&asking(say));
+            let (session, saving) = scene.session.checked(say);
             TaskResult::Checked(scene.rediagnosed(session), saving.err())
         }
         Task::Learn(scene, lesson @ Lesson::Version(_)) => {
@@ -105,10 +105,6 @@ fn compared(Session { loaded, evidence, .. }: &Session, scene: Option<Arc<Scene>
     TaskResult::Compared(scene, comparison.summary(), comparison.holders)
 }
 
-fn asking(say: Say<'_>) -> impl Fn(usize, usize) + Sync {
-    move |done, all| say(&format!("Asking the cloud: {done} of {all}"))
-}
-
 fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say) -> Result<TaskResult> {
     if let [only] = &find_stacks(&specs, &inputs.access)[..] {
         let torn = |problem| {
@@ -118,7 +114,7 @@ fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say
             .map(|session| TaskResult::Opened(specs, Scene::of(session), None))
             .or_else(torn);
     }
-    let survey = MultiStateScan::take(&specs, inputs, &asking(say))?;
+    let survey = MultiStateScan::take(&specs, inputs, say)?;
     let is_wanted = |it: &&Session| wanted.map_or(!it.diagnosis.is_quiet(), |label| it.loaded.source.label() == label);
     match (survey.sessions.iter().find(is_wanted).or(survey.sessions.first()), survey.unreadable.first()) {
         (Some(session), _) => Ok(TaskResult::Opened(specs, Scene::of(session.clone()), Overview::of(&survey))),
@@ -166,7 +162,7 @@ fn learn(session: &Session, lesson: Lesson, say: Say) -> Result<Session> {
             Ok(session.stating(Statement::current(&typed, &session.loaded.inventory)?.ok_or_else(|| unknown(&typed))?))
         }
         Lesson::Version(version) => session.with_version(&version),
-        Lesson::Move(typed) => session.moving(&typed, &asking(say)),
+        Lesson::Move(typed) => session.moving(&typed, say),
         Lesson::Withdrawal => Ok(session.without_statements()),
         // Terminals paste a line break as a carriage return.
         Lesson::Log(text) => {

@@ -1,20 +1,18 @@
 //! What the operator gave besides the source, and reading the evidence among it.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::{BackendVersion, Loaded, Progress};
-use crate::backend::{self, Access, History, read_limited};
-use crate::cloud::{self, Environment, Transport};
-use crate::diagnosis::log::{Background, conclude};
+use jiff::Timestamp;
+
+use super::{BackendVersion, Loaded};
+use crate::backend::{Access, History, read_limited};
+use crate::cloud::{Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
-use crate::evidence::{
-    Check, Evidence, ProviderDefaults, Question, Questions, Relocation, Saved, Snapshot, Statement, Status,
-};
+use crate::evidence::{Evidence, ProviderDefaults, Relocation, Saved, Snapshot, Statement};
 use crate::problem::{Problem, Result};
-use crate::quote;
 use crate::state::{self, Address, Selector, State};
 use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
 
@@ -33,6 +31,7 @@ pub struct Inputs {
     pub save_to: Option<PathBuf>,
     pub plan: Option<PathBuf>,
     pub allowed: Vec<Selector>,
+    pub expiring: Option<Duration>,
     pub environment: Environment,
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
@@ -57,6 +56,7 @@ impl Inputs {
             save_to: None,
             plan: None,
             allowed: Vec::new(),
+            expiring: None,
             environment,
             transport: None,
             home: None,
@@ -101,6 +101,7 @@ impl Inputs {
             previous,
             provider_defaults: Arc::new(ProviderDefaults::of(|name| self.environment.get(name).map(str::to_owned))),
             allowed: self.allowed.clone(),
+            expiring_before: self.expiring.map(|time| Timestamp::now().saturating_add(time).unwrap_or(Timestamp::MAX)),
             ..Evidence::default()
         })
     }
@@ -120,51 +121,6 @@ impl Inputs {
         Ok(self.backend_version()?.map(fetch).transpose()?.map(Arc::new))
     }
 
-    /// Asks about all that these states, their configurations and the evidence name, and saves the answers if wanted.
-    pub(super) fn check(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> (Arc<Check>, Result<()>) {
-        let first = Arc::new(self.ask(&questions(states), progress));
-        // The first answers can show a move, or a deleted object whose instance has another name now.
-        let evidence: Vec<_> =
-            states.iter().map(|(_, it)| Evidence { live: Some(first.clone()), ..(*it).clone() }).collect();
-        let states: Vec<_> = states.iter().map(|(loaded, _)| *loaded).zip(&evidence).collect();
-        let has_deletions = first.answers.iter().any(|answer| !matches!(answer.status, Status::Present(_)));
-        let check = if has_deletions { self.extended(first, &states, progress) } else { first };
-        let checked: Vec<_> = states.iter().map(|(loaded, _)| &*loaded.state).collect();
-        let saving =
-            self.save_to.iter().try_for_each(|path| save(path, &Saved::of(&check, &questions(&states), &checked)));
-        (check, saving)
-    }
-
-    /// The live check so far, with the answers about what plans and edits have named since.
-    pub(super) fn check_more(&self, states: &[(&Loaded, &Evidence)], progress: Progress) -> Option<Arc<Check>> {
-        let check = states.first()?.1.live.clone()?;
-        let has_news =
-            |(loaded, evidence): &(&Loaded, &Evidence)| evidence.planned.is_some() || !loaded.source.edits().is_empty();
-        Some(if states.iter().any(has_news) { self.extended(check, states, progress) } else { check })
-    }
-
-    pub(super) fn extended(
-        &self,
-        check: Arc<Check>,
-        states: &[(&Loaded, &Evidence)],
-        progress: Progress,
-    ) -> Arc<Check> {
-        let asked: HashSet<_> = check.answers.iter().map(|answer| &answer.target).chain(&check.passed_over).collect();
-        let mut questions = questions(states);
-        let new = questions.iter().map(|question| &question.target).filter(|target| !asked.contains(target));
-        let wanted: HashSet<_> = new.flat_map(|target| [target.clone(), target.outermost()]).collect();
-        questions.retain(|question| wanted.contains(&question.target));
-        if questions.is_empty() { check.clone() } else { Arc::new(check.extended(self.ask(&questions, progress))) }
-    }
-
-    fn ask(&self, questions: &[Question], progress: Progress) -> Check {
-        let environment = self.environment.logging_to(&self.access.commands);
-        match &self.transport {
-            Some(transport) => cloud::check_through(&**transport, questions, &environment, progress),
-            None => cloud::check(questions, &environment, progress),
-        }
-    }
-
     /// The flags that give this evidence again.
     pub(super) fn evidence_flags(&self) -> Vec<String> {
         let pair = |flag: &str, value: String| [flag.to_owned(), value];
@@ -181,45 +137,6 @@ impl Inputs {
         flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));
         flags
     }
-}
-
-fn questions(states: &[(&Loaded, &Evidence)]) -> Vec<Question> {
-    let mut questions = Questions::default();
-    for (loaded, evidence) in states {
-        let (state, inventory) = (&*loaded.state, &loaded.inventory);
-        questions.add_all(inventory);
-        if let Some(snapshot) = evidence.earlier_than(state) {
-            for (.., mention) in snapshot.departed(state, inventory) {
-                questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
-            }
-        }
-        let inventories: Vec<_> =
-            [inventory].into_iter().chain(evidence.snapshot_of(state).map(|it| &it.inventory)).collect();
-        for relocation in evidence.relocations_in(&inventories) {
-            let objects =
-                inventories.iter().flat_map(|it| it.objects().keys()).filter(|it| relocation.place_of(it).is_some());
-            for reference in objects.flat_map(|it| [it, &relocation.from]).filter_map(|it| relocation.question_for(it))
-            {
-                questions.add(&inventory.canonicalize(reference), inventory);
-            }
-        }
-        for (_, new) in evidence.renamed_by_configuration(state, inventory, loaded.config.as_deref()) {
-            questions.add(&Reference::new(new, Version::Whole), inventory);
-        }
-        let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
-        let background = Background { expected: &expected, config: loaded.config.as_deref(), ..Background::default() };
-        for logged in evidence.all_logs().map(|log| conclude(log, state, inventory, background)) {
-            let failed = logged.failed.into_iter().filter_map(|it| Some(Reference::new(it.target?, Version::Whole)));
-            logged
-                .missing
-                .into_iter()
-                .filter_map(|it| it.reference)
-                .chain(failed)
-                .for_each(|it| questions.add(&it, inventory));
-        }
-        evidence.absent.named.iter().for_each(|absent| questions.add(&absent.reference(), inventory));
-    }
-    questions.finish()
 }
 
 pub(super) fn read<T>(
@@ -243,7 +160,7 @@ pub(super) fn read_earlier(path: &Path, loaded: &Loaded) -> Result<Snapshot> {
     Ok(Snapshot::new(path.display().to_string(), read(path, state::SIZE_LIMIT, state::too_large, parse)?))
 }
 
-fn read_saved(path: &Path) -> Result<Saved> {
+pub(super) fn read_saved(path: &Path) -> Result<Saved> {
     read(path, document::SIZE_LIMIT, document::too_large, |bytes| Saved::parse(&bytes))
 }
 
@@ -284,11 +201,4 @@ pub(super) fn relocation(typed: &str, inventories: &[&Inventory]) -> Result<Opti
         return Err(Problem::new(format!("nothing in the state refers to {old}"), next));
     }
     Ok(found)
-}
-
-/// Replaces earlier evidence, and no other kind of file.
-fn save(path: &Path, saved: &Saved) -> Result<()> {
-    let is_evidence = path != Path::new("-") && path.is_file() && read_saved(path).is_ok();
-    let write = if is_evidence { backend::write_over } else { backend::write_new };
-    write(path, &quote::json(saved))
 }

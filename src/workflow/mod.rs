@@ -1,6 +1,7 @@
 //! Load, check, stage, review, write: what both front ends call.
 
 mod adoptions;
+mod checking;
 mod decision;
 pub mod demo;
 mod earlier;
@@ -22,7 +23,6 @@ pub use review::{Review, Written};
 pub use session::{Loaded, Session};
 pub use undo::{Undo, describe_entry};
 
-/// Told how many questions the cloud has answered, and how many there are.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+/// Told what a slow step is doing.
+pub type Say<'a> = &'a (dyn Fn(&str) + Sync);
 pub use earlier::{BackendVersion, describe_version};
-pub use planning::Say;

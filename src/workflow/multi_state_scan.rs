@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::planning::Say;
-use super::{Inputs, Loaded, Progress, Session};
+use super::{Inputs, Loaded, Say, Session};
 use crate::backend::{Cancel, Source, find_stacks};
-use crate::evidence::{Check, Evidence, Planned, Relocation};
+use crate::evidence::{Evidence, Planned, Relocation};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
 use crate::render::{Invocation, TypedVariables};
@@ -25,8 +24,8 @@ pub struct MultiStateScan {
 
 impl MultiStateScan {
     /// Goes on past an unreadable source, unless it is the only one.
-    pub fn take(specs: &[PathBuf], inputs: Arc<Inputs>, progress: Progress) -> Result<Self> {
-        Self::with_plans(specs, inputs, progress, |states| states.iter().map(|_| None).collect())
+    pub fn take(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say) -> Result<Self> {
+        Self::with_plans(specs, inputs, say, |states| states.iter().map(|_| None).collect())
     }
 
     /// Also plans each directory, unless a plan was given. The plans run while the cloud is asked.
@@ -40,13 +39,13 @@ impl MultiStateScan {
             };
             states.par_iter().with_max_len(1).map(plan).collect()
         };
-        Self::with_plans(specs, inputs, &|done, all| say(&format!("Checking the cloud: {done} of {all}")), run)
+        Self::with_plans(specs, inputs, say, run)
     }
 
     fn with_plans(
         specs: &[PathBuf],
         inputs: Arc<Inputs>,
-        progress: Progress,
+        say: Say,
         run_plans: impl FnOnce(&[Arc<Loaded>]) -> Vec<Option<Result<Planned>>>,
     ) -> Result<Self> {
         let stacks = find_stacks(specs, &inputs.access);
@@ -66,26 +65,25 @@ impl MultiStateScan {
         };
         let mut evidence = states.par_iter().map(own).collect::<Result<Vec<_>>>()?;
         let (checked, mut plans) = std::thread::scope(|scope| {
-            let check = || inputs.check(&paired(&states, &evidence), progress);
+            let check = || inputs.check(&paired(&states, &evidence), say);
             let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
             let plans = run_plans(&states);
             (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)
         });
-        let live = checked.map(|(check, saving)| saving.map(|()| check)).transpose()?;
+        let checks = checked.map(|(checks, saving)| saving.map(|()| checks)).transpose()?.unwrap_or_default();
+        evidence.iter_mut().zip(checks).for_each(|(evidence, check)| evidence.live = Some(check));
         if let Some((index, planned)) = given {
             plans[index] = Some(Ok(planned));
         }
         let mut unplanned = Vec::new();
         for ((loaded, evidence), plan) in states.iter().zip(&mut evidence).zip(plans) {
-            evidence.live.clone_from(&live);
             unplanned.push(plan.as_ref().and_then(|plan| plan.as_ref().err().cloned()));
             if let Some(Ok(planned)) = plan {
                 *evidence =
                     loaded.own_evidence(&inputs, Evidence { planned: Some(Arc::new(planned)), ..evidence.clone() });
             }
         }
-        let live = inputs.check_more(&paired(&states, &evidence), progress);
-        let (states, evidence) = renamed_by_replies(states, evidence, &live, &inputs);
+        let (states, evidence) = with_later_answers(states, evidence, &inputs, say);
         let session = |((loaded, evidence), unplanned): ((&Arc<Loaded>, Evidence), _)| Session {
             unplanned,
             ..Session::of(inputs.clone(), loaded.clone(), evidence, &states)
@@ -137,15 +135,15 @@ fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreada
     Ok((states, unreadable))
 }
 
-/// Gives each state the live check, and the names that the cloud's replies have shown to be the same.
-fn renamed_by_replies(
+/// Gives each state the answers about what its plan names, and the names that the cloud's replies have shown to be the same.
+fn with_later_answers(
     states: Vec<Arc<Loaded>>,
     evidence: Vec<Evidence>,
-    live: &Option<Arc<Check>>,
     inputs: &Inputs,
+    say: Say,
 ) -> (Vec<Arc<Loaded>>, Vec<Evidence>) {
     let rename = |(loaded, evidence): (Arc<Loaded>, Evidence)| {
-        let evidence = Evidence { live: live.clone(), ..evidence };
+        let evidence = Evidence { live: inputs.check_more(&loaded, &evidence, say), ..evidence };
         let renamed = loaded.clone().renamed_by(&evidence.scopes());
         let evidence = if Arc::ptr_eq(&loaded, &renamed) { evidence } else { renamed.own_evidence(inputs, evidence) };
         (renamed, evidence)

@@ -12,9 +12,7 @@ use crate::plan::{Action, Change, Plan};
 use crate::problem::{Problem, Result};
 
 use crate::stores::find_resource_type;
-
-/// Told what a slow step is doing.
-pub type Say<'a> = &'a (dyn Fn(&str) + Sync);
+use crate::workflow::Say;
 
 impl Loaded {
     /// The plan that Terraform makes now.
@@ -129,8 +127,7 @@ impl Session {
     pub(super) fn with_plan(&self, planned: Planned, say: Say) -> Self {
         let evidence = Evidence { planned: Some(Arc::new(planned)), ..self.evidence.clone() };
         let evidence = self.loaded.own_evidence(&self.inputs, evidence);
-        let progress = |done, all| say(&format!("Checking the cloud: {done} of {all}"));
-        let live = self.inputs.check_more(&[(&self.loaded, &evidence)], &progress);
+        let live = self.inputs.check_more(&self.loaded, &evidence, say);
         let planned = Self::of(self.inputs.clone(), self.loaded.clone(), Evidence { live, ..evidence }, &self.others);
         Self { unedited: self.unedited.clone(), ..planned }
     }

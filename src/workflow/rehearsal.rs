@@ -1,6 +1,6 @@
 //! Running the plans with and without a repair.
 
-use super::planning::Say;
+use super::Say;
 use super::{Permission, Review, Session};
 use crate::backend::{Cancel, Rehearsal};
 use crate::diagnosis::{Finding, Repair};

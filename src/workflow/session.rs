@@ -8,13 +8,13 @@ use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_earlier, relocation};
-use super::{BackendVersion, Inputs, Progress, earlier, hints};
+use super::{BackendVersion, Inputs, Say, earlier, hints};
 use crate::backend::{Binary, Source, StoredVersion};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Absentees, Evidence, Planned, Relocation, Snapshot, Statement};
+use crate::evidence::{Absentees, Connections, Evidence, Planned, Relocation, Snapshot, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
@@ -116,7 +116,11 @@ impl Loaded {
         let history = evidence.saved.as_ref().and_then(|_| inputs.history().ok());
         let entries = history.and_then(|it| it.entries(&self.source, Some(&self.state.lineage)).ok());
         let writes = entries.iter().flatten().map(|entry| (entry.at, entry.serial)).collect();
-        Evidence { absent, adopted, writes, ..evidence }
+        let (providers, root) =
+            (evidence.providers(config(self, &evidence)), inputs.config.as_deref().or(self.source.directory()));
+        let connections =
+            Arc::new(Connections::of(&self.state, &self.inventory, &absent, providers, root.unwrap_or(Path::new(""))));
+        Evidence { absent, connections, adopted, writes, ..evidence }
     }
 
     pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
@@ -194,9 +198,8 @@ impl Session {
     }
 
     /// With the cloud's answers about what a plan or an edit has named since the check.
-    pub(super) fn asking_more(self, say: &(dyn Fn(&str) + Sync)) -> Self {
-        let progress = |done, all| say(&format!("Checking the cloud: {done} of {all}"));
-        let live = self.inputs.check_more(&[(&self.loaded, &self.evidence)], &progress);
+    pub(super) fn asking_more(self, say: Say) -> Self {
+        let live = self.inputs.check_more(&self.loaded, &self.evidence, say);
         let is_same = live.as_ref().zip(self.evidence.live.as_ref()).is_none_or(|(new, old)| Arc::ptr_eq(new, old));
         if is_same { self } else { self.with_evidence(Evidence { live, ..self.evidence.clone() }) }
     }
@@ -228,11 +231,11 @@ impl Session {
     }
 
     /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
-    pub fn checked(&self, progress: Progress) -> (Self, Result<()>) {
+    pub fn checked(&self, say: Say) -> (Self, Result<()>) {
         let asking = Inputs { live: true, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
-        let (check, saving) = asking.check(&[(&self.loaded, &evidence)], progress);
-        (self.with_evidence(Evidence { live: Some(check), ..self.evidence.clone() }), saving)
+        let (mut checks, saving) = asking.check(&[(&self.loaded, &evidence)], say);
+        (self.with_evidence(Evidence { live: checks.pop(), ..self.evidence.clone() }), saving)
     }
 
     /// With one more thing that the operator says is so.
@@ -256,7 +259,7 @@ impl Session {
     }
 
     /// With a move, given as `OLD=NEW`. The cloud is asked about the successor.
-    pub fn moving(&self, typed: &str, progress: Progress) -> Result<Self> {
+    pub fn moving(&self, typed: &str, say: Say) -> Result<Self> {
         let inventories: Vec<_> =
             [&self.loaded.inventory].into_iter().chain(self.evidence.previous.iter().map(|it| &it.inventory)).collect();
         let relocation = relocation(typed, &inventories)?;
@@ -264,7 +267,7 @@ impl Session {
             inputs.moves.push(typed.to_owned());
             evidence.relocations.extend(relocation);
         });
-        Ok(stated.checked(progress).0)
+        Ok(stated.checked(say).0)
     }
 
     /// With nothing that the operator has stated.

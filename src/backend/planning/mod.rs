@@ -14,6 +14,7 @@ mod setting;
 mod stream;
 mod terragrunt;
 mod twin;
+mod workspace_variables;
 
 use std::fmt;
 
@@ -62,6 +63,9 @@ impl fmt::Debug for RawPlan {
 
 /// The plan that `terraform plan` would make now, against the real backend. It takes no lock and changes nothing.
 pub fn plan_as_it_is(source: &Source, state: &State, progress: &dyn Fn(&str), cancel: &Cancel) -> Result<RawPlan> {
+    if source.plans_only_in_scratch() {
+        return Rehearsal::prepare(source, state, progress, cancel)?.plan(state);
+    }
     let planner = Planner::new(source, state, Purpose::AsItIs, progress, cancel)?;
     if source.is_copy() {
         require_workspace(&planner)?;

@@ -8,17 +8,10 @@ use crate::state::{Format, State};
 impl Source {
     /// Says why no plan can run here, if none can. It runs no program.
     pub fn plannable(&self, state: &State) -> Result<()> {
-        let layout = self.initialised_layout(state)?;
+        self.initialised_layout(state)?;
         let refuse = |what: &str, next: &str| Err(Problem::new(what, next).about(self.subject()));
         let name = self.binary(state).name();
         let give_a_plan = format!("run `{name} plan -out=tfplan`, then `tfmend guard --plan tfplan`");
-        if layout.is_hcp() {
-            // A plan there starts a run that others can apply. A plan here would lack the workspace's variables.
-            return refuse(
-                "tfmend cannot run a plan for HCP Terraform, because the variables and credentials are stored there",
-                &give_a_plan,
-            );
-        }
         if self.binary(state) == Binary::Terragrunt && !cfg!(unix) {
             return refuse("tfmend cannot run a Terragrunt plan on this operating system", &give_a_plan);
         }
@@ -26,6 +19,11 @@ impl Source {
             return refuse("a plan needs a state in the current format", "give the Terraform directory as the source");
         }
         Ok(())
+    }
+
+    /// A plan in HCP Terraform's own directory would start a run that others can apply.
+    pub fn plans_only_in_scratch(&self) -> bool {
+        self.layout.as_ref().is_some_and(|layout| layout.is_hcp())
     }
 
     /// The options after `--` that give no variable, each as one word.

@@ -7,7 +7,8 @@ use std::path::Path;
 use super::arguments::{self, PlanOptions, as_variable};
 use super::setting::PlanSetting;
 use super::stream::Stream;
-use super::{PlanFailure, RawPlan, failure, saved, terragrunt};
+use super::{PlanFailure, RawPlan, failure, saved, terragrunt, workspace_variables};
+use crate::backend::planning::arguments::PlanOption;
 use crate::backend::{Binary, Cancel, Source, remove_leftovers};
 use crate::plan::Plan;
 use crate::problem::Result;
@@ -45,7 +46,9 @@ impl<'a> Planner<'a> {
         source.plannable(state)?;
         let setting = PlanSetting::new(source, state, cancel)?;
         let folders: Vec<_> = [&*setting.layout.root].into_iter().chain(source.directory()).collect();
-        Ok(Self { arguments: PlanOptions::vetted(&source.access, purpose, &folders)?, progress, setting })
+        let mut arguments = PlanOptions::vetted(&source.access, purpose, &folders)?;
+        arguments.inherited.splice(0..0, workspace_variables::as_file(&setting)?.as_ref().map(PlanOption::from));
+        Ok(Self { arguments, progress, setting })
     }
 
     pub fn plan(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {

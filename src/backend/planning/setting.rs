@@ -58,8 +58,10 @@ impl<'a> PlanSetting<'a> {
         let change_directory = twin.map(|twin| format!("-chdir={}", twin.display()));
         let words = self.binary.words().into_iter().skip(1).chain(change_directory.as_deref());
         let words: Vec<_> = words.chain(arguments.iter().copied()).collect();
-        let program = Program::new(self.binary, &self.source.access, directory, &words)
-            .variable("TF_WORKSPACE", self.source.names_workspace().then_some(&self.workspace));
+        let program = Program::new(self.binary, &self.source.access, directory, &words).variable(
+            "TF_WORKSPACE",
+            (self.source.names_workspace() || (twin.is_some() && self.layout.is_hcp())).then_some(&self.workspace),
+        );
         if twin.is_some() { program.variable("TF_DATA_DIR", None) } else { program }
     }
 

@@ -25,6 +25,7 @@ pub struct Backend {
 impl Backend {
     pub fn pull(&self) -> Result<State> {
         self.require_setup()?;
+        self.require_hcp_workspace()?;
         self.require_workspace()?;
         let output = self.program(&["state", "pull"]).output()?;
         Self::parse_pulled(output, if self.access.accepts_no_state { State::parse_or_none } else { State::parse })
@@ -92,6 +93,9 @@ impl Backend {
             ))
         } else if layout.has_configuration() || layout.local_state(&self.workspace).is_some_and(|file| file.exists()) {
             Ok(())
+        } else if self.directory.join("terragrunt.stack.hcl").exists() {
+            let next = "give one of its units in .terragrunt-stack. `terragrunt stack generate` creates them";
+            Err(Problem::new("it is a Terragrunt stack, which has no state of its own", next))
         } else {
             Err(Problem::new(
                 "it holds no Terraform configuration and no state",

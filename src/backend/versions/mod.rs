@@ -55,7 +55,9 @@ impl Source {
             "s3" => Box::new(s3::S3Bucket::of(self, layout)?),
             "azurerm" => Box::new(azurerm::Container::of(self, layout)?),
             "gcs" => Box::new(gcs::GcsBucket::of(self, layout)?),
-            _ if layout.is_hcp() => Box::new(hcp::workspace(self, layout, environment)?),
+            _ if layout.is_hcp() => {
+                Box::new(super::hcp::workspace(layout, self.workspace().unwrap_or_default(), environment)?)
+            }
             other => {
                 return Err(Problem::new(
                     format!("tfmend cannot list versions in the {} backend", excerpt(other)),

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::compare::same_content;
 use super::patience::Patience;
 use super::{Receipt, Recording, moved};
+use crate::backend::hcp::may_ignore_version;
 use crate::backend::lock::LockHolder;
 use crate::backend::platform::Hold;
 use crate::backend::program::Finished;
@@ -28,8 +29,7 @@ pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
         let mut entry = recording.begin(None)?;
         let patience = Patience::begin(&hold, &backend.access.notices);
         let stop = &|| patience.is_over();
-        let push = backend.program(&["state", "push", "-"]).input(preview.after.text()).shielded_until(stop).run();
-        let push = push.inspect_err(|_| entry.settle(WriteStatus::Failed))?;
+        let push = push(backend, preview, stop).inspect_err(|_| entry.settle(WriteStatus::Failed))?;
         let Some(holder) = push.complaint.lock_holder().filter(|_| !push.succeeded) else {
             return verify(backend, preview, &push, entry, stop);
         };
@@ -42,8 +42,24 @@ pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
         match backend.access.lock_timeout.checked_sub(started.elapsed()) {
             Some(left) => thread::sleep(left.min(RETRY_AFTER)),
             None if holder.id.is_empty() => return Err(problem),
-            None => return Err(locked(backend, &holder)),
+            None if backend.layout.is_hcp() && !push.complaint.mentions("already locked") => {
+                return Err(Problem::new(
+                    "HCP Terraform did not let this token lock the workspace",
+                    "check the token's permissions",
+                ));
+            }
+            None => return Err(locked(backend, holder)),
         }
+    }
+}
+
+fn push(backend: &Backend, preview: &Preview, stop: &dyn Fn() -> bool) -> Result<Finished> {
+    let run = |arguments: &[&str]| backend.program(arguments).input(preview.after.text()).shielded_until(stop).run();
+    match run(&["state", "push", "-"])? {
+        first if !first.succeeded && may_ignore_version(&first.complaint)? => {
+            run(&["state", "push", "-ignore-remote-version", "-"])
+        }
+        first => Ok(first),
     }
 }
 
@@ -111,7 +127,7 @@ fn verify(
         }
         (false, _, true) => {
             entry.settle(WriteStatus::Failed);
-            Err(push.complaint.problem())
+            Err(backend.after_failed_upload(push.complaint.problem()))
         }
         (true, _, true) => report(format!("{pushed}, but the backend still gives the old state"), Touched::Maybe),
         (true, ..) => {
@@ -122,9 +138,16 @@ fn verify(
     }
 }
 
-fn locked(backend: &Backend, holder: &LockHolder) -> Problem {
+/// HCP Terraform and PostgreSQL describe our own attempt in place of the holder.
+fn locked(backend: &Backend, holder: LockHolder) -> Problem {
+    let holder = match backend.hcp_lock_holder() {
+        Some((id, who)) => LockHolder { id, who, ..LockHolder::default() },
+        None if backend.layout.backend() == "pg" => LockHolder::default(),
+        None => holder,
+    };
     let next = match backend.layout.backend() {
         "local" => "a local lock ends with its process, and `force-unlock` cannot lift it".to_owned(),
+        "pg" => "a lock in PostgreSQL ends with its connection".to_owned(),
         _ => {
             format!("only if that run is dead, run `{}`", backend.command(&format!("force-unlock {}", sh(&holder.id))))
         }

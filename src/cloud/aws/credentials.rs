@@ -6,11 +6,11 @@ use aws_credential_types::Credentials;
 use serde_json::Value;
 
 use super::profile::Profile;
-use super::requests::{element, refusal};
+use super::requests::{element, refusal, send_signed};
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::cloud::session::CheckSession;
-use crate::cloud::{Environment, program};
+use crate::cloud::{Environment, Reply, program};
 use crate::stores::aws::Target;
 
 pub const SETTLE: &str = "run `aws sso login`, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; \
@@ -25,14 +25,50 @@ enum CredentialSource<'a> {
 
 pub fn hint(environment: &Environment) -> Option<String> {
     let profile = Profile::load(environment);
-    Some(match source(environment, &profile)? {
+    let role_in = |arn: &str| format!("AWS role {}", arn.rsplit('/').next().unwrap_or(arn));
+    let own = match source(environment, &profile)? {
+        CredentialSource::Variables(_) if environment.provider.configured("access_key").is_some() => {
+            "the provider's key".to_owned()
+        }
         CredentialSource::Variables(_) => "the key in AWS_ACCESS_KEY_ID".to_owned(),
-        CredentialSource::WebIdentity { role } => format!("AWS role {}", role.rsplit('/').next().unwrap_or(role)),
+        CredentialSource::WebIdentity { role } => role_in(role),
         CredentialSource::Profile(_) | CredentialSource::Cli(_) => format!("AWS profile {}", profile.name),
-    })
+    };
+    Some(roles(environment).last().map_or(own, |(_, arn)| role_in(arn)))
+}
+
+/// The roles that the provider block assumes, one after another, each with the path of its own block.
+fn roles(environment: &Environment) -> impl Iterator<Item = (&'static str, &str)> {
+    let role = |block| Some((block, environment.provider.configured(&format!("{block}.role_arn"))?));
+    ["assume_role.0", "assume_role.1"].into_iter().filter_map(role)
 }
 
 pub fn obtain(session: &CheckSession, profile: &Profile, targets: &[&Target]) -> CheckResult<Credentials> {
+    roles(session.environment).try_fold(first_keys(session, profile, targets)?, |credentials, (block, role)| {
+        let given = |argument| session.environment.provider.configured(&format!("{block}.{argument}"));
+        let name = given("session_name").unwrap_or("tfmend");
+        let mut fields =
+            vec![("Action", "AssumeRole"), ("Version", "2011-06-15"), ("RoleArn", role), ("RoleSessionName", name)];
+        fields.extend(given("external_id").map(|id| ("ExternalId", id)));
+        fields.extend(given("source_identity").map(|id| ("SourceIdentity", id)));
+        let anywhere = within_reach(session.environment, role, targets)?;
+        let request = profile.endpoint("sts", anywhere)?.post_form("/", &fields);
+        let reply = send_signed(session, &credentials, "sts", anywhere, request)?;
+        keys_in(&reply).ok_or_else(|| {
+            let next_step = format!("sign in as an identity that {role} trusts, as Terraform does");
+            Unanswered::new(
+                "the provider's role cannot be assumed",
+                format!("{next_step}; STS said: {}", refusal(&reply, "sts:AssumeRole").why),
+            )
+        })
+    })
+}
+
+fn keys_in(reply: &Reply) -> Option<Credentials> {
+    keys(["AccessKeyId", "SecretAccessKey", "SessionToken"].map(|name| element(&reply.body, name)))
+}
+
+fn first_keys(session: &CheckSession, profile: &Profile, targets: &[&Target]) -> CheckResult<Credentials> {
     let environment = session.environment;
     match source(environment, profile).ok_or_else(|| Unanswered::new("no AWS credentials", SETTLE))? {
         CredentialSource::Variables(credentials) | CredentialSource::Profile(credentials) => Ok(credentials),
@@ -47,12 +83,13 @@ pub fn obtain(session: &CheckSession, profile: &Profile, targets: &[&Target]) ->
                 ("WebIdentityToken", &token),
             ];
             let reply = session.client.send(&profile.endpoint("sts", anywhere)?.post_form("/", &fields))?;
-            keys(["AccessKeyId", "SecretAccessKey", "SessionToken"].map(|name| element(&reply.body, name)))
-                .ok_or_else(|| refusal(&reply, "sts:AssumeRoleWithWebIdentity"))
+            keys_in(&reply).ok_or_else(|| refusal(&reply, "sts:AssumeRoleWithWebIdentity"))
         }
         CredentialSource::Cli(aws) => {
-            let output =
-                program::run(&aws, &["configure", "export-credentials", "--format", "process"], environment, SETTLE)?;
+            let mut arguments = vec!["configure", "export-credentials", "--format", "process"];
+            let flag = environment.provider.configured("profile").map(|name| format!("--profile={name}"));
+            arguments.extend(flag.as_deref());
+            let output = program::run(&aws, &arguments, environment, SETTLE)?;
             let mut exported = serde_json::from_str::<Value>(&output).unwrap_or_default();
             let parts = ["AccessKeyId", "SecretAccessKey", "SessionToken"].map(|name| exported.take_secret(name));
             keys(parts.each_ref().map(|part| part.as_ref().map(|part| part.as_str())))
@@ -66,9 +103,7 @@ fn within_reach<'t>(environment: &Environment, role: &str, targets: &[&'t Target
     let home = environment.first(&["AWS_REGION", "AWS_DEFAULT_REGION"]).map(|(_, region)| region);
     let reachable = targets.iter().filter(|target| role.split(':').nth(1) == Some(target.partition()));
     let nearest = reachable.min_by_key(|target| Some(target.region()) != home);
-    nearest
-        .copied()
-        .ok_or_else(|| Unanswered::new("the role is in another partition", "set AWS_ROLE_ARN to a role in this one"))
+    nearest.copied().ok_or_else(|| Unanswered::new("the role is in another partition", "use a role in this one"))
 }
 
 fn source<'a>(environment: &'a Environment, profile: &Profile) -> Option<CredentialSource<'a>> {
@@ -76,7 +111,13 @@ fn source<'a>(environment: &'a Environment, profile: &Profile) -> Option<Credent
     let role = environment.get("AWS_WEB_IDENTITY_TOKEN_FILE").and(environment.get("AWS_ROLE_ARN"));
     // Beside a role, a profile's keys are only the means of assuming it.
     let has_own_keys = profile.get("role_arn").is_none();
-    keys(names.map(|name| environment.get(&name.to_ascii_uppercase())))
+    // What the provider block chooses goes before the keys in the environment.
+    let chooses = |argument| environment.provider.configured(argument).is_some();
+    let role = role.filter(|_| !chooses("profile") || chooses("assume_role_with_web_identity.0.role_arn"));
+    let is_overruled = chooses("profile") || chooses("assume_role_with_web_identity.0.role_arn");
+    let in_block = ["access_key", "secret_key", "token"].map(|argument| environment.provider.configured(argument));
+    keys(in_block)
+        .or_else(|| keys(names.map(|name| environment.get(&name.to_ascii_uppercase()))).filter(|_| !is_overruled))
         .map(CredentialSource::Variables)
         .or(role.map(|role| CredentialSource::WebIdentity { role }))
         .or_else(|| keys(names.map(|name| profile.get(name))).filter(|_| has_own_keys).map(CredentialSource::Profile))

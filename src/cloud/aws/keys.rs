@@ -31,6 +31,10 @@ impl<'a> Keys<'a> {
         };
         let Some(reply) = self.api.get(target, Call::DescribeKey(&id))? else { return self.api.not_found(target) };
         let metadata = &reply["KeyMetadata"];
+        // An emulator can take another account's alias for the caller's own.
+        if target.account().is_some_and(|account| metadata["Arn"].as_str().is_some_and(|arn| !arn.contains(account))) {
+            self.api.require_own_account(target)?;
+        }
         if target.service() == Service::Key {
             return key_status(metadata);
         }
@@ -48,7 +52,11 @@ impl<'a> Keys<'a> {
 
 fn key_status(metadata: &Value) -> CheckResult<Status> {
     match metadata["KeyState"].required()? {
-        "Enabled" => Ok(Status::Present(Presence { created: metadata["CreationDate"].time(), ..Presence::default() })),
+        "Enabled" => Ok(Status::Present(Presence {
+            created: metadata["CreationDate"].time(),
+            expires: metadata["ValidTo"].time(),
+            ..Presence::default()
+        })),
         "Disabled" => {
             Ok(Status::Recoverable { until: None, recovery: Recovery { disabled: true, ..Recovery::default() } })
         }

@@ -29,7 +29,7 @@ impl StoreApi for Aws {
         let mut answers = session.answer_each(questions, |question| {
             let Target::Aws(target) = &question.target else { return Ok(None) };
             let status = match target.service() {
-                Service::Secret => secrets::status(&api, target, &question.versions),
+                Service::Secret => secrets::status(&api, target, question),
                 Service::Parameter => parameters.status(target),
                 Service::Key | Service::Alias => keys.status(target),
             };
@@ -38,6 +38,14 @@ impl StoreApi for Aws {
         let unasked = keys.behind_aliases().filter(|(key, _)| questions.iter().all(|question| question.target != *key));
         answers.extend(unasked.map(|(key, status)| answer(key, status)));
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn completed(&self, environment: Environment) -> Environment {
+        environment
+    }
+
+    fn settling_seconds(&self, _: &Target) -> u32 {
+        1
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {

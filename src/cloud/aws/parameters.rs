@@ -3,6 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+use serde_json::Value;
+
 use super::requests::{Api, Call};
 use crate::cloud::doubt::CheckResult;
 use crate::cloud::http::Fields;
@@ -10,7 +13,7 @@ use crate::cloud::memo::Memo;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::stores::aws::{Service, Target};
 
-/// A filter takes 50 values, and each name goes in with and without its first slash.
+/// A filter takes 50 values, and a name without a hierarchy goes in with and without a first slash.
 const BATCH: usize = 25;
 
 /// Each parameter's newest version, by its name without the first slash.
@@ -48,13 +51,23 @@ impl<'a> Parameters<'a> {
         names.dedup();
         let mut versions = HashMap::new();
         for batch in names.chunks(BATCH) {
-            let spellings: Vec<String> = batch.iter().flat_map(|&name| [format!("/{name}"), name.to_owned()]).collect();
+            let spellings: Vec<String> = batch
+                .iter()
+                .flat_map(|&name| [Some(format!("/{name}")), (!name.contains('/')).then(|| name.to_owned())])
+                .flatten()
+                .collect();
             for row in self.api.list(target, Call::DescribeParameters(&spellings), "Parameters")? {
                 let version = VersionInfo::new(row["Version"].number()?.to_string(), Health::Usable);
-                let version = VersionInfo { created: row["LastModifiedDate"].time(), ..version };
+                let version = VersionInfo { created: row["LastModifiedDate"].time(), expires: expiry(&row), ..version };
                 versions.insert(row["Name"].required()?.trim_start_matches('/').to_owned(), version);
             }
         }
         Ok(Arc::new(versions))
     }
+}
+
+/// An advanced parameter can have a policy by which AWS deletes it.
+fn expiry(row: &Value) -> Option<Timestamp> {
+    let policy = row["Policies"].as_array()?.iter().find(|policy| policy["PolicyType"] == "Expiration")?;
+    serde_json::from_str::<Value>(policy["PolicyText"].as_str()?).ok()?["Attributes"]["Timestamp"].time()
 }

@@ -85,7 +85,11 @@ impl<'a> Api<'a> {
         if caller == account {
             return Ok(());
         }
-        let next_step = format!("these credentials are for {caller}: set AWS_PROFILE to a profile for {account}");
+        let next_step = match self.session.environment.get("AWS_ACCESS_KEY_ID") {
+            Some(_) => "unset AWS_ACCESS_KEY_ID, and set AWS_PROFILE",
+            None => "set AWS_PROFILE",
+        };
+        let next_step = format!("these credentials are for {caller}: {next_step} to a profile for {account}");
         Err(Unanswered::new(format!("it is in another account, {account}"), next_step))
     }
 
@@ -123,25 +127,44 @@ impl<'a> Api<'a> {
         match reply.status {
             200 => Ok(Some(reply.json())),
             400 | 404 if code(&reply).is_some_and(|code| call.is_absent(&code)) => Ok(None),
-            _ => Err(refusal(&reply, &format!("{service}:{action}"))),
+            _ => {
+                // AWS gives "access denied" for whatever is in another account.
+                let is_denied = code(&reply).is_some_and(|code| code.starts_with("AccessDenied"));
+                let is_foreign =
+                    || target.account().zip(self.account(target).ok()).is_some_and(|(own, caller)| own != caller);
+                if is_denied && is_foreign() {
+                    self.require_own_account(target)?;
+                }
+                Err(refusal(&reply, &format!("{service}:{action}")))
+            }
         }
     }
 
     fn send(&self, service: &str, target: &Target, request: Request) -> CheckResult<Reply> {
-        let signed = self.signed(service, target.region(), request);
-        self.session.client.send(&signed.ok_or_else(|| Unanswered::new("the keys cannot sign", credentials::SETTLE))?)
+        send_signed(self.session, &self.credentials, service, target, request)
     }
+}
 
-    fn signed(&self, service: &str, region: &str, request: Request) -> Option<Request> {
-        let identity = self.credentials.clone().into();
-        let settings = SigningParams::builder().identity(&identity).region(region).name(service);
-        let settings = settings.time(SystemTime::now()).settings(SigningSettings::default()).build().ok()?;
-        let headers = request.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let body = SignableBody::Bytes(request.body.as_bytes());
-        let signable = SignableRequest::new(request.method, &request.url, headers, body).ok()?;
-        let (additions, _) = sign(signable, &settings.into()).ok()?.into_parts();
-        Some(additions.headers().fold(request, |request, (name, value)| request.with(name, value)))
-    }
+pub fn send_signed(
+    session: &CheckSession,
+    credentials: &Credentials,
+    service: &str,
+    target: &Target,
+    request: Request,
+) -> CheckResult<Reply> {
+    let signed = signed(credentials, service, target.region(), request);
+    session.client.send(&signed.ok_or_else(|| Unanswered::new("the keys cannot sign", credentials::SETTLE))?)
+}
+
+fn signed(credentials: &Credentials, service: &str, region: &str, request: Request) -> Option<Request> {
+    let identity = credentials.clone().into();
+    let settings = SigningParams::builder().identity(&identity).region(region).name(service);
+    let settings = settings.time(SystemTime::now()).settings(SigningSettings::default()).build().ok()?;
+    let headers = request.headers.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    let body = SignableBody::Bytes(request.body.as_bytes());
+    let signable = SignableRequest::new(request.method, &request.url, headers, body).ok()?;
+    let (additions, _) = sign(signable, &settings.into()).ok()?.into_parts();
+    Some(additions.headers().fold(request, |request, (name, value)| request.with(name, value)))
 }
 
 /// The text of an element in one of STS's replies, which are flat XML.

@@ -3,14 +3,19 @@
 use serde_json::Value;
 
 use super::requests::{Api, Call};
-use crate::cloud::doubt::CheckResult;
+use crate::cloud::Question;
+use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::stores::Recovery;
 use crate::stores::aws::Target;
 
-pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Status> {
-    let Some(secret) = describe(api, target)? else { return api.not_found(target) };
+pub fn status(api: &Api, target: &Target, question: &Question) -> CheckResult<Status> {
+    let Some(secret) = describe(api, target)? else {
+        let mut replicas =
+            question.location.iter().flat_map(|regions| regions.split(' ')).filter_map(|it| target.in_region(it));
+        return replicas.try_for_each(|replica| require_no_replica(api, &replica)).and_then(|()| api.not_found(target));
+    };
     let arn = secret["ARN"].required()?;
     // A partial ARN has no suffix to tell one holder from the next. A bare name needs the ARN for an import.
     let unique_id = (secret["Name"].required()? != target.name() || target.account().is_none()).then(|| arn.to_owned());
@@ -31,7 +36,7 @@ pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Statu
         presence.versions.push(VersionInfo::new(id, health));
     }
     let lacks = |presence: &Presence, id: &str| presence.versions.iter().all(|version| version.id != id);
-    if named.iter().any(|id| lacks(&presence, id)) {
+    if question.versions.iter().any(|id| lacks(&presence, id)) {
         for row in api.list(target, Call::ListSecretVersionIds(arn), "Versions")? {
             let id = row["VersionId"].required()?;
             if lacks(&presence, id) {
@@ -43,6 +48,17 @@ pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Statu
     presence.versions.sort_by_key(|version| (version.health == Health::Pending, version.health == Health::Usable));
     presence.latest = presence.labels.get("AWSCURRENT").cloned();
     Ok(Status::Present(presence))
+}
+
+/// After a failover, a replica is a secret of its own, and the primary can be deleted.
+fn require_no_replica(api: &Api, replica: &Target) -> CheckResult<()> {
+    match api.get(replica, Call::DescribeSecret(replica.arn()))? {
+        None => Ok(()),
+        Some(_) => Err(Unanswered::new(
+            format!("deleted, but a replica is in {}", replica.region()),
+            "the value is in that replica: copy it before you apply. With force_overwrite_replica_secret, an apply overwrites it",
+        )),
+    }
 }
 
 /// By its ARN, and then by each name that the ARN could stand for.

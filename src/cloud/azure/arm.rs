@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::requests::{Api, Call};
+use super::requests::{Api, Call, read};
 use crate::cloud::Environment;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
@@ -24,7 +24,17 @@ pub struct Arm<'a> {
     known: BTreeSet<String>,
     others: OnceLock<BTreeSet<String>>,
     live: Lists,
+    resources: Lists,
     deleted: Lists,
+}
+
+pub enum AtId {
+    Found(Presence),
+    Missing {
+        lacks_group: bool,
+    },
+    /// A role on the vault is deleted with the vault, so this can mean either.
+    Denied(Unanswered),
 }
 
 impl<'a> Arm<'a> {
@@ -32,14 +42,28 @@ impl<'a> Arm<'a> {
         let held = questions.iter().flat_map(|question| &question.unique_ids).filter_map(|id| arm_id(id));
         let known = held.map(|id| id.subscription).chain(environment.get("ARM_SUBSCRIPTION_ID"));
         let known = known.map(str::to_ascii_lowercase).collect();
-        Self { api, known, others: OnceLock::new(), live: Memo::default(), deleted: Memo::default() }
+        Self {
+            api,
+            known,
+            others: OnceLock::new(),
+            live: Memo::default(),
+            resources: Memo::default(),
+            deleted: Memo::default(),
+        }
     }
 
-    pub fn by_id(&self, id: ArmId) -> CheckResult<Option<Status>> {
-        let Some(vault) = self.api.get(Call::Vault(id))? else { return Ok(None) };
-        let unique_id = Some(vault["id"].required()?.to_owned());
-        let created = vault["systemData"]["createdAt"].time();
-        Ok(Some(Status::Present(Presence { unique_id, created, ..Presence::default() })))
+    pub fn by_id(&self, id: ArmId) -> CheckResult<AtId> {
+        let reply = self.api.send(Call::Vault(id))?;
+        let body = reply.json();
+        Ok(match (read(Call::Vault(id), &reply), body["error"]["code"].as_str()) {
+            (Ok(Some(_)), _) => {
+                let (unique_id, created) = (Some(canonical(&body["id"])?), body["systemData"]["createdAt"].time());
+                AtId::Found(Presence { unique_id, created, ..Presence::default() })
+            }
+            (Ok(None), code) => AtId::Missing { lacks_group: code == Some("ResourceGroupNotFound") },
+            (Err(doubt), Some("AuthorizationFailed")) => AtId::Denied(doubt),
+            (Err(doubt), _) => return Err(doubt),
+        })
     }
 
     /// Where the name lives now. Lists lag both ways, so a miss proves nothing and a hit is confirmed by its id.
@@ -47,16 +71,27 @@ impl<'a> Arm<'a> {
         self.search(|subscription| {
             let rows = self.listed(subscription, vault.is_hsm()).ok()?;
             let ids = rows.iter().filter_map(|row| arm_id(row["id"].as_str()?));
-            ids.filter(|id| id.name.eq_ignore_ascii_case(vault.vault())).find_map(|id| self.by_id(id).ok()?)
+            ids.filter(|id| id.name.eq_ignore_ascii_case(vault.vault())).find_map(|id| match self.by_id(id) {
+                Ok(AtId::Found(presence)) => Some(Status::Present(presence)),
+                _ => None,
+            })
         })
     }
 
-    /// Whether its subscription's list could be read, and lacks it.
+    /// Whether its subscription's list could be read, and neither that nor the list of resources has it.
     pub fn omits(&self, id: ArmId, vault: &Target) -> bool {
         let is_it = |row: &Value| {
             row["id"].as_str().and_then(arm_id).is_some_and(|listed| listed.name.eq_ignore_ascii_case(id.name))
         };
-        self.listed(id.subscription, vault.is_hsm()).is_ok_and(|rows| !rows.iter().any(is_it))
+        let list = || self.api.list(Call::Resources(id.subscription)).map(Arc::from);
+        let is_among_resources = || {
+            !vault.is_hsm()
+                && self
+                    .resources
+                    .get((id.subscription.to_ascii_lowercase(), false), list)
+                    .is_ok_and(|rows| rows.iter().any(is_it))
+        };
+        self.listed(id.subscription, vault.is_hsm()).is_ok_and(|rows| !rows.iter().any(is_it)) && !is_among_resources()
     }
 
     fn listed(&self, subscription: &str, hsm: bool) -> CheckResult<Arc<[Value]>> {
@@ -98,19 +133,17 @@ impl<'a> Arm<'a> {
     }
 
     /// Names are global and stay reserved through soft deletion, so any subscription can tell.
-    /// `None` where Azure has no such check to offer.
-    pub fn is_name_free(&self, vault: &Target) -> CheckResult<Option<bool>> {
-        let mut denial = None;
+    pub fn is_name_free(&self, vault: &Target) -> CheckResult<bool> {
+        let mut refusal = None;
         for subscription in self.known.iter().take(3).chain(std::iter::once_with(|| self.others().first()).flatten()) {
             let call = Call::NameAvailability { subscription, vault };
             let reply = self.api.send(call)?;
             match reply.status {
-                200 => return reply.json()["nameAvailable"].as_bool().map(Some).ok_or_else(Unanswered::malformed),
-                401 | 403 => _ = denial.get_or_insert_with(|| call.refusal(&reply, &reply.json()["error"])),
-                _ => {}
+                200 => return reply.json()["nameAvailable"].as_bool().ok_or_else(Unanswered::malformed),
+                _ => _ = refusal.get_or_insert_with(|| call.refusal(&reply, &reply.json()["error"])),
             }
         }
-        denial.map_or(Ok(None), Err)
+        Err(refusal.unwrap_or_else(|| Unanswered::new("no subscription is visible", "set ARM_SUBSCRIPTION_ID")))
     }
 
     fn search(&self, look_in: impl Fn(&str) -> Option<Status> + Sync) -> Option<Status> {
@@ -128,12 +161,17 @@ impl<'a> Arm<'a> {
     }
 }
 
+/// Azure ignores the capitals of `resourceGroups`, and the provider does not.
+fn canonical(id: &Value) -> CheckResult<String> {
+    Ok(arm_id(id.required()?).ok_or_else(Unanswered::malformed)?.to_string())
+}
+
 fn recoverable(row: &Value) -> CheckResult<Status> {
     let properties = &row["properties"];
-    let id = properties.get("mhsmId").unwrap_or(&properties["vaultId"]).required()?;
+    let id = canonical(properties.get("mhsmId").unwrap_or(&properties["vaultId"]))?;
     let location = properties["location"].as_str().map(str::to_owned);
     Ok(Status::Recoverable {
         until: properties["scheduledPurgeDate"].time(),
-        recovery: Recovery { unique_id: Some(id.to_owned()), location, ..Recovery::default() },
+        recovery: Recovery { unique_id: Some(id), location, ..Recovery::default() },
     })
 }

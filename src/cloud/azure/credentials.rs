@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::certificate;
 use crate::cloud::doubt::{CheckResult, Unanswered, plain};
 use crate::cloud::http::{Endpoint, Fields, encode};
 use crate::cloud::memo::Memo;
@@ -12,21 +13,29 @@ use crate::cloud::{Environment, Secret, program};
 use crate::stores::Store;
 use crate::stores::azure::Cloud;
 
-/// `ARM_ENVIRONMENT`, and that cloud's login and Resource Manager hosts.
-const CLOUDS: [(&str, Cloud, &str, &str); 3] = [
-    ("public", Cloud::Public, "login.microsoftonline.com", "management.azure.com"),
-    ("usgovernment", Cloud::UsGovernment, "login.microsoftonline.us", "management.usgovcloudapi.net"),
-    ("china", Cloud::China, "login.chinacloudapi.cn", "management.chinacloudapi.cn"),
+/// Each cloud's login and Resource Manager hosts.
+const CLOUDS: [(Cloud, &str, &str); 4] = [
+    (Cloud::Public, "login.microsoftonline.com", "management.azure.com"),
+    (Cloud::UsGovernment, "login.microsoftonline.us", "management.usgovcloudapi.net"),
+    (Cloud::China, "login.chinacloudapi.cn", "management.chinacloudapi.cn"),
+    (Cloud::Bleu, "login.sovcloud-identity.fr", "management.sovcloud-api.fr"),
+];
+const SETTLE: &str = "run `az login`, or set ARM_TENANT_ID, ARM_CLIENT_ID and a secret, a certificate or an OIDC token, \
+    as for Terraform. A managed identity is reached through `az login --identity`";
+const TENANT: [&str; 2] = ["ARM_TENANT_ID", "AZURE_TENANT_ID"];
+const REQUEST_TOKEN: [&str; 3] = ["ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "SYSTEM_ACCESSTOKEN"];
+const SERVICE_CONNECTION: [&str; 3] = [
+    "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID",
+    "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID",
+    "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID",
 ];
 
-const SETTLE: &str = "run `az login`, or set ARM_TENANT_ID, ARM_CLIENT_ID and ARM_CLIENT_SECRET or ARM_OIDC_TOKEN; \
-                      a managed identity or a certificate is reached through `az login`";
-
+/// Each but the last has the variable that holds the credential, or its file's name.
 enum CredentialSource {
-    /// The variable that holds it, or names its file.
+    Certificate(&'static str),
     ClientSecret(&'static str),
     Assertion(&'static str),
-    /// The variable with the URL at which a CI system hands out an OIDC token.
+    /// The URL at which a CI system hands out an OIDC token.
     AssertionUrl(&'static str),
     Cli(PathBuf),
 }
@@ -47,16 +56,25 @@ pub fn hint(environment: &Environment) -> Option<String> {
     })
 }
 
+/// In the provider's order. A source that is incomplete is passed over.
 fn source(environment: &Environment) -> Option<CredentialSource> {
     let first = |names: &[&'static str]| environment.first(names).map(|(name, _)| name);
     let when = |switch, names| first(names).filter(|_| environment.is_on(switch));
-    first(&["ARM_CLIENT_SECRET", "ARM_CLIENT_SECRET_FILE_PATH"])
-        .map(CredentialSource::ClientSecret)
-        .or(first(&["ARM_OIDC_TOKEN", "ARM_OIDC_TOKEN_FILE_PATH"]).map(CredentialSource::Assertion))
+    let token = || first(&["ARM_OIDC_TOKEN", "ARM_OIDC_TOKEN_FILE_PATH"]).map(CredentialSource::Assertion);
+    let of_client = first(&["ARM_CLIENT_CERTIFICATE", "ARM_CLIENT_CERTIFICATE_PATH"])
+        .map(CredentialSource::Certificate)
+        .or(first(&["ARM_CLIENT_SECRET", "ARM_CLIENT_SECRET_FILE_PATH"]).map(CredentialSource::ClientSecret))
+        .or(token().filter(|_| environment.is_on("ARM_USE_OIDC")))
         .or(when("ARM_USE_AKS_WORKLOAD_IDENTITY", &["AZURE_FEDERATED_TOKEN_FILE"]).map(CredentialSource::Assertion))
-        .or(when("ARM_USE_OIDC", &["ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL"])
-            .map(CredentialSource::AssertionUrl))
-        .or_else(|| program::find("az", environment).map(CredentialSource::Cli))
+        .or(when("ARM_USE_OIDC", &["ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL", "SYSTEM_OIDCREQUESTURI"])
+            .filter(|_| first(&REQUEST_TOKEN).is_some())
+            .map(CredentialSource::AssertionUrl));
+    let cli = || program::find("az", environment).map(CredentialSource::Cli);
+    match client_id(environment).is_ok() && first(&TENANT).is_some() {
+        true => of_client.or_else(cli).or_else(token),
+        // Without `az`, the incomplete source says what it lacks.
+        false => cli().or(of_client).or_else(token),
+    }
 }
 
 fn value(environment: &Environment, names: &[&str]) -> CheckResult<Secret> {
@@ -71,16 +89,21 @@ fn client_id(environment: &Environment) -> CheckResult<Secret> {
     value(environment, &["ARM_CLIENT_ID", "ARM_CLIENT_ID_FILE_PATH", "AZURE_CLIENT_ID"])
 }
 
+fn token_path(environment: &Environment) -> CheckResult<String> {
+    Ok(format!("/{}/oauth2/v2.0/token", encode(&value(environment, &TENANT)?)))
+}
+
 impl<'a> Login<'a> {
     pub fn new(session: &'a CheckSession<'a>) -> CheckResult<Self> {
         let environment = session.environment;
-        let name = environment.get("ARM_ENVIRONMENT").unwrap_or("public").to_ascii_lowercase();
-        let known = CLOUDS.into_iter().find(|cloud| match environment.get("ARM_METADATA_HOSTNAME") {
-            Some(host) => host.eq_ignore_ascii_case(cloud.3),
-            None => name == cloud.0 || (name == "global" && cloud.1 == Cloud::Public),
+        let named = Cloud::named(environment.get("ARM_ENVIRONMENT").unwrap_or("public"));
+        let known = CLOUDS.into_iter().find(|(cloud, _, arm_host)| match environment.get("ARM_METADATA_HOSTNAME") {
+            Some(host) => host.eq_ignore_ascii_case(arm_host),
+            None => named == Some(*cloud),
         });
-        let (_, cloud, login_host, arm_host) = known.ok_or_else(|| {
-            let next_step = "set ARM_ENVIRONMENT to public, usgovernment or china, and unset ARM_METADATA_HOSTNAME";
+        let (cloud, login_host, arm_host) = known.ok_or_else(|| {
+            let next_step =
+                "tfmend knows the environments public, usgovernment, china and bleu. Check this one with `az keyvault`";
             Unanswered::new("this Azure cloud is not supported", next_step)
         })?;
         let source = source(environment).ok_or_else(|| Unanswered::new("no Azure credentials", SETTLE))?;
@@ -97,14 +120,20 @@ impl<'a> Login<'a> {
             CredentialSource::ClientSecret(name) => {
                 self.exchange(&scope, &[("client_secret", &value(environment, &[name])?)])
             }
+            CredentialSource::Certificate(name) => asserting(certificate::assertion(
+                environment,
+                name,
+                &client_id(environment)?,
+                &format!("https://{}{}", self.login_host, token_path(environment)?),
+            )?),
             CredentialSource::Assertion(name) => asserting(value(environment, &[name])?),
             CredentialSource::AssertionUrl(name) => asserting(self.request_assertion(name)?),
             CredentialSource::Cli(az) => {
                 let mut arguments = vec!["account", "get-access-token", "--scope", &scope, "--output", "json"];
-                // az refuses the two together.
+                // az refuses the two together. The subscription also chooses among several accounts.
                 let tenant = environment.get("ARM_TENANT_ID").map(|id| ["--tenant", id]);
                 let subscription = environment.get("ARM_SUBSCRIPTION_ID").map(|id| ["--subscription", id]);
-                arguments.extend(tenant.or(subscription).into_iter().flatten());
+                arguments.extend(subscription.or(tenant).into_iter().flatten());
                 let output = program::run(az, &arguments, environment, SETTLE)?;
                 let token = serde_json::from_str::<Value>(&output).unwrap_or_default().take_secret("accessToken");
                 token.ok_or_else(|| Unanswered::new("az gave no credentials", SETTLE))
@@ -114,17 +143,16 @@ impl<'a> Login<'a> {
 
     fn exchange(&self, scope: &str, proof: &[(&str, &str)]) -> CheckResult<Secret> {
         let environment = self.session.environment;
-        let (tenant, client) = (value(environment, &["ARM_TENANT_ID", "AZURE_TENANT_ID"])?, client_id(environment)?);
+        let (path, client) = (token_path(environment)?, client_id(environment)?);
         let fields =
             [&[("grant_type", "client_credentials"), ("client_id", &client), ("scope", scope)], proof].concat();
-        let path = format!("/{}/oauth2/v2.0/token", encode(&tenant));
         let reply =
             self.session.client.send(&Endpoint::own(Store::Azure, self.login_host)?.post_form(&path, &fields))?;
         let mut body = reply.json();
         body.take_secret("access_token").ok_or_else(|| match body["error"].as_str().and_then(plain) {
             Some(code) => Unanswered::new(
                 format!("sign-in refused: {code}"),
-                "check ARM_TENANT_ID, ARM_CLIENT_ID, and that ARM_CLIENT_SECRET or the OIDC token has not expired",
+                "check ARM_TENANT_ID, ARM_CLIENT_ID, and that the secret, the certificate or the OIDC token has not expired",
             ),
             None => reply.foreign(),
         })
@@ -133,11 +161,19 @@ impl<'a> Login<'a> {
     fn request_assertion(&self, variable: &str) -> CheckResult<Secret> {
         let environment = self.session.environment;
         let url = value(environment, &[variable])?;
-        let bearer = value(environment, &["ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"])?;
-        let query =
-            format!("{}audience={}", if url.contains('?') { '&' } else { '?' }, encode("api://AzureADTokenExchange"));
-        let request = Endpoint::chosen(Store::Azure, variable, &url)?.get(&query).bearing(&bearer);
-        self.session.client.send(&request)?.json().take_secret("value").ok_or_else(|| {
+        let (endpoint, joiner) =
+            (Endpoint::chosen(Store::Azure, variable, &url)?, if url.contains('?') { '&' } else { '?' });
+        let audience = format!("{joiner}audience={}", encode("api://AzureADTokenExchange"));
+        let (request, field) = match environment.first(&SERVICE_CONNECTION) {
+            Some((_, id)) => {
+                let version = if url.contains("api-version=") { "" } else { "&api-version=7.1" };
+                let query = format!("{audience}{version}&serviceConnectionId={}", encode(id));
+                (endpoint.post(&query, "application/json", String::new()), "oidcToken")
+            }
+            None => (endpoint.get(&audience), "value"),
+        };
+        let request = request.bearing(&value(environment, &REQUEST_TOKEN)?);
+        self.session.client.send(&request)?.json().take_secret(field).ok_or_else(|| {
             Unanswered::new("the CI system gave no OIDC token", format!("check {variable}, or set ARM_OIDC_TOKEN"))
         })
     }

@@ -1,6 +1,7 @@
 //! Azure Key Vault and Managed HSM.
 
 mod arm;
+mod certificate;
 mod credentials;
 mod objects;
 mod requests;
@@ -21,18 +22,28 @@ impl StoreApi for Azure {
         let login = credentials::Login::new(session)?;
         let api = requests::Api::new(session, &login)?;
         let (arm, objects) = (arm::Arm::new(&api, session.environment, questions), objects::Objects::new(&api));
-        let answers = session.containers_first(questions, |question| match &question.target {
-            Target::Azure(target) if target.cloud() != login.cloud => Err(Unanswered::new(
-                "it is in another of Azure's clouds",
-                format!("set ARM_ENVIRONMENT (public, usgovernment or china) and credentials for {}", target.host()),
-            )),
-            Target::Azure(target) => match target.item() {
-                Some((collection, name)) => objects.status(target, collection, name).map(Some),
+        let answers = session.containers_first(questions, |question| {
+            let Target::Azure(named) = &question.target else { return Ok(None) };
+            if named.cloud() != login.cloud && !question.is_cloud_assumed {
+                let next_step = format!("set ARM_ENVIRONMENT and credentials for {}", named.host());
+                return Err(Unanswered::new("it is in another of Azure's clouds", next_step));
+            }
+            let target = &named.in_cloud(login.cloud);
+            match target.item() {
+                Some((collection, name)) => objects.status(target, collection, name, question.held_by).map(Some),
                 None => vaults::status(&api, &arm, target, question).map(Some),
-            },
-            _ => Ok(None),
+            }
         });
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn completed(&self, environment: Environment) -> Environment {
+        environment
+    }
+
+    fn settling_seconds(&self, target: &Target) -> u32 {
+        // A vault's name stays reserved throughout, and that is checked. Its contents have no such proof.
+        if target.container().is_some() { 30 } else { 1 }
     }
 
     fn identity_hint(&self, environment: &Environment) -> Option<String> {
@@ -41,9 +52,9 @@ impl StoreApi for Azure {
 
     fn own_hosts(&self) -> &'static [&'static str] {
         &[
-            r"login\.(microsoftonline\.(com|us)|chinacloudapi\.cn)",
-            r"management\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn)",
-            r"[a-z0-9-]+\.(vault|managedhsm)\.(azure\.(net|cn)|usgovcloudapi\.net)",
+            r"login\.(microsoftonline\.(com|us)|chinacloudapi\.cn|sovcloud-identity\.fr)",
+            r"management\.(azure\.com|usgovcloudapi\.net|chinacloudapi\.cn|sovcloud-api\.fr)",
+            r"[a-z0-9-]+\.(vault|managedhsm)\.(azure\.(net|cn)|usgovcloudapi\.net|sovcloud-api\.fr)",
         ]
     }
 

@@ -11,8 +11,8 @@ use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
 use crate::evidence::{Health, Presence, Status, VersionInfo};
-use crate::stores::Recovery;
 use crate::stores::azure::{Collection, Target};
+use crate::stores::{Recovery, Role};
 
 /// The rows of a deleted list, by name.
 type Deleted = Arc<HashMap<String, Value>>;
@@ -27,10 +27,16 @@ impl<'a> Objects<'a> {
         Self { api, deleted: Memo::default() }
     }
 
-    pub fn status(&self, target: &Target, collection: Collection, name: &str) -> CheckResult<Status> {
+    pub fn status(
+        &self,
+        target: &Target,
+        collection: Collection,
+        name: &str,
+        held_by: Option<Role>,
+    ) -> CheckResult<Status> {
         let rows = self.api.list(Call::Versions(target, collection, name))?;
         if !rows.is_empty() {
-            return presence(&rows, self.api.session.now).map(Status::Present);
+            return presence(&rows, collection, self.api.session.now).map(Status::Present);
         }
         // A certificate is also a secret and a key, and only recovering the certificate brings those back.
         let has_certificate = collection != Collection::Certificates && !target.is_hsm();
@@ -43,6 +49,8 @@ impl<'a> Objects<'a> {
                     return Ok(Status::Recoverable { until: row["scheduledPurgeDate"].time(), recovery });
                 }
                 Ok(None) => {}
+                // What Terraform wrote as a secret or a key is no part of a certificate.
+                Err(_) if list != collection && held_by == Some(Role::Producer) => {}
                 Err(doubt) => refusal = Some(doubt.clone()),
             }
         }
@@ -58,16 +66,26 @@ impl<'a> Objects<'a> {
     }
 }
 
-fn presence(rows: &[Value], now: Timestamp) -> CheckResult<Presence> {
+fn presence(rows: &[Value], collection: Collection, now: Timestamp) -> CheckResult<Presence> {
     let mut versions = rows.iter().map(|row| version(row, now)).collect::<CheckResult<Vec<_>>>()?;
     // The list has no promised order, and may repeat a row if a version is added between pages.
     versions.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
     versions.dedup();
+    // A renewal that waits for its issuer is disabled and has no thumbprint. The earlier version is still served.
+    let is_unissued =
+        |id: &str| rows.iter().any(|row| row.get("x5t").is_none() && id_part(row, 1).is_ok_and(|it| it == id));
+    let (mut latest, is_renewal) =
+        (versions.len().checked_sub(1), collection == Collection::Certificates && versions.len() > 1);
+    if let Some(newest) =
+        versions.last_mut().filter(|it| is_renewal && it.health == Health::Disabled && is_unissued(&it.id))
+    {
+        (newest.health, latest) = (Health::Pending, latest.map(|index| index - 1));
+    }
     let usable = || versions.iter().filter(|version| version.health == Health::Usable);
     let newest = usable().next_back().and_then(|version| version.created);
     let tied: Vec<_> = usable().filter(|version| version.created == newest).map(|version| version.id.clone()).collect();
     Ok(Presence {
-        latest: versions.last().map(|version| version.id.clone()),
+        latest: latest.map(|index| versions[index].id.clone()),
         tied: if tied.len() > 1 { tied } else { Vec::new() },
         versions,
         name: rows.first().and_then(|row| spelled_part(row, 0).ok()).map(str::to_owned),
@@ -85,7 +103,14 @@ fn version(row: &Value, now: Timestamp) -> CheckResult<VersionInfo> {
         _ => Health::Usable,
     };
     let created = attributes["created"].time().ok_or_else(Unanswered::malformed)?;
-    Ok(VersionInfo { created: Some(created), expires, not_before, ..VersionInfo::new(id_part(row, 1)?, health) })
+    let is_of_certificate = row["managed"] == true;
+    Ok(VersionInfo {
+        created: Some(created),
+        is_of_certificate,
+        expires,
+        not_before,
+        ..VersionInfo::new(id_part(row, 1)?, health)
+    })
 }
 
 fn id_part(row: &Value, index: usize) -> CheckResult<String> {

@@ -21,6 +21,8 @@ pub enum Call<'a> {
         subscription: &'a str,
         hsm: bool,
     },
+    /// The other list in which the provider looks a vault up.
+    Resources(&'a str),
     DeletedVault {
         subscription: &'a str,
         location: &'a str,
@@ -53,6 +55,13 @@ impl Call<'_> {
         let deleted = |hsm| if hsm { "deletedManagedHSMs" } else { "deletedVaults" };
         let path = match *self {
             Self::Subscriptions => return "/subscriptions?api-version=2022-12-01".to_owned(),
+            Self::Resources(subscription) => {
+                let filter = encode("resourceType eq 'Microsoft.KeyVault/vaults'");
+                return format!(
+                    "/subscriptions/{}/resources?$filter={filter}&api-version=2015-11-01",
+                    encode(subscription)
+                );
+            }
             Self::Vault(ArmId { subscription, group, name, hsm, .. }) => {
                 let group = encode(group);
                 format!(
@@ -65,7 +74,9 @@ impl Call<'_> {
                 format!("{}/locations/{location}/{}/{}", provider(subscription), deleted(vault.is_hsm()), vault.vault())
             }
             Self::DeletedVaults { subscription, hsm } => format!("{}/{}", provider(subscription), deleted(hsm)),
-            Self::NameAvailability { subscription, .. } => format!("{}/checkNameAvailability", provider(subscription)),
+            Self::NameAvailability { subscription, vault } => {
+                format!("{}/check{}NameAvailability", provider(subscription), if vault.is_hsm() { "Mhsm" } else { "" })
+            }
             Self::Knock(vault) => {
                 return format!("/{}?maxresults=1&{DATA_VERSION}", if vault.is_hsm() { "keys" } else { "secrets" });
             }
@@ -104,14 +115,20 @@ impl Call<'_> {
         match self {
             Self::Versions(_, kind, _) => (format!("list {}", kind.as_str()), reader(kind, "Auditor")),
             Self::DeletedObjects(_, kind) => (format!("list deleted {}", kind.as_str()), reader(kind, "Officer")),
-            Self::DeletedVault { .. } | Self::DeletedVaults { .. } => {
-                ("read deleted vaults".to_owned(), "Key Vault Reader on the subscription".to_owned())
-            }
-            Self::NameAvailability { .. } => {
-                ("check whether its name is free".to_owned(), "Key Vault Reader on the subscription".to_owned())
-            }
-            _ => ("read the vault".to_owned(), "Key Vault Reader on the vault or its subscription".to_owned()),
+            Self::DeletedVault { .. } | Self::DeletedVaults { .. } => ("read deleted vaults".to_owned(), self.role()),
+            Self::NameAvailability { .. } => ("check whether its name is free".to_owned(), self.role()),
+            _ => ("read the vault".to_owned(), self.role()),
         }
+    }
+
+    /// A role on the vault itself is deleted with the vault, and Key Vault Reader does not cover HSMs.
+    fn role(&self) -> String {
+        let is_hsm = match *self {
+            Self::Vault(ArmId { hsm, .. }) | Self::Vaults { hsm, .. } | Self::DeletedVaults { hsm, .. } => hsm,
+            Self::DeletedVault { vault, .. } | Self::NameAvailability { vault, .. } => vault.is_hsm(),
+            _ => false,
+        };
+        format!("{} on the subscription", if is_hsm { "Reader" } else { "Key Vault Reader" })
     }
 
     pub fn refusal(&self, reply: &Reply, error: &Value) -> Unanswered {
@@ -170,7 +187,10 @@ impl<'a> Api<'a> {
         let (endpoint, path) = (Endpoint::own(Store::Azure, &host)?, call.path_and_query());
         let request = match call {
             Call::NameAvailability { vault, .. } => {
-                let body = json!({"name": vault.vault(), "type": "Microsoft.KeyVault/vaults"});
+                let body = match vault.is_hsm() {
+                    true => json!({"name": vault.vault()}),
+                    false => json!({"name": vault.vault(), "type": "Microsoft.KeyVault/vaults"}),
+                };
                 endpoint.post(&path, "application/json", body.to_string())
             }
             _ => endpoint.get(&path),
@@ -179,7 +199,7 @@ impl<'a> Api<'a> {
     }
 }
 
-fn read(call: Call, reply: &Reply) -> CheckResult<Option<Value>> {
+pub fn read(call: Call, reply: &Reply) -> CheckResult<Option<Value>> {
     let body = reply.json();
     match reply.status {
         200 if body.is_object() => Ok(Some(body)),

@@ -1,6 +1,6 @@
 //! The verdict on a vault or HSM.
 
-use super::arm::Arm;
+use super::arm::{Arm, AtId};
 use super::requests::{Api, Call};
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::evidence::{Presence, Question, Status};
@@ -10,20 +10,26 @@ use crate::stores::azure::{ArmId, Target, arm_id};
 pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> CheckResult<Status> {
     let held: Vec<ArmId> =
         question.unique_ids.iter().filter(|id| vault.accepts_unique_id(id)).filter_map(|id| arm_id(id)).collect();
-    let (mut missing, mut refusal) = (Vec::new(), None);
+    let (mut is_missing, mut denial, mut refusal) = (false, None, None);
+    let mut looked_for = Vec::new();
     for &id in &held {
         match arm.by_id(id) {
-            Ok(Some(Status::Present(presence))) => {
+            Ok(AtId::Found(presence)) => {
                 return Ok(Status::Present(Presence { is_unlisted: arm.omits(id, vault), ..presence }));
             }
-            Ok(Some(status)) => return Ok(status),
-            Ok(None) => missing.push(id),
-            Err(doubt) => refusal = Some(doubt),
+            Ok(AtId::Missing { .. }) => is_missing = true,
+            Ok(AtId::Denied(doubt)) => denial = Some(doubt),
+            Err(doubt) => {
+                refusal = Some(doubt);
+                continue;
+            }
         }
+        looked_for.push(id);
     }
-    for id in &missing {
+    // A role on the vault is deleted with the vault, so a denied id is looked for among the deleted too.
+    for id in looked_for {
         match arm.deleted_in(id.subscription, question.location.as_deref(), vault) {
-            Ok(Some(recoverable)) => return Ok(recoverable),
+            Ok(Some(recoverable)) => return Ok(with_group(arm, recoverable)),
             Ok(None) => {}
             Err(doubt) => refusal = Some(doubt),
         }
@@ -32,40 +38,53 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Chec
         return Ok(present);
     }
     let Err(silence) = probe_host(api, vault) else {
-        return if missing.is_empty() {
-            Ok(Status::Present(Presence {
-                is_unlisted: held.iter().any(|&id| arm.omits(id, vault)),
-                ..Presence::default()
-            }))
-        } else {
+        let is_unlisted = || held.iter().any(|&id| arm.omits(id, vault));
+        return if is_missing {
             Err(elsewhere("it answers"))
+        } else {
+            Ok(Status::Present(Presence { is_unlisted: is_unlisted(), ..Presence::default() }))
         };
     };
-    let name_check = if vault.is_hsm() { Ok(None) } else { arm.is_name_free(vault) };
-    let is_name_free = name_check.unwrap_or_else(|doubt| {
-        // Without an id, the silent host is the first thing to look into.
-        refusal.get_or_insert_with(|| if missing.is_empty() { silence.clone() } else { doubt });
-        None
-    });
-    if let Some(recoverable) = (is_name_free != Some(true)).then(|| arm.find_deleted(vault)).flatten() {
-        return Ok(recoverable);
+    let is_name_free = arm.is_name_free(vault);
+    if let Some(recoverable) = (!matches!(is_name_free, Ok(true))).then(|| arm.find_deleted(vault)).flatten() {
+        return Ok(with_group(arm, recoverable));
     }
-    if let Some(doubt) = refusal {
-        return Err(doubt);
-    }
-    let not_found = "Azure has nothing at its id, nor among the deleted; its host does not answer";
-    let proof = match (missing.is_empty(), is_name_free) {
-        (false, Some(true)) => format!("{not_found}, and its name is free"),
-        (false, Some(false)) => return Err(elsewhere("its name is taken")),
-        // Only a failed look-up counts. A time-out, a TLS error or a proxy's error may hide a host that exists.
-        (false, None) if api.session.client.found_no(&vault.host()) => not_found.to_owned(),
-        (true, Some(true)) => "its host does not answer, and Azure says that its name is free".to_owned(),
-        (true, Some(false)) => {
-            return Err(Unanswered { why: "its name is taken, but it does not answer".into(), ..silence });
+    refusal.map_or(Ok(()), Err)?;
+    match (is_name_free, held.is_empty(), denial) {
+        (Ok(true), false, _) => {
+            Ok(Status::gone("it is not among the deleted, its host does not answer, and its name is free"))
         }
-        (_, None) => return Err(silence),
-    };
-    Ok(Status::gone(proof))
+        (Ok(true), true, _) => require_known_cloud(api, question)
+            .map(|()| Status::gone("its host does not answer, and Azure says that its name is free")),
+        (_, _, Some(denial)) => Err(denial),
+        (Ok(false), false, _) => Err(elsewhere("its name is taken")),
+        (Ok(false), true, _) => Err(Unanswered { why: "its name is taken, but it does not answer".into(), ..silence }),
+        (Err(doubt), false, _) => Err(doubt),
+        // Without an id, the silent host is the first thing to look into.
+        (Err(_), true, _) => Err(silence),
+    }
+}
+
+fn with_group(arm: &Arm, mut status: Status) -> Status {
+    if let Status::Recoverable { recovery, .. } = &mut status {
+        let at_id = recovery.unique_id.as_deref().and_then(arm_id).map(|id| arm.by_id(id));
+        recovery.lacks_group = matches!(at_id, Some(Ok(AtId::Missing { lacks_group: true })));
+    }
+    status
+}
+
+/// A bare name is free in every cloud but its own.
+fn require_known_cloud(api: &Api, question: &Question) -> CheckResult<()> {
+    match !question.is_cloud_assumed
+        || question.connection.is_read
+        || api.session.environment.get("ARM_ENVIRONMENT").is_some()
+    {
+        true => Ok(()),
+        false => Err(Unanswered::new(
+            "not in the public cloud, and its cloud is unknown",
+            "set ARM_ENVIRONMENT as Terraform has it, for example to public",
+        )),
+    }
 }
 
 /// Succeeds if the host answers in Key Vault's own words, even to refuse.

@@ -17,7 +17,7 @@ pub struct Google;
 
 impl StoreApi for Google {
     fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers> {
-        let (identity, token) = credentials::obtain(session.environment)?;
+        let (identity, token) = credentials::obtain(session)?;
         let api = requests::Api { session, token };
         let ask = |question: &Question| match &question.target {
             Target::Google(target) => verdicts::status(&api, target, &question.versions).map(Some),
@@ -27,12 +27,20 @@ impl StoreApi for Google {
         Ok(StoreAnswers { identity, answers })
     }
 
+    fn completed(&self, environment: Environment) -> Environment {
+        environment
+    }
+
+    fn settling_seconds(&self, _: &Target) -> u32 {
+        1
+    }
+
     fn identity_hint(&self, environment: &Environment) -> Option<String> {
         credentials::hint(environment)
     }
 
     fn own_hosts(&self) -> &'static [&'static str] {
-        &[r"(cloudkms|secretmanager|secretmanager\.[a-z0-9-]+\.rep)\.googleapis\.com"]
+        &[r"(cloudkms|iamcredentials|secretmanager|secretmanager\.[a-z0-9-]+\.rep)\.googleapis\.com"]
     }
 
     fn tls_settings(&self) -> TlsSettings {

@@ -52,7 +52,7 @@ impl Api<'_> {
         let body = reply.json();
         match reply.status {
             200 if body.is_object() => Ok(Some(body)),
-            404 if body["error"]["status"] == "NOT_FOUND" && body["error"]["code"] == 404 => Ok(None),
+            404 if body["error"]["status"] == "NOT_FOUND" && says_absent(target, &body["error"]) => Ok(None),
             _ => Err(refusal(target, &reply, &body["error"])),
         }
     }
@@ -78,6 +78,14 @@ impl Api<'_> {
     }
 }
 
+/// The same status also comes from the wrong region's host, and from a project that does not exist.
+fn says_absent(target: &Target, error: &Value) -> bool {
+    let message = error["message"].as_str().unwrap_or_default();
+    // A key is missing too where its key ring is.
+    let own = target.name().split("/cryptoKeys/").next().and_then(|name| name.rsplit('/').next());
+    message.contains("not found") && own.is_some_and(|name| message.contains(&format!("/{name}")))
+}
+
 fn refusal(target: &Target, reply: &Reply, error: &Value) -> Unanswered {
     let Some(code) = error["status"].as_str() else { return reply.foreign() };
     let has_reason = |reason| error["details"].as_array().into_iter().flatten().any(|row| row["reason"] == reason);
@@ -91,6 +99,10 @@ fn refusal(target: &Target, reply: &Reply, error: &Value) -> Unanswered {
         403 => Unanswered::new(
             format!("403: no right to view the {}", target.noun()),
             format!("grant roles/{service}.viewer in {project}, and check that the project exists"),
+        ),
+        404 => Unanswered::new(
+            format!("404, but not about this {}", target.noun()),
+            format!("check the project {project}, and any variable that overrides the endpoint of {service}"),
         ),
         status => Unanswered::refused(status, code, "look it up with gcloud, or try again later"),
     }

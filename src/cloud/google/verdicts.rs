@@ -19,7 +19,12 @@ pub fn status(api: &Api, target: &Target, named: &[String]) -> CheckResult<Statu
     let answered = object["name"].required()?.strip_prefix("projects/").and_then(|rest| rest.split('/').next());
     let scope_alias = answered.and_then(|project| project_alias(target.project(), project)).map(Box::new);
     let presence = if target.is_key() { key(api, target, &object, named) } else { secret(api, target, &object) }?;
-    Ok(Status::Present(Presence { created: object["createTime"].time(), scope_alias, ..presence }))
+    Ok(Status::Present(Presence {
+        created: object["createTime"].time(),
+        expires: object["expireTime"].time(),
+        scope_alias,
+        ..presence
+    }))
 }
 
 fn secret(api: &Api, target: &Target, secret: &Value) -> CheckResult<Presence> {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::retry::{Backoff, RetryReason};
-use super::{Reply, Request, Transport, TransportError};
+use super::{Reply, Request, Transport};
 use crate::cloud::Environment;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::memo::{Memo, lock};
@@ -34,9 +34,14 @@ struct RequestRecord {
     down: Option<RetryReason>,
 }
 
+/// How long a second of any wait lasts. Tests shorten it.
+pub fn second(environment: &Environment) -> Duration {
+    environment.milliseconds("TFMEND_RETRY_MS", 1000)
+}
+
 impl<'a> Client<'a> {
     pub fn new(transport: &'a dyn Transport, environment: &Environment) -> Self {
-        Self { transport, unit: environment.milliseconds("TFMEND_RETRY_MS", 1000), hosts: Memo::default() }
+        Self { transport, unit: second(environment), hosts: Memo::default() }
     }
 
     pub fn send(&self, request: &Request) -> CheckResult<Reply> {
@@ -54,12 +59,6 @@ impl<'a> Client<'a> {
             )),
             reply => Ok(reply),
         }
-    }
-
-    /// Whether this host was given up because it has no address.
-    pub fn found_no(&self, host: &str) -> bool {
-        let host = self.hosts.get(host.to_owned(), Arc::default);
-        matches!(lock(&host.record).down, Some(RetryReason::Fault(TransportError::NoSuchHost)))
     }
 
     fn persist(&self, request: &Request, host: &Host) -> Result<Reply, RetryReason> {

@@ -10,7 +10,7 @@ mod proxy;
 mod retry;
 mod trust;
 
-pub use client::Client;
+pub use client::{Client, second};
 pub use endpoint::{Endpoint, encode};
 pub use exchange::{Reply, Request, Transport, TransportError};
 pub use json::Fields;

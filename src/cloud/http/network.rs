@@ -51,7 +51,7 @@ impl Transport for Network<'_> {
     }
 }
 
-/// One `GET` over TLS that is for no store, and whose reply can be as large as a state.
+/// One `GET` that is for no store, and whose reply can be as large as a state.
 pub fn download(url: &str, token: Option<&str>, environment: &Environment) -> Result<Reply, TransportError> {
     let uri: Uri = url.parse().map_err(|_| TransportError::Setting("the backend's hostname"))?;
     let proxy = proxy::variable_for(&uri, environment);

@@ -21,6 +21,8 @@ pub enum RetryReason {
 /// What a store says in an error's body, against what the status code suggests.
 pub enum ErrorMeaning {
     Throttled,
+    /// The server is not up to date yet.
+    Lagging,
     /// Another try would get the same reply.
     Final,
 }
@@ -39,6 +41,7 @@ impl RetryReason {
     pub fn of(store: Store, reply: &Reply) -> Option<Self> {
         match (api_of(store).error_meaning(reply), reply.status) {
             (Some(ErrorMeaning::Throttled), _) => Some(Self::Throttled(None)),
+            (Some(ErrorMeaning::Lagging), status) => Some(Self::Server(status, None)),
             (None, 429) => Some(Self::Throttled(retry_after(reply))),
             (None, 500 | 502..=504) => Some(Self::Server(reply.status, retry_after(reply))),
             _ => None,

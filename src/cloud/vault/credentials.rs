@@ -16,8 +16,28 @@ enum CredentialSource {
     File(Secret),
 }
 
+/// OpenBao's variables fill in for Vault's, unless the two sets are for different servers.
+pub fn with_openbao(environment: Environment) -> Environment {
+    const NAMES: [&str; 9] =
+        ["ADDR", "NAMESPACE", "TOKEN", "CACERT", "CAPATH", "CLIENT_CERT", "CLIENT_KEY", "SKIP_VERIFY", "CONFIG_PATH"];
+    let [own, other] = ["VAULT_ADDR", "BAO_ADDR"].map(|name| environment.get(name).map(|it| it.trim_end_matches('/')));
+    let filled = NAMES.iter().filter_map(|name| {
+        let (vault, value) = (format!("VAULT_{name}"), environment.get(&format!("BAO_{name}"))?);
+        (environment.get(&vault).is_none() && own.zip(other).is_none_or(|(own, other)| own == other))
+            .then_some((vault, value))
+    });
+    environment.with(filled)
+}
+
+/// Whether the block has a server of its own, and signs in to it in a way that tfmend cannot repeat.
+fn needs_own_token(Environment { provider, .. }: &Environment) -> bool {
+    provider.configured("address").is_some_and(|address| !provider.is_inherited("address", address))
+        && provider.unknown().iter().any(|argument| *argument == "token" || argument.starts_with("auth_login"))
+}
+
 pub fn hint(environment: &Environment) -> Option<String> {
     let token = match source(environment)? {
+        CredentialSource::Variable(_) if environment.provider.configured("token").is_some() => "the provider's token",
         CredentialSource::Variable(_) => "VAULT_TOKEN",
         CredentialSource::Helper(_) | CredentialSource::File(_) => "your vault login",
     };
@@ -31,6 +51,10 @@ pub fn server(environment: &Environment) -> CheckResult<Endpoint> {
 }
 
 pub fn token(environment: &Environment) -> CheckResult<Secret> {
+    if needs_own_token(environment) {
+        let next_step = format!("sign in to {0}, and run this again with VAULT_ADDR={0}", server(environment)?.base());
+        return Err(Unanswered::new("no token for this server", next_step));
+    }
     match source(environment).ok_or_else(|| Unanswered::new("no Vault token", SETTLE))? {
         CredentialSource::Variable(token) | CredentialSource::File(token) => Ok(token),
         CredentialSource::Helper(helper) => program::run(&helper, &["get"], environment, SETTLE),
@@ -38,6 +62,9 @@ pub fn token(environment: &Environment) -> CheckResult<Secret> {
 }
 
 fn source(environment: &Environment) -> Option<CredentialSource> {
+    if needs_own_token(environment) {
+        return None;
+    }
     let variable =
         environment.get("VAULT_TOKEN").map(|token| CredentialSource::Variable(Secret::new(token.trim().to_owned())));
     variable

@@ -2,6 +2,7 @@
 
 mod credentials;
 mod mounts;
+mod permissions;
 mod requests;
 mod secrets;
 
@@ -28,6 +29,14 @@ impl StoreApi for Vault {
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
     }
 
+    fn completed(&self, environment: Environment) -> Environment {
+        credentials::with_openbao(environment)
+    }
+
+    fn settling_seconds(&self, _: &Target) -> u32 {
+        1
+    }
+
     fn identity_hint(&self, environment: &Environment) -> Option<String> {
         credentials::hint(environment)
     }
@@ -50,6 +59,11 @@ impl StoreApi for Vault {
     }
 
     fn error_meaning(&self, reply: &Reply) -> Option<ErrorMeaning> {
-        (reply.status == 503 && reply.body.contains("is sealed")).then_some(ErrorMeaning::Final)
+        match reply.status {
+            503 if reply.body.contains("is sealed") => Some(ErrorMeaning::Final),
+            // A standby node does not know a new token yet.
+            412 => Some(ErrorMeaning::Lagging),
+            _ => None,
+        }
     }
 }

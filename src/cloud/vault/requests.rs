@@ -93,6 +93,11 @@ impl<'a> Api<'a> {
         self.get(target, &format!("{folder}?list=true"))
     }
 
+    /// The token's own policies, merged.
+    pub fn permissions(&self, target: &Target) -> CheckResult<VaultReply<Value>> {
+        self.get(target, "sys/internal/ui/resultant-acl")
+    }
+
     /// The server and the namespace, which a state does not record.
     pub fn place(&self, target: &Target) -> String {
         match self.namespace(target).as_str() {
@@ -101,7 +106,7 @@ impl<'a> Api<'a> {
         }
     }
 
-    fn namespace(&self, target: &Target) -> String {
+    pub fn namespace(&self, target: &Target) -> String {
         let outer = self.session.environment.get("VAULT_NAMESPACE").unwrap_or_default().trim_matches('/');
         format!("{outer}/{}", target.namespace()).trim_matches('/').to_owned()
     }

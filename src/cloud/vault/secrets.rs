@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::mounts::Mounts;
+use super::permissions::may_read;
 use super::requests::{Api, Engine, VaultReply, Versioned, parent};
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::Fields;
@@ -21,11 +22,13 @@ pub struct Secrets<'a> {
     mounts: &'a Mounts<'a>,
     /// By namespace and folder.
     folders: Memo<(String, String), CheckResult<Names>>,
+    /// By namespace.
+    permissions: Memo<String, Arc<Value>>,
 }
 
 impl<'a> Secrets<'a> {
     pub fn new(api: &'a Api<'a>, mounts: &'a Mounts<'a>) -> Self {
-        Self { api, mounts, folders: Memo::default() }
+        Self { api, mounts, folders: Memo::default(), permissions: Memo::default() }
     }
 
     /// `None` for a path in another kind of engine.
@@ -49,13 +52,31 @@ impl<'a> Secrets<'a> {
             let keys = data.take_rows("keys").ok_or_else(Unanswered::malformed)?;
             keys.iter().map(|key| key.required().map(str::to_owned)).collect::<CheckResult<_>>().map(Arc::new)
         })?;
-        Ok(target.path().rsplit('/').next().is_some_and(|name| names.contains(name)))
+        let is_listed = target.path().rsplit('/').next().is_some_and(|name| names.contains(name));
+        if is_listed || self.would_be_listed(target, &names) {
+            return Ok(is_listed);
+        }
+        let next_step = format!("allow read on {}; tfmend does not use it. If you are sure, add --gone", target.path());
+        Err(Unanswered::new("not in the list, but a policy can filter it", next_step))
+    }
+
+    /// A filter would not hide what the token may read, and there is none if the list has something that it may not.
+    fn would_be_listed(&self, target: &Target, names: &Names) -> bool {
+        let acl = self.permissions.get(target.namespace().to_owned(), || match self.api.permissions(target) {
+            Ok(VaultReply::Found(acl)) => Arc::new(acl),
+            _ => Arc::default(),
+        });
+        let namespace = self.api.namespace(target);
+        let may_read = |path: &str| may_read(&acl, path) || may_read(&acl, &format!("{namespace}/{path}"));
+        let mut neighbours =
+            names.iter().filter(|name| !name.ends_with('/')).map(|it| format!("{}/{it}", parent(target.path())));
+        may_read(target.path()) || (acl.is_object() && neighbours.any(|path| !may_read(&path)))
     }
 
     fn versions(&self, target: &Target, engine: &Versioned, mount: &str, name: &str) -> CheckResult<Option<Presence>> {
-        // Where the state did not tell the mount from the name, the API's own folder may still be in the path.
+        // Some types take the API's own path, which has this folder in it.
         let inner = ["data/", "metadata/"].iter().find_map(|folder| name.strip_prefix(folder));
-        for name in [Some(name), inner.filter(|_| target.mount().is_none())].into_iter().flatten() {
+        for name in [Some(name), inner.filter(|_| !target.is_versioned())].into_iter().flatten() {
             if let Some(data) = found(self.api.metadata(target, engine, name)?, "read", &format!("{mount}/metadata"))? {
                 return presence(&data, self.api.session.now).map(Some);
             }
@@ -85,7 +106,8 @@ fn presence(data: &Value, now: Timestamp) -> CheckResult<Presence> {
             Some(time) if time <= now => Health::Deleted,
             _ => Health::Usable,
         };
-        let version = VersionInfo { created: row["created_time"].time(), ..VersionInfo::new(id, health) };
+        let expires = row["deletion_time"].time().filter(|_| health == Health::Usable);
+        let version = VersionInfo { expires, created: row["created_time"].time(), ..VersionInfo::new(id, health) };
         versions.insert(id.parse::<u64>().map_err(|_| Unanswered::malformed())?, version);
     }
     Ok(Presence {

@@ -6,17 +6,22 @@ use crate::diagnosis::intent::{
     owns_one_version,
 };
 use crate::diagnosis::knowledge::Knowledge;
-use crate::diagnosis::old_name;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::store_rules::Spelling;
 use crate::diagnosis::stores::rules_of;
+use crate::diagnosis::{Case, old_name};
 use crate::evidence::Origin;
 use crate::stores::{Class, Mention, Role};
 
 type Test = fn(&Knowledge, &Mention, &Stale) -> bool;
 
 /// Any one is enough. The order only decides which reason is shown.
-const TESTS: [(Exemption, Test); 7] = [
+const TESTS: [(Exemption, Test); 8] = [
+    (Exemption::PathInPolicy, |knowledge, mention, stale| {
+        matches!(stale.kind(), Kind::Gone | Kind::Unverified)
+            && stale.lead.origin.is_cloud()
+            && rules_of(mention.reference.target.store()).may_name_nothing(knowledge.case, mention)
+    }),
     (Exemption::Deposed, is_deposed),
     (Exemption::DisabledByTerraform, is_disabled_and_unused),
     (Exemption::DisabledByConfiguration, |knowledge, mention, stale| {
@@ -82,7 +87,8 @@ fn is_managed_beside_current(&Knowledge { case, .. }: &Knowledge, mention: &Ment
 
 /// The data sources that ask for the mention's version: the mention's own, or those that it is computed from.
 fn asking_readers<'a>(knowledge: &'a Knowledge, mention: &'a Mention) -> impl Iterator<Item = &'a Mention> {
-    let (readers, version) = (knowledge.version_readers(&mention.reference.target), &mention.reference.version);
+    let asks = |case: Case, it: &Mention| asks_for_version(case, rules_of(it.reference.target.store()).spelling(), it);
+    let (readers, version) = (knowledge.version_readers(&mention.reference.target, asks), &mention.reference.version);
     readers
         .held_by(mention.holder)
         .chain(readers.feeding(mention.holder))

@@ -48,14 +48,14 @@ impl<'a> Comparison<'a> {
             Health::Usable if self.current.is_none() && !self.presence.tied.is_empty() && !self.floats => {
                 self.among_tied()
             }
+            Health::Expired if self.usage == Usage::Pinned => self.expired(listed),
             // Only the cloud lists all versions. A state's or a log's list may just lack this one's place.
             Health::Usable | Health::Expired | Health::Pending if self.is_behind() && self.fact.origin.is_cloud() => {
                 self.outdated()
             }
             Health::Superseded if !self.floats => self.outdated(),
             Health::Usable | Health::Pending | Health::Superseded => self.in_use(),
-            Health::Expired if self.usage == Usage::Pinned => ReferenceStatus::Exempt(Exemption::ExpiredKeyInUse),
-            Health::Expired => self.stale(Fault::Expired { version: self.named.to_owned() }, Successor::None),
+            Health::Expired => self.expired(listed),
             // An old password that was disabled after a rotation should stay disabled.
             Health::Disabled | Health::Deleted if self.follows() && self.is_behind() => self.outdated(),
             Health::Disabled | Health::Deleted => self.stale(recoverable(listed), Successor::None),
@@ -83,6 +83,10 @@ impl<'a> Comparison<'a> {
                 if self.follows() { with_unusable_successor(stale, self.fact, self.presence) } else { stale }.into()
             }
         }
+    }
+
+    fn expired(&self, version: &VersionInfo) -> ReferenceStatus {
+        self.stale(Fault::Expired { version: version.id.clone(), at: version.expires }, Successor::None)
     }
 
     fn among_tied(&self) -> ReferenceStatus {
@@ -174,6 +178,7 @@ fn recoverable(version: &VersionInfo) -> Fault {
     let recovery = Recovery {
         disabled: version.health == Health::Disabled,
         version: Some(version.id.clone()),
+        certificate: version.is_of_certificate,
         ..Recovery::default()
     };
     Fault::Recoverable { recovery, until: version.until, is_version: true, is_namesake: false }

@@ -21,7 +21,7 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, explained: &Ha
         let change = case.evidence.plan().and_then(|plan| plan.change(&absent.address));
         !explained.contains(&absent.address)
             && case.state.find(change.map_or(&absent.address, |change| change.recorded_address())).is_none()
-            && case.evidence.providers(case.config).redirection(&absent.address, &absent.named.target).is_none()
+            && case.evidence.unsure_place(&absent.named.target).is_none()
             && !is_managed_elsewhere(surroundings.knowledge, absent)
     };
     let open: Vec<_> = case.evidence.absent.named.iter().filter(is_open).collect();

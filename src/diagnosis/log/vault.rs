@@ -6,7 +6,7 @@ use super::store_errors::StoreErrors;
 use super::wording::ErrorWording;
 use crate::evidence::log::vault::VaultError;
 use crate::evidence::log::{ErrorClass, NamedParts};
-use crate::stores::{Reference, Store, Target, Version, vault};
+use crate::stores::{Reference, Store, Target, Version};
 
 pub struct VaultErrors;
 
@@ -76,8 +76,7 @@ fn in_held_mount(path: &str, context: &LogContext) -> Option<Target> {
         mounts.filter_map(|mount| Some((mount, path.strip_prefix(&mount.short_name())?.strip_prefix('/')?))).max()?;
     let Target::Vault(mount) = mount else { return None };
     let versioned = name.strip_prefix("data/").or(name.strip_prefix("metadata/"));
-    vault::Target::new(mount.namespace(), mount.path(), versioned.unwrap_or(name), versioned.is_some())
-        .map(Target::Vault)
+    mount.beside(mount.path(), versioned.unwrap_or(name), versioned.is_some()).map(Target::Vault)
 }
 
 pub fn wording(kind: VaultError) -> &'static ErrorWording {

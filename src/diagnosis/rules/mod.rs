@@ -48,7 +48,6 @@ mod azure {
 
 mod vault {
     pub mod moved_mount;
-    pub mod outer_namespace;
 }
 
 use super::rule::Rule;
@@ -85,7 +84,6 @@ pub const RULES: &[Rule] = &[
     azure::other_subscription::RULE,
     azure::recovered_vault::RULE,
     vault::moved_mount::RULE,
-    vault::outer_namespace::RULE,
     provider_effect::RULE,
     ignored_change::RULE,
     hard_coded::RULE,

@@ -2,18 +2,20 @@
 
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
+use crate::evidence::Status;
 
 pub const RULE: Rule = Rule {
     id: "other-server",
-    reason: "If the instance's provider uses another server or account than the one that tfmend asked, a recover \
-             command would go to the wrong one. It waits until that server is asked.",
+    reason: "If tfmend cannot work out the server or account of the instance's provider, a recover command could go to \
+             the wrong one. It waits until that is known.",
     check: RuleCheck::Producer(check),
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-    let is_elsewhere = producer.surroundings.knowledge.set_aside.asked_elsewhere.contains(producer.target());
-    (is_elsewhere && outcome == Outcome::Recovered).then(|| {
-        Objection::blocked("its provider uses another server or account")
-            .after_step("point the environment at its provider's server, and scan again")
-    })
+    let Some(Status::Unknown { why, next_step, .. }) =
+        producer.surroundings.knowledge.doubt_about_server(producer.target())
+    else {
+        return None;
+    };
+    (outcome == Outcome::Recovered).then(|| Objection::blocked(why).after_step(next_step))
 }

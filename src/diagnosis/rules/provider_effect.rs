@@ -38,7 +38,9 @@ fn of_dropped(producer: &Producer) -> Effect {
     // A version is written only once its secret is in the state, or is managed elsewhere.
     let waits_for_secret =
         || resource_type.effects.dropped.harm.is_none() && resource_type.is_one_version() && !is_secret_named(producer);
-    match resource_type.applying.over_live.given(is_false) == Collision::Overwrites && !waits_for_secret() {
+    let overwrites = resource_type.applying.over_live.given(is_false) == Collision::Overwrites
+        || producer.case().evidence.connections.of_target(producer.target()).overwrites;
+    match overwrites && !waits_for_secret() {
         true if resource_type.effects.dropped.harm.is_none() => Effect::OVERWRITES,
         _ => resource_type.effects.dropped,
     }

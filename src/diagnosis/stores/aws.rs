@@ -6,7 +6,7 @@ use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Presence;
+use crate::evidence::{Connection, Presence};
 use crate::state::Node;
 use crate::stores::aws::{self, Service};
 use crate::stores::{Class, Command, Effect, Mention, Reference, ResourceType, Target};
@@ -80,6 +80,36 @@ impl StoreRules for Aws {
 
     fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
         None
+    }
+
+    fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {
+        command.extend(connection.configured("profile").map(|name| format!("--profile={name}")));
+        let roles = ["assume_role.1.role_arn", "assume_role.0.role_arn", "assume_role_with_web_identity.0.role_arn"];
+        let identity = roles.iter().find_map(|role| connection.configured(role)).map(str::to_owned).or_else(|| {
+            let is_other = connection.unknown_place.is_some() || connection.configured("access_key").is_some();
+            is_other.then(|| format!("provider {}", connection.name))
+        });
+        // With an ARN, a command in the wrong account fails. With a name, it writes there.
+        match identity {
+            Some(identity) if !command.iter().any(|word| word.starts_with("arn:")) => Err(format!(
+                "the AWS CLI must be signed in as {identity}, and a script cannot check that. Do this by hand"
+            )),
+            identity => Ok((command, identity.map(|identity| format!("Sign the AWS CLI in as {identity} first.")))),
+        }
+    }
+
+    fn may_name_nothing(&self, case: Case, mention: &Mention) -> bool {
+        // A policy gives access to a hierarchy of parameters by the ARN of its path, which is no parameter.
+        let target = &mention.reference.target;
+        let is_in_policy = |other: &Mention| {
+            let type_name = other.holder.instance().map_or("", |index| &case.state.resource_of(index).type_name);
+            let has_statement = || other.holder.values(case.state).reveal().contains("Statement");
+            other.resource_type().is_none()
+                && (type_name.contains("policy") || other.path.contains("polic") || has_statement())
+        };
+        matches!(target, Target::Aws(it) if it.service() == Service::Parameter)
+            && case.inventory.naming(target).all(is_in_policy)
+            && case.others.iter().all(|(.., inventory)| inventory.producing(target).next().is_none())
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {

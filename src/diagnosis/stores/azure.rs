@@ -7,7 +7,7 @@ use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Presence;
+use crate::evidence::{Connection, Presence};
 use crate::evidence::{Health, Status};
 use crate::state::Address;
 use crate::state::Node;
@@ -120,6 +120,14 @@ impl StoreRules for Azure {
         None
     }
 
+    fn directed(&self, _: &Connection, command: Command) -> Result<(Command, Option<String>), String> {
+        Ok((command, None))
+    }
+
+    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
+        false
+    }
+
     fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String {
         // A certificate's secret is known here by the certificate's name, so the written form is kept.
         let versionless = match text.strip_suffix(version).filter(|_| text.starts_with("https://")) {
@@ -175,7 +183,12 @@ format!(
                  provider looks there. If a plan would create what the vault holds, do not apply; try again in 20 minutes."
 )
 });
-        disabled.chain(expired).chain(unlisted).chain(unconfirmed_ids(knowledge)).collect()
+        disabled
+            .chain(expired)
+            .chain(unlisted)
+            .chain(dated_hsm_keys(knowledge))
+            .chain(unconfirmed_ids(knowledge))
+            .collect()
     }
 }
 
@@ -216,6 +229,34 @@ fn unusable_newest_version(knowledge: &Knowledge, mention: &Mention) -> Option<H
     let presence = knowledge.found(&mention.reference).filter(|presence| presence.current().is_some())?;
     let health = presence.versions.last().map(|newest| newest.health).filter(|&health| health != Health::Usable)?;
     (mention.role == Role::Producer || !asks_for_version(knowledge.case, Azure.spelling(), mention)).then_some(health)
+}
+
+/// An HSM key records no version that could go stale, so its rotation is no finding.
+fn dated_hsm_keys(knowledge: &Knowledge) -> Option<String> {
+    let case = knowledge.case;
+    let gains_date = |mention: &Mention| {
+        let is_key = mention
+            .resource_type()
+            .is_some_and(|it| it.name == "azurerm_key_vault_managed_hardware_security_module_key");
+        let newest = knowledge
+            .found(&mention.reference)
+            .and_then(|it| it.versions.last())
+            .filter(|_| is_key && mention.role == Role::Producer);
+        let is_unwanted = |argument: &str| match case.block(mention.holder) {
+            Some(block) => block.is_null(argument) && !block.ignores(argument),
+            None => mention.holder.values(case.state).text(argument).is_none(),
+        };
+        newest.is_some_and(|it| {
+            (it.expires.is_some() && is_unwanted("expiration_date"))
+                || (it.not_before.is_some() && is_unwanted("not_before_date"))
+        })
+    };
+    let keys =
+        first_and_others(&knowledge.checked_names(gains_date), "key").filter(|_| case.evidence.planned.is_none())?;
+    Some(format!(
+        "Do not apply yet. The newest version of {keys} has a date that the configuration lacks, so the next apply would \
+         purge the key. Add expiration_date and not_before_date to ignore_changes."
+    ))
 }
 
 fn unconfirmed_ids(knowledge: &Knowledge) -> Option<String> {

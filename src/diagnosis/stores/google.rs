@@ -6,7 +6,7 @@ use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Presence;
+use crate::evidence::{Connection, Presence};
 use crate::state::Node;
 use crate::stores::{Class, Command, Effect, Mention, Reference, ResourceType, Target};
 
@@ -90,6 +90,16 @@ impl StoreRules for Google {
 
     fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
         None
+    }
+
+    fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {
+        let account = connection.configured("impersonate_service_account");
+        command.extend(account.map(|account| format!("--impersonate-service-account={account}")));
+        Ok((command, None))
+    }
+
+    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
+        false
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {

@@ -6,7 +6,7 @@ use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Presence;
+use crate::evidence::{Connection, Presence};
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Role, Target};
 use crate::words::first_and_others;
@@ -31,6 +31,7 @@ impl StoreRules for Vault {
 
     fn server_check(&self) -> Option<ServerCheck> {
         Some(ServerCheck {
+            argument: "address",
             next_step: "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was deleted with --gone",
             caution: "Nothing proves that this server is the state's. Is VAULT_ADDR Terraform's?",
         })
@@ -79,7 +80,7 @@ impl StoreRules for Vault {
         let (subcommand, arguments) = match &proven.fault {
             Fault::VersionLost { survivor: Some(version), .. } => {
                 let mount = object.mount().map(|mount| format!("-mount={mount}"));
-                (["kv", "rollback"], [Some(format!("-version={version}")), mount, Some(object.name().to_owned())])
+                (["kv", "rollback"], [Some(format!("-version={version}")), mount, Some(object.name_in_commands())])
             }
             Fault::Moved { to, .. } => {
                 (["secrets", "move"], [None, Some(to.short_name()), Some(object.path().to_owned())])
@@ -88,6 +89,31 @@ impl StoreRules for Vault {
         };
         let words = ["vault"].into_iter().chain(subcommand).map(str::to_owned);
         Some(words.chain(namespace).chain(arguments.into_iter().flatten()).collect())
+    }
+
+    fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {
+        // The flag replaces the variable, and the provider joins the two.
+        let own = command.iter().position(|word| word.starts_with("-namespace=")).map(|index| command.remove(index));
+        let own = own.as_deref().and_then(|flag| flag.strip_prefix("-namespace="));
+        let inherited = connection.inherited("namespace").map(|(_, value)| value).filter(|_| own.is_some());
+        let parts: Vec<_> = connection
+            .configured("namespace")
+            .or(inherited)
+            .into_iter()
+            .chain(own)
+            .map(|it| it.trim_matches('/'))
+            .collect();
+        let namespace = (!parts.is_empty()).then(|| format!("-namespace={}", parts.join("/")));
+        let address = connection.configured("address").map(|address| format!("-address={address}"));
+        command.splice(3..3, address.into_iter().chain(namespace));
+        if connection.inherited("address").is_some_and(|(variable, _)| variable == "BAO_ADDR") {
+            command[0] = "bao".to_owned();
+        }
+        Ok((command, None))
+    }
+
+    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
+        false
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {

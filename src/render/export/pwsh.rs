@@ -13,6 +13,12 @@ function Stop-Here { Say @args; Say 'The state was not touched.'; exit 1 }
 # Before 7.3, PowerShell drops the double quotes in an argument unless they are escaped.
 function Run {
   $program, $words = @($args | ForEach-Object { $_ })
+  if ($program -ceq 'env') {
+    $name, $value = $words[0].Split('=', 2)
+    $saved = [Environment]::GetEnvironmentVariable($name)
+    Set-Item "Env:$name" $value
+    try { return Run @($words | Select-Object -Skip 1) } finally { Set-Item "Env:$name" $saved }
+  }
   if ($PSVersionTable.PSVersion -lt [version]'7.3' -or $PSNativeCommandArgumentPassing -eq 'Legacy') {
     $words = $words | ForEach-Object { $_.Replace('"', '\"') }
   }

@@ -3,14 +3,7 @@
 use super::Service;
 use super::spelling::in_region;
 use crate::stores::applying::NO_ID;
-use crate::stores::{Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
-
-pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[
-    ProviderSetting { argument: "region", variables: &["AWS_REGION", "AWS_DEFAULT_REGION"], redirects: false },
-    ProviderSetting { argument: "profile", variables: &["AWS_PROFILE"], redirects: true },
-    ProviderSetting { argument: "assume_role", variables: &[], redirects: true },
-    ProviderSetting { argument: "assume_role_with_web_identity", variables: &[], redirects: true },
-];
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
 
 pub const SECRET: Applying = Applying {
     names: |arguments| object(arguments, "name", Service::Secret),
@@ -37,7 +30,8 @@ pub const VERSION: Applying = Applying {
 };
 
 pub const PARAMETER: Applying = Applying {
-    names: |arguments| object(arguments, "name", Service::Parameter),
+    // The ephemeral resource takes only `arn`.
+    names: |arguments| ["name", "arn"].iter().find_map(|argument| object(arguments, argument, Service::Parameter)),
     over_live: Collision::OverwritesIf("overwrite"),
     value: Some(Writing {
         arguments: &["value", "insecure_value"],

@@ -2,6 +2,7 @@
 
 mod applying;
 mod resources;
+mod settings;
 mod spelling;
 mod store;
 mod target;

@@ -29,7 +29,11 @@ pub(super) const TYPES: &[ResourceType] = &[
             forgotten: "its name is taken, so the next apply destroys what must be replaced with it, and then fails",
             ..Effects::USUAL
         },
-        read: |attributes| secret(attributes, &["arn", "id"]),
+        read: |attributes| {
+            let regions: Vec<_> = attributes.get("replica").items().iter().filter_map(|it| it.text("region")).collect();
+            let location = (!regions.is_empty()).then(|| regions.join(" ").into());
+            Some(Claim { location, ..secret(attributes, &["arn", "id"])? })
+        },
         repoint: |attributes, to| moved(attributes, to, &["id", "arn"]),
         ..ResourceType::USUAL
     },
@@ -81,7 +85,8 @@ pub(super) const TYPES: &[ResourceType] = &[
     },
     ResourceType { name: "aws_kms_key", applying: &applying::KEY, ..KEY },
     ResourceType { name: "aws_kms_external_key", ..KEY },
-    ResourceType { name: "aws_kms_replica_key", ..KEY },
+    ResourceType { name: "aws_kms_replica_key", ..REPLICA_KEY },
+    ResourceType { name: "aws_kms_replica_external_key", ..REPLICA_KEY },
     ResourceType {
         name: "aws_kms_alias",
         applying: &applying::ALIAS,
@@ -143,6 +148,18 @@ const KEY: ResourceType = ResourceType {
     },
     import: import_by_id,
     ..ResourceType::USUAL
+};
+
+/// Each replica of a multi-Region key has the same id and the same key material.
+const REPLICA_KEY: ResourceType = ResourceType {
+    effects: &Effects {
+        recoverable: Effect::plain("The refresh drops it, and the apply fails, because the replica still exists."),
+        gone: Effect::plain("The apply replicates the primary key again. The new replica decrypts the same data."),
+        dropped: Effects::USUAL.dropped,
+        forgotten: Effects::USUAL.forgotten,
+        ..*KEY.effects
+    },
+    ..KEY
 };
 
 fn is_of(target: &Target, service: Service) -> bool {

@@ -104,6 +104,12 @@ fn home_of<'a>(attributes: &'a Node) -> Option<Home<'a>> {
     Some(own.map_or(home_in(region), |(home, _)| Home { region, ..home }))
 }
 
+/// By the instance's identity, or else by its own ARN.
+pub(super) fn account_of(entry: &Node) -> Option<String> {
+    let by_arn = || Some(read_home(&mut Scanner::new(entry.get("attributes").text("arn")?, 0))?.0.account);
+    entry.get("identity").text("account_id").or_else(by_arn).map(str::to_owned)
+}
+
 fn home_in(region: &str) -> Home<'_> {
     let partition = match region {
         _ if region.starts_with("cn-") => "aws-cn",
@@ -155,12 +161,26 @@ pub(super) fn joined(place: &Place) -> Option<Reference> {
     } else if (name.contains("kms") && name.contains("key"))
         || (name == "key_id" && (type_name.starts_with("kms_") || type_name == "ssm_parameter"))
     {
-        return match place.text.strip_prefix("alias/") {
-            Some(alias) => named(alias, Service::Alias, place.attributes),
-            None => named(place.text, Service::Key, place.attributes),
-        };
+        return key(place);
     } else {
         return None;
     };
     named(place.text, service, place.attributes).filter(|_| !is_number(place.text))
+}
+
+/// The key of a replica is in the region that stands beside it.
+fn key(place: &Place) -> Option<Reference> {
+    let found = match place.text.strip_prefix("alias/") {
+        Some(alias) => named(alias, Service::Alias, place.attributes),
+        None => named(place.text, Service::Key, place.attributes),
+    }?;
+    let zone = || Some(place.parent.text("availability_zone_name")?.trim_end_matches(char::is_alphabetic));
+    let region =
+        ["region", "region_name", "destination_region", "target_region"].iter().find_map(|it| place.parent.text(it));
+    match (&found.target, region.or_else(zone).filter(|_| !place.path.is_top_level())) {
+        (stores::Target::Aws(key), Some(region)) => {
+            Some(Reference { target: stores::Target::Aws(key.in_region(region)?), ..found })
+        }
+        _ => Some(found),
+    }
 }

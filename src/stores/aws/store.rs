@@ -1,6 +1,6 @@
 //! What shared code asks about AWS.
 
-use super::{applying, resources, spelling};
+use super::{resources, settings, spelling};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -8,8 +8,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
-    Target, Usage,
+    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
+    SecretStore, Target, Usage,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -30,7 +30,7 @@ impl SecretStore for Aws {
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {
-        applying::SETTINGS
+        settings::SETTINGS
     }
 
     fn types(&self) -> &'static [ResourceType] {
@@ -88,6 +88,14 @@ impl SecretStore for Aws {
     }
 
     fn complete_names(&self, _: &mut [Mention]) {}
+
+    fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
+        false
+    }
+
+    fn account_reader(&self) -> Option<AccountReader> {
+        Some(spelling::account_of)
+    }
 
     fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
         None

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
+use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Service {
@@ -20,6 +20,8 @@ pub enum Service {
 pub struct Target {
     arn: Box<str>,
     service: Service,
+    /// Only where the account is not known.
+    provider: Option<ProviderName>,
 }
 
 /// Where an ARN points. The account is empty where a bare name left it unknown.
@@ -71,6 +73,7 @@ impl Target {
         let (signing_name, lead) = service.spelling();
         valid.then(|| Self {
             service,
+            provider: None,
             arn: ["arn:", partition, ":", signing_name, ":", region, ":", account, ":", lead, name].concat().into(),
         })
     }
@@ -111,8 +114,22 @@ impl Target {
         (is_word(suffix, "", 6, 6) && !name.is_empty()).then_some(name)
     }
 
+    /// A secret's replica has the same ARN but for the region.
+    pub fn in_region(&self, region: &str) -> Option<Self> {
+        self.at(Home { region, ..self.home() }, self.name())
+    }
+
+    fn home(&self) -> Home<'_> {
+        Home { partition: self.partition(), region: self.region(), account: self.field(4) }
+    }
+
+    fn at(&self, home: Home, name: &str) -> Option<Self> {
+        let provider = self.provider.clone().filter(|_| home.account.is_empty());
+        Some(Self { provider, ..Self::new(self.service, home, name)? })
+    }
+
     pub(super) fn partial(&self) -> Option<Self> {
-        self.name_without_suffix().map(|_| Self { arn: self.arn[..self.arn.len() - 7].into(), ..*self })
+        self.name_without_suffix().map(|_| Self { arn: self.arn[..self.arn.len() - 7].into(), ..self.clone() })
     }
 }
 
@@ -187,6 +204,19 @@ impl Object for Target {
         self.account().is_some()
     }
 
+    fn provider(&self) -> Option<&ProviderName> {
+        self.provider.as_ref()
+    }
+
+    fn located(&self, provider: Option<&ProviderName>, account: Option<&str>) -> Option<stores::Target> {
+        let located = match account {
+            _ if self.is_absolute() => None,
+            Some(account) => self.at(Home { account, ..self.home() }, self.name()),
+            None => Some(Self { provider: Some(provider?.clone()), ..self.clone() }),
+        };
+        located.map(stores::Target::Aws)
+    }
+
     fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         if self.service == Service::Parameter {
             unlisted_number(version, newest, Unlisted::Older)
@@ -232,8 +262,7 @@ impl Object for Target {
 
     /// Another key cannot decrypt what this one encrypted, so a key has no successor.
     fn renamed(&self, name: &str) -> Option<stores::Target> {
-        let home = Home { partition: self.partition(), region: self.region(), account: self.field(4) };
-        Self::new(self.service, home, name).filter(|_| self.class() == Class::Secret).map(stores::Target::Aws)
+        self.at(self.home(), name).filter(|_| self.class() == Class::Secret).map(stores::Target::Aws)
     }
 
     fn unseen_container(&self, _: &str) -> Option<stores::Target> {
@@ -279,6 +308,7 @@ impl Object for Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.provider.iter().try_for_each(|provider| write!(f, "{provider}:"))?;
         f.write_str(&self.arn)
     }
 }

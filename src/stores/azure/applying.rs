@@ -3,10 +3,7 @@
 use super::spelling::parse;
 use super::{Cloud, Collection, Target};
 use crate::stores::applying::NO_ID;
-use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
-
-pub(in crate::stores) const SETTINGS: &[ProviderSetting] =
-    &[ProviderSetting { argument: "environment", variables: &["ARM_ENVIRONMENT"], redirects: false }];
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
 
 pub const VAULT: Applying = Applying {
     names: |arguments| vault(arguments, false),
@@ -55,11 +52,7 @@ pub const HSM_KEY: Applying = Applying {
 };
 
 fn cloud(arguments: ArgumentLookup) -> Cloud {
-    match arguments("environment").unwrap_or_default().to_ascii_lowercase().as_str() {
-        "china" => Cloud::China,
-        "usgovernment" => Cloud::UsGovernment,
-        _ => Cloud::Public,
-    }
+    arguments("environment").and_then(|name| Cloud::named(&name)).unwrap_or(Cloud::Public)
 }
 
 fn vault(arguments: ArgumentLookup, hsm: bool) -> Option<Named> {

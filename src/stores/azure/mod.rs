@@ -3,6 +3,7 @@
 mod applying;
 mod consumers;
 mod resources;
+mod settings;
 mod spelling;
 mod store;
 mod target;

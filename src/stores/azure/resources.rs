@@ -150,32 +150,60 @@ const ITEM: ResourceType = ResourceType {
 
 /// Any other Azure resource whose own id lies under a vault's: an access policy, a role assignment, an issuer.
 pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {
-    static ATTACHMENT: ResourceType = ResourceType {
-        name: "attachment",
-        owns: Owns::Attachment,
-        applying: &Applying::REPLACEABLE,
-        id_attributes: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
-        effects: &Effects {
-            recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),
-            replaced: Effect::plain(
-                "The refresh drops it, and the apply makes it again, or fails if the new vault has it.",
-            ),
-            ..Effects::USUAL
-        },
-        read: |attributes| {
-            let own = parse(attributes.text("id")?)?;
-            let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
-            let unique_id =
-                own.unique_id.clone().or(vault.filter(|id| own.target.accepts_unique_id(id)).map(Box::from));
-            Some(Claim::new(Reference { version: Version::Whole, unique_id, ..own }))
-        },
-        repoint: |attributes, to| respelled(attributes, ATTACHMENT.id_attributes, to),
-        import: |_| {
-            Err("it may not exist in the new vault, and then an import fails; after a patch, the refresh finds out")
-        },
-        ..ResourceType::USUAL
-    };
-    (type_name.starts_with("azurerm_") || type_name.starts_with("azapi_")).then_some(&ATTACHMENT)
+    match type_name {
+        "azapi_resource" | "azapi_data_plane_resource" => Some(&GENERIC),
+        _ => (type_name.starts_with("azurerm_") || type_name.starts_with("azapi_")).then_some(&ATTACHMENT),
+    }
+}
+
+const ATTACHMENT: ResourceType = ResourceType {
+    name: "attachment",
+    owns: Owns::Attachment,
+    applying: &Applying::REPLACEABLE,
+    id_attributes: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
+    effects: &Effects {
+        recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),
+        replaced: Effect::plain(
+            "The refresh drops it, and the apply makes it again, or fails if the new vault has it.",
+        ),
+        ..Effects::USUAL
+    },
+    read: |attributes| {
+        let own = parse(attributes.text("id")?)?;
+        let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
+        let unique_id = own.unique_id.clone().or(vault.filter(|id| own.target.accepts_unique_id(id)).map(Box::from));
+        Some(Claim::new(Reference { version: Version::Whole, unique_id, ..own }))
+    },
+    repoint: |attributes, to| respelled(attributes, ATTACHMENT.id_attributes, to),
+    import: |_| {
+        Err("it may not exist in the new vault, and then an import fails; after a patch, the refresh finds out")
+    },
+    ..ResourceType::USUAL
+};
+
+/// azapi manages anything by its id, so an instance can be a vault or a secret itself.
+const GENERIC: ResourceType = ResourceType {
+    applying: &Applying {
+        is_setting: Some(|values| !is_own_object(values)),
+        parents: &["parent_id"],
+        ..Applying::USUAL
+    },
+    repoint: |attributes, to| {
+        let mut assignments = (ATTACHMENT.repoint)(attributes, to);
+        let id = attributes.text("id").and_then(|id| Some(parse(id)?.respell(id, to))).unwrap_or_default();
+        let group = arm_id(&id).filter(|arm| arm.id == id).and_then(|_| id.rsplitn(5, '/').last());
+        assignments.extend(group.map(|group| attribute("parent_id", group)));
+        assignments.extend((!id.is_empty()).then(|| identity("id", &*id)));
+        assignments
+    },
+    ..ATTACHMENT
+};
+
+fn is_own_object(values: &Node) -> bool {
+    let kind = values.text("type").and_then(|kind| kind.split('@').next()).unwrap_or_default().to_ascii_lowercase();
+    let rest =
+        ["microsoft.keyvault/vaults", "microsoft.keyvault/managedhsms"].iter().find_map(|it| kind.strip_prefix(it));
+    values.text("id").is_some() && matches!(rest, Some("" | "/secrets" | "/keys" | "/certificates"))
 }
 
 fn is_container(target: &Target, hsm: bool) -> bool {

@@ -1,6 +1,7 @@
 //! Azure's spellings: URLs, ARM ids, and App Service's `@Microsoft.KeyVault(…)`.
 
 use std::collections::HashMap;
+use std::fmt;
 
 use super::{Cloud, Collection, Target};
 use crate::state::{Node, Span};
@@ -24,6 +25,18 @@ pub struct ArmId<'a> {
     pub group: &'a str,
     pub name: &'a str,
     pub hsm: bool,
+}
+
+/// In the capitals that the provider requires, and not yet encoded for a URL.
+impl fmt::Display for ArmId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { subscription, group, name, hsm, .. } = self;
+        let collection = if *hsm { "managedHSMs" } else { "vaults" };
+        write!(
+            f,
+            "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.KeyVault/{collection}/{name}"
+        )
+    }
 }
 
 /// Whether `id` is the Resource Manager id of anything.
@@ -132,21 +145,26 @@ fn app_setting(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Referen
     Some((at..scanner.at, Reference::new(stores::Target::Azure(target), version(id))))
 }
 
+fn is_abroad(mention: &Mention) -> bool {
+    matches!(&mention.reference.target, stores::Target::Azure(target) if target.cloud != Cloud::Public)
+}
+
+fn has_host(mention: &Mention) -> bool {
+    // An access policy or a split reference is shown as a URL, though it was read from an ARM id.
+    let is_respelled =
+        mention.reference.unique_id.is_some() && mention.resource_type().is_none_or(|it| it.owns == Owns::Attachment);
+    is_abroad(mention) || (mention.text.to_ascii_lowercase().contains(".azure.net") && !is_respelled)
+}
+
+pub(super) fn has_no_host(mentions: &[Mention]) -> bool {
+    !mentions.iter().any(|mention| matches!(mention.reference.target, stores::Target::Azure(_)) && has_host(mention))
+}
+
 /// Puts references that have no host into the cloud where this state's URLs place their vault.
 pub(super) fn complete_clouds(mentions: &mut [Mention]) {
-    let is_abroad =
-        |mention: &Mention| matches!(&mention.reference.target, stores::Target::Azure(t) if t.cloud != Cloud::Public);
     if !mentions.iter().any(is_abroad) {
         return;
     }
-    // An access policy or a split reference is shown as a URL, though it was read from an ARM id.
-    let is_respelled = |mention: &Mention| {
-        mention.reference.unique_id.is_some()
-            && mention.resource_type().is_none_or(|resource_type| resource_type.owns == Owns::Attachment)
-    };
-    let has_host = |mention: &Mention| {
-        is_abroad(mention) || (mention.text.to_ascii_lowercase().contains(".azure.net") && !is_respelled(mention))
-    };
     let mut clouds = HashMap::new();
     for mention in mentions.iter().filter(|mention| has_host(mention)) {
         if let stores::Target::Azure(target) = &mention.reference.target {

@@ -1,6 +1,6 @@
 //! What shared code asks about Azure.
 
-use super::{applying, consumers, resources, spelling};
+use super::{consumers, resources, settings, spelling};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -8,8 +8,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
-    Target, Usage,
+    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
+    SecretStore, Target, Usage,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -31,7 +31,7 @@ impl SecretStore for Azure {
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {
-        applying::SETTINGS
+        settings::SETTINGS
     }
 
     fn types(&self) -> &'static [ResourceType] {
@@ -103,6 +103,14 @@ impl SecretStore for Azure {
 
     fn complete_names(&self, mentions: &mut [Mention]) {
         spelling::complete_clouds(mentions);
+    }
+
+    fn is_cloud_assumed(&self, mentions: &[Mention]) -> bool {
+        spelling::has_no_host(mentions)
+    }
+
+    fn account_reader(&self) -> Option<AccountReader> {
+        None
     }
 
     fn scope_reader(&self, _: &str) -> Option<ScopeReader> {

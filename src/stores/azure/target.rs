@@ -6,13 +6,14 @@ use super::arm_id;
 use crate::state::Node;
 use crate::stores::reference::command;
 use crate::stores::scanner::is_word;
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
+use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Cloud {
     Public,
     China,
     UsGovernment,
+    Bleu,
     /// Known to the provider, and recognised here, but never sent a token.
     Germany,
     CloudApi,
@@ -35,13 +36,26 @@ pub struct Target {
 }
 
 impl Cloud {
-    pub const ALL: [Self; 5] = [Self::Public, Self::China, Self::UsGovernment, Self::Germany, Self::CloudApi];
+    pub const ALL: [Self; 6] =
+        [Self::Public, Self::China, Self::UsGovernment, Self::Bleu, Self::Germany, Self::CloudApi];
+
+    /// By a value of the provider's `environment`.
+    pub fn named(name: &str) -> Option<Self> {
+        match &*name.trim().to_ascii_lowercase() {
+            "public" | "global" | "canary" => Some(Self::Public),
+            "usgovernment" | "usgovernmentl4" | "usgovernmentl5" | "dod" => Some(Self::UsGovernment),
+            "china" => Some(Self::China),
+            "bleu" => Some(Self::Bleu),
+            _ => None,
+        }
+    }
 
     pub fn suffix(self) -> &'static str {
         match self {
             Self::Public => "azure.net",
             Self::China => "azure.cn",
             Self::UsGovernment => "usgovcloudapi.net",
+            Self::Bleu => "sovcloud-api.fr",
             Self::Germany => "microsoftazure.de",
             Self::CloudApi => "cloudapi.microsoft",
         }
@@ -77,6 +91,10 @@ impl Target {
 
     pub fn cloud(&self) -> Cloud {
         self.cloud
+    }
+
+    pub fn in_cloud(&self, cloud: Cloud) -> Self {
+        Self { cloud, ..self.clone() }
     }
 
     pub fn is_hsm(&self) -> bool {
@@ -151,6 +169,14 @@ impl Object for Target {
         self.to_string()
     }
 
+    fn provider(&self) -> Option<&ProviderName> {
+        None
+    }
+
+    fn located(&self, _: Option<&ProviderName>, _: Option<&str>) -> Option<stores::Target> {
+        None
+    }
+
     fn has_id_in_name(&self) -> bool {
         false
     }
@@ -221,8 +247,17 @@ impl Object for Target {
             words.extend(location.flat_map(|location| command(&["--location", location])));
         }
         // Without this, az prints the reply, which may hold the value.
-        vec![[words, command(&["--output", "none"])].concat()]
+        let commands = group_creation(recovery).into_iter().chain([words]);
+        commands.map(|words| [words, command(&["--output", "none"])].concat()).collect()
     }
+}
+
+/// A vault comes back only into the resource group that it was in.
+fn group_creation(recovery: &Recovery) -> Option<Command> {
+    let arm = arm_id(recovery.unique_id.as_deref()?).filter(|_| recovery.lacks_group)?;
+    let location = recovery.location.as_deref().filter(|location| is_word(location, "", 1, 64))?;
+    let name = format!("--name={}", arm.group);
+    Some(command(&["az", "group", "create", &name, "--location", location, "--subscription", arm.subscription]))
 }
 
 impl fmt::Display for Target {

@@ -2,13 +2,8 @@
 
 use super::spelling::parse;
 use crate::stores::applying::NO_ID;
-use crate::stores::{Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
-
-pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[ProviderSetting {
-    argument: "project",
-    variables: &["GOOGLE_PROJECT", "GOOGLE_CLOUD_PROJECT", "GCLOUD_PROJECT", "CLOUDSDK_CORE_PROJECT"],
-    redirects: false,
-}];
+use crate::stores::resource_type::keeps_protection;
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
 
 pub const SECRET: Applying = Applying { names: |arguments| secret(arguments, "secret_id"), ..Applying::USUAL };
 
@@ -20,7 +15,7 @@ pub const VERSION: Applying = Applying {
     import_id: |named, found, arguments| match arguments("is_secret_data_base64").as_deref() {
         Some("true") => Err("an import loses is_secret_data_base64, and the next apply then destroys the version"),
         // The target may spell the project otherwise than `secret` does, and a changed `secret` destroys the version.
-        _ => Ok(format!("{}/versions/{}", named.id, found.version.ok_or(NO_ID)?)),
+        _ => keeps_protection(arguments).and(Ok(format!("{}/versions/{}", named.id, found.version.ok_or(NO_ID)?))),
     },
     value: Some(Writing {
         arguments: &["secret_data"],

@@ -3,6 +3,7 @@
 mod applying;
 mod projects;
 mod resources;
+mod settings;
 mod spelling;
 mod store;
 mod target;

@@ -62,6 +62,7 @@ pub(super) fn joined(place: &Place) -> Option<Reference> {
         _ => return None,
     };
     let secret = block.text(field)?;
+    let secret = behind_alias(place.attributes, secret).unwrap_or(secret);
     let full = match secret.starts_with("projects/") {
         true => format!("{secret}/versions/{}", place.text),
         false => {
@@ -70,4 +71,12 @@ pub(super) fn joined(place: &Place) -> Option<Reference> {
         }
     };
     parse(&full)
+}
+
+/// Cloud Run's first API reaches another project's secret by an alias, as in `db:projects/1/secrets/db,api:…`.
+fn behind_alias<'a>(service: &'a Node, alias: &str) -> Option<&'a str> {
+    let annotations =
+        ["/template/0/metadata/0/annotations", "/metadata/0/annotations"].iter().filter_map(|it| service.at(it));
+    let mut pairs = annotations.filter_map(|it| it.text("run.googleapis.com/secrets")).flat_map(|list| list.split(','));
+    pairs.find_map(|pair| pair.trim().strip_prefix(alias)?.strip_prefix(':'))
 }

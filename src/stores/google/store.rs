@@ -1,15 +1,16 @@
 //! What shared code asks about Google.
 
-use super::{applying, projects, resources, spelling};
+use super::{projects, resources, settings, spelling};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
+use crate::stores::google::applying;
 use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
-    Target, Usage,
+    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
+    SecretStore, Target, Usage,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -29,7 +30,7 @@ impl SecretStore for Google {
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {
-        applying::SETTINGS
+        settings::SETTINGS
     }
 
     fn types(&self) -> &'static [ResourceType] {
@@ -85,6 +86,14 @@ impl SecretStore for Google {
     }
 
     fn complete_names(&self, _: &mut [Mention]) {}
+
+    fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
+        false
+    }
+
+    fn account_reader(&self) -> Option<AccountReader> {
+        None
+    }
 
     fn scope_reader(&self, type_name: &str) -> Option<ScopeReader> {
         projects::reader(type_name)

@@ -6,7 +6,7 @@ use super::projects::is_project;
 use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::is_number;
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
+use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store, Unlisted, VALUE_FILE};
 
 /// `projects/P[/locations/L]/secrets/S` or `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,22 @@ impl Target {
     fn part(&self, collection: &str) -> Option<&str> {
         let parts = || self.name.split('/');
         parts().step_by(2).zip(parts().skip(1).step_by(2)).find(|(name, _)| *name == collection).map(|(_, id)| id)
+    }
+
+    /// gcloud sends a regional secret's request to the global host, whatever `--location` says.
+    fn on_secret(&self, arguments: &[&str]) -> Command {
+        let endpoint = |location| {
+            format!(
+                "CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER=https://secretmanager.{location}.rep.googleapis.com/"
+            )
+        };
+        let before = self.location().map(|location| vec!["env".to_owned(), endpoint(location)]).unwrap_or_default();
+        [before, command(&["gcloud", "secrets", "versions"]), command(arguments), self.place()].concat()
+    }
+
+    fn place(&self) -> Command {
+        let location = self.location().map(|location| command(&["--location", location])).unwrap_or_default();
+        [command(&["--project", self.project()]), location].concat()
     }
 
     fn last(&self) -> &str {
@@ -88,6 +104,14 @@ impl Object for Target {
         true
     }
 
+    fn provider(&self) -> Option<&ProviderName> {
+        None
+    }
+
+    fn located(&self, _: Option<&ProviderName>, _: Option<&str>) -> Option<stores::Target> {
+        None
+    }
+
     fn has_id_in_name(&self) -> bool {
         false
     }
@@ -132,28 +156,22 @@ impl Object for Target {
 
     /// The secret must exist first: only its owner knows where it may be stored.
     fn refill(&self, earlier: &Node, exists: bool) -> Option<Command> {
-        let mut words = command(&["gcloud", "secrets", "versions", "add", self.last(), "--project", self.project()]);
-        words.extend(self.location().iter().flat_map(|location| command(&["--location", location])));
+        let mut words = self.on_secret(&["add", self.last()]);
         words.push(format!("--data-file={VALUE_FILE}"));
         (exists && earlier.get("is_secret_data_base64").as_plain() != Some("true")).then_some(words)
     }
 
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let Some(version) = recovery.version.as_deref() else { return Vec::new() };
-        let mut place = command(&["--project", self.project()]);
-        place.extend(self.location().iter().flat_map(|location| command(&["--location", location])));
         let Some(ring) = self.part("keyRings") else {
-            return vec![
-                [command(&["gcloud", "secrets", "versions", "enable", version, "--secret", self.last()]), place]
-                    .concat(),
-            ];
+            return vec![self.on_secret(&["enable", version, "--secret", self.last()])];
         };
         // Restoring leaves the version disabled.
         let verbs = ["restore", "enable"].into_iter().skip(usize::from(recovery.disabled));
         let on_key = |verb| {
             command(&["gcloud", "kms", "keys", "versions", verb, version, "--key", self.last(), "--keyring", ring])
         };
-        verbs.map(|verb| [on_key(verb), place.clone()].concat()).collect()
+        verbs.map(|verb| [on_key(verb), self.place()].concat()).collect()
     }
 }
 

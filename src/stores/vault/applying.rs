@@ -1,12 +1,7 @@
 //! What the vault provider does to a mount or a secret in an apply. Vault has no "already exists" for a secret.
 
 use super::Target;
-use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ProviderSetting, ReadsBack, Writing};
-
-pub(in crate::stores) const SETTINGS: &[ProviderSetting] = &[
-    ProviderSetting { argument: "address", variables: &["VAULT_ADDR"], redirects: true },
-    ProviderSetting { argument: "namespace", variables: &["VAULT_NAMESPACE"], redirects: true },
-];
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
 
 pub const MOUNT: Applying =
     Applying { names: |arguments| object(arguments, &arguments("path")?, "", false), ..Applying::USUAL };

@@ -3,6 +3,7 @@
 mod applying;
 mod paths;
 mod resources;
+mod settings;
 mod store;
 mod target;
 

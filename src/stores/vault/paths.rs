@@ -24,19 +24,15 @@ fn targets(mentions: &[Mention]) -> impl Iterator<Item = &Target> {
 /// Gives each plain path the longest known mount that it lies under.
 pub(super) fn complete_mounts(mentions: &mut [Mention]) {
     let mounts: BTreeSet<_> =
-        targets(mentions).filter_map(|t| Some((t.namespace().to_owned(), t.mount()?.to_owned()))).collect();
+        targets(mentions).filter_map(|target| target.beside(target.mount()?, "", false)).collect();
     for mention in mentions {
-        if let stores::Target::Vault(target) = &mut mention.reference.target
-            && target.mount().is_none()
-            && let Some(settled) = mounts
-                .iter()
-                .rev()
-                .filter(|(namespace, _)| namespace == target.namespace())
-                .find_map(|(namespace, mount)| {
-                    Target::new(namespace, mount, target.path().strip_prefix(mount.as_str())?.strip_prefix('/')?, false)
-                })
-        {
-            *target = settled;
+        let stores::Target::Vault(target) = &mut mention.reference.target else { continue };
+        let inside = |mount: &Target| {
+            let name = target.path().strip_prefix(mount.path())?.strip_prefix('/')?;
+            mount.beside(mount.path(), name, false).filter(|_| mount.is_beside(target))
+        };
+        if let Some(completed) = mounts.iter().rev().filter(|_| target.mount().is_none()).find_map(inside) {
+            *target = completed;
         }
     }
 }
@@ -74,7 +70,7 @@ fn path_around(place: &Place, at: usize, known: &NameTable) -> Option<Mention> {
     Some(place.mention(text, Reference::new(target.clone(), version)))
 }
 
-/// A path does not say its namespace. Where several have it, what the holder is computed from must decide.
+/// A path does not say its server or namespace. Where several have it, what the holder is computed from must decide.
 fn meant<'a>(
     state: &State,
     holder: Holder,

@@ -1,6 +1,6 @@
 //! What shared code asks about Vault.
 
-use super::{applying, paths, resources};
+use super::{paths, resources, settings};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -8,8 +8,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
-    Target, Usage,
+    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
+    SecretStore, Target, Usage,
 };
 
 const SECRET_FIELDS: SecretFields = &[("vault_", &["data", "data_json", "data_json_wo"])];
@@ -26,7 +26,7 @@ impl SecretStore for Vault {
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {
-        applying::SETTINGS
+        settings::SETTINGS
     }
 
     fn types(&self) -> &'static [ResourceType] {
@@ -83,6 +83,14 @@ impl SecretStore for Vault {
 
     fn complete_names(&self, mentions: &mut [Mention]) {
         paths::complete_mounts(mentions);
+    }
+
+    fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
+        false
+    }
+
+    fn account_reader(&self) -> Option<AccountReader> {
+        None
     }
 
     fn scope_reader(&self, _: &str) -> Option<ScopeReader> {

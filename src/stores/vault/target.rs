@@ -1,14 +1,15 @@
-//! A mount, or a secret in one. A state holds no server's address; that comes from the environment.
+//! A mount, or a secret in one. A state holds no server's address, only the name of the provider configuration.
 
 use std::fmt;
 
 use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
-use crate::stores::{self, Class, Command, Object, Recovery, Store, Unlisted, VALUE_FILE};
+use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store, Unlisted, VALUE_FILE};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
+    provider: Option<ProviderName>,
     namespace: Box<str>,
     /// `MOUNT` or `MOUNT/NAME`, never with version 2's `/data/`.
     path: Box<str>,
@@ -39,7 +40,30 @@ impl Target {
             && !name.starts_with('-')
             && (namespace.is_empty() || (is_path(namespace) && namespace.bytes().all(|byte| byte.is_ascii_graphic())));
         let mount_length = u16::try_from(mount.len()).ok().filter(|_| valid)?;
-        Some(Self { namespace: namespace.into(), path: path.into(), mount_length, versioned })
+        Some(Self { provider: None, namespace: namespace.into(), path: path.into(), mount_length, versioned })
+    }
+
+    /// Another path on the same server, and in the same namespace.
+    pub fn beside(&self, mount: &str, name: &str, versioned: bool) -> Option<Self> {
+        Some(Self { provider: self.provider.clone(), ..Self::new(&self.namespace, mount, name, versioned)? })
+    }
+
+    pub(super) fn is_beside(&self, other: &Self) -> bool {
+        (&self.provider, &self.namespace) == (&other.provider, &other.namespace)
+    }
+
+    /// Whether `/data/` is left out of its name. Some types take the API's own path, which has it.
+    pub fn is_versioned(&self) -> bool {
+        self.versioned
+    }
+
+    /// The name as `vault kv` takes it, for a secret in version 2 of the engine.
+    pub fn name_in_commands(&self) -> String {
+        match self.mount() {
+            _ if self.versioned => self.name().to_owned(),
+            Some(_) => self.name().strip_prefix("data/").unwrap_or(self.name()).to_owned(),
+            None => self.name().replacen("/data/", "/", 1),
+        }
     }
 
     /// Relative to the namespace in the environment; empty for that one.
@@ -61,7 +85,7 @@ impl Target {
     }
 
     /// As consumers spell it: without the namespace.
-    pub(super) fn api_path(&self) -> String {
+    pub fn api_path(&self) -> String {
         match self.mount().filter(|_| self.versioned) {
             Some(mount) => format!("{mount}/data/{}", self.name()),
             None => self.path.to_string(),
@@ -88,7 +112,7 @@ impl Object for Target {
 
     fn container(&self) -> Option<stores::Target> {
         let mount = self.mount().filter(|_| !self.name().is_empty())?;
-        Self::new(&self.namespace, mount, "", false).map(stores::Target::Vault)
+        self.beside(mount, "", false).map(stores::Target::Vault)
     }
 
     fn with_version(&self, version: &str) -> String {
@@ -107,12 +131,20 @@ impl Object for Target {
         false
     }
 
+    fn provider(&self) -> Option<&ProviderName> {
+        self.provider.as_ref()
+    }
+
+    fn located(&self, provider: Option<&ProviderName>, _: Option<&str>) -> Option<stores::Target> {
+        Some(stores::Target::Vault(Self { provider: Some(provider?.clone()), ..self.clone() }))
+    }
+
     fn unlisted(&self, version: &str, newest: Option<&str>) -> Unlisted {
         unlisted_number(version, newest, Unlisted::Gone)
     }
 
     fn versionless(&self) -> String {
-        self.to_string()
+        Self { provider: None, ..self.clone() }.to_string()
     }
 
     fn has_id_in_name(&self) -> bool {
@@ -149,29 +181,27 @@ impl Object for Target {
                 let inside = name
                     .strip_prefix(&format!("{mount}/"))
                     .map(|it| it.strip_prefix("data/").filter(|_| self.versioned).unwrap_or(it));
-                Self::new(&self.namespace, &mount, inside.unwrap_or(name), self.versioned)
-                    .filter(|it| !it.name().is_empty())
+                self.beside(&mount, inside.unwrap_or(name), self.versioned).filter(|it| !it.name().is_empty())
             }
-            _ if self.mount().is_some() => Self::new(&self.namespace, name, "", false),
-            _ => Self::new(&self.namespace, "", name, false),
+            _ if self.mount().is_some() => self.beside(name, "", false),
+            _ => self.beside("", name, false),
         };
         renamed.map(stores::Target::Vault)
     }
 
     fn unseen_container(&self, name: &str) -> Option<stores::Target> {
         self.path.strip_prefix(name)?.strip_prefix('/').filter(|_| self.mount().is_none())?;
-        Self::new(&self.namespace, name, "", false).map(stores::Target::Vault)
+        self.beside(name, "", false).map(stores::Target::Vault)
     }
 
     fn moved_with(&self, from: &stores::Target, to: &stores::Target) -> Option<stores::Target> {
         let (stores::Target::Vault(from), stores::Target::Vault(to)) = (from, to) else { return None };
-        let is_inside = from.name().is_empty()
-            && self.namespace == from.namespace
-            && self.mount().is_none_or(|it| it == from.path());
+        let is_inside =
+            from.name().is_empty() && self.is_beside(from) && self.mount().is_none_or(|it| it == from.path());
         let name = self.path.strip_prefix(from.path())?.strip_prefix('/').filter(|_| is_inside)?;
         let moved = match self.mount() {
-            Some(_) => Self::new(&to.namespace, to.path(), name, self.versioned),
-            None => Self::new(&to.namespace, "", &format!("{}/{name}", to.path()), false),
+            Some(_) => to.beside(to.path(), name, self.versioned),
+            None => to.beside("", &format!("{}/{name}", to.path()), false),
         };
         moved.map(stores::Target::Vault)
     }
@@ -190,7 +220,7 @@ impl Object for Target {
         let mut words = command(&["vault", "kv", "undelete", &format!("-versions={version}")]);
         words.extend((!self.namespace.is_empty()).then(|| format!("-namespace={}", self.namespace)));
         words.extend(self.mount().map(|mount| format!("-mount={mount}")));
-        words.push(self.name().to_owned());
+        words.push(self.name_in_commands());
         vec![words]
     }
 }
@@ -198,6 +228,7 @@ impl Object for Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let slash = if self.namespace.is_empty() { "" } else { "/" };
+        self.provider.iter().try_for_each(|provider| write!(f, "{provider}:"))?;
         write!(f, "{}{slash}{}", self.namespace, self.api_path())
     }
 }

@@ -21,6 +21,7 @@ pub fn environment() -> Environment {
         ("ARM_SUBSCRIPTION_ID", SUBSCRIPTION),
         ("ARM_CLIENT_ID", "demo"),
         ("ARM_CLIENT_SECRET", "demo"),
+        ("TFMEND_RETRY_MS", "1"),
     ];
     variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }

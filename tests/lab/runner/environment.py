@@ -43,6 +43,7 @@ def isolated(private: Path) -> dict[str, str]:
         "TF_CLI_CONFIG_FILE": os.devnull,
         "TF_IN_AUTOMATION": "1",
         "TF_INPUT": "0",
+        "TFMEND_RETRY_MS": "20",
         # Terraform and its providers are short-lived, and spend much of their time collecting.
         "GOGC": "400",
         "POWERSHELL_TELEMETRY_OPTOUT": "1",

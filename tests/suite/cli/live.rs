@@ -37,7 +37,10 @@ fn a_rotation_is_found_and_repaired_from_metadata_alone() {
     for seen in server.log().iter().filter(|seen| !seen.host.starts_with("login.")) {
         assert!(
             seen.method == "GET"
-                && (seen.path.ends_with("/versions") || seen.path.ends_with("/vaults") || seen.path == spell("$ARM")),
+                && (seen.path.ends_with("/versions")
+                    || seen.path.ends_with("/vaults")
+                    || seen.path.ends_with("/resources")
+                    || seen.path == spell("$ARM")),
             "{seen:?}"
         );
     }

@@ -4,6 +4,7 @@ mod any_error;
 mod bad_input;
 mod diff;
 mod edits;
+mod expiry;
 mod formats;
 mod history;
 mod incidents;
@@ -15,6 +16,7 @@ mod many_states;
 mod patch_files;
 #[cfg(unix)]
 mod planning;
+mod providers;
 mod reports;
 mod samples;
 mod situations;

@@ -128,3 +128,13 @@ fn a_producer_that_has_left_is_noticed_and_only_a_snapshot_that_has_it_is_offere
     desk.put("monday.tfstate", state_text(5, &[vault(), secret("$V1"), consumer()]));
     assert!(notes("").contains("monday.tfstate"), "{}", notes(""));
 }
+
+#[test]
+fn a_script_never_imports_where_that_would_reset_the_deletion_policy() {
+    for (policy, imports) in [("DELETE", true), ("ABANDON", false)] {
+        let desk = Desk::of(&[google_secret(), google_version("1").set("deletion_policy", policy)]);
+        desk.put("main.tf", ignoring(GOOGLE_VERSION, "secret_data"));
+        let script = desk.on_state("fix", "--current $GSM/versions/2 --emit sh --no-rehearse").exits(0).out;
+        assert_eq!((script.contains("terraform import "), script.contains("--from")), (imports, !imports));
+    }
+}

@@ -95,15 +95,17 @@ fn parameters_are_asked_in_batches_to_the_last_page() {
     let server = aws(|_, body| {
         let names = body["ParameterFilters"][0]["Values"].as_array().unwrap();
         assert!(names.len() <= 50);
-        let held = names.iter().filter(|name| *name == "/app/p0" || *name == "app/p1");
+        assert!(!names.contains(&json!("app/p0")), "AWS refuses a hierarchy without its first slash");
+        let held = names.iter().filter(|name| *name == "/app/p0" || *name == "p1");
         let rows: Vec<_> = held.map(|name| json!({"Name": name, "Version": 7})).collect();
         match body["NextToken"].as_str() {
             None => Reply::new(200, json!({"Parameters": [], "NextToken": "2"})),
             Some(_) => Reply::new(200, json!({"Parameters": rows})),
         }
     });
-    let questions: Vec<_> =
-        (0..30).map(|n| about(&format!("arn:aws:ssm:us-east-1:111111111111:parameter/app/p{n}"))).collect();
+    let questions: Vec<_> = (0..30)
+        .map(|n| about(&format!("arn:aws:ssm:us-east-1:111111111111:parameter/app/p{n}").replace("app/p1", "p1")))
+        .collect();
     let statuses = ask(&server, &[], &questions);
     assert_eq!(healths(presence(&statuses[0])), [("7", Health::Usable)]);
     assert_eq!(words(&statuses), [vec!["present"; 2], vec!["gone"; 28]].concat());
@@ -139,4 +141,31 @@ fn an_alias_brings_one_answer_for_its_key() {
         assert_eq!(presence(&alias.status).unique_id.as_deref(), Some(KEY));
         assert_eq!((&*key.target.to_string(), word(&key.status)), (KEY, "recoverable"));
     }
+}
+
+#[test]
+fn access_denied_from_another_account_names_that_account() {
+    let server = aws(|_, _| error("AccessDeniedException"));
+    for text in [SECRET, KEY] {
+        let status = ask_one(&server, &text.replace("111111111111", "222222222222"));
+        assert_eq!(word(&status), "it is in another account, 222222222222");
+        assert!(matches!(status, Status::Unknown { next_step, .. } if next_step.contains("unset AWS_ACCESS_KEY_ID")));
+    }
+}
+
+#[test]
+fn a_key_in_the_callers_account_says_nothing_about_another_accounts_alias() {
+    let status = ask_one(&key_in("PendingDeletion"), "arn:aws:kms:us-east-1:222222222222:alias/app");
+    assert_eq!(word(&status), "it is in another account, 222222222222");
+}
+
+#[test]
+fn a_deleted_secret_with_a_promoted_replica_is_not_gone() {
+    let question = || [Question { location: Some("eu-west-1".into()), ..about(SECRET) }];
+    let promoted = aws(|_, body| match body["SecretId"].as_str().unwrap() {
+        arn if arn.contains("eu-west-1") => Reply::new(200, json!({"ARN": arn, "Name": "db"})),
+        _ => error("ResourceNotFoundException"),
+    });
+    assert_eq!(words(&ask(&promoted, &[], &question())), ["deleted, but a replica is in eu-west-1"]);
+    assert_eq!(words(&ask(&aws(|_, _| error("ResourceNotFoundException")), &[], &question())), ["gone"]);
 }

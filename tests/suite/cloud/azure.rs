@@ -1,5 +1,6 @@
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
 use serde_json::{Value, json};
-use tfmend::cloud::{Request, Transport, TransportError};
 
 use super::*;
 use crate::server::{Reply, SUBSCRIPTION, Seen};
@@ -42,7 +43,9 @@ fn azure(resolves: bool, replies: &[(&str, Reply)]) -> Server {
         match (replies.iter().find(|(end, _)| seen.path.ends_with(end)), seen.path.rsplit('/').next().unwrap()) {
             (Some((_, reply)), _) => reply.clone(),
             (_, "subscriptions") => page(json!([{"subscriptionId": SUBSCRIPTION}, {"subscriptionId": OTHER}])),
-            (_, "checkNameAvailability") => Reply::new(200, json!({"nameAvailable": true})),
+            (_, "checkNameAvailability" | "checkMhsmNameAvailability") => {
+                Reply::new(200, json!({"nameAvailable": true}))
+            }
             (_, "kv-shop") => error(404, "ResourceNotFound"),
             _ => page(json!([])),
         }
@@ -68,7 +71,10 @@ fn a_vault_is_found_by_its_id_though_no_list_has_it() {
         ..Presence::default()
     };
     assert_eq!(ask_one(&server, &held), Status::Present(expected));
-    assert_eq!(server.count("management"), 2);
+    assert_eq!(server.count("management"), 3);
+
+    let as_resource = [(&*held, Reply::new(200, json!({"id": held}))), ("/resources", page(json!([{"id": held}])))];
+    assert!(!presence(&ask_one(&azure(true, &as_resource), &held)).is_unlisted);
 }
 
 #[test]
@@ -104,8 +110,8 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
         (false, vec![], "gone"),
         (
             false,
-            vec![("checkNameAvailability", error(404, "InvalidResourceType"))],
-            "the proxy could not reach the host",
+            vec![("checkNameAvailability", error(409, "ReadOnlyDisabledSubscription"))],
+            "409: ReadOnlyDisabledSubscription",
         ),
         (false, vec![denied("checkNameAvailability")], "403: no right to check whether its name is free"),
         (false, vec![("checkNameAvailability", Reply::new(503, ""))], "503: the server keeps failing"),
@@ -113,14 +119,11 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
         (true, vec![], "not at its id, yet it answers"),
         (false, vec![taken()], "not at its id, yet its name is taken"),
         (false, vec![denied("deletedVaults")], "403: no right to read deleted vaults"),
-        (false, vec![denied("kv-shop")], "403: no right to read the vault"),
+        (false, vec![denied("kv-shop")], "gone"),
+        (false, vec![denied("kv-shop"), taken()], "403: no right to read the vault"),
         (false, vec![("kv-shop", error(404, "SubscriptionNotFound"))], "its subscription is not visible"),
         (false, vec![("kv-shop", Reply::new(404, "<html>"))], "404: the reply is not the store's own"),
-        (
-            true,
-            vec![("checkNameAvailability", error(404, "InvalidResourceType")), ("/secrets", Reply::new(500, ""))],
-            "500: the server keeps failing",
-        ),
+        (true, vec![taken(), ("/secrets", Reply::new(500, ""))], "not at its id, yet its name is taken"),
     ];
     for (resolves, replies, expected) in cases {
         assert_eq!(word(&ask_one(&azure(resolves, &replies), &held)), expected);
@@ -247,29 +250,87 @@ fn a_token_goes_only_to_the_configured_cloud() {
 }
 
 #[test]
-fn a_proxys_502_is_tried_again_and_proves_nothing() {
+fn a_silent_hsm_is_gone_only_if_its_name_is_free() {
     let hsm = id(SUBSCRIPTION).replace("/vaults/", "/managedHSMs/");
-    let reply = |path: &str| if path.ends_with("kv-shop") { error(404, "ResourceNotFound") } else { page(json!([])) };
-    let server = Server::azure(&["kv-shop.managedhsm.azure.net"], move |seen| reply(&seen.path));
-    assert_eq!(word(&ask_one(&server, &hsm)), "the proxy could not reach the host");
-    assert_eq!(server.refused_tunnels(), 3);
+    for (is_free, expected) in [(true, "gone"), (false, "not at its id, yet its name is taken")] {
+        let server = Server::azure(&["kv-shop.managedhsm.azure.net"], move |seen| match seen.path.rsplit('/').next() {
+            Some("kv-shop") => error(404, "ResourceNotFound"),
+            Some("checkMhsmNameAvailability") => Reply::new(200, json!({"nameAvailable": is_free})),
+            _ => page(json!([])),
+        });
+        assert_eq!(word(&ask_one(&server, &hsm)), expected);
+        assert_eq!(server.refused_tunnels(), 3);
+    }
+}
+
+/// The timing is that of azure-cli's `test_keyvault_secret_soft_delete` and of the JavaScript SDK's
+/// `recording_can_recover_a_deleted_secret`: for a while, the secret is in neither list.
+#[test]
+fn a_secret_that_is_being_deleted_or_recovered_gets_a_second_look() {
+    let deleted = page(json!([{"id": SECRET, "scheduledPurgeDate": 1_893_456_000}]));
+    for (list, later, expected) in [("deletedsecrets", deleted, "recoverable"), ("versions", one_version(), "present")]
+    {
+        let looks = AtomicUsize::new(0);
+        let server =
+            Server::azure(&[], move |seen| match seen.path.ends_with(list) && looks.fetch_add(1, SeqCst) > 0 {
+                true => later.clone(),
+                false => page(json!([])),
+            });
+        assert_eq!(words(&ask(&server, &[], &[held(SECRET)])), [expected]);
+    }
+    let purged = azure(true, &[]);
+    assert_eq!((words(&ask(&purged, &[], &[held(SECRET)])), purged.count("/versions")), (vec!["gone"], 2));
 }
 
 #[test]
-fn an_hsm_is_gone_if_its_own_host_does_not_resolve() {
-    struct NoHsm;
-    impl Transport for NoHsm {
-        fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
-            match request.host() {
-                "login.microsoftonline.com" => Ok(Reply::new(200, json!({"access_token": "x"}))),
-                "management.azure.com" if request.path().ends_with("kv-shop") => Ok(error(404, "ResourceNotFound")),
-                "management.azure.com" => Ok(page(json!([]))),
-                _ => Err(TransportError::NoSuchHost),
-            }
-        }
+fn a_role_for_secrets_alone_proves_that_terraforms_secret_is_gone() {
+    let server = azure(true, &[("deletedcertificates", error(403, "Forbidden"))]);
+    assert_eq!(words(&ask(&server, &[], &[held(SECRET)])), ["gone"]);
+}
+
+#[test]
+fn a_deleted_vault_is_found_though_its_role_and_its_group_went_with_it() {
+    let row = ("deletedVaults", page(json!([deleted_vault(SUBSCRIPTION)])));
+    for (at_id, lacks_group) in
+        [(error(403, "AuthorizationFailed"), false), (error(404, "ResourceGroupNotFound"), true)]
+    {
+        let status = ask_one(&azure(false, &[row.clone(), ("kv-shop", at_id)]), &id(SUBSCRIPTION));
+        let Status::Recoverable { recovery, .. } = status else { panic!("{status:?}") };
+        let commands = about(URL).target.recover(&recovery);
+        assert_eq!(commands.iter().any(|words| words.starts_with(&["az".into(), "group".into()])), lacks_group);
     }
-    let variables = ["ARM_TENANT_ID", "ARM_CLIENT_ID", "ARM_CLIENT_SECRET"].map(|name| (name.into(), "t".into()));
-    let hsm = about(&id(SUBSCRIPTION).replace("/vaults/", "/managedHSMs/"));
-    let check = cloud::check_through(&NoHsm, &[hsm], &Environment::from_iter(variables), &|_, _| {});
-    assert_eq!(word(&check.answers[0].status), "gone");
+}
+
+#[test]
+fn an_id_is_given_in_the_spelling_that_the_provider_reads() {
+    let odd = id(SUBSCRIPTION).replace("resourceGroups", "resourcegroups").replace("KeyVault", "keyvault");
+    let server = azure(true, &[("kv-shop", Reply::new(200, json!({"id": odd})))]);
+    assert_eq!(presence(&ask_one(&server, &id(SUBSCRIPTION))).unique_id, Some(id(SUBSCRIPTION)));
+}
+
+/// The row has the shape of azure-cli's `test_keyvault_pending_certificate`: disabled, and without `x5t`.
+#[test]
+fn a_renewal_that_waits_for_its_issuer_is_not_the_current_version() {
+    let mut issued = version('a', json!({"created": 1, "enabled": true}));
+    issued["x5t"] = "dGh1bWI".into();
+    let rows = json!([issued, version('b', json!({"created": 2, "enabled": false}))]);
+    let status = ask_one(&azure(true, &[("versions", page(rows))]), &format!("{URL}certificates/db"));
+    assert_eq!(presence(&status).latest, Some("a".repeat(32)));
+}
+
+#[test]
+fn a_name_without_a_cloud_is_asked_in_the_configured_one() {
+    let server = azure(true, &[("versions", one_version())]);
+    let question = || [Question { is_cloud_assumed: true, ..about(SECRET) }];
+    for name in ["usgovernment", "usgovernmentl4", "dod"] {
+        assert_eq!(words(&ask(&server, &[("ARM_ENVIRONMENT", name)], &question())), ["present"]);
+        assert_eq!(server.log().pop().unwrap().host, "kv-shop.vault.usgovcloudapi.net");
+    }
+    assert_eq!(
+        words(&ask(&server, &[("ARM_ENVIRONMENT", "moon")], &question())),
+        ["this Azure cloud is not supported"]
+    );
+    let unknown = [Question { is_cloud_assumed: true, ..about(URL) }];
+    assert_eq!(words(&ask(&azure(false, &[]), &[], &unknown)), ["not in the public cloud, and its cloud is unknown"]);
+    assert_eq!(word(&ask_one(&server, "https://kv-shop.vault.sovcloud-api.fr/")), "it is in another of Azure's clouds");
 }

@@ -1,5 +1,8 @@
 use std::fs;
 
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use p12_keystore::{KeyStore, Pkcs12ImportPolicy};
 use serde_json::json;
 use tempfile::tempdir;
 use tfmend::stores::Store;
@@ -7,6 +10,7 @@ use tfmend::stores::Store;
 use super::http::one_of_each;
 use super::*;
 use crate::server::Reply;
+use crate::support::in_tests;
 
 const STORES: [Store; 4] = [Store::Azure, Store::Aws, Store::Google, Store::Vault];
 const NONE: [(&str, &str); 4] =
@@ -37,7 +41,7 @@ fn hints_name_each_identity_and_debug_shows_no_value() {
 
 #[test]
 fn a_store_without_credentials_costs_no_request_and_hides_no_other() {
-    let server = Server::start(|_| google::error(404, "NOT_FOUND"));
+    let server = Server::start(|seen| google::not_found(&seen.path));
     let statuses = ask(&server, &NONE, &one_of_each());
     assert_eq!(
         words(&statuses),
@@ -131,7 +135,7 @@ mod programs {
             );
         }
         fs::write(folder.path().join(".vault"), format!("token_helper = \"{path}/helper\"\n")).unwrap();
-        let changes = [("PATH", path), ("HOME", path), ("ARM_USE_CLI", "false"), ("TFMEND_TIMEOUT_MS", time_limit)];
+        let changes = [("PATH", path), ("HOME", path), ("ARM_OIDC_TOKEN", "stale"), ("TFMEND_TIMEOUT_MS", time_limit)];
         ask(server, &[NONE, changes].concat(), &one_of_each())
     }
 
@@ -145,7 +149,10 @@ mod programs {
             "echo $1",
         ];
         ask_with(&server, scripts, "15000");
-        assert_eq!(sent(&server, "kv-shop"), "Bearer https://vault.azure.net/.default,tenant,");
+        assert_eq!(
+            sent(&server, "kv-shop"),
+            format!("Bearer https://vault.azure.net/.default,{},", crate::server::SUBSCRIPTION)
+        );
         assert!(sent(&server, "amazonaws").contains("Credential=CLI/"));
         assert_eq!([sent(&server, "googleapis"), sent(&server, "ui/mounts")], ["Bearer tenant", "get"]);
     }
@@ -182,4 +189,79 @@ fn a_web_identity_is_not_sent_to_another_partition() {
     let role = ("AWS_ROLE_ARN", "arn:aws-cn:iam::111111111111:role/deploy");
     let statuses = ask(&server, &[NONE[1], role, ("AWS_WEB_IDENTITY_TOKEN_FILE", "token")], &[about(aws::SECRET)]);
     assert_eq!((words(&statuses), server.log().len()), (vec!["the role is in another partition"], 0));
+}
+
+#[test]
+fn azure_devops_gives_its_token_to_a_post_for_the_service_connection() {
+    let server = Server::azure(&[], |seen| match (&*seen.method, &*seen.path) {
+        ("POST", "/oidc") if seen.query.contains("serviceConnectionId=prod") => {
+            Reply::new(200, json!({"oidcToken": "jwt"}))
+        }
+        _ => azure::one_version(),
+    });
+    let url = format!("{}/oidc", server.url());
+    let pipeline = [
+        ("SYSTEM_OIDCREQUESTURI", &*url),
+        ("SYSTEM_ACCESSTOKEN", "ci"),
+        ("ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID", "prod"),
+    ];
+    let changes = [&pipeline[..], &[NONE[0], ("ARM_USE_OIDC", "true")]].concat();
+    assert_eq!(words(&ask(&server, &changes, &[about(azure::SECRET)])), ["present"]);
+    assert!(server.log()[1].body.ends_with("client_assertion=jwt"));
+}
+
+/// The header and the claims of the signed token in a form.
+fn assertion_in(form: &str) -> [serde_json::Value; 2] {
+    let mut parts = form.rsplit("assertion=").next().unwrap().split('.');
+    [(); 2].map(|()| serde_json::from_slice(&URL_SAFE_NO_PAD.decode(parts.next().unwrap()).unwrap()).unwrap())
+}
+
+#[test]
+fn a_client_certificate_signs_the_assertion() {
+    let (server, bundle) = (Server::azure(&[], |_| azure::one_version()), in_tests("keys/client.pfx"));
+    let with = |password| {
+        [("ARM_CLIENT_CERTIFICATE_PATH", bundle.to_str().unwrap()), ("ARM_CLIENT_CERTIFICATE_PASSWORD", password)]
+    };
+    assert_eq!(
+        words(&ask(&server, &with("wrong"), &[about(azure::SECRET)])),
+        ["cannot use ARM_CLIENT_CERTIFICATE_PATH"]
+    );
+    assert_eq!(words(&ask(&server, &with("test"), &[about(azure::SECRET)])), ["present"]);
+    let [header, claims] = assertion_in(&server.log()[0].body);
+    assert_eq!(header["x5t"], "vWxBr0RfnoVwkp-KeMkH2gonbn0");
+    assert_eq!(claims["aud"], "https://login.microsoftonline.com/tenant/oauth2/v2.0/token");
+}
+
+#[test]
+fn googles_key_file_is_exchanged_and_then_impersonates() {
+    let server = Server::start(|seen| match &*seen.host {
+        "oauth2.googleapis.com" => Reply::new(200, json!({"access_token": "own"})),
+        "iamcredentials.googleapis.com" => Reply::new(200, json!({"accessToken": "borrowed"})),
+        _ => google::not_found(&seen.path),
+    });
+    let store =
+        KeyStore::from_pkcs12(&fs::read(in_tests("keys/client.pfx")).unwrap(), "test", Pkcs12ImportPolicy::Relaxed)
+            .unwrap();
+    let key = STANDARD.encode(store.private_key_chain().unwrap().1.key().as_der());
+    let key = ["BEGIN", "END"].map(|word| format!("-----{word} PRIVATE KEY-----\n")).join(&format!("{key}\n"));
+    let file = json!({"type": "service_account", "client_email": "ci@shop.test", "private_key": key}).to_string();
+    let changes = [NONE[2], ("GOOGLE_CREDENTIALS", &file), ("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT", "deploy@shop.test")];
+    assert_eq!(words(&ask(&server, &changes, &[about(google::SECRET)])), ["gone"]);
+    assert_eq!(assertion_in(&server.log()[0].body)[1]["iss"], "ci@shop.test");
+    assert_eq!([sent(&server, "iamcredentials"), sent(&server, "secretmanager")], ["Bearer own", "Bearer borrowed"]);
+}
+
+#[test]
+fn openbaos_variables_count_unless_they_are_for_another_server() {
+    let (server, question) = (vault::vault(), || [vault::at("team/kv", "db")]);
+    let (url, token) = (server.url(), ("BAO_TOKEN", "bao"));
+    assert_eq!(
+        words(&ask(&server, &[NONE[3], ("VAULT_ADDR", ""), ("BAO_ADDR", &url), token], &question())),
+        ["present"]
+    );
+    assert_eq!(sent(&server, "metadata"), "bao");
+    assert_eq!(
+        words(&ask(&server, &[NONE[3], ("BAO_ADDR", "https://other.test"), token], &question())),
+        ["no Vault token"]
+    );
 }

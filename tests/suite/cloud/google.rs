@@ -11,6 +11,17 @@ pub fn error(code: u16, status: &str) -> Reply {
     Reply::new(code, json!({"error": {"code": code, "status": status, "message": "google-credential"}}))
 }
 
+/// In the words that Config Connector's logs record for Secret Manager and Cloud KMS.
+pub fn not_found(path: &str) -> Reply {
+    let name = path.trim_start_matches("/v1/");
+    let message = if name.contains("keyRings") {
+        format!("CryptoKey {name} not found.")
+    } else {
+        format!("Secret [{name}] not found.")
+    };
+    Reply::new(404, json!({"error": {"code": 404, "status": "NOT_FOUND", "message": message}}))
+}
+
 fn version(number: u32, state: &str) -> Value {
     json!({"name": format!("versions/{number}"), "state": state, "destroyTime": TIME})
 }
@@ -41,7 +52,7 @@ fn a_key_has_its_primary_and_the_named_versions() {
         "key" => Reply::new(200, json!({"name": KEY, "primary": version(3, "ENABLED")})),
         "2" => Reply::new(200, version(2, "DESTROY_SCHEDULED")),
         "4" => Reply::new(200, version(4, "PENDING_IMPORT")),
-        _ => error(404, "NOT_FOUND"),
+        _ => not_found(&seen.path),
     });
     let question = Question { versions: ["2", "3", "9"].map(String::from).to_vec(), ..about(KEY) };
     let statuses = ask(&server, &[], &[question]);
@@ -53,8 +64,11 @@ fn a_key_has_its_primary_and_the_named_versions() {
 
 #[test]
 fn only_googles_own_404_is_gone() {
+    for text in [SECRET, KEY] {
+        assert_eq!(word(&ask_one(&Server::start(|seen| not_found(&seen.path)), text)), "gone");
+    }
     for (code, status, expected) in [
-        (404, "NOT_FOUND", "gone"),
+        (404, "NOT_FOUND", "404, but not about this secret"),
         (403, "PERMISSION_DENIED", "403: no right to view the secret"),
         (401, "UNAUTHENTICATED", "401: the token is wrong or has expired"),
     ] {

@@ -117,9 +117,12 @@ fn many_slow_objects_share_a_few_connections() {
     });
     let (questions, steps) = (secrets(200), Mutex::new(Vec::new()));
     let check =
-        cloud::check(&questions, &environment(&server, &[]), &|done, of| steps.lock().unwrap().push((done, of)));
+        cloud::check(&questions, &environment(&server, &[]), &|step| steps.lock().unwrap().push(step.to_owned()));
     assert_eq!(check.answers.iter().filter(|answer| word(&answer.status) == "present").count(), 200);
-    assert_eq!(*steps.lock().unwrap(), (0..=200).map(|done| (done, 200)).collect::<Vec<_>>());
+    assert_eq!(
+        *steps.lock().unwrap(),
+        (0..=200).map(|done| format!("Checking the cloud: {done} of 200")).collect::<Vec<_>>()
+    );
     assert_eq!((server.count("login"), server.count("versions")), (2, 200));
     assert!((2..=16).contains(&most.load(SeqCst)), "{most:?} requests at once");
     assert!(server.connections() <= 20, "{}", server.connections());
@@ -137,6 +140,6 @@ fn a_transport_in_memory_stands_in_for_the_network() {
         }
     }
     let variables = ["ARM_TENANT_ID", "ARM_CLIENT_ID", "ARM_CLIENT_SECRET"].map(|name| (name.into(), "t".into()));
-    let check = cloud::check_through(&NoVaultHost, &secrets(1), &Environment::from_iter(variables), &|_, _| {});
+    let check = cloud::check_through(Some(&NoVaultHost), &secrets(1), &Environment::from_iter(variables), &|_| {});
     assert_eq!(word(&check.answers[0].status), "the host was not found");
 }

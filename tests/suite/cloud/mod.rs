@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use tfmend::cloud::{self, Environment};
 use tfmend::evidence::{Check, Health, Presence, Question, Status};
-use tfmend::stores::{Recovery, Target, find_references};
+use tfmend::stores::{Recovery, Role, Target, find_references};
 
 use crate::server::Server;
 
@@ -25,8 +25,13 @@ fn about(text: &str) -> Question {
     }
 }
 
+/// As `about`, where a resource of the state manages the object.
+fn held(text: &str) -> Question {
+    Question { held_by: Some(Role::Producer), ..about(text) }
+}
+
 fn question(target: Target) -> Question {
-    Question { target, unique_ids: Vec::new(), versions: Vec::new(), location: None }
+    Question::about(target)
 }
 
 /// An empty value unsets a variable.
@@ -35,7 +40,7 @@ fn environment(server: &Server, changes: &[(&str, &str)]) -> Environment {
 }
 
 fn check(server: &Server, changes: &[(&str, &str)], questions: &[Question]) -> Check {
-    let check = cloud::check(questions, &environment(server, changes), &|_, _| {});
+    let check = cloud::check(questions, &environment(server, changes), &|_| {});
     assert!(!format!("{check:?}").contains("-credential"), "{check:?}");
     for answer in &check.answers {
         assert!(!matches!(&answer.status, Status::Unknown { why, .. } if why.len() > 50), "{answer:?}");

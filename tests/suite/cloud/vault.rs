@@ -35,6 +35,9 @@ pub fn vault() -> Server {
                 }}))
             }
             (_, "sys/internal/ui/mounts") => data(json!({"secret": {"team/kv/": {"accessor": "kv_1234"}}})),
+            (_, "sys/internal/ui/resultant-acl") => data(
+                json!({"glob_paths": {"old/": {"capabilities": ["list"]}, "old/readable/": {"capabilities": ["list", "read"]}}}),
+            ),
             (_, "old/app") => data(json!({"keys": ["db", "folder/"]})),
             _ if path.contains("hidden") => errors(403, &["permission denied"]),
             _ if mount(path).is_some() => errors(404, &[]),
@@ -60,9 +63,9 @@ fn version_2_gives_each_version_however_the_path_was_spelled() {
 #[test]
 fn version_1_and_other_engines_are_only_ever_listed() {
     let server = vault();
-    let questions = [at("", "old/app/db"), at("old", "app/folder"), at("", "old/none/db"), at("", "pki/cert/ca")];
+    let questions = [at("", "old/app/db"), at("old", "app/folder"), at("", "old/readable/db"), at("", "pki/cert/ca")];
     assert_eq!(words(&ask(&server, &[], &questions)), ["present", "gone", "gone"]);
-    let reads = server.log().into_iter().filter(|seen| !seen.path.contains("ui/mounts"));
+    let reads = server.log().into_iter().filter(|seen| !seen.path.contains("sys/internal/ui/"));
     assert_eq!(reads.map(|seen| seen.query).collect::<Vec<_>>(), ["list=true"; 2]);
 }
 
@@ -104,4 +107,21 @@ fn spaces_and_accents_in_a_name_are_encoded() {
     let server = vault();
     assert_eq!(words(&ask(&server, &[], &[at("team/kv", "ma clé")])), ["gone"]);
     assert_eq!(server.log().pop().unwrap().path, "/v1/team/kv/metadata/ma%20cl%C3%A9");
+}
+
+#[test]
+fn a_list_that_a_policy_could_have_filtered_proves_nothing() {
+    assert_eq!(words(&ask(&vault(), &[], &[at("", "old/none/db")])), ["not in the list, but a policy can filter it"]);
+}
+
+#[test]
+fn a_version_1_resource_may_spell_the_api_path_of_a_known_version_2_mount() {
+    assert_eq!(words(&ask(&vault(), &[], &[at("team/kv", "data/db")])), ["present"]);
+}
+
+#[test]
+fn a_standby_that_does_not_know_the_token_yet_is_asked_again() {
+    let server = Server::start(|_| errors(412, &["required index state not present"]));
+    ask(&server, &[], &[at("kv", "")]);
+    assert_eq!(server.log().len(), 4);
 }

@@ -1,4 +1,5 @@
 use tfmend::config::ProviderArgument::{Absent, Known, Unknown};
+use tfmend::stores::Store;
 
 use super::*;
 
@@ -38,8 +39,8 @@ fn a_resources_provider_is_followed_up_through_its_modules() {
     ] {
         assert_eq!(&block(&config, address).provider_argument(argument), expected, "{address} {argument}");
     }
-    assert_eq!(block(&config, "vault_mount.aliased").provider_alias().unwrap(), "second");
-    assert_eq!(block(&config, "vault_mount.plain").provider_alias(), None);
+    assert_eq!(block(&config, "vault_mount.aliased").provider(Store::Vault).unwrap().to_string(), "vault.second");
+    assert_eq!(block(&config, "vault_mount.plain").provider(Store::Vault).unwrap().to_string(), "vault");
     assert_eq!(config.provider_argument(&[], "vault", Some("second"), "address"), second);
     assert_eq!(config.provider_argument(&[], "vault", Some("third"), "address"), Unknown);
 }

@@ -79,3 +79,16 @@ fn a_secret_that_a_service_manages_is_no_reference() {
     let found = |name| tfmend::stores::find_references(&spell("$ARN").replace("prod/db", name)).len();
     assert_eq!([found("rds!db-1"), found("rds-db-1")], [0, 1]);
 }
+
+#[test]
+fn a_replica_key_is_managed_and_loses_nothing_that_its_primary_can_decrypt() {
+    for address in ["aws_kms_replica_key.data", "aws_kms_replica_external_key.data"] {
+        scene([aws_key().at(address)]).cloud("$KMS", gone()).diagnosed(|_, diagnosis| {
+            let finding = &diagnosis.findings[0];
+            assert!(
+                finding.role == tfmend::stores::Role::Producer && !finding.if_left_alone.contains("is lost"),
+                "{finding:?}"
+            );
+        });
+    }
+}

@@ -1,4 +1,5 @@
 use serde_json::json;
+use tfmend::evidence::Status;
 
 use crate::support::*;
 
@@ -145,4 +146,22 @@ fn a_secret_made_again_in_other_capitals_would_be_replaced() {
         ("corrected", spelled("DB").config(named("\"DB\"", "value")), "secret.db replaced repoint"),
     ]);
     assert!(spelled("DB").diagnosed(|_, found| found.findings[0].harm.is_some()));
+}
+
+#[test]
+fn an_azapi_vault_keeps_its_identity_and_its_parent_in_step() {
+    let at = |id: &str, group: &str| {
+        let attributes = json!({"id": id, "name": "kv-shop", "type": "Microsoft.KeyVault/vaults@2026-02-01", "parent_id": format!("$SUB/resourceGroups/{group}")});
+        [item("azapi_resource.vault", attributes).with("identity", json!({"id": id, "type": null}))]
+    };
+    scene(at("$ARM", "rg-app")).cloud("$KV", held_by("$MOVED", "")).assert_becomes(&at("$MOVED", "rg-new"));
+}
+
+#[test]
+fn a_disabled_secret_of_a_certificate_is_enabled_through_the_certificate() {
+    let Status::Present(mut presence) = versions("$V1:disabled") else { panic!() };
+    presence.versions[0].is_of_certificate = true;
+    scene([app("$DB", VAULT)]).cloud("$DB", Status::Present(presence)).diagnosed(|_, diagnosis| {
+        assert!(format!("{:?}", diagnosis.findings[0].choices).contains(r#""certificate", "set-attributes""#));
+    });
 }

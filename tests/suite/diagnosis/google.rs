@@ -161,3 +161,16 @@ fn the_new_secret_waits_for_its_old_version_to_leave() {
     let changes = |scene: Scene| scene.repaired(&Default::default()).unwrap().0.patch.changes.len();
     assert_eq!((changes(all().config(ignoring(OLD, "secret_data"))), changes(all())), (0, 3));
 }
+
+#[test]
+fn a_regional_secret_is_recovered_through_its_regions_host() {
+    let regional = "projects/shop/locations/eu/secrets/db";
+    scene([app(&format!("{regional}/versions/1"), VAULT)]).cloud(regional, versions("1:disabled")).diagnosed(
+        |_, it| {
+            assert!(
+                format!("{:?}", it.findings[0].choices)
+                    .contains("SECRETMANAGER=https://secretmanager.eu.rep.googleapis.com/")
+            );
+        },
+    );
+}

@@ -30,7 +30,7 @@ fn the_plan_decides_the_repair() {
         ("the refresh finds it", purged().planned(plan()), ""),
         ("the refresh finds what the operator called gone", scene([secret("$V1")]).gone("$DB").planned(plan()), ""),
         ("the refresh finds what seemed deleted", scene([secret("$V1")]).cloud("$DB", deleted()).planned(plan()), ""),
-        ("another server was asked", scene([kv_secret("1")]).config(second_server).cloud("kv/data/db", gone()), ""),
+        ("another server was asked", scene([kv_secret("1")]).config(second_server).cloud("kv/data/db", gone()), "v2.db unverified none"),
         ("the files enforce the value, and the plan keeps it", outdated(enforcing(SECRET, "value")).planned(plan().finds(rotated())), "secret.db outdated repoint"),
         ("the files ignore the value, and the plan writes it", outdated(ignoring(SECRET, "value")).planned(old_value()), "secret.db outdated edit-config"),
         ("the files do not declare it", undeclared(), ""),

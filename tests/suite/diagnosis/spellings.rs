@@ -67,6 +67,26 @@ fn every_spelling_is_found_in_any_string() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_name_is_read_with_the_place_that_its_neighbours_give() {
+    let replicated = aws_secret().set("replica", json!([{"region": "eu-west-1", "kms_key_id": "alias/data"}]));
+    let encryption = json!({"region": "us-east-1", "rule": [{"apply": [{"kms_master_key_id": "alias/data"}]}]});
+    let encryption = item("aws_s3_bucket_server_side_encryption_configuration.a", encryption);
+    let aliased = json!({"project": "shop", "template": [{
+        "metadata": [{"annotations": {"run.googleapis.com/secrets": "shared:projects/4711/secrets/db"}}],
+        "spec": [{"containers": [{"env": [{"value_from": [{"secret_key_ref": [{"name": "shared", "key": "latest"}]}]}]}]}],
+    }]});
+    for (item, expected, unwanted) in [
+        (replicated, "arn:aws:kms:eu-west-1:123456789012:alias/data", "$ALIAS"),
+        (encryption.with("identity", json!({"account_id": "123456789012"})), "$ALIAS", "::alias"),
+        (item("google_cloud_run_service.a", aliased), "projects/4711/secrets/db", "secrets/shared"),
+    ] {
+        let found = references(&[item]);
+        assert!(found.contains(&spell(expected)) && !found.contains(&spell(unwanted)), "{found}");
+    }
+}
+
+#[test]
 fn near_misses_are_not_references() {
     let texts = [
         "https://kv-shop.vault.azure.net.evil.example/secrets/db",

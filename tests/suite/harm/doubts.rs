@@ -43,7 +43,7 @@ fn what_was_not_checked_is_unknown() {
         ("not asked", scene([]).planned(new_secret("db")), "unknown, v2.db NotAsked"),
         ("no permission", scene([]).planned(new_secret("db")).cloud("kv/data/db", forbidden()), "unknown, v2.db NoAnswer"),
         ("a saved answer cannot free a name", scene([kv_secret("1")]).planned(new_secret("db").drops(KV_SECRET)).cloud("kv/data/db", gone()).saved_from([kv_secret("1")]), "unknown, v2.db NotAsked"),
-        ("another server", elsewhere().environment("VAULT_ADDR", "https://first.example"), "unknown, v2.db Redirected"),
+        ("another server", elsewhere().environment("VAULT_ADDR", "https://first.example"), "unknown, v2.db NoAnswer"),
         ("the same server", elsewhere().environment("VAULT_ADDR", "https://second.example"), "safe"),
         ("its vault is read during the apply", scene([]).planned(deferred_vault), "unknown, secret.db NameUnknown"),
         ("its name is read during the apply", scene([]).planned(new_secret(&format!("? {LATER}.outputs")).reads_during_apply(LATER)), "unknown, v2.db NameUnknown"),

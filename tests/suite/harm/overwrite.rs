@@ -20,6 +20,22 @@ fn an_update_back_to_a_value_that_was_rotated_overwrites() {
 }
 
 #[test]
+fn a_create_overwrites_where_the_provider_skips_its_import_check() {
+    let features = "skip_import_check_on_create_and_allow_overwriting_existing_resources = true";
+    let created = plan().creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM", "value": "$PASSWORD"}));
+    let over_live = || scene([vault()]).planned(created.clone()).cloud("$DB", versions("$V1"));
+    let provider = format!("provider \"azurerm\" {{\nfeatures {{\n{features}\n}}\n}}\n");
+    judged(&[
+        ("by default", over_live(), "fails, secret.db NameTaken"),
+        (
+            "with the feature",
+            over_live().config(provider + &block(VAULT, "") + &block(SECRET, "")),
+            "harmful, secret.db overwrite CreateOverLive",
+        ),
+    ]);
+}
+
+#[test]
 #[rustfmt::skip]
 fn an_old_value_that_is_sent_again_overwrites() {
     let tagged = || plan().updates(KV_SECRET, json!({"custom_metadata": [{"data": {"team": "shop"}}]}));

@@ -126,7 +126,7 @@ fn an_argument_is_followed_through_a_modules_input() {
 #[test]
 fn a_providers_argument_is_known_absent_or_unknown() {
     let plan = read(plan().provider("vault", "address", "https://vault.example"), &[kv_mount()]);
-    let argument = |address, name| plan.provider_argument(&at(address), name);
+    let argument = |address, name| plan.provider_argument(&at(address), name).unwrap_or(ProviderArgument::Unknown);
     assert!(matches!(argument(KV_MOUNT, "address"), ProviderArgument::Known(it) if it == "https://vault.example"));
     assert!(matches!(argument(KV_MOUNT, "namespace"), ProviderArgument::Absent));
     assert!(matches!(argument(KV_SECRET, "address"), ProviderArgument::Unknown));

@@ -43,6 +43,11 @@ impl Desk {
         Self { variables: server.variables(), ..self }
     }
 
+    pub fn with(mut self, variable: &str, value: &str) -> Self {
+        self.variables.push((variable.to_owned(), value.to_owned()));
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

@@ -8,8 +8,8 @@ use tfmend::config::{self, Config, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{
-    Absentees, Answer, Check, Evidence, Health, Planned, Presence, ProviderDefaults, Questions, Relocation, Saved,
-    Snapshot, Statement, Status, VersionInfo,
+    Absentees, Answer, Check, Connections, Evidence, Health, Planned, Presence, ProviderDefaults, Questions,
+    Relocation, Saved, Snapshot, Statement, Status, VersionInfo,
 };
 use tfmend::plan::Plan;
 use tfmend::repair::{Repairs, Selection};
@@ -178,7 +178,10 @@ impl Scene {
             provider_defaults: Arc::new(ProviderDefaults::of(variable)),
             ..Evidence::default()
         };
-        Evidence { absent: Arc::new(Absentees::of(state, inventory, evidence.providers(config))), ..evidence }
+        let absent = Arc::new(Absentees::of(state, inventory, evidence.providers(config)));
+        let connections =
+            Arc::new(Connections::of(state, inventory, &absent, evidence.providers(config), Path::new("")));
+        Evidence { absent, connections, ..evidence }
     }
 
     fn evidence(&self, state: &State, inventory: &Inventory, config: Option<&Config>) -> Evidence {
@@ -204,14 +207,14 @@ impl Scene {
             |old: Answer| Answer { target: relocation.as_ref().unwrap().place_of(&old.target).unwrap(), ..old };
         let check = Check {
             at: NOW,
-            identities: Default::default(),
+
             answers: self
                 .answers
                 .iter()
                 .map(answer)
                 .chain(self.successors.iter().map(answer).map(of_successor))
                 .collect(),
-            passed_over: Default::default(),
+            ..Check::default()
         };
         let saved = self.saved_from.as_ref().map(|items| {
             let mut questions = Questions::default();

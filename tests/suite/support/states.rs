@@ -47,6 +47,12 @@ impl Item {
         self
     }
 
+    /// The provider configuration, as in `vault.eu`.
+    pub fn through(self, provider: &str) -> Self {
+        let (name, alias) = provider.split_once('.').unwrap();
+        self.with("provider", format!("provider[\"registry.example/hashicorp/{name}\"].{alias}"))
+    }
+
     pub fn after(self, dependency: &str) -> Self {
         self.with("dependencies", [dependency])
     }
@@ -72,6 +78,9 @@ pub fn state_text(serial: u64, items: &[Item]) -> String {
         let address: Address = address.parse().unwrap();
         let mode = if address.mode == Mode::Data { "data" } else { "managed" };
         let mut head = json!({"mode": mode, "type": address.type_name, "name": address.name, "provider": "provider"});
+        if let Some(provider) = entry.as_object_mut().unwrap().remove("provider") {
+            head["provider"] = provider;
+        }
         if !address.module.is_empty() {
             head["module"] = module_path(&address.module).into();
         }

@@ -87,9 +87,8 @@ class Judge:
         self._end("stopped by a fault", name)
 
     def _compare_guard_with_twin(self) -> None:
-        result, recipe = self.result, self.root.recipe
+        result = self.result
         says = f"`guard` exits {result.first_guard}, and the twin: {result.twin_details}"
-        is_out_of_reach = (recipe.store, recipe.provider) == ("vault", "second")
         match result.twin, result.first_guard:
             case "harmful", 0:
                 result.blame(MISSED_HARM, "cleared harm at first", says)
@@ -97,7 +96,7 @@ class Judge:
                 result.blame(OTHER_FAULT, "cleared an apply that fails", says)
             case "safe", 2:
                 result.blame(OTHER_FAULT, "false alarm", says)
-            case "safe", 3 if not is_out_of_reach:
+            case "safe", 3:
                 result.blame(OTHER_FAULT, "false doubt", says)
 
     def _end_unrepaired(self, name: str, says: str) -> None:

@@ -13,8 +13,6 @@ RENEWING = ("rotate", "rotate_twice", "recreate", "vault_recreate", "purge", "va
 
 def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | None:
     recipe, objects = root.recipe, list(holdings.values())
-    if (recipe.store, recipe.provider) == ("vault", "second"):
-        return "the secret is on a second Vault server, which tfmend was not given"
     if found := _container_is_elsewhere(root):
         return found
     if any(versions[-1].standing == Standing.DISABLED for versions in objects):

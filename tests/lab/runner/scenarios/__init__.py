@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial
 
 from .. import incidents
+from ..backends import azurerm, gcs
 from ..case import Case
 from ..folder import Folder
 from ..incidents import Fixture, Incident
 from ..paths import LAB
 from . import (
+    backends,
     directories,
     estate,
     exports,
@@ -32,6 +34,7 @@ LOCAL = ("terraform-local", "tofu-local")
 
 def cases() -> list[Case]:
     unrefreshed = incidents.load("azure-rotated-unrefreshed")
+    deleted = incidents.load("azure-secret-soft-deleted")
     recreated = incidents.load("azure-vault-recreated")
     return [
         *_under("other-writer", partial(races.other_writer, env={})),
@@ -44,6 +47,10 @@ def cases() -> list[Case]:
         *_under("guards-pwsh", partial(exports.guards, shell="pwsh")),
         *_under("odd-keys-sh", partial(exports.odd_keys, shell="sh")),
         *_under("odd-keys-pwsh", partial(exports.odd_keys, shell="pwsh")),
+        Case("backend", "gcs", partial(backends.blobs, gcs.backend), None),
+        Case("backend", "azurerm", partial(backends.blobs, azurerm.backend), None),
+        Case("backend", "cloud", partial(backends.hcp_terraform, "cloud"), None),
+        Case("backend", "remote", partial(backends.hcp_terraform, "remote"), None),
         *_under("terragrunt", directories.terragrunt),
         *_under("encrypted", directories.encrypted, ("tofu-local", "tofu-http")),
         *_staged("failing-import", imports.failing_import, "azure-rotated"),
@@ -77,6 +84,7 @@ def cases() -> list[Case]:
             _on("errors", cloud, past.errors, f"errors/{cloud}")
             for cloud in ("aws", "azure", "gcp", "vault")
         ],
+        Case("being-deleted", "azure", partial(past.being_deleted, deleted), deleted),
         _on("state-rm", "s3", past.state_rm, "versioned"),
         Case("terminal", "80x24", partial(terminal.five_keys, unrefreshed), unrefreshed),
     ]

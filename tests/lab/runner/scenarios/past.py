@@ -6,6 +6,7 @@ from .. import staging, stores, verdicts
 from ..failure import require
 from ..folder import Folder
 from ..incidents import Fixture
+from ..paths import AZURE_CONTROL
 from ..tfmend import Tfmend
 
 FAILED = re.compile(r"^  with (.+),$", re.MULTILINE)
@@ -33,3 +34,12 @@ def state_rm(fixture: Fixture, folder: Folder) -> None:
     verdicts.require_cleared(fix.exits(0))
     folder.run("terraform", "plan", "-detailed-exitcode")
     require(stores.read(folder, fixture.cloud) == before, "the store has changed")
+
+
+def being_deleted(fixture: Fixture, folder: Folder) -> None:
+    """For a while after a deletion, Key Vault has the secret in neither list."""
+    staging.spend(folder)
+    folder.run(AZURE_CONTROL, "lag-deletion", "kv-shop", "db-password", "1")
+    scan = Tfmend(folder, fixture).live("scan", "--format", "json")
+    kinds = {finding["kind"] for finding in verdicts.report(scan)["findings"]}
+    require(kinds == {"recoverable"}, f"a secret that is being deleted is {kinds}")

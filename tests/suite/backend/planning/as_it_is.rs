@@ -180,7 +180,5 @@ fn where_no_plan_can_run_the_reason_is_given_without_running_a_program() {
     assert_problem(plannable(&site, "shop"), Touched::No, &["not initialised", "terraform init"]);
     site.put("backend/copy.tfstate", "");
     assert_problem(plannable(&site, "backend/copy.tfstate"), Touched::No, &["needs the state's configuration"]);
-    site.point_at("cloud", json!({}));
-    assert_problem(plannable(&site, "shop"), Touched::No, &["HCP Terraform", "guard --plan tfplan"]);
     assert!(site.log().is_empty());
 }

@@ -1,0 +1,167 @@
+//! A workspace in HCP Terraform or Terraform Enterprise: its lock, its variables and its state versions. It only reads.
+
+mod login;
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::Environment;
+use super::doubt::Unanswered;
+use super::http::{Fields, Reply, download, encode};
+use crate::problem::{Problem, Result};
+
+const MOST_PAGES: usize = 10;
+
+pub struct HcpWorkspace<'a> {
+    /// From the backend's own settings, never from a state.
+    pub host: String,
+    pub organization: String,
+    pub name: String,
+    pub token: Option<&'a str>,
+    pub environment: &'a Environment,
+}
+
+pub struct HcpVersion {
+    pub id: String,
+    pub serial: Option<u64>,
+    pub at: Option<Timestamp>,
+}
+
+pub struct HcpDetails {
+    pub id: String,
+    pub is_locked: bool,
+    /// Such as `the run run-a1B2`.
+    pub locked_by: Option<String>,
+    /// Otherwise its runs are local, and its variables do not count.
+    pub runs_remotely: bool,
+}
+
+/// It has no `Debug`, as a value can be a secret.
+pub struct HcpVariable {
+    pub name: String,
+    /// `None` for a sensitive one, which only a run gets.
+    pub value: Option<String>,
+    pub is_hcl: bool,
+    pub is_environment: bool,
+}
+
+impl HcpWorkspace<'_> {
+    /// `None` if there is no such workspace, or the token may not see it.
+    pub fn details(&self) -> Result<Option<HcpDetails>> {
+        let reply =
+            self.fetch(&format!("organizations/{}/workspaces/{}", encode(&self.organization), encode(&self.name)))?;
+        let body = reply.json();
+        if reply.status == 404 && body["errors"].is_array() {
+            return Ok(None);
+        }
+        let (data, _) = (&body["data"], self.succeeded(reply)?);
+        let holder = &data["relationships"]["locked-by"]["data"];
+        let holder = holder["type"].as_str().zip(holder["id"].as_str());
+        Ok(Some(HcpDetails {
+            id: data["id"].required().map_err(failure)?.to_owned(),
+            is_locked: data["attributes"]["locked"] == true,
+            locked_by: holder.map(|(kind, id)| format!("the {} {id}", kind.trim_end_matches('s'))),
+            runs_remotely: data["attributes"]["execution-mode"] != "local",
+        }))
+    }
+
+    /// Its own, and those of its variable sets.
+    pub fn variables(&self, id: &str) -> Result<Vec<HcpVariable>> {
+        let variable = |row: &Value| {
+            let attributes = &row["attributes"];
+            Some(HcpVariable {
+                name: attributes["key"].as_str()?.to_owned(),
+                value: (attributes["sensitive"] != true)
+                    .then(|| attributes["value"].as_str().unwrap_or_default().to_owned()),
+                is_hcl: attributes["hcl"] == true,
+                is_environment: attributes["category"] == "env",
+            })
+        };
+        let rows = self.rows(&format!("workspaces/{}/all-vars?", encode(id)))?;
+        rows.iter().map(|row| variable(row).ok_or_else(|| failure(Unanswered::malformed()))).collect()
+    }
+
+    /// Newest first.
+    pub fn versions(&self) -> Result<Vec<HcpVersion>> {
+        let (organization, name) = (encode(&self.organization), encode(&self.name));
+        let filter =
+            format!("filter%5Borganization%5D%5Bname%5D={organization}&filter%5Bworkspace%5D%5Bname%5D={name}");
+        let version = |row: Value| {
+            let (id, attributes) = (row["id"].as_str()?.to_owned(), &row["attributes"]);
+            let is_stored = attributes["status"].as_str().is_none_or(|status| status == "finalized");
+            is_stored.then(|| HcpVersion {
+                id,
+                serial: attributes["serial"].as_u64(),
+                at: attributes["created-at"].time(),
+            })
+        };
+        Ok(self.rows(&format!("state-versions?{filter}&"))?.into_iter().filter_map(version).collect())
+    }
+
+    pub fn state(&self, id: &str) -> Result<Vec<u8>> {
+        let body = self.get(&format!("state-versions/{}", encode(id)))?.json();
+        let url = body["data"]["attributes"]["hosted-state-download-url"].required().map_err(failure)?;
+        Ok(self.get(url)?.body.as_bytes().to_vec())
+    }
+
+    /// `list` ends where another parameter can follow.
+    fn rows(&self, list: &str) -> Result<Vec<Value>> {
+        let mut rows = Vec::new();
+        for page in 1..=MOST_PAGES {
+            let mut body = self.get(&format!("{list}page%5Bsize%5D=100&page%5Bnumber%5D={page}"))?.json();
+            rows.extend(body.take_rows("data").ok_or_else(|| failure(Unanswered::malformed()))?);
+            if body["meta"]["pagination"]["next-page"].is_null() {
+                break;
+            }
+        }
+        Ok(rows)
+    }
+
+    fn get(&self, place: &str) -> Result<Reply> {
+        self.succeeded(self.fetch(place)?)
+    }
+
+    fn succeeded(&self, reply: Reply) -> Result<Reply> {
+        let next = || format!("check that your token for {} may read the workspace {}", self.host, self.name);
+        if reply.status == 200 {
+            Ok(reply)
+        } else {
+            Err(Problem::new(format!("HCP Terraform answered {}", reply.status), next()))
+        }
+    }
+
+    /// A download is redirected to a signed address on another host, which never gets the token.
+    fn fetch(&self, place: &str) -> Result<Reply> {
+        let login = login::HostLogin::of(&self.host, self.environment);
+        let origin = login.api.split_inclusive('/').take(3).collect::<String>();
+        let mut url = if place.contains("://") || place.starts_with('/') {
+            place.to_owned()
+        } else {
+            format!("{}{place}", login.api)
+        };
+        for _ in 0..3 {
+            url = url.strip_prefix('/').map_or_else(|| url.clone(), |path| format!("{origin}{path}"));
+            let token = match (url.starts_with(&origin), self.token.or(login.token.as_deref().map(String::as_str))) {
+                (true, None) => {
+                    return Err(Problem::new(
+                        format!("there is no token for {}", self.host),
+                        format!("run `terraform login {}`", self.host),
+                    ));
+                }
+                (true, token) => token,
+                (false, _) if url.starts_with("https://") => None,
+                (false, _) => break,
+            };
+            let reply = download(&url, token, self.environment).map_err(|fault| failure(fault.doubt(&self.host)))?;
+            match (reply.status, reply.header("location")) {
+                (301..=308, Some(location)) => url = location.to_owned(),
+                _ => return Ok(reply),
+            }
+        }
+        Err(failure(Unanswered::malformed()))
+    }
+}
+
+fn failure(Unanswered { why, next_step }: Unanswered) -> Problem {
+    Problem::new(format!("HCP Terraform could not be asked: {why}"), next_step)
+}

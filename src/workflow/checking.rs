@@ -1,0 +1,137 @@
+//! Asking the cloud about all that the states, their configurations and the evidence name.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::inputs::read_saved;
+use super::{Inputs, Loaded, Say};
+use crate::diagnosis::log::{Background, conclude};
+use crate::evidence::{Check, Evidence, Question, Questions, Saved, Status, places_of};
+use crate::problem::Result;
+use crate::stores::{Reference, Role, Version};
+use crate::{backend, cloud, quote};
+
+type StateWithEvidence<'a> = (&'a Loaded, &'a Evidence);
+
+impl Inputs {
+    /// Gives each state its check, and saves the answers if wanted.
+    pub(super) fn check(&self, states: &[StateWithEvidence], say: Say) -> (Vec<Arc<Check>>, Result<()>) {
+        // States can share their answers only if a path or a bare name means the same to them.
+        let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (index, state) in states.iter().enumerate() {
+            let mut places = if states.len() > 1 { places_of(&questions(&[*state])) } else { BTreeMap::new() };
+            places.retain(|_, place| !place.is_empty());
+            groups.entry(places).or_default().push(index);
+        }
+        let mut checks = vec![Arc::<Check>::default(); states.len()];
+        for group in groups.into_values() {
+            let check = self.check_together(&Vec::from_iter(group.iter().map(|&index| states[index])), say);
+            group.into_iter().for_each(|index| checks[index] = check.clone());
+        }
+        let saving = self.save_to.iter().try_for_each(|path| save(path, &saved(states, &checks)));
+        (checks, saving)
+    }
+
+    fn check_together(&self, states: &[StateWithEvidence], say: Say) -> Arc<Check> {
+        let first = Arc::new(self.ask(&questions(states), say));
+        if first.answers.iter().all(|answer| matches!(answer.status, Status::Present(_))) {
+            return first;
+        }
+        // The first answers can show a move, or a deleted object whose instance has another name now.
+        let evidence: Vec<_> =
+            states.iter().map(|(_, it)| Evidence { live: Some(first.clone()), ..(*it).clone() }).collect();
+        self.extended(first, &Vec::from_iter(states.iter().map(|(loaded, _)| *loaded).zip(&evidence)), say)
+    }
+
+    /// The live check so far, with the answers about what a plan or an edit has named since.
+    pub(super) fn check_more(&self, loaded: &Loaded, evidence: &Evidence, say: Say) -> Option<Arc<Check>> {
+        let (check, has_news) =
+            (evidence.live.clone()?, evidence.planned.is_some() || !loaded.source.edits().is_empty());
+        Some(if has_news { self.extended(check, &[(loaded, evidence)], say) } else { check })
+    }
+
+    fn extended(&self, check: Arc<Check>, states: &[StateWithEvidence], say: Say) -> Arc<Check> {
+        let mut questions = questions(states);
+        let check = check.without_misplaced(&places_of(&questions)).map_or(check, Arc::new);
+        let asked: HashSet<_> = check.answers.iter().map(|answer| &answer.target).chain(&check.passed_over).collect();
+        let new = questions.iter().map(|question| &question.target).filter(|target| !asked.contains(target));
+        let wanted: HashSet<_> = new.flat_map(|target| [target.clone(), target.outermost()]).collect();
+        questions.retain(|question| wanted.contains(&question.target));
+        if questions.is_empty() { check.clone() } else { Arc::new(check.extended(self.ask(&questions, say))) }
+    }
+
+    fn ask(&self, questions: &[Question], say: Say) -> Check {
+        let transport = self.transport.as_deref().map(|transport| transport as _);
+        cloud::check_through(transport, questions, &self.environment.logging_to(&self.access.commands), say)
+    }
+}
+
+fn questions(states: &[StateWithEvidence]) -> Vec<Question> {
+    let mut all = Questions::default();
+    for (loaded, evidence) in states {
+        all.merge(questions_of(loaded, evidence), &loaded.inventory, &evidence.connections);
+    }
+    all.finish()
+}
+
+fn questions_of(loaded: &Loaded, evidence: &Evidence) -> Questions {
+    let mut questions = Questions::default();
+    let (state, inventory) = (&*loaded.state, &loaded.inventory);
+    questions.add_all(inventory);
+    if let Some(snapshot) = evidence.earlier_than(state) {
+        for (.., mention) in snapshot.departed(state, inventory) {
+            questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
+        }
+    }
+    let inventories: Vec<_> =
+        [inventory].into_iter().chain(evidence.snapshot_of(state).map(|it| &it.inventory)).collect();
+    for relocation in evidence.relocations_in(&inventories) {
+        let objects =
+            inventories.iter().flat_map(|it| it.objects().keys()).filter(|it| relocation.place_of(it).is_some());
+        for reference in objects.flat_map(|it| [it, &relocation.from]).filter_map(|it| relocation.question_for(it)) {
+            questions.add(&inventory.canonicalize(reference), inventory);
+        }
+    }
+    for (_, new) in evidence.renamed_by_configuration(state, inventory, loaded.config.as_deref()) {
+        questions.add(&Reference::new(new, Version::Whole), inventory);
+    }
+    let expected = |address: &_| evidence.expects(state, loaded.config.as_deref(), address);
+    let background = Background { expected: &expected, config: loaded.config.as_deref(), ..Background::default() };
+    for logged in evidence.all_logs().map(|log| conclude(log, state, inventory, background)) {
+        let failed = logged.failed.into_iter().filter_map(|it| Some(Reference::new(it.target?, Version::Whole)));
+        logged
+            .missing
+            .into_iter()
+            .filter_map(|it| it.reference)
+            .chain(failed)
+            .for_each(|it| questions.add(&it, inventory));
+    }
+    evidence.absent.named.iter().for_each(|absent| questions.add(&absent.reference(), inventory));
+    evidence
+        .absent
+        .ephemeral
+        .iter()
+        .for_each(|reader| questions.add_held(&reader.reference(), Role::Reader, inventory));
+    questions
+}
+
+fn saved(states: &[StateWithEvidence], checks: &[Arc<Check>]) -> Saved {
+    let with_check = |((_, evidence), check): (&StateWithEvidence, &Arc<Check>)| Evidence {
+        live: Some(check.clone()),
+        ..(*evidence).clone()
+    };
+    let (evidence, mut distinct): (Vec<_>, _) = (states.iter().zip(checks).map(with_check).collect(), checks.to_vec());
+    distinct.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    let whole =
+        distinct.into_iter().map(Arc::unwrap_or_clone).reduce(|all, check| all.extended(check)).unwrap_or_default();
+    let states: Vec<_> = states.iter().map(|(loaded, _)| *loaded).zip(&evidence).collect();
+    Saved::of(&whole, &questions(&states), &Vec::from_iter(states.iter().map(|(loaded, _)| &*loaded.state)))
+}
+
+/// Replaces earlier evidence, and no other kind of file.
+fn save(path: &Path, saved: &Saved) -> Result<()> {
+    let is_evidence = path != Path::new("-") && path.is_file() && read_saved(path).is_ok();
+    let write = if is_evidence { backend::write_over } else { backend::write_new };
+    write(path, &quote::json(saved))
+}
