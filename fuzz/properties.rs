@@ -1,16 +1,19 @@
 //! What must hold for any input. The fuzz targets search with these, and the tests replay what they found.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
+use tfmend::backend::{Binary, Complaint};
+use tfmend::config::{self, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
-use tfmend::evidence::{Absentees, Evidence, Planned};
+use tfmend::evidence::{Absentees, Connections, Evidence, Planned};
 use tfmend::harm::ApplyStatus;
 use tfmend::plan::{Action, Plan};
 use tfmend::render::masking;
 use tfmend::repair::{Patch, Repairs, Staging};
 use tfmend::state::address::printable;
-use tfmend::state::{Address, Key, Selector, State};
+use tfmend::state::{Address, Key, Selector, State, StateHead};
 use tfmend::stores::{Holder, Inventory, find_references};
 
 static ROTATED: LazyLock<(State, Inventory)> = LazyLock::new(|| {
@@ -115,4 +118,60 @@ fn assert_inverse_restores(patch: &Patch, before: &State, after: &State) {
     };
     let restored = patch.inverse(before).apply(after, Some(before)).unwrap();
     assert!(contents(restored.as_ref().unwrap_or(after)) == contents(before));
+}
+
+struct OneFile<'a>(&'a [u8]);
+
+impl Files for OneFile<'_> {
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let name = if self.0.starts_with(b"{") { "main.tf.json" } else { "main.tf" };
+        Vec::from_iter((folder == Path::new("root")).then(|| folder.join(name)))
+    }
+
+    fn read(&self, file: &Path) -> Option<Vec<u8>> {
+        self.list(Path::new("root")).contains(&file.to_owned()).then(|| self.0.to_owned())
+    }
+}
+
+/// Any configuration can be read and diagnosed with, and each edit that fits its file can be made.
+pub fn configurations(input: &[u8]) {
+    let (state, inventory) = &*ROTATED;
+    let reading = config::read(Path::new("root"), &Options::default(), &OneFile(input));
+    let (config, mut evidence) = (reading.config.as_ref(), Evidence::default());
+    evidence.absent = Arc::new(Absentees::of(state, inventory, evidence.providers(config)));
+    evidence.connections =
+        Arc::new(Connections::of(state, inventory, &evidence.absent, evidence.providers(config), Path::new("root")));
+    let case = Case { label: "", state, inventory, config, evidence: &evidence, others: &[], now: Default::default() };
+    let text = String::from_utf8_lossy(input);
+    for edit in diagnose(case).findings.iter().flat_map(|finding| &finding.edits) {
+        if edit.can_be_made() && edit.fits(Some(&text)) {
+            assert!(!config::with_edits(&text, &[edit]).is_empty());
+        }
+    }
+}
+
+/// Whatever a program complains of, only known words and a status code are passed on.
+pub fn complaints(input: &[u8]) {
+    const MARK: &str = "zq7";
+    let marked = String::from_utf8_lossy(input).replace('#', MARK);
+    let complaint = Complaint::new(Binary::Terraform, "state pull".into(), "it failed".into(), marked.as_bytes());
+    assert!(!complaint.problem().to_string().contains(MARK));
+    _ = complaint.lock_holder();
+}
+
+/// The first bytes of a state never contradict the whole of it, if Terraform could have written it.
+pub fn heads(input: &[u8]) {
+    let head = StateHead::of(input);
+    let (serial, lineage, is_encrypted) = (head.serial(), head.lineage(), head.is_encrypted());
+    let Ok(state) = State::parse(input.into()) else { return };
+    let start = format!(
+        "{{\n  \"version\": 4,\n  \"terraform_version\": \"1.15.5\",\n  \"serial\": {},\n  \"lineage\": \"{}\",",
+        state.serial, state.lineage
+    );
+    if input.starts_with(start.as_bytes())
+        && state.lineage.bytes().all(|it| it.is_ascii_hexdigit() || it == b'-')
+        && start.len() < 200
+    {
+        assert_eq!((serial, lineage, is_encrypted), (Some(state.serial), Some(&*state.lineage), false));
+    }
 }

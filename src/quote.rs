@@ -58,8 +58,15 @@ pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
     for word in plain(text).split_inclusive(' ') {
         let bare = word.trim_end_matches([' ', '.', ',', ':', ';']);
+        // A bracket that an earlier word opened belongs to the sentence.
+        let bare = if bare.contains('(') { bare } else { bare.trim_end_matches(')') };
+        let is_time = bare.contains(':') && bare.bytes().all(|byte| byte.is_ascii_digit() || byte == b':');
         let is_prose = bare.chars().all(|c| c.is_alphanumeric() || "-'\"?,%()".contains(c)) && !bare.starts_with('-');
-        escaped.push_str(&if is_prose { word.to_owned() } else { markdown_code(bare) + &word[bare.len()..] });
+        escaped.push_str(&if is_prose || is_time {
+            word.to_owned()
+        } else {
+            markdown_code(bare) + &word[bare.len()..]
+        });
     }
     escaped
 }

@@ -93,7 +93,7 @@ pub fn parse(text: &str, file: &Path) -> Result<Vec<Setting>> {
     let line_at = |offset: usize| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let root = DeTable::parse(text).map_err(|error| {
         let line = line_at(error.span().map_or(0, |span| span.start));
-        Problem::new(error.message(), "mend that line; the file is TOML").about(place(file, line))
+        Problem::new(error.message(), "correct that line; the file is TOML").about(place(file, line))
     })?;
     let (mut settings, mut tables) = (Vec::new(), vec![(String::new(), root.get_ref())]);
     while let Some((prefix, table)) = tables.pop() {

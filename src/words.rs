@@ -31,7 +31,7 @@ pub fn ago(time: Timestamp, now: Timestamp) -> String {
 
 pub fn left(until: Timestamp, now: Timestamp) -> String {
     match until.as_second() - now.as_second() {
-        ..60 => "due for purging now".to_owned(),
+        ..60 => "can be purged at any moment".to_owned(),
         seconds => format!("{} left", length(seconds)),
     }
 }

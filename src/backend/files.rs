@@ -156,3 +156,16 @@ impl config::Files for Disk {
         modified(file)?.try_into().ok().filter(|time| *time > EARLIEST)
     }
 }
+
+/// In order, and a folder's with a slash. Hidden files are listed only after a typed dot.
+pub fn paths_starting_with(typed: &str) -> Vec<String> {
+    let (folder, start) = typed.split_at(typed.rfind(std::path::is_separator).map_or(0, |at| at + 1));
+    let completed = |path: std::path::PathBuf| {
+        let name = path.file_name()?.to_str().filter(|name| name.starts_with(start))?;
+        let slash = if path.is_dir() { "/" } else { "" };
+        (!name.starts_with('.') || !start.is_empty()).then(|| format!("{folder}{name}{slash}"))
+    };
+    let mut paths: Vec<_> = list(&Path::new(".").join(folder)).into_iter().filter_map(completed).collect();
+    paths.sort();
+    paths
+}

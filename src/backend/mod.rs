@@ -23,8 +23,9 @@ mod versions;
 mod write;
 
 pub use access::{Access, Binary, Cancel};
+pub use complaint::Complaint;
 pub use editor::run_editor;
-pub use files::{read_limited, write_new, write_over};
+pub use files::{paths_starting_with, read_limited, write_new, write_over};
 pub use folder::{remove_leftovers, write_new_state};
 pub use history::{Entry, History, WriteStatus};
 pub use notices::Notices;

@@ -25,9 +25,9 @@ Examples:
   tfmend scan --log error.log       explain a failed plan or apply
   tfmend fix --live --write         preview the recommended repairs, and write them after a yes
   tfmend fix --live --emit sh       print them as `state rm` and `import` commands
-  tfmend undo                       take the last write back";
+  tfmend undo                       undo the last write";
 
-/// Repairs a Terraform or OpenTofu state that names deleted vaults or outdated secret versions.
+/// Repairs a Terraform or OpenTofu state that refers to deleted vaults or outdated secret versions.
 ///
 /// Nothing changes without a preview and a yes, no secret value is shown unasked, and the cloud is never changed.
 #[derive(Parser)]
@@ -59,7 +59,7 @@ pub enum Subcommand {
     Fix(Box<fix::Fix>),
     /// List the writes to this state, with their backups
     History(history::HistoryCommand),
-    /// Preview and write the inverse of the last write, or restore an interrupted one
+    /// Undo the last write after a preview, or restore an interrupted one
     Undo(undo::UndoCommand),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
@@ -95,13 +95,13 @@ pub struct Shared {
     /// Ask the cloud, for metadata only
     #[arg(long, global = true, help_heading = "Evidence")]
     live: bool,
-    /// Tell tfmend that this is deleted for good: a vault's name, a reference, or any instance's address
+    /// Tell tfmend that this is permanently deleted: a vault's name, a reference, or any instance's address
     #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
     gone: Vec<String>,
     /// Tell tfmend which version is current, or a vault's present resource id
     #[arg(long, global = true, help_heading = "Evidence", value_name = "REF")]
     current: Vec<String>,
-    /// This vault, mount or secret now lives under that name; repeatable, and implies --live
+    /// The vault, mount or secret OLD now has the name NEW; repeatable, and implies --live
     #[arg(long = "move", global = true, help_heading = "Evidence", value_name = "OLD=NEW")]
     moves: Vec<String>,
     /// Read Terraform's errors from a log, or from standard input with `-`
@@ -134,7 +134,7 @@ pub struct Shared {
     /// A file of variables, as in Terraform; repeatable. A later --var or --var-file overrules an earlier one
     #[arg(long, global = true, help_heading = "Variables", value_name = "FILE")]
     var_file: Vec<String>,
-    /// The program that owns the directory [default: by the signs in it]
+    /// The program that owns the directory [default: detected from its files]
     #[arg(long, global = true, help_heading = "Backend", value_enum)]
     binary: Option<Binary>,
     /// An existing workspace [default: the selected one]

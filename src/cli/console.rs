@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use crate::diagnosis::Kind;
 use crate::problem::{Problem, Result, Touched};
 use crate::quote;
-use crate::render::{Line, Tone};
+use crate::render::{Line, Tone, wrapping};
 use crate::workflow::{Inputs, MultiStateScan};
 
 /// The latest one. It steps aside for a message that comes during the work.
@@ -118,8 +118,10 @@ pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static Multi
 fn painted(lines: &[Line], is_terminal: bool) -> String {
     let variable = |name| std::env::var_os(name).unwrap_or_default();
     let colours = is_terminal && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
+    let columns =
+        is_terminal.then(crossterm::terminal::size).and_then(std::result::Result::ok).map(|(columns, _)| columns);
     let mut text = String::new();
-    for line in lines {
+    for line in lines.iter().flat_map(|line| rows(line, columns)) {
         match colours {
             true => text.extend(line.spans().iter().map(|(tone, span)| style(*tone).apply(span).to_string())),
             false => text.extend(line.spans().iter().map(|(_, span)| span.as_str())),
@@ -127,6 +129,17 @@ fn painted(lines: &[Line], is_terminal: bool) -> String {
         text.push('\n');
     }
     text
+}
+
+/// Prose breaks between words. A command or a diff stays one line, so that it can be copied.
+fn rows(line: &Line, columns: Option<u16>) -> Vec<Line> {
+    let is_prose = |(tone, text): &(Tone, String)| {
+        !matches!(tone, Tone::Command | Tone::Added | Tone::Removed) && !text.contains(['`', '"'])
+    };
+    match columns.filter(|&columns| columns >= 40 && line.spans().iter().all(is_prose)) {
+        Some(columns) => wrapping::wrapped(line, columns.into()),
+        None => vec![line.clone()],
+    }
 }
 
 fn style(tone: Tone) -> ContentStyle {

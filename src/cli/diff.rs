@@ -58,7 +58,7 @@ pub fn run(Diff { old, new, format }: &Diff, shared: &Shared) -> Result<()> {
         OutputFormat::Text => {
             let gap = Vec::from_iter((!comparison.holders.is_empty()).then(Line::default));
             console::print(
-                &[comparison.lines(), gap, report::ending(&[], &Verdict { text: comparison.summary(), next })].concat(),
+                &[comparison.lines(), gap, report::ending(&[], &Verdict::new(comparison.summary(), next))].concat(),
             )
         }
     }

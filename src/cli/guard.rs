@@ -27,6 +27,9 @@ pub struct Guard {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: GuardFormat,
+    /// Print every finding and note, in place of a summary
+    #[arg(long)]
+    details: bool,
     /// For the plan, such as -target or -var-file
     #[arg(last = true, value_name = "PLAN_ARGUMENT", conflicts_with = "plan")]
     plan_arguments: Vec<String>,
@@ -48,7 +51,7 @@ pub fn run(arguments: &Guard, shared: &Shared) -> Result<ExitCode> {
     })?;
     let report = survey.report();
     match arguments.format {
-        GuardFormat::Text => console::print(&guard::lines(&report)),
+        GuardFormat::Text => console::print(&guard::lines(&report, arguments.details)),
         GuardFormat::Json => console::print_text(&json::report(&report)),
         GuardFormat::Markdown => console::print_text(&guard::comment(&report)),
     }?;

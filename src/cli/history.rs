@@ -73,11 +73,11 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
             console::print_text(&quote::json(&json!({"format_version": json::FORMAT_VERSION, "entries": entries})))
         }
     }?;
-    let question = format!("Remove {} for good, and with them the way to undo?", count(number, "backup"));
+    let question = format!("Permanently remove {}? You cannot undo those writes afterwards.", count(number, "backup"));
     let closing = match arguments.prune {
         None if number == 0 && arguments.all => "tfmend has no backup.".to_owned(),
         None if number == 0 => "tfmend has not written this state.".to_owned(),
-        None => "Backups hold secrets. `tfmend undo` takes the last write back; `--all --prune 30d` removes old ones."
+        None => "Backups hold secrets. `tfmend undo` undoes the last write; `--all --prune 30d` removes old ones."
             .to_owned(),
         Some(_) if number == 0 => "No entry is that old.".to_owned(),
         Some(_) if arguments.yes || console::confirm(&question) == Some(true) => {

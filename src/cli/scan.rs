@@ -24,15 +24,18 @@ pub struct Scan {
     /// Also report what expires within this time, such as 30d; implies --live
     #[arg(long, value_name = "TIME", value_parser = duration)]
     expiring: Option<Duration>,
+    /// Print every finding and note, in place of a summary
+    #[arg(long)]
+    details: bool,
 }
 
-pub fn run(Scan { many, expiring }: &Scan, shared: &Shared) -> Result<ExitCode> {
+pub fn run(Scan { many, expiring, details }: &Scan, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = Inputs { expiring: *expiring, ..shared.inputs_for_plan(&many.sources, &[])? };
     inputs.live |= expiring.is_some() && inputs.saved.is_none();
     let survey = console::survey(&many.sources, Arc::new(inputs))?;
     let report = survey.report();
     match many.format {
-        OutputFormat::Text => console::print(&report.lines()),
+        OutputFormat::Text => console::print(&report.lines(*details)),
         OutputFormat::Json => console::print_text(&json::report(&report)),
     }?;
     let worst = report.findings().map(|(_, finding)| finding.kind).min();

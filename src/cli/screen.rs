@@ -67,7 +67,7 @@ pub fn demo(looks: &Looks) -> Result<()> {
         "The screen needs a terminal, so these are the demo's findings as `scan` prints them.",
     )]);
     let survey = console::survey(std::slice::from_ref(&demo.directory), Arc::new(demo.inputs.clone()))?;
-    console::print(&survey.report().lines())
+    console::print(&survey.report().lines(false))
 }
 
 fn show(options: ScreenOptions) -> Result<()> {

@@ -188,7 +188,7 @@ impl<'a> Loader<'a> {
                 is_usable &= !is_override(name);
             }
             let repeated = parsed.map(|parsed| module.add(parsed.file, is_override(name))).unwrap_or_default();
-            self.warnings.extend(repeated.iter().map(|at| format!("{at} repeats a block; the first counts")));
+            self.warnings.extend(repeated.iter().map(|at| format!("{at} repeats a block; tfmend uses the first")));
         }
         is_usable.then_some(module)
     }

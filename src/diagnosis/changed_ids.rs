@@ -21,7 +21,7 @@ use crate::stores::{Holder, MASK, Role, Secrecy, is_secret_field, shown_id};
 
 /// A shorter id could stand in a dependent by chance.
 const SHORTEST_ID: usize = 8;
-const ACME_PREVENTION: &str = "Use certificate_url in place of id: the plan foresees its change. \
+const ACME_PREVENTION: &str = "Use certificate_url in place of id: a plan shows when it changes. \
                                Never remove the certificate from the state; its private key is there.";
 
 pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {

@@ -68,7 +68,7 @@ pub fn choose(
             Choice { repair, text, harmful: false, remedy: if can_edit { Remedy::Edit } else { Remedy::Nothing } },
         );
     } else if decision.choices[0].harmful {
-        let text = "no repair is safe on this evidence".to_owned();
+        let text = "tfmend knows too little to recommend a repair".to_owned();
         decision.choices.insert(0, Choice { repair: Repair::None, text, harmful: false, remedy: Remedy::Nothing });
     }
     decision
@@ -129,10 +129,8 @@ impl Decision {
                 "{at} is an installed copy. Do not edit it there: change the module's inputs or its source."
             )),
             (Some(old), new) if at.line == 0 => {
-                self.cautions.push(format!(
-                    "In {at}, replace {old} with {}",
-                    new.as_deref().unwrap_or("what should be used now")
-                ));
+                self.cautions
+                    .push(format!("In {at}, replace {old} with {}", new.as_deref().unwrap_or("the current reference")));
             }
             _ if self.edits.iter().any(|other| *other == edit || other.clashes_with(&edit)) => {}
             _ => self.edits.push(edit),

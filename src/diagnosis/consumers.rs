@@ -87,24 +87,24 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
     }
     if stale.new_place().is_some() && awaited.recovered.contains(&stale.cause) && !stale.is_moved() {
         return (
-            waiting("the refill cures it"),
+            waiting("it works again after the refill"),
             format!("It cannot use the {} until that is refilled.", stale.cause.noun()),
         );
     }
     if let Some(recovery) = recovery(stale).filter(|_| !stale.is_moved()) {
-        let candidate =
-            if awaited.recovered.contains(&stale.cause) { waiting("the recovery cures it") } else { recovery };
+        let candidate = if awaited.recovered.contains(&stale.cause) {
+            waiting("it works again after the recovery")
+        } else {
+            recovery
+        };
         return (candidate, format!("It cannot use the {} until that is restored.", stale.cause.noun()));
     }
     let (text, if_left_alone) = match awaited.repaired.contains(&stale.cause) {
         _ if case.reads_other_state(holder) => (
-            "once the other state is repaired and applied, an apply updates it",
-            "It keeps the stale reference for as long as the other state's output does.",
+            "repair and apply the other stack first; then an apply here updates it",
+            "It keeps the stale reference until the other stack's output has the new one.",
         ),
-        true => (
-            "after the repair, the next apply updates it",
-            "It keeps the stale reference until its producer is repaired.",
-        ),
+        true => ("after the repair, the next apply updates it", "It keeps the stale reference."),
         false => ("the next apply updates it", "The next apply gives it the new reference."),
     };
     (Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied), if_left_alone.to_owned())

@@ -134,10 +134,10 @@ fn stated_gone(knowledge: &Knowledge, address: &Address) -> Option<Finding> {
             "Terraform's refresh found it, though you said that it is gone",
             waiting("do not remove it"),
         ),
-        false => (Kind::Gone, "deleted for good", forgetting("remove it from the state")),
+        false => (Kind::Gone, "permanently deleted", forgetting("remove it from the state")),
     };
     let draft = Draft {
-        evidence: vec![EvidenceLine::new(Origin::Operator, "it is gone: assumed, as you stated")],
+        evidence: vec![EvidenceLine::new(Origin::Operator, "it is gone: you told tfmend so")],
         if_left_alone: "The refresh drops it, or fails on it.".to_owned(),
         ..Draft::new(
             Site::Held(Holder::Instance(instance)),

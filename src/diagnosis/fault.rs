@@ -54,7 +54,7 @@ pub enum Fault {
         is_held_disabled: bool,
         current: Option<VersionInfo>,
     },
-    /// No usable version follows the expired one, or data depends on this very version.
+    /// No usable version follows the expired one, or data depends on exactly this version.
     Expired {
         version: String,
         at: Option<Timestamp>,

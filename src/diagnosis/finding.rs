@@ -8,7 +8,7 @@ use crate::evidence::Origin;
 use crate::state::{Address, State};
 use crate::stores::{Command, Damage, HarmKind, Holder, MASK, Mention, Reference, Role, Target};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Repair {
     Repoint,
     Forget,

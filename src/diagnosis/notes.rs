@@ -15,7 +15,9 @@ use crate::words::{count, first_and_others};
 
 pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
     let statements = knowledge.case.evidence.statements.iter().filter(|statement| is_overruled(knowledge, statement));
-    let overruled = statements.map(|it| format!("You stated that {it}. The cloud says otherwise, and overrules it."));
+    let overruled = statements.map(|it| {
+        format!("You told tfmend that {it}. The cloud's answer is different, so tfmend uses the cloud's answer.")
+    });
     overruled.chain(refuted_deletions(knowledge)).chain(not_covered_by_saved(knowledge)).collect()
 }
 
@@ -23,7 +25,7 @@ pub fn about_snapshot(case: Case, left_out: &[(Address, StaysOut)]) -> Vec<Strin
     let serves_another = || case.others.iter().any(|(_, state, _)| case.evidence.snapshot_of(state).is_some());
     let objection = case.evidence.previous.as_ref().and_then(|snapshot| snapshot.objection(case.state));
     let stays_out = |(address, why): &(Address, StaysOut)| {
-        format!("{address} has left the state, and is not put back: {}.", why.reason())
+        format!("{address} is missing from the state. tfmend does not put it back: {}.", why.reason())
     };
     objection.filter(|_| !serves_another()).into_iter().chain(left_out.iter().map(stays_out)).collect()
 }
@@ -88,7 +90,7 @@ fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
     };
     let names = names(knowledge.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
     Some(format!(
-        "Terraform's plan found {names}, which seemed to be deleted. The plan is trusted, so nothing is removed."
+        "Terraform's plan found {names}, which seemed to be deleted. tfmend trusts the plan, and removes nothing."
     ))
 }
 

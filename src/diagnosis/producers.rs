@@ -85,24 +85,27 @@ fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {
         (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => {
             apply("the next apply points it at the configured key")
         }
-        (NewVersion::Refresh, _) => apply("the next apply takes it up"),
+        (NewVersion::Refresh, _) => apply("the next apply records the new version"),
         (NewVersion::Repoint, Some(to)) => {
             Candidate::new(Repair::Repoint, describe(producer, stale, to), Remedy::Repoint(to.clone()), outcome)
         }
-        (NewVersion::Repoint, None) => {
-            Candidate::new(Repair::Repoint, "name the right version, once it is known", Remedy::Nothing, outcome)
-        }
+        (NewVersion::Repoint, None) => Candidate::new(
+            Repair::Repoint,
+            "point the state at the right version, once that is known",
+            Remedy::Nothing,
+            outcome,
+        ),
     }
 }
 
 fn describe(producer: &Producer, stale: &Stale, to: &Reference) -> String {
     match stale.kind() {
-        Kind::Malformed => "fill in what the rest of the state proves".to_owned(),
+        Kind::Malformed => "correct the id, from the rest of the state".to_owned(),
         Kind::Replaced if to.version.exact().is_some() && stale.cause != *producer.target() => {
-            format!("follow it into the new {}", stale.cause.noun())
+            format!("point the state at its copy in the new {}", stale.cause.noun())
         }
-        Kind::Replaced => format!("adopt the new {}", stale.cause.noun()),
-        _ => "name the current version".to_owned(),
+        Kind::Replaced => format!("point the state at the new {}", stale.cause.noun()),
+        _ => "point the state at the current version".to_owned(),
     }
 }
 

@@ -26,8 +26,8 @@ impl Stale {
                 format!("{}; {}", if recovery.disabled { "disabled" } else { "deleted" }, left(*until, now))
             }
             Fault::Recoverable { recovery, .. } => unavailable(recovery).to_owned(),
-            Fault::Purged { .. } if self.lead.origin == Origin::Operator => "gone, as you stated".to_owned(),
-            Fault::Purged { .. } => "deleted for good".to_owned(),
+            Fault::Purged { .. } if self.lead.origin == Origin::Operator => "deleted, as you told tfmend".to_owned(),
+            Fault::Purged { .. } => "permanently deleted".to_owned(),
             Fault::Recreated { .. } if self.lead.subject.class() == Class::Alias => "moved to another key".to_owned(),
             Fault::Recreated { created, place, .. } => {
                 format!(
@@ -124,7 +124,7 @@ impl Unverified {
             Self::Unanswered { why, .. } | Self::Successor { why, .. } => why.clone(),
             Self::TiedVersions => "its newest versions were made in the same second".to_owned(),
             Self::NoSuchLabel(label) => format!("no version is labelled {label}"),
-            Self::ConflictingIds => "known by two ids".to_owned(),
+            Self::ConflictingIds => "the state has two different ids for it".to_owned(),
         }
     }
 }
@@ -153,16 +153,16 @@ impl Exemption {
                 "the configuration disables it; repointed, it would disable the current version"
             }
             Self::ManagedBesideCurrent => "kept on purpose: this state manages this version besides the current one",
-            Self::AskedForByDataSource => "a data source asks for this very version",
+            Self::AskedForByDataSource => "a data source asks for exactly this version",
             Self::ReadAgain => "a data source, which the next plan reads again",
             Self::OnlyDataSourceDiffers => {
                 "it differs from a data source's version; only the cloud can tell which is current"
             }
-            Self::DataDependsOnVersion => "pinned: data depends on this very version",
-            Self::PathInPolicy => "it stands in a policy, where it can be the path above other parameters",
-            Self::VersionIgnored => "the service ignores the version, and follows the vault",
+            Self::DataDependsOnVersion => "pinned: data depends on exactly this version",
+            Self::PathInPolicy => "it is in a policy, where it can be the path above other parameters",
+            Self::VersionIgnored => "the service ignores the version, and uses the newest one",
             Self::NoVersionYet => "the secret has no current version yet",
-            Self::ProducerDropped => "its producer has left the state, and is put back first",
+            Self::ProducerDropped => "its secret is missing from the state, and must be put back first",
         }
     }
 }

@@ -52,7 +52,7 @@ impl Relocation {
         Ok(Some(Self {
             from,
             to: in_own_cloud.unwrap_or(to.target),
-            unique_id: to.unique_id,
+            unique_id: to.unique_id.as_deref().map(Box::from),
             origin: Origin::Operator,
         }))
     }

@@ -46,7 +46,7 @@ impl Snapshot {
                 let Some(index) = other.holder.instance().filter(|_| other.role == Role::Producer) else {
                     return false;
                 };
-                later.resource_of(index).type_name == address.type_name
+                *later.resource_of(index).type_name == *address.type_name
                     && (other.reference.version == mention.reference.version
                         || !mention.resource_type().is_some_and(ResourceType::is_one_version))
                     && self.state.find(&later.address(index)).is_none()

@@ -19,7 +19,7 @@ impl Statement {
         let Some(reference) = resolve_typed(typed, inventory)? else { return Ok(None) };
         if reference.version.exact().is_none() && names_a_part(&unbroken(typed), &reference) {
             return Err(Problem::new(
-                format!("this names something in {}, and no object or version there", reference.target),
+                format!("this is in {}, but it is not an object or a version there", reference.target),
                 format!(
                     "check the spelling against `tfmend refs`; if the whole {} is gone, give just that",
                     reference.target.noun()
@@ -71,7 +71,7 @@ impl Statement {
             (Self::Gone(_), Some(version)) if reference.target.store().can_delete_one_version() => {
                 presence.versions.insert(0, VersionInfo::new(version, Health::Destroyed));
             }
-            (Self::Gone(_), _) => return Status::gone("assumed, as you stated"),
+            (Self::Gone(_), _) => return Status::gone("you told tfmend so"),
             (Self::Current(_), version) => {
                 presence.versions.retain(|version| version.health != Health::Usable);
                 presence.versions.extend(version.map(|id| VersionInfo::new(id, Health::Usable)));

@@ -115,7 +115,7 @@ impl Harm {
             HarmCause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
             HarmCause::OldValue(argument) | HarmCause::UneditedValue(argument) => ignore_or_set(argument, "new value"),
             HarmCause::ValueSentAgain(argument) => format!(
-                "Take the other change back, or put the live value in {argument} and let Terraform write it. {if_meant}"
+                "Remove the other change, or put the live value in {argument} and let Terraform write it. {if_meant}"
             ),
             HarmCause::LostGenerator(generator) => format!(
                 "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",

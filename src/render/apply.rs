@@ -156,7 +156,7 @@ pub fn details(outlook: &Outlook) -> Vec<Line> {
         lines.extend(
             headings.map(|address| Line::new(group.tone, group.label).with(Tone::Heading, format!("  {address}"))),
         );
-        let cure = group.cure.map(|cure| Line::new(Tone::Good, "Cure: ").with(Tone::Plain, cure));
+        let cure = group.cure.map(|cure| Line::new(Tone::Good, "What to do: ").with(Tone::Plain, cure));
         let body = [Line::plain(group.says)].into_iter().chain(cure).chain(group.edits.iter().flat_map(finding::edit));
         lines.extend(body.map(|line| line.indented(2)));
     }

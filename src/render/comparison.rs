@@ -57,10 +57,12 @@ impl Difference {
     }
 }
 
+/// Whether it is an output, its address, and its deposed key or its name as an output.
+type PairKey<'a> = (bool, Option<Address>, Option<&'a str>);
+
 impl<'a> StateComparison<'a> {
     pub fn of(old: Side<'a>, new: Side<'a>) -> Self {
-        let (sides, mut pairs) =
-            ([old, new], BTreeMap::<(bool, Option<Address>, Option<&str>), [Option<Holder>; 2]>::new());
+        let (sides, mut pairs) = ([old, new], BTreeMap::<PairKey, [Option<Holder>; 2]>::new());
         for (side, Side { state, .. }) in sides.iter().enumerate() {
             for (index, instance) in state.instances.iter().enumerate() {
                 let key = (false, Some(state.address(index)), instance.deposed.as_deref());
@@ -70,7 +72,7 @@ impl<'a> StateComparison<'a> {
                 pairs.entry((true, None, Some(&*output.name))).or_default()[side] = Some(Holder::Output(index));
             }
         }
-        let compare = |((_, address, name), pair): ((bool, Option<Address>, Option<&str>), [Option<Holder>; 2])| {
+        let compare = |((_, address, name), pair): (PairKey, [Option<Holder>; 2])| {
             let (difference, attributes) = match pair {
                 [Some(before), Some(after)] => {
                     (Difference::Changed, Some(changed(sides, [before, after])).filter(|it| !it.is_empty())?)

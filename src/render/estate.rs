@@ -29,7 +29,7 @@ pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
         return verdict(report, whole);
     }
     let text = "The plans show no harm: it is safe to apply, in this order. Each apply changes the next plan, so that is checked again.";
-    Verdict { text: text.to_owned(), next: applies(&planned) }
+    Verdict::new(text.to_owned(), applies(&planned))
 }
 
 fn causes(report: &Report) -> Vec<String> {
@@ -55,7 +55,13 @@ fn of_findings(report: &Report, whole: &Invocation) -> Verdict {
         .extend((unchecked > 0).then(|| format!("Not checked against the cloud: {}.", count(unchecked, "reference"))));
     sentences.push("Only a plan can show that an apply is safe.".to_owned());
     let speaking = if stale.is_empty() { report.states.iter().collect() } else { stale };
-    Verdict { text: sentences.join(" "), next: common_steps(&speaking, whole) }
+    Verdict { text: sentences.join(" "), next: common_steps(&speaking, whole), by_hand: by_hand(&speaking) }
+}
+
+fn by_hand(stacks: &[&Scanned]) -> Vec<String> {
+    let own =
+        |it: &&Scanned| Vec::from_iter(it.verdict().by_hand.iter().map(|step| format!("In {}: {step}", it.label)));
+    stacks.iter().flat_map(own).collect()
 }
 
 /// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
@@ -67,7 +73,8 @@ fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     let own = speaking.iter().map(|it| format!("{}: {}", it.label, it.verdict().text));
     let text = causes(report).into_iter().chain(own).collect::<Vec<_>>().join(" ");
     let needs_repair = speaking.iter().any(|it| it.verdict().next.iter().any(|step| step.starts_with("tfmend ")));
-    Verdict { text, next: if is_safe && !needs_repair { applies(&speaking) } else { common_steps(&speaking, whole) } }
+    let next = if is_safe && !needs_repair { applies(&speaking) } else { common_steps(&speaking, whole) };
+    Verdict { text, next, by_hand: by_hand(&speaking) }
 }
 
 /// A later stack's plan changes with an earlier stack's apply, so it is judged again first.

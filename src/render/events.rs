@@ -59,6 +59,11 @@ impl EventPlace {
 }
 
 impl IncidentEvent<'_> {
+    /// Indexes into the findings, where the event is of one diagnosis.
+    pub fn findings(&self) -> impl Iterator<Item = usize> {
+        self.causes.iter().flat_map(|(_, cause)| cause.findings.clone())
+    }
+
     /// How many objects it is about.
     pub fn size(&self) -> usize {
         self.causes.iter().map(|(_, cause)| &cause.name).collect::<BTreeSet<_>>().len()
@@ -79,10 +84,10 @@ impl IncidentEvent<'_> {
             Kind::Replaced => "re-created or moved",
             Kind::Malformed => "recorded with a wrong id",
             Kind::Recoverable => "deleted or disabled, and can be recovered",
-            Kind::Gone => "deleted for good",
-            Kind::Dropped => "not in the state, though they exist",
+            Kind::Gone => "permanently deleted",
+            Kind::Dropped => "they exist, but are not in the state",
             Kind::Outdated if self.causes[0].1.expires_at.is_some() => "expired, or about to expire",
-            Kind::Outdated => "changed outside Terraform; each has a newer version",
+            Kind::Outdated => "rotated outside Terraform",
             Kind::Unverified => first,
         };
         plural.to_owned()

@@ -10,15 +10,15 @@ pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
     let mut facts: Vec<_> =
         finding.evidence.iter().map(|line| (label(line.origin), Tone::Plain, line.text.clone())).collect();
     facts.push((
-        "Left alone",
+        "If you do nothing",
         if finding.harm.is_some() { Tone::Danger } else { Tone::Plain },
         finding.if_left_alone.clone(),
     ));
     if let Remedy::Blocked(next_step) = &finding.recommended().remedy {
-        facts.push(("Needs", Tone::Warning, next_step.clone()));
+        facts.push(("Do first", Tone::Warning, next_step.clone()));
     }
-    facts.extend(finding.cautions.iter().map(|caution| ("Check", Tone::Warning, caution.clone())));
-    facts.extend(finding.prevention.iter().map(|cure| ("Prevent", Tone::Plain, cure.clone())));
+    facts.extend(finding.cautions.iter().map(|caution| ("Warning", Tone::Warning, caution.clone())));
+    facts.extend(finding.prevention.iter().map(|cure| ("Next time", Tone::Plain, cure.clone())));
     facts
 }
 
@@ -26,11 +26,11 @@ fn label(origin: Origin) -> &'static str {
     match origin {
         Origin::Live => "Cloud",
         Origin::Saved => "Saved check",
-        Origin::Operator => "You",
+        Origin::Operator => "You said",
         Origin::Log => "Log",
         Origin::State => "State",
         Origin::OtherState => "Other state",
-        Origin::Previous => "Snapshot",
+        Origin::Previous => "Earlier",
         Origin::Config => "Config",
         Origin::Plan => "Plan",
     }
@@ -49,7 +49,7 @@ pub fn edit(edit: &Edit) -> Vec<Line> {
     let (file, number) = (edit.at.file.display(), edit.at.line);
     let heading = match (&edit.replace, &edit.text) {
         (Some(old), Some(_)) => format!("In {}, replace {old} with:", edit.at),
-        (Some(old), None) => format!("In {}, replace {old} with what should be used now.", edit.at),
+        (Some(old), None) => format!("In {}, replace {old} with the current reference.", edit.at),
         _ if number == 0 => format!("Create {file} with:"),
         _ => format!("In {file}, add after line {number}:"),
     };

@@ -5,9 +5,9 @@ use super::{Line, apply, finding};
 use crate::harm::{ApplyStatus, Basis};
 use crate::quote::{markdown, markdown_block, markdown_code};
 
-pub fn lines(report: &Report) -> Vec<Line> {
+pub fn lines(report: &Report, details: bool) -> Vec<Line> {
     if report.apply_status() != ApplyStatus::Safe {
-        return report.lines();
+        return report.lines(details);
     }
     let mut lines = Vec::new();
     for scanned in report.judged() {
@@ -48,7 +48,7 @@ fn section(scanned: &Scanned) -> String {
         let addresses = apply::listed(&group.addresses);
         let addresses: Vec<_> = addresses.iter().filter(|it| !it.is_empty()).map(|it| markdown_code(it)).collect();
         text += &format!("\n**{}** {}\n\n{}\n", group.label, addresses.join(", "), markdown(&group.says));
-        text.extend(group.cure.iter().map(|cure| format!("\nCure: {}\n", markdown(cure))));
+        text.extend(group.cure.iter().map(|cure| format!("\nWhat to do: {}\n", markdown(cure))));
         for edit in &group.edits {
             let lines: Vec<_> = finding::edit(edit).iter().map(ToString::to_string).collect();
             text += &format!("\n{}", markdown_block("text", &lines.join("\n")));

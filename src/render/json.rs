@@ -1,5 +1,6 @@
 //! What `scan --format json` prints. Programs rely on these fields: add to them, and change none.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::report::{Report, Scanned};
@@ -10,18 +11,31 @@ use crate::stores::Role;
 
 pub const FORMAT_VERSION: u64 = 1;
 
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    head: Value,
+    #[serde(serialize_with = "findings")]
+    findings: &'a Report<'a>,
+}
+
 pub fn report(report: &Report) -> String {
     let verdict = report.verdict();
-    quote::json(&json!({
+    let head = json!({
         "format_version": FORMAT_VERSION,
         "verdict": verdict.text,
         "next": verdict.next,
         "apply": apply(report),
-    "notes": report.notes(),
+        "notes": report.notes(),
         "sources": report.states.iter().map(source).collect::<Vec<_>>(),
         "unreadable": unreadable(&report.unreadable),
-        "findings": report.findings().map(|(scanned, found)| finding(&scanned.label, found)).collect::<Vec<_>>(),
-    }))
+    });
+    quote::json(&Document { head, findings: report })
+}
+
+/// One at a time, because a `Value` takes five times the room of its text.
+fn findings<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(report.findings().map(|(scanned, found)| finding(&scanned.label, found)))
 }
 
 pub fn unreadable(sources: &[(String, String)]) -> Value {

@@ -35,6 +35,11 @@ impl Line {
         Self::new(Tone::Plain, text)
     }
 
+    /// The labels of neighbouring lines form a column.
+    pub fn labelled(label: &str, tone: Tone, text: impl AsRef<str>) -> Self {
+        Self::new(Tone::Muted, format!("{label:<10}  ")).with(tone, text)
+    }
+
     pub fn with(mut self, tone: Tone, text: impl AsRef<str>) -> Self {
         self.0.push((tone, plain(text.as_ref()).into_owned()));
         self

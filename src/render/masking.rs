@@ -38,10 +38,11 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
         let mentions = by_path.get(&*name).cloned().unwrap_or_default();
         let references: Vec<_> = mentions.iter().filter_map(|&index| inventory.mentions[index].shown()).collect();
         let is_sensitive = secrecy.depth_of(path).is_some();
+        let is_own_id = || id_attributes.contains(&field) && !is_sensitive && !secret_texts(state).are_in(text);
         let shown = match references[..] {
             _ if is_secret_field(type_name, field, &values) => MASK.to_owned(),
             [] if is_sensitive => MASK.to_owned(),
-            _ if (id_attributes.contains(&field) && !is_sensitive) || secrecy.is_plain(path, text) => text.to_owned(),
+            _ if is_own_id() || secrecy.is_plain(path, text) => text.to_owned(),
             [] if ["id", "arn"].contains(&&*name) => shown_id(state, text).into_owned(),
             [] => MASK.to_owned(),
             [whole] if whole == text => text.to_owned(),

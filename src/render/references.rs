@@ -59,21 +59,27 @@ fn verdict(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>)
     let read = count(report.states.len(), "state");
     let mut text = match to {
         Some(to) if uses.is_empty() => {
-            format!("Nothing in the {read} read names {to}. Other states, and anything outside Terraform, may.")
+            format!(
+                "Nothing in the {read} refers to {to}. Other states, or things outside Terraform, may still use it."
+            )
         }
-        Some(to) => format!("Deleting {to} would break {holders} in {within}."),
-        None => format!("{holders} in {within} name {}.", count(uses.len(), "object")),
+        Some(to) => format!("{to} is used by {holders} in {within}."),
+        None => format!("{holders} in {within} refer to {}.", count(uses.len(), "object")),
     };
     if !report.unreadable.is_empty() {
-        text += &format!(" {} could not be read, so this list may be short.", count(report.unreadable.len(), "source"));
+        text += &format!(
+            " {} could not be read, so this list may be incomplete.",
+            count(report.unreadable.len(), "source")
+        );
     }
-    let involved = report.states.iter().filter(|scanned| states.contains(&&scanned.label));
+    let is_open = |it: &&Scanned| it.diagnosis.unchecked > 0 || !it.diagnosis.is_quiet();
+    let involved = report.states.iter().filter(|scanned| states.contains(&&scanned.label)).filter(is_open);
     let mut next: Vec<_> = involved.map(|scanned| scanned.invocation.tfmend("scan", &["--live"])).collect();
-    if next.is_empty() {
+    if uses.is_empty() {
         let other = if to.is_some() { "refs" } else { "list" };
         next.extend(report.states.first().map(|scanned| scanned.invocation.tfmend(other, &[])));
     }
-    Verdict { text, next }
+    Verdict::new(text, next)
 }
 
 pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> Vec<Line> {
@@ -116,7 +122,7 @@ pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&s
     };
     let references: Vec<_> =
         uses.iter().flat_map(|(object, uses)| uses.iter().map(|it| reference(object, it))).collect();
-    let Verdict { text, next } = verdict(report, uses, to);
+    let Verdict { text, next, .. } = verdict(report, uses, to);
     quote::json(&json!({
         "format_version": json::FORMAT_VERSION,
         "verdict": text,

@@ -1,15 +1,20 @@
 //! What `scan` prints for a person.
 
 use super::verdict::{self, Verdict};
-use super::{Invocation, Line, Tone, apply, estate, finding};
-use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy};
+use super::{Invocation, Line, Tone, apply, estate};
+use crate::diagnosis::{Diagnosis, Finding};
 use crate::evidence::Evidence;
 use crate::harm::{ApplyStatus, Basis};
 use crate::problem::Problem;
-use crate::quote::sh_command;
+use crate::render::summary;
+use crate::render::summary::DetailLevel;
 use crate::state::State;
-use crate::stores::{Inventory, Role};
+use crate::stores::Inventory;
 use crate::words::{count, date};
+
+/// For the findings. With the notes and the verdict, a report then fits in two screens.
+const MOST_LINES: usize = 48;
+const MOST_NOTES: usize = 12;
 
 /// One state's part in a scan.
 #[derive(Clone)]
@@ -66,7 +71,7 @@ impl Scanned<'_> {
         }
     }
 
-    fn lines(&self) -> Vec<Line> {
+    fn lines(&self, level: DetailLevel) -> Vec<Line> {
         let instances = count(self.state.instances.len(), "instance");
         let mut lines = vec![
             Line::new(Tone::Heading, &self.label)
@@ -79,56 +84,8 @@ impl Scanned<'_> {
         );
         lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
         lines.extend(apply::details(&self.diagnosis.beyond_findings()));
-        for cause in &self.diagnosis.causes {
-            lines.push(Line::default());
-            lines.push(
-                Line::new(Tone::Kind(cause.kind), cause.kind.as_str())
-                    .with(Tone::Heading, format!("  {}", cause.name))
-                    .with(Tone::Plain, format!(": {}", cause.summary)),
-            );
-            // What a cause's findings share is said once.
-            let mut said = std::collections::HashSet::new();
-            for finding in &self.diagnosis.findings[cause.findings.clone()] {
-                lines.push(headline(finding, cause.kind));
-                lines.extend(
-                    detail(finding, &mut |line| said.insert(line.to_string())).into_iter().map(|line| line.indented(6)),
-                );
-            }
-        }
-        lines
+        [lines, summary::lines(self.diagnosis, level), vec![Line::default()]].concat()
     }
-}
-
-fn headline(finding: &Finding, cause: Kind) -> Line {
-    let line = Line::new(Tone::Heading, &finding.address).indented(2);
-    let line = if finding.kind == cause {
-        line
-    } else {
-        line.with(Tone::Kind(finding.kind), format!(" ({})", finding.kind.as_str()))
-    };
-    line.with(Tone::Good, format!("  {}", finding.recommended().repair.as_str()))
-        .with(Tone::Plain, format!(": {}", finding.recommended().text))
-}
-
-fn detail(finding: &Finding, is_new: &mut impl FnMut(&Line) -> bool) -> Vec<Line> {
-    // A producer's other attributes repeat its id; the diff has them all.
-    let shown = if finding.role == Role::Producer { 1 } else { usize::MAX };
-    let mut lines: Vec<_> = finding.attributes.iter().take(shown).flat_map(finding::attribute).collect();
-    let mut shared: Vec<_> = finding::facts(finding)
-        .into_iter()
-        .map(|(label, tone, text)| Line::new(Tone::Muted, format!("{label:<12}")).with(tone, text))
-        .collect();
-    if let Remedy::Run(commands) = &finding.recommended().remedy {
-        shared.extend(
-            commands.iter().map(|command| {
-                Line::new(Tone::Muted, format!("{:<12}", "Run")).with(Tone::Command, sh_command(command))
-            }),
-        );
-    }
-    lines.extend(shared.into_iter().filter(&mut *is_new));
-    let edits = finding.edits.iter().map(finding::edit);
-    lines.extend(edits.filter(|lines| lines.first().is_some_and(&mut *is_new)).flatten());
-    lines
 }
 
 impl Report<'_> {
@@ -167,17 +124,31 @@ impl Report<'_> {
         }
     }
 
-    pub fn lines(&self) -> Vec<Line> {
+    /// Without `details`, it says as much as fits in a screen or two.
+    pub fn lines(&self, details: bool) -> Vec<Line> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
-        let mut lines = Vec::new();
-        for scanned in self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()) {
-            lines.extend(scanned.lines());
-            lines.push(Line::default());
-        }
+        let speaking: Vec<_> = self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()).collect();
+        let at = |level| (level, Vec::from_iter(speaking.iter().flat_map(|scanned| scanned.lines(level))));
+        let may_fit =
+            |level: &DetailLevel| details || *level != DetailLevel::Whole || self.findings().count() <= MOST_LINES;
+        let mut levels = [DetailLevel::Whole, DetailLevel::Summary].into_iter().filter(may_fit).map(at);
+        let fitting = levels.find(|(_, lines)| details || lines.len() <= MOST_LINES);
+        let (level, mut lines) = fitting.unwrap_or_else(|| at(DetailLevel::Headlines));
         if !is_one {
+            // The table and the verdict speak for many stacks.
+            lines.truncate(if details || lines.len() <= 2 * MOST_LINES { lines.len() } else { 0 });
             lines.extend(self.table());
         }
-        lines.extend(ending(&self.notes(), &self.verdict()));
+        let mut notes = self.notes();
+        if !details && notes.len() > MOST_NOTES {
+            let rest = notes.split_off(MOST_NOTES);
+            notes.push(format!("To see {}, add --details.", count(rest.len(), "more note")));
+        }
+        if level != DetailLevel::Whole {
+            let hint = "This is a summary. `tfmend scan --details` shows every finding.";
+            lines.extend([Line::new(Tone::Muted, hint), Line::default()]);
+        }
+        lines.extend(ending(&notes, &self.verdict()));
         lines
     }
 
@@ -215,11 +186,13 @@ pub fn ending(notes: &[String], verdict: &Verdict) -> Vec<Line> {
         notes.iter().map(|note| Line::new(Tone::Heading, "Note: ").with(Tone::Plain, note)).collect();
     lines.extend((!notes.is_empty()).then(Line::default));
     lines.push(Line::new(Tone::Heading, "Verdict: ").with(Tone::Plain, &verdict.text));
-    lines.extend(next(&verdict.next));
+    lines.extend(next(verdict));
     lines
 }
 
-pub fn next(commands: &[String]) -> Vec<Line> {
-    let heading = (!commands.is_empty()).then(|| Line::new(Tone::Heading, "Next:"));
-    heading.into_iter().chain(commands.iter().map(|command| Line::new(Tone::Command, command).indented(2))).collect()
+fn next(verdict: &Verdict) -> Vec<Line> {
+    let steps =
+        verdict.steps().into_iter().zip(1..).map(|(step, number)| Line::plain(format!("  {number}. ")).joined(&step));
+    let heading = (!verdict.next.is_empty()).then(|| Line::new(Tone::Heading, "Next:"));
+    heading.into_iter().chain(steps).collect()
 }

@@ -1,35 +1,76 @@
 //! How every run ends: what the findings come to, and the commands to run next.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::report::Scanned;
 use super::work::Work;
 use super::{Invocation, apply};
-use crate::diagnosis::Diagnosis;
+use crate::diagnosis::{Diagnosis, Finding, Remedy};
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis};
-use crate::stores::HarmKind;
+use crate::render::{Line, Tone};
+use crate::words::{count, left, sentence};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub text: String,
     pub next: Vec<String>,
+    /// What the operator must do before a check can give another answer, as sentences.
+    pub by_hand: Vec<String>,
+}
+
+/// Any more are left to the findings.
+const MOST_BY_HAND: usize = 4;
+const MOST_DAMAGES: usize = 3;
+
+impl Verdict {
+    pub fn new(text: String, next: Vec<String>) -> Self {
+        Self { text, next, by_hand: Vec::new() }
+    }
+
+    /// The commands in order, with the work by hand before the first check.
+    pub fn steps(&self) -> Vec<Line> {
+        let is_check = |step: &String| ["tfmend scan", "tfmend guard"].iter().any(|start| step.starts_with(start));
+        let retry = || self.next.iter().position(|step| step.starts_with("tfmend "));
+        let (before, after) =
+            self.next.split_at(self.next.iter().position(is_check).or_else(retry).unwrap_or(self.next.len()));
+        let (command, mut seen) = (|step| Line::new(Tone::Command, step), BTreeSet::new());
+        let by_hand = self.by_hand.iter().filter(|step| !after.is_empty() && seen.insert(*step)).take(MOST_BY_HAND);
+        before.iter().map(command).chain(by_hand.map(Line::plain)).chain(after.iter().map(command)).collect()
+    }
 }
 
 /// The harm that an apply would do now, to follow "it would".
 pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
-    // A destruction cannot be taken back, so it must not hide behind "and more".
-    let destruction = diagnosis.damages.iter().find(|damage| damage.kind == HarmKind::Destroy);
-    let Some(worst) = destruction.or(diagnosis.damages.first()) else {
+    let mut numbers: BTreeMap<_, usize> = BTreeMap::new();
+    diagnosis.damages.iter().for_each(|damage| *numbers.entry(*damage).or_default() += 1);
+    // The map has the worst first.
+    let mut phrases: Vec<_> = numbers.iter().map(|(damage, number)| damage.phrase(*number)).collect();
+    if phrases.len() > MOST_DAMAGES {
+        let rest: usize = numbers.values().skip(MOST_DAMAGES).sum();
+        phrases.splice(MOST_DAMAGES.., [format!("harm {}", count(rest, "more object"))]);
+    }
+    let Some(last) = phrases.pop() else {
         return apply::summary(&diagnosis.outlook.harms).filter(|_| diagnosis.outlook.status() == ApplyStatus::Harmful);
     };
-    let number = diagnosis.damages.iter().filter(|damage| *damage == worst).count();
-    let more = if number < diagnosis.damages.len() { ", and more" } else { "" };
-    Some(worst.phrase(number) + more)
+    Some(if phrases.is_empty() { last } else { format!("{}, and {last}", phrases.join(", ")) })
 }
 
 /// The line that stands above everything else where an apply would do harm.
 pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
-    let basis = if diagnosis.outlook.basis == Basis::Prediction { "predicted" } else { "the plan shows it" };
-    Some(format!("DO NOT APPLY: it would {} ({basis})", danger(diagnosis)?))
+    let danger = danger(diagnosis)?;
+    // A deletion that can still be undone has a deadline, so it is said first.
+    let is_urgent = |it: &&Finding| it.harm.is_some() && matches!(it.recommended().remedy, Remedy::Run(_));
+    let deleted = diagnosis.findings.iter().filter(is_urgent).find_map(|it| it.cause.as_ref().zip(it.until));
+    let why = match (deleted, diagnosis.outlook.basis) {
+        (Some((object, until)), _) => {
+            let (noun, name) = (object.noun(), object.short_name());
+            format!("The {noun} {name} is deleted. Recover it first ({}).", left(until, diagnosis.at))
+        }
+        (None, Basis::Prediction) => format!("An apply would {danger}."),
+        (None, _) => format!("The plan would {danger}."),
+    };
+    Some(format!("DO NOT APPLY. {why}"))
 }
 
 /// Only a real plan that shows no harm leads to `terraform apply`.
@@ -37,10 +78,9 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
     let origin = evidence.planned.as_ref().map(|planned| &planned.origin);
-    let Work { sentences, mut next, writes, needs_operator } = Work::of(scanned);
+    let Work { sentences, mut next, mut by_hand, writes, needs_operator } = Work::of(scanned);
     let harm = danger(diagnosis).unwrap_or_default();
     let opening = match (status, basis) {
-        (ApplyStatus::Harmful, Basis::Prediction) => Some(format!("Do not apply yet: it would {harm}.")),
         (ApplyStatus::Harmful, _) => Some(format!("Do not run {} apply. It would {harm}.", invocation.name())),
         (ApplyStatus::Fails, Basis::FailedPlan) => Some("The plan fails, so no apply can run.".to_owned()),
         (ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
@@ -54,11 +94,9 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     let closing = match (status, basis) {
         (_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
         (ApplyStatus::Unknown, Basis::Prediction) => Some("Only a plan can show that an apply is safe.".to_owned()),
-        (ApplyStatus::Harmful, Basis::Plan(_)) if next.is_empty() && !needs_operator => {
-            Some("Follow the cure, and then check again.".to_owned())
-        }
         _ => None,
     };
+    by_hand.extend(for_the_plan(scanned).into_iter().filter(|_| !writes && !needs_operator));
     let needs_init = scanned.unplanned.is_some_and(|problem| problem.needs_init);
     next.extend(needs_init.then(|| invocation.terraform("init")));
     match (status, origin) {
@@ -68,7 +106,16 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
         (ApplyStatus::Safe, Some(_)) if !needs_operator => next.extend(apply_command(scanned)),
         _ => next.push(invocation.guard()),
     }
-    Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next }
+    Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next, by_hand }
+}
+
+/// What stands between this plan and a safe one.
+fn for_the_plan(scanned: &Scanned) -> Vec<String> {
+    let outlook = &scanned.diagnosis.outlook;
+    let cures = apply::groups(&scanned.diagnosis.beyond_findings()).into_iter().filter_map(|group| group.cure);
+    let failure = (!outlook.failures.is_empty()).then(|| "Correct the error that is shown above.".to_owned());
+    let unplanned = scanned.unplanned.filter(|problem| !problem.needs_init).map(|problem| sentence(&problem.next));
+    cures.chain(failure).chain(unplanned).collect()
 }
 
 /// What applies the plan that was judged.

@@ -11,7 +11,7 @@ use crate::harm::HarmCause;
 use crate::quote::{sh, sh_command};
 use crate::repair::Staging;
 use crate::stores::{Effect, Role};
-use crate::words::{count, first_and_others};
+use crate::words::{count, first_and_others, sentence};
 
 /// Past this many, the recover commands are left to the script.
 const MOST_COMMANDS: usize = 4;
@@ -20,6 +20,7 @@ const MOST_COMMANDS: usize = 4;
 pub struct Work {
     pub sentences: Vec<String>,
     pub next: Vec<String>,
+    pub by_hand: Vec<String>,
     /// The last command changes the state.
     pub writes: bool,
     /// Something must be recovered or edited, which changes the plan.
@@ -39,8 +40,8 @@ fn with_snapshot(invocation: &Invocation, file: &str) -> Work {
             "Instances have left the state, and {file} still has them. Scan again with that file."
         )],
         next: vec![invocation.tfmend("scan", &["--previous", file])],
-        writes: false,
         needs_operator: true,
+        ..Work::default()
     }
 }
 
@@ -63,7 +64,8 @@ fn with_successor(diagnosis: &Diagnosis, invocation: &Invocation) -> Option<Work
             .map(sentence)
             .chain(["If that is the successor, move the state to it.".to_owned()])
             .collect(),
-        next: vec![invocation.tfmend("fix", &flags), invocation.tfmend("fix", &[&flags, invocation.writing].concat())],
+        next: vec![invocation.tfmend("fix", &[&flags, invocation.writing].concat())],
+        by_hand: Vec::new(),
         writes: true,
         needs_operator: true,
     })
@@ -92,6 +94,7 @@ fn from_findings(scanned: &Scanned) -> Work {
             .chain(from_log)
             .chain(could_not_check(&unanswered)),
     );
+    work.by_hand.extend(by_hand(diagnosis));
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
     work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
@@ -114,7 +117,7 @@ impl Work {
         let (names, commands): (Vec<_>, Vec<_>) = recoveries.into_iter().unzip();
         let Some(names) = first_and_others(&names, "object") else { return };
         self.needs_operator = true;
-        self.sentences.push(format!("Recover {names} first; that needs no change to the state."));
+        self.sentences.push(format!("Recover {names} first. That needs no change to the state."));
         match commands.len() {
             ..=MOST_COMMANDS => self.next.extend(commands.into_iter().flatten().map(|command| sh_command(command))),
             _ => self.next.push(invocation.tfmend("fix", &["--emit", "sh"])),
@@ -127,7 +130,7 @@ impl Work {
         if number > 0 {
             self.needs_operator = true;
             self.sentences.push(format!(
-                "The successor lacks {} that tfmend can copy. Export the script, run it, and then check again.",
+                "The successor is missing {} that tfmend can copy. Export the script, run it, and then check again.",
                 count(number, "value")
             ));
             self.next.push(invocation.tfmend("fix", &["--emit", "sh"]));
@@ -150,6 +153,11 @@ impl Work {
             ));
         }
         if !by_hand.is_empty() {
+            let step = |finding: &&Finding| {
+                let place = finding.edits.first().map(|edit| format!(", at {}", edit.at)).unwrap_or_default();
+                sentence(&format!("{}{place}", finding.recommended().text))
+            };
+            self.by_hand.extend(by_hand.iter().map(step));
             let first = by_hand.iter().find_map(|finding| finding.edits.first());
             let place = first.map(|edit| format!(", starting at {}", edit.at)).unwrap_or_default();
             self.sentences.push(format!(
@@ -184,19 +192,30 @@ impl Work {
             (!changes.is_empty()).then(|| format!("{} can be repaired now.", count(changes.len(), "instance"))),
         );
         if makes_edits {
-            self.next.extend([invocation.tfmend("fix", &["--edit"]), invocation.tfmend("fix", &["--edit", "--write"])]);
+            self.next.push(invocation.tfmend("fix", &["--edit", "--write"]));
         } else if self.writes {
             let needs_script = !invocation.can_plan && changes.iter().any(|remedy| matches!(remedy, Remedy::Import(_)));
             let flags = if needs_script { &["--emit", "sh"] } else { invocation.writing };
-            self.next.extend([invocation.tfmend("fix", &[]), invocation.tfmend("fix", flags)]);
+            self.next.push(invocation.tfmend("fix", flags));
         }
         let recommended = diagnosis.findings.iter().filter(|finding| finding.recommended().remedy.changes_state());
         let waiting = Some(recommended.count() - changes.len()).filter(|&number| number > 0 && !makes_edits);
         self.sentences.extend(
-            waiting
-                .map(|it| format!("{} must wait, to be repaired together with the rest.", count(it, "more instance"))),
+            waiting.map(|it| format!("{} can be repaired only together with the rest.", count(it, "more instance"))),
         );
     }
+}
+
+/// What tfmend cannot do, and a new check would only ask for again.
+fn by_hand(diagnosis: &Diagnosis) -> impl Iterator<Item = String> {
+    let step = |finding: &Finding| match &finding.recommended().remedy {
+        Remedy::Blocked(need) => Some(sentence(need)),
+        Remedy::Nothing if finding.kind == Kind::Unverified || finding.expires_at.is_some() => {
+            Some(sentence(&finding.recommended().text))
+        }
+        _ => None,
+    };
+    diagnosis.findings.iter().filter_map(step).chain(obstacle(diagnosis))
 }
 
 fn recommending(findings: &[Finding], repair: Repair) -> Vec<&Finding> {
@@ -214,7 +233,7 @@ fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
     };
     let number = holders(&findings.iter().filter(is_blocked).collect::<Vec<_>>());
     (number > 0)
-        .then(|| format!("tfmend recommends no repair for {} yet; each says what it needs.", count(number, "instance")))
+        .then(|| format!("tfmend cannot repair {} yet. Each finding says what to do first.", count(number, "instance")))
 }
 
 fn expiries(diagnosis: &Diagnosis) -> Option<String> {
@@ -246,7 +265,7 @@ fn without_findings(Scanned { diagnosis, evidence, .. }: &Scanned) -> Option<Str
     let of_references = || match (diagnosis.statuses.len(), diagnosis.unchecked) {
         (0, _) => "This state holds no reference to a secret store.".to_owned(),
         (all, 0) => format!("No reference is stale: {} checked.", count(all, "reference")),
-        _ if evidence.checked().is_none() => "Without asking the cloud, no reference shows as stale.".to_owned(),
+        _ if evidence.checked().is_none() => "The state alone shows no stale reference.".to_owned(),
         _ => "No reference is stale, as far as the evidence shows.".to_owned(),
     };
     from_log.or_else(|| evidence.planned.is_none().then(of_references)).filter(|_| diagnosis.findings.is_empty())

@@ -165,7 +165,10 @@ fn require_complete(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {
     let (other, Choice { repair, text, .. }) = (&missing.address, missing.recommended());
     Err(Problem::new(
         format!("repairing {} without {other} lets the next apply destroy or overwrite what is live", staged.address),
-        format!("repair {other} first ({}: {text}), or choose a repair for it by name", repair.as_str()),
+        format!(
+            "repair {other} first ({}: {text}), or give its address to --repoint, --forget or --put-back",
+            repair.as_str()
+        ),
     ))
 }
 

@@ -142,7 +142,7 @@ impl Selectable<'_> {
             Repair::PutBack => return Err(self.nothing_to_put_back(selector)),
             _ => {
                 return Err(Problem::new(
-                    format!("nothing is known that {selector} could be repointed at"),
+                    format!("tfmend does not know the current version or id for {selector}"),
                     "check the cloud with --live, or give the current version with --current, or the successor with --move",
                 ));
             }
@@ -153,10 +153,10 @@ impl Selectable<'_> {
     fn nothing_to_put_back(&self, selector: &Selector) -> Problem {
         let what = format!("nothing under {selector} can be put back");
         match self.diagnosis.left_out.iter().find(|(address, _)| selector.contains(address)) {
-            Some((address, why)) => Problem::new(what, format!("mend this first for {address}: {}", why.reason())),
+            Some((address, why)) => Problem::new(what, format!("correct this first for {address}: {}", why.reason())),
             None => Problem::new(
                 what,
-                "give an earlier snapshot that has it with --previous FILE, and read the notes of `tfmend scan`",
+                "give an earlier state that has it with --previous FILE, and read the notes of `tfmend scan`",
             ),
         }
     }

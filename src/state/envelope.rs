@@ -94,7 +94,7 @@ fn among_other_text(text: &str, first_fault: Option<SyntaxError>) -> Result<Span
 fn explain(text: &str, fault: SyntaxError) -> Problem {
     match fault {
         _ if text.starts_with('!') => {
-            Problem::new("it bears the mark of a write that was interrupted", "run `tfmend undo` on it to restore it")
+            Problem::new("a write to it was interrupted", "run `tfmend undo` on it to restore it")
         }
         SyntaxError::EndsEarly => Problem::new("it ends early: the file is truncated", EARLIER_COPY),
         SyntaxError::TooDeep => {

@@ -14,7 +14,7 @@ mod splice;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet, HashSetExt};
@@ -33,6 +33,20 @@ const LONG_DEPENDENCIES: usize = 2048;
 use crate::problem::Result;
 
 pub type Span = Range<usize>;
+
+/// Half the size of a `Span`. A state has six for each instance, and its text is far below 4 GiB.
+#[derive(Clone, Copy, Debug)]
+struct PackedSpan(u32, u32);
+
+impl PackedSpan {
+    fn of(span: Span) -> Self {
+        Self(span.start as u32, span.end as u32)
+    }
+
+    fn get(self) -> Span {
+        self.0 as usize..self.1 as usize
+    }
+}
 
 /// The deepest nesting of arrays and objects that is read.
 pub const DEPTH_LIMIT: usize = 512;
@@ -82,13 +96,14 @@ pub enum Packaging {
 
 #[derive(Debug)]
 pub struct Resource {
-    pub module: Vec<ModuleStep>,
+    /// This and the type are shared with the resource before it, where they are the same.
+    pub module: Arc<[ModuleStep]>,
     pub mode: Mode,
-    pub type_name: String,
-    pub name: String,
-    provider: Span,
-    span: Span,
-    instances_span: Span,
+    pub type_name: Arc<str>,
+    pub name: Box<str>,
+    provider: PackedSpan,
+    span: PackedSpan,
+    instances_span: PackedSpan,
 }
 
 #[derive(Debug)]
@@ -98,9 +113,9 @@ pub struct Instance {
     pub key: Key,
     pub deposed: Option<Box<str>>,
     pub tainted: bool,
-    span: Span,
-    attributes: Span,
-    dependencies: Span,
+    span: PackedSpan,
+    attributes: PackedSpan,
+    dependencies: PackedSpan,
 }
 
 #[derive(Debug)]
@@ -134,10 +149,10 @@ impl State {
     pub fn address(&self, instance: usize) -> Address {
         let resource = self.resource_of(instance);
         Address {
-            module: resource.module.clone(),
+            module: resource.module.to_vec(),
             mode: resource.mode,
-            type_name: resource.type_name.clone(),
-            name: resource.name.clone(),
+            type_name: resource.type_name.to_string(),
+            name: resource.name.to_string(),
             key: self.instances[instance].key.clone(),
         }
     }
@@ -191,7 +206,8 @@ impl State {
     /// Whether any instance is of this resource, in whichever instance of its module.
     pub fn has_resource(&self, address: &Address) -> bool {
         self.resources.iter().any(|resource| {
-            (&resource.name, &resource.type_name, resource.mode) == (&address.name, &address.type_name, address.mode)
+            (&*resource.name, &*resource.type_name, resource.mode)
+                == (&*address.name, &*address.type_name, address.mode)
                 && resource.module.iter().map(|step| &step.name).eq(address.module.iter().map(|step| &step.name))
         })
     }
@@ -208,7 +224,7 @@ impl State {
 
     /// The address of its provider configuration. OpenTofu records it with the instance where it has a key.
     pub fn provider_of(&self, instance: usize) -> String {
-        let shared = self.node(&self.resource_of(instance).provider);
+        let shared = self.node(&self.resource_of(instance).provider.get());
         shared
             .as_str()
             .map(str::to_owned)
@@ -218,16 +234,16 @@ impl State {
 
     /// The same as JSON text, which is quicker to compare. Empty where the instance records it.
     pub fn raw_provider(&self, instance: usize) -> &str {
-        &self.text[self.resource_of(instance).provider.clone()]
+        &self.text[self.resource_of(instance).provider.get()]
     }
 
     /// An instance's whole entry: `attributes`, `identity`, `sensitive_attributes` and the rest.
     pub fn entry(&self, instance: usize) -> Node<'_> {
-        self.node(&self.instances[instance].span)
+        self.node(&self.instances[instance].span.get())
     }
 
     pub fn attributes(&self, instance: usize) -> Node<'_> {
-        self.node(&self.instances[instance].attributes)
+        self.node(&self.instances[instance].attributes.get())
     }
 
     /// An output's `value`, `type` and `sensitive`.
@@ -237,11 +253,11 @@ impl State {
 
     /// The attributes as JSON text, to search before parsing.
     pub fn raw_attributes(&self, instance: usize) -> &str {
-        &self.text[self.instances[instance].attributes.clone()]
+        &self.text[self.instances[instance].attributes.get()]
     }
 
     pub fn raw_dependencies(&self, instance: usize) -> &str {
-        &self.text[self.instances[instance].dependencies.clone()]
+        &self.text[self.instances[instance].dependencies.get()]
     }
 
     /// Terraform before 0.12.14 recorded none, so in such a state their absence says nothing.
@@ -259,13 +275,13 @@ impl State {
     }
 
     pub fn dependencies(&self, instance: usize) -> Vec<String> {
-        let dependencies = self.node(&self.instances[instance].dependencies);
+        let dependencies = self.node(&self.instances[instance].dependencies.get());
         dependencies.items().iter().filter_map(Node::as_str).map(str::to_owned).collect()
     }
 
     pub fn depends_on_name(&self, instance: usize, name: &str) -> bool {
         // Most lists are short, and a scan with few findings should not pay for the index.
-        match self.instances[instance].dependencies.len() {
+        match self.instances[instance].dependencies.get().len() {
             ..LONG_DEPENDENCIES => self.dependencies(instance).iter().any(|dependency| dependency == name),
             _ => self.depending_on(name).binary_search(&instance).is_ok(),
         }
@@ -283,7 +299,7 @@ impl State {
 
     /// A recorded dependency has no keys, but one instance of a module cannot reach into its twin.
     fn can_reach(&self, instance: usize, other: usize) -> bool {
-        let steps = self.resource_of(instance).module.iter().zip(&self.resource_of(other).module);
+        let steps = self.resource_of(instance).module.iter().zip(&*self.resource_of(other).module);
         steps.take_while(|(a, b)| a.name == b.name).all(|(a, b)| a.key == b.key)
     }
 

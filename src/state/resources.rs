@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::address::{is_identifier, parse_module};
 use super::cursor::{Cursor, SyntaxResult};
-use super::{Instance, Key, Mode, Node, Resource, Span};
+use super::{Instance, Key, Mode, Node, PackedSpan, Resource, Span};
 
 const SHARE: usize = 512 << 10;
 /// How many shares are read at a time, so that a large state's listing is never in memory twice.
@@ -127,21 +127,26 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
         Ok(())
     })?;
     let identifier =
-        |span: Span| Node::parse(text, span).as_str().filter(|name| is_identifier(name)).map(str::to_owned);
+        |span: Span| Node::parse(text, span).as_str().filter(|name| is_identifier(name)).map(Box::<str>::from);
     let start = span.start;
+    let earlier = listing.resources.last();
     let resource = || {
+        let (module, type_name) =
+            (parse_module(Node::parse(text, module).as_str().unwrap_or_default())?, identifier(type_name)?);
         Some(Resource {
-            module: parse_module(Node::parse(text, module).as_str().unwrap_or_default())?,
+            module: earlier.filter(|it| *it.module == *module).map_or_else(|| module.into(), |it| it.module.clone()),
             mode: match Node::parse(text, mode).as_str()? {
                 "managed" => Mode::Managed,
                 "data" => Mode::Data,
                 _ => return None,
             },
-            type_name: identifier(type_name)?,
+            type_name: earlier
+                .filter(|it| *it.type_name == *type_name)
+                .map_or_else(|| type_name.into(), |it| it.type_name.clone()),
             name: identifier(name)?,
-            provider,
-            span,
-            instances_span,
+            provider: PackedSpan::of(provider),
+            span: PackedSpan::of(span),
+            instances_span: PackedSpan::of(instances_span),
         })
     };
     match resource() {
@@ -177,6 +182,7 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
     let resource = listing.resources.len();
     match key {
         Some(key) => {
+            let [span, attributes, dependencies] = [span, attributes, dependencies].map(PackedSpan::of);
             listing.instances.push(Instance { resource, key, deposed, tainted, span, attributes, dependencies })
         }
         None => listing.odd.push(span.start),

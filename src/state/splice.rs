@@ -39,16 +39,16 @@ impl State {
                 }
                 StateEdit::Remove { instance } => {
                     let instance = &self.instances[*instance];
-                    removed.entry(instance.resource).or_default().insert(instance.span.start);
+                    removed.entry(instance.resource).or_default().insert(instance.span.get().start);
                 }
             }
         }
         let mut emptied = BTreeSet::new();
         for (resource, starts) in removed {
             let resource = &self.resources[resource];
-            let elements = self.elements(&resource.instances_span);
+            let elements = self.elements(&resource.instances_span.get());
             if elements.len() == starts.len() {
-                emptied.insert(resource.span.start);
+                emptied.insert(resource.span.get().start);
             } else {
                 splices.extend(without(&elements, &starts));
             }
@@ -71,23 +71,24 @@ impl State {
         for (resource, copied) in by_resource {
             let original = &from.resources[resource];
             let has_room =
-                |resource: &Resource| order(resource) == order(original) && !resource.instances_span.is_empty();
+                |resource: &Resource| order(resource) == order(original) && !resource.instances_span.get().is_empty();
             let Some(index) = self.resources.iter().position(has_room) else {
-                let elements = from.elements(&original.instances_span);
-                let kept: BTreeSet<_> = copied.iter().map(|&instance| from.instances[instance].span.start).collect();
+                let elements = from.elements(&original.instances_span.get());
+                let kept: BTreeSet<_> =
+                    copied.iter().map(|&instance| from.instances[instance].span.get().start).collect();
                 let others = elements.iter().map(|span| span.start).filter(|start| !kept.contains(start)).collect();
-                let text = splice(&from.text, original.span.clone(), without(&elements, &others))?;
+                let text = splice(&from.text, original.span.get(), without(&elements, &others))?;
                 new_resources.push((order(original), text));
                 continue;
             };
             let rank = |state: &Self, instance: usize| {
                 (state.instances[instance].key.clone(), state.instances[instance].deposed.clone())
             };
-            let present = self.instances_of(index).map(|i| (rank(self, i), self.instances[i].span.clone())).collect();
-            let added = copied.iter().map(|&i| (rank(from, i), from.text[from.instances[i].span.clone()].to_owned()));
-            splices.extend(self.insert(&self.resources[index].instances_span, present, added.collect()));
+            let present = self.instances_of(index).map(|i| (rank(self, i), self.instances[i].span.get())).collect();
+            let added = copied.iter().map(|&i| (rank(from, i), from.text[from.instances[i].span.get()].to_owned()));
+            splices.extend(self.insert(&self.resources[index].instances_span.get(), present, added.collect()));
         }
-        let present = self.resources.iter().map(|resource| (order(resource), resource.span.clone())).collect();
+        let present = self.resources.iter().map(|resource| (order(resource), resource.span.get())).collect();
         splices.extend(self.insert(all, present, new_resources));
         self.spliced(splices)
     }
@@ -158,7 +159,7 @@ impl State {
     fn resource_entries(&self) -> Vec<Span> {
         match &self.resources_span {
             Some(array) if !self.odd_lines.is_empty() => self.elements(array),
-            _ => self.resources.iter().map(|resource| resource.span.clone()).collect(),
+            _ => self.resources.iter().map(|resource| resource.span.get()).collect(),
         }
     }
 

@@ -26,7 +26,7 @@ pub struct Inventory {
 impl Inventory {
     pub fn of(state: &State) -> Self {
         const SHARE: usize = 128;
-        const WAVE: usize = 100 * SHARE;
+        const WAVE: usize = 32 * SHARE;
         let holders = holders(state);
         let read = |holders: &[Holder]| {
             let mut harvest = MentionCollector::default();

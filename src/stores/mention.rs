@@ -1,5 +1,7 @@
 //! One place in a state that names something in a store.
 
+use std::sync::Arc;
+
 use super::{Condition, Owns, Reference, ResourceType};
 use crate::state::{Mode, Node, State};
 
@@ -36,9 +38,9 @@ pub struct Mention {
     /// It stands in a secret's own value, so it is not shown.
     pub hidden: bool,
     /// It can hold the keys of a sensitive map. Show it only through `shown_path`.
-    pub path: Box<str>,
+    pub path: Arc<str>,
     pub(super) masked_path: Option<Box<str>>,
-    pub(super) text: Box<str>,
+    pub(super) text: Arc<str>,
     pub reference: Reference,
     /// For a producer or a store's data source: its type, and what it says of the object.
     pub claim: Option<Box<(&'static ResourceType, Condition)>>,
@@ -51,7 +53,7 @@ impl Mention {
     }
 
     pub fn shown_path(&self) -> &str {
-        self.masked_path.as_ref().unwrap_or(&self.path)
+        self.masked_path.as_deref().unwrap_or(&self.path)
     }
 
     pub fn resource_type(&self) -> Option<&'static ResourceType> {

@@ -1,8 +1,9 @@
 //! Reading the mentions out of each instance and output.
 
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use foldhash::HashSet;
 use memchr::memmem;
 
 use super::finder::{Finder, FoundReference};
@@ -14,6 +15,7 @@ use super::{
     find_resource_type,
 };
 use crate::state::{Mode, Node, Resource, State};
+use crate::stores::Target;
 
 /// The lengths of the version ids that are distinct enough to be recognised on their own.
 const VERSION_LENGTH: RangeInclusive<usize> = 32..=64;
@@ -30,6 +32,8 @@ pub(super) struct MentionCollector {
     pub loose: Vec<(Holder, Box<str>, Box<str>)>,
     pub scopes: Scopes,
     finder: Finder,
+    texts: HashSet<Arc<str>>,
+    targets: HashSet<Target>,
     /// The last resource's index and plan. A resource's instances are read one after another.
     last_plan: Option<(usize, ReadingPlan)>,
 }
@@ -73,7 +77,7 @@ impl MentionCollector {
                 return;
             }
         }
-        let attributes = holder.values(state);
+        let (attributes, first) = (holder.values(state), self.mentions.len());
         if let Some(alias) = plan.scope_reader.and_then(|read| read(&attributes)) {
             self.scopes.add(alias);
         }
@@ -92,6 +96,21 @@ impl MentionCollector {
                 self.keep_loose_words(place, before);
             }
         });
+        self.share_texts(first);
+    }
+
+    /// An object's users spell it as its producer does, and mostly stand near it.
+    fn share_texts(&mut self, first: usize) {
+        fn share<T: Clone + Eq + std::hash::Hash>(known: &mut HashSet<T>, value: &mut T) {
+            match known.get(value) {
+                Some(same) => *value = same.clone(),
+                None => _ = known.insert(value.clone()),
+            }
+        }
+        for Mention { path, text, reference, .. } in &mut self.mentions[first..] {
+            share(&mut self.targets, &mut reference.target);
+            [path, text].into_iter().chain(&mut reference.unique_id).for_each(|text| share(&mut self.texts, text));
+        }
     }
 
     fn plan_for(&mut self, state: &State, instance: usize) -> ReadingPlan {
@@ -133,7 +152,7 @@ impl MentionCollector {
             hidden: false,
             path: "id".into(),
             masked_path: None,
-            text: spelled.map_or_else(|| reference.to_string().into(), Box::from),
+            text: spelled.map_or_else(|| reference.to_string().into(), Arc::from),
             reference: reference.clone(),
             claim: Some(Box::new((resource_type, claim.condition.clone()))),
         });
@@ -168,9 +187,9 @@ pub(super) fn of_loose_version(
         role: holder.role_as_user(state),
         usage: if pinned { Usage::Pinned } else { Usage::Follows { versionless: false } },
         hidden: false,
-        path,
+        path: path.into(),
         masked_path: None,
-        text,
+        text: text.into(),
         reference: Reference::new(producer.reference.target.clone(), producer.reference.version.clone()),
         claim: None,
     }

@@ -1,6 +1,7 @@
 //! References, in the terms that all stores share.
 
 use std::fmt;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ pub struct Reference {
     pub version: Version,
     /// The id that tells this holder of the name from an earlier or later one: the vault's ARM id
     /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor.
-    pub unique_id: Option<Box<str>>,
+    pub unique_id: Option<Arc<str>>,
     /// A time at which it existed. Anything of this name that was created later is another object.
     pub existed_at: Option<Timestamp>,
 }
@@ -162,7 +163,7 @@ impl Reference {
     }
 
     pub fn with_unique_id(self, unique_id: Option<&str>) -> Self {
-        Self { unique_id: unique_id.map(Box::from), ..self }
+        Self { unique_id: unique_id.map(Arc::from), ..self }
     }
 
     /// `text`, which spells this reference, spelling `to` in the same way.

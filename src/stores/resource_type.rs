@@ -167,16 +167,14 @@ impl Effects {
             Effect::ROLLS_BACK,
             "The next apply writes the configured value over the rotated one.",
         ),
-        recoverable: Effect::plain("Terraform takes it for gone, and tries to create it again."),
+        recoverable: Effect::plain("Terraform treats it as deleted, and tries to create it again."),
         disabled: Effect::plain("Whatever uses it keeps failing until it is enabled."),
         gone: Effect::plain("The refresh drops it, and the apply creates it again from the configuration."),
         destroyed_with_successor: Effect::harmful(
             Effect::ROLLS_BACK,
             "The refresh drops it, and the apply adds the configured value as the newest version.",
         ),
-        replaced: Effect::plain(
-            "The state keeps naming the earlier object, and the apply may fail: the name is taken.",
-        ),
+        replaced: Effect::plain("The state keeps the old object's id, and the apply may fail: the name is taken."),
         dropped: Effect::plain("The next apply tries to create it, and fails: it already exists."),
         forgotten: "it stays live but unmanaged, and the next apply stops at \"already exists\"",
     };

@@ -15,7 +15,7 @@ pub fn resolve_typed(typed: &str, inventory: &Inventory) -> Result<Option<Refere
     known.sort_unstable();
     known.dedup();
     if find_references(text).len() > 1 {
-        return Err(Problem::new("this names several things", "give each with a flag of its own"));
+        return Err(Problem::new("this contains several references", "give each with a flag of its own"));
     }
     if let Some(found) = find_references(&unbroken(text)).into_iter().next() {
         let reference = inventory.canonicalize(found.reference);

@@ -76,7 +76,7 @@ table! {
     Move "move" "m" LISTS, "" "Give the successor of a vault, a mount or a secret";
     Copy "copy" "y" PAGES, "copy" "Copy the command, address or export, and show it";
     Filter "filter" "f" LISTS, "filter" "Show one kind of finding, or only stale resources";
-    Assume "assume" "s" LISTS, "state a fact" "State that something is gone, or which version is current";
+    Assume "assume" "s" LISTS, "tell tfmend" "Tell tfmend that something is deleted, or which version is current";
     Log "log" "p" LISTS, "paste a log" "Read Terraform's errors from a paste or a file";
     Compare "compare" "D" LISTS, "compare" "Show what has changed since the earlier version, and put an instance back";
     Snapshot "snapshot" "P" LISTS, "snapshot" "Read an earlier version of the state, to find what has left it";

@@ -25,6 +25,8 @@ pub enum Message {
     Finished(u64, Result<TaskResult>),
     /// The resources' rows, and the one to select.
     Listed(Vec<usize>, usize),
+    /// What was typed into a prompt, and the paths that begin so.
+    Completed(String, Vec<String>),
     /// The operator's editor has ended.
     Edited(Result<()>),
     /// Something that work under way must tell at once.
@@ -43,6 +45,8 @@ pub enum SideEffect {
     /// Freeing a large state takes longer than a frame may.
     Discard(Arc<Scene>),
     Copy(String),
+    /// The start of a path.
+    Complete(String),
     Suspend,
     /// Stops waiting for the backend to answer a write.
     GiveUp,
@@ -150,7 +154,7 @@ impl Task {
             Self::Check(_) | Self::Learn(_, Lesson::Move(_)) => "Asking the cloud",
             Self::Versions(_) => "Listing the backend's versions",
             Self::Compare(_) | Self::Learn(_, Lesson::Version(_)) => "Comparing the versions",
-            Self::Learn(..) => "Weighing the evidence",
+            Self::Learn(..) => "Reading the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
             Self::Rehearse(..) | Self::Plan(..) => "Planning",
             Self::Write(..) => "Writing the state",

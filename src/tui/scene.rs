@@ -7,13 +7,15 @@ use jiff::Timestamp;
 
 use super::index::ResourceIndex;
 use crate::config::Edit;
-use crate::diagnosis::{Cause, Finding, Kind, Remedy, Site};
+use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Site};
 use crate::harm::Harm;
 use crate::quote::sh_command;
+use crate::render::events::IncidentEvent;
+use crate::render::summary::DetailLevel;
 use crate::render::verdict::{self, Verdict};
-use crate::render::{Line, apply};
+use crate::render::{Line, apply, events, summary};
 use crate::repair::Staging;
-use crate::stores::Holder;
+use crate::stores::{Holder, Role};
 use crate::workflow::Session;
 
 pub struct Scene {
@@ -24,6 +26,9 @@ pub struct Scene {
     pub findings_of: HashMap<Holder, Vec<usize>>,
     /// For each finding, what a search looks through, in lower case.
     pub searched: Vec<String>,
+    pub events: Vec<ListedEvent>,
+    /// For each finding, the index of its event.
+    pub event_of: Vec<usize>,
     pub banner: Option<String>,
     /// What the plan does, where there is one, and the harms that no finding speaks of.
     pub apply: Vec<Line>,
@@ -36,6 +41,31 @@ pub struct Scene {
     /// An edit cures a harm of the plan that no finding speaks of.
     pub has_cures: bool,
     pub at: Timestamp,
+}
+
+pub struct ListedEvent {
+    pub subject: String,
+    pub summary: String,
+    pub kind: Kind,
+    pub until: Option<Timestamp>,
+    /// The producers' come first.
+    pub findings: Vec<usize>,
+    pub cures: Vec<Line>,
+}
+
+impl ListedEvent {
+    fn of(event: &IncidentEvent, diagnosis: &Diagnosis) -> Self {
+        let mut findings: Vec<_> = event.findings().collect();
+        findings.sort_by_key(|&index| diagnosis.findings[index].role != Role::Producer);
+        Self {
+            subject: event.subject(),
+            summary: event.summary(),
+            kind: event.kind,
+            until: event.causes.iter().filter_map(|(_, cause)| cause.until).min(),
+            cures: summary::cures(findings.iter().map(|&index| &diagnosis.findings[index]), DetailLevel::Summary),
+            findings,
+        }
+    }
 }
 
 impl Scene {
@@ -69,7 +99,14 @@ impl Scene {
             diagnosis.findings.iter().filter(|it| it.can_be_edited()).map(|it| &it.address).collect();
         let has_own_cure =
             |harm: &Harm| harm.edits.iter().any(Edit::can_be_made) && !edited.contains(&harm.address.to_string());
+        let events = Vec::from_iter(events::of(&[diagnosis]).iter().map(|event| ListedEvent::of(event, diagnosis)));
+        let mut event_of = vec![0; diagnosis.findings.len()];
+        for (number, event) in events.iter().enumerate() {
+            event.findings.iter().for_each(|&finding| event_of[finding] = number);
+        }
         Arc::new(Self {
+            events,
+            event_of,
             searched: diagnosis.findings.iter().map(searched).collect(),
             banner: verdict::banner(diagnosis),
             apply: apply::details(&diagnosis.beyond_findings()),
@@ -104,6 +141,21 @@ impl Scene {
         self.causes().partition_point(|cause| cause.findings.end <= finding)
     }
 
+    /// Whether a write carries this choice out. The operator runs any other, or a script does.
+    pub fn is_written(&self, choice: &Choice) -> bool {
+        match choice.remedy {
+            Remedy::Import(_) => self.session.invocation.can_plan,
+            ref remedy => remedy.changes_state() || *remedy == Remedy::Edit,
+        }
+    }
+
+    /// How many of the staged repairs a write carries out.
+    pub fn ticked(&self, staging: &Staging) -> usize {
+        let is_other =
+            |&(finding, choice): &(usize, usize)| !self.is_written(&self.findings()[finding].choices[choice]);
+        staging.len() - staging.chosen().filter(is_other).count()
+    }
+
     /// The findings that are repaired together with this one, itself among them.
     pub fn partners(&self, finding: usize) -> impl DoubleEndedIterator<Item = usize> + '_ {
         let cause = self.causes().get(self.cause_of(finding)).filter(|_| self.findings()[finding].together);
@@ -117,7 +169,7 @@ impl Scene {
         };
         let partner = &self.findings()[self.partners(finding).find(|&other| is_ready(finding) && !is_ready(other))?];
         let (address, repair) = (&partner.address, partner.recommended().repair.as_str());
-        Some(format!("It goes together with {address}, which must be settled first ({repair})."))
+        Some(format!("It must be repaired together with {address}, which first needs: {repair}."))
     }
 }
 

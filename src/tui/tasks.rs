@@ -27,6 +27,10 @@ pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
             let selected = rows.iter().position(is_wanted).unwrap_or(0);
             send(Message::Listed(rows, selected));
         }
+        SideEffect::Complete(typed) => {
+            let paths = backend::paths_starting_with(&typed);
+            send(Message::Completed(typed, paths));
+        }
         SideEffect::Discard(scene) => drop(scene),
         SideEffect::Copy(_) | SideEffect::Suspend | SideEffect::GiveUp | SideEffect::Edit(..) => {}
     }
@@ -147,7 +151,9 @@ fn interrupted(source: Source, inputs: &Inputs) -> Option<TaskResult> {
 fn undo(session: &Session, id: &str) -> Result<TaskResult> {
     let source = session.loaded.source.clone();
     match Undo::prepare(&source, session.inputs.clone(), Some(id))? {
-        Undo::Nothing => Err(Problem::new("nothing of that write stands in the state", "choose another entry")),
+        Undo::Nothing => {
+            Err(Problem::new("the state no longer has any change from that write", "choose another entry"))
+        }
         Undo::Restore(entry) => Ok(TaskResult::Interrupted(Box::new(Interrupted { source, entry: *entry }))),
         Undo::Inverse(entry, review) => Ok(TaskResult::Reviewed(Reviewed::of(*review, Some(entry.at)))),
     }

@@ -1,22 +1,14 @@
 //! Fitting lines to a width, in terminal columns.
 
-use std::ops::Range;
-
-use textwrap::{WordSeparator, WordSplitter, WrapAlgorithm};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::render::{Line, Tone};
+use crate::state::{Address, Key};
+
+pub use crate::render::wrapping::{mapped, width, wrapped};
 
 /// Of the text around a difference, this much stays before the difference itself is cut.
 const LEAST_CONTEXT: usize = 8;
-
-pub fn width(line: &Line) -> usize {
-    line.spans().iter().map(|(_, text)| text.width()).sum()
-}
-
-pub fn mapped(line: &Line, mut change: impl FnMut(Tone, &str) -> String) -> Line {
-    line.spans().iter().fold(Line::default(), |line, (tone, text)| line.with(*tone, change(*tone, text)))
-}
 
 pub fn padded(line: Line, columns: usize) -> Line {
     let gap = columns.saturating_sub(width(&line));
@@ -27,11 +19,6 @@ pub fn padded(line: Line, columns: usize) -> Line {
 pub fn spread(left: &Line, right: &Line, columns: usize) -> Line {
     let room = columns.saturating_sub(width(right));
     Line::joined(padded(shortened(left, room.saturating_sub(1)), room), right)
-}
-
-/// A label column, under whose end the text wraps.
-pub fn labelled(label: &str, tone: Tone, text: impl AsRef<str>) -> Line {
-    Line::new(Tone::Muted, format!("{label:<10}  ")).with(tone, text)
 }
 
 /// Cuts the middle out of the longest spans, and out of the parts that differ last of all.
@@ -58,9 +45,28 @@ fn without_middle(text: &str, columns: usize) -> String {
     if text.width() <= columns {
         return text.to_owned();
     }
+    if let Some(address) = as_address(text, columns) {
+        return address;
+    }
     let room = columns.saturating_sub(1);
     let tail: String = within(text.chars().rev(), room - room / 3).chars().rev().collect();
     format!("{}…{tail}", within(text.chars(), room / 3))
+}
+
+/// The keys tell instances apart, so the type goes first, and then the modules' names.
+fn as_address(text: &str, columns: usize) -> Option<String> {
+    let address: Address = text.parse().ok()?;
+    let at = text.rfind(&format!("{}.{}", address.type_name, address.name))?;
+    let (modules, name) = (&text[..at], &text[at + address.type_name.len()..]);
+    let keys: String =
+        address.module.iter().filter(|step| step.key != Key::None).map(|step| step.key.to_string()).collect();
+    let with = |modules: &str| {
+        let room = columns.checked_sub(modules.width() + 1 + name.width())?;
+        let end =
+            &address.type_name[address.type_name.ceil_char_boundary(address.type_name.len().saturating_sub(room))..];
+        Some(format!("{modules}…{}{name}", end.split_once('_').map_or("", |(_, words)| words)))
+    };
+    with(modules).or_else(|| with(&modules.replace("module.", ""))).or_else(|| with(&keys))
 }
 
 /// For prose, whose start says the most.
@@ -75,56 +81,6 @@ fn within(letters: impl Iterator<Item = char>, columns: usize) -> String {
         used <= columns
     };
     letters.take_while(fits).collect()
-}
-
-/// Later rows hang under the end of a bullet, or of a first span that ends in two spaces.
-pub fn wrapped(line: &Line, columns: usize) -> Vec<Line> {
-    if width(line) <= columns {
-        return vec![line.clone()];
-    }
-    let hang = match line.spans().first() {
-        Some((_, first)) if first.ends_with("  ") && first.width() < columns / 2 => first.width(),
-        Some((_, first)) if ["! ", "- ", "+ ", "  "].iter().any(|bullet| first.starts_with(bullet)) => 2,
-        _ => 0,
-    };
-    let (text, indent) = (line.to_string(), " ".repeat(hang));
-    let options = textwrap::Options::new(columns.max(1))
-        .subsequent_indent(&indent)
-        .word_separator(WordSeparator::Custom(words))
-        .word_splitter(WordSplitter::NoHyphenation)
-        .wrap_algorithm(WrapAlgorithm::FirstFit);
-    let mut end = 0;
-    let row = |(number, row): (usize, &std::borrow::Cow<str>)| {
-        let hang = if number == 0 { 0 } else { hang };
-        let row = row.get(hang..).unwrap_or_default();
-        let start = end + text.get(end..).and_then(|rest| rest.find(row)).unwrap_or(0);
-        end = start + row.len();
-        part(line, start..end).indented(hang)
-    };
-    textwrap::wrap(&text, options).iter().enumerate().map(row).collect()
-}
-
-/// Words, of which a long one may break after a slash.
-fn words(text: &str) -> Box<dyn Iterator<Item = textwrap::core::Word<'_>> + '_> {
-    const LONG: usize = 60;
-    let pieces = text.split_inclusive(' ').flat_map(|word| {
-        // Not within or just after `https://`.
-        let (mut slashes, kept) = (0, if word.contains("://") { 2 } else { 1 });
-        word.split_inclusive(move |letter| {
-            slashes += usize::from(letter == '/');
-            letter == '/' && slashes > kept && word.len() > LONG
-        })
-    });
-    Box::new(pieces.map(textwrap::core::Word::from))
-}
-
-fn part(line: &Line, bytes: Range<usize>) -> Line {
-    let mut offset = 0;
-    mapped(line, |_, text| {
-        let [start, end] = [bytes.start, bytes.end].map(|at| at.saturating_sub(offset).min(text.len()));
-        offset += text.len();
-        text.get(start..end).unwrap_or_default().to_owned()
-    })
 }
 
 /// What is left of a text that is scrolled sideways.

@@ -44,7 +44,7 @@ impl Review {
         } else if let Some(harm) = apply::summary(harms) {
             refuse(
                 format!("with this repair, the next apply would {harm}. Without the repair it would not"),
-                "follow the cure that is shown above, and run this again",
+                "make the change that is shown above, and run this again",
             )
         } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
             refuse(

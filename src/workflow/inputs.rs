@@ -15,6 +15,7 @@ use crate::evidence::{Evidence, ProviderDefaults, Relocation, Saved, Snapshot, S
 use crate::problem::{Problem, Result};
 use crate::state::{self, Address, Selector, State};
 use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
+use crate::workflow::demo::Played;
 
 #[derive(Clone)]
 pub struct Inputs {
@@ -35,6 +36,8 @@ pub struct Inputs {
     pub environment: Environment,
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
+    /// In place of Terraform.
+    pub played: Option<Played>,
     /// In place of the user's data directory.
     pub home: Option<PathBuf>,
 }
@@ -59,6 +62,7 @@ impl Inputs {
             expiring: None,
             environment,
             transport: None,
+            played: None,
             home: None,
         }
     }
@@ -166,8 +170,9 @@ pub(super) fn read_saved(path: &Path) -> Result<Saved> {
 
 fn statement(flag: &str, typed: &str, read: Read, states: &[Arc<Loaded>]) -> Result<Statement> {
     let found = states.iter().find_map(|loaded| read(typed, loaded).transpose());
-    let unknown =
-        || Err(Problem::new(format!("nothing in the state names {typed}"), "check the spelling against `tfmend refs`"));
+    let unknown = || {
+        Err(Problem::new(format!("nothing in the state refers to {typed}"), "check the spelling against `tfmend refs`"))
+    };
     found.unwrap_or_else(unknown).map_err(|problem| problem.about(flag))
 }
 

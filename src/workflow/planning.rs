@@ -112,6 +112,9 @@ impl Loaded {
 impl Session {
     /// With a real plan of the state as it is.
     pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
+        if let Some(planned) = self.with_played_plan(say) {
+            return planned;
+        }
         let planned = match self.loaded.source.is_copy() || !self.edits().is_empty() {
             true => {
                 let raw =
@@ -121,6 +124,11 @@ impl Session {
             false => self.loaded.run_plan(say, cancel)?,
         };
         Ok(self.with_plan(planned, say))
+    }
+
+    pub(super) fn with_played_plan(&self, say: Say) -> Option<Result<Self>> {
+        let raw = self.inputs.played.as_ref()?.plan(self.state(), self.loaded.config.as_deref());
+        Some(self.loaded.interpret(raw, None).map(|planned| self.with_plan(planned, say)))
     }
 
     /// If the cloud has been asked, it is also asked about what the plan creates.

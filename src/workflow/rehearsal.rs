@@ -94,6 +94,17 @@ impl Review {
 
     fn plans(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         let (session, loaded) = (&self.session, &self.session.loaded);
+        let as_it_is = session.unedited.as_deref().unwrap_or(session);
+        if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
+            let repaired = self.outcome().planned(say, cancel)?;
+            let decision = self.decide(&repaired.diagnosis.outlook, &unrepaired);
+            return Ok(Rehearsed {
+                decision,
+                repaired: Some(repaired),
+                unrepaired: Some(unrepaired),
+                with_imports: None,
+            });
+        }
         let step = std::sync::Mutex::new("With the repair");
         let progress = |text: &str| say(&format!("{}: {}", step.lock().map_or("", |step| *step), text.to_lowercase()));
         let rehearsal = Rehearsal::prepare(&loaded.source, session.state(), &progress, cancel)?;
@@ -103,7 +114,6 @@ impl Review {
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
-        let as_it_is = session.unedited.as_deref().unwrap_or(session);
         step.lock().iter_mut().for_each(|step| **step = "Without the repair");
         let unrepaired = match repaired.diagnosis.outlook.status() {
             _ if as_it_is.evidence.planned.is_some() => Some(as_it_is.clone()),

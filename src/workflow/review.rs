@@ -169,7 +169,7 @@ impl Review {
         let warnings = dangers.chain(self.repairs.cautions.iter().map(|text| (Tone::Warning, text)));
         let mut lines: Vec<_> = warnings.map(|(tone, text)| Line::new(tone, format!("! {text}"))).collect();
         for statement in &session.evidence.statements {
-            lines.push(Line::new(Tone::Warning, format!("! Assumed, as you stated: {statement}")));
+            lines.push(Line::new(Tone::Warning, format!("! You told tfmend that {statement}")));
         }
         lines.extend(self.imports_left_out().filter(|_| !session.invocation.can_plan));
         if self.preview.is_none() && self.files.is_empty() && (self.only_recovers() || !session.invocation.can_plan) {
@@ -184,11 +184,11 @@ impl Review {
         if session.loaded.source.writable(session.state()).is_ok() {
             let copy = if session.loaded.source.is_copy() { " This file is a copy: no backend changes." } else { "" };
             lines.push(Line::plain(format!(
-                "- A write is refused if the state has moved from serial {}.{copy}",
+                "- tfmend writes only if the state is still at serial {}.{copy}",
                 session.state().serial
             )));
             lines.extend(session.inputs.history().ok().map(|history| {
-                Line::plain(format!("- A private backup goes first to {}", history.folder().display()))
+                Line::plain(format!("- tfmend first saves a private backup in {}", history.folder().display()))
             }));
         }
         lines
@@ -257,7 +257,7 @@ impl Review {
         );
         lines.extend(stale_copy);
         if preview.undoes.is_none() {
-            lines.push(Line::plain("To take it back: ").with(Tone::Command, session.invocation.undo()));
+            lines.push(Line::plain("To undo it: ").with(Tone::Command, session.invocation.undo()));
         }
         Ok(Written { lines })
     }

@@ -89,7 +89,8 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
     }
     let mut repairs = Repairs::of_patch(inverse);
     repairs.cautions.push(
-        "What that write repaired is stale again afterwards: scan before you apply. No apply is undone.".to_owned(),
+        "After the undo, those references are stale again, so scan before you apply. This does not undo an apply."
+            .to_owned(),
     );
     let files = entry.files()?.into_iter().map(|change| {
         let changed_again =

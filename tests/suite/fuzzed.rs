@@ -36,6 +36,9 @@ fn a_folder_of_parameters_is_no_parameter_at_the_end_of_a_sentence() {
 fn the_other_properties_hold_on_the_samples() {
     properties::addresses(br#"module.m["x\"].module.y[\"z"].a.b["$${c}"]"#);
     properties::logs(include_bytes!("../lab/incidents/azure-forbidden/recorded/error.log"));
+    properties::configurations(include_bytes!("../lab/incidents/azure-rotated/config/main.tf"));
+    properties::complaints(b"Error: Failed to load state: #\n\nGET https://state.test/# gave 500");
+    properties::heads(include_bytes!("../lab/incidents/azure-rotated/recorded/terraform.tfstate"));
     properties::plans(include_bytes!("../fixtures/plans/changes.json"));
     properties::plans(include_bytes!("../fixtures/plans/outline.jsonl"));
     let forget =

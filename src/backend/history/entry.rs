@@ -172,10 +172,7 @@ impl Entry {
     pub fn files(&self) -> crate::problem::Result<Vec<FileChange>> {
         let read = || serde_json::from_slice(&fs::read(self.files_record()).ok()?).ok();
         let lost = || {
-            Problem::new(
-                format!("{} is missing or damaged", self.files_record().display()),
-                "take the edits back by hand",
-            )
+            Problem::new(format!("{} is missing or damaged", self.files_record().display()), "undo the edits by hand")
         };
         let changes: Vec<FileChange> = if self.has_edits { read().ok_or_else(lost)? } else { Vec::new() };
         Ok(changes.into_iter().map(|it| FileChange { path: self.as_moved(it.path.clone()), ..it }).collect())

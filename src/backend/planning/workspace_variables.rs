@@ -68,7 +68,7 @@ fn require_same_places<'a>(variables: &[HcpVariable], own: impl Fn(&str) -> Opti
     match Vec::from_iter(variables.iter().filter(differs).map(|it| &*it.name)).join(", ") {
         names if names.is_empty() => Ok(()),
         names => Err(Problem::new(
-            format!("the workspace sets {names} otherwise than this shell"),
+            format!("the workspace sets {names} to other values than this shell"),
             format!("set the same values here. {GIVE_A_PLAN}"),
         )),
     }

@@ -5,6 +5,11 @@
 mod system;
 mod termination;
 
+// Its tests run on every system.
+#[cfg(all(test, unix))]
+#[allow(dead_code, reason = "only the tests call it here")]
+mod portable;
+
 pub use system::*;
 pub use termination::{Hold, give_up, on_termination};
 

@@ -109,3 +109,47 @@ pub(super) fn nameless_user() -> String {
 pub(super) fn host() -> String {
     env::var("COMPUTERNAME").unwrap_or_else(|_| "unknown".to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_locked_file_is_read_through_its_own_handle_and_refuses_a_second_lock() -> io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("state");
+        fs::write(&path, "0123456789")?;
+        let (first, second, mut part) = (File::open(&path)?, File::open(&path)?, [0; 3]);
+        assert_eq!((try_lock(&first)?, try_lock(&second)?), (true, false));
+        read_at(&first, &mut part, 4)?;
+        assert_eq!(&part, b"456");
+        assert!(read_at(&first, &mut part, 8).is_err() && names_file(&path, &first)?);
+        drop(first);
+        assert!(try_lock(&second)?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_link_is_a_whole_copy_that_leaves_the_original_alone() -> io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [original, copy] = ["original", "copy"].map(|name| folder.path().join(name));
+        create_private_folders(&original.join("modules"))?;
+        fs::write(original.join("modules/main.tf"), "old")?;
+        link(&original, &copy)?;
+        assert!(is_own_folder(&copy) && fs::read_to_string(copy.join("modules/main.tf"))? == "old");
+        fs::write(copy.join("modules/main.tf"), "new")?;
+        assert_eq!(fs::read_to_string(original.join("modules/main.tf"))?, "old");
+        Ok(())
+    }
+
+    #[test]
+    fn a_read_only_file_may_not_be_written() -> io::Result<()> {
+        let file = tempfile::NamedTempFile::new()?;
+        assert!(may_write(file.path()));
+        let mut permissions = file.as_file().metadata()?.permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(&file, permissions)?;
+        assert!(!may_write(file.path()) && !may_write(&file.path().join("absent")));
+        Ok(())
+    }
+}

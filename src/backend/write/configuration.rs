@@ -52,7 +52,7 @@ pub fn write(changes: &[FileChange]) -> Result<()> {
 pub fn taken_back(changes: &[FileChange], mut problem: Problem) -> Problem {
     for FileChange { path, before, after, .. } in changes {
         if text_of(path).is_ok_and(|text| text == *after) && put(path, before.as_deref()).is_err() {
-            problem.what += &format!("\n{} has the edit, and tfmend could not take it back", path.display());
+            problem.what += &format!("\n{} has the edit, and tfmend could not undo it", path.display());
         }
     }
     problem

@@ -73,8 +73,7 @@ pub fn require_unmoved(backend: &Backend, preview: &Preview) -> Result<()> {
 fn given_up(backend: &Backend, entry: &Entry) -> Problem {
     let what = "tfmend stopped the push before the backend answered. The backend may still store it, and stay locked";
     let next = format!(
-        "do not apply. When the backend answers again, `tfmend scan` shows what it has, and `tfmend undo` takes the \
-         write back. If it is locked, run `{}`. The backup is {}",
+        "do not apply. When the backend answers again, `tfmend scan` shows what it has, and `tfmend undo` undoes the write. If it is locked, run `{}`. The backup is {}",
         backend.command("force-unlock ID"),
         entry.backup.display()
     );

@@ -35,22 +35,22 @@ pub struct Fix {
     /// Only under this address, matched as Terraform's -target is
     #[arg(long, value_name = "ADDRESS")]
     only: Vec<String>,
-    /// Just remove this from the state, flagged or not
+    /// Only remove this from the state, with or without a finding
     #[arg(long, value_name = "ADDRESS")]
     forget: Vec<String>,
-    /// Just repoint this, recommended or not
+    /// Only point this at the current version or id, even if that is not recommended
     #[arg(long, value_name = "ADDRESS")]
     repoint: Vec<String>,
-    /// Just put this back, recommended or not
+    /// Only put this back into the state, even if that is not recommended
     #[arg(long, value_name = "ADDRESS")]
     put_back: Vec<String>,
-    /// Just remove the taint of this, so that the next apply does not replace it
+    /// Only remove the taint of this, so that the next apply does not replace it
     #[arg(long, value_name = "ADDRESS")]
     untaint: Vec<String>,
     /// Also make the suggested edits to the configuration
     #[arg(long, conflicts_with_all = ["out", "from"])]
     edit: bool,
-    /// Just the repairs in this patch file, or from standard input with `-`
+    /// Only the repairs in this patch file, or from standard input with `-`
     #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "forget", "repoint", "put_back", "untaint"])]
     from: Option<PathBuf>,
     /// Print the repairs in this form, and change nothing

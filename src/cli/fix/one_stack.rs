@@ -8,6 +8,7 @@ use crate::render::export::ExportFormat;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, diff, report};
 use crate::repair::Selection;
+use crate::words::sentence;
 use crate::workflow::{Permission, Rehearsed, Review, Revision, Session};
 
 /// A repair, and what its plans say.
@@ -26,14 +27,11 @@ pub fn run(fix: &Fix, selection: &Selection, session: &Session) -> Result<()> {
     }
     if review.is_already_applied() {
         let text = "The patch is already applied. Nothing was written.".to_owned();
-        return console::print(&report::ending(
-            &[],
-            &Verdict { text, next: vec![session.invocation.tfmend("scan", &[])] },
-        ));
+        return console::print(&report::ending(&[], &Verdict::new(text, vec![session.invocation.tfmend("scan", &[])])));
     }
     if review.is_empty() {
         console::print(&[Line::new(Tone::Heading, "There is nothing here to write or to recover."), Line::default()])?;
-        return console::print(&review.session.report().lines());
+        return console::print(&review.session.report().lines(false));
     }
     prepared.show(fix)?;
     let ending = |verdict| console::print(&[vec![Line::default()], report::ending(&[], &verdict)].concat());
@@ -44,8 +42,9 @@ pub fn run(fix: &Fix, selection: &Selection, session: &Session) -> Result<()> {
         }
         (_, Some(problem)) if fix.changes_something() => Err(problem),
         (_, Some(problem)) => {
-            let text = format!("Do not write this: {}. First {}.", problem.what, problem.next);
-            ending(Verdict { text, next: vec![fix.again(&session.invocation, &["--rehearse"])] })
+            let text = format!("Do not write this: {}.", problem.what);
+            let next = vec![fix.again(&session.invocation, &["--rehearse"])];
+            ending(Verdict { text, next, by_hand: vec![sentence(&problem.next)] })
         }
         (Some(path), None) => prepared.to_write().write_copy(path).map(|written| console::tell(&written.lines)),
         (None, None) if fix.write => {
@@ -163,15 +162,16 @@ impl Prepared {
     }
 
     fn dry_run_verdict(&self, fix: &Fix) -> Verdict {
-        let (review, mut text) = (self.to_write(), "This was a dry run: nothing was written.".to_owned());
+        let (review, mut text) = (self.to_write(), "This was a dry run, so nothing was written.".to_owned());
         let invocation = &review.session.invocation;
         if fix.rehearse {
-            text += &format!(" After a write: {}", self.outcome().scanned().verdict().text);
+            text += &format!(" This is what a write would lead to. {}", self.outcome().scanned().verdict().text);
         }
         let can_write = review.preview.is_some() || !review.files.is_empty() || invocation.can_plan;
         Verdict {
             text,
             next: vec![fix.again(invocation, if can_write { invocation.writing } else { &["--emit", "sh"] })],
+            by_hand: Vec::new(),
         }
     }
 }

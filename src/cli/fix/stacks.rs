@@ -159,12 +159,14 @@ impl Turns<'_> {
             count(self.done.len() + survey.unreadable.len(), "stack")
         );
         if has_failed {
-            let text = format!("{changed} Do not apply yet. Correct the error, and run this command again.");
-            Verdict { text, next: vec![self.fix.again(&whole, if self.fix.write { &["--write"] } else { &[] })] }
+            let text = format!("{changed} Do not apply yet.");
+            let next = vec![self.fix.again(&whole, if self.fix.write { &["--write"] } else { &[] })];
+            Verdict { text, next, by_hand: vec!["Correct the error that is shown above.".to_owned()] }
         } else if number(StackResult::Previewed) > 0 {
             Verdict {
-                text: "This was a dry run: nothing was written.".to_owned(),
+                text: "This was a dry run, so nothing was written.".to_owned(),
                 next: vec![self.fix.again(&whole, &["--write"])],
+                by_hand: Vec::new(),
             }
         } else {
             let verdict = estate::after_repair(&report, &whole);

@@ -181,7 +181,7 @@ pub fn refusal(reply: &Reply, permission: &str) -> Unanswered {
     let Some(code) = code(reply) else { return reply.foreign() };
     let action = permission.rsplit(':').next().unwrap_or(permission);
     match code.trim_end_matches("Exception") {
-        "AccessDenied" => Unanswered::new(format!("no right to {action}"), format!("allow {permission}")),
+        "AccessDenied" => Unanswered::new(format!("no permission to {action}"), format!("allow {permission}")),
         "ExpiredToken" => Unanswered::new("the credentials have expired", credentials::SETTLE),
         "UnrecognizedClient" | "InvalidClientTokenId" | "InvalidSignature" | "SignatureDoesNotMatch" => {
             Unanswered::new(

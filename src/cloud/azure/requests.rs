@@ -143,7 +143,7 @@ impl Call<'_> {
             ),
             (403, _) => {
                 let (action, right) = self.needs();
-                Unanswered::new(format!("403: no right to {action}"), format!("grant {right}"))
+                Unanswered::new(format!("403: no permission to {action}"), format!("grant {right}"))
             }
             (_, "SubscriptionNotFound") => Unanswered::new("its subscription is not visible", tenant),
             (status, _) => Unanswered::refused(status, code, "look it up with `az keyvault`, or try again later"),

@@ -101,7 +101,7 @@ fn probe_host(api: &Api, vault: &Target) -> CheckResult<()> {
 fn elsewhere(sign: &str) -> Unanswered {
     Unanswered::new(
         format!("not at its id, yet {sign}"),
-        "it was moved or made again, and its new id was not found: set ARM_SUBSCRIPTION_ID to where it is now, \
+        "it was moved or re-created, and its new id was not found: set ARM_SUBSCRIPTION_ID to where it is now, \
          grant Key Vault Reader there, or wait 20 minutes for Azure's lists",
     )
 }

@@ -97,7 +97,7 @@ fn refusal(target: &Target, reply: &Reply, error: &Value) -> Unanswered {
             format!("enable {service}.googleapis.com, or set USER_PROJECT_OVERRIDE=true and GOOGLE_BILLING_PROJECT"),
         ),
         403 => Unanswered::new(
-            format!("403: no right to view the {}", target.noun()),
+            format!("403: no permission to view the {}", target.noun()),
             format!("grant roles/{service}.viewer in {project}, and check that the project exists"),
         ),
         404 => Unanswered::new(

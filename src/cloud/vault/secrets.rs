@@ -91,7 +91,7 @@ fn found(outcome: VaultReply<Value>, capability: &str, folder: &str) -> CheckRes
         VaultReply::Empty => Ok(None),
         VaultReply::NoRoute => Err(Unanswered::new("its mount went away while being read", "check again")),
         VaultReply::Denied => Err(Unanswered::new(
-            format!("403: no right to {capability} its metadata"),
+            format!("403: no permission to {capability} its metadata"),
             format!("allow {capability} on {folder}/* in the token's policy"),
         )),
     }

@@ -89,13 +89,13 @@ fn finding(
     let unique_id = presence.and_then(|presence| presence.unique_id.as_deref()).map(|id| ids.spell(&whole.target, id));
     let argument = |name: &str| producer.block.as_ref()?.value_of(name).map(|(value, _)| value);
     let id = match is_one_of_several {
-        true => Err("several instances stand for versions of it, and nothing shows which is which"),
+        true => Err("several instances manage versions of it, and tfmend cannot tell which manages which"),
         false => (absent.resource_type.applying.import_id)(&absent.named, Live { unique_id, version }, &argument),
     };
     let parents = absent
         .parents
         .iter()
-        .map(|(parent, _)| format!("it lies in {parent}, which the state lacks too; the repair imports both"));
+        .map(|(parent, _)| format!("it is in {parent}, which is not in the state either; the repair imports both"));
     let evidence =
         ["it is declared, and the state has no instance at this address".to_owned()].into_iter().chain(parents);
     let put_back = PutBack {

@@ -90,16 +90,20 @@ fn finding(snapshot: &Snapshot, instance: usize, user: Option<Address>) -> Findi
     let address = snapshot.state.address(instance);
     let (cause, site) = (DraftCause::Named(address.in_configuration()), Site::Missing(address, Some(instance)));
     let (evidence, summary) = match user {
-        Some(user) => (format!("{user} depends on it"), "left the state, and a secret or key is computed from it"),
-        None => ("the configuration declares it".to_owned(), "left the state, though the configuration declares it"),
+        Some(user) => {
+            (format!("{user} depends on it"), "missing from the state, and a secret or key is computed from it")
+        }
+        None => {
+            ("the configuration declares it".to_owned(), "missing from the state, though the configuration declares it")
+        }
     };
     let draft = Draft {
         evidence: vec![EvidenceLine::new(Origin::Previous, format!("{} has it, and {evidence}", snapshot.label))],
-        if_left_alone: "The next apply creates it again. What is computed from it gets a new value, or is replaced."
+        if_left_alone: "The next apply creates it again. Everything that uses it gets a new value, or is replaced."
             .into(),
         ..Draft::new(site, Role::Producer, Kind::Dropped, cause, summary)
     };
-    let text = "copy the instance from the earlier snapshot";
+    let text = "copy the instance from the earlier state";
     let candidate = Candidate::new(Repair::PutBack, text, Remedy::PutBack(None), Outcome::Holds(None));
     draft.finish(&snapshot.state, choose(vec![candidate], None, |_, _| None))
 }

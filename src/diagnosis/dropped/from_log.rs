@@ -15,7 +15,7 @@ use crate::evidence::Origin;
 use crate::state::State;
 use crate::stores::{Reference, ResourceType, Role, find_resource_type};
 
-const NO_ID: &str = "the log does not give its id: add an earlier snapshot with --previous";
+const NO_ID: &str = "the log does not give its id: add an earlier state with --previous";
 
 pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, logged: &Missing) -> Option<Finding> {
     let (knowledge, address) = (surroundings.knowledge, logged.address.clone());

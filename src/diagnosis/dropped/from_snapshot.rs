@@ -64,7 +64,7 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
     let in_snapshot =
         EvidenceLine::new(Origin::Previous, format!("{} has it, and this state does not", snapshot.label));
     let put_back = PutBack {
-        text: "copy the instance from the earlier snapshot",
+        text: "copy the instance from the earlier state",
         remedy: Remedy::PutBack(status.stale().filter(follows).and_then(Stale::current).cloned()),
         attribute: Some(Attribute::of(mention, status.stale())),
         evidence: [in_snapshot].into_iter().chain(logged.map(|it| EvidenceLine::new(Origin::Log, &it.says))).collect(),
@@ -125,7 +125,7 @@ impl StaysOut {
                 "what its value is computed from has changed, so Terraform was replacing it; the next apply adds it"
             }
             Self::OldVersionGone => {
-                "that old version is gone; remove it from the configuration, or it comes back as the newest"
+                "that old version is gone; remove it from the configuration, or the next apply adds its value as the newest version"
             }
             Self::ObjectGone => "its object is gone",
         }

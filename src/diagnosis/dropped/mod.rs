@@ -84,7 +84,8 @@ fn hold_back_containers(findings: &mut [Finding]) {
     let waiting: HashMap<_, _> = findings.iter().filter(is_exposed).filter_map(in_container).collect();
     for finding in findings.iter_mut().filter(|finding| finding.recommended().repair == Repair::PutBack) {
         if let Some(content) = finding.cause.as_ref().and_then(|cause| waiting.get(cause)) {
-            finding.choices[0].remedy = Remedy::Blocked(format!("settle {content} first: they come back together"));
+            finding.choices[0].remedy =
+                Remedy::Blocked(format!("repair {content} first: both must be put back together"));
         }
     }
 }

@@ -24,8 +24,7 @@ const MOST_DETAILED: usize = 3;
 const NO_ERROR: &str = "The log is of a run that worked. It has no error.";
 const UNRECOGNISED: &str = "tfmend found no Terraform error in the log, and no end of a run. Give the whole output of the \
     run that failed, with its standard error.";
-const MASKED: &str = "The pipeline masked part of a reference in the log with ***, so nothing is concluded from that \
-     error. Give a log from a run outside the pipeline, or ask the cloud with --live.";
+const MASKED: &str = "The pipeline masked part of a reference in the log with ***, so tfmend does not use that error. Give a log from a run outside the pipeline, or ask the cloud with --live.";
 const OTHER_STATE: &str = "this one does not have {it}";
 const OTHER_ENVIRONMENT: &str = "it has addresses like this one's, but other objects at them";
 
@@ -73,7 +72,7 @@ fn answer(kind: ErrorKind, errors: &[&PlacedError]) -> Advice {
         }
     }
     if remedies.len() > MOST_REMEDIES {
-        answer.text = format!("{} The same goes for {} more.", answer.text, remedies.len() - MOST_REMEDIES);
+        answer.text = format!("{} The same is true of {} more.", answer.text, remedies.len() - MOST_REMEDIES);
     }
     let mut details: Vec<_> = errors.iter().take(MOST_DETAILED).filter_map(|error| stores::hint(error)).collect();
     details.dedup();
@@ -119,6 +118,6 @@ fn about_another_state(judged: &[(&PlacedError, Relevance)], is_whole_log: bool)
     let errors: Vec<_> = judged.iter().map(|&(error, _)| error).collect();
     let reason = fill(if has_same_addresses { OTHER_ENVIRONMENT } else { OTHER_STATE }, &errors);
     note(format!(
-        "{extent} about another state: {reason}. Nothing is concluded from that. Check the directory and the workspace."
+        "{extent} about another state: {reason}. tfmend does not use those errors. Check the directory and the workspace."
     ))
 }

@@ -119,7 +119,7 @@ pub fn wording(kind: AwsError) -> &'static ErrorWording {
 
 const KEY_PENDING_DELETION: ErrorWording = ErrorWording {
     why: "",
-    means: "KMS has scheduled {it} for deletion. The fault is the key's, not that of what it encrypts.",
+    means: "KMS has scheduled {it} for deletion. The problem is the key, not the resource that it encrypts.",
     next: "Cancel the deletion of {it}, and leave the state as it is.",
     detail: "",
 };
@@ -185,7 +185,7 @@ const PARAMETER_NOT_FOUND: ErrorWording = ErrorWording {
 
 const DENIED: ErrorWording = ErrorWording {
     why: "AWS denied access",
-    means: "AWS denied access to {it}. That shows neither that it exists nor that it does not.",
+    means: "AWS denied access to {it}. The object may or may not exist.",
     next: "Restore the permissions of Terraform's identity, and remove nothing.",
     detail: "",
 };

@@ -81,9 +81,9 @@ pub fn wording(kind: GoogleError) -> &'static ErrorWording {
 
 const VERSION_DESTROYED: ErrorWording = ErrorWording {
     why: "",
-    means: "Google has destroyed {it} for good. There may be a newer version.",
+    means: "Google has permanently destroyed {it}. There may be a newer version.",
     next: "Look for a newer version with --live before you forget anything.",
-    detail: "One that an apply made again would displace it as `latest`.",
+    detail: "If an apply re-creates the old version, that becomes `latest`.",
 };
 
 const VERSION_DISABLED: ErrorWording = ErrorWording {
@@ -111,7 +111,7 @@ const DENIED: ErrorWording = ErrorWording {
 const ALREADY_EXISTS: ErrorWording = ErrorWording {
     why: "",
     means: "Terraform tried to create {it}, which Secret Manager already has.",
-    next: "Spell the project as the configuration does, or the next apply may replace the secret.",
+    next: "Write the project exactly as the configuration does, or the next apply may replace the secret.",
     detail: "",
 };
 

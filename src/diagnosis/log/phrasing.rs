@@ -31,7 +31,7 @@ pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
         LogRemedy::Usual => usual.sentences(),
         LogRemedy::UsualWith(commands) => usual.sentences().and_run(commands),
         LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
-        LogRemedy::ForgetGone => Sentences::new("Deleted for good: {it}.")
+        LogRemedy::ForgetGone => Sentences::new("Permanently deleted: {it}.")
             .and("`tfmend fix` forgets what the state still holds of that; the contents are lost."),
         LogRemedy::Recover(commands) => {
             Sentences::new("Recover {it}, which {is} still recoverable, and leave the state as it is.")
@@ -51,7 +51,7 @@ pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
         }
         LogRemedy::AlreadyRecovered => Sentences::new("Recovered since: {it}.").and("Run Terraform again."),
         LogRemedy::AlreadyEnabled => Sentences::new("Enabled since: {it}.").and("Run Terraform again."),
-        LogRemedy::UseCurrentVersion(id) => Sentences::new(format!("Move on to the current version, {id}."))
+        LogRemedy::UseCurrentVersion(id) => Sentences::new(format!("Use the current version, {id}."))
             .and("Forgetting the instance would let an apply make the old value current."),
         LogRemedy::UpdateCollides => {
             Sentences::new("Do not import or remove {at}: it is in the state, and only its update failed.")

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 fn check(_: &Consumer, outcome: Outcome) -> Option<Objection> {
     match outcome {
         Outcome::Holds(_) => {
-            Some(Objection::harmful("nothing deployed changes: a refresh undoes the patch, or it hides the drift"))
+            Some(Objection::harmful("the running resource does not change, and the state then hides that"))
         }
         Outcome::Absent => {
             Some(Objection::harmful("it stays deployed but unmanaged, and the next apply tries to create it again"))

@@ -12,5 +12,5 @@ pub const RULE: Rule = Rule {
 fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let is_disabled = |held: &HeldReference| held.stale.recovery().is_some_and(|recovery| recovery.disabled);
     (outcome == Outcome::Recovered && consumer.references.iter().any(is_disabled))
-        .then(|| Objection::caution("Was it disabled on purpose, such as after a leak?"))
+        .then(|| Objection::caution("Check that it was not disabled on purpose, for example after a leak."))
 }

@@ -27,7 +27,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
             Some(match &producer.block {
                 Some(block) => objection.because(
                     Origin::Config,
-                    format!("{} enforces {argument}: no ignore_changes, and not write-only", block.location()),
+                    format!("{} sets {argument}, and ignore_changes does not list it", block.location()),
                 ),
                 None => objection.because(Origin::Plan, format!("it changes {argument}")),
             })

@@ -23,7 +23,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
             Some(Objection::caution("If it was moved to rotate the key, configure the new key before you apply."))
         }
         _ if producer.owns_cause() && producer.kind() == Some(Kind::Replaced) => Some(Objection::caution(format!(
-            "Is the new {noun} yours? Secret values were not compared. If the configuration describes it differently, the next apply replaces it."
+            "Check that your team created the new {noun}: tfmend compares no secret values. If the configuration describes it differently, the next apply replaces it."
         ))),
         Membership::InSnapshot { is_logged: false }
             if !producer.surroundings.knowledge.is_checked(producer.reference) =>

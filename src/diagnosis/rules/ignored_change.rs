@@ -15,6 +15,6 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let block = consumer.case.block(consumer.holder).filter(|_| is_cured_by_apply(consumer))?;
     let field = consumer.paths.iter().find_map(|path| block.ignoring(path))?;
     let objection =
-        never_updated(consumer, outcome, format!("stop ignoring changes to {field}, and apply"), Vec::new())?;
+        never_updated(consumer, outcome, format!("remove {field} from ignore_changes, and apply"), Vec::new())?;
     Some(objection.because(Origin::Config, format!("{} ignores changes to {field}", block.location())))
 }

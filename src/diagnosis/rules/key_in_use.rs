@@ -30,7 +30,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     // A lost key must come back all the same, and then only the operator can keep its users on the old version.
     let step = match stale.kind() == Kind::Outdated && producer.is_in_state() {
         true => format!("leave it, unless you want to re-key {user}: choose that with --repoint"),
-        false => format!("decide whether {user} may be re-keyed, and choose the repair by name"),
+        false => format!("decide whether {user} may be re-keyed, and add --repoint ADDRESS to `tfmend fix`"),
     };
     Some(Objection::discouraged(format!("the next apply moves {user} to the new key version")).after_step(step))
 }

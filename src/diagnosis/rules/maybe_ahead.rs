@@ -39,6 +39,6 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
         "id"
     };
     Some(Objection::caution(format!(
-        "A state cannot tell which is the later. If this {what} was put in by hand, check the cloud first."
+        "The state does not show which {what} is newer. If someone set this one by hand, check the cloud first."
     )))
 }

@@ -35,8 +35,8 @@ pub fn what_to_configure(HeldReference { mention, stale, .. }: &HeldReference) -
             "give it the current version in the configuration, and apply".to_owned()
         }
         None if stale.is_about_version() && floats => {
-            "add a new version, or name a usable one in the configuration and apply".to_owned()
+            "add a new version, or put a usable one in the configuration and apply".to_owned()
         }
-        None => format!("name another {} in the configuration, and apply", mention.reference.target.noun()),
+        None => format!("use another {} in the configuration, and apply", mention.reference.target.noun()),
     }
 }

@@ -21,6 +21,6 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         Outcome::Absent => Objection::default(),
         _ => return None,
     };
-    let objection = objection.because(Origin::Config, format!("{at} still gives the old name"));
+    let objection = objection.because(Origin::Config, format!("{at} still has the old name"));
     Some(objection.after_edits(format!("put the new name, {new}, in the configuration"), edits))
 }

@@ -16,13 +16,14 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let ids = producer.changed_id().filter(|_| matches!(outcome, Outcome::Holds(_)))?;
     let (edit, noun) = (ids.edit(producer.block.as_ref()?)?, producer.stale?.cause.noun());
     let is_whole_id = edit.replace.as_deref() == Some(ids.old);
-    let objection =
-        Objection::harmful(format!("while it is given the earlier {noun}, the next apply destroys the live one"))
-            .because(Origin::Config, format!("{} still names the earlier {noun}", edit.at))
-            .after_edits(format!("name the new {noun} in the configuration"), Some(edit));
+    let objection = Objection::harmful(format!(
+        "the configuration still has the old {noun}, so the next apply destroys the live one"
+    ))
+    .because(Origin::Config, format!("{} still has the old {noun}", edit.at))
+    .after_edits(format!("put the new {noun} in the configuration"), Some(edit));
     Some(if is_whole_id {
         objection
     } else {
-        objection.with_caution("If anything else uses that value, change it for this alone.")
+        objection.with_caution("If anything else uses that value, change it only for this resource.")
     })
 }

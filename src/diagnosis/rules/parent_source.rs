@@ -31,9 +31,10 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         return unseen();
     }
     if let Some(reader) = sources.find(|other| case.reads_other_state(other.holder) && holds(other, ids.old)) {
-        let objection =
-            Objection::harmful(format!("while it is given the earlier {noun}, the next apply destroys the live one"))
-                .because(Origin::State, format!("{} still gives the earlier {noun}", reader.holder.label(case.state)));
+        let objection = Objection::harmful(format!(
+            "the configuration still has the old {noun}, so the next apply destroys the live one"
+        ))
+        .because(Origin::State, format!("{} still has the old {noun}", reader.holder.label(case.state)));
         return Some(objection.after_step("repair the other state, and apply -refresh-only here"));
     }
     let (attributes, mut arguments) = (producer.attributes(), producer.store.spelling().parent_arguments.iter());
@@ -42,7 +43,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         return unseen();
     };
     let caution = format!(
-        "Where does its {argument} come from? If that still gives the earlier {noun}, the next apply destroys the live one."
+        "Check where its {argument} comes from. If that still has the old {noun}, the next apply destroys the live one."
     );
     Some(Objection::caution(caution).needing_plan())
 }

@@ -97,7 +97,7 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
         }
         Fault::Moved { .. } => Effect::plain("Terraform goes on managing the old one."),
         Fault::Malformed(_) => Effect::plain("Every plan fails on this id."),
-        Fault::Unverified(_) => Effect::plain("Not known. If Terraform meets the same obstacle, its plan fails."),
+        Fault::Unverified(_) => Effect::plain("Not known. If Terraform has the same problem, its plan fails."),
     }
 }
 

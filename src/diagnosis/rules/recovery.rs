@@ -13,8 +13,8 @@ pub const RULE: Rule = Rule {
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let recovery = producer.stale.filter(|_| outcome == Outcome::Recovered)?.recovery()?;
     let cautions = [
-        recovery.disabled.then_some("Was it disabled on purpose, such as after a leak?"),
-        (!producer.is_in_state()).then_some("After the recovery, scan again with the same evidence to put it back."),
+        recovery.disabled.then_some("Check that it was not disabled on purpose, for example after a leak."),
+        (!producer.is_in_state()).then_some("After the recovery, scan again with the same flags to put it back."),
     ];
     let cautions: Vec<_> = cautions.into_iter().flatten().collect();
     (!cautions.is_empty()).then(|| Objection::caution(cautions.join(" ")))

@@ -22,7 +22,10 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         return None;
     }
     let remove = |objection: Objection| {
-        objection.after_edits("remove this old version from the configuration, or it comes back as the newest", None)
+        objection.after_edits(
+            "remove this old version from the configuration, or the next apply adds its value as the newest version",
+            None,
+        )
     };
     match outcome {
         Outcome::AsItIs if is_lost => {

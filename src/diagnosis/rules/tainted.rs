@@ -18,7 +18,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     if !producer.is_tainted() || is_gone {
         return None;
     }
-    let caution = Objection::caution("It is tainted, repaired or not. Untaint it with --untaint before any apply.");
+    let caution = Objection::caution("A repair does not remove its taint. Use --untaint before any apply.");
     let adopts = producer.kind() == Some(Kind::Replaced)
         && resource_type.new_version == NewVersion::Repoint
         && resource_type.owns != Owns::Attachment;

@@ -17,9 +17,8 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let stale = producer
         .stale
         .filter(|_| outcome == Outcome::Holds(None) && producer.resource_type.new_version == NewVersion::Repoint)?;
-    let unknown = |what: &str| {
-        Objection::blocked(format!("{what} is not known yet: check the cloud, or state it with --current"))
-    };
+    let unknown =
+        |what: &str| Objection::blocked(format!("{what} is not known yet: check the cloud, or give it with --current"));
     Some(match stale.lead.fault {
         Fault::Expired { .. } => Objection::blocked("it has no usable version")
             .after_step(format!("add a new version of the {}", stale.cause.noun())),

@@ -27,7 +27,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let edit =
         id.zip(producer.block.as_ref()).and_then(|(id, block)| Some(Edit::replacing(block.hard_codes(id)?, id, None)));
     let caution = format!(
-        "This state does not manage the {noun}. Every apply fails until the configuration names another {noun}."
+        "This state does not manage the {noun}. Every apply fails until the configuration uses another {noun}."
     );
-    Some(Objection::caution(caution).after_edits(format!("name another {noun} in the configuration"), edit))
+    Some(Objection::caution(caution).after_edits(format!("use another {noun} in the configuration"), edit))
 }

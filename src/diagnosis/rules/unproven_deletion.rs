@@ -22,6 +22,6 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     };
     (!is_proven && stale.current().is_none()).then(|| {
         Objection::harmful(format!("if a newer version exists, {}", producer.resource_type.effects.forgotten))
-            .after_step("check the cloud: a newer version may exist, which a forget would displace")
+            .after_step("check the cloud: a newer version may exist, and the apply after a forget would overwrite it")
     })
 }

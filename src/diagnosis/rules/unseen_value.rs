@@ -25,7 +25,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         && producer.resource_type.new_version == NewVersion::Repoint;
     if makes_nothing_worse {
         return Some(Objection::caution(format!(
-            "Its configuration was not found. Unless that ignores changes to {argument}, the next apply writes the old value back, repointed or not."
+            "Its configuration was not found. Unless that ignores changes to {argument}, the next apply writes the old value back, with or without a repair."
         )));
     }
     let objection = Objection::harmful(format!(

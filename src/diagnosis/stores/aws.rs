@@ -113,7 +113,7 @@ impl StoreRules for Aws {
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To follow every rotation, name no version: {}", mention.reference.target.versionless())
+        format!("To always get the newest version, use {}", mention.reference.target.versionless())
     }
 
     fn import_obstacle(

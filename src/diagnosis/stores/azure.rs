@@ -133,10 +133,12 @@ impl StoreRules for Azure {
         let versionless = match text.strip_suffix(version).filter(|_| text.starts_with("https://")) {
             Some(url) if mention.path.starts_with("app_settings") => format!("@Microsoft.KeyVault(SecretUri={url})"),
             Some(url) => url.trim_end_matches('/').to_owned(),
-            None if text.starts_with('@') => return "To follow every rotation, leave out SecretVersion.".to_owned(),
+            None if text.starts_with('@') => {
+                return "To always get the newest version, leave out SecretVersion.".to_owned();
+            }
             None => mention.reference.target.versionless(),
         };
-        format!("To follow every rotation, name no version: {versionless} (the producer's versionless_id)")
+        format!("To always get the newest version, use {versionless} (the secret's versionless_id)")
     }
 
     fn import_obstacle(
@@ -163,12 +165,13 @@ impl StoreRules for Azure {
     }
 
     fn notes(&self, knowledge: &Knowledge) -> Vec<String> {
-        let disabled = knowledge.checked_names(|mention| self.is_unreadable(knowledge, mention)).into_iter().map(|name| {
-format!(
-"The newest version of {name} is disabled, and the provider reads that one whatever the state names. \
+        let disabled =
+            knowledge.checked_names(|mention| self.is_unreadable(knowledge, mention)).into_iter().map(|name| {
+                format!(
+                    "The newest version of {name} is disabled, and the provider always reads the newest one. \
                  Plans fail with 403 until it is enabled or, if it was disabled on purpose, a newer one is added."
-)
-});
+                )
+            });
         let is_expired =
             |it: &Mention| it.role == Role::Producer && unusable_newest_version(knowledge, it) == Some(Health::Expired);
         let expired = knowledge.checked_names(is_expired).into_iter().map(|name| {
@@ -179,7 +182,7 @@ format!(
 });
         let unlisted = vault_names(knowledge, |mention| is_in_unlisted_vault(knowledge, mention)).into_iter().map(|name| {
 format!(
-"{name} exists, but Azure's list of vaults lacks it: the list lags, or this identity may not see it. The \
+"{name} exists, but Azure's list of vaults lacks it: the list is out of date, or this identity may not see it. The \
                  provider looks there. If a plan would create what the vault holds, do not apply; try again in 20 minutes."
 )
 });

@@ -85,7 +85,7 @@ impl StoreRules for Google {
     ) -> Option<Effect> {
         let keeps_number = stale.current().is_some_and(|to| to.version == reference.version);
         (resource_type.is_one_version() && stale.kind() == Kind::Replaced && keeps_number && !stale.is_moved())
-            .then_some(Effect::plain("The refresh takes up the new secret's version with the same number."))
+            .then_some(Effect::plain("The refresh records the new secret's version with the same number."))
     }
 
     fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
@@ -103,7 +103,7 @@ impl StoreRules for Google {
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To follow every rotation, name no version: {}", mention.reference.target.versionless())
+        format!("To always get the newest version, use {}", mention.reference.target.versionless())
     }
 
     fn import_obstacle(

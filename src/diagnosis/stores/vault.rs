@@ -32,8 +32,8 @@ impl StoreRules for Vault {
     fn server_check(&self) -> Option<ServerCheck> {
         Some(ServerCheck {
             argument: "address",
-            next_step: "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, name what was deleted with --gone",
-            caution: "Nothing proves that this server is the state's. Is VAULT_ADDR Terraform's?",
+            next_step: "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, give what was deleted with --gone",
+            caution: "tfmend cannot prove that it asked the right server. Check that VAULT_ADDR is the one that Terraform uses.",
         })
     }
 
@@ -117,7 +117,7 @@ impl StoreRules for Vault {
     }
 
     fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To follow every rotation, name no version: {}", mention.reference.target.versionless())
+        format!("To always get the newest version, use {}", mention.reference.target.versionless())
     }
 
     fn import_obstacle(

@@ -16,7 +16,7 @@ pub fn blocks(steps: &Steps) -> String {
     if !steps.handed.is_empty() {
         let flags: Vec<_> = steps.handed.iter().map(String::as_str).chain(["--write"]).collect();
         let command = steps.invocation.tfmend("fix", &flags);
-        text += &format!("#\n# For what is left to tfmend, run:\n#     {}\n", plain(&command));
+        text += &format!("#\n# For the changes that only tfmend can make, run:\n#     {}\n", plain(&command));
     }
     if !steps.removals.is_empty() {
         text += "#\n# Add this file first: an import block is ignored while its address is managed. Then save a backup, and\n";

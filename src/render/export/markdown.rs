@@ -26,7 +26,7 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
     if !repairs.is_empty() {
         text += &format!("\n## Diff\n\n{}", markdown_block("diff", &joined(&diff::unified(&diff::rows(repairs)))));
         if !steps.preface.is_empty() {
-            text += &format!("\n## Check first\n\n{}", list(&steps.preface));
+            text += &format!("\n## Warnings\n\n{}", list(&steps.preface));
         }
         text += &commands(steps);
     }
@@ -36,7 +36,7 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
     );
     if !repairs.patch.changes.is_empty() {
         text += &format!(
-            "\n## The way back\n\nAfter a write by tfmend, {} previews and writes the inverse, and keeps later work. It does not \
+            "\n## How to undo\n\nAfter a write by tfmend, {} previews and writes the inverse, and keeps later work. It does not \
              undo an apply.\n\nAfter the script, take the instances from the backup that it names. Do not force that backup \
              over the state: whatever was applied since would be lost.\n",
             markdown_code(&scanned.invocation.undo())

@@ -58,7 +58,7 @@ impl<'a> Steps<'a> {
                     imports.extend(import.map(|id| (change.address().clone(), id)));
                 }
                 Err(why) => {
-                    preface.push(format!("`tfmend fix --from` is left to {change}, because {why}."));
+                    preface.push(format!("This script runs `tfmend fix --from` to {change}, because {why}."));
                     handed.push(change.clone());
                 }
             }

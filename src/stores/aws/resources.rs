@@ -18,7 +18,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         effects: &Effects {
             recoverable: Effect::harmful(
                 DESTROYS_USERS,
-                "Terraform takes it for gone. The apply destroys what must be replaced with it, retries for two \
+                "Terraform treats it as deleted. The apply destroys what must be replaced with it, retries for two \
                  minutes, fails, and drops the secret from the state.",
             ),
             replaced: Effect::harmful(
@@ -107,7 +107,8 @@ pub(super) const TYPES: &[ResourceType] = &[
 ];
 
 const DESTROYS_USERS: Damage = Damage::new(HarmKind::Unmanage, "destroy what uses", "secret", ", and then fail");
-const TAKEN_UP: Effect = Effect::plain("The next apply takes up the new version, and passes it on.");
+const TAKEN_UP: Effect =
+    Effect::plain("The next apply records the new version, and gives it to the resources that use it.");
 
 const ATTACHMENT: ResourceType = ResourceType {
     owns: Owns::Attachment,
@@ -125,15 +126,15 @@ const KEY: ResourceType = ResourceType {
     id_attributes: &["id", "arn", "key_id"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "abandon", "key", " to deletion"),
-            "Terraform takes it for gone and makes a new key. The old one is then deleted, and with it whatever it encrypts.",
+            Damage::new(HarmKind::Unmanage, "let AWS delete", "key", " that is still in use"),
+            "Terraform treats it as deleted and makes a new key. The old one is then deleted, and with it whatever it encrypts.",
         ),
         disabled: Effect::plain(
             "Nothing can be decrypted with it. An apply enables it, unless the configuration disables it.",
         ),
         gone: Effect::plain("The refresh drops it, and the apply makes a new key. What the old one encrypted is lost."),
         dropped: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "abandon", "key", ""),
+            Damage::new(HarmKind::Unmanage, "lose track of", "key", ""),
             "The next apply makes a second key, and leaves this one unmanaged.",
         ),
         forgotten: "Terraform makes a new key, and leaves this one unmanaged or to be deleted",

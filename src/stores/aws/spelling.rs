@@ -1,6 +1,8 @@
 //! AWS's spellings: ARNs with their tails, CloudFormation's `{{resolve:…}}`, and bare names where
 //! the attribute says what they are.
 
+use std::sync::Arc;
+
 use super::target::Home;
 use super::{Service, Target};
 use crate::state::{Node, Span};
@@ -75,7 +77,7 @@ fn tail(scanner: &mut Scanner, target: Target) -> Reference {
         Service::Parameter => scanner.after(":", "-_", 1, 100).map(|id| labelled(&target, id)),
         Service::Key | Service::Alias => None,
     };
-    let unique_id = target.name_without_suffix().and(target.account()).map(|_| Box::from(target.arn()));
+    let unique_id = target.name_without_suffix().and(target.account()).map(|_| Arc::from(target.arn()));
     Reference { unique_id, ..Reference::new(stores::Target::Aws(target), version.unwrap_or(Version::Whole)) }
 }
 

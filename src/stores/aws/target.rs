@@ -1,6 +1,7 @@
 //! A secret, a parameter, a key or an alias, by its ARN.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
@@ -18,7 +19,7 @@ pub enum Service {
 /// A secret's ARN is kept as it was written, full or partial: only AWS can tell the two apart.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
-    arn: Box<str>,
+    arn: Arc<str>,
     service: Service,
     /// Only where the account is not known.
     provider: Option<ProviderName>,

@@ -88,7 +88,7 @@ fn linked_vault(place: &Place) -> Option<Reference> {
     let (state, name) = (place.state, place.parent.text("linked_service_name")?);
     let links = state.resources.iter().enumerate();
     links
-        .filter(|(_, resource)| resource.type_name == "azurerm_data_factory_linked_service_key_vault")
+        .filter(|(_, resource)| &*resource.type_name == "azurerm_data_factory_linked_service_key_vault")
         .flat_map(|(index, _)| state.instances_of(index))
         .map(|instance| state.attributes(instance))
         .find(|link| {

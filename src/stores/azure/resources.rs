@@ -2,6 +2,8 @@
 //!
 //! The provider's Read never rewrites `id`, so a refresh after a rotation leaves mixed versions.
 
+use std::sync::Arc;
+
 use super::spelling::{parse, version};
 use super::{Collection, applying, arm_id};
 use crate::state::Node;
@@ -26,7 +28,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
-                Damage::new(HarmKind::Overwrite, "overwrite", "recoverable secret", ", or stop at \"already exists\""),
+                Damage::new(HarmKind::Overwrite, "overwrite", "deleted secret", " or fail on it"),
                 "The apply recovers a deleted secret and writes the configured value over it. If the whole vault was \
                  deleted, it fails with \"already exists\" and leaves the secret unmanaged.",
             ),
@@ -40,7 +42,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         can_make: |target| collection(target) == Some(Collection::Keys),
         effects: &Effects {
             outdated: Effect::plain(
-                "The plan is clean, and whatever is configured with its id keeps wrapping with the old version.",
+                "The plan is clean, and whatever is configured with its id keeps using the old version.",
             ),
             ..ITEM_EFFECTS
         },
@@ -77,12 +79,12 @@ const VAULT: ResourceType = ResourceType {
     id_attributes: &["id", "name", "resource_group_name", "vault_uri", "hsm_uri"],
     effects: &Effects {
         recoverable: Effect::harmful(
-            Damage::new(HarmKind::Unmanage, "leave the contents of", "recoverable vault", " unmanaged"),
+            Damage::new(HarmKind::Unmanage, "lose track of the secrets in", "deleted vault", ""),
             "The refresh drops the vault and its contents. The apply recovers the vault, then fails with \
              \"already exists\" on each thing in it.",
         ),
         gone: Effect::plain(
-            "The refresh drops it and the apply makes an empty vault. Older providers fail with \"no such host\".",
+            "The refresh drops it and the apply creates an empty vault. Older providers fail with \"no such host\".",
         ),
         replaced: Effect::plain(
             "The refresh drops the vault. The apply purges its live contents, then fails: the vault exists.",
@@ -119,7 +121,7 @@ const ITEM_EFFECTS: Effects = Effects {
     ),
     replaced: Effect::harmful(
         Effect::PURGES,
-        "Once key_vault_id changes, the apply deletes and purges the live one, and makes it again from the configuration.",
+        "Once key_vault_id changes, the apply deletes and purges the live one, and creates it again from the configuration.",
     ),
     ..Effects::USUAL
 };
@@ -162,16 +164,16 @@ const ATTACHMENT: ResourceType = ResourceType {
     applying: &Applying::REPLACEABLE,
     id_attributes: &["id", "key_vault_id", "managed_hsm_id", "scope", "target_resource_id", "parent_id"],
     effects: &Effects {
-        recoverable: Effect::plain("The refresh drops it, and the apply makes it again once the vault is back."),
+        recoverable: Effect::plain("The refresh drops it, and the apply creates it again once the vault is back."),
         replaced: Effect::plain(
-            "The refresh drops it, and the apply makes it again, or fails if the new vault has it.",
+            "The refresh drops it, and the apply creates it again, or fails if the new vault has it.",
         ),
         ..Effects::USUAL
     },
     read: |attributes| {
         let own = parse(attributes.text("id")?)?;
         let vault = attributes.text("key_vault_id").and_then(arm_id).map(|arm| arm.id);
-        let unique_id = own.unique_id.clone().or(vault.filter(|id| own.target.accepts_unique_id(id)).map(Box::from));
+        let unique_id = own.unique_id.clone().or(vault.filter(|id| own.target.accepts_unique_id(id)).map(Arc::from));
         Some(Claim::new(Reference { version: Version::Whole, unique_id, ..own }))
     },
     repoint: |attributes, to| respelled(attributes, ATTACHMENT.id_attributes, to),
@@ -228,7 +230,7 @@ fn read_item(attributes: &Node) -> Option<Claim> {
     };
     let condition = match (&own.version, refreshed) {
         _ if vault.is_none() => Condition::Malformed("key_vault_id is empty"),
-        _ if unique_id.is_none() => Condition::Malformed("key_vault_id does not name the vault that id is in"),
+        _ if unique_id.is_none() => Condition::Malformed("key_vault_id and id are for different vaults"),
         _ if id.starts_with('/') => Condition::Malformed("id is an ARM id, where the provider needs a URL"),
         (Version::Exact(held), Version::Exact(seen)) if *held != seen => Condition::Superseded(Some(seen)),
         (Version::Exact(_), _) => Condition::Fine,

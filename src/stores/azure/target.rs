@@ -1,6 +1,7 @@
 //! A vault or HSM, or a secret, key or certificate in one.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::arm_id;
 use crate::state::Node;
@@ -29,10 +30,10 @@ pub enum Collection {
 /// Names are in lower case, as Azure ignores case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
-    vault: Box<str>,
+    vault: Arc<str>,
     pub(super) cloud: Cloud,
     hsm: bool,
-    item: Option<(Collection, Box<str>)>,
+    item: Option<(Collection, Arc<str>)>,
 }
 
 impl Cloud {

@@ -62,7 +62,7 @@ const SECRET: ResourceType = ResourceType {
     id_attributes: &["id", "name", "secret_id", "project", "create_time"],
     effects: &Effects {
         replaced: Effect::plain(
-            "The refresh takes up the new secret. If its replication differs, the apply deletes it.",
+            "The refresh records the new secret. If its replication differs, the apply deletes it.",
         ),
         forgotten: "its name is taken, so the next apply destroys what must be replaced with it, and then fails",
         ..Effects::USUAL

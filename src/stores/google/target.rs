@@ -1,6 +1,7 @@
 //! A secret or a key, by its resource name.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::projects::is_project;
 use crate::state::Node;
@@ -11,7 +12,7 @@ use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store,
 /// `projects/P[/locations/L]/secrets/S` or `projects/P/locations/L/keyRings/R/cryptoKeys/K`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
-    pub(super) name: Box<str>,
+    pub(super) name: Arc<str>,
 }
 
 impl Target {

@@ -19,7 +19,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         id_attributes: &["id", "path", "namespace", "accessor", "type"],
         effects: &Effects {
             replaced: Effect::plain(
-                "The refresh takes up the new mount, and the apply writes the secrets that it lacks.",
+                "The refresh records the new mount, and the apply writes the secrets that it lacks.",
             ),
             forgotten: "the path is in use, so the next apply fails",
             ..Effects::USUAL
@@ -46,8 +46,9 @@ pub(super) const TYPES: &[ResourceType] = &[
     ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];
 
-const TAKEN_UP: Effect =
-    Effect::plain("The next apply takes up the new version and passes it on. The value is left alone.");
+const TAKEN_UP: Effect = Effect::plain(
+    "The next apply records the new version, and gives it to the resources that use it. The value does not change.",
+);
 const UNREADABLE: Effect = Effect::plain("The plan may be clean, but the secret stays unreadable.");
 
 const VERSIONED: Effects = Effects {

@@ -1,6 +1,7 @@
 //! A mount, or a secret in one. A state holds no server's address, only the name of the provider configuration.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::state::Node;
 use crate::stores::reference::{command, unlisted_number};
@@ -10,9 +11,9 @@ use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store,
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
     provider: Option<ProviderName>,
-    namespace: Box<str>,
+    namespace: Arc<str>,
     /// `MOUNT` or `MOUNT/NAME`, never with version 2's `/data/`.
-    path: Box<str>,
+    path: Arc<str>,
     /// How much of `path` is the mount; 0 where only the server knows.
     mount_length: u16,
     /// Spelled with `/data/`.

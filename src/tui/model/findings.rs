@@ -1,6 +1,6 @@
 //! The rows of the findings page.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnosis::Kind;
 use crate::tui::scene::Scene;
@@ -8,7 +8,7 @@ use crate::tui::scene::Scene;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ListRow {
     Verdict,
-    Cause(usize),
+    Event(usize),
     Finding(usize),
 }
 
@@ -20,7 +20,7 @@ pub struct FindingList {
     pub shown: Vec<usize>,
     pub kind: Option<Kind>,
     pub text: String,
-    /// Names of causes.
+    /// Subjects of events.
     pub folded: BTreeSet<String>,
 }
 
@@ -29,19 +29,33 @@ impl FindingList {
         self.rows.get(self.at).copied().unwrap_or(ListRow::Verdict)
     }
 
-    /// The selected finding, or the first of the selected cause.
+    /// The selected finding, or the first of the selected event.
     pub fn finding(&self, scene: &Scene) -> Option<usize> {
-        self.selection(scene).first().copied()
+        self.selected(scene).next()
     }
 
-    /// The selected finding, or those shown of the selected cause.
-    pub fn selection(&self, scene: &Scene) -> Vec<usize> {
-        let range = match self.row() {
-            ListRow::Verdict => 0..0,
-            ListRow::Cause(cause) => scene.causes()[cause].findings.clone(),
-            ListRow::Finding(finding) => finding..finding + 1,
+    /// The selected finding, or those shown of the selected event.
+    pub fn selected<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = usize> + 'a {
+        let is_selected = move |&finding: &usize| self.row() == ListRow::Event(scene.event_of[finding]);
+        let (own, of_event) = match self.row() {
+            ListRow::Finding(finding) => (Some(finding), &[][..]),
+            ListRow::Event(_) => (None, &self.shown[..]),
+            ListRow::Verdict => (None, &[][..]),
         };
-        self.shown.iter().copied().filter(|finding| range.contains(finding)).collect()
+        own.into_iter().chain(of_event.iter().copied().filter(is_selected))
+    }
+
+    /// The indexes of the rows to draw, where all would not fit: every event, and some findings of the selected one.
+    pub fn condensed(&self, room: usize) -> Vec<usize> {
+        const FEWEST: usize = 3;
+        let is_heading = |index: &usize| !matches!(self.rows[*index], ListRow::Finding(_));
+        let mut rows: Vec<_> = (0..self.rows.len()).filter(is_heading).collect();
+        let place = rows.partition_point(|&index| index <= self.at);
+        let own = rows[place - 1] + 1..rows.get(place).copied().unwrap_or(self.rows.len());
+        let length = room.saturating_sub(rows.len()).max(FEWEST).min(own.len());
+        let first = self.at.saturating_sub(length / 2).clamp(own.start, own.end - length);
+        rows.splice(place..place, first..first + length);
+        rows
     }
 
     pub fn is_filtered(&self) -> bool {
@@ -55,13 +69,18 @@ impl FindingList {
             self.kind.is_none_or(|kind| kind == scene.findings()[finding].kind)
                 && text.split_whitespace().all(|word| scene.searched[finding].contains(word))
         };
-        self.shown = (0..scene.findings().len()).filter(passes).collect();
+        self.shown = scene.events.iter().flat_map(|event| &event.findings).copied().filter(passes).collect();
         self.rows = vec![ListRow::Verdict];
-        for group in self.shown.chunk_by(|&a, &b| scene.cause_of(a) == scene.cause_of(b)) {
-            let cause = scene.cause_of(group[0]);
-            self.rows.push(ListRow::Cause(cause));
-            if !self.folded.contains(&scene.causes()[cause].name) {
-                self.rows.extend(group.iter().copied().map(ListRow::Finding));
+        for group in self.shown.chunk_by(|&a, &b| scene.event_of[a] == scene.event_of[b]) {
+            let (event, mut listed) = (scene.event_of[group[0]], HashSet::new());
+            // An output that has forty of the secrets, and only waits for the apply, gets one row.
+            let needs_row = |&&index: &&usize| {
+                let finding = &scene.findings()[index];
+                listed.insert(&finding.address) || finding.recommended().remedy.is_work()
+            };
+            self.rows.push(ListRow::Event(event));
+            if !self.folded.contains(&scene.events[event].subject) {
+                self.rows.extend(group.iter().filter(needs_row).copied().map(ListRow::Finding));
             }
         }
         let first = || self.rows.iter().position(|row| matches!(row, ListRow::Finding(_)));

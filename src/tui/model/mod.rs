@@ -172,6 +172,16 @@ impl Model {
         })
     }
 
+    /// The text of the open prompt, if that asks for a file.
+    pub fn typed_path(&self) -> Option<&str> {
+        match &self.sheet.as_ref()?.dialog {
+            Dialog::Prompt(DialogPurpose::Log | DialogPurpose::Snapshot | DialogPurpose::Save(_), input) => {
+                Some(input.value())
+            }
+            _ => None,
+        }
+    }
+
     /// The key to name when telling the operator what to press.
     pub fn key(&self, action: Action) -> &str {
         self.options.keys.keys(action).first().map_or("", String::as_str)

@@ -61,7 +61,7 @@ impl Model {
 
     pub(super) fn prompt(&mut self, purpose: DialogPurpose) {
         let (title, text, proposed) = match &purpose {
-            DialogPurpose::Gone => ("What is gone for good?", "A vault's name, a reference, or an address.", ""),
+            DialogPurpose::Gone => ("What is permanently deleted?", "A vault's name, a reference, or an address.", ""),
             DialogPurpose::Current => {
                 ("What is current?", "A reference with its version, or a vault's resource id.", "")
             }

@@ -56,17 +56,17 @@ impl Model {
             None => (Vec::new(), scene.index.vaults.iter().take(MOST_VAULTS).cloned().collect()),
         };
         for gone in candidates {
-            let line = Line::plain(format!("The {} {} is gone for good", gone.noun(), gone.short_name()));
+            let line = Line::plain(format!("The {} {} is permanently deleted", gone.noun(), gone.short_name()));
             items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
         let Inputs { gone, current, moves, .. } = &*scene.session.inputs;
         if gone.len() + current.len() + moves.len() > 0 {
-            items.push((Line::plain("Withdraw all that you have stated"), Item::Lesson(Lesson::Withdrawal)));
+            items.push((Line::plain("Take back everything that you told tfmend"), Item::Lesson(Lesson::Withdrawal)));
         }
-        let note = Line::new(Tone::Muted, "It is labelled as assumed, and the cloud overrules it.");
-        self.open("State what you know", vec![note], Dialog::Menu(items, 0));
+        let note = Line::new(Tone::Muted, "tfmend marks it as your word. An answer from the cloud replaces it.");
+        self.open("Tell tfmend what you know", vec![note], Dialog::Menu(items, 0));
         Ok(())
     }
 }

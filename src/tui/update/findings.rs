@@ -36,7 +36,7 @@ impl Model {
 
     pub(super) fn stage(&mut self) -> Acted {
         let scene = self.loaded()?;
-        let selection = self.findings.selection(&scene);
+        let selection: Vec<_> = self.findings.selected(&scene).collect();
         let first = *selection.first().ok_or(SELECT_ONE)?;
         let unstage = |staging: &mut Staging, diagnosis: &Diagnosis| {
             let staged: Vec<_> = selection.iter().filter(|&&finding| staging.choice(finding).is_some()).collect();
@@ -69,7 +69,7 @@ impl Model {
             (Some(reason), _) => Err(format!("A repair is held back. {reason}")),
             _ if has_changed => Ok(()),
             _ if !self.staging.is_empty() => {
-                Err(format!("All that can be is staged. {} unstages it.", self.key(Action::UnstageAll)))
+                Err(format!("Everything possible is staged. {} unstages it.", self.key(Action::UnstageAll)))
             }
             (_, Some(&first)) => Err(self.why_not_staged(&scene, first)),
             (_, None) => Err("There is no finding to stage.".to_owned()),
@@ -138,10 +138,10 @@ impl Model {
 
     pub(super) fn fold_cause(&mut self, folds: bool) -> Acted {
         let scene = self.loaded()?;
-        let cause = scene.cause_of(self.findings.finding(&scene).ok_or(SELECT_ONE)?);
-        let (name, folded) = (&scene.causes()[cause].name, &mut self.findings.folded);
+        let event = scene.event_of[self.findings.finding(&scene).ok_or(SELECT_ONE)?];
+        let (name, folded) = (&scene.events[event].subject, &mut self.findings.folded);
         if if folds { folded.insert(name.clone()) } else { folded.remove(name) } {
-            self.arrange_findings(Some(ListRow::Cause(cause)));
+            self.arrange_findings(Some(ListRow::Event(event)));
         }
         Ok(())
     }

@@ -11,9 +11,11 @@ use crate::tui::keys::{self, Action, KeyScope};
 use crate::tui::message::Lesson;
 use crate::tui::message::SideEffect;
 use crate::tui::model::{Dialog, DialogPurpose, Model, Pane, Sheet};
+use crate::tui::update::Line;
 
 const MOST_WAITING: usize = 256;
 const LONGEST_TYPED: usize = 2048;
+const MOST_COMPLETIONS: usize = 30;
 const WHEEL_ROWS: isize = 3;
 
 impl Model {
@@ -98,6 +100,7 @@ impl Model {
         match key.code {
             KeyCode::Enter if self.sheet.is_some() => return self.submit(),
             KeyCode::Enter => self.search = None,
+            KeyCode::Tab => self.effects.extend(self.typed_path().map(|typed| SideEffect::Complete(typed.to_owned()))),
             KeyCode::Esc if self.sheet.is_some() => self.sheet = None,
             KeyCode::Esc => {
                 self.search = None;
@@ -109,6 +112,20 @@ impl Model {
             _ => self.edit(|input| _ = input.handle_event(&Event::Key(key))),
         }
         Ok(())
+    }
+
+    /// Goes as far as all the paths agree, and lists them if there are several.
+    pub(super) fn complete(&mut self, typed: &str, paths: &[String]) {
+        let (Some(first), Some(last)) = (paths.first(), paths.last()) else {
+            return self.say(Tone::Warning, "No file has a name that begins like that.");
+        };
+        if self.typed_path() == Some(typed) {
+            let agreed = first.chars().zip(last.chars()).take_while(|(a, b)| a == b && printable(*a));
+            self.edit(|input| *input = Input::new(agreed.map(|(letter, _)| letter).collect()));
+        }
+        let folder = typed.rfind(std::path::is_separator).map_or(0, |at| at + 1);
+        let names: Vec<_> = paths.iter().take(MOST_COMPLETIONS).map(|path| &path[folder..]).collect();
+        self.notice = (paths.len() > 1).then(|| Line::plain(names.join("  ")));
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Input)) {

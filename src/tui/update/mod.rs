@@ -42,6 +42,7 @@ impl Model {
             Message::Finished(number, outcome) if is_current(number) => self.finish(outcome),
             Message::Progress(..) | Message::Finished(..) => {}
             Message::Listed(rows, selected) => self.listed(rows, selected),
+            Message::Completed(typed, paths) => self.complete(&typed, &paths),
             Message::Edited(outcome) => self.note_editor(outcome),
             Message::Notice(text) => self.say(Tone::Warning, text),
             Message::Tick => self.ticks = self.ticks.wrapping_add(1),
@@ -49,7 +50,7 @@ impl Model {
             Message::Crashed => {
                 let touched = if self.job.take().is_some_and(|job| job.writes) { Touched::Maybe } else { Touched::No };
                 let next = "see `tfmend history`, and report the message above";
-                self.failure = Some(Problem::new("tfmend has met a fault of its own", next).touched(touched));
+                self.failure = Some(Problem::new("tfmend has hit a bug", next).touched(touched));
                 self.end();
             }
         }

@@ -98,7 +98,7 @@ impl Model {
 
     pub(super) fn follow(&mut self) -> Acted {
         let scene = self.loaded()?;
-        let target = self.target(&scene).ok_or("This names no vault or secret.")?;
+        let target = self.target(&scene).ok_or("This refers to no vault or secret.")?;
         let from = std::mem::replace(&mut self.browser.query, Query { uses: Some(target), ..Query::default() });
         self.browser.trail.push((self.page, from, self.browser.address(&scene)));
         self.show_page(Page::Resources);

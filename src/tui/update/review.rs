@@ -76,7 +76,6 @@ impl Model {
         // A plan keeps a copy of the state in its scratch directory.
         self.may_write()?;
         self.show_review_tab(Tab::Plan);
-        require(!self.options.is_demo, "The demo runs no Terraform, so it cannot plan.")?;
         let (scene, cancel) = (self.loaded()?, Cancel::default());
         let task = match &self.review {
             Some(review) => Task::Rehearse(scene, review.reviewed.clone(), cancel),
@@ -90,7 +89,7 @@ impl Model {
     fn begin_rehearsal(&mut self, reviewed: Arc<Reviewed>) {
         let session = &reviewed.review.session;
         let is_settled = self.rehearsed().is_some_and(|it| !matches!(it.decision, Permission::Unproven(_)));
-        if is_settled || !reviewed.is_rehearsed() || self.options.is_demo {
+        if is_settled || !reviewed.is_rehearsed() {
             return;
         }
         match (&reviewed.unplannable, self.scene.clone()) {

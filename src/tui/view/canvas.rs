@@ -51,14 +51,17 @@ pub fn list_and_detail(mut area: Rect, rows: usize) -> (Rect, Rect) {
         let list = Rect { width: area.width * 9 / 20, ..area };
         return (list, Rect { x: list.right() + 1, width: area.width - list.width - 1, ..area });
     }
-    let height = rows.clamp(1, usize::from(area.height * 2 / 5).max(1)) as u16 + 1;
+    let height = rows.clamp(1, usize::from(area.height * 9 / 20).max(1)) as u16 + 1;
     (take_top(&mut area, height), area)
 }
 
 /// A line's rows: the ids of a diff are shortened, and all else is wrapped.
 pub fn fitted(model: &Model, line: &Line, columns: usize) -> Vec<Line> {
-    let renamed =
-        model.options.scratch.as_ref().map(|folder| text::mapped(line, |_, text| text.replace(folder, "/scratch")));
+    let rename = |text: &str, folder: &str| match text.contains(folder) {
+        true => text.replace(folder, "/scratch").replace("../", ""),
+        false => text.to_owned(),
+    };
+    let renamed = model.options.scratch.as_ref().map(|folder| text::mapped(line, |_, text| rename(text, folder)));
     let line = renamed.as_ref().unwrap_or(line);
     match line.spans().first() {
         Some((Tone::Added | Tone::Removed, first)) if first.contains(" = ") && !model.whole_ids => {

@@ -3,13 +3,13 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, WIDE, list_and_detail};
-use crate::diagnosis::{Cause, Finding, Kind, Repair};
+use crate::diagnosis::{Finding, Kind, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;
 use crate::tui::keys::Action;
 use crate::tui::model::{ListRow, Model, Pane};
-use crate::tui::scene::{Scene, recover_commands};
-use crate::tui::text::{self, labelled};
+use crate::tui::scene::{ListedEvent, Scene, recover_commands};
+use crate::tui::text::{self};
 use crate::words::{count, left};
 
 /// Beyond these, the attributes are for the resources page and the review.
@@ -20,16 +20,27 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
     let mut detail = area;
     if !scene.findings().is_empty() {
         // The verdict is long, and matters most just after a write.
-        let is_brief = list.row() == ListRow::Verdict && area.width < WIDE;
+        let wanted =
+            if list.row() == ListRow::Verdict && area.width < WIDE { scene.events.len() + 1 } else { list.rows.len() };
         let mut above;
-        (above, detail) = list_and_detail(area, if is_brief { list.rows.len().min(4) } else { list.rows.len() });
+        (above, detail) = list_and_detail(area, wanted);
         canvas.rule(&mut above, &title(model, scene));
-        let rows = |item: usize, columns| vec![row(model, scene, list.rows[item], columns)];
-        canvas.pane(above, Pane::List, Items { count: list.rows.len(), selected: Some(list.at), rows: &rows });
+        let room = usize::from(above.height);
+        let drawn = if list.rows.len() <= room { Vec::from_iter(0..list.rows.len()) } else { list.condensed(room) };
+        let is_open =
+            |item: usize| drawn.get(item + 1).is_some_and(|&next| matches!(list.rows[next], ListRow::Finding(_)));
+        let rows = |item: usize, columns| vec![row(model, scene, (list.rows[drawn[item]], is_open(item)), columns)];
+        let selected = drawn.iter().position(|&index| index == list.at);
+        canvas.pane(above, Pane::List, Items { count: drawn.len(), selected, rows: &rows });
+        // A click must find the row in the whole list.
+        for pane in canvas.drawn.panes.iter_mut().filter(|pane| pane.pane == Pane::List) {
+            pane.items.iter_mut().for_each(|item| *item = drawn[*item]);
+        }
     }
-    let (title, lines) = match list.finding(scene) {
-        Some(index) => (&*scene.findings()[index].address, finding_detail(model, scene, index)),
-        None => ("Verdict", verdict(model, scene)),
+    let (title, lines) = match list.row() {
+        ListRow::Finding(index) => (&*scene.findings()[index].address, finding_detail(model, scene, index)),
+        ListRow::Event(index) => (&*scene.events[index].subject, scene.events[index].cures.clone()),
+        ListRow::Verdict => ("Summary", verdict(model, scene)),
     };
     canvas.rule(&mut detail, &Line::new(Tone::Heading, title));
     canvas.text(detail, Pane::Detail, &lines);
@@ -38,9 +49,7 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
 fn title(model: &Model, scene: &Scene) -> Line {
     let (list, all) = (&model.findings, count(scene.findings().len(), "finding"));
     let line = match list.is_filtered() {
-        false => {
-            Line::new(Tone::Heading, all).with(Tone::Muted, format!(" · {}", count(scene.causes().len(), "cause")))
-        }
+        false => Line::new(Tone::Heading, all).with(Tone::Muted, format!(" · {}", count(scene.events.len(), "cause"))),
         true => {
             let filters = [list.kind.map(|kind| kind.as_str().to_owned()), Some(list.text.clone())];
             let filters: Vec<_> = filters.into_iter().flatten().filter(|filter| !filter.is_empty()).collect();
@@ -48,35 +57,39 @@ fn title(model: &Model, scene: &Scene) -> Line {
                 .with(Tone::Warning, format!(" · only {}", filters.join(", ")))
         }
     };
-    if model.staging.is_empty() { line } else { line.with(Tone::Good, format!(" · {} staged", model.staging.len())) }
+    match scene.ticked(&model.staging) {
+        0 => line,
+        ticked => line.with(Tone::Good, format!(" · {ticked} to write")),
+    }
 }
 
-fn row(model: &Model, scene: &Scene, row: ListRow, columns: usize) -> Line {
+fn row(model: &Model, scene: &Scene, (row, is_open): (ListRow, bool), columns: usize) -> Line {
     match row {
         ListRow::Verdict => {
             let notes = if scene.notes.is_empty() { String::new() } else { count(scene.notes.len(), "note") };
-            let text = text::without_end(&scene.verdict.text, columns.saturating_sub(notes.len() + 13));
-            let left = Line::new(Tone::Heading, "• Verdict  ").with(Tone::Muted, text);
+            let left = Line::new(Tone::Heading, "• Summary");
             text::spread(&left, &Line::new(Tone::Warning, notes), columns)
         }
-        ListRow::Cause(cause) => cause_row(model, scene, &scene.causes()[cause], columns),
+        ListRow::Event(event) => event_row(model, scene, &scene.events[event], is_open, columns),
         ListRow::Finding(index) => finding_row(model, scene, index, columns),
     }
 }
 
-fn cause_row(model: &Model, scene: &Scene, cause: &Cause, columns: usize) -> Line {
-    let is_folded = model.findings.folded.contains(&cause.name);
-    let (mut right, mut summary) = (Line::default(), cause.summary.clone());
-    if let Some(time) = cause.until.map(|until| left(until, scene.at)) {
+fn event_row(model: &Model, scene: &Scene, event: &ListedEvent, is_open: bool, columns: usize) -> Line {
+    let (mut right, mut summary) = (Line::default(), event.summary.clone());
+    if let Some(time) = event.until.map(|until| left(until, scene.at)) {
         summary = summary.replace(&format!("; {time}"), "");
         right = right.with(Tone::Warning, format!("{time}  "));
     }
-    let staged = cause.findings.clone().filter(|&finding| is_folded && model.staging.choice(finding).is_some()).count();
-    if staged > 0 {
-        right = right.with(Tone::Good, format!("{staged} staged  "));
+    let staged = event.findings.iter().filter_map(|&it| scene.findings()[it].choices.get(model.staging.choice(it)?));
+    if let ticked @ 1.. = staged.filter(|choice| !is_open && scene.is_written(choice)).count() {
+        right = right.with(Tone::Good, format!("[x] {ticked}  "));
     }
-    let right = right.with(Tone::Kind(cause.kind), cause.kind.as_str());
-    let name = Line::new(Tone::Muted, if is_folded { "▸ " } else { "▾ " }).with(Tone::Heading, &cause.name);
+    let right = match event.findings.iter().all(|&it| scene.findings()[it].recommended().repair == Repair::Apply) {
+        true => right.with(Tone::Muted, "next apply"),
+        false => right.with(Tone::Kind(event.kind), event.kind.as_str()),
+    };
+    let name = Line::new(Tone::Muted, if is_open { "▾ " } else { "▸ " }).with(Tone::Heading, &event.subject);
     let room = columns.saturating_sub(text::width(&name) + text::width(&right) + 4);
     let summary = if room > 8 { format!("  {}", text::without_end(&summary, room)) } else { String::new() };
     text::spread(&name.with(Tone::Plain, summary), &right, columns)
@@ -88,6 +101,7 @@ fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Li
     let is_held = staged.is_none() && scene.held_back(index, &model.staging).is_some();
     let name = choice.repair.as_str();
     let (mark, tone, repair) = match staged {
+        _ if choice.remedy.is_work() && !scene.is_written(choice) => ("   ", Tone::Warning, format!("you run: {name}")),
         Some(_) if choice.harmful => ("[!]", Tone::Danger, format!("HARMFUL {name}")),
         Some(_) => ("[x]", Tone::Good, name.to_owned()),
         None if is_held => ("[-]", Tone::Warning, format!("{name}, held back")),
@@ -97,7 +111,7 @@ fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Li
         None if choice.repair == Repair::None && finding.kind == Kind::Recoverable => {
             ("   ", Tone::Muted, "after recovery".to_owned())
         }
-        None if choice.repair == Repair::None => ("   ", Tone::Muted, "leave it for now".to_owned()),
+        None if choice.repair == Repair::None => ("   ", Tone::Muted, "no repair yet".to_owned()),
         None => ("   ", Tone::Warning, format!("{name}, blocked")),
     };
     let (word, bracket) = match (scene.partners(index).next(), scene.partners(index).next_back()) {
@@ -125,9 +139,11 @@ fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     let (finding, staged) = (&scene.findings()[index], model.staging.choice(index));
     let mut lines: Vec<_> = (0..finding.choices.len()).map(|choice| choice_line(finding, choice, staged)).collect();
     lines.extend(recover_commands(finding).iter().map(|command| to_run(model, command)));
-    lines.extend(scene.held_back(index, &model.staging).map(|reason| labelled("Held back", Tone::Warning, reason)));
+    lines.extend(
+        scene.held_back(index, &model.staging).map(|reason| Line::labelled("Held back", Tone::Warning, reason)),
+    );
     lines.extend(finding.edits.iter().flat_map(finding::edit));
-    lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| labelled(label, tone, text)));
+    lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| Line::labelled(label, tone, text)));
     // A producer's other attributes repeat its id.
     let shown = if finding.role == Role::Producer { 1 } else { MOST_ATTRIBUTES };
     lines.extend((!finding.attributes.is_empty()).then(Line::default));
@@ -136,7 +152,7 @@ fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
 }
 
 fn to_run(model: &Model, command: &str) -> Line {
-    labelled("Run", Tone::Command, command).with(Tone::Muted, format!("  ({} copies)", model.key(Action::Copy)))
+    Line::labelled("Run", Tone::Command, command).with(Tone::Muted, format!("  ({} copies)", model.key(Action::Copy)))
 }
 
 fn verdict(model: &Model, scene: &Scene) -> Vec<Line> {
@@ -151,7 +167,8 @@ fn verdict(model: &Model, scene: &Scene) -> Vec<Line> {
     }
     lines.push(Line::plain(&scene.verdict.text));
     lines.extend(model.next_commands(scene).map(|command| to_run(model, command)));
+    lines.extend(scene.verdict.by_hand.first().map(|step| Line::labelled("Do", Tone::Plain, step)));
     lines.extend(scene.apply.iter().cloned());
-    lines.extend(scene.notes.iter().map(|note| labelled("Note", Tone::Plain, note)));
+    lines.extend(scene.notes.iter().map(|note| Line::labelled("Note", Tone::Plain, note)));
     lines
 }

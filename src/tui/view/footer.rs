@@ -40,7 +40,7 @@ fn progress(model: &Model, job: &Job) -> Line {
             format!("{} writes after it; {} stops", model.key(Action::Write), model.key(Action::Back))
         }
         0 => format!("{} stops", model.key(Action::Back)),
-        _ => format!("your keys follow; {} stops", model.key(Action::Back)),
+        _ => format!("your keys are queued; {} stops", model.key(Action::Back)),
     };
     Line::new(Tone::Command, SPINNER[model.ticks % SPINNER.len()])
         .with(Tone::Heading, format!(" {}…  ", job.label))
@@ -55,7 +55,8 @@ fn hint(key: &str, label: &str) -> Line {
 fn keys(canvas: &mut Canvas, mut row: Rect) {
     let model = canvas.model;
     let Some(scope) = model.scope() else {
-        return canvas.put(row, &Line::joined(hint("enter", "accept"), &hint("esc", "cancel")));
+        let completes = model.typed_path().map(|_| hint("tab", "complete the path")).unwrap_or_default();
+        return canvas.put(row, &hint("enter", "accept").joined(&completes).joined(&hint("esc", "cancel")));
     };
     let hint_of = |binding: &Binding| hint(model.key(binding.action), binding.label);
     let shown =

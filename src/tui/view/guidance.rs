@@ -34,7 +34,12 @@ fn step(sentence: impl Into<String>, actions: &'static [Action]) -> Suggestion {
 }
 
 fn to_review(model: &Model, key: &'static [Action]) -> Suggestion {
-    step(format!("{{}} reviews {}. Nothing changes before a yes.", count(model.staging.len(), "staged repair")), key)
+    match model.scene.as_ref().map_or(0, |scene| scene.ticked(&model.staging)) {
+        0 => step("{} shows the commands that you must run.", key),
+        ticked => {
+            step(format!("{{}} shows the diff of {}. Nothing changes until you say yes.", count(ticked, "repair")), key)
+        }
+    }
 }
 
 fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
@@ -52,11 +57,19 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
         () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
-            0 => step("{} asks the cloud. No access? {} reads a log, {} states what you know.", &[Check, Log, Assume]),
+            0 => step(
+                "{} asks the cloud. No access? {} reads a log, {} tells tfmend what you know.",
+                &[Check, Log, Assume],
+            ),
             _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
         },
         () if !scene.session.diagnosis.suggested_moves.is_empty() => {
             step("the configuration has a successor. {} moves the state to it.", &[Move])
+        }
+        () if scene.repairable > 0
+            && model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::Recover) =>
+        {
+            step("{} copies the recover command for you to run. {} stages the other repairs.", &[Copy, StageAll])
         }
         () if scene.repairable > 0 || scene.has_cures => {
             step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage])
@@ -76,8 +89,11 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
         () if is_planned && scene.session.diagnosis.outlook.status() != ApplyStatus::Safe => {
             step("correct what the verdict shows; then {} reads again, and {} plans.", &[Reload, Guard])
         }
+        () if is_planned && model.next_commands(scene).next().is_some() => {
+            step("{} quits, and prints the command that applies this plan.", &[Quit])
+        }
         () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
-            step("settle what it needs, and {} checks again; or {} states what you know.", &[Check, Assume])
+            step("do what the finding says. Then {} checks again.", &[Check])
         }
         () if !is_planned
             && can_plan

@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset, take_top};
-use crate::harm::ApplyStatus;
+use crate::harm::{ApplyStatus, Basis};
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::model::Model;
@@ -20,13 +20,24 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
     let Some(scene) = &model.scene else { return };
     canvas.flow(area, &cloud(model, scene), 2);
-    if scene.session.diagnosis.outlook.status() == ApplyStatus::Safe {
-        canvas.flow(area, &Line::new(Tone::Good, "The plan shows no harm: safe to apply"), 1);
+    if scene.banner.is_none() {
+        canvas.flow(area, &apply_line(scene), 1);
     }
     if let Some(banner) = &scene.banner {
         let top = *area;
         canvas.flow(area, &Line::plain(banner), 2);
         canvas.paint(Rect { height: area.y - top.y, ..top }, Part::Banner);
+    }
+}
+
+/// Whether an apply is safe, where no harm is known.
+fn apply_line(scene: &Scene) -> Line {
+    let outlook = &scene.session.diagnosis.outlook;
+    match (outlook.status(), outlook.basis) {
+        (ApplyStatus::Safe, _) => Line::new(Tone::Good, "The plan shows no harm: safe to apply"),
+        (ApplyStatus::Fails, _) => Line::new(Tone::Danger, "Do not apply yet. The plan or the apply fails."),
+        (_, Basis::Prediction) => Line::new(Tone::Warning, "Not known whether an apply is safe: no plan has run yet"),
+        _ => Line::new(Tone::Warning, "Do not apply yet. tfmend could not check all that the plan changes."),
     }
 }
 

@@ -72,7 +72,7 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {
-        lines.push(Line::plain("- `tfmend undo` takes the write back."));
+        lines.push(Line::plain("- `tfmend undo` undoes the write."));
     }
     lines
 }

@@ -1,5 +1,7 @@
 //! The demo's Azure. In kv-shop a secret was rotated, kv-pay is soft-deleted, kv-legacy was purged, and kv-hub refuses us.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
@@ -7,13 +9,21 @@ use crate::cloud::{Environment, Reply, Request, Transport, TransportError};
 
 const SUBSCRIPTION: &str = "5ab50000-0000-4000-8000-000000000001";
 
-/// Each live secret in kv-shop: its name, and its versions with their ages in hours.
+pub const EARLIER_VERSION: &str = "8092c1d4e5f64a7b9c0d1e2f3a4b5c6d";
+pub const CURRENT_VERSION: &str = "51c0aa17be3344c2a1f09d8e7c6b5a49";
+
+/// Each secret that can be live: its name, and its versions with their ages in hours.
 const SECRETS: &[(&str, &[(&str, i64)])] = &[
-    ("db-password", &[("8092c1d4e5f64a7b9c0d1e2f3a4b5c6d", 2160), ("51c0aa17be3344c2a1f09d8e7c6b5a49", 2)]),
+    ("db-password", &[(EARLIER_VERSION, 2160), (CURRENT_VERSION, 2)]),
+    ("card-gateway", &[("c41d07f2a9b84e6d8f3a5b7c9d1e2f40", 2160)]),
     ("api-key", &[("3f7e9b20c4d14e58a6b7c8d9e0f1a2b3", 2160)]),
 ];
 
-pub struct PlayedAzure;
+#[derive(Default)]
+pub struct PlayedAzure {
+    /// Whether kv-pay has been recovered.
+    pub is_recovered: AtomicBool,
+}
 
 pub fn environment() -> Environment {
     let variables = [
@@ -29,15 +39,17 @@ pub fn environment() -> Environment {
 impl Transport for PlayedAzure {
     fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
         let url = request.url.split('?').next().unwrap_or_default().trim_start_matches("https://");
+        let is_live = |name: &str| name != "kv-legacy" && (name != "kv-pay" || self.is_recovered.load(Relaxed));
         let (status, body) = match url.split('/').collect::<Vec<_>>()[..] {
             ["login.microsoftonline.com", ..] => {
                 (200, json!({"access_token": "demo", "token_type": "Bearer", "expires_in": 3599}))
             }
-            ["management.azure.com", .., "vaults", name @ ("kv-shop" | "kv-hub")] => {
+            ["management.azure.com", .., "vaults", name] if is_live(name) => {
                 (200, json!({"id": vault_id(name), "name": name, "properties": {}}))
             }
             ["management.azure.com", .., "vaults"] => {
-                (200, json!({"value": [{"id": vault_id("kv-shop")}, {"id": vault_id("kv-hub")}]}))
+                let live = ["kv-shop", "kv-hub", "kv-pay"].into_iter().filter(|name| is_live(name));
+                (200, json!({"value": Vec::from_iter(live.map(|name| json!({"id": vault_id(name)})))}))
             }
             ["management.azure.com", .., "deletedVaults", "kv-pay"] => (200, deleted("kv-pay")),
             ["management.azure.com", .., "vaults" | "deletedVaults", _] => {
@@ -46,7 +58,11 @@ impl Transport for PlayedAzure {
             ["management.azure.com", .., "checkNameAvailability"] => {
                 (200, json!({"nameAvailable": request.body.contains("kv-legacy")}))
             }
-            ["kv-shop.vault.azure.net", "secrets", name, "versions"] => (200, json!({"value": versions(name)})),
+            [host @ ("kv-shop.vault.azure.net" | "kv-pay.vault.azure.net"), "secrets", name, "versions"]
+                if is_live(host.split('.').next().unwrap_or(host)) =>
+            {
+                (200, json!({"value": versions(host, name)}))
+            }
             ["kv-hub.vault.azure.net", ..] => {
                 (403, json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByRbac"}}}))
             }
@@ -71,9 +87,9 @@ fn deleted(name: &str) -> Value {
     json!({"name": name, "properties": properties})
 }
 
-fn versions(name: &str) -> Vec<Value> {
+fn versions(host: &str, name: &str) -> Vec<Value> {
     let version = |(id, age): &(&str, i64)| {
-        let id = format!("https://kv-shop.vault.azure.net/secrets/{name}/{id}");
+        let id = format!("https://{host}/secrets/{name}/{id}");
         json!({"id": id, "attributes": {"enabled": true, "created": in_hours(-age).as_second()}})
     };
     let versions = SECRETS.iter().filter(|(secret, _)| *secret == name).flat_map(|(_, versions)| *versions);

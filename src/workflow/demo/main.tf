@@ -31,10 +31,6 @@ resource "azurerm_key_vault_secret" "db" {
   name         = "db-password"
   value        = var.placeholder
   key_vault_id = azurerm_key_vault.shop.id
-
-  lifecycle {
-    ignore_changes = [value]
-  }
 }
 
 resource "azurerm_key_vault_secret" "api" {

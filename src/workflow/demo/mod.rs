@@ -1,18 +1,23 @@
-//! A built-in incident on a scratch copy. Only the network is played; all else is the real code.
+//! A built-in incident on a scratch copy. Only the network and Terraform are played; all else is the real code.
 
 mod cloud;
+mod plan;
 
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use tempfile::TempDir;
 
 use super::Inputs;
+use crate::backend::RawPlan;
+use crate::config::Config;
 use crate::problem::{Problem, Result};
+use crate::state::State;
 
-const FILES: [(&str, &str); 2] =
-    [("terraform.tfstate", include_str!("state.json")), ("main.tf", include_str!("main.tf"))];
+const STATE: &str = include_str!("state.json");
+const FILES: [(&str, &str); 2] = [("terraform.tfstate", STATE), ("main.tf", include_str!("main.tf"))];
 
 /// Its files are removed when it is dropped.
 pub struct Demo {
@@ -21,12 +26,28 @@ pub struct Demo {
     _scratch: TempDir,
 }
 
+/// What stands in for the programs that the demo does not run.
+#[derive(Clone)]
+pub struct Played(Arc<cloud::PlayedAzure>);
+
+impl Played {
+    pub(super) fn plan(&self, state: &State, config: Option<&Config>) -> RawPlan {
+        plan::played(state, config, self.0.is_recovered.load(Relaxed))
+    }
+
+    /// Returns whether the commands did anything.
+    pub fn run(&self, commands: &str) -> bool {
+        commands.starts_with("az keyvault recover") && !self.0.is_recovered.swap(true, Relaxed)
+    }
+}
+
 impl Demo {
     pub fn stage() -> Result<Self> {
         let stage = || {
             let scratch = tempfile::Builder::new().prefix("tfmend-").tempdir()?;
             let directory = scratch.path().join("demo");
-            fs::create_dir(&directory)?;
+            // With this folder, it counts as initialised.
+            fs::create_dir_all(directory.join(".terraform"))?;
             FILES.iter().try_for_each(|(name, text)| fs::write(directory.join(name), text))?;
             Ok((scratch, directory))
         };
@@ -37,9 +58,11 @@ impl Demo {
             )
         };
         let (scratch, directory) = stage().map_err(unwritable)?;
+        let azure = Arc::new(cloud::PlayedAzure::default());
         let mut inputs = Inputs {
             live: true,
-            transport: Some(Arc::new(cloud::PlayedAzure)),
+            transport: Some(azure.clone()),
+            played: Some(Played(azure)),
             home: Some(scratch.path().join("home")),
             ..Inputs::new(cloud::environment())
         };

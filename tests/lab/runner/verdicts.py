@@ -40,12 +40,14 @@ def unplanned_report(result: Result) -> Report:
 
 
 def next_lines(result: Result) -> list[str]:
-    """The indented lines under the last `Next:`. An export has them on standard error."""
+    """The commands under the last `Next:`. An export has them on standard error."""
     for text in (result.out, result.err):
         _, heading, rest = f"\n{text}".rpartition("\nNext:\n")
         if heading:
             indented = itertools.takewhile(lambda line: line.startswith(" "), rest.splitlines())
-            return [line.strip() for line in indented]
+            steps = [line.partition(". ")[2] for line in indented]
+            # A step for a person is a sentence, and no command begins like one.
+            return [step for step in steps if not re.match(r"[A-Z][a-z]* |`", step)]
     return []
 
 

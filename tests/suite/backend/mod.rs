@@ -23,6 +23,8 @@ use tfmend::problem::{Problem, Result, Touched};
 use tfmend::repair::Preview;
 use tfmend::state::{State, StateEdit};
 
+pub use processes::wait_for;
+
 const SECRET: &str = "hunter2-4f1c";
 
 /// A Terraform directory `shop`, a home for the history, and the stand-in on the PATH.

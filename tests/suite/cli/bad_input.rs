@@ -76,7 +76,7 @@ fn a_usage_error_exits_1_as_2_means_findings() {
         rotated().run(line).exits(1).says("The state was not touched.");
     }
     rotated().run("--help").exits(0).says("scan");
-    rotated().on_state("scan", "--gone kv-typo").refuses("nothing in the state names kv-typo");
+    rotated().on_state("scan", "--gone kv-typo").refuses("nothing in the state refers to kv-typo");
 }
 
 #[test]

@@ -100,3 +100,19 @@ fn a_copy_that_is_written_twice_warns_before_its_push() {
     assert!(!forget(SECRET).err.contains("written before"));
     forget(VAULT).says("still shows serial 7");
 }
+
+#[test]
+fn the_history_follows_a_checkout_that_moves_and_every_backup_can_be_pruned() {
+    let desk = Desk::empty();
+    for checkout in ["moved", "deleted"] {
+        let state = state_text(7, &[vault(), secret("$V1")]).replace(LINEAGE, checkout);
+        desk.put(&format!("{checkout}/{STATE}"), state);
+        desk.run(&format!("fix {checkout} --forget {SECRET} --write --yes")).exits(0);
+    }
+    std::fs::rename(desk.path("moved"), desk.path("elsewhere")).unwrap();
+    std::fs::remove_dir_all(desk.path("deleted")).unwrap();
+    desk.run("undo elsewhere --yes").exits(0).says(&format!("put-back {SECRET}"));
+    desk.put("home/script-backups/20260101T000000Z.tfstate.a1", "{}");
+    desk.run("history --all --prune 0s --yes").exits(0).says("Removed 4 backups");
+    assert_eq!(std::fs::read_dir(desk.path("home/history")).unwrap().count(), 0);
+}

@@ -93,3 +93,16 @@ fn saved_evidence_serves_someone_without_access() {
     ours.on_state("fix", "--evidence cloud.json --write --yes").exits(0);
     assert_eq!(ours.read(STATE), repaired_text());
 }
+
+#[test]
+fn saved_evidence_does_not_forget_what_an_apply_may_have_made_again() {
+    let server = Server::start(|seen| match seen.header("x-amz-target") {
+        "" => Reply::new(200, "<Account>123456789012</Account>"),
+        _ => Reply::new(200, json!({"Parameters": []})),
+    });
+    let desk = Desk::of(&[ssm_parameter(1)]).connected(&server);
+    assert_eq!(desk.findings("--save-evidence cloud.json"), [format!("{SSM_PARAMETER} gone forget")]);
+    assert_eq!(desk.findings("--evidence cloud.json"), [format!("{SSM_PARAMETER} gone forget")]);
+    desk.put(STATE, state_text(9, &[ssm_parameter(1)]));
+    assert!(desk.findings("--evidence cloud.json").iter().all(|finding| !finding.ends_with("forget")));
+}

@@ -56,7 +56,7 @@ fn another_apply_is_not_called_enough_while_the_producer_is_behind() {
         "Error: Provider produced inconsistent final plan\n\nWhen expanding the plan for {APP} to include new values, \
          provider produced an invalid new value for .setting: was cty.StringVal(\"$DB/$V1\"), but now cty.StringVal(\"$DB/$V2\").\n"
     );
-    for (version, advice) in [("$V1", "still names the old version"), ("$V2", "Another apply is enough")] {
+    for (version, advice) in [("$V1", "still has the old version"), ("$V2", "Another apply is enough")] {
         let desk = taken(&[secret(version), app("$DB/$V1", SECRET)], "");
         desk.put("error.log", spell(&error));
         desk.on_state("scan", "--log error.log --format json").exits(2).says(advice);

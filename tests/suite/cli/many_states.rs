@@ -33,9 +33,9 @@ fn the_cloud_is_asked_about_each_object_once() {
 #[test]
 fn refs_says_what_a_deletion_would_break() {
     let refs = |to| estate().run(&format!("refs app.tfstate core.tfstate aws.tfstate --to {to}")).exits(0);
-    assert!(!refs("kv-shop").says("would break 3 instances in 2 states").out.contains(AWS_SECRET));
-    refs("$DB").says("would break 2 instances in 2 states");
-    refs("$DB/$V1").says("would break 1 instance in 1 state");
+    assert!(!refs("kv-shop").says("is used by 3 instances in 2 states").out.contains(AWS_SECRET));
+    refs("$DB").says("is used by 2 instances in 2 states");
+    refs("$DB/$V1").says("is used by 1 instance in 1 state");
     refs("$PARTIAL").says(AWS_SECRET);
     refs("kv-other").says("Nothing in the 3 states");
 }
@@ -86,7 +86,7 @@ fn a_name_that_one_state_knows_serves_the_others() {
         (item("vault_kv_secret_v2.db", kv), "kv/data/db?version=1", "kv/data/db"),
     ] {
         let desk = pair(&[core], &[app(held, "random_pet.name")]);
-        desk.run(&format!("refs app.tfstate core.tfstate --to {name}")).says("would break 2 instances in 2 states");
+        desk.run(&format!("refs app.tfstate core.tfstate --to {name}")).says("is used by 2 instances in 2 states");
         let found = summaries(&scan_pair(&desk, &format!("--gone {name}"))["findings"]);
         assert!(found.iter().any(|finding| finding.starts_with(&format!("{APP} gone"))), "{name}");
     }
@@ -97,7 +97,7 @@ fn one_suggested_command_carries_the_statements_about_every_state() {
     let desk = pair(&[vault(), secret("$V1")], &[aws_secret()]);
     let report = scan_pair(&desk, "--gone kv-shop --gone $ARN");
     let next = report["next"].as_array().unwrap().iter().filter_map(|line| line.as_str()?.strip_prefix("tfmend "));
-    let dry_runs: Vec<_> = next.filter(|line| line.starts_with("fix") && !line.contains("--write")).collect();
+    let dry_runs: Vec<_> = next.filter_map(|line| line.strip_suffix(" --write")).collect();
     assert_eq!(dry_runs.len(), 1);
     desk.run(dry_runs[0]).exits(0).says(&format!("forget {VAULT}")).says(&format!("forget {AWS_SECRET}"));
 }

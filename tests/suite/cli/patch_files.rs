@@ -95,3 +95,22 @@ fn a_forget_is_applied_without_the_evidence_that_it_was_made_from() {
     desk.on_state("fix", APPLY).exits(0);
     assert!(!desk.on_state("list", "").out.contains(SECRET));
 }
+
+#[test]
+fn a_patch_is_ascii_and_a_garbled_one_is_never_already_applied() {
+    let address = "terraform_data.app[\"münchen\"]";
+    let desk = Desk::of(&[app("", VAULT).at(address)]);
+    let patch = desk.on_state("fix", &format!("--forget '{address}' --emit patch")).exits(0).out;
+    assert!(patch.is_ascii());
+    desk.put("patch.json", patch.replace("\\u00fc", "├╝"));
+    desk.on_state("fix", APPLY).refuses("another encoding");
+}
+
+#[test]
+fn a_patch_without_an_id_does_not_forget_a_later_instance() {
+    let instance = |id| item("aws_instance.web", json!({"id": id}));
+    let desk = Desk::of(&[instance("i-first")]);
+    desk.put("patch.json", desk.on_state("fix", "--forget aws_instance.web --emit patch").exits(0).out);
+    desk.put(STATE, state_text(9, &[instance("i-second")]));
+    desk.on_state("fix", APPLY).refuses("no id to compare");
+}

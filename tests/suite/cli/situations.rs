@@ -99,7 +99,8 @@ fn a_destroy_that_cannot_find_a_live_vault_should_wait() {
     );
     let server = live::azure(&["$V1"]);
     let desk = logged(&[vault(), secret("$V1")], &log).connected(&server);
-    let scan = desk.on_state("scan", "--log error.log --live").exits(0).says("exists").says("lags").says("20 minutes");
+    let scan =
+        desk.on_state("scan", "--log error.log --live").exits(0).says("exists").says("out of date").says("20 minutes");
     assert!(!scan.says(&format!("--forget {SECRET}")).out.contains(&format!("--forget {VAULT}")));
     desk.on_state("fix", &format!("--log error.log --live --forget {SECRET} --write --yes")).exits(0);
     assert_eq!(desk.read(STATE), state_text(8, &[vault()]));
@@ -113,7 +114,7 @@ fn a_tag_holds_the_id_of_a_certificate_from_before_its_renewal() {
     let tagged = aws_secret().set("tags", json!({"certificate": old})).after("acme_certificate.web");
     let desk = logged(&[certificate, tagged], &inconsistent(AWS_SECRET, r#".tags["certificate"]"#, &old, &new));
     assert_eq!(desk.findings("--log error.log"), [format!("{AWS_SECRET} outdated apply")]);
-    desk.on_state("scan", "--log error.log").says("tags.certificate").says("another apply").says("certificate_url");
+    desk.on_state("scan", "--log error.log").says("tags.certificate").says("Another apply").says("certificate_url");
     desk.on_state("fix", "--log error.log --write --yes").exits(0).says("nothing here to write");
 }
 

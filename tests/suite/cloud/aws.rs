@@ -77,7 +77,7 @@ fn nothing_is_gone_or_replaced_outside_the_callers_account() {
 #[test]
 fn refusals_are_unknown() {
     for (code, expected) in [
-        ("AccessDeniedException", "no right to DescribeSecret"),
+        ("AccessDeniedException", "no permission to DescribeSecret"),
         ("ExpiredTokenException", "the credentials have expired"),
         ("UnrecognizedClientException", "the credentials are not accepted"),
         ("ThrottlingException", "throttled: too many requests"),
@@ -87,7 +87,7 @@ fn refusals_are_unknown() {
     let by_name = aws(|_, body| {
         error(if body["SecretId"] == "db" { "AccessDeniedException" } else { "ResourceNotFoundException" })
     });
-    assert_eq!(word(&ask_one(&by_name, SECRET)), "no right to DescribeSecret");
+    assert_eq!(word(&ask_one(&by_name, SECRET)), "no permission to DescribeSecret");
 }
 
 #[test]

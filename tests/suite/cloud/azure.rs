@@ -113,14 +113,14 @@ fn a_vault_is_gone_only_when_every_sign_agrees() {
             vec![("checkNameAvailability", error(409, "ReadOnlyDisabledSubscription"))],
             "409: ReadOnlyDisabledSubscription",
         ),
-        (false, vec![denied("checkNameAvailability")], "403: no right to check whether its name is free"),
+        (false, vec![denied("checkNameAvailability")], "403: no permission to check whether its name is free"),
         (false, vec![("checkNameAvailability", Reply::new(503, ""))], "503: the server keeps failing"),
         (false, vec![("/vaults", page(json!([{"id": held}])))], "gone"),
         (true, vec![], "not at its id, yet it answers"),
         (false, vec![taken()], "not at its id, yet its name is taken"),
-        (false, vec![denied("deletedVaults")], "403: no right to read deleted vaults"),
+        (false, vec![denied("deletedVaults")], "403: no permission to read deleted vaults"),
         (false, vec![denied("kv-shop")], "gone"),
-        (false, vec![denied("kv-shop"), taken()], "403: no right to read the vault"),
+        (false, vec![denied("kv-shop"), taken()], "403: no permission to read the vault"),
         (false, vec![("kv-shop", error(404, "SubscriptionNotFound"))], "its subscription is not visible"),
         (false, vec![("kv-shop", Reply::new(404, "<html>"))], "404: the reply is not the store's own"),
         (true, vec![taken(), ("/secrets", Reply::new(500, ""))], "not at its id, yet its name is taken"),
@@ -226,14 +226,14 @@ fn a_refusal_or_an_odd_reply_is_never_a_deletion() {
     let firewall = json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByFirewall"}}});
     let odd_id = json!([{"id": format!("{SECRET}/$(id)"), "attributes": {"created": 1}}]);
     for (end, reply, expected) in [
-        ("versions", error(403, "Forbidden"), "403: no right to list secrets"),
+        ("versions", error(403, "Forbidden"), "403: no permission to list secrets"),
         ("versions", Reply::new(403, firewall), "403: the vault's firewall refuses this network"),
         ("versions", error(401, "Unauthorized"), "401: the token is not accepted here"),
         ("versions", error(404, "NotFound"), "404: NotFound"),
         ("versions", error(400, "not a word"), "400: refused"),
         ("versions", page(odd_id), "the reply holds an id of an unknown form"),
-        ("deletedsecrets", error(403, "Forbidden"), "403: no right to list deleted secrets"),
-        ("deletedcertificates", error(403, "Forbidden"), "403: no right to list deleted certificates"),
+        ("deletedsecrets", error(403, "Forbidden"), "403: no permission to list deleted secrets"),
+        ("deletedcertificates", error(403, "Forbidden"), "403: no permission to list deleted certificates"),
     ] {
         assert_eq!(word(&ask_one(&azure(true, &[(end, reply)]), SECRET)), expected);
     }

@@ -69,7 +69,7 @@ fn only_googles_own_404_is_gone() {
     }
     for (code, status, expected) in [
         (404, "NOT_FOUND", "404, but not about this secret"),
-        (403, "PERMISSION_DENIED", "403: no right to view the secret"),
+        (403, "PERMISSION_DENIED", "403: no permission to view the secret"),
         (401, "UNAUTHENTICATED", "401: the token is wrong or has expired"),
     ] {
         assert_eq!(word(&ask_one(&Server::start(move |_| error(code, status)), SECRET)), expected);

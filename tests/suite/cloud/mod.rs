@@ -43,7 +43,7 @@ fn check(server: &Server, changes: &[(&str, &str)], questions: &[Question]) -> C
     let check = cloud::check(questions, &environment(server, changes), &|_| {});
     assert!(!format!("{check:?}").contains("-credential"), "{check:?}");
     for answer in &check.answers {
-        assert!(!matches!(&answer.status, Status::Unknown { why, .. } if why.len() > 50), "{answer:?}");
+        assert!(!matches!(&answer.status, Status::Unknown { why, .. } if why.len() > 55), "{answer:?}");
     }
     check
 }

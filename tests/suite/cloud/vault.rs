@@ -57,7 +57,7 @@ fn version_2_gives_each_version_however_the_path_was_spelled() {
     }
     assert_eq!((presence(&statuses[3]).unique_id.as_deref(), server.count("ui/mounts")), (Some("kv_1234"), 1));
     let others = ask(&server, &[], &[at("team/kv", "api"), at("team/kv", "hidden")]);
-    assert_eq!(words(&others), ["gone", "403: no right to read its metadata"]);
+    assert_eq!(words(&others), ["gone", "403: no permission to read its metadata"]);
 }
 
 #[test]

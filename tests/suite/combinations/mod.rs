@@ -114,7 +114,7 @@ fn the_verdict_agrees_with_its_next_commands() {
         let names = |words: &str| verdict.next.iter().any(|command| command.contains(words));
         let writes = rounds.as_ref().is_ok_and(|rounds| !rounds.is_empty());
         let recovers = findings.iter().any(|finding| matches!(finding.recommended().remedy, Remedy::Run(_)));
-        let warns = verdict.text.starts_with("Do not apply yet");
+        let warns = verdict.text.starts_with("Do not run terraform apply");
         Some(
             !names("terraform apply")
                 && !verdict.text.contains("safe to apply")

@@ -26,7 +26,7 @@ fn a_broken_child_leaves_the_rest_known() {
     let main = "module \"m\" { source = \"./m\" }\nresource \"t\" \"r\" {}\nresource \"t\" \"r\" { count = 0 }";
     let Reading { config, warnings } = reading(&[("main.tf", main), ("m/main.tf", "}")]);
     let warnings: Vec<_> = warnings.iter().map(|warning| warning.replace('\\', "/")).collect();
-    assert_eq!(warnings, ["main.tf:3 repeats a block; the first counts", "m/main.tf:1 does not parse"]);
+    assert_eq!(warnings, ["main.tf:3 repeats a block; tfmend uses the first", "m/main.tf:1 does not parse"]);
     assert_eq!(["t.r", "module.m.t.r"].map(|address| declares(config.as_ref().unwrap(), address)), [Yes, Unknown]);
 }
 

@@ -116,7 +116,7 @@ fn an_old_version_is_put_back_as_it_was() {
     let alone = lost(std::slice::from_ref(&kept.0));
     alone.clone().cloud("$GSM", versions("1 2")).assert_becomes(&[google_version("2"), kept.0.clone()]);
     let notes = alone.cloud("$GSM", versions("1:destroyed 2")).diagnosed(|_, diagnosis| diagnosis.notes.concat());
-    assert!(notes.contains("comes back as the newest"), "{notes}");
+    assert!(notes.contains("as the newest version"), "{notes}");
 }
 
 #[test]

@@ -97,10 +97,10 @@ fn a_refused_put_back_gives_its_own_reason() {
 #[test]
 fn a_statement_is_never_overruled_in_silence() {
     let listed = || scene([google_version("1")]).gone("$GSM/versions/1");
-    assert!(notes(listed().cloud("$GSM", versions("1"))).contains("overrules it"));
+    assert!(notes(listed().cloud("$GSM", versions("1"))).contains("uses the cloud's answer"));
     assert!(!notes(listed().cloud("$GSM", versions("1:destroyed"))).contains("overrules"));
     let moved = || scene([vault()]).current("$MOVED");
-    assert!(notes(moved().cloud("$KV", held_by("$ARM", ""))).contains("overrules it"));
+    assert!(notes(moved().cloud("$KV", held_by("$ARM", ""))).contains("uses the cloud's answer"));
     assert_eq!(notes(moved().cloud("$KV", held_by("$MOVED", ""))), "");
 }
 

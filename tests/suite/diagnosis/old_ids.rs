@@ -41,14 +41,14 @@ fn the_earlier_id_is_seen_however_it_is_put_together() {
 fn an_id_from_nowhere_visible_gets_a_caution() {
     let warns = |scene: Scene| {
         let cautions = scene.diagnosed(|_, diagnosis| diagnosis.findings.last().unwrap().cautions.concat());
-        cautions.contains("Where does its key_vault_id come from?")
+        cautions.contains("Check where its key_vault_id comes from")
     };
     assert!(warns(moved().config(block(SECRET, "key_vault_id = var.vault"))));
     let policy =
         item("azurerm_key_vault_access_policy.ci", json!({"id": "$ARM/objectId/$UUID", "key_vault_id": "$ARM"}));
     let after_policy = scene([policy, secret("$V1").after("azurerm_key_vault_access_policy.ci")]).current("$MOVED");
     assert!(
-        after_policy.diagnosed(|_, it| it.findings.iter().all(|found| found.cautions.concat().contains("come from?")))
+        after_policy.diagnosed(|_, it| it.findings.iter().all(|found| found.cautions.concat().contains("comes from")))
     );
     assert!(!warns(moved().config(pieces("rg-new"))));
     assert!(!warns(scene([vault(), secret("$V1")]).current("$MOVED")));
@@ -64,7 +64,7 @@ fn two_ids_do_not_show_which_is_the_later() {
         ("the configuration sides with the secret", configured("rg-new"), "secret.db unverified none"),
         ("the configuration sides with the vault", configured("rg-app"), "secret.db replaced repoint"),
     ]);
-    let warns = |scene: Scene| scene.diagnosed(|_, diagnosis| diagnosis.findings.last().unwrap().cautions.concat().contains("the later"));
+    let warns = |scene: Scene| scene.diagnosed(|_, diagnosis| diagnosis.findings.last().unwrap().cautions.concat().contains("is newer"));
     assert!(warns(scene([secret("$V1"), app("$DB/$V2", VAULT)])));
     assert!(!warns(scene([refreshed(), app("$DB/$V1", VAULT)])));
     assert!(!warns(scene([app("$DB/$V1", VAULT)]).cloud("$DB", versions("$V1 $V2"))));

@@ -10,7 +10,7 @@ fn each_export_has_the_commands_and_changes_nothing() {
         ("sh", &["state rm -lock-timeout=60s azurerm_key_vault_secret.db", "azurerm_key_vault_secret.db $DB/$V2"][..]),
         ("pwsh", &["'azurerm_key_vault_secret.db' '$DB/$V2'", "$LASTEXITCODE"]),
         ("hcl", &["import {\n  to = azurerm_key_vault_secret.db\n  id = \"$DB/$V2\"\n}", "state rm"]),
-        ("markdown", &["## Causes and evidence", "+ id = $DB/$V2", "## Commands", "## The way back"]),
+        ("markdown", &["## Causes and evidence", "+ id = $DB/$V2", "## Commands", "## How to undo"]),
     ] {
         let ran = desk
             .on_state("fix", &format!("--emit {format}"))

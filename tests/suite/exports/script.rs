@@ -81,3 +81,14 @@ fn it_names_the_variable_files_and_requires_the_values() {
     let import = format!("import\n-var-file=my prod.tfvars\n-lock-timeout=60s\n{SECRET}\n$DB/$V2\n");
     assert_eq!(desk.read("calls"), spell(&format!("state\nrm\n-lock-timeout=60s\n{SECRET}\n{import}")));
 }
+
+#[test]
+fn many_addresses_are_removed_in_commands_that_fit_any_system() {
+    let name = |number| format!("{}{number}", "long-".repeat(20));
+    let items: Vec<_> = (0..600).map(|number| in_vault("secret", &name(number), "$V1")).collect();
+    let script = Desk::of(&items).on_state("fix", "--gone kv-shop --emit sh").exits(0).out.replace("\\\n", "");
+    let removals: Vec<_> = script.lines().filter(|line| line.starts_with("tf state rm")).collect();
+    // Windows allows 32,767 characters.
+    assert!(removals.iter().all(|line| line.len() < 32_000));
+    assert_eq!(removals.concat().matches("azurerm_key_vault_secret.").count(), 600);
+}

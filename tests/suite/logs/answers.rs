@@ -12,7 +12,7 @@ const NOT_LISTED: &str = "unable to determine the Resource ID for the Key Vault 
 fn what_is_known_of_a_vault_explains_a_failed_lookup() {
     let log = error("azurerm_key_vault_secret.db", "dial tcp: lookup kv-shop.vault.azure.net: no such host");
     let cases = [
-        (Status::gone("purged"), "The vault kv-shop is gone for good.", 0),
+        (Status::gone("purged"), "The vault kv-shop is permanently deleted.", 0),
         (Status::Recoverable { until: None, recovery: Default::default() }, "az keyvault recover --name kv-shop", 0),
         (present(), "the fault is in DNS", 0),
         (Status::unknown("403", "sign in"), "Remove nothing yet", 1),

@@ -26,7 +26,7 @@ pub const ERRORS: &[Row] = &[
     ("", "Provider produced inconsistent result after apply\n\nWhen applying changes to azurerm_key_vault_secret.db, provider \"azurerm\" produced an unexpected new value: Root object was present, but now absent.",
         FAILED_DB, "no deletion"),
     ("", "Cannot import non-existent remote object\n\nWhile attempting to import an existing object to \"azurerm_key_vault_secret.db\", the provider detected that no object exists with the given id.",
-        FAILED_DB, "does not prove it absent"),
+        FAILED_DB, "may still exist"),
     ("", "Error acquiring the state lock\n\nError message: state blob is already locked", "", "the state was locked"),
     ("", "Saved plan is stale\n\nThe given plan file can no longer be applied.", "", "Make a new plan"),
 

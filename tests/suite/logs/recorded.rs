@@ -51,7 +51,7 @@ fn a_destroy_may_forget_the_contents_but_never_the_vault() {
     let [advice] = &checked.found.answers[..] else { panic!("{}", checked.answers()) };
     assert_eq!(
         advice.verdict.as_deref(),
-        Some("The vault exists; Azure's list lags. Do not remove it. Try again in 20 minutes.")
+        Some("The vault exists, but Azure's list is out of date. Do not remove it. Try again in 20 minutes.")
     );
     let forget: Vec<_> = advice.forget.iter().map(ToString::to_string).collect();
     assert_eq!(forget, ["azurerm_key_vault_key.data", "azurerm_key_vault_secret.db"]);

@@ -22,7 +22,7 @@ fn many_existing_objects_get_one_answer() {
     let reading = read_many("other", |n| format!("A resource with the ID \"$KV/secrets/new{n}/$NEW\" already exists"));
     let Conclusions { facts, missing, answers, .. } = &reading.found;
     assert_eq!((facts.len(), missing.len(), answers.len()), (COUNT, COUNT, 1));
-    reading.says(&[&format!("The same goes for {} more.", COUNT - 10)]);
+    reading.says(&[&format!("The same is true of {} more.", COUNT - 10)]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn what_is_not_recommended_can_be_named_and_is_labelled() {
     let unread = scene([aws_version("$V1", "AWSCURRENT")]).current("$ARN|$V2");
     assert_eq!(outcome(&unread, &Selection::default()), "");
     assert!(cautions(unread, named(Repoint, AWS_VERSION)).contains("HARMFUL: repoint"));
-    assert!(cautions(scene([secret("$V2"), app("$DB/$V1", SECRET)]), named(Repoint, APP)).contains("hides the drift"));
+    assert!(cautions(scene([secret("$V2"), app("$DB/$V1", SECRET)]), named(Repoint, APP)).contains("state then hides"));
     let healthy = scene([secret("$V1"), app("$DB/$V1", SECRET)]);
     assert!(
         cautions(healthy, named(Forget, SECRET))
@@ -62,7 +62,7 @@ fn what_is_not_recommended_can_be_named_and_is_labelled() {
 fn what_cannot_be_done_is_refused() {
     for (selection, why) in [
         (named(Repoint, AWS_VERSION), "not known yet"),
-        (named(Repoint, SECRET), "nothing is known"),
+        (named(Repoint, SECRET), "does not know the current"),
         (named(PutBack, SECRET), "can be put back"),
         (named(Forget, VAULT), "has nothing at"),
     ] {

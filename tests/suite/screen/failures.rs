@@ -17,7 +17,7 @@ fn a_failed_pull_can_be_tried_again_and_keeps_the_staged_work() {
     incident.put("backend/before-pull", REFUSAL);
     shows(screen.press("esc R"), "What you staged is kept");
     mend();
-    shows(screen.press("r"), "staged");
+    shows(screen.press("r"), "to write");
 }
 
 #[test]

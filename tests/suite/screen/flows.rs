@@ -51,10 +51,10 @@ fn a_write_is_undone_from_the_history() {
 fn staging_is_undone_redone_filtered_and_kept_over_a_reload() {
     let incident = Incident::new();
     let mut screen = incident.open();
-    shows(screen.press("c / d b - enter a"), "1 staged");
-    lacks(screen.press("u"), "1 staged");
-    shows(screen.press("U esc R"), "1 staged");
-    lacks(screen.press("A"), "1 staged");
+    shows(screen.press("c / d b - enter a"), "1 to write");
+    lacks(screen.press("u"), "1 to write");
+    shows(screen.press("U esc R"), "1 to write");
+    lacks(screen.press("A"), "1 to write");
     shows(screen.press("enter"), "Nothing is staged");
 }
 
@@ -86,7 +86,7 @@ fn quitting_does_not_ask_about_what_was_saved_as_a_file() {
 fn a_stated_fact_is_labelled_and_can_be_withdrawn() {
     let incident = Incident::new();
     let mut screen = incident.open();
-    shows(screen.press("s G enter").type_text("kv-legacy").press("enter a enter"), "Assumed");
+    shows(screen.press("s G enter").type_text("kv-legacy").press("enter a enter"), "You told tfmend");
     shows(screen.press("esc s G enter"), "Unstaged");
     lacks(&screen, "assumed");
 }
@@ -205,4 +205,50 @@ fn an_earlier_version_is_compared_and_an_instance_is_put_back_from_it() {
     shows(screen.press("enter"), "Staged: put back");
     shows(screen.press("w w y"), "Written");
     assert!(incident.state().contains("\"checkout\""));
+}
+
+#[test]
+fn the_demo_shows_every_cause_and_ends_in_a_safe_plan_after_its_edit() {
+    let demo = Demo::stage().unwrap();
+    let mut screen = open(ScreenOptions::of_demo(&demo, theme("terminal")));
+    for wanted in ["kv-pay", "kv-legacy", "kv-shop", "kv-hub", "Recover it first"] {
+        shows(&screen, wanted);
+    }
+    lacks(screen.press("a"), "[x] azurerm_key_vault.pay");
+    shows(screen.press("A v"), "overwrite");
+    screen.press("down down");
+    shows(screen.press("y esc c a enter"), "+    ignore_changes = [value]");
+    shows(screen.press("w y"), "safe to apply");
+}
+
+#[test]
+fn a_click_finds_its_row_while_other_causes_are_condensed() {
+    let incident = Incident::new();
+    let mut screen = incident.open();
+    let row = screen.press("c").text().lines().position(|line| line.contains("▸ kv-hub")).unwrap() as u16;
+    let click =
+        MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column: 5, row, modifiers: KeyModifiers::NONE };
+    shows(screen.send(Event::Mouse(click)), "›▾ kv-hub");
+}
+
+#[test]
+fn a_prompt_for_a_file_completes_its_path() {
+    let incident = Incident::new();
+    ["logs/apply-1.log", "logs/apply-2.log"].iter().for_each(|name| incident.put(name, ""));
+    let mut screen = incident.open();
+    screen.press("p").type_text(incident.path("lo").to_str().unwrap());
+    shows(screen.press("tab tab"), "logs/apply-");
+    shows(&screen, "apply-1.log  apply-2.log");
+    shows(screen.press("2 tab"), "logs/apply-2.log");
+}
+
+#[test]
+fn a_long_address_keeps_its_keys_and_loses_its_type() {
+    let incident = Incident::new();
+    incident.edit_state(|state| {
+        let resource = state["resources"].as_array_mut().unwrap().iter_mut().find(|it| it["name"] == "db").unwrap();
+        resource["module"] = r#"module.secrets["billing-and-invoices"]"#.into();
+        resource["instances"][0]["index_key"] = "primary-password".into();
+    });
+    shows(incident.open().press("c / d b - enter"), r#"secrets["billing-and-invoices"].….db["primary-password"]"#);
 }

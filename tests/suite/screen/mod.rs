@@ -35,7 +35,12 @@ struct Incident {
 impl Incident {
     fn new() -> Self {
         let mut demo = Demo::stage().unwrap();
-        demo.inputs.live = false;
+        (demo.inputs.live, demo.inputs.played) = (false, None);
+        fs::remove_dir(demo.directory.join(".terraform")).unwrap();
+        // With the demo's edit made, the rotated secret only needs a repoint.
+        let file = demo.directory.join("main.tf");
+        let ignoring = "shop.id\n\n  lifecycle {\n    ignore_changes = [value]\n  }\n}";
+        fs::write(&file, fs::read_to_string(&file).unwrap().replacen("shop.id\n}", ignoring, 1)).unwrap();
         Self { state_file: demo.directory.join("terraform.tfstate"), demo }
     }
 

@@ -107,7 +107,7 @@ fn new_harm_stops_an_export_and_a_write_wants_its_address_typed() {
     snapshot("endangered", screen.press("w y enter"));
     assert!(!is_written(&incident));
     shows(screen.press("backspace").type_text(VAULT).press("enter y"), "Written");
-    shows(&screen, "DO NOT APPLY: it would destroy 1 vault");
+    shows(&screen, "DO NOT APPLY. The plan would destroy 1 vault");
 }
 
 #[test]

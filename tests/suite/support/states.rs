@@ -73,6 +73,9 @@ pub fn state_text(serial: u64, items: &[Item]) -> String {
     for Item { address, mut entry } in items.iter().cloned() {
         if let Some(name) = address.strip_prefix("output.") {
             outputs[name] = json!({"value": entry["attributes"], "type": "string"});
+            if let Some(flag) = entry.get("sensitive") {
+                outputs[name]["sensitive"] = flag.clone();
+            }
             continue;
         }
         let address: Address = address.parse().unwrap();

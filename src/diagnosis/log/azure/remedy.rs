@@ -75,7 +75,7 @@ fn other_subscription(error: &PlacedError) -> Option<AzureRemedy> {
     let own = match config.and_then(|it| it.block(address)).map(|block| block.provider_argument("subscription_id")) {
         Some(ProviderArgument::Known(id)) => Some(id),
         _ => (0..state.resources.len())
-            .filter(|&index| state.resources[index].type_name == "azurerm_client_config")
+            .filter(|&index| &*state.resources[index].type_name == "azurerm_client_config")
             .find_map(|index| in_state(state.instances_of(index).next()?, "subscription_id")),
     };
     match vault.zip(own) {
@@ -137,7 +137,7 @@ fn is_for_app_service(error: &PlacedError) -> bool {
     }
     let mentions = error.target().into_iter().flat_map(|target| error.context.inventory.naming(target));
     let mut holders = mentions.filter_map(|mention| mention.holder.instance());
-    holders.any(|index| error.context.state.resource_of(index).type_name == APP_SERVICE_CERTIFICATE)
+    holders.any(|index| &*error.context.state.resource_of(index).type_name == APP_SERVICE_CERTIFICATE)
 }
 
 /// The id of the newest known version, in the collection that the error named.

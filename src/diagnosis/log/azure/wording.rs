@@ -6,9 +6,8 @@ use crate::evidence::log::azure::AzureError;
 
 pub fn sentences(remedy: &AzureRemedy, usual: &ErrorWording) -> Sentences {
     match remedy {
-        AzureRemedy::VaultGone => {
-            Sentences::new("The vault {it} is gone for good.").and("`tfmend fix` forgets its contents, which are lost.")
-        }
+        AzureRemedy::VaultGone => Sentences::new("The vault {it} is permanently deleted.")
+            .and("`tfmend fix` forgets its contents, which are lost."),
         AzureRemedy::RecoverVault(commands) => {
             Sentences::new("The vault {it} is soft-deleted: recover it, and leave the state as it is.")
                 .and_run(commands)
@@ -29,7 +28,7 @@ pub fn sentences(remedy: &AzureRemedy, usual: &ErrorWording) -> Sentences {
         AzureRemedy::OtherSubscription(None) => {
             Sentences::new(IN_OTHER_SUBSCRIPTION).and(PROVIDER_ALIAS).and(OR_DELETED)
         }
-        AzureRemedy::VaultFirst => Sentences::new("The vault of {it} is deleted, so deal with that first."),
+        AzureRemedy::VaultFirst => Sentences::new("The vault of {it} is deleted, so repair that first."),
         AzureRemedy::VaultIdIsFilledIn(id) => {
             Sentences::new("The state has one now, so plan again.").and(format!("It is {id}."))
         }
@@ -49,9 +48,8 @@ const IN_OTHER_SUBSCRIPTION: &str =
 const PROVIDER_ALIAS: &str = "For a vault in another subscription, add a provider block with an `alias` and that \
     `subscription_id`, and set `provider` in {at}. The state needs no repair.";
 const OR_DELETED: &str = "With --live, tfmend finds the vault, also among the deleted ones.";
-const LIST_LAGS: &str = "The vault exists; Azure's list lags. Do not remove it. Try again in 20 minutes.";
-const MAY_FORGET_CONTENTS: &str = "To finish a destroy of the vault now, you may forget its contents, which go with it \
-     anyway, but never the vault itself.";
+const LIST_LAGS: &str = "The vault exists, but Azure's list is out of date. Do not remove it. Try again in 20 minutes.";
+const MAY_FORGET_CONTENTS: &str = "To finish a destroy of the vault now, you may forget its contents, because they are deleted with it. Never forget the vault itself.";
 const APP_SERVICE_SYNCS: &str = "From azurerm 4.4.0 on, an App Service certificate accepts the versionless id. The old \
      version in the state is harmless, as the service syncs the newest one by itself.";
 
@@ -82,7 +80,7 @@ pub fn wording(kind: AzureError) -> &'static ErrorWording {
 
 const DROPPED_AS_UNLISTED: ErrorWording = ErrorWording {
     why: "dropped: its vault was missing from Azure's list",
-    means: "The refresh missed {it} in the subscription's list of vaults, and dropped its contents from \
+    means: "The refresh did not find {it} in the subscription's list of vaults, and dropped its contents from \
             the state. That does not show that any of them is deleted.",
     next: "Look for what was dropped in an earlier snapshot.",
     detail: "Give that with --previous, and check with --live.",
@@ -90,9 +88,9 @@ const DROPPED_AS_UNLISTED: ErrorWording = ErrorWording {
 
 const VAULT_UNLISTED: ErrorWording = ErrorWording {
     why: "its vault was missing from Azure's list",
-    means: "The provider missed {it} in the subscription's list of vaults.",
+    means: "The provider did not find {it} in the subscription's list of vaults.",
     next: "Try again in 20 minutes, and remove nothing yet.",
-    detail: "Usually Azure's list lags, or the vault is in another subscription; --live looks it up by its \
+    detail: "Usually Azure's list is out of date, or the vault is in another subscription; --live looks it up by its \
              id.",
 };
 
@@ -120,7 +118,7 @@ const TIMEOUT: ErrorWording = ErrorWording {
 
 const NOT_FOUND: ErrorWording = ErrorWording {
     why: "the vault answered 404 for this name",
-    means: "The vault answered 404 for {it}, which may be soft-deleted, purged or never made.",
+    means: "The vault answered 404 for {it}, which may be soft-deleted, purged or never created.",
     next: "Check the name, and look among the vault's deleted objects with --live.",
     detail: "",
 };
@@ -219,7 +217,7 @@ const PURGE_REFUSED: ErrorWording = ErrorWording {
 
 const VERSION_UNWANTED: ErrorWording = ErrorWording {
     why: "",
-    means: "{at} follows the rotations of {it} by itself, so it takes no version.",
+    means: "{at} always uses the newest version of {it}, so it accepts no version.",
     next: "Give {at} the key's `versionless_id` in place of its `id`.",
     detail: "Do not repoint anything. An older provider release would take the versioned id, and go back to the old key.",
 };

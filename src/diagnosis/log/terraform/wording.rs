@@ -22,7 +22,8 @@ pub fn sentences(remedy: &TerraformRemedy) -> Sentences {
     }
 }
 
-const REPAIR_PRODUCER: &str = "Its producer still names the old version: repair that, and then apply again.";
+const REPAIR_PRODUCER: &str =
+    "The secret's own resource still has the old version. Repair that resource, and then apply again.";
 const APPLY_IS_ENOUGH: &str = "Another apply is enough: the state needs no change.";
 
 pub fn wording(kind: TerraformError) -> &'static ErrorWording {
@@ -65,8 +66,7 @@ const ABSENT_AFTER_WRITE: ErrorWording = ErrorWording {
 
 const IMPORT_FOUND_NOTHING: ErrorWording = ErrorWording {
     why: "the import found nothing",
-    means: "The import of {at} found nothing. That does not prove it absent: Azure's list of vaults can \
-            lag.",
+    means: "The import of {at} found nothing. The object may still exist: Azure's list of vaults can be out of date.",
     next: "Check the import id and the subscription, account or project.",
     detail: "Then try again in 20 minutes.",
 };

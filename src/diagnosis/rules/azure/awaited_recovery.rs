@@ -16,5 +16,5 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let stale =
         producer.stale.filter(|stale| matches!(outcome, Outcome::Holds(_)) && stale.kind() == Kind::Replaced)?;
     let address = producer.surroundings.recovering.get(&stale.cause).filter(|_| stale.cause.store() == Store::Azure)?;
-    Some(Objection::blocked(format!("recover {address} first, and scan again: they move together")))
+    Some(Objection::blocked(format!("recover {address} first, and scan again: both must be repointed together")))
 }

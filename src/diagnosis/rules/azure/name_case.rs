@@ -6,7 +6,7 @@ use crate::stores::Effect;
 
 pub const RULE: Rule = Rule {
     id: "azure-name-case",
-    reason: "If a secret was re-created with other capitals in its name, the provider reads that spelling back \
+    reason: "If a secret was re-created with different upper and lower case in its name, the provider reads that spelling back \
              and replaces the secret. Ignoring `name` is safe whichever spelling Azure gives; changing it is not.",
     check: RuleCheck::Producer(check),
 };
@@ -26,10 +26,10 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let objection = match outcome {
         Outcome::AsItIs if producer.is_in_state() => Objection::predicts(Effect::harmful(
             Effect::PURGES,
-            "The refresh takes up the new name's capitals, so the apply purges it and creates it again from the configuration.",
+            "The name now has different upper and lower case, so the apply purges it and creates it again from the configuration.",
         )),
         Outcome::Holds(_) if producer.block.is_none() => {
-            Objection::caution("Ignore changes to its name before any apply, repointed or not.")
+            Objection::caution("Add name to ignore_changes before any apply, with or without a repair.")
         }
         Outcome::Holds(_) => Objection::harmful("the next apply still purges the live one")
             .after(Prerequisite::Ignore { arguments: vec!["name"], or_new_value: false }),

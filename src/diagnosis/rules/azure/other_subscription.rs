@@ -15,7 +15,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let Outcome::Holds(Some(to)) = outcome else { return None };
     is_other_subscription(producer.reference, to).then(|| {
         Objection::caution(
-            "The new vault is in another subscription. Give the provider that one, or a refresh can drop its contents.",
+            "The new vault is in another subscription. Set that subscription_id in the provider, or a refresh can drop the vault's contents.",
         )
     })
 }

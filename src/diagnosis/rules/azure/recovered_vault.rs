@@ -13,6 +13,8 @@ pub const RULE: Rule = Rule {
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let is_vault = producer.target().store() == Store::Azure && producer.is_cause_container() && producer.owns_cause();
     (is_vault && outcome == Outcome::Recovered).then(|| {
-        Objection::caution("The vault's role assignments and Event Grid subscriptions do not come back with it.")
+        Objection::caution(
+            "The vault's role assignments and Event Grid subscriptions are not recovered. Create them again.",
+        )
     })
 }

@@ -68,3 +68,8 @@ def encrypted(project: Project) -> None:
     project.folder.run(*FORGET)
     require("encrypted_data" in json.loads(project.stored()), "the state is no longer encrypted")
     project.require_addresses(KEPT, when="after the write")
+    backups = list((project.folder.private / "tfmend" / "history").glob("*.tfstate"))
+    is_encrypted = ["encrypted_data" in json.loads(backup.read_text()) for backup in backups]
+    require(is_encrypted == [True], "the backup of an encrypted state is not encrypted")
+    project.folder.run("tfmend", "undo", "--yes")
+    project.require_addresses(KEPT, DOOMED, when="after the undo")

@@ -16,7 +16,7 @@ fn ordinary_work_exits_0_in_four_lines_and_takes_no_lock() {
         stack.run("guard").exits(0).out,
         ".: 0 to add, 1 to change, 0 to destroy. No harm.\n\
          Verdict: The plan shows no harm: it is safe to apply. \
-         It was planned in the workspace default, with no variable file.\nNext:\n  terraform apply\n"
+         It was planned in the workspace default, with no variable file.\nNext:\n  1. terraform apply\n"
     );
     assert_eq!(stack.planned(), ["without"]);
     assert!(stack.desk.read("backend/log").contains("plan -input=false -lock=false"));
@@ -35,7 +35,7 @@ fn harm_exits_2_with_its_cure_in_each_format() {
     assert_eq!([&apply["status"], &apply["basis"]], ["harmful", "plan"]);
     assert_eq!([&apply["harms"][0]["address"], &apply["harms"][0]["harm"]], [SECRET, "destroy"]);
     let comment = stack.run("guard --format markdown").exits(2).says("### tfmend guard: do not apply\n");
-    comment.says(&format!("**destroy** `{SECRET}`")).says("Cure: ");
+    comment.says(&format!("**destroy** `{SECRET}`")).says("What to do: ");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod given;
 mod guard;
+mod interruptions;
+mod leaks;
 mod rehearsal;
 mod verdicts;
 
@@ -119,7 +121,10 @@ fn refusing_cloud() -> Server {
 
 /// The commands under the last "Next:".
 fn next(ran: &Ran) -> Vec<&str> {
-    ran.out.rsplit_once("\nNext:\n").map_or_else(Vec::new, |(_, commands)| commands.lines().map(str::trim).collect())
+    let is_sentence = |step: &str| step.chars().next().is_some_and(char::is_uppercase) && !step.starts_with("TF_");
+    ran.out.rsplit_once("\nNext:\n").map_or_else(Vec::new, |(_, commands)| {
+        commands.lines().filter_map(|line| Some(line.split_once(". ")?.1)).filter(|step| !is_sentence(step)).collect()
+    })
 }
 
 fn apply_of(ran: &Ran) -> Value {

@@ -54,7 +54,7 @@ fn harm_that_is_there_without_the_repair_too_allows_it_and_the_warning_stays() {
         stack.plans("with", &repaired().deleting(VAULT));
         stack.plans("without", &stack.unchanged().deleting(VAULT));
     });
-    each_way(&stage, "--live", |ran, _| drop(ran.exits(0).says("It would destroy 1 vault").says("Cure: ")));
+    each_way(&stage, "--live", |ran, _| drop(ran.exits(0).says("It would destroy 1 vault").says("What to do: ")));
     let ran = stage().run("fix --live --write --yes").says("Verdict: Do not run terraform apply.");
     assert_eq!(next(&ran), ["tfmend guard"]);
 }
@@ -103,7 +103,7 @@ fn no_rehearse_and_a_dry_run_start_no_plan() {
     let stack = Stack::rotated();
     assert_eq!(next(&stack.run("fix --live").exits(0)), ["tfmend fix --live --write"]);
     assert!(stack.planned().is_empty());
-    stack.run("fix --live --rehearse").exits(0).says("After a write: The plan shows no harm");
+    stack.run("fix --live --rehearse").exits(0).says("would lead to. The plan shows no harm");
     assert_eq!((stack.planned(), stack.stored()), (vec!["with".to_owned()], stack.first.clone()));
 }
 

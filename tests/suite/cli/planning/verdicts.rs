@@ -41,7 +41,10 @@ fn a_warning_outlives_a_forced_repoint_until_the_configuration_has_the_new_value
     let configured = |value| [block(VAULT, ""), block(SECRET, &format!("value = \"{value}\""))].concat();
     let stack = Stack::of(&[vault(), secret("$V1")], &configured("$PASSWORD"), azure(&["$V1", "$V2"]));
     let refreshed = Shown::of(&state_text(9, &[vault(), secret("$V2").set("value", "rotated-$PASSWORD")]));
-    stack.run(&format!("fix --live --repoint {SECRET} --write --yes --no-rehearse")).exits(0).says("Do not apply yet");
+    stack
+        .run(&format!("fix --live --repoint {SECRET} --write --yes --no-rehearse"))
+        .exits(0)
+        .says("Do not run terraform apply");
     stack.run("scan --live").exits(2).says("DO NOT APPLY");
 
     // A refresh is saved, so that only the history tells where the value came from.

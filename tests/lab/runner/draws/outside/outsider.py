@@ -43,7 +43,7 @@ class Outsider(ABC):
 
     @abstractmethod
     def container_id(self, name: str) -> str:
-        """As a variable would give it now. Empty if it is gone for good."""
+        """As a variable would give it now. Empty if it is permanently deleted."""
 
     @abstractmethod
     def pinned_reference(self) -> str:

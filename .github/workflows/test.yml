@@ -1,0 +1,26 @@
+name: test
+on:
+  push:
+    branches: [main]
+  pull_request:
+  workflow_call:
+permissions:
+  contents: read
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/run
+  others:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - name: Keep the line ends of the fixtures
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - run: cargo test --locked
+      - run: cargo clippy --locked --all-targets -- -D warnings
