@@ -1,4 +1,4 @@
-// It asks for huge pages, which spares a large state most of its page faults.
+// Reading a state makes many small values on every core, and this allocator is made for that.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -29,8 +29,11 @@ fn spell_out(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
 /// Indented JSON in ASCII alone, so that it is safe to print and no shell's code page can change it.
 #[allow(clippy::expect_used, reason = "an empty patch file or report must not pass for a real one")]
 pub fn json(value: &impl serde::Serialize) -> String {
-    let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys");
-    spell_out(&text, |c| matches!(c, '\n' | ' '..='~')).into_owned() + "\n"
+    let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys") + "\n";
+    match spell_out(&text, |c| matches!(c, '\n' | ' '..='~')) {
+        Cow::Owned(spelled) => spelled,
+        Cow::Borrowed(_) => text,
+    }
 }
 
 /// One word for a POSIX shell, in the single quotes that operators know from Terraform's manual.

@@ -163,7 +163,7 @@ impl Inventory {
         if loose.is_empty() {
             return;
         }
-        let claimed = self.mentions.iter().filter(|mention| mention.claim.is_some());
+        let claimed = self.mentions.iter().filter(|mention| mention.resource_type().is_some());
         let versions: HashMap<_, _> =
             claimed.filter_map(|mention| Some((mention.reference.version.exact()?, mention))).collect();
         let resolve = |word: (Holder, Box<str>, Box<str>)| {
@@ -186,10 +186,10 @@ impl Inventory {
         // Two producers of one name are two objects, so a producer keeps the id in its name.
         let keeps_name = |mention: &Mention| {
             let Reference { target, unique_id, .. } = &mention.reference;
-            mention.claim.is_some() && unique_id.is_some() && target.has_id_in_name()
+            mention.resource_type().is_some() && unique_id.is_some() && target.has_id_in_name()
         };
         let own = mentions.iter().filter(|mention| keeps_name(mention));
-        self.by_target.reserve(mentions.iter().filter(|mention| mention.claim.is_some()).count());
+        self.by_target.reserve(mentions.iter().filter(|mention| mention.resource_type().is_some()).count());
         self.by_target.extend(own.map(|mention| (mention.reference.target.clone(), Vec::new())));
         if !(self.aliases.is_empty() && self.scopes.is_empty()) {
             mentions

@@ -42,8 +42,10 @@ pub struct Mention {
     pub(super) masked_path: Option<Box<str>>,
     pub(super) text: Arc<str>,
     pub reference: Reference,
-    /// For a producer or a store's data source: its type, and what it says of the object.
-    pub claim: Option<Box<(&'static ResourceType, Condition)>>,
+    /// Only a producer or a store's data source has one.
+    pub(super) resource_type: Option<&'static ResourceType>,
+    /// What it says of the object, unless that is fine.
+    pub(super) condition: Option<Box<Condition>>,
 }
 
 impl Mention {
@@ -57,7 +59,7 @@ impl Mention {
     }
 
     pub fn resource_type(&self) -> Option<&'static ResourceType> {
-        self.claim.as_deref().map(|(resource_type, _)| *resource_type)
+        self.resource_type
     }
 
     /// Whether its type stands for the object itself, and not for one version or an attachment.
@@ -66,7 +68,7 @@ impl Mention {
     }
 
     pub fn condition(&self) -> &Condition {
-        self.claim.as_deref().map_or(&Condition::Fine, |(_, condition)| condition)
+        self.condition.as_deref().unwrap_or(&Condition::Fine)
     }
 }
 

@@ -15,7 +15,7 @@ use super::{
     find_resource_type,
 };
 use crate::state::{Mode, Node, Resource, State};
-use crate::stores::Target;
+use crate::stores::{Condition, Target};
 
 /// The lengths of the version ids that are distinct enough to be recognised on their own.
 const VERSION_LENGTH: RangeInclusive<usize> = 32..=64;
@@ -154,7 +154,8 @@ impl MentionCollector {
             masked_path: None,
             text: spelled.map_or_else(|| reference.to_string().into(), Arc::from),
             reference: reference.clone(),
-            claim: Some(Box::new((resource_type, claim.condition.clone()))),
+            resource_type: Some(resource_type),
+            condition: (claim.condition != Condition::Fine).then(|| Box::new(claim.condition.clone())),
         });
         if !claim.aliases.is_empty() || claim.location.is_some() {
             self.claims.push(claim);
@@ -191,6 +192,7 @@ pub(super) fn of_loose_version(
         masked_path: None,
         text: text.into(),
         reference: Reference::new(producer.reference.target.clone(), producer.reference.version.clone()),
-        claim: None,
+        resource_type: None,
+        condition: None,
     }
 }

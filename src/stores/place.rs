@@ -44,7 +44,8 @@ impl Place<'_> {
             masked_path: self.secrecy.masked_path(self.path).map(Box::from),
             text: text.into(),
             reference,
-            claim: None,
+            resource_type: None,
+            condition: None,
         }
     }
 }

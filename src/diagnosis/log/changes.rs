@@ -17,7 +17,7 @@ pub fn new_version<'a>(error: &PlacedError<'a>) -> Option<NewVersionSeen<'a>> {
     if new.len() < SHORTEST_BARE_VERSION {
         return None;
     }
-    let mut producers = error.context.inventory.mentions.iter().filter(|mention| mention.claim.is_some());
+    let mut producers = error.context.inventory.mentions.iter().filter(|mention| mention.resource_type().is_some());
     let target = &producers.find(|mention| mention.reference.version.exact() == Some(new))?.reference.target;
     target.accepts_version(old).then(|| NewVersionSeen { target: target.clone(), old, new })
 }

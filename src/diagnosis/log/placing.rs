@@ -56,7 +56,7 @@ impl<'a> Placer<'a> {
             return None;
         }
         if !error.instances.is_empty() {
-            let own = error.held().filter(|mention| mention.claim.is_some());
+            let own = error.held().filter(|mention| mention.resource_type().is_some());
             // A consumer can fail for reasons of its own, so only a name can blame a reference that it holds.
             let may_blame = named.name.is_some() || proves == Proves::Nothing;
             return only(error, own.map(target_of))

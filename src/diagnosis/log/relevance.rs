@@ -44,7 +44,7 @@ fn holds_another(error: &PlacedError, named: &Target) -> bool {
         held.store() == named.store() && (held.class() == named.class() || named.class() == Class::Container)
     };
     // The key that failed a consumer may be a new one, which the consumer does not hold yet.
-    let mut telling = error.held().filter(|held| held.claim.is_some() || named.class() != Class::Key);
+    let mut telling = error.held().filter(|held| held.resource_type().is_some() || named.class() != Class::Key);
     telling.any(|mention| is_alike(&mention.reference.target))
 }
 

@@ -196,11 +196,14 @@ fn no_screen_shows_a_planted_value() {
         screen.press("p").type_text(path("shop/run.log").to_str().unwrap()).press("enter");
         screen.press("s G up enter").type_text(&current).press("enter z");
         let walk = |each: &str| format!("{each} ").repeat(30);
-        let keys =
-            ["v esc", &walk("down"), "D esc 2 g", &walk("d y down"), "w 1", &walk("pagedown"), "2 f f f f 3 4 esc @"];
         let mut seen = String::new();
-        for key in keys.join(" ").split_whitespace() {
+        for key in ["v esc", &walk("down"), "D esc 2 g", &walk("d y down"), "@ esc"].join(" ").split_whitespace() {
             seen += &screen.press(key).text();
+        }
+        // The plan would close this review, so it is left running.
+        screen.type_ahead("w").settle_until(|screen| screen.text().contains("Review ·"));
+        for key in (walk("pagedown") + "2 f f f f 3 4").split_whitespace() {
+            seen += &screen.type_ahead(key).text();
         }
         assert!(seen.contains("•••• (sensitive)") && seen.contains("every other attribute"), "{seen}");
         assert_clean(&seen, seed);
