@@ -177,7 +177,10 @@ fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [Ref
 fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize {
     let is_asked = knowledge.case.evidence.last_check().is_some();
     let is_open = |(mention, status): &(&Mention, &ReferenceStatus)| {
-        !is_asked || matches!(status, ReferenceStatus::Unchecked) || !knowledge.is_checked(&mention.reference)
+        // A moved mount has no answer under its old name, and yet the cloud has settled it.
+        let is_proven = status.stale().is_some_and(|it| it.lead.origin.is_cloud() && it.kind() == Kind::Replaced);
+        let is_answered = is_proven || knowledge.is_checked(&mention.reference);
+        !is_asked || matches!(status, ReferenceStatus::Unchecked) || !is_answered
     };
     knowledge.case.inventory.mentions.iter().zip(statuses).filter(is_open).count()
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::index::ResourceIndex;
 use crate::config::Edit;
-use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Site};
+use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Site, Repair};
 use crate::harm::Harm;
 use crate::quote::sh_command;
 use crate::render::events::IncidentEvent;
@@ -40,6 +40,8 @@ pub struct Scene {
     pub repairable: usize,
     /// An edit cures a harm of the plan that no finding speaks of.
     pub has_cures: bool,
+    /// Some finding has a repair to choose, recommended or not.
+    pub has_repairs: bool,
     pub at: Timestamp,
 }
 
@@ -99,6 +101,8 @@ impl Scene {
             diagnosis.findings.iter().filter(|it| it.can_be_edited()).map(|it| &it.address).collect();
         let has_own_cure =
             |harm: &Harm| harm.edits.iter().any(Edit::can_be_made) && !edited.contains(&harm.address.to_string());
+        let has_cures = diagnosis.outlook.harms.iter().any(has_own_cure);
+        let mut choices = diagnosis.findings.iter().flat_map(|finding| &finding.choices);
         let events = Vec::from_iter(events::of(&[diagnosis]).iter().map(|event| ListedEvent::of(event, diagnosis)));
         let mut event_of = vec![0; diagnosis.findings.len()];
         for (number, event) in events.iter().enumerate() {
@@ -115,7 +119,8 @@ impl Scene {
             notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),
-            has_cures: diagnosis.outlook.harms.iter().any(has_own_cure),
+            has_cures,
+            has_repairs: has_cures || choices.any(|choice| choice.repair != Repair::None),
             at: Timestamp::now(),
             marks,
             findings_of,
@@ -179,11 +184,10 @@ fn searched(finding: &Finding) -> String {
     words.into_iter().chain(references).collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
-/// What the operator runs to recover a finding's object.
-pub fn recover_commands(finding: &Finding) -> Vec<String> {
-    let commands = finding.choices.iter().flat_map(|choice| match &choice.remedy {
-        Remedy::Run(commands) => &commands[..],
-        _ => &[],
-    });
-    commands.map(|command| sh_command(command)).collect()
+/// What the operator runs for the staged repair, or else for the recommended one.
+pub fn recover_commands(finding: &Finding, staged: Option<usize>) -> Vec<String> {
+    match finding.choices.get(staged.unwrap_or(0)).map(|choice| &choice.remedy) {
+        Some(Remedy::Run(commands)) => commands.iter().map(|command| sh_command(command)).collect(),
+        _ => Vec::new(),
+    }
 }

@@ -127,6 +127,9 @@ fn finding_row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Li
 /// One of a finding's repairs in words. The staged one, or else the recommended one, has the dot.
 pub fn choice_line(finding: &Finding, index: usize, staged: Option<usize>) -> Line {
     let choice = &finding.choices[index];
+    if choice.repair == Repair::None {
+        return Line::labelled("Do first", Tone::Warning, &choice.text);
+    }
     let (dot, tone) = if index == staged.unwrap_or(0) { ("●", Tone::Good) } else { ("○", Tone::Muted) };
     let line =
         Line::new(if choice.harmful { Tone::Danger } else { tone }, format!("{dot} {:<8}  ", choice.repair.as_str()));
@@ -138,7 +141,7 @@ pub fn choice_line(finding: &Finding, index: usize, staged: Option<usize>) -> Li
 fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     let (finding, staged) = (&scene.findings()[index], model.staging.choice(index));
     let mut lines: Vec<_> = (0..finding.choices.len()).map(|choice| choice_line(finding, choice, staged)).collect();
-    lines.extend(recover_commands(finding).iter().map(|command| to_run(model, command)));
+    lines.extend(recover_commands(finding, staged).iter().map(|command| to_run(model, command)));
     lines.extend(
         scene.held_back(index, &model.staging).map(|reason| Line::labelled("Held back", Tone::Warning, reason)),
     );

@@ -79,16 +79,20 @@ fn keys(canvas: &mut Canvas, mut row: Rect) {
     }
 }
 
+fn has_repairs(model: &Model) -> bool {
+    model.scene.as_ref().is_some_and(|scene| scene.has_repairs)
+}
+
 /// The footer is short, so it leaves to the help what matters less on a page.
 fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
     model.offers(binding.action)
         && match (binding.action, scope) {
             (Action::Write, _) => model.review.as_ref().is_some_and(|review| review.reviewed.unwritable.is_none()),
-            (Action::Review, _) => !model.staging.is_empty() || !model.findings.shown.is_empty(),
-            (
-                Action::Stage | Action::StageAll | Action::Choose | Action::Find | Action::Follow | Action::Filter,
-                KeyScope::Findings,
-            ) => model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty()),
+            (Action::Review, _) => !model.staging.is_empty() || has_repairs(model),
+            (Action::Stage | Action::StageAll | Action::Choose, KeyScope::Findings) => has_repairs(model),
+            (Action::Find | Action::Follow | Action::Filter, KeyScope::Findings) => {
+                model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty())
+            }
             (Action::Back, KeyScope::Findings) => model.findings.is_filtered(),
             (Action::Rehearse | Action::Guard, _) => {
                 model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan)

@@ -155,6 +155,7 @@ fn a_moved_mount_goes_where_the_configuration_has_it() {
         ("the new path", moved_mount("team"), "mount.kv replaced repoint, v2.db replaced repoint"),
     ]);
     assert_eq!(first(&moved_mount("kv")).edits[0].text.as_deref(), Some("team"));
+    assert_eq!(moved_mount("kv").diagnosed(|_, diagnosis| diagnosis.unchecked), 0);
 }
 
 #[test]
