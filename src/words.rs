@@ -46,9 +46,10 @@ pub fn date(time: Timestamp) -> String {
 
 /// A clause with a capital letter and a full stop. One that begins with a name, such as a path, keeps its spelling.
 pub fn sentence(clause: &str) -> String {
-    let (word, rest) = clause.split_once(' ').unwrap_or((clause, ""));
+    let clause = clause.strip_suffix('.').unwrap_or(clause);
+    let word = clause.split(' ').next().unwrap_or_default();
     match word.bytes().all(|byte| byte.is_ascii_lowercase()) && !word.is_empty() && word != "tfmend" {
-        true => format!("{}{} {rest}.", word[..1].to_ascii_uppercase(), &word[1..]),
+        true => format!("{}{}.", word[..1].to_ascii_uppercase(), &clause[1..]),
         false => format!("{clause}."),
     }
 }

@@ -93,7 +93,11 @@ fn holders(case: Case, owner: usize, old: &str, origins: &[Origin], held: Holdin
     let is_secret = is_secret_field(&address.type_name, "id", &own);
     let shown = [old, new].map(|id| if is_secret { MASK.into() } else { shown_id(state, id) });
     let shown = [&*shown[0], &*shown[1]];
-    let change = format!("the id of {address} was {}, and is now {}", shown[0], shown[1]);
+    // Two ids that are masked alike would read as no change.
+    let change = match shown[0] == shown[1] {
+        true => format!("the id of {address} has changed"),
+        false => format!("the id of {address} was {}, and is now {}", shown[0], shown[1]),
+    };
     let mut evidence: Vec<_> = origins.iter().map(|&origin| EvidenceLine::new(origin, &change)).collect();
     evidence.dedup();
     let attribute = |(path, is_hidden)| {

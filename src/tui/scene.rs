@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::index::ResourceIndex;
 use crate::config::Edit;
-use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Site, Repair};
+use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Repair, Site};
 use crate::harm::Harm;
 use crate::quote::sh_command;
 use crate::render::events::IncidentEvent;

@@ -31,8 +31,9 @@ pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
         LogRemedy::Usual => usual.sentences(),
         LogRemedy::UsualWith(commands) => usual.sentences().and_run(commands),
         LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
-        LogRemedy::ForgetGone => Sentences::new("Permanently deleted: {it}.")
-            .and("`tfmend fix` forgets what the state still holds of that; the contents are lost."),
+        LogRemedy::ForgetGone => {
+            Sentences::new("Permanently deleted: {it}.").and("`tfmend fix` removes what is deleted from the state.")
+        }
         LogRemedy::Recover(commands) => {
             Sentences::new("Recover {it}, which {is} still recoverable, and leave the state as it is.")
                 .and_run(commands)

@@ -153,7 +153,8 @@ impl Model {
             return if commands.is_empty() { scene.verdict.text.clone() } else { commands.join("\n") };
         };
         let finding = &scene.findings()[index];
-        let commands = Some(recover_commands(finding, self.staging.choice(index)).join("\n")).filter(|commands| !commands.is_empty());
+        let commands = Some(recover_commands(finding, self.staging.choice(index)).join("\n"))
+            .filter(|commands| !commands.is_empty());
         commands.or_else(|| finding.edits.first()?.text.clone()).unwrap_or_else(|| finding.address.clone())
     }
 }

@@ -47,7 +47,10 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
     let is_planned = scene.session.evidence.planned.is_some();
     let can_plan = scene.session.invocation.can_plan && !model.options.readonly;
-    let copies_command = model.findings.finding(scene).is_none_or(|it| !recover_commands(&findings[it], model.staging.choice(it)).is_empty());
+    let copies_command = model
+        .findings
+        .finding(scene)
+        .is_none_or(|it| !recover_commands(&findings[it], model.staging.choice(it)).is_empty());
     let shows_edit =
         model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
     let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
@@ -57,10 +60,7 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
         () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
-            0 => step(
-                "{} asks the cloud. No access? {} reads a log, {} takes what you know.",
-                &[Check, Log, Assume],
-            ),
+            0 => step("{} asks the cloud. No access? {} reads a log, {} takes what you know.", &[Check, Log, Assume]),
             _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
         },
         () if !scene.session.diagnosis.suggested_moves.is_empty() => {

@@ -53,7 +53,7 @@ fn an_app_service_certificate_gets_the_clouds_current_version() {
 fn a_renewed_certificate_stays_in_the_state() {
     let reading = read(&inconsistent_plan("aws_secretsmanager_secret.db", "$ACME/1337", "$ACME/abcd"));
     assert_eq!(reading.summary(), [expand("acme_certificate.web was $ACME/1337")]);
-    let ids = expand("The id of acme_certificate.web changed");
+    let ids = expand("The id of acme_certificate.web has changed");
     reading.says(&[&ids, "Another apply is enough", "`certificate_url`", "Never remove the certificate"]);
 }
 

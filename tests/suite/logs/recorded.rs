@@ -29,7 +29,7 @@ fn a_changed_id_is_found_and_not_shown() {
         reading.summary(),
         ["destroyed aws_secretsmanager_secret_version.bundle", "aws_iam_user.signer was signer-1337"]
     );
-    reading.says(&["Another apply is enough", "from •••• to ••••"]);
+    reading.says(&["Another apply is enough", "The id of aws_iam_user.signer has changed."]);
     assert!(!format!("{:?}", reading.found).contains("1337"));
 }
 

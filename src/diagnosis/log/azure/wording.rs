@@ -7,7 +7,7 @@ use crate::evidence::log::azure::AzureError;
 pub fn sentences(remedy: &AzureRemedy, usual: &ErrorWording) -> Sentences {
     match remedy {
         AzureRemedy::VaultGone => Sentences::new("The vault {it} is permanently deleted.")
-            .and("`tfmend fix` forgets its contents, which are lost."),
+            .and("`tfmend fix` removes its contents from the state."),
         AzureRemedy::RecoverVault(commands) => {
             Sentences::new("The vault {it} is soft-deleted: recover it, and leave the state as it is.")
                 .and_run(commands)

@@ -17,7 +17,10 @@ pub fn sentences(remedy: &TerraformRemedy) -> Sentences {
                 .and(hint.unwrap_or_default())
         }
         TerraformRemedy::ApplyNewId { owner, old, new } => Sentences::new(APPLY_IS_ENOUGH)
-            .and_literally(&format!("The id of {owner} changed from {old} to {new}."))
+            .and_literally(&match old == new {
+                true => format!("The id of {owner} has changed."),
+                false => format!("The id of {owner} changed from {old} to {new}."),
+            })
             .and(stores::changed_id_hint(&owner.type_name).unwrap_or_default()),
     }
 }
