@@ -15,7 +15,7 @@ use crate::render::summary::DetailLevel;
 use crate::render::verdict::{self, Verdict};
 use crate::render::{Line, apply, events, summary};
 use crate::repair::Staging;
-use crate::stores::{Holder, Role};
+use crate::stores::{Holder, Role, secret_texts};
 use crate::workflow::Session;
 
 pub struct Scene {
@@ -72,7 +72,11 @@ impl ListedEvent {
 
 impl Scene {
     pub fn of(session: Session) -> Arc<Self> {
-        let index = Arc::new(ResourceIndex::of(&session.loaded));
+        let index = std::thread::scope(|threads| {
+            // The first masked value needs these, and would otherwise hold up a key press in a large state.
+            threads.spawn(|| secret_texts(&session.loaded.state));
+            Arc::new(ResourceIndex::of(&session.loaded))
+        });
         Self::indexed(session, index)
     }
 

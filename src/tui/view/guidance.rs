@@ -47,12 +47,10 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
     let is_planned = scene.session.evidence.planned.is_some();
     let can_plan = scene.session.invocation.can_plan && !model.options.readonly;
-    let copies_command = model
-        .findings
-        .finding(scene)
-        .is_none_or(|it| !recover_commands(&findings[it], model.staging.choice(it)).is_empty());
-    let shows_edit =
-        model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
+    let selected = model.findings.finding(scene);
+    let copies_command =
+        selected.is_none_or(|it| !recover_commands(&findings[it], model.staging.choice(it)).is_empty());
+    let shows_edit = selected.is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
     let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
     let harms_tainted = harms.iter().filter_map(|harm| state.find(&harm.address)).any(|it| state.instances[it].tainted);
     let label = scene.session.loaded.source.label();
