@@ -1,5 +1,3 @@
-use std::fs::File;
-
 use serde_json::json;
 
 use super::*;
@@ -39,7 +37,7 @@ fn a_state_given_in_place_of_another_file_is_not_quoted() {
 #[test]
 fn a_huge_file_is_refused_by_its_size() {
     let desk = rotated();
-    File::create(desk.path("huge")).unwrap().set_len(3 << 30).unwrap();
+    std::fs::File::create(desk.path("huge")).unwrap().set_len(3 << 30).unwrap();
     desk.run("scan huge").refuses("limit");
     for flag in ["--log", "--previous", "--evidence", "--from"] {
         desk.on_state("fix", &format!("{flag} huge")).refuses("larger than");
