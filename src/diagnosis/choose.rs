@@ -139,11 +139,11 @@ impl Decision {
 }
 
 fn ignoring(arguments: &[&str], or_new_value: bool, block: Option<&Block>) -> String {
-    let names = arguments.join(" and ");
+    let names = arguments.join("` and `");
     match block.filter(|block| block.location().installed) {
         Some(block) => block.way_to_ignore(arguments, or_new_value),
-        None if or_new_value => format!("add {names} to ignore_changes, or put the new value in the configuration"),
-        None => format!("add {names} to ignore_changes"),
+        None if or_new_value => format!("add `{names}` to ignore_changes, or put the new value in the configuration"),
+        None => format!("add `{names}` to ignore_changes"),
     }
 }
 

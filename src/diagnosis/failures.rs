@@ -110,7 +110,8 @@ fn reverted(knowledge: &Knowledge, Reversion { instance, attribute }: &Reversion
         );
     });
     let edits = block.map(|block| block.edits_to_ignore(&arguments)).unwrap_or_default();
-    let text = format!("add {} to ignore_changes, or put the new value in the configuration", arguments.join(" and "));
+    let text =
+        format!("add `{}` to ignore_changes, or put the new value in the configuration", arguments.join("` and `"));
     let remedy = if !edits.is_empty() && edits.iter().all(Edit::can_be_made) { Remedy::Edit } else { Remedy::Nothing };
     let (cause, summary) =
         (DraftCause::Named(holder.label(case.state)), format!("its {attribute} was changed outside Terraform"));

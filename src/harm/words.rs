@@ -94,7 +94,7 @@ impl Harm {
         let if_meant = format!("If you mean it, add --allow {address}");
         let noun = self.noun();
         let ignore_or_set = |arguments: &str, value: &str| {
-            format!("Add {arguments} to ignore_changes, or put the {value} in the configuration.")
+            format!("Add `{arguments}` to ignore_changes, or put the {value} in the configuration.")
         };
         if let Some(step) = self.at_call.as_ref().filter(|_| !matches!(self.cause, HarmCause::LostGenerator(_))) {
             return Some(sentence(step));
@@ -105,7 +105,7 @@ impl Harm {
             }
             HarmCause::Tainted => format!("Run `tfmend fix --untaint {address} --write`. {if_meant}"),
             HarmCause::Requested | HarmCause::Deposed => if_meant,
-            HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join(" and "), "new value"),
+            HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join("` and `"), "new value"),
             HarmCause::ChangedInConfiguration(arguments) => {
                 format!("Change {} back. {if_meant}", arguments.join(" and "))
             }
@@ -115,13 +115,13 @@ impl Harm {
             HarmCause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
             HarmCause::OldValue(argument) | HarmCause::UneditedValue(argument) => ignore_or_set(argument, "new value"),
             HarmCause::ValueSentAgain(argument) => format!(
-                "Remove the other change, or put the live value in {argument} and let Terraform write it. {if_meant}"
+                "Remove the other change, or put the live value in `{argument}` and let Terraform write it. {if_meant}"
             ),
             HarmCause::LostGenerator(generator) => format!(
                 "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",
                 generator.in_configuration()
             ),
-            HarmCause::CurrentLabel(argument) => format!("Add {argument} to ignore_changes, or remove {argument}."),
+            HarmCause::CurrentLabel(argument) => format!("Add `{argument}` to ignore_changes, or remove `{argument}`."),
             HarmCause::CreateOverLive | HarmCause::Abandoned { is_deleted: false } => {
                 format!("Put the instance back in the state first. {if_meant}")
             }
@@ -129,7 +129,7 @@ impl Harm {
                 format!("Recover the {noun} first. {if_meant}")
             }
             HarmCause::Switch(argument) => {
-                format!("Add {argument} to ignore_changes, or disable it in the configuration. {if_meant}")
+                format!("Add `{argument}` to ignore_changes, or disable it in the configuration. {if_meant}")
             }
             HarmCause::MovedMount(path) => {
                 format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")

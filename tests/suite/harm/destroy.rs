@@ -64,7 +64,7 @@ fn the_words_name_the_attribute_and_the_cure() {
     );
     assert_eq!(
         harm.cure(KEY).unwrap(),
-        "Add expiration_date to ignore_changes, or put the new value in the configuration."
+        "Add `expiration_date` to ignore_changes, or put the new value in the configuration."
     );
     assert!(format!("{:?}", harm.edits).contains("ignore_changes = [expiration_date]"));
 }

@@ -29,7 +29,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
             "The name now has different upper and lower case, so the apply purges it and creates it again from the configuration.",
         )),
         Outcome::Holds(_) if producer.block.is_none() => {
-            Objection::caution("Add name to ignore_changes before any apply, with or without a repair.")
+            Objection::caution("Add `name` to ignore_changes before any apply, with or without a repair.")
         }
         Outcome::Holds(_) => Objection::harmful("the next apply still purges the live one")
             .after(Prerequisite::Ignore { arguments: vec!["name"], or_new_value: false }),
