@@ -21,6 +21,14 @@ fn has_mark(reference: &Reference, then: &str) -> bool {
     mark(&Reference { target: respelled().unwrap_or_else(|| reference.target.clone()), ..reference.clone() }) == then
 }
 
+/// Whether an object that is made again under this name would get another mark.
+fn is_distinct(reference: &Reference) -> bool {
+    // An id that ends in the name is given out again, and numbered versions begin again at 1.
+    let has_own_id = reference.unique_id.as_deref().is_some_and(|id| !id.ends_with(&*reference.target.short_name()));
+    let has_random_version = reference.version.exact().is_some_and(|id| id.parse::<u64>().is_err());
+    reference.existed_at.is_some() || has_own_id || has_random_version
+}
+
 impl Patch {
     /// Refuses to forget an instance that may be a later one, or whose address is not the one that was meant.
     pub fn require_same_instances(&self, state: &State) -> Result<()> {
@@ -63,6 +71,13 @@ impl Patch {
                     if now.lead.origin.is_cloud() && ![Kind::Gone, Kind::Unverified].contains(&now.kind()) =>
                 {
                     "the cloud has it again"
+                }
+                ReferenceStatus::Stale(now) if now.lead.origin.is_cloud() && now.kind() == Kind::Gone => continue,
+                _ if self.serial != case.state.serial && !is_distinct(&case.inventory.mentions[own].reference) => {
+                    return Err(Problem::new(
+                        format!("cannot forget {address}: the state has changed, and an apply may have made it again"),
+                        "add --live, so that tfmend can see whether it is still deleted; or make a new patch",
+                    ));
                 }
                 _ => continue,
             };

@@ -114,3 +114,15 @@ fn a_patch_without_an_id_does_not_forget_a_later_instance() {
     desk.put(STATE, state_text(9, &[instance("i-second")]));
     desk.on_state("fix", APPLY).refuses("no id to compare");
 }
+
+#[test]
+fn an_old_patch_does_not_forget_what_could_have_come_back_unseen() {
+    for (object, name) in [(ssm_parameter(1), "$SSM"), (vault(), "kv-shop")] {
+        let desk = Desk::of(std::slice::from_ref(&object));
+        desk.put("patch.json", desk.on_state("fix", &format!("--gone {name} --emit patch")).exits(0).out);
+        desk.put(STATE, state_text(9, std::slice::from_ref(&object)));
+        desk.on_state("fix", APPLY).refuses("an apply may have made it again");
+        desk.put(STATE, state_text(7, &[object]));
+        desk.on_state("fix", APPLY).exits(0).says("Written");
+    }
+}
