@@ -128,12 +128,8 @@ impl Saved {
         if !has_changed && now.duration_since(self.checked_at) < DELETIONS_COUNT_FOR {
             return Vec::new();
         }
-        // Numbered versions begin again at 1, and random ones do not.
-        let is_dated = |it: &&Reference| {
-            it.existed_at.is_some() || it.version.exact().is_some_and(|id| id.parse::<u64>().is_err())
-        };
         let produced = inventory.mentions.iter().filter(|it| it.role == Role::Producer).map(|it| &it.reference);
-        let dated = produced.clone().filter(is_dated).flat_map(|it| {
+        let dated = produced.clone().filter(|it| it.is_dated()).flat_map(|it| {
             // An apply can make a vault again and fail before it reaches the vault's contents.
             [Some(it.target.clone()), it.target.container().filter(|_| !has_changed)]
         });

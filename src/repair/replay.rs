@@ -23,10 +23,9 @@ fn has_mark(reference: &Reference, then: &str) -> bool {
 
 /// Whether an object that is made again under this name would get another mark.
 fn is_distinct(reference: &Reference) -> bool {
-    // An id that ends in the name is given out again, and numbered versions begin again at 1.
+    // An id that ends in the name is given out again.
     let has_own_id = reference.unique_id.as_deref().is_some_and(|id| !id.ends_with(&*reference.target.short_name()));
-    let has_random_version = reference.version.exact().is_some_and(|id| id.parse::<u64>().is_err());
-    reference.existed_at.is_some() || has_own_id || has_random_version
+    has_own_id || reference.is_dated()
 }
 
 impl Patch {

@@ -162,6 +162,12 @@ impl Reference {
         Self { target, version, unique_id: None, existed_at: None }
     }
 
+    /// Whether its time or its version tells the object from a later one of the same name.
+    pub fn is_dated(&self) -> bool {
+        // Numbered versions begin again at 1, and random ones do not.
+        self.existed_at.is_some() || self.version.exact().is_some_and(|id| id.parse::<u64>().is_err())
+    }
+
     pub fn with_unique_id(self, unique_id: Option<&str>) -> Self {
         Self { unique_id: unique_id.map(Arc::from), ..self }
     }
