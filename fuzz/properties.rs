@@ -9,7 +9,7 @@ use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{Absentees, Connections, Evidence, Planned};
 use tfmend::harm::ApplyStatus;
-use tfmend::plan::{Action, Plan};
+use tfmend::plan::{Action, Plan, PlanListing};
 use tfmend::render::masking;
 use tfmend::repair::{Patch, Repairs, Staging};
 use tfmend::state::address::printable;
@@ -67,7 +67,9 @@ pub fn logs(input: &[u8]) {
 /// Any plan can be judged, and none is safe that failed, or that deletes an Azure secret.
 pub fn plans(input: &[u8]) {
     let (state, inventory) = &*ROTATED;
-    let Some(plan) = Plan::parse(input).ok().or_else(|| Plan::outline(input, state)) else { return };
+    let Some(plan) = Plan::parse(input).ok().or_else(|| Plan::outline(&PlanListing::parse(input)?, state)) else {
+        return;
+    };
     _ = plan.require_made_from(state, None);
     let mut secrets = plan.changes.iter().filter(|change| &*change.address.type_name == "azurerm_key_vault_secret");
     let is_unsafe = plan.is_errored || secrets.any(|change| matches!(change.action, Action::Delete | Action::Replace));

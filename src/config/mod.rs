@@ -18,6 +18,7 @@ mod moved;
 mod native;
 mod provider;
 mod reference;
+mod referred;
 mod respell;
 mod salvage;
 mod scope;
@@ -40,10 +41,11 @@ pub use edit::{Edit, with_edits};
 pub use instances::DeclaredInstances;
 pub use load::{
     declared_backend, declared_variables, declares_encryption, declares_resources, needs_variables_for_state, read,
-    variables_in_file,
+    read_called, variables_in_file,
 };
 pub use masking::masked;
 pub use provider::ProviderArgument;
+pub use referred::ArgumentReferences;
 pub use variables::Variables;
 
 use crate::state::Address;
@@ -97,8 +99,8 @@ pub struct Reading {
 pub struct Config {
     /// By folder, relative to the root where possible.
     modules: BTreeMap<PathBuf, Arc<Module>>,
-    /// The folders of downloaded modules, by the dotted names of their calls.
-    downloads: BTreeMap<String, PathBuf>,
+    /// The folders of the modules that `init` downloaded or a plan saved, by the dotted names of their calls.
+    installed: BTreeMap<String, PathBuf>,
     root_values: RootValues,
     sources: Vec<Arc<SourceFile>>,
     workspace: String,
@@ -174,7 +176,7 @@ impl Config {
     fn unevaluated(&self) -> Self {
         Self {
             modules: self.modules.clone(),
-            downloads: self.downloads.clone(),
+            installed: self.installed.clone(),
             root_values: self.root_values.clone(),
             sources: self.sources.clone(),
             workspace: self.workspace.clone(),

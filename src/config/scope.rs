@@ -24,8 +24,12 @@ impl Config {
     /// The module that these calls lead to, if it was read.
     pub(super) fn module(&self, calls: &[&str]) -> Option<&Module> {
         calls.iter().enumerate().try_fold(&**self.modules.get(Path::new(""))?, |caller, (depth, name)| {
-            let local = caller.local_source(caller.calls.get(*name)?);
-            self.modules.get(local.as_ref().or_else(|| self.downloads.get(&calls[..=depth].join(".")))?).map(|it| &**it)
+            let call = caller.calls.get(*name)?;
+            let module = match self.installed.get(&calls[..=depth].join(".")) {
+                Some(folder) => self.modules.get(folder),
+                None => self.modules.get(&caller.local_source(call)?),
+            };
+            module.map(|it| &**it)
         })
     }
 

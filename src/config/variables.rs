@@ -13,8 +13,10 @@ use super::literals::Literals;
 use super::scope::Scope;
 use super::section::{Argument, Arguments, Section};
 use super::source::SourceFile;
-use super::value::UNKNOWN;
+use super::value::{UNKNOWN, is_wholly_known};
 use super::{Assignment, Config, lower, native};
+
+type JsonValues = serde_json::Map<String, serde_json::Value>;
 
 /// What sets variables from outside the configuration's folder.
 #[derive(Clone, Default)]
@@ -49,13 +51,41 @@ impl Config {
         self.root_values.files.clone()
     }
 
+    /// A plan does not keep such a variable's value. Its JSON shows the default, also where another value was given.
+    fn is_ephemeral(&self, variable: &str) -> bool {
+        let flag = || self.module(&[])?.variables.get(variable)?.arguments.get("ephemeral");
+        flag().is_some_and(|flag| flag.expression.as_bool() != Some(false))
+    }
+
+    /// For a plan whose command line is not known: it may have set any ephemeral variable.
+    pub fn without_ephemeral_defaults(&self) -> Self {
+        let mut root_values = self.root_values.clone();
+        let declared = self.module(&[]).into_iter().flat_map(|root| root.variables.keys());
+        for name in declared.filter(|name| self.is_ephemeral(name)) {
+            root_values.given.entry(name.clone()).or_insert_with(|| unknown(format!("the plan's variable {name}")));
+        }
+        Self { root_values, ..self.unevaluated() }
+    }
+
+    /// These values, and the default of each other root variable. `None` if a default cannot be worked out.
+    pub fn with_defaults(&self, mut values: JsonValues) -> Option<JsonValues> {
+        let (root, mut evaluator) = (Scope::of(self, &[])?, Evaluator::new(self));
+        for name in root.module.variables.keys() {
+            if let Some(default) = root.default(name).filter(|_| !values.contains_key(name)) {
+                let value = Some(evaluator.value(&default)).filter(|value| is_wholly_known(value))?;
+                values.insert(name.clone(), serde_json::to_value(&*value).ok()?);
+            }
+        }
+        Some(values)
+    }
+
     /// The same configuration with these values, such as a plan's, in the place of whatever else sets them.
     ///
     /// Each entry is a root variable's name and its bare value.
-    pub fn with_real_variables(&self, values: &serde_json::Map<String, serde_json::Value>) -> Self {
+    pub fn with_real_variables(&self, values: &JsonValues) -> Self {
         let (mut root_values, mut sources) = (self.root_values.clone(), self.sources.clone());
         let (root, mut evaluator) = (Scope::of(self, &[]), Evaluator::new(self));
-        for (name, value) in values {
+        for (name, value) in values.iter().filter(|(name, _)| !self.is_ephemeral(name)) {
             let expression = from_json(value);
             let real = lower::evaluate(&expression, |_, _| None);
             // Where the guess was right, it also says on which line the value is typed.

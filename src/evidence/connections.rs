@@ -149,7 +149,7 @@ impl Connection {
             ),
             Some(argument) => (
                 format!("the {argument} of provider {name} is not known"),
-                "give its variables with --var-file or --var, or a plan with --plan",
+                "give its variables with --var-file or --var",
             ),
         };
         (why, next_step.to_owned())

@@ -72,7 +72,7 @@ pub fn is_adopted(judge: &Judge, address: &Address, values: &Node) -> bool {
 /// An import records no dependencies, and no value that the provider does not read back.
 fn was_imported(judge: &Judge, step: Step, instance: usize, held: &Node) -> bool {
     let (state, applying) = (judge.subject.state, step.resource_type.applying);
-    let parents = judge.plan.configuration.sources(&step.change.address, applying.parents);
+    let parents = judge.plan.references.sources(&step.change.address, applying.parents);
     let lacks_value = applying.value.as_ref().is_some_and(|writing| {
         let is_write_only = !held.get(writing.write_only_version).is_unset();
         writing.reads == ReadsBack::Nothing && value_in(writing, held).is_none() && !is_write_only

@@ -29,7 +29,7 @@ pub fn lost<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Option<Add
 
 /// The resources that the old value may have come from.
 fn candidates<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Vec<String> {
-    let direct = judge.plan.configuration.sources(&step.change.address, &[argument]);
+    let direct = judge.plan.references.sources(&step.change.address, &[argument]);
     let Some(mut dependencies) = judge.dependencies(step) else {
         // A new instance beside one that manages a version is a rotation that the team means.
         let is_rotation = judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target));

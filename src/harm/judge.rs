@@ -194,7 +194,7 @@ impl<'a> Judge<'a> {
     /// The changes that create, or read only during the apply, what these arguments are computed from.
     pub fn pending_sources(&self, step: Step<'a>, arguments: &[&str]) -> Vec<&'a Change> {
         let is_unknown = arguments.iter().any(|argument| step.change.is_unknown(argument));
-        let resources = self.plan.configuration.sources(&step.change.address, arguments);
+        let resources = self.plan.references.sources(&step.change.address, arguments);
         let used = resources.iter().filter_map(|resource| self.sources().used_by(&step.change.address, resource));
         used.filter_map(|used| used.pending(is_unknown)).collect()
     }

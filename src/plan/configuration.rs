@@ -1,4 +1,4 @@
-//! What a plan tells of the configuration: each resource's provider, and what its arguments refer to.
+//! The configuration that was planned, and what it says of each resource's provider.
 
 use std::collections::BTreeMap;
 
@@ -6,21 +6,25 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Plan;
-use crate::config::ProviderArgument;
-use crate::state::{Address, Key, Selector};
+use super::{Plan, References};
+use crate::config::{ArgumentReferences, Config, ProviderArgument};
+use crate::state::Address;
 use crate::stores::{ProviderName, Store};
 
-/// Terraform refuses modules that call each other; this ends a plan that was made up.
-const DEPTH_LIMIT: usize = 64;
-
-/// By address without keys, as a state's `dependencies` spell it.
 #[derive(Default)]
-pub struct Configuration {
-    providers: BTreeMap<String, ShownProvider>,
-    resources: HashMap<String, ShownResource>,
-    /// The arguments of each module call.
-    calls: HashMap<String, Map<String, Value>>,
+pub(super) enum Configuration {
+    /// An outline has none.
+    #[default]
+    Missing,
+    Shown(ShownProviders),
+    /// The files inside a saved plan.
+    Saved(Box<Config>),
+}
+
+pub(super) struct ShownProviders {
+    by_key: BTreeMap<String, ShownProvider>,
+    /// Each resource's key, by its address without instance keys.
+    keys: HashMap<String, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,68 +64,61 @@ struct ShownResource {
     expressions: Map<String, Value>,
 }
 
-impl From<ShownConfiguration> for Configuration {
-    fn from(shown: ShownConfiguration) -> Self {
-        let mut configuration = Self { providers: shown.provider_config, ..Self::default() };
-        let mut modules = vec![(String::new(), shown.root_module)];
+impl ShownConfiguration {
+    pub(super) fn read(self) -> (Configuration, References) {
+        let (mut keys, mut blocks) = (HashMap::default(), Vec::new());
+        let mut modules = vec![(String::new(), self.root_module)];
         while let Some((prefix, module)) = modules.pop() {
-            let in_full = |resource: ShownResource| (format!("{prefix}{}", resource.address), resource);
-            configuration.resources.extend(module.resources.into_iter().map(in_full));
+            for resource in module.resources {
+                let address = format!("{prefix}{}", resource.address);
+                keys.insert(address.clone(), resource.provider_config_key);
+                blocks.push((address, by_argument(&resource.expressions)));
+            }
             for (name, call) in module.module_calls {
-                configuration.calls.insert(format!("{prefix}module.{name}."), call.expressions);
+                blocks.push((format!("{prefix}module.{name}"), by_argument(&call.expressions)));
                 modules.push((format!("{prefix}module.{name}."), call.module));
             }
         }
-        configuration
-    }
-}
-
-impl Configuration {
-    /// The resources and data sources that these arguments are computed from, through module inputs too.
-    /// A plan does not show what a local value holds, so there may be more.
-    pub fn sources(&self, address: &Address, arguments: &[&str]) -> Vec<String> {
-        let resource = self.resources.get(&address.in_configuration());
-        let expressions = arguments.iter().filter_map(|argument| resource?.expressions.get(*argument));
-        let mut waiting: Vec<_> = expressions.map(|it| (address.module.len().min(DEPTH_LIMIT), it)).collect();
-        let (mut sources, mut seen_inputs) = (Vec::new(), Vec::new());
-        while let Some((depth, expression)) = waiting.pop() {
-            let prefix: String = address.module[..depth].iter().map(|step| format!("module.{}.", step.name)).collect();
-            for reference in references(expression) {
-                match (reference.strip_prefix("var."), Selector::parse_prefix(reference)) {
-                    (Some(input), _) if depth > 0 && !seen_inputs.contains(&(depth, input)) => {
-                        seen_inputs.push((depth, input));
-                        let given = self.calls.get(&prefix).and_then(|call| call.get(input));
-                        waiting.extend(given.map(|expression| (depth - 1, expression)));
-                    }
-                    (None, Some((Selector::Resource(source), _))) => {
-                        sources.push(format!("{prefix}{}", Address { key: Key::None, ..source }));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        sources.retain(|source| self.resources.contains_key(source));
-        sources
+        (Configuration::Shown(ShownProviders { by_key: self.provider_config, keys }), blocks.into_iter().collect())
     }
 }
 
 impl Plan {
-    fn provider_of(&self, address: &Address) -> Option<&ShownProvider> {
-        let resource = self.configuration.resources.get(&address.in_configuration())?;
-        self.configuration.providers.get(&resource.provider_config_key)
-    }
-
     /// The provider configuration that this instance uses. `None` where the plan does not show it.
     pub fn provider(&self, store: Store, address: &Address) -> Option<ProviderName> {
-        let provider = self.provider_of(address)?;
-        let modules = provider.module_address.iter().flat_map(|path| path.split('.').skip(1).step_by(2));
-        Some(ProviderName::new(store, modules, provider.alias.as_deref()))
+        match &self.configuration {
+            Configuration::Missing => None,
+            Configuration::Shown(providers) => providers.of(address).map(|provider| provider.name(store)),
+            Configuration::Saved(files) => files.block(address)?.provider(store),
+        }
     }
 
     /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.
     pub fn provider_argument(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
-        let (provider, mut steps) = (self.provider_of(address)?, argument.split('.'));
-        let mut expression = provider.expressions.get(steps.next()?).unwrap_or(&Value::Null);
+        match &self.configuration {
+            Configuration::Missing => None,
+            Configuration::Shown(providers) => providers.of(address)?.argument(argument),
+            Configuration::Saved(files) => files.block(address).map(|block| block.provider_argument(argument)),
+        }
+    }
+}
+
+impl ShownProviders {
+    fn of(&self, address: &Address) -> Option<&ShownProvider> {
+        self.by_key.get(self.keys.get(&address.in_configuration())?)
+    }
+}
+
+impl ShownProvider {
+    fn name(&self, store: Store) -> ProviderName {
+        let modules = self.module_address.iter().flat_map(|path| path.split('.').skip(1).step_by(2));
+        ProviderName::new(store, modules, self.alias.as_deref())
+    }
+
+    /// The JSON shows `var.team` and `"teams/${var.team}"` alike, so only a constant is known.
+    fn argument(&self, argument: &str) -> Option<ProviderArgument> {
+        let mut steps = argument.split('.');
+        let mut expression = self.expressions.get(steps.next()?).unwrap_or(&Value::Null);
         for step in steps {
             if expression.get("references").is_some() {
                 return Some(ProviderArgument::Unknown);
@@ -129,11 +126,7 @@ impl Plan {
             let outer = expression.get("constant_value").unwrap_or(expression);
             expression = step.parse::<usize>().map_or(&outer[step], |index| &outer[index]);
         }
-        let variable = || match references(expression).collect::<Vec<_>>()[..] {
-            [only] if provider.module_address.is_none() => self.variables.get(only.strip_prefix("var.")?),
-            _ => None,
-        };
-        Some(match expression.get("constant_value").or_else(variable).unwrap_or(expression) {
+        Some(match expression.get("constant_value").unwrap_or(expression) {
             Value::Null => ProviderArgument::Absent,
             Value::String(text) if text.is_empty() => ProviderArgument::Absent,
             Value::String(text) => ProviderArgument::Known(text.clone()),
@@ -141,6 +134,11 @@ impl Plan {
             _ => ProviderArgument::Unknown,
         })
     }
+}
+
+fn by_argument(expressions: &Map<String, Value>) -> ArgumentReferences {
+    let listed = |(name, expression): (&String, _)| (name.clone(), references(expression).map(str::to_owned).collect());
+    expressions.iter().map(listed).collect()
 }
 
 fn references(expression: &Value) -> impl Iterator<Item = &str> {

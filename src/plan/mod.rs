@@ -1,10 +1,14 @@
-//! A plan, as `show -json` prints it. It holds secrets, so nothing here has a `Debug` form that shows a value.
+//! A plan. It holds secrets, so nothing here has a `Debug` form that shows a value.
 
 mod configuration;
+mod listing;
 mod origin;
 mod outline;
 mod read;
+mod references;
+mod saved;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use foldhash::HashMap;
@@ -12,7 +16,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-pub use configuration::Configuration;
+use configuration::Configuration;
+pub use listing::PlanListing;
+pub use references::References;
 
 use crate::state::{Address, Mode, Node};
 
@@ -24,7 +30,8 @@ pub struct Plan {
     pub is_complete: bool,
     pub changes: Vec<Change>,
     pub variables: Map<String, Value>,
-    pub configuration: Configuration,
+    pub references: References,
+    configuration: Configuration,
     /// The current object's change, by its address in the plan, and by its address in the state.
     by_address: HashMap<Address, usize>,
     by_previous_address: HashMap<Address, usize>,
@@ -50,7 +57,7 @@ pub struct Change {
     after_unknown: Values,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Nothing,
     Read,
@@ -97,6 +104,10 @@ struct Refreshed {
 
 impl Plan {
     fn push(&mut self, change: Change) {
+        // OpenTofu lists its ephemeral resources, which change nothing.
+        if change.address.mode == Mode::Ephemeral {
+            return;
+        }
         if !change.is_deposed {
             self.by_address.insert(change.address.clone(), self.changes.len());
             self.by_previous_address
@@ -155,6 +166,11 @@ impl Plan {
 }
 
 impl Change {
+    /// From the first step of each path that forces the replacement. A later step can be a key that the user chose.
+    fn distinct_arguments<'a>(first_steps: impl Iterator<Item = &'a str>) -> Vec<String> {
+        BTreeSet::from_iter(first_steps).into_iter().map(str::to_owned).collect()
+    }
+
     /// The address that the state has for it.
     pub fn recorded_address(&self) -> &Address {
         self.previous_address.as_ref().unwrap_or(&self.address)

@@ -101,11 +101,13 @@ impl Plan {
                 "plan without -allow-deferral",
             ));
         }
+        let (configuration, references) = shown.configuration.read();
         let mut plan = Self {
             is_errored: shown.errored,
             is_complete: !shown.errored && shown.complete != Some(false),
             variables: shown.variables.into_iter().map(|(name, mut it)| (name, value_of(&mut it))).collect(),
-            configuration: shown.configuration.into(),
+            configuration,
+            references,
             ..Self::default()
         };
         for shown in shown.resource_changes {
@@ -147,15 +149,14 @@ fn unreadable(error: serde_json::Error) -> Problem {
 fn change(shown: ShownChange) -> Result<Change> {
     let difference = shown.change;
     let action = match difference.actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["no-op"] => Action::Nothing,
+        ["no-op" | "open"] => Action::Nothing,
         ["read"] => Action::Read,
         ["create"] | ["create", "forget"] | ["forget", "create"] => Action::Create,
         ["update"] => Action::Update,
         ["delete", "create"] | ["create", "delete"] => Action::Replace,
         ["delete"] => Action::Delete,
         ["forget"] => Action::Forget,
-        // OpenTofu lists its ephemeral resources, which change nothing.
-        ["open"] => Action::Nothing,
+
         _ => {
             let what = format!("the plan has an action for {} that this tfmend does not know", shown.address);
             return Err(Problem::new(what, "install a newer tfmend"));
@@ -167,18 +168,14 @@ fn change(shown: ShownChange) -> Result<Change> {
         _ if difference.replace_paths.is_empty() => Reason::Requested,
         _ => Reason::Arguments,
     };
-    // Only a path's first step is the provider's own word; a later one can be a key that the user chose.
     let first_steps = difference.replace_paths.iter().filter_map(|path| path.first()?.as_str());
-    let mut forced_by: Vec<_> = first_steps.map(str::to_owned).collect();
-    forced_by.sort();
-    forced_by.dedup();
     Ok(Change {
         address: shown.address,
         previous_address: shown.previous_address,
         is_deposed: shown.deposed.is_some(),
         action,
         reason,
-        forced_by,
+        forced_by: Change::distinct_arguments(first_steps),
         is_import: difference.importing.is_some(),
         before: difference.before,
         after: difference.after,

@@ -64,10 +64,13 @@ impl ProviderName {
         Self::new(store, [], None)
     }
 
-    /// A state spells it `module.db.provider["HOST/NAMESPACE/vault"].eu`, and an old one `provider.vault.eu`.
     pub fn of_instance(store: Store, state: &State, instance: usize) -> Self {
-        let recorded = state.provider_of(instance);
-        let (modules, rest) = after_modules(&recorded);
+        Self::of_address(store, &state.provider_of(instance))
+    }
+
+    /// A state or a plan spells it `module.db.provider["HOST/NAMESPACE/vault"].eu`, and an old state `provider.vault.eu`.
+    pub fn of_address(store: Store, address: &str) -> Self {
+        let (modules, rest) = after_modules(address);
         let alias = match rest.split_once("\"]") {
             Some((_, alias)) => alias.strip_prefix('.'),
             None => rest.splitn(3, '.').nth(2),

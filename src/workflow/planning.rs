@@ -55,7 +55,8 @@ impl Loaded {
     /// `given` is the file that it came from, unless tfmend ran it.
     pub(super) fn interpret(&self, raw: RawPlan, given: Option<PlanOrigin>) -> Result<Planned> {
         raw.failure.iter().try_for_each(|failure| self.require_started(failure))?;
-        let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.outline).unwrap_or_default();
+        let mut plan =
+            raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.read_directly).unwrap_or_default();
         plan.is_errored |= raw.failure.is_some();
         plan.is_complete &= !plan.is_errored && !raw.is_targeted;
         let error = |(address, headline): &(Option<String>, String)| PlanError {
@@ -63,6 +64,8 @@ impl Loaded {
             headline: headline.clone(),
         };
         let config = self.config.as_ref().filter(|_| !plan.variables.is_empty());
+        let config = config.map(|config| config.with_real_variables(&plan.variables));
+        let config = config.map(|config| if given.is_some() { config.without_ephemeral_defaults() } else { config });
         Ok(Planned {
             errors: raw.failure.iter().flat_map(|failure| &failure.errors).map(error).collect(),
             log: raw
@@ -70,7 +73,7 @@ impl Loaded {
                 .as_ref()
                 .filter(|it| !it.log.is_empty())
                 .map(|it| Arc::new(Log::of_text(&String::from_utf8_lossy(&it.log)).understood())),
-            config: config.map(|config| Arc::new(config.with_real_variables(&plan.variables))),
+            config: config.map(Arc::new),
             backup: self.backup_for(&plan),
             state_written: self.source.last_written(),
             plan,

@@ -8,8 +8,11 @@ use regex::bytes::Regex;
 use zeroize::Zeroizing;
 use zip::ZipArchive;
 
-use super::json::MAKE_A_PLAN;
+use super::json::{MAKE_A_PLAN, too_large};
+use crate::backend::files;
+use crate::plan::{Plan, PlanListing};
 use crate::problem::{Problem, Result};
+use crate::state::SIZE_LIMIT;
 
 /// The fields that are read stand first in a state, before any value.
 const HEAD_SIZE: u64 = 1024;
@@ -22,13 +25,17 @@ pub struct PlannedFrom {
     pub state: Option<(String, u64)>,
 }
 
+pub fn read(file: &Path, listing: &PlanListing) -> Option<Plan> {
+    Plan::of_saved(&Zeroizing::new(files::read_limited(file, SIZE_LIMIT, too_large).ok()?), listing)
+}
+
 pub fn planned_from(file: &Path) -> Option<(String, u64)> {
     origin(File::open(file).ok()?).ok()?.state
 }
 
 pub fn refreshed_state(file: &Path) -> Option<Zeroizing<Vec<u8>>> {
     let (mut archive, mut text) = (ZipArchive::new(File::open(file).ok()?).ok()?, Zeroizing::new(Vec::new()));
-    archive.by_name("tfstate").ok()?.take(crate::state::SIZE_LIMIT).read_to_end(&mut text).ok()?;
+    archive.by_name("tfstate").ok()?.take(SIZE_LIMIT).read_to_end(&mut text).ok()?;
     Some(text)
 }
 

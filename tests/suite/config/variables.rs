@@ -85,3 +85,18 @@ fn real_values_overrule_every_guess() {
     assert_eq!(value_of(&planned, "t.r", "x").unwrap(), "${real} at the plan's variable v");
     assert_eq!(instances::listed(&planned)[0], ["t.k[\"a\"]", "t.r"]);
 }
+
+#[test]
+fn a_plan_does_not_know_an_ephemeral_variable() {
+    let main = (
+        "main.tf",
+        "variable \"v\" {\n  ephemeral = true\n  default = \"default\"\n}\nresource \"t\" \"r\" { x = var.v }",
+    );
+    let shown = json!({"v": "default"});
+    let planned = |files: &[(&str, &str)]| read(files).with_real_variables(shown.as_object().unwrap());
+    let (set, unset) = (planned(&[main, ("terraform.tfvars", "v = \"given\"")]), planned(&[main]));
+    assert_eq!(value_of(&set, "t.r", "x").unwrap(), "given at terraform.tfvars:1");
+    assert_eq!(value_of(&set.without_ephemeral_defaults(), "t.r", "x").unwrap(), "given at terraform.tfvars:1");
+    assert_eq!(value_of(&unset, "t.r", "x").unwrap(), "default at main.tf:3");
+    assert_eq!(value_of(&unset.without_ephemeral_defaults(), "t.r", "x"), None);
+}

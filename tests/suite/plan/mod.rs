@@ -3,6 +3,7 @@
 mod origin;
 mod outline;
 mod reading;
+mod saved;
 
 use tfmend::state::Address;
 

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use tfmend::plan::{Plan, Totals};
+use tfmend::plan::{Plan, PlanListing, Totals};
 
 use super::at;
 use crate::support::*;
@@ -15,7 +15,7 @@ fn summary(add: usize, change: usize, remove: usize) -> Value {
 fn outline(lines: &[Value]) -> Option<Plan> {
     let output: String = lines.iter().map(|line| format!("{line}\n")).collect();
     let output = format!("a wrapper's chatter\n{}\n{output}", json!({"type": "version", "ui": "1.3"}));
-    Plan::outline(output.as_bytes(), &parsed(&state_text(7, &[secret("$V1"), app("a", SECRET)])))
+    Plan::outline(&PlanListing::parse(output.as_bytes())?, &parsed(&state_text(7, &[secret("$V1"), app("a", SECRET)])))
 }
 
 #[test]

@@ -119,8 +119,8 @@ fn an_argument_is_followed_through_a_modules_input() {
     const INNER: &str = "module.app[0].azurerm_key_vault_secret.db";
     let sketch = plan().creates(INNER, json!({"value": "? var.password local.salt", "name": "? var.name"}));
     let plan = read(sketch.refers("module.app", "password", "random_password.db[0].result"), &[generator()]);
-    assert_eq!(plan.configuration.sources(&at(INNER), &["value"]), [GENERATOR]);
-    assert_eq!(plan.configuration.sources(&at(INNER), &["name"]), [""; 0]);
+    assert_eq!(plan.references.sources(&at(INNER), &["value"]), [GENERATOR]);
+    assert_eq!(plan.references.sources(&at(INNER), &["name"]), [""; 0]);
 }
 
 #[test]

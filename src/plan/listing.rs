@@ -1,0 +1,110 @@
+//! The lines that `plan -json` prints. They have addresses and actions, but no values.
+
+use serde::Deserialize;
+
+use super::{Action, Totals};
+use crate::state::Address;
+
+pub struct PlanListing {
+    /// `None` where the program did not say.
+    pub(super) release: Option<Release>,
+    pub(super) changes: Vec<ListedChange>,
+    /// The instances whose objects the refresh did not find.
+    pub(super) dropped: Vec<Address>,
+    pub(super) totals: Totals,
+}
+
+/// A program and its version, as in `1.15.5`.
+pub(super) enum Release {
+    Terraform(String),
+    OpenTofu(String),
+}
+
+pub(super) struct ListedChange {
+    pub address: Address,
+    pub previous_address: Option<Address>,
+    pub action: Action,
+    pub is_undeclared: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum PrintedLine {
+    Version {
+        terraform: Option<String>,
+        tofu: Option<String>,
+    },
+    PlannedChange {
+        change: ChangeLine,
+    },
+    ResourceDrift {
+        change: ChangeLine,
+    },
+    ChangeSummary {
+        changes: Summary,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct ChangeLine {
+    resource: PrintedInstance,
+    previous_resource: Option<PrintedInstance>,
+    action: String,
+    reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PrintedInstance {
+    addr: Address,
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    add: usize,
+    change: usize,
+    remove: usize,
+}
+
+impl PlanListing {
+    /// For a plan that succeeded. `None` if a line is not understood, or the summary is missing.
+    pub fn parse(output: &[u8]) -> Option<Self> {
+        let (mut release, mut changes, mut dropped, mut totals) = (None, Vec::new(), Vec::new(), None);
+        for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
+            match serde_json::from_slice(line).ok()? {
+                PrintedLine::Version { terraform, tofu } => {
+                    release = tofu.map(Release::OpenTofu).or(terraform.map(Release::Terraform));
+                }
+                PrintedLine::PlannedChange { change } => changes.push(listed(change)?),
+                PrintedLine::ResourceDrift { change } if change.action == "delete" => {
+                    dropped.push(change.resource.addr)
+                }
+                PrintedLine::ChangeSummary { changes: Summary { add, change, remove } } => {
+                    totals = Some(Totals { add, change, destroy: remove });
+                }
+                PrintedLine::ResourceDrift { .. } | PrintedLine::Other => {}
+            }
+        }
+        Some(Self { release, changes, dropped, totals: totals? })
+    }
+}
+
+fn listed(change: ChangeLine) -> Option<ListedChange> {
+    let action = match &*change.action {
+        "noop" | "move" | "import" | "open" => Action::Nothing,
+        "read" => Action::Read,
+        "create" => Action::Create,
+        "update" => Action::Update,
+        "replace" => Action::Replace,
+        "delete" => Action::Delete,
+        "remove" => Action::Forget,
+        _ => return None,
+    };
+    Some(ListedChange {
+        address: change.resource.addr,
+        previous_address: change.previous_resource.map(|instance| instance.addr),
+        action,
+        is_undeclared: change.reason.is_some_and(|reason| reason.starts_with("delete_because_")),
+    })
+}
