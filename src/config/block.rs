@@ -82,7 +82,19 @@ impl Block<'_> {
     /// Where `resolve` has no answer, an argument of that name in the other instance's block is taken.
     pub fn text_of(&self, argument: &str, resolve: &dyn Fn(&Address, &str) -> Option<String>) -> Option<String> {
         let definition = (self.scope.clone(), self.section.arguments.get(argument)?);
-        value::text(&Evaluator::resolving(self.scope.config, resolve).value(&definition))
+        let resolve = |address: &Address, attribute: &str| resolve(address, attribute).map(Value::from);
+        value::text(&Evaluator::resolving(self.scope.config, &resolve).value(&definition))
+    }
+
+    /// The texts that an argument passes on unchanged: itself, or those in what it gives to `jsonencode`.
+    ///
+    /// A part that is computed has a mark in its place. They may be secrets.
+    pub fn texts_in(&self, argument: &str, resolve: &dyn Fn(&Address, &str) -> Option<String>) -> Vec<String> {
+        let Some(argument) = self.section.arguments.get(argument) else { return Vec::new() };
+        let resolve = |address: &Address, attribute: &str| resolve(address, attribute).map(Value::from);
+        value::strings_in(
+            &Evaluator::resolving(self.scope.config, &resolve).before_encoding((self.scope.clone(), argument)),
+        )
     }
 
     /// Whether nothing else has a say in the argument: no data source, no other file, and no resource but a generator.

@@ -29,7 +29,8 @@ pub struct Remembered {
     reads_resources: bool,
 }
 
-type Resolve<'a> = &'a dyn Fn(&Address, &str) -> Option<String>;
+/// Gives an instance's attribute, where the caller knows it.
+pub type Resolve<'a> = &'a dyn Fn(&Address, &str) -> Option<Value>;
 
 pub struct Evaluator<'a> {
     config: &'a Config,
@@ -118,13 +119,24 @@ impl<'a> Evaluator<'a> {
         self.typed_at(definition).location()
     }
 
-    pub fn typed_at(&mut self, mut definition: Definition<'a>) -> &'a Argument {
+    pub fn typed_at(&mut self, definition: Definition<'a>) -> &'a Argument {
+        self.at_end_of_references(definition).1
+    }
+
+    /// The value, or what it is encoded from if it is the result of `jsonencode`.
+    pub fn before_encoding(&mut self, definition: Definition<'a>) -> Value {
+        let (scope, argument) = self.at_end_of_references(definition);
+        let encoding = argument.expression.as_func_call().filter(|call| call.name.name.as_str() == "jsonencode");
+        self.expression(&scope, encoding.and_then(|call| call.args.get(0)).unwrap_or(&argument.expression))
+    }
+
+    fn at_end_of_references(&mut self, mut definition: Definition<'a>) -> Definition<'a> {
         for _ in 0..CHAIN_LIMIT {
             let reference = NamedValue::plain(&definition.1.expression);
             let Some(next) = reference.and_then(|reference| self.definition(&definition.0, &reference)) else { break };
             definition = next;
         }
-        definition.1
+        definition
     }
 
     fn expression(&mut self, scope: &Scope<'a>, expression: &Expression) -> Value {
@@ -205,8 +217,8 @@ impl<'a> Evaluator<'a> {
 
     fn attribute(&mut self, address: &Address, name: &str) -> Option<Arc<Value>> {
         self.reads_resources = true;
-        if let Some(text) = self.resolve.and_then(|resolve| resolve(address, name)) {
-            return Some(Arc::new(text.into()));
+        if let Some(value) = self.resolve.and_then(|resolve| resolve(address, name)) {
+            return Some(Arc::new(value));
         }
         let definition = self.configured(address, name)?;
         Some(self.value(&definition))

@@ -7,7 +7,7 @@ use super::evaluate::Evaluator;
 use super::scope::Scope;
 use super::{Block, Config, value};
 use crate::config::section::Section;
-use crate::state::ModuleStep;
+use crate::state::{Address, ModuleStep};
 use crate::stores::{ProviderName, Store};
 
 /// It has no `Debug` of its text, which may be a secret.
@@ -39,12 +39,19 @@ impl Config {
         argument: &str,
     ) -> ProviderArgument {
         let name = alias.map_or_else(|| provider.to_owned(), |alias| format!("{provider}.{alias}"));
-        self.argument_of_provider(module, name, argument).unwrap_or(ProviderArgument::Unknown)
+        self.argument_of_provider(module, name, argument, &mut Evaluator::new(self))
+            .unwrap_or(ProviderArgument::Unknown)
     }
 
-    fn argument_of_provider(&self, path: &[ModuleStep], name: String, argument: &str) -> Option<ProviderArgument> {
+    fn argument_of_provider<'a>(
+        &'a self,
+        path: &[ModuleStep],
+        name: String,
+        argument: &str,
+        evaluator: &mut Evaluator<'a>,
+    ) -> Option<ProviderArgument> {
         let (scope, _, section) = self.provider_block(path, name)?;
-        Some(section.map_or(ProviderArgument::Absent, |section| read(&scope, section, argument)))
+        Some(section.map_or(ProviderArgument::Absent, |section| read(&scope, section, argument, evaluator)))
     }
 
     /// The module that configures the provider, the provider's name there, and its block if it has one.
@@ -100,9 +107,20 @@ impl Block<'_> {
 
     /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.
     pub fn provider_argument(&self, argument: &str) -> ProviderArgument {
+        self.provider_argument_given(argument, &|_, _| None)
+    }
+
+    /// The same, where `attributes` gives those of other instances.
+    pub fn provider_argument_given(
+        &self,
+        argument: &str,
+        attributes: &dyn Fn(&Address, &str) -> Option<serde_json::Value>,
+    ) -> ProviderArgument {
+        let resolve = |address: &Address, name: &str| hcl::to_value(attributes(address, name)?).ok();
+        let (config, mut evaluator) = (self.scope.config, Evaluator::resolving(self.scope.config, &resolve));
         let found = self
             .local_provider()
-            .and_then(|name| self.scope.config.argument_of_provider(&self.scope.path, name, argument));
+            .and_then(|name| config.argument_of_provider(&self.scope.path, name, argument, &mut evaluator));
         found.unwrap_or(ProviderArgument::Unknown)
     }
 
@@ -115,9 +133,9 @@ impl Block<'_> {
 }
 
 /// A path that ends at a block is `Unknown` if there is such a block.
-fn read(scope: &Scope, section: &Section, path: &str) -> ProviderArgument {
+fn read<'a>(scope: &Scope<'a>, section: &'a Section, path: &str, evaluator: &mut Evaluator<'a>) -> ProviderArgument {
     let mut steps = path.splitn(3, '.');
-    let (name, mut evaluator) = (steps.next().unwrap_or_default(), Evaluator::new(scope.config));
+    let name = steps.next().unwrap_or_default();
     if let Some(given) = section.arguments.get(name) {
         return within(&evaluator.value(&(scope.clone(), given)), path.split('.').skip(1));
     }
@@ -134,7 +152,7 @@ fn read(scope: &Scope, section: &Section, path: &str) -> ProviderArgument {
     }
     match (blocks.get(steps.next().and_then(|index| index.parse().ok()).unwrap_or(0)), steps.next()) {
         (None, _) => ProviderArgument::Absent,
-        (Some(block), Some(rest)) => read(scope, block, rest),
+        (Some(block), Some(rest)) => read(scope, block, rest, evaluator),
         (Some(_), None) => ProviderArgument::Unknown,
     }
 }

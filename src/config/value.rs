@@ -77,6 +77,16 @@ pub fn text(value: &Value) -> Option<String> {
     }
 }
 
+/// Every string in it, also one that is partly unknown.
+pub fn strings_in(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(strings_in).collect(),
+        Value::Object(entries) => entries.values().flat_map(strings_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
 pub fn whole_number(value: &Value) -> Option<i64> {
     text(value)?.parse().ok()
 }

@@ -149,7 +149,7 @@ impl Connection {
             ),
             Some(argument) => (
                 format!("the {argument} of provider {name} is not known"),
-                "give its variables with --var-file or --var",
+                "give its variables with --var-file or --var. A value from a data source or a resource needs a plan",
             ),
         };
         (why, next_step.to_owned())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::config::{Config, ProviderArgument};
 use crate::plan::Plan;
 use crate::state::{Address, Key, ModuleStep};
-use crate::stores::{ProviderName, ProviderSetting, SettingRole, Store, Target};
+use crate::stores::{ProviderName, ProviderSetting, SettingRole, Store, Target, find_resource_type};
 
 /// For each provider setting that is no secret: the variable that gives it, and the value.
 #[derive(Clone, Debug, Default)]
@@ -24,9 +24,7 @@ impl ProviderDefaults {
         let default = |(store, setting): (Store, &ProviderSetting)| {
             Some(((store, setting.argument), setting.variables.iter().find_map(|&name| Some((name, variable(name)?)))?))
         };
-        let is_plain =
-            |(_, setting): &(_, &ProviderSetting)| matches!(setting.role, SettingRole::Default | SettingRole::Place);
-        Self(settings.filter(is_plain).filter_map(default).collect())
+        Self(settings.filter(|(_, setting)| setting.is_plain()).filter_map(default).collect())
     }
 
     pub fn get(&self, store: Store, argument: &'static str) -> Option<&(&'static str, String)> {
@@ -59,8 +57,15 @@ impl Providers<'_> {
 
     /// Only the files show how a value is put together, and they alone show a `dynamic` block.
     pub(super) fn configured(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
-        let in_files =
-            self.config.and_then(|config| config.block(address)).map(|block| block.provider_argument(argument));
+        // The result can be shown, so it is never a credential, and never comes from a secret.
+        let from_plan = |other: &Address, attribute: &str| {
+            let mut settings = Store::of_type(&address.type_name)?.provider_settings().iter();
+            let is_shown = settings.any(|it| it.argument == argument && it.is_plain())
+                && find_resource_type(&other.type_name).is_none();
+            self.plan.filter(|_| is_shown)?.attribute_at_apply(other, attribute)
+        };
+        let block = self.config.and_then(|config| config.block(address));
+        let in_files = block.map(|block| block.provider_argument_given(argument, &from_plan));
         match (in_files, self.plan.and_then(|plan| plan.provider_argument(address, argument))) {
             (known @ Some(ProviderArgument::Known(_)), _) | (known, None) => known,
             (Some(ProviderArgument::Unknown), Some(ProviderArgument::Absent)) if argument.contains('.') => {

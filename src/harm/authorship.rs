@@ -1,5 +1,8 @@
 //! Who wrote the live value. A store does not say, so these are the signs that it was not Terraform.
 
+use jiff::{SignedDuration, Timestamp};
+
+use super::generator;
 use super::judge::{Judge, Step};
 use super::planned_value::{Content, PlannedValue, value_in};
 use crate::config::Block;
@@ -18,23 +21,28 @@ pub fn is_written_by_other(judge: &Judge, step: Step, before: &Reference, planne
     let differs = |held: Option<&str>, seen: Option<&str>| held.zip(seen).is_some_and(|(held, seen)| held != seen);
     let changed_by_refresh = differs(value_in(writing, &held), value_in(writing, &seen))
         || differs(own.version.exact(), before.version.exact())
-        || own.existed_at.zip(before.existed_at).is_some_and(|(held, seen)| held.as_second() != seen.as_second());
+        || own.existed_at.zip(before.existed_at).is_some_and(|(held, seen)| !is_same_time(held, seen));
+    let is_own = before.version.exact().and_then(|id| is_own_by_id(step, id));
+    let lacks_result = |live| generator::is_not_in_live_value(judge, step, planned.argument, live);
     changed_by_refresh
         || step.change.is_import
         || matches!(recorded.condition(), Condition::Superseded(Some(_)))
-        || before.version.exact().and_then(|id| is_own_by_id(step, id)) == Some(false)
+        || is_own == Some(false)
         || is_adopted(judge, &state.address(instance), &held)
         || was_imported(judge, step, instance, &held)
         || was_earlier_value(judge, step, planned)
         || left_consumers_behind(judge, step, instance, before)
         || is_namesake_of_earlier(judge, step, own)
+        || (is_own.is_none()
+            && planned.content == Content::KnownAfterApply
+            && value_in(writing, &seen).is_some_and(lacks_result))
 }
 
 /// A version that has another time under the same number belongs to a secret that was re-created.
 fn is_namesake_of_earlier(judge: &Judge, step: Step, own: &Reference) -> bool {
     let earlier = judge.earlier(step).filter(|(_, then)| own.version.exact().is_some() && then.version == own.version);
     let times = earlier.and_then(|(_, then)| then.existed_at.zip(own.existed_at));
-    times.is_some_and(|(then, now)| then.as_second() != now.as_second())
+    times.is_some_and(|(then, now)| !is_same_time(then, now))
 }
 
 /// The block, where the plan writes a known value over another one that the refresh read from the store.
@@ -101,6 +109,14 @@ fn left_consumers_behind(judge: &Judge, step: Step, instance: usize, before: &Re
             let is_computed = |other| state.depends_on(other, instance) && !is_hard_coded(other, consumer.shown());
             is_older && before.version.exact().is_some() && consumer.holder.instance().is_some_and(is_computed)
         })
+}
+
+/// Sources round a time differently: some give whole seconds, and the others at least milliseconds.
+pub fn is_same_time(one: Timestamp, other: Timestamp) -> bool {
+    match one.subsec_nanosecond() == 0 || other.subsec_nanosecond() == 0 {
+        true => one.as_second() == other.as_second(),
+        false => one.duration_until(other).abs() < SignedDuration::from_millis(1),
+    }
 }
 
 /// `None` where a version's id does not tell who made it.

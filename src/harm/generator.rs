@@ -1,9 +1,11 @@
-//! A value that is new only because what made the old one, such as a `random_password`, has left the state.
+//! What made a value, such as a `random_password`: whether it has left the state, and whether the live value is its own.
+
+use std::cell::RefCell;
 
 use super::judge::{Judge, Step};
 use super::sources::{Instances, Used};
 use crate::plan::{Action, Change};
-use crate::state::Address;
+use crate::state::{Address, Node};
 use crate::stores::find_resource_type;
 
 /// Past this many instances, the one that made the value is not looked for, and the alarm stands.
@@ -25,6 +27,32 @@ pub fn lost<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Option<Add
     // A store's own object gives out ids, not passwords, and its create is judged by itself.
     let is_generator = |change: &&Change| find_resource_type(&change.address.type_name).is_none();
     candidates(judge, step, argument).iter().filter_map(lost_of).find(is_generator).map(|it| it.address.clone())
+}
+
+/// Whether the configuration passes on a generator that is replaced, and the live value lacks that generator's old result.
+/// A saved refresh hides any other sign that someone else wrote the live value.
+pub fn is_not_in_live_value(judge: &Judge, step: Step, argument: &str, live: &str) -> bool {
+    let (results, dependencies) = (RefCell::new(Vec::new()), judge.dependencies(step).unwrap_or_default());
+    let old_result = |address: &Address, attribute: &str| {
+        let change = judge.plan.change(address).filter(|it| it.action == Action::Replace && attribute == "result")?;
+        let result = result_of(change).filter(|_| dependencies.contains(&address.in_configuration()))?;
+        results.borrow_mut().push(result.clone());
+        Some(result)
+    };
+    let block = judge.subject.config.and_then(|config| config.block(&step.change.address));
+    let written = block.map(|block| block.texts_in(argument, &old_result)).unwrap_or_default();
+    results.take().iter().any(|result| written.iter().any(|text| text.contains(result)) && !holds(live, result))
+}
+
+fn result_of(generator: &Change) -> Option<String> {
+    generator.before.node().text("result").filter(|result| result.len() >= SHORTEST_PROOF).map(str::to_owned)
+}
+
+/// JSON spells some of a password's characters as escapes.
+fn holds(value: &str, result: &str) -> bool {
+    let mut is_inside = value.contains(result);
+    Node::of(value).leaves(&mut |_, leaf, _| is_inside |= leaf.as_str().is_some_and(|text| text.contains(result)));
+    is_inside
 }
 
 /// The resources that the old value may have come from.
@@ -50,9 +78,7 @@ fn is_new_by_itself(change: &Change) -> bool {
 /// Whether the old value's generator is still in the state, under another key.
 fn is_rotated_by_key(step: Step, argument: &str, instances: &Instances) -> bool {
     let made_it = |other: &&Change| {
-        let (before, values) = (step.change.before.node(), other.before.node());
-        let made = values.text("result").filter(|result| result.len() >= SHORTEST_PROOF);
-        before.text(argument).zip(made).is_some_and(|(value, made)| value.contains(made))
+        step.change.before.node().text(argument).zip(result_of(other)).is_some_and(|(value, made)| holds(value, &made))
     };
     let mut recorded = instances.all.iter().take(SEARCH_LIMIT).filter(|other| other.action != Action::Create);
     instances.has_deletion || recorded.any(made_it)

@@ -1,7 +1,8 @@
 //! A new value is ordinary work, unless it goes over one that Terraform did not write. Values are compared in memory.
 
 use super::authorship::{
-    is_adopted, is_newer_than_configuration, is_own_by_id, is_written_by_other, may_hide_rotation, was_earlier_value,
+    is_adopted, is_newer_than_configuration, is_own_by_id, is_same_time, is_written_by_other, may_hide_rotation,
+    was_earlier_value,
 };
 use super::judge::{Judge, Ruling, Step};
 use super::planned_value::{Content, PlannedValue, value_in};
@@ -24,9 +25,16 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     let is_sent = has_changed || step.change.action == Action::Replace || writing.on_every_update;
     let newest = judge.presence(target).and_then(|presence| presence.survivor());
     let is_behind = is_behind(judge, step, before, newest);
+    let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
     let shows_live_value = value_in(writing, &seen).is_some()
-        && (writing.reads == ReadsBack::Newest || (writing.reads == ReadsBack::OwnVersion && !is_behind));
-    let is_live_value = (shows_live_value && !has_changed)
+        && match writing.reads {
+            ReadsBack::Newest => true,
+            ReadsBack::OwnVersion | ReadsBack::OwnVersionAtImport => !is_behind,
+            ReadsBack::Nothing => false,
+        };
+    // The instance can stand for someone else's version, and still hold the value of the version that it had before.
+    let may_be_kept = writing.reads == ReadsBack::OwnVersionAtImport && is_foreign;
+    let is_live_value = (shows_live_value && !has_changed && !may_be_kept)
         || newest.is_some_and(|newest| is_value_of(judge, step, target, newest, &planned));
     if !is_sent || is_live_value {
         return None;
@@ -36,7 +44,6 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     if let Some(generator) = generator::lost(judge, step, planned.argument) {
         return overwrite(HarmCause::LostGenerator(generator));
     }
-    let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
     // Where the live value cannot be seen, a configuration that has changed is taken to have been given that value.
     let may_be_live_value = !shows_live_value
         && planned.content != Content::KnownAfterApply
@@ -99,7 +106,7 @@ pub fn is_value_of(judge: &Judge, step: Step, target: &Target, version: &Version
         let times = reference.existed_at.zip(version.created);
         reference.target == *target
             && reference.version.exact() == Some(&version.id)
-            && times.is_none_or(|(held, now)| held.as_second() == now.as_second())
+            && times.is_none_or(|(held, now)| is_same_time(held, now))
     };
     let mut readers = judge.holding.get(target).into_iter().flatten().filter(|(it, _)| it.mode == Mode::Data);
     let by_reader = readers.any(|(address, reference)| {

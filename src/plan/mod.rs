@@ -151,6 +151,19 @@ impl Plan {
         self.refreshed.get(address).map(|instance| instance.values.node())
     }
 
+    /// An attribute as the providers' blocks see it during the apply. `None` unless the plan is sure of it.
+    pub fn attribute_at_apply(&self, address: &Address, attribute: &str) -> Option<Value> {
+        // A plan that failed or was targeted has kept some of the state's old values.
+        if !self.is_complete {
+            return None;
+        }
+        let is_unchanged = self.change(address).is_none_or(|change| change.action == Action::Nothing);
+        let values = if is_unchanged { self.refreshed(address)? } else { self.change(address)?.after.node() };
+        // A changed list or object may lack parts that are not known yet.
+        let value = values.member(attribute).filter(|value| is_unchanged || value.as_plain().is_some())?;
+        serde_json::from_str(value.reveal()).ok()
+    }
+
     pub fn refreshed_addresses(&self) -> impl Iterator<Item = &Address> {
         self.refreshed.keys()
     }

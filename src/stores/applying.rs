@@ -80,6 +80,8 @@ pub struct Writing {
 pub enum ReadsBack {
     Newest,
     OwnVersion,
+    /// Its own version's value at an import. Some of the provider's releases then keep the state's value for ever.
+    OwnVersionAtImport,
     Nothing,
 }
 

@@ -52,6 +52,11 @@ impl ProviderSetting {
     pub const fn new(role: SettingRole, argument: &'static str, variables: &'static [&'static str]) -> Self {
         Self { argument, variables, role }
     }
+
+    /// Whether it is no secret, and helps to decide which objects the provider reaches.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.role, SettingRole::Default | SettingRole::Place)
+    }
 }
 
 impl ProviderName {

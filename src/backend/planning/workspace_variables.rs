@@ -11,7 +11,7 @@ use crate::cloud::HcpVariable;
 use crate::config::{self, Assignment};
 use crate::problem::{Problem, Result};
 use crate::state::address::{hcl_string, is_identifier};
-use crate::stores::{SettingRole, Store};
+use crate::stores::Store;
 
 const GIVE_A_PLAN: &str = "Or run `terraform plan -out=tfplan`, and then `tfmend guard --plan tfplan`";
 
@@ -56,10 +56,7 @@ pub fn as_file(setting: &PlanSetting) -> Result<Option<Assignment>> {
 /// The plan runs with this machine's credentials, and must reach what a run would reach.
 fn require_same_places<'a>(variables: &[HcpVariable], own: impl Fn(&str) -> Option<&'a str>) -> Result<()> {
     let settings = Store::ALL.iter().flat_map(|store| store.provider_settings());
-    let deciding: Vec<_> = settings
-        .filter(|it| matches!(it.role, SettingRole::Default | SettingRole::Place))
-        .flat_map(|it| it.variables)
-        .collect();
+    let deciding: Vec<_> = settings.filter(|it| it.is_plain()).flat_map(|it| it.variables).collect();
     let differs = |it: &&HcpVariable| {
         it.is_environment
             && deciding.contains(&&&*it.name)

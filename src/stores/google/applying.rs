@@ -20,7 +20,7 @@ pub const VERSION: Applying = Applying {
     value: Some(Writing {
         arguments: &["secret_data"],
         write_only_version: "secret_data_wo_version",
-        reads: ReadsBack::OwnVersion,
+        reads: ReadsBack::OwnVersionAtImport,
         on_every_update: false,
         own_version_prefix: None,
     }),

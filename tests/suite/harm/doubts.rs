@@ -53,3 +53,32 @@ fn what_was_not_checked_is_unknown() {
         ("a tag sends the value again", scene([kv_secret("3")]).planned(plan().updates(KV_SECRET, json!({"cas": 3}))), "unknown, v2.db AuthorUnknown"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_plan_tells_the_server_that_another_instance_gives() {
+    const SERVER: &str = "https://vault.example";
+    const UNSURE: &str = "unknown, v2.db NoAnswer";
+    const REMOTE: &str = "data.terraform_remote_state.base";
+    const CLUSTER: &str = "hcp_vault_cluster.main";
+    let remote = |url: &str| item(REMOTE, json!({"outputs": {"vault": {"url": url}}}));
+    let cluster = || item(CLUSTER, json!({"id": "c", "url": SERVER}));
+    let through = |address: &str, plan: Sketch| {
+        let blocks = [KV_SECRET, REMOTE, CLUSTER, "data.aws_ssm_parameter.url"].map(|it| block(it, "")).join("\n");
+        let config = format!("provider \"vault\" {{ address = {address} }}\n{blocks}");
+        let plan = plan.provider_refers("vault", "address", address);
+        scene([cluster()]).config(config).planned(plan).cloud("kv/data/db", gone()).environment("VAULT_ADDR", SERVER)
+    };
+    let (from_remote, from_cluster) = (&format!("{REMOTE}.outputs.vault.url"), &format!("{CLUSTER}.url"));
+    let parameter = item("data.aws_ssm_parameter.url", json!({"name": "url", "value": SERVER}));
+    judged(&[
+        ("a data source", through(from_remote, new_secret("db").finds(remote(SERVER))), "safe"),
+        ("one that gives another server than was asked", through(from_remote, new_secret("db").finds(remote("https://other.example"))), UNSURE),
+        ("one that is read during the apply", through(from_remote, new_secret("db").reads_during_apply(REMOTE)), UNSURE),
+        ("a resource", through(from_cluster, new_secret("db")), "safe"),
+        ("one that keeps its address", through(from_cluster, new_secret("db").updates(CLUSTER, json!({"tier": "plus"}))), "safe"),
+        ("one that gets a new address", through(from_cluster, new_secret("db").updates(CLUSTER, json!({"url": UNKNOWN}))), UNSURE),
+        ("a plan that failed", through(from_cluster, new_secret("db").errored()), "fails, the plan, v2.db NoAnswer"),
+        ("a secret", through("data.aws_ssm_parameter.url.value", new_secret("db").finds(parameter)), UNSURE),
+    ]);
+}

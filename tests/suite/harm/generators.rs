@@ -58,3 +58,25 @@ fn a_generator_that_the_team_changes_is_safe() {
         ("a new key beside the old", scene([fed(), first()]).planned(second()), "safe"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_new_result_does_not_replace_a_value_that_the_old_result_did_not_give() {
+    const FOREIGN: &str = "harmful, parameter.token overwrite OldValue(value)";
+    const PLAIN: &str = "random_password.db.result";
+    const ENCODED: &str = "jsonencode({ user = other.thing.name, password = random_password.db.result })";
+    let rotation = || plan().replaces(GENERATOR, json!({"length": 9})).updates(SSM_PARAMETER, json!({"value": "? random_password.db.result"}));
+    let configured = |expression: &str| block(SSM_PARAMETER, &format!("value = {expression}")) + &block(GENERATOR, "") + "\nlocals { url = \"db://app:${random_password.db.result}@host\" }";
+    let with = |parameter: Item, expression| scene([parameter, generator().set("result", "old<result>")]).config(configured(expression)).planned(rotation());
+    let live = |value: &str, expression| with(ssm_parameter(2).set("value", value).after(GENERATOR), expression);
+    judged(&[
+        ("someone else's value", live("theirs", PLAIN), FOREIGN),
+        ("the same, in a text", live("db://app:theirs@host", "local.url"), FOREIGN),
+        ("the same, in JSON", live(r#"{"password":"theirs"}"#, ENCODED), FOREIGN),
+        ("the old result", live("old<result>", PLAIN), "safe"),
+        ("the old result in a text that the team changes too", live("mysql://app:old<result>@old", "local.url"), "safe"),
+        ("the old result with JSON's escapes", live(r#"{"password":"old\u003cresult\u003e"}"#, ENCODED), "safe"),
+        ("a value that is computed from the result", live("b2xk", "base64encode(random_password.db.result)"), "safe"),
+        ("a value that did not come from the generator", with(ssm_parameter(2).set("value", "typed"), PLAIN), "safe"),
+    ]);
+}

@@ -113,3 +113,19 @@ fn a_new_value_does_not_destroy_the_version_of_a_recreated_secret() {
         ("it has an earlier one with that number", replaced("2023-01-01T00:00:00Z"), "harmful, version.db overwrite OldValue(secret_data)"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_google_version_keeps_its_old_value_in_the_state() {
+    const AGAIN: &str = "harmful, version.db overwrite ValueSentAgain(secret_data)";
+    let replaced = || plan().replaces_because(GOOGLE_VERSION, "replace_by_request");
+    let made = |seconds: &str| google_version("1").set("create_time", format!("2031-01-01T00:00:{seconds}Z"));
+    let namesake = || made("59");
+    judged(&[
+        ("Terraform's own version", scene([google_version("1")]).planned(replaced()), "safe"),
+        ("the version of a re-created secret", scene([google_version("1")]).planned(replaced().finds(namesake())), AGAIN),
+        ("within the same second", scene([made("00.298690")]).planned(replaced().finds(made("00.360738"))), AGAIN),
+        ("one time, rounded twice", scene([made("00")]).planned(replaced().finds(made("00.360738"))), "safe"),
+        ("a re-created secret after a saved refresh", scene([namesake()]).backup([google_version("1")]).planned(replaced()), AGAIN),
+    ]);
+}

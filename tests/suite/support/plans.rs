@@ -91,6 +91,11 @@ impl Sketch {
         self
     }
 
+    pub fn provider_refers(mut self, name: &'static str, argument: &'static str, reference: &str) -> Self {
+        self.providers.push((name, argument, json!({"references": [reference]})));
+        self
+    }
+
     pub fn errored(self) -> Self {
         Self { is_errored: true, ..self }
     }
