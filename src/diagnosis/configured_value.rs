@@ -1,5 +1,6 @@
 //! Whether an apply would write the configured value over a rotated one.
 
+use super::fault::Kind;
 use super::situation::Producer;
 use crate::config::{Block, Location};
 use crate::evidence::Planned;
@@ -31,6 +32,32 @@ impl ConfiguredValue {
         };
         Some(by_plan(producer, rule).unwrap_or_else(by_files))
     }
+}
+
+/// Whether the instance's version was rotated, and a new value in the configuration will destroy whichever it stands for.
+pub fn replaces_own_version(producer: &Producer) -> bool {
+    let Some((writing, held)) = producer.resource_type.applying.value.as_ref().zip(producer.attributes()) else {
+        return false;
+    };
+    let has_new_write_only_version = || {
+        let block = producer.block.as_ref().filter(|block| !block.ignores(writing.write_only_version));
+        let configured = block.and_then(|block| block.value_of(writing.write_only_version));
+        configured.zip(held.get(writing.write_only_version).as_plain()).is_some_and(|((new, _), old)| new != old)
+    };
+    let planned = producer.case().evidence.planned.as_ref();
+    let is_replaced =
+        planned.and_then(|it| it.plan.change_of_recorded(&producer.address)).map(|it| it.action == Action::Replace);
+    let has_new_value = || match ConfiguredValue::of(producer) {
+        Some(ConfiguredValue::Changed(_)) => is_replaced != Some(false),
+        Some(ConfiguredValue::WriteOnly(_)) => is_replaced.unwrap_or_else(has_new_write_only_version),
+        _ => false,
+    };
+    producer.is_in_state()
+        && !producer.is_tainted()
+        && producer.kind() == Some(Kind::Outdated)
+        && producer.resource_type.destroys_version(&held)
+        && producer.has_new_value()
+        && has_new_value()
 }
 
 /// A plan decides, for a type whose refresh reads the newest value.

@@ -1,6 +1,7 @@
 //! The findings for instances in the state that manage a stale object.
 
 use super::choose::{Candidate, Decision, choose};
+use super::configured_value::replaces_own_version;
 use super::draft::{Draft, forgetting, recovery, waiting};
 use super::fault::{Fault, Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
@@ -71,7 +72,11 @@ fn candidates<'a>(producer: &Producer, stale: &'a Stale) -> Vec<Candidate<'a>> {
     let (recovery, following) =
         (recovery(stale).or_else(|| refill::candidate(producer)), (!is_lost).then(|| following(producer, stale)));
     let repairs = if stale.is_moved() { [following, recovery] } else { [recovery.or(following), None] };
-    repairs.into_iter().flatten().chain([forget]).collect()
+    let apply = replaces_own_version(producer).then(|| {
+        let text = "the next apply adds the configuration's new value as the newest version";
+        Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied)
+    });
+    repairs.into_iter().flatten().chain(apply).chain([forget]).collect()
 }
 
 fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {

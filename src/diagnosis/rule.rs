@@ -30,7 +30,7 @@ pub enum Outcome<'a> {
     Absent,
     /// The object is restored in the store, and the state stays as it is.
     Recovered,
-    /// An apply gives a consumer whatever its configuration leads to.
+    /// An apply gives the instance whatever its configuration leads to.
     Applied,
 }
 

@@ -1,6 +1,8 @@
 //! A delete, alone or as the first half of a replacement. The refresh has found the object, so it is live.
 
+use super::authorship::is_written_by_other;
 use super::judge::{Judge, Ruling, Step};
+use super::planned_value::PlannedValue;
 use super::{HarmCause, rotation};
 use crate::evidence::Health;
 use crate::plan::{Action, Reason};
@@ -10,9 +12,11 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> 
     let before = judge.before(step);
     // Even where the delete loses nothing, the version that takes its place can overwrite.
     if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
-        let in_use = || step.harm(HarmKind::Destroy, Some(&before.target), HarmCause::VersionInUse);
         let overwrite = becomes_current(step).then(|| rotation::judge(judge, step, before)).flatten();
-        return overwrite.or_else(|| (is_used_elsewhere && !holds_nothing(judge, step, before)).then(in_use));
+        let foreign = || is_foreign_version(judge, step, before).then_some(HarmCause::ForeignVersion);
+        let cause = || is_used_elsewhere.then_some(HarmCause::VersionInUse).or_else(foreign);
+        let destroy = || cause().filter(|_| !holds_nothing(judge, step, before));
+        return overwrite.or_else(|| Some(step.harm(HarmKind::Destroy, Some(&before.target), destroy()?)));
     }
     let is_empty = before.as_ref().is_some_and(|before| holds_nothing(judge, step, before));
     if !step.resource_type.applying.is_precious || is_empty || step.keeps_value() {
@@ -26,6 +30,12 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> 
         }
         _ => harm,
     })
+}
+
+/// Whether the delete destroys a version that Terraform did not write, as after a repoint.
+fn is_foreign_version(judge: &Judge, step: Step, before: &Reference) -> bool {
+    step.resource_type.destroys_version(&step.change.before.node())
+        && PlannedValue::of(step).is_some_and(|planned| is_written_by_other(judge, step, before, &planned))
 }
 
 /// A new version is the current one, unless the configuration gives it only other labels.

@@ -276,8 +276,7 @@ impl Step<'_> {
 
     /// Whether its delete leaves the value in the store, and readable.
     pub fn keeps_value(self) -> bool {
-        let is_chosen = |(argument, value)| self.change.before.node().text(argument) == Some(value);
-        self.resource_type.applying.abandons.is_some_and(is_chosen)
+        self.resource_type.applying.is_abandoned(&self.change.before.node())
     }
 
     pub fn harm(self, kind: HarmKind, target: Option<&Target>, cause: HarmCause) -> Ruling {

@@ -64,6 +64,8 @@ pub enum HarmCause {
     OtherParent(String),
     /// A new value replaces this version, and another state uses the version.
     VersionInUse,
+    /// A new value replaces this version, which Terraform did not write.
+    ForeignVersion,
     /// This argument's value goes over one that Terraform did not write.
     OldValue(&'static str),
     /// The files that give this argument are older than the live value.

@@ -2,7 +2,7 @@
 
 use super::{Doubt, Failure, Harm, HarmCause, Uncertainty};
 use crate::evidence::PlanError;
-use crate::stores::{Class, HarmKind, Store, Target};
+use crate::stores::{Class, HarmKind, Store, Target, find_resource_type};
 use crate::words::sentence;
 
 impl Harm {
@@ -21,6 +21,9 @@ impl Harm {
 
     fn effect(&self, name: &str) -> String {
         match self.kind {
+            HarmKind::Destroy if matches!(self.cause, HarmCause::ForeignVersion | HarmCause::VersionInUse) => {
+                format!("destroy a version of {name}")
+            }
             HarmKind::Destroy => format!("destroy {name}"),
             HarmKind::Overwrite => format!("overwrite the value of {name}"),
             HarmKind::ReEnable => format!("enable {name} again"),
@@ -52,6 +55,7 @@ impl Harm {
             HarmCause::VersionInUse => {
                 "The new value destroys the old version, and another state uses that version.".into()
             }
+            HarmCause::ForeignVersion => "The new value destroys a version that was added outside Terraform.".into(),
             HarmCause::OldValue(argument) => format!(
                 "The value was changed outside Terraform, and {argument} in the configuration is not the live value."
             ),
@@ -113,6 +117,12 @@ impl Harm {
                 "Repair the state first, and make sure that {argument} in the configuration is the live one. {if_meant}"
             ),
             HarmCause::VersionInUse => format!("First move the other state to a version that stays. {if_meant}"),
+            HarmCause::ForeignVersion => {
+                let (argument, value) = find_resource_type(&self.address.type_name)?.applying.abandons?;
+                format!(
+                    "To keep that version, first apply `{argument} = \"{value}\"` without the new value. {if_meant}"
+                )
+            }
             HarmCause::OldValue(argument) | HarmCause::UneditedValue(argument) => ignore_or_set(argument, "new value"),
             HarmCause::ValueSentAgain(argument) => format!(
                 "Remove the other change, or put the live value in `{argument}` and let Terraform write it. {if_meant}"

@@ -247,7 +247,9 @@ fn could_not_check(unverified: &[&Finding]) -> Option<String> {
 }
 
 fn cured_by_apply(findings: &[Finding]) -> Option<String> {
-    let applies = Some(recommending(findings, Repair::Apply)).filter(|applies| !applies.is_empty())?;
+    let mut applies = recommending(findings, Repair::Apply);
+    applies.retain(|finding| finding.harm.is_none());
+    let applies = Some(applies).filter(|applies| !applies.is_empty())?;
     let is_all = applies.len() == findings.len();
     let noun = if is_all || applies.iter().any(|it| it.role == Role::Producer) { "instance" } else { "consumer" };
     let opening = if is_all { "The state needs no repair. An" } else { "Then an" };

@@ -88,6 +88,11 @@ pub enum ReadsBack {
 pub(super) const NO_ID: &str = "the cloud did not give its id";
 
 impl Applying {
+    /// Whether a delete leaves the value in the store, and readable.
+    pub fn is_abandoned(&self, values: &Node) -> bool {
+        self.abandons.is_some_and(|(argument, value)| values.text(argument) == Some(value))
+    }
+
     /// The usual rules: the store chooses the name, and the instance holds no value.
     pub const USUAL: Self = Self {
         is_precious: true,

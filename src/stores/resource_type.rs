@@ -202,6 +202,11 @@ impl ResourceType {
         self.one_version
     }
 
+    /// Whether deleting an instance with these values destroys its one version. On AWS, a delete takes only its labels.
+    pub fn destroys_version(&self, values: &Node) -> bool {
+        self.one_version && self.applying.current_label.is_none() && !self.applying.is_abandoned(values)
+    }
+
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
     pub const USUAL: Self = Self {
         name: "",

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::inputs::read_earlier;
 use super::{Inputs, Loaded};
 use crate::backend::WriteStatus;
 use crate::evidence::Adoption;
 use crate::repair::{Patch, StateChange};
-use crate::state::{Address, State};
+use crate::state::{Address, Node, State};
 use crate::stores::find_resource_type;
 
 pub type Adoptions = BTreeMap<Address, Adoption>;
@@ -31,19 +33,17 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
     let earlier = std::cell::LazyCell::new(before);
     for change in &patch.changes {
         let address = change.address();
-        let Some(writing) =
-            find_resource_type(&address.type_name).and_then(|resource_type| resource_type.applying.value.as_ref())
-        else {
-            continue;
-        };
+        let Some(resource_type) = find_resource_type(&address.type_name) else { continue };
+        let Some(writing) = &resource_type.applying.value else { continue };
+        let Some(held) = loaded.state.find(address).map(|instance| loaded.state.attributes(instance)) else { continue };
         let new_id = change.sets().iter().find(|set| set.name() == "id").and_then(|set| set.new.as_ref()?.as_str());
         let imported_id = match change {
             StateChange::PutBack { object, snapshot, .. } if snapshot.serial == patch.serial => object.id.as_deref(),
             _ => None,
         };
-        let holds =
-            |id: &&str| loaded.state.find(address).is_some_and(|it| loaded.state.attributes(it).text("id") == Some(id));
-        let Some(id) = new_id.or(imported_id).filter(holds) else { continue };
+        // In a re-created secret, a version can have its namesake's id, and only its time tells them apart.
+        let is_namesake = new_id.is_none() && resource_type.is_one_version() && has_time_from(change, &held);
+        let Some(id) = held.text("id").filter(|id| is_namesake || new_id.or(imported_id) == Some(id)) else { continue };
         // The backup is read only where it can matter.
         let block = loaded.config.as_ref().and_then(|config| config.block(address));
         let is_enforced =
@@ -52,4 +52,13 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
         let before = (is_enforced && !patch.moved.contains(address)).then(|| Option::clone(&earlier)).flatten();
         adoptions.insert(address.clone(), Adoption { id: id.to_owned(), before });
     }
+}
+
+/// Whether the instance still has a time that the change gave it. A refresh may spell that time differently.
+fn has_time_from(change: &StateChange, held: &Node) -> bool {
+    let time = |text: Option<&str>| text?.parse::<Timestamp>().ok();
+    change.sets().iter().any(|set| {
+        let given = time(set.new.as_ref().and_then(|new| new.as_str()));
+        given.is_some() && given == time(held.text(&set.name()))
+    })
 }

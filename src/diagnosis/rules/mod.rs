@@ -22,6 +22,7 @@ mod old_name;
 mod old_parent;
 mod other_server;
 mod parent_source;
+mod pending_value;
 mod provider_effect;
 mod recovery;
 mod retired_version;
@@ -58,6 +59,7 @@ pub const RULES: &[Rule] = &[
     unseen_value::RULE,
     adopted_value::RULE,
     imported_value::RULE,
+    pending_value::RULE,
     old_parent::RULE,
     parent_source::RULE,
     old_name::RULE,

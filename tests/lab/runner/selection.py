@@ -27,6 +27,7 @@ CI = (
     "gcp-key-ring-dropped",
     "gcp-leaked-version-enforced",
     "gcp-old-version-dropped.write",
+    "gcp-recreated-new-write-only-value",
     "gcp-version-destroyed.script",
     "vault-*",
     "estate.forced-repoint",

@@ -73,3 +73,20 @@ fn a_resource_group_is_spelled_as_the_configuration_spells_it() {
         assert_eq!(after.attributes(0).text("id"), Some(&*spell(SHOUTED).replace("RG-NEW", group)));
     }
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_google_version_with_a_new_value_is_not_repointed() {
+    let write_only = || google_version("1").set("secret_data", "").set("secret_data_wo_version", 1);
+    let rotated = |version: Item, body: &str| scene([version]).config(block(GOOGLE_VERSION, body)).cloud("$GSM", versions("1 2"));
+    let counted = |version, number: &str| rotated(version, &format!("secret_data_wo = var.password\nsecret_data_wo_version = {number}"));
+    let replaced = || plan().replaces(GOOGLE_VERSION, json!({"secret_data_wo_version": 2}));
+    check(&[
+        ("the same write-only value", counted(write_only(), "1"), "version.db outdated repoint"),
+        ("a new one", counted(write_only(), "2"), "version.db outdated apply"),
+        ("a new one that only the plan shows", counted(write_only(), "var.number").planned(replaced()), "version.db outdated apply"),
+        ("a plan that keeps it", counted(write_only(), "2").planned(plan()), "version.db outdated repoint"),
+        ("a delete that keeps the version", counted(write_only().set("deletion_policy", "ABANDON"), "2"), "version.db outdated repoint"),
+        ("a new plain value", rotated(google_version("1"), "secret_data = \"$NEWER\""), "version.db outdated apply"),
+    ]);
+}

@@ -87,3 +87,18 @@ fn other_capitals_in_a_name_came_from_the_store() {
     let adopted = scene([secret("$V1").set("name", "DB")]).planned(plan().replaces(SECRET, json!({"name": "db"})));
     judged(&[("a refresh took them up", adopted, "harmful, secret.db destroy ChangedInStore(name)")]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_new_value_destroys_only_terraforms_own_version() {
+    let write_only = |number| google_version(number).set("secret_data", "").set("secret_data_wo_version", 1);
+    let new_value = || plan().replaces(GOOGLE_VERSION, json!({"secret_data_wo_version": 2}));
+    let recreated = |version: Item| scene([version.clone()]).planned(new_value().finds(version.set("create_time", "2031-01-01T00:00:00Z"))).cloud("$GSM", versions("1"));
+    let imported = scene([google_secret(), write_only("2")]).planned(new_value().refers(GOOGLE_VERSION, "secret", "google_secret_manager_secret.db.id"));
+    judged(&[
+        ("its own, behind a rotated one", scene([write_only("1")]).planned(new_value()).cloud("$GSM", versions("1 2")), "safe"),
+        ("one that was imported", imported.cloud("$GSM", versions("1 2")), "harmful, version.db destroy ForeignVersion"),
+        ("one of a re-created secret", recreated(write_only("1")), "harmful, version.db destroy ForeignVersion"),
+        ("one that is kept", recreated(write_only("1").set("deletion_policy", "ABANDON")), "safe"),
+    ]);
+}
