@@ -80,6 +80,8 @@ pub enum HarmCause {
     CreateOverDeleted,
     /// This argument enables the object.
     Switch(&'static str),
+    /// The provider enables the object in every update.
+    EnablingUpdate,
     /// The provider recovers the vault, and the state no longer has what is in it.
     RecoveredVault,
     /// The mount is now at this path.

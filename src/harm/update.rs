@@ -1,7 +1,8 @@
 //! An update in place: it can write a value, enable what was disabled, or make an old version the current one.
 
 use super::judge::{Judge, Ruling, Step};
-use super::{HarmCause, rotation};
+use super::{HarmCause, Uncertainty, rotation};
+use crate::evidence::{Health, Status};
 use crate::state::Node;
 use crate::stores::{HarmKind, Reference};
 
@@ -9,7 +10,8 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Ruling> {
     let before = judge.before(step);
     let of_value = before.as_ref().and_then(|before| rotation::judge(judge, step, before));
     let of_label = before.as_ref().and_then(|before| takes_current_label(judge, step, before));
-    [of_value.or(of_label), enables(judge, step, before.as_ref())].into_iter().flatten().collect()
+    let of_update = before.as_ref().and_then(|before| enables_unasked(judge, step, before));
+    [of_value.or(of_label), enables(judge, step, before.as_ref()).or(of_update)].into_iter().flatten().collect()
 }
 
 /// A state does not show who disabled something, so every such change counts, and `--allow` says that it is meant.
@@ -21,6 +23,17 @@ fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Ruli
     let harm =
         || judge.unless_ignored(step, step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument)), &[argument]);
     (was_off && is_on).then(harm)
+}
+
+/// No attribute shows that such an object is disabled, so only the store can tell.
+fn enables_unasked(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
+    match step.resource_type.applying.enables_on_update.then(|| judge.status(&before.target))? {
+        Ok(Status::Present(presence)) if presence.survivor()?.health == Health::Disabled => {
+            Some(step.harm(HarmKind::ReEnable, Some(&before.target), HarmCause::EnablingUpdate))
+        }
+        Err(why @ Uncertainty::NoAnswer { .. }) => Some(step.doubt(why)),
+        _ => None,
+    }
 }
 
 fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {

@@ -77,6 +77,11 @@ impl Harm {
             HarmCause::Switch(argument) => {
                 format!("The {noun} is disabled in {store}, maybe after a leak, and the plan changes {argument}.")
             }
+            HarmCause::EnablingUpdate => {
+                format!(
+                    "The {noun} is disabled in {store}, maybe after a leak. The provider enables it in every update."
+                )
+            }
             HarmCause::RecoveredVault => format!(
                 "The {noun} is deleted. The provider recovers it, and then fails on everything that is already in it."
             ),
@@ -140,6 +145,9 @@ impl Harm {
             }
             HarmCause::Switch(argument) => {
                 format!("Add `{argument}` to ignore_changes, or disable it in the configuration. {if_meant}")
+            }
+            HarmCause::EnablingUpdate => {
+                format!("Add a new version first, or take the change out of the configuration. {if_meant}")
             }
             HarmCause::MovedMount(path) => {
                 format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")

@@ -34,6 +34,8 @@ pub struct Applying {
     pub value: Option<Writing>,
     /// The argument that enables and disables it, and its value when it is enabled.
     pub switch: Option<(&'static str, &'static str)>,
+    /// It has no such argument, and any update enables its newest version.
+    pub enables_on_update: bool,
     /// The list argument, and the label in it, that make a version the current one.
     pub current_label: Option<(&'static str, &'static str)>,
 }
@@ -105,6 +107,7 @@ impl Applying {
         import_id: |named, _, arguments| keeps_protection(arguments).map(|()| named.id.clone()),
         value: None,
         switch: None,
+        enables_on_update: false,
         current_label: None,
     };
 

@@ -38,6 +38,7 @@ pub const SECRET: Applying = Applying {
 pub const KEY: Applying = Applying {
     names: |arguments| item(arguments, "key_vault_id", Collection::Keys),
     over_deleted: Collision::Recovers,
+    enables_on_update: true,
     ..ITEM
 };
 
@@ -47,6 +48,7 @@ pub const CERTIFICATE: Applying =
 pub const HSM_KEY: Applying = Applying {
     names: |arguments| item(arguments, "managed_hsm_id", Collection::Keys),
     parents: &["managed_hsm_id"],
+    enables_on_update: true,
     over_deleted: Collision::Recovers,
     ..Applying::USUAL
 };

@@ -24,3 +24,16 @@ fn what_someone_disabled_is_not_switched_on() {
         ("it is meant", switched(aws_key(), "is_enabled", false, true).allow(AWS_KEY), "safe, key.data allowed"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn any_update_enables_an_azure_key() {
+    const KEY: &str = "azurerm_key_vault_key.cmk";
+    let tagged = |status| scene([in_vault("key", "cmk", "$V1")]).planned(plan().updates(KEY, json!({"tags": {"team": "pay"}}))).cloud("$KV/keys/cmk", status);
+    judged(&[
+        ("disabled", tagged(versions("$V1:disabled")), "harmful, key.cmk re-enable EnablingUpdate"),
+        ("a newer version is disabled", tagged(versions("$V1 $V2:disabled")), "harmful, key.cmk re-enable EnablingUpdate"),
+        ("only an older one is", tagged(versions("$V1:disabled $V2")), "safe"),
+        ("no answer", tagged(forbidden()), "unknown, key.cmk NoAnswer"),
+    ]);
+}
