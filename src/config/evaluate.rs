@@ -30,7 +30,7 @@ pub struct Remembered {
 }
 
 /// Gives an instance's attribute, where the caller knows it.
-pub type Resolve<'a> = &'a dyn Fn(&Address, &str) -> Option<Value>;
+type Resolve<'a> = &'a dyn Fn(&Address, &str) -> Option<Value>;
 
 pub struct Evaluator<'a> {
     config: &'a Config,

@@ -139,11 +139,12 @@ struct Manifest {
     modules: Vec<ModuleRecord>,
 }
 
+/// One module in a `modules.json`, as `init` and a saved plan write it.
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct ModuleRecord {
-    key: String,
-    dir: String,
+pub struct ModuleRecord {
+    pub key: String,
+    pub dir: String,
 }
 
 struct Loader<'a> {

@@ -40,8 +40,8 @@ pub use edit::{Edit, with_edits};
 
 pub use instances::DeclaredInstances;
 pub use load::{
-    declared_backend, declared_variables, declares_encryption, declares_resources, needs_variables_for_state, read,
-    read_called, variables_in_file,
+    ModuleRecord, declared_backend, declared_variables, declares_encryption, declares_resources,
+    needs_variables_for_state, read, read_called, variables_in_file,
 };
 pub use masking::masked;
 pub use provider::ProviderArgument;

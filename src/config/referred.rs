@@ -19,7 +19,8 @@ impl Config {
         for (calls, folder) in &self.installed {
             let Some(module) = self.modules.get(folder) else { continue };
             let prefix: String = calls.split_terminator('.').map(|call| format!("module.{call}.")).collect();
-            for (mode, word) in [(Mode::Managed, ""), (Mode::Data, "data.")] {
+            for mode in [Mode::Managed, Mode::Data] {
+                let word = mode.prefix();
                 let listed = |(type_name, name, it)| (format!("{prefix}{word}{type_name}.{name}"), by_argument(it));
                 blocks.extend(module.blocks(mode).map(listed));
             }

@@ -23,6 +23,9 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
         _ => !planned.is(value_in(writing, &seen)),
     };
     let is_sent = has_changed || step.change.action == Action::Replace || writing.on_every_update;
+    if !is_sent {
+        return None;
+    }
     let newest = judge.presence(target).and_then(|presence| presence.survivor());
     let is_behind = is_behind(judge, step, before, newest);
     let is_foreign = is_behind || is_written_by_other(judge, step, before, &planned);
@@ -36,7 +39,7 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     let may_be_kept = writing.reads == ReadsBack::OwnVersionAtImport && is_foreign;
     let is_live_value = (shows_live_value && !has_changed && !may_be_kept)
         || newest.is_some_and(|newest| is_value_of(judge, step, target, newest, &planned));
-    if !is_sent || is_live_value {
+    if is_live_value {
         return None;
     }
     let harm = |cause| step.harm(HarmKind::Overwrite, Some(target), cause);

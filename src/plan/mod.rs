@@ -88,7 +88,7 @@ pub struct Totals {
 }
 
 /// An instance's attributes, kept as text until they are needed.
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(transparent)]
 pub struct Values(Option<Box<RawValue>>);
 

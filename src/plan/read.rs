@@ -156,7 +156,6 @@ fn change(shown: ShownChange) -> Result<Change> {
         ["delete", "create"] | ["create", "delete"] => Action::Replace,
         ["delete"] => Action::Delete,
         ["forget"] => Action::Forget,
-
         _ => {
             let what = format!("the plan has an action for {} that this tfmend does not know", shown.address);
             return Err(Problem::new(what, "install a newer tfmend"));

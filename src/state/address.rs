@@ -25,7 +25,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    fn prefix(self) -> &'static str {
+    pub fn prefix(self) -> &'static str {
         match self {
             Self::Managed => "",
             Self::Data => "data.",

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
 use zip::ZipArchive;
 
-use crate::config::{self, Config, Files, Options};
+use crate::config::{self, Config, Files, ModuleRecord, Options};
 use crate::state::SIZE_LIMIT;
 
 const MANIFEST: &str = "tfconfig/modules.json";
@@ -18,13 +17,6 @@ pub struct Archive<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     /// How much more may be unpacked.
     room: u64,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct SavedModule {
-    key: String,
-    dir: String,
 }
 
 /// Each file's text, by its folder and its path.
@@ -44,11 +36,11 @@ impl<'a> Archive<'a> {
 
     /// `None` unless every line of it was read.
     pub fn configuration(&mut self, options: &Options) -> Option<Config> {
-        let modules: Vec<SavedModule> = serde_json::from_slice(&self.member(MANIFEST)?).ok()?;
+        let modules: Vec<ModuleRecord> = serde_json::from_slice(&self.member(MANIFEST)?).ok()?;
         // The zip has a module's files once for each call. They are read once, in a folder named after the first call.
         let mut first_calls = BTreeMap::new();
         let folder_of = |module| {
-            let SavedModule { key, dir } = module;
+            let ModuleRecord { key, dir } = module;
             (key.clone(), PathBuf::from(&*first_calls.entry(dir).or_insert(key)))
         };
         let folders: BTreeMap<_, _> = modules.into_iter().map(folder_of).collect();

@@ -16,7 +16,7 @@ pub fn read(saved: &InstanceMessage) -> Option<Change> {
     let (address, change): (Address, _) = (saved.address.parse().ok()?, saved.change.as_ref()?);
     let (action, before, after) = match (change.action, &change.values[..]) {
         _ if address.mode == Mode::Ephemeral => (Action::Nothing, None, None),
-        (0, [same]) => (Action::Nothing, Some(same), Some(same)),
+        (0, [same]) => (Action::Nothing, None, Some(same)),
         (1, [after]) => (Action::Create, None, Some(after)),
         (2, [before, after]) => (Action::Read, Some(before), Some(after)),
         (3, [before, after]) => (Action::Update, Some(before), Some(after)),
@@ -35,6 +35,8 @@ pub fn read(saved: &InstanceMessage) -> Option<Change> {
     let first_steps = saved.replace_paths.iter().filter_map(|path| path.steps.first()?.attribute.as_deref());
     let has_moved = !saved.previous_address.is_empty() && saved.previous_address != saved.address;
     let ([before, _], [after, after_unknown]) = (known_and_unknown(before)?, known_and_unknown(after)?);
+    // Most instances do not change, and their one value is unpacked only once.
+    let before = if action == Action::Nothing { after.clone() } else { before };
     Some(Change {
         address,
         previous_address: has_moved.then(|| saved.previous_address.parse()).transpose().ok()?,

@@ -1,8 +1,8 @@
 //! A plan from the file that `plan -out` saves.
 //!
 //! `show -json` starts every provider again, and can take half as long as the plan. But the file's format is private.
-//! So it is read only for releases that were compared with their `show -json`, and only where it agrees with the
-//! listing, whose format is documented. Any doubt gives `None`, and then `show -json` is asked.
+//! So it is read only for a range of releases whose ends were compared with their `show -json`, and only where it
+//! agrees with the listing, whose format is documented. Any doubt gives `None`, and then `show -json` is asked.
 
 mod archive;
 mod change;
