@@ -40,7 +40,10 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
     let is_live_value = (shows_live_value && !has_changed && !may_be_kept)
         || newest.is_some_and(|newest| is_value_of(judge, step, target, newest, &planned));
     if is_live_value {
-        return None;
+        return match judge.status(target) {
+            Err(why @ Uncertainty::NoAnswer { .. }) => Some(step.doubt(why)),
+            _ => None,
+        };
     }
     let harm = |cause| step.harm(HarmKind::Overwrite, Some(target), cause);
     let overwrite = |cause| Some(judge.unless_ignored(step, harm(cause), &[planned.argument]));
@@ -52,6 +55,10 @@ pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference) -> Optio
         && planned.content != Content::KnownAfterApply
         && (planned.content == Content::WriteOnly || value_in(writing, &seen).is_some())
         && !was_earlier_value(judge, step, &planned);
+    // A store that did not answer may have a newer version, so its silence proves nothing.
+    if let (false, Err(why @ Uncertainty::NoAnswer { .. })) = (is_foreign, judge.status(target)) {
+        return Some(step.doubt(why));
+    }
     match (is_foreign, has_changed) {
         (true, true) if may_be_live_value => None,
         (true, true) => overwrite(HarmCause::OldValue(planned.argument)),

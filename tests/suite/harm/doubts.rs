@@ -82,3 +82,14 @@ fn a_plan_tells_the_server_that_another_instance_gives() {
         ("a secret", through("data.aws_ssm_parameter.url.value", new_secret("db").finds(parameter)), UNSURE),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn a_refusal_clears_no_write() {
+    let replaced = || scene([google_version("1")]).planned(plan().replaces_because(GOOGLE_VERSION, "replace_by_request"));
+    let parameter = scene([ssm_parameter(2)]).planned(plan().updates(SSM_PARAMETER, json!({"value": "$NEWER"})));
+    judged(&[
+        ("Google", replaced().cloud("$GSM", forbidden()), "unknown, version.db NoAnswer"),
+        ("SSM", parameter.cloud("$SSM", forbidden()), "unknown, parameter.token NoAnswer"),
+    ]);
+}
