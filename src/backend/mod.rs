@@ -20,6 +20,7 @@ mod source;
 mod stacks;
 mod variables;
 mod versions;
+mod wrapper;
 mod write;
 
 pub use access::{Access, Binary, Cancel};

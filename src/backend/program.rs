@@ -62,7 +62,7 @@ impl<'a> Program<'a> {
 
     /// For the program that `binary` itself would run, such as Terragrunt's Terraform.
     pub fn named(name: &str, binary: Binary, access: &'a Access, directory: &Path, arguments: &[&str]) -> Self {
-        let mut command = Command::new(name);
+        let mut command = Command::new(access.behind_wrapper(name).unwrap_or_else(|| name.into()));
         command.args(arguments).current_dir(directory).envs(&access.environment).envs(SET);
         for name in env::vars_os().map(|(name, _)| name).chain(access.environment.keys().cloned()) {
             let text = name.to_string_lossy();
@@ -85,6 +85,14 @@ impl<'a> Program<'a> {
             Some(value) => self.command.env(name, value),
             None => self.command.env_remove(name),
         };
+        self
+    }
+
+    /// Has Terragrunt pass over a wrapper too. `engine` is the program that it runs.
+    pub fn without_wrapper(mut self, engine: Option<&str>) -> Self {
+        if let Some(real) = engine.and_then(|engine| self.access.behind_wrapper(engine)) {
+            self.command.env("TG_TF_PATH", real);
+        }
         self
     }
 

@@ -58,7 +58,8 @@ impl<'a> PlanSetting<'a> {
         let change_directory = twin.map(|twin| format!("-chdir={}", twin.display()));
         let words = self.binary.words().into_iter().skip(1).chain(change_directory.as_deref());
         let words: Vec<_> = words.chain(arguments.iter().copied()).collect();
-        let program = Program::new(self.binary, &self.source.access, directory, &words).variable(
+        let program = Program::new(self.binary, &self.source.access, directory, &words);
+        let program = program.without_wrapper(self.layout.terragrunt_runs.as_deref()).variable(
             "TF_WORKSPACE",
             (self.source.names_workspace() || (twin.is_some() && self.layout.is_hcp())).then_some(&self.workspace),
         );

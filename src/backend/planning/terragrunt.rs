@@ -50,10 +50,11 @@ fn relay(planner: &Planner, twin: Option<&Path>, step: &str) -> Result<Finished>
     let (setting, given) = (&planner.setting, &planner.arguments);
     let (relay, _folder) = install_relay(setting).map_err(unprepared)?;
     let text = |path: &Path| path.to_string_lossy().into_owned();
+    let engine = setting.source.access.behind_wrapper(setting.engine()).unwrap_or_else(|| setting.engine().into());
     let variables = [
         ("TG_TF_PATH", text(&relay)),
         ("TF_CLI_ARGS_plan", as_variable(&given.inherited)),
-        ("TFMEND_RELAY_ENGINE", setting.engine().to_owned()),
+        ("TFMEND_RELAY_ENGINE", text(&engine)),
         ("TFMEND_RELAY_IS_TOFU", if setting.is_tofu() { "yes" } else { "" }.to_owned()),
         ("TFMEND_RELAY_PRIVATE", text(setting.private.path())),
         ("TFMEND_RELAY_STEP", step.to_owned()),

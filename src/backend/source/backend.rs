@@ -72,6 +72,7 @@ impl Backend {
         let options = needs_variables.then(|| variables::as_options(&assignments));
         let arguments = [&self.binary.words()[1..], arguments].concat();
         Program::new(self.binary, &self.access, &self.directory, &arguments)
+            .without_wrapper(self.layout.terragrunt_runs.as_deref())
             .variable("TF_WORKSPACE", self.names_workspace.then_some(&self.workspace))
             .variable(&format!("TF_CLI_ARGS_{}", subcommand.join("_")), options.as_deref())
     }

@@ -152,3 +152,32 @@ fn an_error_is_shown_in_known_words_only() {
     let problem = assert_problem(site.open("shop").read(), Touched::No, &[]);
     assert!(problem.what.ends_with("failed: Failed to load state. A server could not be reached"), "{problem}");
 }
+
+#[test]
+fn an_actions_wrapper_gets_neither_the_state_nor_the_push() {
+    for (binary, variable) in
+        [(backend::Binary::Terraform, "TERRAFORM_CLI_PATH"), (backend::Binary::Tofu, "TOFU_CLI_PATH")]
+    {
+        let (mut site, name) = (Site::remote(), binary.name());
+        let (wrapper, outputs) = (format!("action/{name}"), site.path("outputs"));
+        site.put(
+            &wrapper,
+            &format!("#!/bin/sh\n\"$0-bin\" \"$@\" < /dev/null | /usr/bin/tee -a {}\n", outputs.display()),
+        );
+        fs::set_permissions(site.path(&wrapper), fs::Permissions::from_mode(0o755)).unwrap();
+        symlink(project("tests/suite/backend/stand-in.sh"), site.path(&format!("{wrapper}-bin"))).unwrap();
+        site.access.binary = Some(binary);
+        site.set("PATH", &format!("{}:{}", site.path("action").display(), site.path("bin").display()));
+        site.open("shop").read().unwrap();
+        assert!(site.text("outputs").contains(SECRET), "only the variable shows that it is a wrapper");
+
+        fs::remove_file(&outputs).unwrap();
+        site.set(variable, site.path("action").to_str().unwrap());
+        site.forget_first().unwrap();
+        assert!(!outputs.exists());
+
+        site.set("PATH", &format!("{}:{}", site.path("bin").display(), site.path("action").display()));
+        site.open("shop").read().unwrap();
+        assert!(site.log().last().unwrap().starts_with(&format!("{name} state pull")), "an earlier program is kept");
+    }
+}
