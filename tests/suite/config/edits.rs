@@ -91,3 +91,20 @@ fn an_ignored_key_covers_only_itself() {
     let paths = ["tags.Db", "tags[\"a.b\"]", "tags[\"Db.Password\"]", "tags.a.b"];
     assert_eq!(paths.map(covers), [true, true, false, false]);
 }
+
+#[test]
+fn only_a_blocks_labels_are_shown() {
+    let rows = [
+        (r#"variable "password" { default = "hunter2" }"#, r#"variable "password" { default = "••••" }"#),
+        (r#"resource "a" b { c { d = "hunter2" } }"#, r#"resource "a" b { c { d = "••••" } }"#),
+        (r#"/* hunter2 */ dynamic "rule" {}"#, r#"/*•••• */ dynamic "rule" {}"#),
+        (r#"a = "!@#%^&*()-+""#, r#"a = "••••""#),
+        (r#"a = "${b}/${c}" # !@#%^&*"#, r#"a = "${b}/${c}" #••••"#),
+        ("a = {\n  b = 1\n  c \"hunter2\" {\n}\n}", "a = {\n  b = ••••\n  c \"••••\" {\n}\n}"),
+        ("a = [for b in c :\n  b if \"hunter2\" == b]", "a = [for b in c :\n  b if \"••••\" == b]"),
+        ("password \"hunter2\"\n", "password \"••••\"\n"),
+    ];
+    for (text, shown) in rows {
+        assert_eq!(tfmend::config::masked(text, &[]), shown);
+    }
+}
