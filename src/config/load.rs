@@ -38,18 +38,6 @@ pub fn read(root: &Path, options: &Options, files: &dyn Files) -> Reading {
     Reading { config: found.then_some(loader.config), warnings: loader.warnings }
 }
 
-/// For a saved plan's modules, with their folders by the dotted names of their calls. `None` unless every line is read.
-pub fn read_called(folders: BTreeMap<String, PathBuf>, options: &Options, files: &dyn Files) -> Option<Config> {
-    let mut loader = Loader::new(Path::new(""), files, options.tofu);
-    for folder in BTreeSet::from_iter(folders.values()) {
-        let module = loader.module(folder, false)?;
-        loader.config.modules.insert(folder.clone(), Arc::new(module));
-    }
-    let config = Config { installed: folders, workspace: options.workspace.clone(), ..loader.config };
-    let is_whole = loader.warnings.is_empty() && config.module(&[]).is_some() && config.is_complete();
-    is_whole.then(|| config.without_ephemeral_defaults())
-}
-
 /// The type of the root module's backend, or `cloud`. What does not parse is passed over.
 pub fn declared_backend(root: &Path, files: &dyn Files) -> Option<String> {
     files_mentioning(&["backend", "cloud"], root, files, false).backend

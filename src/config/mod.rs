@@ -18,7 +18,6 @@ mod moved;
 mod native;
 mod provider;
 mod reference;
-mod referred;
 mod respell;
 mod salvage;
 mod scope;
@@ -41,11 +40,10 @@ pub use edit::{Edit, with_edits};
 pub use instances::DeclaredInstances;
 pub use load::{
     ModuleRecord, declared_backend, declared_variables, declares_encryption, declares_resources,
-    needs_variables_for_state, read, read_called, variables_in_file,
+    needs_variables_for_state, read, variables_in_file,
 };
 pub use masking::masked;
 pub use provider::ProviderArgument;
-pub use referred::ArgumentReferences;
 pub use variables::Variables;
 
 use crate::state::Address;

@@ -6,21 +6,14 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::references::ArgumentReferences;
 use super::{Plan, References};
-use crate::config::{ArgumentReferences, Config, ProviderArgument};
+use crate::config::ProviderArgument;
 use crate::state::Address;
 use crate::stores::{ProviderName, Store};
 
+/// An outline has none.
 #[derive(Default)]
-pub(super) enum Configuration {
-    /// An outline has none.
-    #[default]
-    Missing,
-    Shown(ShownProviders),
-    /// The files inside a saved plan.
-    Saved(Box<Config>),
-}
-
 pub(super) struct ShownProviders {
     by_key: BTreeMap<String, ShownProvider>,
     /// Each resource's key, by its address without instance keys.
@@ -65,7 +58,7 @@ struct ShownResource {
 }
 
 impl ShownConfiguration {
-    pub(super) fn read(self) -> (Configuration, References) {
+    pub(super) fn read(self) -> (ShownProviders, References) {
         let (mut keys, mut blocks) = (HashMap::default(), Vec::new());
         let mut modules = vec![(String::new(), self.root_module)];
         while let Some((prefix, module)) = modules.pop() {
@@ -79,27 +72,19 @@ impl ShownConfiguration {
                 modules.push((format!("{prefix}module.{name}."), call.module));
             }
         }
-        (Configuration::Shown(ShownProviders { by_key: self.provider_config, keys }), blocks.into_iter().collect())
+        (ShownProviders { by_key: self.provider_config, keys }, blocks.into_iter().collect())
     }
 }
 
 impl Plan {
     /// The provider configuration that this instance uses. `None` where the plan does not show it.
     pub fn provider(&self, store: Store, address: &Address) -> Option<ProviderName> {
-        match &self.configuration {
-            Configuration::Missing => None,
-            Configuration::Shown(providers) => providers.of(address).map(|provider| provider.name(store)),
-            Configuration::Saved(files) => files.block(address)?.provider(store),
-        }
+        self.providers.of(address).map(|provider| provider.name(store))
     }
 
     /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.
     pub fn provider_argument(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
-        match &self.configuration {
-            Configuration::Missing => None,
-            Configuration::Shown(providers) => providers.of(address)?.argument(argument),
-            Configuration::Saved(files) => files.block(address).map(|block| block.provider_argument(argument)),
-        }
+        self.providers.of(address)?.argument(argument)
     }
 }
 

@@ -6,18 +6,10 @@ use super::{Action, Totals};
 use crate::state::Address;
 
 pub struct PlanListing {
-    /// `None` where the program did not say.
-    pub(super) release: Option<Release>,
     pub(super) changes: Vec<ListedChange>,
     /// The instances whose objects the refresh did not find.
     pub(super) dropped: Vec<Address>,
     pub(super) totals: Totals,
-}
-
-/// A program and its version, as in `1.15.5`.
-pub(super) enum Release {
-    Terraform(String),
-    OpenTofu(String),
 }
 
 pub(super) struct ListedChange {
@@ -30,10 +22,6 @@ pub(super) struct ListedChange {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum PrintedLine {
-    Version {
-        terraform: Option<String>,
-        tofu: Option<String>,
-    },
     PlannedChange {
         change: ChangeLine,
     },
@@ -70,12 +58,9 @@ struct Summary {
 impl PlanListing {
     /// For a plan that succeeded. `None` if a line is not understood, or the summary is missing.
     pub fn parse(output: &[u8]) -> Option<Self> {
-        let (mut release, mut changes, mut dropped, mut totals) = (None, Vec::new(), Vec::new(), None);
+        let (mut changes, mut dropped, mut totals) = (Vec::new(), Vec::new(), None);
         for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
             match serde_json::from_slice(line).ok()? {
-                PrintedLine::Version { terraform, tofu } => {
-                    release = tofu.map(Release::OpenTofu).or(terraform.map(Release::Terraform));
-                }
                 PrintedLine::PlannedChange { change } => changes.push(listed(change)?),
                 PrintedLine::ResourceDrift { change } if change.action == "delete" => {
                     dropped.push(change.resource.addr)
@@ -86,7 +71,7 @@ impl PlanListing {
                 PrintedLine::ResourceDrift { .. } | PrintedLine::Other => {}
             }
         }
-        Some(Self { release, changes, dropped, totals: totals? })
+        Some(Self { changes, dropped, totals: totals? })
     }
 }
 

@@ -6,7 +6,6 @@ mod origin;
 mod outline;
 mod read;
 mod references;
-mod saved;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -16,7 +15,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use configuration::Configuration;
+use configuration::ShownProviders;
 pub use listing::PlanListing;
 pub use references::References;
 
@@ -31,7 +30,7 @@ pub struct Plan {
     pub changes: Vec<Change>,
     pub variables: Map<String, Value>,
     pub references: References,
-    configuration: Configuration,
+    providers: ShownProviders,
     /// The current object's change, by its address in the plan, and by its address in the state.
     by_address: HashMap<Address, usize>,
     by_previous_address: HashMap<Address, usize>,

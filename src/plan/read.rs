@@ -101,12 +101,12 @@ impl Plan {
                 "plan without -allow-deferral",
             ));
         }
-        let (configuration, references) = shown.configuration.read();
+        let (providers, references) = shown.configuration.read();
         let mut plan = Self {
             is_errored: shown.errored,
             is_complete: !shown.errored && shown.complete != Some(false),
             variables: shown.variables.into_iter().map(|(name, mut it)| (name, value_of(&mut it))).collect(),
-            configuration,
+            providers,
             references,
             ..Self::default()
         };

@@ -1,12 +1,16 @@
 //! What the arguments of a plan's resources refer to.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
-use crate::config::ArgumentReferences;
 use crate::state::{Address, Key, Mode, Selector};
 
 /// Terraform refuses modules that call each other; this ends a plan that was made up.
 const DEPTH_LIMIT: usize = 64;
+
+/// By the argument's name: such references as `var.name`, `random_password.db` and `data.aws_region.current`.
+pub(super) type ArgumentReferences = BTreeMap<String, Vec<String>>;
 
 /// For each resource and module call, by its address without keys, as a state's `dependencies` spell it.
 #[derive(Default)]

@@ -55,8 +55,7 @@ impl Loaded {
     /// `given` is the file that it came from, unless tfmend ran it.
     pub(super) fn interpret(&self, raw: RawPlan, given: Option<PlanOrigin>) -> Result<Planned> {
         raw.failure.iter().try_for_each(|failure| self.require_started(failure))?;
-        let mut plan =
-            raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.read_directly).unwrap_or_default();
+        let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.outline).unwrap_or_default();
         plan.is_errored |= raw.failure.is_some();
         plan.is_complete &= !plan.is_errored && !raw.is_targeted;
         let error = |(address, headline): &(Option<String>, String)| PlanError {

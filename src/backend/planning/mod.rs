@@ -37,8 +37,8 @@ use crate::state::State;
 pub struct RawPlan {
     /// The object that `show -json` printed. `None` where the plan failed before anything was saved.
     pub json: Option<Zeroizing<Vec<u8>>>,
-    /// In place of `json`, for a plan that could be read without `show -json`.
-    pub read_directly: Option<Plan>,
+    /// In place of `json`, for a plan whose values nothing needs.
+    pub outline: Option<Plan>,
     pub failure: Option<PlanFailure>,
     /// It was read from a file that `apply` takes.
     pub is_saved_file: bool,

@@ -80,15 +80,14 @@ impl<'a> Planner<'a> {
         let finished = setting.run(program, &mut |output| stream.follow(output))?;
         let mut plan = arguments::describe(&setting.layout.root, self.arguments.all());
         let succeeded = finished.succeeded;
-        if let Some(listing) = succeeded.then(|| PlanListing::parse(&finished.output)).flatten() {
-            let outline = match wanted {
-                Wanted::OutlineOf(state) if !plan.is_targeted => Plan::outline(&listing, state),
-                _ => None,
-            };
-            plan.read_directly = outline.or_else(|| saved::read(&setting.plan_file(), &listing));
+        if let Wanted::OutlineOf(state) = wanted
+            && succeeded
+            && !plan.is_targeted
+        {
+            plan.outline = PlanListing::parse(&finished.output).and_then(|listing| Plan::outline(&listing, state));
         }
         plan.failure = (!succeeded).then(|| PlanFailure::of(finished));
-        if plan.read_directly.is_none() && (succeeded || setting.plan_file().exists()) {
+        if plan.outline.is_none() && (succeeded || setting.plan_file().exists()) {
             (self.progress)("Reading the plan");
             match setting.show(twin, &as_variable(self.arguments.variables()))? {
                 Ok(found) => plan.json = Some(found.json),

@@ -8,9 +8,7 @@ use regex::bytes::Regex;
 use zeroize::Zeroizing;
 use zip::ZipArchive;
 
-use super::json::{MAKE_A_PLAN, too_large};
-use crate::backend::files;
-use crate::plan::{Plan, PlanListing};
+use super::json::MAKE_A_PLAN;
 use crate::problem::{Problem, Result};
 use crate::state::SIZE_LIMIT;
 
@@ -23,10 +21,6 @@ pub struct PlannedFrom {
     pub program_version: Option<String>,
     /// Its lineage and serial. A first plan has none.
     pub state: Option<(String, u64)>,
-}
-
-pub fn read(file: &Path, listing: &PlanListing) -> Option<Plan> {
-    Plan::of_saved(&Zeroizing::new(files::read_limited(file, SIZE_LIMIT, too_large).ok()?), listing)
 }
 
 pub fn planned_from(file: &Path) -> Option<(String, u64)> {

@@ -3,7 +3,6 @@
 mod origin;
 mod outline;
 mod reading;
-mod saved;
 
 use tfmend::state::Address;
 

@@ -182,17 +182,3 @@ fn where_no_plan_can_run_the_reason_is_given_without_running_a_program() {
     assert_problem(plannable(&site, "backend/copy.tfstate"), Touched::No, &["needs the state's configuration"]);
     assert!(site.log().is_empty());
 }
-
-#[test]
-fn show_is_run_only_if_the_saved_plan_cannot_be_read() {
-    let recorded = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/saved-plans/terraform-1.15");
-    for (release, expected) in [("1.15.", &["plan"][..]), ("1.99.", &["plan", "show"])] {
-        let site = site();
-        let list = format!("sed '1s/1[.]15[.]/{release}/g' '{recorded}/listing.jsonl'");
-        site.put("backend/after-plan", &format!("cp '{recorded}/saved.plan' ${{word#-out=}}; {list}"));
-        let plan = as_it_is(&site).unwrap();
-        assert_eq!(steps(&site), expected);
-        assert_eq!([plan.read_directly.is_some(), plan.json.is_some()], [expected.len() == 1, expected.len() == 2]);
-        assert_nothing_is_left(&site);
-    }
-}
