@@ -92,7 +92,7 @@ class Folder:
     def write(self, name: str, text: str) -> Path:
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        # A file's age is evidence for tfmend, so only a real edit may touch it.
+        # As in a working copy, a file that nobody edits keeps its time.
         if not file.is_file() or file.read_bytes() != text.encode():
             file.write_text(text)
         return file

@@ -10,6 +10,9 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+# A server takes this long to stop, and a draw stops dozens.
+POLL_SECONDS = 0.1
+
 
 @dataclass(frozen=True)
 class Request:
@@ -78,7 +81,7 @@ def serve(
             """Keeps requests out of the report."""
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[POLL_SECONDS], daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}"
         finally:

@@ -7,12 +7,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from .. import staging, stores
+from .. import relay, staging, stores
 from ..folder import Folder
 from ..paths import LAB
 from ..stores.holdings import Holdings
 from ..stores.vault import port_in
-from . import providers, relay
+from . import providers
 from .subjects import TYPES
 
 TAG = re.compile(r"c\d{3}[ru]")

@@ -4,8 +4,8 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 
+from ..hcl import block, joined
 from . import providers
-from .hcl import block, joined
 from .recipe import Recipe
 from .subjects import SUBJECTS
 

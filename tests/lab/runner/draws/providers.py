@@ -1,6 +1,6 @@
 """Each store's provider, and the other place that its second configuration points to."""
 
-from .hcl import block
+from ..hcl import block
 
 NAMES = {"azure": "azurerm", "aws": "aws", "gcp": "google", "vault": "vault"}
 SUBSCRIPTIONS = {

@@ -6,7 +6,7 @@ an instance.
 
 from dataclasses import dataclass
 
-from .hcl import block
+from ..hcl import block
 
 
 @dataclass(frozen=True)

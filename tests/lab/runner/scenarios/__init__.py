@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from .. import incidents
-from ..backends import azurerm, gcs
+from ..backends import azurerm, gcs, http
 from ..case import Case
 from ..folder import Folder
 from ..incidents import Fixture, Incident
@@ -15,7 +15,6 @@ from . import (
     directories,
     estate,
     exports,
-    http_backend,
     imports,
     old_group,
     past,
@@ -126,5 +125,5 @@ def _in_estate(name: str, play: Callable[[estate.Estate], None]) -> Case:
 
 def _play(play: Play, variant: str, folder: Folder) -> None:
     program, backend = variant.split("-")
-    with http_backend.serve() if backend == "http" else contextlib.nullcontext() as remote:
+    with http.serve() if backend == "http" else contextlib.nullcontext() as remote:
         play(Project(folder, program, remote))

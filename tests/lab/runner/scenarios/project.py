@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import staging
+from ..backends.http import Store
 from ..failure import require
 from ..folder import Folder, Result
 from ..paths import PLUGINS
-from .http_backend import Store
 
 KEPT = "terraform_data.kept"
 DOOMED = "terraform_data.doomed"

@@ -1,24 +1,44 @@
-"""Terraform's `http` backend on loopback, with locking."""
+"""Terraform's `http` backend on loopback, with locking. It can keep earlier versions, as GitLab does."""
 
 import contextlib
 import json
 import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+from .serving import POLL_SECONDS
+
+PLAIN_PATH = "/state"
+GITLAB_PATH = "/api/v4/projects/1/terraform/state/prod"
+
 
 @dataclass
 class Store:
+    keeps_history: bool = False
     url: str = ""
     state: bytes = b""
     lock: bytes = b""
+    # By serial.
+    versions: dict[str, bytes] = field(default_factory=dict)
+
+    def write(self, state: bytes) -> None:
+        self.state = state
+        if self.keeps_history:
+            self.versions[str(json.loads(state)["serial"])] = state
+
+    def read(self, path: str) -> bytes:
+        own = urlsplit(self.url).path
+        if path == own:
+            return self.state
+        return self.versions.get(path.removeprefix(f"{own}/versions/"), b"")
 
     def answer(self, method: str, path: str, body: bytes) -> tuple[HTTPStatus, bytes]:
         if method == "GET":
-            return HTTPStatus.OK if self.state else HTTPStatus.NOT_FOUND, self.state
+            found = self.read(urlsplit(path).path)
+            return HTTPStatus.OK if found else HTTPStatus.NOT_FOUND, found
         if method == "POST":
             claimed = parse_qs(urlsplit(path).query).get("ID", [""])[0]
         else:
@@ -26,7 +46,7 @@ class Store:
         if self.lock and (method == "LOCK" or claimed != json.loads(self.lock)["ID"]):
             return HTTPStatus.LOCKED, self.lock
         if method == "POST":
-            self.state = body
+            self.write(body)
         else:
             self.lock = body if method == "LOCK" else b""
         return HTTPStatus.OK, b""
@@ -39,8 +59,8 @@ class Store:
 
 
 @contextlib.contextmanager
-def serve() -> Iterator[Store]:
-    store = Store()
+def serve(keeps_history: bool = False) -> Iterator[Store]:
+    store = Store(keeps_history)
 
     class Handler(BaseHTTPRequestHandler):
         def respond(self) -> None:
@@ -58,8 +78,9 @@ def serve() -> Iterator[Store]:
 
     # One request at a time, which makes locking atomic.
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        store.url = f"http://127.0.0.1:{server.server_port}/state"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        path = GITLAB_PATH if keeps_history else PLAIN_PATH
+        store.url = f"http://127.0.0.1:{server.server_port}{path}"
+        threading.Thread(target=server.serve_forever, args=[POLL_SECONDS], daemon=True).start()
         try:
             yield store
         finally:

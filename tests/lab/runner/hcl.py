@@ -7,6 +7,10 @@ def block(head: str, *lines: str) -> str:
     return f"{head} {{\n{body}}}\n\n"
 
 
+def resource(type: str, label: str, *lines: str) -> str:
+    return block(f'resource "{type}" "{label}"', *lines)
+
+
 def joined(prefix: str, expression: str) -> str:
     """A string of the prefix, and then the expression's value."""
     is_literal = expression.startswith('"')

@@ -11,7 +11,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
-from ...folder import Folder
+from ..folder import Folder
 from .server import Relay
 
 

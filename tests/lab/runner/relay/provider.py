@@ -5,9 +5,9 @@ import tempfile
 
 import grpc
 
-from ...failure import require
-from ...folder import Folder
-from ...paths import PLUGINS
+from ..failure import require
+from ..folder import Folder
+from ..paths import PLUGINS
 
 # The same public constant in every provider. It only says that the caller wants a plugin.
 MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"

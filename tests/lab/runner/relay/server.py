@@ -10,7 +10,7 @@ from typing import Any
 
 import grpc
 
-from ...folder import Folder
+from ..folder import Folder
 from . import schema
 from .provider import Provider
 
