@@ -29,6 +29,8 @@ class Guarded:
 
     exit: int
     harms: frozenset[Harm] = frozenset()
+    # The command that its `next` must begin with.
+    first_step: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,11 @@ def fixture(path: Path) -> Fixture:
     return Fixture(path, answers["cloud"], answers["secrets"])
 
 
+def empty(cloud: str) -> Fixture:
+    """A cloud with nothing in it, and a directory that only declares its provider."""
+    return fixture(LAB / "empty" / cloud)
+
+
 def load(name: str) -> Incident:
     path = LAB / "incidents" / name
     answers = json.loads((path / "expected.json").read_text())
@@ -122,7 +129,7 @@ def _guarded(name: str, answers: dict[str, Any]) -> Guarded:
     harms = frozenset(Harm(row["address"], row["harm"]) for row in answers["guard"]["harms"])
     require(code in GUARD_EXITS[alone], f"{name}: guard cannot exit {code} if an apply is {alone}")
     require(bool(harms) == (code == 2), f"{name}: harms go with exit 2, and only with it")
-    return Guarded(code, harms)
+    return Guarded(code, harms, answers["guard"].get("first_step"))
 
 
 def every() -> list[Incident]:

@@ -2,13 +2,15 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
 from . import staging
 from .failure import Failure, require
 from .folder import Folder
+from .written_secrets import aws_name, vault_name
 
 
 class Effect(Enum):
@@ -22,13 +24,18 @@ class Effect(Enum):
 class Request(NamedTuple):
     effect: Effect
     text: str
+    # For a read of a value: whose, as `written_secrets` names it.
+    secret: str = ""
 
 
 def _flagged(line: str) -> Request:
     words = line.split()
     if "WRITE" in words:
         return Request(Effect.CHANGES_THE_CLOUD, line)
-    return Request(Effect.READS_A_VALUE if "VALUE" in words else Effect.READS_METADATA, line)
+    if "VALUE" not in words:
+        return Request(Effect.READS_METADATA, line)
+    named = re.search(r"/secrets/([^/?]+)", words[2])
+    return Request(Effect.READS_A_VALUE, line, named[1].lower() if named else "")
 
 
 def _aws(line: str) -> Request:
@@ -42,7 +49,8 @@ def _aws(line: str) -> Request:
         effect = Effect.READS_METADATA
     else:
         effect = Effect.READS_A_VALUE if operation.startswith("Get") else Effect.CHANGES_THE_CLOUD
-    return Request(effect, f"{operation} {request['target']}")
+    target = request["target"] or ""
+    return Request(effect, f"{operation} {target}", aws_name(target))
 
 
 def _vault(line: str) -> Request:
@@ -56,7 +64,7 @@ def _vault(line: str) -> Request:
         effect = Effect.READS_A_VALUE
     else:
         effect = Effect.CHANGES_THE_CLOUD
-    return Request(effect, f"{operation} {path}")
+    return Request(effect, f"{operation} {path}", vault_name(path))
 
 
 LOGS: dict[str, tuple[str, Callable[[str], Request]]] = {
@@ -69,10 +77,22 @@ LOGS: dict[str, tuple[str, Callable[[str], Request]]] = {
 
 @contextlib.contextmanager
 def only_metadata(folder: Folder, cloud: str) -> Iterator[None]:
-    """For commands that run no plan: they must ask something, change nothing and read no value."""
+    """For commands that judge no plan: they must ask something, change nothing, read no value."""
     with _forbidding(folder, cloud, {Effect.READS_A_VALUE, Effect.CHANGES_THE_CLOUD}) as requests:
         yield
     require(requests, "tfmend never asked the cloud")
+
+
+@contextlib.contextmanager
+def only_values_of(folder: Folder, cloud: str, secrets: Collection[str]) -> Iterator[None]:
+    """For commands that judge a saved plan, during which no provider asks the cloud anything."""
+    with _forbidding(folder, cloud, {Effect.CHANGES_THE_CLOUD}) as requests:
+        yield
+    for request in requests:
+        if request.effect == Effect.READS_A_VALUE:
+            require(
+                request.secret in secrets, f"a request reads a value needlessly: {request.text}"
+            )
 
 
 @contextlib.contextmanager
@@ -94,7 +114,7 @@ def _forbidding(folder: Folder, cloud: str, effects: set[Effect]) -> Iterator[li
         yield requests
     finally:
         requests.extend(map(parse, log.read_bytes()[start:].decode().splitlines()))
-        for effect, text in requests:
+        for effect, text, _ in requests:
             if effect in effects:
                 staging.spend(folder)
                 raise Failure(f"a request {effect.name.lower().replace('_', ' ')}: {text}")

@@ -5,7 +5,7 @@ import json
 from .. import guard, staging, stores, verdicts
 from ..failure import require
 from ..folder import Folder, Result
-from ..incidents import Fixture, Guarded, Harm
+from ..incidents import Fixture, Guarded
 from ..paths import AZURE_CONTROL, PLUGINS
 from ..tfmend import Tfmend
 
@@ -59,13 +59,9 @@ class Estate:
         return self.tfmend.live("fix", "platform", *self.variables, *arguments)
 
 
-def _harmful(harm: str, *addresses: str) -> Guarded:
-    return Guarded(2, frozenset(Harm(address, harm) for address in addresses))
-
-
 def forced_repoint(estate: Estate) -> None:
     """The configuration still holds the leaked values, so a repoint removes no danger."""
-    rollback = _harmful("overwrite", *SECRETS.values())
+    rollback = guard.harmful("overwrite", *SECRETS.values())
     estate.write_secrets(VAULT, "v2")
     estate.guard(rollback)
     before = staging.contents(estate.folder)
@@ -82,7 +78,7 @@ def new_values(estate: Estate) -> None:
     rotated = stores.read(folder, "azure")
     folder.replace(VALUES, "token-v1", "token-v2")
     folder.replace(VALUES, "key-v1", "key-v2")
-    one = _harmful("overwrite", DATABASE)
+    one = guard.harmful("overwrite", DATABASE)
     found = guard.harms(estate.guard(one))
     require(found == one.harms, f"values that the vault has already count as harm: {found}")
 
@@ -108,7 +104,7 @@ def dropped_contents(estate: Estate) -> None:
 def tainted_vault(estate: Estate) -> None:
     estate.folder.run("terraform", "-chdir=platform", "taint", "azurerm_key_vault.main")
     estate.scan()
-    estate.guard(_harmful("destroy", "azurerm_key_vault.main", *SECRETS.values()))
+    estate.guard(guard.harmful("destroy", "azurerm_key_vault.main", *SECRETS.values()))
 
 
 def successor(estate: Estate) -> None:
@@ -129,7 +125,7 @@ def removed_secret(estate: Estate) -> None:
     estate.guard(Guarded(0), *OTHERS)
 
     estate.folder.replace(SETTINGS, '"db-password", ', "")
-    report = estate.guard(_harmful("destroy", DATABASE), *OTHERS)
+    report = estate.guard(guard.harmful("destroy", DATABASE), *OTHERS)
     # The report lists every source anyway, so only the harm itself counts.
     said = json.dumps([row for row in report["apply"]["harms"] if row["address"] == DATABASE])
     require("orders" in said, f"the harm does not name the orders stack: {said}")

@@ -5,12 +5,12 @@ import shutil
 import socket
 import time
 
-from .. import guard, leftovers, verdicts
+from .. import guard, leftovers, verdicts, written_secrets
 from ..failure import require
 from ..folder import Result
 from ..incidents import Guarded, Incident
 from ..paths import PLUGINS
-from ..requests import only_metadata
+from ..requests import only_metadata, only_values_of
 from ..tfmend import Tfmend
 from .project import Project
 
@@ -26,12 +26,19 @@ HANGING = """data "terraform_remote_state" "silent" {{
 
 
 def saved(project: Project, incident: Incident) -> None:
-    """No plan runs here, so nothing may read a value."""
+    """No plan runs here, so each read of a value is tfmend's own."""
     _save(project)
-    tfmend = Tfmend(project.folder, incident)
+    folder, tfmend = project.folder, Tfmend(project.folder, incident)
+    written = written_secrets.of_plan((folder.path / AS_JSON).read_text())
+    # Less evidence may turn a verdict into a doubt, and into nothing else.
+    exits_without_values = (incident.guard.exit, 3)
     for plan in (SAVED, AS_JSON):
-        with only_metadata(project.folder, incident.cloud):
-            guard.check(tfmend, incident.guard, "--binary", project.program, "--plan", plan)
+        arguments = ("--binary", project.program, "--plan", plan)
+        with only_values_of(folder, incident.cloud, written):
+            guard.check(tfmend, incident.guard, *arguments)
+        with only_metadata(folder, incident.cloud):
+            result = guard.run(tfmend, *arguments, "--metadata-only")
+            guard.judge_either(result, *exits_without_values)
 
 
 def bad(project: Project) -> None:
