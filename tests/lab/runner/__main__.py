@@ -12,7 +12,7 @@ from .case import Case
 from .execution import Outcome, Plan, clean, execute
 from .failure import Failure
 
-MODES = ("scan", "script", "write", "follow", "scenario", "draw")
+MODES = ("scan", "script", "write", "follow", "scenario", "pipeline", "draw")
 
 
 def options() -> argparse.Namespace:

@@ -34,7 +34,11 @@ def execute(case: Case, plan: Plan) -> Outcome:
     with (plan.work / f".{case.folder_name}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         began = time.monotonic()
-        failure = _attempt(case, folder, plan.tfmend)
+        try:
+            failure = _attempt(case, folder, plan.tfmend)
+        except KeyboardInterrupt:
+            staging.stop(folder)
+            raise
         _tidy(case, folder, plan, failed=failure is not None)
         return Outcome(case, folder.path, time.monotonic() - began, failure)
 

@@ -6,6 +6,7 @@ from . import incidents, repairs, scenarios
 from .case import Case
 from .draws import cases as draws
 from .failure import Failure
+from .pipeline import cases as pipeline
 
 # Every cloud, harm and kind of repair, with few AWS cases: its provider takes seconds to start.
 CI = (
@@ -37,6 +38,8 @@ CI = (
     "failing-import.terraform-http",
     "import-blocks.tofu-local",
     "old-group",
+    "pipeline",
+    "pipeline-no-history",
     "rehearsal.tofu-http",
     "saved-plan-azure.terraform-local",
     "saved-plan-vault.tofu-local",
@@ -49,9 +52,11 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
     """A pattern that matches nothing is an error, since it would pass silently."""
     cases = [case for incident in incidents.every() for case in repairs.cases(incident, mode)]
     if mode is None:
-        cases = draws.cases() + cases + scenarios.cases()
+        cases = draws.cases() + pipeline.cases() + cases + scenarios.cases()
     elif mode == "draw":
         cases = draws.cases()
+    elif mode == "pipeline":
+        cases = pipeline.cases()
     elif mode == "scenario":
         cases = scenarios.cases()
     if ci:

@@ -1,0 +1,10 @@
+terraform {
+  required_providers {
+    aws = { source = "hashicorp/aws" }
+  }
+}
+
+provider "aws" {
+  skip_metadata_api_check = true
+  max_retries             = 2
+}

@@ -1,0 +1,58 @@
+"""Every story. Each plot is told of the kinds on which providers or stores differ."""
+
+from ..kinds import GENERIC, GOOGLE, KEYVAULT, KV1, KV2, SECRETSMANAGER, SSM
+from . import aws, azure, google, harmful, ordinary, vault
+from .parts import by_json_alone, told
+
+_STORIES = [
+    *told(ordinary.literal, KV2, KV1, GOOGLE, SSM, KEYVAULT),
+    *told(ordinary.variable, KV2, KV1, GOOGLE, SSM, SECRETSMANAGER),
+    *told(ordinary.keepers, KV2, GENERIC, GOOGLE, SECRETSMANAGER, KEYVAULT),
+    *told(ordinary.schedule, KV2, KV1, GOOGLE),
+    *told(ordinary.write_only, KV2, GOOGLE, SSM, KEYVAULT),
+    *told(ordinary.connection_string, KV2, GENERIC, GOOGLE, SSM),
+    *told(ordinary.host_in_url, KV2, GOOGLE, SSM, SECRETSMANAGER, KEYVAULT),
+    *told(ordinary.setting_beside_password, KV2, GENERIC, GOOGLE, SSM),
+    *told(ordinary.version_in_use, GOOGLE, SSM),
+    *told(ordinary.refactor, KV2, KV1, GOOGLE),
+    *told(ordinary.retire, KV2, GOOGLE, SSM),
+    *told(ordinary.hand_over, KV2, GOOGLE),
+    *told(ordinary.imported, KV2, KV1, GOOGLE),
+    *told(ordinary.rotated_by_design, KV2, GOOGLE, SECRETSMANAGER, KEYVAULT),
+    *told(ordinary.catch_up, KV2, GENERIC, GOOGLE, KEYVAULT),
+    *by_json_alone(told(ordinary.variable, KV2, GOOGLE, SSM, KEYVAULT)),
+    *told(harmful.rotated, KV1, SSM, KEYVAULT),
+    *told(harmful.rotated_refreshed, KV1, GENERIC, SSM, KEYVAULT),
+    *told(harmful.rotated_refreshed_variable, KV1, SSM),
+    *told(harmful.rotated_refreshed_random, GENERIC, KEYVAULT),
+    *told(harmful.rotated_and_host, KV2, GENERIC, GOOGLE, SSM),
+    *told(harmful.rotated_applied_and_host, KV2, SECRETSMANAGER),
+    *told(harmful.rotated_in_url_and_host, KV2, GOOGLE, SECRETSMANAGER, KEYVAULT),
+    *told(harmful.added_field_and_host, KV2, KV1, GOOGLE, SECRETSMANAGER),
+    *told(harmful.rotated_and_tag, KV2),
+    *told(harmful.rotated_applied_and_tag, KV2),
+    *told(harmful.allowance_left_in, KV1, GENERIC, SSM, KEYVAULT),
+    *told(harmful.repointed, SECRETSMANAGER, KEYVAULT),
+    *told(harmful.repointed_and_host, GOOGLE),
+    *told(harmful.recreated, KV1, SSM),
+    *told(harmful.recreated_and_host, GOOGLE),
+    *told(harmful.recreated_refreshed, GENERIC),
+    *told(harmful.recreated_refreshed_and_host, GOOGLE),
+    *told(harmful.recreated_refreshed_and_tag, KV2),
+    *told(harmful.left_the_state, KV2, GOOGLE),
+    *told(harmful.generator_lost, KV2, GOOGLE),
+    *told(harmful.empty_variable, KV2),
+    *told(harmful.dropped, KV2, GOOGLE),
+    *by_json_alone(told(harmful.rotated, KV1, SSM, KEYVAULT)),
+    *by_json_alone(told(harmful.rotated_and_host, KV2, GOOGLE, SECRETSMANAGER)),
+    *by_json_alone(told(harmful.dropped, KV2)),
+    *vault.STORIES,
+    *google.STORIES,
+    *aws.STORIES,
+    *azure.STORIES,
+]
+
+BY_CLOUD = {
+    cloud: [story for story in _STORIES if story.cloud == cloud]
+    for cloud in ("vault", "gcp", "aws", "azure")
+}
