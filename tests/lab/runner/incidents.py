@@ -55,6 +55,8 @@ class Incident(Fixture):
     written_on_purpose: set[str]
     # The flags of a repair that tfmend offers and does not recommend.
     chosen_repair: list[str]
+    # The state names no object of a store, so a scan need not ask the cloud.
+    has_nothing_to_ask: bool
 
     @property
     def name(self) -> str:
@@ -121,6 +123,7 @@ def load(name: str) -> Incident:
         following_repairs=answers.get("follow") == "repaired",
         written_on_purpose=set(answers.get("written_on_purpose", [])),
         chosen_repair=list(answers.get("chosen_repair", [])),
+        has_nothing_to_ask=answers.get("nothing_to_ask", False),
     )
 
 

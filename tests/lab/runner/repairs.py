@@ -26,7 +26,7 @@ def cases(incident: Incident, mode: str | None) -> list[Case]:
 
 def _scan(incident: Incident, tfmend: Tfmend) -> list[findings.Finding]:
     offline = tfmend.offline("scan", "--format", "json")
-    with only_metadata(tfmend.folder, incident.cloud):
+    with only_metadata(tfmend.folder, incident.cloud, not incident.has_nothing_to_ask):
         live = tfmend.live("scan", "--format", "json")
     for scan, expected in ((offline, incident.offline), (live, incident.live)):
         verdicts.unplanned_report(scan)
@@ -56,7 +56,7 @@ def _diagnose(incident: Incident, folder: Folder) -> list[findings.Finding]:
     tfmend = Tfmend(folder, incident)
     before = staging.contents(folder)
     found = _scan(incident, tfmend)
-    with only_metadata(folder, incident.cloud):
+    with only_metadata(folder, incident.cloud, not incident.has_nothing_to_ask):
         text = tfmend.live("scan")
         require(text.code != 1 and text.out.strip(), f"`{text.command}` gave no report")
         verdicts.require_not_cleared(text)

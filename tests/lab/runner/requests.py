@@ -76,11 +76,11 @@ LOGS: dict[str, tuple[str, Callable[[str], Request]]] = {
 
 
 @contextlib.contextmanager
-def only_metadata(folder: Folder, cloud: str) -> Iterator[None]:
-    """For commands that judge no plan: they must ask something, change nothing, read no value."""
+def only_metadata(folder: Folder, cloud: str, must_ask: bool = True) -> Iterator[None]:
+    """For commands that judge no plan: they must change nothing and read no value."""
     with _forbidding(folder, cloud, {Effect.READS_A_VALUE, Effect.CHANGES_THE_CLOUD}) as requests:
         yield
-    require(requests, "tfmend never asked the cloud")
+    require(requests or not must_ask, "tfmend never asked the cloud")
 
 
 @contextlib.contextmanager
