@@ -41,6 +41,11 @@ def serve(
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
 
+        def handle(self) -> None:
+            # A client may end with its connection still open.
+            with contextlib.suppress(ConnectionError):
+                super().handle()
+
         def do_CONNECT(self) -> None:
             self.close_connection = True
             if not tls or not self.path.endswith(".lab.test:443"):

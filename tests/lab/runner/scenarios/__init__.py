@@ -19,9 +19,11 @@ from . import (
     old_group,
     past,
     plans,
+    providers,
     races,
     recovery,
     terminal,
+    wrappers,
     writes,
 )
 from .project import Project
@@ -50,6 +52,8 @@ def cases() -> list[Case]:
         Case("backend", "azurerm", partial(backends.blobs, azurerm.backend), None),
         Case("backend", "cloud", partial(backends.hcp_terraform, "cloud"), None),
         Case("backend", "remote", partial(backends.hcp_terraform, "remote"), None),
+        Case("backend", "cloud-variables", backends.variables_from_environment, None),
+        *_under("wrapper", wrappers.play, ("terraform-http", "tofu-http")),
         *_under("terragrunt", directories.terragrunt),
         *_under("encrypted", directories.encrypted, ("tofu-local", "tofu-http")),
         *_staged("failing-import", imports.failing_import, "azure-rotated"),
@@ -61,6 +65,7 @@ def cases() -> list[Case]:
         *_staged("saved-plan-gcp", plans.saved, "gcp-leaked-version-enforced", LOCAL),
         *_staged("saved-plan-vault", plans.saved, "vault-dropped-by-refresh", LOCAL),
         *_staged("saved-plan-safe", plans.saved, "vault-rotation-on-purpose", LOCAL),
+        *providers.cases(),
         Case("old-group", "repeated-key", partial(old_group.repeated_key, recreated), recreated),
         Case(
             "old-group",

@@ -11,6 +11,14 @@ from ..folder import Folder, Result
 from .project import DOOMED, KEPT, Project
 
 WRITE = ("--write", "--yes")
+MUST_BE_PROD = """variable "stage" {
+  default = "dev"
+  validation {
+    condition     = var.stage == "prod"
+    error_message = "Wrong stage."
+  }
+}
+"""
 
 
 def populated(folder: Folder, block: str) -> Project:
@@ -60,6 +68,17 @@ def hcp_terraform(kind: str, folder: Folder) -> None:
         require(not workspace.exists, "a scan created the workspace")
 
 
+def variables_from_environment(folder: Folder) -> None:
+    """Terraform sends TF_VAR_* with a run, where it overrules the workspace's own value."""
+    with hcp.workspace(folder) as workspace:
+        project = populated(folder, hcp.block("cloud"))
+        workspace.mode = "remote"
+        workspace.variables = [{"key": "stage", "value": "dev", "category": "terraform"}]
+        folder.write("variables.tf", MUST_BE_PROD)
+        folder.attempt(*project.tfmend("guard")).exits(3)
+        folder.run(*project.tfmend("guard"), env={"TF_VAR_stage": "prod"})
+
+
 def other_versions(project: Project, workspace: hcp.Workspace) -> None:
     own = json.loads(workspace.state)["terraform_version"]
     minor, before = int(own.split(".")[1]), workspace.state
@@ -85,8 +104,7 @@ def locks(project: Project, workspace: hcp.Workspace) -> None:
 
 
 def variables(project: Project, workspace: hcp.Workspace) -> None:
-    check = 'validation {\ncondition = var.stage == "prod"\nerror_message = "Wrong stage."\n}'
-    project.folder.write("variables.tf", f'variable "stage" {{\ndefault = "dev"\n{check}\n}}\n')
+    project.folder.write("variables.tf", MUST_BE_PROD)
     workspace.variables = [{"key": "stage", "value": "prod", "category": "terraform"}]
     project.folder.run(*project.tfmend("guard"))
     workspace.variables = [{"key": "stage", "sensitive": True, "category": "terraform"}]
