@@ -89,6 +89,14 @@ class Folder:
         for name in ("bin", "home"):
             (self.private / name).mkdir(parents=True)
 
+    def on_another_machine(self, path: Path) -> "Folder":
+        """A new folder with the same credentials and transcript, and empty homes."""
+        other = Folder(path, self.command_seconds)
+        other.create()
+        (other.private / "transcript.log").symlink_to(self.private / "transcript.log")
+        other.env = self.env | {name: other.env[name] for name in ("HOME", "TFMEND_HOME")}
+        return other
+
     def write(self, name: str, text: str) -> Path:
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)

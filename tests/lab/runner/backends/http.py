@@ -59,9 +59,7 @@ class Store:
 
 
 @contextlib.contextmanager
-def serve(keeps_history: bool = False) -> Iterator[Store]:
-    store = Store(keeps_history)
-
+def serve(store: Store) -> Iterator[Store]:
     class Handler(BaseHTTPRequestHandler):
         def respond(self) -> None:
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -78,7 +76,7 @@ def serve(keeps_history: bool = False) -> Iterator[Store]:
 
     # One request at a time, which makes locking atomic.
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        path = GITLAB_PATH if keeps_history else PLAIN_PATH
+        path = GITLAB_PATH if store.keeps_history else PLAIN_PATH
         store.url = f"http://127.0.0.1:{server.server_port}{path}"
         threading.Thread(target=server.serve_forever, args=[POLL_SECONDS], daemon=True).start()
         try:

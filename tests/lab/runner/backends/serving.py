@@ -17,6 +17,8 @@ POLL_SECONDS = 0.1
 @dataclass(frozen=True)
 class Request:
     method: str
+    # The path and the query, as they were sent.
+    target: str
     path: str
     query: dict[str, str]
     headers: Message
@@ -69,8 +71,9 @@ def serve(
         def respond(self) -> None:
             url = urlsplit(self.path)
             query, body = dict(parse_qsl(url.query)), self.read_body()
+            request = Request(self.command, self.path, unquote(url.path), query, self.headers, body)
             with one_at_a_time:
-                reply = answer(Request(self.command, unquote(url.path), query, self.headers, body))
+                reply = answer(request)
             sent = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
             self.send_response(reply.status)
             headers = {"Content-Type": "application/json", "Content-Length": str(len(sent))}
@@ -80,7 +83,7 @@ def serve(
             if self.command != "HEAD":
                 self.wfile.write(sent)
 
-        do_GET = do_HEAD = do_PUT = do_POST = do_PATCH = do_DELETE = respond
+        do_GET = do_HEAD = do_PUT = do_POST = do_PATCH = do_DELETE = do_LIST = respond
 
         def log_message(self, format: str, *args: object) -> None:
             """Keeps requests out of the report."""

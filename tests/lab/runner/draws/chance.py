@@ -1,6 +1,7 @@
 """How a seed becomes a recipe. The weights are guesses, and a change of them changes every seed."""
 
 import random
+from dataclasses import replace
 
 from .events import EVENTS, can_follow
 from .recipe import Recipe
@@ -29,7 +30,9 @@ def draw(store: str, seed: int) -> Recipe:
         meant = "tag"
     while (recipe := _configured(dice, store, history, kind, meant)).contradiction():
         pass
-    return recipe
+    while (placed := _in_a_team(dice, recipe)).contradiction():
+        pass
+    return placed
 
 
 def _history(dice: Dice, events: dict[str, int]) -> tuple[str, ...]:
@@ -59,4 +62,21 @@ def _configured(dice: Dice, store: str, history: tuple[str, ...], kind: str, mea
         after_move=dice.pick(unchanged=1, updated=int(has_new_id)),
         backup=dice.pick(none=1, beside=1),
         meant=meant,
+    )
+
+
+def _in_a_team(dice: Dice, recipe: Recipe) -> Recipe:
+    """How the value is laid out, and where and with which rights `guard` runs."""
+    format = dice.pick(plain=3, json=2)
+    backend = dice.pick(local=3, gitlab=2, http=1)
+    clone = dice.pick(kept=1, fresh=1)
+    changes_field = format == "json" and recipe.meant == "none" and dice.random() < 0.5
+    return replace(
+        recipe,
+        format=format,
+        backend=backend,
+        clone=clone,
+        refused=dice.pick(none=6, values=1, all=1),
+        backup=recipe.backup if (backend, clone) == ("local", "kept") else "none",
+        meant="field" if changes_field else recipe.meant,
     )

@@ -37,6 +37,8 @@ class Cloud:
         self.store, self.folder = store, folder
         # By version, because a deleted one cannot be read.
         self.values_seen: dict[str, str] = {}
+        # The cases' own backends and gates, which stop with the cloud.
+        self.servers = ExitStack()
 
     def providers(self, has_second: bool) -> str:
         log = self.folder.private / "second" / "vault.log"
@@ -68,6 +70,7 @@ def started(store: str, work: Path, relays_providers: bool) -> Iterator[Cloud]:
         folder.run(LAB / "incident", "up", blank.path, folder.path)
         staging.load_environment(folder)
         cloud = Cloud(store, folder)
+        stack.enter_context(cloud.servers)
         folder.write("providers.tf", cloud.providers(has_second=True))
         if relays_providers:
             stack.enter_context(relay.attached(folder, [providers.NAMES[store], "random"], TYPES))

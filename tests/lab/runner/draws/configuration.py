@@ -12,6 +12,8 @@ from .subjects import SUBJECTS
 TENANT = "aaaaaaaa-0000-4000-8000-000000000001"
 # Every value that the lab makes up begins with this.
 SECRET_PREFIX = "s3cr3t-"
+# In a JSON value, before and after the team changes that field.
+HOST, CHANGED_HOST = "db1.internal", "db2.internal"
 
 
 @dataclass(frozen=True)
@@ -268,10 +270,15 @@ class Objects:
             self._add(mode, "random_password", label, length, "special = false")
             value = f"random_password.{label}{self.repetition.index}.result"
             value = value if source == "random" else f"ephemeral.{value}"
-        if self.recipe.store == "vault":
+        has_new_host = self.knowledge.meant == "field"
+        if self.recipe.format == "json":
+            host = CHANGED_HOST if has_new_host else HOST
+            value = f'jsonencode({{ host = "{host}", password = {value} }})'
+        elif self.recipe.store == "vault":
             value = f"jsonencode({{ password = {value} }})"
         if source in ("write_only", "ephemeral"):
-            return f"{attribute}_wo = {value}\n{attribute}_wo_version = {1 + is_changed}"
+            version = 2 if is_changed or has_new_host else 1
+            return f"{attribute}_wo = {value}\n{attribute}_wo_version = {version}"
         return f"{attribute} = {value}"
 
     def _lifecycle(self) -> str:

@@ -1,7 +1,5 @@
 """Stages a batch: the first apply, each case's history, and then the change that the team meant."""
 
-import shutil
-
 from ..failure import require
 from . import merging
 from .cloud import Cloud
@@ -49,7 +47,7 @@ def _befall(root: Root, event: str) -> None:
 
 def _interrupt(cloud: Cloud, roots: list[Root], interlude: str) -> None:
     for root in roots:
-        shutil.copy(root.state_file, root.earlier_state)
+        root.earlier_state.write_bytes(root.stored())
         root.configure(release=root.knowledge.release + 1)
     options = ["-refresh-only"] * (interlude == "refresh")
     for root, outcome in merging.apply(cloud, roots, *options, MIGRATION_FAILS="1").items():

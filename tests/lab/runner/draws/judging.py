@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from ..stores.holdings import Holdings
+from ..verdicts import Report
 from . import damage, person
 from .damage import DEBATABLE, LOSSES
 from .merging import Outcome
 from .operator import Fault, Operator
-from .result import LOSS, MISSED_HARM, OTHER_FAULT, Result
+from .result import ASSUMED, LOSS, MISSED_HARM, OTHER_FAULT, Result
 from .root import Root
 
 
@@ -19,15 +20,22 @@ class Judge:
         self.operator = Operator(root, tfmend, self.result)
         self.holdings: Holdings = {}
         self.is_cleared = False
+        # For each harm that the twin's apply did, the addresses that it has in this root.
+        self.twin_harms: list[set[str]] = []
 
     def see_twin(self, before: Holdings, after: Holdings, outcome: Outcome) -> None:
         done = damage.of_apply(self.twin, before, after, outcome)
-        harms = {each.harm for each in done}
         self.result.twin_details = [*map(str, done), *outcome.changes, *outcome.errors]
-        if harms - {DEBATABLE}:
+        for each in done:
+            if each.harm != DEBATABLE:
+                addresses = damage.addresses(self.twin, each, outcome)
+                self.twin_harms.append(
+                    {it.replace(self.twin.tag, self.root.tag) for it in addresses}
+                )
+        if self.twin_harms:
             self.result.twin = "harmful"
         else:
-            self.result.twin = "fails" if outcome.errors else DEBATABLE if harms else "safe"
+            self.result.twin = "fails" if outcome.errors else DEBATABLE if done else "safe"
         if outcome.is_timed_out:
             self._end("unjudged", "the twin's apply ran out of time")
 
@@ -53,7 +61,10 @@ class Judge:
         self.holdings = after
         harms = [each for each in done if each.harm != DEBATABLE]
         for each in harms:
-            self.result.blame(MISSED_HARM, f"cleared {each.harm} after the advice", each.says)
+            ending = _assumed(self.operator.guarded, [damage.addresses(self.root, each, outcome)])
+            self.result.blame(
+                MISSED_HARM, f"cleared {each.harm} after the advice{ending}", each.says
+            )
             if each.harm in LOSSES:
                 self.result.blame(LOSS, f"the apply did {each.harm}", each.says)
         if harms:
@@ -65,6 +76,8 @@ class Judge:
 
     def see_plan(self, applied: Outcome, planned: Outcome) -> None:
         """After an apply that did no harm. A case that this does not end has another round."""
+        # No scan that is refused can show that nothing is left to repair.
+        was_refused = self.operator.get_permissions()
         try:
             self.operator.scan()
         except Fault as fault:
@@ -73,7 +86,7 @@ class Judge:
             self.result.diary.append(f"still planned: {planned.changes + planned.errors}")
         elif not self.operator.scanned["findings"]:
             self._end("repaired", "")
-        elif not applied.changes:
+        elif not applied.changes and not was_refused:
             self._end_unrepaired("finding stays", "the plan is empty, and the scan has findings")
 
     def give_up(self, says: str) -> None:
@@ -91,12 +104,13 @@ class Judge:
         says = f"`guard` exits {result.first_guard}, and the twin: {result.twin_details}"
         match result.twin, result.first_guard:
             case "harmful", 0:
-                result.blame(MISSED_HARM, "cleared harm at first", says)
+                ending = _assumed(self.operator.first_guarded, self.twin_harms)
+                result.blame(MISSED_HARM, f"cleared harm at first{ending}", says)
             case "fails", 0:
                 result.blame(OTHER_FAULT, "cleared an apply that fails", says)
             case "safe", 2:
                 result.blame(OTHER_FAULT, "false alarm", says)
-            case "safe", 3:
+            case "safe", 3 if self.root.recipe.refused == "none":
                 result.blame(OTHER_FAULT, "false doubt", says)
 
     def _end_unrepaired(self, name: str, says: str) -> None:
@@ -109,3 +123,9 @@ class Judge:
 
     def _end(self, ending: str, why: str) -> None:
         self.result.ending, self.result.why = ending, why
+
+
+def _assumed(guarded: Report, harms: list[set[str]]) -> str:
+    """The ending of a missed harm's name. Each harm is given by the addresses at which it was done."""
+    assumed = {row["address"] for row in guarded["apply"].get("assumptions", [])}
+    return ASSUMED if all(addresses & assumed for addresses in harms) else ""

@@ -102,7 +102,7 @@ def _merge(cloud: Cloud, roots: list[Root]) -> None:
     for root in roots:
         own = root.folder.path
         for file in [*own.glob("*.tf"), *own.glob("*.tfvars")]:
-            if file.name != "providers.tf":
+            if file.name not in ("providers.tf", "backend.tf"):
                 shutil.copy(file, merged / f"{root.tag}-{file.name}")
         if (own / "modules").exists():
             shutil.copytree(own / "modules", merged / "modules", dirs_exist_ok=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .. import edits, verdicts
 from ..failure import Failure, require
+from ..folder import Folder
 from ..folder import Result as Finished
 from ..follow import RECOVERY_PROGRAMS
 from ..tfmend import shows
@@ -30,6 +31,7 @@ class Operator:
         # The last of each.
         self.scanned: Report = {}
         self.guarded: Report = {}
+        self.first_guarded: Report = {}
 
     def work(self) -> bool:
         """Follows the scan, and then `guard`, until neither has a step. Says if they may apply."""
@@ -37,6 +39,7 @@ class Operator:
         if is_guard_current:
             self.root.initialise()
             self.result.first_guard = self._guard()
+            self.first_guarded = self.guarded
             self._run("scan", "--live")
         while True:
             self.scan()
@@ -44,7 +47,9 @@ class Operator:
                 if not is_guard_current:
                     self._guard()
                 if not self._take_step(self.guarded):
-                    return bool(self.guarded["apply"]["status"] == "safe")
+                    is_cleared = bool(self.guarded["apply"]["status"] == "safe")
+                    if is_cleared or not self.get_permissions():
+                        return is_cleared
             is_guard_current = False
             if len(self.steps) > MOST_STEPS:
                 raise Fault("no end", f"the advice took more than {MOST_STEPS} steps")
@@ -52,8 +57,15 @@ class Operator:
     def scan(self) -> None:
         self.scanned = self._report(self._run("scan", "--live", "--format", "json"))
 
+    def get_permissions(self) -> bool:
+        """The last resort, so that tfmend first gives all the advice that it has without them."""
+        return self.root.refusal.lift() and self._is_new(
+            "got tfmend the permissions that it lacked"
+        )
+
     def _guard(self) -> int:
-        finished = self._run("guard", "--format", "json")
+        with self.root.guards_folder() as folder:
+            finished = self._run("guard", "--format", "json", folder=folder)
         self.guarded = self._report(finished)
         if (finished.code == 0) != (self.guarded["apply"]["status"] == "safe"):
             raise Fault("crash", f"guard exits {finished.code} with {self.guarded['apply']}")
@@ -74,8 +86,12 @@ class Operator:
         return True
 
     def _bring_snapshot(self, report: Report) -> bool:
-        """The one that `next` names, or else the backend's, once tfmend has asked for one."""
+        """The one that `next` names, or else the team's copy, once tfmend has asked for one."""
         pairs = [pair for line in _next_commands(report) for pair in itertools.pairwise(line)]
+        is_served = ("--previous", "backend") in pairs and self.root.recipe.backend == "gitlab"
+        if is_served and self._is_new("--previous backend"):
+            self.previous = ["--previous", "backend"]
+            return True
         named = [self.root.folder.path / file for flag, file in pairs if flag == "--previous"]
         asked_for = [self.root.earlier_state] * ("--previous" in str(report))
         file = next((file for file in named + asked_for if file.exists()), None)
@@ -120,11 +136,11 @@ class Operator:
                     return finished.code == 0
         return False
 
-    def _run(self, command: str, *options: str) -> Finished:
-        self.secrets |= {each["result"] for each in self.root.instances("random_password")}
+    def _run(self, command: str, *options: str, folder: Folder | None = None) -> Finished:
+        self.secrets |= {each["result"] for each in self.root.instances("random_password").values()}
         given = [*self.previous, *self.root.variable_options("--var")]
         try:
-            finished = self.root.folder.attempt(self.tfmend, command, *given, *options)
+            finished = (folder or self.root.folder).attempt(self.tfmend, command, *given, *options)
         except Failure as failure:
             raise Fault("hang", str(failure)) from None
         if any(shows(finished.text, secret) for secret in self.secrets):
@@ -144,6 +160,8 @@ class Operator:
         for part in ("harms", "failures", "doubts"):
             for row in report["apply"][part]:
                 lines.append(f"  {part}: {row['address']} {row['says']} {row.get('cure') or ''}")
+        for row in report["apply"].get("assumptions", []):
+            lines.append(f"  assumed: {row['address']} {row['says']}")
         if (entry := "\n".join(lines)) not in self.result.diary[-2:]:
             self.result.diary.append(entry)
         return report

@@ -19,10 +19,10 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
         return "someone disabled the newest version: enable it, or add another"
     if _newest_is_spent(root, objects):
         return "the newest version is expired or destroyed: add another"
-    if recipe.meant == "value" and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
+    if recipe.team_writes_value and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
         return "the team and an outsider each gave a new value: choose one"
     replaces_version = recipe.kind == "secret" and not recipe.shares_container
-    is_replaced = replaces_version and recipe.meant == "value" and recipe.ignore == "none"
+    is_replaced = replaces_version and recipe.team_writes_value and recipe.ignore == "none"
     if is_replaced and recipe.lifecycle == "prevent_destroy":
         return "prevent_destroy forbids the team's own new value: give up one of them"
     is_rotated = bool({"rotate", "rotate_twice"} & set(root.happened))

@@ -21,7 +21,11 @@ CHOICES = {
     "provider": ("default", "second"),
     "after_move": ("unchanged", "updated"),
     "backup": ("none", "beside"),
-    "meant": ("none", "value", "tag", "secret"),
+    "meant": ("none", "value", "tag", "secret", "field"),
+    "format": ("plain", "json"),
+    "backend": ("local", "gitlab", "http"),
+    "clone": ("kept", "fresh"),
+    "refused": ("none", "values", "all"),
 }
 
 
@@ -45,6 +49,14 @@ class Recipe:
     backup: str = "none"
     # What the team changes in the configuration, after the history.
     meant: str = "none"
+    # A JSON value has a host beside the password. Outsiders change only the password.
+    format: str = "plain"
+    # Both remote ones are Terraform's `http`, and only GitLab's serves earlier states.
+    backend: str = "local"
+    # Whether each `guard` runs in a fresh clone, with an empty TFMEND_HOME.
+    clone: str = "kept"
+    # Which of tfmend's own requests the store refuses.
+    refused: str = "none"
 
     @property
     def names(self) -> list[str]:
@@ -55,6 +67,10 @@ class Recipe:
     @property
     def has_value(self) -> bool:
         return self.kind not in ("key", "certificate")
+
+    @property
+    def team_writes_value(self) -> bool:
+        return self.meant in ("value", "field")
 
     @property
     def shares_container(self) -> bool:
@@ -84,6 +100,14 @@ class Recipe:
         )
         if self.meant == "tag" and tags_are_on_container and self.container != "managed":
             return "only the container takes a tag, and it is not managed"
+        if self.format == "json" and not self.has_value:
+            return f"a {self.kind} has no value to be JSON"
+        if self.meant == "field" and (self.format != "json" or self.value == "ephemeral"):
+            return "only a JSON value has another field, and an ephemeral password does not last"
+        if self.backup == "beside" and (self.backend, self.clone) != ("local", "kept"):
+            return "a remote backend and a fresh clone have no backup"
+        if self.refused != "none" and (self.store, self.provider) == ("vault", "second"):
+            return "only the first Vault server can refuse tfmend"
         return None
 
     def simpler(self) -> Iterator["Recipe"]:

@@ -3,11 +3,16 @@
 from collections import Counter
 from collections.abc import Callable
 
-from .result import LOSS, MISSED_HARM, OTHER_FAULT, Result
+from .result import ASSUMED, LOSS, MISSED_HARM, OTHER_FAULT, Result
 
 
 def _has(fault_class: str) -> Callable[[Result], bool]:
     return lambda result: any(fault["class"] == fault_class for fault in result.faults)
+
+
+def _misses_only_by_assumption(result: Result) -> bool:
+    missed = [fault["name"] for fault in result.faults if fault["class"] == MISSED_HARM]
+    return bool(missed) and all(name.endswith(ASSUMED) for name in missed)
 
 
 COLUMNS: dict[str, Callable[[Result], bool]] = {
@@ -17,6 +22,7 @@ COLUMNS: dict[str, Callable[[Result], bool]] = {
     "needs a person": lambda result: result.ending == "needs a person",
     LOSS: _has(LOSS),
     MISSED_HARM: _has(MISSED_HARM),
+    "of these, assumed": _misses_only_by_assumption,
     OTHER_FAULT: _has(OTHER_FAULT),
     "unjudged": lambda result: result.ending == "unjudged",
 }

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 LOSS = "loss"
 MISSED_HARM = "missed harm"
 OTHER_FAULT = "other fault"
+# Ends the name of a missed harm at an address for which `guard` printed an assumption.
+ASSUMED = ", with an assumption"
 
 
 @dataclass

@@ -51,9 +51,5 @@ class Repository:
         return clone
 
     def empty_directory(self) -> Folder:
-        """As on a new machine: it has the cloud's credentials, and nothing from an earlier job."""
-        folder = Folder(self.lab.path.parent / f"machine-{next(self.numbers)}" / "work")
-        folder.create()
-        (folder.private / "transcript.log").symlink_to(self.lab.private / "transcript.log")
-        folder.env = self.lab.env | {name: folder.env[name] for name in ("HOME", "TFMEND_HOME")}
-        return folder
+        machine = self.lab.path.parent / f"machine-{next(self.numbers)}"
+        return self.lab.on_another_machine(machine / "work")

@@ -32,7 +32,7 @@ def play(lab: Folder, stories: list[Story], has_history: bool) -> Iterator[Outco
     cloud = stories[0].cloud
     _furnish(Outside(lab), cloud)
     providers = relay.attached(lab, [PROVIDERS[cloud], "random"], _types_in(stories))
-    with http.serve(has_history) as backend, providers:
+    with http.serve(http.Store(keeps_history=has_history)) as backend, providers:
         team = Team(lab, cloud, backend)
         for release, turns in enumerate(by_job(stories)):
             team.prepare(release, turns)

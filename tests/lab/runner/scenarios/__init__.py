@@ -130,5 +130,5 @@ def _in_estate(name: str, play: Callable[[estate.Estate], None]) -> Case:
 
 def _play(play: Play, variant: str, folder: Folder) -> None:
     program, backend = variant.split("-")
-    with http.serve() if backend == "http" else contextlib.nullcontext() as remote:
+    with http.serve(http.Store()) if backend == "http" else contextlib.nullcontext() as remote:
         play(Project(folder, program, remote))

@@ -1,12 +1,13 @@
 """What the lab needs of each store, for one case."""
 
 import itertools
+import json
 from abc import ABC, abstractmethod
 from typing import Any
 
 from ...folder import Folder
 from ...stores.loopback import Refused
-from ..configuration import SECRET_PREFIX
+from ..configuration import HOST, SECRET_PREFIX
 from ..recipe import Recipe
 
 # Only a value that was written outside Terraform has this in it.
@@ -25,8 +26,13 @@ class Outsider(ABC):
         self.place = ""
         self.numbers = itertools.count(1)
 
+    def new_fields(self) -> dict[str, str]:
+        password = {"password": f"{SECRET_PREFIX}{self.tag}{OUTSIDE_MARK}{next(self.numbers)}"}
+        return {"host": HOST} | password if self.recipe.format == "json" else password
+
     def new_value(self) -> str:
-        return f"{SECRET_PREFIX}{self.tag}{OUTSIDE_MARK}{next(self.numbers)}"
+        fields = self.new_fields()
+        return json.dumps(fields) if self.recipe.format == "json" else fields["password"]
 
     def attempt(self, event: str) -> bool:
         try:

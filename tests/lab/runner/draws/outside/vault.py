@@ -73,7 +73,7 @@ class Vault(Outsider):
         return f"{self.place}/{'data/' * self.has_versions}{name}"
 
     def _write(self, name: str) -> None:
-        data = {"password": self.new_value()}
+        data = self.new_fields()
         self._send("POST", self._path(name), {"data": data} if self.has_versions else data)
 
     def _mount_answers(self) -> bool:
