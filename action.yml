@@ -8,7 +8,7 @@ inputs:
     description: A saved plan in that directory. Without one, tfmend runs a plan.
     default: ""
   allow:
-    description: The addresses whose harm is meant, one on each line.
+    description: The ADDRESS@MARK entries that guard printed for what is meant, one on each line. .tfmend-allow can hold them too.
     default: ""
 outputs:
   status:

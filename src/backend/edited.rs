@@ -97,10 +97,6 @@ impl Files for EditedFiles<'_> {
         self.change_of(file).map_or_else(|| Disk.read(file), |change| change.after.clone().map(String::into_bytes))
     }
 
-    fn modified(&self, file: &Path) -> Option<jiff::Timestamp> {
-        Disk.modified(file)
-    }
-
     fn is_copy(&self, file: &Path) -> bool {
         file.iter().any(|folder| folder == ".terragrunt-cache") && self.original(file).is_none()
     }

@@ -149,12 +149,6 @@ impl config::Files for Disk {
         let is_ordinary = fs::metadata(file).is_ok_and(|metadata| metadata.is_file() && metadata.len() <= 64 << 20);
         is_ordinary.then(|| fs::read(file).ok())?
     }
-
-    fn modified(&self, file: &Path) -> Option<jiff::Timestamp> {
-        // Nix and reproducible images give every file a date from before Terraform existed.
-        const EARLIEST: jiff::Timestamp = jiff::Timestamp::constant(1_400_000_000, 0);
-        modified(file)?.try_into().ok().filter(|time| *time > EARLIEST)
-    }
 }
 
 /// In order, and a folder's with a slash. Hidden files are listed only after a typed dot.

@@ -11,6 +11,7 @@ use super::{diff, fix, guard, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::config::Assignment;
+use crate::evidence::Allowance;
 use crate::problem::{Problem, Result};
 use crate::settings::Settings;
 use crate::workflow::Inputs;
@@ -92,7 +93,7 @@ pub struct ManySources {
 
 #[derive(Args)]
 pub struct Shared {
-    /// Ask the cloud, for metadata only
+    /// Ask the cloud. It reads metadata, and the values of only those secrets that a plan writes
     #[arg(long, global = true, help_heading = "Evidence")]
     live: bool,
     /// Tell tfmend that this is permanently deleted: a vault's name, a reference, or any instance's address
@@ -122,9 +123,12 @@ pub struct Shared {
     /// A saved plan, or its `show -json`; `-` reads standard input
     #[arg(long, global = true, help_heading = "Plan", value_name = "FILE")]
     plan: Option<PathBuf>,
-    /// The harm to this address is meant; repeatable, and matched as Terraform's -target is
-    #[arg(long, global = true, help_heading = "Plan", value_name = "ADDRESS")]
+    /// The harm or doubt that `guard` printed this entry for is meant; repeatable. `.tfmend-allow` can list them
+    #[arg(long, global = true, help_heading = "Plan", value_name = "ADDRESS@MARK")]
     allow: Vec<String>,
+    /// Read no value from a store, even of a secret that the plan writes
+    #[arg(long, global = true, help_heading = "Plan")]
+    metadata_only: bool,
     /// Stop a plan that runs longer than this
     #[arg(long, global = true, help_heading = "Plan", value_name = "TIME", default_value = "15m", value_parser = duration)]
     plan_timeout: Duration,
@@ -188,7 +192,12 @@ impl Shared {
             saved: self.evidence.clone(),
             save_to: self.save_evidence.clone(),
             plan: self.plan.clone(),
-            allowed: self.allow.iter().map(|address| address.parse()).collect::<Result<_>>()?,
+            allowed: self
+                .allow
+                .iter()
+                .map(|typed| Allowance::parse(typed).map_err(|it| it.about("--allow")))
+                .collect::<Result<_>>()?,
+            metadata_only: self.metadata_only,
             ..Inputs::new(Environment::of_process())
         })
     }

@@ -16,7 +16,8 @@ Examples:
   tfmend guard --var-file prod.tfvars                        run a plan, and judge it
   terraform plan -out p && tfmend guard --plan p && terraform apply p
   tfmend guard platform orders --format markdown             also say who uses what a plan removes
-  tfmend guard --allow azurerm_key_vault_secret.old          this deletion is meant";
+  tfmend guard --plan plan.json                              the plan's JSON alone, with no state
+  tfmend guard --allow vault_mount.old@3fa4c21e              a harm that guard printed this entry for is meant";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -27,7 +28,7 @@ pub struct Guard {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: GuardFormat,
-    /// Print every finding and note, in place of a summary
+    /// Print every change with its ruling, and every finding and note
     #[arg(long)]
     details: bool,
     /// For the plan, such as -target or -var-file

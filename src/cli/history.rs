@@ -46,7 +46,7 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     } else {
         let source = Source::open(&arguments.one.source, &inputs.access)?;
         if arguments.versions {
-            return print_versions(&source.versions(&inputs.environment)?.all, arguments.format);
+            return print_versions(&source.versions(None, &inputs.environment)?.all, arguments.format);
         }
         // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
         let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);

@@ -9,16 +9,26 @@ pub type CheckResult<T> = Result<T, Unanswered>;
 pub struct Unanswered {
     pub why: String,
     pub next_step: String,
+    /// The store knows the caller, whose role lacks a permission.
+    pub is_denial: bool,
 }
 
 impl Unanswered {
     pub fn new(why: impl Into<String>, next_step: impl Into<String>) -> Self {
-        Self { why: why.into(), next_step: next_step.into() }
+        Self { why: why.into(), next_step: next_step.into(), is_denial: false }
+    }
+
+    pub fn denial(why: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { is_denial: true, ..Self::new(why, next_step) }
     }
 
     /// A reply that lacks what the store always sends.
     pub fn malformed() -> Self {
         Self::new("the reply is not the store's own", "check the endpoint, and any proxy in between")
+    }
+
+    pub fn no_groups() -> Self {
+        Self::new("this store has no groups", "check what it holds with the store's own CLI")
     }
 
     /// A refusal for which the store's module has no better words.

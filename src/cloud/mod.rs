@@ -1,4 +1,4 @@
-//! Credentials and live checks. They read metadata only, and whatever goes wrong is `Status::Unknown`.
+//! Credentials and live checks. A check reads metadata only, and whatever goes wrong is `Status::Unknown`.
 
 mod aws;
 mod azure;
@@ -7,6 +7,8 @@ mod vault;
 
 mod doubt;
 mod environment;
+mod gitlab;
+mod groups;
 mod hcp;
 mod http;
 mod jwt;
@@ -16,11 +18,15 @@ mod registry;
 mod rounds;
 mod session;
 mod store_api;
+mod values;
 
 pub use environment::Environment;
+pub use gitlab::GitLabState;
+pub use groups::vaults_in_group;
 pub use hcp::{HcpDetails, HcpVariable, HcpWorkspace};
 pub use http::{Reply, Request, Transport, TransportError};
 pub use rounds::{check, check_through};
+pub use values::read_values;
 
 use crate::evidence::{Answer, Question};
 use crate::stores::{Store, Target};

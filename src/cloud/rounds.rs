@@ -8,18 +8,16 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::registry::api_of;
-use super::session::{CheckSession, Tally};
+use super::session::{Asker, Tally, on_threads};
 use super::{Environment, StoreAnswers, Transport, http};
 use crate::evidence::{Answer, Check, Connection, Question, Status, places_of};
 use crate::stores::{Store, Target};
 
-/// Enough to keep two hosts at their limit. The threads mostly wait.
-const THREADS: usize = 32;
+/// Requests at a time to one host. A vault's request budget is shared with production.
+const WIDTH: usize = 16;
 
 struct Rounds<'a> {
-    /// In place of the network.
-    transport: Option<&'a dyn Transport>,
-    environment: &'a Environment,
+    asker: Asker<'a>,
     say: &'a (dyn Fn(&str) + Sync),
     questions: Vec<Question>,
     statuses: BTreeMap<Target, Status>,
@@ -38,11 +36,10 @@ pub fn check_through(
     say: &(dyn Fn(&str) + Sync),
 ) -> Check {
     let (at, places, (statuses, identities)) = (Timestamp::now(), places_of(questions), Default::default());
-    let mut rounds = Rounds { transport, environment, say, questions: questions.to_vec(), statuses, identities };
-    match rayon::ThreadPoolBuilder::new().num_threads(THREADS).build() {
-        Ok(pool) => pool.install(|| rounds.run()),
-        Err(_) => rounds.run(),
-    }
+    let asker = Asker { transport, environment, width: WIDTH };
+    let mut rounds = Rounds { asker, say, questions: questions.to_vec(), statuses, identities };
+    // That keeps two hosts at their limit.
+    on_threads(2 * WIDTH, || rounds.run());
     let targets = questions.iter().map(|question| &question.target);
     Check {
         at,
@@ -91,7 +88,7 @@ impl Rounds<'_> {
         };
         for left in (1..=seconds).rev() {
             (self.say)(&format!("Waiting {left} s for a second look, because a deletion or a recovery takes time"));
-            std::thread::sleep(http::second(self.environment));
+            std::thread::sleep(http::second(self.asker.environment));
         }
         let containers: BTreeSet<_> = gone.iter().filter_map(|target| target.container()).collect();
         let is_in_doubt = |target: &Target| gone.contains(target) || gone.contains(&target.outermost());
@@ -106,8 +103,10 @@ impl Rounds<'_> {
     fn ask(&mut self, mut questions: Vec<Question>) -> BTreeMap<Target, Status> {
         let group = |question: &Question| (question.target.store(), Arc::clone(&question.connection));
         questions.sort_by(|a, b| (group(a), &a.target).cmp(&(group(b), &b.target)));
-        let (tally, groups) =
-            (Tally::new(self.say, questions.len()), Vec::from_iter(questions.chunk_by(|a, b| group(a) == group(b))));
+        let (tally, groups) = (
+            Tally::new(self.say, "Checking the cloud", questions.len()),
+            Vec::from_iter(questions.chunk_by(|a, b| group(a) == group(b))),
+        );
         let results: Vec<_> = groups.par_iter().with_max_len(1).map(|group| self.ask_group(group, &tally)).collect();
         let mut statuses = BTreeMap::new();
         for (group, (identity, answers)) in groups.iter().zip(results) {
@@ -128,13 +127,13 @@ impl Rounds<'_> {
     fn ask_group(&self, questions: &[Question], tally: &Tally) -> (Option<String>, Vec<Answer>) {
         let (store, connection) = (questions[0].target.store(), &questions[0].connection);
         let (api, questions) = (api_of(store), Vec::from_iter(questions));
-        let environment = api.completed(self.environment.through(store, connection));
-        let network = http::Network::new(&environment);
-        let session = CheckSession::new(self.transport.unwrap_or(&network), &environment, tally);
-        let (identity, mut answers) = match api.check(&session, &questions) {
-            Ok(StoreAnswers { identity, answers }) => (Some(identity), answers),
-            Err(doubt) => (api.identity_hint(&environment), session.answer_each(&questions, |_| Err(doubt.clone()))),
-        };
+        let (identity, mut answers) =
+            self.asker.through(store, connection, tally, |session| match api.check(session, &questions) {
+                Ok(StoreAnswers { identity, answers }) => (Some(identity), answers),
+                Err(doubt) => {
+                    (api.identity_hint(session.environment), session.answer_each(&questions, |_| Err(doubt.clone())))
+                }
+            });
         let asker = describe_asker(identity.as_deref(), connection);
         answers.iter_mut().for_each(|answer| answer.status.name_asker(asker.as_deref()));
         (identity, answers)

@@ -7,7 +7,7 @@ use std::{fmt, ptr};
 use hcl::Value;
 
 use super::evaluate::Evaluator;
-use super::reference::{NamedValue, has_input_beyond_files};
+use super::reference::NamedValue;
 use super::scope::Scope;
 use super::section::{Argument, Section};
 use super::source::SourceFile;
@@ -95,22 +95,6 @@ impl Block<'_> {
         value::strings_in(
             &Evaluator::resolving(self.scope.config, &resolve).before_encoding((self.scope.clone(), argument)),
         )
-    }
-
-    /// Whether nothing else has a say in the argument: no data source, no other file, and no resource but a generator.
-    pub fn depends_only_on_files(&self, argument: &str) -> bool {
-        !self.reached_from(argument).iter().any(|argument| has_input_beyond_files(&argument.expression))
-    }
-
-    /// When the files that alone decide an argument were last written. `-var` and the environment have no such time.
-    pub fn last_edit(&self, argument: &str) -> Option<jiff::Timestamp> {
-        let times: Option<Vec<_>> = self.reached_from(argument).iter().map(|it| it.source.modified).collect();
-        times.filter(|_| self.depends_only_on_files(argument))?.into_iter().max()
-    }
-
-    /// Whether `-var` or the environment has a say in the argument.
-    pub fn comes_from_outside_files(&self, argument: &str) -> bool {
-        self.reached_from(argument).iter().any(|argument| !argument.source.is_file())
     }
 
     pub(super) fn reached_from(&self, argument: &str) -> Vec<&Argument> {

@@ -163,7 +163,6 @@ impl<'a> Loader<'a> {
         };
         let full = self.root.join(&path);
         let mut source = SourceFile::new(path, installed || self.files.is_copy(&full), &bytes);
-        source.modified = self.files.modified(&full);
         source.is_changed_since_init = installed && self.files.is_changed_since_init(&full);
         Some(source)
     }

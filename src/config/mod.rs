@@ -59,11 +59,6 @@ pub trait Files {
     fn list(&self, dir: &Path) -> Vec<PathBuf>;
     fn read(&self, file: &Path) -> Option<Vec<u8>>;
 
-    /// When the file was last written, where that is known.
-    fn modified(&self, _file: &Path) -> Option<jiff::Timestamp> {
-        None
-    }
-
     /// Whether a tool put this copy here, from a place that tfmend does not know.
     fn is_copy(&self, _file: &Path) -> bool {
         false

@@ -1,6 +1,6 @@
 //! The named values that an expression can start from.
 
-use hcl_edit::expr::{Expression, FuncCall, Traversal, TraversalOperator};
+use hcl_edit::expr::{Expression, Traversal, TraversalOperator};
 use hcl_edit::visit::{self, Visit};
 
 use crate::state::Mode;
@@ -94,22 +94,4 @@ impl NamedValue {
         found.visit_expr(expression);
         found.0
     }
-}
-
-/// Whether the value can change while the configuration's files stay the same. A generator's `result` stays as it is.
-pub fn has_input_beyond_files(expression: &Expression) -> bool {
-    struct ReadsFile(bool);
-    impl Visit for ReadsFile {
-        fn visit_func_call(&mut self, call: &FuncCall) {
-            self.0 |= call.name.is_namespaced() || call.name.name.contains("file");
-            visit::visit_func_call(self, call);
-        }
-    }
-    let mut reads_file = ReadsFile(false);
-    reads_file.visit_expr(expression);
-    let is_other_instance = |value: &NamedValue| match value {
-        NamedValue::Argument { mode, argument, .. } => *mode == Mode::Data || argument != "result",
-        other => matches!(other, NamedValue::Resource { .. }),
-    };
-    reads_file.0 || NamedValue::all_in(expression).iter().any(is_other_instance)
 }

@@ -12,8 +12,6 @@ pub struct SourceFile {
     pub installed: bool,
     pub is_changed_since_init: bool,
     pub text: String,
-    pub modified: Option<jiff::Timestamp>,
-
     /// Known only once the text is parsed.
     pub literals: OnceLock<Literals>,
     line_starts: Vec<usize>,
@@ -23,24 +21,12 @@ impl SourceFile {
     pub fn new(path: PathBuf, installed: bool, bytes: &[u8]) -> Self {
         let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self {
-            path,
-            installed,
-            is_changed_since_init: false,
-            text,
-            modified: None,
-            literals: OnceLock::new(),
-            line_starts,
-        }
+        Self { path, installed, is_changed_since_init: false, text, literals: OnceLock::new(), line_starts }
     }
 
     /// Something that is no file, such as `TF_VAR_name`.
     pub fn without_lines(name: String) -> Self {
         Self { line_starts: Vec::new(), ..Self::new(name.into(), false, b"") }
-    }
-
-    pub fn is_file(&self) -> bool {
-        !self.line_starts.is_empty()
     }
 
     pub fn is_json(&self) -> bool {

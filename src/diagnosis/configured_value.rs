@@ -6,7 +6,7 @@ use crate::config::{Block, Location};
 use crate::evidence::Planned;
 use crate::plan::Action;
 use crate::state::Node;
-use crate::stores::{Condition, Rollback, ValueRule};
+use crate::stores::{Condition, ReadsBack, Writing};
 
 pub enum ConfiguredValue {
     /// The configuration ignores this argument.
@@ -24,13 +24,13 @@ pub enum ConfiguredValue {
 impl ConfiguredValue {
     /// `None` for a type whose configuration holds no value.
     pub fn of(producer: &Producer) -> Option<Self> {
-        let rule = producer.resource_type.value.as_ref()?;
+        let writing = producer.resource_type.enforced_value()?;
         let held = producer.attributes();
-        let by_files = || match by_files(producer, rule, held.as_ref()) {
+        let by_files = || match by_files(producer, writing, held.as_ref()) {
             Self::Enforced(argument) => compared(producer, argument, held.as_ref()),
             value => value,
         };
-        Some(by_plan(producer, rule).unwrap_or_else(by_files))
+        Some(by_plan(producer, writing).unwrap_or_else(by_files))
     }
 }
 
@@ -61,23 +61,24 @@ pub fn replaces_own_version(producer: &Producer) -> bool {
 }
 
 /// A plan decides, for a type whose refresh reads the newest value.
-fn by_plan(producer: &Producer, rule: &ValueRule) -> Option<ConfiguredValue> {
+fn by_plan(producer: &Producer, writing: &Writing) -> Option<ConfiguredValue> {
     let evidence = producer.case().evidence;
     let before_edits = || {
-        of_plan(producer, rule, evidence.planned_before_edits.as_ref()?)
+        of_plan(producer, writing, evidence.planned_before_edits.as_ref()?)
             .filter(|it| matches!(it, ConfiguredValue::Harmless))
     };
-    let value = evidence.planned.as_ref().map_or_else(before_edits, |planned| of_plan(producer, rule, planned));
+    let value = evidence.planned.as_ref().map_or_else(before_edits, |planned| of_plan(producer, writing, planned));
     value.filter(|_| !producer.block.as_ref().is_some_and(Block::has_passing_edit))
 }
 
-fn of_plan(producer: &Producer, rule: &ValueRule, planned: &Planned) -> Option<ConfiguredValue> {
-    let planned = Some(planned).filter(|planned| planned.has_refreshed())?;
+fn of_plan(producer: &Producer, writing: &Writing, planned: &Planned) -> Option<ConfiguredValue> {
+    let planned = Some(planned).filter(|planned| !planned.skips_refresh())?;
     let change = planned.plan.change_of_recorded(&producer.address)?;
     let (before, after) = (change.before.node(), change.after.node());
     let changes = |argument: &&&str| before.text(argument).is_some_and(|value| Some(value) != after.text(argument));
-    (rule.rollback == Rollback::AtNextApply && matches!(change.action, Action::Nothing | Action::Update)).then(|| {
-        rule.arguments
+    (writing.reads == ReadsBack::Newest && matches!(change.action, Action::Nothing | Action::Update)).then(|| {
+        writing
+            .arguments
             .iter()
             .find(changes)
             .map_or(ConfiguredValue::Harmless, |argument| ConfiguredValue::Enforced(argument))
@@ -85,23 +86,23 @@ fn of_plan(producer: &Producer, rule: &ValueRule, planned: &Planned) -> Option<C
 }
 
 /// `held` is the instance's attributes, which show the argument that a variable gave a value.
-fn by_files(producer: &Producer, rule: &ValueRule, held: Option<&Node>) -> ConfiguredValue {
+fn by_files(producer: &Producer, writing: &Writing, held: Option<&Node>) -> ConfiguredValue {
     let Some(block) = &producer.block else { return ConfiguredValue::Unseen };
-    let in_force = arguments_in_force(block, rule, held);
+    let in_force = arguments_in_force(block, writing, held);
     match (in_force.iter().find(|argument| !block.ignores(argument)), in_force.first()) {
         (Some(argument), _) => ConfiguredValue::Enforced(argument),
         (None, Some(argument)) => ConfiguredValue::Ignored(argument, block.location()),
-        (None, None) if block.sets(rule.write_only) => ConfiguredValue::WriteOnly(block.location()),
+        (None, None) if block.sets(writing.write_only) => ConfiguredValue::WriteOnly(block.location()),
         (None, None) => ConfiguredValue::Harmless,
     }
 }
 
 /// The arguments exclude each other, so a computed one is null while another gives the value.
-fn arguments_in_force(block: &Block, rule: &ValueRule, held: Option<&Node>) -> Vec<&'static str> {
+fn arguments_in_force(block: &Block, writing: &Writing, held: Option<&Node>) -> Vec<&'static str> {
     let was_given = |argument: &str| held.is_none_or(|held| held.text(argument).is_some());
-    let another_gives = rule.arguments.iter().any(|other| was_given(other) && !block.is_null(other));
+    let another_gives = writing.arguments.iter().any(|other| was_given(other) && !block.is_null(other));
     let is_unused = |argument: &str| block.is_null(argument) || (another_gives && block.value_of(argument).is_none());
-    let mut in_force = rule.arguments.to_vec();
+    let mut in_force = writing.arguments.to_vec();
     in_force.retain(|argument| block.sets(argument) && (was_given(argument) || !is_unused(argument)));
     in_force.sort_by_key(|argument| block.is_null(argument));
     in_force

@@ -188,8 +188,7 @@ fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize
 impl Diagnosis {
     /// Whether there is no finding, and nothing to say of the apply.
     pub fn is_quiet(&self) -> bool {
-        let Outlook { harms, allowed, failures, doubts, removals, .. } = &self.outlook;
-        [self.findings.len(), harms.len(), allowed.len(), failures.len(), doubts.len(), removals.len()] == [0; 6]
+        self.findings.is_empty() && self.outlook.is_quiet()
     }
 
     /// The outlook without the predictions that a finding already makes.

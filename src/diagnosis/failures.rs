@@ -126,7 +126,7 @@ fn reverted(knowledge: &Knowledge, Reversion { instance, attribute }: &Reversion
 /// From `--gone ADDRESS`, for an instance that manages nothing in a store. A refresh that finds the object overrules it.
 fn stated_gone(knowledge: &Knowledge, address: &Address) -> Option<Finding> {
     let (case, instance) = (knowledge.case, knowledge.case.state.find(address)?);
-    let refreshed = case.evidence.planned.as_ref().filter(|planned| planned.has_refreshed() && !planned.has_failed());
+    let refreshed = case.evidence.planned.as_ref().filter(|planned| !planned.skips_refresh() && !planned.has_failed());
     let is_found =
         refreshed.is_some_and(|it| it.plan.change_of_recorded(address).is_some_and(|it| it.action != Action::Create));
     let (kind, summary, candidate) = match is_found {

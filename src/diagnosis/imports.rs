@@ -32,7 +32,7 @@ fn of_own(knowledge: &Knowledge, finding: &Finding, mention: &Mention) -> Option
         .choices
         .iter()
         .find_map(|choice| if let Remedy::Repoint(to) = &choice.remedy { Some(to) } else { None });
-    let value = mention.resource_type().and_then(|resource_type| resource_type.value.as_ref());
+    let value = mention.resource_type().and_then(|resource_type| resource_type.applying.value.as_ref());
     if config.is_some_and(|config| config.after_moves(&address) != address) {
         Some("a moved block or a change of count gives it another address, and an import needs that one")
     } else if value.zip(block.as_ref()).is_some_and(|(value, block)| block.sets(value.write_only)) {

@@ -1,7 +1,7 @@
 //! All that is known about each object, by origin, with the most trusted first.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use rayon::prelude::*;
@@ -12,58 +12,26 @@ use super::log::{self, Conclusions};
 use super::readers::{ReaderIndex, Readers};
 use super::state_facts;
 use crate::config::Declared;
-use crate::evidence::{Origin, Presence, Relocation, Saved, Status};
-use crate::stores::{Mention, ProviderName, Recovery, Reference, Target, Version};
+use crate::evidence::{Answers, Fact, Origin, Presence, Relocation, SetAside, Status};
+use crate::stores::{Mention, Reference, Target, Version};
 
 pub struct Knowledge<'a> {
     pub case: Case<'a>,
     pub log: Conclusions,
-    pub set_aside: SetAside,
+    pub answers: Answers<'a>,
     pub relocations: Vec<Relocation>,
-    live: HashMap<&'a Target, &'a Status>,
-    stated: HashMap<Target, Status>,
     /// The indexes of the log's facts about each object.
     logged: HashMap<Target, Vec<usize>>,
     /// From this state's own instances, or else another state's; with the instance that says so.
     recorded: HashMap<Target, (Origin, Status, String)>,
     /// The vaults that some reference here knows by an id that they no longer have.
     moved: HashSet<Target>,
-    /// The objects that this state, or the operator, knows to have changed since the saved check.
-    changed_since_saved: HashSet<Target>,
     readers: OnceLock<ReaderIndex>,
     version_readers: OnceLock<ReaderIndex>,
 }
 
-/// The answers that do not count, because something else knows better.
-#[derive(Default)]
-pub struct SetAside {
-    /// The objects that a plan's refresh found, whatever else says that they are deleted.
-    pub found_by_refresh: HashSet<Target>,
-    /// For a provider whose server or account may not be the one that was asked: the doubt that stands in for each of its answers.
-    pub wrong_servers: BTreeMap<ProviderName, Status>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Fact<'a> {
-    pub origin: Origin,
-    pub status: &'a Status,
-    /// Who says so, where the origin is a state or a log.
-    pub source_label: &'a str,
-}
-
 impl<'a> Knowledge<'a> {
     pub fn gather(case: Case<'a>, set_aside: SetAside) -> Self {
-        let answers = case.evidence.live.iter().flat_map(|check| &check.answers);
-        let mut stated = HashMap::new();
-        for statement in &case.evidence.statements {
-            let target = case.inventory.canonicalize(statement.reference().clone()).target;
-            let status = statement.amend(stated.remove(&target));
-            stated.insert(target, status);
-        }
-        let changed = |saved: &Arc<Saved>| {
-            let in_doubt = saved.deletions_in_doubt(case.state, case.inventory, &case.evidence.writes, case.now);
-            [saved.objects_changed_in(case.inventory, &case.evidence.statements), in_doubt].concat()
-        };
         let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
         let (objects, mut containers) = (case.inventory.objects(), HashSet::new());
         // Another state may manage a vault that this one knows only by its contents.
@@ -73,16 +41,13 @@ impl<'a> Knowledge<'a> {
         let mut knowledge = Self {
             case,
             log: Conclusions::default(),
-            set_aside,
+            answers: Answers::new(case.evidence, case.state, case.inventory, case.now, set_aside),
             relocations: case.evidence.relocations_in(&case.inventories()),
-            live: answers.map(|answer| (&answer.target, &answer.status)).collect(),
-            stated,
             logged: HashMap::new(),
             recorded: objects.par_iter().map(|(target, _)| target).chain(&containers).filter_map(recorded).collect(),
             moved: HashSet::new(),
             readers: OnceLock::new(),
             version_readers: OnceLock::new(),
-            changed_since_saved: case.evidence.saved.iter().flat_map(changed).collect(),
         };
         knowledge.conclude();
         knowledge
@@ -145,7 +110,7 @@ impl<'a> Knowledge<'a> {
         target: &'k Target,
         reference: &Reference,
     ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
-        let is_found = self.set_aside.found_by_refresh.contains(&reference.target);
+        let is_found = self.answers.set_aside.found_by_refresh.contains(&reference.target);
         let counts = move |fact: &Fact| !(is_found && fact.is_deletion());
         let logged = self.logged.get(target).into_iter().flatten().rev().map(|&index| &self.log.facts[index]);
         let logged = logged.map(|fact| Fact { origin: Origin::Log, status: &fact.status, source_label: &fact.says });
@@ -154,34 +119,7 @@ impl<'a> Knowledge<'a> {
             status,
             source_label: label,
         });
-        self.answers(target, reference).filter(counts).chain(logged).chain(recorded)
-    }
-
-    /// What the cloud and the operator said, also where that is set aside.
-    pub fn answers<'k>(
-        &'k self,
-        target: &Target,
-        reference: &Reference,
-    ) -> impl Iterator<Item = Fact<'k>> + Clone + use<'k> {
-        let fact = |origin, status: Option<&'k Status>| status.map(|status| Fact { origin, status, source_label: "" });
-        let saved = self.case.evidence.saved.as_ref().filter(|_| self.is_covered_by_saved(target, reference));
-        let believed = |status| self.doubt_about_server(target).unwrap_or(status);
-        let answers = [
-            fact(Origin::Live, self.live.get(target).copied().map(believed)),
-            fact(Origin::Saved, saved.and_then(|saved| saved.status(target)).map(believed)),
-            fact(Origin::Operator, self.stated.get(target)),
-        ];
-        answers.into_iter().flatten()
-    }
-
-    pub fn doubt_about_server(&self, target: &Target) -> Option<&Status> {
-        let wrong = Some(&self.set_aside.wrong_servers).filter(|wrong| !wrong.is_empty() && !target.is_absolute());
-        wrong?.get(&target.provider_name())
-    }
-
-    pub fn is_covered_by_saved(&self, target: &Target, reference: &Reference) -> bool {
-        self.case.evidence.saved.as_ref().is_some_and(|saved| saved.covers(reference))
-            && !self.changed_since_saved.contains(target)
+        self.answers.about(target, reference).filter(counts).chain(logged).chain(recorded)
     }
 
     /// The id of whatever holds this name now, by the best evidence.
@@ -232,17 +170,6 @@ impl<'a> Knowledge<'a> {
 }
 
 impl Fact<'_> {
-    pub fn is_settled(&self) -> bool {
-        !matches!(self.status, Status::Unknown { .. })
-    }
-
-    pub fn is_deletion(&self) -> bool {
-        matches!(
-            self.status,
-            Status::Gone { .. } | Status::Recoverable { recovery: Recovery { disabled: false, .. }, .. }
-        )
-    }
-
     pub fn proves(&self, subject: &Target, fault: Fault) -> ProvenFault {
         ProvenFault { fault, subject: subject.clone(), origin: self.origin, source_label: self.source_label.to_owned() }
     }

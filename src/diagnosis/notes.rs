@@ -85,10 +85,11 @@ fn is_current(reference: &Reference, presence: &Presence) -> bool {
 fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
     let seemed_deleted = |target: &&Target| {
         let whole = Reference::new((*target).clone(), Version::Whole);
-        let mut answers = knowledge.answers(target, &whole).chain(knowledge.answers(&target.outermost(), &whole));
+        let mut answers =
+            knowledge.answers.about(target, &whole).chain(knowledge.answers.about(&target.outermost(), &whole));
         answers.any(|fact| fact.is_deletion())
     };
-    let names = names(knowledge.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
+    let names = names(knowledge.answers.set_aside.found_by_refresh.iter().filter(seemed_deleted))?;
     Some(format!(
         "Terraform's plan found {names}, which seemed to be deleted. tfmend trusts the plan, and removes nothing."
     ))
@@ -97,7 +98,8 @@ fn refuted_deletions(knowledge: &Knowledge) -> Option<String> {
 fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
     knowledge.case.evidence.saved.as_ref()?;
     let references = knowledge.case.inventory.mentions.iter().map(|mention| &mention.reference);
-    let number = references.filter(|reference| !knowledge.is_covered_by_saved(&reference.target, reference)).count();
+    let number =
+        references.filter(|reference| !knowledge.answers.is_covered_by_saved(&reference.target, reference)).count();
     (number > 0).then(|| {
         format!("The saved evidence does not cover {}: it is older, or of another state.", count(number, "reference"))
     })

@@ -24,7 +24,8 @@ struct Prediction {
 pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
     let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
     let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
-    let outlook = harm::judge(Subject { state, inventory, config, evidence, others }, planned);
+    let answers = &surroundings.knowledge.answers;
+    let outlook = harm::judge(Subject { state, inventory, config, evidence, answers, others }, planned);
     if outlook.basis != Basis::FailedPlan {
         overrule(case, &outlook, findings);
     }
@@ -39,16 +40,9 @@ fn predicted(surroundings: &Surroundings, findings: &[Finding]) -> (Outlook, Vec
     };
     let mut predictions: Vec<_> =
         findings.iter().filter_map(of_finding).chain(without_finding(surroundings, findings)).collect();
-    predictions.retain(|prediction| !case.evidence.allows(&prediction.address));
+    predictions.retain(|prediction| !case.evidence.allows_all_at(&prediction.address));
     let damages = predictions.iter().map(|prediction| prediction.damage).collect();
-    let harm = |it: Prediction| Harm {
-        address: it.address,
-        kind: it.damage.kind,
-        target: it.target,
-        cause: HarmCause::Predicted(it.text),
-        edits: Vec::new(),
-        at_call: None,
-    };
+    let harm = |it: Prediction| Harm::new(it.address, it.damage.kind, it.target, HarmCause::Predicted(it.text));
     (Outlook { harms: predictions.into_iter().map(harm).collect(), ..Outlook::default() }, damages)
 }
 
@@ -77,7 +71,7 @@ fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Pre
 fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
     let Some(plan) = case.evidence.plan() else { return };
     let harms: HashMap<_, _> = outlook.harms.iter().rev().map(|harm| (&harm.address, harm)).collect();
-    let failures: HashMap<_, _> = outlook.failures.iter().filter_map(|it| Some((it.address()?, it))).collect();
+    let failures: HashMap<_, _> = outlook.failures.iter().filter_map(|it| Some((it.shown_address()?, it))).collect();
     for finding in findings {
         let Some(recorded) = finding.instance_address(case.state) else { continue };
         let change = plan.change_of_recorded(&recorded);

@@ -7,9 +7,9 @@ use foldhash::HashSet;
 use super::case::Case;
 use super::classify::status_of_reference;
 use super::fault::{Kind, Stale};
-use super::knowledge::{Knowledge, SetAside};
+use super::knowledge::Knowledge;
 use super::stores::rules_of;
-use crate::evidence::{Presence, Status};
+use crate::evidence::{Presence, SetAside, Status};
 use crate::state::Address;
 use crate::stores::{Mention, ProviderName, Reference, Role, Target};
 
@@ -29,7 +29,11 @@ enum ServerProof {
 
 /// Returns the knowledge, and the providers whose server nothing confirms.
 pub fn gather(case: Case) -> (Knowledge, BTreeSet<ProviderName>) {
-    let set_aside = SetAside { found_by_refresh: found_by_refresh(case), ..SetAside::default() };
+    let set_aside = SetAside {
+        found_by_refresh: found_by_refresh(case),
+        missed_by_refresh: missed_by_refresh(case),
+        ..SetAside::default()
+    };
     let (mut knowledge, mut unconfirmed) = (Knowledge::gather(case, set_aside), BTreeSet::new());
     let Some((_, identities)) = case.evidence.last_check() else { return (knowledge, unconfirmed) };
     let ephemeral = case.evidence.absent.ephemeral.iter().map(|absent| &absent.named.target);
@@ -54,23 +58,36 @@ pub fn gather(case: Case) -> (Knowledge, BTreeSet<ProviderName>) {
         };
         let mut doubt = Status::unknown(why, next_step);
         doubt.name_asker(identities.get(&target.store()).map(|identity| format!("as {identity}")).as_deref());
-        knowledge.set_aside.wrong_servers.insert(provider, doubt);
+        knowledge.answers.set_aside.wrong_servers.insert(provider, doubt);
         knowledge.conclude();
     }
     (knowledge, unconfirmed)
 }
 
 fn found_by_refresh(case: Case) -> HashSet<Target> {
-    let Some(planned) = case.evidence.planned.as_ref().filter(|planned| planned.has_refreshed()) else {
+    let Some(planned) = case.evidence.planned.as_ref().filter(|planned| !planned.skips_refresh()) else {
         return HashSet::default();
     };
+    // A plan that may not have looked cannot overrule the store itself.
+    let answers = case.evidence.live.iter().filter(|_| !planned.has_refreshed()).flat_map(|check| &check.answers);
+    let deleted: HashSet<_> =
+        answers.filter(|answer| answer.status.is_deletion()).map(|answer| &answer.target).collect();
     let is_found = |(mention, address): &(&Mention, Address)| {
         mention.role == Role::Producer
             && mention.resource_type().is_some_and(|resource_type| resource_type.applying.is_precious)
             && planned.plan.refresh_found(address)
+            && !deleted.contains(&mention.reference.target)
+            && !deleted.contains(&mention.reference.target.outermost())
             && rules_of(mention.reference.target.store()).refresh_reads(&mention.holder.values(case.state))
     };
     case.claims().filter(is_found).map(|(mention, _)| mention.reference.target.clone()).collect()
+}
+
+fn missed_by_refresh(case: Case) -> HashSet<ProviderName> {
+    let Some(plan) = case.evidence.plan() else { return HashSet::default() };
+    let is_dropped = |address: &Address| plan.change_of_recorded(address).is_some() && !plan.refresh_found(address);
+    let dropped = case.claims().filter(|(mention, address)| mention.role == Role::Producer && is_dropped(address));
+    dropped.map(|(mention, _)| mention.reference.target.provider_name()).collect()
 }
 
 fn server_proof(knowledge: &Knowledge, provider: &ProviderName) -> ServerProof {

@@ -35,7 +35,7 @@ pub struct Absentees {
     pub unknown: Vec<String>,
 }
 
-struct Search<'a> {
+struct AbsenceSearch<'a> {
     inventory: &'a Inventory,
     state: &'a State,
     providers: Providers<'a>,
@@ -49,7 +49,7 @@ impl Absentees {
     /// With a plan, these are the instances that it creates, whether or not the state had them before the refresh.
     pub fn of(state: &State, inventory: &Inventory, providers: Providers) -> Self {
         let search =
-            Search { state, inventory, providers, parents: RefCell::default(), lacks_argument: Cell::default() };
+            AbsenceSearch { state, inventory, providers, parents: RefCell::default(), lacks_argument: Cell::default() };
         let (mut addresses, mut unknown) = (Vec::new(), Vec::new());
         if let Some(plan) = providers.plan {
             let creates = plan.changes.iter().filter(|it| matches!(it.action, Action::Create | Action::Replace));
@@ -66,7 +66,7 @@ impl Absentees {
         all
     }
 
-    fn add_ephemeral(&mut self, search: &Search) {
+    fn add_ephemeral(&mut self, search: &AbsenceSearch) {
         let Some(config) = search.providers.config else { return };
         let declared = config.instances_in_mode(Mode::Ephemeral, &|type_name| find_resource_type(type_name).is_some());
         self.unknown.extend(declared.unknown.iter().map(Address::in_configuration));
@@ -102,7 +102,7 @@ impl Absent {
     }
 }
 
-impl Search<'_> {
+impl AbsenceSearch<'_> {
     fn named(&self, address: Address) -> Option<Absent> {
         let resource_type = find_resource_type(&address.type_name)?;
         (_, _) = (self.parents.take(), self.lacks_argument.take());

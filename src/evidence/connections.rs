@@ -212,6 +212,10 @@ impl Connections {
         self.by_name.get(&(target.store(), name)).unwrap_or(&self.unconfigured)
     }
 
+    pub fn of_provider(&self, store: Store, name: ProviderName) -> Option<&Arc<Connection>> {
+        self.by_name.get(&(store, name))
+    }
+
     pub fn of_store(&self, store: Store) -> impl Iterator<Item = &Arc<Connection>> {
         self.by_name.iter().filter(move |((other, _), _)| *other == store).map(|(_, connection)| connection)
     }

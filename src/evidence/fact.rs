@@ -35,6 +35,8 @@ pub struct Question {
     pub location: Option<String>,
     /// The closest role in which an instance has it, or has something in it. `None` where it is only declared.
     pub held_by: Option<Role>,
+    /// The configuration creates it, in whichever account its provider reaches.
+    pub is_declared: bool,
     /// No state shows which of the store's clouds it is in.
     pub is_cloud_assumed: bool,
     pub connection: Arc<Connection>,
@@ -50,6 +52,7 @@ impl Question {
             versions: Vec::new(),
             location: None,
             held_by: None,
+            is_declared: false,
             is_cloud_assumed: false,
             connection: Arc::default(),
             other_connections: Vec::new(),

@@ -1,8 +1,12 @@
 //! Facts about the objects in a store, and where each comes from.
 
 mod absent;
+mod allowance;
+mod answers;
 mod connections;
 mod fact;
+mod further;
+mod past;
 mod planned;
 mod providers;
 mod questions;
@@ -10,6 +14,7 @@ mod relocation;
 mod saved;
 mod snapshot;
 mod statement;
+mod values;
 
 pub mod log;
 
@@ -19,8 +24,12 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use absent::{Absent, Absentees};
+pub use allowance::{ALLOWANCES_FILE, Allowance, MARK_LENGTH};
+pub use answers::{Answers, Fact, SetAside, Silence};
 pub use connections::{Connection, Connections, ProviderPlaces};
 pub use fact::{Answer, Check, Health, Origin, Presence, Question, Status, VersionInfo};
+pub use further::{Further, Search, Wanted};
+pub use past::{Past, PastInstance, PastState, Watch};
 pub use planned::{PlanError, PlanOrigin, Planned};
 pub use providers::{ProviderDefaults, Providers};
 pub use questions::{Questions, places_of};
@@ -28,10 +37,11 @@ pub use relocation::Relocation;
 pub use saved::Saved;
 pub use snapshot::Snapshot;
 pub use statement::Statement;
+pub use values::{StoredValue, Unreadable, ValueAnswer, ValueHistory, ValueQuestion};
 
 use crate::config::{Config, Declared};
 use crate::plan::Plan;
-use crate::state::{Address, Selector, State};
+use crate::state::{Address, State};
 use crate::stores::{Scopes, Store};
 
 /// Everything that is known besides the state and its configuration. Cheap to clone.
@@ -47,14 +57,16 @@ pub struct Evidence {
     pub logs: Vec<Arc<log::Log>>,
     pub previous: Option<Arc<Snapshot>>,
     pub provider_defaults: Arc<ProviderDefaults>,
-    /// The harms that the operator means.
-    pub allowed: Vec<Selector>,
+    /// From `--allow`.
+    pub allowed: Vec<Allowance>,
     /// From `--expiring`: what expires before this time is reported.
     pub expiring_before: Option<Timestamp>,
-    /// This and what follows are about one state alone.
+    /// From `.tfmend-allow`. This and what follows are about one state alone.
+    pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,
     /// The plan of the configuration as it was, where tfmend has edited that since.
     pub planned_before_edits: Option<Arc<Planned>>,
+    pub further: Further,
     pub absent: Arc<Absentees>,
     pub connections: Arc<Connections>,
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
@@ -108,13 +120,9 @@ impl Evidence {
         self.previous.as_deref().filter(|snapshot| snapshot.objection(state).is_none())
     }
 
-    /// What a plan is held against: that snapshot, or else the state's own backup. No repair comes from the backup.
-    pub fn earlier_than(&self, state: &State) -> Option<&Snapshot> {
-        self.snapshot_of(state).or_else(|| self.planned.as_ref()?.backup.as_deref())
-    }
-
-    pub fn allows(&self, address: &Address) -> bool {
-        self.allowed.iter().any(|selector| selector.contains(address))
+    /// Whether an allowance without a mark covers this instance.
+    pub fn allows_all_at(&self, address: &Address) -> bool {
+        self.allowed.iter().any(|allowance| allowance.covers_all_at(address))
     }
 
     /// The scope aliases that the stores' replies have shown.

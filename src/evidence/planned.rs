@@ -17,10 +17,10 @@ pub struct Planned {
     /// The configuration with the variables that the plan really had.
     pub config: Option<Arc<Config>>,
     pub origin: PlanOrigin,
-    /// The backup beside the state, where the plan writes to a store.
-    pub backup: Option<Arc<Snapshot>>,
-    /// When the state was last written, where it is a local file.
-    pub state_written: Option<jiff::Timestamp>,
+    /// Whether the state itself was read. Otherwise it was worked out from the plan.
+    pub has_state: bool,
+    /// The `errored.tfstate` in its directory, or why that cannot be read.
+    pub unsaved: Option<Result<Snapshot, String>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,9 +44,16 @@ impl Planned {
         self.plan.is_errored || !self.errors.is_empty()
     }
 
-    /// Whether the providers looked at the real objects, as far as is known.
+    pub fn skips_refresh(&self) -> bool {
+        matches!(self.origin, PlanOrigin::Run { skips_refresh: true, .. })
+    }
+
+    /// Whether the providers surely looked at the real objects. A given plan does not record `-refresh=false`.
     pub fn has_refreshed(&self) -> bool {
-        !matches!(self.origin, PlanOrigin::Run { skips_refresh: true, .. })
+        match self.origin {
+            PlanOrigin::Run { skips_refresh, .. } => !skips_refresh,
+            _ => self.plan.drifted_addresses().next().is_some(),
+        }
     }
 }
 

@@ -55,6 +55,15 @@ impl Providers<'_> {
         if target.is_absolute() { target } else { target.clone().through(&self.name_of(target.store(), address)) }
     }
 
+    /// Whether the instance's provider has this switch, which is on by default, turned off. `None` where that is not known.
+    pub fn is_switched_off(&self, address: &Address, switch: &str) -> Option<bool> {
+        match self.configured(address, switch)? {
+            ProviderArgument::Known(value) => Some(value == "false"),
+            ProviderArgument::Absent => Some(false),
+            ProviderArgument::Unknown => None,
+        }
+    }
+
     /// Only the files show how a value is put together, and they alone show a `dynamic` block.
     pub(super) fn configured(&self, address: &Address, argument: &str) -> Option<ProviderArgument> {
         // The result can be shown, so it is never a credential, and never comes from a secret.

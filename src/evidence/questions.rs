@@ -22,6 +22,11 @@ impl Questions {
         }
     }
 
+    pub fn add_declared(&mut self, reference: &Reference, inventory: &Inventory) {
+        self.add(reference, inventory);
+        self.about(&reference.target).is_declared = true;
+    }
+
     pub fn add(&mut self, reference: &Reference, inventory: &Inventory) {
         let container = reference.target.container();
         if let Some(version) = reference.version.exact() {
@@ -89,6 +94,7 @@ fn combine(kept: &mut Question, mut other: Question) {
     other.versions.iter().for_each(|version| include(&mut kept.versions, version));
     other.unique_ids.iter().for_each(|id| include(&mut kept.unique_ids, id));
     kept.location = kept.location.take().or(other.location);
+    kept.is_declared |= other.is_declared;
     kept.is_cloud_assumed &= other.is_cloud_assumed;
 }
 

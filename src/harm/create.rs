@@ -1,262 +1,247 @@
 //! A plan alone cannot tell a create from an overwrite: that depends on what the store has under the name.
 
-use super::judge::{Judge, Ruling, Step, Subject};
+use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
-use super::{Failure, HarmCause, Uncertainty, generator};
-use super::{authorship, rotation};
+use super::value_write::{ValueWrite, is_same_value};
+use super::{Assumption, FailureCause, HarmCause, Harmless, Ruling, Uncertainty};
+use super::{abandonment, delete, generator, value_rule};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
-use crate::stores::{Class, Collision, HarmKind, Mention, Store, Target, find_resource_type};
+use crate::stores::{Class, Collision, HarmKind, Reference, Store, Target, Version, find_resource_type};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
+const NEW_OBJECT: Ruling = Ruling::Harmless(Harmless::NewObject);
+
+pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
     let target = judge.planned_target(step);
-    if let Some(objection) = abandonment(judge, step, target) {
-        return Some(objection);
+    let of_name = match &target {
+        Some(target) => with_name(judge, step, target),
+        None => without_name(judge, step),
+    };
+    match abandonment::ruling(judge, step, target.as_ref()) {
+        Some(of_old_object) if of_old_object.rank() <= of_name.rank() => of_old_object,
+        _ => of_name,
     }
-    let parents = judge.pending_sources(step, step.resource_type.applying.parents);
-    match target {
-        // What the plan deletes first is judged there, and leaves the name free.
-        Some(target) if is_freed(judge, step, target) => None,
-        Some(target) if has_new_parent(judge, step, target, &parents) => behind_new_parent(judge, step, target),
-        Some(target) => over_name(judge, step, target),
-        None if can_overwrite(step) => without_name(judge, step).map(|why| step.doubt(why)),
-        None => None,
+}
+
+fn with_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
+    // What the plan deletes first is judged there, and leaves the name free.
+    if is_freed(judge, step, target) {
+        return NEW_OBJECT;
+    }
+    if !has_new_parent(judge, step, target) {
+        return in_container(judge, step, target).unwrap_or_else(|| over_name(judge, step, target));
+    }
+    // Only a failure is possible, and where the parent's own create fails, that is reported.
+    let is_parent_known = judge.creating.contains_key(&target.outermost());
+    match judge.status(&step.change.address, target) {
+        _ if is_parent_known => NEW_OBJECT,
+        Ok(Status::Present(_)) => name_taken(step, target, false),
+        Err(why) if !judge.subject.answers.is_passed_over(target) => step.doubt(why),
+        _ => NEW_OBJECT,
     }
 }
 
 /// A name that is computed from something new is new too. Any other may be taken.
-fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Uncertainty> {
-    let arguments = [step.resource_type.applying.parents, &["name"]].concat();
-    if !arguments.iter().any(|argument| step.change.is_unknown(argument)) {
-        return Some(Uncertainty::Unreadable);
+fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
+    if !can_overwrite(judge, step) {
+        return Ruling::Harmless(Harmless::CannotOverwrite);
     }
-    let sources = judge.pending_sources(step, &arguments);
-    let is_only_read = !sources.is_empty() && sources.iter().all(|change| change.action == Action::Read);
-    is_only_read.then_some(Uncertainty::NameUnknown)
-}
-
-/// The instance had an object before the refresh, or in the snapshot, and the new instance will not stand for it.
-fn abandonment(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling> {
-    let is_lost = step.change.action == Action::Create && step.resource_type.applying.is_precious;
-    let recorded = judge.recorded_mention(step).map(|mention| mention.reference.target.clone());
-    let earlier = || Some(judge.earlier(step)?.1.target);
-    let old = is_lost.then(|| recorded.or_else(earlier).or_else(|| still_in_use(judge, step, new)))??;
-    // What lies in a vault or a secret is found again through its parent's name.
-    let is_left = new.is_none() && step.resource_type.applying.parents.is_empty() && !judge.holding.contains_key(&old);
-    let cause = match judge.status(&old) {
-        // A mount that is configured at its new path is no loss: its create fails, as that path is taken.
-        Ok(Status::Unknown { moved_to: Some(path), .. })
-            if old.class() == Class::Container && new.is_none_or(|new| new.short_name() != path.trim_matches('/')) =>
-        {
-            HarmCause::MovedMount(path.clone())
-        }
-        Ok(Status::Present(_)) if is_left => HarmCause::Abandoned { is_deleted: false },
-        Ok(Status::Recoverable { recovery, .. }) if is_left => HarmCause::Abandoned { is_deleted: !recovery.disabled },
-        // A mount that the refresh does not find may have moved, with all that it holds.
-        Err(why) if is_left || old.class() == Class::Container => return Some(step.doubt(why)),
-        _ => return None,
-    };
-    Some(step.harm(HarmKind::Unmanage, Some(&old), cause))
-}
-
-/// An object that cannot be found by a name: one that no instance stands for, in what was computed from this resource.
-fn still_in_use(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Target> {
-    let (Subject { state, inventory, .. }, resource) = (judge.subject, step.change.address.in_configuration());
-    let is_unnamed =
-        new.is_none() && step.resource_type.applying.parents.is_empty() && !state.has_resource(&step.change.address);
-    let is_orphan = |mention: &&Mention| {
-        let target = &mention.reference.target;
-        mention.holder.instance().is_some_and(|user| state.depends_on_name(user, &resource))
-            && step.resource_type.makes(target)
-            && inventory.naming(target).all(|other| other.resource_type().is_none())
-    };
-    is_unnamed.then(|| inventory.mentions.iter().find(is_orphan))?.map(|mention| mention.reference.target.clone())
+    let parents = step.resource_type.applying.parents;
+    let arguments = [parents, &["name"]].concat();
+    if !arguments.iter().any(|argument| step.change.is_unknown(argument)) {
+        return step.doubt(Uncertainty::Unreadable);
+    }
+    let sources = judge.pending_sources(step.change, &arguments);
+    if !sources.is_empty() && sources.iter().all(|change| change.action == Action::Read) {
+        return step.doubt(Uncertainty::NameUnknown);
+    }
+    if judge.pending_sources(step.change, parents).into_iter().any(is_store_object) {
+        return NEW_OBJECT;
+    }
+    Ruling::assumed(Assumption::NameIsFree)
 }
 
 fn is_freed(judge: &Judge, step: Step, target: &Target) -> bool {
-    let is_other = |change: &&Change| change.address.type_name == step.change.address.type_name;
+    let frees_it = |change: &&Change| {
+        change.address.type_name == step.change.address.type_name
+            && Step::of(change).is_some_and(|it| !it.keeps_value())
+    };
     !step.resource_type.is_one_version()
-        && judge.deleting.get(target).is_some_and(|changes| changes.iter().any(is_other))
+        && judge.deleting.get(target).is_some_and(|changes| changes.iter().any(frees_it))
 }
 
 /// Its vault, mount or secret is created first. That fails if the name is taken, and else holds nothing.
-fn has_new_parent(judge: &Judge, step: Step, target: &Target, parents: &[&Change]) -> bool {
-    let is_store_object = |change: &&Change| {
-        change.address.mode == Mode::Managed && find_resource_type(&change.address.type_name).is_some()
-    };
-    let is_unknown = step.resource_type.applying.parents.iter().any(|argument| step.change.is_unknown(argument));
-    let makes_parent = |parent: Target| {
-        judge
-            .creating
-            .get(&parent)
-            .into_iter()
-            .flatten()
-            .any(|it| it.address.type_name != step.change.address.type_name)
-    };
-    parents.iter().any(is_store_object) || (is_unknown && makes_parent(target.outermost()))
-}
-
-/// Only a failure is possible, and where the parent's own create fails, that is reported.
-fn behind_new_parent(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
-    let is_parent_known = judge.creating.contains_key(&target.outermost());
-    (!is_parent_known && judge.presence(target).is_some()).then(|| name_taken(step, target, false))
-}
-
-fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<Ruling> {
-    if let Some(container) = target.container()
-        && let Ok(status @ (Status::Gone { .. } | Status::Recoverable { .. } | Status::Unknown { .. })) =
-            judge.status(&container)
-    {
-        let is_recovered = matches!(status, Status::Recoverable { .. });
-        let failure = Failure::NoContainer { address: step.change.address.clone(), container: container.clone() };
-        return match judge.creating.contains_key(&container) {
-            true => is_recovered.then(|| name_taken(step, target, true)),
-            false => Some(Ruling::Failure(failure)),
-        };
+fn has_new_parent<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> bool {
+    let parents = step.resource_type.applying.parents;
+    if judge.pending_sources(step.change, parents).into_iter().any(is_store_object) {
+        return true;
     }
-    let applying = step.resource_type.applying;
-    let collides = |step| {
-        if judge.subject.evidence.connections.of_target(target).overwrites {
-            Collision::Overwrites
-        } else {
-            collides(step)
+    let is_of_parent = |change: &&Change| change.address.type_name != step.change.address.type_name;
+    parents.iter().any(|argument| step.change.is_unknown(argument))
+        && judge.creating.get(&target.outermost()).is_some_and(|changes| changes.iter().any(is_of_parent))
+}
+
+fn is_store_object(change: &Change) -> bool {
+    change.address.mode == Mode::Managed && find_resource_type(&change.address.type_name).is_some()
+}
+
+/// The ruling where its vault or mount does not exist yet, or no longer.
+fn in_container(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
+    let container = target.container()?;
+    let status = judge.status(&step.change.address, &container).ok()?;
+    Some(match status {
+        Status::Present(_) => return None,
+        _ if !judge.creating.contains_key(&container) => {
+            Ruling::failure(&step.change.address, FailureCause::NoContainer(container))
         }
-    };
-    let (collision, cause) = match judge.status(target) {
-        Ok(Status::Present(presence))
-            if step.resource_type.applying.value.is_some() && collides(step) == Collision::Overwrites =>
-        {
-            return over_value(judge, step, target, presence);
-        }
-        Ok(Status::Present(_)) => (collides(step), HarmCause::CreateOverLive),
-        Ok(Status::Recoverable { .. }) => (applying.over_deleted, HarmCause::CreateOverDeleted),
+        Status::Recoverable { .. } => name_taken(step, target, true),
+        _ => NEW_OBJECT,
+    })
+}
+
+fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
+    let (collision, is_deleted) = match judge.status(&step.change.address, target) {
+        Ok(Status::Present(presence)) => match (over_live(judge, step), PlannedValue::of(step)) {
+            (Collision::Overwrites, Some(planned)) => return over_value(judge, step, target, presence, planned),
+            (collision, _) => (collision, false),
+        },
+        Ok(Status::Recoverable { .. }) => (over_deleted(judge, step), true),
         Ok(Status::Gone { lacks_container: true, .. }) => return without_container(judge, step),
         Ok(Status::Gone { .. }) => return without_object(judge, step, target),
-        Ok(Status::Unknown { why, next_step, .. }) => {
-            let (target, why, next_step) = (target.clone(), why.clone(), next_step.clone());
-            return matters(step, &target).then(|| step.doubt(Uncertainty::NoAnswer { target, why, next_step }));
-        }
+        Ok(Status::Unknown { .. }) => return Ruling::failure(&step.change.address, FailureCause::NowhereToCreate),
         // The check passes over a Vault path that is in no key-value engine: such a write sets something up.
-        Err(Uncertainty::NotAsked(_)) if is_passed_over(judge, target) => return None,
-        Err(why) => return matters(step, target).then(|| step.doubt(why)),
+        Err(_) if judge.subject.answers.is_passed_over(target) => return Ruling::Harmless(Harmless::NoSecretChanges),
+        Err(why) => return step.doubt(why),
     };
+    let harm = |kind, cause| Ruling::harm(step.harm(kind, Some(target), cause));
     match collision {
-        Collision::Fails => Some(name_taken(step, target, cause == HarmCause::CreateOverDeleted)),
-        Collision::Recovers if holds_contents(judge, target) => {
-            Some(step.harm(HarmKind::Unmanage, Some(target), HarmCause::RecoveredVault))
-        }
-        Collision::Recovers => None,
-        Collision::Overwrites | Collision::OverwritesIf(_) => Some(step.harm(HarmKind::Overwrite, Some(target), cause)),
+        Collision::Fails => name_taken(step, target, is_deleted),
+        Collision::Recovers if holds_contents(judge, target) => harm(HarmKind::Unmanage, HarmCause::RecoveredVault),
+        Collision::Recovers => Ruling::Harmless(Harmless::Recovered),
+        _ if is_deleted => harm(HarmKind::Overwrite, HarmCause::CreateOverDeleted),
+        _ => harm(HarmKind::Overwrite, HarmCause::CreateOverLive),
     }
-}
-
-fn is_passed_over(judge: &Judge, target: &Target) -> bool {
-    judge.subject.evidence.live.as_ref().is_some_and(|check| check.passed_over.contains(target))
 }
 
 /// Many of a provider's types can make a mount, so any that the plan creates may be the missing one.
-fn without_container(judge: &Judge, step: Step) -> Option<Ruling> {
+fn without_container(judge: &Judge, step: Step) -> Ruling {
     let store = Store::of_type(&step.change.address.type_name);
     let may_make_it = |change: &Change| {
-        let type_name = &change.address.type_name;
         matches!(change.action, Action::Create | Action::Replace | Action::Update)
-            && Store::of_type(type_name) == store
-            && find_resource_type(type_name).is_none_or(|it| it.applying.value.is_none())
+            && Store::of_type(&change.address.type_name) == store
+            && Step::of(change).is_none_or(|other| other.resource_type.applying.value.is_none())
     };
-    let failure = Failure::NowhereToCreate { address: step.change.address.clone() };
-    (!judge.plan.changes.iter().any(may_make_it)).then_some(Ruling::Failure(failure))
+    if judge.plan.changes.iter().any(may_make_it) {
+        return NEW_OBJECT;
+    }
+    Ruling::failure(&step.change.address, FailureCause::NowhereToCreate)
 }
 
 /// A version needs its secret.
-fn without_object(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
+fn without_object(judge: &Judge, step: Step, target: &Target) -> Ruling {
     let mut creating = judge.creating.get(target).into_iter().flatten();
-    let is_made = creating.any(|other| other.address.type_name != step.change.address.type_name);
-    let failure = || Failure::NoContainer { address: step.change.address.clone(), container: target.clone() };
-    (step.resource_type.is_one_version() && !is_made).then(|| Ruling::Failure(failure()))
+    if !step.resource_type.is_one_version() || creating.any(|it| it.address.type_name != step.change.address.type_name)
+    {
+        return NEW_OBJECT;
+    }
+    Ruling::failure(&step.change.address, FailureCause::NoContainer(target.clone()))
 }
 
-fn over_value<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target, presence: &Presence) -> Option<Ruling> {
+fn over_value<'a>(
+    judge: &Judge<'a>,
+    step: Step<'a>,
+    target: &Target,
+    presence: &Presence,
+    planned: PlannedValue,
+) -> Ruling {
     let is_at_stake = match presence.survivor() {
         // Version 1 is what the configuration gave, so after a later one was destroyed nothing newer is displaced.
         Some(survivor) => survivor.id != "1" || presence.latest.as_ref().is_none_or(|latest| latest == "1"),
         // Version 1 of Vault's engine tells nothing about a secret but that it exists.
         None => presence.versions.is_empty() && presence.created.is_none() && !step.resource_type.is_one_version(),
     };
-    let planned = PlannedValue::of(step)?;
-    let is_harmless = |newest: &VersionInfo| {
-        rotation::is_value_of(judge, step, target, newest, &planned)
-            || adds_version(judge, step, target, presence, newest)
-    };
-    let generator = generator::lost(judge, step, planned.argument);
-    if !is_at_stake || (generator.is_none() && presence.survivor().is_some_and(is_harmless)) {
-        return None;
+    if !is_at_stake || !delete::becomes_current(step) {
+        return NEW_OBJECT;
     }
-    let is_deleted = presence.survivor().is_some_and(|version| version.health == Health::Deleted);
-    let over = if is_deleted { HarmCause::CreateOverDeleted } else { HarmCause::CreateOverLive };
-    Some(step.harm(HarmKind::Overwrite, Some(target), generator.map_or(over, HarmCause::LostGenerator)))
+    let harm = |cause| Ruling::harm(step.harm(HarmKind::Overwrite, Some(target), cause));
+    if let Some(cause) = generator::unasked_change(judge, step.change, planned.argument) {
+        return harm(cause);
+    }
+    if presence.survivor().is_some_and(|version| version.health == Health::Deleted) {
+        return harm(HarmCause::CreateOverDeleted);
+    }
+    let object = Reference::new(target.clone(), Version::Whole);
+    let write = ValueWrite::new(judge, step, &object, planned);
+    if write.planned.text().zip(write.live()).is_some_and(|(planned, live)| is_same_value(planned, &live)) {
+        return Ruling::Harmless(Harmless::LiveValue);
+    }
+    match presence.survivor() {
+        Some(newest) if adds_version(&write, presence, newest) => value_rule::ruling(&write),
+        _ => harm(HarmCause::CreateOverLive),
+    }
 }
 
-/// Whether the team adds a new version on purpose, over one that Terraform wrote.
-fn adds_version(judge: &Judge, step: Step, target: &Target, presence: &Presence, newest: &VersionInfo) -> bool {
-    if !step.resource_type.is_one_version()
-        || judge.recorded(step).is_some()
-        || !rotation::may_be_own(judge, step, target, newest)
-    {
+/// Whether the team adds a new version on purpose, beside or in place of one that this state manages.
+fn adds_version(write: &ValueWrite, presence: &Presence, newest: &VersionInfo) -> bool {
+    let (judge, step, target) = (write.judge, write.step, write.target());
+    if !step.resource_type.is_one_version() || judge.recorded(step.change).is_some() {
         return false;
     }
-    let earlier = judge.earlier(step).map(|(_, reference)| reference);
+    judge.want_past(step.change, None, None);
+    let past = judge.past_of(step.change, None);
+    let earlier = past.instances.iter().find_map(|(_, instance)| instance.reference.as_ref());
     if !judge.manages(target, &newest.id) {
         // A failed apply can stop between the two halves of a replacement, which leaves Terraform's own version behind.
-        let is_secret_managed =
-            judge.holding.get(target).is_some_and(|it| it.iter().any(|(it, _)| it.mode == Mode::Managed));
-        let is_own = authorship::is_own_by_id(step, &newest.id) == Some(true);
+        let is_secret_managed = judge.holding(target).iter().any(|(address, _)| address.mode == Mode::Managed);
+        let is_own = write.planned.writing.own_version_prefix.is_some_and(|prefix| newest.id.starts_with(prefix));
         return is_own && is_secret_managed && earlier.is_none_or(|it| it.version.exact() == Some(&newest.id));
     }
     // An old version that no instance stands for may be this very instance's, dropped from the state.
     let is_orphan = |version: &VersionInfo| version.health != Health::Destroyed && !judge.manages(target, &version.id);
-    let replaces_one = judge.deleting.contains_key(target);
-    earlier.is_none() && (replaces_one || !presence.versions.iter().any(is_orphan))
+    let was_dropped =
+        earlier.is_some_and(|it| it.version.exact().is_some_and(|version| !judge.manages(target, version)));
+    !was_dropped
+        && (judge.deleting.contains_key(target) || past.gap.is_none() || !presence.versions.iter().any(is_orphan))
 }
 
 /// Whether the plan creates something in the vault, or the refresh dropped something from it.
 fn holds_contents(judge: &Judge, vault: &Target) -> bool {
+    if vault.class() != Class::Container {
+        return false;
+    }
     let is_inside = |target: &Target| target != vault && target.is_within(vault);
-    let is_unnamed_item = |change: &Change| {
-        let parents = find_resource_type(&change.address.type_name)
-            .map_or(&[][..], |resource_type| resource_type.applying.parents);
-        change.action == Action::Create
-            && parents.iter().any(|argument| change.is_unknown(argument))
-            && judge.subject.evidence.absent.get(&change.address).is_none()
+    let is_unnamed_item = |step: Step| {
+        step.change.action == Action::Create
+            && step.resource_type.applying.parents.iter().any(|argument| step.change.is_unknown(argument))
+            && judge.planned_target(step).is_none()
     };
-    vault.class() == Class::Container
-        && (judge.creating.keys().any(is_inside)
-            || judge
-                .subject
-                .inventory
-                .mentions
-                .iter()
-                .any(|it| it.resource_type().is_some() && is_inside(&it.reference.target))
-            || judge.plan.changes.iter().any(is_unnamed_item))
+    let mut claims = judge.subject.inventory.mentions.iter().filter(|mention| mention.resource_type().is_some());
+    judge.creating.keys().any(is_inside)
+        || claims.any(|mention| is_inside(&mention.reference.target))
+        || judge.plan.changes.iter().filter_map(Step::of).any(is_unnamed_item)
 }
 
-fn collides(step: Step) -> Collision {
-    let is_false = |argument: &str| {
-        step.change.after.node().get(argument).as_plain() != Some("true") && !step.change.is_unknown(argument)
-    };
+fn over_live(judge: &Judge, step: Step) -> Collision {
+    let connections = &judge.subject.evidence.connections;
+    if judge.planned_target(step).is_some_and(|target| connections.of_target(&target).overwrites) {
+        return Collision::Overwrites;
+    }
+    let after = step.change.after.node();
+    let is_false = |argument: &str| after.get(argument).as_plain() != Some("true") && !step.change.is_unknown(argument);
     step.resource_type.applying.over_live.given(is_false)
 }
 
-fn can_overwrite(step: Step) -> bool {
-    [collides(step), step.resource_type.applying.over_deleted].contains(&Collision::Overwrites)
+fn over_deleted(judge: &Judge, step: Step) -> Collision {
+    let (applying, providers) = (step.resource_type.applying, judge.subject.evidence.providers(judge.subject.config));
+    let is_off = |switch| providers.is_switched_off(&step.change.address, switch) == Some(true);
+    if applying.recovery_switch.is_some_and(is_off) { Collision::Fails } else { applying.over_deleted }
 }
 
-/// Where a taken name can only fail the apply, the store's silence hides no harm.
-fn matters(step: Step, target: &Target) -> bool {
-    can_overwrite(step)
-        || (step.resource_type.applying.over_deleted == Collision::Recovers && target.class() == Class::Container)
+fn can_overwrite(judge: &Judge, step: Step) -> bool {
+    over_live(judge, step) == Collision::Overwrites || over_deleted(judge, step) == Collision::Overwrites
 }
 
 fn name_taken(step: Step, target: &Target, is_deleted: bool) -> Ruling {
-    Ruling::Failure(Failure::NameTaken { address: step.change.address.clone(), target: target.clone(), is_deleted })
+    Ruling::failure(&step.change.address, FailureCause::NameTaken { target: target.clone(), is_deleted })
 }

@@ -1,110 +1,185 @@
 //! A delete, alone or as the first half of a replacement. The refresh has found the object, so it is live.
 
-use super::authorship::is_written_by_other;
-use super::judge::{Judge, Ruling, Step};
+use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
-use super::{HarmCause, rotation};
-use crate::evidence::Health;
-use crate::plan::{Action, Reason};
+use super::value_write::{ValueWrite, is_same_value};
+use super::{FailureCause, HarmCause, Harmless, Notice, Ruling, author, create, value_rule};
+use crate::evidence::{Health, Status};
+use crate::plan::{Action, Change, Reason};
 use crate::stores::{Class, Condition, HarmKind, Reference, Unusable};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Option<Ruling> {
-    let before = judge.before(step);
-    // Even where the delete loses nothing, the version that takes its place can overwrite.
+pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Ruling {
+    let (applying, before) = (step.resource_type.applying, judge.before(step));
     if let Some(before) = before.as_ref().filter(|before| is_new_value(judge, step, before)) {
-        let overwrite = becomes_current(step).then(|| rotation::judge(judge, step, before)).flatten();
-        let foreign = || is_foreign_version(judge, step, before).then_some(HarmCause::ForeignVersion);
-        let cause = || is_used_elsewhere.then_some(HarmCause::VersionInUse).or_else(foreign);
-        let destroy = || cause().filter(|_| !holds_nothing(judge, step, before));
-        return overwrite.or_else(|| Some(step.harm(HarmKind::Destroy, Some(&before.target), destroy()?)));
+        return of_new_value(judge, step, before, is_used_elsewhere);
     }
-    let is_empty = before.as_ref().is_some_and(|before| holds_nothing(judge, step, before));
-    if !step.resource_type.applying.is_precious || is_empty || step.keeps_value() {
-        return None;
+    let is_secret = applying.value.as_ref().is_none_or(|writing| !(writing.is_plain)(&step.change.before.node()));
+    if step.keeps_value() {
+        return Ruling::Harmless(Harmless::StaysInStore);
     }
-    let cause = cause(judge, step);
-    let harm = step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause.clone());
-    Some(match &cause {
-        HarmCause::ChangedInStore(arguments) => {
-            judge.unless_ignored(step, harm, &Vec::from_iter(arguments.iter().map(|it| &**it)))
+    if applying.current_label.is_some() {
+        // The delete takes only a version's labels, and passes over the one that makes it current.
+        if let Some(before) = before.filter(|it| step.change.action == Action::Delete && is_left_alone(judge, it)) {
+            judge.notice(&step.change.address, Notice::LeftInStore(before.target));
         }
-        _ => harm,
-    })
+        return Ruling::Harmless(Harmless::StaysInStore);
+    }
+    if !is_secret || !(applying.is_precious || is_over_secret(judge, step, before.as_ref())) {
+        return Ruling::NotJudged;
+    }
+    if before.as_ref().is_some_and(|before| is_destroyed_already(judge, step, before)) {
+        return Ruling::Harmless(Harmless::DestroyedAlready);
+    }
+    let cause = cause(judge, step.change, applying.parents);
+    let harm = step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause.clone());
+    match &cause {
+        HarmCause::ChangedInStore(arguments) => {
+            Ruling::harm(judge.unless_ignored(harm, &Vec::from_iter(arguments.iter().map(String::as_str))))
+        }
+        _ => Ruling::harm(harm),
+    }
 }
 
-/// Whether the delete destroys a version that Terraform did not write, as after a repoint.
-fn is_foreign_version(judge: &Judge, step: Step, before: &Reference) -> bool {
-    step.resource_type.destroys_version(&step.change.before.node())
-        && PlannedValue::of(step).is_some_and(|planned| is_written_by_other(judge, step, before, &planned))
+/// Whether the secret stays, and no instance stands for its value any more.
+fn is_left_alone(judge: &Judge, before: &Reference) -> bool {
+    let deletes = judge.deleting.get(&before.target).map_or(&[][..], Vec::as_slice);
+    let is_of_version = |change: &&Change| Step::of(change).is_some_and(|step| step.resource_type.is_one_version());
+    deletes.iter().all(is_of_version) && judge.managed_versions(&before.target).count() == deletes.len()
+}
+
+/// For a type that can write anywhere: whether its path may be a secret's.
+fn is_over_secret(judge: &Judge, step: Step, before: Option<&Reference>) -> bool {
+    let Some(target) = before.map(|before| &before.target).filter(|_| step.resource_type.applying.value.is_some())
+    else {
+        return false;
+    };
+    match judge.status(&step.change.address, target) {
+        Ok(status) => matches!(status, Status::Present(_)),
+        Err(_) => !judge.subject.answers.is_passed_over(target),
+    }
+}
+
+/// Where an instance is one immutable version, Terraform writes a new value by deleting it and creating another.
+fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
+    let Some(writing) = &step.resource_type.applying.value else { return false };
+    let is_about_value =
+        |argument: &String| writing.arguments.contains(&&**argument) || argument == writing.write_only_version;
+    let is_same_secret = || judge.planned_target(step).as_ref() == Some(&before.target);
+    let is_successor =
+        |new: &&Change| new.address.type_name == step.change.address.type_name && new.action == Action::Create;
+    match step.change.action {
+        // The provider writes over the object that the old instance leaves behind.
+        Action::Replace if !step.resource_type.is_one_version() => step.keeps_value() && is_same_secret(),
+        _ if !step.resource_type.is_one_version() => false,
+        Action::Replace => {
+            step.change.forced_by.iter().all(is_about_value) || (!step.destroys_version() && is_same_secret())
+        }
+        // With `create_before_destroy`, the new version was made by an apply that then failed.
+        _ if step.change.is_deposed => !judge.holding(&before.target).is_empty(),
+        _ => judge.creating.get(&before.target).is_some_and(|changes| changes.iter().any(is_successor)),
+    }
+}
+
+fn of_new_value<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference, is_used_elsewhere: bool) -> Ruling {
+    let Some(planned) = PlannedValue::of(step) else { return Ruling::NotJudged };
+    let write = ValueWrite::new(judge, step, before, planned);
+    // Where another instance takes its place, that one's create is judged.
+    let of_value = match step.change.action {
+        Action::Replace if becomes_current(step) => value_rule::ruling(&write),
+        _ => Ruling::Harmless(Harmless::NoSecretChanges),
+    };
+    if matches!(of_value, Ruling::Harm(_)) || !step.destroys_version() || is_destroyed_already(judge, step, before) {
+        return of_value;
+    }
+    let destroy = |cause| Ruling::harm(step.harm(HarmKind::Destroy, Some(&before.target), cause));
+    if is_used_elsewhere {
+        return destroy(HarmCause::VersionInUse);
+    }
+    if author::proof_against_own_version(&write).is_some() && !is_value_kept(&write) {
+        return destroy(HarmCause::ForeignVersion);
+    }
+    if let Err(why) = &write.presence {
+        return step.doubt(why.clone());
+    }
+    if let Some((argument, value)) = step.resource_type.applying.abandons
+        && step.change.before.node().text(argument).is_none_or(|policy| policy == "DELETE")
+    {
+        judge.notice(&step.change.address, Notice::DestroysOldVersion { argument, value });
+    }
+    of_value
+}
+
+/// Whether the new version has the very value of the one that is destroyed.
+fn is_value_kept(write: &ValueWrite) -> bool {
+    let stored = write.object.version.exact().and_then(|version| write.history()?.value_of(version));
+    write.planned.text().zip(stored).is_some_and(|(planned, stored)| is_same_value(planned, stored))
 }
 
 /// A new version is the current one, unless the configuration gives it only other labels.
-fn becomes_current(step: Step) -> bool {
+pub fn becomes_current(step: Step) -> bool {
     let Some((argument, label)) = step.resource_type.applying.current_label else { return true };
     let after = step.change.after.node();
     let labels = after.get(argument).items();
     labels.is_empty() || labels.iter().any(|item| item.as_str() == Some(label))
 }
 
-/// Whether the value is destroyed already, or the delete takes only a label from a version that is not the current one.
-fn holds_nothing(judge: &Judge, step: Step, before: &Reference) -> bool {
-    let values = step.change.before.node();
-    if let Some((argument, label)) = step.resource_type.applying.current_label {
-        return !values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
+fn is_destroyed_already(judge: &Judge, step: Step, before: &Reference) -> bool {
+    // The check reads only some of a key's versions, so only the instance's own attributes count for a key.
+    if before.target.class() == Class::Key {
+        let condition = (step.resource_type.read)(&step.change.before.node()).map(|claim| claim.condition);
+        let is_destroyed = matches!(condition, Some(Condition::Unusable { how: Unusable::Destroyed, .. }));
+        return is_destroyed && before.version.exact().is_some();
     }
-    let is_destroyed =
-        |claim: crate::stores::Claim| matches!(claim.condition, Condition::Unusable { how: Unusable::Destroyed, .. });
-    let versions = judge.presence(&before.target).map_or(&[][..], |presence| &presence.versions);
+    let Ok(Status::Present(presence)) = judge.status(&step.change.address, &before.target) else { return false };
     let is_at_stake = |id: &str| !step.resource_type.is_one_version() || before.version.exact() == Some(id);
-    let mut at_stake = versions.iter().filter(|version| is_at_stake(&version.id)).peekable();
-    // The check reads only some of a key's versions, and one destroyed version says nothing of a secret's others.
-    match before.target.class() {
-        Class::Key => before.version.exact().is_some() && (step.resource_type.read)(&values).is_some_and(is_destroyed),
-        _ => at_stake.peek().is_some() && at_stake.all(|version| version.health == Health::Destroyed),
-    }
+    let at_stake: Vec<_> = presence.versions.iter().filter(|version| is_at_stake(&version.id)).collect();
+    !at_stake.is_empty() && at_stake.iter().all(|version| version.health == Health::Destroyed)
 }
 
-/// Where an instance is one immutable version, Terraform writes a new value by deleting it and creating another.
-fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
-    let Some(writing) = step.resource_type.applying.value.as_ref().filter(|_| step.resource_type.is_one_version())
-    else {
-        return false;
-    };
-    let is_about_value =
-        |argument: &String| writing.arguments.contains(&&**argument) || argument == writing.write_only_version;
-    match step.change.action {
-        Action::Replace => step.change.forced_by.iter().all(is_about_value),
-        // With `create_before_destroy`, the new version was made by an apply that then failed.
-        _ if step.change.is_deposed => judge.holding.contains_key(&before.target),
-        _ => judge
-            .creating
-            .get(&before.target)
-            .into_iter()
-            .flatten()
-            .any(|new| new.address.type_name == step.change.address.type_name && new.action == Action::Create),
+/// The second half of a replacement, where that creates something else than the first half deletes.
+pub fn of_successor<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
+    let before = judge.before(step);
+    if before.as_ref().is_some_and(|before| is_new_value(judge, step, before)) {
+        return None;
     }
+    let is_renamed = before.zip(judge.planned_target(step)).is_some_and(|(old, new)| old.target != new);
+    let has_labels = step.resource_type.applying.current_label.is_some();
+    (is_renamed || step.keeps_value() || has_labels).then(|| create::ruling(judge, step))
 }
 
-fn cause(judge: &Judge, step: Step) -> HarmCause {
-    let change = step.change;
-    let is_parent = |argument: &&String| step.resource_type.applying.parents.contains(&argument.as_str());
+/// To delete what is in a vault, the provider first looks the vault up in a list, and that list can lag.
+pub fn of_unlisted_vault(judge: &Judge, step: Step) -> Option<Ruling> {
+    if !step.change.deletes() || !step.resource_type.applying.is_precious {
+        return None;
+    }
+    let vault = judge.before(step)?.target.container()?;
+    let Ok(Status::Present(presence)) = judge.status(&step.change.address, &vault) else { return None };
+    presence.is_unlisted.then(|| Ruling::failure(&step.change.address, FailureCause::UnlistedVault(vault)))
+}
+
+/// Why the plan deletes or replaces it. `parents` are the arguments that say what it lies in.
+pub fn cause(judge: &Judge, change: &Change, parents: &[&str]) -> HarmCause {
+    let (before, after) = (change.before.node(), change.after.node());
     // After a refresh was saved, the only signs are a value that the configuration never gave, and other capitals.
     let is_from_store = |argument: &&String| {
-        let (before, after) = (change.before.node(), change.after.node());
         judge.plan.has_drifted(change, argument)
             || (after.get(argument).is_unset() && !change.is_unknown(argument))
             || before.text(argument).zip(after.text(argument)).is_some_and(|(old, new)| old.eq_ignore_ascii_case(new))
     };
-    let from_store: Vec<_> = change.forced_by.iter().filter(is_from_store).cloned().collect();
-    match (change.reason, change.forced_by.iter().find(is_parent)) {
-        _ if change.is_deposed => HarmCause::Deposed,
-        (Reason::NotDeclared, _) => HarmCause::NotDeclared,
-        (Reason::Tainted, _) => HarmCause::Tainted,
-        (Reason::Requested, _) => HarmCause::Requested,
-        (Reason::Arguments, Some(parent)) => HarmCause::OtherParent(parent.clone()),
-        (Reason::Arguments, None) if from_store.is_empty() => {
-            HarmCause::ChangedInConfiguration(change.forced_by.clone())
-        }
-        (Reason::Arguments, None) => HarmCause::ChangedInStore(from_store),
+    if change.is_deposed {
+        return HarmCause::Deposed;
+    }
+    match change.reason {
+        Reason::NotDeclared => return HarmCause::NotDeclared,
+        Reason::Tainted => return HarmCause::Tainted,
+        Reason::Requested => return HarmCause::Requested,
+        Reason::Arguments => {}
+    }
+    if let Some(parent) = change.forced_by.iter().find(|argument| parents.contains(&argument.as_str())) {
+        return HarmCause::OtherParent(parent.clone());
+    }
+    match Vec::from_iter(change.forced_by.iter().filter(is_from_store).cloned()) {
+        from_store if from_store.is_empty() => HarmCause::ChangedInConfiguration(change.forced_by.clone()),
+        from_store => HarmCause::ChangedInStore(from_store),
     }
 }

@@ -1,73 +1,73 @@
 //! What made a value, such as a `random_password`: whether it has left the state, and whether the live value is its own.
 
-use std::cell::RefCell;
-
+use super::fields::{FieldMap, is_setting};
 use super::judge::{Judge, Step};
+use super::rotations::{credential_of, each_spelling_of_text, result_of};
 use super::sources::{Instances, Used};
+use super::value_write::ValueWrite;
+use super::{HarmCause, ValueSource};
 use crate::plan::{Action, Change};
-use crate::state::{Address, Node};
+use crate::state::Address;
 use crate::stores::find_resource_type;
 
-/// Past this many instances, the one that made the value is not looked for, and the alarm stands.
+/// Past this many instances of one resource, the one that made a value is not looked for.
 const SEARCH_LIMIT: usize = 16;
 
-/// A shorter text can be part of a value by chance.
-const SHORTEST_PROOF: usize = 8;
+/// Why this argument gets a new value that nobody asked for, if it does.
+pub fn unasked_change<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Option<HarmCause> {
+    if !change.has_unknown_part(argument) {
+        return None;
+    }
+    if let Some(unasked) = judge.rotations().feeding(&change.address, argument) {
+        return Some(unasked.cause());
+    }
+    lost(judge, change, argument).map(|generator| HarmCause::LostGenerator(generator.address.clone()))
+}
 
 /// An instance that `argument` is computed from, that has left the state, and that the plan creates again.
 /// One that the refresh dropped is really gone, so its new value is the right one.
-pub fn lost<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Option<Address> {
-    if !step.change.is_unknown(argument) {
-        return None;
+fn lost<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Option<&'a Change> {
+    let is_of_store = Step::of(change).is_some();
+    for resource in candidates(judge, change, argument) {
+        let generator = match judge.sources().used_by(&change.address, &resource) {
+            Some(Used::Namesake(it)) if it.action == Action::Create && judge.recorded(it).is_none() => it,
+            Some(Used::OneOf(instances)) if !is_rotated_by_key(change, argument, instances) => {
+                let Some(unrecorded) = instances.unrecorded else { continue };
+                unrecorded
+            }
+            _ => continue,
+        };
+        // A store's own object gives out ids, not passwords, and its create is judged by itself.
+        let may_generate = is_of_store && find_resource_type(&generator.address.type_name).is_none();
+        if may_generate || credential_of(generator).is_some() {
+            return Some(generator);
+        }
     }
-    let lost_of = |resource: &String| match judge.sources().used_by(&step.change.address, resource)? {
-        Used::Namesake(it) => (it.action == Action::Create && !judge.is_recorded(&it.address)).then_some(it),
-        Used::OneOf(instances) => instances.unrecorded.filter(|_| !is_rotated_by_key(step, argument, instances)),
-    };
-    // A store's own object gives out ids, not passwords, and its create is judged by itself.
-    let is_generator = |change: &&Change| find_resource_type(&change.address.type_name).is_none();
-    candidates(judge, step, argument).iter().filter_map(lost_of).find(is_generator).map(|it| it.address.clone())
-}
-
-/// Whether the configuration passes on a generator that is replaced, and the live value lacks that generator's old result.
-/// A saved refresh hides any other sign that someone else wrote the live value.
-pub fn is_not_in_live_value(judge: &Judge, step: Step, argument: &str, live: &str) -> bool {
-    let (results, dependencies) = (RefCell::new(Vec::new()), judge.dependencies(step).unwrap_or_default());
-    let old_result = |address: &Address, attribute: &str| {
-        let change = judge.plan.change(address).filter(|it| it.action == Action::Replace && attribute == "result")?;
-        let result = result_of(change).filter(|_| dependencies.contains(&address.in_configuration()))?;
-        results.borrow_mut().push(result.clone());
-        Some(result)
-    };
-    let block = judge.subject.config.and_then(|config| config.block(&step.change.address));
-    let written = block.map(|block| block.texts_in(argument, &old_result)).unwrap_or_default();
-    results.take().iter().any(|result| written.iter().any(|text| text.contains(result)) && !holds(live, result))
-}
-
-fn result_of(generator: &Change) -> Option<String> {
-    generator.before.node().text("result").filter(|result| result.len() >= SHORTEST_PROOF).map(str::to_owned)
-}
-
-/// JSON spells some of a password's characters as escapes.
-fn holds(value: &str, result: &str) -> bool {
-    let mut is_inside = value.contains(result);
-    Node::of(value).leaves(&mut |_, leaf, _| is_inside |= leaf.as_str().is_some_and(|text| text.contains(result)));
-    is_inside
+    None
 }
 
 /// The resources that the old value may have come from.
-fn candidates<'a>(judge: &Judge<'a>, step: Step<'a>, argument: &str) -> Vec<String> {
-    let direct = judge.plan.references.sources(&step.change.address, &[argument]);
-    let Some(mut dependencies) = judge.dependencies(step) else {
+fn candidates<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Vec<String> {
+    let direct = judge.plan.references.sources(&change.address, &[argument]);
+    let Some(mut dependencies) = dependencies(judge, change) else {
         // A new instance beside one that manages a version is a rotation that the team means.
-        let is_rotation = judge.planned_target(step).is_some_and(|target| judge.manages_any_version(target));
+        let target = Step::of(change).and_then(|step| judge.planned_target(step));
+        let is_rotation = target.is_some_and(|target| judge.managed_versions(&target).next().is_some());
         return if is_rotation { Vec::new() } else { direct };
     };
     // Unless a direct source explains the new value, it comes through a local value, a module or another resource.
-    if judge.pending_sources(step, &[argument]).into_iter().any(is_new_by_itself) {
+    if judge.pending_sources(change, &[argument]).into_iter().any(is_new_by_itself) {
         dependencies.retain(|name| direct.contains(name));
     }
     dependencies
+}
+
+/// What the instance was computed from at its last apply, by the state or else by an earlier one.
+fn dependencies(judge: &Judge, change: &Change) -> Option<Vec<String>> {
+    if let Some(instance) = judge.recorded(change) {
+        return Some(judge.subject.state.dependencies(instance));
+    }
+    judge.past_of(change, None).instances.into_iter().next().map(|(_, instance)| instance.dependencies)
 }
 
 /// Otherwise it only passes on what is new behind it.
@@ -76,10 +76,82 @@ fn is_new_by_itself(change: &Change) -> bool {
 }
 
 /// Whether the old value's generator is still in the state, under another key.
-fn is_rotated_by_key(step: Step, argument: &str, instances: &Instances) -> bool {
-    let made_it = |other: &&Change| {
-        step.change.before.node().text(argument).zip(result_of(other)).is_some_and(|(value, made)| holds(value, &made))
+fn is_rotated_by_key(change: &Change, argument: &str, instances: &Instances) -> bool {
+    let values = change.before.node();
+    let made_it =
+        |other: &&Change| values.text(argument).zip(result_of(other)).is_some_and(|(value, made)| holds(value, &made));
+    instances.has_deletion || instances.all.iter().take(SEARCH_LIMIT).any(made_it)
+}
+
+/// The generators that the value was computed from at its last apply, each with the result that it still has.
+fn feeding<'a>(write: &ValueWrite<'_, 'a>) -> Vec<(&'a Change, String)> {
+    let (judge, change) = (write.judge, write.step.change);
+    let mut generators = Vec::new();
+    for resource in dependencies(judge, change).unwrap_or_default() {
+        match judge.sources().used_by(&change.address, &resource) {
+            Some(Used::Namesake(generator)) => generators.push(generator),
+            Some(Used::OneOf(instances)) => generators.extend(instances.all.iter().take(SEARCH_LIMIT)),
+            None => {}
+        }
+    }
+    generators.into_iter().filter_map(|generator| Some((generator, result_of(generator)?))).collect()
+}
+
+/// Each generator whose result the secret once had and has no longer, with where that earlier value is known from.
+fn retired_results<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Vec<(&'a Change, ValueSource)> {
+    let generators = feeding(write);
+    // The team may have switched to another key of the same resource.
+    let in_use = generators.iter().filter(|(_, result)| holds(live, result));
+    let in_use: Vec<_> = in_use.map(|(generator, _)| generator.address.in_configuration()).collect();
+    let mut retired = Vec::new();
+    for (generator, result) in generators.iter().filter(|(it, _)| !in_use.contains(&it.address.in_configuration())) {
+        let had_it =
+            write.earlier_values().into_iter().find(|value| value.fields.texts().any(|text| holds(text, result)));
+        retired.extend(had_it.map(|value| (*generator, value.source)));
+    }
+    retired
+}
+
+/// A generator that gave an earlier value, and not the live one. So someone else has written that.
+pub fn rotated_out<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Change> {
+    retired_results(write, live).first().map(|(generator, _)| *generator)
+}
+
+/// Such a generator that stays as it is gives the old password again, whatever else is new in the value.
+pub fn old_result_returning(write: &ValueWrite, live: &str) -> Option<ValueSource> {
+    let mut retired = retired_results(write, live).into_iter();
+    retired.find(|(generator, _)| generator.action == Action::Nothing).map(|(_, source)| source)
+}
+
+/// A generator whose result the configuration passes on, and that the live value lacks.
+pub fn missing_from<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Change> {
+    let generators = feeding(write);
+    if generators.iter().all(|(_, result)| holds(live, result)) {
+        return None;
+    }
+    let resolve = |address: &Address, attribute: &str| {
+        let (generator, result) = generators.iter().find(|(generator, _)| generator.address == *address)?;
+        (credential_of(generator)?.secret == attribute).then(|| result.clone())
     };
-    let mut recorded = instances.all.iter().take(SEARCH_LIMIT).filter(|other| other.action != Action::Create);
-    instances.has_deletion || recorded.any(made_it)
+    let written = match (write.planned.text(), write.judge.block(&write.step.change.address)) {
+        (Some(planned), _) => vec![planned.to_owned()],
+        (None, Some(block)) => block.texts_in(write.planned.argument, &resolve),
+        (None, None) => return None,
+    };
+    let is_missing = |result: &str| written.iter().any(|text| holds(text, result)) && !holds(live, result);
+    generators.iter().find(|(_, result)| is_missing(result)).map(|(generator, _)| *generator)
+}
+
+pub fn gave_every_secret_in(write: &ValueWrite, live: &str) -> bool {
+    let (generators, fields) = (feeding(write), FieldMap::of_text(live));
+    let is_generated = |text: &str| generators.iter().any(|(_, result)| holds(text, result));
+    let is_explained = |path: &[String], text: &str| is_generated(text) || is_setting(path, text);
+    is_generated(live)
+        && fields.iter().all(|(path, field)| is_explained(path, field.text.as_deref().unwrap_or_default()))
+}
+
+fn holds(value: &str, result: &str) -> bool {
+    let mut is_inside = false;
+    each_spelling_of_text(value, &mut |text| is_inside |= text.contains(result));
+    is_inside
 }

@@ -1,17 +1,43 @@
 //! Whether an apply is safe: a real plan, read together with what the stores say. Only this module can clear one.
+//!
+//! Every change gets a `Ruling`. `docs/guard.md` has the rules in words.
 
-mod authorship;
+mod abandonment;
+mod allowances;
+mod author;
+mod comparison;
+mod consumers;
 mod create;
 mod delete;
+mod earlier;
+mod fields;
+mod forced;
 mod generator;
+mod hazards;
 mod judge;
+mod mark;
+mod other_types;
 mod outlook;
 mod planned_value;
-mod rotation;
+mod refresh_only;
+mod remark;
+mod reversal;
+mod rotations;
+mod ruling;
+mod rulings;
 mod sources;
+mod unsaved;
 mod update;
 mod users;
+mod valuables;
+mod value_rule;
+mod value_write;
 mod words;
 
-pub use judge::{Subject, judge};
-pub use outlook::{ApplyStatus, Basis, Doubt, Failure, Harm, HarmCause, Outlook, Removal, Uncertainty};
+pub use judge::Subject;
+pub use outlook::{ApplyStatus, Basis, Outlook, Removal, RuledChange, Unjudged};
+pub use remark::{Assumption, Gap, Notice, Remark};
+pub use ruling::{
+    Accident, Doubt, Failure, FailureCause, Harm, HarmCause, Harmless, Ruling, Sign, Uncertainty, ValueSource,
+};
+pub use rulings::judge;

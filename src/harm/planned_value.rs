@@ -1,18 +1,22 @@
 //! The value that a plan would write. It is compared in memory, and never shown.
 
 use super::judge::Step;
-use crate::state::Node;
-use crate::stores::Writing;
+use crate::plan::Action;
+use crate::stores::{Sends, Writing};
 
 /// What the apply sends to the store.
 pub struct PlannedValue {
+    pub writing: &'static Writing,
     pub argument: &'static str,
     pub content: Content,
+    /// Whether the plan changes it. Otherwise it is sent, if at all, only along with another change.
+    pub is_changed: bool,
 }
 
 /// It has no `Debug`, as it holds a secret.
 #[derive(PartialEq)]
 pub enum Content {
+    /// As the store would give it back.
     Known(String),
     KnownAfterApply,
     /// The plan does not hold it.
@@ -20,25 +24,46 @@ pub enum Content {
 }
 
 impl PlannedValue {
+    /// `None` for a type that holds no value.
     pub fn of(step: Step) -> Option<Self> {
-        let (writing, after) = (step.resource_type.applying.value.as_ref()?, step.change.after.node());
-        let known = |&argument: &&'static str| Some((argument, Content::Known(after.text(argument)?.to_owned())));
-        let is_write_only = !matches!(after.get(writing.write_only_version).as_plain(), None | Some("0"));
-        let unknown = writing.arguments.iter().find(|argument| step.change.is_unknown(argument) && !is_write_only);
-        let (argument, content) = (writing.arguments.iter().find_map(known))
-            .or(unknown.map(|&argument| (argument, Content::KnownAfterApply)))
-            .unwrap_or((
-                if is_write_only { writing.write_only_version } else { writing.arguments[0] },
-                Content::WriteOnly,
-            ));
-        Some(Self { argument, content })
+        let writing = step.resource_type.applying.value.as_ref()?;
+        let (before, after) = (step.change.before.node(), step.change.after.node());
+        let old = writing.value_in(&before);
+        let value = |argument, content, is_changed| Some(Self { writing, argument, content, is_changed });
+        let version = writing.write_only_version;
+        if writing.is_write_only(&after) || step.change.is_unknown(version) {
+            return value(version, Content::WriteOnly, !before.get(version).equals(after.get(version)));
+        }
+        if let Some(argument) = writing.arguments.iter().find(|argument| after.text(argument).is_some()) {
+            let new = writing.value_in(&after)?;
+            return value(argument, Content::Known(new.clone()), old != Some(new));
+        }
+        if let Some(argument) = writing.arguments.iter().find(|argument| step.change.is_unknown(argument)) {
+            return value(argument, Content::KnownAfterApply, true);
+        }
+        let is_emptied = |argument: &&&str| before.text(argument).is_some() && after.get(argument).as_str() == Some("");
+        match writing.arguments.iter().find(is_emptied) {
+            Some(argument) => value(argument, Content::Known(String::new()), true),
+            // A write-only value can have the version 0, and then only its absence shows it.
+            None => value(writing.arguments[0], Content::WriteOnly, old.is_some()),
+        }
     }
 
-    pub fn is(&self, value: Option<&str>) -> bool {
-        matches!(&self.content, Content::Known(planned) if Some(&**planned) == value)
+    pub fn is_sent(&self, step: Step) -> bool {
+        if self.is_changed || step.change.action != Action::Update {
+            return true;
+        }
+        match self.writing.sends {
+            Sends::WhenItChanges => false,
+            Sends::UnlessOnly([]) => true,
+            Sends::UnlessOnly(spared) => step.change.changed_names().iter().any(|name| !spared.contains(&&**name)),
+        }
     }
-}
 
-pub fn value_in<'n>(writing: &Writing, values: &'n Node) -> Option<&'n str> {
-    writing.arguments.iter().find_map(|argument| values.text(argument))
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Known(text) => Some(text),
+            _ => None,
+        }
+    }
 }

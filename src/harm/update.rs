@@ -1,49 +1,178 @@
-//! An update in place: it can write a value, enable what was disabled, or make an old version the current one.
+//! An update in place: it can write a value, switch something on or off, or make an old version the current one.
 
-use super::judge::{Judge, Ruling, Step};
-use super::{HarmCause, Uncertainty, rotation};
+use super::comparison::{FieldChange, Movement, names_of};
+use super::judge::{Judge, Step};
+use super::planned_value::PlannedValue;
+use super::reversal::AttributeChange;
+use super::value_write::{ValueWrite, live_version};
+use super::{Assumption, Harm, HarmCause, Harmless, Ruling, Sign, Uncertainty, value_rule};
 use crate::evidence::{Health, Status};
 use crate::state::Node;
-use crate::stores::{HarmKind, Reference};
+use crate::stores::{Class, Condition, HarmKind, Reference, find_resource_type};
 
-pub fn judge<'a>(judge: &Judge<'a>, step: Step<'a>) -> Vec<Ruling> {
-    let before = judge.before(step);
-    let of_value = before.as_ref().and_then(|before| rotation::judge(judge, step, before));
-    let of_label = before.as_ref().and_then(|before| takes_current_label(judge, step, before));
-    let of_update = before.as_ref().and_then(|before| enables_unasked(judge, step, before));
-    [of_value.or(of_label), enables(judge, step, before.as_ref()).or(of_update)].into_iter().flatten().collect()
-}
-
-/// A state does not show who disabled something, so every such change counts, and `--allow` says that it is meant.
-fn enables(judge: &Judge, step: Step, before: Option<&Reference>) -> Option<Ruling> {
-    let (argument, enabled) = step.resource_type.applying.switch?;
-    let was_off = step.change.before.node().get(argument).as_plain().is_some_and(|value| value != enabled);
-    let is_on = step.change.after.node().get(argument).as_plain() == Some(enabled) || step.change.is_unknown(argument);
-    let target = before.map(|before| &before.target);
-    let harm =
-        || judge.unless_ignored(step, step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument)), &[argument]);
-    (was_off && is_on).then(harm)
-}
-
-/// No attribute shows that such an object is disabled, so only the store can tell.
-fn enables_unasked(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
-    match step.resource_type.applying.enables_on_update.then(|| judge.status(&before.target))? {
-        Ok(Status::Present(presence)) if presence.survivor()?.health == Health::Disabled => {
-            Some(step.harm(HarmKind::ReEnable, Some(&before.target), HarmCause::EnablingUpdate))
+pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
+    let (applying, before) = (step.resource_type.applying, judge.before(step));
+    let planned = PlannedValue::of(step).filter(|planned| planned.is_sent(step));
+    let changed = step.change.changed_names();
+    let changed_of =
+        |arguments: &[&'static str]| arguments.iter().copied().find(|it| changed.iter().any(|name| name == it));
+    let Some(before) = before else {
+        let may_write = planned.is_some() || changed_of(applying.renewed_by).is_some();
+        return if may_write {
+            step.doubt(Uncertainty::Unreadable)
+        } else {
+            Ruling::Harmless(Harmless::NoSecretChanges)
+        };
+    };
+    if let Some(planned) = planned {
+        if judge.subject.answers.is_passed_over(&before.target) && !is_in_deleted_container(judge, step, &before) {
+            return Ruling::NotJudged;
         }
-        Err(why @ Uncertainty::NoAnswer { .. }) => Some(step.doubt(why)),
+        return value_rule::ruling(&ValueWrite::new(judge, step, &before, planned));
+    }
+    if let Some(harm) = takes_current_label(judge, step, &before) {
+        return Ruling::harm(harm);
+    }
+    if let Some(argument) = changed_of(applying.pointers) {
+        return of_pointer(judge, step, &before, argument);
+    }
+    if let Some(argument) = changed_of(applying.renewed_by) {
+        return of_renewal(judge, step, &before, argument);
+    }
+    // A type that can manage anything may carry a secret in any argument.
+    match find_resource_type(&step.change.address.type_name) {
+        Some(_) => Ruling::Harmless(Harmless::NoSecretChanges),
+        None => Ruling::NotJudged,
+    }
+}
+
+fn is_in_deleted_container(judge: &Judge, step: Step, before: &Reference) -> bool {
+    let container = before.target.container();
+    container.is_some_and(|container| judge.status(&step.change.address, &container).is_ok_and(Status::is_deletion))
+}
+
+/// Whether the update gives the object a new version.
+pub fn adds_version(step: Step) -> bool {
+    let renewed_by = step.resource_type.applying.renewed_by;
+    PlannedValue::of(step).is_some_and(|planned| planned.is_sent(step))
+        || step.change.changed_names().iter().any(|name| renewed_by.contains(&&**name))
+}
+
+fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Harm> {
+    let (argument, label) = step.resource_type.applying.current_label?;
+    let has_label = |values: Node| values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
+    if has_label(step.change.before.node()) || !has_label(step.change.after.node()) {
+        return None;
+    }
+    let prefix = step.resource_type.applying.value.as_ref()?.own_version_prefix?;
+    let is_own = |(version, _): (String, _)| version.starts_with(prefix) && judge.manages(&before.target, &version);
+    if live_version(judge, &before.target).is_some_and(is_own) {
+        return None;
+    }
+    let harm = step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::CurrentLabel(argument));
+    Some(judge.unless_ignored(harm, &[argument]))
+}
+
+/// A rotation can move an alias to a new version or key, and the apply then moves it back.
+fn of_pointer(judge: &Judge, step: Step, before: &Reference, argument: &'static str) -> Ruling {
+    let past = judge.past_of(step.change, Some(&before.target));
+    let attribute = AttributeChange::of(judge, step.change, argument, &past);
+    let points_back = |it: &&FieldChange| {
+        let (planned, live) = (attribute.planned.text(&it.path), attribute.live.text(&it.path));
+        let number = |text: Option<&str>| text?.parse::<u64>().ok();
+        // A configuration can spell a key by its ARN, where the state has the id at its end.
+        let held = attribute.held.as_ref().and_then(|held| held.text(&it.path)).filter(|_| attribute.has_drifted(it));
+        attribute.undoes_drift(it)
+            || attribute.source_in_past(it).is_some()
+            || planned.zip(held).is_some_and(|(planned, held)| planned.ends_with(&format!("/{held}")))
+            || number(planned).zip(number(live)).is_some_and(|(planned, live)| planned < live)
+    };
+    let returning: Vec<_> = attribute.differences.iter().filter(points_back).collect();
+    if !returning.is_empty() {
+        let harm = step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::PointsBack(argument));
+        return Ruling::harm(judge.unless_ignored(Harm { fields: names_of(returning), ..harm }, &[argument]));
+    }
+    if attribute.differences.iter().any(|it| it.movement == Movement::Unknown && attribute.has_drifted(it)) {
+        return step.doubt(Uncertainty::UnknownOverDrift(argument.to_owned()));
+    }
+    judge.want_past(step.change, Some(&before.target), None);
+    past.gap.map_or(Ruling::Harmless(Harmless::NewValue), |gap| Ruling::assumed(Assumption::NewValue(vec![gap])))
+}
+
+/// The update issues a version from the configuration. Someone may have issued the live one from other settings.
+fn of_renewal(judge: &Judge, step: Step, before: &Reference, argument: &'static str) -> Ruling {
+    let (change, target) = (step.change, &before.target);
+    let past = judge.past_of(change, Some(target));
+    let attribute = AttributeChange::of(judge, change, argument, &past);
+    let is_returning = |it: &&FieldChange| attribute.undoes_drift(it) || attribute.source_in_past(it).is_some();
+    let returning: Vec<_> = attribute.differences.iter().filter(is_returning).collect();
+    if !returning.is_empty() {
+        let harm = step.harm(HarmKind::Overwrite, Some(target), HarmCause::Renewal(argument));
+        return Ruling::harm(judge.unless_ignored(Harm { fields: names_of(returning), ..harm }, &[argument]));
+    }
+    let presence = match judge.status(&change.address, target) {
+        Ok(Status::Present(presence)) => presence,
+        Ok(_) => return step.doubt(Uncertainty::NotInStore(target.clone())),
+        Err(why) => return step.doubt(why),
+    };
+    judge.want_past(change, Some(target), None);
+    let newer = match (step.resource_type.read)(&change.before.node()).map(|claim| claim.condition) {
+        Some(Condition::Superseded(Some(newer))) => Some(newer.to_string()),
+        _ => None,
+    };
+    let seen = newer.as_deref().or(before.version.exact());
+    let is_unseen = |live: &&String| Some(live.as_str()) != seen && !presence.tied.iter().any(|it| Some(&**it) == seen);
+    let sign = match (presence.latest.as_ref().filter(is_unseen), &newer) {
+        (Some(live), _) => Some(Sign::NewerVersion(live.clone())),
+        // A saved refresh has taken up the live settings, and only the past could show the configured ones.
+        (None, Some(newer)) if past.gap.is_some() && attribute.held.is_none() => {
+            Some(Sign::NewerVersion(newer.clone()))
+        }
+        _ => None,
+    };
+    match (sign, past.gap) {
+        (Some(sign), gap) => {
+            step.doubt(Uncertainty::OutsideWrite { target: target.clone(), sign, gaps: Vec::from_iter(gap) })
+        }
+        (None, Some(gap)) => Ruling::assumed(Assumption::NewValue(vec![gap])),
+        (None, None) => Ruling::Harmless(Harmless::NewValue),
+    }
+}
+
+/// A state does not show who disabled something, so every such change counts, and an allowance says that it is meant.
+pub fn of_switch(judge: &Judge, step: Step) -> Option<Ruling> {
+    let before = judge.before(step);
+    let target = before.as_ref().map(|before| &before.target);
+    if step.resource_type.applying.enables_on_update {
+        return of_enabling_update(judge, step, before.as_ref()?);
+    }
+    let (argument, enabled) = step.resource_type.applying.switch?;
+    let is_on = |values: Node| values.get(argument).as_plain().map(|value| value == enabled);
+    let is_key = target.is_none_or(|target| target.class() == Class::Key);
+    match (is_on(step.change.before.node())?, is_on(step.change.after.node())) {
+        (false, after) if after == Some(true) || step.change.is_unknown(argument) => {
+            let harm = step.harm(HarmKind::ReEnable, target, HarmCause::Switch(argument));
+            Some(Ruling::harm(judge.unless_ignored(harm, &[argument])))
+        }
+        (true, Some(false)) if is_key => Some(Ruling::harm(step.harm(
+            HarmKind::LockOut,
+            target,
+            HarmCause::LockOut { argument, how: "disables it" },
+        ))),
+        (true, None) if is_key && step.change.is_unknown(argument) => {
+            Some(step.doubt(Uncertainty::MayLockOut(argument)))
+        }
         _ => None,
     }
 }
 
-fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
-    let (argument, label) = step.resource_type.applying.current_label?;
-    let has_label = |values: Node| values.get(argument).items().iter().any(|item| item.as_str() == Some(label));
-    let current = judge.presence(&before.target).and_then(|presence| presence.survivor());
-    let moves_between_own = current.is_some_and(|current| {
-        judge.manages(&before.target, &current.id) && rotation::may_be_own(judge, step, &before.target, current)
-    });
-    let is_taken = !has_label(step.change.before.node()) && has_label(step.change.after.node()) && !moves_between_own;
-    let harm = step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::CurrentLabel(argument));
-    is_taken.then(|| judge.unless_ignored(step, harm, &[argument]))
+/// No attribute shows that such an object is disabled, so only the store can tell.
+fn of_enabling_update(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
+    match judge.status(&step.change.address, &before.target) {
+        Ok(Status::Present(presence)) if presence.survivor()?.health == Health::Disabled => {
+            Some(Ruling::harm(step.harm(HarmKind::ReEnable, Some(&before.target), HarmCause::EnablingUpdate)))
+        }
+        Ok(_) => None,
+        Err(why) => Some(step.doubt(why)),
+    }
 }

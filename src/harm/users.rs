@@ -10,11 +10,11 @@ use crate::stores::{Class, Mention, Owns};
 pub fn of_removed(judge: &Judge, step: Step) -> Option<Removal> {
     // Deleting an instance that has labels takes them from its version, which stays readable.
     let keeps_version = || step.resource_type.applying.current_label.is_some() || step.keeps_value();
-    let is_removed = matches!(step.change.action, Action::Delete | Action::Replace)
-        && step.resource_type.owns != Owns::Attachment
-        && !judge.subject.others.is_empty()
-        && !keeps_version();
-    let removed = is_removed.then(|| judge.before(step))??;
+    let is_removed = step.change.deletes() && step.resource_type.owns != Owns::Attachment;
+    if judge.subject.others.is_empty() || !is_removed || keeps_version() {
+        return None;
+    }
+    let removed = judge.before(step)?;
     let mut users = Vec::new();
     for (label, state, inventory) in judge.subject.others {
         let target = inventory.canonicalize(removed.clone()).target;

@@ -30,6 +30,7 @@ pub(super) struct ShownConfiguration {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ShownProvider {
+    full_name: String,
     alias: Option<String>,
     module_address: Option<String>,
     expressions: Map<String, Value>,
@@ -89,6 +90,14 @@ impl Plan {
 }
 
 impl ShownProviders {
+    /// The instance's provider configuration, as a state spells it.
+    pub(super) fn address_of(&self, address: &Address) -> String {
+        let Some(provider) = self.of(address) else { return String::new() };
+        let module = provider.module_address.as_ref().map(|path| format!("{path}.")).unwrap_or_default();
+        let alias = provider.alias.as_ref().map(|alias| format!(".{alias}")).unwrap_or_default();
+        format!("{module}provider[\"{}\"]{alias}", provider.full_name)
+    }
+
     fn of(&self, address: &Address) -> Option<&ShownProvider> {
         self.by_key.get(self.keys.get(&address.in_configuration())?)
     }

@@ -5,13 +5,15 @@ mod listing;
 mod origin;
 mod outline;
 mod read;
+mod recorded_state;
 mod references;
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use foldhash::HashMap;
-use serde::Deserialize;
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -27,7 +29,14 @@ pub struct Plan {
     pub is_errored: bool,
     /// It has every declared instance: it did not fail, and nothing was targeted or deferred.
     pub is_complete: bool,
+    /// It was made with `-refresh-only`, so its apply only saves what the refresh found.
+    pub is_refresh_only: bool,
+    pub made_at: Option<Timestamp>,
     pub changes: Vec<Change>,
+    /// The addresses of the providers' actions that the apply invokes.
+    pub invocations: Vec<String>,
+    /// The outputs that stay, and whose new value is known only after the apply.
+    pub unknown_outputs: HashSet<String>,
     pub variables: Map<String, Value>,
     pub references: References,
     providers: ShownProviders,
@@ -38,6 +47,8 @@ pub struct Plan {
     drift: HashMap<Address, Drift>,
     /// Every instance after the refresh, data sources too.
     refreshed: HashMap<Address, Refreshed>,
+    /// The outputs before the apply.
+    outputs: Values,
 }
 
 pub struct Change {
@@ -50,10 +61,15 @@ pub struct Change {
     /// The arguments whose change forces the replacement.
     pub forced_by: Vec<String>,
     pub is_import: bool,
+    /// A replacement that forgets the old object, and does not delete it.
+    pub keeps_old_object: bool,
     /// As the refresh found it.
     pub before: Values,
     pub after: Values,
-    after_unknown: Values,
+    /// Each has the shape of its values, with `true` where one is unknown or sensitive.
+    pub after_unknown: Values,
+    pub before_sensitive: Values,
+    pub after_sensitive: Values,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,18 +103,21 @@ pub struct Totals {
 }
 
 /// An instance's attributes, kept as text until they are needed.
-#[derive(Clone, Default, Deserialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(transparent)]
 pub struct Values(Option<Box<RawValue>>);
 
 struct Drift {
     is_dropped: bool,
     before: Values,
+    before_sensitive: Values,
 }
 
 struct Refreshed {
     schema_version: u64,
     values: Values,
+    sensitive: Values,
+    dependencies: Vec<String>,
 }
 
 impl Plan {
@@ -145,6 +164,23 @@ impl Plan {
         self.drift.get(&change.address).is_some_and(differs)
     }
 
+    /// An instance's attributes before the refresh, if the refresh changed or dropped it.
+    pub fn before_drift(&self, address: &Address) -> Option<Node<'_>> {
+        self.drift.get(address).map(|drift| drift.before.node())
+    }
+
+    pub fn drifted_addresses(&self) -> impl Iterator<Item = &Address> {
+        self.drift.keys()
+    }
+
+    /// Which of an instance's attributes are sensitive after the refresh, or else were before it.
+    pub fn sensitive_marks(&self, address: &Address) -> Option<Node<'_>> {
+        match self.refreshed.get(address) {
+            Some(instance) => Some(instance.sensitive.node()),
+            None => self.drift.get(address).map(|drift| drift.before_sensitive.node()),
+        }
+    }
+
     /// An instance's attributes after the refresh.
     pub fn refreshed(&self, address: &Address) -> Option<Node<'_>> {
         self.refreshed.get(address).map(|instance| instance.values.node())
@@ -172,7 +208,7 @@ impl Plan {
         Totals {
             add: count(&[Action::Create, Action::Replace]),
             change: count(&[Action::Update]),
-            destroy: count(&[Action::Delete, Action::Replace]),
+            destroy: self.changes.iter().filter(|change| change.deletes()).count(),
         }
     }
 }
@@ -188,10 +224,49 @@ impl Change {
         self.previous_address.as_ref().unwrap_or(&self.address)
     }
 
+    /// Whether the apply deletes the instance's object, alone or in a replacement.
+    pub fn deletes(&self) -> bool {
+        self.action == Action::Delete || (self.action == Action::Replace && !self.keeps_old_object)
+    }
+
+    /// Whether any part of the argument's value is known only after the apply.
+    pub fn has_unknown_part(&self, argument: &str) -> bool {
+        has_mark(self.after_unknown.node().get(argument))
+    }
+
+    /// The arguments and attributes that the apply changes, or may change.
+    pub fn changed_names(&self) -> Vec<String> {
+        let (before, after, unknown) = (self.before.node(), self.after.node(), self.after_unknown.node());
+        let names = BTreeSet::from_iter(before.members().iter().chain(after.members()).map(|(name, _)| &**name));
+        let is_changed = |name: &&str| has_mark(unknown.get(name)) || !before.get(name).equals(after.get(name));
+        names.into_iter().filter(is_changed).map(str::to_owned).collect()
+    }
+
     /// Whether the argument's value is known only after the apply.
     pub fn is_unknown(&self, argument: &str) -> bool {
         self.after_unknown.node().get(argument).as_plain() == Some("true")
     }
+}
+
+impl Action {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Nothing => "no-op",
+            Self::Read => "read",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::Replace => "replace",
+            Self::Delete => "delete",
+            Self::Forget => "forget",
+        }
+    }
+}
+
+/// Whether a tree of marks, such as `after_unknown`, marks anything.
+pub fn has_mark(marks: &Node) -> bool {
+    marks.as_plain() == Some("true")
+        || marks.items().iter().any(has_mark)
+        || marks.members().iter().any(|(_, inner)| has_mark(inner))
 }
 
 impl Values {

@@ -1,16 +1,24 @@
-//! A plan from its listing alone. Most plans touch no secret store, and for those no value is needed.
+//! A plan from its listing alone. A plan that only adds plain things, or nothing, needs no value to be judged.
 
 use serde_json::value::RawValue;
 
 use super::{Action, Change, Plan, PlanListing, Reason, Values};
 use crate::state::{Address, Mode, State};
-use crate::stores::judged_type;
+use crate::stores::{Store, judged_type};
 
 impl Plan {
-    /// For a plan that covered the whole state. `None` if it touches a store, or anything is in doubt.
+    /// For a plan that covered the whole state. `None` if its values are needed, or anything is in doubt.
     pub fn outline(listing: &PlanListing, state: &State) -> Option<Self> {
-        let mut touched = listing.changes.iter().map(|change| &change.address).chain(&listing.dropped);
-        if touched.any(|address| address.mode == Mode::Managed && judged_type(&address.type_name).is_some()) {
+        let only_adds = |action| matches!(action, Action::Nothing | Action::Read | Action::Create | Action::Forget);
+        if !listing.dropped.is_empty() || !listing.changes.iter().all(|change| only_adds(change.action)) {
+            return None;
+        }
+        // Any type of a store's provider may write into that store, or change who can use a key.
+        let is_of_store = |address: &Address| {
+            address.mode == Mode::Managed
+                && (Store::of_type(&address.type_name).is_some() || judged_type(&address.type_name).is_some())
+        };
+        if listing.changes.iter().any(|change| is_of_store(&change.address)) {
             return None;
         }
         let mut plan = Self { is_complete: true, ..Self::default() };
@@ -43,6 +51,9 @@ fn without_values(address: Address, action: Action) -> Change {
         is_import: false,
         before: Values(is_found.then(|| RawValue::from_string("{}".to_owned()).ok()).flatten()),
         after: Values::default(),
+        keeps_old_object: false,
         after_unknown: Values::default(),
+        before_sensitive: Values::default(),
+        after_sensitive: Values::default(),
     }
 }

@@ -1,12 +1,14 @@
 //! From the JSON of Terraform's or OpenTofu's `show -json` to a `Plan`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::error::Category;
 use serde_json::{Map, Value};
 
 use super::configuration::ShownConfiguration;
-use super::{Action, Change, Drift, Plan, Reason, Refreshed, Values};
+use super::{Action, Change, Drift, Plan, Reason, Refreshed, Values, has_mark};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Mode};
 
@@ -20,6 +22,11 @@ struct ShownPlan {
     #[serde(default)]
     errored: bool,
     complete: Option<bool>,
+    timestamp: Option<String>,
+    #[serde(default)]
+    output_changes: BTreeMap<String, ShownDifference>,
+    #[serde(default)]
+    action_invocations: Vec<ShownInvocation>,
     #[serde(default)]
     variables: Map<String, Value>,
     #[serde(default)]
@@ -44,6 +51,12 @@ struct ShownChange {
 }
 
 #[derive(Deserialize)]
+struct ShownInvocation {
+    #[serde(default)]
+    address: String,
+}
+
+#[derive(Deserialize)]
 struct ShownDifference {
     actions: Vec<String>,
     #[serde(default)]
@@ -52,6 +65,10 @@ struct ShownDifference {
     after: Values,
     #[serde(default)]
     after_unknown: Values,
+    #[serde(default)]
+    before_sensitive: Values,
+    #[serde(default)]
+    after_sensitive: Values,
     #[serde(default)]
     replace_paths: Vec<Vec<Value>>,
     importing: Option<IgnoredAny>,
@@ -66,6 +83,7 @@ struct ShownState {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ShownValues {
+    outputs: Values,
     root_module: ShownModule,
 }
 
@@ -84,6 +102,10 @@ struct ShownInstance {
     schema_version: u64,
     #[serde(default)]
     values: Values,
+    #[serde(default)]
+    sensitive_values: Values,
+    #[serde(default)]
+    depends_on: Vec<String>,
 }
 
 impl Plan {
@@ -106,6 +128,9 @@ impl Plan {
             is_errored: shown.errored,
             is_complete: !shown.errored && shown.complete != Some(false),
             variables: shown.variables.into_iter().map(|(name, mut it)| (name, value_of(&mut it))).collect(),
+            made_at: shown.timestamp.and_then(|time| time.parse().ok()),
+            invocations: shown.action_invocations.into_iter().map(|invocation| invocation.address).collect(),
+            outputs: shown.prior_state.values.outputs,
             providers,
             references,
             ..Self::default()
@@ -115,18 +140,32 @@ impl Plan {
         }
         for drift in shown.resource_drift.into_iter().filter(|drift| drift.deposed.is_none()) {
             let is_dropped = drift.change.actions == ["delete"];
-            plan.drift.insert(drift.address, Drift { is_dropped, before: drift.change.before });
+            let ShownDifference { before, before_sensitive, .. } = drift.change;
+            plan.drift.insert(drift.address, Drift { is_dropped, before, before_sensitive });
+        }
+        for (name, output) in shown.output_changes {
+            if output.actions == ["update"] && has_mark(&output.after_unknown.node()) {
+                plan.unknown_outputs.insert(name);
+            }
         }
         let mut modules = vec![shown.prior_state.values.root_module];
         while let Some(module) = modules.pop() {
             modules.extend(module.child_modules);
-            for ShownInstance { address, deposed_key, schema_version, values } in module.resources {
-                plan.refreshed.extend(deposed_key.is_none().then_some((address, Refreshed { schema_version, values })));
+            for instance in module.resources.into_iter().filter(|instance| instance.deposed_key.is_none()) {
+                let ShownInstance { address, schema_version, values, sensitive_values, depends_on, .. } = instance;
+                let refreshed =
+                    Refreshed { schema_version, values, sensitive: sensitive_values, dependencies: depends_on };
+                plan.refreshed.insert(address, refreshed);
             }
         }
+        // The JSON does not name the plan's mode. Any other mode lists a change for each instance that it refreshed.
+        let is_managed = |address: &Address| address.mode == Mode::Managed;
+        plan.is_refresh_only = !plan.is_errored
+            && !plan.changes.iter().any(|change| is_managed(&change.address))
+            && (plan.drift.keys().any(is_managed) || (plan.is_complete && plan.refreshed.keys().any(is_managed)));
         // OpenTofu does not say that a plan was targeted, but such a plan passes over instances of the state.
         let is_passed_over = |address: &Address| address.mode == Mode::Managed && plan.change(address).is_none();
-        plan.is_complete = plan.is_complete && !plan.refreshed.keys().any(is_passed_over);
+        plan.is_complete = plan.is_complete && !plan.is_refresh_only && !plan.refreshed.keys().any(is_passed_over);
         Ok(plan)
     }
 }
@@ -151,9 +190,9 @@ fn change(shown: ShownChange) -> Result<Change> {
     let action = match difference.actions.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["no-op" | "open"] => Action::Nothing,
         ["read"] => Action::Read,
-        ["create"] | ["create", "forget"] | ["forget", "create"] => Action::Create,
+        ["create"] => Action::Create,
         ["update"] => Action::Update,
-        ["delete", "create"] | ["create", "delete"] => Action::Replace,
+        ["delete" | "forget", "create"] | ["create", "delete" | "forget"] => Action::Replace,
         ["delete"] => Action::Delete,
         ["forget"] => Action::Forget,
         _ => {
@@ -164,6 +203,7 @@ fn change(shown: ShownChange) -> Result<Change> {
     let reason = match shown.action_reason.as_deref() {
         Some("replace_because_tainted") => Reason::Tainted,
         Some(reason) if reason.starts_with("delete_because_") => Reason::NotDeclared,
+        Some("replace_by_request" | "replace_by_triggers") => Reason::Requested,
         _ if difference.replace_paths.is_empty() => Reason::Requested,
         _ => Reason::Arguments,
     };
@@ -176,6 +216,9 @@ fn change(shown: ShownChange) -> Result<Change> {
         reason,
         forced_by: Change::distinct_arguments(first_steps),
         is_import: difference.importing.is_some(),
+        keeps_old_object: action == Action::Replace && difference.actions.iter().any(|it| it == "forget"),
+        before_sensitive: difference.before_sensitive,
+        after_sensitive: difference.after_sensitive,
         before: difference.before,
         after: difference.after,
         after_unknown: difference.after_unknown,

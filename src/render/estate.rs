@@ -2,7 +2,7 @@
 
 use super::report::{Report, Scanned};
 use super::verdict::{self, Verdict};
-use super::{Invocation, events};
+use super::{Invocation, apply, events};
 use crate::harm::{ApplyStatus, Basis};
 use crate::words::count;
 
@@ -29,7 +29,14 @@ pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
         return verdict(report, whole);
     }
     let text = "The plans show no harm: it is safe to apply, in this order. Each apply changes the next plan, so that is checked again.";
-    Verdict::new(text.to_owned(), applies(&planned))
+    let reservations = |it: &&Scanned| {
+        let own = apply::reservations(&it.diagnosis.outlook);
+        (!own.is_empty()).then(|| format!(" In {}: {}", it.label, own.join(" ")))
+    };
+    Verdict::new(
+        [text.to_owned()].into_iter().chain(planned.iter().filter_map(reservations)).collect(),
+        applies(&planned),
+    )
 }
 
 fn causes(report: &Report) -> Vec<String> {

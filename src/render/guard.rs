@@ -1,15 +1,20 @@
 //! What `guard` prints: short where the apply is safe, and the whole scan where it is not.
 
 use super::report::{self, Report, Scanned};
-use super::{Line, apply, finding};
+use super::{Line, Tone, apply, finding};
+use crate::evidence::ALLOWANCES_FILE;
 use crate::harm::{ApplyStatus, Basis};
 use crate::quote::{markdown, markdown_block, markdown_code};
 
 pub fn lines(report: &Report, details: bool) -> Vec<Line> {
-    if report.apply_status() != ApplyStatus::Safe {
-        return report.lines(details);
-    }
     let mut lines = Vec::new();
+    for scanned in report.judged().filter(|scanned| details && !scanned.diagnosis.outlook.changes.is_empty()) {
+        lines.push(Line::new(Tone::Heading, format!("Every change in {}", scanned.label)));
+        lines.extend(apply::rulings(&scanned.diagnosis.outlook).into_iter().chain([Line::default()]));
+    }
+    if report.apply_status() != ApplyStatus::Safe {
+        return [lines, report.lines(details)].concat();
+    }
     for scanned in report.judged() {
         lines.push(Line::plain(format!("{}: ", scanned.label)).joined(&apply::headline(&scanned.diagnosis.outlook)));
         let details = apply::details(&scanned.diagnosis.outlook);
@@ -44,6 +49,7 @@ fn section(scanned: &Scanned) -> String {
         _ => apply::headline(outlook).to_string(),
     };
     let mut text = format!("\n{}: {}\n", markdown_code(&scanned.label), markdown(&headline));
+    text.extend(apply::what_was_read(outlook).map(|read| format!("\n{read}\n")));
     for group in apply::groups(outlook) {
         let addresses = apply::listed(&group.addresses);
         let addresses: Vec<_> = addresses.iter().filter(|it| !it.is_empty()).map(|it| markdown_code(it)).collect();
@@ -52,6 +58,10 @@ fn section(scanned: &Scanned) -> String {
         for edit in &group.edits {
             let lines: Vec<_> = finding::edit(edit).iter().map(ToString::to_string).collect();
             text += &format!("\n{}", markdown_block("text", &lines.join("\n")));
+        }
+        if !group.allow.is_empty() {
+            let entries = markdown_block("text", &apply::listed(&group.allow).join("\n"));
+            text += &format!("\nIf it is meant, add this to {}:\n\n{entries}", markdown_code(ALLOWANCES_FILE));
         }
     }
     text

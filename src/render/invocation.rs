@@ -64,6 +64,13 @@ impl Invocation {
         format!("{} {}", self.in_workspace(&self.program_words("apply")), sh(&file))
     }
 
+    pub fn push_errored_state(&self) -> String {
+        let mut words = self.program_words("state");
+        let after_state = words.iter().position(|word| word == "state").map_or(words.len(), |index| index + 1);
+        words.insert(after_state, "push".to_owned());
+        format!("{}{} errored.tfstate", self.in_workspace(&words), self.variables.for_terraform("state push"))
+    }
+
     pub fn undo(&self) -> String {
         let variables = self.variables.are_taken_by("state pull").then(|| self.variables.for_tfmend());
         self.command("undo", std::iter::empty()) + &variables.unwrap_or_default()

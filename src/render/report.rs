@@ -73,9 +73,10 @@ impl Scanned<'_> {
 
     fn lines(&self, level: DetailLevel) -> Vec<Line> {
         let instances = count(self.state.instances.len(), "instance");
+        let has_state = self.evidence.planned.as_ref().is_none_or(|planned| planned.has_state);
+        let serial = if has_state { format!(" · serial {}", self.state.serial) } else { String::new() };
         let mut lines = vec![
-            Line::new(Tone::Heading, &self.label)
-                .with(Tone::Muted, format!(" · serial {} · {instances}", self.state.serial)),
+            Line::new(Tone::Heading, &self.label).with(Tone::Muted, format!("{serial} · {instances}")),
             self.cloud(),
         ];
         let outlook = &self.diagnosis.outlook;

@@ -26,7 +26,7 @@ const MOST_REMARKS: usize = 4;
 
 /// A fact, a command or an edit. It is said whole or not at all.
 #[derive(Clone)]
-struct Remark {
+struct FindingRemark {
     text: String,
     lines: Vec<Line>,
     is_urgent: bool,
@@ -114,11 +114,11 @@ fn explained(
     said: &mut HashSet<String>,
 ) -> Vec<Line> {
     let all: Vec<_> = group.iter().map(|finding| remarks(finding)).collect();
-    let is_shared = |remark: &&Remark| all.iter().all(|own| own.iter().any(|it| it.text == remark.text));
+    let is_shared = |remark: &&FindingRemark| all.iter().all(|own| own.iter().any(|it| it.text == remark.text));
     // In a summary, the first group explains the event.
     let explains = level == DetailLevel::Whole || said.is_empty();
-    let mut is_new = |remark: &&Remark| said.insert(remark.text.clone());
-    let is_wanted = |remark: &&Remark| explains || remark.is_urgent;
+    let mut is_new = |remark: &&FindingRemark| said.insert(remark.text.clone());
+    let is_wanted = |remark: &&FindingRemark| explains || remark.is_urgent;
     let mut closing: Vec<_> = all[0].iter().filter(is_shared).filter(is_wanted).filter(&mut is_new).collect();
 
     let ((shown, rest), mut lines) = (level.cut(instances, MOST_ADDRESSES, "more instance"), Vec::new());
@@ -140,9 +140,12 @@ fn explained(
     lines.into_iter().chain(closing.into_iter().flat_map(|remark| remark.lines.clone())).chain(rest).collect()
 }
 
-fn remarks(finding: &Finding) -> Vec<Remark> {
-    let remark =
-        |lines: Vec<Line>, is_urgent| Remark { text: lines.iter().map(Line::to_string).collect(), lines, is_urgent };
+fn remarks(finding: &Finding) -> Vec<FindingRemark> {
+    let remark = |lines: Vec<Line>, is_urgent| FindingRemark {
+        text: lines.iter().map(Line::to_string).collect(),
+        lines,
+        is_urgent,
+    };
     let fact =
         |(label, tone, text): (_, _, String)| remark(vec![Line::labelled(label, tone, text)], tone != Tone::Plain);
     let commands = if let Remedy::Run(commands) = &finding.recommended().remedy { &commands[..] } else { &[] };

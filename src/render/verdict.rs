@@ -7,7 +7,7 @@ use super::work::Work;
 use super::{Invocation, apply};
 use crate::diagnosis::{Diagnosis, Finding, Remedy};
 use crate::evidence::PlanOrigin;
-use crate::harm::{ApplyStatus, Basis};
+use crate::harm::{ApplyStatus, Basis, Outlook};
 use crate::render::{Line, Tone};
 use crate::words::{count, left, sentence};
 
@@ -75,6 +75,9 @@ pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
 
 /// Only a real plan that shows no harm leads to `terraform apply`.
 pub fn verdict(scanned: &Scanned) -> Verdict {
+    if let Some(verdict) = push_first(scanned) {
+        return verdict;
+    }
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
     let origin = evidence.planned.as_ref().map(|planned| &planned.origin);
@@ -86,10 +89,7 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
         (ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
         (ApplyStatus::Unknown, Basis::Prediction) => None,
         (ApplyStatus::Unknown, _) => Some("tfmend cannot tell whether the apply is safe.".to_owned()),
-        (ApplyStatus::Safe, _) => {
-            let harm = if diagnosis.outlook.allowed.is_empty() { "no harm" } else { "only the harm that you allowed" };
-            origin.map(|origin| format!("The plan shows {harm}: it is safe to apply. {}", apply::conditions(origin)))
-        }
+        (ApplyStatus::Safe, _) => origin.map(|origin| all_clear(&diagnosis.outlook, origin)),
     };
     let closing = match (status, basis) {
         (_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
@@ -109,11 +109,38 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next, by_hand }
 }
 
+fn all_clear(outlook: &Outlook, origin: &PlanOrigin) -> String {
+    let shows = match (outlook.allowed.is_empty(), outlook.not_judged.is_empty()) {
+        (true, true) => "no harm",
+        (true, false) => "no harm to a secret or a key",
+        (false, _) => "only the harm that you allowed",
+    };
+    let opening = format!("The plan shows {shows}: it is safe to apply.");
+    [vec![opening], apply::reservations(outlook), vec![apply::conditions(origin)]].concat().join(" ")
+}
+
+/// Any other write or apply would fork the state, so nothing else is advised yet.
+fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Verdict> {
+    let text = format!(
+        "Do not run {} apply. An earlier apply could not save its state, and only errored.tfstate has what it did. \
+         Push that file first, and do not remove it before.",
+        invocation.name()
+    );
+    diagnosis
+        .outlook
+        .awaits_push()
+        .then(|| Verdict::new(text, vec![invocation.push_errored_state(), invocation.guard()]))
+}
+
 /// What stands between this plan and a safe one.
 fn for_the_plan(scanned: &Scanned) -> Vec<String> {
     let outlook = &scanned.diagnosis.outlook;
-    let cures = apply::groups(&scanned.diagnosis.beyond_findings()).into_iter().filter_map(|group| group.cure);
-    let failure = (!outlook.failures.is_empty()).then(|| "Correct the error that is shown above.".to_owned());
+    let groups = apply::groups(&scanned.diagnosis.beyond_findings());
+    let allow = outlook.harms.iter().any(|harm| harm.allow.is_some() && harm.cure(true).is_none());
+    let allow = allow.then(|| "If you mean it, allow it as is shown above.".to_owned());
+    let cures = groups.into_iter().filter_map(|group| group.cure).chain(allow);
+    let has_no_cure = outlook.failures.iter().any(|failure| failure.cure().is_none());
+    let failure = has_no_cure.then(|| "Correct the error that is shown above.".to_owned());
     let unplanned = scanned.unplanned.filter(|problem| !problem.needs_init).map(|problem| sentence(&problem.next));
     cures.chain(failure).chain(unplanned).collect()
 }

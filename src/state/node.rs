@@ -40,6 +40,10 @@ impl<'a> Node<'a> {
         Self::parse(text, Cursor::new(text, 0).skip().unwrap_or(0..0))
     }
 
+    pub fn null() -> &'static Node<'static> {
+        &NULL
+    }
+
     /// The span was checked when the state was read; an empty one gives null.
     pub(super) fn parse(text: &'a str, span: Span) -> Self {
         let text = &text[..span.end];
@@ -76,6 +80,11 @@ impl<'a> Node<'a> {
     /// A member, or null where there is none.
     pub fn get(&self, name: &str) -> &Self {
         self.member(name).unwrap_or(&NULL)
+    }
+
+    /// An item, or null where there is none.
+    pub fn item(&self, index: usize) -> &Self {
+        self.items().get(index).unwrap_or(&NULL)
     }
 
     /// A member's text, unless it is missing, empty or no string.

@@ -1,5 +1,8 @@
 //! What a provider does to a store when it carries out a plan, as measured in the lab.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::Target;
 use crate::state::Node;
 use crate::stores::resource_type::keeps_protection;
@@ -10,6 +13,7 @@ pub enum HarmKind {
     Destroy,
     Overwrite,
     ReEnable,
+    LockOut,
     Unmanage,
 }
 
@@ -25,10 +29,16 @@ pub struct Applying {
     pub is_setting: Option<fn(&Node) -> bool>,
     /// The object that a new instance will stand for. `None` where the store chooses the name.
     pub names: fn(ArgumentLookup) -> Option<Named>,
+    /// No argument names it, so an object that leaves the state is not found again.
+    pub is_named_by_store: bool,
+    /// It can get another name with all that it holds, and then seems to be deleted.
+    pub can_move: bool,
     /// The arguments that say which vault or secret it belongs to.
     pub parents: &'static [&'static str],
     pub over_live: Collision,
     pub over_deleted: Collision,
+    /// The provider's switch for recovering a deleted object. Where it is off, a create over one fails.
+    pub recovery_switch: Option<&'static str>,
     /// The id that imports the live object, or why an import would do harm.
     pub import_id: fn(&Named, Live, ArgumentLookup) -> Result<String, &'static str>,
     pub value: Option<Writing>,
@@ -38,6 +48,12 @@ pub struct Applying {
     pub enables_on_update: bool,
     /// The list argument, and the label in it, that make a version the current one.
     pub current_label: Option<(&'static str, &'static str)>,
+    /// The arguments that choose which version or key a name leads to.
+    pub pointers: &'static [&'static str],
+    /// The arguments whose change issues a new version, where no argument is the value itself.
+    pub renewed_by: &'static [&'static str],
+    /// Where, as a JSON pointer, the provider labels an object that it has created itself.
+    pub creator_label: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,16 +81,22 @@ pub enum Collision {
     Recovers,
 }
 
-/// How a type writes a secret's value.
+/// How a type holds, reads and writes a secret's value.
 pub struct Writing {
     pub arguments: &'static [&'static str],
+    pub write_only: &'static str,
     /// The argument whose change sends a write-only value.
     pub write_only_version: &'static str,
     pub reads: ReadsBack,
-    /// Any update sends the value again, also one that changes only a tag.
-    pub on_every_update: bool,
-    /// How the id of every version that the provider makes begins, where the provider chooses ids.
+    /// For an instance whose own attributes show that it reads otherwise.
+    pub reads_otherwise: fn(values: &Node) -> Option<ReadsBack>,
+    pub sends: Sends,
+    /// How the id of every version that the provider's newer releases make begins.
     pub own_version_prefix: Option<&'static str>,
+    /// The value as the store gives it back, from the text of one of `arguments`.
+    pub as_stored: fn(values: &Node, argument: &str, text: &str) -> String,
+    /// Whether the instance declares its value to be no secret.
+    pub is_plain: fn(values: &Node) -> bool,
 }
 
 /// Which value a refresh puts in the state.
@@ -82,9 +104,18 @@ pub struct Writing {
 pub enum ReadsBack {
     Newest,
     OwnVersion,
-    /// Its own version's value at an import. Some of the provider's releases then keep the state's value for ever.
-    OwnVersionAtImport,
+    /// Some of the provider's releases read it, and others keep the state's value for ever.
+    DependsOnRelease,
+    /// The state keeps the value that Terraform wrote.
     Nothing,
+}
+
+/// Which updates send the value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sends {
+    WhenItChanges,
+    /// Any update sends it again, but for one that changes only these arguments.
+    UnlessOnly(&'static [&'static str]),
 }
 
 pub(super) const NO_ID: &str = "the cloud did not give its id";
@@ -92,7 +123,7 @@ pub(super) const NO_ID: &str = "the cloud did not give its id";
 impl Applying {
     /// Whether a delete leaves the value in the store, and readable.
     pub fn is_abandoned(&self, values: &Node) -> bool {
-        self.abandons.is_some_and(|(argument, value)| values.text(argument) == Some(value))
+        self.abandons.is_some_and(|(argument, value)| values.get(argument).as_plain() == Some(value))
     }
 
     /// The usual rules: the store chooses the name, and the instance holds no value.
@@ -101,17 +132,56 @@ impl Applying {
         abandons: None,
         is_setting: None,
         names: |_| None,
+        is_named_by_store: false,
+        can_move: false,
         parents: &[],
         over_live: Collision::Fails,
         over_deleted: Collision::Fails,
+        recovery_switch: None,
         import_id: |named, _, arguments| keeps_protection(arguments).map(|()| named.id.clone()),
         value: None,
         switch: None,
         enables_on_update: false,
         current_label: None,
+        pointers: &[],
+        renewed_by: &[],
+        creator_label: None,
     };
 
     pub const REPLACEABLE: Self = Self { is_precious: false, ..Self::USUAL };
+}
+
+impl Writing {
+    pub const USUAL: Self = Self {
+        arguments: &["value"],
+        write_only: "value_wo",
+        write_only_version: "value_wo_version",
+        reads: ReadsBack::Newest,
+        reads_otherwise: |_| None,
+        sends: Sends::WhenItChanges,
+        own_version_prefix: None,
+        as_stored: |_, _, text| text.to_owned(),
+        is_plain: |_| false,
+    };
+
+    pub fn reads_in(&self, values: &Node) -> ReadsBack {
+        (self.reads_otherwise)(values).unwrap_or(self.reads)
+    }
+
+    /// The value in an instance's attributes, as the store gives it back. It is a secret.
+    pub fn value_in(&self, values: &Node) -> Option<String> {
+        self.arguments.iter().find_map(|argument| Some((self.as_stored)(values, argument, values.text(argument)?)))
+    }
+
+    pub fn is_write_only(&self, values: &Node) -> bool {
+        !matches!(values.get(self.write_only_version).as_plain(), None | Some("" | "0"))
+    }
+}
+
+/// What base64 stands for. Bytes that are no text stay in base64, and are compared in that form.
+pub fn text_of_base64(encoded: &str) -> String {
+    let decoded = STANDARD.decode(encoded).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    decoded.unwrap_or_else(|| encoded.to_owned())
 }
 
 impl Collision {
@@ -131,6 +201,7 @@ impl HarmKind {
             Self::Destroy => "destroy",
             Self::Overwrite => "overwrite",
             Self::ReEnable => "re-enable",
+            Self::LockOut => "lock-out",
             Self::Unmanage => "unmanage",
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Applying, ArgumentLookup, HarmKind, Reference, Store, Target};
+use super::{Applying, ArgumentLookup, HarmKind, ReadsBack, Reference, Store, Target, Writing};
 use crate::state::Node;
 
 /// New values, by JSON pointer into the instance's entry.
@@ -24,7 +24,6 @@ pub struct ResourceType {
     pub(super) can_make: fn(target: &Target) -> bool,
     /// An instance is one immutable version, and a new value replaces the instance.
     pub(super) one_version: bool,
-    pub value: Option<ValueRule>,
     pub new_version: NewVersion,
     pub effects: &'static Effects,
     pub applying: &'static Applying,
@@ -47,21 +46,6 @@ pub enum Owns {
 pub enum NewVersion {
     Repoint,
     Refresh,
-}
-
-/// For a type whose configuration holds the secret's value.
-pub struct ValueRule {
-    pub arguments: &'static [&'static str],
-    pub write_only: &'static str,
-    pub rollback: Rollback,
-}
-
-/// When a value that the configuration enforces overwrites a rotated one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rollback {
-    /// Repointed or not, so a repoint makes nothing worse.
-    AtNextApply,
-    AfterRepoint,
 }
 
 /// What an instance says of its object.
@@ -207,6 +191,11 @@ impl ResourceType {
         self.one_version && self.applying.current_label.is_none() && !self.applying.is_abandoned(values)
     }
 
+    /// How it writes its value, if a refresh can read another value than the configuration gives.
+    pub fn enforced_value(&self) -> Option<&'static Writing> {
+        self.applying.value.as_ref().filter(|writing| writing.reads != ReadsBack::Nothing)
+    }
+
     /// The usual row: it owns an object that never moves, and is imported by its `id`.
     pub const USUAL: Self = Self {
         name: "",
@@ -216,7 +205,6 @@ impl ResourceType {
         required_id_attributes: &[],
         can_make: |_| false,
         one_version: false,
-        value: None,
         new_version: NewVersion::Repoint,
         effects: &Effects::USUAL,
         applying: &Applying::USUAL,
@@ -251,7 +239,8 @@ pub fn repointable_type(name: &str) -> Option<&'static ResourceType> {
 
 /// The row by which a plan's change to an instance of this type is judged.
 pub fn judged_type(name: &str) -> Option<&'static ResourceType> {
-    find_resource_type(name).or_else(|| attachment(name).filter(|resource_type| resource_type.applying.is_precious))
+    let is_judged = |row: &&ResourceType| row.applying.is_precious || row.applying.value.is_some();
+    find_resource_type(name).or_else(|| attachment(name).filter(is_judged))
 }
 
 pub(super) fn attachment(type_name: &str) -> Option<&'static ResourceType> {

@@ -8,7 +8,7 @@ use super::place::Place;
 use super::scopes::ScopeReader;
 use super::{ArgumentLookup, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
 use crate::state::{Node, State};
-use crate::stores::AccountReader;
+use crate::stores::{AccountReader, Hazard, Transition, Valuable};
 
 /// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
 /// for `attachment`.
@@ -27,6 +27,11 @@ pub trait SecretStore: Sync {
     fn attachment(&self, type_name: &str) -> Option<&'static ResourceType>;
     /// The id of a new instance of a type outside `types`, if objects in the store are named after that id.
     fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String>;
+
+    /// The row for a key, a credential or a container of the provider that is outside `types`.
+    fn valuable(&self, type_name: &str) -> Option<&'static Valuable>;
+    /// What a create or an update of any of the provider's types does beyond what its row says.
+    fn hazards(&self, transition: &Transition) -> Vec<Hazard>;
 
     // What may be shown
 

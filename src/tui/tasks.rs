@@ -57,9 +57,9 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             compared(&scene.session, Some(scene.clone()))
         }
         Task::Compare(scene) => compared(&scene.session, None),
-        Task::Versions(scene) => {
-            TaskResult::Versions(scene.session.loaded.source.versions(&scene.session.inputs.environment)?.all)
-        }
+        Task::Versions(scene) => TaskResult::Versions(
+            scene.session.loaded.source.versions(Some(scene.session.state()), &scene.session.inputs.environment)?.all,
+        ),
         Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson, say)?)),
         Task::Review(scene, staging) => {
             TaskResult::Reviewed(Reviewed::of(scene.session.review_editing(&staging)?, None))

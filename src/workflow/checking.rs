@@ -1,13 +1,14 @@
 //! Asking the cloud about all that the states, their configurations and the evidence name.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
 use super::inputs::read_saved;
 use super::{Inputs, Loaded, Say};
+use crate::cloud::{Environment, Transport};
 use crate::diagnosis::log::{Background, conclude};
-use crate::evidence::{Check, Evidence, Question, Questions, Saved, Status, places_of};
+use crate::evidence::{Check, Connection, Evidence, Question, Questions, Saved, Status, places_of};
 use crate::problem::Result;
 use crate::stores::{Reference, Role, Version};
 use crate::{backend, cloud, quote};
@@ -61,9 +62,44 @@ impl Inputs {
         if questions.is_empty() { check.clone() } else { Arc::new(check.extended(self.ask(&questions, say))) }
     }
 
+    /// The live check with fresh answers about these objects. One with a global name is asked through the given provider.
+    pub(super) fn check_again(
+        &self,
+        loaded: &Loaded,
+        evidence: &Evidence,
+        objects: &[(&Reference, Option<&Arc<Connection>>)],
+        say: Say,
+    ) -> Option<Arc<Check>> {
+        let (mut check, mut own, mut all) =
+            (evidence.live.as_deref()?.clone(), questions_of(loaded, evidence), Questions::default());
+        objects.iter().for_each(|(object, _)| own.add(object, &loaded.inventory));
+        all.merge(own, &loaded.inventory, &evidence.connections);
+        let asked: HashSet<_> = objects.iter().map(|(object, _)| &object.target).collect();
+        let providers: HashMap<_, _> =
+            objects.iter().map(|(object, provider)| (object.target.outermost(), *provider)).collect();
+        let mut questions = all.finish();
+        questions.retain(|question| asked.contains(&question.target) || providers.contains_key(&question.target));
+        for question in
+            questions.iter_mut().filter(|question| question.target.is_absolute() && question.held_by.is_none())
+        {
+            if let Some(Some(provider)) = providers.get(&question.target.outermost()) {
+                question.connection = Arc::clone(provider);
+            }
+        }
+        check.answers.retain(|answer| !asked.contains(&answer.target));
+        Some(Arc::new(check.extended(self.ask(&questions, say))))
+    }
+
     fn ask(&self, questions: &[Question], say: Say) -> Check {
-        let transport = self.transport.as_deref().map(|transport| transport as _);
-        cloud::check_through(transport, questions, &self.environment.logging_to(&self.access.commands), say)
+        cloud::check_through(self.transport(), questions, &self.logged_environment(), say)
+    }
+
+    pub(super) fn transport(&self) -> Option<&dyn Transport> {
+        self.transport.as_deref().map(|transport| transport as _)
+    }
+
+    pub(super) fn logged_environment(&self) -> Environment {
+        self.environment.logging_to(&self.access.commands)
     }
 }
 
@@ -79,7 +115,7 @@ fn questions_of(loaded: &Loaded, evidence: &Evidence) -> Questions {
     let mut questions = Questions::default();
     let (state, inventory) = (&*loaded.state, &loaded.inventory);
     questions.add_all(inventory);
-    if let Some(snapshot) = evidence.earlier_than(state) {
+    if let Some(snapshot) = evidence.snapshot_of(state) {
         for (.., mention) in snapshot.departed(state, inventory) {
             questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);
         }
@@ -107,7 +143,7 @@ fn questions_of(loaded: &Loaded, evidence: &Evidence) -> Questions {
             .chain(failed)
             .for_each(|it| questions.add(&it, inventory));
     }
-    evidence.absent.named.iter().for_each(|absent| questions.add(&absent.reference(), inventory));
+    evidence.absent.named.iter().for_each(|absent| questions.add_declared(&absent.reference(), inventory));
     evidence
         .absent
         .ephemeral

@@ -35,7 +35,7 @@ impl Review {
         };
         let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
         let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
-        let doubted: Vec<_> = doubts.iter().map(|doubt| &doubt.address).collect();
+        let doubted: Vec<_> = doubts.iter().filter_map(|doubt| doubt.address.as_ref()).collect();
         if let Some(names) = first_and_others(&found, "instance") {
             refuse(
                 format!("Terraform's plan found the object of {names}, so it is not deleted"),
@@ -54,9 +54,14 @@ impl Review {
         } else if with.basis == Basis::FailedPlan {
             Permission::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
         } else if let Some(names) = first_and_others(&doubted, "instance") {
+            let ask = if unrepaired.evidence.live.is_some() {
+                "do what is shown above"
+            } else {
+                "add --live to ask the cloud"
+            };
             refuse(
                 format!("with this repair, the next apply may harm {names}, and tfmend could not check that"),
-                "add --live to ask the cloud. If you have checked it yourself, add --allow ADDRESS",
+                &format!("{ask}. If you have checked it yourself, add the --allow that is shown there"),
             )
         } else {
             Permission::Allowed

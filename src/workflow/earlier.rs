@@ -35,7 +35,7 @@ impl BackendVersion {
     }
 
     pub fn fetch(self, loaded: &Loaded, inputs: &Inputs) -> Result<Snapshot> {
-        let versions = loaded.source.versions(&inputs.environment)?;
+        let versions = loaded.source.versions(Some(&loaded.state), &inputs.environment)?;
         match self {
             Self::LastComplete => last_complete(&versions, loaded),
             Self::Serial(serial) => with_serial(&versions, &loaded.state, serial),
@@ -46,11 +46,11 @@ impl BackendVersion {
 
 /// One that the operator chose from the list.
 pub fn fetch_listed(version: &StoredVersion, loaded: &Loaded, inputs: &Inputs) -> Result<Snapshot> {
-    let state = loaded.source.versions(&inputs.environment)?.read(version, &loaded.state)?;
+    let state = loaded.source.versions(Some(&loaded.state), &inputs.environment)?.read(version, &loaded.state)?;
     state.map(snapshot).ok_or_else(|| Problem::new("that version is empty, or its key is missing", "choose another"))
 }
 
-fn snapshot(state: State) -> Snapshot {
+pub(super) fn snapshot(state: State) -> Snapshot {
     Snapshot::new(format!("backend:{}", state.serial), state)
 }
 
@@ -81,8 +81,9 @@ fn last_complete(versions: &Versions, loaded: &Loaded) -> Result<State> {
             break;
         }
     }
-    let what = "no earlier version in the backend can be read as this state: their key is missing, or they are of another lineage";
-    best.map(|(_, state)| state).ok_or_else(|| Problem::new(what, "give a decrypted copy with --previous FILE"))
+    let what = "no earlier version in the backend can be read as this state: they are deleted, their key is missing, or they are of another lineage";
+    best.map(|(_, state)| state)
+        .ok_or_else(|| Problem::new(what, "give an earlier state, decrypted, with --previous FILE"))
 }
 
 /// Serials fall along the list, so a few downloads find one.

@@ -11,9 +11,9 @@ use crate::backend::{Access, History, read_limited};
 use crate::cloud::{Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
-use crate::evidence::{Evidence, ProviderDefaults, Relocation, Saved, Snapshot, Statement};
+use crate::evidence::{ALLOWANCES_FILE, Allowance, Evidence, ProviderDefaults, Relocation, Saved, Snapshot, Statement};
 use crate::problem::{Problem, Result};
-use crate::state::{self, Address, Selector, State};
+use crate::state::{self, Address, State};
 use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
 use crate::workflow::demo::Played;
 
@@ -31,7 +31,9 @@ pub struct Inputs {
     pub saved: Option<PathBuf>,
     pub save_to: Option<PathBuf>,
     pub plan: Option<PathBuf>,
-    pub allowed: Vec<Selector>,
+    pub allowed: Vec<Allowance>,
+    /// No value is read from a store.
+    pub metadata_only: bool,
     pub expiring: Option<Duration>,
     pub environment: Environment,
     /// In place of the network.
@@ -59,6 +61,7 @@ impl Inputs {
             save_to: None,
             plan: None,
             allowed: Vec::new(),
+            metadata_only: false,
             expiring: None,
             environment,
             transport: None,
@@ -135,7 +138,8 @@ impl Inputs {
             .chain(self.logs.iter().map(|path| ("--log", path)));
         let mut flags: Vec<_> = self.live.then(|| "--live".to_owned()).into_iter().collect();
         flags.extend(files.flat_map(|(flag, path)| pair(flag, path.display().to_string())));
-        flags.extend(self.allowed.iter().flat_map(|selector| pair("--allow", selector.to_string())));
+        flags.extend(self.allowed.iter().flat_map(|allowance| pair("--allow", allowance.to_string())));
+        flags.extend(self.metadata_only.then(|| "--metadata-only".to_owned()));
         flags.extend(self.moves.iter().flat_map(|typed| pair("--move", typed.clone())));
         flags.extend(self.gone.iter().flat_map(|typed| pair("--gone", typed.clone())));
         flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));
@@ -162,6 +166,16 @@ pub(super) fn read_snapshot(path: &Path) -> Result<Snapshot> {
 pub(super) fn read_earlier(path: &Path, loaded: &Loaded) -> Result<Snapshot> {
     let parse = |bytes| loaded.source.parse_earlier(bytes, &loaded.state);
     Ok(Snapshot::new(path.display().to_string(), read(path, state::SIZE_LIMIT, state::too_large, parse)?))
+}
+
+/// A source without a directory, such as standard input, has those of the current one.
+pub(super) fn read_allowances(directory: Option<&Path>) -> Result<Arc<[Allowance]>> {
+    let path = directory.unwrap_or(Path::new("")).join(ALLOWANCES_FILE);
+    if path.symlink_metadata().is_err() {
+        return Ok(Arc::default());
+    }
+    let parse = |bytes| Allowance::parse_file(&state::decode_text(bytes)?.0).map(Arc::from);
+    read(&path, document::SIZE_LIMIT, document::too_large, parse)
 }
 
 pub(super) fn read_saved(path: &Path) -> Result<Saved> {

@@ -25,39 +25,32 @@ pub struct MultiStateScan {
 impl MultiStateScan {
     /// Goes on past an unreadable source, unless it is the only one.
     pub fn take(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say) -> Result<Self> {
-        Self::with_plans(specs, inputs, say, |states| states.iter().map(|_| None).collect())
+        Self::run(specs, inputs, say, false)
     }
 
     /// Also plans each directory, unless a plan was given. The plans run while the cloud is asked.
     pub fn guard(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say) -> Result<Self> {
-        let is_given = inputs.plan.is_some();
-        let run = |states: &[Arc<Loaded>]| {
-            let has_directory = states.iter().any(|loaded| !loaded.source.is_copy());
-            let plan = |loaded: &Arc<Loaded>| {
-                (!(is_given || has_directory && loaded.source.is_copy()))
-                    .then(|| loaded.run_plan(say, &Cancel::default()))
-            };
-            states.par_iter().with_max_len(1).map(plan).collect()
-        };
-        Self::with_plans(specs, inputs, say, run)
+        Self::run(specs, inputs, say, true)
     }
 
-    fn with_plans(
-        specs: &[PathBuf],
-        inputs: Arc<Inputs>,
-        say: Say,
-        run_plans: impl FnOnce(&[Arc<Loaded>]) -> Vec<Option<Result<Planned>>>,
-    ) -> Result<Self> {
+    fn run(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say, is_guard: bool) -> Result<Self> {
         let stacks = find_stacks(specs, &inputs.access);
         let inputs = match stacks.len() {
             1 => inputs,
             _ => Arc::new(Inputs { access: inputs.access.among(&stacks)?, ..Arc::unwrap_or_clone(inputs) }),
         };
-        let (states, unreadable) = load(&stacks, &inputs)?;
+        let (states, unreadable, given) =
+            match is_guard.then(|| from_plan_alone(&stacks, &inputs)).transpose()?.flatten() {
+                Some((loaded, planned)) => (vec![loaded], Vec::new(), Some((0, planned))),
+                None => load(&stacks, &inputs).map(|(states, unreadable)| (states, unreadable, None))?,
+            };
 
+        if is_guard {
+            states.iter().try_for_each(|loaded| loaded.allowances.clone().map(drop))?;
+        }
         let shared = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
         let states = producers_first(states, &shared.relocations);
-        let given = given_plan(&states, &inputs)?;
+        let given = if given.is_some() { given } else { given_plan(&states, &inputs)? };
         let own = |loaded: &Arc<Loaded>| {
             let fetched = if states.len() > 1 { inputs.version_of(loaded) } else { Ok(None) };
             let previous = fetched.map_err(|problem| problem.about(loaded.source.label()))?.or(shared.previous.clone());
@@ -67,7 +60,7 @@ impl MultiStateScan {
         let (checked, mut plans) = std::thread::scope(|scope| {
             let check = || inputs.check(&paired(&states, &evidence), say);
             let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
-            let plans = run_plans(&states);
+            let plans = run_plans(&states, is_guard && inputs.plan.is_none(), say);
             (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)
         });
         let checks = checked.map(|(checks, saving)| saving.map(|()| checks)).transpose()?.unwrap_or_default();
@@ -84,9 +77,9 @@ impl MultiStateScan {
             }
         }
         let (states, evidence) = with_later_answers(states, evidence, &inputs, say);
-        let session = |((loaded, evidence), unplanned): ((&Arc<Loaded>, Evidence), _)| Session {
-            unplanned,
-            ..Session::of(inputs.clone(), loaded.clone(), evidence, &states)
+        let session = |((loaded, evidence), unplanned): ((&Arc<Loaded>, Evidence), _)| {
+            Session { unplanned, ..Session::of(inputs.clone(), loaded.clone(), evidence, &states) }
+                .with_further_evidence(say)
         };
         let sessions: Vec<_> = states.par_iter().zip(evidence).zip(unplanned).map(session).collect();
         let whole = sessions.first().filter(|_| stacks.len() > 1).map(|first| whole_invocation(first, specs));
@@ -115,9 +108,9 @@ fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &
     Invocation { source: sources.chain(flags).collect(), variables, is_copy: false, writing: &["--write"], ..own }
 }
 
-type Unreadable = Vec<(String, Problem)>;
+type UnreadSources = Vec<(String, Problem)>;
 
-fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreadable)> {
+fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, UnreadSources)> {
     let load = |spec: &PathBuf| Source::open(spec, &inputs.access).and_then(|source| Loaded::read(source, inputs));
     let (mut states, mut unreadable) = (Vec::new(), Vec::new());
     for (spec, outcome) in specs.iter().zip(specs.par_iter().with_max_len(1).map(load).collect::<Vec<_>>()) {
@@ -133,6 +126,24 @@ fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, Unreada
         unshared.for_each(|loaded| loaded.inventory.merge_names(&loaded.state, &estate));
     }
     Ok((states, unreadable))
+}
+
+/// A state file beside a directory is only searched for uses of what that directory's plan removes.
+fn run_plans(states: &[Arc<Loaded>], is_wanted: bool, say: Say) -> Vec<Option<Result<Planned>>> {
+    let has_directory = states.iter().any(|loaded| !loaded.source.is_copy());
+    let plan = |loaded: &Arc<Loaded>| {
+        (is_wanted && !(has_directory && loaded.source.is_copy())).then(|| loaded.run_plan(say, &Cancel::default()))
+    };
+    states.par_iter().with_max_len(1).map(plan).collect()
+}
+
+/// For `guard --plan` in one directory that has no state at hand.
+fn from_plan_alone(specs: &[PathBuf], inputs: &Inputs) -> Result<Option<(Arc<Loaded>, Planned)>> {
+    let ([spec], Some(path)) = (specs, &inputs.plan) else {
+        return Ok(None);
+    };
+    let source = Source::open(spec, &inputs.access)?;
+    source.is_without_state().then(|| Loaded::from_plan(source, path, inputs)).transpose()
 }
 
 /// Gives each state the answers about what its plan names, and the names that the cloud's replies have shown to be the same.

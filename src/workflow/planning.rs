@@ -3,16 +3,13 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::inputs::read_earlier;
-use super::{Loaded, Session};
-use crate::backend::{self, Cancel, PlanFailure, RawPlan};
+use super::{Inputs, Loaded, Say, Session};
+use crate::backend::{self, Cancel, PlanFailure, RawPlan, Source};
 use crate::evidence::log::Log;
-use crate::evidence::{Evidence, PlanError, PlanOrigin, Planned, Snapshot};
-use crate::plan::{Action, Change, Plan};
+use crate::evidence::{Evidence, Further, PlanError, PlanOrigin, Planned, Snapshot};
+use crate::plan::Plan;
 use crate::problem::{Problem, Result};
-
-use crate::stores::find_resource_type;
-use crate::workflow::Say;
+use crate::state::{self, Mode, State};
 
 impl Loaded {
     /// The plan that Terraform makes now.
@@ -33,7 +30,25 @@ impl Loaded {
     }
 
     pub(super) fn read_plan(&self, path: &Path) -> Result<Planned> {
-        let raw = backend::read_plan(&self.source, &self.state, path, &Cancel::default())?;
+        self.interpret_given(backend::read_plan(&self.source, &self.state, path, &Cancel::default())?, path)
+    }
+
+    /// For a directory whose state is out of reach, as in a policy job. The plan's JSON tells what the state was.
+    pub(super) fn from_plan(source: Source, path: &Path, inputs: &Inputs) -> Result<(Arc<Self>, Planned)> {
+        let nothing = State::parse_or_none(Vec::new())?;
+        let mut raw = backend::read_plan(&source, &nothing, path, &Cancel::default())?;
+        let plan = raw.json.take().map(|json| Plan::parse(&json)).transpose().map_err(|it| it.about(path.display()))?;
+        let plan = plan.unwrap_or_default();
+        let is_first = plan.refreshed_addresses().chain(plan.drifted_addresses()).all(|it| it.mode == Mode::Data);
+        let loaded = match raw.is_saved_file || (is_first && source.plannable(&nothing).is_ok()) {
+            true => Self::read(source, inputs)?,
+            false => Self::read(source.rebuilt_from(path, plan.recorded_state()), inputs)?,
+        };
+        let planned = loaded.interpret_given(RawPlan { outline: Some(plan), ..raw }, path)?;
+        Ok((loaded, planned))
+    }
+
+    fn interpret_given(&self, raw: RawPlan, path: &Path) -> Result<Planned> {
         let typed = path.display().to_string();
         let origin = match std::path::absolute(path) {
             Ok(file) if raw.is_saved_file && path.is_file() => {
@@ -45,15 +60,18 @@ impl Loaded {
             _ => PlanOrigin::Json(typed),
         };
         let planned_from = raw.planned_from.clone();
-        let planned = self
-            .interpret(raw, Some(origin))
-            .and_then(|planned| planned.plan.require_made_from(&self.state, planned_from.as_ref()).map(|()| planned));
-        planned.map_err(|problem| problem.about(path.display()))
+        let of_plan = |problem: Problem| problem.about(path.display());
+        let planned = self.interpret(raw, Some(origin)).map_err(of_plan)?;
+        if planned.has_state {
+            planned.plan.require_made_from(&self.state, planned_from.as_ref()).map_err(of_plan)?;
+        }
+        Ok(planned)
     }
 
     /// A plan that could not even start says nothing about the state, so it is an error and no evidence.
     /// `given` is the file that it came from, unless tfmend ran it.
     pub(super) fn interpret(&self, raw: RawPlan, given: Option<PlanOrigin>) -> Result<Planned> {
+        self.allowances.clone()?;
         raw.failure.iter().try_for_each(|failure| self.require_started(failure))?;
         let mut plan = raw.json.as_ref().map(|json| Plan::parse(json)).transpose()?.or(raw.outline).unwrap_or_default();
         plan.is_errored |= raw.failure.is_some();
@@ -73,8 +91,8 @@ impl Loaded {
                 .filter(|it| !it.log.is_empty())
                 .map(|it| Arc::new(Log::of_text(&String::from_utf8_lossy(&it.log)).understood())),
             config: config.map(Arc::new),
-            backup: self.backup_for(&plan),
-            state_written: self.source.last_written(),
+            has_state: !self.source.is_rebuilt,
+            unsaved: self.source.errored_state().map(|file| self.read_unsaved(&file)),
             plan,
             origin: given.unwrap_or(PlanOrigin::Run {
                 workspace: raw.workspace,
@@ -84,14 +102,10 @@ impl Loaded {
         })
     }
 
-    /// A saved refresh can hide a rotation or drop an instance, and the backup that it left still shows that.
-    fn backup_for(&self, plan: &Plan) -> Option<Arc<Snapshot>> {
-        let writes_to_store = |change: &Change| {
-            matches!(change.action, Action::Create | Action::Update | Action::Replace)
-                && find_resource_type(&change.address.type_name).is_some()
-        };
-        let backups = plan.changes.iter().any(writes_to_store).then(|| self.source.earlier_snapshots())?;
-        read_earlier(backups.first()?, self).ok().filter(|backup| backup.objection(&self.state).is_none()).map(Arc::new)
+    fn read_unsaved(&self, file: &Path) -> std::result::Result<Snapshot, String> {
+        let bytes = backend::read_limited(file, state::SIZE_LIMIT, state::too_large);
+        let unsaved = bytes.and_then(|bytes| self.source.parse_earlier(bytes, &self.state));
+        unsaved.map(|state| Snapshot::new(file.display().to_string(), state)).map_err(|problem| problem.what)
     }
 
     fn require_started(&self, failure: &PlanFailure) -> Result<()> {
@@ -133,12 +147,13 @@ impl Session {
         Some(self.loaded.interpret(raw, None).map(|planned| self.with_plan(planned, say)))
     }
 
-    /// If the cloud has been asked, it is also asked about what the plan creates.
+    /// If the cloud has been asked, it is also asked about what the plan creates and writes.
     pub(super) fn with_plan(&self, planned: Planned, say: Say) -> Self {
-        let evidence = Evidence { planned: Some(Arc::new(planned)), ..self.evidence.clone() };
+        let evidence =
+            Evidence { planned: Some(Arc::new(planned)), further: Further::default(), ..self.evidence.clone() };
         let evidence = self.loaded.own_evidence(&self.inputs, evidence);
         let live = self.inputs.check_more(&self.loaded, &evidence, say);
         let planned = Self::of(self.inputs.clone(), self.loaded.clone(), Evidence { live, ..evidence }, &self.others);
-        Self { unedited: self.unedited.clone(), ..planned }
+        Self { unedited: self.unedited.clone(), ..planned }.with_further_evidence(say)
     }
 }

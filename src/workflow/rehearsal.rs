@@ -116,7 +116,15 @@ impl Review {
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
         step.lock().iter_mut().for_each(|step| **step = "Without the repair");
         let unrepaired = match repaired.diagnosis.outlook.status() {
-            _ if as_it_is.evidence.planned.is_some() => Some(as_it_is.clone()),
+            // Only a refresh shows that an object which is to be forgotten is still there.
+            _ if as_it_is
+                .evidence
+                .planned
+                .as_ref()
+                .is_some_and(|it| !forgets || it.has_refreshed() || it.skips_refresh()) =>
+            {
+                Some(as_it_is.clone())
+            }
             ApplyStatus::Safe if !forgets => None,
             _ if session.unedited.is_some() => {
                 drop(rehearsal);

@@ -310,6 +310,7 @@ impl Review {
             config: loaded.config.clone(),
             binary: loaded.binary,
             warnings: Vec::new(),
+            allowances: loaded.allowances.clone(),
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
         };

@@ -7,14 +7,14 @@ use std::sync::{Arc, OnceLock};
 use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
-use super::inputs::{gone_object, plain_instance, read_earlier, relocation};
+use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::{BackendVersion, Inputs, Say, earlier, hints};
 use crate::backend::{Binary, Source, StoredVersion};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Absentees, Connections, Evidence, Planned, Relocation, Snapshot, Statement};
+use crate::evidence::{Absentees, Allowance, Connections, Evidence, Further, Planned, Relocation, Snapshot, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
@@ -29,6 +29,8 @@ pub struct Loaded {
     pub config: Option<Arc<Config>>,
     pub binary: Binary,
     pub warnings: Vec<String>,
+    /// From `.tfmend-allow`. A mistake in that file matters only once a plan is judged.
+    pub(super) allowances: Result<Arc<[Allowance]>>,
     /// Without a plan, and worked out only once the cloud is to be asked.
     pub(super) absent: OnceLock<Arc<Absentees>>,
     pub(super) adopted: OnceLock<Arc<Adoptions>>,
@@ -69,6 +71,7 @@ impl Loaded {
         Ok(Arc::new(Self {
             binary: source.binary(&state),
             config: reading.config.map(Arc::new),
+            allowances: read_allowances(inputs.config.as_deref().or(source.directory())),
             source,
             state,
             inventory,
@@ -92,6 +95,7 @@ impl Loaded {
             config: self.config.clone(),
             binary: self.binary,
             warnings: self.warnings.clone(),
+            allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             adopted: self.adopted.clone(),
         }
@@ -120,7 +124,8 @@ impl Loaded {
             (evidence.providers(config(self, &evidence)), inputs.config.as_deref().or(self.source.directory()));
         let connections =
             Arc::new(Connections::of(&self.state, &self.inventory, &absent, providers, root.unwrap_or(Path::new(""))));
-        Evidence { absent, connections, adopted, writes, ..evidence }
+        let allowed_by_file = self.allowances.clone().unwrap_or_default();
+        Evidence { allowed_by_file, absent, connections, adopted, writes, ..evidence }
     }
 
     pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
@@ -140,7 +145,7 @@ impl Loaded {
         }
         own.moves.retain(|typed| !among_others || matches!(Relocation::parse(typed, &self.inventory), Ok(Some(_))));
         let mut source = match self.source.label() {
-            label if label == "." => Vec::new(),
+            label if label == "." || self.source.is_rebuilt => Vec::new(),
             // It would be taken for a flag.
             label if label.len() > 1 && label.starts_with('-') => vec![format!("./{label}")],
             label => vec![label],
@@ -157,7 +162,7 @@ impl Loaded {
             source,
             evidence: own.evidence_flags(),
             plan_options: self.source.plan_options(),
-            can_plan: self.source.plannable(&self.state).is_ok(),
+            can_plan: self.source.is_rebuilt || self.source.plannable(&self.state).is_ok(),
             is_copy: self.source.is_copy(),
             is_encrypted: self.source.is_encrypted(),
             variables: self.source.typed_variables(&self.state),
@@ -167,6 +172,8 @@ impl Loaded {
             names_workspace: self.source.named_workspace().is_some() || self.source.unselected_workspace().is_some(),
             writing: match self.source.writable(&self.state) {
                 Ok(()) => &["--write"],
+                // Its commands are for the Terraform directory.
+                Err(_) if self.source.is_rebuilt => &["--write"],
                 Err(_) if self.state.format == Format::Current => &["--out", "patched.tfstate"],
                 Err(_) => &["--emit", "sh"],
             },
@@ -180,7 +187,7 @@ impl Session {
         let loaded = Loaded::read(Source::open(spec, &inputs.access)?, &inputs)?;
         let evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
         let planned = inputs.plan.as_deref().map(|path| loaded.read_plan(path).map(Arc::new)).transpose()?;
-        Ok(Self::diagnosed(inputs, loaded, Evidence { planned, ..evidence }))
+        Ok(Self::diagnosed(inputs, loaded, Evidence { planned, ..evidence }).with_further_evidence(&|_| {}))
     }
 
     pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
@@ -235,7 +242,8 @@ impl Session {
         let asking = Inputs { live: true, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
         let (mut checks, saving) = asking.check(&[(&self.loaded, &evidence)], say);
-        (self.with_evidence(Evidence { live: checks.pop(), ..self.evidence.clone() }), saving)
+        let evidence = Evidence { live: checks.pop(), further: Further::default(), ..self.evidence.clone() };
+        (self.with_evidence(evidence).with_further_evidence(say), saving)
     }
 
     /// With one more thing that the operator says is so.
@@ -317,7 +325,15 @@ impl Session {
     /// With the state and the configuration read again, and so without a plan.
     pub fn reloaded(&self) -> Result<Self> {
         let loaded = Loaded::read(self.loaded.source.with_edits(Vec::new()), &self.inputs)?;
-        Ok(self.rediagnosed(loaded, Evidence { planned: None, planned_before_edits: None, ..self.evidence.clone() }))
+        Ok(self.rediagnosed(
+            loaded,
+            Evidence {
+                planned: None,
+                planned_before_edits: None,
+                further: Further::default(),
+                ..self.evidence.clone()
+            },
+        ))
     }
 
     /// The same just after a write, where a backend has only raised the serial again and the plan still holds.
@@ -325,7 +341,8 @@ impl Session {
         let session = self.reloaded()?;
         let holds = |planned: &&Arc<Planned>| planned.plan.require_made_from(session.state(), None).is_ok();
         let planned = self.evidence.planned.as_ref().filter(holds).cloned();
-        Ok(session.with_evidence(Evidence { planned, ..session.evidence.clone() }))
+        let further = if planned.is_some() { self.evidence.further.clone() } else { Further::default() };
+        Ok(session.with_evidence(Evidence { planned, further, ..session.evidence.clone() }))
     }
 
     pub fn state(&self) -> &State {

@@ -23,7 +23,7 @@ use zeroize::Zeroizing;
 pub(super) use encryption::Cipher;
 pub use failure::PlanFailure;
 pub use given::read_plan;
-use planner::{Planner, Purpose, Wanted};
+use planner::{PlanDetail, Planner, Purpose};
 pub use rehearsal::Rehearsal;
 
 use super::complaint::excerpt;
@@ -70,7 +70,7 @@ pub fn plan_as_it_is(source: &Source, state: &State, progress: &dyn Fn(&str), ca
     if source.is_copy() {
         require_workspace(&planner)?;
     }
-    planner.plan(None, Wanted::OutlineOf(state))
+    planner.plan(None, PlanDetail::OutlineOf(state))
 }
 
 /// A plan would create a workspace that does not exist, and reading a copy has not checked the name.

@@ -21,7 +21,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Copy)]
-pub enum Wanted<'a> {
+pub enum PlanDetail<'a> {
     /// Just the addresses and actions, if those are enough. It is the state that is planned.
     OutlineOf(&'a State),
     /// The whole plan, and the state after its refresh and imports.
@@ -47,19 +47,22 @@ impl<'a> Planner<'a> {
         let setting = PlanSetting::new(source, state, cancel)?;
         let folders: Vec<_> = [&*setting.layout.root].into_iter().chain(source.directory()).collect();
         let mut arguments = PlanOptions::vetted(&source.access, purpose, &folders)?;
-        arguments.inherited.splice(0..0, workspace_variables::as_file(&setting)?.as_ref().map(PlanOption::from));
+        let files = workspace_variables::as_files(&setting)?;
+        arguments.inherited.splice(0..0, files.first.as_ref().map(PlanOption::from));
+        arguments.given.extend(files.last.as_ref().map(PlanOption::from));
         Ok(Self { arguments, progress, setting })
     }
 
-    pub fn plan(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {
+    pub fn plan(&self, twin: Option<&Path>, wanted: PlanDetail) -> Result<RawPlan> {
         (self.progress)("Planning");
         let planned = match self.setting.binary {
             Binary::Terragrunt => terragrunt::plan(self, twin),
             _ => self.plan_directly(twin, wanted),
         };
         let planned_from = saved::planned_from(&self.setting.plan_file());
-        let refreshed_state =
-            matches!(wanted, Wanted::WithState).then(|| saved::refreshed_state(&self.setting.plan_file())).flatten();
+        let refreshed_state = matches!(wanted, PlanDetail::WithState)
+            .then(|| saved::refreshed_state(&self.setting.plan_file()))
+            .flatten();
         // A later plan that fails early must not be shown this one's file.
         let _ = fs::remove_file(self.setting.plan_file());
         Ok(RawPlan { planned_from, refreshed_state, workspace: Some(self.setting.workspace.clone()), ..planned? })
@@ -69,7 +72,7 @@ impl<'a> Planner<'a> {
         ["-out=".as_ref(), self.setting.plan_file().as_os_str()].into_iter().collect()
     }
 
-    fn plan_directly(&self, twin: Option<&Path>, wanted: Wanted) -> Result<RawPlan> {
+    fn plan_directly(&self, twin: Option<&Path>, wanted: PlanDetail) -> Result<RawPlan> {
         let setting = &self.setting;
         // These follow the options from the environment, and so overrule them.
         let program = setting
@@ -80,7 +83,7 @@ impl<'a> Planner<'a> {
         let finished = setting.run(program, &mut |output| stream.follow(output))?;
         let mut plan = arguments::describe(&setting.layout.root, self.arguments.all());
         let succeeded = finished.succeeded;
-        if let Wanted::OutlineOf(state) = wanted
+        if let PlanDetail::OutlineOf(state) = wanted
             && succeeded
             && !plan.is_targeted
         {

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::arguments::as_variable;
-use super::planner::{Planner, Purpose, Wanted};
+use super::planner::{PlanDetail, Planner, Purpose};
 use super::terragrunt::StateCommand;
 use super::twin::Twin;
 use super::{PlanFailure, RawPlan, arguments, failure, terragrunt};
@@ -61,7 +61,7 @@ impl<'a> Rehearsal<'a> {
         let planned = self.store(state).and_then(|refused| match refused {
             None => self.planner.plan(
                 Some(self.twin.root()),
-                if imports.is_empty() { Wanted::OutlineOf(state) } else { Wanted::WithState },
+                if imports.is_empty() { PlanDetail::OutlineOf(state) } else { PlanDetail::WithState },
             ),
             Some(refused) => Ok(RawPlan {
                 failure: Some(PlanFailure::of(refused)),

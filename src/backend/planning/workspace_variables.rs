@@ -15,10 +15,18 @@ use crate::stores::Store;
 
 const GIVE_A_PLAN: &str = "Or run `terraform plan -out=tfplan`, and then `tfmend guard --plan tfplan`";
 
-/// A private file of variables, which overrules the directory's own files as the workspace does.
-pub fn as_file(setting: &PlanSetting) -> Result<Option<Assignment>> {
+/// Private files of variables, to go before and after the operator's own options.
+#[derive(Default)]
+pub struct WorkspaceFiles {
+    /// It overrules the directory's own files, as the workspace does.
+    pub first: Option<Assignment>,
+    /// From the priority sets.
+    pub last: Option<Assignment>,
+}
+
+pub fn as_files(setting: &PlanSetting) -> Result<WorkspaceFiles> {
     let Some(environment) = setting.layout.is_hcp().then(|| setting.source.access.for_requests()) else {
-        return Ok(None);
+        return Ok(WorkspaceFiles::default());
     };
     let unread = |problem: Problem| Problem {
         next: format!("{}. {GIVE_A_PLAN}", problem.next),
@@ -26,31 +34,42 @@ pub fn as_file(setting: &PlanSetting) -> Result<Option<Assignment>> {
     };
     let workspace = hcp::workspace(setting.layout, &setting.workspace, &environment).map_err(unread)?;
     let Some(details) = workspace.details().map_err(unread)?.filter(|details| details.runs_remotely) else {
-        return Ok(None);
+        return Ok(WorkspaceFiles::default());
     };
     let mut variables = workspace.variables(&details.id).map_err(unread)?;
     variables.sort_by_key(|variable| variable.is_environment);
     require_same_places(&variables, |name| environment.get(name))?;
-    let (mut text, mut seen, mut sensitive) = (String::new(), BTreeSet::new(), Vec::new());
-    let declared = config::declared_variables(&setting.layout.root, &Disk);
-    for HcpVariable { name, value, is_hcl, is_environment } in &variables {
-        let name = if *is_environment { name.strip_prefix("TF_VAR_") } else { Some(&**name) };
+    let (declared, mut seen) = (config::declared_variables(&setting.layout.root, &Disk), BTreeSet::new());
+    let mut named = Vec::new();
+    for variable in &variables {
+        let name = if variable.is_environment { variable.name.strip_prefix("TF_VAR_") } else { Some(&*variable.name) };
         let is_wanted = |name: &&str| is_identifier(name) && declared.as_ref().is_none_or(|all| all.contains(*name));
-        match (name.filter(is_wanted).filter(|name| seen.insert(*name)), value) {
-            (None, _) => {}
-            (Some(name), None) => sensitive.push(name),
-            (Some(name), Some(value)) if *is_hcl || (*is_environment && value.starts_with(['[', '{'])) => {
-                text += &format!("{name} = {value}\n")
-            }
-            (Some(name), Some(value)) => text += &format!("{name} = {}\n", hcl_string(value)),
-        }
+        named.extend(name.filter(is_wanted).filter(|name| seen.insert(*name)).map(|name| (name, variable)));
     }
-    require_given(setting, sensitive)?;
-    let path = setting.private.path().join("workspace.tfvars");
+    // Terraform sends the operator's variables with the run, `TF_VAR_NAME` too, and they overrule the workspace's.
+    let given = given_names(setting);
+    let (mut overruled, kept): (Vec<_>, Vec<_>) = named.into_iter().partition(|(name, _)| given.contains(*name));
+    if !overruled.is_empty() {
+        let priority = workspace.priority_variables(&details.id).map_err(unread)?;
+        overruled.retain(|(_, variable)| variable.value.is_some() && priority.contains(&variable.id));
+    }
+    require_no_sensitive(&kept)?;
+    let last = (!overruled.is_empty()).then(|| as_file(setting, "priority.tfvars", &overruled)).transpose()?;
+    Ok(WorkspaceFiles { first: Some(as_file(setting, "workspace.tfvars", &kept)?), last })
+}
+
+fn as_file(setting: &PlanSetting, file: &str, variables: &[(&str, &HcpVariable)]) -> Result<Assignment> {
+    let mut text = String::new();
+    for (name, HcpVariable { value, is_hcl, is_environment, .. }) in variables {
+        let value = value.as_deref().unwrap_or_default();
+        let is_expression = *is_hcl || (*is_environment && value.starts_with(['[', '{']));
+        text += &format!("{name} = {}\n", if is_expression { value.to_owned() } else { hcl_string(value) });
+    }
+    let path = setting.private.path().join(file);
     fs::write(&path, text).map_err(|error| {
         Problem::new(format!("the workspace's variables cannot be saved: {error}"), "free some space")
     })?;
-    Ok(Some(Assignment::File { typed: "the workspace's variables".to_owned(), path }))
+    Ok(Assignment::File { typed: "the workspace's variables".to_owned(), path })
 }
 
 /// The plan runs with this machine's credentials, and must reach what a run would reach.
@@ -71,14 +90,17 @@ fn require_same_places<'a>(variables: &[HcpVariable], own: impl Fn(&str) -> Opti
     }
 }
 
-fn require_given(setting: &PlanSetting, mut sensitive: Vec<&str>) -> Result<()> {
+fn given_names(setting: &PlanSetting) -> BTreeSet<String> {
     let given = setting.source.access.root_variables(&setting.layout.root);
-    let gives = |assignment: &Assignment, wanted: &str| match assignment {
-        Assignment::Value { name, .. } => name == wanted,
-        Assignment::File { path, .. } => config::variables_in_file(path, &Disk).iter().any(|name| name == wanted),
+    let names = |assignment: &Assignment| match assignment {
+        Assignment::Value { name, .. } => vec![name.clone()],
+        Assignment::File { path, .. } => config::variables_in_file(path, &Disk),
     };
-    sensitive
-        .retain(|name| !given.environment.contains_key(*name) && !given.assignments.iter().any(|it| gives(it, name)));
+    given.environment.keys().cloned().chain(given.assignments.iter().flat_map(names)).collect()
+}
+
+fn require_no_sensitive(variables: &[(&str, &HcpVariable)]) -> Result<()> {
+    let sensitive: Vec<_> = variables.iter().filter(|(_, it)| it.value.is_none()).map(|(name, _)| *name).collect();
     match excerpt(&sensitive.join(", ")) {
         names if names.is_empty() => Ok(()),
         names => Err(Problem::new(

@@ -36,14 +36,25 @@ impl Source {
                 "{address} is in the state twice, so Terraform cannot read it. In a copy, delete the wrong entry by hand."
             ));
         }
-        let errored = self.layout.as_ref().map(|layout| layout.root.join("errored.tfstate"));
-        if let Some(errored) = errored.filter(|path| path.exists() && Some(&**path) != self.file()) {
+        if self.is_rebuilt {
+            warnings.push(
+                "Only the plan's JSON was read, and not the state. The commands are for the Terraform directory."
+                    .to_owned(),
+            );
+        }
+        if let Some(errored) = self.errored_state() {
             warnings.push(format!(
                 "{} exists: an apply could not save its state, so this one may be behind. Push or remove it first.",
                 errored.display()
             ));
         }
         warnings
+    }
+
+    /// What an apply leaves where it could not save its state.
+    pub fn errored_state(&self) -> Option<PathBuf> {
+        let path = self.layout.as_ref()?.root.join("errored.tfstate");
+        (path.exists() && Some(&*path) != self.file()).then_some(path)
     }
 
     /// Says why the state must not be written over.
@@ -89,10 +100,6 @@ impl Source {
         let mut snapshots: Vec<_> = files::list(files::folder_of(&file)).into_iter().filter(is_backup).collect();
         snapshots.sort_by_cached_key(|path| Reverse((files::modified(path), path.clone())));
         snapshots
-    }
-
-    pub fn last_written(&self) -> Option<jiff::Timestamp> {
-        files::modified(&self.stored_file()?)?.try_into().ok()
     }
 
     /// The other states in its directory, of which one may be an earlier version that the operator saved.

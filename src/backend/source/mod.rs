@@ -33,6 +33,8 @@ pub struct Source {
     workspace: Option<String>,
     /// Changes to the configuration that are taken as made, and are not on the disk yet.
     pub(super) edits: Arc<[FileChange]>,
+    /// Its state was worked out from a plan's JSON.
+    pub is_rebuilt: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -23,6 +23,7 @@ impl Source {
             directory: None,
             layout: None,
             edits: Arc::default(),
+            is_rebuilt: false,
             workspace: access.workspace.clone(),
         };
         if spec == Path::new("-") {
@@ -34,6 +35,19 @@ impl Source {
             _ => Ok(stream),
         });
         source.map_err(|problem| problem.about(spec.display()))?.with_variable_files()
+    }
+
+    /// Whether it is a directory from which no state can be pulled, or that has none yet.
+    pub fn is_without_state(&self) -> bool {
+        let Route::Backend(Backend { binary, layout, workspace, .. }) = &self.route else { return false };
+        let has_no_file = layout.local_state(workspace).is_some_and(|file| !file.exists());
+        !self.access.is_installed(*binary) || (*binary != Binary::Terragrunt && (layout.awaits_init() || has_no_file))
+    }
+
+    /// With the state that this plan tells of. The directory's own files may be for another stack, so they are not used.
+    pub fn rebuilt_from(self, plan: &Path, state: Vec<u8>) -> Self {
+        let route = Route::Stream(plan.to_owned(), Arc::new(Kept(OnceLock::from(Ok(state)))));
+        Self { label: plan.display().to_string(), route, layout: None, workspace: None, is_rebuilt: true, ..self }
     }
 
     fn with_variable_files(mut self) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 mod azurerm;
 mod gcs;
+mod gitlab;
 mod hcp;
 mod s3;
 mod tool;
@@ -26,7 +27,7 @@ pub struct StoredVersion {
     pub serial: Option<u64>,
 }
 
-trait VersionStore {
+trait VersionStore: Sync {
     /// With the current version, in any order.
     fn list(&self) -> Result<Vec<StoredVersion>>;
     fn fetch(&self, id: &str) -> Result<Vec<u8>>;
@@ -45,7 +46,8 @@ pub struct Versions<'a> {
 struct LocalBackups<'a>(&'a Source);
 
 impl Source {
-    pub fn versions<'a>(&'a self, environment: &'a Environment) -> Result<Versions<'a>> {
+    /// `current` saves a pull where the backend has no list, and needs the serial.
+    pub fn versions<'a>(&'a self, current: Option<&State>, environment: &'a Environment) -> Result<Versions<'a>> {
         let elsewhere = "take one from a backup or a pipeline's artefacts, and give that file with --previous";
         let layout = self.layout.as_deref().filter(|_| !self.is_copy());
         let layout =
@@ -57,6 +59,10 @@ impl Source {
             "gcs" => Box::new(gcs::GcsBucket::of(self, layout)?),
             _ if layout.is_hcp() => {
                 Box::new(super::hcp::workspace(layout, self.workspace().unwrap_or_default(), environment)?)
+            }
+            _ if let Some(state) = gitlab::state_of(layout, environment) => {
+                let serial = current.map_or_else(|| self.read().map(|it| it.serial), |it| Ok(it.serial))?;
+                Box::new(gitlab::GitLabVersions { state, serial })
             }
             other => {
                 return Err(Problem::new(
@@ -74,10 +80,11 @@ impl Source {
         Ok(Versions { source: self, store, all })
     }
 
-    /// Whether `versions` knows this backend.
+    /// Whether `versions` knows this backend, and asks it over the network.
     pub fn can_list_versions(&self) -> bool {
         let layout = self.layout.as_deref().filter(|_| !self.is_copy());
-        layout.is_some_and(|layout| layout.is_hcp() || ["s3", "azurerm", "gcs"].contains(&layout.backend()))
+        let is_gitlab = |layout| gitlab::state_of(layout, &self.access.for_requests()).is_some();
+        layout.is_some_and(|it| it.is_hcp() || ["s3", "azurerm", "gcs"].contains(&it.backend()) || is_gitlab(it))
     }
 }
 

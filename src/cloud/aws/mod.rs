@@ -6,13 +6,15 @@ mod parameters;
 mod profile;
 mod requests;
 mod secrets;
+mod values;
 
-use super::doubt::CheckResult;
+use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::{CheckSession, answer};
 use super::store_api::StoreApi;
+use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::Question;
+use crate::evidence::{Question, ValueAnswer};
 use crate::stores::Target;
 use crate::stores::aws::Service;
 
@@ -24,7 +26,10 @@ impl StoreApi for Aws {
             .iter()
             .filter_map(|question| if let Target::Aws(target) = &question.target { Some(target) } else { None })
             .collect();
-        let api = requests::Api::new(session, &targets)?;
+        let mut api = requests::Api::new(session, &targets)?;
+        let declared =
+            questions.iter().zip(&targets).filter(|(question, _)| question.is_declared && question.held_by.is_none());
+        api.only_declared.extend(declared.map(|(_, &target)| target.clone()));
         let (parameters, keys) = (parameters::Parameters::new(&api, &targets), keys::Keys::new(&api));
         let mut answers = session.answer_each(questions, |question| {
             let Target::Aws(target) = &question.target else { return Ok(None) };
@@ -38,6 +43,23 @@ impl StoreApi for Aws {
         let unasked = keys.behind_aliases().filter(|(key, _)| questions.iter().all(|question| question.target != *key));
         answers.extend(unasked.map(|(key, status)| answer(key, status)));
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>> {
+        let named = |order: &ValueOrder<'_>| {
+            if let Target::Aws(target) = &order.asked.target { Some(target.clone()) } else { None }
+        };
+        let targets: Vec<_> = orders.iter().filter_map(named).collect();
+        let api = requests::Api::new(session, &Vec::from_iter(&targets))?;
+        Ok(read_each(session.tally, orders, |order| match named(&order) {
+            Some(target) if target.service() == Service::Secret => values::of_secret(&api, &target, order),
+            Some(target) if target.service() == Service::Parameter => values::of_parameter(&api, &target, order),
+            _ => Err(Unanswered::malformed().into()),
+        }))
+    }
+
+    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
+        Err(Unanswered::no_groups())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

@@ -1,5 +1,6 @@
-//! Every signed request that AWS can be sent, and how its errors read. None of them returns a value.
+//! Every signed request that AWS can be sent, and how its errors read. Only those named `Get…` return a value.
 
+use std::collections::HashSet;
 use std::time::SystemTime;
 
 use aws_credential_types::Credentials;
@@ -23,6 +24,11 @@ pub enum Call<'a> {
     ListSecretVersionIds(&'a str),
     DescribeParameters(&'a [String]),
     DescribeKey(&'a str),
+    /// By the secret and the version.
+    GetSecretValue(&'a str, &'a str),
+    GetParameterHistory(&'a str),
+    /// By `NAME` or `NAME:VERSION`.
+    GetParameter(&'a str),
 }
 
 pub struct Api<'a> {
@@ -31,6 +37,8 @@ pub struct Api<'a> {
     credentials: Credentials,
     /// The caller's account, as each region's STS tells it.
     accounts: Memo<String, CheckResult<String>>,
+    /// The names that no state holds, and that the configuration creates. They are in the caller's own account.
+    pub only_declared: HashSet<Target>,
 }
 
 impl Call<'_> {
@@ -48,13 +56,27 @@ impl Call<'_> {
                 ("ssm", "AmazonSSM", "DescribeParameters", json!({"ParameterFilters": [filter], "MaxResults": 50}))
             }
             Self::DescribeKey(id) => ("kms", "TrentService", "DescribeKey", json!({"KeyId": id})),
+            Self::GetSecretValue(id, version) => {
+                (SECRETS, SECRETS, "GetSecretValue", json!({"SecretId": id, "VersionId": version}))
+            }
+            Self::GetParameterHistory(name) => (
+                "ssm",
+                "AmazonSSM",
+                "GetParameterHistory",
+                json!({"Name": name, "WithDecryption": true, "MaxResults": 50}),
+            ),
+            Self::GetParameter(name) => {
+                ("ssm", "AmazonSSM", "GetParameter", json!({"Name": name, "WithDecryption": true}))
+            }
         }
     }
 
     fn is_absent(self, code: &str) -> bool {
         matches!(
             (self, code),
-            (Self::DescribeSecret(_), "ResourceNotFoundException") | (Self::DescribeKey(_), "NotFoundException")
+            (Self::DescribeSecret(_) | Self::GetSecretValue(..), "ResourceNotFoundException")
+                | (Self::GetParameter(_), "ParameterNotFound" | "ParameterVersionNotFound")
+                | (Self::DescribeKey(_), "NotFoundException")
         )
     }
 }
@@ -63,7 +85,7 @@ impl<'a> Api<'a> {
     pub fn new(session: &'a CheckSession<'a>, targets: &[&Target]) -> CheckResult<Self> {
         let profile = Profile::load(session.environment);
         let credentials = credentials::obtain(session, &profile, targets)?;
-        Ok(Self { session, profile, credentials, accounts: Memo::default() })
+        Ok(Self { session, profile, credentials, accounts: Memo::default(), only_declared: HashSet::new() })
     }
 
     /// In the region of `target`. `None` where AWS itself says that there is no such thing.
@@ -97,13 +119,13 @@ impl<'a> Api<'a> {
     pub fn not_found(&self, target: &Target) -> CheckResult<Status> {
         self.require_own_account(target)?;
         let place = format!("account {}, {}", self.account(target)?, target.region());
-        match target.account() {
-            Some(_) => Ok(Status::gone(format!("AWS has nothing of this name in {place}"))),
-            None => Err(Unanswered::new(
-                "not found, and its account is not known",
-                format!("it is not in {place}; if it belongs there, say so with --gone, or else set AWS_PROFILE"),
-            )),
+        if target.account().is_some() || self.only_declared.contains(target) {
+            return Ok(Status::gone(format!("AWS has nothing of this name in {place}")));
         }
+        Err(Unanswered::new(
+            "not found, and its account is not known",
+            format!("it is not in {place}; if it belongs there, say so with --gone, or else set AWS_PROFILE"),
+        ))
     }
 
     fn account(&self, target: &Target) -> CheckResult<String> {
@@ -181,7 +203,15 @@ pub fn refusal(reply: &Reply, permission: &str) -> Unanswered {
     let Some(code) = code(reply) else { return reply.foreign() };
     let action = permission.rsplit(':').next().unwrap_or(permission);
     match code.trim_end_matches("Exception") {
-        "AccessDenied" => Unanswered::new(format!("no permission to {action}"), format!("allow {permission}")),
+        "AccessDenied" | "DecryptionFailure"
+            if action.starts_with("GetSecret") || action.starts_with("GetParameter") =>
+        {
+            Unanswered::denial(
+                format!("no permission to {action}"),
+                format!("allow {permission}, and kms:Decrypt on its key"),
+            )
+        }
+        "AccessDenied" => Unanswered::denial(format!("no permission to {action}"), format!("allow {permission}")),
         "ExpiredToken" => Unanswered::new("the credentials have expired", credentials::SETTLE),
         "UnrecognizedClient" | "InvalidClientTokenId" | "InvalidSignature" | "SignatureDoesNotMatch" => {
             Unanswered::new(

@@ -27,13 +27,8 @@ pub fn status(api: &Api, target: &Target, question: &Question) -> CheckResult<St
     let mut presence = Presence { unique_id, created: secret["CreatedDate"].time(), ..Presence::default() };
     for (id, stages) in secret["VersionIdsToStages"].as_object().into_iter().flatten() {
         let stages: Vec<&str> = stages.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-        let health = match stages[..] {
-            _ if stages.contains(&"AWSCURRENT") => Health::Usable,
-            ["AWSPENDING"] => Health::Pending,
-            _ => Health::Superseded,
-        };
         presence.labels.extend(stages.iter().map(|&stage| (stage.to_owned(), id.clone())));
-        presence.versions.push(VersionInfo::new(id, health));
+        presence.versions.push(VersionInfo::new(id, health(&stages)));
     }
     let lacks = |presence: &Presence, id: &str| presence.versions.iter().all(|version| version.id != id);
     if question.versions.iter().any(|id| lacks(&presence, id)) {
@@ -48,6 +43,14 @@ pub fn status(api: &Api, target: &Target, question: &Question) -> CheckResult<St
     presence.versions.sort_by_key(|version| (version.health == Health::Pending, version.health == Health::Usable));
     presence.latest = presence.labels.get("AWSCURRENT").cloned();
     Ok(Status::Present(presence))
+}
+
+pub fn health(stages: &[&str]) -> Health {
+    match stages {
+        _ if stages.contains(&"AWSCURRENT") => Health::Usable,
+        ["AWSPENDING"] => Health::Pending,
+        _ => Health::Superseded,
+    }
 }
 
 /// After a failover, a replica is a secret of its own, and the primary can be deleted.

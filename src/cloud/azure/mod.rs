@@ -5,14 +5,16 @@ mod certificate;
 mod credentials;
 mod objects;
 mod requests;
+mod values;
 mod vaults;
 
 use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::store_api::StoreApi;
+use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::Question;
+use crate::evidence::{Question, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Azure;
@@ -35,6 +37,21 @@ impl StoreApi for Azure {
             }
         });
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>> {
+        let login = credentials::Login::new(session)?;
+        let api = requests::Api::new(session, &login)?;
+        Ok(read_each(session.tally, orders, |order| match &order.asked.target {
+            Target::Azure(secret) => values::history(&api, &secret.in_cloud(login.cloud), order),
+            _ => Err(Unanswered::malformed().into()),
+        }))
+    }
+
+    fn vaults_in_group(&self, session: &CheckSession, id: &str) -> CheckResult<Vec<Target>> {
+        let login = credentials::Login::new(session)?;
+        vaults::in_group(&requests::Api::new(session, &login)?, id)
+            .map(|vaults| vaults.into_iter().map(Target::Azure).collect())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

@@ -66,7 +66,7 @@ impl<'a> Objects<'a> {
     }
 }
 
-fn presence(rows: &[Value], collection: Collection, now: Timestamp) -> CheckResult<Presence> {
+pub fn presence(rows: &[Value], collection: Collection, now: Timestamp) -> CheckResult<Presence> {
     let mut versions = rows.iter().map(|row| version(row, now)).collect::<CheckResult<Vec<_>>>()?;
     // The list has no promised order, and may repeat a row if a version is added between pages.
     versions.sort_by(|a, b| (a.created, &a.id).cmp(&(b.created, &b.id)));
@@ -113,7 +113,7 @@ fn version(row: &Value, now: Timestamp) -> CheckResult<VersionInfo> {
     })
 }
 
-fn id_part(row: &Value, index: usize) -> CheckResult<String> {
+pub fn id_part(row: &Value, index: usize) -> CheckResult<String> {
     spelled_part(row, index).map(str::to_ascii_lowercase)
 }
 

@@ -1,4 +1,4 @@
-//! Every request that Azure can be sent, and how its errors read. None of them returns a value.
+//! Every request that Azure can be sent, and how its errors read. Only `Call::Value` returns a value.
 
 use serde_json::{Value, json};
 
@@ -41,6 +41,12 @@ pub enum Call<'a> {
     Knock(&'a Target),
     Versions(&'a Target, Collection, &'a str),
     DeletedObjects(&'a Target, Collection),
+    /// Of a secret, by its name and version. Without a version it is the newest.
+    Value(&'a Target, &'a str, &'a str),
+    InGroup {
+        subscription: &'a str,
+        group: &'a str,
+    },
 }
 
 pub struct Api<'a> {
@@ -80,6 +86,13 @@ impl Call<'_> {
             Self::Knock(vault) => {
                 return format!("/{}?maxresults=1&{DATA_VERSION}", if vault.is_hsm() { "keys" } else { "secrets" });
             }
+            Self::Value(_, name, version) => return format!("/secrets/{name}/{version}?{DATA_VERSION}"),
+            Self::InGroup { subscription, group } => {
+                let (subscription, group) = (encode(subscription), encode(group));
+                return format!(
+                    "/subscriptions/{subscription}/resourceGroups/{group}/resources?api-version=2021-04-01"
+                );
+            }
             Self::Versions(_, collection, name) => format!("/{}/{name}/versions", collection.as_str()),
             Self::DeletedObjects(_, collection) => format!("/deleted{}", collection.as_str()),
         };
@@ -91,7 +104,10 @@ impl Call<'_> {
 
     fn data_plane(&self) -> Option<&Target> {
         match *self {
-            Self::Knock(vault) | Self::Versions(vault, ..) | Self::DeletedObjects(vault, _) => Some(vault),
+            Self::Knock(vault)
+            | Self::Versions(vault, ..)
+            | Self::DeletedObjects(vault, _)
+            | Self::Value(vault, ..) => Some(vault),
             _ => None,
         }
     }
@@ -101,7 +117,10 @@ impl Call<'_> {
         match self {
             Self::Vault(_) => matches!(code, "ResourceNotFound" | "ResourceGroupNotFound"),
             Self::DeletedVault { .. } => matches!(code, "ResourceNotFound" | "DeletedVaultNotFound"),
-            Self::Versions(..) => matches!(code, "SecretNotFound" | "KeyNotFound" | "CertificateNotFound"),
+            Self::InGroup { .. } => code == "ResourceGroupNotFound",
+            Self::Versions(..) | Self::Value(..) => {
+                matches!(code, "SecretNotFound" | "KeyNotFound" | "CertificateNotFound")
+            }
             _ => false,
         }
     }
@@ -116,6 +135,11 @@ impl Call<'_> {
             Self::Versions(_, kind, _) => (format!("list {}", kind.as_str()), reader(kind, "Auditor")),
             Self::DeletedObjects(_, kind) => (format!("list deleted {}", kind.as_str()), reader(kind, "Officer")),
             Self::DeletedVault { .. } | Self::DeletedVaults { .. } => ("read deleted vaults".to_owned(), self.role()),
+            Self::Value(..) => (
+                "read its value".to_owned(),
+                "Key Vault Secrets User on the vault, or get on secrets in its access policy".to_owned(),
+            ),
+            Self::InGroup { .. } => ("list what the group holds".to_owned(), "Reader on the resource group".to_owned()),
             Self::NameAvailability { .. } => ("check whether its name is free".to_owned(), self.role()),
             _ => ("read the vault".to_owned(), self.role()),
         }
@@ -143,7 +167,7 @@ impl Call<'_> {
             ),
             (403, _) => {
                 let (action, right) = self.needs();
-                Unanswered::new(format!("403: no permission to {action}"), format!("grant {right}"))
+                Unanswered::denial(format!("403: no permission to {action}"), format!("grant {right}"))
             }
             (_, "SubscriptionNotFound") => Unanswered::new("its subscription is not visible", tenant),
             (status, _) => Unanswered::refused(status, code, "look it up with `az keyvault`, or try again later"),

@@ -1,11 +1,11 @@
-//! The verdict on a vault or HSM.
+//! The verdict on a vault or HSM, and which of them a resource group holds.
 
 use super::arm::{Arm, AtId};
 use super::requests::{Api, Call};
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::evidence::{Presence, Question, Status};
 use crate::stores::Object;
-use crate::stores::azure::{ArmId, Target, arm_id};
+use crate::stores::azure::{ArmId, Cloud, Target, arm_id};
 
 pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> CheckResult<Status> {
     let held: Vec<ArmId> =
@@ -63,6 +63,19 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Chec
         // Without an id, the silent host is the first thing to look into.
         (Err(_), true, _) => Err(silence),
     }
+}
+
+pub fn in_group(api: &Api, id: &str) -> CheckResult<Vec<Target>> {
+    let ["", _, subscription, _, group] = id.split('/').collect::<Vec<_>>()[..] else {
+        return Err(Unanswered::new("its id is not that of a resource group", "check the instance in the state"));
+    };
+    let rows = api.list(Call::InGroup { subscription, group })?;
+    let ids = rows.iter().filter_map(|row| arm_id(row["id"].as_str()?));
+    // A resource id does not show its cloud either, so both give the same name.
+    let mut vaults: Vec<_> = ids.filter_map(|id| Target::of_vault(id.name, Cloud::Public, id.hsm)).collect();
+    vaults.sort();
+    vaults.dedup();
+    Ok(vaults)
 }
 
 fn with_group(arm: &Arm, mut status: Status) -> Status {

@@ -3,14 +3,16 @@
 mod credentials;
 mod projects;
 mod requests;
+mod values;
 mod verdicts;
 
-use super::doubt::CheckResult;
+use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::store_api::StoreApi;
+use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::Question;
+use crate::evidence::{Question, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Google;
@@ -25,6 +27,18 @@ impl StoreApi for Google {
         };
         let answers = projects::with_answers_by_id(session.answer_each(questions, ask), questions, ask);
         Ok(StoreAnswers { identity, answers })
+    }
+
+    fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>> {
+        let api = requests::Api { session, token: credentials::obtain(session)?.1 };
+        Ok(read_each(session.tally, orders, |order| match &order.asked.target {
+            Target::Google(secret) => values::history(&api, secret, order),
+            _ => Err(Unanswered::malformed().into()),
+        }))
+    }
+
+    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
+        Err(Unanswered::no_groups())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

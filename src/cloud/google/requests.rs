@@ -1,4 +1,4 @@
-//! Every request that Google can be sent, and how its errors read. None of them returns a value.
+//! Every request that Google can be sent, and how its errors read. Only `access` returns a value.
 
 use serde_json::Value;
 
@@ -23,6 +23,16 @@ impl Api<'_> {
 
     pub fn key_version(&self, key: &Target, number: u64) -> CheckResult<Option<Value>> {
         self.get(key, &format!("/cryptoKeyVersions/{number}"))
+    }
+
+    pub fn access(&self, secret: &Target, version: &str) -> CheckResult<Option<Value>> {
+        self.get(secret, &format!("/versions/{version}:access")).map_err(|doubt| match doubt.is_denial {
+            true => Unanswered::denial(
+                "403: no permission to read its value",
+                format!("grant roles/secretmanager.secretAccessor in {}", secret.project()),
+            ),
+            false => doubt,
+        })
     }
 
     pub fn secret_versions(&self, secret: &Target) -> CheckResult<Vec<Value>> {
@@ -96,7 +106,7 @@ fn refusal(target: &Target, reply: &Reply, error: &Value) -> Unanswered {
             "403: the API is off, or needs a quota project",
             format!("enable {service}.googleapis.com, or set USER_PROJECT_OVERRIDE=true and GOOGLE_BILLING_PROJECT"),
         ),
-        403 => Unanswered::new(
+        403 => Unanswered::denial(
             format!("403: no permission to view the {}", target.noun()),
             format!("grant roles/{service}.viewer in {project}, and check that the project exists"),
         ),

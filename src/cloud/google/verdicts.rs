@@ -48,7 +48,7 @@ fn key(api: &Api, target: &Target, key: &Value, named: &[String]) -> CheckResult
     Ok(Presence { versions: in_order(&rows)?, latest: primary.map(|number| number.to_string()), ..Presence::default() })
 }
 
-fn in_order(rows: &[Value]) -> CheckResult<Vec<VersionInfo>> {
+pub fn in_order(rows: &[Value]) -> CheckResult<Vec<VersionInfo>> {
     let numbered = rows.iter().map(|row| Ok((number(row)?, version(row)?))).collect::<CheckResult<BTreeMap<_, _>>>()?;
     Ok(numbered.into_values().collect())
 }

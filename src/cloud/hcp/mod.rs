@@ -5,9 +5,9 @@ mod login;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Environment;
 use super::doubt::Unanswered;
-use super::http::{Fields, Reply, download, encode};
+use super::http::{Fields, Reply, TlsSettings, download, encode};
+use super::{Environment, Secret};
 use crate::problem::{Problem, Result};
 
 const MOST_PAGES: usize = 10;
@@ -38,6 +38,7 @@ pub struct HcpDetails {
 
 /// It has no `Debug`, as a value can be a secret.
 pub struct HcpVariable {
+    pub id: String,
     pub name: String,
     /// `None` for a sensitive one, which only a run gets.
     pub value: Option<String>,
@@ -70,6 +71,7 @@ impl HcpWorkspace<'_> {
         let variable = |row: &Value| {
             let attributes = &row["attributes"];
             Some(HcpVariable {
+                id: row["id"].as_str().unwrap_or_default().to_owned(),
                 name: attributes["key"].as_str()?.to_owned(),
                 value: (attributes["sensitive"] != true)
                     .then(|| attributes["value"].as_str().unwrap_or_default().to_owned()),
@@ -79,6 +81,19 @@ impl HcpWorkspace<'_> {
         };
         let rows = self.rows(&format!("workspaces/{}/all-vars?", encode(id)))?;
         rows.iter().map(|row| variable(row).ok_or_else(|| failure(Unanswered::malformed()))).collect()
+    }
+
+    /// The ids of the variables in its priority sets, which overrule even the command line.
+    pub fn priority_variables(&self, id: &str) -> Result<Vec<String>> {
+        let list = format!("workspaces/{}/varsets?", encode(id));
+        // An older Terraform Enterprise has no variable sets.
+        if self.fetch(&list)?.status == 404 {
+            return Ok(Vec::new());
+        }
+        let sets = self.rows(&list)?;
+        let priority_sets = sets.iter().filter(|set| set["attributes"]["priority"] == true);
+        let variables = priority_sets.filter_map(|set| set["relationships"]["vars"]["data"].as_array()).flatten();
+        Ok(variables.filter_map(|variable| variable["id"].as_str()).map(str::to_owned).collect())
     }
 
     /// Newest first.
@@ -152,7 +167,9 @@ impl HcpWorkspace<'_> {
                 (false, _) if url.starts_with("https://") => None,
                 (false, _) => break,
             };
-            let reply = download(&url, token, self.environment).map_err(|fault| failure(fault.doubt(&self.host)))?;
+            let bearer = token.map(|token| Secret::new(format!("Bearer {token}")));
+            let reply = download(&url, bearer.as_deref().map(String::as_str), TlsSettings::default(), self.environment)
+                .map_err(|fault| failure(fault.doubt(&self.host)))?;
             match (reply.status, reply.header("location")) {
                 (301..=308, Some(location)) => url = location.to_owned(),
                 _ => return Ok(reply),
@@ -162,6 +179,6 @@ impl HcpWorkspace<'_> {
     }
 }
 
-fn failure(Unanswered { why, next_step }: Unanswered) -> Problem {
+fn failure(Unanswered { why, next_step, .. }: Unanswered) -> Problem {
     Problem::new(format!("HCP Terraform could not be asked: {why}"), next_step)
 }

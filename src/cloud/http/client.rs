@@ -4,19 +4,19 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::retry::{Backoff, RetryReason};
-use super::{Reply, Request, Transport};
+use super::{Reply, Request, Transport, TransportError};
 use crate::cloud::Environment;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::memo::{Memo, lock};
 
-/// A vault's request budget is shared with production.
-pub const PER_HOST: usize = 16;
 /// So many requests in a row must fail before a host that has answered is given up.
 const STRIKES: usize = 3;
 
 pub struct Client<'a> {
     transport: &'a dyn Transport,
     unit: Duration,
+    /// How many requests one host gets at a time.
+    width: usize,
     hosts: Memo<String, Arc<Host>>,
 }
 
@@ -40,13 +40,13 @@ pub fn second(environment: &Environment) -> Duration {
 }
 
 impl<'a> Client<'a> {
-    pub fn new(transport: &'a dyn Transport, environment: &Environment) -> Self {
-        Self { transport, unit: second(environment), hosts: Memo::default() }
+    pub fn new(transport: &'a dyn Transport, environment: &Environment, width: usize) -> Self {
+        Self { transport, unit: second(environment), width, hosts: Memo::default() }
     }
 
     pub fn send(&self, request: &Request) -> CheckResult<Reply> {
         let host = self.hosts.get(request.host().to_owned(), Arc::default);
-        let waiting = host.freed.wait_while(lock(&host.record), |record| record.busy >= PER_HOST);
+        let waiting = host.freed.wait_while(lock(&host.record), |record| record.busy >= self.width);
         waiting.unwrap_or_else(PoisonError::into_inner).busy += 1;
         // The turn is kept through the waits, so a throttled host gets fewer requests.
         let outcome = self.persist(request, &host);
@@ -95,7 +95,7 @@ impl RequestRecord {
 
     fn failed(&mut self, setback: &RetryReason, replies_before: usize) {
         // If others were answered meanwhile, the trouble lies with this one object.
-        if self.replies > replies_before {
+        if self.replies > replies_before || matches!(setback, RetryReason::Fault(TransportError::TooLarge)) {
             return;
         }
         self.strikes += 1;

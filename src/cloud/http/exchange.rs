@@ -42,6 +42,7 @@ pub enum TransportError {
     Proxy,
     TimedOut,
     Tls,
+    TooLarge,
     /// The named setting cannot be used.
     Setting(&'static str),
 }
@@ -120,6 +121,7 @@ impl TransportError {
                 "the TLS handshake failed",
                 format!("put the authority that signs {host} in SSL_CERT_FILE, AWS_CA_BUNDLE or VAULT_CACERT"),
             ),
+            Self::TooLarge => Unanswered::new("the reply is too large", "check this one with the store's own CLI"),
             Self::Setting(name) => Unanswered::new(format!("cannot use {name}"), format!("correct {name}")),
         }
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 use ureq::http::{self, Uri};
 use ureq::{Agent, Error};
 
-use super::client::PER_HOST;
 use super::{Reply, Request, TlsSettings, Transport, TransportError, proxy, trust};
 use crate::cloud::memo::Memo;
 use crate::cloud::registry::api_of;
@@ -18,6 +17,8 @@ const REPLY_LIMIT: u64 = 10 << 20;
 
 pub struct Network<'a> {
     environment: &'a Environment,
+    /// How many connections to one host are kept.
+    width: usize,
     /// One for each store, proxy variable and use of TLS. Each keeps its connections.
     agents: Memo<(Store, Option<&'static str>, bool), Result<Agent, TransportError>>,
 }
@@ -28,8 +29,8 @@ pub fn time_limit(environment: &Environment) -> Duration {
 }
 
 impl<'a> Network<'a> {
-    pub fn new(environment: &'a Environment) -> Self {
-        Self { environment, agents: Memo::default() }
+    pub fn new(environment: &'a Environment, width: usize) -> Self {
+        Self { environment, width, agents: Memo::default() }
     }
 }
 
@@ -39,7 +40,7 @@ impl Transport for Network<'_> {
         let is_tls = uri.scheme_str() == Some("https");
         let proxy = proxy::variable_for(&uri, self.environment);
         let agent = self.agents.get((request.store, proxy, is_tls), || {
-            agent(self.environment, proxy, is_tls.then(|| api_of(request.store).tls_settings()))
+            agent(self.environment, proxy, is_tls.then(|| api_of(request.store).tls_settings()), self.width)
         })?;
         let head = http::Request::builder().method(request.method).uri(uri);
         let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value.as_str()));
@@ -52,12 +53,18 @@ impl Transport for Network<'_> {
 }
 
 /// One `GET` that is for no store, and whose reply can be as large as a state.
-pub fn download(url: &str, token: Option<&str>, environment: &Environment) -> Result<Reply, TransportError> {
-    let uri: Uri = url.parse().map_err(|_| TransportError::Setting("the backend's hostname"))?;
+pub fn download(
+    url: &str,
+    authorization: Option<&str>,
+    tls: TlsSettings,
+    environment: &Environment,
+) -> Result<Reply, TransportError> {
+    let uri: Uri = url.parse().map_err(|_| TransportError::Setting("the backend's address"))?;
     let proxy = proxy::variable_for(&uri, environment);
-    let request = agent(environment, proxy, Some(TlsSettings::default()))?.get(uri);
-    let request =
-        token.iter().fold(request, |request, token| request.header("authorization", format!("Bearer {token}")));
+    let mut request = agent(environment, proxy, (uri.scheme_str() == Some("https")).then_some(tls), 1)?.get(uri);
+    if let Some(credential) = authorization {
+        request = request.header("authorization", credential);
+    }
     reply(
         request.config().timeout_global(Some(20 * time_limit(environment))).build().call(),
         proxy.is_some(),
@@ -69,13 +76,14 @@ fn agent(
     environment: &Environment,
     proxy: Option<&'static str>,
     tls: Option<TlsSettings>,
+    width: usize,
 ) -> Result<Agent, TransportError> {
     let config = Agent::config_builder()
         .max_redirects(0)
         .http_status_as_error(false)
         .timeout_global(Some(time_limit(environment)))
-        .max_idle_connections(8 * PER_HOST)
-        .max_idle_connections_per_host(PER_HOST)
+        .max_idle_connections(8 * width)
+        .max_idle_connections_per_host(width)
         .user_agent(concat!("tfmend/", env!("CARGO_PKG_VERSION")))
         .proxy(proxy.map(|variable| proxy::named_by(variable, environment)).transpose()?)
         .tls_config(trust::settings(tls, environment)?);
@@ -105,6 +113,7 @@ fn fault(error: Error, is_proxied: bool) -> TransportError {
         other => matches!(other, Error::HostNotFound),
     };
     match error {
+        Error::BodyExceedsLimit(_) => TransportError::TooLarge,
         Error::Timeout(_) => TransportError::TimedOut,
         Error::Tls(_) | Error::Rustls(_) | Error::Pem(_) => TransportError::Tls,
         Error::Io(error) if error.get_ref().is_some_and(|inner| inner.is::<rustls::Error>()) => TransportError::Tls,

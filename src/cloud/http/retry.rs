@@ -74,7 +74,12 @@ impl Backoff {
                 (2, doubling / 4.0)
             }
             RetryReason::Fault(TransportError::TimedOut) => (1, 0.0),
-            RetryReason::Fault(TransportError::NoSuchHost | TransportError::Tls | TransportError::Setting(_)) => {
+            RetryReason::Fault(
+                TransportError::NoSuchHost
+                | TransportError::Tls
+                | TransportError::TooLarge
+                | TransportError::Setting(_),
+            ) => {
                 return None;
             }
         };

@@ -5,13 +5,15 @@ mod mounts;
 mod permissions;
 mod requests;
 mod secrets;
+mod values;
 
-use super::doubt::CheckResult;
+use super::doubt::{CheckResult, Unanswered};
 use super::http::{ClientCertificate, ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::store_api::StoreApi;
+use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::Question;
+use crate::evidence::{Question, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Vault;
@@ -27,6 +29,19 @@ impl StoreApi for Vault {
             _ => Ok(None),
         });
         Ok(StoreAnswers { identity: credentials::hint(session.environment).unwrap_or_default(), answers })
+    }
+
+    fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>> {
+        let api = requests::Api::new(session)?;
+        let mounts = mounts::Mounts::new(&api, &[]);
+        Ok(read_each(session.tally, orders, |order| match &order.asked.target {
+            Target::Vault(secret) => values::history(&api, &mounts, secret, order),
+            _ => Err(Unanswered::malformed().into()),
+        }))
+    }
+
+    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
+        Err(Unanswered::no_groups())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

@@ -1,4 +1,4 @@
-//! Every request that Vault can be sent, and how its errors read. None of them returns a value.
+//! Every request that Vault can be sent, and how its errors read. Only `value` returns a value.
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
@@ -8,6 +8,7 @@ use crate::cloud::Secret;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::http::{Endpoint, Fields};
 use crate::cloud::session::CheckSession;
+use crate::state::Node;
 use crate::stores::vault::Target;
 
 pub struct Api<'a> {
@@ -89,6 +90,16 @@ impl<'a> Api<'a> {
         self.get(target, &format!("{}/metadata/{name}", engine.mount))
     }
 
+    /// The fields at `path`, as JSON. It is cut from the reply, so that a long number keeps its digits.
+    pub fn value(&self, target: &Target, path: &str, version: Option<&str>) -> CheckResult<VaultReply<Secret>> {
+        let query = version.map(|number| format!("?version={number}")).unwrap_or_default();
+        self.get_with(target, &format!("{path}{query}"), |text, _| {
+            let body = Node::of(text);
+            let fields = if version.is_some() { body.get("data").get("data") } else { body.get("data") };
+            Secret::new(fields.reveal().to_owned())
+        })
+    }
+
     pub fn list(&self, target: &Target, folder: &str) -> CheckResult<VaultReply<Value>> {
         self.get(target, &format!("{folder}?list=true"))
     }
@@ -112,6 +123,16 @@ impl<'a> Api<'a> {
     }
 
     fn get(&self, target: &Target, path: &str) -> CheckResult<VaultReply<Value>> {
+        self.get_with(target, path, |_, data| data)
+    }
+
+    /// `take` gets the reply's text and its `data`.
+    fn get_with<T>(
+        &self,
+        target: &Target,
+        path: &str,
+        take: impl FnOnce(&str, Value) -> T,
+    ) -> CheckResult<VaultReply<T>> {
         const SPACE: &AsciiSet = &CONTROLS.add(b' ');
         let path = utf8_percent_encode(path, SPACE);
         // An agent or proxy may insist on the second header.
@@ -123,7 +144,7 @@ impl<'a> Api<'a> {
         let reply = self.session.client.send(&request)?;
         let mut body = reply.json();
         if reply.status == 200 && body["data"].is_object() {
-            return Ok(VaultReply::Found(body["data"].take()));
+            return Ok(VaultReply::Found(take(&reply.body, body["data"].take())));
         }
         let errors = body["errors"].as_array().ok_or_else(|| reply.foreign())?;
         let says = |words| errors.iter().filter_map(Value::as_str).any(|error| error.contains(words));

@@ -37,7 +37,9 @@ impl<'a> Secrets<'a> {
         let presence = match (&mount.engine, mount.inside(target.path())) {
             (Engine::Other, _) | (_, None | Some("")) => return Ok(None),
             (Engine::Kv1, _) => self.is_listed(target)?.then(Presence::default),
-            (Engine::Kv2(engine), Some(name)) => self.versions(target, engine, &mount.path, name)?,
+            (Engine::Kv2(engine), Some(name)) => {
+                versions(self.api, target, engine, &mount.path, name)?.map(|(_, presence)| presence)
+            }
         };
         let gone = || Status::gone(format!("{} has no such secret on {}", mount.path, self.api.place(target)));
         Ok(Some(presence.map_or_else(gone, Status::Present)))
@@ -72,17 +74,24 @@ impl<'a> Secrets<'a> {
             names.iter().filter(|name| !name.ends_with('/')).map(|it| format!("{}/{it}", parent(target.path())));
         may_read(target.path()) || (acl.is_object() && neighbours.any(|path| !may_read(&path)))
     }
+}
 
-    fn versions(&self, target: &Target, engine: &Versioned, mount: &str, name: &str) -> CheckResult<Option<Presence>> {
-        // Some types take the API's own path, which has this folder in it.
-        let inner = ["data/", "metadata/"].iter().find_map(|folder| name.strip_prefix(folder));
-        for name in [Some(name), inner.filter(|_| !target.is_versioned())].into_iter().flatten() {
-            if let Some(data) = found(self.api.metadata(target, engine, name)?, "read", &format!("{mount}/metadata"))? {
-                return presence(&data, self.api.session.now).map(Some);
-            }
+/// With the name under which the engine has it.
+pub fn versions<'n>(
+    api: &Api,
+    target: &Target,
+    engine: &Versioned,
+    mount: &str,
+    name: &'n str,
+) -> CheckResult<Option<(&'n str, Presence)>> {
+    // Some types take the API's own path, which has this folder in it.
+    let inner = ["data/", "metadata/"].iter().find_map(|folder| name.strip_prefix(folder));
+    for name in [Some(name), inner.filter(|_| !target.is_versioned())].into_iter().flatten() {
+        if let Some(data) = found(api.metadata(target, engine, name)?, "read", &format!("{mount}/metadata"))? {
+            return Ok(Some((name, presence(&data, api.session.now)?)));
         }
-        Ok(None)
     }
+    Ok(None)
 }
 
 fn found(outcome: VaultReply<Value>, capability: &str, folder: &str) -> CheckResult<Option<Value>> {

@@ -2,7 +2,8 @@
 
 use super::{object, relocated};
 use crate::diagnosis::fault::{Kind, ProvenFault, ReferenceStatus, Stale, Successor};
-use crate::diagnosis::knowledge::{Fact, Knowledge};
+use crate::diagnosis::knowledge::Knowledge;
+use crate::evidence::Fact;
 use crate::stores::{Reference, Target, Usage};
 
 pub fn status_of_reference(knowledge: &Knowledge, reference: &Reference, usage: Usage) -> ReferenceStatus {

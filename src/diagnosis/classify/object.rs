@@ -4,8 +4,9 @@ use jiff::Timestamp;
 
 use super::versions;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, Successor, Unverified};
-use crate::diagnosis::knowledge::{Fact, Knowledge};
+use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::stores::rules_of;
+use crate::evidence::Fact;
 use crate::evidence::{Origin, Presence, Status};
 use crate::stores::{Reference, Target, Usage};
 

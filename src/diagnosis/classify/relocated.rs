@@ -2,7 +2,8 @@
 
 use super::versions;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, ReferenceStatus, Stale, Successor, Unverified};
-use crate::diagnosis::knowledge::{Fact, Knowledge};
+use crate::diagnosis::knowledge::Knowledge;
+use crate::evidence::Fact;
 use crate::evidence::{Origin, Presence, Relocation, Status};
 use crate::stores::{Class, Reference, Target, Usage, Version, find_references};
 
@@ -82,7 +83,7 @@ impl Succession<'_> {
     /// What the cloud has under this name. `None` means that it has nothing.
     fn present(&self, target: &Target) -> Result<Option<&Presence>, Unverified> {
         let (whole, name) = (Reference::new(target.clone(), Version::Whole), target.short_name());
-        let answer = self.knowledge.answers(target, &whole).find(|fact| fact.origin.is_cloud());
+        let answer = self.knowledge.answers.about(target, &whole).find(|fact| fact.origin.is_cloud());
         let is_passed_over =
             self.knowledge.case.evidence.live.as_ref().is_some_and(|it| it.passed_over.contains(target));
         match answer.map(|fact: Fact| fact.status) {

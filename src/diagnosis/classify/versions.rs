@@ -1,8 +1,9 @@
 //! Holds a reference's version against the versions of an object that exists.
 
 use crate::diagnosis::fault::{Exemption, Fault, ReferenceStatus, Stale, Successor, Unverified};
-use crate::diagnosis::knowledge::{Fact, Knowledge};
+use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::stores::rules_of;
+use crate::evidence::Fact;
 use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
 use crate::stores::{Class, Recovery, Reference, Target, Unlisted, Usage, Version};
 

@@ -19,8 +19,7 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         matches!(producer.membership, Membership::InLog | Membership::Declared) && matches!(outcome, Outcome::Holds(_));
     let (writing, block) =
         producer.resource_type.applying.value.as_ref().zip(producer.block.as_ref()).filter(|_| is_import)?;
-    let write_only = producer.resource_type.value.as_ref().map(|value| value.write_only);
-    if write_only.into_iter().chain([writing.write_only_version]).any(|argument| !block.is_null(argument)) {
+    if [writing.write_only, writing.write_only_version].into_iter().any(|argument| !block.is_null(argument)) {
         return Some(Objection::blocked(format!("{WRITE_ONLY}. Add an earlier state with --previous")));
     }
     let is_enforced = |argument: &&str| !block.is_null(argument) && !block.ignores(argument);

@@ -13,7 +13,7 @@ pub const RULE: Rule = Rule {
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let Some(Status::Unknown { why, next_step, .. }) =
-        producer.surroundings.knowledge.doubt_about_server(producer.target())
+        producer.surroundings.knowledge.answers.doubt_about_server(producer.target())
     else {
         return None;
     };

@@ -16,7 +16,8 @@ pub const RULE: Rule = Rule {
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let (record, stale) = producer.record.zip(producer.stale).filter(|_| producer.is_in_state())?;
-    let is_lost = stale.kind() == Kind::Gone && stale.is_about_version() && producer.resource_type.value.is_some();
+    let is_lost =
+        stale.kind() == Kind::Gone && stale.is_about_version() && producer.resource_type.enforced_value().is_some();
     let is_recreated = stale.is_recreated() && is_retired(record.case, record.mention);
     if !(is_recreated || (is_lost && is_kept_previous(record.case, record.mention))) {
         return None;

@@ -3,7 +3,7 @@
 use crate::diagnosis::configured_value::ConfiguredValue;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
 use crate::diagnosis::situation::Producer;
-use crate::stores::{NewVersion, Rollback};
+use crate::stores::{NewVersion, ReadsBack};
 
 pub const RULE: Rule = Rule {
     id: "unseen-value",
@@ -16,11 +16,10 @@ pub const RULE: Rule = Rule {
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
     let value = producer
         .resource_type
-        .value
-        .as_ref()
+        .enforced_value()
         .filter(|_| matches!(outcome, Outcome::Holds(_)) && producer.has_new_value())?;
     let (ConfiguredValue::Unseen, argument) = (ConfiguredValue::of(producer)?, value.arguments[0]) else { return None };
-    let makes_nothing_worse = value.rollback == Rollback::AtNextApply
+    let makes_nothing_worse = value.reads == ReadsBack::Newest
         && producer.is_in_state()
         && producer.resource_type.new_version == NewVersion::Repoint;
     if makes_nothing_worse {

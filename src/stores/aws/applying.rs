@@ -2,8 +2,9 @@
 
 use super::Service;
 use super::spelling::in_region;
+use crate::state::Node;
 use crate::stores::applying::NO_ID;
-use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Sends, Writing, text_of_base64};
 
 pub const SECRET: Applying = Applying {
     names: |arguments| object(arguments, "name", Service::Secret),
@@ -20,10 +21,12 @@ pub const VERSION: Applying = Applying {
     },
     value: Some(Writing {
         arguments: &["secret_string", "secret_binary"],
+        write_only: "secret_string_wo",
         write_only_version: "secret_string_wo_version",
         reads: ReadsBack::OwnVersion,
-        on_every_update: false,
         own_version_prefix: Some("terraform-"),
+        as_stored: |_, argument, text| if argument == "secret_binary" { text_of_base64(text) } else { text.to_owned() },
+        ..Writing::USUAL
     }),
     current_label: Some(("version_stages", "AWSCURRENT")),
     ..Applying::USUAL
@@ -35,18 +38,17 @@ pub const PARAMETER: Applying = Applying {
     over_live: Collision::OverwritesIf("overwrite"),
     value: Some(Writing {
         arguments: &["value", "insecure_value"],
-        write_only_version: "value_wo_version",
-        reads: ReadsBack::Newest,
-        on_every_update: false,
-        own_version_prefix: None,
+        sends: Sends::UnlessOnly(&["tags", "tags_all", "overwrite"]),
+        is_plain: is_plain_parameter,
+        ..Writing::USUAL
     }),
     ..Applying::USUAL
 };
 
-pub const KEY: Applying = Applying { switch: Some(("is_enabled", "true")), ..Applying::USUAL };
+pub const KEY: Applying = Applying { switch: Some(("is_enabled", "true")), is_named_by_store: true, ..Applying::USUAL };
 
 /// A replica or an external key has another name for the same switch.
-pub const OTHER_KEY: Applying = Applying { switch: Some(("enabled", "true")), ..Applying::USUAL };
+pub const OTHER_KEY: Applying = Applying { switch: Some(("enabled", "true")), ..KEY };
 
 pub const ALIAS: Applying = Applying {
     names: |arguments| {
@@ -54,8 +56,13 @@ pub const ALIAS: Applying = Applying {
         let target = in_region(id.strip_prefix("alias/")?, Service::Alias, &arguments("region")?)?.target;
         Some(Named { target, id })
     },
+    pointers: &["target_key_id"],
     ..Applying::REPLACEABLE
 };
+
+pub(super) fn is_plain_parameter(values: &Node) -> bool {
+    matches!(values.text("type"), Some("String" | "StringList"))
+}
 
 fn object(arguments: ArgumentLookup, argument: &str, service: Service) -> Option<Named> {
     let id = arguments(argument)?;

@@ -1,11 +1,13 @@
 //! AWS Secrets Manager, SSM Parameter Store and KMS.
 
 mod applying;
+mod hazards;
 mod resources;
 mod settings;
 mod spelling;
 mod store;
 mod target;
+mod valuables;
 
 pub use spelling::parse;
 pub(super) use store::Aws;

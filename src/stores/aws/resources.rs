@@ -5,8 +5,8 @@ use super::{Service, applying, parse};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Applying, Claim, Condition, Damage, Effect, Effects, HarmKind, NewVersion, Owns, Reference, ResourceType, Rollback,
-    Target, ValueRule, Version,
+    Applying, Claim, Condition, Damage, Effect, Effects, HarmKind, NewVersion, Owns, Reference, ResourceType, Target,
+    Version,
 };
 
 pub(super) const TYPES: &[ResourceType] = &[
@@ -44,11 +44,6 @@ pub(super) const TYPES: &[ResourceType] = &[
         one_version: true,
         owns: Owns::Version,
         id_attributes: &["id", "arn", "secret_arn", "secret_id", "version_id", "version_stage", "version_stages"],
-        value: Some(ValueRule {
-            arguments: &["secret_string", "secret_binary"],
-            write_only: "secret_string_wo",
-            rollback: Rollback::AfterRepoint,
-        }),
         effects: &Effects {
             enforced: Effects::USUAL.outdated,
             recoverable: Effect::plain("The refresh drops it, and the apply fails while its secret is being deleted."),
@@ -69,11 +64,6 @@ pub(super) const TYPES: &[ResourceType] = &[
         can_make: |target| is_of(target, Service::Parameter),
         owns: Owns::Version,
         id_attributes: &["id", "arn", "name", "version"],
-        value: Some(ValueRule {
-            arguments: &["value", "insecure_value"],
-            write_only: "value_wo",
-            rollback: Rollback::AtNextApply,
-        }),
         new_version: NewVersion::Refresh,
         effects: &Effects { outdated: TAKEN_UP, replaced: TAKEN_UP, ..Effects::USUAL },
         read: |attributes| {

@@ -1,6 +1,6 @@
 //! What shared code asks about AWS.
 
-use super::{resources, settings, spelling};
+use super::{applying, hazards, resources, settings, spelling, valuables};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -8,8 +8,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
-    SecretStore, Target, Usage,
+    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
+    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -45,9 +45,16 @@ impl SecretStore for Aws {
         None
     }
 
+    fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
+        valuables::find(type_name)
+    }
+
+    fn hazards(&self, transition: &Transition) -> Vec<Hazard> {
+        hazards::of(transition)
+    }
+
     fn is_secret_field(&self, type_name: &str, field: &str, attributes: &Node) -> bool {
-        let is_plain_parameter =
-            || type_name == "aws_ssm_parameter" && matches!(attributes.text("type"), Some("String" | "StringList"));
+        let is_plain_parameter = || type_name == "aws_ssm_parameter" && applying::is_plain_parameter(attributes);
         is_listed(SECRET_FIELDS, type_name, field) && !is_plain_parameter()
     }
 

@@ -3,11 +3,12 @@
 use super::spelling::parse;
 use super::{Cloud, Collection, Target};
 use crate::stores::applying::NO_ID;
-use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, Writing};
 
 pub const VAULT: Applying = Applying {
     names: |arguments| vault(arguments, false),
     over_deleted: Collision::Recovers,
+    recovery_switch: Some("features.0.key_vault.0.recover_soft_deleted_key_vaults"),
     import_id: |_, found, _| found.unique_id.map(str::to_owned).ok_or(NO_ID),
     ..Applying::USUAL
 };
@@ -25,31 +26,32 @@ const ITEM: Applying = Applying {
 
 pub const SECRET: Applying = Applying {
     names: |arguments| item(arguments, "key_vault_id", Collection::Secrets),
-    value: Some(Writing {
-        arguments: &["value"],
-        write_only_version: "value_wo_version",
-        reads: ReadsBack::Newest,
-        on_every_update: false,
-        own_version_prefix: None,
-    }),
+    recovery_switch: Some("features.0.key_vault.0.recover_soft_deleted_secrets"),
+    value: Some(Writing::USUAL),
     ..ITEM
 };
 
 pub const KEY: Applying = Applying {
     names: |arguments| item(arguments, "key_vault_id", Collection::Keys),
     over_deleted: Collision::Recovers,
+    recovery_switch: Some("features.0.key_vault.0.recover_soft_deleted_keys"),
     enables_on_update: true,
     ..ITEM
 };
 
-pub const CERTIFICATE: Applying =
-    Applying { names: |arguments| item(arguments, "key_vault_id", Collection::Certificates), ..ITEM };
+pub const CERTIFICATE: Applying = Applying {
+    names: |arguments| item(arguments, "key_vault_id", Collection::Certificates),
+    recovery_switch: Some("features.0.key_vault.0.recover_soft_deleted_certificates"),
+    renewed_by: &["certificate", "certificate_policy"],
+    ..ITEM
+};
 
 pub const HSM_KEY: Applying = Applying {
     names: |arguments| item(arguments, "managed_hsm_id", Collection::Keys),
     parents: &["managed_hsm_id"],
     enables_on_update: true,
     over_deleted: Collision::Recovers,
+    recovery_switch: Some("features.0.key_vault.0.recover_soft_deleted_hsm_keys"),
     ..Applying::USUAL
 };
 

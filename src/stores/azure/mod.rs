@@ -2,11 +2,13 @@
 
 mod applying;
 mod consumers;
+mod hazards;
 mod resources;
 mod settings;
 mod spelling;
 mod store;
 mod target;
+mod valuables;
 
 pub use spelling::{ArmId, arm_id, is_other_subscription, is_resource_id};
 pub(super) use store::Azure;

@@ -9,8 +9,8 @@ use super::{Collection, applying, arm_id};
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, attribute, identity, import_by_id};
 use crate::stores::{
-    Applying, Claim, Class, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Rollback,
-    Target, ValueRule, Version,
+    Applying, Claim, Class, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Target,
+    Version,
 };
 
 pub(super) const TYPES: &[ResourceType] = &[
@@ -25,7 +25,6 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "azurerm_key_vault_secret",
         applying: &applying::SECRET,
         can_make: |target| collection(target) == Some(Collection::Secrets),
-        value: Some(ValueRule { arguments: &["value"], write_only: "value_wo", rollback: Rollback::AtNextApply }),
         effects: &Effects {
             recoverable: Effect::harmful(
                 Damage::new(HarmKind::Overwrite, "overwrite", "deleted secret", " or fail on it"),

@@ -1,6 +1,6 @@
 //! What shared code asks about Azure.
 
-use super::{consumers, resources, settings, spelling};
+use super::{consumers, hazards, resources, settings, spelling, valuables};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -8,8 +8,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
-    SecretStore, Target, Usage,
+    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
+    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -44,6 +44,14 @@ impl SecretStore for Azure {
 
     fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
         None
+    }
+
+    fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
+        valuables::find(type_name)
+    }
+
+    fn hazards(&self, transition: &Transition) -> Vec<Hazard> {
+        hazards::of(transition)
     }
 
     fn is_secret_field(&self, type_name: &str, field: &str, _: &Node) -> bool {

@@ -3,14 +3,22 @@
 use super::spelling::parse;
 use crate::stores::applying::NO_ID;
 use crate::stores::resource_type::keeps_protection;
-use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
+use crate::stores::{Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing, text_of_base64};
 
-pub const SECRET: Applying = Applying { names: |arguments| secret(arguments, "secret_id"), ..Applying::USUAL };
+pub(super) const ABANDONS: Option<(&str, &str)> = Some(("deletion_policy", "ABANDON"));
+
+pub const SECRET: Applying = Applying {
+    names: |arguments| secret(arguments, "secret_id"),
+    abandons: ABANDONS,
+    pointers: &["version_aliases"],
+    creator_label: Some("/effective_labels/goog-terraform-provisioned"),
+    ..Applying::USUAL
+};
 
 pub const VERSION: Applying = Applying {
     names: |arguments| secret(arguments, "secret"),
     parents: &["secret"],
-    abandons: Some(("deletion_policy", "ABANDON")),
+    abandons: ABANDONS,
     over_live: Collision::Overwrites,
     import_id: |named, found, arguments| match arguments("is_secret_data_base64").as_deref() {
         Some("true") => Err("an import loses is_secret_data_base64, and the next apply then destroys the version"),
@@ -19,10 +27,14 @@ pub const VERSION: Applying = Applying {
     },
     value: Some(Writing {
         arguments: &["secret_data"],
+        write_only: "secret_data_wo",
         write_only_version: "secret_data_wo_version",
-        reads: ReadsBack::OwnVersionAtImport,
-        on_every_update: false,
-        own_version_prefix: None,
+        reads: ReadsBack::DependsOnRelease,
+        as_stored: |values, _, text| match values.get("is_secret_data_base64").as_plain() {
+            Some("true") => text_of_base64(text),
+            _ => text.to_owned(),
+        },
+        ..Writing::USUAL
     }),
     switch: Some(("enabled", "true")),
     ..Applying::USUAL
@@ -31,10 +43,12 @@ pub const VERSION: Applying = Applying {
 pub const KEY: Applying = Applying {
     names: |arguments| by_id(format!("{}/cryptoKeys/{}", arguments("key_ring")?, arguments("name")?)),
     parents: &["key_ring"],
+    abandons: ABANDONS,
     ..Applying::USUAL
 };
 
-pub const KEY_VERSION: Applying = Applying { switch: Some(("state", "ENABLED")), ..Applying::USUAL };
+pub const KEY_VERSION: Applying =
+    Applying { switch: Some(("state", "ENABLED")), abandons: ABANDONS, ..Applying::USUAL };
 
 /// A key ring is no object of a store, but a key's name begins with the ring's id.
 pub(in crate::stores) fn key_ring_id(type_name: &str, arguments: ArgumentLookup) -> Option<String> {

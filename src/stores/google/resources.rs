@@ -5,8 +5,7 @@ use super::spelling::parse;
 use crate::state::Node;
 use crate::stores::resource_type::{Assignments, WRITE_ONLY, attribute, import_by_id};
 use crate::stores::{
-    Claim, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Rollback, Target, Unusable,
-    ValueRule, Version,
+    Claim, Condition, Damage, Effect, Effects, HarmKind, Owns, Reference, ResourceType, Target, Unusable, Version,
 };
 
 pub(super) const TYPES: &[ResourceType] = &[
@@ -78,11 +77,6 @@ const VERSION: ResourceType = ResourceType {
     one_version: true,
     owns: Owns::Version,
     id_attributes: &["id", "name", "secret", "project", "version", "create_time", "enabled"],
-    value: Some(ValueRule {
-        arguments: &["secret_data"],
-        write_only: "secret_data_wo",
-        rollback: Rollback::AfterRepoint,
-    }),
     effects: &Effects {
         enforced: Effects::USUAL.outdated,
         disabled: Effect::harmful(

@@ -1,6 +1,6 @@
 //! What shared code asks about Google.
 
-use super::{projects, resources, settings, spelling};
+use super::{hazards, projects, resources, settings, spelling, valuables};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::finder::Parser;
@@ -9,8 +9,8 @@ use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Holder, Mention, PartialReferences, ProviderSetting, Reference, ResourceType,
-    SecretStore, Target, Usage,
+    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
+    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -43,6 +43,14 @@ impl SecretStore for Google {
 
     fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String> {
         applying::key_ring_id(type_name, arguments)
+    }
+
+    fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
+        valuables::find(type_name)
+    }
+
+    fn hazards(&self, transition: &Transition) -> Vec<Hazard> {
+        hazards::of(transition)
     }
 
     fn is_secret_field(&self, type_name: &str, field: &str, _: &Node) -> bool {

@@ -1,17 +1,23 @@
 //! What the vault provider does to a mount or a secret in an apply. Vault has no "already exists" for a secret.
 
 use super::Target;
-use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ReadsBack, Writing};
+use crate::state::Node;
+use crate::stores::{self, Applying, ArgumentLookup, Collision, Named, ReadsBack, Sends, Writing};
 
-pub const MOUNT: Applying =
-    Applying { names: |arguments| object(arguments, &arguments("path")?, "", false), ..Applying::USUAL };
+pub const MOUNT: Applying = Applying {
+    names: |arguments| object(arguments, &arguments("path")?, "", false),
+    can_move: true,
+    ..Applying::USUAL
+};
 
 const READ_BACK: Writing = Writing {
     arguments: &["data_json"],
+    write_only: "data_json_wo",
     write_only_version: "data_json_wo_version",
-    reads: ReadsBack::Newest,
-    on_every_update: true,
-    own_version_prefix: None,
+    reads_otherwise: |values| is_reading_off(values).then_some(ReadsBack::Nothing),
+    sends: Sends::UnlessOnly(&[]),
+    as_stored: |values, _, text| without_envelope(values, text),
+    ..Writing::USUAL
 };
 
 pub const BY_PATH: Applying = Applying {
@@ -28,9 +34,38 @@ pub const VERSIONED: Applying = Applying {
     names: |arguments| object(arguments, &arguments("mount")?, &arguments("name")?, true),
     parents: &["mount"],
     is_setting: None,
-    value: Some(Writing { reads: ReadsBack::Nothing, ..READ_BACK }),
+    value: Some(Writing {
+        reads: ReadsBack::Nothing,
+        // The releases that fill `data` read the value, and some of them put it in `data_json` too.
+        reads_otherwise: |values| (!values.get("data").is_unset()).then_some(ReadsBack::DependsOnRelease),
+        as_stored: Writing::USUAL.as_stored,
+        ..READ_BACK
+    }),
     ..BY_PATH
 };
+
+/// It writes to any path, and so also over a secret. Most of what it writes is a setting.
+pub const ENDPOINT: Applying = Applying {
+    is_precious: false,
+    abandons: Some(("disable_delete", "true")),
+    value: Some(Writing { reads: ReadsBack::DependsOnRelease, ..READ_BACK }),
+    ..BY_PATH
+};
+
+fn is_reading_off(values: &Node) -> bool {
+    values.get("disable_read").as_plain() == Some("true")
+}
+
+/// At the API's own path of a versioned secret, the value stands under `data`.
+fn without_envelope(values: &Node, text: &str) -> String {
+    let body = Node::of(text);
+    match body.member("data") {
+        Some(data) if data.is_object() && values.text("path").is_some_and(|path| path.contains("/data/")) => {
+            data.reveal().to_owned()
+        }
+        _ => text.to_owned(),
+    }
+}
 
 fn is_system_path(path: &str) -> bool {
     ["sys/", "auth/"].iter().any(|system| path.starts_with(system))

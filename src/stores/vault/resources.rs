@@ -46,6 +46,15 @@ pub(super) const TYPES: &[ResourceType] = &[
     ResourceType { name: "vault_generic_secret", effects: &READ_BACK, ..SECRET },
 ];
 
+/// A scan passes over it, as it seldom holds a secret. Only a plan's change to it is judged.
+pub(super) const ENDPOINT: ResourceType = ResourceType {
+    name: "vault_generic_endpoint",
+    applying: &applying::ENDPOINT,
+    owns: Owns::Attachment,
+    id_attributes: &[],
+    ..ResourceType::USUAL
+};
+
 const TAKEN_UP: Effect = Effect::plain(
     "The next apply records the new version, and gives it to the resources that use it. The value does not change.",
 );

@@ -34,6 +34,14 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
 fn apply_line(scene: &Scene) -> Line {
     let outlook = &scene.session.diagnosis.outlook;
     match (outlook.status(), outlook.basis) {
+        (ApplyStatus::Safe, _) if !outlook.not_judged.is_empty() => {
+            Line::new(Tone::Good, "No secret or key is harmed: safe to apply")
+                .with(Tone::Warning, format!(". Not judged: {}", count(outlook.not_judged.len(), "change")))
+        }
+        (ApplyStatus::Safe, _) if !outlook.assumptions.is_empty() => {
+            Line::new(Tone::Good, "The plan shows no harm: safe to apply")
+                .with(Tone::Warning, format!(", with {}", count(outlook.assumptions.len(), "assumption")))
+        }
         (ApplyStatus::Safe, _) => Line::new(Tone::Good, "The plan shows no harm: safe to apply"),
         (ApplyStatus::Fails, _) => Line::new(Tone::Danger, "Do not apply yet. The plan or the apply fails."),
         (_, Basis::Prediction) => Line::new(Tone::Warning, "Not known whether an apply is safe: no plan has run yet"),

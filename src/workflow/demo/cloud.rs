@@ -6,11 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::cloud::{Environment, Reply, Request, Transport, TransportError};
+use crate::state::State;
 
 const SUBSCRIPTION: &str = "5ab50000-0000-4000-8000-000000000001";
 
 pub const EARLIER_VERSION: &str = "8092c1d4e5f64a7b9c0d1e2f3a4b5c6d";
 pub const CURRENT_VERSION: &str = "51c0aa17be3344c2a1f09d8e7c6b5a49";
+pub const ROTATED_VALUE: &str = "rotated-by-hand";
 
 /// Each secret that can be live: its name, and its versions with their ages in hours.
 const SECRETS: &[(&str, &[(&str, i64)])] = &[
@@ -63,6 +65,7 @@ impl Transport for PlayedAzure {
             {
                 (200, json!({"value": versions(host, name)}))
             }
+            ["kv-shop.vault.azure.net", "secrets", name, version] => (200, value(name, version)),
             ["kv-hub.vault.azure.net", ..] => {
                 (403, json!({"error": {"code": "Forbidden", "innererror": {"code": "ForbiddenByRbac"}}}))
             }
@@ -94,4 +97,20 @@ fn versions(host: &str, name: &str) -> Vec<Value> {
     };
     let versions = SECRETS.iter().filter(|(secret, _)| *secret == name).flat_map(|(_, versions)| *versions);
     versions.map(version).collect()
+}
+
+/// An empty `version` means the newest.
+fn value(name: &str, version: &str) -> Value {
+    let versions = SECRETS.iter().filter(|(secret, _)| *secret == name).flat_map(|(_, versions)| *versions);
+    let version = versions.map(|(id, _)| *id).rfind(|id| version.is_empty() || *id == version).unwrap_or_default();
+    let value =
+        if version == CURRENT_VERSION { ROTATED_VALUE.to_owned() } else { first_value(name).unwrap_or_default() };
+    json!({"id": format!("https://kv-shop.vault.azure.net/secrets/{name}/{version}"), "value": value})
+}
+
+/// What Terraform wrote.
+fn first_value(name: &str) -> Option<String> {
+    let state = State::parse(super::STATE.into()).ok()?;
+    let mut secrets = (0..state.instances.len()).map(|instance| state.attributes(instance));
+    secrets.find_map(|values| values.text("value").filter(|_| values.text("name") == Some(name)).map(str::to_owned))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cloud::{CURRENT_VERSION, EARLIER_VERSION};
+use super::cloud::{CURRENT_VERSION, EARLIER_VERSION, ROTATED_VALUE};
 use crate::backend::RawPlan;
 use crate::config::Config;
 use crate::state::{Address, State};
@@ -26,7 +26,7 @@ pub fn played(state: &State, config: Option<&Config>, is_recovered: bool) -> Raw
         if recorded.is_null() || id.contains("kv-legacy") || (id.contains("kv-pay") && !is_recovered) {
             (before, after) = (Value::Null, configured);
         } else if address.to_string() == ROTATED {
-            (before["version"], before["value"]) = (CURRENT_VERSION.into(), "rotated".into());
+            (before["version"], before["value"]) = (CURRENT_VERSION.into(), ROTATED_VALUE.into());
             after = before.clone();
             if !config.and_then(|it| it.block(&address)).is_some_and(|block| block.ignores("value")) {
                 after["value"] = configured["value"].clone();

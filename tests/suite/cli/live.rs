@@ -3,15 +3,22 @@ use serde_json::json;
 use super::*;
 use crate::server::{Reply, Server};
 
-/// A vault that is where the state says, whose secret has these versions, oldest first.
+/// A vault that is where the state says, whose secret has these versions, oldest first. Terraform wrote `$V1`.
 pub fn azure(versions: &'static [&str]) -> Server {
     Server::azure(&[], move |seen| {
         let row = |(id, created)| json!({"id": spell(&format!("$DB/{id}")), "attributes": {"enabled": true, "created": created}});
         let rows: Vec<_> = versions.iter().zip((1_700_000_000..).step_by(86_400)).map(row).collect();
-        Reply::new(
-            200,
-            if seen.path.ends_with("/versions") { json!({"value": rows}) } else { json!({"id": spell("$ARM")}) },
-        )
+        let value = |id: String| {
+            let value = if id == spell("$V1") { "$PASSWORD" } else { "rotated-$PASSWORD" };
+            json!({"id": spell(&format!("$DB/{id}")), "value": spell(value)})
+        };
+        let body = match seen.path.strip_prefix("/secrets/db/") {
+            _ if seen.path.ends_with("/versions") => json!({"value": rows}),
+            Some("") => value(spell(versions.last().unwrap())),
+            Some(id) => value(id.to_owned()),
+            None => json!({"id": spell("$ARM")}),
+        };
+        Reply::new(200, body)
     })
 }
 

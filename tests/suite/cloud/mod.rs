@@ -5,6 +5,7 @@ mod azure;
 mod credentials;
 mod google;
 mod http;
+mod values;
 mod vault;
 
 use std::collections::HashMap;

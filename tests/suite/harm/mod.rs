@@ -1,15 +1,25 @@
-//! What a plan does to the stores, judged in memory together with their metadata.
+//! What a plan does to the stores, judged in memory together with their answers.
 
+mod allowances;
+mod any_provider;
+mod consumers;
 mod destroy;
 mod doubts;
+mod earlier_values;
+mod fields;
 mod generators;
+mod invariants;
 mod ordinary;
 mod overwrite;
 mod re_enable;
 mod scale;
 mod unmanage;
 
-use tfmend::harm::{Failure, HarmCause, Outlook};
+use std::fmt::Debug;
+
+use tfmend::harm::{FailureCause, Outlook};
+use tfmend::render::apply;
+use tfmend::state::Address;
 
 use crate::support::{PASSWORD, Scene, short_address};
 
@@ -18,9 +28,7 @@ use crate::support::{PASSWORD, Scene, short_address};
 fn judged(rows: &[(&str, Scene, &str)]) {
     let mut wrong = String::new();
     for (name, scene, expected) in rows {
-        let outlook = scene.diagnosed(|_, diagnosis| diagnosis.outlook.clone());
-        assert!(!words(&outlook).contains(PASSWORD), "{name}");
-        let found = summary(&outlook);
+        let found = summary(&outlook_of(scene));
         if found != *expected {
             wrong += &format!("\n{name}\n  expected {expected}\n  found    {found}");
         }
@@ -28,36 +36,46 @@ fn judged(rows: &[(&str, Scene, &str)]) {
     assert!(wrong.is_empty(), "{wrong}");
 }
 
-fn summary(outlook: &Outlook) -> String {
-    let variant = |it: &dyn std::fmt::Debug| format!("{it:?}").split([' ', '(']).next().unwrap().to_owned();
-    let harms = outlook.harms.iter().map(|harm| {
-        let cause = match &harm.cause {
-            HarmCause::LostGenerator(generator) => format!("LostGenerator({generator})"),
-            cause => format!("{cause:?}").replace(['"', '[', ']'], ""),
-        };
-        format!("{} {} {cause}", short_address(&harm.address), harm.kind.as_str())
-    });
-    let allowed = outlook.allowed.iter().map(|harm| format!("{} allowed", short_address(&harm.address)));
-    let failures = outlook.failures.iter().map(|failure| match failure {
-        Failure::Plan(_) => "the plan".to_owned(),
-        Failure::NameTaken { address, is_deleted: true, .. } => format!("{} NameTaken deleted", short_address(address)),
-        Failure::NameTaken { address, .. }
-        | Failure::NoContainer { address, .. }
-        | Failure::NowhereToCreate { address } => {
-            format!("{} {}", short_address(address), variant(failure))
-        }
-    });
-    let doubts = outlook.doubts.iter().map(|it| format!("{} {}", short_address(&it.address), variant(&it.why)));
-    let removals = outlook.removals.iter().map(|removal| {
-        let users: Vec<_> = removal.users.iter().map(|(label, users)| format!("{label}:{}", users.join("+"))).collect();
-        format!("{} used by {}", short_address(&removal.address), users.join(" "))
-    });
-    let status = std::iter::once(outlook.status().as_str().to_owned());
-    status.chain(harms).chain(allowed).chain(failures).chain(doubts).chain(removals).collect::<Vec<_>>().join(", ")
+#[track_caller]
+fn outlook_of(scene: &Scene) -> Outlook {
+    let outlook = scene.diagnosed(|_, diagnosis| diagnosis.outlook.clone());
+    assert!(!words(&outlook).contains(PASSWORD));
+    outlook
 }
 
+fn variant(value: &dyn Debug) -> String {
+    format!("{value:?}").split([' ', '(']).next().unwrap().to_owned()
+}
+
+fn summary(outlook: &Outlook) -> String {
+    let name = |address: &Option<Address>| address.as_ref().map_or("the plan".to_owned(), short_address);
+    let mut parts = vec![outlook.status().as_str().to_owned()];
+    for harm in &outlook.harms {
+        let fields = if harm.fields.is_empty() { String::new() } else { format!("({})", harm.fields.join(" ")) };
+        parts.push(format!("{} {} {}{fields}", short_address(&harm.address), harm.kind.as_str(), variant(&harm.cause)));
+    }
+    parts.extend(outlook.allowed.iter().map(|harm| format!("{} allowed", short_address(&harm.address))));
+    parts.extend(outlook.failures.iter().map(|failure| match failure.cause {
+        FailureCause::Plan(_) => "the plan".to_owned(),
+        FailureCause::NameTaken { is_deleted: true, .. } => format!("{} NameTaken deleted", name(&failure.address)),
+        _ => format!("{} {}", name(&failure.address), variant(&failure.cause)),
+    }));
+    parts.extend(outlook.doubts.iter().map(|doubt| format!("{} {}", name(&doubt.address), variant(&doubt.why))));
+    for removal in &outlook.removals {
+        let users: Vec<_> = removal.users.iter().map(|(label, users)| format!("{label}:{}", users.join("+"))).collect();
+        parts.push(format!("{} used by {}", short_address(&removal.address), users.join(" ")));
+    }
+    parts.extend(
+        outlook.not_judged.iter().map(|it| format!("{} not judged", short_address(&it.address.parse().unwrap()))),
+    );
+    parts.extend(outlook.assumptions.iter().map(|it| format!("assumes {}", variant(&it.what))));
+    parts.extend(outlook.notices.iter().map(|it| format!("notes {}", variant(&it.what))));
+    parts.join(", ")
+}
+
+/// All that any output says of it.
 fn words(outlook: &Outlook) -> String {
-    let harms = outlook.harms.iter().chain(&outlook.allowed).map(|it| it.says() + &it.cure("X").unwrap_or_default());
-    let doubts = outlook.doubts.iter().map(|doubt| doubt.says() + &doubt.next_step("X"));
-    harms.chain(doubts).chain(outlook.failures.iter().map(Failure::says)).collect()
+    let lines = [vec![apply::headline(outlook)], apply::details(outlook), apply::rulings(outlook)].concat();
+    let text: Vec<_> = lines.iter().map(ToString::to_string).collect();
+    format!("{}\n{}", text.join("\n"), apply::as_json(outlook.status(), &[("own", outlook)], &[]))
 }

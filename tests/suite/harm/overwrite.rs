@@ -10,12 +10,12 @@ fn an_update_back_to_a_value_that_was_rotated_overwrites() {
     let back = |held: Item, found: Item, argument: &str| scene([held.clone()]).planned(plan().finds(found.set(argument, "$ROTATED")).updates(held.address(), json!({argument: "$PASSWORD"})));
     let saved_parameter = || scene([ssm_parameter(2).set("value", "$ROTATED")]).planned(plan().updates(SSM_PARAMETER, json!({"value": "$PASSWORD"})));
     judged(&[
-        ("Azure", back(secret("$V1"), refreshed(), "value"), "harmful, secret.db overwrite OldValue(value)"),
-        ("Azure, after a saved refresh", scene([rotated()]).planned(plan().updates(SECRET, json!({"value": "$PASSWORD"}))), "harmful, secret.db overwrite OldValue(value)"),
+        ("Azure", back(secret("$V1"), refreshed(), "value"), "harmful, secret.db overwrite GoesBack"),
+        ("Azure, after a saved refresh", scene([rotated()]).planned(plan().updates(SECRET, json!({"value": "$PASSWORD"}))).storing("$DB", "$V1=$PASSWORD $V2=$ROTATED"), "harmful, secret.db overwrite GoesBack"),
         ("Azure, with the live value configured", scene([secret("$V1")]).planned(plan().finds(rotated())), "safe"),
-        ("SSM", back(ssm_parameter(1), ssm_parameter(2), "value"), "harmful, parameter.token overwrite OldValue(value)"),
-        ("SSM, as a snapshot shows", saved_parameter().previous(state_text(6, &[ssm_parameter(1)])), "harmful, parameter.token overwrite OldValue(value)"),
-        ("Vault, read back", back(generic_secret(), generic_secret(), "data_json"), "harmful, secret.db overwrite OldValue(data_json)"),
+        ("SSM", back(ssm_parameter(1), ssm_parameter(2), "value"), "harmful, parameter.token overwrite GoesBack"),
+        ("SSM, as a snapshot shows", saved_parameter().previous(state_text(6, &[ssm_parameter(1)])), "harmful, parameter.token overwrite GoesBack"),
+        ("Vault, read back", back(generic_secret(), generic_secret(), "data_json"), "harmful, secret.db overwrite GoesBack"),
     ]);
 }
 
@@ -42,14 +42,14 @@ fn an_old_value_that_is_sent_again_overwrites() {
     let behind = |plan: Sketch| scene([aws_version("$OWN1", "AWSCURRENT")]).planned(plan.finds(aws_version("$OWN1", "AWSPREVIOUS"))).cloud("$ARN", versions("$OWN1:superseded $V2"));
     let google = |plan| scene([google_version("1")]).planned(plan).cloud("$GSM", versions("1 2"));
     judged(&[
-        ("a tag on a rotated Vault secret", scene([kv_secret("1")]).planned(tagged().finds(kv_secret("2"))), "harmful, v2.db overwrite ValueSentAgain(data_json)"),
-        ("the same, with the value ignored", scene([kv_secret("2")]).config(ignoring(KV_SECRET, "data_json")).planned(tagged()), "harmful, v2.db overwrite ValueSentAgain(data_json)"),
-        ("a tainted AWS version that was rotated", behind(plan().replaces_because(AWS_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain(secret_string)"),
-        ("a generated value over a rotated AWS version", behind(plan().replaces(AWS_VERSION, json!({"secret_string": "?"}))), "harmful, version.db overwrite OldValue(secret_string)"),
-        ("the configuration was given a new value", behind(plan().replaces(AWS_VERSION, json!({"secret_string": "$ROTATED"}))), "safe"),
-        ("the label goes back", behind(plan().updates(AWS_VERSION, json!({"version_stages": ["AWSCURRENT"]}))), "harmful, version.db overwrite CurrentLabel(version_stages)"),
-        ("a tainted Google version that was rotated", google(plan().replaces_because(GOOGLE_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain(secret_data)"),
-        ("repointed at an AWS version that Terraform did not write", scene([aws_version("$V2", "AWSCURRENT").set("secret_string", "$ROTATED")]).planned(plan().replaces(AWS_VERSION, json!({"secret_string": "$PASSWORD"}))), "harmful, version.db overwrite OldValue(secret_string)"),
+        ("a tag on a rotated Vault secret", scene([kv_secret("1")]).planned(tagged().finds(kv_secret("2"))), "harmful, v2.db overwrite ValueSentAgain"),
+        ("the same, with the value ignored", scene([kv_secret("2")]).config(ignoring(KV_SECRET, "data_json")).planned(tagged()).storing("kv/data/db", "1=$PASSWORD 2=$ROTATED"), "harmful, v2.db overwrite ValueSentAgain"),
+        ("a tainted AWS version that was rotated", behind(plan().replaces_because(AWS_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain"),
+        ("a generated value over a rotated AWS version", behind(plan().replaces(AWS_VERSION, json!({"secret_string": "?"}))), "unknown, version.db OutsideWrite"),
+        ("the configuration was given a new value", scene([aws_version("$OWN1", "AWSPREVIOUS")]).planned(plan().replaces(AWS_VERSION, json!({"secret_string": "$ROTATED"}))).storing("$ARN", "$OWN1=$PASSWORD $V2=$ROTATED"), "safe"),
+        ("the label goes back", behind(plan().updates(AWS_VERSION, json!({"version_stages": ["AWSCURRENT"]}))), "harmful, version.db overwrite CurrentLabel"),
+        ("a tainted Google version that was rotated", google(plan().replaces_because(GOOGLE_VERSION, "replace_because_tainted")), "harmful, version.db overwrite ValueSentAgain"),
+        ("repointed at an AWS version that Terraform did not write", scene([aws_version("$V2", "AWSCURRENT").set("secret_string", "$ROTATED")]).planned(plan().replaces(AWS_VERSION, json!({"secret_string": "$PASSWORD"}))).storing("$ARN", "$OWN1=$PASSWORD $V2=$ROTATED"), "harmful, version.db overwrite GoesBack"),
     ]);
 }
 
@@ -80,52 +80,26 @@ fn a_create_over_a_name_that_is_taken_overwrites() {
 
 #[test]
 #[rustfmt::skip]
-fn a_rotation_that_a_refresh_has_hidden_is_still_seen() {
-    const ROLLBACK: &str = "harmful, secret.db overwrite OldValue(data_json)";
-    const UNEDITED: &str = "harmful, secret.db overwrite UneditedValue(data_json)";
-    let refreshed = |list| scene([generic_secret().set("data_json", "$ROTATED")]).planned(plan().updates(GENERIC_SECRET, json!({"data_json": "$PASSWORD"}))).cloud("kv/db", written_lately(list));
-    let valued = |value: &str, seconds| refreshed("1 2").config(block(GENERIC_SECRET, &format!("data_json = jsonencode({{ password = {value} }})"))).edited(seconds);
-        let from_variable = |list| refreshed(list).config(block(GENERIC_SECRET, "data_json = var.value") + "variable \"value\" {}\n").environment("TF_VAR_value", "x").edited(60);
-    let unversioned = |seconds| refreshed("").config(enforcing(GENERIC_SECRET, "data_json")).edited(seconds);
-    judged(&[
-        ("the backup has the planned value", refreshed("1 2").backup([generic_secret()]), ROLLBACK),
-        ("the backup has another", refreshed("1 2").backup([generic_secret().set("data_json", "$NEWER")]), "safe"),
-        ("the files are older than the live version", valued("\"$PASSWORD\"", -60), UNEDITED),
-        ("and the value is generated", valued("random_password.db.result", -60), UNEDITED),
-        ("the files were edited since", valued("\"$PASSWORD\"", 60), "safe"),
-        ("a data source gives the value", valued("data.external.db.result", -60), "safe"),
-        ("another resource gives it", valued("aws_db_instance.shop.endpoint", -60), "safe"),
-        ("another file gives it", valued("trimspace(file(\"password\"))", -60), "safe"),
-                ("a variable gives it, from outside the files", from_variable("1 2"), "unknown, secret.db AuthorUnknown"),
-        ("the same, over the first version", from_variable("1"), "safe"),
-        ("no versions, and files that are older than the state", unversioned(-60), UNEDITED),
-        ("no versions, and files that were edited since", unversioned(60), "safe"),
-        ("it was never rotated", refreshed("1").config(enforcing(GENERIC_SECRET, "data_json")).edited(-60), "safe"),
-    ]);
-}
-
-#[test]
-#[rustfmt::skip]
 fn a_new_value_does_not_destroy_the_version_of_a_recreated_secret() {
-    let replaced = |created_then| scene([google_version("1")]).backup([google_version("1").set("create_time", created_then)]).planned(plan().replaces(GOOGLE_VERSION, json!({"secret_data": "$NEWER"}))).cloud("$GSM", versions("1"));
+    let replaced = |created_then| scene([google_version("1")]).backup([google_version("1").set("create_time", created_then)]).planned(plan().replaces(GOOGLE_VERSION, json!({"secret_data": "$NEWER"}))).storing("$GSM", "1=$PASSWORD");
     judged(&[
-        ("the backup has the same version", replaced(CREATED), "safe"),
-        ("it has an earlier one with that number", replaced("2023-01-01T00:00:00Z"), "harmful, version.db overwrite OldValue(secret_data)"),
+        ("the backup has the same version", replaced(CREATED), "safe, assumes NotRecreated, notes DestroysOldVersion"),
+        ("it has an earlier one with that number", replaced("2023-01-01T00:00:00Z"), "harmful, version.db destroy ForeignVersion"),
     ]);
 }
 
 #[test]
 #[rustfmt::skip]
 fn a_google_version_keeps_its_old_value_in_the_state() {
-    const AGAIN: &str = "harmful, version.db overwrite ValueSentAgain(secret_data)";
+    const AGAIN: &str = "harmful, version.db overwrite ValueSentAgain";
     let replaced = || plan().replaces_because(GOOGLE_VERSION, "replace_by_request");
     let made = |seconds: &str| google_version("1").set("create_time", format!("2031-01-01T00:00:{seconds}Z"));
     let namesake = || made("59");
     judged(&[
-        ("Terraform's own version", scene([google_version("1")]).planned(replaced()), "safe"),
+        ("Terraform's own version", scene([google_version("1")]).planned(replaced()).storing("$GSM", "1=$PASSWORD"), "safe, notes DestroysOldVersion"),
         ("the version of a re-created secret", scene([google_version("1")]).planned(replaced().finds(namesake())), AGAIN),
         ("within the same second", scene([made("00.298690")]).planned(replaced().finds(made("00.360738"))), AGAIN),
-        ("one time, rounded twice", scene([made("00")]).planned(replaced().finds(made("00.360738"))), "safe"),
+        ("one time, rounded twice", scene([made("00")]).planned(replaced().finds(made("00.360738"))).storing("$GSM", "1=$PASSWORD"), "safe, notes DestroysOldVersion"),
         ("a re-created secret after a saved refresh", scene([namesake()]).backup([google_version("1")]).planned(replaced()), AGAIN),
     ]);
 }

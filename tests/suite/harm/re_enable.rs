@@ -15,13 +15,13 @@ fn what_someone_disabled_is_not_switched_on() {
     let key_version = || item("google_kms_crypto_key_version.data", json!({"id": "$GKEY/cryptoKeyVersions/1", "state": "ENABLED"}));
     let replica = item("aws_kms_replica_key.data", json!({"arn": "$KMS", "enabled": true}));
     judged(&[
-        ("a Google version", switched(google_version("1"), "enabled", false, true), "harmful, version.db re-enable Switch(enabled)"),
-        ("by a value that is not known yet", switched(google_version("1"), "enabled", false, UNKNOWN), "harmful, version.db re-enable Switch(enabled)"),
-        ("a Google key's version", switched(key_version(), "state", "DISABLED", "ENABLED"), "harmful, version.data re-enable Switch(state)"),
-        ("an AWS key", switched(aws_key(), "is_enabled", false, true), "harmful, key.data re-enable Switch(is_enabled)"),
-        ("its replica", switched(replica, "enabled", false, true), "harmful, key.data re-enable Switch(enabled)"),
+        ("a Google version", switched(google_version("1"), "enabled", false, true), "harmful, version.db re-enable Switch"),
+        ("by a value that is not known yet", switched(google_version("1"), "enabled", false, UNKNOWN), "harmful, version.db re-enable Switch"),
+        ("a Google key's version", switched(key_version(), "state", "DISABLED", "ENABLED"), "harmful, version.data re-enable Switch"),
+        ("an AWS key", switched(aws_key(), "is_enabled", false, true), "harmful, key.data re-enable Switch"),
+        ("its replica", switched(replica, "enabled", false, true), "harmful, key.data re-enable Switch"),
         ("disabling is no harm", switched(google_version("1"), "enabled", true, false), "safe"),
-        ("it is meant", switched(aws_key(), "is_enabled", false, true).allow(AWS_KEY), "safe, key.data allowed"),
+        ("it is meant", switched(aws_key(), "is_enabled", false, true).allow(AWS_KEY), "safe, key.data allowed, notes UnmarkedAllowance"),
     ]);
 }
 
@@ -34,6 +34,6 @@ fn any_update_enables_an_azure_key() {
         ("disabled", tagged(versions("$V1:disabled")), "harmful, key.cmk re-enable EnablingUpdate"),
         ("a newer version is disabled", tagged(versions("$V1 $V2:disabled")), "harmful, key.cmk re-enable EnablingUpdate"),
         ("only an older one is", tagged(versions("$V1:disabled $V2")), "safe"),
-        ("no answer", tagged(forbidden()), "unknown, key.cmk NoAnswer"),
+        ("no answer", tagged(forbidden()), "unknown, key.cmk Unanswered"),
     ]);
 }

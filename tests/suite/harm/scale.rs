@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use tfmend::evidence::Answers;
 use tfmend::harm::{Subject, judge};
 use tfmend::plan::Plan;
 
@@ -25,8 +26,9 @@ fn assert_in_proportion(items: Vec<Item>, plan: Sketch, harms: usize) {
     let reading = quickest(|| assert!(Plan::parse(text.as_bytes()).is_ok()));
     scene(items.clone()).previous(state_text(6, &items)).planned(plan).diagnosed(|case, _| {
         let tfmend::diagnosis::Case { state, inventory, config, evidence, others, .. } = case;
+        let answers = &Answers::new(evidence, state, inventory, case.now, Default::default());
         let (subject, planned) =
-            (Subject { state, inventory, config, evidence, others }, evidence.planned.as_ref().unwrap());
+            (Subject { state, inventory, config, evidence, answers, others }, evidence.planned.as_ref().unwrap());
         let judging = quickest(|| {
             planned.plan.require_made_from(state, None).unwrap();
             assert_eq!(judge(subject, planned).harms.len(), harms);

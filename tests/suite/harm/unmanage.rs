@@ -16,25 +16,25 @@ fn live_contents_are_not_left_outside_the_state() {
     judged(&[
         ("a recovered vault's", scene([vault(), secret("$V1")]).planned(with_secret).cloud("$KV", deleted()), "harmful, vault.main unmanage RecoveredVault"),
         ("a recovered vault without contents", scene([vault()]).planned(new_vault()).cloud("$KV", deleted()), "safe"),
-        ("a moved mount's", new_mount().cloud("kv", moved), "harmful, mount.kv unmanage MovedMount(team/kv)"),
-        ("a mount that may have moved", new_mount().cloud("kv", forbidden()), "unknown, mount.kv NoAnswer"),
-        ("a mount that is gone", new_mount().cloud("kv", gone()), "safe"),
-        ("a key that waits for deletion", new_key().cloud("$KMS", deleted()), "harmful, key.data unmanage Abandoned { is_deleted: true }"),
-        ("a key that left the state", lost_key.cloud("$KMS", versions("")), "harmful, key.data unmanage Abandoned { is_deleted: false }"),
+        ("a moved mount's", new_mount().cloud("kv", moved), "harmful, mount.kv unmanage MovedMount"),
+        ("a mount that may have moved", new_mount().cloud("kv", forbidden()), "unknown, mount.kv Unanswered"),
+        ("a mount that is gone", new_mount().cloud("kv", gone()), "safe, assumes NotMoved"),
+        ("a key that waits for deletion", new_key().cloud("$KMS", deleted()), "harmful, key.data unmanage Abandoned"),
+        ("a key that left the state", lost_key.cloud("$KMS", versions("")), "harmful, key.data unmanage Abandoned"),
         ("a key that is gone", new_key().cloud("$KMS", gone()), "safe"),
-        ("a key that could not be checked", new_key().cloud("$KMS", forbidden()), "unknown, key.data NoAnswer"),
+        ("a key that could not be checked", new_key().cloud("$KMS", forbidden()), "unknown, key.data Unanswered"),
     ]);
 }
 
 #[test]
 #[rustfmt::skip]
 fn a_key_that_a_saved_refresh_dropped_is_still_seen() {
-    const LEFT: &str = "harmful, key.data unmanage Abandoned { is_deleted: true }";
+    const LEFT: &str = "harmful, key.data unmanage Abandoned";
     let created = |items: &[Item]| scene(items).planned(plan().creates(AWS_KEY, json!({})));
     judged(&[
         ("the backup has it", created(&[]).backup([aws_key()]).cloud("$KMS", deleted()), LEFT),
         ("and it is deleted for good", created(&[]).backup([aws_key()]).cloud("$KMS", gone()), "safe"),
         ("what was computed from it still has it", created(&[app("$KMS", AWS_KEY)]).cloud("$KMS", deleted()), LEFT),
-        ("something else has another key", created(&[app("$KMS", VAULT)]).cloud("$KMS", deleted()), "safe"),
+        ("something else has another key", created(&[app("$KMS", VAULT)]).cloud("$KMS", deleted()), "safe, assumes FirstOfItsKind"),
     ]);
 }

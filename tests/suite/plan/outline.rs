@@ -19,10 +19,10 @@ fn outline(lines: &[Value]) -> Option<Plan> {
 }
 
 #[test]
-fn it_is_enough_where_no_store_changes() {
+fn it_is_enough_where_only_plain_things_are_added() {
     let drift = listed("resource_drift", SECRET, "update");
-    let plan = outline(&[drift, listed("planned_change", APP, "replace"), summary(1, 0, 1)]).unwrap();
-    assert_eq!(plan.totals(), Totals { add: 1, change: 0, destroy: 1 });
+    let plan = outline(&[drift, listed("planned_change", "terraform_data.new", "create"), summary(1, 0, 0)]).unwrap();
+    assert_eq!(plan.totals(), Totals { add: 1, change: 0, destroy: 0 });
     assert_eq!([SECRET, APP, VAULT].map(|it| plan.declares(&at(it))), [Some(true), Some(true), Some(false)]);
     assert!(plan.refresh_found(&at(SECRET)));
 }
@@ -31,6 +31,8 @@ fn it_is_enough_where_no_store_changes() {
 fn it_is_not_used_where_a_store_changes_or_anything_is_in_doubt() {
     for (name, lines) in [
         ("a store changes", vec![listed("planned_change", SECRET, "update"), summary(0, 1, 0)]),
+        ("a store gets something new", vec![listed("planned_change", KV_SECRET, "create"), summary(1, 0, 0)]),
+        ("another type may hold a secret", vec![listed("planned_change", APP, "update"), summary(0, 1, 0)]),
         ("the refresh drops a secret", vec![listed("resource_drift", SECRET, "delete"), summary(0, 0, 0)]),
         ("no summary", vec![listed("planned_change", APP, "update")]),
         ("a line is missing", vec![summary(0, 0, 1)]),

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use tfmend::config::ProviderArgument;
-use tfmend::evidence::{Evidence, Planned};
+use tfmend::evidence::{Answers, Evidence, Planned};
 use tfmend::harm::{Subject, Uncertainty, judge};
 use tfmend::plan::{Action, Plan, Reason, Totals};
 use tfmend::stores::Inventory;
@@ -27,7 +27,7 @@ fn every_action_of_terraform_and_opentofu_is_read() {
         ("open", Action::Nothing),
         ("read", Action::Read),
         ("create", Action::Create),
-        ("forget create", Action::Create),
+        ("forget create", Action::Replace),
         ("update", Action::Update),
         ("delete create", Action::Replace),
         ("create delete", Action::Replace),
@@ -83,7 +83,9 @@ fn a_plan_that_is_cut_anywhere_is_truncated() {
 fn values_that_cannot_be_read_are_a_doubt() {
     let state = parsed(&state_text(7, &[secret("$V1")]));
     let (inventory, evidence) = (Inventory::of(&state), Evidence::default());
-    let subject = Subject { state: &state, inventory: &inventory, config: None, evidence: &evidence, others: &[] };
+    let answers = &Answers::new(&evidence, &state, &inventory, jiff::Timestamp::now(), Default::default());
+    let subject =
+        Subject { state: &state, inventory: &inventory, config: None, evidence: &evidence, answers, others: &[] };
     let text = plan().updates(SECRET, json!({"tags": "NESTED"})).text(&[secret("$V1")]);
     let text = text.replace("\"NESTED\"", &("[".repeat(100_000) + &"]".repeat(100_000)));
     let outlook = judge(subject, &Planned { plan: Plan::parse(text.as_bytes()).unwrap(), ..Planned::default() });

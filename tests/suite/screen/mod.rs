@@ -131,6 +131,7 @@ fn snapshot(name: &str, screen: &Driver) {
         (r"\d{8}T\d{6}Z-[0-9a-f]{6}", "YYYYMMDDTHHMMSSZ-random"),
         (r"\d{4}-\d\d-\d\d", "YYYY-MM-DD"),
         (r"\d\d:\d\d", "HH:MM"),
+        (r"@[0-9a-f]{8}", "@the-mark"),
         (r"\d\.\d s\)", "N.N s)"),
         (&format!("{}(.*?)(?: *(│))?\n", regex::escape(&platform::who())), "user@host$1$2\n"),
     ];

@@ -19,6 +19,8 @@ pub struct Sketch {
     moves: BTreeMap<String, String>,
     references: Vec<(String, String, String)>,
     providers: Vec<(&'static str, &'static str, Value)>,
+    /// The attributes that Terraform marks as sensitive, in every instance.
+    sensitive: Vec<&'static str>,
     is_errored: bool,
 }
 
@@ -93,6 +95,11 @@ impl Sketch {
 
     pub fn provider_refers(mut self, name: &'static str, argument: &'static str, reference: &str) -> Self {
         self.providers.push((name, argument, json!({"references": [reference]})));
+        self
+    }
+
+    pub fn marks(mut self, attribute: &'static str) -> Self {
+        self.sensitive.push(attribute);
         self
     }
 
@@ -172,7 +179,11 @@ impl Sketch {
         }
         let forcing = arguments.as_object().into_iter().flatten().filter(|_| is_replaced);
         let paths: Vec<_> = forcing.map(|(name, _)| [name]).collect();
-        let change = json!({"actions": actions, "before": before, "after": after, "after_unknown": unknown, "replace_paths": paths});
+        let mut change = json!({"actions": actions, "before": before, "after": after, "after_unknown": unknown, "replace_paths": paths});
+        for attribute in &self.sensitive {
+            change["before_sensitive"][attribute] = true.into();
+            change["after_sensitive"][attribute] = true.into();
+        }
         Some(
             json!({"address": address, "previous_address": previous_address, "action_reason": reason, "change": change}),
         )

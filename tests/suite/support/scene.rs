@@ -8,14 +8,15 @@ use tfmend::config::{self, Config, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{
-    Absentees, Answer, Check, Connections, Evidence, Health, Planned, Presence, ProviderDefaults, Questions,
+    Absentees, Allowance, Answer, Check, Connections, Evidence, Health, Planned, Presence, ProviderDefaults, Questions,
     Relocation, Saved, Snapshot, Statement, Status, VersionInfo,
 };
 use tfmend::plan::Plan;
 use tfmend::repair::{Repairs, Selection};
 use tfmend::state::{Address, State};
-use tfmend::stores::{Inventory, Recovery, resolve_typed};
+use tfmend::stores::{Inventory, Recovery, Target, find_references, resolve_typed};
 
+use super::on_request::OnRequest;
 use super::{Item, PASSWORD, Sketch, parsed, spell, state_text};
 
 const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
@@ -27,8 +28,7 @@ pub struct Scene {
     written: Option<String>,
 
     config: String,
-    config_modified: Option<Timestamp>,
-    backup: Option<Vec<Item>>,
+    pub(super) on_request: OnRequest,
 
     answers: Vec<(&'static str, Status)>,
     /// The state that the answers were saved from; without one they are live.
@@ -39,7 +39,7 @@ pub struct Scene {
     other: Vec<Item>,
     plan: Option<Sketch>,
     log: Option<String>,
-    allowed: Option<&'static str>,
+    allowed: Option<String>,
     /// As `OLD=NEW`, with whether the operator has said so.
     relocation: Option<(&'static str, bool)>,
     /// The cloud's answers about the successors, by the old names.
@@ -54,16 +54,6 @@ pub fn scene(items: impl Into<Vec<Item>>) -> Scene {
 impl Scene {
     pub fn config(self, text: String) -> Self {
         Self { config: self.config + &spell(&text), ..self }
-    }
-
-    /// The configuration was last written this many seconds after the state, and the versions of `written_lately`.
-    pub fn edited(self, seconds: i64) -> Self {
-        Self { config_modified: Some(NOW + jiff::SignedDuration::from_secs(seconds)), ..self }
-    }
-
-    /// What the backup beside the state holds.
-    pub fn backup(self, items: impl Into<Vec<Item>>) -> Self {
-        Self { backup: Some(items.into()), ..self }
     }
 
     pub fn cloud(mut self, object: &'static str, status: Status) -> Self {
@@ -117,8 +107,8 @@ impl Scene {
         Self { log: Some(spell(text)), ..self }
     }
 
-    pub fn allow(self, selector: &'static str) -> Self {
-        Self { allowed: Some(selector), ..self }
+    pub fn allow(self, typed: &str) -> Self {
+        Self { allowed: Some(typed.to_owned()), ..self }
     }
 
     pub fn environment(mut self, variable: &'static str, value: &'static str) -> Self {
@@ -137,22 +127,43 @@ impl Scene {
         options.variables.environment.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let reading = config::read(Path::new("root"), &options, self);
         assert_eq!(reading.warnings, [""; 0]);
-        let (evidence, others) =
-            (self.evidence(&state, &inventory, reading.config.as_ref()), [("other", &other, &theirs)]);
+        let (config, others) = (reading.config.as_ref(), [("other", &other, &theirs)]);
+        let mut evidence = self.evidence(&state, &inventory, config);
+        let diagnosis = loop {
+            let case = Case {
+                label: "own",
+                state: &state,
+                inventory: &inventory,
+                config,
+                evidence: &evidence,
+                others: &others,
+                now: NOW,
+            };
+            let diagnosis = diagnose(case);
+            let target_of = |typed: &str| self.target_of(typed, &evidence, &inventory);
+            match self.on_request.further(&evidence, &diagnosis.outlook.wanted, &inventory, &target_of) {
+                Some(further) => evidence.further = further,
+                None => break diagnosis,
+            }
+        };
         let case = Case {
             label: "own",
             state: &state,
             inventory: &inventory,
-            config: reading.config.as_ref(),
+            config,
             evidence: &evidence,
             others: &others,
             now: NOW,
         };
-        let diagnosis = diagnose(case);
         assert!(
             !format!(
-                "{:?}{:?}{:?}{:?}{:?}",
-                diagnosis.findings, diagnosis.notes, diagnosis.outlook, evidence.planned, evidence.absent
+                "{:?}{:?}{:?}{:?}{:?}{:?}",
+                diagnosis.findings,
+                diagnosis.notes,
+                diagnosis.outlook,
+                evidence.planned,
+                evidence.absent,
+                evidence.further
             )
             .contains(PASSWORD)
         );
@@ -164,17 +175,13 @@ impl Scene {
         let planned = self.plan.as_ref().map(|sketch| {
             let plan = Plan::parse(sketch.text(&self.items).as_bytes()).unwrap();
             plan.require_made_from(state, None).unwrap();
-            let backup = self
-                .backup
-                .as_ref()
-                .map(|items| Arc::new(Snapshot::new("backup".into(), parsed(&state_text(6, items)))));
-            Arc::new(Planned { plan, backup, state_written: Some(NOW), ..Planned::default() })
+            Arc::new(Planned { plan, has_state: true, unsaved: self.on_request.unsaved(), ..Planned::default() })
         });
         let variable = |name: &str| self.environment.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string());
         let evidence = Evidence {
             planned,
             logs: self.log.iter().map(|text| Arc::new(Log::of_text(text))).collect(),
-            allowed: self.allowed.iter().map(|selector| selector.parse().unwrap()).collect(),
+            allowed: self.allowed.iter().map(|typed| Allowance::parse(typed).unwrap()).collect(),
             provider_defaults: Arc::new(ProviderDefaults::of(variable)),
             ..Evidence::default()
         };
@@ -187,19 +194,11 @@ impl Scene {
     fn evidence(&self, state: &State, inventory: &Inventory, config: Option<&Config>) -> Evidence {
         let own = self.own_evidence(state, inventory, config);
         let previous = self.previous.as_ref().map(|text| Arc::new(Snapshot::new("backup".into(), parsed(text))));
-        // A write may have removed the only instance that names an object.
         let before_write = self.written.as_ref().map(|_| Inventory::of(&parsed(&state_text(7, &self.items))));
-        let answer = |(typed, status): &(&str, Status)| {
-            let earlier = previous
-                .iter()
-                .chain(own.planned.iter().flat_map(|it| &it.backup))
-                .map(|it| &it.inventory)
-                .chain(&before_write);
-            let mut inventories = std::iter::once(inventory).chain(earlier);
-            let absent = own.absent.named.iter().find(|absent| absent.named.id == spell(typed));
-            let resolved = || inventories.find_map(|inventory| resolve_typed(&spell(typed), inventory).unwrap());
-            let reference = absent.map(|absent| absent.reference()).or_else(resolved);
-            Answer { target: reference.expect(typed).target, status: status.clone() }
+        let own = Evidence { previous, ..own };
+        let answer = |(typed, status): &(&str, Status)| Answer {
+            target: self.target_of(typed, &own, inventory),
+            status: status.clone(),
         };
         let named_in = before_write.as_ref().unwrap_or(inventory);
         let relocation = self.relocation.and_then(|(typed, _)| Relocation::parse(&spell(typed), named_in).unwrap());
@@ -227,7 +226,21 @@ impl Scene {
         let live = (saved.is_none() && !check.answers.is_empty()).then(|| Arc::new(check));
         let relocations =
             Vec::from_iter(relocation.filter(|_| self.relocation.is_some_and(|(_, is_stated)| is_stated)));
-        Evidence { live, saved, statements, relocations, previous, ..own }
+        Evidence { live, saved, statements, relocations, ..own }
+    }
+
+    fn target_of(&self, typed: &str, evidence: &Evidence, inventory: &Inventory) -> Target {
+        let typed = spell(typed);
+        let resolved = |inventory: &Inventory| resolve_typed(&typed, inventory).unwrap();
+        let in_items = |items: &[Item]| resolved(&Inventory::of(&parsed(&state_text(7, items))));
+        let absent = evidence.absent.named.iter().find(|absent| absent.named.id == typed);
+        let reference = (absent.map(|absent| absent.reference()))
+            .or_else(|| resolved(inventory))
+            .or_else(|| resolved(&evidence.previous.as_ref()?.inventory))
+            .or_else(|| self.on_request.past.iter().find_map(|(_, items)| in_items(items)))
+            // A write may have removed the only instance that names an object.
+            .or_else(|| in_items(&self.items));
+        reference.or_else(|| Some(find_references(&typed).pop()?.reference)).expect(&typed).target
     }
 
     /// The chosen repairs and the state that they give, or why they are refused.
@@ -257,10 +270,6 @@ impl Files for Scene {
 
     fn read(&self, file: &Path) -> Option<Vec<u8>> {
         file.ends_with("main.tf").then(|| self.config.clone().into())
-    }
-
-    fn modified(&self, _: &Path) -> Option<Timestamp> {
-        self.config_modified
     }
 }
 
@@ -318,12 +327,6 @@ pub fn held_by(id: &str, list: &str) -> Status {
 
 pub fn made_lately(list: &str) -> Status {
     Status::Present(Presence { created: Some(NOW), ..presence(list) })
-}
-
-pub fn written_lately(list: &str) -> Status {
-    let mut presence = presence(list);
-    presence.versions.iter_mut().for_each(|version| version.created = Some(NOW));
-    Status::Present(presence)
 }
 
 pub fn gone() -> Status {

@@ -11,7 +11,7 @@ fn destroying() -> Stack {
 #[test]
 fn ordinary_work_exits_0_in_four_lines_and_takes_no_lock() {
     let stack = Stack::healthy();
-    stack.plans("without", &stack.unchanged().updating(SECRET, "value", "new-$PASSWORD"));
+    stack.plans("without", &stack.unchanged().updating(SECRET, "content_type", "text/plain"));
     assert_eq!(
         stack.run("guard").exits(0).out,
         ".: 0 to add, 1 to change, 0 to destroy. No harm.\n\
@@ -103,13 +103,14 @@ fn a_hostile_address_stays_text() {
     let address = parsed(&stack.first).address(1).to_string();
     stack.plans("without", &stack.unchanged().deleting(&address));
     let text = stack.run("guard").exits(2).out;
-    let allowing = text.lines().find_map(|line| line.split_once("add --allow ")).unwrap().1;
-    assert_eq!(shlex::split(allowing).unwrap(), [&*address]);
+    let allowing = text.lines().find_map(|line| line.split_once("    --allow ")).unwrap().1;
+    assert_eq!(shlex::split(allowing).unwrap()[0].rsplit_once('@').unwrap().0, address);
     stack.run(&format!("guard --allow {allowing}")).exits(0);
     assert_eq!(apply_of(&stack.run("guard --format json"))["harms"][0]["address"], address);
     let comment = stack.run("guard --format markdown").exits(2).out;
     assert_eq!(comment.lines().filter(|line| line.starts_with('#')).count(), 1);
-    let outside_code = regex::Regex::new("`` .*? ``|`[^`\n]+`").unwrap().replace_all(&comment, "").into_owned();
+    let outside_code =
+        regex::Regex::new("(?s:```text\n.*?\n```)|`` .*? ``|`[^`\n]+`").unwrap().replace_all(&comment, "").into_owned();
     assert!(comment.contains("<img") && !outside_code.contains(['<', '@', '$']), "{outside_code}");
 }
 

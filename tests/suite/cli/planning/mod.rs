@@ -1,9 +1,12 @@
 //! What a plan decides, through the real binary and the stand-in for Terraform.
 
+mod allowances;
+mod earlier_values;
 mod given;
 mod guard;
 mod interruptions;
 mod leaks;
+mod plan_alone;
 mod rehearsal;
 mod verdicts;
 
@@ -26,12 +29,12 @@ const FAILURE: &str = r#"{"@level": "error", "type": "diagnostic", "diagnostic":
 struct Stack {
     desk: Desk,
     first: String,
-    _cloud: Server,
+    cloud: Server,
 }
 
 impl Stack {
     fn of(items: &[Item], configuration: &str, cloud: Server) -> Self {
-        let stack = Self { desk: Desk::empty().connected(&cloud), first: state_text(7, items), _cloud: cloud };
+        let stack = Self { desk: Desk::empty().connected(&cloud), first: state_text(7, items), cloud };
         let desk = &stack.desk;
         desk.put("shop/main.tf", spell(configuration));
         desk.put("shop/backend.tf", "terraform {\n  backend \"http\" {}\n}\n");

@@ -1,0 +1,44 @@
+//! The evidence that is fetched only because a ruling needs it. The judge says what it wants, and judges again with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Past, Silence, ValueAnswer, Watch};
+use crate::state::Address;
+use crate::stores::{Reference, Target};
+
+/// About one plan alone.
+#[derive(Clone, Debug, Default)]
+pub struct Further {
+    /// The objects that the live check was extended by.
+    pub objects: BTreeSet<Target>,
+    pub values: BTreeMap<Target, Arc<ValueAnswer>>,
+    /// By the instance that the search is for.
+    pub found: BTreeMap<Address, Result<Vec<Target>, Silence>>,
+    pub past: Option<Arc<Past>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Wanted {
+    /// Each with the instance through whose provider it is asked about.
+    pub objects: Vec<(Reference, Address)>,
+    /// The secrets that the plan writes, each with the version that its instance stands for.
+    pub values: Vec<Reference>,
+    pub searches: BTreeMap<Address, Search>,
+    pub watches: BTreeMap<Address, Watch>,
+}
+
+/// A search in a store for objects that no state names.
+#[derive(Clone, Debug)]
+pub enum Search {
+    /// The vaults in the group that has this id.
+    InGroup(String),
+}
+
+impl Further {
+    /// How many secrets' values were read, and how many earlier states.
+    pub fn read(&self) -> (usize, usize) {
+        let secrets = self.values.values().filter(|answer| matches!(***answer, ValueAnswer::Read(_))).count();
+        (secrets, self.past.as_ref().map_or(0, |past| past.states.len()))
+    }
+}

@@ -1,0 +1,89 @@
+//! What is said beside the rulings, and stops no apply: what a "safe" rests on, and what else to expect.
+
+use super::ValueSource;
+use crate::evidence::{Allowance, Unreadable};
+use crate::state::Address;
+use crate::stores::Target;
+
+#[derive(Clone, Debug)]
+pub struct Remark<T> {
+    /// `None` where it is about the whole plan.
+    pub address: Option<Address>,
+    pub what: T,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assumption {
+    /// The planned value is none of those that tfmend could get, and these gaps may hide another.
+    NewValue(Vec<Gap>),
+    /// The store keeps all versions, and they would be another secret's if it had been re-created.
+    NotRecreated(Gap),
+    /// The planned value or the live one cannot be seen, and nothing suggests an outside write.
+    OwnValue(Vec<Gap>),
+    /// The plan has the live value only if it refreshed, and nobody has written since.
+    Refreshed(Vec<Gap>),
+    /// No earlier object waits behind this create.
+    FirstOfItsKind(Gap),
+    /// The mount is missing, and is not at another path under the id that the state knows.
+    NotMoved,
+    /// The name is known only after the apply, and is computed from something new.
+    NameIsFree,
+    /// The operator has allowed a doubt or a failure, which is given in words.
+    Allowed(String),
+}
+
+/// Why a value could not be compared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Gap {
+    WriteOnly,
+    KnownAfterApply,
+    ValuesNotAsked,
+    ValuesTurnedOff,
+    ValuesRefused {
+        why: String,
+        next_step: String,
+    },
+    NoVersions,
+    Versions(Unreadable, Vec<String>),
+    SkippedVersions(usize),
+    /// Why the state's earlier versions do not reach back.
+    Past(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// The team goes back to an earlier value, over Terraform's own.
+    Revert {
+        fields: Vec<String>,
+        source: ValueSource,
+    },
+    /// A setting beside the secret goes back to an earlier value.
+    SettingGoesBack {
+        fields: Vec<String>,
+        source: ValueSource,
+    },
+    /// A value that the secret never had takes the place of someone else's, which stays in the store.
+    OverOutsideValue,
+    /// The new value destroys the old version for good, unless this argument has that value.
+    DestroysOldVersion {
+        argument: &'static str,
+        value: &'static str,
+    },
+    /// These consumers keep the old version until the next apply.
+    SecondApply(Vec<String>),
+    /// The refresh no longer found this kind of thing, and the apply makes another.
+    MadeAgain(&'static str),
+    /// The store has nothing more to say than this.
+    OfStore(&'static str),
+    /// It keeps its value in the store, outside the state.
+    LeftInStore(Target),
+    RefreshOnly,
+    /// It allows anything under its address. These entries allow just what it covered here.
+    UnmarkedAllowance {
+        allowance: Allowance,
+        entries: Vec<String>,
+    },
+    /// Its address has objections, and none with this mark.
+    LapsedAllowance(Allowance),
+    UnusedAllowance(Allowance),
+}

@@ -1,0 +1,196 @@
+//! The credentials that a plan makes anew though nobody asked for a rotation, and who holds their present values.
+
+use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
+use percent_encoding::percent_decode_str;
+
+use super::fields::SHORTEST_SECRET;
+use super::{Accident, HarmCause};
+use crate::plan::{Action, Change, Plan, Reason, has_mark};
+use crate::state::{Address, Key, Node, State};
+use crate::stores::{Credential, find_valuable, judged_type};
+
+#[derive(Default)]
+pub struct Rotations<'a> {
+    all: Vec<Unasked<'a>>,
+    by_generator: HashMap<&'a Address, usize>,
+    /// For each instance that gets a new value from one of them: its arguments that change, each with that one's index.
+    by_holder: HashMap<&'a Address, Vec<(String, usize)>>,
+}
+
+pub struct Unasked<'a> {
+    change: &'a Change,
+    credential: &'static Credential,
+    pub accident: Accident,
+    /// Another key of the same resource takes its place, as in a rotation from `["v1"]` to `["v2"]`.
+    pub is_new_key: bool,
+    /// The instances and outputs that have its value, and stay.
+    pub holders: Vec<String>,
+    /// The apply gives one of those instances the new value.
+    pub changes_an_instance: bool,
+    pub changes_an_output: bool,
+}
+
+impl<'a> Rotations<'a> {
+    pub fn of(state: &State, plan: &'a Plan) -> Self {
+        let (mut rotations, twins) = (Self::default(), Twins::of(plan));
+        for change in plan.changes.iter().filter(|change| !change.is_deposed) {
+            let Some(credential) = credential_of(change) else { continue };
+            let (accident, is_new_key) = match change.action {
+                Action::Replace if is_on_purpose(change, credential) => continue,
+                Action::Replace if change.is_import => (Accident::Import(change.forced_by.clone()), false),
+                Action::Replace => (Accident::Arguments(change.forced_by.clone()), false),
+                Action::Delete => match twins.of_deleted(&change.address) {
+                    Some((twin, is_new_key)) => (Accident::Move(twin.clone()), is_new_key),
+                    None => continue,
+                },
+                _ => continue,
+            };
+            rotations.by_generator.insert(&change.address, rotations.all.len());
+            let (holders, changes_an_instance, changes_an_output) = Default::default();
+            rotations.all.push(Unasked {
+                change,
+                credential,
+                accident,
+                is_new_key,
+                holders,
+                changes_an_instance,
+                changes_an_output,
+            });
+        }
+        rotations.find_holders(state, plan);
+        rotations
+    }
+
+    pub fn of_generator(&self, address: &Address) -> Option<&Unasked<'a>> {
+        self.by_generator.get(address).map(|&index| &self.all[index])
+    }
+
+    /// The one from which this argument gets a new value.
+    pub fn feeding(&self, holder: &Address, argument: &str) -> Option<&Unasked<'a>> {
+        let (_, index) = self.by_holder.get(holder)?.iter().find(|(changed, _)| changed == argument)?;
+        Some(&self.all[*index])
+    }
+
+    /// Looks for all their values in one pass.
+    fn find_holders(&mut self, state: &State, plan: &'a Plan) {
+        let result = |(index, unasked): (usize, &Unasked)| Some((index, result_of(unasked.change)?));
+        let (indexes, results): (Vec<_>, Vec<_>) = self.all.iter().enumerate().filter_map(result).unzip();
+        let Some(finder) = AhoCorasick::new(&results).ok().filter(|_| !results.is_empty()) else { return };
+        let held_in = |node: &Node| {
+            let mut found = Vec::new();
+            each_spelling(node, &mut |text| {
+                found.extend(finder.find_iter(text).map(|it| indexes[it.pattern().as_usize()]))
+            });
+            found.sort_unstable();
+            found.dedup();
+            found
+        };
+        for change in plan.changes.iter().filter(|it| it.action != Action::Delete && credential_of(it).is_none()) {
+            for (argument, value) in change.before.node().members() {
+                held_in(value).into_iter().for_each(|index| self.add_holder(index, change, argument));
+            }
+        }
+        for (position, output) in state.outputs.iter().enumerate() {
+            for index in held_in(&state.output(position)) {
+                self.all[index].holders.push(format!("output.{}", output.name));
+                self.all[index].changes_an_output |= plan.unknown_outputs.contains(&output.name);
+            }
+        }
+    }
+
+    fn add_holder(&mut self, index: usize, holder: &'a Change, argument: &str) {
+        let (unasked, address) = (&mut self.all[index], holder.address.to_string());
+        if unasked.holders.last() != Some(&address) {
+            unasked.holders.push(address);
+        }
+        let is_secret = judged_type(&holder.address.type_name).is_some_and(|row| row.applying.value.is_some())
+            || has_mark(holder.before_sensitive.node().get(argument));
+        // A holder that moves while its generator only gets a new key was renamed, and not rotated.
+        let is_accident = !unasked.is_new_key || holder.previous_address.is_some();
+        if holder.has_unknown_part(argument)
+            && is_accident
+            && !unasked.credential.is_issued
+            && (is_secret || !unasked.credential.may_be_name)
+        {
+            unasked.changes_an_instance = true;
+            self.by_holder.entry(&holder.address).or_default().push((argument.to_owned(), index));
+        }
+    }
+}
+
+impl Unasked<'_> {
+    pub fn cause(&self) -> HarmCause {
+        /// Each of thousands of holders would otherwise carry the names of all.
+        const MOST_NAMED: usize = 20;
+        let mut holders: Vec<_> = self.holders.iter().take(MOST_NAMED).cloned().collect();
+        if self.holders.len() > MOST_NAMED {
+            holders.push(format!("{} more", self.holders.len() - MOST_NAMED));
+        }
+        HarmCause::NewByAccident { generator: self.change.address.clone(), accident: self.accident.clone(), holders }
+    }
+}
+
+/// The credentials that the plan creates for the first time, one of which may be a deleted one under a new address.
+#[derive(Default)]
+struct Twins<'a> {
+    by_name: HashMap<(&'a str, &'a str, &'a Key), &'a Address>,
+    by_type: HashMap<&'a str, &'a Address>,
+    /// Each resource with a new instance, and whether that one's key is text.
+    new_keys: HashSet<(Address, bool)>,
+}
+
+impl<'a> Twins<'a> {
+    fn of(plan: &'a Plan) -> Self {
+        let mut twins = Self::default();
+        let created = plan.changes.iter().filter(|it| it.action == Action::Create && credential_of(it).is_some());
+        for address in created.map(|change| &change.address).filter(|address| plan.before_drift(address).is_none()) {
+            twins.by_name.entry((&address.type_name, &address.name, &address.key)).or_insert(address);
+            twins.by_type.entry(&address.type_name).or_insert(address);
+            twins.new_keys.extend(resource_and_kind_of_key(address));
+        }
+        twins
+    }
+
+    /// With whether its own resource gets a new key.
+    fn of_deleted(&self, address: &Address) -> Option<(&'a Address, bool)> {
+        let namesake = self.by_name.get(&(&*address.type_name, &*address.name, &address.key)).copied();
+        let twin = namesake.or(self.by_type.get(&*address.type_name).copied())?;
+        Some((twin, resource_and_kind_of_key(address).is_some_and(|resource| self.new_keys.contains(&resource))))
+    }
+}
+
+fn resource_and_kind_of_key(address: &Address) -> Option<(Address, bool)> {
+    let resource = Address { key: Key::None, ..address.clone() };
+    (address.key != Key::None).then_some((resource, matches!(address.key, Key::Text(_))))
+}
+
+pub fn credential_of(change: &Change) -> Option<&'static Credential> {
+    find_valuable(&change.address.type_name)?.credential()
+}
+
+pub fn is_on_purpose(change: &Change, credential: &Credential) -> bool {
+    let is_triggered = change.forced_by.iter().any(|argument| credential.triggers.contains(&&**argument));
+    matches!(change.reason, Reason::Requested | Reason::Tainted) || (is_triggered && !change.is_import)
+}
+
+/// The value that a generator has before the apply, if it is long enough to be recognised.
+pub fn result_of(generator: &Change) -> Option<String> {
+    let values = generator.before.node();
+    values.text(credential_of(generator)?.secret).filter(|result| result.len() >= SHORTEST_SECRET).map(str::to_owned)
+}
+
+/// Visits each text in the node, also without JSON's escapes and a URL's.
+pub fn each_spelling(node: &Node, visit: &mut dyn FnMut(&str)) {
+    node.leaves(&mut |_, leaf, _| leaf.as_str().into_iter().for_each(|text| each_spelling_of_text(text, visit)));
+}
+
+pub fn each_spelling_of_text(text: &str, visit: &mut dyn FnMut(&str)) {
+    visit(text);
+    if text.contains('%') {
+        visit(&percent_decode_str(text).decode_utf8_lossy());
+    }
+    if text.starts_with(['{', '[']) {
+        each_spelling(&Node::of(text), visit);
+    }
+}

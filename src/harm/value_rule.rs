@@ -1,0 +1,310 @@
+//! The ruling on a write of a secret's value. The question is whether the apply puts back a value that the secret once had.
+
+use super::author::{self, Author};
+use super::comparison::{FieldChange, Movement, differences, names_of};
+use super::fields::{FieldMap, is_setting};
+use super::planned_value::Content;
+use super::value_write::{ValueWrite, is_same_value};
+use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, ValueSource, generator};
+use crate::evidence::{Health, Silence, Unreadable, ValueAnswer};
+use crate::state::Mode;
+use crate::stores::{HarmKind, ReadsBack, find_resource_type};
+
+pub fn ruling(write: &ValueWrite) -> Ruling {
+    if let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) {
+        return Ruling::harm(harm(write, cause));
+    }
+    let ruling = match (write.planned.text(), write.live()) {
+        (Some(planned), Some(live)) => against_live_value(write, planned, &live),
+        (Some(planned), None) => without_live_value(write, planned),
+        (None, live) => of_unseen_value(write, live.as_deref()),
+    };
+    // A store that did not answer may have a newer value, so only a harm stands without it.
+    match (ruling, silence(write)) {
+        (harm @ Ruling::Harm(_), _) => harm,
+        (_, Some(why)) => write.step.doubt(why),
+        (Ruling::Harmless(reason), None) => with_live_value_in_mind(write, reason),
+        (ruling, None) => ruling,
+    }
+}
+
+/// Without a version to compare, only the store's value shows a write that the plan's refresh did not see.
+fn with_live_value_in_mind(write: &ValueWrite, reason: Harmless) -> Ruling {
+    if write.history().is_some() || write.object.version.exact().is_some() {
+        return Ruling::Harmless(reason);
+    }
+    match (write.values, reason) {
+        (Some(ValueAnswer::Refused { why, next_step }), _) if !write.is_older_than_plan() => {
+            write.step.doubt(no_answer(write, why, next_step))
+        }
+        (_, assumed @ Harmless::Assumed(_)) => Ruling::Harmless(assumed),
+        _ => Ruling::assumed(Assumption::Refreshed(write.gaps_in_store())),
+    }
+}
+
+fn silence(write: &ValueWrite) -> Option<Uncertainty> {
+    match (&write.presence, write.values) {
+        (Err(why), _) => Some(why.clone()),
+        (Ok(_), Some(ValueAnswer::Failed { why, next_step })) => Some(no_answer(write, why, next_step)),
+        _ => None,
+    }
+}
+
+fn no_answer(write: &ValueWrite, why: &str, next_step: &str) -> Uncertainty {
+    Uncertainty::Unanswered(write.target().clone(), Silence::NoAnswer { why: why.into(), next_step: next_step.into() })
+}
+
+fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
+    let live = FieldMap::of_text(live);
+    let all = differences_from(write, planned, &live);
+    if all.is_empty() {
+        return Ruling::Harmless(Harmless::LiveValue);
+    }
+    let author = author::of_live_value(write);
+    let is_outside = matches!(author, Author::Outside(_));
+    // Where the state still has the value from before the outside write, it shows which fields that write changed.
+    let held = write.held.as_deref().map(FieldMap::of_text).filter(|held| !held.is_same(&live));
+    let is_outsiders =
+        |it: &FieldChange| is_outside && held.as_ref().is_none_or(|held| held.text(&it.path) != live.text(&it.path));
+    let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting || is_outsiders(it)).collect();
+    if let Some(harm) = of_empty_fields(write, &at_stake) {
+        return Ruling::harm(harm);
+    }
+    let address = &write.step.change.address;
+    if let Some((fields, source)) = going_back(at_stake.iter().copied()) {
+        if matches!(author, Author::Terraform) {
+            write.judge.notice(address, Notice::Revert { fields, source });
+            return Ruling::Harmless(Harmless::OverOwnValue);
+        }
+        return Ruling::harm(goes_back(write, &all, fields, source, is_outside));
+    }
+    if author::is_imported(write) {
+        let harm = Harm { fields: names_of(&all), ..harm(write, HarmCause::NeverWritten(write.planned.argument)) };
+        return Ruling::harm(write.judge.unless_ignored(harm, &[write.planned.argument]));
+    }
+    let outsiders: Vec<_> = all.iter().filter(|it| is_outsiders(it)).collect();
+    if write.keeps_no_versions() && !outsiders.is_empty() {
+        let cause = HarmCause::ForeignValue(write.planned.argument);
+        return Ruling::harm(Harm { fields: names_of(outsiders), ..harm(write, cause) });
+    }
+    if let Some((fields, source)) = going_back(&all) {
+        write.judge.notice(address, Notice::SettingGoesBack { fields, source });
+    }
+    if at_stake.is_empty() {
+        return Ruling::Harmless(Harmless::OnlySettings);
+    }
+    let ruling = of_new_value(write, &author, true);
+    if is_outside && matches!(ruling, Ruling::Harmless(_)) && !write.destroys_live_version() {
+        write.judge.notice(address, Notice::OverOutsideValue);
+    }
+    ruling
+}
+
+/// The state's value stands in for the live one, unless something speaks against that.
+fn without_live_value(write: &ValueWrite, planned: &str) -> Ruling {
+    write.want_past();
+    let held = write.held.as_deref().unwrap_or_default();
+    let all = differences_from(write, planned, &FieldMap::of_text(held));
+    let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting).collect();
+    if let Some(harm) = of_empty_fields(write, &at_stake) {
+        return Ruling::harm(harm);
+    }
+    let is_held_value = write.held.is_some() && at_stake.is_empty();
+    if is_held_value && write.is_live_disabled() && !write.is_behind() {
+        return Ruling::harm(write.step.harm(HarmKind::ReEnable, Some(write.target()), HarmCause::DisabledValue));
+    }
+    let author = author::of_live_value(write);
+    match (&author, going_back(at_stake.iter().copied())) {
+        (Author::Outside(_), _) if write.held.is_some() && all.is_empty() => Ruling::harm(sent_again(write)),
+        (Author::Outside(_), Some((fields, source))) => Ruling::harm(goes_back(write, &all, fields, source, true)),
+        (Author::Outside(sign) | Author::Suspected(sign), _) => outside_write(write, sign),
+        (Author::Terraform, _) => Ruling::Harmless(Harmless::OverOwnValue),
+        (Author::Assumed, Some((fields, source))) => write.step.doubt(Uncertainty::MayGoBack { fields, source }),
+        (Author::Assumed, None) => of_new_value(write, &author, false),
+    }
+}
+
+/// For a value that is write-only, or known only after the apply.
+fn of_unseen_value(write: &ValueWrite, live: Option<&str>) -> Ruling {
+    match author::of_live_value(write) {
+        Author::Terraform => Ruling::Harmless(Harmless::OverOwnValue),
+        Author::Outside(_) if !write.planned.is_changed => Ruling::harm(sent_again(write)),
+        Author::Outside(sign) => match live.and_then(|live| generator::old_result_returning(write, live)) {
+            Some(source) => Ruling::harm(goes_back(write, &[], Vec::new(), source, true)),
+            None => outside_write(write, &sign),
+        },
+        Author::Suspected(sign) => outside_write(write, &sign),
+        Author::Assumed => {
+            if live.is_some_and(|live| generator::gave_every_secret_in(write, live)) {
+                return Ruling::Harmless(Harmless::OverOwnValue);
+            }
+            if let (Some(ValueAnswer::Refused { why, next_step }), None) = (write.values, live) {
+                return write.step.doubt(no_answer(write, why, next_step));
+            }
+            write.want_past();
+            if is_irreversible(write) && !write.past.is_read {
+                return irreversible(write);
+            }
+            Ruling::assumed(Assumption::OwnValue(write.gaps()))
+        }
+    }
+}
+
+/// No field goes back to any value that is known. Whether that clears it depends on how far the known values reach.
+fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruling {
+    if matches!(author, Author::Terraform) {
+        return Ruling::Harmless(Harmless::NewValue);
+    }
+    write.want_past();
+    let in_store = write.gaps_in_store();
+    // Nothing can be read from these, with any role, and the state's past has what Terraform wrote there.
+    let is_inherent = |gap: &Gap| matches!(gap, Gap::NoVersions | Gap::Versions(Unreadable::Destroyed, _));
+    let assume =
+        |gaps| Ruling::assumed(if is_live_seen { Assumption::NewValue(gaps) } else { Assumption::OwnValue(gaps) });
+    let Some(in_past) = write.past.gap.clone() else {
+        let is_settled = is_live_seen && in_store.iter().all(is_inherent);
+        return if is_settled { Ruling::Harmless(Harmless::NewValue) } else { assume(in_store) };
+    };
+    if let Author::Suspected(sign @ Sign::LacksResult(_)) = author
+        && !write.has_past_another_value()
+    {
+        return outside_write(write, sign);
+    }
+    if in_store.is_empty() {
+        return Ruling::assumed(Assumption::NotRecreated(in_past));
+    }
+    // The value from before the outside write is at hand, and it is the one that an old configuration would give.
+    let is_held_earlier =
+        write.held.as_deref().zip(write.live()).is_some_and(|(held, live)| !is_same_value(held, &live));
+    if is_held_earlier && write.reads != ReadsBack::Newest {
+        return assume(write.gaps());
+    }
+    if let Author::Outside(sign) | Author::Suspected(sign) = author {
+        return outside_write(write, sign);
+    }
+    if write.has_past_another_value() || write.past.is_long {
+        return assume(write.gaps());
+    }
+    without_earlier_value(write).unwrap_or_else(|| assume(write.gaps()))
+}
+
+/// The doubt, if there is reason for one, where no value from before the live one can be had.
+fn without_earlier_value(write: &ValueWrite) -> Option<Ruling> {
+    if let Some(ValueAnswer::Refused { why, next_step }) = write.values
+        && write.has_several_versions()
+    {
+        return Some(write.step.doubt(no_answer(write, why, next_step)));
+    }
+    if is_version_before_withdrawn(write) {
+        return Some(outside_write(write, &Sign::WithdrawnVersion));
+    }
+    is_irreversible(write).then(|| irreversible(write))
+}
+
+/// Terraform itself withdraws a version only where an instance is one version.
+fn is_version_before_withdrawn(write: &ValueWrite) -> bool {
+    let Ok(presence) = write.presence else { return false };
+    let before_live = presence.versions.iter().rev().nth(1);
+    !write.step.resource_type.is_one_version()
+        && before_live.is_some_and(|it| matches!(it.health, Health::Disabled | Health::Deleted | Health::Destroyed))
+}
+
+/// Whether the write may take away, for good, a value that someone else wrote.
+fn is_irreversible(write: &ValueWrite) -> bool {
+    if !write.step.destroys_version() {
+        return write.keeps_no_versions();
+    }
+    let stored = write.object.version.exact().and_then(|version| write.history()?.value_of(version));
+    let is_as_held = write.held.as_deref().zip(stored).is_some_and(|(held, stored)| is_same_value(held, stored));
+    !is_as_held && !is_created_by_provider(write)
+}
+
+/// A secret that someone has re-created by hand lacks the provider's label.
+fn is_created_by_provider(write: &ValueWrite) -> bool {
+    write.judge.holding(write.target()).iter().any(|(address, _)| {
+        let label = find_resource_type(&address.type_name).and_then(|row| row.applying.creator_label);
+        let values = write.judge.plan.refreshed(address).filter(|_| address.mode == Mode::Managed);
+        label.zip(values).is_some_and(|(label, values)| values.at(label).is_some())
+    })
+}
+
+fn differences_from(write: &ValueWrite, planned: &str, live: &FieldMap) -> Vec<FieldChange> {
+    let mut earlier = write.earlier_values();
+    earlier.retain(|value| !value.fields.is_same(live));
+    let mut all = differences(&FieldMap::of_text(planned), live, &earlier);
+    let is_plain = |values| (write.planned.writing.is_plain)(&values);
+    if is_plain(write.step.change.after.node()) && is_plain(write.step.change.before.node()) {
+        // Only a name such as `password` shows a secret in what is declared to be none.
+        let is_named_secret = |it: &FieldChange| !it.path.is_empty() && !is_setting(&it.path, "short");
+        all.iter_mut().for_each(|it| it.is_setting = !is_named_secret(it));
+    }
+    all
+}
+
+/// The fields that go back, and where the first of them has its value from.
+fn going_back<'d>(differences: impl IntoIterator<Item = &'d FieldChange>) -> Option<(Vec<String>, ValueSource)> {
+    let returning: Vec<_> = differences.into_iter().filter(|it| it.source().is_some()).collect();
+    let source = returning.first()?.source()?.clone();
+    Some((names_of(returning), source))
+}
+
+/// An unset variable gives an empty value, so that is a harm also over Terraform's own.
+fn of_empty_fields(write: &ValueWrite, at_stake: &[&FieldChange]) -> Option<Harm> {
+    let argument = write.planned.argument.to_owned();
+    let with = |movement: Movement| Vec::from_iter(at_stake.iter().copied().filter(|it| it.movement == movement));
+    let (emptied, placeholders) = (with(Movement::Emptied), with(Movement::Placeholder));
+    if !emptied.is_empty() {
+        return Some(Harm { fields: names_of(emptied), ..harm(write, HarmCause::Emptied(argument)) });
+    }
+    if placeholders.is_empty() {
+        return None;
+    }
+    let harm = Harm { fields: names_of(placeholders), ..harm(write, HarmCause::Placeholder(argument)) };
+    Some(write.judge.unless_ignored(harm, &[write.planned.argument]))
+}
+
+fn goes_back(
+    write: &ValueWrite,
+    all: &[FieldChange],
+    fields: Vec<String>,
+    source: ValueSource,
+    is_outside: bool,
+) -> Harm {
+    if is_outside && !write.planned.is_changed {
+        return Harm { fields, ..sent_again(write) };
+    }
+    let argument = write.planned.argument;
+    let cause = HarmCause::GoesBack { argument: argument.to_owned(), source, is_outside_write_proven: is_outside };
+    let harm = Harm { fields, ..harm(write, cause) };
+    // To ignore the value would also drop what the team means to change in it.
+    let has_meant_change = all.iter().any(|it| it.movement == Movement::New && !it.path.is_empty());
+    if has_meant_change || write.planned.content == Content::KnownAfterApply {
+        return harm;
+    }
+    write.judge.unless_ignored(harm, &[argument])
+}
+
+fn sent_again(write: &ValueWrite) -> Harm {
+    let argument = match write.planned.content {
+        Content::WriteOnly => write.planned.writing.write_only,
+        _ => write.planned.argument,
+    };
+    harm(write, HarmCause::ValueSentAgain(argument))
+}
+
+fn outside_write(write: &ValueWrite, sign: &Sign) -> Ruling {
+    let (target, sign) = (write.target().clone(), sign.clone());
+    write.step.doubt(Uncertainty::OutsideWrite { target, sign, gaps: write.gaps() })
+}
+
+fn irreversible(write: &ValueWrite) -> Ruling {
+    let mut gaps = write.gaps();
+    if write.planned.text().is_none() {
+        gaps.extend(write.past.gap.clone());
+    }
+    write.step.doubt(Uncertainty::Irreversible { target: write.target().clone(), gaps })
+}
+
+fn harm(write: &ValueWrite, cause: HarmCause) -> Harm {
+    write.step.harm(HarmKind::Overwrite, Some(write.target()), cause)
+}

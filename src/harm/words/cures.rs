@@ -1,0 +1,113 @@
+//! What to do about a harm that is not meant.
+
+use super::{in_a_row, the_fields};
+use crate::harm::{Accident, Harm, HarmCause};
+use crate::quote::sh;
+use crate::stores::find_resource_type;
+use crate::words::sentence;
+
+impl Harm {
+    /// `is_one` is false where the cure is said once for several instances.
+    pub fn cure(&self, is_one: bool) -> Option<String> {
+        if let Some(step) = &self.at_call {
+            return Some(sentence(step));
+        }
+        self.cure_for_delete(is_one).or_else(|| self.cure_for_write()).or_else(|| self.other_cure())
+    }
+
+    fn cure_for_delete(&self, is_one: bool) -> Option<String> {
+        Some(match &self.cause {
+            HarmCause::NotDeclared => "Put it back in the configuration, or add a moved or removed block.".to_owned(),
+            HarmCause::Tainted => {
+                let address = if is_one { sh(&self.address.to_string()) } else { "ADDRESS".to_owned() };
+                format!("Run `tfmend fix --untaint {address} --write`.")
+            }
+            HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join("` and `")),
+            HarmCause::ChangedInConfiguration(arguments) => format!("Change {} back.", in_a_row(arguments)),
+            HarmCause::OtherParent(argument) => {
+                format!("Repair the state first, and make sure that {argument} in the configuration is the live one.")
+            }
+            HarmCause::ForcedByReference { argument, object } => {
+                format!("Keep the {} that it has now, or add `{argument}` to ignore_changes.", object.noun())
+            }
+            HarmCause::HoldsVaults(_) => {
+                "Put it back in the configuration, or move what it holds to another group.".into()
+            }
+            HarmCause::VersionInUse => "First move the other state to a version that stays.".to_owned(),
+            HarmCause::ForeignVersion => {
+                let (argument, value) = find_resource_type(&self.address.type_name)?.applying.abandons?;
+                format!("To keep that version, first apply `{argument} = \"{value}\"` without the new value.")
+            }
+            _ => return None,
+        })
+    }
+
+    fn cure_for_write(&self) -> Option<String> {
+        Some(match &self.cause {
+            HarmCause::GoesBack { .. } if self.edits.is_empty() && !self.fields.is_empty() => {
+                format!("Put the live value of {} in the configuration.", the_fields(&self.fields))
+            }
+            HarmCause::GoesBack { argument, .. } | HarmCause::Placeholder(argument) => ignore_or_set(argument),
+            HarmCause::NeverWritten(argument) | HarmCause::PointsBack(argument) | HarmCause::Renewal(argument) => {
+                ignore_or_set(argument)
+            }
+            HarmCause::Emptied(argument) => format!("Check the variables that {argument} is made from."),
+            HarmCause::ForeignValue(_) => {
+                "Save a copy of the live value first, or put it in the configuration.".to_owned()
+            }
+            HarmCause::ValueSentAgain(argument) => {
+                format!("Remove the other change, or put the live value in `{argument}` and let Terraform write it.")
+            }
+            HarmCause::DisabledValue => "Give the secret a new value.".to_owned(),
+            HarmCause::LostGenerator(generator) => format!(
+                "Put {} back from an earlier state, with `tfmend fix --previous FILE`.",
+                generator.in_configuration()
+            ),
+            HarmCause::NewByAccident { generator, accident, .. } => match accident {
+                Accident::Move(twin) => format!("Add a moved block with `from = {generator}` and `to = {twin}`."),
+                Accident::Arguments(arguments) | Accident::Import(arguments) => {
+                    format!("Change {} back, or add that to ignore_changes in {generator}.", in_a_row(arguments))
+                }
+            },
+            HarmCause::CurrentLabel(argument) => format!("Add `{argument}` to ignore_changes, or remove `{argument}`."),
+            HarmCause::OverwritesOther(argument) => {
+                format!("Copy or rename that {} first, or remove `{argument}`.", self.noun)
+            }
+            _ => return None,
+        })
+    }
+
+    fn other_cure(&self) -> Option<String> {
+        let noun = self.noun;
+        Some(match &self.cause {
+            HarmCause::CreateOverLive | HarmCause::Abandoned { is_deleted: false } => {
+                "Put the instance back in the state first.".to_owned()
+            }
+            HarmCause::CreateOverDeleted | HarmCause::RecoveredVault | HarmCause::Abandoned { is_deleted: true } => {
+                format!("Recover the {noun} first.")
+            }
+            HarmCause::Switch(argument) => {
+                format!("Add `{argument}` to ignore_changes, or disable it in the configuration.")
+            }
+            HarmCause::EnablingUpdate => {
+                "Add a new version first, or take the change out of the configuration.".to_owned()
+            }
+            HarmCause::LockOut { argument, .. } => {
+                format!("Change {argument} back, unless nothing needs the {noun} any more.")
+            }
+            HarmCause::MovedMount(path) => {
+                format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")
+            }
+            HarmCause::Unsaved { can_be_pushed: true } => "Push errored.tfstate, and then remove that file.".to_owned(),
+            HarmCause::Unsaved { can_be_pushed: false } => {
+                "The state was written since, so do not push that file. Import the instance, and then remove the file."
+                    .to_owned()
+            }
+            _ => return None,
+        })
+    }
+}
+
+fn ignore_or_set(arguments: &str) -> String {
+    format!("Add `{arguments}` to ignore_changes, or put the new value in the configuration.")
+}

@@ -1,0 +1,156 @@
+//! A failure or a doubt, and what would settle it.
+
+use super::{describe, in_a_row, the_fields};
+use crate::evidence::{PlanError, Silence};
+use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
+
+impl Failure {
+    /// For an error of the plan, as Terraform printed it.
+    pub fn shown_address(&self) -> Option<String> {
+        match &self.cause {
+            FailureCause::Plan(error) => error.as_ref()?.address.clone(),
+            _ => self.address.as_ref().map(ToString::to_string),
+        }
+    }
+
+    pub fn says(&self) -> String {
+        match &self.cause {
+            FailureCause::Plan(Some(PlanError { headline, .. })) => headline.clone(),
+            FailureCause::Plan(None) => {
+                "The plan failed. Its file does not say why: add the plan's output with --log.".into()
+            }
+            FailureCause::NameTaken { target, is_deleted: false } => {
+                format!("Terraform plans to create {}, which already exists.", describe(target))
+            }
+            FailureCause::NameTaken { target, is_deleted: true } => {
+                format!("Terraform plans to create {}. A deleted one still has that name.", describe(target))
+            }
+            FailureCause::NowhereToCreate => {
+                "Terraform plans to create it at a path where nothing is mounted.".to_owned()
+            }
+            FailureCause::NoContainer(container) => {
+                format!("Terraform plans to create it in {}, which does not exist.", describe(container))
+            }
+            FailureCause::UnlistedVault(vault) => format!(
+                "{} does not list {}, though it exists. So the provider cannot find it, and the delete fails.",
+                vault.store(),
+                describe(vault)
+            ),
+            FailureCause::GroupNotEmpty(vaults) => format!(
+                "The provider refuses to delete it, because it holds {}.",
+                in_a_row(&Vec::from_iter(vaults.iter().map(describe)))
+            ),
+            FailureCause::VersionChangesUnderIt(producer) => format!(
+                "It is planned with the present version of {producer}, which gets a new version in the same apply. \
+                 Terraform then stops with \"inconsistent final plan\"."
+            ),
+        }
+    }
+
+    pub fn cure(&self) -> Option<String> {
+        match &self.cause {
+            FailureCause::UnlistedVault(_) => {
+                Some("Wait until the list has the vault again. That can take 20 minutes.".into())
+            }
+            FailureCause::GroupNotEmpty(_) => {
+                Some("Put it back in the configuration, or move what it holds to another group.".into())
+            }
+            FailureCause::VersionChangesUnderIt(producer) => {
+                Some(format!("First apply only {producer}, with -target. Then plan and apply the rest."))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Doubt {
+    pub fn says(&self) -> String {
+        let unchecked = |target| format!("tfmend does not know whether the apply would harm {}", describe(target));
+        match &self.why {
+            Uncertainty::Unanswered(target, Silence::NotAsked) => {
+                format!("{}, because {} was not asked.", unchecked(target), target.store())
+            }
+            Uncertainty::Unanswered(target, Silence::NoAnswer { why, .. }) => format!("{}: {why}.", unchecked(target)),
+            Uncertainty::NotInStore(target) => {
+                format!("The plan changes {}, and {} says that it is deleted.", describe(target), target.store())
+            }
+            Uncertainty::UnknownContents(silence) => {
+                let why = if let Silence::NoAnswer { why, .. } = silence { why } else { "the cloud was not asked" };
+                format!(
+                    "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault: {why}."
+                )
+            }
+            Uncertainty::NameUnknown => {
+                "Its name is known only during the apply, so tfmend cannot check that the name is free.".to_owned()
+            }
+            Uncertainty::Unreadable => {
+                "tfmend cannot read its name or its values in the plan, so the change was not checked.".to_owned()
+            }
+            Uncertainty::OutsideWrite { target, sign, gaps } => {
+                let opening = format!("The apply writes {}. {}", describe(target), sign.words());
+                format!("{opening} tfmend cannot tell whether an old value comes back. {}", Gap::words(gaps))
+                    .trim_end()
+                    .into()
+            }
+            Uncertainty::Irreversible { target, gaps } => format!(
+                "The apply takes the present value of {} away for good, and tfmend cannot tell who wrote it. {}",
+                describe(target),
+                Gap::words(gaps)
+            ),
+            Uncertainty::MayGoBack { fields, source } => format!(
+                "The plan puts back {} as in {}. tfmend cannot tell whether that undoes a rotation.",
+                the_fields(fields),
+                source.words()
+            ),
+            Uncertainty::UnknownOverDrift(argument) => format!(
+                "{argument} was changed outside Terraform, and its new value is known only after the apply. It may be the old one."
+            ),
+            Uncertainty::MayLockOut(argument) => {
+                format!("{argument} is known only after the apply, and it could make the key unusable.")
+            }
+            Uncertainty::RefreshHides { is_dropped } => format!(
+                "{} This plan saves that refresh, and a later plan then looks like a change that you mean.",
+                if *is_dropped { "The refresh did not find it." } else { "Its value was changed outside Terraform." }
+            ),
+            Uncertainty::UnsavedValues => {
+                "An apply could not save its state, and errored.tfstate has newer values for this instance.".to_owned()
+            }
+            Uncertainty::UnsavedUnreadable(why) => {
+                format!("An apply could not save its state, and tfmend cannot read errored.tfstate: {why}.")
+            }
+            Uncertainty::PassingEdit(at) => format!(
+                "This plan relies on a change to {}, which `init` installed. A fresh checkout loses that change, and its apply may then write an old value.",
+                at.file.display()
+            ),
+        }
+    }
+
+    pub fn next_step(&self) -> String {
+        match &self.why {
+            Uncertainty::PassingEdit(_) => {
+                "Delete the folder .terraform/modules, run `terraform init`, and check again.".into()
+            }
+            Uncertainty::Unanswered(_, silence) | Uncertainty::UnknownContents(silence) => match silence {
+                Silence::NotAsked => "Run `tfmend guard`, which asks.".to_owned(),
+                Silence::NoAnswer { next_step, .. } => format!("To check it: {next_step}."),
+            },
+            Uncertainty::NotInStore(_) => "Make a new plan, with a refresh.".to_owned(),
+            Uncertainty::NameUnknown => "Check that no secret has that name.".to_owned(),
+            Uncertainty::Unreadable | Uncertainty::MayLockOut(_) => "Check the change yourself.".to_owned(),
+            Uncertainty::Irreversible { .. } => {
+                "Check that nobody has changed the live value by hand, or give an earlier state with --previous."
+                    .to_owned()
+            }
+            Uncertainty::OutsideWrite { .. } | Uncertainty::MayGoBack { .. } | Uncertainty::UnknownOverDrift(_) => {
+                "Check that the configuration does not give an old value.".to_owned()
+            }
+            Uncertainty::RefreshHides { .. } => {
+                "First run `tfmend guard` without this plan, and do what it says.".to_owned()
+            }
+            Uncertainty::UnsavedValues => "Push errored.tfstate, and then remove that file.".to_owned(),
+            Uncertainty::UnsavedUnreadable(_) => {
+                "Push it with `terraform state push errored.tfstate`. If it is of no use, remove it.".to_owned()
+            }
+        }
+    }
+}

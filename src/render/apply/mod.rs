@@ -1,0 +1,143 @@
+//! What the next apply does, for the report, the screen and a pull request.
+
+mod groups;
+mod json;
+
+use std::collections::BTreeMap;
+
+pub use groups::{groups, listed};
+pub use json::as_json;
+
+use super::{Line, Tone, finding};
+use crate::evidence::{ALLOWANCES_FILE, PlanOrigin};
+use crate::harm::{ApplyStatus, Basis, Harm, Outlook};
+use crate::quote::sh;
+use crate::stores::HarmKind;
+use crate::words::count;
+
+/// A headline names this many of the changes that were not judged.
+const MOST_IN_HEADLINE: usize = 2;
+
+/// Completes "it would …": "destroy 1 key, and overwrite 2 secrets".
+pub fn summary<'a>(harms: impl IntoIterator<Item = &'a Harm>) -> Option<String> {
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    harms.into_iter().for_each(|harm| *counts.entry((harm.kind, harm.noun)).or_default() += 1);
+    let phrase = |((kind, noun), number): ((HarmKind, &str), usize)| match kind {
+        HarmKind::Destroy => format!("destroy {}", count(number, noun)),
+        HarmKind::Overwrite => format!("overwrite {}", count(number, noun)),
+        HarmKind::ReEnable => format!("enable {} again", count(number, &format!("disabled {noun}"))),
+        HarmKind::LockOut => format!("make {} unusable", count(number, noun)),
+        HarmKind::Unmanage => format!("lose track of {}", count(number, noun)),
+    };
+    let mut phrases: Vec<_> = counts.into_iter().map(phrase).collect();
+    let last = phrases.pop()?;
+    Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
+}
+
+/// A plan's totals, and what they come to.
+pub fn headline(outlook: &Outlook) -> Line {
+    let Basis::Plan(totals) = outlook.basis else { return Line::new(Tone::Danger, "the plan fails") };
+    let unjudged = not_judged(outlook);
+    let (tone, result) = match outlook.status() {
+        ApplyStatus::Safe => match (outlook.allowed.is_empty(), &unjudged) {
+            (true, None) => (Tone::Good, "No harm.".to_owned()),
+            (false, None) => (Tone::Good, "No harm but what you allowed.".to_owned()),
+            (true, Some(_)) => (Tone::Good, "No secret or key is harmed.".to_owned()),
+            (false, Some(_)) => (Tone::Good, "No secret or key is harmed, but for what you allowed.".to_owned()),
+        },
+        ApplyStatus::Harmful => (Tone::Danger, format!("It would {}.", summary(&outlook.harms).unwrap_or_default())),
+        ApplyStatus::Fails => (Tone::Danger, "The apply would fail.".to_owned()),
+        ApplyStatus::Unknown => (Tone::Warning, "It may do harm.".to_owned()),
+    };
+    let totals = format!("{} to add, {} to change, {} to destroy. ", totals.add, totals.change, totals.destroy);
+    let line = Line::plain(totals).with(tone, result);
+    match unjudged {
+        Some(unjudged) => line.with(Tone::Warning, format!(" {unjudged}")),
+        None => line,
+    }
+}
+
+/// "Not judged: 1 to destroy (aws_rds_cluster.orders)."
+pub fn not_judged(outlook: &Outlook) -> Option<String> {
+    let all = &outlook.not_judged;
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    all.iter().for_each(|change| *counts.entry(groups::verb(change.action)).or_default() += 1);
+    let counts: Vec<_> = counts.into_iter().map(|(verb, number)| format!("{number} to {verb}")).collect();
+    let names: Vec<_> = all.iter().take(MOST_IN_HEADLINE).map(|change| &*change.address).collect();
+    let more = if all.len() > names.len() { format!(" and {} more", all.len() - names.len()) } else { String::new() };
+    (!all.is_empty()).then(|| format!("Not judged: {} ({}{more}).", counts.join(", "), names.join(", ")))
+}
+
+/// Where a "safe" ends, as sentences.
+pub fn reservations(outlook: &Outlook) -> Vec<String> {
+    let assumed = Some(outlook.assumptions.len()).filter(|&number| number > 0);
+    let assumed = assumed.map(|number| format!("That rests on {}.", count(number, "assumption")));
+    assumed.into_iter().chain(not_judged(outlook)).collect()
+}
+
+/// What a "safe to apply" holds for.
+pub fn conditions(origin: &PlanOrigin) -> String {
+    match origin {
+        PlanOrigin::SavedFile(file) => format!("That holds for the saved plan {file}."),
+        PlanOrigin::Json(file) if file == "-" => {
+            "That holds for the saved plan that this JSON was made from. Apply that file.".to_owned()
+        }
+        PlanOrigin::Json(file) => format!("That holds for the saved plan that {file} was made from. Apply that file."),
+        PlanOrigin::Run { workspace, variable_files, skips_refresh } => format!(
+            "It was planned{} with {}{}.",
+            workspace.as_ref().map(|name| format!(" in the workspace {name},")).unwrap_or_default(),
+            if variable_files.is_empty() { "no variable file".to_owned() } else { variable_files.join(", ") },
+            if *skips_refresh { ", and with -refresh=false" } else { "" }
+        ),
+    }
+}
+
+/// That values were read, which a scan never does.
+pub fn what_was_read(outlook: &Outlook) -> Option<String> {
+    let values = |number| format!("the values of {}", count(number, "secret"));
+    let states = |number| format!("{} of the state", count(number, "earlier version"));
+    let read = match outlook.read {
+        (0, 0) => return None,
+        (secrets, 0) => values(secrets),
+        (0, earlier) => states(earlier),
+        (secrets, earlier) => format!("{} and {}", values(secrets), states(earlier)),
+    };
+    Some(format!("tfmend read {read}, and compared them in memory."))
+}
+
+fn how_to_allow(entries: &[String]) -> Option<String> {
+    match entries {
+        [] => None,
+        [_] => Some(format!("If you mean it, add this flag, or put its entry in {ALLOWANCES_FILE}:")),
+        _ => Some(format!("For each that you mean, add its flag, or put its entry in {ALLOWANCES_FILE}:")),
+    }
+}
+
+pub fn details(outlook: &Outlook) -> Vec<Line> {
+    let mut lines = Vec::from_iter(what_was_read(outlook).map(|read| Line::new(Tone::Muted, read)));
+    for group in groups(outlook) {
+        lines.push(Line::default());
+        for address in listed(&group.addresses) {
+            lines.push(Line::new(group.tone, group.label).with(Tone::Heading, format!("  {address}").trim_end()));
+        }
+        let mut body = vec![Line::plain(group.says)];
+        body.extend(group.cure.map(|cure| Line::new(Tone::Good, "What to do: ").with(Tone::Plain, cure)));
+        body.extend(group.edits.iter().flat_map(finding::edit));
+        body.extend(how_to_allow(&group.allow).map(Line::plain));
+        let flags: Vec<_> = group.allow.iter().map(|entry| format!("--allow {}", sh(entry))).collect();
+        body.extend(listed(&flags).into_iter().map(|flag| Line::new(Tone::Command, flag).indented(2)));
+        lines.extend(body.into_iter().map(|line| line.indented(2)));
+    }
+    lines
+}
+
+/// Every change with its ruling and the reason.
+pub fn rulings(outlook: &Outlook) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for change in &outlook.changes {
+        let heading = format!("  {} ({})", change.address, change.action.as_str());
+        lines.push(Line::new(Tone::Muted, change.ruling.as_str()).with(Tone::Heading, heading));
+        lines.push(Line::plain(change.ruling.says()).indented(2));
+    }
+    lines
+}

@@ -1,0 +1,104 @@
+//! Fetching what the rulings on a plan looked for and did not have, and judging again.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Say, Session, past};
+use crate::cloud;
+use crate::evidence::{Connection, Evidence, Search, Silence, Status, ValueAnswer, ValueQuestion, Wanted};
+use crate::state::Address;
+use crate::stores::{Reference, Store, Target, Version};
+
+/// Each answer can raise one more question: an object, its values, the state's past, and an object in that past.
+const MOST_ROUNDS: usize = 6;
+
+impl Session {
+    /// With all that its plan's rulings need. The stores and a remote backend are asked only after a live check.
+    pub(super) fn with_further_evidence(mut self, say: Say) -> Self {
+        for _ in 0..MOST_ROUNDS {
+            let wanted = &self.diagnosis.outlook.wanted;
+            // The past comes last, because the values often make it needless.
+            let Some(evidence) = self.ask_stores(wanted, say).or_else(|| self.ask_backend(wanted, say)) else { break };
+            let (loaded, inputs) = (self.loaded.clone(), self.inputs.clone());
+            self = Self {
+                unedited: self.unedited,
+                unplanned: self.unplanned,
+                ..Self::of(inputs, loaded, evidence, &self.others)
+            };
+        }
+        self
+    }
+
+    fn ask_stores(&self, wanted: &Wanted, say: Say) -> Option<Evidence> {
+        if self.evidence.live.is_none()
+            || (wanted.objects.is_empty() && wanted.values.is_empty() && wanted.searches.is_empty())
+        {
+            return None;
+        }
+        let mut evidence = self.evidence.clone();
+        if !wanted.objects.is_empty() {
+            let objects: Vec<_> =
+                wanted.objects.iter().map(|(object, address)| (object, self.connection_of(address))).collect();
+            evidence.live = self.inputs.check_again(&self.loaded, &self.evidence, &objects, say);
+            evidence.further.objects.extend(wanted.objects.iter().map(|(object, _)| object.target.clone()));
+        }
+        let values = self.read_values(&wanted.values, say);
+        evidence.further.values.extend(values.into_iter().map(|(target, answer)| (target, Arc::new(answer))));
+        let search = |(address, search): (&Address, &Search)| (address.clone(), self.search(address, search));
+        evidence.further.found.extend(wanted.searches.par_iter().map(search).collect::<Vec<_>>());
+        Some(evidence)
+    }
+
+    fn read_values(&self, secrets: &[Reference], say: Say) -> BTreeMap<Target, ValueAnswer> {
+        let secrets: BTreeMap<_, _> = secrets.iter().map(|secret| (&secret.target, secret.version.exact())).collect();
+        if self.inputs.metadata_only {
+            return secrets.into_keys().map(|target| (target.clone(), ValueAnswer::TurnedOff)).collect();
+        }
+        let mut presences = foldhash::HashMap::default();
+        for answer in self.evidence.live.iter().flat_map(|check| &check.answers) {
+            if let Status::Present(presence) = &answer.status {
+                presences.insert(&answer.target, presence);
+            }
+        }
+        let question = |(target, own_version): (&Target, Option<&str>)| ValueQuestion {
+            target: target.clone(),
+            own_version: own_version.map(str::to_owned),
+            presence: presences.get(target).map(|&presence| presence.clone()).unwrap_or_default(),
+            connection: self.evidence.connections.of_target(target).clone(),
+        };
+        let questions: Vec<_> = secrets.into_iter().map(question).collect();
+        cloud::read_values(self.inputs.transport(), &questions, &self.inputs.logged_environment(), say)
+    }
+
+    fn search(&self, address: &Address, Search::InGroup(id): &Search) -> Result<Vec<Target>, Silence> {
+        let provider = Store::of_type(&address.type_name).zip(self.connection_of(address)).ok_or(Silence::NotAsked)?;
+        let vaults = cloud::vaults_in_group(self.inputs.transport(), provider, id, &self.inputs.logged_environment())?;
+        let as_in_state = |vault| self.loaded.inventory.canonicalize(Reference::new(vault, Version::Whole)).target;
+        Ok(vaults.into_iter().map(as_in_state).collect())
+    }
+
+    fn connection_of(&self, address: &Address) -> Option<&Arc<Connection>> {
+        let store = Store::of_type(&address.type_name)?;
+        self.evidence
+            .connections
+            .of_provider(store, self.evidence.providers(self.case().config).name_of(store, address))
+    }
+
+    fn ask_backend(&self, wanted: &Wanted, say: Say) -> Option<Evidence> {
+        let known = self.evidence.further.past.as_deref();
+        let is_new = |address| known.is_none_or(|past| !past.watches.contains_key(address));
+        if !wanted.watches.keys().any(is_new)
+            || (self.evidence.live.is_none() && self.loaded.source.can_list_versions())
+        {
+            return None;
+        }
+        // A ruling that the past has settled no longer asks for it, and must not lose it.
+        let mut watches = known.map(|past| past.watches.clone()).unwrap_or_default();
+        watches.extend(wanted.watches.clone());
+        let mut evidence = self.evidence.clone();
+        evidence.further.past = Some(Arc::new(past::read(&self.loaded, &self.inputs, watches, say)));
+        Some(evidence)
+    }
+}

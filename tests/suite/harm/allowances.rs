@@ -1,0 +1,82 @@
+//! `ADDRESS@MARK` allows one objection, and lapses by itself.
+
+use serde_json::json;
+use tfmend::evidence::Allowance;
+
+use super::{judged, outlook_of};
+use crate::support::*;
+
+fn entry_of(scene: &Scene) -> String {
+    let outlook = outlook_of(scene);
+    let (harms, doubts) = (outlook.harms.into_iter().map(|it| it.allow), outlook.doubts.into_iter().map(|it| it.allow));
+    harms.chain(doubts).chain(outlook.failures.into_iter().map(|it| it.allow)).next().flatten().unwrap()
+}
+
+fn rollback(live: &'static str, value: &str, planned: &str) -> Scene {
+    let plan = plan().updates(SECRET, json!({"value": planned}));
+    scene([secret(live).set("value", value)]).planned(plan).storing("$DB", &format!("$V1={planned} {live}={value}"))
+}
+
+#[test]
+#[rustfmt::skip]
+fn an_entry_allows_just_what_it_was_printed_for() {
+    let first = || rollback("$V2", "$ROTATED", "$PASSWORD");
+    let entry = &entry_of(&first());
+    let deleted = scene([secret("$V2")]).planned(plan().deletes(SECRET)).storing("$DB", "$V1=$PASSWORD $V2=$ROTATED");
+    let emptied = scene([secret("$V2")]).planned(plan().updates(SECRET, json!({"value": ""}))).storing("$DB", "$V1=$ROTATED $V2=$PASSWORD");
+    judged(&[
+        ("the same plan", first().allow(entry), "safe, secret.db allowed"),
+        ("after another rotation", rollback("$V3", "$NEWER", "$PASSWORD").allow(entry), "harmful, secret.db overwrite GoesBack, notes LapsedAllowance"),
+        ("another action", deleted.allow(entry), "harmful, secret.db destroy NotDeclared, notes LapsedAllowance"),
+        ("an empty value", emptied.allow(entry), "harmful, secret.db overwrite Emptied, notes LapsedAllowance"),
+        ("a mistyped mark", first().allow(&format!("{SECRET}@00000000")), "harmful, secret.db overwrite GoesBack, notes LapsedAllowance"),
+        ("after the apply", scene([secret("$V3")]).planned(plan()).allow(entry), "safe"),
+    ]);
+}
+
+#[test]
+fn a_doubt_and_a_predicted_failure_can_be_allowed_too() {
+    let unasked = scene([]).planned(plan().creates(KV_SECRET, json!({"mount": "kv", "name": "db"})));
+    let taken = scene([]).planned(plan().creates(VAULT, json!({"name": "kv-shop"}))).cloud("$KV", versions(""));
+    let allowed = |scene: Scene| scene.clone().allow(&entry_of(&scene));
+    judged(&[
+        ("a doubt", allowed(unasked), "safe, assumes Allowed"),
+        ("a failure", allowed(taken), "safe, assumes Allowed"),
+    ]);
+}
+
+#[test]
+fn a_mark_is_made_of_no_value() {
+    assert_eq!(
+        entry_of(&rollback("$V2", "$ROTATED", "$PASSWORD")),
+        entry_of(&rollback("$V2", "one-value", "another-value"))
+    );
+    let generator = |result: &str| generator().set("result", result).set("id", result);
+    let replaced = |result| scene([generator(result)]).planned(plan().replaces(GENERATOR, json!({"length": 9})));
+    assert_eq!(entry_of(&replaced("$PASSWORD")), entry_of(&replaced("$ROTATED")));
+}
+
+#[test]
+fn a_file_is_read_as_people_write_it() {
+    let entries =
+        |text: &str| Allowance::parse_file(text).map(|all| Vec::from_iter(all.iter().map(ToString::to_string)));
+    let text = "# agreed with the owner\r\n\r\n  vault_mount.old@0A1B2C3D  # moved\r\n\
+                --allow 'module.a[\"x#1@y\"].vault_mount.kv@0a1b2c3d'\nvault_mount.kv[\"a b\"]@0a1b2c3d";
+    assert_eq!(
+        entries(text).unwrap(),
+        [
+            "vault_mount.old@0a1b2c3d",
+            r#"module.a["x#1@y"].vault_mount.kv@0a1b2c3d"#,
+            r#"vault_mount.kv["a b"]@0a1b2c3d"#
+        ]
+    );
+    for (line, words) in [
+        ("vault_mount.old", "it has no mark"),
+        ("vault_mount.old@0a1b", "must have 8"),
+        ("vault_mount.kv[a]@0a1b2c3d", "A shell may have removed its quotes"),
+        ("please allow this", "it is no entry"),
+    ] {
+        let problem = entries(&format!("# first\n{line}\n")).unwrap_err().what;
+        assert!(problem.starts_with("line 2") && problem.contains(words), "{problem}");
+    }
+}
