@@ -12,8 +12,6 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: hashicorp/setup-terraform@v3
-        with:
-          terraform_wrapper: false
       - run: terraform init -input=false && terraform plan -input=false -out tfplan
       - uses: OWNER/tfmend@v0.1.0
         with:

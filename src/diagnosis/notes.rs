@@ -9,8 +9,8 @@ use super::knowledge::Knowledge;
 use super::stores::rules_of;
 use crate::evidence::{Health, Presence, Statement, Status};
 use crate::quote::sh;
-use crate::state::{Address, Mode};
-use crate::stores::{Reference, Store, Target, Version, find_resource_type};
+use crate::state::{Address, Mode, Resource};
+use crate::stores::{Reference, Store, Target, Version, Worth, find_resource_type, find_valuable};
 use crate::words::{count, first_and_others};
 
 pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
@@ -51,7 +51,7 @@ pub fn about_state(knowledge: &Knowledge) -> Vec<String> {
         format!("The configuration has {resources}, and the state does not. tfmend could not work out their names, so it did not check them.")
     });
     let of_stores = Store::ALL.into_iter().flat_map(|store| rules_of(store).notes(knowledge));
-    unnamed.into_iter().chain(of_stores).chain(unread_ids(case)).collect()
+    unnamed.into_iter().chain(of_stores).chain(unread_ids(case)).chain(without_check(case)).collect()
 }
 
 fn names<'t>(targets: impl Iterator<Item = &'t Target>) -> Option<String> {
@@ -115,6 +115,23 @@ fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
     let addresses: Vec<_> = unread.map(|instance| state.address(instance).to_string()).collect();
     Some(format!(
         "Not checked, as tfmend cannot look up an id of that form: {}.",
+        first_and_others(&addresses, "instance")?
+    ))
+}
+
+/// "All checked" must not seem to cover a certificate that was revoked, or a transit key that is gone.
+fn without_check(Case { state, evidence, .. }: Case) -> Option<String> {
+    evidence.last_check()?;
+    let is_unchecked = |&index: &usize| {
+        let Resource { mode, type_name, .. } = &state.resources[index];
+        let is_key = || find_valuable(type_name).is_some_and(|valuable| matches!(valuable.worth, Worth::Key));
+        let is_of_store = *mode == Mode::Managed && Store::of_type(type_name).is_some();
+        is_of_store && find_resource_type(type_name).is_none() && (is_key() || type_name.ends_with("_cert"))
+    };
+    let instances = (0..state.resources.len()).filter(is_unchecked).flat_map(|index| state.instances_of(index));
+    let addresses: Vec<_> = instances.map(|instance| state.address(instance).to_string()).collect();
+    Some(format!(
+        "Not checked, as tfmend cannot ask about this type of key or certificate: {}.",
         first_and_others(&addresses, "instance")?
     ))
 }

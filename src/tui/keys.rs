@@ -65,7 +65,7 @@ table! {
     Rehearse "rehearse" "r" &[Review], "plan" "Run the plan of this repair again";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
-    Check "check" "c" PAGES, "check" "Ask the cloud, for metadata only";
+    Check "check" "c" PAGES, "check" "Ask the cloud what is stale";
     Guard "guard" "v" &[Findings], "plan" "Run a real plan of the state as it is, to see whether an apply is safe";
     Find "find" "/" LISTS, "find" "Search addresses and references";
     Reveal "reveal" "x" &[Resources], "reveal" "Reveal one value, until the selection moves";

@@ -36,7 +36,13 @@ impl Review {
         let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
         let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
         let doubted: Vec<_> = doubts.iter().filter_map(|doubt| doubt.address.as_ref()).collect();
-        if let Some(names) = first_and_others(&found, "instance") {
+        if without.awaits_push() {
+            refuse(
+                "only errored.tfstate has what the last apply did, and a write would make that file impossible to push"
+                    .to_owned(),
+                &format!("run `{}` first", unrepaired.invocation.push_errored_state()),
+            )
+        } else if let Some(names) = first_and_others(&found, "instance") {
             refuse(
                 format!("Terraform's plan found the object of {names}, so it is not deleted"),
                 "keep it in the state. Check that tfmend asks the same account and server as Terraform",

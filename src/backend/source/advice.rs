@@ -44,8 +44,9 @@ impl Source {
         }
         if let Some(errored) = self.errored_state() {
             warnings.push(format!(
-                "{} exists: an apply could not save its state, so this one may be behind. Push or remove it first.",
-                errored.display()
+                "errored.tfstate exists: an apply could not save its state, so this one may be behind. Before any other write or \
+                 apply, run `{}`. `tfmend guard` lists what only that file has.",
+                self.push_command(state, &errored)
             ));
         }
         warnings

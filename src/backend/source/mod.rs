@@ -51,6 +51,7 @@ pub(super) enum Route {
 impl Source {
     pub fn read(&self) -> Result<State> {
         let state = match &self.route {
+            Route::Stream(path, kept) if self.is_rebuilt => kept.read(path).and_then(State::parse_or_none),
             Route::Stream(path, kept) => kept.read(path).and_then(State::parse),
             Route::File { path, .. } => read_state(path).and_then(State::parse),
             Route::Backend(backend) => match self.file_behind_program().filter(|_| self.is_half_written()) {

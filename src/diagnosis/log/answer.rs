@@ -11,7 +11,7 @@ use super::relevance::Relevance;
 use super::remedy::LogRemedy;
 use super::template::{fill, list};
 use super::{phrasing, stores};
-use crate::evidence::log::{ErrorClass, ErrorKind, Log};
+use crate::evidence::log::{ErrorClass, ErrorKind, Log, TerraformError};
 use crate::state::Address;
 use crate::stores::{Class, Target};
 
@@ -38,9 +38,11 @@ pub fn all(log: &Log, judged: &[(&PlacedError, Relevance)]) -> Vec<Advice> {
     let (masked, whole): (Vec<_>, Vec<_>) = judged.iter().copied().partition(|(error, _)| error.matched.named.masked);
     let (here, elsewhere): (Vec<_>, Vec<_>) =
         whole.into_iter().partition(|(_, relevance)| matches!(relevance, Relevance::ThisState | Relevance::AnyState));
-    let groups = grouped(here.iter().map(|&(error, _)| {
+    let mut groups = grouped(here.iter().map(|&(error, _)| {
         ((error.pattern().kind, error.verb().filter(|_| error.matched.is_general()), vault(error)), error)
     }));
+    // The first answer gives the verdict, and the others say to run Terraform again, which would fork the state.
+    groups.sort_by_key(|((kind, ..), _)| *kind != ErrorKind::Terraform(TerraformError::StateNotSaved));
     let mut answers: Vec<_> = groups.iter().map(|((kind, ..), errors)| answer(*kind, errors)).collect();
     answers.extend((!elsewhere.is_empty()).then(|| about_another_state(&elsewhere, here.is_empty())));
     answers.extend((!masked.is_empty()).then(|| note(MASKED.into())));

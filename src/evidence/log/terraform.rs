@@ -10,6 +10,7 @@ pub enum TerraformError {
     ImportFoundNothing,
     StateLocked,
     StalePlan,
+    StateNotSaved,
     Vanished,
     NewId,
     Reverted,
@@ -41,6 +42,7 @@ pub(super) const PATTERNS: &[ErrorPattern<TerraformError>] = &[
     },
     ErrorPattern { signs: &["Error acquiring the state lock"], ..ErrorPattern::of(TerraformError::StateLocked) },
     ErrorPattern { signs: &["Saved plan is stale"], ..ErrorPattern::of(TerraformError::StalePlan) },
+    ErrorPattern { signs: &["Failed to persist state to backend"], ..ErrorPattern::of(TerraformError::StateNotSaved) },
 ];
 
 /// This pattern has no signs, because a progress line reports it.

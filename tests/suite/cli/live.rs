@@ -113,3 +113,12 @@ fn saved_evidence_does_not_forget_what_an_apply_may_have_made_again() {
     desk.put(STATE, state_text(9, &[ssm_parameter(1)]));
     assert!(desk.findings("--evidence cloud.json").iter().all(|finding| !finding.ends_with("forget")));
 }
+
+#[test]
+fn a_key_or_certificate_that_no_check_covers_is_named() {
+    let server = azure(&["$V1"]);
+    let certificate = item("vault_pki_secret_backend_cert.web", json!({"id": "pki/web/shop"}));
+    let desk = Desk::of(&[vault(), certificate]).connected(&server);
+    desk.on_state("scan", "--live")
+        .says("cannot ask about this type of key or certificate: vault_pki_secret_backend_cert.web");
+}

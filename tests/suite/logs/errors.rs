@@ -28,6 +28,7 @@ pub const ERRORS: &[Row] = &[
     ("", "Cannot import non-existent remote object\n\nWhile attempting to import an existing object to \"azurerm_key_vault_secret.db\", the provider detected that no object exists with the given id.",
         FAILED_DB, "may still exist"),
     ("", "Error acquiring the state lock\n\nError message: state blob is already locked", "", "the state was locked"),
+    ("", "Failed to persist state to backend\n\nThe state has been written to the file \"errored.tfstate\".", "", "terraform state push errored.tfstate"),
     ("", "Saved plan is stale\n\nThe given plan file can no longer be applied.", "", "Make a new plan"),
 
     (DB, "making Read request on Azure KeyVault Secret db: keyvault.BaseClient#GetSecret: Failure sending request: StatusCode=0 -- Original Error: Get \"$DB/?api-version=7.4\": dial tcp: lookup kv-shop.vault.azure.net on 127.0.0.53:53: no such host",

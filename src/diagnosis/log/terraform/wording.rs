@@ -37,6 +37,7 @@ pub fn wording(kind: TerraformError) -> &'static ErrorWording {
         TerraformError::ImportFoundNothing => &IMPORT_FOUND_NOTHING,
         TerraformError::StateLocked => &STATE_LOCKED,
         TerraformError::StalePlan => &STALE_PLAN,
+        TerraformError::StateNotSaved => &STATE_NOT_SAVED,
         TerraformError::Vanished => &VANISHED,
         TerraformError::NewId => &NEW_ID,
         TerraformError::Reverted => &REVERTED,
@@ -87,6 +88,13 @@ const STALE_PLAN: ErrorWording = ErrorWording {
             about any secret.",
     next: "Make a new plan, and apply that.",
     detail: "",
+};
+
+const STATE_NOT_SAVED: ErrorWording = ErrorWording {
+    why: "",
+    means: "The apply could not save its state, so only errored.tfstate has what it did.",
+    next: "Do not plan or apply yet. Once the backend accepts you again, run `terraform state push errored.tfstate`.",
+    detail: "Do not remove that file before. Another apply would create its objects a second time.",
 };
 
 const VANISHED: ErrorWording = ErrorWording {

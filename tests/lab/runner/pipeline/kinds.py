@@ -66,7 +66,8 @@ class Kind(ABC):
     def fields(self, cloud: Outside, id: str) -> dict[str, str]:
         """Empty unless the value is a JSON object."""
         value = self.value(cloud, id) or ""
-        return dict(json.loads(value)) if value.startswith("{") else {}
+        # A generated password can begin with a brace, and never has a quote.
+        return dict(json.loads(value)) if re.match(r'{\s*"', value) else {}
 
     def password(self, cloud: Outside, id: str) -> str | None:
         """What an application signs in with."""

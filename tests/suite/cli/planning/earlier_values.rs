@@ -93,3 +93,21 @@ fn an_unsaved_state_is_pushed_before_anything_else() {
     stack.desk.put("shop/errored.tfstate", "{");
     stack.run("guard").exits(3).says("tfmend cannot read errored.tfstate");
 }
+
+#[test]
+fn no_repair_is_written_before_that_push() {
+    let stack = Stack::rotated();
+    stack.desk.put("shop/errored.tfstate", state_text(8, &[&shop("$V1", "$V1")[..], &[aws_key()]].concat()));
+    stack.run("fix --live --write --yes").refuses("impossible to push");
+    assert_eq!(stack.stored(), stack.first);
+    stack.desk.put(
+        "shop/error.log",
+        "Error: Failed to save state\n\nExpiredToken\n\nError: Failed to persist state to backend\n",
+    );
+    assert!(
+        stack.run("scan --log error.log --format json").json()["verdict"]
+            .as_str()
+            .unwrap()
+            .contains("state push errored.tfstate")
+    );
+}

@@ -34,6 +34,13 @@ fn a_checkout_that_was_never_initialised_is_no_obstacle() {
 }
 
 #[test]
+fn a_first_plan_has_no_state_at_all() {
+    let desk = Desk::empty();
+    desk.put("plan.json", plan().creates(GENERATOR, json!({})).text(&[]));
+    desk.run("guard --plan plan.json").exits(0).says("1 to add");
+}
+
+#[test]
 fn what_is_no_plan_is_refused() {
     let (desk, _cloud) = job(rollback());
     desk.put("cut.json", &desk.read("plan.json")[..200]);
