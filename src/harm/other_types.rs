@@ -4,16 +4,14 @@ use super::comparison::{FieldChange, Movement, names_of};
 use super::fields::{SHORTEST_SECRET, is_named_as_secret};
 use super::judge::Judge;
 use super::reversal::AttributeChange;
-use super::{Assumption, Harm, HarmCause, Harmless, Notice, Ruling, Uncertainty, ValueSource, forced, generator};
+use super::{Assumption, Harm, HarmCause, Harmless, Ruling, Uncertainty, ValueSource, forced, generator};
 use crate::plan::{Action, Change, has_mark};
 use crate::stores::{HarmKind, find_references, find_valuable, secret_texts};
 
 pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
     match change.action {
-        Action::Create => {
-            notice_if_made_again(judge, change);
-            Ruling::Harmless(Harmless::NewObject)
-        }
+        Action::Create if is_secret_made_again(judge, change) => Ruling::NotJudged,
+        Action::Create => Ruling::Harmless(Harmless::NewObject),
         Action::Update => of_secrets(judge, change),
         Action::Replace => {
             if let Some(harm) = forced::replacement(judge, change) {
@@ -28,16 +26,10 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
     }
 }
 
-fn notice_if_made_again(judge: &Judge, change: &Change) {
-    if judge.recorded(change).is_none() {
-        return;
-    }
+/// The refresh no longer found it, and whatever has its old key or password does not get the new one.
+fn is_secret_made_again(judge: &Judge, change: &Change) -> bool {
     let has_secret = || judge.plan.sensitive_marks(&change.address).is_some_and(|marks| has_mark(&marks));
-    match find_valuable(&change.address.type_name) {
-        Some(valuable) => judge.notice(&change.address, Notice::MadeAgain(valuable.noun)),
-        None if has_secret() => judge.notice(&change.address, Notice::MadeAgain("resource")),
-        None => {}
-    }
+    judge.recorded(change).is_some() && (find_valuable(&change.address.type_name).is_some() || has_secret())
 }
 
 /// The worst that the change does to any secret in its attributes.

@@ -71,8 +71,6 @@ pub enum Notice {
     },
     /// These consumers keep the old version until the next apply.
     SecondApply(Vec<String>),
-    /// The refresh no longer found this kind of thing, and the apply makes another.
-    MadeAgain(&'static str),
     /// The store has nothing more to say than this.
     OfStore(&'static str),
     /// It keeps its value in the store, outside the state.

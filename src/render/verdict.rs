@@ -9,7 +9,7 @@ use crate::diagnosis::{Diagnosis, Finding, Remedy};
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis, Outlook};
 use crate::render::{Line, Tone};
-use crate::words::{count, left, sentence};
+use crate::words::{count, first_and_others, left, sentence};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
@@ -138,7 +138,12 @@ fn for_the_plan(scanned: &Scanned) -> Vec<String> {
     let groups = apply::groups(&scanned.diagnosis.beyond_findings());
     let allow = outlook.harms.iter().any(|harm| harm.allow.is_some() && harm.cure(true).is_none());
     let allow = allow.then(|| "If you mean it, allow it as is shown above.".to_owned());
-    let cures = groups.into_iter().filter_map(|group| group.cure).chain(allow);
+    let is_one_of_several = groups.iter().filter(|group| group.cure.is_some()).count() > 1;
+    let step = |group: apply::Group| match first_and_others(&group.addresses, "instance") {
+        Some(names) if is_one_of_several && !names.is_empty() => Some(format!("For {names}: {}", group.cure?)),
+        _ => group.cure,
+    };
+    let cures = groups.into_iter().filter_map(step).chain(allow);
     let has_no_cure = outlook.failures.iter().any(|failure| failure.cure().is_none());
     let failure = has_no_cure.then(|| "Correct the error that is shown above.".to_owned());
     let unplanned = scanned.unplanned.filter(|problem| !problem.needs_init).map(|problem| sentence(&problem.next));

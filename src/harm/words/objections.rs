@@ -3,6 +3,7 @@
 use super::{describe, in_a_row, the_fields};
 use crate::evidence::{PlanError, Silence};
 use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
+use crate::words::sentence;
 
 impl Failure {
     /// For an error of the plan, as Terraform printed it.
@@ -132,7 +133,7 @@ impl Doubt {
             }
             Uncertainty::Unanswered(_, silence) | Uncertainty::UnknownContents(silence) => match silence {
                 Silence::NotAsked => "Run `tfmend guard`, which asks.".to_owned(),
-                Silence::NoAnswer { next_step, .. } => format!("To check it: {next_step}."),
+                Silence::NoAnswer { next_step, .. } => sentence(next_step),
             },
             Uncertainty::NotInStore(_) => "Make a new plan, with a refresh.".to_owned(),
             Uncertainty::NameUnknown => "Check that no secret has that name.".to_owned(),

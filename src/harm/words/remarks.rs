@@ -123,9 +123,6 @@ impl Notice {
             Self::SecondApply(consumers) => {
                 format!("After this apply, {} will be one version behind. Plan and apply a second time.", in_a_row(consumers))
             }
-            Self::MadeAgain(noun) => format!(
-                "The refresh did not find this {noun}, so the apply makes a new one. tfmend did not judge what needs the old one."
-            ),
             Self::OfStore(text) => (*text).to_owned(),
             Self::LeftInStore(target) => format!("The value of {} stays in the store, outside the state.", describe(target)),
             Self::RefreshOnly => "This plan only saves a refresh. It does not show what the next apply does.".to_owned(),

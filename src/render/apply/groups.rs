@@ -35,10 +35,16 @@ pub fn groups(outlook: &Outlook) -> Vec<Group> {
     });
     let allowed = outlook.allowed.iter().map(|it| Group::of("allowed", Tone::Muted, it.address.to_string(), it.says()));
     let unjudged = outlook.not_judged.iter().map(|it| {
-        let says = format!(
-            "The apply would {} it. tfmend has no rule for what that loses, so check it yourself.",
-            verb(it.action)
-        );
+        let says = match it.action {
+            "create" => {
+                "The refresh did not find it, so the apply makes a new one. Check yourself what needs the old one."
+                    .to_owned()
+            }
+            action => format!(
+                "The apply would {} it. tfmend has no rule for what that loses, so check it yourself.",
+                verb(action)
+            ),
+        };
         Group::of("not judged", Tone::Warning, it.address.clone(), says)
     });
     let assumed =
@@ -124,6 +130,7 @@ pub(super) fn verb(action: &'static str) -> &'static str {
     match action {
         "delete" => "destroy",
         "update" => "change",
+        "create" => "create again",
         other => other,
     }
 }

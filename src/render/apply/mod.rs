@@ -5,7 +5,7 @@ mod json;
 
 use std::collections::BTreeMap;
 
-pub use groups::{groups, listed};
+pub use groups::{Group, groups, listed};
 pub use json::as_json;
 
 use super::{Line, Tone, finding};

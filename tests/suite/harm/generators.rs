@@ -54,7 +54,7 @@ fn a_generator_that_the_team_changes_is_safe() {
         ("the same, while another dependency is created", scene(vec![secret("$V1").with("dependencies", [GENERATOR, role]), generator()]).planned(from_generator().replaces(GENERATOR, json!({"keepers": {"n": "2"}})).creates(role, json!({}))), "safe"),
         ("the same, while another key is added", scene(vec![fed().at(&keyed(SECRET, "a")), generator().at(&keyed(GENERATOR, "a"))]).planned(one_of_two), "safe"),
         ("in place of a hard-coded value", scene(vec![secret("$V1")]).planned(from_generator().creates(GENERATOR, json!({}))), "safe, assumes OwnValue"),
-        ("dropped by the refresh, as an expired one is", scene(vec![fed(), generator()]).planned(from_generator().drops(GENERATOR).creates(GENERATOR, json!({}))), "safe, assumes OwnValue, notes MadeAgain"),
+        ("dropped by the refresh, as an expired one is", scene(vec![fed(), generator()]).planned(from_generator().drops(GENERATOR).creates(GENERATOR, json!({}))), "safe, password.db not judged, assumes OwnValue"),
         ("a new key in place of the old", scene(vec![fed(), first()]).planned(second().deletes(&keyed(GENERATOR, "v1"))), "safe"),
         ("a new key beside the old", scene(vec![fed(), first()]).planned(second()), "safe"),
     ]);

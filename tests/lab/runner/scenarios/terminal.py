@@ -88,7 +88,7 @@ def five_keys(incident: Incident, folder: Folder) -> None:
         terminal.press("\r")
         terminal.see("Review")
         # The plan starts by itself. The apply is safe only once the repair is written.
-        terminal.see("No harm")
+        terminal.see("No secret or key")
         terminal.press("w")
         terminal.read()
         require(staging.contents(folder) == before, "the state was written before `y`")
