@@ -1,12 +1,13 @@
 //! Reading the values of the secrets that a plan writes. Nothing else in tfmend reads a value from a store.
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
 use super::doubt::Unanswered;
 use super::registry::api_of;
-use super::session::{Asker, Tally};
+use super::session::{Asker, Tally, on_threads};
 use super::{Environment, Secret, Transport};
 use crate::evidence::{
     Health, Presence, StoredValue, Unreadable, ValueAnswer, ValueHistory, ValueQuestion, VersionInfo,
@@ -15,6 +16,7 @@ use crate::stores::Target;
 
 /// Requests at a time to one host. It is more than a check's, because `MOST_READS` keeps the burst short.
 const WIDTH: usize = 64;
+const THREADS_PER_SECRET: usize = 8;
 /// For all secrets of one provider together. A Key Vault serves 4,000 in ten seconds, and production needs its share.
 const MOST_READS: usize = 2500;
 /// Of one secret's newest versions.
@@ -55,7 +57,9 @@ pub fn read_values(
         let answers = answers.unwrap_or_else(|doubt| orders.iter().map(|_| failed(doubt.clone())).collect());
         Vec::from_iter(group.iter().map(|question| question.target.clone()).zip(answers))
     };
-    super::session::on_threads(WIDTH, || groups.into_par_iter().flat_map_iter(read_group).collect())
+    // Starting all the threads would take longer than reading one secret.
+    let threads = (THREADS_PER_SECRET * questions.len()).clamp(1, WIDTH);
+    on_threads(threads, || groups.into_par_iter().flat_map_iter(read_group).collect())
 }
 
 /// In parallel, and in the order of `orders`.
@@ -106,12 +110,16 @@ impl ValueOrder<'_> {
                 || self.asked.own_version.as_ref() == Some(&version.id)
         };
         let chosen: Vec<_> = earlier.iter().enumerate().filter(is_chosen).map(|(_, version)| *version).collect();
+        let refusal = OnceLock::new();
         let read_earlier = |version: &&VersionInfo| match stored(version, &read) {
-            Err(ValueError::Refused(_)) => stored(version, &|_| Err(ValueError::Unreadable(Unreadable::Refused))),
+            Err(ValueError::Refused(Unanswered { why, next_step, .. })) => {
+                refusal.get_or_init(|| (why, next_step));
+                stored(version, &|_| Err(ValueError::Unreadable(Unreadable::Refused)))
+            }
             outcome => outcome,
         };
         let values = chosen.par_iter().with_max_len(1).map(read_earlier).collect::<ValueResult<Vec<_>>>()?;
-        Ok(ValueHistory { live, earlier: values, skipped: earlier.len() - chosen.len(), refusal: None })
+        Ok(ValueHistory { live, earlier: values, skipped: earlier.len() - chosen.len(), refusal: refusal.into_inner() })
     }
 }
 

@@ -35,10 +35,19 @@ pub enum Search {
     InGroup(String),
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct AmountRead {
+    /// Whose values were read.
+    pub secrets: usize,
+    pub earlier_states: usize,
+    /// How many of those the backend has.
+    pub kept_states: usize,
+}
+
 impl Further {
-    /// How many secrets' values were read, and how many earlier states.
-    pub fn read(&self) -> (usize, usize) {
+    pub fn amount_read(&self) -> AmountRead {
         let secrets = self.values.values().filter(|answer| matches!(***answer, ValueAnswer::Read(_))).count();
-        (secrets, self.past.as_ref().map_or(0, |past| past.states.len()))
+        let (earlier_states, kept_states) = self.past.as_ref().map_or((0, 0), |past| (past.states.len(), past.kept));
+        AmountRead { secrets, earlier_states, kept_states }
     }
 }

@@ -24,6 +24,13 @@ pub struct Watch {
     pub known_since: Option<Timestamp>,
 }
 
+/// The state as it is now.
+#[derive(Clone, Copy)]
+pub struct Present<'a> {
+    pub state: &'a State,
+    pub inventory: &'a Inventory,
+}
+
 #[derive(Debug, Default)]
 pub struct Past {
     pub watches: BTreeMap<Address, Watch>,
@@ -53,8 +60,7 @@ pub struct PastInstance {
 }
 
 impl PastState {
-    /// `present` is the inventory of the present state.
-    pub fn of(snapshot: &Snapshot, watches: &[&Watch], present: &Inventory) -> Self {
+    pub fn of(snapshot: &Snapshot, watches: &[&Watch], present: Present) -> Self {
         let found = |watch: &&Watch| Some((watch.address.clone(), watch.find_in(snapshot, present)?));
         let instances = watches.iter().filter_map(found).collect();
         Self { label: snapshot.label.clone(), serial: snapshot.state.serial, instances }
@@ -62,26 +68,34 @@ impl PastState {
 }
 
 impl Watch {
-    pub fn find_in(&self, snapshot: &Snapshot, present: &Inventory) -> Option<PastInstance> {
+    pub fn find_in(&self, snapshot: &Snapshot, present: Present) -> Option<PastInstance> {
         let instance = self.position_in(snapshot, present)?;
         let produced = snapshot.inventory.produced_by(instance);
-        let reference = produced.map(|mention| present.canonicalize(mention.reference.clone()));
+        let reference = produced.map(|mention| present.inventory.canonicalize(mention.reference.clone()));
         Some(PastInstance::of(&snapshot.state, instance, reference))
     }
 
-    fn position_in(&self, Snapshot { state, inventory, .. }: &Snapshot, present: &Inventory) -> Option<usize> {
+    fn position_in(&self, snapshot: &Snapshot, present: Present) -> Option<usize> {
+        let Snapshot { state, inventory, .. } = snapshot;
         let holds_value = find_resource_type(&self.address.type_name).is_some_and(|row| row.applying.value.is_some());
         // An address can pass from one secret to another, and their values have nothing to do with each other.
         let is_other_secret = |instance: &usize| {
-            let then = inventory.produced_by(*instance).map(|it| present.canonicalize(it.reference.clone()).target);
+            let then =
+                inventory.produced_by(*instance).map(|it| present.inventory.canonicalize(it.reference.clone()).target);
             holds_value
                 && then.zip(self.target.as_ref()).is_some_and(|(then, now)| then.short_name() != now.short_name())
         };
         if let Some(instance) = state.find(&self.recorded_address).filter(|instance| !is_other_secret(instance)) {
             return Some(instance);
         }
-        let mut producers = inventory.producing(self.target.as_ref()?).filter_map(|mention| mention.holder.instance());
-        producers.find(|&instance| *state.resource_of(instance).type_name == self.address.type_name)
+        let is_of_type = |&instance: &usize| *state.resource_of(instance).type_name == *self.address.type_name;
+        if let Some(target) = &self.target {
+            return inventory.producing(target).filter_map(|mention| mention.holder.instance()).find(is_of_type);
+        }
+        // It had another address then, if an instance of its type has its id and has left that address since.
+        let id = present.state.attributes(present.state.find(&self.recorded_address)?).text("id")?.to_owned();
+        let mut namesakes = snapshot.with_id(&id).filter(is_of_type);
+        namesakes.find(|&instance| id != "none" && present.state.find(&state.address(instance)).is_none())
     }
 }
 

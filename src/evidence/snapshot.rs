@@ -1,20 +1,36 @@
 //! An earlier version of a state.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+use std::sync::OnceLock;
 
 use crate::state::{Address, State};
 use crate::stores::{Inventory, Mention, ResourceType, Role};
 
-#[derive(Debug)]
 pub struct Snapshot {
     pub label: String,
     pub state: State,
     pub inventory: Inventory,
+    /// Made when first needed. An id can be a secret.
+    by_id: OnceLock<HashMap<String, Vec<usize>>>,
 }
 
 impl Snapshot {
     pub fn new(label: String, state: State) -> Self {
-        Self { label, inventory: Inventory::of(&state), state }
+        Self { label, inventory: Inventory::of(&state), state, by_id: OnceLock::new() }
+    }
+
+    pub fn with_id(&self, id: &str) -> impl Iterator<Item = usize> + use<'_> {
+        let index = self.by_id.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for instance in 0..self.state.instances.len() {
+                if let Some(id) = self.state.attributes(instance).text("id") {
+                    index.entry(id.to_owned()).or_default().push(instance);
+                }
+            }
+            index
+        });
+        index.get(id).into_iter().flatten().copied()
     }
 
     /// Why nothing can be concluded from it about `later`.
@@ -54,5 +70,11 @@ impl Snapshot {
             (!present.contains(&address) && !moved).then_some((instance, address, mention))
         });
         departed.collect()
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Snapshot({})", self.label)
     }
 }

@@ -43,7 +43,7 @@ pub struct ValueHistory {
     pub earlier: Vec<StoredValue>,
     /// How many earlier versions were not read: there are too many, or the store keeps them no longer.
     pub skipped: usize,
-    /// Where the role may not list all versions: why not, and what allows it.
+    /// Where the role may not list or read all versions: why not, and what allows it.
     pub refusal: Option<(String, String)>,
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::judge::Judge;
+use super::mark::AllowingEntry;
 use super::{Assumption, HarmCause, Harmless, Notice, Outlook, Remark, Ruling, mark};
 use crate::evidence::Allowance;
 use crate::plan::Change;
@@ -32,13 +33,14 @@ impl<'j, 'a> Allowances<'j, 'a> {
     /// Returns the ruling with its `ADDRESS@MARK`.
     pub fn enter(&mut self, outlook: &mut Outlook, change: Option<&Change>, mut ruling: Ruling) -> Ruling {
         let entry = mark::entry_for(self.judge, change, &ruling);
-        let is_allowed = entry.as_ref().is_some_and(|(address, entry)| self.allows(address, entry, &ruling));
-        let (address, entry) = entry.unzip();
+        let is_allowed = entry.as_ref().is_some_and(|entry| self.allows(entry, &ruling));
+        let (address, entry) = entry.map(|entry| (entry.address, entry.text)).unzip();
         let assume = |outlook: &mut Outlook, address, what| outlook.assumptions.push(Remark { address, what });
         match &mut ruling {
             Ruling::Harm(harm) => {
                 harm.allow = entry;
-                if is_allowed { &mut outlook.allowed } else { &mut outlook.harms }.push((**harm).clone());
+                let list = if is_allowed { &mut outlook.allowed } else { &mut outlook.harms };
+                list.push((**harm).clone());
             }
             Ruling::Failure(failure) if is_allowed => assume(outlook, address, Assumption::Allowed(failure.says())),
             Ruling::Failure(failure) => {
@@ -62,9 +64,13 @@ impl<'j, 'a> Allowances<'j, 'a> {
         ruling
     }
 
-    fn allows(&mut self, address: &Address, entry: &str, ruling: &Ruling) -> bool {
+    fn allows(&mut self, entry: &AllowingEntry, ruling: &Ruling) -> bool {
+        let AllowingEntry { address, text: entry, lapses_by_serial } = entry;
         if let Some((_, is_used)) = self.marked.get_mut(entry) {
             *is_used = true;
+            if *lapses_by_serial && !self.judge.planned.has_state {
+                self.judge.notice(address, Notice::LastingAllowance(entry.clone()));
+            }
             return true;
         }
         let generator = match ruling {

@@ -1,6 +1,7 @@
 //! Who wrote the live value. It counts only for what the values cannot settle, and a hint never accuses.
 
-use super::fields::{FieldMap, is_placeholder};
+use super::field_kinds::is_placeholder;
+use super::fields::FieldMap;
 use super::value_write::{ValueWrite, is_same_time, is_same_value};
 use super::{Sign, generator};
 use crate::evidence::PastInstance;
@@ -78,8 +79,7 @@ pub fn proof_against_own_version(write: &ValueWrite) -> Option<Sign> {
     if adoption.is_some_and(|adoption| recorded.text("id") == Some(&adoption.id)) {
         return Some(Sign::Repointed);
     }
-    let stored = own.version.exact().and_then(|version| write.history()?.value_of(version));
-    if write.held.as_deref().zip(stored).is_some_and(|(held, stored)| !is_same_value(held, stored)) {
+    if write.is_own_version_as_held() == Some(false) {
         return Some(Sign::OtherValue);
     }
     // A version that had another time under the same number belongs to a secret that was re-created.

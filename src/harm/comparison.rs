@@ -1,9 +1,12 @@
 //! The planned value against the live one, field by field: does a field get a value that it had before?
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::ValueSource;
-use super::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank, is_placeholder, is_setting, shown_path};
+use super::field_kinds::{is_placeholder, is_plain_name, is_setting, is_usual_name};
+use super::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank};
+use super::retired::Retired;
+use crate::stores::MASK;
 
 pub struct EarlierValue {
     pub source: ValueSource,
@@ -16,6 +19,8 @@ pub struct FieldChange {
     /// As it may be shown. It is empty for a value that has no fields.
     pub name: String,
     pub is_setting: bool,
+    /// The planned value lacks it.
+    pub is_removed: bool,
     pub movement: Movement,
 }
 
@@ -30,63 +35,105 @@ pub enum Movement {
     New,
 }
 
+struct ValueComparison<'v> {
+    planned: &'v FieldMap,
+    live: &'v FieldMap,
+    earlier: &'v [EarlierValue],
+    retired: Retired<'v>,
+    planned_texts: HashSet<&'v str>,
+    live_texts: HashSet<&'v str>,
+}
+
 pub fn differences(planned: &FieldMap, live: &FieldMap, earlier: &[EarlierValue]) -> Vec<FieldChange> {
-    let (planned_texts, live_texts) = (HashSet::from_iter(planned.texts()), HashSet::from_iter(live.texts()));
-    // A password that was rotated out can come back under another name, or in another format.
-    let mut retired: HashMap<&str, &ValueSource> = HashMap::default();
-    for value in earlier.iter().rev() {
-        for (path, field) in value.fields.iter() {
-            if let Some(text) =
-                field.text.as_deref().filter(|text| !live_texts.contains(text) && !is_setting(path, text))
-            {
-                retired.insert(text, &value.source);
-            }
-        }
-    }
-    let is_a_value = |name: &str| {
-        name.len() >= SHORTEST_SECRET
-            && (planned_texts.contains(name) || live_texts.contains(name) || retired.contains_key(name))
-    };
-    let mut differences = Vec::new();
-    let mut add = |path: &FieldPath, is_setting, movement| {
-        differences.push(FieldChange { path: path.clone(), name: shown_path(path, is_a_value), is_setting, movement });
-    };
+    let (planned_texts, live_texts) = (planned.texts().collect(), live.texts().collect());
+    let comparison =
+        ValueComparison { planned, live, earlier, retired: Retired::of(live, earlier), planned_texts, live_texts };
+    let mut changes = Vec::new();
     for (path, field) in planned.iter() {
-        let Some(text) = field.text.as_deref() else { continue };
-        let now = live.text(path).unwrap_or_default();
-        if text == now || (is_blank(text) && is_blank(now)) {
-            continue;
-        }
-        let is_plain = is_setting(path, text) && (is_blank(now) || is_setting(path, now));
-        match earlier.iter().find(|value| value.fields.text(path) == Some(text)) {
-            _ if is_blank(text) => add(path, is_plain, Movement::Emptied),
-            Some(value) => add(path, is_plain, Movement::Back(value.source.clone())),
-            None if is_placeholder(text) && !is_blank(now) && !is_placeholder(now) => {
-                add(path, is_plain, Movement::Placeholder)
-            }
-            None => match retired.get(text).filter(|_| text.len() >= SHORTEST_SECRET) {
-                Some(&source) => add(path, false, Movement::Back(source.clone())),
-                None => add(path, is_plain, Movement::New),
-            },
-        }
+        changes.extend(field.text.as_deref().and_then(|text| comparison.of_planned_field(path, text)));
     }
     let is_all_blank = planned.is_blank();
     for (path, field) in live.iter().filter(|(path, _)| planned.text(path).is_none()) {
-        let Some(now) = field.text.as_deref().filter(|text| !is_blank(text)) else { continue };
-        let lacked_it = |value: &&EarlierValue| {
-            !path.is_empty() && !value.fields.is_single_text() && value.fields.text(path).is_none_or(is_blank)
-        };
-        let movement = match earlier.iter().find(lacked_it) {
-            _ if planned.is_unknown(path) => Movement::Unknown,
-            // It stays, under another name.
-            _ if planned_texts.contains(now) && now.len() >= SHORTEST_SECRET => continue,
-            Some(value) => Movement::Back(value.source.clone()),
-            None if is_all_blank => Movement::Emptied,
-            None => Movement::New,
-        };
-        add(path, is_setting(path, now), movement);
+        changes.extend(field.text.as_deref().and_then(|text| comparison.of_lost_field(path, text, is_all_blank)));
     }
-    differences
+    changes
+}
+
+impl ValueComparison<'_> {
+    fn of_planned_field(&self, path: &FieldPath, text: &str) -> Option<FieldChange> {
+        if self.live.text(path) == Some(text) {
+            return None;
+        }
+        // The live text at this place may have been taken apart, as a URL with a password is.
+        let own = self.live.get(path).map(|field| (path, field));
+        let filled = own
+            .into_iter()
+            .chain(self.live.below(path))
+            .filter_map(|(path, field)| Some((path, field.text.as_deref()?)));
+        let replaced: Vec<_> = filled.filter(|(_, text)| !is_blank(text)).collect();
+        let is_plain = is_setting(path, text) && replaced.iter().all(|(path, text)| is_setting(path, text));
+        let change =
+            |is_setting, movement| Some(FieldChange { is_setting, is_removed: false, ..self.change(path, movement) });
+        if is_blank(text) {
+            return if replaced.is_empty() { None } else { change(is_plain, Movement::Emptied) };
+        }
+        if let Some(value) = self.earlier.iter().find(|value| value.fields.text(path) == Some(text)) {
+            return change(is_plain, Movement::Back(value.source.clone()));
+        }
+        if is_placeholder(text) && replaced.iter().any(|(_, text)| !is_placeholder(text)) {
+            return change(is_plain, Movement::Placeholder);
+        }
+        match self.retired.returning_in(path, text) {
+            Some(source) if !is_plain || self.retired.has(text) => change(false, Movement::Back(source.clone())),
+            _ => change(is_plain, Movement::New),
+        }
+    }
+
+    fn of_lost_field(&self, path: &FieldPath, text: &str, is_all_blank: bool) -> Option<FieldChange> {
+        let is_filler =
+            |length| self.planned.text(&path[..length]).is_some_and(|it| is_blank(it) || is_placeholder(it));
+        // What takes the place of its parent has been counted there.
+        if is_blank(text) || (0..path.len()).any(is_filler) {
+            return None;
+        }
+        let change = |movement| Some(FieldChange { is_setting: is_setting(path, text), ..self.change(path, movement) });
+        if self.planned.is_unknown(path) {
+            return change(Movement::Unknown).map(|change| FieldChange { is_removed: false, ..change });
+        }
+        let stays_under_another_name = text.len() >= SHORTEST_SECRET && self.planned_texts.contains(text);
+        if stays_under_another_name {
+            return None;
+        }
+        let lacked_it =
+            |value: &&EarlierValue| !value.fields.is_single_text() && value.fields.text(path).is_none_or(is_blank);
+        if let Some(value) = self.earlier.iter().find(lacked_it).filter(|_| !path.is_empty()) {
+            return change(Movement::Back(value.source.clone()));
+        }
+        change(if is_all_blank { Movement::Emptied } else { Movement::New })
+    }
+
+    fn change(&self, path: &FieldPath, movement: Movement) -> FieldChange {
+        let names = (1..=path.len()).map(|length| self.shown_name(&path[..length].to_vec()));
+        FieldChange {
+            path: path.clone(),
+            name: Vec::from_iter(names).join("."),
+            is_setting: false,
+            is_removed: true,
+            movement,
+        }
+    }
+
+    /// The key of a map can be a secret too. One that comes or goes with the value is shown only if it is a usual name.
+    fn shown_name(&self, path: &FieldPath) -> String {
+        let Some(name) = path.last() else { return String::new() };
+        let is_in = |fields: &FieldMap| fields.get(path).is_some() || fields.below(path).next().is_some();
+        let is_a_value =
+            self.planned_texts.contains(&**name) || self.live_texts.contains(&**name) || self.retired.has(name);
+        let is_name = is_plain_name(name) && !(is_a_value && name.len() >= SHORTEST_SECRET);
+        let is_shown = name.parse::<u16>().is_ok()
+            || (is_name && (is_usual_name(name) || (is_in(self.planned) && is_in(self.live))));
+        if is_shown { name.clone() } else { MASK.to_owned() }
+    }
 }
 
 impl FieldChange {

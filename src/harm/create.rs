@@ -126,13 +126,7 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
 
 /// Many of a provider's types can make a mount, so any that the plan creates may be the missing one.
 fn without_container(judge: &Judge, step: Step) -> Ruling {
-    let store = Store::of_type(&step.change.address.type_name);
-    let may_make_it = |change: &Change| {
-        matches!(change.action, Action::Create | Action::Replace | Action::Update)
-            && Store::of_type(&change.address.type_name) == store
-            && Step::of(change).is_none_or(|other| other.resource_type.applying.value.is_none())
-    };
-    if judge.plan.changes.iter().any(may_make_it) {
+    if Store::of_type(&step.change.address.type_name).is_some_and(|store| judge.sets_something_up_in(store)) {
         return NEW_OBJECT;
     }
     Ruling::failure(&step.change.address, FailureCause::NowhereToCreate)
@@ -177,13 +171,13 @@ fn over_value<'a>(
         return Ruling::Harmless(Harmless::LiveValue);
     }
     match presence.survivor() {
-        Some(newest) if adds_version(&write, presence, newest) => value_rule::ruling(&write),
+        Some(newest) if is_meant_as_next_version(&write, presence, newest) => value_rule::ruling(&write),
         _ => harm(HarmCause::CreateOverLive),
     }
 }
 
 /// Whether the team adds a new version on purpose, beside or in place of one that this state manages.
-fn adds_version(write: &ValueWrite, presence: &Presence, newest: &VersionInfo) -> bool {
+fn is_meant_as_next_version(write: &ValueWrite, presence: &Presence, newest: &VersionInfo) -> bool {
     let (judge, step, target) = (write.judge, write.step, write.target());
     if !step.resource_type.is_one_version() || judge.recorded(step.change).is_some() {
         return false;

@@ -88,15 +88,22 @@ fn of_new_value<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference, is_us
         Action::Replace if becomes_current(step) => value_rule::ruling(&write),
         _ => Ruling::Harmless(Harmless::NoSecretChanges),
     };
-    if matches!(of_value, Ruling::Harm(_)) || !step.destroys_version() || is_destroyed_already(judge, step, before) {
+    if !step.destroys_version() || is_destroyed_already(judge, step, before) {
         return of_value;
     }
     let destroy = |cause| Ruling::harm(step.harm(HarmKind::Destroy, Some(&before.target), cause));
+    let mut objections = Vec::new();
     if is_used_elsewhere {
-        return destroy(HarmCause::VersionInUse);
+        objections.push(destroy(HarmCause::VersionInUse));
     }
     if author::proof_against_own_version(&write).is_some() && !is_value_kept(&write) {
-        return destroy(HarmCause::ForeignVersion);
+        objections.push(destroy(HarmCause::ForeignVersion));
+    }
+    if matches!(of_value, Ruling::Harm(_)) {
+        objections.insert(0, of_value.clone());
+    }
+    if let Some(worst) = judge.worst_of(objections) {
+        return worst;
     }
     if let Err(why) = &write.presence {
         return step.doubt(why.clone());
@@ -111,8 +118,7 @@ fn of_new_value<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference, is_us
 
 /// Whether the new version has the very value of the one that is destroyed.
 fn is_value_kept(write: &ValueWrite) -> bool {
-    let stored = write.object.version.exact().and_then(|version| write.history()?.value_of(version));
-    write.planned.text().zip(stored).is_some_and(|(planned, stored)| is_same_value(planned, stored))
+    write.planned.text().zip(write.own_value()).is_some_and(|(planned, stored)| is_same_value(planned, stored))
 }
 
 /// A new version is the current one, unless the configuration gives it only other labels.

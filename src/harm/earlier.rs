@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::Gap;
 use super::judge::Judge;
-use crate::evidence::{PastInstance, Watch};
+use super::{Assumption, Gap, Harmless, Ruling};
+use crate::evidence::{PastInstance, Present, Watch};
 use crate::plan::Change;
 use crate::state::Address;
 use crate::stores::Target;
@@ -20,6 +20,19 @@ pub struct InstancePast {
     /// Whether any earlier state was read.
     pub is_read: bool,
     pub is_long: bool,
+    /// The state is its backend's first, and has the instance already.
+    may_be_migrated: bool,
+}
+
+impl InstancePast {
+    /// The ruling on a value that its whole past lacks.
+    pub fn with_no_earlier_value(&self) -> Ruling {
+        if self.may_be_migrated {
+            Ruling::assumed(Assumption::NotMigrated)
+        } else {
+            Ruling::Harmless(Harmless::NewValue)
+        }
+    }
 }
 
 impl Judge<'_> {
@@ -35,7 +48,8 @@ impl Judge<'_> {
         }
         let given = evidence.snapshot_of(state);
         if let Some(snapshot) = given {
-            let instance = watch(change, target, None).find_in(snapshot, self.subject.inventory);
+            let instance =
+                watch(change, target, None).find_in(snapshot, Present { state, inventory: self.subject.inventory });
             found.extend(instance.map(|instance| (snapshot.state.serial, snapshot.label.clone(), instance)));
             found.sort_by_key(|(serial, ..)| std::cmp::Reverse(*serial));
         }
@@ -45,6 +59,7 @@ impl Judge<'_> {
             instances,
             gap: self.gap_in_past(&change.address).map(Gap::Past),
             is_read: given.is_some() || !states.is_empty() || self.is_first_state(),
+            may_be_migrated: self.is_first_state() && self.recorded(change).is_some(),
             is_long: past.is_some_and(|past| past.kept >= LONG_HISTORY && !past.states.is_empty()),
         }
     }

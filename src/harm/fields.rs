@@ -4,89 +4,15 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
+
+use super::field_kinds::{LONGEST_NAME, is_plain_name};
 use crate::state::Node;
-use crate::stores::MASK;
 
 /// A shorter text can be another one by chance.
 pub const SHORTEST_SECRET: usize = 8;
 /// How many texts within texts are taken apart, as for a URL in JSON in an attribute.
 const MOST_LAYERS: usize = 4;
-const LONGEST_NAME: usize = 40;
-
-/// A name with one of these in it is a secret's.
-const SURE_SECRET_STEMS: [&str; 7] = ["password", "passwd", "passphrase", "secret", "token", "apikey", "credential"];
-const SECRET_STEMS: [&str; 13] =
-    ["auth", "cert", "dsn", "hash", "key", "pass", "pin", "private", "pwd", "salt", "seed", "signature", "webhook"];
-/// A name that ends in one of these only describes a secret, as `password_length` does.
-const DESCRIBING_WORDS: [&str; 14] = [
-    "algorithm",
-    "arn",
-    "days",
-    "enabled",
-    "file",
-    "length",
-    "method",
-    "mode",
-    "name",
-    "path",
-    "size",
-    "ttl",
-    "type",
-    "version",
-];
-const SETTING_WORDS: [&str; 37] = [
-    "account",
-    "address",
-    "bucket",
-    "catalog",
-    "cluster",
-    "commit",
-    "database",
-    "db",
-    "dbname",
-    "domain",
-    "email",
-    "endpoint",
-    "engine",
-    "env",
-    "environment",
-    "host",
-    "hostname",
-    "hosts",
-    "id",
-    "identifier",
-    "image",
-    "level",
-    "login",
-    "port",
-    "project",
-    "protocol",
-    "region",
-    "release",
-    "revision",
-    "schema",
-    "server",
-    "source",
-    "tag",
-    "timeout",
-    "url",
-    "user",
-    "username",
-];
-const PLACEHOLDERS: [&str; 12] = [
-    "changeit",
-    "changeme",
-    "dummy",
-    "fixme",
-    "none",
-    "notset",
-    "null",
-    "placeholder",
-    "replaceme",
-    "tbd",
-    "todo",
-    "undefined",
-];
 
 /// The names on the way to a field. A value that has no parts is one field with an empty path.
 pub type FieldPath = Vec<String>;
@@ -148,6 +74,14 @@ impl FieldMap {
         self.0.values().filter_map(|field| field.text.as_deref())
     }
 
+    /// The fields into which the value at this path was taken apart.
+    pub fn below<'f>(&'f self, path: &'f FieldPath) -> impl Iterator<Item = (&'f FieldPath, &'f Field)> {
+        self.0
+            .range(path.clone()..)
+            .take_while(move |(other, _)| other.starts_with(path))
+            .filter(move |(other, _)| *other != path)
+    }
+
     pub fn is_unknown(&self, path: &[String]) -> bool {
         (0..=path.len()).any(|length| self.get(&path[..length]).is_some_and(|field| field.text.is_none()))
     }
@@ -168,7 +102,7 @@ impl FieldMap {
         self.0.len() == other.0.len() && self.iter().all(is_in_other)
     }
 
-    fn add_node(&mut self, path: &mut FieldPath, node: &Node, marks: Marks, is_marked: bool, layer: usize) {
+    fn add_node<'n>(&mut self, path: &mut FieldPath, node: &Node, marks: Marks<'n>, is_marked: bool, layer: usize) {
         let is_marked = is_marked || marks.sensitive.as_plain() == Some("true");
         if marks.unknown.as_plain() == Some("true") {
             self.insert(path, Field { text: None, is_marked });
@@ -181,13 +115,29 @@ impl FieldMap {
         if node.is_null() && layer > 0 {
             return self.add_text(path, "", is_marked, layer + 1);
         }
-        // A plan leaves out the members that are not known yet.
-        let unknown_members = marks.unknown.members().iter().filter(|(_, mark)| mark.as_plain() == Some("true"));
-        let members = node.members().iter().chain(unknown_members.filter(|(name, _)| node.member(name).is_none()));
-        for (name, member) in members {
-            path.push(name.to_string());
-            self.add_node(path, member, marks.of_member(name), is_marked, layer);
+        // A map can have thousands of keys, each with a mark.
+        let by_name =
+            |marks: &'n Node<'n>| HashMap::from_iter(marks.members().iter().map(|(name, mark)| (&**name, mark)));
+        let (sensitive, unknown) = (by_name(marks.sensitive), by_name(marks.unknown));
+        let mut add_member = |name: &str, member: &Node| {
+            let mark_in = |marks: &HashMap<&str, &'n Node<'n>>| marks.get(name).copied().unwrap_or(Node::null());
+            path.push(name.to_owned());
+            self.add_node(
+                path,
+                member,
+                Marks { sensitive: mark_in(&sensitive), unknown: mark_in(&unknown) },
+                is_marked,
+                layer,
+            );
             path.pop();
+        };
+        node.members().iter().for_each(|(name, member)| add_member(name, member));
+        // A plan leaves out the members that are not known yet.
+        let known: HashSet<_> = node.members().iter().map(|(name, _)| &**name).collect();
+        for (name, mark) in &unknown {
+            if mark.as_plain() == Some("true") && !known.contains(name) {
+                add_member(name, Node::null());
+            }
         }
         for (index, item) in node.items().iter().enumerate() {
             let marks = Marks { sensitive: marks.sensitive.item(index), unknown: marks.unknown.item(index) };
@@ -239,7 +189,8 @@ fn pairs(text: &str) -> Option<Vec<(&str, String)>> {
     let separator = ['\n', ';', ' '].into_iter().find(|separator| text.contains(*separator))?;
     let mut pairs = Vec::new();
     for piece in text.split(separator).map(str::trim).filter(|piece| !piece.is_empty() && !piece.starts_with('#')) {
-        let end = piece.find(['=', ':'])?;
+        // A passphrase can have spaces and colons.
+        let end = if separator == ' ' { piece.find('=') } else { piece.find(['=', ':']) }?;
         let name = piece[..end].trim_start_matches("export ").trim();
         let is_name = name.len() <= LONGEST_NAME && name.chars().all(|it| it.is_alphanumeric() || " _-.".contains(it));
         if name.is_empty() || !is_name || piece[end..].starts_with("://") {
@@ -276,70 +227,4 @@ fn parts_of_url(text: &str) -> Option<Vec<(&str, String)>> {
 
 pub fn is_blank(text: &str) -> bool {
     text.trim().is_empty()
-}
-
-pub fn is_placeholder(text: &str) -> bool {
-    let letters: String = text.chars().filter(|it| it.is_alphanumeric()).collect();
-    PLACEHOLDERS.iter().any(|placeholder| letters.eq_ignore_ascii_case(placeholder))
-}
-
-/// Whether the field is a host, a flag or the like. What does not show itself to be one counts as a secret.
-pub fn is_setting(path: &[String], text: &str) -> bool {
-    let Some(name) = last_name(path) else { return false };
-    let words = words_of(name);
-    let last = words.last().map_or("", String::as_str);
-    if matches!(text, "true" | "false") || DESCRIBING_WORDS.contains(&last) {
-        return true;
-    }
-    let joined = words.concat();
-    if SURE_SECRET_STEMS.iter().chain(&SECRET_STEMS).any(|stem| joined.contains(stem)) {
-        return joined.ends_with("keyid");
-    }
-    SETTING_WORDS.contains(&last) || (text.len() < SHORTEST_SECRET && !matches!(last, "value" | "pw"))
-}
-
-/// Whether its name alone shows a secret, where Terraform marks none.
-pub fn is_named_as_secret(path: &[String]) -> bool {
-    let words = last_name(path).map(words_of).unwrap_or_default();
-    let joined = words.concat();
-    SURE_SECRET_STEMS.iter().any(|stem| joined.ends_with(stem))
-        || joined.ends_with("secretkey")
-        || joined.ends_with("accesskey")
-}
-
-fn last_name(path: &[String]) -> Option<&str> {
-    path.iter().rev().map(String::as_str).find(|name| name.parse::<usize>().is_err())
-}
-
-/// `dbHost`, `DB_HOST` and `db-host` have the same words.
-fn words_of(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (vec![String::new()], ' ');
-    for character in name.chars() {
-        if !character.is_alphabetic() || (character.is_uppercase() && previous.is_lowercase()) {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| character.is_alphabetic()) {
-            word.extend(character.to_lowercase());
-        }
-        previous = character;
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
-/// The key of a map can be a secret too, so only one that reads as a name is shown.
-pub fn shown_path(path: &[String], is_a_value: impl Fn(&str) -> bool) -> String {
-    let is_shown = |name: &str| name.parse::<u16>().is_ok() || (is_plain_name(name) && !is_a_value(name));
-    Vec::from_iter(path.iter().map(|name| if is_shown(name) { name } else { MASK })).join(".")
-}
-
-fn is_plain_name(name: &str) -> bool {
-    let words = words_of(name);
-    // Random letters fall into many short words, or into one that is very long.
-    let short_words = words.iter().filter(|word| word.len() < 3).count();
-    name.len() <= LONGEST_NAME
-        && name.chars().all(|it| it.is_ascii_alphanumeric() || " _-.".contains(it))
-        && name.chars().filter(char::is_ascii_digit).count() <= 1
-        && short_words <= 2
-        && words.iter().all(|word| word.len() <= 18)
 }

@@ -1,6 +1,7 @@
 //! What made a value, such as a `random_password`: whether it has left the state, and whether the live value is its own.
 
-use super::fields::{FieldMap, is_setting};
+use super::field_kinds::is_setting;
+use super::fields::FieldMap;
 use super::judge::{Judge, Step};
 use super::rotations::{credential_of, each_spelling_of_text, result_of};
 use super::sources::{Instances, Used};
@@ -84,7 +85,7 @@ fn is_rotated_by_key(change: &Change, argument: &str, instances: &Instances) -> 
 }
 
 /// The generators that the value was computed from at its last apply, each with the result that it still has.
-fn feeding<'a>(write: &ValueWrite<'_, 'a>) -> Vec<(&'a Change, String)> {
+fn generators_of<'a>(write: &ValueWrite<'_, 'a>) -> Vec<(&'a Change, String)> {
     let (judge, change) = (write.judge, write.step.change);
     let mut generators = Vec::new();
     for resource in dependencies(judge, change).unwrap_or_default() {
@@ -99,7 +100,7 @@ fn feeding<'a>(write: &ValueWrite<'_, 'a>) -> Vec<(&'a Change, String)> {
 
 /// Each generator whose result the secret once had and has no longer, with where that earlier value is known from.
 fn retired_results<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Vec<(&'a Change, ValueSource)> {
-    let generators = feeding(write);
+    let generators = generators_of(write);
     // The team may have switched to another key of the same resource.
     let in_use = generators.iter().filter(|(_, result)| holds(live, result));
     let in_use: Vec<_> = in_use.map(|(generator, _)| generator.address.in_configuration()).collect();
@@ -125,7 +126,7 @@ pub fn old_result_returning(write: &ValueWrite, live: &str) -> Option<ValueSourc
 
 /// A generator whose result the configuration passes on, and that the live value lacks.
 pub fn missing_from<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Change> {
-    let generators = feeding(write);
+    let generators = generators_of(write);
     if generators.iter().all(|(_, result)| holds(live, result)) {
         return None;
     }
@@ -143,7 +144,7 @@ pub fn missing_from<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Ch
 }
 
 pub fn gave_every_secret_in(write: &ValueWrite, live: &str) -> bool {
-    let (generators, fields) = (feeding(write), FieldMap::of_text(live));
+    let (generators, fields) = (generators_of(write), FieldMap::of_text(live));
     let is_generated = |text: &str| generators.iter().any(|(_, result)| holds(text, result));
     let is_explained = |path: &[String], text: &str| is_generated(text) || is_setting(path, text);
     is_generated(live)

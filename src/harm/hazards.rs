@@ -1,7 +1,7 @@
 //! What a store's own module sees in the values of a create or an update, for any of its provider's types.
 
 use super::judge::{Judge, Step};
-use super::{Harm, HarmCause, Notice, Ruling, Uncertainty};
+use super::{Assumption, Harm, HarmCause, Notice, Ruling, Uncertainty};
 use crate::evidence::Status;
 use crate::plan::{Action, Change};
 use crate::state::Node;
@@ -27,6 +27,9 @@ pub fn rulings(judge: &Judge, change: &Change) -> Vec<Ruling> {
                 rulings.push(Ruling::harm(Harm { noun: find_valuable(type_name).map_or("key", |it| it.noun), ..harm }));
             }
             Hazard::MayLockOut { argument } => rulings.push(Ruling::doubt(address, Uncertainty::MayLockOut(argument))),
+            Hazard::UnlikelyToLockOut { argument } => {
+                rulings.push(Ruling::assumed(Assumption::KeyStaysUsable(argument)))
+            }
             Hazard::Overwrites { argument, other } => rulings.extend(over_other(judge, change, argument, other)),
             Hazard::Notice(text) => judge.notice(address, Notice::OfStore(text)),
         }

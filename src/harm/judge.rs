@@ -1,6 +1,7 @@
 //! What the rules share: the plan, the state before its refresh, the stores' answers, and what is still wanted.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
@@ -12,7 +13,7 @@ use crate::evidence::{Answers, Evidence, Planned, Search, Silence, Status, Wante
 use crate::plan::{Action, Change, Plan};
 use crate::state::{Address, Mode, Node, State};
 use crate::stores::{
-    HarmKind, Inventory, Mention, Reference, ResourceType, Target, Version, find_resource_type, judged_type,
+    HarmKind, Inventory, Mention, Reference, ResourceType, Store, Target, Version, find_resource_type, judged_type,
 };
 
 /// The state that was planned, and all that bears on it.
@@ -39,7 +40,10 @@ pub(super) struct Judge<'a> {
     holding: OnceCell<HashMap<Target, Vec<(&'a Address, Reference)>>>,
     sources: OnceCell<Sources<'a>>,
     rotations: OnceCell<Rotations<'a>>,
+    stores_being_set_up: OnceCell<Vec<Store>>,
     pub wanted: RefCell<Wanted>,
+    /// For the change that is being judged: its objections beside the one that its rule returns.
+    pub further_objections: RefCell<Vec<Ruling>>,
     pub notices: RefCell<Vec<Remark<Notice>>>,
 }
 
@@ -63,6 +67,8 @@ impl<'a> Judge<'a> {
             sources: OnceCell::new(),
             rotations: OnceCell::new(),
             wanted: RefCell::default(),
+            further_objections: RefCell::default(),
+            stores_being_set_up: OnceCell::new(),
             notices: RefCell::default(),
         };
         for step in planned.plan.changes.iter().filter_map(Step::of) {
@@ -207,6 +213,29 @@ impl<'a> Judge<'a> {
             return Err(Silence::NotAsked);
         };
         found.as_deref().map_err(Silence::clone)
+    }
+
+    /// The worst of them, or `None` of none. Each other objection is entered too, so that one allowance covers only itself.
+    pub fn worst_of(&self, mut rulings: Vec<Ruling>) -> Option<Ruling> {
+        rulings.sort_by_key(Ruling::rank);
+        let mut rulings = rulings.into_iter();
+        let worst = rulings.next();
+        self.further_objections.borrow_mut().extend(rulings.filter(Ruling::is_objection));
+        worst
+    }
+
+    /// Whether the plan makes or changes something of the store's provider that holds no value, such as a mount.
+    pub fn sets_something_up_in(&self, store: Store) -> bool {
+        let sets_up = |change: &&Change| {
+            matches!(change.action, Action::Create | Action::Replace | Action::Update)
+                && Step::of(change).is_none_or(|step| step.resource_type.applying.value.is_none())
+        };
+        let find = || {
+            let stores =
+                self.plan.changes.iter().filter(sets_up).filter_map(|it| Store::of_type(&it.address.type_name));
+            Vec::from_iter(BTreeSet::from_iter(stores))
+        };
+        self.stores_being_set_up.get_or_init(find).contains(&store)
     }
 
     pub fn notice(&self, address: &Address, what: Notice) {

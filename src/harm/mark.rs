@@ -2,17 +2,26 @@
 
 use std::fmt::Write;
 
+use jiff::Timestamp;
 use ring::digest::{SHA256, digest};
 
 use super::judge::{Judge, Step};
 use super::{HarmCause, Ruling, Uncertainty, value_write};
-use crate::evidence::MARK_LENGTH;
+use crate::evidence::{MARK_LENGTH, Status};
 use crate::plan::{Change, has_mark};
 use crate::state::Address;
 use crate::stores::{HarmKind, MASK, Target, find_valuable, shown_id};
 
-/// The address of an objection, and the entry that allows it. `None` for what cannot be allowed.
-pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Option<(Address, String)> {
+/// What allows one objection.
+pub struct AllowingEntry {
+    pub address: Address,
+    /// As `ADDRESS@MARK`.
+    pub text: String,
+    pub lapses_by_serial: bool,
+}
+
+/// `None` for what cannot be allowed.
+pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Option<AllowingEntry> {
     let (address, mut parts) = match ruling {
         Ruling::Harm(harm) => (&harm.address, [vec![harm.kind.as_str().to_owned()], harm.fields.clone()].concat()),
         Ruling::Failure(failure) => (failure.address.as_ref()?, vec!["failure".to_owned()]),
@@ -24,17 +33,30 @@ pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Opt
     parts.extend(particulars(change, ruling));
     let target = object_of(judge, change, ruling);
     let version = target.as_ref().and_then(|target| value_write::live_version(judge, target));
-    let identity = change.map(|change| identity(judge, change)).unwrap_or_default();
+    let mut identity = change.map(|change| identity(judge, change)).unwrap_or_default();
+    let created = target.as_ref().and_then(|target| time_of_creation(judge, target));
+    let is_named_by_store = change.and_then(Step::of).is_some_and(|step| step.resource_type.applying.is_named_by_store);
+    // An id or a name can come again, as when a secret is deleted and made anew.
+    let is_object_unique = match &target {
+        Some(target) => {
+            version.is_some()
+                || created.is_some()
+                || is_named_by_store
+                || (!identity.is_empty() && !target.is_absolute())
+        }
+        None => !identity.is_empty(),
+    };
     // With nothing else to lapse by, an entry that is left in would cover the next accident too.
-    let lasts_one_serial = match ruling {
-        Ruling::Harm(harm) if harm.kind == HarmKind::ReEnable => true,
+    let lapses_by_serial = match ruling {
+        Ruling::Harm(harm) if matches!(harm.kind, HarmKind::ReEnable | HarmKind::LockOut) => true,
         Ruling::Harm(harm) if harm.kind == HarmKind::Overwrite => version.is_none(),
         Ruling::Doubt(_) => version.is_none(),
-        _ => target.is_none() && identity.is_empty(),
+        _ => !is_object_unique,
     };
-    if lasts_one_serial {
-        parts.push(judge.subject.state.serial.to_string());
+    if lapses_by_serial {
+        parts.push(format!("{} {}", judge.subject.state.lineage, judge.subject.state.serial));
     }
+    identity.extend(created.map(|time| time.as_second().to_string()));
     parts.extend(target.map(|target| target.to_string()));
     parts.extend(version.map(|(id, created)| format!("{id} {:?}", created.map(|time| time.as_second()))));
     parts.extend(identity);
@@ -42,14 +64,38 @@ pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Opt
     for byte in &digest(&SHA256, parts.join("\n").as_bytes()).as_ref()[..MARK_LENGTH / 2] {
         let _ = write!(entry, "{byte:02x}");
     }
-    Some((address.clone(), entry))
+    Some(AllowingEntry { address: address.clone(), text: entry, lapses_by_serial })
+}
+
+fn time_of_creation(judge: &Judge, target: &Target) -> Option<Timestamp> {
+    match judge.subject.answers.for_plan(target) {
+        Ok(Status::Present(presence)) => presence.created,
+        _ => None,
+    }
 }
 
 /// What tells this objection from another of the same kind, at the same address.
 fn particulars(change: Option<&Change>, ruling: &Ruling) -> Vec<String> {
-    let Ruling::Harm(harm) = ruling else { return Vec::new() };
+    let harm = match ruling {
+        Ruling::Harm(harm) => harm,
+        Ruling::Doubt(doubt) => {
+            return match &doubt.why {
+                Uncertainty::Unanswered(..) | Uncertainty::UnknownContents(_) => vec!["unanswered".to_owned()],
+                Uncertainty::MayGoBack { fields, .. } => fields.clone(),
+                Uncertainty::UnknownOverDrift(argument) => vec![argument.clone()],
+                _ => Vec::new(),
+            };
+        }
+        _ => return Vec::new(),
+    };
     match (&harm.cause, change) {
         (HarmCause::Emptied(_) | HarmCause::Placeholder(_), _) => vec!["empty".to_owned()],
+        (HarmCause::NewByAccident { generator, .. } | HarmCause::LostGenerator(generator), _) => {
+            vec![generator.to_string()]
+        }
+        (HarmCause::GoesBack { argument, .. }, _) if harm.target.is_none() => vec![argument.clone()],
+        (HarmCause::VersionInUse, _) => vec!["in use".to_owned()],
+        (HarmCause::ForcedByReference { object, .. }, _) => vec![object.to_string()],
         (HarmCause::HoldsVaults(vaults), _) => vaults.iter().map(Target::to_string).collect(),
         (HarmCause::LockOut { argument, .. }, Some(change)) if !is_sensitive(change, argument) => {
             vec![(*argument).to_owned(), change.after.node().get(argument).reveal().to_owned()]

@@ -1,10 +1,12 @@
 //! A change to a type that has no row, judged by what the plan shows: its sensitive values, its drift and its references.
 
 use super::comparison::{FieldChange, Movement, names_of};
-use super::fields::{SHORTEST_SECRET, is_named_as_secret};
+use super::earlier::InstancePast;
+use super::field_kinds::is_surely_named_as_secret;
+use super::fields::SHORTEST_SECRET;
 use super::judge::Judge;
 use super::reversal::AttributeChange;
-use super::{Assumption, Harm, HarmCause, Harmless, Ruling, Uncertainty, ValueSource, forced, generator};
+use super::{Assumption, Gap, Harm, HarmCause, Harmless, Ruling, Uncertainty, ValueSource, forced, generator};
 use crate::plan::{Action, Change, has_mark};
 use crate::stores::{HarmKind, find_references, find_valuable, secret_texts};
 
@@ -12,15 +14,13 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
     match change.action {
         Action::Create if is_secret_made_again(judge, change) => Ruling::NotJudged,
         Action::Create => Ruling::Harmless(Harmless::NewObject),
-        Action::Update => of_secrets(judge, change),
+        Action::Update => {
+            judge.worst_of(of_secrets(judge, change)).unwrap_or(Ruling::Harmless(Harmless::NoSecretChanges))
+        }
         Action::Replace => {
-            if let Some(harm) = forced::replacement(judge, change) {
-                return Ruling::harm(harm);
-            }
-            match of_secrets(judge, change) {
-                Ruling::Harmless(_) => Ruling::NotJudged,
-                objection => objection,
-            }
+            let forced = forced::replacement(judge, change).map(Ruling::harm);
+            let objections = forced.into_iter().chain(of_secrets(judge, change)).filter(Ruling::is_objection);
+            judge.worst_of(objections.collect()).unwrap_or(Ruling::NotJudged)
         }
         _ => Ruling::NotJudged,
     }
@@ -32,11 +32,11 @@ fn is_secret_made_again(judge: &Judge, change: &Change) -> bool {
     judge.recorded(change).is_some() && (find_valuable(&change.address.type_name).is_some() || has_secret())
 }
 
-/// The worst that the change does to any secret in its attributes.
-fn of_secrets<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
+/// What the change does to each secret in its attributes.
+fn of_secrets<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     let (before_marks, after_marks) = (change.before_sensitive.node(), change.after_sensitive.node());
     let has_drift = judge.plan.before_drift(&change.address).is_some();
-    let mut worst = Ruling::Harmless(Harmless::NoSecretChanges);
+    let mut rulings = Vec::new();
     for name in change.changed_names() {
         let is_marked = has_mark(before_marks.get(&name)) || has_mark(after_marks.get(&name));
         let may_hold_secret = is_marked || judge.rotations().feeding(&change.address, &name).is_some();
@@ -44,58 +44,90 @@ fn of_secrets<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
             && !change.before.node().get(&name).is_unset()
             && let Some(cause) = generator::unasked_change(judge, change, &name)
         {
-            return Ruling::harm(overwrite(change, cause));
+            rulings.push(Ruling::harm(overwrite(change, cause)));
+        }
+        if name.ends_with("_wo_version") || name.ends_with("_wo_revision") {
+            rulings.push(Ruling::assumed(Assumption::OwnValue(vec![Gap::WriteOnly])));
         }
         if is_marked || has_drift {
-            let ruling = of_attribute(judge, change, &name);
-            if ruling.rank() < worst.rank() {
-                worst = ruling;
-            }
+            rulings.extend(of_attribute(judge, change, &name));
         }
     }
-    worst
+    rulings
 }
 
-fn of_attribute(judge: &Judge, change: &Change, name: &str) -> Ruling {
+fn of_attribute(judge: &Judge, change: &Change, name: &str) -> Vec<Ruling> {
     let past = judge.past_of(change, None);
     let attribute = AttributeChange::of(judge, change, name, &past);
-    let secrets: Vec<_> = attribute.differences.iter().filter(|it| is_secret(judge, &attribute, it)).collect();
-    let select = |test: &dyn Fn(&FieldChange) -> bool| Vec::from_iter(secrets.iter().copied().filter(|it| test(it)));
-    let undone = select(&|it| attribute.undoes_drift(it));
+    let (mut undone, mut emptied, mut rewritten, mut rulings) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for field in attribute.differences.iter().filter(|field| is_secret(judge, &attribute, field)) {
+        let has_drifted = attribute.has_drifted(field);
+        if field.movement == Movement::Unknown {
+            rulings.extend(of_unknown_value(judge, change, name, has_drifted));
+        } else if attribute.undoes_drift(field) || (has_drifted && field.is_removed) {
+            undone.push(field);
+        } else if field.is_setting {
+            continue;
+        } else if field.is_removed {
+            rulings.push(Ruling::NotJudged);
+        } else if matches!(field.movement, Movement::Emptied | Movement::Placeholder) {
+            emptied.push(field);
+        } else if attribute.live.text(&field.path).is_some_and(|text| !text.is_empty()) {
+            rewritten.push(field);
+        }
+    }
     if !undone.is_empty() {
         let (argument, source) = (name.to_owned(), ValueSource::State);
-        let cause = HarmCause::GoesBack { argument, source, is_outside_write_proven: true };
-        return Ruling::harm(Harm { fields: names_of(undone), ..overwrite(change, cause) });
+        let cause = match undone.iter().all(|field| field.is_removed) {
+            true => HarmCause::DropsFields { source, is_outside_write_proven: true },
+            false => HarmCause::GoesBack { argument, source, is_outside_write_proven: true },
+        };
+        rulings.push(Ruling::harm(Harm { fields: names_of(undone), ..overwrite(change, cause) }));
     }
-    let emptied =
-        select(&|it| it.movement == Movement::Emptied && !it.is_setting && attribute.planned.get(&it.path).is_some());
     if !emptied.is_empty() {
-        return Ruling::harm(Harm {
-            fields: names_of(emptied),
-            ..overwrite(change, HarmCause::Emptied(name.to_owned()))
-        });
+        let is_blank = emptied.iter().any(|field| field.movement == Movement::Emptied);
+        let cause =
+            if is_blank { HarmCause::Emptied(name.to_owned()) } else { HarmCause::Placeholder(name.to_owned()) };
+        rulings.push(Ruling::harm(Harm { fields: names_of(emptied), ..overwrite(change, cause) }));
     }
+    if !rewritten.is_empty() {
+        judge.want_past(change, None, None);
+        rulings.push(of_rewritten_fields(change, name, &attribute, &rewritten, &past));
+    }
+    rulings
+}
+
+fn of_unknown_value(judge: &Judge, change: &Change, name: &str, has_drifted: bool) -> Option<Ruling> {
     // What the provider itself computes is unknown too, and is no write.
-    let is_configured = || !judge.plan.references.sources(&change.address, &[name]).is_empty();
-    if secrets.iter().any(|it| it.movement == Movement::Unknown && attribute.has_drifted(it)) && is_configured() {
-        return Ruling::doubt(&change.address, Uncertainty::UnknownOverDrift(name.to_owned()));
+    if judge.plan.references.is_left_out(&change.address, name) {
+        return None;
     }
-    let rewritten = select(&|it| {
-        !it.is_setting
-            && attribute.planned.text(&it.path).is_some_and(is_one_secret)
-            && attribute.live.text(&it.path).is_some_and(|text| !text.is_empty())
-    });
-    if rewritten.is_empty() {
-        return Ruling::Harmless(Harmless::NoSecretChanges);
+    if has_drifted {
+        return Some(Ruling::doubt(&change.address, Uncertainty::UnknownOverDrift(name.to_owned())));
     }
-    judge.want_past(change, None, None);
-    if let Some(source) = rewritten.iter().find_map(|it| attribute.source_in_past(it)).cloned() {
-        let fields = names_of(rewritten.into_iter().filter(|it| it.source().is_some()));
-        return Ruling::doubt(&change.address, Uncertainty::MayGoBack { fields, source });
+    Some(Ruling::assumed(Assumption::OwnValue(vec![Gap::KnownAfterApply])))
+}
+
+/// The refresh did not find them changed, so only the state's past can show a rotation.
+fn of_rewritten_fields(
+    change: &Change,
+    name: &str,
+    attribute: &AttributeChange,
+    fields: &[&FieldChange],
+    past: &InstancePast,
+) -> Ruling {
+    let returning: Vec<_> = fields.iter().copied().filter(|field| field.source().is_some()).collect();
+    let is_single = |field: &&FieldChange| attribute.planned.text(&field.path).is_some_and(is_one_secret);
+    let secrets: Vec<_> = returning.iter().copied().filter(is_single).collect();
+    if let Some(source) = secrets.first().and_then(|field| field.source()).cloned() {
+        return Ruling::doubt(&change.address, Uncertainty::MayGoBack { fields: names_of(secrets), source });
     }
-    match past.gap {
+    if !returning.is_empty() {
+        return Ruling::assumed(Assumption::SettingsRollBack(name.to_owned()));
+    }
+    match past.gap.clone() {
         Some(gap) => Ruling::assumed(Assumption::NewValue(vec![gap])),
-        None => Ruling::Harmless(Harmless::NewValue),
+        None => past.with_no_earlier_value(),
     }
 }
 
@@ -116,7 +148,7 @@ fn is_secret(judge: &Judge, attribute: &AttributeChange, difference: &FieldChang
     let texts = fields.into_iter().flatten().filter_map(|field| field.text.as_deref());
     let mut texts = texts.filter(|text| text.len() >= SHORTEST_SECRET && find_references(text).is_empty());
     texts.any(|text| {
-        is_named_as_secret(&difference.path)
+        is_surely_named_as_secret(&difference.path)
             || (!difference.is_setting && secret_texts(judge.subject.state).are_in(text))
     })
 }

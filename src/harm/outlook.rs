@@ -1,7 +1,7 @@
 //! What the next apply does, as data.
 
 use super::{Assumption, Doubt, Failure, Harm, HarmCause, Notice, Remark, Ruling, Uncertainty};
-use crate::evidence::Wanted;
+use crate::evidence::{AmountRead, Wanted};
 use crate::plan::{Action, Totals};
 use crate::state::Address;
 use crate::stores::{HarmKind, Target};
@@ -22,8 +22,7 @@ pub struct Outlook {
     pub notices: Vec<Remark<Notice>>,
     /// What the plan removes and other states still use.
     pub removals: Vec<Removal>,
-    /// How many secrets' values were read for it, and how many earlier states.
-    pub read: (usize, usize),
+    pub read: AmountRead,
     /// What the rulings looked for and did not have. They are made as if it could not be had.
     pub wanted: Wanted,
 }

@@ -24,10 +24,16 @@ pub enum Assumption {
     Refreshed(Vec<Gap>),
     /// No earlier object waits behind this create.
     FirstOfItsKind(Gap),
+    /// A move to another backend starts the serial at 1 again, and leaves the past behind.
+    NotMigrated,
     /// The mount is missing, and is not at another path under the id that the state knows.
     NotMoved,
     /// The name is known only after the apply, and is computed from something new.
     NameIsFree,
+    /// This sensitive argument has several lines, and goes back to an earlier text.
+    SettingsRollBack(String),
+    /// This argument is known only after the apply, and could make a key unusable.
+    KeyStaysUsable(&'static str),
     /// The operator has allowed a doubt or a failure, which is given in words.
     Allowed(String),
 }
@@ -62,6 +68,7 @@ pub enum Notice {
         fields: Vec<String>,
         source: ValueSource,
     },
+    SettingEmptied(Vec<String>),
     /// A value that the secret never had takes the place of someone else's, which stays in the store.
     OverOutsideValue,
     /// The new value destroys the old version for good, unless this argument has that value.
@@ -84,4 +91,6 @@ pub enum Notice {
     /// Its address has objections, and none with this mark.
     LapsedAllowance(Allowance),
     UnusedAllowance(Allowance),
+    /// It lapses with the state's serial, which a plan's JSON lacks.
+    LastingAllowance(String),
 }

@@ -47,15 +47,14 @@ impl<'a> Rotations<'a> {
                 _ => continue,
             };
             rotations.by_generator.insert(&change.address, rotations.all.len());
-            let (holders, changes_an_instance, changes_an_output) = Default::default();
             rotations.all.push(Unasked {
                 change,
                 credential,
                 accident,
                 is_new_key,
-                holders,
-                changes_an_instance,
-                changes_an_output,
+                holders: Vec::new(),
+                changes_an_instance: false,
+                changes_an_output: false,
             });
         }
         rotations.find_holders(state, plan);

@@ -94,6 +94,11 @@ pub enum HarmCause {
         source: ValueSource,
         is_outside_write_proven: bool,
     },
+    /// The argument lacks fields that an earlier value lacked too, so someone may have added them since.
+    DropsFields {
+        source: ValueSource,
+        is_outside_write_proven: bool,
+    },
     Emptied(String),
     Placeholder(String),
     /// An update of something else sends this argument's old value again.
@@ -295,8 +300,13 @@ impl Ruling {
             Self::Doubt(_) => 2,
             Self::NotJudged => 3,
             Self::Harmless(Harmless::Assumed(_)) => 4,
+            Self::Harmless(Harmless::NoSecretChanges) => 6,
             Self::Harmless(_) => 5,
         }
+    }
+
+    pub(super) fn is_objection(&self) -> bool {
+        matches!(self, Self::Harm(_) | Self::Failure(_) | Self::Doubt(_))
     }
 
     pub fn as_str(&self) -> &'static str {

@@ -31,7 +31,8 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
         let removal = Step::of(change).and_then(|step| users::of_removed(&judge, step));
         let main = ruling_of(&judge, change, removal.is_some());
         let mut worst = allowances.enter(&mut outlook, Some(change), main);
-        for further in further_rulings(&judge, &consumers, change) {
+        let besides = further_rulings(&judge, &consumers, change);
+        for further in [judge.further_objections.take(), besides].concat() {
             let further = allowances.enter(&mut outlook, Some(change), further);
             if further.rank() < worst.rank() {
                 worst = further;
@@ -47,7 +48,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     outlook.not_judged.extend(plan.invocations.iter().map(invocation));
     outlook.harms.sort_by_key(|harm| harm.kind);
     outlook.notices = [judge.notices.take(), allowances.notices()].concat();
-    outlook.read = subject.evidence.further.read();
+    outlook.read = subject.evidence.further.amount_read();
     outlook.wanted = judge.wanted.take();
     outlook
 }

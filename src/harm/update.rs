@@ -77,17 +77,7 @@ fn takes_current_label(judge: &Judge, step: Step, before: &Reference) -> Option<
 fn of_pointer(judge: &Judge, step: Step, before: &Reference, argument: &'static str) -> Ruling {
     let past = judge.past_of(step.change, Some(&before.target));
     let attribute = AttributeChange::of(judge, step.change, argument, &past);
-    let points_back = |it: &&FieldChange| {
-        let (planned, live) = (attribute.planned.text(&it.path), attribute.live.text(&it.path));
-        let number = |text: Option<&str>| text?.parse::<u64>().ok();
-        // A configuration can spell a key by its ARN, where the state has the id at its end.
-        let held = attribute.held.as_ref().and_then(|held| held.text(&it.path)).filter(|_| attribute.has_drifted(it));
-        attribute.undoes_drift(it)
-            || attribute.source_in_past(it).is_some()
-            || planned.zip(held).is_some_and(|(planned, held)| planned.ends_with(&format!("/{held}")))
-            || number(planned).zip(number(live)).is_some_and(|(planned, live)| planned < live)
-    };
-    let returning: Vec<_> = attribute.differences.iter().filter(points_back).collect();
+    let returning: Vec<_> = attribute.differences.iter().filter(|field| points_back(&attribute, field)).collect();
     if !returning.is_empty() {
         let harm = step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::PointsBack(argument));
         return Ruling::harm(judge.unless_ignored(Harm { fields: names_of(returning), ..harm }, &[argument]));
@@ -97,6 +87,21 @@ fn of_pointer(judge: &Judge, step: Step, before: &Reference, argument: &'static 
     }
     judge.want_past(step.change, Some(&before.target), None);
     past.gap.map_or(Ruling::Harmless(Harmless::NewValue), |gap| Ruling::assumed(Assumption::NewValue(vec![gap])))
+}
+
+fn points_back(attribute: &AttributeChange, field: &FieldChange) -> bool {
+    if attribute.undoes_drift(field) || attribute.source_in_past(field).is_some() {
+        return true;
+    }
+    let (Some(planned), Some(live)) = (attribute.planned.text(&field.path), attribute.live.text(&field.path)) else {
+        return false;
+    };
+    if let (Ok(planned), Ok(live)) = (planned.parse::<u64>(), live.parse::<u64>()) {
+        return planned < live;
+    }
+    // A configuration can spell a key by its ARN, where the state has the id at its end.
+    let held = attribute.held.as_ref().and_then(|held| held.text(&field.path));
+    attribute.has_drifted(field) && held.is_some_and(|held| planned.ends_with(&format!("/{held}")))
 }
 
 /// The update issues a version from the configuration. Someone may have issued the live one from other settings.
@@ -121,21 +126,22 @@ fn of_renewal(judge: &Judge, step: Step, before: &Reference, argument: &'static 
         _ => None,
     };
     let seen = newer.as_deref().or(before.version.exact());
-    let is_unseen = |live: &&String| Some(live.as_str()) != seen && !presence.tied.iter().any(|it| Some(&**it) == seen);
-    let sign = match (presence.latest.as_ref().filter(is_unseen), &newer) {
-        (Some(live), _) => Some(Sign::NewerVersion(live.clone())),
-        // A saved refresh has taken up the live settings, and only the past could show the configured ones.
-        (None, Some(newer)) if past.gap.is_some() && attribute.held.is_none() => {
-            Some(Sign::NewerVersion(newer.clone()))
-        }
-        _ => None,
+    let is_seen = |version: &String| Some(version.as_str()) == seen;
+    let doubt = |version: &String| {
+        let (sign, gaps) = (Sign::NewerVersion(version.clone()), Vec::from_iter(past.gap.clone()));
+        step.doubt(Uncertainty::OutsideWrite { target: target.clone(), sign, gaps })
     };
-    match (sign, past.gap) {
-        (Some(sign), gap) => {
-            step.doubt(Uncertainty::OutsideWrite { target: target.clone(), sign, gaps: Vec::from_iter(gap) })
-        }
-        (None, Some(gap)) => Ruling::assumed(Assumption::NewValue(vec![gap])),
-        (None, None) => Ruling::Harmless(Harmless::NewValue),
+    if let Some(live) = &presence.latest
+        && !is_seen(live)
+        && !presence.tied.iter().any(is_seen)
+    {
+        return doubt(live);
+    }
+    let Some(gap) = past.gap.clone() else { return Ruling::Harmless(Harmless::NewValue) };
+    // A saved refresh has taken up the live settings, and only the past could show the configured ones.
+    match &newer {
+        Some(newer) if attribute.held.is_none() => doubt(newer),
+        _ => Ruling::assumed(Assumption::NewValue(vec![gap])),
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::author::{self, Author};
 use super::comparison::{FieldChange, Movement, differences, names_of};
-use super::fields::{FieldMap, is_setting};
+use super::field_kinds::may_be_named_as_secret;
+use super::fields::FieldMap;
 use super::planned_value::Content;
 use super::value_write::{ValueWrite, is_same_value};
 use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, ValueSource, generator};
@@ -11,9 +12,17 @@ use crate::state::Mode;
 use crate::stores::{HarmKind, ReadsBack, find_resource_type};
 
 pub fn ruling(write: &ValueWrite) -> Ruling {
-    if let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) {
-        return Ruling::harm(harm(write, cause));
+    let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) else {
+        return of_value(write);
+    };
+    // A harm stands without the store's answer, and its mark then differs.
+    if silence(write).is_none() {
+        write.judge.further_objections.borrow_mut().extend(Some(of_value(write)).filter(Ruling::is_objection));
     }
+    Ruling::harm(harm(write, cause))
+}
+
+fn of_value(write: &ValueWrite) -> Ruling {
     let ruling = match (write.planned.text(), write.live()) {
         (Some(planned), Some(live)) => against_live_value(write, planned, &live),
         (Some(planned), None) => without_live_value(write, planned),
@@ -67,28 +76,38 @@ fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
     let is_outsiders =
         |it: &FieldChange| is_outside && held.as_ref().is_none_or(|held| held.text(&it.path) != live.text(&it.path));
     let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting || is_outsiders(it)).collect();
-    if let Some(harm) = of_empty_fields(write, &at_stake) {
-        return Ruling::harm(harm);
+    let returning = going_back(at_stake.iter().copied());
+    let mut harms = of_empty_fields(write, &at_stake);
+    if !matches!(author, Author::Terraform) {
+        harms.extend(of_returning_fields(write, &all, &at_stake, is_outside));
+    }
+    let is_new = |it: &&FieldChange| it.movement == Movement::New;
+    if author::is_imported(write) && (harms.is_empty() || all.iter().any(|it| is_new(&it))) {
+        let harm = Harm {
+            fields: names_of(all.iter().filter(is_new)),
+            ..harm(write, HarmCause::NeverWritten(write.planned.argument))
+        };
+        harms.push(write.judge.unless_ignored(harm, &[write.planned.argument]));
+    } else if write.keeps_no_versions() && all.iter().filter(is_new).any(is_outsiders) {
+        let fields = names_of(all.iter().filter(is_new).filter(|it| is_outsiders(it)));
+        harms.push(Harm { fields, ..harm(write, HarmCause::ForeignValue(write.planned.argument)) });
+    }
+    if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
+        return worst;
     }
     let address = &write.step.change.address;
-    if let Some((fields, source)) = going_back(at_stake.iter().copied()) {
-        if matches!(author, Author::Terraform) {
-            write.judge.notice(address, Notice::Revert { fields, source });
-            return Ruling::Harmless(Harmless::OverOwnValue);
-        }
-        return Ruling::harm(goes_back(write, &all, fields, source, is_outside));
-    }
-    if author::is_imported(write) {
-        let harm = Harm { fields: names_of(&all), ..harm(write, HarmCause::NeverWritten(write.planned.argument)) };
-        return Ruling::harm(write.judge.unless_ignored(harm, &[write.planned.argument]));
-    }
-    let outsiders: Vec<_> = all.iter().filter(|it| is_outsiders(it)).collect();
-    if write.keeps_no_versions() && !outsiders.is_empty() {
-        let cause = HarmCause::ForeignValue(write.planned.argument);
-        return Ruling::harm(Harm { fields: names_of(outsiders), ..harm(write, cause) });
+    if let Some((fields, source)) = returning {
+        write.judge.notice(address, Notice::Revert { fields, source });
+        return Ruling::Harmless(Harmless::OverOwnValue);
     }
     if let Some((fields, source)) = going_back(&all) {
         write.judge.notice(address, Notice::SettingGoesBack { fields, source });
+    }
+    if all.iter().any(|it| it.movement == Movement::Emptied) {
+        write.judge.notice(
+            address,
+            Notice::SettingEmptied(names_of(all.iter().filter(|it| it.movement == Movement::Emptied))),
+        );
     }
     if at_stake.is_empty() {
         return Ruling::Harmless(Harmless::OnlySettings);
@@ -106,9 +125,12 @@ fn without_live_value(write: &ValueWrite, planned: &str) -> Ruling {
     let held = write.held.as_deref().unwrap_or_default();
     let all = differences_from(write, planned, &FieldMap::of_text(held));
     let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting).collect();
-    if let Some(harm) = of_empty_fields(write, &at_stake) {
-        return Ruling::harm(harm);
-    }
+    let emptied = of_empty_fields(write, &at_stake).into_iter().map(Ruling::harm);
+    let of_others = of_held_value(write, &all, &at_stake);
+    write.judge.worst_of(emptied.chain([of_others.clone()]).collect()).unwrap_or(of_others)
+}
+
+fn of_held_value(write: &ValueWrite, all: &[FieldChange], at_stake: &[&FieldChange]) -> Ruling {
     let is_held_value = write.held.is_some() && at_stake.is_empty();
     if is_held_value && write.is_live_disabled() && !write.is_behind() {
         return Ruling::harm(write.step.harm(HarmKind::ReEnable, Some(write.target()), HarmCause::DisabledValue));
@@ -116,7 +138,7 @@ fn without_live_value(write: &ValueWrite, planned: &str) -> Ruling {
     let author = author::of_live_value(write);
     match (&author, going_back(at_stake.iter().copied())) {
         (Author::Outside(_), _) if write.held.is_some() && all.is_empty() => Ruling::harm(sent_again(write)),
-        (Author::Outside(_), Some((fields, source))) => Ruling::harm(goes_back(write, &all, fields, source, true)),
+        (Author::Outside(_), Some((fields, source))) => Ruling::harm(goes_back(write, all, fields, source, true)),
         (Author::Outside(sign) | Author::Suspected(sign), _) => outside_write(write, sign),
         (Author::Terraform, _) => Ruling::Harmless(Harmless::OverOwnValue),
         (Author::Assumed, Some((fields, source))) => write.step.doubt(Uncertainty::MayGoBack { fields, source }),
@@ -163,7 +185,7 @@ fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruli
         |gaps| Ruling::assumed(if is_live_seen { Assumption::NewValue(gaps) } else { Assumption::OwnValue(gaps) });
     let Some(in_past) = write.past.gap.clone() else {
         let is_settled = is_live_seen && in_store.iter().all(is_inherent);
-        return if is_settled { Ruling::Harmless(Harmless::NewValue) } else { assume(in_store) };
+        return if is_settled { write.past.with_no_earlier_value() } else { assume(in_store) };
     };
     if let Author::Suspected(sign @ Sign::LacksResult(_)) = author
         && !write.has_past_another_value()
@@ -176,11 +198,14 @@ fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruli
     // The value from before the outside write is at hand, and it is the one that an old configuration would give.
     let is_held_earlier =
         write.held.as_deref().zip(write.live()).is_some_and(|(held, live)| !is_same_value(held, &live));
-    if is_held_earlier && write.reads != ReadsBack::Newest {
+    if is_held_earlier && write.reads != ReadsBack::Newest && refusal_of_earlier_values(write).is_none() {
         return assume(write.gaps());
     }
     if let Author::Outside(sign) | Author::Suspected(sign) = author {
         return outside_write(write, sign);
+    }
+    if let Some((why, next_step)) = refusal_of_earlier_values(write) {
+        return write.step.doubt(no_answer(write, &why, &next_step));
     }
     if write.has_past_another_value() || write.past.is_long {
         return assume(write.gaps());
@@ -188,13 +213,19 @@ fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruli
     without_earlier_value(write).unwrap_or_else(|| assume(write.gaps()))
 }
 
+/// Why the role could not read a version that the store has, and what allows it.
+fn refusal_of_earlier_values(write: &ValueWrite) -> Option<(String, String)> {
+    match write.values? {
+        ValueAnswer::Refused { why, next_step } if write.has_several_versions() => {
+            Some((why.clone(), next_step.clone()))
+        }
+        ValueAnswer::Read(history) => history.refusal.clone(),
+        _ => None,
+    }
+}
+
 /// The doubt, if there is reason for one, where no value from before the live one can be had.
 fn without_earlier_value(write: &ValueWrite) -> Option<Ruling> {
-    if let Some(ValueAnswer::Refused { why, next_step }) = write.values
-        && write.has_several_versions()
-    {
-        return Some(write.step.doubt(no_answer(write, why, next_step)));
-    }
     if is_version_before_withdrawn(write) {
         return Some(outside_write(write, &Sign::WithdrawnVersion));
     }
@@ -214,9 +245,7 @@ fn is_irreversible(write: &ValueWrite) -> bool {
     if !write.step.destroys_version() {
         return write.keeps_no_versions();
     }
-    let stored = write.object.version.exact().and_then(|version| write.history()?.value_of(version));
-    let is_as_held = write.held.as_deref().zip(stored).is_some_and(|(held, stored)| is_same_value(held, stored));
-    !is_as_held && !is_created_by_provider(write)
+    write.is_own_version_as_held() != Some(true) && !is_created_by_provider(write)
 }
 
 /// A secret that someone has re-created by hand lacks the provider's label.
@@ -235,8 +264,7 @@ fn differences_from(write: &ValueWrite, planned: &str, live: &FieldMap) -> Vec<F
     let is_plain = |values| (write.planned.writing.is_plain)(&values);
     if is_plain(write.step.change.after.node()) && is_plain(write.step.change.before.node()) {
         // Only a name such as `password` shows a secret in what is declared to be none.
-        let is_named_secret = |it: &FieldChange| !it.path.is_empty() && !is_setting(&it.path, "short");
-        all.iter_mut().for_each(|it| it.is_setting = !is_named_secret(it));
+        all.iter_mut().for_each(|it| it.is_setting = !may_be_named_as_secret(&it.path));
     }
     all
 }
@@ -249,18 +277,35 @@ fn going_back<'d>(differences: impl IntoIterator<Item = &'d FieldChange>) -> Opt
 }
 
 /// An unset variable gives an empty value, so that is a harm also over Terraform's own.
-fn of_empty_fields(write: &ValueWrite, at_stake: &[&FieldChange]) -> Option<Harm> {
-    let argument = write.planned.argument.to_owned();
+fn of_empty_fields(write: &ValueWrite, at_stake: &[&FieldChange]) -> Vec<Harm> {
+    let argument = write.planned.argument;
     let with = |movement: Movement| Vec::from_iter(at_stake.iter().copied().filter(|it| it.movement == movement));
-    let (emptied, placeholders) = (with(Movement::Emptied), with(Movement::Placeholder));
+    let (emptied, placeholders, mut harms) = (with(Movement::Emptied), with(Movement::Placeholder), Vec::new());
     if !emptied.is_empty() {
-        return Some(Harm { fields: names_of(emptied), ..harm(write, HarmCause::Emptied(argument)) });
+        harms.push(Harm { fields: names_of(emptied), ..harm(write, HarmCause::Emptied(argument.to_owned())) });
     }
-    if placeholders.is_empty() {
-        return None;
+    if !placeholders.is_empty() {
+        let harm = Harm { fields: names_of(placeholders), ..harm(write, HarmCause::Placeholder(argument.to_owned())) };
+        harms.push(write.judge.unless_ignored(harm, &[argument]));
     }
-    let harm = Harm { fields: names_of(placeholders), ..harm(write, HarmCause::Placeholder(argument)) };
-    Some(write.judge.unless_ignored(harm, &[write.planned.argument]))
+    harms
+}
+
+fn of_returning_fields(
+    write: &ValueWrite,
+    all: &[FieldChange],
+    at_stake: &[&FieldChange],
+    is_outside: bool,
+) -> Option<Harm> {
+    let (fields, source) = going_back(at_stake.iter().copied())?;
+    let only_removes = at_stake.iter().all(|it| it.source().is_none() || it.is_removed);
+    if only_removes && write.planned.is_changed {
+        return Some(Harm {
+            fields,
+            ..harm(write, HarmCause::DropsFields { source, is_outside_write_proven: is_outside })
+        });
+    }
+    Some(goes_back(write, all, fields, source, is_outside))
 }
 
 fn goes_back(

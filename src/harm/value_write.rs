@@ -67,6 +67,16 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
         }
     }
 
+    /// What the store has in the version that the instance stands for.
+    pub fn own_value(&self) -> Option<&'a str> {
+        self.history()?.value_of(self.object.version.exact()?)
+    }
+
+    /// Whether that is the state's value. `None` where one of the two is not known.
+    pub fn is_own_version_as_held(&self) -> Option<bool> {
+        Some(is_same_value(self.held.as_deref()?, self.own_value()?))
+    }
+
     pub fn live_version(&self) -> Option<String> {
         let (id, _) = live_version(self.judge, self.target())?;
         // Where the store's list does not tell which of two versions is the newer, the refresh does.

@@ -48,6 +48,11 @@ impl References {
         sources
     }
 
+    /// Whether the plan shows the instance's block, and that block does not set this argument.
+    pub fn is_left_out(&self, address: &Address, argument: &str) -> bool {
+        self.0.get(&address.in_configuration()).is_some_and(|arguments| !arguments.contains_key(argument))
+    }
+
     fn of(&self, block: &str, argument: &str) -> &[String] {
         self.0.get(block).and_then(|arguments| arguments.get(argument)).map_or(&[], Vec::as_slice)
     }

@@ -19,6 +19,8 @@ pub enum Hazard {
     LockOut { argument: &'static str, how: &'static str },
     /// The same may happen, and the argument is known only after the apply.
     MayLockOut { argument: &'static str },
+    /// The same, where the store itself refuses the usual ways to do that.
+    UnlikelyToLockOut { argument: &'static str },
     /// This argument has the apply write over another object, if that exists.
     Overwrites { argument: &'static str, other: Target },
     /// It is no harm, and the operator may not expect it.

@@ -8,13 +8,15 @@ use rayon::prelude::*;
 
 use super::{Inputs, Loaded, Say};
 use crate::backend::{StoredVersion, Versions};
-use crate::evidence::{Past, PastState, Watch};
+use crate::evidence::{Past, PastState, Present, Watch};
 use crate::problem::Result;
 use crate::state::Address;
 
 /// Each version is a download, so a large state gets fewer.
 const MOST_READ: usize = 24;
 const FEWEST_READ: usize = 4;
+/// What a saved refresh has dropped or hidden is usually in these, as the next apply follows soon.
+const NEWEST_READ: usize = 5;
 const MOST_BYTES: usize = 200 << 20;
 /// After this, no further round of downloads starts.
 const LONGEST_SEARCH: Duration = Duration::from_secs(10);
@@ -77,14 +79,30 @@ impl PastSearch<'_> {
             failure.map_or(Ok(()), Err)?;
             next = self.between_changes();
         }
-        Ok(None)
+        Ok(self.hides_a_change().then(|| "some of them are deleted, or cannot be read".to_owned()))
     }
 
-    /// The oldest, and the newest ones with ever larger steps between them.
+    /// Whether a version that could not be had lies where the instances changed.
+    fn hides_a_change(&self) -> bool {
+        let (mut newer, mut has_hole) = (None, false);
+        for state in self.read.values() {
+            let Some(state) = state else {
+                has_hole = true;
+                continue;
+            };
+            if has_hole && newer.is_some_and(|newer| newer != &state.instances) {
+                return true;
+            }
+            (newer, has_hole) = (Some(&state.instances), false);
+        }
+        false
+    }
+
+    /// The oldest, the few newest, and then ever larger steps back.
     fn first_round(&mut self) -> Vec<usize> {
         let is_dated = self.drop_what_the_store_tells();
         let Some(oldest) = self.candidates.len().checked_sub(1) else { return Vec::new() };
-        let steps = (0..).map(|power| (1 << power) - 1).take_while(|&index| index < oldest);
+        let steps = (0..NEWEST_READ).chain((1..).map(|power| NEWEST_READ << power)).take_while(|&index| index < oldest);
         [oldest].into_iter().chain(steps.take(if is_dated { 1 } else { usize::MAX })).collect()
     }
 
@@ -117,6 +135,6 @@ impl PastSearch<'_> {
             return Ok(None);
         };
         let snapshot = super::earlier::snapshot(state);
-        Ok(Some(PastState::of(&snapshot, &self.watches, &self.loaded.inventory)))
+        Ok(Some(PastState::of(&snapshot, &self.watches, Present { state: current, inventory: &self.loaded.inventory })))
     }
 }

@@ -54,7 +54,7 @@ impl Source {
 
     /// What an apply leaves where it could not save its state.
     pub fn errored_state(&self) -> Option<PathBuf> {
-        let path = self.layout.as_ref()?.root.join("errored.tfstate");
+        let path = self.layout.as_ref().map(|layout| &*layout.root).or(self.directory())?.join("errored.tfstate");
         (path.exists() && Some(&*path) != self.file()).then_some(path)
     }
 

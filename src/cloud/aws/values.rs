@@ -34,7 +34,9 @@ pub fn of_secret(api: &Api, secret: &Target, order: ValueOrder) -> ValueResult<V
         let binary = body.take_secret("SecretBinary").map(|encoded| Secret::new(text_of_base64(&encoded)));
         Ok(body.take_secret("SecretString").or(binary).unwrap_or_default())
     };
-    Ok(ValueHistory { refusal, ..order.history(&listed, read)? })
+    let history = order.history(&listed, read)?;
+    // Without a previous version there is none without a stage either.
+    Ok(ValueHistory { refusal: history.refusal.or(refusal.filter(|_| listed.versions.len() > 1)), ..history })
 }
 
 fn secret_versions(rows: &[Value]) -> CheckResult<Presence> {
@@ -84,7 +86,7 @@ pub fn of_parameter(api: &Api, parameter: &Target, order: ValueOrder) -> ValueRe
     // Every version came with the list, so none is left out.
     let history = order.with_all_versions().history(&listed, read)?;
     let skipped = versions_before(&listed);
-    Ok(ValueHistory { skipped, refusal: refusal.filter(|_| skipped > 0), ..history })
+    Ok(ValueHistory { skipped, refusal: history.refusal.or(refusal.filter(|_| skipped > 0)), ..history })
 }
 
 /// With the name under which it was found. An ARN does not show whether a name begins with a slash.

@@ -51,6 +51,9 @@ impl Harm {
             HarmCause::NeverWritten(argument) | HarmCause::PointsBack(argument) | HarmCause::Renewal(argument) => {
                 ignore_or_set(argument)
             }
+            HarmCause::DropsFields { .. } => {
+                format!("Add {} to the configuration, with the live value.", the_fields(&self.fields))
+            }
             HarmCause::Emptied(argument) => format!("Check the variables that {argument} is made from."),
             HarmCause::ForeignValue(_) => {
                 "Save a copy of the live value first, or put it in the configuration.".to_owned()

@@ -90,6 +90,15 @@ impl Harm {
                 "The plan puts back {fields} as in {}. Someone may have rotated the secret since.",
                 source.words()
             ),
+            HarmCause::DropsFields { is_outside_write_proven: true, .. } => {
+                format!("{OUTSIDE} The plan removes {fields}.")
+            }
+            HarmCause::DropsFields { source, .. } => {
+                format!(
+                    "The plan removes {fields}. Someone may have added that outside Terraform, after {}.",
+                    source.words()
+                )
+            }
             HarmCause::Emptied(_) => format!("The plan empties {fields}. A variable may be unset."),
             HarmCause::Placeholder(_) => format!("The plan puts a placeholder in the place of {fields}."),
             HarmCause::ValueSentAgain(argument) if self.fields.is_empty() => {

@@ -62,7 +62,14 @@ impl Assumption {
             Self::NotMoved => {
                 "No mount has the accessor that the state knows. tfmend assumes that the old one was deleted, and not moved.".into()
             }
+            Self::NotMigrated => {
+                "The state has no earlier version. tfmend assumes that it was not moved from another backend after a rotation.".into()
+            }
             Self::NameIsFree => "Its name is known only after the apply. tfmend assumes that no secret has that name.".into(),
+            Self::SettingsRollBack(argument) => format!(
+                "{argument} goes back to an earlier text. tfmend assumes that this rolls back settings, and no password."
+            ),
+            Self::KeyStaysUsable(argument) => format!("{argument} is known only after the apply. tfmend assumes that it leaves the key usable."),
             Self::Allowed(objection) => format!("You allowed this: {objection}"),
         }
         .trim_end()
@@ -113,6 +120,10 @@ impl Notice {
             ),
             Self::SettingGoesBack { fields, source } => {
                 format!("The plan puts back {} as in {}. tfmend takes that for a setting.", the_fields(fields), source.words())
+            }
+            Self::SettingEmptied(fields) => format!("The plan empties {}. tfmend takes that for a setting.", the_fields(fields)),
+            Self::LastingAllowance(entry) => {
+                format!("With the plan's JSON alone, {entry} cannot lapse by itself. Remove it after the apply.")
             }
             Self::OverOutsideValue => {
                 "The new value follows one that was written outside Terraform. That one stays in the store as an older version.".into()

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
+use crate::evidence::AmountRead;
 use crate::harm::{ApplyStatus, Basis, Doubt, Failure, Harm, Outlook, Removal, RuledChange};
 use crate::quote::sh;
 use crate::render::json::edit;
@@ -26,8 +27,7 @@ pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[
             .iter()
             .map(|(label, why)| json!({"address": null, "says": why, "cure": null, "allow": null, "source": label})),
     );
-    let read =
-        |part: fn((usize, usize)) -> usize| outlooks.iter().map(|(_, outlook)| part(outlook.read)).sum::<usize>();
+    let read = |part: fn(AmountRead) -> usize| outlooks.iter().map(|(_, it)| part(it.read)).sum::<usize>();
     json!({
         "status": status.as_str(),
         "basis": if is_planned { "plan" } else { "prediction" },
@@ -40,7 +40,7 @@ pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[
         "notices": each(&|it| it.notices.iter().map(|it| json!({"address": it.address, "says": it.what.says()})).collect()),
         "used_elsewhere": each(&|it| it.removals.iter().map(removal).collect()),
         "changes": each(&|it| it.changes.iter().map(change).collect()),
-        "read": {"secrets": read(|read| read.0), "earlier_states": read(|read| read.1)},
+        "read": {"secrets": read(|read| read.secrets), "earlier_states": read(|read| read.earlier_states)},
     })
 }
 

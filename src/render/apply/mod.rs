@@ -9,7 +9,7 @@ pub use groups::{Group, groups, listed};
 pub use json::as_json;
 
 use super::{Line, Tone, finding};
-use crate::evidence::{ALLOWANCES_FILE, PlanOrigin};
+use crate::evidence::{ALLOWANCES_FILE, AmountRead, PlanOrigin};
 use crate::harm::{ApplyStatus, Basis, Harm, Outlook};
 use crate::quote::sh;
 use crate::stores::HarmKind;
@@ -94,14 +94,11 @@ pub fn conditions(origin: &PlanOrigin) -> String {
 
 /// That values were read, which a scan never does.
 pub fn what_was_read(outlook: &Outlook) -> Option<String> {
-    let values = |number| format!("the values of {}", count(number, "secret"));
-    let states = |number| format!("{} of the state", count(number, "earlier version"));
-    let read = match outlook.read {
-        (0, 0) => return None,
-        (secrets, 0) => values(secrets),
-        (0, earlier) => states(earlier),
-        (secrets, earlier) => format!("{} and {}", values(secrets), states(earlier)),
-    };
+    let AmountRead { secrets, earlier_states, kept_states } = outlook.read;
+    let values = (secrets > 0).then(|| format!("the values of {}", count(secrets, "secret")));
+    let part = if earlier_states < kept_states { format!("{earlier_states} of ") } else { String::new() };
+    let states = (earlier_states > 0).then(|| format!("{part}{} of the state", count(kept_states, "earlier version")));
+    let read = values.into_iter().chain(states).reduce(|values, states| format!("{values} and {states}"))?;
     Some(format!("tfmend read {read}, and compared them in memory."))
 }
 

@@ -36,7 +36,11 @@ fn of_key_policy(transition: &Transition) -> Option<Hazard> {
     if transition.is_unknown(ARGUMENT) {
         // With its safety check on, AWS itself refuses a policy that nobody could change again.
         let is_unchecked = transition.after.get("bypass_policy_lockout_safety_check").as_plain() == Some("true");
-        return is_unchecked.then_some(Hazard::MayLockOut { argument: ARGUMENT });
+        return Some(if is_unchecked {
+            Hazard::MayLockOut { argument: ARGUMENT }
+        } else {
+            Hazard::UnlikelyToLockOut { argument: ARGUMENT }
+        });
     }
     let locks_out = |values: &Node| values.text(ARGUMENT).is_some_and(denies_everyone);
     if locks_out(transition.after) && !locks_out(transition.before) {

@@ -2,12 +2,13 @@
 
 use crate::stores::Valuable;
 
-const TRANSIT_KEY: Valuable = Valuable::key("transit key", &["id", "type", "latest_version", "keys"]);
-const KEY: Valuable = Valuable::key("key", &["id", "key_id"]);
-const AUTHORITY: Valuable = Valuable::key("CA", &["id", "serial_number", "issuer_id", "key_id", "public_key"]);
-const NAMESPACE: Valuable = Valuable::container("namespace", &["id", "namespace_id"]);
-const AUTH_MOUNT: Valuable = Valuable::container("auth mount", &["id", "accessor"]);
-const ENGINE: Valuable = Valuable::container("mount", &["id", "accessor"]);
+// An `id` is only a path here, which a later object has too.
+const TRANSIT_KEY: Valuable = Valuable::key("transit key", &["keys"]);
+const KEY: Valuable = Valuable::key("key", &["key_id"]);
+const AUTHORITY: Valuable = Valuable::key("CA", &["serial_number", "issuer_id", "key_id", "public_key"]);
+const NAMESPACE: Valuable = Valuable::container("namespace", &["namespace_id"]);
+const AUTH_MOUNT: Valuable = Valuable::container("auth mount", &["accessor"]);
+const ENGINE: Valuable = Valuable::container("mount", &["accessor"]);
 const SECRET_ID: Valuable = Valuable::issued("secret id", &[], "secret_id", &[]);
 const TOKEN: Valuable = Valuable::issued("token", &["lease_started"], "client_token", &[]);
 

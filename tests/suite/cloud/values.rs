@@ -79,7 +79,10 @@ fn a_refusal_is_told_from_a_failure() {
     };
     let role = "refused: grant Key Vault Secrets User on the vault, or get on secrets in its access policy";
     assert_eq!(with("bc", forbidden("ForbiddenByRbac")), (role.to_owned(), 0));
-    assert_eq!(with("c", forbidden("ForbiddenByRbac")).0, "b=value-b c=Refused a=Disabled");
+    assert_eq!(
+        with("c", forbidden("ForbiddenByRbac")).0,
+        "b=value-b c=Refused a=Disabled (403: no permission to read its value)"
+    );
     assert_eq!(
         with("bc", forbidden("ForbiddenByFirewall")).0,
         "failed: 403: the vault's firewall refuses this network"

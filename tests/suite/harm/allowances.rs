@@ -1,7 +1,7 @@
 //! `ADDRESS@MARK` allows one objection, and lapses by itself.
 
 use serde_json::json;
-use tfmend::evidence::Allowance;
+use tfmend::evidence::{Allowance, Status};
 
 use super::{judged, outlook_of};
 use crate::support::*;
@@ -79,4 +79,47 @@ fn a_file_is_read_as_people_write_it() {
         let problem = entries(&format!("# first\n{line}\n")).unwrap_err().what;
         assert!(problem.starts_with("line 2") && problem.contains(words), "{problem}");
     }
+}
+
+#[test]
+fn an_entry_does_not_cover_a_second_harm_in_the_same_change() {
+    let value = |password: &str, token: &str| json!({"password": password, "old_token": token}).to_string();
+    let (first, live) = (value("$PASSWORD", "$NEWER"), value("$ROTATED", "$NEWER"));
+    let secret = scene([secret("$V2").set("value", &*live)])
+        .planned(plan().updates(SECRET, json!({"value": value("$PASSWORD", "")})))
+        .storing("$DB", &format!("$V1={first} $V2={live}"));
+    let database = |suffix: &str| {
+        item(APP, json!({"id": "db", "password": format!("one-{suffix}"), "token": format!("two-{suffix}")}))
+    };
+    let back = plan()
+        .marks("password")
+        .marks("token")
+        .finds(database("rotated"))
+        .updates(APP, database("first").attributes().clone());
+    let allowed = |scene: Scene| scene.clone().allow(&entry_of(&scene));
+    judged(&[
+        ("two fields", allowed(secret), "harmful, secret.db overwrite GoesBack(password), secret.db allowed"),
+        (
+            "two attributes",
+            allowed(scene([database("first")]).planned(back)),
+            "harmful, data.app overwrite GoesBack(token), data.app allowed",
+        ),
+    ]);
+}
+
+#[test]
+fn where_nothing_tells_an_object_from_the_next_an_entry_lapses_with_the_serial() {
+    let lapses = |held: Item, plan: Sketch, status: Option<(&'static str, Status)>| {
+        let scene = status
+            .into_iter()
+            .fold(scene([held.clone()]).planned(plan), |it, (object, status)| it.cloud(object, status));
+        entry_of(&scene) != entry_of(&scene.after_write(&parsed(&state_text(8, &[held]))))
+    };
+    let signing_key = item("vault_identity_oidc_key.main", json!({"id": "main"}));
+    assert!(lapses(generic_secret(), plan().deletes(GENERIC_SECRET), Some(("kv/db", versions("")))));
+    assert!(lapses(signing_key.clone(), plan().deletes(signing_key.address()), None));
+    assert!(lapses(aws_key(), plan().updates(AWS_KEY, json!({"is_enabled": false})), None));
+    assert!(!lapses(aws_key(), plan().deletes(AWS_KEY), None));
+    assert!(!lapses(kv_mount(), plan().deletes(KV_MOUNT), None));
+    assert!(!lapses(secret("$V1"), plan().deletes(SECRET), Some(("$DB", versions("$V1")))));
 }

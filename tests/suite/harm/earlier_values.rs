@@ -67,6 +67,7 @@ fn a_value_that_it_never_had_is_harmless_unless_it_ends_someone_elses() {
     let over_outsider = plan().finds(generic_secret().set("data_json", "$ROTATED")).updates(GENERIC_SECRET, json!({"data_json": "$NEWER"}));
     judged(&[
         ("with the state's whole past", new().began_with([secret("$V1")]), "safe"),
+        ("in a backend's first state", new().after_write(&parsed(&state_text(1, &[secret("$V2").set("value", "$ROTATED")]))), "safe, assumes NotMigrated"),
         ("without it, the secret may have been re-created", new(), "safe, assumes NotRecreated"),
         ("someone else's stays as a version", scene([generic_secret()]).planned(over_outsider.clone()).storing("kv/db", "1=$PASSWORD 2=$ROTATED").began_with([generic_secret()]), "safe, notes OverOutsideValue"),
         ("someone else's is lost", scene([generic_secret()]).planned(over_outsider).storing("kv/db", "=$ROTATED"), "harmful, secret.db overwrite ForeignValue"),
@@ -101,6 +102,8 @@ fn without_an_earlier_value_nothing_is_cleared_in_silence() {
         ("no permission, and one version", with(ValueAccess::Refused, one), "safe, assumes NewValue"),
         ("no permission, and a version to compare", with(ValueAccess::Refused, two), "unknown, secret.db Unanswered"),
         ("the same, where the past has it", with(ValueAccess::Refused, two).backup([secret("$V1")]), GOES_BACK),
+        ("the same, where the past has only some other value", with(ValueAccess::Refused, two).backup([secret("$V3").set("value", "another-value")]), "unknown, secret.db Unanswered"),
+        ("the same, where the past is whole", with(ValueAccess::Refused, two).began_with([secret("$V3").set("value", "another-value")]), "safe, assumes NewValue"),
         ("the store fails", with(ValueAccess::Failing, one), "unknown, secret.db Unanswered"),
         ("the version before is disabled, as after a leak", with(ValueAccess::Granted, "$V1:disabled= $V2=$ROTATED"), "unknown, secret.db OutsideWrite"),
         ("the store could not undo it", unversioned("$ROTATED", "$PASSWORD"), "unknown, secret.db Irreversible"),
@@ -119,7 +122,10 @@ fn a_message_names_the_version_and_what_was_missing() {
 
 #[test]
 fn only_what_a_ruling_needs_is_read() {
-    let read = |scene: Scene| outlook_of(&scene.backup([secret("$V1"), kv_secret("1")])).read;
+    let read = |scene: Scene| {
+        let read = outlook_of(&scene.backup([secret("$V1"), kv_secret("1")])).read;
+        (read.secrets, read.earlier_states)
+    };
     let tagged = scene([secret("$V1")]).planned(plan().updates(SECRET, json!({"tags": {"a": "b"}})));
     assert_eq!(read(tagged.storing("$DB", "$V1=$PASSWORD")), (0, 0));
     assert_eq!(read(azure("$ROTATED", "$PASSWORD").storing("$DB", "$V1=$PASSWORD $V2=$ROTATED")), (1, 0));

@@ -57,7 +57,7 @@ fn a_setting_may_go_back_unless_an_outsider_set_it() {
 fn a_field_that_an_outsider_added_is_not_dropped() {
     let (own, more) = (r#"{"password":"$PASSWORD"}"#, r#"{"password":"$PASSWORD","api_token":"$ROTATED"}"#);
     judged(&[
-        ("an outsider's", vault_secret(own, more, r#"{"password":"$NEWER"}"#), "harmful, v2.db overwrite GoesBack(api_token)"),
+        ("an outsider's", vault_secret(own, more, r#"{"password":"$NEWER"}"#), "harmful, v2.db overwrite DropsFields(api_token)"),
         ("the team's own", vault_secret(more, more, own), "safe"),
         ("the team keeps it", vault_secret(own, more, r#"{"password":"$NEWER","api_token":"$ROTATED"}"#), "safe, notes OverOutsideValue"),
     ]);
@@ -70,4 +70,49 @@ fn a_name_that_may_be_a_secret_is_not_shown() {
     let outlook = outlook_of(&vault_secret(r#"{"password":"$PASSWORD"}"#, &with_token, r#"{"password":"$NEWER"}"#));
     assert_eq!(outlook.harms.len(), 1);
     assert!(!words(&outlook).contains(TOKEN));
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_password_is_found_in_a_text_of_any_form() {
+    const BACK: &str = "harmful, secret.db overwrite GoesBack";
+    let with = |old: &str, form: fn(&str, &str) -> String| refreshed_secret(&form("a", old), &form("a", "$ROTATED"), &form("b", old));
+    let redis = |host: &str, password: &str| format!("{host}.redis.example:6380,password={password},ssl=True");
+    let in_json = |host: &str, password: &str| json!({"config": format!("[db]\nhosts:\n-{host}\npassword:{password}\n")}).to_string();
+    judged(&[
+        ("Redis", with("$PASSWORD", redis), BACK),
+        ("Go's MySQL driver", with("$PASSWORD", |host, password| format!("app:{password}@tcp({host}:3306)/shop")), BACK),
+        ("a file in a field", with("$PASSWORD", in_json), "harmful, secret.db overwrite GoesBack(config)"),
+        ("a password that is full of separators", with("a,b=c:d@e&f(g", redis), BACK),
+        ("only the host goes back", refreshed_secret(&redis("first", "$PASSWORD"), &redis("second", "$PASSWORD"), &redis("first", "$NEWER")), "safe"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn what_was_taken_apart_can_be_emptied_as_a_whole() {
+    let with_url = |url: &str| json!({"database_url": url, "region": "eu"}).to_string();
+    let live = &with_url("postgres://app:$PASSWORD@db/shop");
+    let changed = |first: serde_json::Value, planned: serde_json::Value| vault_secret(&first.to_string(), &first.to_string(), &planned.to_string());
+    judged(&[
+        ("a URL", vault_secret(live, live, &with_url("")), "harmful, v2.db overwrite Emptied(database_url)"),
+        ("by a placeholder", vault_secret(live, live, &with_url("changeme")), "harmful, v2.db overwrite Placeholder(database_url)"),
+        ("all of it", vault_secret(live, live, "changeme"), "harmful, v2.db overwrite Placeholder"),
+        ("one of several passwords", changed(json!({"passwords": {"db": "$PASSWORD"}}), json!({"passwords": {"db": ""}})), "harmful, v2.db overwrite Emptied(passwords.db)"),
+        ("a webhook", changed(json!({"slack_url": "https://hooks.example/T0/aB3dE6gH9jK2mN5p"}), json!({"slack_url": ""})), "harmful, v2.db overwrite Emptied(slack_url)"),
+        ("a setting", changed(json!({"host": "db1", "pin": "1"}), json!({"host": "", "pin": "1"})), "safe, notes SettingEmptied"),
+    ]);
+}
+
+#[test]
+fn the_words_of_a_passphrase_are_no_names() {
+    let phrase = |words: &str| json!({"passphrase": words}).to_string().replace(' ', "\\u0020");
+    for (old, new) in [
+        ("correct:horse battery:staple", "purple:monkey dishwasher:lamp"),
+        ("correct=horse battery=staple", "purple=monkey dishwasher=lamp"),
+    ] {
+        let outlook = outlook_of(&refreshed_secret(&phrase(old), &phrase(new), &phrase(old)));
+        assert_eq!(outlook.harms.len(), 1);
+        assert!(!["correct", "battery", "purple", "dishwasher"].iter().any(|word| words(&outlook).contains(word)));
+    }
 }

@@ -91,7 +91,7 @@ fn a_new_value_does_not_destroy_the_version_of_a_recreated_secret() {
 #[test]
 #[rustfmt::skip]
 fn a_google_version_keeps_its_old_value_in_the_state() {
-    const AGAIN: &str = "harmful, version.db overwrite ValueSentAgain";
+    const AGAIN: &str = "harmful, version.db destroy ForeignVersion, version.db overwrite ValueSentAgain";
     let replaced = || plan().replaces_because(GOOGLE_VERSION, "replace_by_request");
     let made = |seconds: &str| google_version("1").set("create_time", format!("2031-01-01T00:00:{seconds}Z"));
     let namesake = || made("59");

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tfmend::evidence::{
-    Evidence, Further, Health, Past, PastState, Silence, Snapshot, Status, StoredValue, Unreadable, ValueAnswer,
-    ValueHistory, Wanted,
+    Evidence, Further, Health, Past, PastState, Present, Silence, Snapshot, Status, StoredValue, Unreadable,
+    ValueAnswer, ValueHistory, Wanted,
 };
-use tfmend::stores::{Inventory, Target};
+use tfmend::stores::Target;
 
 use super::{Item, Scene, parsed, presence, spell, state_text};
 
@@ -76,7 +76,7 @@ impl OnRequest {
         &self,
         evidence: &Evidence,
         wanted: &Wanted,
-        inventory: &Inventory,
+        present: Present,
         target_of: &dyn Fn(&str) -> Target,
     ) -> Option<Further> {
         let mut further = evidence.further.clone();
@@ -100,7 +100,7 @@ impl OnRequest {
         watches.extend(wanted.watches.clone());
         let watched: Vec<_> = watches.values().collect();
         let states =
-            self.past.iter().map(|(serial, items)| PastState::of(&snapshot(*serial, items), &watched, inventory));
+            self.past.iter().map(|(serial, items)| PastState::of(&snapshot(*serial, items), &watched, present));
         further.past = Some(Arc::new(Past { states: states.collect(), watches, kept: self.past.len(), gap: None }));
         Some(further)
     }

@@ -8,8 +8,8 @@ use tfmend::config::{self, Config, Files, Options};
 use tfmend::diagnosis::{Case, Diagnosis, diagnose};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{
-    Absentees, Allowance, Answer, Check, Connections, Evidence, Health, Planned, Presence, ProviderDefaults, Questions,
-    Relocation, Saved, Snapshot, Statement, Status, VersionInfo,
+    Absentees, Allowance, Answer, Check, Connections, Evidence, Health, Planned, Presence, Present, ProviderDefaults,
+    Questions, Relocation, Saved, Snapshot, Statement, Status, VersionInfo,
 };
 use tfmend::plan::Plan;
 use tfmend::repair::{Repairs, Selection};
@@ -141,7 +141,12 @@ impl Scene {
             };
             let diagnosis = diagnose(case);
             let target_of = |typed: &str| self.target_of(typed, &evidence, &inventory);
-            match self.on_request.further(&evidence, &diagnosis.outlook.wanted, &inventory, &target_of) {
+            match self.on_request.further(
+                &evidence,
+                &diagnosis.outlook.wanted,
+                Present { state: &state, inventory: &inventory },
+                &target_of,
+            ) {
                 Some(further) => evidence.further = further,
                 None => break diagnosis,
             }

@@ -70,6 +70,14 @@ fn a_history_that_cannot_be_read_is_named() {
 }
 
 #[test]
+fn a_version_that_is_missing_where_the_secret_changed_is_named() {
+    let mut stack = refreshed_stack(&["$V2"], "$PASSWORD");
+    let _gitlab =
+        in_gitlab(&mut stack, |serial| if (2..=4).contains(&serial) { Reply::new(404, "") } else { past(serial) });
+    stack.run("guard").exits(0).says("some of them are deleted, or cannot be read").says("3 of 6 earlier versions");
+}
+
+#[test]
 fn a_long_history_costs_few_downloads() {
     let mut stack = refreshed_stack(&["$V2"], "$PASSWORD");
     let long = state_text(5000, &[vault(), secret("$V2").set("value", "rotated-$PASSWORD")]);

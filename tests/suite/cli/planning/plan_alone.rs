@@ -48,3 +48,10 @@ fn what_is_no_plan_is_refused() {
     desk.put("state.json", state_text(7, &[vault()]));
     desk.run("guard --plan state.json").refuses("state");
 }
+
+#[test]
+fn an_unsaved_state_beside_the_plan_is_seen() {
+    let (desk, _cloud) = job(plan());
+    desk.put("errored.tfstate", state_text(8, &[aws_key()]));
+    desk.run("guard --plan plan.json").exits(2).says("terraform state push errored.tfstate");
+}
