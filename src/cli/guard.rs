@@ -17,7 +17,7 @@ Examples:
   terraform plan -out p && tfmend guard --plan p && terraform apply p
   tfmend guard platform orders --format markdown             also say who uses what a plan removes
   tfmend guard --plan plan.json                              the plan's JSON alone, with no state
-  tfmend guard --allow vault_mount.old@3fa4c21e              a harm that guard printed this entry for is meant";
+  tfmend guard --allow vault_mount.old@3fa4c21e              allow one harm that you mean";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -27,8 +27,8 @@ impl Unanswered {
         Self::new("the reply is not the store's own", "check the endpoint, and any proxy in between")
     }
 
-    pub fn no_groups() -> Self {
-        Self::new("this store has no groups", "check what it holds with the store's own CLI")
+    pub fn no_search() -> Self {
+        Self::new("this store cannot be searched in that way", "check it with the store's own CLI")
     }
 
     /// A refusal for which the store's module has no better words.

@@ -8,7 +8,6 @@ mod vault;
 mod doubt;
 mod environment;
 mod gitlab;
-mod groups;
 mod hcp;
 mod http;
 mod jwt;
@@ -16,16 +15,17 @@ mod memo;
 mod program;
 mod registry;
 mod rounds;
+mod searches;
 mod session;
 mod store_api;
 mod values;
 
 pub use environment::Environment;
 pub use gitlab::GitLabState;
-pub use groups::vaults_in_group;
 pub use hcp::{HcpDetails, HcpVariable, HcpWorkspace};
 pub use http::{Reply, Request, Transport, TransportError};
 pub use rounds::{check, check_through};
+pub use searches::search;
 pub use values::read_values;
 
 use crate::evidence::{Answer, Question};

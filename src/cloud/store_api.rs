@@ -6,15 +6,15 @@ use super::session::CheckSession;
 use super::values::ValueOrder;
 use super::{Environment, Reply, StoreAnswers};
 use crate::cloud::Target;
-use crate::evidence::{Question, ValueAnswer};
+use crate::evidence::{Question, Search, ValueAnswer};
 
 pub trait StoreApi: Sync {
     /// Answers questions that are all about this store.
     fn check(&self, session: &CheckSession, questions: &[&Question]) -> CheckResult<StoreAnswers>;
     /// One answer for each order, in the same order. Only this reads values.
     fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>>;
-    /// For a type whose row says that it is a group.
-    fn vaults_in_group(&self, session: &CheckSession, id: &str) -> CheckResult<Vec<Target>>;
+    /// One answer for each search, in the same order.
+    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>>;
     /// With the variables that the store's tools also know by other names.
     fn completed(&self, environment: Environment) -> Environment;
 

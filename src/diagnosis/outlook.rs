@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
-use super::finding::Finding;
+use super::finding::{Choice, Finding, Remedy, Repair};
 use super::producers;
 use super::situation::Surroundings;
-use crate::harm::{self, Basis, Harm, HarmCause, Outlook, Subject};
+use crate::harm::{self, ApplyStatus, Basis, Harm, HarmCause, Harmless, Outlook, RuledChange, Ruling, Subject};
 use crate::plan::{Action, Change};
 use crate::state::Address;
-use crate::stores::{Damage, Role, Target};
+use crate::stores::{Damage, Role, Target, find_resource_type};
 
 struct Prediction {
     address: Address,
@@ -25,7 +25,7 @@ pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Ve
     let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
     let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
     let answers = &surroundings.knowledge.answers;
-    let outlook = harm::judge(Subject { state, inventory, config, evidence, answers, others }, planned);
+    let outlook = harm::judge(Subject { state, inventory, config, evidence, answers, others, now: case.now }, planned);
     if outlook.basis != Basis::FailedPlan {
         overrule(case, &outlook, findings);
     }
@@ -72,6 +72,7 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
     let Some(plan) = case.evidence.plan() else { return };
     let harms: HashMap<_, _> = outlook.harms.iter().rev().map(|harm| (&harm.address, harm)).collect();
     let failures: HashMap<_, _> = outlook.failures.iter().filter_map(|it| Some((it.shown_address()?, it))).collect();
+    let written = safely_written(outlook);
     for finding in findings {
         let Some(recorded) = finding.instance_address(case.state) else { continue };
         let change = plan.change_of_recorded(&recorded);
@@ -84,8 +85,29 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
         if let Some(text) = harm.map(|harm| harm.says()).or_else(failure).or_else(harmless) {
             finding.if_left_alone = text;
         }
+        if finding.recommended().repair == Repair::EditConfig && written.contains(address) {
+            recommend_the_apply(finding);
+        }
         (finding.harm, finding.damage) = (harm.map(|harm| harm.kind), None);
     }
+}
+
+/// The secrets to which a safe plan gives a value. To ignore that value would drop what the team means to write.
+fn safely_written(outlook: &Outlook) -> HashSet<&Address> {
+    let writes_value = |change: &&RuledChange| {
+        let has_value = find_resource_type(&change.address.type_name).is_some_and(|it| it.applying.value.is_some());
+        let is_passed_by = matches!(change.ruling, Ruling::NotJudged | Ruling::Harmless(Harmless::NoSecretChanges));
+        has_value && !is_passed_by && matches!(change.action, Action::Update | Action::Replace)
+    };
+    let changes = outlook.changes.iter().filter(|_| outlook.status() == ApplyStatus::Safe);
+    changes.filter(writes_value).map(|change| &change.address).collect()
+}
+
+fn recommend_the_apply(finding: &mut Finding) {
+    let text = "apply the plan, which writes the value that you mean".to_owned();
+    finding.choices.retain(|choice| !matches!(choice.repair, Repair::Apply | Repair::EditConfig));
+    finding.choices.insert(0, Choice { repair: Repair::Apply, text, harmful: false, remedy: Remedy::Nothing });
+    finding.edits.clear();
 }
 
 fn describe(change: Option<&Change>) -> &'static str {

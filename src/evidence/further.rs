@@ -33,6 +33,10 @@ pub struct Wanted {
 pub enum Search {
     /// The vaults in the group that has this id.
     InGroup(String),
+    /// The keys that have this description.
+    DescribedAs { region: String, description: String },
+    /// The other containers on this one's server that have something under each of these names.
+    Holding { container: Target, contents: Vec<Target> },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -151,7 +151,11 @@ fn over_value<'a>(
 ) -> Ruling {
     let is_at_stake = match presence.survivor() {
         // Version 1 is what the configuration gave, so after a later one was destroyed nothing newer is displaced.
-        Some(survivor) => survivor.id != "1" || presence.latest.as_ref().is_none_or(|latest| latest == "1"),
+        Some(survivor) => {
+            planned.text().is_none()
+                || survivor.id != "1"
+                || presence.latest.as_ref().is_none_or(|latest| latest == "1")
+        }
         // Version 1 of Vault's engine tells nothing about a secret but that it exists.
         None => presence.versions.is_empty() && presence.created.is_none() && !step.resource_type.is_one_version(),
     };
@@ -211,7 +215,7 @@ fn holds_contents(judge: &Judge, vault: &Target) -> bool {
             && judge.planned_target(step).is_none()
     };
     let mut claims = judge.subject.inventory.mentions.iter().filter(|mention| mention.resource_type().is_some());
-    judge.creating.keys().any(is_inside)
+    !judge.created_in(vault).is_empty()
         || claims.any(|mention| is_inside(&mention.reference.target))
         || judge.plan.changes.iter().filter_map(Step::of).any(is_unnamed_item)
 }

@@ -27,12 +27,27 @@ const SETTING_WORDS: &[&str] = &[
 const FLAG_VALUES: &[&str] = &["true", "false", "enabled", "disabled", "required", "optional"];
 #[rustfmt::skip]
 const PLACEHOLDERS: &[&str] = &[
-    "changeit", "changeme", "dummy", "fixme", "none", "notset", "null", "placeholder", "replaceme", "tbd", "todo", "undefined",
+    "changeit", "dummy", "fixme", "none", "notset", "null", "redacted",
+    "sensitive", "sensitivevalue", "tbd", "todo", "undefined",
 ];
 
+/// What a pipeline leaves around a variable's name where it has not put the value in.
+const UNEXPANDED: &[(&str, &str)] =
+    &[("$(", ")"), ("${{", "}}"), ("${", "}"), ("#{", "}#"), ("#{", "}"), ("{{", "}}"), ("__", "__")];
+
 pub fn is_placeholder(text: &str) -> bool {
-    let letters: String = text.chars().filter(|it| it.is_alphanumeric()).collect();
-    PLACEHOLDERS.iter().any(|placeholder| letters.eq_ignore_ascii_case(placeholder))
+    let (text, letters) = (text.trim(), String::from_iter(text.chars().filter(|it| it.is_alphanumeric())));
+    let is_mask = text.len() >= 3 && text.chars().all(|it| it == '*');
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-. ".contains(it));
+    let is_unexpanded =
+        |(start, end): &(&str, &str)| text.strip_prefix(start).and_then(|it| it.strip_suffix(end)).is_some_and(is_name);
+    let is_request =
+        ["changeme", "replaceme", "placeholder"].iter().any(|start| letters.to_lowercase().starts_with(start));
+    is_mask
+        || is_request
+        || UNEXPANDED.iter().any(is_unexpanded)
+        || PLACEHOLDERS.iter().any(|word| letters.eq_ignore_ascii_case(word))
 }
 
 /// Whether the field is a host, a flag or the like. What does not show itself to be one counts as a secret.

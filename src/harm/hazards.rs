@@ -16,21 +16,32 @@ pub fn rulings(judge: &Judge, change: &Change) -> Vec<Ruling> {
     });
     let before = if change.action == Action::Update { change.before.node() } else { Node::of("null") };
     let (after, unknown) = (change.after.node(), change.after_unknown.node());
-    let transition =
-        Transition { type_name, before: &before, after: &after, unknown: &unknown, object: object.as_ref() };
+    let transition = Transition {
+        type_name,
+        before: &before,
+        after: &after,
+        unknown: &unknown,
+        object: object.as_ref(),
+        now: judge.subject.now,
+    };
+    let noun = find_valuable(type_name).map(|it| it.noun).or(object.as_ref().map(|it| it.noun())).unwrap_or("key");
+    let harm = |kind, cause| Harm { noun, ..Harm::new(address.clone(), kind, object.clone(), cause) };
     let mut rulings = Vec::new();
     for hazard in store.hazards(&transition) {
         match hazard {
             Hazard::LockOut { argument, how } => {
-                let harm =
-                    Harm::new(address.clone(), HarmKind::LockOut, object.clone(), HarmCause::LockOut { argument, how });
-                rulings.push(Ruling::harm(Harm { noun: find_valuable(type_name).map_or("key", |it| it.noun), ..harm }));
+                rulings.push(Ruling::harm(harm(HarmKind::LockOut, HarmCause::LockOut { argument, how })));
+            }
+            Hazard::ReEnable { argument } => {
+                let harm = harm(HarmKind::ReEnable, HarmCause::Switch(argument));
+                rulings.push(Ruling::harm(judge.unless_ignored(harm, &[argument])));
             }
             Hazard::MayLockOut { argument } => rulings.push(Ruling::doubt(address, Uncertainty::MayLockOut(argument))),
             Hazard::UnlikelyToLockOut { argument } => {
                 rulings.push(Ruling::assumed(Assumption::KeyStaysUsable(argument)))
             }
             Hazard::Overwrites { argument, other } => rulings.extend(over_other(judge, change, argument, other)),
+            Hazard::Assumption(text) => rulings.push(Ruling::assumed(Assumption::OfStore(text))),
             Hazard::Notice(text) => judge.notice(address, Notice::OfStore(text)),
         }
     }

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 
 use super::rotations::Rotations;
 use super::sources::Sources;
@@ -26,6 +27,7 @@ pub struct Subject<'a> {
     pub answers: &'a Answers<'a>,
     /// The other states of this run, by label.
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
+    pub now: Timestamp,
 }
 
 pub(super) struct Judge<'a> {
@@ -38,6 +40,7 @@ pub(super) struct Judge<'a> {
     /// The state's instances, by the address that the plan moves them to.
     recorded: OnceCell<HashMap<Address, usize>>,
     holding: OnceCell<HashMap<Target, Vec<(&'a Address, Reference)>>>,
+    created_in: OnceCell<HashMap<Target, Vec<Target>>>,
     sources: OnceCell<Sources<'a>>,
     rotations: OnceCell<Rotations<'a>>,
     stores_being_set_up: OnceCell<Vec<Store>>,
@@ -64,6 +67,7 @@ impl<'a> Judge<'a> {
             deleting: HashMap::default(),
             recorded: OnceCell::new(),
             holding: OnceCell::new(),
+            created_in: OnceCell::new(),
             sources: OnceCell::new(),
             rotations: OnceCell::new(),
             wanted: RefCell::default(),
@@ -163,6 +167,18 @@ impl<'a> Judge<'a> {
         index.get(target).map_or(&[], Vec::as_slice)
     }
 
+    /// What the plan creates in a vault or a mount.
+    pub fn created_in(&self, container: &Target) -> &[Target] {
+        let index = self.created_in.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::default();
+            for (container, item) in self.creating.keys().filter_map(|item| Some((item.container()?, item))) {
+                index.entry(container).or_default().push(item.clone());
+            }
+            index
+        });
+        index.get(container).map_or(&[], Vec::as_slice)
+    }
+
     /// The versions of the object that a resource stands for after the refresh.
     pub fn managed_versions(&self, target: &Target) -> impl Iterator<Item = &str> {
         let resources = self.holding(target).iter().filter(|(address, _)| address.mode == Mode::Managed);
@@ -178,7 +194,7 @@ impl<'a> Judge<'a> {
     }
 
     pub fn rotations(&self) -> &Rotations<'a> {
-        self.rotations.get_or_init(|| Rotations::of(self.subject.state, self.plan))
+        self.rotations.get_or_init(|| Rotations::of(self))
     }
 
     /// The changes that create, or read only during the apply, what these arguments are computed from.

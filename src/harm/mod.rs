@@ -17,6 +17,7 @@ mod generator;
 mod hazards;
 mod judge;
 mod mark;
+mod mix_ups;
 mod other_types;
 mod outlook;
 mod planned_value;

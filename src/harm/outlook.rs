@@ -85,6 +85,11 @@ impl Outlook {
         objections == [0; 4] && remarks == [0; 4]
     }
 
+    /// Whether an allowance covers a harm, a failure or a doubt.
+    pub fn has_allowance_in_use(&self) -> bool {
+        !self.allowed.is_empty() || self.assumptions.iter().any(|it| matches!(it.what, Assumption::Allowed(_)))
+    }
+
     /// Whether `errored.tfstate` has what the state lacks, and can be pushed.
     pub fn awaits_push(&self) -> bool {
         self.harms.iter().any(|harm| harm.cause == HarmCause::Unsaved { can_be_pushed: true })

@@ -28,12 +28,16 @@ pub enum Assumption {
     NotMigrated,
     /// The mount is missing, and is not at another path under the id that the state knows.
     NotMoved,
+    /// A credential gets this trigger for the first time, and no import left it unset.
+    NotImported(String),
     /// The name is known only after the apply, and is computed from something new.
     NameIsFree,
     /// This sensitive argument has several lines, and goes back to an earlier text.
     SettingsRollBack(String),
     /// This argument is known only after the apply, and could make a key unusable.
     KeyStaysUsable(&'static str),
+    /// In the store's own words.
+    OfStore(&'static str),
     /// The operator has allowed a doubt or a failure, which is given in words.
     Allowed(String),
 }
@@ -69,6 +73,12 @@ pub enum Notice {
         source: ValueSource,
     },
     SettingEmptied(Vec<String>),
+    /// The new value lacks these secret fields, which Terraform wrote.
+    FieldsRemoved(Vec<String>),
+    /// The new value is the one that this other instance has now, and loses in the same apply.
+    TakesValueOf(Address),
+    /// This other instance writes the same secret.
+    SharedWith(Address),
     /// A value that the secret never had takes the place of someone else's, which stays in the store.
     OverOutsideValue,
     /// The new value destroys the old version for good, unless this argument has that value.

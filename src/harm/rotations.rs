@@ -5,7 +5,8 @@ use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
 use super::fields::SHORTEST_SECRET;
-use super::{Accident, HarmCause};
+use super::judge::Judge;
+use super::{Accident, Assumption, HarmCause, Harmless};
 use crate::plan::{Action, Change, Plan, Reason, has_mark};
 use crate::state::{Address, Key, Node, State};
 use crate::stores::{Credential, find_valuable, judged_type};
@@ -32,14 +33,16 @@ pub struct Unasked<'a> {
 }
 
 impl<'a> Rotations<'a> {
-    pub fn of(state: &State, plan: &'a Plan) -> Self {
+    pub fn of(judge: &Judge<'a>) -> Self {
+        let (state, plan) = (judge.subject.state, judge.plan);
         let (mut rotations, twins) = (Self::default(), Twins::of(plan));
         for change in plan.changes.iter().filter(|change| !change.is_deposed) {
             let Some(credential) = credential_of(change) else { continue };
             let (accident, is_new_key) = match change.action {
-                Action::Replace if is_on_purpose(change, credential) => continue,
-                Action::Replace if change.is_import => (Accident::Import(change.forced_by.clone()), false),
-                Action::Replace => (Accident::Arguments(change.forced_by.clone()), false),
+                Action::Replace => match intent(judge, change, credential) {
+                    Intent::Meant(_) => continue,
+                    Intent::Unasked(accident) => (accident, false),
+                },
                 Action::Delete => match twins.of_deleted(&change.address) {
                     Some((twin, is_new_key)) => (Accident::Move(twin.clone()), is_new_key),
                     None => continue,
@@ -168,9 +171,34 @@ pub fn credential_of(change: &Change) -> Option<&'static Credential> {
     find_valuable(&change.address.type_name)?.credential()
 }
 
-pub fn is_on_purpose(change: &Change, credential: &Credential) -> bool {
-    let is_triggered = change.forced_by.iter().any(|argument| credential.triggers.contains(&&**argument));
-    matches!(change.reason, Reason::Requested | Reason::Tainted) || (is_triggered && !change.is_import)
+pub enum Intent {
+    Meant(Harmless),
+    Unasked(Accident),
+}
+
+/// Why the plan replaces a credential.
+pub fn intent(judge: &Judge, change: &Change, credential: &Credential) -> Intent {
+    const MEANT: Intent = Intent::Meant(Harmless::RotatedOnPurpose);
+    let after_import = || Intent::Unasked(Accident::Import(change.forced_by.clone()));
+    if matches!(change.reason, Reason::Requested | Reason::Tainted) {
+        return MEANT;
+    }
+    if change.is_import {
+        return after_import();
+    }
+    let Some(trigger) = change.forced_by.iter().find(|argument| credential.triggers.contains(&&***argument)) else {
+        return Intent::Unasked(Accident::Arguments(change.forced_by.clone()));
+    };
+    if !change.before.node().get(trigger).is_null() {
+        return MEANT;
+    }
+    // `terraform import` leaves a trigger unset, and only the past tells that from one that is added now.
+    judge.want_past(change, None, None);
+    let (past, after) = (judge.past_of(change, None), change.after.node());
+    if past.instances.iter().any(|(_, earlier)| earlier.attributes().get(trigger).equals(after.get(trigger))) {
+        return after_import();
+    }
+    Intent::Meant(Harmless::Assumed(Assumption::NotImported(trigger.clone())))
 }
 
 /// The value that a generator has before the apply, if it is long enough to be recognised.

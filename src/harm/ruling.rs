@@ -234,6 +234,10 @@ pub enum Uncertainty {
     NotInStore(Target),
     /// The store did not say which vaults the group holds.
     UnknownContents(Silence),
+    /// No state that is known has this object, and it may be the one that the new instance once stood for.
+    Lookalike(Target),
+    /// The store could not be searched for such an object.
+    LookalikesUnknown(Silence),
     NameUnknown,
     /// The plan has its name or its values in a form that tfmend cannot read.
     Unreadable,

@@ -1,7 +1,7 @@
 //! A change to a key, a CA, a generated credential or a container that is no object of a store.
 
 use super::judge::Judge;
-use super::rotations::is_on_purpose;
+use super::rotations::{Intent, intent};
 use super::{FailureCause, Harm, HarmCause, Harmless, Ruling, Uncertainty, delete, other_types};
 use crate::evidence::Search;
 use crate::plan::{Action, Change};
@@ -33,8 +33,10 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change, valuable: &'static Valu
 
 /// It exists only in the state, so its harm is what happens to those that hold its value.
 fn of_generator(judge: &Judge, change: &Change, valuable: &Valuable, credential: &Credential) -> Ruling {
-    if change.action == Action::Replace && is_on_purpose(change, credential) {
-        return Ruling::Harmless(Harmless::RotatedOnPurpose);
+    if change.action == Action::Replace
+        && let Intent::Meant(reason) = intent(judge, change, credential)
+    {
+        return Ruling::Harmless(reason);
     }
     let Some(unasked) = judge.rotations().of_generator(&change.address).filter(|_| !change.is_deposed) else {
         return Ruling::Harmless(Harmless::GeneratorRetired);
@@ -48,8 +50,12 @@ fn of_generator(judge: &Judge, change: &Change, valuable: &Valuable, credential:
     if unasked.is_new_key {
         return Ruling::Harmless(Harmless::RotatedOnPurpose);
     }
-    if change.action == Action::Replace || unasked.changes_an_output || changes_a_dependent(judge, change) {
+    if unasked.changes_an_output || changes_a_dependent(judge, change) {
         return harm(change, valuable, HarmKind::Overwrite, unasked.cause());
+    }
+    // Someone may have copied the value by hand, which no state shows.
+    if change.action == Action::Replace {
+        return Ruling::NotJudged;
     }
     Ruling::Harmless(Harmless::GeneratorRetired)
 }

@@ -112,6 +112,10 @@ fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
     if at_stake.is_empty() {
         return Ruling::Harmless(Harmless::OnlySettings);
     }
+    let removed = names_of(at_stake.iter().copied().filter(|it| it.is_removed));
+    if !removed.is_empty() {
+        write.judge.notice(address, Notice::FieldsRemoved(removed));
+    }
     let ruling = of_new_value(write, &author, true);
     if is_outside && matches!(ruling, Ruling::Harmless(_)) && !write.destroys_live_version() {
         write.judge.notice(address, Notice::OverOutsideValue);
@@ -330,10 +334,9 @@ fn goes_back(
 }
 
 fn sent_again(write: &ValueWrite) -> Harm {
-    let argument = match write.planned.content {
-        Content::WriteOnly => write.planned.writing.write_only,
-        _ => write.planned.argument,
-    };
+    let writing = write.planned.writing;
+    let is_write_only = writing.is_write_only(&write.step.change.after.node());
+    let argument = if is_write_only { writing.write_only } else { write.planned.argument };
     harm(write, HarmCause::ValueSentAgain(argument))
 }
 

@@ -16,7 +16,8 @@ pub fn lines(report: &Report, details: bool) -> Vec<Line> {
         return [lines, report.lines(details)].concat();
     }
     for scanned in report.judged() {
-        lines.push(Line::plain(format!("{}: ", scanned.label)).joined(&apply::headline(&scanned.diagnosis.outlook)));
+        let label = if scanned.label == "." { "Plan" } else { &scanned.label };
+        lines.push(Line::plain(format!("{label}: ")).joined(&apply::headline(&scanned.diagnosis.outlook)));
         let details = apply::details(&scanned.diagnosis.outlook);
         let gap = (!details.is_empty()).then(Line::default);
         lines.extend(details.into_iter().chain(gap));

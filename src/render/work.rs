@@ -7,7 +7,7 @@ use super::report::Scanned;
 use crate::config::Edit;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::evidence::{Origin, Relocation};
-use crate::harm::HarmCause;
+use crate::harm::{ApplyStatus, Basis, HarmCause};
 use crate::quote::{sh, sh_command};
 use crate::repair::Staging;
 use crate::stores::{Effect, Role};
@@ -96,7 +96,7 @@ fn from_findings(scanned: &Scanned) -> Work {
     );
     work.by_hand.extend(by_hand(diagnosis));
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
-    work.sentences.extend(open.into_iter().chain(cured_by_apply(findings)).chain(without_findings(scanned)));
+    work.sentences.extend(open.into_iter().chain(cured_by_apply(scanned.diagnosis)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
         work.sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
     }
@@ -246,7 +246,10 @@ fn could_not_check(unverified: &[&Finding]) -> Option<String> {
     Some(format!("tfmend could not check {instances} ({why}). The objects may still exist, so do not remove them."))
 }
 
-fn cured_by_apply(findings: &[Finding]) -> Option<String> {
+fn cured_by_apply(Diagnosis { findings, outlook, .. }: &Diagnosis) -> Option<String> {
+    if matches!(outlook.basis, Basis::Plan(_)) && outlook.status() != ApplyStatus::Safe {
+        return None;
+    }
     let mut applies = recommending(findings, Repair::Apply);
     applies.retain(|finding| finding.harm.is_none());
     let applies = Some(applies).filter(|applies| !applies.is_empty())?;

@@ -1,5 +1,7 @@
 //! What a create or an update does that only its own values show, such as a key's policy that denies everyone.
 
+use jiff::Timestamp;
+
 use super::Target;
 use crate::state::Node;
 
@@ -12,6 +14,7 @@ pub struct Transition<'a> {
     pub unknown: &'a Node<'a>,
     /// The store's object that the instance stands for, or will.
     pub object: Option<&'a Target>,
+    pub now: Timestamp,
 }
 
 pub enum Hazard {
@@ -21,8 +24,12 @@ pub enum Hazard {
     MayLockOut { argument: &'static str },
     /// The same, where the store itself refuses the usual ways to do that.
     UnlikelyToLockOut { argument: &'static str },
+    /// It was disabled, or some of its versions were, and this argument lets them be used again.
+    ReEnable { argument: &'static str },
     /// This argument has the apply write over another object, if that exists.
     Overwrites { argument: &'static str, other: Target },
+    /// It is a harm unless this holds, which nothing can show.
+    Assumption(&'static str),
     /// It is no harm, and the operator may not expect it.
     Notice(&'static str),
 }
@@ -36,8 +43,18 @@ impl Transition<'_> {
         self.is_unknown(argument) || !self.before.get(argument).equals(self.after.get(argument))
     }
 
+    /// Whether the apply sets an argument that was unset, or gives it another value.
+    pub(super) fn sets(&self, argument: &str) -> bool {
+        self.changes(argument) && !self.after.get(argument).is_unset()
+    }
+
     /// Whether the apply gives the argument this value, and it had another one before.
     pub(super) fn switches_to(&self, argument: &str, value: &str) -> bool {
         !self.before.is_null() && self.changes(argument) && self.after.get(argument).as_plain() == Some(value)
+    }
+
+    /// The same, where it had this other value.
+    pub(super) fn switches(&self, argument: &str, from: &str, to: &str) -> bool {
+        self.before.get(argument).as_plain() == Some(from) && self.switches_to(argument, to)
     }
 }

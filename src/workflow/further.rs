@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{Say, Session, past};
 use crate::cloud;
 use crate::evidence::{Connection, Evidence, Search, Silence, Status, ValueAnswer, ValueQuestion, Wanted};
@@ -46,8 +44,7 @@ impl Session {
         }
         let values = self.read_values(&wanted.values, say);
         evidence.further.values.extend(values.into_iter().map(|(target, answer)| (target, Arc::new(answer))));
-        let search = |(address, search): (&Address, &Search)| (address.clone(), self.search(address, search));
-        evidence.further.found.extend(wanted.searches.par_iter().map(search).collect::<Vec<_>>());
+        evidence.further.found.extend(self.search(&wanted.searches));
         Some(evidence)
     }
 
@@ -72,11 +69,26 @@ impl Session {
         cloud::read_values(self.inputs.transport(), &questions, &self.inputs.logged_environment(), say)
     }
 
-    fn search(&self, address: &Address, Search::InGroup(id): &Search) -> Result<Vec<Target>, Silence> {
-        let provider = Store::of_type(&address.type_name).zip(self.connection_of(address)).ok_or(Silence::NotAsked)?;
-        let vaults = cloud::vaults_in_group(self.inputs.transport(), provider, id, &self.inputs.logged_environment())?;
-        let as_in_state = |vault| self.loaded.inventory.canonicalize(Reference::new(vault, Version::Whole)).target;
-        Ok(vaults.into_iter().map(as_in_state).collect())
+    /// The searches through one provider share what it lists.
+    fn search(&self, searches: &BTreeMap<Address, Search>) -> Vec<(Address, Result<Vec<Target>, Silence>)> {
+        let (mut by_provider, mut found) = (BTreeMap::new(), Vec::new());
+        for (address, search) in searches {
+            let Some(provider) = Store::of_type(&address.type_name).zip(self.connection_of(address)) else {
+                found.push((address.clone(), Err(Silence::NotAsked)));
+                continue;
+            };
+            let group = by_provider.entry((provider.0, Arc::as_ptr(provider.1)));
+            group.or_insert((provider, Vec::new())).1.push((address.clone(), search));
+        }
+        let as_in_state = |object| self.loaded.inventory.canonicalize(Reference::new(object, Version::Whole)).target;
+        for (provider, group) in by_provider.into_values() {
+            let (addresses, searches): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+            let answers =
+                cloud::search(self.inputs.transport(), provider, &searches, &self.inputs.logged_environment());
+            let answers = answers.into_iter().map(|answer| Ok(answer?.into_iter().map(as_in_state).collect()));
+            found.extend(addresses.into_iter().zip(answers));
+        }
+        found
     }
 
     fn connection_of(&self, address: &Address) -> Option<&Arc<Connection>> {

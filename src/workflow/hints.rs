@@ -71,6 +71,7 @@ fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
     });
     let generators = diagnosis.outlook.harms.iter().filter_map(|harm| match &harm.cause {
         HarmCause::LostGenerator(generator) => Some(generator),
+        HarmCause::Abandoned { .. } => Some(&harm.address),
         _ => None,
     });
     missing.chain(generators).collect()

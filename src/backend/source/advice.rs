@@ -44,8 +44,8 @@ impl Source {
         }
         if let Some(errored) = self.errored_state() {
             warnings.push(format!(
-                "errored.tfstate exists: an apply could not save its state, so this one may be behind. Before any other write or \
-                 apply, run `{}`. `tfmend guard` lists what only that file has.",
+                "errored.tfstate exists: an apply could not save its state, so this one may be behind. `tfmend guard` lists \
+                 what only that file has. If nothing has written the state since, run `{}` before any other write or apply.",
                 self.push_command(state, &errored)
             ));
         }

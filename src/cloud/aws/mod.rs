@@ -2,6 +2,7 @@
 
 mod credentials;
 mod keys;
+mod lookalikes;
 mod parameters;
 mod profile;
 mod requests;
@@ -14,7 +15,7 @@ use super::session::{CheckSession, answer};
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::{Question, ValueAnswer};
+use crate::evidence::{Question, Search, ValueAnswer};
 use crate::stores::Target;
 use crate::stores::aws::Service;
 
@@ -58,8 +59,8 @@ impl StoreApi for Aws {
         }))
     }
 
-    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
-        Err(Unanswered::no_groups())
+    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
+        lookalikes::keys(session, searches)
     }
 
     fn completed(&self, environment: Environment) -> Environment {

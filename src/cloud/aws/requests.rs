@@ -24,6 +24,7 @@ pub enum Call<'a> {
     ListSecretVersionIds(&'a str),
     DescribeParameters(&'a [String]),
     DescribeKey(&'a str),
+    ListKeys,
     /// By the secret and the version.
     GetSecretValue(&'a str, &'a str),
     GetParameterHistory(&'a str),
@@ -56,6 +57,7 @@ impl Call<'_> {
                 ("ssm", "AmazonSSM", "DescribeParameters", json!({"ParameterFilters": [filter], "MaxResults": 50}))
             }
             Self::DescribeKey(id) => ("kms", "TrentService", "DescribeKey", json!({"KeyId": id})),
+            Self::ListKeys => ("kms", "TrentService", "ListKeys", json!({"Limit": 1000})),
             Self::GetSecretValue(id, version) => {
                 (SECRETS, SECRETS, "GetSecretValue", json!({"SecretId": id, "VersionId": version}))
             }
@@ -69,6 +71,11 @@ impl Call<'_> {
                 ("ssm", "AmazonSSM", "GetParameter", json!({"Name": name, "WithDecryption": true}))
             }
         }
+    }
+
+    /// What a reply calls the token for the next page, and what the next request calls it.
+    fn page_tokens(self) -> (&'static str, &'static str) {
+        if matches!(self, Self::ListKeys) { ("NextMarker", "Marker") } else { ("NextToken", "NextToken") }
     }
 
     fn is_absent(self, code: &str) -> bool {
@@ -96,7 +103,10 @@ impl<'a> Api<'a> {
     pub fn list(&self, target: &Target, call: Call, rows: &str) -> CheckResult<Vec<Value>> {
         all_pages(|token| {
             let mut page = self.page(target, call, token)?.unwrap_or_default();
-            Ok((page.take_rows(rows).ok_or_else(Unanswered::malformed)?, page["NextToken"].as_str().map(str::to_owned)))
+            Ok((
+                page.take_rows(rows).ok_or_else(Unanswered::malformed)?,
+                page[call.page_tokens().0].as_str().map(str::to_owned),
+            ))
         })
     }
 
@@ -142,7 +152,7 @@ impl<'a> Api<'a> {
     fn page(&self, target: &Target, call: Call, token: Option<&str>) -> CheckResult<Option<Value>> {
         let (service, prefix, action, mut body) = call.parts();
         if let Some(token) = token {
-            body["NextToken"] = token.into();
+            body[call.page_tokens().1] = token.into();
         }
         let request = self.profile.endpoint(service, target)?.post("/", "application/x-amz-json-1.1", body.to_string());
         let reply = self.send(service, target, request.with("x-amz-target", &format!("{prefix}.{action}")))?;

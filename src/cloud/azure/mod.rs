@@ -8,13 +8,15 @@ mod requests;
 mod values;
 mod vaults;
 
+use rayon::prelude::*;
+
 use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::{Question, ValueAnswer};
+use crate::evidence::{Question, Search, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Azure;
@@ -48,10 +50,14 @@ impl StoreApi for Azure {
         }))
     }
 
-    fn vaults_in_group(&self, session: &CheckSession, id: &str) -> CheckResult<Vec<Target>> {
+    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
         let login = credentials::Login::new(session)?;
-        vaults::in_group(&requests::Api::new(session, &login)?, id)
-            .map(|vaults| vaults.into_iter().map(Target::Azure).collect())
+        let api = requests::Api::new(session, &login)?;
+        let answer = |search: &&Search| match search {
+            Search::InGroup(id) => Ok(vaults::in_group(&api, id)?.into_iter().map(Target::Azure).collect()),
+            _ => Err(Unanswered::no_search()),
+        };
+        Ok(searches.par_iter().map(answer).collect())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

@@ -12,7 +12,7 @@ use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::{Question, ValueAnswer};
+use crate::evidence::{Question, Search, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Google;
@@ -37,8 +37,8 @@ impl StoreApi for Google {
         }))
     }
 
-    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
-        Err(Unanswered::no_groups())
+    fn search(&self, _: &CheckSession, _: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
+        Err(Unanswered::no_search())
     }
 
     fn completed(&self, environment: Environment) -> Environment {

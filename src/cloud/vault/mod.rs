@@ -1,6 +1,7 @@
 //! HashiCorp Vault's and OpenBao's key-value engines.
 
 mod credentials;
+mod lookalikes;
 mod mounts;
 mod permissions;
 mod requests;
@@ -13,7 +14,7 @@ use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
 use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::{Question, ValueAnswer};
+use crate::evidence::{Question, Search, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Vault;
@@ -40,8 +41,8 @@ impl StoreApi for Vault {
         }))
     }
 
-    fn vaults_in_group(&self, _: &CheckSession, _: &str) -> CheckResult<Vec<Target>> {
-        Err(Unanswered::no_groups())
+    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
+        Ok(lookalikes::mounts(&requests::Api::new(session)?, searches))
     }
 
     fn completed(&self, environment: Environment) -> Environment {

@@ -19,8 +19,8 @@ pub struct Mounts<'a> {
     asked: Memo<(String, String), CheckResult<Option<Mount>>>,
     /// With their namespaces. Mounts do not nest, so one that was found serves every path under it.
     found: Mutex<Vec<(String, Mount)>>,
-    /// By namespace: each mount's path and accessor.
-    listed: Memo<String, Arc<[(String, String)]>>,
+    /// By namespace.
+    listed: Memo<String, Arc<[Mount]>>,
 }
 
 impl<'a> Mounts<'a> {
@@ -52,8 +52,9 @@ impl<'a> Mounts<'a> {
     fn moved_to(&self, target: &Target) -> Option<String> {
         let mount = stores::Target::Vault(target.clone()).outermost();
         let held = &self.questions.iter().find(|it| it.target == mount && !it.unique_ids.is_empty())?.unique_ids;
-        let listed = self.listed.get(target.namespace().to_owned(), || self.api.mounts(target).into());
-        listed.iter().find(|(_, accessor)| held.contains(accessor)).map(|(path, _)| path.clone())
+        let listed =
+            self.listed.get(target.namespace().to_owned(), || self.api.mounts(target).unwrap_or_default().into());
+        listed.iter().find(|it| it.accessor.as_ref().is_some_and(|id| held.contains(id))).map(|it| it.path.clone())
     }
 
     /// `None` where the server says that nothing is mounted there.

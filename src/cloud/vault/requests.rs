@@ -65,25 +65,17 @@ impl<'a> Api<'a> {
                 return Err(Unanswered::new("404: no such namespace, or not a Vault", next_step));
             }
         };
-        let path = data["path"].required()?.trim_end_matches('/').to_owned();
-        let engine = match (data["type"].required()?, data["options"]["version"].as_str()) {
-            ("kv" | "generic", Some("2")) => Engine::Kv2(Versioned { mount: path.clone() }),
-            ("kv" | "generic", None | Some("" | "1")) => Engine::Kv1,
-            _ => Engine::Other,
-        };
-        let mount = Mount { path, accessor: data["accessor"].as_str().map(str::to_owned), engine };
+        let mount = Mount::of(data["path"].required()?.trim_end_matches('/'), &data)?;
         // An auth method's path comes without its `auth/`.
         let is_consistent = mount.inside(asked).is_some() || matches!(mount.engine, Engine::Other);
         if is_consistent { Ok(Some(mount)) } else { Err(Unanswered::malformed()) }
     }
 
-    /// The path and accessor of each mount that the token may see in the target's namespace.
-    pub fn mounts(&self, target: &Target) -> Vec<(String, String)> {
-        let Ok(VaultReply::Found(data)) = self.get(target, "sys/internal/ui/mounts") else { return Vec::new() };
-        let row = |(path, mount): (&String, &Value)| {
-            Some((Target::new("", path, "", false)?.path().to_owned(), mount["accessor"].as_str()?.to_owned()))
-        };
-        data["secret"].as_object().into_iter().flatten().filter_map(row).collect()
+    /// Each mount that the token may see in the target's namespace.
+    pub fn mounts(&self, target: &Target) -> CheckResult<Vec<Mount>> {
+        let VaultReply::Found(data) = self.get(target, "sys/internal/ui/mounts")? else { return Ok(Vec::new()) };
+        let row = |(path, row): (&String, &Value)| Mount::of(Target::new("", path, "", false)?.path(), row).ok();
+        Ok(data["secret"].as_object().into_iter().flatten().filter_map(row).collect())
     }
 
     pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> CheckResult<VaultReply<Value>> {
@@ -166,6 +158,15 @@ impl<'a> Api<'a> {
 }
 
 impl Mount {
+    fn of(path: &str, row: &Value) -> CheckResult<Self> {
+        let engine = match (row["type"].required()?, row["options"]["version"].as_str()) {
+            ("kv" | "generic", Some("2")) => Engine::Kv2(Versioned { mount: path.to_owned() }),
+            ("kv" | "generic", None | Some("" | "1")) => Engine::Kv1,
+            _ => Engine::Other,
+        };
+        Ok(Self { path: path.to_owned(), accessor: row["accessor"].as_str().map(str::to_owned), engine })
+    }
+
     /// The rest of `path`, if it lies in this mount.
     pub fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
         let rest = path.strip_prefix(&self.path)?;

@@ -1,6 +1,6 @@
 //! What to do about a harm that is not meant.
 
-use super::{in_a_row, the_fields};
+use super::{the_arguments, the_fields};
 use crate::harm::{Accident, Harm, HarmCause};
 use crate::quote::sh;
 use crate::stores::find_resource_type;
@@ -23,9 +23,11 @@ impl Harm {
                 format!("Run `tfmend fix --untaint {address} --write`.")
             }
             HarmCause::ChangedInStore(arguments) => ignore_or_set(&arguments.join("` and `")),
-            HarmCause::ChangedInConfiguration(arguments) => format!("Change {} back.", in_a_row(arguments)),
+            HarmCause::ChangedInConfiguration(arguments) => format!("Change {} back.", the_arguments(arguments)),
             HarmCause::OtherParent(argument) => {
-                format!("Repair the state first, and make sure that {argument} in the configuration is the live one.")
+                format!(
+                    "If the configuration has the wrong `{argument}`, change it back. If the state has, repair the state first."
+                )
             }
             HarmCause::ForcedByReference { argument, object } => {
                 format!("Keep the {} that it has now, or add `{argument}` to ignore_changes.", object.noun())
@@ -54,7 +56,7 @@ impl Harm {
             HarmCause::DropsFields { .. } => {
                 format!("Add {} to the configuration, with the live value.", the_fields(&self.fields))
             }
-            HarmCause::Emptied(argument) => format!("Check the variables that {argument} is made from."),
+            HarmCause::Emptied(argument) => format!("Check the variables that `{argument}` is made from."),
             HarmCause::ForeignValue(_) => {
                 "Save a copy of the live value first, or put it in the configuration.".to_owned()
             }
@@ -68,8 +70,11 @@ impl Harm {
             ),
             HarmCause::NewByAccident { generator, accident, .. } => match accident {
                 Accident::Move(twin) => format!("Add a moved block with `from = {generator}` and `to = {twin}`."),
-                Accident::Arguments(arguments) | Accident::Import(arguments) => {
-                    format!("Change {} back, or add that to ignore_changes in {generator}.", in_a_row(arguments))
+                Accident::Import(arguments) => {
+                    format!("Add {} to ignore_changes in {generator}.", the_arguments(arguments))
+                }
+                Accident::Arguments(arguments) => {
+                    format!("Change {} back, or add that to ignore_changes in {generator}.", the_arguments(arguments))
                 }
             },
             HarmCause::CurrentLabel(argument) => format!("Add `{argument}` to ignore_changes, or remove `{argument}`."),
@@ -90,13 +95,13 @@ impl Harm {
                 format!("Recover the {noun} first.")
             }
             HarmCause::Switch(argument) => {
-                format!("Add `{argument}` to ignore_changes, or disable it in the configuration.")
+                format!("Add `{argument}` to ignore_changes, or put its live value in the configuration.")
             }
             HarmCause::EnablingUpdate => {
                 "Add a new version first, or take the change out of the configuration.".to_owned()
             }
             HarmCause::LockOut { argument, .. } => {
-                format!("Change {argument} back, unless nothing needs the {noun} any more.")
+                format!("Change `{argument}` back, unless nothing needs the {noun} any more.")
             }
             HarmCause::MovedMount(path) => {
                 format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")

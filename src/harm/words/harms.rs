@@ -1,6 +1,6 @@
 //! A harm and its reason.
 
-use super::{describe, in_a_row, the_fields};
+use super::{describe, in_a_row, the_arguments, the_fields};
 use crate::harm::{Accident, Harm, HarmCause};
 use crate::stores::{Class, HarmKind, Store};
 
@@ -56,16 +56,16 @@ impl Harm {
             HarmCause::ChangedInStore(arguments) => format!(
                 "{} has another {} than the configuration, and Terraform must replace the {noun} to change that.",
                 self.store(),
-                in_a_row(arguments)
+                the_arguments(arguments)
             ),
             HarmCause::ChangedInConfiguration(arguments) => {
-                format!("The configuration changes {}, and that replaces the {noun}.", in_a_row(arguments))
+                format!("The configuration changes {}, and that replaces the {noun}.", the_arguments(arguments))
             }
             HarmCause::OtherParent(argument) => {
-                format!("The plan gives it another {argument} than the state has, and that replaces the {noun}.")
+                format!("The plan gives it another `{argument}` than the state has, and that replaces the {noun}.")
             }
             HarmCause::ForcedByReference { argument, object } => format!(
-                "Its {argument} changes from {} to another one. That replaces the resource, and its data is lost.",
+                "Its `{argument}` changes from {} to another one. That replaces the resource, and its data is lost.",
                 describe(object)
             ),
             HarmCause::HoldsVaults(vaults) => {
@@ -102,15 +102,15 @@ impl Harm {
             HarmCause::Emptied(_) => format!("The plan empties {fields}. A variable may be unset."),
             HarmCause::Placeholder(_) => format!("The plan puts a placeholder in the place of {fields}."),
             HarmCause::ValueSentAgain(argument) if self.fields.is_empty() => {
-                format!("{OUTSIDE} This change makes the provider send the old {argument} again.")
+                format!("{OUTSIDE} This change makes the provider send the old `{argument}` again.")
             }
             HarmCause::ValueSentAgain(argument) => {
                 format!(
-                    "{OUTSIDE} This change makes the provider send the old {argument} again, which undoes {fields}."
+                    "{OUTSIDE} This change makes the provider send the old `{argument}` again, which undoes {fields}."
                 )
             }
             HarmCause::NeverWritten(argument) => {
-                format!("The instance was imported, and {argument} in the configuration is not the live value.")
+                format!("The instance was imported, and `{argument}` in the configuration is not the live value.")
             }
             HarmCause::ForeignValue(_) => {
                 format!("{OUTSIDE} This engine keeps no versions, so {fields} would be lost.")
@@ -124,10 +124,13 @@ impl Harm {
             HarmCause::NewByAccident { generator, accident, holders } => {
                 let why = match accident {
                     Accident::Arguments(arguments) => {
-                        format!("A change of {} replaces {generator}.", in_a_row(arguments))
+                        format!("A change of {} replaces {generator}.", the_arguments(arguments))
                     }
                     Accident::Import(arguments) => {
-                        format!("The import of {generator} does not match {}, so it is replaced.", in_a_row(arguments))
+                        format!(
+                            "The import of {generator} does not match {}, so it is replaced.",
+                            the_arguments(arguments)
+                        )
                     }
                     Accident::Move(twin) => {
                         format!("{generator} is destroyed, and {twin} is created with a new value.")
@@ -138,10 +141,12 @@ impl Harm {
                     holders => format!("{why} The present value is in {holders}."),
                 }
             }
-            HarmCause::CurrentLabel(argument) => format!("{argument} makes an old version the current version again."),
-            HarmCause::PointsBack(argument) => format!("{argument} would lead to an earlier version or key again."),
+            HarmCause::CurrentLabel(argument) => {
+                format!("`{argument}` makes an old version the current version again.")
+            }
+            HarmCause::PointsBack(argument) => format!("`{argument}` would lead to an earlier version or key again."),
             HarmCause::Renewal(_) => format!("The plan changes {fields} back, and that issues a new version."),
-            HarmCause::OverwritesOther(argument) => format!("It exists already, and {argument} is true."),
+            HarmCause::OverwritesOther(argument) => format!("It exists already, and `{argument}` is true."),
             _ => return None,
         })
     }
@@ -154,7 +159,7 @@ impl Harm {
                 format!("The {noun} is deleted and can be recovered, but Terraform plans to create it.")
             }
             HarmCause::Switch(argument) => {
-                format!("The {noun} is disabled in {store}, maybe after a leak, and the plan changes {argument}.")
+                format!("The {noun} is disabled in {store}, maybe after a leak, and the plan changes `{argument}`.")
             }
             HarmCause::EnablingUpdate => {
                 format!(
@@ -173,7 +178,7 @@ impl Harm {
             HarmCause::Abandoned { is_deleted: false } => {
                 format!("The {noun} still exists, and Terraform makes a new one in its place.")
             }
-            HarmCause::LockOut { argument, how } => format!("The change of {argument} {how}."),
+            HarmCause::LockOut { argument, how } => format!("The change of `{argument}` {how}."),
             HarmCause::Unsaved { .. } => {
                 "An apply could not save its state, and only errored.tfstate has this instance.".into()
             }

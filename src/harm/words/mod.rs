@@ -28,6 +28,10 @@ fn in_a_row(names: &[impl ToString]) -> String {
     }
 }
 
+fn the_arguments(arguments: &[String]) -> String {
+    in_a_row(&Vec::from_iter(arguments.iter().map(|argument| format!("`{argument}`"))))
+}
+
 /// "the field password", or "the value" where it has no fields.
 fn the_fields(fields: &[String]) -> String {
     match fields {

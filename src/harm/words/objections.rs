@@ -3,6 +3,7 @@
 use super::{describe, in_a_row, the_fields};
 use crate::evidence::{PlanError, Silence};
 use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
+use crate::stores::Class;
 use crate::words::sentence;
 
 impl Failure {
@@ -75,12 +76,20 @@ impl Doubt {
             Uncertainty::NotInStore(target) => {
                 format!("The plan changes {}, and {} says that it is deleted.", describe(target), target.store())
             }
-            Uncertainty::UnknownContents(silence) => {
-                let why = if let Silence::NoAnswer { why, .. } = silence { why } else { "the cloud was not asked" };
-                format!(
-                    "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault: {why}."
-                )
-            }
+            Uncertainty::UnknownContents(silence) => format!(
+                "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault: {}.",
+                why_silent(silence)
+            ),
+            Uncertainty::Lookalike(target) => format!(
+                "The apply makes a new {}, and {} is not in the state and has {}. It may be this instance's old one.",
+                target.noun(),
+                describe(target),
+                if target.class() == Class::Container { "secrets with the same names" } else { "the same description" }
+            ),
+            Uncertainty::LookalikesUnknown(silence) => format!(
+                "The state's earlier versions do not show that this instance is new. tfmend could not look for an old one: {}.",
+                why_silent(silence)
+            ),
             Uncertainty::NameUnknown => {
                 "Its name is known only during the apply, so tfmend cannot check that the name is free.".to_owned()
             }
@@ -104,10 +113,10 @@ impl Doubt {
                 source.words()
             ),
             Uncertainty::UnknownOverDrift(argument) => format!(
-                "{argument} was changed outside Terraform, and its new value is known only after the apply. It may be the old one."
+                "`{argument}` was changed outside Terraform, and its new value is known only after the apply. It may be the old one."
             ),
             Uncertainty::MayLockOut(argument) => {
-                format!("{argument} is known only after the apply, and it could make the key unusable.")
+                format!("`{argument}` is known only after the apply, and it could make the key unusable.")
             }
             Uncertainty::RefreshHides { is_dropped } => format!(
                 "{} This plan saves that refresh, and a later plan then looks like a change that you mean.",
@@ -117,7 +126,10 @@ impl Doubt {
                 "An apply could not save its state, and errored.tfstate has newer values for this instance.".to_owned()
             }
             Uncertainty::UnsavedUnreadable(why) => {
-                format!("An apply could not save its state, and tfmend cannot read errored.tfstate: {why}.")
+                format!(
+                    "An apply could not save its state, and tfmend cannot read errored.tfstate: {}.",
+                    why.trim_end_matches('.')
+                )
             }
             Uncertainty::PassingEdit(at) => format!(
                 "This plan relies on a change to {}, which `init` installed. A fresh checkout loses that change, and its apply may then write an old value.",
@@ -131,8 +143,15 @@ impl Doubt {
             Uncertainty::PassingEdit(_) => {
                 "Delete the folder .terraform/modules, run `terraform init`, and check again.".into()
             }
-            Uncertainty::Unanswered(_, silence) | Uncertainty::UnknownContents(silence) => match silence {
-                Silence::NotAsked => "Run `tfmend guard`, which asks.".to_owned(),
+            Uncertainty::Lookalike(_) => {
+                "If it is, put the instance back with `tfmend fix --previous FILE`, or import it.".to_owned()
+            }
+            Uncertainty::Unanswered(_, silence)
+            | Uncertainty::UnknownContents(silence)
+            | Uncertainty::LookalikesUnknown(silence) => match silence {
+                Silence::NotAsked => {
+                    "Ask the store: add --live, press c on the screen, or run `tfmend guard`.".to_owned()
+                }
                 Silence::NoAnswer { next_step, .. } => sentence(next_step),
             },
             Uncertainty::NotInStore(_) => "Make a new plan, with a refresh.".to_owned(),
@@ -150,8 +169,15 @@ impl Doubt {
             }
             Uncertainty::UnsavedValues => "Push errored.tfstate, and then remove that file.".to_owned(),
             Uncertainty::UnsavedUnreadable(_) => {
-                "Push it with `terraform state push errored.tfstate`. If it is of no use, remove it.".to_owned()
+                "Look into that file, and import what it has and the state lacks. Then remove the file.".to_owned()
             }
         }
+    }
+}
+
+fn why_silent(silence: &Silence) -> &str {
+    match silence {
+        Silence::NoAnswer { why, .. } => why,
+        Silence::NotAsked => "the cloud was not asked",
     }
 }

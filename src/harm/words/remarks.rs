@@ -44,11 +44,11 @@ impl Assumption {
     pub fn says(&self) -> String {
         match self {
             Self::NewValue(gaps) => {
-                format!("The new value is no earlier one that tfmend could get, so it is taken to be meant. {}", Gap::words(gaps))
+                format!("tfmend assumes that the new value is really new. It could not compare all earlier values. {}", Gap::words(gaps))
             }
             Self::NotRecreated(gap) => format!(
-                "The new value is none that the store has for this secret. tfmend assumes that nobody deleted the secret and \
-                 created it again. {}",
+                "No version of this secret has the new value. tfmend assumes that nobody deleted the secret and created it \
+                 again. {}",
                 gap.sentence()
             ),
             Self::OwnValue(gaps) => {
@@ -65,11 +65,16 @@ impl Assumption {
             Self::NotMigrated => {
                 "The state has no earlier version. tfmend assumes that it was not moved from another backend after a rotation.".into()
             }
+            Self::NotImported(trigger) => format!(
+                "It has no `{trigger}` in the state, and gets a new value. tfmend assumes that you added `{trigger}` to rotate it. \
+                 After `terraform import`, the plan looks the same."
+            ),
             Self::NameIsFree => "Its name is known only after the apply. tfmend assumes that no secret has that name.".into(),
             Self::SettingsRollBack(argument) => format!(
-                "{argument} goes back to an earlier text. tfmend assumes that this rolls back settings, and no password."
+                "`{argument}` goes back to an earlier text. tfmend assumes that this rolls back settings, and no password."
             ),
-            Self::KeyStaysUsable(argument) => format!("{argument} is known only after the apply. tfmend assumes that it leaves the key usable."),
+            Self::KeyStaysUsable(argument) => format!("`{argument}` is known only after the apply. tfmend assumes that it leaves the key usable."),
+            Self::OfStore(text) => (*text).to_owned(),
             Self::Allowed(objection) => format!("You allowed this: {objection}"),
         }
         .trim_end()
@@ -105,7 +110,7 @@ impl Gap {
                 }
             }
             Self::SkippedVersions(number) => format!("tfmend did not compare {}.", count(*number, "older version")),
-            Self::Past(why) => format!("The state's earlier versions cannot tell: {why}."),
+            Self::Past(why) => format!("The state's earlier versions do not help: {why}."),
         }
     }
 }
@@ -122,6 +127,11 @@ impl Notice {
                 format!("The plan puts back {} as in {}. tfmend takes that for a setting.", the_fields(fields), source.words())
             }
             Self::SettingEmptied(fields) => format!("The plan empties {}. tfmend takes that for a setting.", the_fields(fields)),
+            Self::FieldsRemoved(fields) => format!("The plan removes {}. Check that nothing reads that.", the_fields(fields)),
+            Self::TakesValueOf(other) => {
+                format!("It gets the value that {other} has now. Check that no list or `count` has shifted.")
+            }
+            Self::SharedWith(other) => format!("{other} writes the same secret. Only one of the two values stays."),
             Self::LastingAllowance(entry) => {
                 format!("With the plan's JSON alone, {entry} cannot lapse by itself. Remove it after the apply.")
             }

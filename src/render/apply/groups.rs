@@ -30,7 +30,7 @@ pub fn groups(outlook: &Outlook) -> Vec<Group> {
         Group { cure: it.cure(), allow: Vec::from_iter(it.allow.clone()), ..group }
     });
     let doubts = outlook.doubts.iter().map(|it| {
-        let group = Group::of("unknown", Tone::Warning, shown(&it.address), it.says());
+        let group = Group::of("doubt", Tone::Warning, shown(&it.address), it.says());
         Group { cure: Some(it.next_step()), allow: Vec::from_iter(it.allow.clone()), ..group }
     });
     let allowed = outlook.allowed.iter().map(|it| Group::of("allowed", Tone::Muted, it.address.to_string(), it.says()));

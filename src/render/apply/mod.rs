@@ -20,16 +20,24 @@ const MOST_IN_HEADLINE: usize = 2;
 
 /// Completes "it would …": "destroy 1 key, and overwrite 2 secrets".
 pub fn summary<'a>(harms: impl IntoIterator<Item = &'a Harm>) -> Option<String> {
-    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
-    harms.into_iter().for_each(|harm| *counts.entry((harm.kind, harm.noun)).or_default() += 1);
-    let phrase = |((kind, noun), number): ((HarmKind, &str), usize)| match kind {
-        HarmKind::Destroy => format!("destroy {}", count(number, noun)),
-        HarmKind::Overwrite => format!("overwrite {}", count(number, noun)),
-        HarmKind::ReEnable => format!("enable {} again", count(number, &format!("disabled {noun}"))),
-        HarmKind::LockOut => format!("make {} unusable", count(number, noun)),
-        HarmKind::Unmanage => format!("lose track of {}", count(number, noun)),
+    let mut counts: BTreeMap<HarmKind, BTreeMap<&str, usize>> = BTreeMap::new();
+    harms.into_iter().for_each(|harm| *counts.entry(harm.kind).or_default().entry(harm.noun).or_default() += 1);
+    let phrase = |(kind, nouns): (HarmKind, BTreeMap<&str, usize>)| {
+        let disabled = if kind == HarmKind::ReEnable { "disabled " } else { "" };
+        let objects =
+            joined(nouns.into_iter().map(|(noun, number)| count(number, &format!("{disabled}{noun}"))).collect())?;
+        Some(match kind {
+            HarmKind::Destroy => format!("destroy {objects}"),
+            HarmKind::Overwrite => format!("overwrite {objects}"),
+            HarmKind::ReEnable => format!("enable {objects} again"),
+            HarmKind::LockOut => format!("make {objects} unusable"),
+            HarmKind::Unmanage => format!("lose track of {objects}"),
+        })
     };
-    let mut phrases: Vec<_> = counts.into_iter().map(phrase).collect();
+    joined(counts.into_iter().filter_map(phrase).collect())
+}
+
+fn joined(mut phrases: Vec<String>) -> Option<String> {
     let last = phrases.pop()?;
     Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
 }
@@ -39,7 +47,7 @@ pub fn headline(outlook: &Outlook) -> Line {
     let Basis::Plan(totals) = outlook.basis else { return Line::new(Tone::Danger, "the plan fails") };
     let unjudged = not_judged(outlook);
     let (tone, result) = match outlook.status() {
-        ApplyStatus::Safe => match (outlook.allowed.is_empty(), &unjudged) {
+        ApplyStatus::Safe => match (!outlook.has_allowance_in_use(), &unjudged) {
             (true, None) => (Tone::Good, "No harm.".to_owned()),
             (false, None) => (Tone::Good, "No harm but what you allowed.".to_owned()),
             (true, Some(_)) => (Tone::Good, "No secret or key is harmed.".to_owned()),

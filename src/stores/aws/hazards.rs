@@ -5,6 +5,9 @@ use serde_json::Value;
 use crate::state::Node;
 use crate::stores::{Hazard, Target, Transition};
 
+const DECRYPT: &str = "kms:decrypt";
+const READ_SECRET: &str = "secretsmanager:getsecretvalue";
+
 pub(super) fn of(transition: &Transition) -> Vec<Hazard> {
     match transition.type_name {
         "aws_kms_key" | "aws_kms_external_key" | "aws_kms_replica_key" | "aws_kms_replica_external_key"
@@ -13,15 +16,32 @@ pub(super) fn of(transition: &Transition) -> Vec<Hazard> {
             Vec::from_iter(of_key_policy(transition))
         }
         "aws_kms_key_policy" => Vec::from_iter(of_key_policy(transition)),
-        "aws_secretsmanager_secret" => of_replicas(transition),
+        "aws_secretsmanager_secret" => {
+            of_replicas(transition).into_iter().chain(of_secret_policy(transition)).collect()
+        }
+        "aws_secretsmanager_secret_policy" => Vec::from_iter(of_secret_policy(transition)),
         "aws_secretsmanager_secret_rotation" if rotates_at_once(transition) => vec![Hazard::Notice(
             "AWS rotates the secret at once, so it gets a new value. To wait for the schedule, set `rotate_immediately = false`.",
         )],
         "aws_acmpca_certificate_authority" if transition.switches_to("enabled", "false") => {
             vec![Hazard::LockOut { argument: "enabled", how: "disables it" }]
         }
+        "aws_acmpca_certificate_authority" if transition.switches("enabled", "false", "true") => {
+            vec![Hazard::ReEnable { argument: "enabled" }]
+        }
+        "aws_iam_access_key" | "aws_iam_service_specific_credential"
+            if transition.switches("status", "Inactive", "Active") =>
+        {
+            vec![Hazard::ReEnable { argument: "status" }]
+        }
         _ => Vec::new(),
     }
+}
+
+fn of_secret_policy(transition: &Transition) -> Option<Hazard> {
+    let denies = |values: &Node| values.text("policy").is_some_and(|policy| denies_everyone(policy, READ_SECRET));
+    let hazard = Hazard::LockOut { argument: "policy", how: "lets nobody read it" };
+    (denies(transition.after) && !denies(transition.before)).then_some(hazard)
 }
 
 fn rotates_at_once(transition: &Transition) -> bool {
@@ -42,37 +62,43 @@ fn of_key_policy(transition: &Transition) -> Option<Hazard> {
             Hazard::UnlikelyToLockOut { argument: ARGUMENT }
         });
     }
-    let locks_out = |values: &Node| values.text(ARGUMENT).is_some_and(denies_everyone);
+    let locks_out = |values: &Node| {
+        values.text(ARGUMENT).is_some_and(|policy| denies_everyone(policy, DECRYPT) || allows_nobody(policy))
+    };
     if locks_out(transition.after) && !locks_out(transition.before) {
         return Some(Hazard::LockOut { argument: ARGUMENT, how: "lets nobody use it" });
     }
     None
 }
 
-fn denies_everyone(policy: &str) -> bool {
+/// A key, unlike a secret, can be used only if its own policy allows something.
+fn allows_nobody(policy: &str) -> bool {
     let Ok(policy) = serde_json::from_str::<Value>(policy) else { return false };
-    let statements = one_or_many(&policy["Statement"]);
+    !one_or_many(&policy["Statement"]).iter().any(|statement| statement["Effect"] == "Allow")
+}
+
+fn denies_everyone(policy: &str, action: &str) -> bool {
+    let Ok(policy) = serde_json::from_str::<Value>(policy) else { return false };
     let is_for_everyone = |statement: &Value| {
         let principal = &statement["Principal"];
         principal == "*" || one_or_many(&principal["AWS"]).iter().any(|it| it == "*")
     };
-    let denies_decryption = |statement: &Value| {
+    let denies_it = |statement: &Value| {
         statement["Effect"] == "Deny"
             && is_for_everyone(statement)
             && statement["Condition"].as_object().is_none_or(|conditions| conditions.is_empty())
             && match statement.get("NotAction") {
-                Some(spared) => !names_decryption(spared),
-                None => names_decryption(&statement["Action"]),
+                Some(spared) => !names_action(spared, action),
+                None => names_action(&statement["Action"], action),
             }
     };
-    statements.iter().any(denies_decryption) || !statements.iter().any(|statement| statement["Effect"] == "Allow")
+    one_or_many(&policy["Statement"]).iter().any(denies_it)
 }
 
-fn names_decryption(actions: &Value) -> bool {
-    const DECRYPT: &str = "kms:decrypt";
+fn names_action(patterns: &Value, action: &str) -> bool {
     let covers =
-        |action: String| action.strip_suffix('*').map_or(action == DECRYPT, |start| DECRYPT.starts_with(start));
-    one_or_many(actions).iter().filter_map(Value::as_str).map(str::to_ascii_lowercase).any(covers)
+        |pattern: String| pattern.strip_suffix('*').map_or(pattern == action, |start| action.starts_with(start));
+    one_or_many(patterns).iter().filter_map(Value::as_str).map(str::to_ascii_lowercase).any(covers)
 }
 
 fn one_or_many(value: &Value) -> &[Value] {

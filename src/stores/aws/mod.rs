@@ -9,6 +9,6 @@ mod store;
 mod target;
 mod valuables;
 
-pub use spelling::parse;
+pub use spelling::{parse, somewhere_in};
 pub(super) use store::Aws;
 pub use target::{Service, Target};

@@ -186,3 +186,11 @@ fn key(place: &Place) -> Option<Reference> {
         _ => Some(found),
     }
 }
+
+/// It stands for the region in a request that names no object.
+pub fn somewhere_in(region: &str) -> Option<Target> {
+    match in_region("any", Service::Alias, region)?.target {
+        stores::Target::Aws(target) => Some(target),
+        _ => None,
+    }
+}

@@ -5,6 +5,7 @@ mod azure;
 mod credentials;
 mod google;
 mod http;
+mod searches;
 mod values;
 mod vault;
 

@@ -34,7 +34,9 @@ pub fn vault() -> Server {
                     "9": {"deletion_time": "2021-01-01T00:00:00Z"},
                 }}))
             }
-            (_, "sys/internal/ui/mounts") => data(json!({"secret": {"team/kv/": {"accessor": "kv_1234"}}})),
+            (_, "sys/internal/ui/mounts") => {
+                data(json!({"secret": {"team/kv/": {"accessor": "kv_1234", "type": "kv"}}}))
+            }
             (_, "sys/internal/ui/resultant-acl") => data(
                 json!({"glob_paths": {"old/": {"capabilities": ["list"]}, "old/readable/": {"capabilities": ["list", "read"]}}}),
             ),

@@ -52,7 +52,10 @@ fn a_mark_is_made_of_no_value() {
         entry_of(&rollback("$V2", "one-value", "another-value"))
     );
     let generator = |result: &str| generator().set("result", result).set("id", result);
-    let replaced = |result| scene([generator(result)]).planned(plan().replaces(GENERATOR, json!({"length": 9})));
+    let replaced = |result| {
+        let plan = plan().replaces(GENERATOR, json!({"length": 9})).updates(APP, json!({"input": UNKNOWN}));
+        scene([generator(result), app("a hash", GENERATOR)]).planned(plan)
+    };
     assert_eq!(entry_of(&replaced("$PASSWORD")), entry_of(&replaced("$ROTATED")));
 }
 

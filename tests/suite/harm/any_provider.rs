@@ -69,10 +69,10 @@ fn a_group_is_judged_by_the_vaults_in_it() {
     let unprotected = "provider \"azurerm\" {\nfeatures {\nresource_group { prevent_deletion_if_contains_resources = false }\n}\n}\n";
     let refused = Silence::NoAnswer { why: "403".into(), next_step: "ask for Reader".into() };
     judged(&[
-        ("another team's vault", group().config(unprotected.to_owned() + &block("azurerm_resource_group.app", "")).group_holds(Ok(vec!["$ARM"])), "harmful, group.app destroy HoldsVaults"),
-        ("the provider refuses by default", group().group_holds(Ok(vec!["$ARM"])), "fails, group.app GroupNotEmpty"),
-        ("none", group().group_holds(Ok(Vec::new())), "safe, group.app not judged"),
-        ("no answer", group().group_holds(Err(refused)), "unknown, group.app UnknownContents"),
+        ("another team's vault", group().config(unprotected.to_owned() + &block("azurerm_resource_group.app", "")).search_finds(Ok(vec!["$ARM"])), "harmful, group.app destroy HoldsVaults"),
+        ("the provider refuses by default", group().search_finds(Ok(vec!["$ARM"])), "fails, group.app GroupNotEmpty"),
+        ("none", group().search_finds(Ok(Vec::new())), "safe, group.app not judged"),
+        ("no answer", group().search_finds(Err(refused)), "unknown, group.app UnknownContents"),
         ("not asked", group(), "unknown, group.app UnknownContents"),
     ]);
 }
@@ -86,7 +86,7 @@ fn a_key_is_not_made_unusable() {
     let with_policy = |effect| scene([aws_key()]).planned(plan().updates(AWS_KEY, json!({"policy": policy(effect)})));
     judged(&[
         ("old data cannot be decrypted", transit(1, 3), "harmful, key.data lock-out LockOut"),
-        ("it can again", transit(3, 1), "safe"),
+        ("it can again", transit(3, 1), "harmful, key.data re-enable Switch"),
         ("a key is disabled", scene([aws_key()]).planned(plan().updates(AWS_KEY, json!({"is_enabled": false}))), "harmful, key.data lock-out LockOut"),
         ("a policy denies everyone", with_policy("Deny"), "harmful, key.data lock-out LockOut"),
         ("a policy is not known yet", scene([aws_key()]).planned(plan().updates(AWS_KEY, json!({"policy": UNKNOWN}))), "safe, assumes KeyStaysUsable"),

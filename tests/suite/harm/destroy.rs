@@ -58,7 +58,7 @@ fn the_words_name_the_attribute_and_the_cure() {
     let harm = expiring_key().config(block(KEY, "")).diagnosed(|_, diagnosis| diagnosis.outlook.harms[0].clone());
     assert_eq!(
         harm.says(),
-        "The apply would destroy the key kv-shop/cmk. Azure has another expiration_date than the configuration, \
+        "The apply would destroy the key kv-shop/cmk. Azure has another `expiration_date` than the configuration, \
          and Terraform must replace the key to change that."
     );
     assert_eq!(

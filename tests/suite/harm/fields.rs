@@ -58,7 +58,7 @@ fn a_field_that_an_outsider_added_is_not_dropped() {
     let (own, more) = (r#"{"password":"$PASSWORD"}"#, r#"{"password":"$PASSWORD","api_token":"$ROTATED"}"#);
     judged(&[
         ("an outsider's", vault_secret(own, more, r#"{"password":"$NEWER"}"#), "harmful, v2.db overwrite DropsFields(api_token)"),
-        ("the team's own", vault_secret(more, more, own), "safe"),
+        ("the team's own", vault_secret(more, more, own), "safe, notes FieldsRemoved"),
         ("the team keeps it", vault_secret(own, more, r#"{"password":"$NEWER","api_token":"$ROTATED"}"#), "safe, notes OverOutsideValue"),
     ]);
 }

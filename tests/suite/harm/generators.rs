@@ -95,7 +95,7 @@ fn a_password_that_is_new_by_accident_names_the_cause_and_its_holders() {
     assert_eq!(
         harm(new_value("random_password.db.result").replaces(GENERATOR, json!({"special": false}))),
         format!(
-            "A change of special replaces {GENERATOR}. {holders} Change special back, or add that to ignore_changes in {GENERATOR}."
+            "A change of `special` replaces {GENERATOR}. {holders} Change `special` back, or add that to ignore_changes in {GENERATOR}."
         )
     );
     assert_eq!(

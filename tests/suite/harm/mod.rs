@@ -13,6 +13,7 @@ mod ordinary;
 mod overwrite;
 mod re_enable;
 mod scale;
+mod side_effects;
 mod unmanage;
 
 use std::fmt::Debug;

@@ -29,7 +29,7 @@ fn a_new_object_is_safe() {
         ("a Google secret with its version", scene([]).planned(google).cloud("$GSM", gone()), "safe"),
         ("a Vault secret", scene([kv_mount()]).planned(kv()).cloud("kv/data/db", gone()), "safe"),
         ("a mount with contents", scene([]).planned(mounted().refers(KV_SECRET, "mount", "vault_mount.kv.path")).cloud("kv", gone()).began_with([]), "safe"),
-        ("a mount, hard-coded in its contents", scene([]).planned(mounted()).cloud("kv", gone()), "safe, assumes FirstOfItsKind"),
+        ("a mount, hard-coded in its contents", scene([]).planned(mounted()).cloud("kv", gone()).search_finds(Ok(vec![])), "safe, assumes FirstOfItsKind"),
         ("a Vault setting", scene([]).planned(plan().creates(GENERIC_SECRET, json!({"path": "sys/config/cors", "data_json": "{}"}))), "safe"),
         ("after a purge", scene([vault(), secret("$V1")]).planned(plan().drops(SECRET).creates(SECRET, json!({"name": "db", "key_vault_id": "$ARM"}))).cloud("$DB", gone()), "safe"),
     ]);

@@ -20,7 +20,9 @@ fn what_someone_disabled_is_not_switched_on() {
         ("a Google key's version", switched(key_version(), "state", "DISABLED", "ENABLED"), "harmful, version.data re-enable Switch"),
         ("an AWS key", switched(aws_key(), "is_enabled", false, true), "harmful, key.data re-enable Switch"),
         ("its replica", switched(replica, "enabled", false, true), "harmful, key.data re-enable Switch"),
-        ("disabling is no harm", switched(google_version("1"), "enabled", true, false), "safe"),
+        ("an access key", switched(item("aws_iam_access_key.ci", json!({"id": "AKIA1", "status": "Active"})), "status", "Inactive", "Active"), "harmful, key.ci re-enable Switch"),
+        ("an HMAC key", switched(item("google_storage_hmac_key.ci", json!({"id": "1", "state": "ACTIVE"})), "state", "INACTIVE", "ACTIVE"), "harmful, key.ci re-enable Switch"),
+        ("disabling is no harm", switched(google_version("1"), "enabled", true, false), "safe, notes OfStore"),
         ("it is meant", switched(aws_key(), "is_enabled", false, true).allow(AWS_KEY), "safe, key.data allowed, notes UnmarkedAllowance"),
     ]);
 }

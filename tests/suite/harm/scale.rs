@@ -27,8 +27,10 @@ fn assert_in_proportion(items: Vec<Item>, plan: Sketch, harms: usize) {
     scene(items.clone()).previous(state_text(6, &items)).planned(plan).diagnosed(|case, _| {
         let tfmend::diagnosis::Case { state, inventory, config, evidence, others, .. } = case;
         let answers = &Answers::new(evidence, state, inventory, case.now, Default::default());
-        let (subject, planned) =
-            (Subject { state, inventory, config, evidence, answers, others }, evidence.planned.as_ref().unwrap());
+        let (subject, planned) = (
+            Subject { state, inventory, config, evidence, answers, others, now: case.now },
+            evidence.planned.as_ref().unwrap(),
+        );
         let judging = quickest(|| {
             planned.plan.require_made_from(state, None).unwrap();
             assert_eq!(judge(subject, planned).harms.len(), harms);

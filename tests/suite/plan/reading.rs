@@ -84,8 +84,15 @@ fn values_that_cannot_be_read_are_a_doubt() {
     let state = parsed(&state_text(7, &[secret("$V1")]));
     let (inventory, evidence) = (Inventory::of(&state), Evidence::default());
     let answers = &Answers::new(&evidence, &state, &inventory, jiff::Timestamp::now(), Default::default());
-    let subject =
-        Subject { state: &state, inventory: &inventory, config: None, evidence: &evidence, answers, others: &[] };
+    let subject = Subject {
+        state: &state,
+        inventory: &inventory,
+        config: None,
+        evidence: &evidence,
+        answers,
+        others: &[],
+        now: jiff::Timestamp::UNIX_EPOCH,
+    };
     let text = plan().updates(SECRET, json!({"tags": "NESTED"})).text(&[secret("$V1")]);
     let text = text.replace("\"NESTED\"", &("[".repeat(100_000) + &"]".repeat(100_000)));
     let outlook = judge(subject, &Planned { plan: Plan::parse(text.as_bytes()).unwrap(), ..Planned::default() });

@@ -1,4 +1,4 @@
-//! The evidence of a scene that the judge gets only if it asks: values, the state's past, and what a group holds.
+//! The evidence of a scene that the judge gets only if it asks: values, the state's past, and what a search finds.
 
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ pub struct OnRequest {
     /// With their serials, newest first.
     pub past: Vec<(u64, Vec<Item>)>,
     unsaved: Option<(u64, Vec<Item>)>,
-    in_group: Option<Result<Vec<&'static str>, Silence>>,
+    found: Option<Result<Vec<&'static str>, Silence>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,8 +60,8 @@ impl Scene {
         self
     }
 
-    pub fn group_holds(mut self, vaults: Result<Vec<&'static str>, Silence>) -> Self {
-        self.on_request.in_group = Some(vaults);
+    pub fn search_finds(mut self, vaults: Result<Vec<&'static str>, Silence>) -> Self {
+        self.on_request.found = Some(vaults);
         self
     }
 }
@@ -86,7 +86,7 @@ impl OnRequest {
                 further.values.insert(target, Arc::new(self.answer(versions)));
             }
         }
-        for (address, found) in wanted.searches.keys().zip(&self.in_group) {
+        for (address, found) in wanted.searches.keys().zip(&self.found) {
             let vaults = found.clone().map(|vaults| vaults.into_iter().map(target_of).collect());
             further.found.insert(address.clone(), vaults);
         }

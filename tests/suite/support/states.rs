@@ -216,7 +216,7 @@ pub fn generic_secret() -> Item {
 }
 
 pub fn generator() -> Item {
-    item(GENERATOR, json!({"id": "none", "result": "$PASSWORD"}))
+    item(GENERATOR, json!({"id": "none", "result": "$PASSWORD", "keepers": {"n": "1"}}))
 }
 
 /// A block whose configuration enforces `argument`.

@@ -266,8 +266,8 @@ class Objects:
         source, is_changed = self.recipe.value, self.knowledge.meant == "value"
         if source in ("random", "ephemeral"):
             mode = "resource" if source == "random" else "ephemeral"
-            length = f"length = {24 if is_changed else 20}"
-            self._add(mode, "random_password", label, length, "special = false")
+            keepers = f"keepers = {{ turn = {1 + is_changed} }}" * (source == "random")
+            self._add(mode, "random_password", label, "length = 20", "special = false", keepers)
             value = f"random_password.{label}{self.repetition.index}.result"
             value = value if source == "random" else f"ephemeral.{value}"
         has_new_host = self.knowledge.meant == "field"

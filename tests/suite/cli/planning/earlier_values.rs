@@ -65,7 +65,7 @@ fn a_history_that_cannot_be_read_is_named() {
     for (status, why) in [(403, "GitLab answered 403"), (404, "there are none"), (500, "GitLab answered 500")] {
         let mut stack = refreshed_stack(&["$V2"], "$PASSWORD");
         let _gitlab = in_gitlab(&mut stack, move |_| Reply::new(status, "{}"));
-        stack.run("guard").exits(0).says(&format!("The state's earlier versions cannot tell: {why}"));
+        stack.run("guard").exits(0).says(&format!("The state's earlier versions do not help: {why}"));
     }
 }
 

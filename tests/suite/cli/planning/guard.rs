@@ -14,7 +14,7 @@ fn ordinary_work_exits_0_in_four_lines_and_takes_no_lock() {
     stack.plans("without", &stack.unchanged().updating(SECRET, "content_type", "text/plain"));
     assert_eq!(
         stack.run("guard").exits(0).out,
-        ".: 0 to add, 1 to change, 0 to destroy. No harm.\n\
+        "Plan: 0 to add, 1 to change, 0 to destroy. No harm.\n\
          Verdict: The plan shows no harm: it is safe to apply. \
          It was planned in the workspace default, with no variable file.\nNext:\n  1. terraform apply\n"
     );

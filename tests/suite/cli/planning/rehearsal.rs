@@ -35,7 +35,7 @@ fn a_repair_whose_plan_is_safe_needs_no_second_plan() {
 fn a_repair_that_brings_harm_is_refused() {
     let stage = rotated_with(|stack| stack.plans("with", &repaired().replacing(SECRET, "name", "other")));
     each_way(&stage, "--live", |ran, stack| {
-        ran.refuses("with this repair, the next apply would destroy 1 secret").says("Change name back");
+        ran.refuses("with this repair, the next apply would destroy 1 secret").says("Change `name` back");
         assert_eq!(stack.planned(), ["with", "without"]);
     });
     each_way(&stage, &format!("--live --allow {SECRET}"), |ran, _| drop(ran.exits(0)));
