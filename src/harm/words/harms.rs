@@ -2,6 +2,7 @@
 
 use super::{describe, in_a_row, the_arguments, the_fields};
 use crate::harm::{Accident, Harm, HarmCause};
+use crate::state::Address;
 use crate::stores::{Class, HarmKind, Store};
 
 impl Harm {
@@ -122,20 +123,7 @@ impl Harm {
                 format!("{} is no longer in the state, so Terraform makes a new value.", generator.in_configuration())
             }
             HarmCause::NewByAccident { generator, accident, holders } => {
-                let why = match accident {
-                    Accident::Arguments(arguments) => {
-                        format!("A change of {} replaces {generator}.", the_arguments(arguments))
-                    }
-                    Accident::Import(arguments) => {
-                        format!(
-                            "The import of {generator} does not match {}, so it is replaced.",
-                            the_arguments(arguments)
-                        )
-                    }
-                    Accident::Move(twin) => {
-                        format!("{generator} is destroyed, and {twin} is created with a new value.")
-                    }
-                };
+                let why = accident.words(generator);
                 match holders.join(", ") {
                     holders if holders.is_empty() => why,
                     holders => format!("{why} The present value is in {holders}."),
@@ -189,5 +177,17 @@ impl Harm {
 
     fn store(&self) -> String {
         Store::of_type(&self.address.type_name).map_or_else(|| "The store".to_owned(), |store| store.to_string())
+    }
+}
+
+impl Accident {
+    fn words(&self, generator: &Address) -> String {
+        match self {
+            Self::Arguments(arguments) => format!("A change of {} replaces {generator}.", the_arguments(arguments)),
+            Self::Import(arguments) => {
+                format!("The import of {generator} does not match {}, so it is replaced.", the_arguments(arguments))
+            }
+            Self::Move(twin) => format!("{generator} is destroyed, and {twin} is created with a new value."),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use super::{describe, in_a_row, the_fields};
 use crate::evidence::{PlanError, Silence};
 use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
-use crate::stores::Class;
+use crate::stores::{Class, Target};
 use crate::words::sentence;
 
 impl Failure {
@@ -80,12 +80,7 @@ impl Doubt {
                 "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault: {}.",
                 why_silent(silence)
             ),
-            Uncertainty::Lookalike(target) => format!(
-                "The apply makes a new {}, and {} is not in the state and has {}. It may be this instance's old one.",
-                target.noun(),
-                describe(target),
-                if target.class() == Class::Container { "secrets with the same names" } else { "the same description" }
-            ),
+            Uncertainty::Lookalike(target) => of_lookalike(target),
             Uncertainty::LookalikesUnknown(silence) => format!(
                 "The state's earlier versions do not show that this instance is new. tfmend could not look for an old one: {}.",
                 why_silent(silence)
@@ -173,6 +168,16 @@ impl Doubt {
             }
         }
     }
+}
+
+fn of_lookalike(target: &Target) -> String {
+    let likeness =
+        if target.class() == Class::Container { "secrets with the same names" } else { "the same description" };
+    format!(
+        "The apply makes a new {}. But {} has {likeness}, and is not in the state. It may be this instance's old one.",
+        target.noun(),
+        describe(target)
+    )
 }
 
 fn why_silent(silence: &Silence) -> &str {
