@@ -14,7 +14,8 @@ use crate::evidence::{Answers, Evidence, Planned, Search, Silence, Status, Wante
 use crate::plan::{Action, Change, Plan};
 use crate::state::{Address, Mode, Node, State};
 use crate::stores::{
-    HarmKind, Inventory, Mention, Reference, ResourceType, Store, Target, Version, find_resource_type, judged_type,
+    Class, HarmKind, Inventory, Mention, Reference, ResourceType, Store, Target, Version, find_resource_type,
+    judged_type,
 };
 
 /// The state that was planned, and all that bears on it.
@@ -170,8 +171,16 @@ impl<'a> Judge<'a> {
     /// What the plan creates in a vault or a mount.
     pub fn created_in(&self, container: &Target) -> &[Target] {
         let index = self.created_in.get_or_init(|| {
+            let containers = self.creating.keys().filter(|target| target.class() == Class::Container);
+            let by_name: HashMap<_, _> = containers.map(|container| (container.short_name(), container)).collect();
+            // Some types give only a path, and no state says yet which part of it is the mount.
+            let by_path = |item: &Target| {
+                let path = item.short_name();
+                path.match_indices('/').find_map(|(end, _)| by_name.get(&path[..end])).map(|&it| it.clone())
+            };
             let mut index: HashMap<_, Vec<_>> = HashMap::default();
-            for (container, item) in self.creating.keys().filter_map(|item| Some((item.container()?, item))) {
+            for item in self.creating.keys() {
+                let Some(container) = item.container().or_else(|| by_path(item)) else { continue };
                 index.entry(container).or_default().push(item.clone());
             }
             index
