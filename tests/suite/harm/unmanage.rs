@@ -59,6 +59,6 @@ fn without_a_past_the_store_is_searched_for_the_earlier_object() {
         ("no answer", key().search_finds(refused()), "unknown, key.data LookalikesUnknown"),
         ("the whole past lacks it", key().began_with([]).search_finds(refused()), "safe"),
         ("a mount that could not be searched for", mount().search_finds(refused()), "unknown, mount.kv LookalikesUnknown"),
-        ("the same, for a secret by its path", scene([]).planned(plan().creates(KV_MOUNT, json!({"path": "kv"})).creates(GENERIC_SECRET, json!({"path": "kv/db", "data_json": "{}"}))).cloud("kv", gone()).search_finds(refused()), "unknown, mount.kv LookalikesUnknown"),
+        ("the same, for a secret by its path", scene([]).planned(plan().creates(KV_MOUNT, json!({"path": "kv"})).creates(GENERIC_SECRET, json!({"path": "kv/db", "data_json": "{}"}))).cloud("kv", gone()).search_finds(refused()), "unknown, secret.db Unanswered, mount.kv LookalikesUnknown"),
     ]);
 }
