@@ -88,6 +88,8 @@ pub enum Notice {
     },
     /// These consumers keep the old version until the next apply.
     SecondApply(Vec<String>),
+    /// The provider has planned an update of a version, whose value cannot change.
+    FailsIfValueChanges,
     /// The store has nothing more to say than this.
     OfStore(&'static str),
     /// It keeps its value in the store, outside the state.

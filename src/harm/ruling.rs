@@ -216,6 +216,8 @@ pub enum FailureCause {
     GroupNotEmpty(Vec<Target>),
     /// It is planned with a version that this producer replaces in the same apply.
     VersionChangesUnderIt(Address),
+    /// This generator gives the version a new value, and the provider has planned an update in place.
+    VersionNotReplaced(Address),
 }
 
 /// A change that may do harm, where the evidence does not tell.

@@ -88,6 +88,7 @@ fn further_rulings<'a>(judge: &Judge<'a>, consumers: &Consumers<'a>, change: &'a
     match change.action {
         Action::Update => {
             rulings.extend(update::of_switch(judge, step));
+            rulings.extend(update::of_unknown_value(judge, step));
             rulings.extend(consumers.left_behind(judge, step));
         }
         Action::Replace => {

@@ -2,13 +2,14 @@
 
 use super::comparison::{FieldChange, Movement, names_of};
 use super::judge::{Judge, Step};
-use super::planned_value::PlannedValue;
+use super::planned_value::{Content, PlannedValue};
 use super::reversal::AttributeChange;
+use super::rotations::credential_of;
 use super::value_write::{ValueWrite, live_version};
-use super::{Assumption, Harm, HarmCause, Harmless, Ruling, Sign, Uncertainty, value_rule};
+use super::{Assumption, FailureCause, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, value_rule};
 use crate::evidence::{Health, Status};
 use crate::state::Node;
-use crate::stores::{Class, Condition, HarmKind, Reference, find_resource_type};
+use crate::stores::{Class, Condition, HarmKind, ReadsBack, Reference, find_resource_type};
 
 pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
     let (applying, before) = (step.resource_type.applying, judge.before(step));
@@ -143,6 +144,22 @@ fn of_renewal(judge: &Judge, step: Step, before: &Reference, argument: &'static 
         Some(newer) if attribute.held.is_none() => doubt(newer),
         _ => Ruling::assumed(Assumption::NewValue(vec![gap])),
     }
+}
+
+/// A version's value cannot change. The provider plans an update while the new value is unknown, and fails once it is.
+pub fn of_unknown_value<'a>(judge: &Judge<'a>, step: Step<'a>) -> Option<Ruling> {
+    let planned = PlannedValue::of(step)?;
+    if planned.writing.reads != ReadsBack::OwnVersion || planned.content != Content::KnownAfterApply {
+        return None;
+    }
+    let address = &step.change.address;
+    let sources = judge.pending_sources(step.change, &[planned.argument]);
+    // Any other source may give the same value again.
+    let Some(generator) = sources.into_iter().find(|source| credential_of(source).is_some()) else {
+        judge.notice(address, Notice::FailsIfValueChanges);
+        return None;
+    };
+    Some(Ruling::failure(address, FailureCause::VersionNotReplaced(generator.address.clone())))
 }
 
 /// A state does not show who disabled something, so every such change counts, and an allowance says that it is meant.

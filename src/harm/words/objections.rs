@@ -46,6 +46,10 @@ impl Failure {
                 "It is planned with the present version of {producer}, which gets a new version in the same apply. \
                  Terraform then stops with \"inconsistent final plan\"."
             ),
+            FailureCause::VersionNotReplaced(generator) => format!(
+                "It gets a new value from {generator}, but the provider has planned an update, not a new version. \
+                 Terraform then stops with \"inconsistent final plan\", after the new value is made."
+            ),
         }
     }
 
@@ -60,6 +64,10 @@ impl Failure {
             FailureCause::VersionChangesUnderIt(producer) => {
                 Some(format!("First apply only {producer}, with -target. Then plan and apply the rest."))
             }
+            FailureCause::VersionNotReplaced(generator) => Some(format!(
+                "Plan with -replace for this version, or name {} in its `replace_triggered_by`.",
+                generator.in_configuration()
+            )),
             _ => None,
         }
     }

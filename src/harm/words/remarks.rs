@@ -141,6 +141,9 @@ impl Notice {
             Self::DestroysOldVersion { argument, value } => format!(
                 "The new value destroys the old version for good. To keep it, first apply `{argument} = \"{value}\"`."
             ),
+            Self::FailsIfValueChanges => "Its value is known only during the apply, and the provider has planned an \
+                 update. If the value changes, the apply fails. Then plan and apply again."
+                .to_owned(),
             Self::SecondApply(consumers) => {
                 format!("After this apply, {} will be one version behind. Plan and apply a second time.", in_a_row(consumers))
             }

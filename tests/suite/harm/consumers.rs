@@ -31,3 +31,16 @@ fn a_delete_fails_in_a_vault_that_is_not_listed() {
         ("listed", deleted(false), "harmful, secret.db destroy NotDeclared"),
     ]);
 }
+
+#[test]
+#[rustfmt::skip]
+fn an_update_cannot_give_a_version_a_new_value() {
+    let with = |plan| scene([aws_version("$OWN1", "AWSCURRENT").after(GENERATOR), generator()]).planned(plan).storing("$ARN", "$OWN1=$PASSWORD").began_with([]);
+    let renewed = || plan().replaces(GENERATOR, json!({"keepers": {"n": "2"}}));
+    let generated = || json!({"secret_string": "? random_password.db.result"});
+    judged(&[
+        ("a new password", with(renewed().updates(AWS_VERSION, generated())), "fails, version.db VersionNotReplaced"),
+        ("the same, as a new version", with(renewed().replaces(AWS_VERSION, generated())), "safe"),
+        ("a value that may stay the same", with(plan().updates(AWS_VERSION, json!({"secret_string": UNKNOWN}))), "safe, notes FailsIfValueChanges"),
+    ]);
+}
