@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::measure::{Bench, median, milliseconds, report};
-use crate::support::{Item, SECRET, VAULT, app, block, in_vault, item, secret, spell, state_text, vault};
+use crate::support::{
+    GENERATOR, Item, SECRET, Sketch, VAULT, app, block, in_vault, item, plan, secret, spell, state_text, vault,
+};
 
 const SIZES: [usize; 2] = [1_000, 10_000];
 const ROUNDS: usize = 5;
@@ -18,6 +20,7 @@ struct Files {
     previous: Vec<Item>,
     config: String,
     log: String,
+    plan: String,
 }
 
 type Shape = fn(usize) -> Files;
@@ -37,6 +40,9 @@ const SHAPES: &[(&str, Shape, &str, i32)] = &[
     ("a log of 403s", denied, "scan --log log", 3),
     ("a log of another provider's errors", any_errors, "scan --log log", 3),
     ("a diff of two states", replaced, "diff previous .", 0),
+    ("a plan with lost generators under other keys", generators_by_key, "guard --plan plan", 2),
+    ("a plan with a lost generator in each module", generators_by_module, "guard --plan plan", 2),
+    ("a plan that moves and drops everything", moved_and_dropped, "guard --plan plan --previous previous", 0),
 ];
 
 pub fn growth(bench: &Bench) {
@@ -57,7 +63,10 @@ fn time(bench: &Bench, files: &Files, line: &str, code: i32) -> Duration {
     for (name, text) in ["terraform.tfstate", "previous", "main.tf", "log"].into_iter().zip(texts) {
         fs::write(folder.join(name), text).unwrap();
     }
+    fs::write(folder.join("plan"), &files.plan).unwrap();
     let mut command = bench.program("tfmend", &Vec::from_iter(line.split(' '))).unwrap();
+    // It has no credentials, and finds no cloud's program that could give it any, so no cloud is asked.
+    command.env("PATH", bench.scratch.path());
     command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
     let run = |_| {
         let start = Instant::now();
@@ -145,4 +154,36 @@ fn any_errors(size: usize) -> Files {
         log: log_of(size, address, |it| format!("reading queue (q-{it}): 404 Not Found")),
         ..Files::default()
     }
+}
+
+/// Each secret gets a new value from a generator that has left the state.
+fn lost_generators(size: usize, addresses: fn(usize) -> (String, String)) -> Files {
+    let (mut state, mut sketch) = (Vec::new(), plan());
+    for number in 0..size {
+        let (secret, generator) = addresses(number);
+        let dependency = generator.parse::<tfmend::state::Address>().unwrap().in_configuration();
+        state.push(in_vault("secret", &format!("s{number}"), "$V1").at(&secret).after(&dependency));
+        sketch = sketch.creates(&generator, json!({})).updates(&secret, json!({"value": "? random_password.db"}));
+    }
+    Files { plan: sketch.text(&state), state, ..Files::default() }
+}
+
+fn generators_by_key(size: usize) -> Files {
+    lost_generators(size, |number| (address(number), format!("{GENERATOR}[{number}]")))
+}
+
+fn generators_by_module(size: usize) -> Files {
+    lost_generators(size, |number| {
+        (format!("module.app[{number}].{SECRET}"), format!("module.app[{number}].{GENERATOR}[0]"))
+    })
+}
+
+fn moved_and_dropped(size: usize) -> Files {
+    let state = Vec::from_iter((0..size).map(|it| in_vault("secret", &format!("s{it}"), "$V1").at(&address(it))));
+    let move_and_drop = |sketch: Sketch, item: &Item| {
+        let address = format!("module.app.{}", item.address());
+        sketch.moves(item.address(), &address).drops(&address)
+    };
+    let plan = state.iter().fold(plan(), move_and_drop).text(&state);
+    Files { plan, previous: state.clone(), state, ..Files::default() }
 }

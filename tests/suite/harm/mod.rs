@@ -12,7 +12,6 @@ mod invariants;
 mod ordinary;
 mod overwrite;
 mod re_enable;
-mod scale;
 mod side_effects;
 mod unmanage;
 
