@@ -1,6 +1,6 @@
 //! Two states side by side, masked. Of a secret it says only that it has changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
@@ -175,9 +175,13 @@ fn changed(sides: [Side; 2], holders: [Holder; 2]) -> Vec<ChangedAttribute> {
         }
     }
     let is_secret = |text: &str| sides.iter().any(|side| secret_texts(side.state).are_in(text));
+    let texts = values.each_ref().map(|values| {
+        let mut texts = HashMap::new();
+        values.leaves(&mut |path, leaf, _| texts.extend(leaf.as_plain().map(|text| (path.pointer(), text))));
+        texts
+    });
     for (pointer, leaves) in pairs {
-        let [old, new] =
-            values.each_ref().map(|it| it.at(&pointer).and_then(|it| it.as_plain()).filter(|it| !it.is_empty()));
+        let [old, new] = texts.each_ref().map(|texts| texts.get(&pointer).filter(|text| !text.is_empty()));
         let Some(leaf) = leaves.iter().flatten().max_by_key(|leaf| leaf.path.ends_with(MASK)).filter(|_| old != new)
         else {
             continue;

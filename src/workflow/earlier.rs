@@ -13,7 +13,8 @@ use crate::words::date;
 
 /// Each version is a download.
 const MOST_READ: usize = 30;
-/// One mistake can take several commands, so the search goes this far past the best version so far.
+/// One mistake can take several commands. Where the configuration does not show how many instances are missing, the
+/// search goes this far past the best version so far.
 const LOOK_PAST: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +78,7 @@ fn last_complete(versions: &Versions, loaded: &Loaded) -> Result<State> {
             Some((found, _)) if number <= *found => past += usize::from(*found > 0),
             _ => (best, past) = (Some((number, state)), 0),
         }
-        if past >= LOOK_PAST || most.is_some_and(|most| number >= most) {
+        if most.map_or(past >= LOOK_PAST, |most| number >= most) {
             break;
         }
     }

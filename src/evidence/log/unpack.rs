@@ -35,7 +35,13 @@ fn unzipped(bytes: &[u8]) -> Result<String> {
     }
     for index in 0..archive.len() {
         let file = archive.by_index(index).map_err(|it| damaged(it.into()))?;
-        text += &decoded(&expanded(file, SIZE_LIMIT.saturating_sub(text.len() as u64))?)?;
+        let name = String::from_utf8_lossy(file.name_raw()).into_owned();
+        // macOS keeps each file's attributes in such an entry.
+        if name.starts_with("__MACOSX/") || name.ends_with(".DS_Store") {
+            continue;
+        }
+        let bytes = expanded(file, SIZE_LIMIT.saturating_sub(text.len() as u64))?;
+        text += &decoded(&bytes).map_err(|problem| problem.about(format!("its entry {name}")))?;
         text += "\n";
     }
     Ok(text)
