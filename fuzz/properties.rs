@@ -146,8 +146,10 @@ pub fn configurations(input: &[u8]) {
     let case = Case { label: "", state, inventory, config, evidence: &evidence, others: &[], now: Default::default() };
     let text = String::from_utf8_lossy(input);
     for edit in diagnose(case).findings.iter().flat_map(|finding| &finding.edits) {
-        if edit.can_be_made() && edit.fits(Some(&text)) {
-            assert!(!config::with_edits(&text, &[edit]).is_empty());
+        let mut edits = config::TextEdits::new(Some(text.to_string()));
+        if edit.can_be_made() && edits.admits(edit) {
+            edits.accept(edit);
+            assert!(!edits.after().is_empty());
         }
     }
 }

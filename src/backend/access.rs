@@ -40,6 +40,7 @@ pub struct Access {
     /// From the settings: used where no sign decides.
     pub default_binary: Option<Binary>,
     pub workspace: Option<String>,
+    pub all_workspaces: bool,
     pub lock_timeout: Duration,
     /// From `--var` and `--var-file`, in the order given.
     pub variables: Vec<Assignment>,

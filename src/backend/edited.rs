@@ -1,5 +1,6 @@
 //! The configuration's files as they would be after edits that are not written yet.
 
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,7 +8,8 @@ use std::time::Duration;
 use super::Source;
 use super::files::{self, Disk};
 use super::layout::Layout;
-use crate::config::{Edit, Files, with_edits};
+use crate::config::{Edit, Files, TextEdits};
+use crate::problem::{Problem, Result};
 use crate::repair::FileChange;
 
 /// A copy or an unpacking writes a folder's files within this time after making the folder.
@@ -50,39 +52,47 @@ impl EditedFiles<'_> {
     }
 
     /// The pending changes with these edits too. A group's edits are made together, or left for another round.
-    pub fn after(&self, groups: &[&[Edit]]) -> Vec<FileChange> {
-        let mut by_file: Vec<(PathBuf, Option<String>, Vec<&Edit>)> = Vec::new();
-        for group in groups {
-            let place = |edit: &Edit| {
+    pub fn after(&self, groups: &[&[Edit]]) -> Result<Vec<FileChange>> {
+        let mut originals: HashMap<&Path, Option<PathBuf>> = HashMap::new();
+        let mut texts: BTreeMap<PathBuf, (TextEdits, BTreeSet<String>)> = BTreeMap::new();
+        for group in groups.iter().filter(|group| group.iter().all(Edit::can_be_made)) {
+            let mut placed = Vec::new();
+            for edit in *group {
                 let file = self.layout.root.join(&edit.at.file);
-                let text = self.read(&file).map(String::from_utf8).transpose().ok()?;
-                Some((self.original(&file)?, text)).filter(|(_, text)| edit.can_be_made() && edit.fits(text.as_deref()))
-            };
-            let taken = || by_file.iter().flat_map(|(.., edits)| edits);
-            let new: Vec<_> = group.iter().filter(|edit| !taken().any(|other| other == edit)).collect();
-            if new.iter().any(|edit| taken().any(|other| other.clashes_with(edit))) {
+                let Some(path) = originals.entry(&edit.at.file).or_insert_with(|| self.original(&file)) else { break };
+                if !texts.contains_key(path) {
+                    texts.insert(path.clone(), (TextEdits::new(self.text(&file, edit)?), BTreeSet::new()));
+                }
+                placed.push((path.clone(), edit));
+            }
+            if placed.len() < group.len() || !placed.iter().all(|(path, edit)| texts[path].0.admits(edit)) {
                 continue;
             }
-            let Some(places) = new.iter().map(|edit| place(edit)).collect::<Option<Vec<_>>>() else { continue };
-            for (edit, (path, text)) in new.into_iter().zip(places) {
-                match by_file.iter_mut().find(|(other, ..)| *other == path) {
-                    Some((.., edits)) => edits.push(edit),
-                    None => by_file.push((path, text, vec![edit])),
-                }
+            for (path, edit) in placed {
+                let Some((text, shown)) = texts.get_mut(&path) else { continue };
+                text.accept(edit);
+                shown.extend(edit.replace.iter().chain(&edit.text).cloned());
             }
         }
         let mut changes = self.source.edits.to_vec();
-        for (path, text, edits) in by_file {
-            let after = Some(with_edits(text.as_deref().unwrap_or_default(), &edits));
-            let shown = edits.iter().flat_map(|edit| edit.replace.iter().chain(&edit.text)).cloned();
+        for (path, (text, shown)) in texts.into_iter().filter(|(_, (text, _))| !text.is_empty()) {
+            let (before, after) = (text.before().map(str::to_owned), Some(text.after()));
             match changes.iter_mut().find(|change| change.path == path) {
                 Some(change) => {
-                    (change.after, change.shown) = (after, change.shown.iter().cloned().chain(shown).collect())
+                    change.after = after;
+                    change.shown.extend(shown);
                 }
-                None => changes.push(FileChange { path, before: text, after, shown: shown.collect() }),
+                None => changes.push(FileChange { path, before, after, shown: shown.into_iter().collect() }),
             }
         }
-        changes
+        Ok(changes)
+    }
+
+    fn text(&self, file: &Path, edit: &Edit) -> Result<Option<String>> {
+        self.read(file).map(String::from_utf8).transpose().map_err(|_| {
+            let next = format!("save it as UTF-8 and run this again, or make the edit at {} by hand", edit.at);
+            Problem::new("it is not UTF-8, so tfmend cannot edit it", next).about(edit.at.file.display())
+        })
     }
 }
 

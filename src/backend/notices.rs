@@ -13,7 +13,7 @@ impl Notices {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(Box::new(listener));
     }
 
-    pub(super) fn tell(&self, text: &str) {
+    pub fn tell(&self, text: &str) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().for_each(|listener| listener(text));
     }
 }

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Access;
+use rayon::prelude::*;
+
 use super::files::{self, Disk};
 use super::layout::{Layout, STATE_FILE, WORKSPACES_FOLDER};
+use super::{Access, Source};
 use crate::config;
+use crate::problem::{Problem, Result};
 
 const DEPTH_LIMIT: usize = 12;
 /// Where Terragrunt puts the units of a stack.
@@ -23,6 +26,39 @@ pub fn find_stacks(sources: &[PathBuf], access: &Access) -> Vec<PathBuf> {
     };
     let mut seen = std::collections::HashSet::new();
     sources.iter().flat_map(expand).filter(|source| seen.insert(files::canonical(source))).collect()
+}
+
+/// Each stack's state: at a root, or where all are asked for, that of every workspace. An error has its source's name.
+pub fn open_all(sources: &[PathBuf], stacks: &[PathBuf], access: &Access) -> Vec<(String, Result<Source>)> {
+    let asked = access.workspace.clone().or_else(|| access.variable("TF_WORKSPACE"));
+    let open = |stack: &PathBuf| {
+        let source = Source::open(stack, access)?;
+        let was_found = !sources.contains(stack) && source.may_have_workspaces();
+        match &asked {
+            _ if access.all_workspaces => source.in_every_workspace(),
+            None if was_found => source.in_every_workspace(),
+            Some(name) if was_found && source.workspaces().is_ok_and(|names| !names.contains(name)) => Ok(Vec::new()),
+            _ => Ok(vec![source]),
+        }
+    };
+    let named = |stack: &PathBuf| match open(stack) {
+        Ok(sources) => sources.into_iter().map(|source| (source.name(), Ok(source))).collect(),
+        Err(problem) => vec![(stack.display().to_string(), Err(problem))],
+    };
+    let opened: Vec<_> = stacks.par_iter().with_max_len(1).flat_map_iter(named).collect();
+    match asked.filter(|_| opened.is_empty()) {
+        Some(name) => {
+            let problem = Problem::new(format!("no stack here has the workspace {name}"), "check its spelling");
+            vec![(name, Err(problem))]
+        }
+        None => opened,
+    }
+}
+
+/// By their full paths.
+pub(super) fn in_and_below(folder: &Path, access: &Access) -> Vec<PathBuf> {
+    let own = has_state(&Layout::read(folder, access)).then(|| folder.to_owned());
+    own.into_iter().chain(below(folder, access, DEPTH_LIMIT)).collect()
 }
 
 /// Hidden folders hold caches and installed modules, and a link could lead in a circle.

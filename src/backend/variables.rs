@@ -8,10 +8,50 @@ use std::path::{self, Path, PathBuf};
 use super::Access;
 use super::complaint::excerpt;
 use super::files::{self, Disk};
+use super::layout::DEFAULT_WORKSPACE;
 use crate::config::{self, Assignment, Variables};
 use crate::problem::{Problem, Result};
 
+/// In the name of a file of variables, it stands for each workspace's name.
+const WORKSPACE_MARK: &str = "{workspace}";
+
 impl Access {
+    /// For a stack that the operator did not name. Of the variables, only each workspace's own file can be meant for it.
+    pub fn for_other_stack(&self) -> Self {
+        let is_of_workspace =
+            |it: &&Assignment| matches!(it, Assignment::File { typed, .. } if typed.contains(WORKSPACE_MARK));
+        Self {
+            binary: None,
+            workspace: None,
+            variables: self.variables.iter().filter(is_of_workspace).cloned().collect(),
+            plan_arguments: Vec::new(),
+            accepts_no_state: true,
+            is_among_others: true,
+            ..self.clone()
+        }
+    }
+
+    /// Puts the workspace's name into each file's. Returns a file that this workspace should have, and lacks.
+    pub(super) fn name_workspace_in_files(&mut self, directory: Option<&Path>, workspace: &str) -> Option<String> {
+        let mut missing = None;
+        for word in &mut self.plan_arguments {
+            *word = word.replace(WORKSPACE_MARK, workspace);
+        }
+        for assignment in &mut self.variables {
+            let Assignment::File { typed, path } = assignment else { continue };
+            if !typed.contains(WORKSPACE_MARK) {
+                continue;
+            }
+            *typed = typed.replace(WORKSPACE_MARK, workspace);
+            *path = path.to_string_lossy().replace(WORKSPACE_MARK, workspace).into();
+            if !path.exists() && !directory.is_some_and(|directory| directory.join(&*typed).exists()) {
+                missing = Some(typed.clone());
+            }
+        }
+        let has_variables = |directory| config::declared_variables(directory, &Disk).is_none_or(|it| !it.is_empty());
+        missing.filter(|_| workspace != DEFAULT_WORKSPACE && directory.is_some_and(has_variables))
+    }
+
     /// Finds each `--var-file` that the operator's directory lacks in the source's.
     pub(super) fn locate_variable_files(&mut self, directory: Option<&Path>) -> Result<()> {
         let has_values = self.variables.iter().any(|it| matches!(it, Assignment::Value { .. }));
@@ -49,6 +89,7 @@ impl Access {
     pub fn among(&self, stacks: &[PathBuf]) -> Result<Self> {
         for assignment in &self.variables {
             if let Assignment::File { typed, path } = assignment
+                && !typed.contains(WORKSPACE_MARK)
                 && !path.exists()
                 && !stacks.iter().any(|stack| stack.join(typed).exists())
             {

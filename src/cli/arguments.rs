@@ -144,6 +144,9 @@ pub struct Shared {
     /// An existing workspace [default: the selected one]
     #[arg(long, global = true, help_heading = "Backend", value_name = "NAME")]
     workspace: Option<String>,
+    /// Every workspace; the default for a folder with stacks below it. `{workspace}` in a --var-file is each name
+    #[arg(long, global = true, help_heading = "Backend", conflicts_with = "workspace")]
+    all_workspaces: bool,
     /// How long a write waits for the state's lock, such as 30s or 5m
     #[arg(long, global = true, help_heading = "Backend", value_name = "TIME", default_value = "0s", value_parser = duration)]
     lock_timeout: Duration,
@@ -172,6 +175,7 @@ impl Shared {
             binary: self.binary,
             default_binary: Settings::read()?.binary,
             workspace: self.workspace.clone(),
+            all_workspaces: self.all_workspaces,
             lock_timeout: self.lock_timeout,
             variables: self.assignments()?,
             plan_arguments: plan_arguments.to_vec(),

@@ -11,7 +11,7 @@ use crate::problem::Result;
 use crate::quote::sh_command;
 use crate::render::comparison::{Difference, Side, StateComparison};
 use crate::render::verdict::Verdict;
-use crate::render::{Line, report};
+use crate::render::{Line, NextStep, StepPurpose, report};
 use crate::state::Mode;
 use crate::workflow::{BackendVersion, Inputs, Loaded};
 
@@ -56,9 +56,10 @@ pub fn run(Diff { old, new, format }: &Diff, shared: &Shared) -> Result<()> {
     match format {
         OutputFormat::Json => console::print_text(&comparison.as_json(&next)),
         OutputFormat::Text => {
+            let steps = next.into_iter().map(|command| NextStep::new(StepPurpose::Show, command)).collect();
             let gap = Vec::from_iter((!comparison.holders.is_empty()).then(Line::default));
             console::print(
-                &[comparison.lines(), gap, report::ending(&[], &Verdict::new(comparison.summary(), next))].concat(),
+                &[comparison.lines(), gap, report::ending(&[], &Verdict::new(comparison.summary(), steps))].concat(),
             )
         }
     }

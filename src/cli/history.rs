@@ -1,5 +1,6 @@
 //! `tfmend history`
 
+use std::cmp::Reverse;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -7,12 +8,12 @@ use serde_json::json;
 
 use super::arguments::{OneSource, OutputFormat, Shared, duration};
 use super::console;
-use crate::backend::{Entry, Source, StoredVersion};
-use crate::problem::Result;
+use crate::backend::{Entry, StoredVersion};
+use crate::problem::{Problem, Result};
 use crate::quote;
-use crate::render::{Line, json};
+use crate::render::{Line, Tone, json};
 use crate::words::{count, date};
-use crate::workflow::{describe_entry, describe_version};
+use crate::workflow::{describe_entry, describe_version, entries_by_source, sources_with_history};
 
 #[derive(clap::Args)]
 #[command(
@@ -41,17 +42,21 @@ pub struct HistoryCommand {
 pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
     let history = inputs.history()?;
-    let (mut entries, mut of_scripts) = if arguments.all {
-        (history.all_entries()?, history.script_backups())
-    } else {
-        let source = Source::open(&arguments.one.source, &inputs.access)?;
-        if arguments.versions {
+    let sources = if arguments.all { Vec::new() } else { sources_with_history(&arguments.one.source, &inputs)? };
+    let (mut entries, mut of_scripts) = match &sources[..] {
+        _ if arguments.all => (history.all_entries()?, history.script_backups()),
+        [source] if arguments.versions => {
             return print_versions(&source.versions(None, &inputs.environment)?.all, arguments.format);
         }
-        // The lineage only adds what other checkouts wrote; a state that cannot be read has a history too.
-        let lineage = console::with_progress("Reading the state", |_| source.read()).ok().map(|state| state.lineage);
-        (history.entries(&source, lineage.as_deref())?, Vec::new())
+        _ if arguments.versions => {
+            return Err(Problem::new("--versions lists those of one state, and there are several", "give one stack"));
+        }
+        _ => {
+            let by_source = console::with_progress("Reading the state", |_| entries_by_source(&sources, &inputs))?;
+            (by_source.into_iter().flat_map(|(_, entries)| entries).collect(), Vec::new())
+        }
     };
+    entries.sort_by_key(|entry| Reverse(entry.at));
     let is_listed =
         |at| arguments.prune.is_none_or(|age| Timestamp::now().duration_since(at).as_secs_f64() >= age.as_secs_f64());
     entries.retain(|entry| is_listed(entry.at));
@@ -59,10 +64,7 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let number = entries.len() + of_scripts.len();
     match arguments.format {
         OutputFormat::Text => {
-            let place = |entry: &Entry| {
-                arguments.all.then(|| Line::plain(format!("state {}", entry.describe_place())).indented(2))
-            };
-            let writes = entries.iter().flat_map(|entry| describe_entry(entry).into_iter().chain(place(entry)));
+            let writes = described(&entries, sources.len() != 1).into_iter();
             let scripts = of_scripts
                 .iter()
                 .map(|(path, at)| Line::plain(format!("{}  a script's backup: {}", date(*at), path.display())));
@@ -76,6 +78,7 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     let question = format!("Permanently remove {}? You cannot undo those writes afterwards.", count(number, "backup"));
     let closing = match arguments.prune {
         None if number == 0 && arguments.all => "tfmend has no backup.".to_owned(),
+        None if number == 0 && sources.len() > 1 => "tfmend has written none of these stacks.".to_owned(),
         None if number == 0 => "tfmend has not written this state.".to_owned(),
         None => "Backups hold secrets. `tfmend undo` undoes the last write; `--all --prune 30d` removes old ones."
             .to_owned(),
@@ -88,6 +91,21 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
     };
     console::tell(&[Line::plain(closing)]);
     Ok(())
+}
+
+/// The writes of one repair stand together, under one heading.
+fn described(entries: &[Entry], names_states: bool) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for writes in entries.chunk_by(|one, other| one.repair.is_some() && one.repair == other.repair) {
+        let indent = if writes.len() > 1 { 2 } else { 0 };
+        let heading = || Line::new(Tone::Heading, format!("One repair of {}:", count(writes.len(), "state")));
+        lines.extend((writes.len() > 1).then(heading));
+        for entry in writes {
+            let place = names_states.then(|| Line::plain(format!("state {}", entry.describe_place())).indented(2));
+            lines.extend(describe_entry(entry).into_iter().chain(place).map(|line| line.indented(indent)));
+        }
+    }
+    lines
 }
 
 fn print_versions(versions: &[StoredVersion], format: OutputFormat) -> Result<()> {
@@ -110,6 +128,7 @@ fn as_json(entry: &Entry) -> serde_json::Value {
         "serial": entry.serial,
         "changes": entry.summary,
         "undoes": entry.undoes,
+        "repair": entry.repair,
         "backup": entry.backup.to_string_lossy(),
         "state": entry.describe_place(),
     })

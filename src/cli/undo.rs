@@ -1,11 +1,13 @@
 //! `tfmend undo`
 
+use std::sync::Arc;
+
 use super::arguments::{OneSource, Shared};
 use super::{console, fix};
-use crate::backend::Source;
+use crate::backend::{Entry, Source};
 use crate::problem::Result;
 use crate::render::{Line, Tone};
-use crate::workflow::{self, describe_entry};
+use crate::workflow::{self, Destination, Grounds, Inputs, Review, Undo, describe_entry};
 
 #[derive(clap::Args)]
 pub struct UndoCommand {
@@ -19,50 +21,112 @@ pub struct UndoCommand {
     yes: bool,
 }
 
+const NOTHING: &str = "Nothing to undo: no write by tfmend stands in this state. See `tfmend history`.";
+
 pub fn run(arguments: &UndoCommand, shared: &Shared) -> Result<()> {
     let inputs = shared.inputs([&arguments.one.source])?;
-    let source = Source::open(&arguments.one.source, &inputs.access)?;
-    let undo = console::with_progress("Reading the state", |_| {
-        workflow::Undo::prepare(&source, inputs.clone(), arguments.entry.as_deref())
-    })?;
-    let is_approved = |question| {
-        let approved = arguments.yes || console::confirm(question) == Some(true);
+    match &workflow::sources_with_history(&arguments.one.source, &inputs)?[..] {
+        [source] => arguments.of_one_state(source, &inputs),
+        sources => arguments.of_one_repair(sources, &inputs),
+    }
+}
+
+impl UndoCommand {
+    fn of_one_state(&self, source: &Source, inputs: &Arc<Inputs>) -> Result<()> {
+        match prepare(source, inputs, self.entry.as_deref(), &[])? {
+            Undo::Nothing => console::print(&[Line::plain(NOTHING)]),
+            Undo::Restore(entry) => self.restore(source, inputs, &entry),
+            Undo::Inverse(entry, review) => {
+                show(&entry, &review)?;
+                if self.is_approved("Write this?") {
+                    write(&review)?;
+                    tell_next(&review.session.invocation.tfmend("scan", &[]));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn restore(&self, source: &Source, inputs: &Arc<Inputs>, entry: &Entry) -> Result<()> {
+        let heading =
+            Line::new(Tone::Warning, "This write was interrupted. Its backup will take the marked file's place:");
+        console::print(&[vec![heading], describe_entry(entry)].concat())?;
+        if !self.is_approved("Restore the backup?") {
+            return Ok(());
+        }
+        inputs.history()?.restore(source, entry)?;
+        let restored = "Restored: the state is as it was before that write. Next: run the repair again.";
+        console::tell(&[Line::new(Tone::Good, restored)]);
+        // The configuration was edited before the state.
+        if let Undo::Inverse(entry, review) = prepare(source, inputs, Some(&entry.id), &[])? {
+            show(&entry, &review)?;
+            match self.is_approved("Undo its edits too?") {
+                true => write(&review)?,
+                false => console::tell(&[Line::plain("The edits remain. To undo them, run `tfmend undo` again.")]),
+            }
+        }
+        Ok(())
+    }
+
+    /// Every write of the newest repair, the last one first.
+    fn of_one_repair(&self, sources: &[Source], inputs: &Arc<Inputs>) -> Result<()> {
+        let history = inputs.history()?;
+        if let Some(source) = sources.iter().find(|source| history.interrupted(source).is_some()) {
+            return self.of_one_state(source, inputs);
+        }
+        let writes = workflow::writes_of_repair(sources, inputs, self.entry.as_deref())?;
+        let ids: Vec<_> = writes.iter().map(|(_, entry)| entry.id.clone()).collect();
+        let mut previewed = Vec::new();
+        for (source, entry) in &writes {
+            let undo = prepare(source, inputs, Some(&entry.id), &ids).map_err(|it| it.about(source.name()))?;
+            if let Undo::Inverse(entry, review) = undo {
+                console::print(&[Line::default(), Line::new(Tone::Heading, format!("== {}", source.name()))])?;
+                show(&entry, &review)?;
+                previewed.push((source, entry));
+            }
+        }
+        if previewed.is_empty() {
+            return console::print(&[Line::plain(NOTHING.replace("this state", "these stacks"))]);
+        }
+        if !self.is_approved("Write all of this?") {
+            return Ok(());
+        }
+        for (source, entry) in previewed {
+            // An earlier undo may have changed the same file.
+            if let Undo::Inverse(_, review) = prepare(source, inputs, Some(&entry.id), &[])? {
+                console::tell(&[Line::new(Tone::Heading, format!("== {}", source.name()))]);
+                write(&review)?;
+            }
+        }
+        tell_next(&crate::quote::sh_command(&["tfmend", "scan", &self.one.source.to_string_lossy()]));
+        Ok(())
+    }
+
+    fn is_approved(&self, question: &str) -> bool {
+        let approved = self.yes || console::confirm(question) == Some(true);
         if !approved {
             console::tell(&[Line::plain("Nothing was written. To go ahead, add --yes.")]);
         }
         approved
-    };
-    match undo {
-        workflow::Undo::Nothing => console::print(&[Line::plain(
-            "Nothing to undo: no write by tfmend stands in this state. See `tfmend history`.",
-        )]),
-        workflow::Undo::Restore(entry) => {
-            let heading =
-                Line::new(Tone::Warning, "This write was interrupted. Its backup will take the marked file's place:");
-            console::print(&[vec![heading], describe_entry(&entry)].concat())?;
-            if is_approved("Restore the backup?") {
-                inputs.history()?.restore(&source, &entry)?;
-                console::tell(&[Line::new(
-                    Tone::Good,
-                    "Restored: the state is as it was before that write. Next: run the repair again.",
-                )]);
-            }
-            Ok(())
-        }
-        workflow::Undo::Inverse(entry, review) => {
-            let gap = vec![Line::default()];
-            let heading = vec![Line::new(Tone::Heading, "To be undone:")];
-            console::print(
-                &[heading, describe_entry(&entry), gap.clone(), fix::preview(&review), gap, review.checks()].concat(),
-            )?;
-            review.writable()?;
-            if is_approved("Write this?") {
-                fix::write(&review, true)?;
-                console::tell(&[
-                    Line::plain("Next: ").with(Tone::Command, review.session.invocation.tfmend("scan", &[]))
-                ]);
-            }
-            Ok(())
-        }
     }
+}
+
+fn prepare(source: &Source, inputs: &Arc<Inputs>, entry: Option<&str>, together: &[String]) -> Result<Undo> {
+    console::with_progress("Reading the state", |_| Undo::prepare(source, inputs.clone(), entry, together))
+}
+
+fn show(entry: &Entry, review: &Review) -> Result<()> {
+    let (gap, heading) = (vec![Line::default()], vec![Line::new(Tone::Heading, "To be undone:")]);
+    console::print(
+        &[heading, describe_entry(entry), gap.clone(), fix::preview(review), gap, review.checks()].concat(),
+    )?;
+    review.writable().map(drop)
+}
+
+fn write(review: &Review) -> Result<()> {
+    fix::write(&review.permit(Destination::Source, Grounds::Plans(None))?, true)
+}
+
+fn tell_next(command: &str) {
+    console::tell(&[Line::plain("Next: ").with(Tone::Command, command)]);
 }

@@ -1,20 +1,18 @@
 //! What one instance's block says.
 
-use std::collections::{HashSet, VecDeque};
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, PoisonError};
 use std::{fmt, ptr};
 
 use hcl::Value;
 
 use super::evaluate::Evaluator;
-use super::reference::NamedValue;
+use super::feeds::{self, Feed};
 use super::scope::Scope;
 use super::section::{Argument, Section};
-use super::source::SourceFile;
+use super::typed::FeedingSpans;
 use super::{Edit, Location, ignore, value};
-use crate::state::{Address, Key};
-
-const DEPTH_LIMIT: usize = 32;
+use crate::state::Address;
 
 pub struct Block<'a> {
     pub(super) scope: Scope<'a>,
@@ -33,6 +31,15 @@ pub struct Pin {
 impl Block<'_> {
     pub fn location(&self) -> Location {
         self.section.location()
+    }
+
+    /// Whether both have the same text, and ignore the same. An override file changes only the latter.
+    pub fn is_spelled_like(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|Block { section, .. }| {
+            let list = section.lifecycle("ignore_changes").map(|list| list.source.text.get(list.span.clone()));
+            (section.source.text.get(section.span.clone()), list)
+        });
+        own == other
     }
 
     /// Whether it is present, as an argument or a nested block, and not a literal null.
@@ -98,25 +105,25 @@ impl Block<'_> {
     }
 
     pub(super) fn reached_from(&self, argument: &str) -> Vec<&Argument> {
-        self.reached(Vec::from_iter(self.section.arguments.get(argument)))
+        self.feeds_of(argument).into_iter().map(|feed| feed.argument).collect()
     }
 
-    /// The nearest line that holds `needle`, in the block or in the locals, variables and outputs that it reaches.
+    /// The nearest literal that holds `needle`, in the block or in what it uses of locals, variables and outputs.
     pub fn hard_codes(&self, needle: &str) -> Option<Location> {
-        self.literals(needle).next().map(|(source, offset)| source.location(offset))
+        self.feeding().find(needle).next().map(|(source, offset)| source.location(offset))
     }
 
     /// The same, in just what one argument is computed from.
     pub fn hard_codes_in(&self, argument: &str, needle: &str) -> Option<Location> {
-        literals_in(self.reached_from(argument), needle).next().map(|(source, offset)| source.location(offset))
+        FeedingSpans::of(self.feeds_of(argument)).find(needle).next().map(|(source, offset)| source.location(offset))
     }
 
-    /// The same, where `needle` follows an interpolation; with that interpolation's text.
-    pub fn appends(&self, needle: &str) -> impl Iterator<Item = (&str, Location)> {
-        self.literals(needle).filter_map(move |(source, offset)| {
+    /// The same, where `needle` follows an interpolation whose text is wanted.
+    pub fn appends(&self, needle: &str, is_wanted: impl Fn(&str) -> bool) -> Option<Location> {
+        self.feeding().find(needle).find_map(|(source, offset)| {
             let (before, after) = source.around(offset);
             let (_, expression) = before.strip_suffix('}').filter(|_| after.starts_with(needle))?.rsplit_once("${")?;
-            Some((expression.trim(), source.location(offset)))
+            is_wanted(expression.trim()).then(|| source.location(offset))
         })
     }
 
@@ -140,40 +147,20 @@ impl Block<'_> {
         pins
     }
 
-    /// Nearest first.
-    fn literals(&self, needle: &str) -> impl Iterator<Item = (&SourceFile, usize)> {
-        literals_in(self.reached(self.section.all_arguments()), needle)
+    fn feeds_of(&self, argument: &str) -> Vec<Feed<'_>> {
+        feeds::of(&self.scope, Vec::from_iter(self.section.arguments.get(argument)))
     }
 
-    /// These arguments of its own, and then the locals, variables and outputs that they lead to.
-    fn reached<'s>(&'s self, mut own: Vec<&'s Argument>) -> Vec<&'s Argument> {
-        own.sort_by_key(|argument| argument.span.start);
-        let mut waiting: VecDeque<_> = own.into_iter().map(|argument| (self.scope.clone(), argument)).collect();
-        let (mut seen, mut reached) = (HashSet::new(), Vec::new());
-        while let Some((scope, argument)) = waiting.pop_front() {
-            if !seen.insert((scope.path.len(), ptr::from_ref(argument))) {
-                continue;
-            }
-            reached.push(argument);
-            for reference in argument.leads_to() {
-                match reference {
-                    NamedValue::Local(name) => waiting.extend(scope.local(name)),
-                    NamedValue::Variable(name) => {
-                        waiting.extend(scope.variable(name).into_iter().chain(scope.alternatives(name)));
-                    }
-                    NamedValue::Key | NamedValue::EachValue => waiting.extend(scope.for_each()),
-                    // A module that calls itself has no deepest output.
-                    NamedValue::Output { call, name, .. } if scope.path.len() < DEPTH_LIMIT => {
-                        waiting.extend(scope.output(call, Key::None, name));
-                    }
-                    NamedValue::Workspace
-                    | NamedValue::Resource { .. }
-                    | NamedValue::Output { .. }
-                    | NamedValue::Argument { .. } => {}
-                }
-            }
+    /// One instance can hold thousands of references, and each of them asks.
+    fn feeding(&self) -> Arc<FeedingSpans> {
+        let known = || self.scope.config.feeding.lock().unwrap_or_else(PoisonError::into_inner);
+        let instance = (self.scope.path.clone(), self.scope.key.clone(), ptr::from_ref(self.section).addr());
+        if let Some(spans) = known().get(&instance) {
+            return spans.clone();
         }
-        reached
+        let spans = Arc::new(FeedingSpans::of(feeds::of(&self.scope, self.section.all_arguments())));
+        known().insert(instance, spans.clone());
+        spans
     }
 
     /// What makes Terraform ignore these arguments, where it does not yet. In an installed module only its own switch can.
@@ -187,13 +174,6 @@ impl Block<'_> {
             _ => vec![ignore::edit(self.scope.module, self.section, &missing.join(", "))],
         }
     }
-}
-
-fn literals_in<'a>(arguments: Vec<&'a Argument>, needle: &str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
-    arguments.into_iter().flat_map(move |argument| {
-        let offsets = argument.source.find(needle, argument.span.clone());
-        offsets.map(|offset| (&*argument.source, offset))
-    })
 }
 
 impl fmt::Debug for Block<'_> {

@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
 
     /// Where a value is typed, at the end of any plain references.
     pub fn origin(&mut self, definition: Definition<'a>) -> Location {
-        self.typed_at(definition).location()
+        self.typed_at(definition).value_location()
     }
 
     pub fn typed_at(&mut self, definition: Definition<'a>) -> &'a Argument {
@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
         definition
     }
 
-    fn expression(&mut self, scope: &Scope<'a>, expression: &Expression) -> Value {
+    pub fn expression(&mut self, scope: &Scope<'a>, expression: &Expression) -> Value {
         self.chain += 1;
         let follow = self.chain < CHAIN_LIMIT;
         let value = lower::evaluate(expression, |reference, member| {

@@ -129,13 +129,8 @@ impl LastingCall<'_> {
     }
 
     fn trying(&self, name: &str, value: bool) -> Config {
-        let argument = Argument {
-            expression: value.into(),
-            offset: None,
-            source: self.section.source.clone(),
-            span: 0..0,
-            leads_to: Default::default(),
-        };
+        let argument =
+            Argument { expression: value.into(), offset: None, source: self.section.source.clone(), span: 0..0 };
         let trial = TrialInput { call: ptr::from_ref(self.section).addr(), name: name.to_owned(), argument };
         Config { trial: Some(trial), ..self.config.unevaluated() }
     }
@@ -153,7 +148,7 @@ impl LastingCall<'_> {
         let setting = match self.section.arguments.get(name) {
             None => ignore::append(self.section, &[&format!("{name} = {value}")])?,
             Some(given) if matches!(given.expression, Expression::Bool(_)) && !given.source.is_json() => {
-                Edit::replacing(given.location(), &(!value).to_string(), Some(&value.to_string()))
+                Edit::replacing(given.value_location(), &(!value).to_string(), Some(&value.to_string()))
             }
             Some(_) => return None,
         };

@@ -10,6 +10,7 @@ use hcl_edit::template::StringTemplate;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::feeds::Member;
 use super::literals::Literals;
 use super::section::{Argument, Parsed, Section};
 use super::source::SourceFile;
@@ -63,8 +64,7 @@ struct JsonReader<'a> {
 
 impl JsonReader<'_> {
     fn span(&self, raw: &RawValue) -> Range<usize> {
-        let start = raw.get().as_ptr().addr() - self.source.text.as_ptr().addr();
-        start..start + raw.get().len()
+        span_in(&self.source.text, raw)
     }
 
     fn section(&mut self, kind: &str, labels: Vec<String>, start: usize, body: &RawValue) -> Result<Section, usize> {
@@ -85,16 +85,9 @@ impl JsonReader<'_> {
                     _ => Strings::Templates,
                 };
                 let (expression, span) = (self.expression(value, strings), start..self.span(value).end);
-                section.arguments.insert(
-                    name,
-                    Argument {
-                        expression,
-                        offset: None,
-                        source: self.source.clone(),
-                        span,
-                        leads_to: Default::default(),
-                    },
-                );
+                section
+                    .arguments
+                    .insert(name, Argument { expression, offset: None, source: self.source.clone(), span });
             }
         }
         Ok(section)
@@ -143,6 +136,27 @@ impl JsonReader<'_> {
             parse_expr(raw.get()).unwrap_or_else(|_| unknown())
         }
     }
+}
+
+/// Where the value stands that these members lead to, as far as they lead through JSON's own objects and arrays.
+pub fn span_of_member(argument: &Argument, path: &[Member]) -> Range<usize> {
+    let text = &argument.source.text;
+    let whole = text.get(argument.span.clone()).and_then(|member| member.split_once(':')).filter(|_| !path.is_empty());
+    let Some(mut raw) = whole.and_then(|(_, value)| serde_json::from_str::<&RawValue>(value).ok()) else {
+        return argument.span.clone();
+    };
+    for member in path {
+        let is_wanted = |(key, _): &(&RawValue, &RawValue)| string(key).as_ref() == Some(&member.name);
+        let by_name = || members(raw)?.into_iter().rfind(is_wanted).map(|(_, value)| value);
+        let Some(inner) = by_name().or_else(|| elements(raw)?.get(member.index?).copied()) else { break };
+        raw = inner;
+    }
+    span_in(text, raw)
+}
+
+fn span_in(text: &str, raw: &RawValue) -> Range<usize> {
+    let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+    start..start + raw.get().len()
 }
 
 fn unknown() -> Expression {

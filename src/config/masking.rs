@@ -1,14 +1,44 @@
 //! A configuration file as it may be shown. Any string, number or comment in it can be a secret.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::tokens::{self, Token, TokenKind};
 use crate::stores::{MASK, find_references};
 
 const LONGEST_JOINT: usize = 3;
 
+/// The texts that may be shown, indexed, as a file can have thousands of edits.
+struct ShownTexts<'a> {
+    /// What stands in quotes or square brackets in one of them.
+    enclosed: HashSet<&'a str>,
+    /// Each under the rarest of its words, or under the empty one if it has none.
+    by_word: HashMap<&'a str, Vec<&'a String>>,
+}
+
+impl<'a> ShownTexts<'a> {
+    fn of(texts: &'a [String]) -> Self {
+        let (mut enclosed, mut by_word) = (HashSet::default(), HashMap::<_, Vec<_>>::default());
+        for text in texts {
+            enclosed.extend(text.split('"').skip(1).step_by(2));
+            enclosed.extend(text.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0)));
+            let rarest = words(text).min_by_key(|word| by_word.get(word).map_or(0, Vec::len));
+            by_word.entry(rarest.unwrap_or_default()).or_default().push(text);
+        }
+        Self { enclosed, by_word }
+    }
+
+    fn candidates_in(&self, line: &str) -> Vec<&'a String> {
+        words(line).chain([""]).filter_map(|word| self.by_word.get(word)).flatten().copied().collect()
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 /// The same lines, with only their structure, their references and the texts in `known` left readable.
 pub fn masked(text: &str, known: &[String]) -> String {
+    let known = &ShownTexts::of(known);
     let (tokens, _) = tokens::split(text.trim_start_matches('\u{feff}'));
     let (mut shown, body) = text.strip_prefix('\u{feff}').map_or((String::new(), text), |it| ('\u{feff}'.into(), it));
     let (mut end, labels) = (0, labels(&tokens));
@@ -25,7 +55,7 @@ pub fn masked(text: &str, known: &[String]) -> String {
         end = token.end();
     }
     // This is more than white space only where the file stops being HCL.
-    shown.extend(body[end..].split_inclusive('\n').map(|line| masked_literal(line, &[])));
+    shown.extend(body[end..].split_inclusive('\n').map(|line| masked_literal(line, &ShownTexts::of(&[]))));
     shown
 }
 
@@ -59,22 +89,21 @@ fn is_block_header(tokens: &[Token]) -> bool {
 }
 
 /// The signs that begin and end a comment stay.
-fn masked_comment(comment: &str, known: &[String]) -> String {
+fn masked_comment(comment: &str, known: &ShownTexts) -> String {
     let opening = ["#", "//", "/*"].into_iter().find(|sign| comment.starts_with(sign)).unwrap_or_default();
     let closing = if opening == "/*" { "*/" } else { "" };
     let lines = comment[opening.len()..comment.len() - closing.len()].split_inclusive('\n');
     [opening, &lines.map(|line| masked_literal(line, known)).collect::<String>(), closing].concat()
 }
 
-fn masked_literal(line: &str, known: &[String]) -> String {
-    let is_in_known = |text: &String| text.contains(&format!("\"{line}\"")) || text.contains(&format!("[{line}]"));
-    if known.iter().any(is_in_known) {
+fn masked_literal(line: &str, known: &ShownTexts) -> String {
+    if known.enclosed.contains(line) {
         return line.to_owned();
     }
     let references: Vec<_> = find_references(line).into_iter().map(|found| found.text).collect();
-    let (mut shown, mut rest) = (String::new(), line);
+    let (mut shown, mut rest, known) = (String::new(), line, known.candidates_in(line));
     let first_in = |rest: &str| {
-        let places = known.iter().chain(&references).filter(|text| !text.is_empty()).filter_map(|text| {
+        let places = known.iter().copied().chain(&references).filter(|text| !text.is_empty()).filter_map(|text| {
             let is_word = |&(at, _): &(usize, &str)| {
                 !rest[..at].ends_with(char::is_alphanumeric)
                     && !rest[at + text.len()..].starts_with(char::is_alphanumeric)

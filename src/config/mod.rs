@@ -1,9 +1,11 @@
 //! What the configuration declares, ignores and hard-codes.
 
+mod alignment;
 mod assignment;
 mod block;
 mod edit;
 mod evaluate;
+mod feeds;
 mod functions;
 mod ignore;
 mod installed;
@@ -24,18 +26,19 @@ mod scope;
 mod section;
 mod source;
 mod tokens;
+mod typed;
 mod types;
 mod value;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
-pub use edit::{Edit, with_edits};
+pub use edit::{Edit, TextEdits};
 
 pub use instances::DeclaredInstances;
 pub use load::{
@@ -46,12 +49,14 @@ pub use masking::masked;
 pub use provider::ProviderArgument;
 pub use variables::Variables;
 
-use crate::state::Address;
+use crate::state::{Address, Key, ModuleStep};
 use evaluate::{Evaluator, Memory};
+use feeds::KnownExpressions;
 use installed::{KnownSwitches, TrialInput};
 use module::Module;
 use scope::Scope;
 use source::SourceFile;
+use typed::FeedingSpans;
 use variables::RootValues;
 
 pub trait Files {
@@ -100,7 +105,12 @@ pub struct Config {
     trial: Option<TrialInput>,
     memory: Mutex<Memory>,
     switches: Mutex<KnownSwitches>,
+    expressions: Mutex<KnownExpressions>,
+    feeding: Mutex<HashMap<BlockInstance, Arc<FeedingSpans>>>,
 }
+
+/// A module instance, a key, and the block's place in memory.
+type BlockInstance = (Vec<ModuleStep>, Key, usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Declared {
@@ -115,6 +125,8 @@ pub struct Location {
     pub file: PathBuf,
     /// From 1; 0 stands for a file that is yet to be made, or for what is no file, such as `TF_VAR_name`.
     pub line: usize,
+    /// How many bytes of that line come before it.
+    pub column: usize,
     /// Inside a module that `init` downloaded, or in Terragrunt's cache. An edit there does not last.
     pub installed: bool,
 }
@@ -163,6 +175,16 @@ impl Config {
     /// The installed files that someone has changed since `init`.
     pub fn passing_edits(&self) -> impl Iterator<Item = &Path> {
         self.sources.iter().filter(|source| source.is_changed_since_init).map(|source| &*source.path)
+    }
+
+    /// The files that any apply here reads, and the folders of its modules. Relative to the root where possible.
+    pub fn paths_read(&self) -> Vec<&Path> {
+        let is_read = |path: &&Path| {
+            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+            load::stem(name).is_some() || self.root_values.files.iter().any(|file| file == path)
+        };
+        let files = self.sources.iter().map(|source| &*source.path).filter(is_read);
+        files.chain(self.modules.keys().map(PathBuf::as_path)).collect()
     }
 
     /// The same files and variables, with no value worked out yet.

@@ -39,13 +39,8 @@ fn fill(mut section: Section, body: Body, literals: &mut Literals) -> Section {
             Structure::Attribute(attribute) => {
                 index_literals(&attribute.value, &section.source.text, 0, literals);
                 let span = attribute.span().unwrap_or_default();
-                let argument = Argument {
-                    expression: attribute.value,
-                    offset: Some(0),
-                    source: section.source.clone(),
-                    span,
-                    leads_to: Default::default(),
-                };
+                let argument =
+                    Argument { expression: attribute.value, offset: Some(0), source: section.source.clone(), span };
                 section.arguments.insert(attribute.key.as_str().into(), argument);
             }
             Structure::Block(block) => {

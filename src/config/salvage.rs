@@ -77,13 +77,7 @@ impl Reader<'_> {
             self.fault.get_or_insert(name.start);
             (!WITHOUT_VALUES.contains(&&*section.kind)).then(|| (UNKNOWN.into(), None))
         })?;
-        let argument = Argument {
-            expression,
-            offset,
-            source: self.source.clone(),
-            span: span(statement),
-            leads_to: Default::default(),
-        };
+        let argument = Argument { expression, offset, source: self.source.clone(), span: span(statement) };
         section.arguments.insert(name.text.into(), argument).is_none().then_some(())
     }
 

@@ -1,9 +1,8 @@
 //! A block of either syntax, and how an override is merged into it.
 
 use std::collections::BTreeMap;
-use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use hcl_edit::expr::Expression;
 
@@ -40,7 +39,6 @@ pub struct Argument {
     pub source: Arc<SourceFile>,
     /// From the name to the end of the value.
     pub span: Range<usize>,
-    pub leads_to: OnceLock<Vec<NamedValue>>,
 }
 
 impl Parsed {
@@ -50,19 +48,12 @@ impl Parsed {
 }
 
 impl Argument {
-    /// The named values in it that stand for other arguments. Every instance of a block asks, so they are kept.
-    pub fn leads_to(&self) -> &[NamedValue] {
-        self.leads_to.get_or_init(|| {
-            let (mut found, mut seen) = (NamedValue::all_in(&self.expression), HashSet::new());
-            found.retain(|value| match value {
-                NamedValue::Local(name) => seen.insert(format!("local.{name}")),
-                NamedValue::Variable(name) => seen.insert(format!("var.{name}")),
-                NamedValue::Key | NamedValue::EachValue => seen.insert("each".to_owned()),
-                NamedValue::Output { call, name, .. } => seen.insert(format!("module.{call}.{name}")),
-                NamedValue::Workspace | NamedValue::Resource { .. } | NamedValue::Argument { .. } => false,
-            });
-            found
-        })
+    /// Where its value starts, after the name.
+    pub fn value_location(&self) -> Location {
+        let text = self.source.text.get(self.span.clone()).unwrap_or_default();
+        let separator = if self.source.is_json() { ':' } else { '=' };
+        let value = text.split_once(separator).map_or(text, |(_, value)| value.trim_start());
+        self.source.location(self.span.start + text.len() - value.len())
     }
 
     pub fn location(&self) -> Location {

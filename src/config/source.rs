@@ -35,7 +35,8 @@ impl SourceFile {
 
     pub fn location(&self, offset: usize) -> Location {
         let line = self.line_starts.partition_point(|&start| start <= offset);
-        Location { file: self.path.clone(), line, installed: self.installed }
+        let column = line.checked_sub(1).map_or(0, |index| offset - self.line_starts[index]);
+        Location { file: self.path.clone(), line, column, installed: self.installed }
     }
 
     /// The line that holds `offset`, split there.

@@ -124,7 +124,7 @@ fn outside_files(origin: String, text: &str, expression: Expression) -> Argument
     let mut literals = Literals::default();
     literals.add(0, text);
     source.literals.get_or_init(|| literals);
-    Argument { expression, offset: None, source: Arc::new(source), span: 0..1, leads_to: Default::default() }
+    Argument { expression, offset: None, source: Arc::new(source), span: 0..1 }
 }
 
 fn from_json(value: &serde_json::Value) -> Expression {

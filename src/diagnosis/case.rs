@@ -47,8 +47,7 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn reads_other_state(&self, holder: Holder) -> bool {
-        let type_name = holder.instance().map(|index| &*self.state.resource_of(index).type_name);
-        matches!(type_name, Some("terraform_remote_state" | "tfe_outputs"))
+        holder.instance().is_some_and(|index| self.state.resource_of(index).reads_other_state())
     }
 
     /// Whether Terraform computes `holder` from `supplier`. A state records nothing of the kind for outputs.

@@ -10,7 +10,7 @@ pub fn direct_commands(case: Case, finding: &mut Finding) {
     for choice in &mut finding.choices {
         let commands: Vec<&mut Command> = match &mut choice.remedy {
             Remedy::Run(commands) => commands.iter_mut().collect(),
-            Remedy::Refill(refill) => vec![&mut refill.command],
+            Remedy::Refill(refill) => refill.probe.iter_mut().chain([&mut refill.command]).collect(),
             _ => continue,
         };
         let directed = commands.into_iter().try_for_each(|command| {

@@ -117,9 +117,10 @@ pub fn recovery(stale: &Stale) -> Option<Candidate<'static>> {
             let verb = if recovery.disabled { "enable" } else { "recover" };
             (format!("{verb} the {}", if *is_version { "version" } else { subject.noun() }), subject.recover(recovery))
         }
-        Fault::VersionLost { survivor: Some(version), .. } => {
-            (format!("make version {version} the latest again"), undoing()?)
-        }
+        Fault::VersionLost { survivor: Some(version), .. } => (
+            format!("make version {version} the latest again or, if it was rotated out, write a new value"),
+            undoing()?,
+        ),
         Fault::Moved { .. } if stale.lead.origin.is_cloud() => {
             (format!("move the {} back", subject.noun()), undoing()?)
         }

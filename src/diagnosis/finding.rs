@@ -208,4 +208,6 @@ pub struct Refill {
     pub target: Target,
     /// It reads the value from `VALUE_FILE`.
     pub command: Command,
+    /// It prints something if the target has a value by now.
+    pub probe: Option<Command>,
 }

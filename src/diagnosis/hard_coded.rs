@@ -67,7 +67,7 @@ impl<'a> WrittenReference<'a> {
         let version = self.version?;
         let tail =
             Some(format!("{}{version}", self.spelling.before_version_number?)).filter(|it| self.text.ends_with(it))?;
-        let (_, at) = block.appends(&tail).find(|(expression, _)| reads_object(case, mention, expression))?;
+        let at = block.appends(&tail, |expression| reads_object(case, mention, expression))?;
         Some((at, tail))
     }
 

@@ -50,7 +50,7 @@ pub fn finding(surroundings: &Surroundings, mention: &Mention, stale: &Stale) ->
     Some(Finding {
         owns_cause: producer.owns_cause(),
         together: goes_with_cause(&producer, stale),
-        holds_last_copy: producer.last_copy().is_some(),
+        holds_last_copy: producer.last_copy().is_some() && refill::why_not_live(&producer).is_none(),
         ..finding
     })
 }

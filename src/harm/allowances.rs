@@ -20,6 +20,8 @@ pub struct Allowances<'j, 'a> {
     covered: BTreeMap<usize, Vec<String>>,
     /// The addresses with an objection that nothing allows.
     stopped: HashSet<Address>,
+    /// An allowance without a mark also lets a repair bring one of these in.
+    deleted: Vec<Address>,
 }
 
 impl<'j, 'a> Allowances<'j, 'a> {
@@ -27,7 +29,7 @@ impl<'j, 'a> Allowances<'j, 'a> {
         let all = judge.subject.evidence.allowed.iter().chain(&*judge.subject.evidence.allowed_by_file);
         let (unmarked, marked): (Vec<_>, Vec<_>) = all.partition(|it| matches!(it, Allowance::Unmarked(_)));
         let marked = marked.into_iter().map(|allowance| (allowance.to_string(), (allowance, false))).collect();
-        Self { judge, unmarked, marked, covered: BTreeMap::new(), stopped: HashSet::default() }
+        Self { judge, unmarked, marked, covered: BTreeMap::new(), stopped: HashSet::default(), deleted: Vec::new() }
     }
 
     /// Returns the ruling with its `ADDRESS@MARK`.
@@ -35,6 +37,9 @@ impl<'j, 'a> Allowances<'j, 'a> {
         let entry = mark::entry_for(self.judge, change, &ruling);
         let is_allowed = entry.as_ref().is_some_and(|entry| self.allows(entry, &ruling));
         let (address, entry) = entry.map(|entry| (entry.address, entry.text)).unzip();
+        if let Some(change) = change.filter(|change| change.deletes()) {
+            self.deleted.push(change.address.clone());
+        }
         let assume = |outlook: &mut Outlook, address, what| outlook.assumptions.push(Remark { address, what });
         match &mut ruling {
             Ruling::Harm(harm) => {
@@ -97,6 +102,7 @@ impl<'j, 'a> Allowances<'j, 'a> {
         for (index, &allowance) in self.unmarked.iter().enumerate() {
             let what = match self.covered.remove(&index) {
                 Some(entries) => Notice::UnmarkedAllowance { allowance: allowance.clone(), entries },
+                None if self.deleted.iter().any(|address| allowance.covers_all_at(address)) => continue,
                 None if is_alone => Notice::UnusedAllowance(allowance.clone()),
                 None => continue,
             };

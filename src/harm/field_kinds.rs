@@ -35,6 +35,14 @@ const PLACEHOLDERS: &[&str] = &[
 const UNEXPANDED: &[(&str, &str)] =
     &[("$(", ")"), ("${{", "}}"), ("${", "}"), ("#{", "}#"), ("#{", "}"), ("{{", "}}"), ("__", "__")];
 
+/// Whether a secret's value, or one of its secret fields, only stands in for the real one.
+pub fn holds_placeholder(value: &str) -> bool {
+    let fields = super::fields::FieldMap::of_text(value);
+    let stands_in =
+        |path: &Vec<String>| fields.text(path).is_some_and(|it| is_placeholder(it) && !is_setting(path, it));
+    fields.iter().any(|(path, _)| stands_in(path))
+}
+
 pub fn is_placeholder(text: &str) -> bool {
     let (text, letters) = (text.trim(), String::from_iter(text.chars().filter(|it| it.is_alphanumeric())));
     let is_mask = text.len() >= 3 && text.chars().all(|it| it == '*');

@@ -37,6 +37,7 @@ mod value_rule;
 mod value_write;
 mod words;
 
+pub use field_kinds::holds_placeholder;
 pub use judge::Subject;
 pub use outlook::{ApplyStatus, Basis, Outlook, Removal, RuledChange, Unjudged};
 pub use remark::{Assumption, Gap, Notice, Remark};

@@ -34,6 +34,14 @@ pub struct RuledChange {
     pub ruling: Ruling,
 }
 
+impl RuledChange {
+    /// Whether it deletes or replaces something, and no rule has an objection to allow.
+    pub fn deletes_unopposed(&self) -> bool {
+        matches!(self.action, Action::Delete | Action::Replace)
+            && matches!(self.ruling, Ruling::Harmless(_) | Ruling::NotJudged)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Unjudged {
     /// An instance's, or that of a provider's action.
@@ -102,6 +110,12 @@ impl Outlook {
         let is_new =
             |harm: &&Harm| [harm.kind, HarmKind::Destroy].iter().all(|&it| !known.contains(&(&harm.address, it)));
         self.harms.iter().filter(is_new).collect()
+    }
+
+    /// The changes that `earlier` does not make.
+    pub fn changes_beyond<'a>(&'a self, earlier: &Self) -> Vec<&'a RuledChange> {
+        let known: foldhash::HashSet<_> = earlier.changes.iter().map(|it| (&it.address, it.action.as_str())).collect();
+        self.changes.iter().filter(|it| !known.contains(&(&it.address, it.action.as_str()))).collect()
     }
 
     /// The doubts about instances that `earlier` neither harms nor has a doubt about.

@@ -1,5 +1,7 @@
 //! The lines that `plan -json` prints. They have addresses and actions, but no values.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::{Action, Totals};
@@ -10,6 +12,7 @@ pub struct PlanListing {
     /// The instances whose objects the refresh did not find.
     pub(super) dropped: Vec<Address>,
     pub(super) totals: Totals,
+    pub(super) changes_outputs: bool,
 }
 
 pub(super) struct ListedChange {
@@ -31,6 +34,9 @@ enum PrintedLine {
     ChangeSummary {
         changes: Summary,
     },
+    Outputs {
+        outputs: BTreeMap<String, OutputLine>,
+    },
     #[serde(other)]
     Other,
 }
@@ -49,6 +55,11 @@ struct PrintedInstance {
 }
 
 #[derive(Deserialize)]
+struct OutputLine {
+    action: Option<String>,
+}
+
+#[derive(Deserialize)]
 struct Summary {
     add: usize,
     change: usize,
@@ -59,6 +70,7 @@ impl PlanListing {
     /// For a plan that succeeded. `None` if a line is not understood, or the summary is missing.
     pub fn parse(output: &[u8]) -> Option<Self> {
         let (mut changes, mut dropped, mut totals) = (Vec::new(), Vec::new(), None);
+        let mut changes_outputs = false;
         for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
             match serde_json::from_slice(line).ok()? {
                 PrintedLine::PlannedChange { change } => changes.push(listed(change)?),
@@ -68,10 +80,13 @@ impl PlanListing {
                 PrintedLine::ChangeSummary { changes: Summary { add, change, remove } } => {
                     totals = Some(Totals { add, change, destroy: remove });
                 }
+                PrintedLine::Outputs { outputs } => {
+                    changes_outputs |= outputs.values().any(|output| output.action.as_deref() != Some("noop"));
+                }
                 PrintedLine::ResourceDrift { .. } | PrintedLine::Other => {}
             }
         }
-        Some(Self { changes, dropped, totals: totals? })
+        Some(Self { changes, dropped, totals: totals?, changes_outputs })
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Plan {
     pub invocations: Vec<String>,
     /// The outputs that stay, and whose new value is known only after the apply.
     pub unknown_outputs: HashSet<String>,
+    /// Whether the apply changes an output, which another stack may read.
+    pub changes_outputs: bool,
     pub variables: Map<String, Value>,
     pub references: References,
     providers: ShownProviders,

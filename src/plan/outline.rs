@@ -21,7 +21,7 @@ impl Plan {
         if listing.changes.iter().any(|change| is_of_store(&change.address)) {
             return None;
         }
-        let mut plan = Self { is_complete: true, ..Self::default() };
+        let mut plan = Self { is_complete: true, changes_outputs: listing.changes_outputs, ..Self::default() };
         for change in &listing.changes {
             plan.push(Change {
                 previous_address: change.previous_address.clone(),

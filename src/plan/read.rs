@@ -144,6 +144,7 @@ impl Plan {
             plan.drift.insert(drift.address, Drift { is_dropped, before, before_sensitive });
         }
         for (name, output) in shown.output_changes {
+            plan.changes_outputs |= output.actions != ["no-op"];
             if output.actions == ["update"] && has_mark(&output.after_unknown.node()) {
                 plan.unknown_outputs.insert(name);
             }

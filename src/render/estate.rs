@@ -1,12 +1,16 @@
 //! One verdict for several stacks: the cause, and the steps in the order of the stacks' dependencies.
 
+use std::collections::{HashMap, HashSet};
+
 use super::report::{Report, Scanned};
 use super::verdict::{self, Verdict};
-use super::{Invocation, apply, events};
-use crate::harm::{ApplyStatus, Basis};
+use super::{Invocation, NextStep, StepPurpose, apply, events};
+use crate::harm::{ApplyStatus, Basis, Outlook};
 use crate::words::count;
 
 const MOST_EVENTS: usize = 3;
+/// Past this many, what holds for all of them is said without their names.
+const MOST_NAMED: usize = 4;
 
 pub fn verdict(report: &Report, whole: &Invocation) -> Verdict {
     let mut verdict = if report.states.iter().any(Scanned::is_guarded) {
@@ -24,19 +28,56 @@ pub fn verdict(report: &Report, whole: &Invocation) -> Verdict {
 /// After `fix`, where each stack that has a finding was planned. What is left for the applies is no cause any more.
 pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
     let planned: Vec<_> = report.judged().collect();
-    let is_cleared = |it: &&Scanned| it.verdict().next.iter().all(|step| !step.starts_with("tfmend "));
+    let is_cleared = |it: &&Scanned| !it.verdict().next.iter().any(NextStep::is_tfmends);
     if report.apply_status() != ApplyStatus::Safe || !planned.iter().all(is_cleared) {
         return verdict(report, whole);
     }
-    let text = "The plans show no harm: it is safe to apply, in this order. Each apply changes the next plan, so that is checked again.";
-    let reservations = |it: &&Scanned| {
-        let own = apply::reservations(&it.diagnosis.outlook);
-        (!own.is_empty()).then(|| format!(" In {}: {}", it.label, own.join(" ")))
+    let reservations = said_once(&planned, |it| apply::reservations(&it.diagnosis.outlook));
+    let again = "Each apply changes the next plan, so that is checked again.".to_owned();
+    Verdict::new([vec![all_clear(&planned), again], reservations].concat().join(" "), applies(&planned))
+}
+
+fn all_clear(stacks: &[&Scanned]) -> String {
+    let any = |has: fn(&Outlook) -> bool| stacks.iter().any(|it| has(&it.diagnosis.outlook));
+    let shows = if any(|outlook| !outlook.allowed.is_empty()) {
+        "only the harm that you allowed"
+    } else if any(|outlook| !outlook.not_judged.is_empty()) {
+        "no harm to a secret or a key"
+    } else {
+        "no harm"
     };
-    Verdict::new(
-        [text.to_owned()].into_iter().chain(planned.iter().filter_map(reservations)).collect(),
-        applies(&planned),
-    )
+    format!("The plans show {shows}: it is safe to apply, in this order.")
+}
+
+/// Each sentence once, after the names of the stacks that it is about. Those about the same stacks stand together.
+pub(super) fn said_once(stacks: &[&Scanned], sentences: impl Fn(&Scanned) -> Vec<String>) -> Vec<String> {
+    let groups = by_stacks(stacks, sentences);
+    groups.into_iter().map(|(names, sentences)| format!("In {names}: {}", sentences.join(" "))).collect()
+}
+
+pub(super) fn by_stacks(
+    stacks: &[&Scanned],
+    sentences: impl Fn(&Scanned) -> Vec<String>,
+) -> Vec<(String, Vec<String>)> {
+    let (mut order, mut speakers) = (Vec::new(), HashMap::<String, Vec<&str>>::new());
+    for scanned in stacks {
+        for sentence in sentences(scanned) {
+            let labels = speakers.entry(sentence.clone()).or_default();
+            order.extend(labels.is_empty().then_some(sentence));
+            labels.extend((labels.last() != Some(&&*scanned.label)).then_some(&*scanned.label));
+        }
+    }
+    let (mut groups, mut places) = (Vec::<(String, Vec<String>)>::new(), HashMap::new());
+    for sentence in order {
+        let labels = &speakers[&sentence];
+        let place = *places.entry(labels).or_insert(groups.len());
+        if place == groups.len() {
+            let is_all = labels.len() == stacks.len() && labels.len() > MOST_NAMED;
+            groups.push((if is_all { count(labels.len(), "stack") } else { labels.join(", ") }, Vec::new()));
+        }
+        groups[place].1.push(sentence);
+    }
+    groups
 }
 
 fn causes(report: &Report) -> Vec<String> {
@@ -55,9 +96,9 @@ fn of_findings(report: &Report, whole: &Invocation) -> Verdict {
         0 => format!("No reference is stale in {all}, as far as the evidence shows."),
         number => format!("This affects {number} of {all}."),
     });
-    let danger =
-        |it: &&Scanned| Some(format!("Do not apply in {}: it would {}.", it.label, verdict::danger(it.diagnosis)?));
-    sentences.extend(stale.iter().filter_map(danger));
+    let dangers = by_stacks(&stale, |it| Vec::from_iter(verdict::danger(it.diagnosis)));
+    sentences
+        .extend(dangers.iter().map(|(names, harm)| format!("Do not apply in {names}: it would {}.", harm.join(""))));
     sentences
         .extend((unchecked > 0).then(|| format!("Not checked against the cloud: {}.", count(unchecked, "reference"))));
     sentences.push("Only a plan can show that an apply is safe.".to_owned());
@@ -66,9 +107,8 @@ fn of_findings(report: &Report, whole: &Invocation) -> Verdict {
 }
 
 fn by_hand(stacks: &[&Scanned]) -> Vec<String> {
-    let own =
-        |it: &&Scanned| Vec::from_iter(it.verdict().by_hand.iter().map(|step| format!("In {}: {step}", it.label)));
-    stacks.iter().flat_map(own).collect()
+    let groups = by_stacks(stacks, |it| it.verdict().by_hand);
+    groups.iter().flat_map(|(names, steps)| steps.iter().map(move |step| format!("In {names}: {step}"))).collect()
 }
 
 /// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
@@ -77,58 +117,55 @@ fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     let speaks =
         |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
     let speaking: Vec<_> = report.judged().filter(speaks).collect();
-    let own = speaking.iter().map(|it| format!("{}: {}", it.label, it.verdict().text));
-    let text = causes(report).into_iter().chain(own).collect::<Vec<_>>().join(" ");
-    let needs_repair = speaking.iter().any(|it| it.verdict().next.iter().any(|step| step.starts_with("tfmend ")));
+    let own = said_once(&speaking, |it| {
+        let mut sentences = verdict::in_parts(it).sentences;
+        sentences.retain(|sentence| !is_safe || *sentence != verdict::all_clear(&it.diagnosis.outlook));
+        sentences
+    });
+    let text = [Vec::from_iter(is_safe.then(|| all_clear(&speaking))), causes(report), own].concat().join(" ");
+    let needs_repair = speaking.iter().any(|it| it.verdict().next.iter().any(NextStep::is_tfmends));
     let next = if is_safe && !needs_repair { applies(&speaking) } else { common_steps(&speaking, whole) };
     Verdict { text, next, by_hand: by_hand(&speaking) }
 }
 
 /// A later stack's plan changes with an earlier stack's apply, so it is judged again first.
-fn applies(stacks: &[&Scanned]) -> Vec<String> {
+fn applies(stacks: &[&Scanned]) -> Vec<NextStep> {
     let mut steps = Vec::new();
     for scanned in stacks {
         let outlook = &scanned.diagnosis.outlook;
         if outlook.status() != ApplyStatus::Safe {
-            steps.push(scanned.invocation.guard());
+            steps.push(NextStep::guard(scanned.invocation));
             break;
         }
-        let is_idle = matches!(outlook.basis, Basis::Plan(totals) if totals == Default::default());
-        match verdict::apply_command(scanned) {
-            Some(_) if is_idle && scanned.diagnosis.findings.is_empty() && stacks.len() > 1 => {}
-            Some(apply) if !steps.is_empty() => steps.push(format!("{} && {apply}", scanned.invocation.guard())),
-            apply => steps.extend(apply),
+        let changes_outputs = scanned.evidence.planned.as_ref().is_some_and(|planned| planned.plan.changes_outputs);
+        let is_idle = matches!(outlook.basis, Basis::Plan(totals) if totals == Default::default()) && !changes_outputs;
+        let Some(apply) = verdict::apply_command(scanned) else { continue };
+        // What it reads from an earlier stack is not in its plan yet.
+        let may_follow = !steps.is_empty() && scanned.state.resources.iter().any(|it| it.reads_other_state());
+        if is_idle && !may_follow && scanned.diagnosis.findings.is_empty() && stacks.len() > 1 {
+            continue;
         }
+        let guard = if steps.is_empty() { String::new() } else { format!("{} && ", scanned.invocation.guard()) };
+        steps.push(NextStep { command: guard + &apply.command, ..apply });
     }
     steps
 }
 
 /// Each stack's steps as commands for all stacks, each once, in the order in which they are run.
-fn common_steps(stacks: &[&Scanned], whole: &Invocation) -> Vec<String> {
+fn common_steps(stacks: &[&Scanned], whole: &Invocation) -> Vec<NextStep> {
     let steps = |scanned: &&Scanned| {
-        let invocation = Invocation { directory: scanned.invocation.directory.clone(), ..whole.clone() };
+        let Invocation { directory, workspace, names_workspace, .. } = scanned.invocation.clone();
+        let invocation = Invocation { directory, workspace, names_workspace, ..whole.clone() };
         let is_own = scanned.snapshot_at_hand.is_some() || scanned.invocation.writing != whole.writing;
-        verdict::verdict(&Scanned {
-            invocation: if is_own { scanned.invocation } else { &invocation },
-            ..(*scanned).clone()
-        })
-        .next
+        let invocation = if is_own { scanned.invocation } else { &invocation };
+        verdict::verdict(&Scanned { invocation, ..(*scanned).clone() }).next
     };
-    let mut all: Vec<String> = Vec::new();
-    for step in stacks.iter().flat_map(steps).filter(|step| !step.contains(" apply")) {
-        all.extend((!all.contains(&step)).then_some(step));
+    let mut seen = HashSet::new();
+    let is_wanted = |step: &NextStep| step.purpose != StepPurpose::Apply && seen.insert(step.clone());
+    let mut all: Vec<_> = stacks.iter().flat_map(steps).filter(is_wanted).collect();
+    if all.contains(&NextStep::fix(whole, &["--edit", "--write"])) {
+        all.retain(|step| *step != NextStep::fix(whole, &["--write"]));
     }
-    // A command with more flags does the work of the same command without them.
-    let words = |step: &str| step.split(' ').map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
-    let is_covered = |step: &String| {
-        let covers = |other: &String| {
-            words(other).difference(&words(step)).eq([&"--edit".to_owned()]) && words(other).is_superset(&words(step))
-        };
-        all.iter().any(covers)
-    };
-    let mut kept: Vec<_> = all.iter().filter(|step| !is_covered(step)).cloned().collect();
-    let phase =
-        |step: &String| ["tfmend fix", "tfmend scan", "tfmend guard"].iter().position(|start| step.starts_with(start));
-    kept.sort_by_key(|step| (phase(step), step.contains(" --write")));
-    kept
+    all.sort_by_key(|step| step.purpose);
+    all
 }

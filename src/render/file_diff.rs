@@ -16,6 +16,8 @@ pub struct FileDiff {
     pub text: String,
     /// A changed line holds something that may be a secret, so `patch` cannot apply this.
     pub is_masked: bool,
+    /// The way to the folder that its files are named from, unless that is the current one.
+    folder: Option<PathBuf>,
 }
 
 /// A file's lines, each beside its masked form.
@@ -24,9 +26,29 @@ struct MaskedLines<'a>(Vec<(&'a str, &'a str)>);
 impl FileDiff {
     /// The files are named from the directory `here`.
     pub fn of(changes: &[FileChange], here: &Path) -> Self {
-        let mut diff = Self { text: String::new(), is_masked: false };
+        let mut diff = Self { text: String::new(), is_masked: false, folder: None };
         changes.iter().for_each(|change| diff.add(change, &relative(&change.path, here).to_string_lossy()));
         diff
+    }
+
+    /// `git apply` and `patch` take no `../`, so the files are named from the nearest folder that holds them all.
+    pub fn to_apply(changes: &[FileChange], here: &Path) -> Self {
+        let holds_all = |folder: &&Path| changes.iter().all(|change| change.path.starts_with(folder));
+        let folder = here.ancestors().find(holds_all).unwrap_or(here);
+        Self { folder: (folder != here).then(|| relative(folder, here)), ..Self::of(changes, folder) }
+    }
+
+    /// What the operator must know to apply it.
+    pub fn advice(&self) -> Option<Line> {
+        let text = match &self.folder {
+            _ if self.is_masked => "A changed line may hold a secret, so it is masked, and `patch` cannot apply it. \
+                 Use `tfmend fix --edit`."
+                .to_owned(),
+            _ if self.text.is_empty() => "There is no edit that tfmend can make.".to_owned(),
+            Some(folder) => format!("Apply this diff in the folder {}, with `git apply`.", folder.display()),
+            None => return None,
+        };
+        Some(Line::new(Tone::Warning, text))
     }
 
     pub fn lines(&self) -> Vec<Line> {
@@ -42,8 +64,10 @@ impl FileDiff {
     }
 
     fn add(&mut self, change: &FileChange, name: &str) {
+        // Without the tab, `patch` ends a name at its first space.
+        let end = if name.contains(' ') { "\t" } else { "" };
         let header = |sign: &str, side: &str, text: &Option<String>| match text {
-            Some(_) => format!("{sign} {side}/{}\n", crate::quote::plain(name)),
+            Some(_) => format!("{sign} {side}/{}{end}\n", crate::quote::plain(name)),
             None => format!("{sign} /dev/null\n"),
         };
         self.text.extend([header("---", "a", &change.before), header("+++", "b", &change.after)]);

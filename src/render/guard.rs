@@ -15,9 +15,13 @@ pub fn lines(report: &Report, details: bool) -> Vec<Line> {
     if report.apply_status() != ApplyStatus::Safe {
         return [lines, report.lines(details)].concat();
     }
+    let width = report.judged().map(|scanned| scanned.label.chars().count() + 1).max().unwrap_or_default();
     for scanned in report.judged() {
         let label = if scanned.label == "." { "Plan" } else { &scanned.label };
-        lines.push(Line::plain(format!("{label}: ")).joined(&apply::headline(&scanned.diagnosis.outlook)));
+        lines.push(
+            Line::plain(format!("{:width$} ", format!("{label}:")))
+                .joined(&apply::headline(&scanned.diagnosis.outlook)),
+        );
         let details = apply::details(&scanned.diagnosis.outlook);
         let gap = (!details.is_empty()).then(Line::default);
         lines.extend(details.into_iter().chain(gap));
@@ -38,7 +42,10 @@ pub fn comment(report: &Report) -> String {
     text.extend(report.judged().map(section));
     text.extend(report.unreadable.iter().map(|(_, why)| format!("\nNot read: {}\n", markdown(why))));
     if report.apply_status() != ApplyStatus::Safe && !verdict.next.is_empty() {
-        text += &format!("\nNext:\n\n{}", markdown_block("sh", &verdict.next.join("\n")));
+        text += &format!(
+            "\nNext:\n\n{}",
+            markdown_block("sh", &Vec::from_iter(verdict.next.iter().map(|step| &*step.command)).join("\n"))
+        );
     }
     text
 }

@@ -27,7 +27,7 @@ pub fn report(report: &Report) -> String {
         "next": verdict.next,
         "apply": apply(report),
         "notes": report.notes(),
-        "sources": report.states.iter().map(source).collect::<Vec<_>>(),
+        "sources": report.states.iter().map(|it| StateName::of(it).added_to(source(it))).collect::<Vec<_>>(),
         "unreadable": unreadable(&report.unreadable),
     });
     quote::json(&Document { head, findings: report })
@@ -35,16 +35,36 @@ pub fn report(report: &Report) -> String {
 
 /// One at a time, because a `Value` takes five times the room of its text.
 fn findings<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(report.findings().map(|(scanned, found)| finding(&scanned.label, found)))
+    serializer.collect_seq(report.findings().map(|(scanned, found)| StateName::of(scanned).added_to(finding(found))))
 }
 
 pub fn unreadable(sources: &[(String, String)]) -> Value {
     sources.iter().map(|(source, error)| json!({"source": source, "error": error})).collect()
 }
 
+/// The fields that say which state an item is about.
+#[derive(Clone, Copy)]
+pub struct StateName<'a> {
+    pub source: &'a str,
+    pub workspace: Option<&'a str>,
+}
+
+impl<'a> StateName<'a> {
+    fn of(scanned: &'a Scanned) -> Self {
+        Self { source: &scanned.source, workspace: scanned.invocation.workspace.as_deref() }
+    }
+
+    pub(super) fn added_to(self, item: Value) -> Value {
+        let mut named = json!({"source": self.source, "workspace": self.workspace});
+        if let (Some(named), Value::Object(fields)) = (named.as_object_mut(), item) {
+            named.extend(fields);
+        }
+        named
+    }
+}
+
 fn source(scanned: &Scanned) -> Value {
     json!({
-        "source": scanned.label,
         "lineage": scanned.state.lineage,
         "serial": scanned.state.serial,
         "instances": scanned.state.instances.len(),
@@ -58,12 +78,11 @@ pub fn role(role: Role) -> &'static str {
     if role == Role::Producer { "producer" } else { "consumer" }
 }
 
-fn finding(source: &str, finding: &Finding) -> Value {
+fn finding(finding: &Finding) -> Value {
     let attributes =
         finding.attributes.iter().map(|it| json!({"path": it.path, "reference": it.reference, "current": it.current}));
     let evidence = finding.evidence.iter().map(|line| json!({"origin": line.origin, "says": line.text}));
     json!({
-            "source": source,
             "address": finding.address,
             "role": role(finding.role),
             "kind": finding.kind.as_str(),
@@ -91,6 +110,7 @@ pub fn edit(edit: &Edit) -> Value {
     json!({
         "file": edit.at.file.to_string_lossy(),
         "line": edit.at.line,
+        "column": edit.at.column,
         "insert": edit.insert,
         "replace": edit.replace,
         "text": edit.text,
@@ -98,8 +118,8 @@ pub fn edit(edit: &Edit) -> Value {
 }
 
 fn apply(report: &Report) -> Value {
-    let outlooks: Vec<_> = report.judged().map(|scanned| (&*scanned.label, &scanned.diagnosis.outlook)).collect();
-    let unplanned: Vec<_> = report.judged().filter_map(|it| Some((&*it.label, it.why_unplanned()?))).collect();
+    let outlooks: Vec<_> = report.judged().map(|it| (StateName::of(it), &it.diagnosis.outlook)).collect();
+    let unplanned: Vec<_> = report.judged().filter_map(|it| Some((StateName::of(it), it.why_unplanned()?))).collect();
     super::apply::as_json(report.apply_status(), &outlooks, &unplanned)
 }
 

@@ -13,6 +13,7 @@ mod invocation;
 pub mod json;
 mod line;
 pub mod masking;
+mod next_step;
 pub mod references;
 pub mod report;
 pub mod summary;
@@ -22,5 +23,6 @@ mod work;
 
 pub use invocation::Invocation;
 pub use line::{Line, Tone};
+pub use next_step::{NextStep, StepPurpose};
 pub use variables::TypedVariables;
 pub mod wrapping;

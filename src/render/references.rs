@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::report::{Report, Scanned, ending};
 use super::verdict::Verdict;
-use super::{Line, Tone, json};
+use super::{Line, NextStep, StepPurpose, Tone, json};
 use crate::diagnosis::ReferenceStatus;
 use crate::quote;
 use crate::stores::{MASK, Mention, Reference, Role};
@@ -74,10 +74,10 @@ fn verdict(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>)
     }
     let is_open = |it: &&Scanned| it.diagnosis.unchecked > 0 || !it.diagnosis.is_quiet();
     let involved = report.states.iter().filter(|scanned| states.contains(&&scanned.label)).filter(is_open);
-    let mut next: Vec<_> = involved.map(|scanned| scanned.invocation.tfmend("scan", &["--live"])).collect();
+    let mut next: Vec<_> = involved.map(|scanned| NextStep::scan(scanned.invocation, &["--live"])).collect();
     if uses.is_empty() {
         let other = if to.is_some() { "refs" } else { "list" };
-        next.extend(report.states.first().map(|scanned| scanned.invocation.tfmend(other, &[])));
+        next.extend(report.states.first().map(|it| NextStep::new(StepPurpose::Show, it.invocation.tfmend(other, &[]))));
     }
     Verdict::new(text, next)
 }
@@ -110,7 +110,8 @@ pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&s
     let reference = |object: &String, Use { scanned, mention, status }: &Use| {
         let (_, word, reason) = describe(status, scanned.diagnosis.at);
         json!({
-            "source": scanned.label,
+            "source": scanned.source,
+            "workspace": scanned.invocation.workspace,
             "address": mention.holder.label(scanned.state),
             "role": json::role(mention.role),
             "path": mention.shown_path(),

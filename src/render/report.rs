@@ -19,7 +19,10 @@ const MOST_NOTES: usize = 12;
 /// One state's part in a scan.
 #[derive(Clone)]
 pub struct Scanned<'a> {
+    /// With its workspace, where the run has several of one directory.
     pub label: String,
+    /// As the operator would type it.
+    pub source: String,
     pub state: &'a State,
     pub inventory: &'a Inventory,
     pub evidence: &'a Evidence,
@@ -49,6 +52,11 @@ impl Scanned<'_> {
     pub fn why_unplanned(&self) -> Option<String> {
         let Problem { what, next, .. } = self.unplanned?;
         Some(format!("tfmend cannot tell whether an apply is safe: {what}. Next: {next}."))
+    }
+
+    /// Where a plan was wanted and could not run, a prediction decides nothing.
+    fn apply_status(&self) -> ApplyStatus {
+        if self.unplanned.is_some() { ApplyStatus::Unknown } else { self.diagnosis.outlook.status() }
     }
 
     /// Whether a plan was made or wanted for it.
@@ -100,20 +108,18 @@ impl Report<'_> {
         self.states.iter().filter(move |scanned| scanned.is_guarded() || !is_any_guarded)
     }
 
-    /// The worst of them. Where a plan was wanted and could not run, a prediction decides nothing.
+    /// The worst of them.
     pub fn apply_status(&self) -> ApplyStatus {
-        let status =
-            |it: &Scanned| if it.unplanned.is_some() { ApplyStatus::Unknown } else { it.diagnosis.outlook.status() };
         let unread = (!self.unreadable.is_empty()).then_some(ApplyStatus::Unknown);
-        self.judged().map(status).chain(unread).min().unwrap_or(ApplyStatus::Unknown)
+        self.judged().map(Scanned::apply_status).chain(unread).min().unwrap_or(ApplyStatus::Unknown)
     }
 
     pub fn notes(&self) -> Vec<String> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut notes: Vec<_> = self.unreadable.iter().map(|(_, why)| format!("Not read: {why}")).collect();
-        for scanned in &self.states {
-            let own = [verdict::notes(scanned.diagnosis, scanned.invocation), scanned.notes.clone()].concat();
-            notes.extend(own.into_iter().map(|note| if is_one { note } else { format!("{}: {note}", scanned.label) }));
+        let own = |it: &Scanned| [verdict::notes(it.diagnosis, it.invocation), it.notes.clone()].concat();
+        for (names, shared) in estate::by_stacks(&Vec::from_iter(&self.states), own) {
+            notes.extend(shared.into_iter().map(|note| if is_one { note } else { format!("{names}: {note}") }));
         }
         notes
     }
@@ -157,11 +163,14 @@ impl Report<'_> {
         let labels =
             self.states.iter().map(|scanned| &scanned.label).chain(self.unreadable.iter().map(|(label, _)| label));
         let width = labels.map(|label| label.chars().count()).max().unwrap_or(0).max(5);
-        let mut lines =
-            vec![Line::new(Tone::Heading, format!("{:width$}  instances  references  unchecked  findings", "state"))];
-        for Scanned { label, state, inventory, diagnosis, .. } in &self.states {
+        let is_guarded = self.states.iter().any(Scanned::is_guarded);
+        let apply = |word: &str| if is_guarded { format!("  {word:7}") } else { String::new() };
+        let heading = format!("{:width$}{}  instances  references  unchecked  findings", "state", apply("apply"));
+        let mut lines = vec![Line::new(Tone::Heading, heading)];
+        for scanned @ Scanned { label, state, inventory, diagnosis, .. } in &self.states {
             let counts = format!(
-                "{label:width$}  {:>9}  {:>10}  {:>9}  {:>8}",
+                "{label:width$}{}  {:>9}  {:>10}  {:>9}  {:>8}",
+                apply(if scanned.is_guarded() { scanned.apply_status().as_str() } else { "" }),
                 state.instances.len(),
                 inventory.mentions.len(),
                 diagnosis.unchecked,

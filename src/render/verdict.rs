@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::Scanned;
 use super::work::Work;
-use super::{Invocation, apply};
+use super::{Invocation, NextStep, StepPurpose, apply};
 use crate::diagnosis::{Diagnosis, Finding, Remedy};
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis, Outlook};
@@ -14,7 +14,7 @@ use crate::words::{count, first_and_others, left, sentence};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub text: String,
-    pub next: Vec<String>,
+    pub next: Vec<NextStep>,
     /// What the operator must do before a check can give another answer, as sentences.
     pub by_hand: Vec<String>,
 }
@@ -24,17 +24,16 @@ const MOST_BY_HAND: usize = 4;
 const MOST_DAMAGES: usize = 3;
 
 impl Verdict {
-    pub fn new(text: String, next: Vec<String>) -> Self {
+    pub fn new(text: String, next: Vec<NextStep>) -> Self {
         Self { text, next, by_hand: Vec::new() }
     }
 
     /// The commands in order, with the work by hand before the first check.
     pub fn steps(&self) -> Vec<Line> {
-        let is_check = |step: &String| ["tfmend scan", "tfmend guard"].iter().any(|start| step.starts_with(start));
-        let retry = || self.next.iter().position(|step| step.starts_with("tfmend "));
+        let retry = || self.next.iter().position(NextStep::is_tfmends);
         let (before, after) =
-            self.next.split_at(self.next.iter().position(is_check).or_else(retry).unwrap_or(self.next.len()));
-        let (command, mut seen) = (|step| Line::new(Tone::Command, step), BTreeSet::new());
+            self.next.split_at(self.next.iter().position(NextStep::is_check).or_else(retry).unwrap_or(self.next.len()));
+        let (command, mut seen) = (|step: &NextStep| Line::new(Tone::Command, &step.command), BTreeSet::new());
         let by_hand = self.by_hand.iter().filter(|step| !after.is_empty() && seen.insert(*step)).take(MOST_BY_HAND);
         before.iter().map(command).chain(by_hand.map(Line::plain)).chain(after.iter().map(command)).collect()
     }
@@ -73,10 +72,15 @@ pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
     Some(format!("DO NOT APPLY. {why}"))
 }
 
-/// Only a real plan that shows no harm leads to `terraform apply`.
 pub fn verdict(scanned: &Scanned) -> Verdict {
-    if let Some(verdict) = push_first(scanned) {
-        return verdict;
+    let Work { sentences, next, by_hand, .. } = in_parts(scanned);
+    Verdict { text: sentences.join(" "), next, by_hand }
+}
+
+/// Only a real plan that shows no harm leads to `terraform apply`.
+pub(super) fn in_parts(scanned: &Scanned) -> Work {
+    if let Some(work) = push_first(scanned) {
+        return work;
     }
     let Scanned { diagnosis, invocation, evidence, .. } = scanned;
     let (status, basis) = (diagnosis.outlook.status(), diagnosis.outlook.basis);
@@ -89,8 +93,10 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
         (ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
         (ApplyStatus::Unknown, Basis::Prediction) => None,
         (ApplyStatus::Unknown, _) => Some("tfmend cannot tell whether the apply is safe.".to_owned()),
-        (ApplyStatus::Safe, _) => origin.map(|origin| all_clear(&diagnosis.outlook, origin)),
+        (ApplyStatus::Safe, _) => origin.map(|_| all_clear(&diagnosis.outlook)),
     };
+    let cleared_by = origin.filter(|_| status == ApplyStatus::Safe);
+    let limits = cleared_by.map(|it| [apply::reservations(&diagnosis.outlook), vec![apply::conditions(it)]].concat());
     let closing = match (status, basis) {
         (_, Basis::Prediction) if scanned.unplanned.is_some() => scanned.why_unplanned(),
         (ApplyStatus::Unknown, Basis::Prediction) => Some("Only a plan can show that an apply is safe.".to_owned()),
@@ -98,38 +104,36 @@ pub fn verdict(scanned: &Scanned) -> Verdict {
     };
     by_hand.extend(for_the_plan(scanned).into_iter().filter(|_| !writes && !needs_operator));
     let needs_init = scanned.unplanned.is_some_and(|problem| problem.needs_init);
-    next.extend(needs_init.then(|| invocation.terraform("init")));
+    next.extend(needs_init.then(|| NextStep::preparing(invocation.terraform("init"))));
     match (status, origin) {
         // A write plans again, and ends with a verdict of its own.
         (_, Some(_)) if writes => {}
         _ if scanned.snapshot_at_hand.is_some() => {}
         (ApplyStatus::Safe, Some(_)) if !needs_operator => next.extend(apply_command(scanned)),
-        _ => next.push(invocation.guard()),
+        _ => next.push(NextStep::guard(invocation)),
     }
-    Verdict { text: opening.into_iter().chain(sentences).chain(closing).collect::<Vec<_>>().join(" "), next, by_hand }
+    let sentences = opening.into_iter().chain(limits.unwrap_or_default()).chain(sentences).chain(closing).collect();
+    Work { sentences, next, by_hand, writes, needs_operator }
 }
 
-fn all_clear(outlook: &Outlook, origin: &PlanOrigin) -> String {
+pub(super) fn all_clear(outlook: &Outlook) -> String {
     let shows = match (outlook.allowed.is_empty(), outlook.not_judged.is_empty()) {
         (true, true) => "no harm",
         (true, false) => "no harm to a secret or a key",
         (false, _) => "only the harm that you allowed",
     };
-    let opening = format!("The plan shows {shows}: it is safe to apply.");
-    [vec![opening], apply::reservations(outlook), vec![apply::conditions(origin)]].concat().join(" ")
+    format!("The plan shows {shows}: it is safe to apply.")
 }
 
 /// Any other write or apply would fork the state, so nothing else is advised yet.
-fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Verdict> {
+fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Work> {
     let text = format!(
         "Do not run {} apply. An earlier apply could not save its state, and only errored.tfstate has what it did. \
          Push that file first, and do not remove it before.",
         invocation.name()
     );
-    diagnosis
-        .outlook
-        .awaits_push()
-        .then(|| Verdict::new(text, vec![invocation.push_errored_state(), invocation.guard()]))
+    let next = || vec![NextStep::preparing(invocation.push_errored_state()), NextStep::guard(invocation)];
+    diagnosis.outlook.awaits_push().then(|| Work { sentences: vec![text], next: next(), ..Work::default() })
 }
 
 /// What stands between this plan and a safe one.
@@ -151,13 +155,14 @@ fn for_the_plan(scanned: &Scanned) -> Vec<String> {
 }
 
 /// What applies the plan that was judged.
-pub(super) fn apply_command(Scanned { evidence, invocation, .. }: &Scanned) -> Option<String> {
-    match &evidence.planned.as_ref()?.origin {
-        PlanOrigin::SavedFile(file) => Some(invocation.apply_saved(file)),
-        PlanOrigin::Run { .. } => Some(invocation.terraform("apply")),
+pub(super) fn apply_command(Scanned { evidence, invocation, .. }: &Scanned) -> Option<NextStep> {
+    let command = match &evidence.planned.as_ref()?.origin {
+        PlanOrigin::SavedFile(file) => invocation.apply_saved(file),
+        PlanOrigin::Run { .. } => invocation.terraform("apply"),
         // A plain apply would plan again, perhaps with other variables, and JSON does not name its saved plan.
-        PlanOrigin::Json(_) => None,
-    }
+        PlanOrigin::Json(_) => return None,
+    };
+    Some(NextStep::new(StepPurpose::Apply, command))
 }
 
 /// The diagnosis's notes, and the answer to each error in a log.

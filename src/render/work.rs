@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::Invocation;
 use super::report::Scanned;
+use super::{Invocation, NextStep};
 use crate::config::Edit;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::evidence::{Origin, Relocation};
@@ -19,7 +19,7 @@ const MOST_COMMANDS: usize = 4;
 #[derive(Default)]
 pub struct Work {
     pub sentences: Vec<String>,
-    pub next: Vec<String>,
+    pub next: Vec<NextStep>,
     pub by_hand: Vec<String>,
     /// The last command changes the state.
     pub writes: bool,
@@ -39,7 +39,7 @@ fn with_snapshot(invocation: &Invocation, file: &str) -> Work {
         sentences: vec![format!(
             "Instances have left the state, and {file} still has them. Scan again with that file."
         )],
-        next: vec![invocation.tfmend("scan", &["--previous", file])],
+        next: vec![NextStep::scan(invocation, &["--previous", file])],
         needs_operator: true,
         ..Work::default()
     }
@@ -64,7 +64,7 @@ fn with_successor(diagnosis: &Diagnosis, invocation: &Invocation) -> Option<Work
             .map(sentence)
             .chain(["If that is the successor, move the state to it.".to_owned()])
             .collect(),
-        next: vec![invocation.tfmend("fix", &[&flags, invocation.writing].concat())],
+        next: vec![NextStep::fix(invocation, &[&flags, invocation.writing].concat())],
         by_hand: Vec::new(),
         writes: true,
         needs_operator: true,
@@ -101,7 +101,7 @@ fn from_findings(scanned: &Scanned) -> Work {
         work.sentences.push(format!("Not checked against the cloud: {}.", count(diagnosis.unchecked, "reference")));
     }
     if evidence.planned.is_none() && (is_unsettled || (!is_asked && diagnosis.unchecked > 0 && !work.writes)) {
-        work.next.push(invocation.tfmend("scan", if is_asked { &[] } else { &["--live"] }));
+        work.next.push(NextStep::scan(invocation, if is_asked { &[] } else { &["--live"] }));
     }
     work
 }
@@ -119,8 +119,10 @@ impl Work {
         self.needs_operator = true;
         self.sentences.push(format!("Recover {names} first. That needs no change to the state."));
         match commands.len() {
-            ..=MOST_COMMANDS => self.next.extend(commands.into_iter().flatten().map(|command| sh_command(command))),
-            _ => self.next.push(invocation.tfmend("fix", &["--emit", "sh"])),
+            ..=MOST_COMMANDS => {
+                self.next.extend(commands.into_iter().flatten().map(|it| NextStep::preparing(sh_command(it))))
+            }
+            _ => self.next.push(NextStep::fix(invocation, &["--emit", "sh"])),
         }
     }
 
@@ -133,7 +135,7 @@ impl Work {
                 "The successor is missing {} that tfmend can copy. Export the script, run it, and then check again.",
                 count(number, "value")
             ));
-            self.next.push(invocation.tfmend("fix", &["--emit", "sh"]));
+            self.next.push(NextStep::fix(invocation, &["--emit", "sh"]));
         }
     }
 
@@ -192,11 +194,17 @@ impl Work {
             (!changes.is_empty()).then(|| format!("{} can be repaired now.", count(changes.len(), "instance"))),
         );
         if makes_edits {
-            self.next.push(invocation.tfmend("fix", &["--edit", "--write"]));
+            self.next.push(NextStep::fix(invocation, &["--edit", "--write"]));
         } else if self.writes {
             let needs_script = !invocation.can_plan && changes.iter().any(|remedy| matches!(remedy, Remedy::Import(_)));
-            let flags = if needs_script { &["--emit", "sh"] } else { invocation.writing };
-            self.next.push(invocation.tfmend("fix", flags));
+            // Only the plan of a move shows whether it needs an edit too.
+            let may_need_edit = diagnosis.findings.iter().any(|it| it.is_part_of_move && it.needs_plan);
+            let flags = match invocation.writing {
+                _ if needs_script => &["--emit", "sh"],
+                ["--write"] if may_need_edit && invocation.can_plan => &["--edit", "--write"],
+                writing => writing,
+            };
+            self.next.push(NextStep::fix(invocation, flags));
         }
         let recommended = diagnosis.findings.iter().filter(|finding| finding.recommended().remedy.changes_state());
         let waiting = Some(recommended.count() - changes.len()).filter(|&number| number > 0 && !makes_edits);

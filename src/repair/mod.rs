@@ -2,6 +2,7 @@
 
 mod apply;
 mod file_change;
+mod handover;
 mod outputs;
 mod patch;
 mod preview;
@@ -11,6 +12,7 @@ mod selection;
 mod staging;
 
 pub use file_change::FileChange;
+pub use handover::{Handover, StackPatch};
 pub use outputs::OutputChange;
 pub use patch::{ObjectAddress, Patch, Set, SnapshotId, StateChange};
 pub use preview::{Approved, Preview};

@@ -106,6 +106,12 @@ pub struct Resource {
     instances_span: PackedSpan,
 }
 
+impl Resource {
+    pub fn reads_other_state(&self) -> bool {
+        matches!(&*self.type_name, "terraform_remote_state" | "tfe_outputs")
+    }
+}
+
 #[derive(Debug)]
 pub struct Instance {
     /// An index into `State::resources`.

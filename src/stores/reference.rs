@@ -131,6 +131,9 @@ pub trait Object: fmt::Display {
 
     /// The command that gives this object its first value, from `VALUE_FILE`. `earlier` is the instance that had the value.
     fn refill(&self, earlier: &Node, exists: bool) -> Option<Command>;
+
+    /// The command that prints something if this object has a value. `None` where the store refuses such a refill itself.
+    fn probe_for_value(&self) -> Option<Command>;
 }
 
 impl Target {

@@ -13,10 +13,9 @@ use crate::backend::{Cancel, Entry, Source, StoredVersion};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 use crate::render::comparison::ComparedHolder;
-use crate::render::export::ExportFormat;
 use crate::repair::Staging;
 use crate::state::Address;
-use crate::workflow::{Inputs, Rehearsed};
+use crate::workflow::{Inputs, Permit, Rehearsed, Session};
 
 pub enum Message {
     Input(Event),
@@ -65,9 +64,10 @@ pub enum Task {
     Review(Arc<Scene>, Staging),
     Plan(Arc<Scene>, Cancel),
     Rehearse(Arc<Scene>, Arc<Reviewed>, Cancel),
-    Write(Arc<Scene>, Arc<Reviewed>, Option<Arc<Rehearsed>>),
+    /// With the session after the write, where it was planned.
+    Write(Arc<Scene>, Box<Permit>, Option<Box<Session>>),
     /// An export, or without a format the patched state.
-    Save(Arc<Reviewed>, Option<ExportFormat>, PathBuf),
+    Save(Box<Permit>, PathBuf),
     History(Arc<Scene>),
     /// With the entry's id.
     Undo(Arc<Scene>, String),

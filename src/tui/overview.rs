@@ -18,12 +18,12 @@ impl Overview {
         let labels = survey
             .sessions
             .iter()
-            .map(|it| it.loaded.source.label())
+            .map(|it| it.loaded.source.name())
             .chain(survey.unreadable.iter().map(|it| it.0.clone()));
         let width = labels.map(|label| label.chars().count()).max().unwrap_or(0);
         let name = |label: &str| Line::new(Tone::Heading, format!("{label:width$}  "));
         let row = |session: &Session| {
-            let label = session.loaded.source.label();
+            let label = session.loaded.source.name();
             let line = match events::of(&[&session.diagnosis]).first() {
                 Some(event) => {
                     name(&label).with(Tone::Kind(event.kind), format!("{}: {}", event.subject(), event.summary()))

@@ -12,8 +12,7 @@ use crate::evidence::log::{self, Log};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::comparison::{Side, StateComparison};
-use crate::render::{Line, Tone};
-use crate::workflow::{BackendVersion, Inputs, MultiStateScan, Say, Session, Undo};
+use crate::workflow::{BackendVersion, Estate, Inputs, MultiStateScan, Say, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
 pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
@@ -67,22 +66,16 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
         Task::ReloadAfterWrite(scene) => TaskResult::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
         Task::Plan(scene, cancel) => TaskResult::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
         Task::Rehearse(scene, reviewed, cancel) => rehearse(&scene, &reviewed, say, &cancel)?,
-        Task::Write(scene, reviewed, rehearsed) => {
-            let review = &reviewed.review;
-            let (review, repaired) = rehearsed.as_ref().map_or((review, None), |it| it.to_write(review));
-            let written = review.write()?;
-            let mut session = repaired.cloned().unwrap_or_else(|| review.outcome());
+        Task::Write(scene, permit, planned) => {
+            let written = permit.write()?;
+            let mut session = planned.map_or_else(|| permit.review().outcome(), |session| *session);
             // An undo is prepared without evidence.
-            if reviewed.undoes.is_some() {
+            if permit.review().undoes.is_some() {
                 session = session.with_evidence(Evidence { planned: None, ..scene.session.evidence.clone() });
             }
             TaskResult::Written(written.lines, Scene::of(session))
         }
-        Task::Save(reviewed, None, path) => TaskResult::Saved(reviewed.review.write_copy(&path)?.lines),
-        Task::Save(reviewed, Some(format), path) => {
-            backend::write_new(&path, reviewed.export(format).map_or("", |export| &export.text))?;
-            TaskResult::Saved(vec![Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()))])
-        }
+        Task::Save(permit, path) => TaskResult::Saved(permit.save(&path)?.lines),
         Task::History(scene) => {
             let Session { inputs, loaded, .. } = &scene.session;
             TaskResult::History(inputs.history()?.entries(&loaded.source, Some(&loaded.state.lineage))?)
@@ -110,16 +103,19 @@ fn compared(Session { loaded, evidence, .. }: &Session, scene: Option<Arc<Scene>
 }
 
 fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say) -> Result<TaskResult> {
-    if let [only] = &find_stacks(&specs, &inputs.access)[..] {
+    if let [only] = &specs[..]
+        && !inputs.access.all_workspaces
+        && find_stacks(&specs, &inputs.access) == specs
+    {
         let torn = |problem| {
             Source::open(only, &inputs.access).ok().and_then(|source| interrupted(source, &inputs)).ok_or(problem)
         };
         return Session::open(only, inputs.clone())
-            .map(|session| TaskResult::Opened(specs, Scene::of(session), None))
+            .map(|session| TaskResult::Opened(specs.clone(), Scene::of(session), None))
             .or_else(torn);
     }
     let survey = MultiStateScan::take(&specs, inputs, say)?;
-    let is_wanted = |it: &&Session| wanted.map_or(!it.diagnosis.is_quiet(), |label| it.loaded.source.label() == label);
+    let is_wanted = |it: &&Session| wanted.map_or(!it.diagnosis.is_quiet(), |label| it.loaded.source.name() == label);
     match (survey.sessions.iter().find(is_wanted).or(survey.sessions.first()), survey.unreadable.first()) {
         (Some(session), _) => Ok(TaskResult::Opened(specs, Scene::of(session.clone()), Overview::of(&survey))),
         (None, unread) => {
@@ -130,7 +126,7 @@ fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say
 }
 
 fn rehearse(scene: &Scene, reviewed: &Reviewed, say: Say, cancel: &Cancel) -> Result<TaskResult> {
-    let rehearsed = reviewed.review.rehearse(say, cancel)?;
+    let rehearsed = reviewed.review.rehearse(Estate::NONE, say, cancel)?;
     let advice = |session: &Session| -> Vec<_> {
         session.diagnosis.findings.iter().map(|it| (it.address.clone(), it.recommended().remedy.clone())).collect()
     };
@@ -150,7 +146,7 @@ fn interrupted(source: Source, inputs: &Inputs) -> Option<TaskResult> {
 
 fn undo(session: &Session, id: &str) -> Result<TaskResult> {
     let source = session.loaded.source.clone();
-    match Undo::prepare(&source, session.inputs.clone(), Some(id))? {
+    match Undo::prepare(&source, session.inputs.clone(), Some(id), &[])? {
         Undo::Nothing => {
             Err(Problem::new("the state no longer has any change from that write", "choose another entry"))
         }

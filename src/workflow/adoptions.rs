@@ -18,9 +18,7 @@ pub type Adoptions = BTreeMap<Address, Adoption>;
 /// From the history of this state's writes.
 pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
     let mut adoptions = Adoptions::new();
-    let history = inputs.history().ok().filter(|_| loaded.source.directory().is_some());
-    let entries =
-        history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage)).ok()).unwrap_or_default();
+    let entries = inputs.past_writes(loaded);
     for entry in entries.iter().rev().filter(|entry| entry.status == WriteStatus::Done && entry.undoes.is_none()) {
         let Ok(patch) = entry.patch() else { continue };
         add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_earlier(&entry.backup, loaded).ok()?.state)));

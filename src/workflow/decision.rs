@@ -3,15 +3,19 @@
 use std::collections::HashSet;
 
 use super::{Review, Session};
-use crate::config::Declared;
+use crate::config::{Declared, Edit};
 use crate::diagnosis::Kind;
 use crate::harm::{Basis, Outlook};
 use crate::problem::Problem;
+use crate::quote::sh;
 use crate::render::apply;
 use crate::repair::{Set, StateChange};
 use crate::state::Address;
 use crate::stores::{Collision, find_resource_type};
 use crate::words::first_and_others;
+
+/// A module's or a resource's address allows all of its instances.
+const MOST_FLAGS: usize = 5;
 
 #[derive(Clone, Debug)]
 pub enum Permission {
@@ -47,10 +51,15 @@ impl Review {
                 format!("Terraform's plan found the object of {names}, so it is not deleted"),
                 "keep it in the state. Check that tfmend asks the same account and server as Terraform",
             )
-        } else if let Some(harm) = apply::summary(harms) {
+        } else if let Some(harm) = apply::summary(harms.iter().copied()) {
+            let can_edit = self.files.is_empty() && harms.iter().any(|it| it.edits.iter().any(Edit::can_be_made));
             refuse(
                 format!("with this repair, the next apply would {harm}. Without the repair it would not"),
-                "make the change that is shown above, and run this again",
+                if can_edit {
+                    "add --edit, or make the change that is shown above"
+                } else {
+                    "make the change that is shown above, and run this again"
+                },
             )
         } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
             refuse(
@@ -70,8 +79,25 @@ impl Review {
                 &format!("{ask}. If you have checked it yourself, add the --allow that is shown there"),
             )
         } else {
-            Permission::Allowed
+            self.deletions_brought_in(with, without).map_or(Permission::Allowed, Permission::Refused)
         }
+    }
+
+    /// A team deletes things all day, but tfmend's own repair may do so only where the operator says so.
+    fn deletions_brought_in(&self, with: &Outlook, without: &Outlook) -> Option<Problem> {
+        let allowed = &self.session.evidence.allowed;
+        let brought = with.changes_beyond(without).into_iter().filter(|change| change.deletes_unopposed());
+        let mut addresses = Vec::from_iter(brought.map(|change| &change.address));
+        addresses.retain(|address| !allowed.iter().any(|allowance| allowance.covers_all_at(address)));
+        let names = first_and_others(&addresses, "instance")?;
+        let flags = addresses.iter().take(MOST_FLAGS).map(|address| format!("--allow {}", sh(&address.to_string())));
+        let cure = if self.files.is_empty() { "" } else { "give that its own value in the configuration. Or, " };
+        Some(Problem::new(
+            format!(
+                "with this repair, the next apply would delete or replace {names}. Without the repair it would not"
+            ),
+            format!("{cure}if you mean it, add {}", Vec::from_iter(flags).join(" ")),
+        ))
     }
 
     /// The instances whose repair could lead to a loss under a configuration that tfmend cannot see.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Loaded, Review, Session};
+use crate::backend::Source;
 use crate::config::Edit;
 use crate::evidence::Evidence;
 use crate::problem::Result;
@@ -19,29 +20,33 @@ impl Session {
     }
 
     /// With the edits that the findings and the harms at these addresses suggest.
-    pub fn edited(&self, is_wanted: &dyn Fn(&str) -> bool) -> Self {
+    pub fn edited(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Self> {
         let mut session = self.clone();
         for _ in 0..MOST_ROUNDS {
             let diagnosis = session.diagnosis.clone();
             let of_findings = diagnosis.findings.iter().filter(|it| is_wanted(&it.address)).map(|it| &*it.edits);
             let harms = diagnosis.outlook.harms.iter().filter(|harm| is_wanted(&harm.address.to_string()));
-            match session.with_edits(&of_findings.chain(harms.map(|harm| &*harm.edits)).collect::<Vec<_>>()) {
+            match session.with_edits(&of_findings.chain(harms.map(|harm| &*harm.edits)).collect::<Vec<_>>())? {
                 Some(edited) => session = edited,
                 None => break,
             }
         }
-        session
+        Ok(session)
     }
 
     /// `None` where none of them can be made.
-    pub(super) fn with_edits(&self, groups: &[&[Edit]]) -> Option<Self> {
-        let changes = self.loaded.source.changes_after(self.inputs.config.as_deref(), groups);
-        (changes != self.edits()).then(|| self.assuming(changes))
+    pub(super) fn with_edits(&self, groups: &[&[Edit]]) -> Result<Option<Self>> {
+        let changes = self.loaded.source.changes_after(self.inputs.config.as_deref(), groups)?;
+        Ok((changes != self.edits()).then(|| self.assuming(self.loaded.source.with_edits(changes))))
     }
 
-    /// With these changes in place of its own.
-    pub fn assuming(&self, changes: Vec<FileChange>) -> Self {
-        let loaded = Loaded::with_source(&self.loaded, self.loaded.source.with_edits(changes), &self.inputs);
+    /// With the changes that the repair of another stack makes, in place of its own.
+    pub fn inheriting(&self, changes: Vec<FileChange>) -> Self {
+        self.assuming(self.loaded.source.with_inherited_edits(changes))
+    }
+
+    fn assuming(&self, source: Source) -> Self {
+        let loaded = Loaded::with_source(&self.loaded, source, &self.inputs);
         let planned_before_edits = self.evidence.planned_before_edits.clone().or(self.evidence.planned.clone());
         let evidence = Evidence { planned: None, planned_before_edits, ..self.evidence.clone() };
         let unedited = self.unedited.clone().unwrap_or_else(|| Arc::new(self.clone()));
@@ -51,7 +56,7 @@ impl Session {
     /// What is staged, with its edits and with the repairs that those make possible.
     pub fn review_editing(&self, staging: &Staging) -> Result<Review> {
         let staged: BTreeSet<_> = staging.chosen().map(|(index, _)| &*self.diagnosis.findings[index].address).collect();
-        let edited = self.edited(&|address| staging.has_cures || staged.contains(address));
+        let edited = self.edited(&|address| staging.has_cures || staged.contains(address))?;
         if edited.edits().is_empty() {
             return self.review(staging);
         }

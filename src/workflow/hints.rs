@@ -30,8 +30,7 @@ pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, d
     if needed.is_empty() && absent.is_empty() && (evidence.previous.is_some() || state.text().len() > SMALL_STATE) {
         return None;
     }
-    let entries =
-        inputs.history().and_then(|history| history.entries(source, Some(&state.lineage))).unwrap_or_default();
+    let entries = inputs.past_writes(loaded);
     let changes = entries.iter().filter_map(|entry| entry.patch().ok()).flat_map(|patch| patch.changes);
     let forgotten = changes.filter(|change| matches!(change, StateChange::Forget(_)));
     let forgotten: BTreeSet<_> = forgotten.map(|change| change.address().in_configuration()).collect();

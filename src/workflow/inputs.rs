@@ -1,13 +1,13 @@
 //! What the operator gave besides the source, and reading the evidence among it.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::{BackendVersion, Loaded};
-use crate::backend::{Access, History, read_limited};
+use crate::backend::{Access, Entry, History, KnownReaders, read_limited};
 use crate::cloud::{Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
@@ -42,6 +42,11 @@ pub struct Inputs {
     pub played: Option<Played>,
     /// In place of the user's data directory.
     pub home: Option<PathBuf>,
+    /// What the history calls this run's writes, which are one repair.
+    pub repair: Option<String>,
+    /// Set while many states are read, so that the history is read only once.
+    pub known_history: Arc<Mutex<Option<History>>>,
+    pub readers: KnownReaders,
 }
 
 type Read = fn(&str, &Loaded) -> Result<Option<Statement>>;
@@ -67,11 +72,30 @@ impl Inputs {
             transport: None,
             played: None,
             home: None,
+            repair: None,
+            known_history: Arc::default(),
+            readers: KnownReaders::default(),
         }
     }
 
     pub fn history(&self) -> Result<History> {
-        History::open(self.home.as_deref())
+        Ok(History::open(self.home.as_deref())?.of_repair(self.repair.clone()))
+    }
+
+    /// For looking only.
+    pub(super) fn past_writes(&self, loaded: &Loaded) -> Vec<Entry> {
+        let known = self.known_history.lock().ok().and_then(|known| known.clone());
+        let history = known.map_or_else(|| self.history(), Ok);
+        history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage))).unwrap_or_default()
+    }
+
+    /// Runs `work`, which writes nothing, with the history as it is now.
+    pub fn with_history_read_once<T>(&self, work: impl FnOnce() -> T) -> T {
+        let set = |history| self.known_history.lock().iter_mut().zip([history]).for_each(|(known, new)| **known = new);
+        set(self.history().and_then(History::read_now).ok());
+        let result = work();
+        set(None);
+        result
     }
 
     /// All the evidence but the live check.
@@ -126,6 +150,12 @@ impl Inputs {
             version.fetch(loaded, self).map_err(|problem| problem.about("--previous backend"))
         };
         Ok(self.backend_version()?.map(fetch).transpose()?.map(Arc::new))
+    }
+
+    /// The flags that reach a state again, in this workspace.
+    pub(super) fn access_flags(&self, workspace: Option<&str>) -> Vec<String> {
+        let binary = self.access.binary.map(|binary| ["--binary", binary.name()]);
+        binary.into_iter().chain(workspace.map(|name| ["--workspace", name])).flatten().map(str::to_owned).collect()
     }
 
     /// The flags that give this evidence again.

@@ -10,8 +10,12 @@ mod further;
 mod hints;
 mod inputs;
 mod multi_state_scan;
+mod order;
 mod past;
+mod patch_file;
+mod permit;
 mod planning;
+mod reach;
 mod rehearsal;
 mod review;
 mod session;
@@ -20,10 +24,12 @@ mod undo;
 pub use decision::Permission;
 pub use inputs::Inputs;
 pub use multi_state_scan::MultiStateScan;
+pub use permit::{Destination, Grounds, Permit};
+pub use reach::{Estate, EstateStack, OtherRehearsal};
 pub use rehearsal::{Rehearsed, Revision};
 pub use review::{Review, Written};
 pub use session::{Loaded, Session};
-pub use undo::{Undo, describe_entry};
+pub use undo::{Undo, describe_entry, entries_by_source, sources_with_history, writes_of_repair};
 
 /// Told what a slow step is doing.
 pub type Say<'a> = &'a (dyn Fn(&str) + Sync);

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::order::producers_first;
 use super::{Inputs, Loaded, Say, Session};
-use crate::backend::{Cancel, Source, find_stacks};
-use crate::evidence::{Evidence, Planned, Relocation};
+use crate::backend::{Cancel, Source, find_stacks, open_all};
+use crate::evidence::{Evidence, Planned};
 use crate::problem::{Problem, Result};
 use crate::render::report::Report;
 use crate::render::{Invocation, TypedVariables};
-use crate::stores::{CrossStateNames, Role};
+use crate::stores::CrossStateNames;
 
 pub struct MultiStateScan {
     /// States that others depend on come first.
@@ -34,26 +35,32 @@ impl MultiStateScan {
     }
 
     fn run(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say, is_guard: bool) -> Result<Self> {
+        inputs.clone().with_history_read_once(|| Self::survey(specs, inputs, say, is_guard))
+    }
+
+    fn survey(specs: &[PathBuf], inputs: Arc<Inputs>, say: Say, is_guard: bool) -> Result<Self> {
         let stacks = find_stacks(specs, &inputs.access);
         let inputs = match stacks.len() {
-            1 => inputs,
+            1 if stacks == specs && !inputs.access.all_workspaces => inputs,
             _ => Arc::new(Inputs { access: inputs.access.among(&stacks)?, ..Arc::unwrap_or_clone(inputs) }),
         };
         let (states, unreadable, given) =
             match is_guard.then(|| from_plan_alone(&stacks, &inputs)).transpose()?.flatten() {
                 Some((loaded, planned)) => (vec![loaded], Vec::new(), Some((0, planned))),
-                None => load(&stacks, &inputs).map(|(states, unreadable)| (states, unreadable, None))?,
+                None => {
+                    load(specs, &stacks, &inputs, is_guard).map(|(states, unreadable)| (states, unreadable, None))?
+                }
             };
 
         if is_guard {
             states.iter().try_for_each(|loaded| loaded.allowances.clone().map(drop))?;
         }
         let shared = if states.is_empty() { Default::default() } else { inputs.evidence(&states)? };
-        let states = producers_first(states, &shared.relocations);
+        let states = producers_first(states, &shared);
         let given = if given.is_some() { given } else { given_plan(&states, &inputs)? };
         let own = |loaded: &Arc<Loaded>| {
             let fetched = if states.len() > 1 { inputs.version_of(loaded) } else { Ok(None) };
-            let previous = fetched.map_err(|problem| problem.about(loaded.source.label()))?.or(shared.previous.clone());
+            let previous = fetched.map_err(|problem| problem.about(loaded.source.name()))?.or(shared.previous.clone());
             Ok(loaded.own_evidence(&inputs, Evidence { previous, ..shared.clone() }))
         };
         let mut evidence = states.par_iter().map(own).collect::<Result<Vec<_>>>()?;
@@ -82,7 +89,8 @@ impl MultiStateScan {
                 .with_further_evidence(say)
         };
         let sessions: Vec<_> = states.par_iter().zip(evidence).zip(unplanned).map(session).collect();
-        let whole = sessions.first().filter(|_| stacks.len() > 1).map(|first| whole_invocation(first, specs));
+        let is_several = sessions.len() + unreadable.len() > 1;
+        let whole = sessions.first().filter(|_| is_several).map(|first| whole_invocation(first, specs));
         Ok(Self { sessions, unreadable, whole })
     }
 
@@ -100,7 +108,8 @@ impl MultiStateScan {
 /// With the sources, the statements and the variables as they were typed.
 fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &[PathBuf]) -> Invocation {
     let own = loaded.invocation(inputs, &Evidence { previous: None, ..evidence.clone() }, false);
-    let flags = own.source.iter().skip_while(|word| !word.starts_with("--")).cloned();
+    let flags = inputs.access_flags(inputs.access.workspace.as_deref());
+    let flags = flags.into_iter().chain(inputs.access.all_workspaces.then(|| "--all-workspaces".to_owned()));
     let sources = specs.iter().map(|spec| spec.display().to_string()).filter(|label| specs.len() > 1 || label != ".");
     let sources =
         sources.map(|label| if label.len() > 1 && label.starts_with('-') { format!("./{label}") } else { label });
@@ -110,14 +119,33 @@ fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &
 
 type UnreadSources = Vec<(String, Problem)>;
 
-fn load(specs: &[PathBuf], inputs: &Inputs) -> Result<(Vec<Arc<Loaded>>, UnreadSources)> {
-    let load = |spec: &PathBuf| Source::open(spec, &inputs.access).and_then(|source| Loaded::read(source, inputs));
+/// `stacks` were found for `specs`.
+fn load(
+    specs: &[PathBuf],
+    stacks: &[PathBuf],
+    inputs: &Inputs,
+    is_guard: bool,
+) -> Result<(Vec<Arc<Loaded>>, UnreadSources)> {
+    let opened = open_all(specs, stacks, &inputs.access);
+    // `guard` speaks of one apply, and a scan of all that could be stale.
+    let names_unread = !is_guard && !inputs.access.all_workspaces && stacks == specs;
+    let read = |source: Source| {
+        let is_asked = names_unread && source.may_have_workspaces();
+        let list = || is_asked.then(|| source.warning_of_other_workspaces()).flatten();
+        let (loaded, warning) = rayon::join(|| Loaded::read(source.clone(), inputs), list);
+        let mut loaded = loaded?;
+        Arc::get_mut(&mut loaded).into_iter().zip(warning).for_each(|(loaded, text)| loaded.warnings.push(text));
+        Ok(loaded)
+    };
+    let is_one = opened.len() == 1;
+    let outcomes = opened.into_par_iter().with_max_len(1).map(|(name, source)| (name, source.and_then(read)));
     let (mut states, mut unreadable) = (Vec::new(), Vec::new());
-    for (spec, outcome) in specs.iter().zip(specs.par_iter().with_max_len(1).map(load).collect::<Vec<_>>()) {
+    for (name, outcome) in outcomes.collect::<Vec<_>>() {
         match outcome {
+            Ok(loaded) if loaded.source.is_unused_workspace(&loaded.state) => {}
             Ok(loaded) => states.push(loaded),
-            Err(problem) if specs.len() == 1 => return Err(problem),
-            Err(problem) => unreadable.push((spec.display().to_string(), problem)),
+            Err(problem) if is_one => return Err(problem),
+            Err(problem) => unreadable.push((name, problem)),
         }
     }
     if states.len() > 1 {
@@ -173,7 +201,7 @@ fn given_plan(states: &[Arc<Loaded>], inputs: &Inputs) -> Result<Option<(usize, 
         match loaded.read_plan(path) {
             Ok(planned) => return Ok(Some((index, planned))),
             Err(problem) if states.len() == 1 => return Err(problem),
-            Err(problem) => problems.push(format!("{}: {}", loaded.source.label(), problem.what)),
+            Err(problem) => problems.push(format!("{}: {}", loaded.source.name(), problem.what)),
         }
     }
     let what = format!("the plan is for none of these sources\n{}", problems.join("\n"));
@@ -182,28 +210,4 @@ fn given_plan(states: &[Arc<Loaded>], inputs: &Inputs) -> Result<Option<(usize, 
 
 fn paired<'a>(states: &'a [Arc<Loaded>], evidence: &'a [Evidence]) -> Vec<(&'a Loaded, &'a Evidence)> {
     states.iter().map(|loaded| &**loaded).zip(evidence).collect()
-}
-
-/// Each state after those that manage what it names; otherwise, and in a cycle, as they were given.
-fn producers_first(states: Vec<Arc<Loaded>>, relocations: &[Relocation]) -> Vec<Arc<Loaded>> {
-    if states.len() < 2 {
-        return states;
-    }
-    let manages = |loaded: &Loaded, target: &_| loaded.inventory.naming(target).any(|it| it.role == Role::Producer);
-    // A stack that has moved already stays ahead of those that still have the old name.
-    let produces = |loaded: &Loaded, target: &_| {
-        manages(loaded, target)
-            || relocations.iter().filter_map(|it| it.place_of(target)).any(|new| manages(loaded, &new))
-    };
-    let suppliers = |loaded: &Arc<Loaded>| -> Vec<usize> {
-        let foreign: Vec<_> = loaded.inventory.targets().filter(|target| !produces(loaded, target)).collect();
-        (0..states.len()).filter(|&other| foreign.iter().any(|target| produces(&states[other], target))).collect()
-    };
-    let needs: Vec<_> = states.par_iter().map(suppliers).collect();
-    let (mut waiting, mut ordered): (Vec<_>, Vec<_>) = ((0..states.len()).collect(), Vec::new());
-    while !waiting.is_empty() {
-        let ready = waiting.iter().position(|&index| needs[index].iter().all(|other| !waiting.contains(other)));
-        ordered.push(states[waiting.remove(ready.unwrap_or(0))].clone());
-    }
-    ordered
 }

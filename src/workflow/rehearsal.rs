@@ -1,16 +1,14 @@
 //! Running the plans with and without a repair.
 
-use super::Say;
-use super::{Permission, Review, Session};
+use super::{Estate, OtherRehearsal, Permission, Review, Say, Session};
 use crate::backend::{Cancel, Rehearsal};
 use crate::diagnosis::{Finding, Repair};
-use crate::harm::ApplyStatus;
+use crate::harm::{ApplyStatus, RuledChange};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::StateChange;
 use crate::state::State;
 use crate::stores::Role;
-use crate::words::first_and_others;
 
 #[derive(Clone)]
 pub struct Rehearsed {
@@ -21,11 +19,14 @@ pub struct Rehearsed {
     pub unrepaired: Option<Session>,
     /// The same repair with its imports carried out, so that one write does all of it.
     pub with_imports: Option<Review>,
+    /// The other states that read an edited file.
+    pub others: Vec<OtherRehearsal>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Revision<'a> {
-    pub choose_again: &'a dyn Fn(&Session) -> Option<Review>,
+    /// Its `choose` also gives this stack's repair anew.
+    pub estate: Estate<'a>,
     /// Also where there is nothing to write.
     pub always_plans: bool,
     pub makes_edits: bool,
@@ -33,17 +34,20 @@ pub struct Revision<'a> {
 
 impl Review {
     /// An error means that the operator cancelled it.
-    pub fn rehearse(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        match self.plans(say, cancel) {
+    pub fn rehearse(&self, estate: Estate, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        match self.plans(false, say, cancel) {
             Err(problem) if cancel.is_cancelled() => Err(problem),
-            outcome => Ok(outcome.unwrap_or_else(Rehearsed::unproven)),
+            Err(problem) => Ok(Rehearsed::unproven(problem)),
+            Ok(own) if matches!(own.decision, Permission::Allowed) => self.with_other_readers(own, estate, say, cancel),
+            Ok(own) => Ok(own),
         }
     }
 
     /// A plan of the state as it is can overrule a finding, or release a repair that a prediction held back.
-    /// `choose_again` then gives the repairs for the session that knows this plan.
+    /// The repairs are then chosen again, for the session that knows this plan.
     pub fn rehearse_and_revise(self, revision: &Revision, say: Say) -> Result<(Self, Option<Rehearsed>)> {
-        let Revision { choose_again, always_plans, makes_edits } = *revision;
+        let Revision { estate, always_plans, makes_edits } = *revision;
+        let choose_again = estate.choose;
         let (cancel, session) = (&Cancel::default(), self.session.unedited.as_deref().unwrap_or(&self.session));
         let is_held = |it: &Finding| {
             it.role == Role::Producer && it.recommended().repair == Repair::EditConfig && !it.is_part_of_move
@@ -61,14 +65,14 @@ impl Review {
         if !review.has_work() {
             return Ok((review, None));
         }
-        let rehearsed = review.rehearse(say, cancel)?;
+        let rehearsed = review.rehearse(estate, say, cancel)?;
         let is_informed = review.session.unedited.as_deref().unwrap_or(&review.session).evidence.planned.is_some();
         let overruled = || rehearsed.unrepaired.as_ref().filter(|_| !is_informed).and_then(choose_again);
         let cured = || choose_again(&review.curing(&rehearsed).filter(|_| makes_edits)?);
         let is_other = |it: &Self| !it.is_same_repair(&review);
         match overruled().filter(is_other).or_else(|| cured().filter(is_other)) {
             Some(revised) if revised.has_work() => {
-                revised.rehearse(say, cancel).map(|rehearsed| (revised, Some(rehearsed)))
+                revised.rehearse(estate, say, cancel).map(|rehearsed| (revised, Some(rehearsed)))
             }
             Some(revised) => Ok((revised, None)),
             None => Ok((review, Some(rehearsed))),
@@ -83,16 +87,17 @@ impl Review {
     /// The same repair with those edits, where it cannot be written without them.
     pub fn cured(&self, rehearsed: &Rehearsed) -> Option<Self> {
         let session = self.curing(rehearsed).filter(|_| matches!(rehearsed.decision, Permission::Refused(_)))?;
-        Some(Self { files: session.edits().to_vec(), session, ..self.clone() })
+        Some(self.clone().with_edits_of(session))
     }
 
     /// Its session, with the edits that cure what the plan of the repair still harms.
     fn curing(&self, rehearsed: &Rehearsed) -> Option<Session> {
         let harms = &rehearsed.repaired.as_ref()?.diagnosis.outlook.harms;
-        self.session.with_edits(&harms.iter().map(|harm| &*harm.edits).collect::<Vec<_>>())
+        self.session.with_edits(&harms.iter().map(|harm| &*harm.edits).collect::<Vec<_>>()).ok()?
     }
 
-    fn plans(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+    /// With `compares`, the state as it is is planned also where the decision does not need it.
+    pub(super) fn plans(&self, compares: bool, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         let (session, loaded) = (&self.session, &self.session.loaded);
         let as_it_is = session.unedited.as_deref().unwrap_or(session);
         if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
@@ -103,6 +108,7 @@ impl Review {
                 repaired: Some(repaired),
                 unrepaired: Some(unrepaired),
                 with_imports: None,
+                others: Vec::new(),
             });
         }
         let step = std::sync::Mutex::new("With the repair");
@@ -114,6 +120,7 @@ impl Review {
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
+        let deletes = repaired.diagnosis.outlook.changes.iter().any(RuledChange::deletes_unopposed);
         step.lock().iter_mut().for_each(|step| **step = "Without the repair");
         let unrepaired = match repaired.diagnosis.outlook.status() {
             // Only a refresh shows that an object which is to be forgotten is still there.
@@ -125,7 +132,7 @@ impl Review {
             {
                 Some(as_it_is.clone())
             }
-            ApplyStatus::Safe if !forgets => None,
+            ApplyStatus::Safe if !(forgets || deletes || compares) => None,
             _ if session.unedited.is_some() => {
                 drop(rehearsal);
                 Some(as_it_is.planned(&progress, cancel)?)
@@ -134,36 +141,25 @@ impl Review {
         };
         let decision =
             unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
-        Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports })
+        Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports, others: Vec::new() })
     }
 }
 
 impl Rehearsed {
     pub fn unproven(why: Problem) -> Self {
-        Self { decision: Permission::Unproven(why), repaired: None, unrepaired: None, with_imports: None }
+        Self {
+            decision: Permission::Unproven(why),
+            repaired: None,
+            unrepaired: None,
+            with_imports: None,
+            others: Vec::new(),
+        }
     }
 
     /// The review to write, and the session after that write where the plan was made for exactly that state.
     pub fn to_write<'a>(&'a self, review: &'a Review) -> (&'a Review, Option<&'a Session>) {
         let review = self.with_imports.as_ref().unwrap_or(review);
         (review, self.repaired.as_ref().filter(|_| review.repairs.imports.is_empty()))
-    }
-
-    /// Why this review must not be written or exported, if so.
-    pub fn objection(&self, review: &Review) -> Option<Problem> {
-        match &self.decision {
-            Permission::Allowed => None,
-            Permission::Refused(problem) => Some(problem.clone()),
-            Permission::Unproven(why) => first_and_others(&review.needing_plan(), "instance").map(|names| {
-                Problem::new(
-                    format!(
-                        "only a plan can show that the repair of {names} loses nothing. There is no plan: {}",
-                        why.what
-                    ),
-                    format!("{}. To go on without a plan, add --no-rehearse", why.next),
-                )
-            }),
-        }
     }
 
     pub fn lines(&self) -> Vec<Line> {
@@ -178,6 +174,7 @@ impl Rehearsed {
         if let Some(repaired) = &self.repaired {
             lines.extend(apply::details(&repaired.diagnosis.outlook));
         }
+        lines.extend(self.others.iter().flat_map(OtherRehearsal::lines));
         if let Permission::Unproven(why) = &self.decision {
             lines.push(Line::new(Tone::Warning, format!("No plan has checked this repair: {}.", why.what)));
         }

@@ -1,20 +1,18 @@
-//! The only gate to a write or an export.
+//! A repair as it is previewed, and carrying it out.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
-use super::inputs::read;
 use super::{Loaded, Session, adoptions};
-use crate::backend::{self, Receipt, WriteStatus};
-use crate::document;
+use crate::backend::{self, OtherReader, Receipt, WriteStatus};
 use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, ExportFormat};
 use crate::render::file_diff::{FileDiff, relative};
 use crate::render::{Line, Tone, diff};
-use crate::repair::{FileChange, ObjectAddress, Patch, Preview, Repairs, SnapshotId, Staging, StateChange};
+use crate::repair::{FileChange, ObjectAddress, Preview, Repairs, SnapshotId, Staging, StateChange};
 use crate::state::{self, State};
 use crate::stores::Inventory;
 use crate::words::{ago, count};
@@ -27,6 +25,8 @@ pub struct Review {
     pub preview: Option<Preview>,
     /// The changes to the configuration that are written with it.
     pub files: Vec<FileChange>,
+    /// The other stacks and workspaces that read one of those files.
+    pub other_readers: Arc<[OtherReader]>,
     /// The history entry that this takes back.
     pub undoes: Option<String>,
 }
@@ -43,32 +43,7 @@ impl Session {
         self.review_of(repairs, self.snapshot(), None)
     }
 
-    /// Just the changes in a patch file.
-    pub fn review_file(&self, path: &Path) -> Result<Review> {
-        let patch = read(path, document::SIZE_LIMIT, document::too_large, |bytes| Patch::parse(&bytes))?;
-        if let Some((theirs, ours)) =
-            patch.workspace.as_deref().zip(self.loaded.source.workspace()).filter(|(theirs, ours)| theirs != ours)
-        {
-            return Err(Problem::new(
-                format!("the patch is for the workspace {theirs}, and this is {ours}"),
-                format!("add --workspace {theirs}"),
-            ));
-        }
-        patch.require_same_instances(self.state())?;
-        let mut repairs = Repairs::of_patch(patch);
-        if repairs.patch.serial != self.state().serial {
-            let (then, now) = (repairs.patch.serial, self.state().serial);
-            repairs.cautions.push(format!(
-                "The patch was made at serial {then}, and the state is at {now}. Only ids and references were compared."
-            ));
-        }
-        let review = self.review_of(repairs, self.snapshot(), None)?;
-        review.repairs.patch.require_still_gone(self.case(), &self.diagnosis)?;
-        review.preview.iter().try_for_each(|preview| review.repairs.patch.require_well_formed(&preview.after))?;
-        Ok(review)
-    }
-
-    fn snapshot(&self) -> Option<&State> {
+    pub(super) fn snapshot(&self) -> Option<&State> {
         self.evidence.previous.as_ref().map(|snapshot| &snapshot.state)
     }
 
@@ -86,7 +61,8 @@ impl Session {
             .patch
             .apply(before, snapshot)?
             .map(|after| preview(before, Arc::new(after), &repairs, undoes.clone()));
-        Ok(Review { session: self.clone(), repairs, preview, files: self.edits().to_vec(), undoes })
+        let (session, files, other_readers) = (self.clone(), Vec::new(), Arc::default());
+        Ok(Review { session, repairs, preview, files, other_readers, undoes }.with_edits_of(self.clone()))
     }
 }
 
@@ -102,17 +78,36 @@ fn preview(before: &Arc<State>, after: Arc<State>, repairs: &Repairs, undoes: Op
     }
 }
 
-fn here() -> PathBuf {
+pub(super) fn here() -> PathBuf {
     std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default()
 }
 
 impl Review {
+    /// The same changes to the state, with this session's edits.
+    pub(super) fn with_edits_of(self, session: Session) -> Self {
+        let review = Self { files: session.edits().to_vec(), session, ..self };
+        let Session { inputs, loaded, .. } = &review.session;
+        let other_readers = inputs.readers.of(&review.own_files(), &loaded.source, inputs.config.as_deref()).into();
+        Self { other_readers, ..review }
+    }
+
+    /// Without those that only the repair of another stack changes.
+    pub fn own_files(&self) -> Vec<FileChange> {
+        let inherited = self.session.loaded.source.inherited_edits();
+        let beyond_inherited = |change: &FileChange| match inherited.iter().find(|other| other.path == change.path) {
+            Some(other) if other == change => None,
+            Some(other) => Some(FileChange { before: other.after.clone(), ..change.clone() }),
+            None => Some(change.clone()),
+        };
+        self.files.iter().filter_map(beyond_inherited).collect()
+    }
+
     pub fn diff(&self) -> Vec<diff::DiffRow> {
         diff::rows(&self.repairs)
     }
 
     pub fn file_diff(&self) -> FileDiff {
-        FileDiff::of(&self.files, &here())
+        FileDiff::of(&self.own_files(), &here())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -127,14 +122,7 @@ impl Review {
     /// A warning, where an export cannot hold all of the repairs.
     pub fn left_out_of(&self, format: ExportFormat) -> Option<Line> {
         if format == ExportFormat::Diff {
-            let text = match self.file_diff() {
-                diff if diff.is_masked => {
-                    "A changed line may hold a secret, so it is masked, and `patch` cannot apply it. Use `tfmend fix --edit`."
-                }
-                diff if diff.text.is_empty() => "There is no edit that tfmend can make.",
-                _ => return None,
-            };
-            return Some(Line::new(Tone::Warning, text));
+            return FileDiff::to_apply(&self.own_files(), &here()).advice();
         }
         let commands = self.repairs.imports.len() + self.repairs.recover.len() + self.repairs.refills.len();
         let text = format!(
@@ -168,6 +156,7 @@ impl Review {
         let dangers = self.repairs.dangers.iter().map(|text| (Tone::Danger, text));
         let warnings = dangers.chain(self.repairs.cautions.iter().map(|text| (Tone::Warning, text)));
         let mut lines: Vec<_> = warnings.map(|(tone, text)| Line::new(tone, format!("! {text}"))).collect();
+        lines.extend(self.reach());
         for statement in &session.evidence.statements {
             lines.push(Line::new(Tone::Warning, format!("! You told tfmend that {statement}")));
         }
@@ -194,7 +183,14 @@ impl Review {
         lines
     }
 
-    pub fn export(&self, format: ExportFormat) -> String {
+    /// An export's lines, to be read on the screen.
+    pub fn export_preview(&self, format: ExportFormat) -> Vec<Line> {
+        let is_comment = |line: &str| line.trim_start().starts_with('#') && format != ExportFormat::Markdown;
+        let line = |line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line);
+        self.export(format).lines().map(line).collect()
+    }
+
+    pub(super) fn export(&self, format: ExportFormat) -> String {
         // A script runs in another directory. A version from the backend is no file, and keeps its label.
         let label =
             self.session.evidence.previous.as_ref().map(|it| Path::new(&it.label)).filter(|it| *it != Path::new("-"));
@@ -202,7 +198,8 @@ impl Review {
         let export = Export {
             scanned: &self.session.scanned(),
             repairs: &self.repairs,
-            edits: &self.file_diff(),
+            handover: &|| self.handover(),
+            edits: &FileDiff::to_apply(&self.own_files(), &here()),
             after: self.preview.as_ref().map(|preview| &*preview.after),
             snapshot: snapshot.as_ref().and_then(|path| path.to_str()),
         };
@@ -218,6 +215,14 @@ impl Review {
         };
         self.session.loaded.source.writable(state)?;
         backend::require_writable(&self.files)?;
+        let is_left_out = |change: &&FileChange| self.undoes.is_none() && backend::is_left_out(&change.path);
+        if let Some(change) = self.files.iter().find(is_left_out) {
+            return Err(Problem::new(
+                "git ignores this file, so a pipeline would get the repaired state without its edit",
+                "make the edit by hand, also where the pipeline takes it from. Then run this again",
+            )
+            .about(relative(&change.path, &here()).display()));
+        }
         preview.summary.extend(self.files.iter().map(|change| format!("edit {}", change.path.display())));
         Ok(Preview { files: self.files.clone(), ..preview })
     }
@@ -232,8 +237,7 @@ impl Review {
         })
     }
 
-    /// Call this only after the operator has seen the diff and said yes.
-    pub fn write(&self) -> Result<Written> {
+    pub(super) fn write(&self) -> Result<Written> {
         let (session, preview) = (&self.session, self.writable()?);
         let source = &session.loaded.source;
         let stale_copy = self.stale_copy_warning();
@@ -263,7 +267,7 @@ impl Review {
     }
 
     /// Writes the patched state to a new, private file.
-    pub fn write_copy(&self, path: &Path) -> Result<Written> {
+    pub(super) fn write_copy(&self, path: &Path) -> Result<Written> {
         let session = &self.session;
         if session.state().format != state::Format::Current {
             session.loaded.source.writable(session.state())?;
@@ -298,7 +302,7 @@ impl Review {
     /// The session as it is once this is written, without reading the state again.
     pub fn outcome(&self) -> Session {
         let (session, loaded) = (&self.session, &self.session.loaded);
-        let source = loaded.source.with_edits(Vec::new());
+        let source = loaded.source.with_inherited_edits(Vec::new());
         let Some(preview) = &self.preview else {
             let written = Loaded { source, ..loaded.with_inventory(loaded.inventory.clone()) };
             return Session { loaded: Arc::new(written), unedited: None, ..session.clone() };
@@ -313,6 +317,7 @@ impl Review {
             allowances: loaded.allowances.clone(),
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
+            paths_read: OnceLock::new(),
         };
         let mut adopted = (*session.evidence.adopted).clone();
         if preview.undoes.is_none() {

@@ -1,7 +1,7 @@
 //! One state with its evidence and its findings. A session never changes: each step gives a new one.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::{BackendVersion, Inputs, Say, earlier, hints};
-use crate::backend::{Binary, Source, StoredVersion};
+use crate::backend::{Binary, Source, StoredVersion, canonical};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
@@ -34,6 +34,7 @@ pub struct Loaded {
     /// Without a plan, and worked out only once the cloud is to be asked.
     pub(super) absent: OnceLock<Arc<Absentees>>,
     pub(super) adopted: OnceLock<Arc<Adoptions>>,
+    pub(super) paths_read: OnceLock<BTreeSet<PathBuf>>,
 }
 
 /// Cheap to clone.
@@ -78,6 +79,7 @@ impl Loaded {
             warnings,
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
+            paths_read: OnceLock::new(),
         }))
     }
 
@@ -98,7 +100,18 @@ impl Loaded {
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             adopted: self.adopted.clone(),
+            paths_read: OnceLock::new(),
         }
+    }
+
+    /// The files and module folders of its configuration, in full.
+    pub fn paths_read(&self) -> &BTreeSet<PathBuf> {
+        self.paths_read.get_or_init(|| {
+            let Some((config, root)) = self.config.as_ref().zip(self.source.configuration_folder()) else {
+                return BTreeSet::new();
+            };
+            config.paths_read().into_iter().map(|path| canonical(&root.join(path))).collect()
+        })
     }
 
     /// With the objects under the names that the cloud's replies have shown to be the same.
@@ -117,8 +130,7 @@ impl Loaded {
             None => Arc::default(),
         };
         let adopted = self.adopted.get_or_init(|| Arc::new(adoptions::recorded(inputs, self))).clone();
-        let history = evidence.saved.as_ref().and_then(|_| inputs.history().ok());
-        let entries = history.and_then(|it| it.entries(&self.source, Some(&self.state.lineage)).ok());
+        let entries = evidence.saved.as_ref().map(|_| inputs.past_writes(self));
         let writes = entries.iter().flatten().map(|entry| (entry.at, entry.serial)).collect();
         let (providers, root) =
             (evidence.providers(config(self, &evidence)), inputs.config.as_deref().or(self.source.directory()));
@@ -150,8 +162,7 @@ impl Loaded {
             label if label.len() > 1 && label.starts_with('-') => vec![format!("./{label}")],
             label => vec![label],
         };
-        source.extend(inputs.access.binary.iter().flat_map(|binary| ["--binary".to_owned(), binary.name().to_owned()]));
-        source.extend(inputs.access.workspace.iter().flat_map(|name| ["--workspace".to_owned(), name.clone()]));
+        source.extend(inputs.access_flags(self.source.asked_workspace()));
         let here = std::env::current_dir().and_then(|path| path.canonicalize()).unwrap_or_default();
         let directory = self
             .source
@@ -214,10 +225,10 @@ impl Session {
     /// `evidence` has been through `Loaded::own_evidence`.
     pub(super) fn of(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence, all: &[Arc<Loaded>]) -> Self {
         let all: Arc<[_]> = all.iter().filter(|other| !Arc::ptr_eq(other, &loaded)).cloned().collect();
-        let labelled: Vec<_> = all.iter().map(|other| (other.source.label(), other)).collect();
+        let labelled: Vec<_> = all.iter().map(|other| (other.source.name(), other)).collect();
         let others: Vec<_> =
             labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
-        let diagnosis = diagnose(Case { label: &loaded.source.label(), others: &others, ..case(&loaded, &evidence) });
+        let diagnosis = diagnose(Case { label: &loaded.source.name(), others: &others, ..case(&loaded, &evidence) });
         let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
         Self {
             notes: loaded.warnings.iter().cloned().chain(hint.as_ref().map(|hint| hint.text.clone())).collect(),
@@ -235,6 +246,11 @@ impl Session {
 
     pub fn with_evidence(&self, evidence: Evidence) -> Self {
         Self { unedited: self.unedited.clone(), ..self.rediagnosed(self.loaded.clone(), evidence) }
+    }
+
+    /// For when the configuration has changed under its plan.
+    pub fn without_plan(&self) -> Self {
+        self.with_evidence(Evidence { planned: None, further: Further::default(), ..self.evidence.clone() })
     }
 
     /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
@@ -324,7 +340,7 @@ impl Session {
 
     /// With the state and the configuration read again, and so without a plan.
     pub fn reloaded(&self) -> Result<Self> {
-        let loaded = Loaded::read(self.loaded.source.with_edits(Vec::new()), &self.inputs)?;
+        let loaded = Loaded::read(self.loaded.source.with_inherited_edits(Vec::new()), &self.inputs)?;
         Ok(self.rediagnosed(
             loaded,
             Evidence {
@@ -366,7 +382,8 @@ impl Session {
 
     pub fn scanned(&self) -> Scanned<'_> {
         Scanned {
-            label: self.loaded.source.label(),
+            label: self.loaded.source.name(),
+            source: self.loaded.source.label(),
             state: &self.loaded.state,
             inventory: &self.loaded.inventory,
             evidence: &self.evidence,

@@ -1,14 +1,20 @@
 //! Taking a write back: a new, previewed write of the inverse patch, so that later work is kept.
 
+use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::inputs::read_earlier;
+use super::review::here;
 use super::{Inputs, Loaded, Review, Session};
-use crate::backend::{self, Entry, Source, WriteStatus};
+use crate::backend::{self, Entry, OtherReader, Source, WriteStatus};
 use crate::problem::{Problem, Result};
+use crate::render::file_diff::relative;
 use crate::render::{Line, Tone};
-use crate::repair::{Repairs, StateChange};
-use crate::words::date;
+use crate::repair::{FileChange, Repairs, StateChange};
+use crate::words::{date, first_and_others};
 
 pub enum Undo {
     Nothing,
@@ -19,7 +25,8 @@ pub enum Undo {
 
 impl Undo {
     /// For the entry named, or else the newest write that still stands.
-    pub fn prepare(source: &Source, inputs: Arc<Inputs>, wanted: Option<&str>) -> Result<Self> {
+    /// The entries in `together` are undone in the same run.
+    pub fn prepare(source: &Source, inputs: Arc<Inputs>, wanted: Option<&str>, together: &[String]) -> Result<Self> {
         let history = inputs.history()?;
         if let Some(entry) = history.interrupted(source) {
             return Ok(Self::Restore(Box::new(entry)));
@@ -49,13 +56,13 @@ impl Undo {
                 .any(|it| backend::text_of(&it.path).is_ok_and(|text| text == it.after))
         };
         let is_newest = |entry: &Entry| entries.first().is_some_and(|newest| newest.id == entry.id);
-        let stands = |entry: &Entry| {
+        let has_left_traces = |entry: &Entry| {
             matches!(entry.status, WriteStatus::Done | WriteStatus::Pending) || (is_newest(entry) && has_edits(entry))
         };
         let is_wanted =
             |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);
-        for entry in entries.iter().filter(|entry| stands(entry)).filter(is_wanted) {
-            let review = inverse(&session, entry).map_err(|problem| Problem {
+        for entry in entries.iter().filter(|entry| has_left_traces(entry)).filter(is_wanted) {
+            let review = inverse(&session, entry, together).map_err(|problem| Problem {
                 what: format!("the write of {} cannot be undone: {}", date(entry.at), problem.what),
                 next: format!("take what you need by hand from its backup, {}", entry.backup.display()),
                 ..problem
@@ -78,7 +85,7 @@ fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
     later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
 }
 
-fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
+fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<Review> {
     let patch = entry.patch()?;
     let backup = read_earlier(&entry.backup, &session.loaded)?.state;
     let inverse = patch.inverse(&backup);
@@ -92,13 +99,112 @@ fn inverse(session: &Session, entry: &Entry) -> Result<Review> {
         "After the undo, those references are stale again, so scan before you apply. This does not undo an apply."
             .to_owned(),
     );
-    let files = entry.files()?.into_iter().map(|change| {
-        let changed_again =
-            || Problem::new(format!("the edited lines of {} have changed again", change.path.display()), "");
-        change.inverse(backend::text_of(&change.path)?).ok_or_else(changed_again)
-    });
-    let files = files.filter(|change| !change.as_ref().is_ok_and(|it| it.before == it.after)).collect::<Result<_>>()?;
-    Ok(Review { files, ..session.review_of(repairs, Some(&backup), Some(entry.id.clone()))? })
+    if let Some(checkout) = entry.other_checkout().filter(|_| entry.files().is_ok_and(|files| !files.is_empty())) {
+        let checkout = checkout.display();
+        repairs.cautions.push(format!("The edits were made in {checkout}. This undo changes only this checkout."));
+    }
+    let mut files = Vec::new();
+    for change in edits_to_undo(session, entry)? {
+        let users = still_repaired_with(session, entry, &change, together)?;
+        let path = relative(&change.path, &here());
+        if let Some(users) = first_and_others(&users, "stack") {
+            let path = path.display();
+            repairs.cautions.push(format!("The edit in {path} stays, because {users} was repaired with it."));
+            continue;
+        }
+        let changed_again = || Problem::new(format!("the edited lines of {} have changed again", path.display()), "");
+        match files.iter_mut().find(|other: &&mut FileChange| other.path == change.path) {
+            Some(undone) => undone.after = change.inverse(undone.after.clone()).ok_or_else(changed_again)?.after,
+            None => files.push(change.inverse(backend::text_of(&change.path)?).ok_or_else(changed_again)?),
+        }
+    }
+    files.retain(|change| change.before != change.after);
+    let other_readers = other_readers(session, &files).into();
+    Ok(Review { files, other_readers, ..session.review_of(repairs, Some(&backup), Some(entry.id.clone()))? })
+}
+
+/// Its own, and those that stayed for its sake when another write of the same repair was undone. Newest first.
+fn edits_to_undo(session: &Session, entry: &Entry) -> Result<Vec<FileChange>> {
+    let mut changes = entry.files()?;
+    let all = if entry.repair.is_some() { session.inputs.history()?.all_entries()? } else { Vec::new() };
+    let is_earlier_part =
+        |other: &&Entry| other.repair == entry.repair && other.at < entry.at && is_undone(&all, other);
+    for other in all.iter().filter(is_earlier_part) {
+        let is_read = |change: &FileChange| session.loaded.paths_read().contains(&change.path);
+        changes.extend(other.files()?.into_iter().filter(is_read));
+    }
+    Ok(changes)
+}
+
+fn other_readers(session: &Session, files: &[FileChange]) -> Vec<OtherReader> {
+    session.inputs.readers.of(files, &session.loaded.source, None)
+}
+
+/// The other readers of the file whose state was written since the edit. Such a state can do harm without it.
+fn still_repaired_with(
+    session: &Session,
+    entry: &Entry,
+    change: &FileChange,
+    together: &[String],
+) -> Result<Vec<String>> {
+    let (history, mut names) = (session.inputs.history()?, Vec::new());
+    for reader in other_readers(session, std::slice::from_ref(change)) {
+        let Ok(source) = &reader.source else { continue };
+        let entries = history.entries(source, None)?;
+        let needs_it = |other: &Entry| other.at >= entry.at && stands(&entries, other) && !together.contains(&other.id);
+        if entries.iter().any(needs_it) {
+            names.push(reader.name);
+        }
+    }
+    Ok(names)
+}
+
+fn stands(entries: &[Entry], entry: &Entry) -> bool {
+    matches!(entry.status, WriteStatus::Done | WriteStatus::Pending)
+        && entry.undoes.is_none()
+        && !is_undone(entries, entry)
+}
+
+/// The source itself or, for a folder with stacks below it, each of their states.
+pub fn sources_with_history(spec: &Path, inputs: &Inputs) -> Result<Vec<Source>> {
+    let specs = [spec.to_owned()];
+    let opened = backend::open_all(&specs, &backend::find_stacks(&specs, &inputs.access), &inputs.access);
+    if opened.len() == 1 {
+        return opened.into_iter().map(|(_, source)| source).collect();
+    }
+    for problem in opened.iter().filter_map(|(_, source)| source.as_ref().err()) {
+        inputs.access.notices.tell(&format!("Not looked at: {}.", problem.what));
+    }
+    Ok(opened.into_iter().filter_map(|(_, source)| source.ok()).collect())
+}
+
+/// Each state's entries, with its source. The lineage adds what other checkouts wrote.
+pub fn entries_by_source<'a>(sources: &'a [Source], inputs: &Inputs) -> Result<Vec<(&'a Source, Vec<Entry>)>> {
+    let history = inputs.history()?.read_now()?;
+    let own = |source: &'a Source| {
+        let lineage = source.read().ok().map(|state| state.lineage);
+        Ok((source, history.entries(source, lineage.as_deref())?))
+    };
+    sources.par_iter().map(own).collect()
+}
+
+/// The standing writes of the repair that the entry named belongs to, or else of the newest. Newest first.
+pub fn writes_of_repair<'a>(
+    sources: &'a [Source],
+    inputs: &Inputs,
+    wanted: Option<&str>,
+) -> Result<Vec<(&'a Source, Entry)>> {
+    let mut writes = Vec::new();
+    for (source, entries) in entries_by_source(sources, inputs)? {
+        writes.extend(entries.iter().filter(|entry| stands(&entries, entry)).map(|entry| (source, entry.clone())));
+    }
+    writes.sort_by_key(|(_, entry)| Reverse(entry.at));
+    let Some((_, chosen)) = writes.iter().find(|(_, entry)| wanted.is_none_or(|id| entry.id == id)).cloned() else {
+        let unknown = |id| Problem::new(format!("no write with the entry {id} stands here"), "see `tfmend history`");
+        return wanted.map_or(Ok(Vec::new()), |id| Err(unknown(id)));
+    };
+    writes.retain(|(_, entry)| entry.id == chosen.id || (entry.repair.is_some() && entry.repair == chosen.repair));
+    Ok(writes)
 }
 
 /// When, who, what, and where its backup is.

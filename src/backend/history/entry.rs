@@ -31,11 +31,14 @@ pub struct Entry {
     /// The file that was written in place, where `place` is a Terragrunt unit.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) file: Option<PathBuf>,
-    /// The checkout's folder then and now, if it has moved.
+    /// The checkout's folder then and now, if this is another.
     #[serde(skip)]
     moved: Option<(PathBuf, PathBuf)>,
     pub summary: Vec<String>,
     pub undoes: Option<String>,
+    /// The same in each write of one repair of several stacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repair: Option<String>,
     pub patch: serde_json::Value,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_edits: bool,
@@ -124,6 +127,7 @@ impl Entry {
             moved: None,
             summary: preview.summary.clone(),
             undoes: preview.undoes.clone(),
+            repair: None,
             patch: preview.patch.clone(),
             has_edits: !preview.files.is_empty(),
         }
@@ -133,15 +137,23 @@ impl Entry {
         Self { place, ..self }
     }
 
-    /// Takes note that the checkout is now there, if it is no longer where it was.
+    /// Takes note that its files are to be found in this checkout, if it was made in another.
     pub(super) fn follow_to(&mut self, place: &StateLocation) {
         let (mut then, mut now) = (self.place.path().to_owned(), place.path().to_owned());
-        if then.exists() {
+        if then == now {
             return;
         }
+        if !then.exists() {
+            self.place = place.clone();
+        }
         while then.file_name() == now.file_name() && then.pop() && now.pop() {}
-        (self.place, self.moved) = (place.clone(), Some((then, now)));
+        self.moved = Some((then, now));
         self.file = self.file.take().map(|file| self.as_moved(file));
+    }
+
+    /// The checkout in which it was made, if that is another, and still exists.
+    pub fn other_checkout(&self) -> Option<&Path> {
+        self.moved.as_ref().map(|(then, _)| &**then).filter(|then| then.exists())
     }
 
     fn as_moved(&self, path: PathBuf) -> PathBuf {

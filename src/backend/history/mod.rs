@@ -5,6 +5,7 @@ mod recovery;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs, io};
 
@@ -23,6 +24,10 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 #[derive(Clone, Debug)]
 pub struct History {
     folder: PathBuf,
+    /// What the entries of this run share.
+    repair: Option<String>,
+    /// Every entry, where they were read beforehand.
+    known: Option<Arc<[Entry]>>,
 }
 
 impl History {
@@ -32,7 +37,17 @@ impl History {
             .or_else(|| env::var_os("TFMEND_HOME").filter(|home| !home.is_empty()).map(PathBuf::from))
             .or_else(|| ProjectDirs::from("", "", "tfmend").map(|folders| folders.data_dir().to_owned()))
             .ok_or_else(|| Problem::new("there is no home directory to keep backups in", "set TFMEND_HOME"))?;
-        Ok(Self { folder: std::path::absolute(&home).unwrap_or(home).join("history") })
+        Ok(Self { folder: std::path::absolute(&home).unwrap_or(home).join("history"), repair: None, known: None })
+    }
+
+    /// For the writes of one repair of several stacks.
+    pub fn of_repair(self, repair: Option<String>) -> Self {
+        Self { repair, ..self }
+    }
+
+    /// Read once, for a run that looks at many states. It does not see later writes.
+    pub fn read_now(self) -> Result<Self> {
+        Ok(Self { known: Some(self.all_entries()?.into()), ..self })
     }
 
     /// Where the backups go.
@@ -87,7 +102,8 @@ impl History {
         backup: &[u8],
         in_place: Option<(&Path, u64)>,
     ) -> Result<Entry> {
-        let entry = Entry::pending(&self.folder, place, preview, in_place);
+        let mut entry = Entry::pending(&self.folder, place, preview, in_place);
+        entry.repair.clone_from(&self.repair);
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, backup))
             .and_then(|()| {
@@ -97,6 +113,9 @@ impl History {
     }
 
     fn stored(&self, is_wanted: impl Fn(&Entry) -> bool) -> Result<Vec<Entry>> {
+        if let Some(known) = &self.known {
+            return Ok(known.iter().filter(|entry| is_wanted(entry)).cloned().collect());
+        }
         let listing = match fs::read_dir(&self.folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             listing => listing.map_err(|error| self.unusable(&error))?,

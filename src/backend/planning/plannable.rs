@@ -15,6 +15,9 @@ impl Source {
         if self.binary(state) == Binary::Terragrunt && !cfg!(unix) {
             return refuse("tfmend cannot run a Terragrunt plan on this operating system", &give_a_plan);
         }
+        if let Some(file) = &self.missing_variable_file {
+            return refuse(&format!("this workspace has no {file}"), "create that file, even if it stays empty");
+        }
         if state.format != Format::Current {
             return refuse("a plan needs a state in the current format", "give the Terraform directory as the source");
         }

@@ -34,9 +34,10 @@ pub struct Twin {
 impl Twin {
     /// So far it holds only its backend block, so `init` has no provider to check and needs no variable.
     pub fn begin(real: &Layout, private: &Folder, edited: Vec<(PathBuf, String)>) -> io::Result<Self> {
-        // As a sibling, it reaches the same files by `../`. Only a mirror can give it other files there.
-        let is_inside = |(path, _): &(PathBuf, String)| files::folder_of(path) == real.root && !platform::HAS_LINKS;
-        let sibling = edited.iter().all(is_inside).then(|| private.beside(&real.root).ok()).flatten();
+        // A mirror keeps the name of each folder on the way, which a configuration can read. It needs links.
+        let is_inside = |(path, _): &(PathBuf, String)| files::folder_of(path) == real.root;
+        let is_beside = !platform::HAS_LINKS && edited.iter().all(is_inside);
+        let sibling = is_beside.then(|| private.beside(&real.root).ok()).flatten();
         let mirror = sibling
             .is_none()
             .then(|| Mirror::begin(&real.root, &edited, &private.path().join("mirror")))

@@ -36,6 +36,9 @@ impl Source {
                 "{address} is in the state twice, so Terraform cannot read it. In a copy, delete the wrong entry by hand."
             ));
         }
+        if let Some(file) = &self.missing_variable_file {
+            warnings.push(format!("This workspace has no {file}, so the variables' defaults were used."));
+        }
         if self.is_rebuilt {
             warnings.push(
                 "Only the plan's JSON was read, and not the state. The commands are for the Terraform directory."

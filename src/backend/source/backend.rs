@@ -46,10 +46,10 @@ impl Backend {
     }
 
     pub fn workspaces(&self) -> Result<Vec<String>> {
-        self.require_setup()?;
         if self.binary != Binary::Terragrunt && self.layout.backend() == "local" {
             return Ok(self.layout.local_workspaces());
         }
+        self.require_setup()?;
         // Terragrunt may run `init` first, which must not see a mistyped name. A `cloud` block may need the name.
         let named = (self.names_workspace && self.layout.is_hcp()).then_some(&*self.workspace);
         let listing = self.program(&["workspace", "list"]).variable("TF_WORKSPACE", named).run()?;

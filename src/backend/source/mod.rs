@@ -3,6 +3,8 @@
 mod advice;
 mod backend;
 mod open;
+mod remote_state;
+mod workspaces;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +27,8 @@ use crate::state::{Format, State};
 pub struct Source {
     label: String,
     pub(super) access: Access,
+    /// As the operator gave it, before it was fitted to this directory and workspace.
+    pub(super) given_access: Access,
     pub(super) route: Route,
     /// Where Terraform's commands run.
     directory: Option<PathBuf>,
@@ -33,6 +37,12 @@ pub struct Source {
     workspace: Option<String>,
     /// Changes to the configuration that are taken as made, and are not on the disk yet.
     pub(super) edits: Arc<[FileChange]>,
+    /// Those of them that the repair of another stack makes.
+    inherited_edits: Arc<[FileChange]>,
+    /// Its directory's other workspaces are read too.
+    is_one_of_workspaces: bool,
+    /// The file of variables that `{workspace}` names for it, if there is none.
+    pub(super) missing_variable_file: Option<String>,
     /// Its state was worked out from a plan's JSON.
     pub is_rebuilt: bool,
 }
@@ -67,6 +77,28 @@ impl Source {
         self.label.clone()
     }
 
+    /// What tells it from the other sources of a run.
+    pub fn name(&self) -> String {
+        match self.workspace().filter(|_| self.is_one_of_workspaces) {
+            Some(workspace) => format!("{} ({workspace})", self.label),
+            None => self.label(),
+        }
+    }
+
+    /// The workspace that a command for this source must be given.
+    pub fn asked_workspace(&self) -> Option<&str> {
+        self.access.workspace.as_deref()
+    }
+
+    pub fn is_same_state(&self, other: &Self) -> bool {
+        self.directory == other.directory && self.workspace == other.workspace && self.is_copy() == other.is_copy()
+    }
+
+    /// The folder that its configuration's paths count from.
+    pub fn configuration_folder(&self) -> Option<&Path> {
+        self.layout.as_ref().map(|layout| &*layout.root)
+    }
+
     /// The source's name at the head of a problem.
     pub(super) fn subject(&self) -> String {
         match (&self.route, self.label.as_str()) {
@@ -76,7 +108,7 @@ impl Source {
                 Path::new(label).join(within.unwrap_or(path)).display().to_string()
             }
             (Route::Backend(backend), ".") => backend.directory.display().to_string(),
-            _ => self.label(),
+            _ => self.name(),
         }
     }
 
@@ -125,14 +157,6 @@ impl Source {
         !matches!(&self.route, Route::Backend(backend) if !backend.names_workspace)
     }
 
-    pub fn workspaces(&self) -> Result<Vec<String>> {
-        match (&self.route, &self.layout) {
-            (Route::Backend(backend), _) => backend.workspaces().map_err(|problem| problem.about(self.subject())),
-            (_, Some(layout)) if !self.is_copy() => Ok(layout.local_workspaces()),
-            _ => Ok(Vec::new()),
-        }
-    }
-
     /// The configuration in `dir`, or else the state's own.
     pub fn configuration(&self, state: &State, dir: Option<&Path>) -> config::Reading {
         let given = dir.map(|dir| Layout::read(&files::canonical(dir), &self.access));
@@ -156,11 +180,19 @@ impl Source {
         Self { edits: changes.into(), ..self.clone() }
     }
 
+    pub fn inherited_edits(&self) -> &[FileChange] {
+        &self.inherited_edits
+    }
+
+    pub fn with_inherited_edits(&self, changes: Vec<FileChange>) -> Self {
+        Self { inherited_edits: changes.clone().into(), ..self.with_edits(changes) }
+    }
+
     /// Its changes with these edits too, which speak of the configuration in `dir` or else of the state's own.
-    pub fn changes_after(&self, dir: Option<&Path>, groups: &[&[config::Edit]]) -> Vec<FileChange> {
+    pub fn changes_after(&self, dir: Option<&Path>, groups: &[&[config::Edit]]) -> Result<Vec<FileChange>> {
         let given = dir.map(|dir| Layout::read(&files::canonical(dir), &self.access));
         let layout = given.as_ref().or(self.layout.as_deref());
-        layout.map(|layout| EditedFiles { source: self, layout }.after(groups)).unwrap_or_default()
+        layout.map_or(Ok(Vec::new()), |layout| EditedFiles { source: self, layout }.after(groups))
     }
 
     /// The file that the operator opens to change the configuration at this place.

@@ -22,7 +22,11 @@ impl Source {
             route: Route::Stream(spec.to_owned(), Arc::default()),
             directory: None,
             layout: None,
+            given_access: access.clone(),
             edits: Arc::default(),
+            inherited_edits: Arc::default(),
+            is_one_of_workspaces: false,
+            missing_variable_file: None,
             is_rebuilt: false,
             workspace: access.workspace.clone(),
         };
@@ -51,6 +55,8 @@ impl Source {
     }
 
     fn with_variable_files(mut self) -> Result<Self> {
+        let workspace = self.workspace.as_deref().unwrap_or(DEFAULT_WORKSPACE);
+        self.missing_variable_file = self.access.name_workspace_in_files(self.directory.as_deref(), workspace);
         self.access.locate_variable_files(self.directory.as_deref())?;
         if let Route::Backend(backend) = &mut self.route {
             backend.access = self.access.clone();

@@ -11,7 +11,7 @@ use crate::problem::{Problem, Result, Touched};
 
 /// The file must hold the recording's backup. Both that and `new` may be encrypted.
 pub fn write(path: &Path, lock_timeout: Duration, recording: &Recording, new: &[u8]) -> Result<Receipt> {
-    let Recording { history, place, preview, backup: old } = *recording;
+    let Recording { history, place, preview, backup: old, .. } = *recording;
     let lock = Lock::take(path, lock_timeout)?;
     let file = &lock.file;
     if !in_place::holds(file, old).map_err(files::unreadable)? {

@@ -9,6 +9,7 @@ mod remote;
 use std::path::{Path, PathBuf};
 
 pub(super) use compare::same_content;
+use configuration::EditLock;
 pub use configuration::{require_writable, text_of};
 
 use super::history::StateLocation;
@@ -37,17 +38,18 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
     let preview = approved.preview();
     let (before, after) = (&preview.before, &preview.after);
     source.writable(before)?;
+    let edits = &EditLock::take(&preview.files, &source.access);
     require_writable(&preview.files)?;
     // With a higher serial, a push would overwrite a colleague's work; with the same, a saved plan would undo it.
     let follows = after.lineage == before.lineage && before.serial.checked_add(1) == Some(after.serial);
     let written = match source.place() {
         Some(place) if follows || !preview.changes_state() => {
-            store(source, Recording { history, place: &place, preview, backup: before.text().as_bytes() })
+            store(source, Recording { history, place: &place, preview, edits, backup: before.text().as_bytes() })
         }
         _ => Err(Problem::new("the patched state does not follow from the previewed one", "preview the repair again")),
     };
     written.map_err(|problem| match problem.about(source.subject()) {
-        problem if problem.touched == Touched::No => configuration::taken_back(&preview.files, problem),
+        problem if problem.touched == Touched::No => edits.taken_back(problem),
         problem => problem,
     })
 }
@@ -58,6 +60,7 @@ struct Recording<'a> {
     history: &'a History,
     place: &'a StateLocation,
     preview: &'a Preview,
+    edits: &'a EditLock<'a>,
     /// The state before the write. It is encrypted if the stored state is.
     backup: &'a [u8],
 }
@@ -66,7 +69,7 @@ impl Recording<'_> {
     /// Saves the backup and the way back, and then makes the edits.
     fn begin(&self, in_place: Option<(&Path, u64)>) -> Result<Entry> {
         let mut entry = self.history.begin(self.place.clone(), self.preview, self.backup, in_place)?;
-        configuration::write(&self.preview.files).inspect_err(|_| entry.settle(WriteStatus::Failed))?;
+        self.edits.write().inspect_err(|_| entry.settle(WriteStatus::Failed))?;
         Ok(entry)
     }
 }

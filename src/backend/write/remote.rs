@@ -33,7 +33,7 @@ pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
         let Some(holder) = push.complaint.lock_holder().filter(|_| !push.succeeded) else {
             return verify(backend, preview, &push, entry, stop);
         };
-        let problem = super::configuration::taken_back(&preview.files, push.complaint.problem());
+        let problem = recording.edits.taken_back(push.complaint.problem());
         // Nothing was tried, so no copy of the secrets need be kept.
         if entry.remove().is_err() {
             entry.settle(WriteStatus::Failed);

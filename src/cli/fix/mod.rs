@@ -2,19 +2,21 @@
 
 mod one_stack;
 mod stacks;
+mod wanted;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 pub use one_stack::{preview, write};
+use wanted::WantedRepairs;
 
 use super::arguments::Shared;
 use super::console;
 use crate::diagnosis::Repair;
 use crate::problem::Result;
-use crate::render::Invocation;
 use crate::render::export::ExportFormat;
+use crate::render::{Invocation, NextStep};
 use crate::repair::Selection;
 use crate::state::Selector;
 
@@ -77,12 +79,18 @@ pub struct Fix {
 }
 
 pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
-    let selection = fix.selection()?;
-    let inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
+    let mut inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
+    inputs.repair = Some(format!("{:016x}", fastrand::u64(..)));
+    let wanted = match &fix.from {
+        Some(path) => WantedRepairs::PatchFile(inputs.read_patch_file(path)?),
+        None => WantedRepairs::Selection(fix.selection()?),
+    };
     let survey = console::survey(&fix.sources, Arc::new(inputs))?;
+    wanted.require_all_in(&survey.sessions)?;
     match (&survey.whole, &survey.sessions[..]) {
-        (None, [session]) => one_stack::run(fix, &selection, session).map(|()| ExitCode::SUCCESS),
-        _ => stacks::run(fix, &selection, survey),
+        (None, [session]) => one_stack::run(fix, &wanted, session).map(|()| ExitCode::SUCCESS),
+        (_, [first, ..]) if !fix.write => first.inputs.with_history_read_once(|| stacks::run(fix, &wanted, survey)),
+        _ => stacks::run(fix, &wanted, survey),
     }
 }
 
@@ -111,18 +119,18 @@ impl Fix {
         self.rehearse || (self.changes_something() && !self.no_rehearse)
     }
 
-    /// A script or a patch file cannot make an edit, so it holds only the repairs that need none.
+    /// A script cannot make an edit, so it holds only the repairs that need none.
     fn makes_edits(&self) -> bool {
         self.emit.map_or(self.edit, |format| format == ExportFormat::Diff || (self.edit && format.has_edits()))
     }
 
     /// This command with other flags.
-    fn again(&self, invocation: &Invocation, more: &[&str]) -> String {
+    fn again(&self, invocation: &Invocation, more: &[&str]) -> NextStep {
         let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
         flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
         flags.extend(self.untaint.iter().flat_map(|address| ["--untaint".to_owned(), address.clone()]));
         flags.extend(self.from.iter().flat_map(|path| ["--from".to_owned(), path.display().to_string()]));
         let flags: Vec<_> = flags.iter().map(String::as_str).chain(self.edit.then_some("--edit")).collect();
-        invocation.tfmend("fix", &[&flags, more].concat())
+        NextStep::fix(invocation, &[&flags, more].concat())
     }
 }

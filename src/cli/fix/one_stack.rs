@@ -1,33 +1,37 @@
 //! Previewing, planning and writing the repair of one stack.
 
-use super::Fix;
+use super::{Fix, WantedRepairs};
 use crate::backend::platform::Hold;
 use crate::cli::console;
 use crate::problem::{Problem, Result};
 use crate::render::export::ExportFormat;
 use crate::render::verdict::Verdict;
-use crate::render::{Line, Tone, diff, report};
-use crate::repair::Selection;
+use crate::render::{Line, NextStep, Tone, diff, report};
 use crate::words::sentence;
-use crate::workflow::{Permission, Rehearsed, Review, Revision, Session};
+use crate::workflow::{
+    Destination, Estate, EstateStack, Grounds, Permission, Permit, Rehearsed, Review, Revision, Session,
+};
 
 /// A repair, and what its plans say.
 pub struct Prepared {
     pub review: Review,
     rehearsed: Option<Rehearsed>,
-    /// Why it must not be written or exported.
-    pub objection: Option<Problem>,
+    /// What lets it be written or exported, or why it must not be.
+    pub permit: Result<Permit>,
 }
 
-pub fn run(fix: &Fix, selection: &Selection, session: &Session) -> Result<()> {
-    let prepared = Prepared::of(fix, selection, session, fix.rehearse)?;
+pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
+    let prepared = Prepared::of(fix, wanted, session, &[], fix.rehearse)?;
     let review = &prepared.review;
     if let Some(format) = fix.emit {
         return console::print_text(&prepared.export(format)?);
     }
     if review.is_already_applied() {
         let text = "The patch is already applied. Nothing was written.".to_owned();
-        return console::print(&report::ending(&[], &Verdict::new(text, vec![session.invocation.tfmend("scan", &[])])));
+        return console::print(&report::ending(
+            &[],
+            &Verdict::new(text, vec![NextStep::scan(&session.invocation, &[])]),
+        ));
     }
     if review.is_empty() {
         console::print(&[Line::new(Tone::Heading, "There is nothing here to write or to recover."), Line::default()])?;
@@ -35,25 +39,25 @@ pub fn run(fix: &Fix, selection: &Selection, session: &Session) -> Result<()> {
     }
     prepared.show(fix)?;
     let ending = |verdict| console::print(&[vec![Line::default()], report::ending(&[], &verdict)].concat());
-    match (&fix.out, prepared.objection.clone()) {
+    match (&fix.out, prepared.permit.clone()) {
         _ if review.only_recovers() => {
             let verdict = prepared.as_it_is().scanned().verdict();
             ending(Verdict { text: format!("No state was written. {}", verdict.text), ..verdict })
         }
-        (_, Some(problem)) if fix.changes_something() => Err(problem),
-        (_, Some(problem)) => {
+        (_, Err(problem)) if fix.changes_something() => Err(problem),
+        (_, Err(problem)) => {
             let text = format!("Do not write this: {}.", problem.what);
             let next = vec![fix.again(&session.invocation, &["--rehearse"])];
             ending(Verdict { text, next, by_hand: vec![sentence(&problem.next)] })
         }
-        (Some(path), None) => prepared.to_write().write_copy(path).map(|written| console::tell(&written.lines)),
-        (None, None) if fix.write => {
-            write(prepared.to_write(), fix.yes)?;
+        (Some(path), Ok(permit)) => permit.save(path).map(|written| console::tell(&written.lines)),
+        (None, Ok(permit)) if fix.write => {
+            write(&permit, fix.yes)?;
             // The state is written: a closed output must not turn that into a failure.
             let _ = ending(prepared.outcome().scanned().verdict());
             Ok(())
         }
-        (None, None) => ending(prepared.dry_run_verdict(fix)),
+        (None, Ok(_)) => ending(prepared.dry_run_verdict(fix)),
     }
 }
 
@@ -64,7 +68,8 @@ pub fn preview(review: &Review) -> Vec<Line> {
 }
 
 /// Asks, unless told yes, and writes.
-pub fn write(review: &Review, yes: bool) -> Result<()> {
+pub fn write(permit: &Permit, yes: bool) -> Result<()> {
+    let review = permit.review();
     let question = match (review.writable()?.changes_state(), review.files.is_empty()) {
         (_, true) => "Write this to the state?",
         (true, false) => "Make these edits, and write this to the state?",
@@ -82,7 +87,7 @@ pub fn write(review: &Review, yes: bool) -> Result<()> {
     }
     // Ctrl-C waits until the operator has been told what became of the state.
     let hold = Hold::begin();
-    let written = console::with_progress("Writing the state", |_| review.write());
+    let written = console::with_progress("Writing the state", |_| permit.write());
     if let (Err(problem), true) = (&written, hold.is_signal_waiting()) {
         console::fail(problem);
     }
@@ -91,33 +96,54 @@ pub fn write(review: &Review, yes: bool) -> Result<()> {
 
 impl Prepared {
     /// With `always_plans`, the stack is planned also where it has nothing to write.
-    pub fn of(fix: &Fix, selection: &Selection, session: &Session, always_plans: bool) -> Result<Self> {
-        let choose = |session: &Session| {
-            let edited = fix.makes_edits().then(|| session.edited(&|address| selection.covers(address)));
-            let session = edited.as_ref().unwrap_or(session);
-            match &fix.from {
-                Some(path) => session.review_file(path),
-                None => session.review(&selection.stage(session.case(), &session.diagnosis)?),
+    pub fn of(
+        fix: &Fix,
+        wanted: &WantedRepairs,
+        session: &Session,
+        stacks: &[EstateStack],
+        always_plans: bool,
+    ) -> Result<Self> {
+        let part = match wanted {
+            WantedRepairs::PatchFile(handover) => Some(WantedRepairs::part_for(handover, session)?),
+            WantedRepairs::Selection(_) => None,
+        };
+        let makes_edits = part.map_or(fix.makes_edits(), |part| !part.edits.is_empty());
+        let choose = |session: &Session| match wanted {
+            WantedRepairs::PatchFile(handover) => session.review_part(WantedRepairs::part_for(handover, session)?),
+            WantedRepairs::Selection(selection) => {
+                let edited = makes_edits.then(|| session.edited(&|address| selection.covers(address))).transpose()?;
+                let session = edited.as_ref().unwrap_or(session);
+                session.review(&selection.stage(session.case(), &session.diagnosis)?)
             }
         };
+        let require_approved = |review: &Review| part.map_or(Ok(()), |part| review.require_edits_of(part));
         let review = choose(session)?;
         if fix.write && (review.preview.is_some() || !review.files.is_empty()) {
             review.writable()?;
         }
+        let destination = match (fix.emit, &fix.out) {
+            (Some(format), _) => Destination::Export(format),
+            (None, Some(_)) => Destination::Copy,
+            (None, None) => Destination::Source,
+        };
         if !fix.rehearses() || review.is_already_applied() {
-            return Ok(Self { review, rehearsed: None, objection: None });
+            require_approved(&review)?;
+            return Ok(Self { permit: review.permit(destination, Grounds::Overruled), review, rehearsed: None });
         }
-        // A patch file is fixed, and may have come on standard input.
-        let choose_again = &|session: &Session| fix.from.is_none().then(|| choose(session).ok()).flatten();
-        let revision = Revision { choose_again, always_plans, makes_edits: fix.makes_edits() };
+        let choose = &|session: &Session| choose(session).ok();
+        let revision = Revision { estate: Estate { stacks, choose }, always_plans, makes_edits };
         let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&revision, say))?;
-        let objection = rehearsed.as_ref().and_then(|rehearsed| match &rehearsed.decision {
-            Permission::Unproven(why) if fix.rehearse => Some(why.clone()),
-            // A patch file does nothing until tfmend writes it, and a diff changes no state.
-            Permission::Unproven(_) if matches!(fix.emit, Some(ExportFormat::Patch | ExportFormat::Diff)) => None,
-            _ => rehearsed.objection(&review),
-        });
-        Ok(Self { review, rehearsed, objection })
+        require_approved(&review)?;
+        let permit = match rehearsed.as_ref().map(|rehearsed| &rehearsed.decision) {
+            Some(Permission::Unproven(why)) if fix.rehearse => Err(why.clone()),
+            _ => review.permit(destination, Grounds::Plans(rehearsed.as_ref())),
+        };
+        Ok(Self { review, rehearsed, permit })
+    }
+
+    /// The other stacks that read an edited file, each with its plan after the write.
+    pub fn reached(&self) -> impl Iterator<Item = &Session> {
+        self.rehearsed.iter().flat_map(|it| &it.others).filter_map(|other| other.rehearsed.repaired.as_ref())
     }
 
     pub fn to_write(&self) -> &Review {
@@ -137,7 +163,7 @@ impl Prepared {
 
     pub fn export(&self, format: ExportFormat) -> Result<String> {
         console::tell(&[self.notes(), self.review.left_out_of(format).into_iter().collect(), self.plans()].concat());
-        self.objection.clone().map_or_else(|| Ok(self.review.export(format)), Err)
+        self.permit.clone()?.export()
     }
 
     pub fn show(&self, fix: &Fix) -> Result<()> {

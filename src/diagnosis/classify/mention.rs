@@ -65,8 +65,8 @@ fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: ReferenceStatus)
         && let Fault::VersionLost { survivor, current: None, .. } = &mut stale.lead.fault
     {
         let newest = knowledge.found(&mention.reference).and_then(Presence::current).map(|version| version.id.clone());
-        // Version 1 is what the configuration gave, so a forget writes nothing older than that.
-        *survivor = successor.or(newest.filter(|id| id != "1"));
+        // With any version left, a forget would only lead to a put-back.
+        *survivor = successor.or(newest);
     }
     status
 }

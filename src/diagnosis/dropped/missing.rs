@@ -51,7 +51,7 @@ pub fn refill(producer: &Producer) -> Option<Finding> {
     let site = Site::Missing(producer.address.clone(), producer.record.map(|record| record.instance));
     let finding = Draft::of_stale(site, Role::Producer, producer.stale?, case.now)
         .finish(case.state, decide(producer, vec![candidate]));
-    Some(Finding { holds_last_copy: true, ..finding })
+    Some(Finding { holds_last_copy: refill::why_not_live(producer).is_none(), ..finding })
 }
 
 pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {

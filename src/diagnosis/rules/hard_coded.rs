@@ -2,6 +2,7 @@
 
 use super::not_updated::{is_cured_by_apply, never_updated, what_to_configure};
 use crate::config::Edit;
+use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::Kind;
 use crate::diagnosis::hard_coded::WrittenReference;
 use crate::diagnosis::rule::{Objection, Outcome, Rule, RuleCheck};
@@ -19,14 +20,11 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let case = consumer.case;
     let find = |held: &HeldReference| {
         let written = WrittenReference::stale(held.mention, held.stale, held.store)?;
-        // Without a supplier, the text may reach the attribute by a way that tfmend does not follow.
-        let found = written
-            .in_block(case, held.mention)
-            .or_else(|| written.anywhere(case.config.filter(|_| !held.is_supplied)?));
         let edit = |(at, old): (_, String)| {
             Edit::replacing(at, &old, held.stale.respell(&held.mention.reference, &old).as_deref())
         };
-        Some((found.map(edit).or_else(|| old_name_alone(consumer, held))?, what_to_configure(held)))
+        let found = written.in_block(case, held.mention).map(edit).or_else(|| elsewhere(case, held, &written));
+        Some((found.or_else(|| old_name_alone(consumer, held))?, what_to_configure(held)))
     };
     let is_cured_by_name = |held: &&HeldReference| {
         held.is_supplied
@@ -38,6 +36,17 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     let (edits, texts): (Vec<_>, Vec<_>) = stale.filter_map(find).unzip();
     let evidence = format!("it is hard-coded at {}", edits.first()?.at);
     Some(never_updated(consumer, outcome, texts.into_iter().next()?, edits)?.because(Origin::Config, evidence))
+}
+
+/// Without a supplier, the text may reach the attribute by a way that tfmend does not follow. It may also be meant for
+/// something else, so the edit is the operator's.
+fn elsewhere(case: Case, held: &HeldReference, written: &WrittenReference) -> Option<Edit> {
+    let current = WrittenReference::current(held.mention, held.stale, held.store);
+    if held.is_supplied || current.is_some_and(|current| current.in_block(case, held.mention).is_some()) {
+        return None;
+    }
+    let (at, old) = written.anywhere(case.config?)?;
+    Some(Edit::replacing(at, &old, None))
 }
 
 /// After a move: a reference that is put together from the old name. Any other string may hold that word by chance.

@@ -6,27 +6,22 @@ use serde_json::{Value, json};
 use crate::evidence::AmountRead;
 use crate::harm::{ApplyStatus, Basis, Doubt, Failure, Harm, Outlook, Removal, RuledChange};
 use crate::quote::sh;
-use crate::render::json::edit;
+use crate::render::json::{StateName, edit};
 
-/// Over each state's label and outlook.
-pub fn as_json(status: ApplyStatus, outlooks: &[(&str, &Outlook)], unplanned: &[(&str, String)]) -> Value {
+/// Over each state's name and outlook.
+pub fn as_json(status: ApplyStatus, outlooks: &[(StateName, &Outlook)], unplanned: &[(StateName, String)]) -> Value {
     let each = |items: &dyn Fn(&Outlook) -> Vec<Value>| {
         let mut all = Vec::new();
-        for (label, outlook) in outlooks {
-            for mut item in items(outlook) {
-                item["source"] = (*label).into();
-                all.push(item);
-            }
+        for (name, outlook) in outlooks {
+            all.extend(items(outlook).into_iter().map(|item| name.added_to(item)));
         }
         all
     };
     let is_planned = !outlooks.is_empty() && outlooks.iter().all(|(_, outlook)| outlook.basis != Basis::Prediction);
     let mut doubts = each(&|it| it.doubts.iter().map(doubt).collect());
-    doubts.extend(
-        unplanned
-            .iter()
-            .map(|(label, why)| json!({"address": null, "says": why, "cure": null, "allow": null, "source": label})),
-    );
+    for (name, why) in unplanned {
+        doubts.push(name.added_to(json!({"address": null, "says": why, "cure": null, "allow": null})));
+    }
     let read = |part: fn(AmountRead) -> usize| outlooks.iter().map(|(_, it)| part(it.read)).sum::<usize>();
     json!({
         "status": status.as_str(),

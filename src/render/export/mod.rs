@@ -12,8 +12,7 @@ pub use sh::joined;
 
 use super::file_diff::FileDiff;
 use super::report::Scanned;
-use crate::quote;
-use crate::repair::Repairs;
+use crate::repair::{Handover, Repairs};
 use crate::state::State;
 use steps::Steps;
 
@@ -39,6 +38,7 @@ pub struct Export<'a> {
     /// The state with the patch applied, if it has any change.
     pub after: Option<&'a State>,
     pub edits: &'a FileDiff,
+    pub handover: &'a dyn Fn() -> Handover,
     /// The full path of the earlier snapshot.
     pub snapshot: Option<&'a str>,
 }
@@ -48,7 +48,7 @@ impl ExportFormat {
 
     /// Whether it shows the edits. A repair that was planned with edits does harm without them.
     pub fn has_edits(self) -> bool {
-        matches!(self, Self::Markdown | Self::Diff)
+        matches!(self, Self::Markdown | Self::Patch | Self::Diff)
     }
 
     /// Its name after `--emit`, and a name for its file.
@@ -71,7 +71,7 @@ impl Export<'_> {
             ExportFormat::Pwsh => pwsh::script(&Steps::of(self)),
             ExportFormat::Hcl => hcl::blocks(&Steps::of(self)),
             ExportFormat::Markdown => markdown::runbook(self, &Steps::of(self)),
-            ExportFormat::Patch => quote::json(&self.repairs.patch),
+            ExportFormat::Patch => (self.handover)().text(),
             ExportFormat::Diff => self.edits.text.clone(),
         }
     }

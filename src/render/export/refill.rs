@@ -15,6 +15,9 @@ const GOOD_FOR: i64 = 3600;
 const TOO_OLD: &str =
     "This script has run before, or is more than an hour old. It could write over newer values. Export it again.";
 
+const HAS_VALUE: &str =
+    "has a value now, so it was not written. Export the script again: it then writes only the rest.";
+
 const SH_OPENING: &str = r#"
 # Refill the successor. This changes the cloud, and not the state.
 command -v jq > /dev/null || stop 'Install jq first.'
@@ -25,6 +28,9 @@ value() {
   jq -j --arg in "$2" --arg type "$3" --arg name "$4" --argjson key "$5" --arg attribute "$6" '
     first(.resources[] | select(.mode == "managed" and (.module // "") == $in and .type == $type and .name == $name)
       | .instances[] | select(.index_key == $key and .deposed == null) | .attributes[$attribute] | strings)' "$1" 2> /dev/null
+}
+still_empty() {
+  [ "$( (shift && "$@") 2> /dev/null < /dev/null | wc -c)" -eq 0 ] || stop "$1 @HAS_VALUE@"
 }
 refill() {
   [ "$(value "$2" "$3" "$4" "$5" "$6" "$7" | wc -c)" -gt 0 ] || stop "$2 has no value for $1."
@@ -41,6 +47,10 @@ if ([DateTimeOffset]::UtcNow.ToUnixTimeSeconds() -gt @DEADLINE@ -or (Test-Path $
 $null = New-Item -ItemType Directory $mark
 $valueFile = Join-Path $mark 'value'
 $states = @{}
+function Assert-Empty($object, $command) {
+  $ErrorActionPreference = 'Continue'
+  if (Run @($command) 2> $null) { Stop-Here "$object @HAS_VALUE@" }
+}
 function Refill($object, $file, $in, $type, $name, $key, $attribute, $command) {
   if (-not $states.ContainsKey($file)) { $states[$file] = [Text.Json.Nodes.JsonNode]::Parse([IO.File]::ReadAllText($file)) }
   $instance = $states[$file]['resources'] |
@@ -65,7 +75,8 @@ pub fn in_sh(steps: &Steps) -> String {
         };
         let file = steps.file_with_value(refill).map_or_else(|| "\"$backup\"".to_owned(), sh);
         let (name, place) = (sh(&refill.target.short_name()), sh_command(&place_of_value(refill, key)));
-        format!("refill {name} {file} {place} \\\n  {}\n", sh_command(&refill.command))
+        let probe = refill.probe.as_ref().map(|probe| format!("still_empty {name} {}\n", sh_command(probe)));
+        probe.unwrap_or_default() + &format!("refill {name} {file} {place} \\\n  {}\n", sh_command(&refill.command))
     };
     opening(steps, SH_OPENING, sh) + &steps.refills.iter().map(line).collect::<String>()
 }
@@ -80,7 +91,8 @@ pub fn in_pwsh(steps: &Steps) -> String {
         let file = steps.file_with_value(refill).map_or_else(|| "$backup".to_owned(), pwsh);
         let words = |words: &[String], between| words.iter().map(|word| pwsh(word)).collect::<Vec<_>>().join(between);
         let (name, place) = (pwsh(&refill.target.short_name()), words(&place_of_value(refill, key), " "));
-        format!("Refill {name} {file} {place} @({})\n", words(&refill.command, ", "))
+        let probe = refill.probe.as_ref().map(|probe| format!("Assert-Empty {name} @({})\n", words(probe, ", ")));
+        probe.unwrap_or_default() + &format!("Refill {name} {file} {place} @({})\n", words(&refill.command, ", "))
     };
     opening(steps, PWSH_OPENING, pwsh).replace("/dev/stdin", VALUE_FILE)
         + &steps.refills.iter().map(line).collect::<String>()
@@ -90,6 +102,7 @@ fn opening(steps: &Steps, text: &str, quote: fn(&str) -> String) -> String {
     let made = steps.checked_at;
     text.replace("@DEADLINE@", &(made.as_second() + GOOD_FOR).to_string())
         .replace("@MARK@", &format!("refilled-{}-{}", made.as_nanosecond(), steps.mark()))
+        .replace("@HAS_VALUE@", HAS_VALUE)
         .replace("@TOO_OLD@", &quote(TOO_OLD))
 }
 

@@ -293,6 +293,13 @@ impl Object for Target {
         Some(command(&[&["aws"][..], &arguments, &["--region", self.region()]].concat()))
     }
 
+    fn probe_for_value(&self) -> Option<Command> {
+        let id = if self.account().is_some() { self.arn() } else { self.name() };
+        let list = ["aws", "secretsmanager", "list-secret-version-ids", "--secret-id", id, "--region", self.region()];
+        let ids = ["--query", "Versions[].VersionId", "--output", "text"];
+        (self.service == Service::Secret).then(|| command(&[&list[..], &ids].concat()))
+    }
+
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let id =
             recovery.unique_id.as_deref().unwrap_or(if self.account().is_some() { self.arn() } else { self.name() });

@@ -228,6 +228,11 @@ impl Object for Target {
         Some(command(&[&["az", "keyvault", "secret", "set"][..], &place, &value].concat()))
     }
 
+    fn probe_for_value(&self) -> Option<Command> {
+        let list = ["az", "keyvault", "secret", "list-versions", "--vault-name", &self.vault, "--name", self.item()?.1];
+        Some(command(&[&list[..], &["--query", "[].id", "--output", "tsv"]].concat()))
+    }
+
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let place = if self.hsm { "--hsm-name" } else { "--vault-name" };
         let noun = if recovery.certificate { "certificate" } else { self.noun() };

@@ -162,6 +162,10 @@ impl Object for Target {
         (exists && earlier.get("is_secret_data_base64").as_plain() != Some("true")).then_some(words)
     }
 
+    fn probe_for_value(&self) -> Option<Command> {
+        Some(self.on_secret(&["list", self.last(), "--filter=state=ENABLED", "--format=value(name)"]))
+    }
+
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let Some(version) = recovery.version.as_deref() else { return Vec::new() };
         let Some(ring) = self.part("keyRings") else {

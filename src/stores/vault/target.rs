@@ -216,6 +216,13 @@ impl Object for Target {
         Some([words, vec![self.name().to_owned(), format!("@{VALUE_FILE}")]].concat())
     }
 
+    fn probe_for_value(&self) -> Option<Command> {
+        let mut words = command(&["vault", "kv", "get"]);
+        words.extend((!self.namespace.is_empty()).then(|| format!("-namespace={}", self.namespace)));
+        words.extend(self.mount().map(|mount| format!("-mount={mount}")));
+        (!self.versioned).then(|| [words, vec![self.name().to_owned()]].concat())
+    }
+
     fn recover(&self, recovery: &Recovery) -> Vec<Command> {
         let Some(version) = &recovery.version else { return Vec::new() };
         let mut words = command(&["vault", "kv", "undelete", &format!("-versions={version}")]);

@@ -7,10 +7,10 @@ use tui_input::Input;
 use crate::diagnosis::Kind;
 use crate::render::Line;
 use crate::render::comparison::ComparedHolder;
-use crate::render::export::ExportFormat;
 use crate::state::Address;
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, Lesson};
+use crate::workflow::Destination;
 
 pub struct Sheet {
     pub title: String,
@@ -38,6 +38,7 @@ pub enum Item {
     Kind(Option<Kind>),
     Lesson(Lesson),
     Prompt(DialogPurpose),
+    Save(Destination),
     Compared(Arc<ComparedHolder>),
     Workspace(String),
     /// Without a label, it could not be read.
@@ -53,10 +54,10 @@ pub enum DialogPurpose {
     Move(String),
     Log,
     Snapshot,
-    /// An export, or without a format the patched state.
-    Save(Option<ExportFormat>),
-    /// What must be typed to write against a rehearsal's objection, and why.
+    Save(Destination),
+    /// What must be typed to go on against a rehearsal's objection, and why.
     Overrule {
+        destination: Destination,
         answer: String,
         why: String,
     },

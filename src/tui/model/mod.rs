@@ -30,7 +30,7 @@ use crate::problem::Problem;
 use crate::render::{Line, report};
 use crate::repair::Staging;
 use crate::workflow::demo::Demo;
-use crate::workflow::{Inputs, Rehearsed};
+use crate::workflow::{Destination, Inputs, Rehearsed};
 
 #[derive(Clone)]
 pub struct ScreenOptions {
@@ -195,7 +195,7 @@ impl Model {
 
     /// Why the repair under review must not be written or exported without a typed answer.
     pub fn objection(&self) -> Option<Problem> {
-        self.rehearsed()?.objection(&self.review.as_ref()?.reviewed.review)
+        self.review.as_ref()?.reviewed.review.objection(Destination::Source, Some(self.rehearsed()?))
     }
 
     pub fn is_rehearsing(&self) -> bool {
@@ -204,9 +204,8 @@ impl Model {
 
     /// The verdict's commands, without those for which the screen has keys, and those that must wait for a repair.
     pub fn next_commands<'s>(&self, scene: &'s Scene) -> impl Iterator<Item = &'s str> + use<'s> {
-        let is_foreign = |command: &&str| !command.starts_with("tfmend ");
-        let commands = scene.verdict.next.iter().map(String::as_str);
-        commands.take_while(move |command| is_foreign(command) || scene.repairable == 0).filter(is_foreign)
+        let steps = scene.verdict.next.iter().take_while(|step| !step.is_tfmends() || scene.repairable == 0);
+        steps.filter(|step| !step.is_tfmends()).map(|step| &*step.command)
     }
 
     /// The operator has left, and no write or rehearsal is running.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::problem::Problem;
 use crate::render::export::ExportFormat;
-use crate::render::{Line, Tone, diff};
+use crate::render::{Line, diff};
 use crate::workflow::Review;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub struct Reviewing {
     pub reviewed: Arc<Reviewed>,
     pub tab: Tab,
     pub format: ExportFormat,
+    /// The operator has typed the answer to the plans' objection.
+    pub is_overruled: bool,
 }
 
 pub struct Reviewed {
@@ -38,18 +40,12 @@ pub struct Reviewed {
 
 pub struct ExportPreview {
     format: ExportFormat,
-    pub text: String,
     pub lines: Vec<Line>,
 }
 
 impl Reviewed {
     pub fn of(review: Review, undoes: Option<Timestamp>) -> Arc<Self> {
-        let export = |format| {
-            let text = review.export(format);
-            let is_comment = |line: &str| line.trim_start().starts_with('#') && format != ExportFormat::Markdown;
-            let line = |line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line);
-            ExportPreview { format, lines: text.lines().map(line).collect(), text }
-        };
+        let export = |format| ExportPreview { format, lines: review.export_preview(format) };
         let is_offered = |it: &ExportFormat| {
             undoes.is_none() && if review.files.is_empty() { *it != ExportFormat::Diff } else { it.has_edits() }
         };

@@ -202,7 +202,7 @@ impl Model {
     fn copy(&mut self) -> Acted {
         let scene = self.loaded()?;
         let text = match self.scope() {
-            Some(KeyScope::Review) => self.review_text(),
+            Some(KeyScope::Review) => self.review_text()?,
             Some(KeyScope::Resources) => self.resource_text(&scene),
             Some(KeyScope::History) => self
                 .history

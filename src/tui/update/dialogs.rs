@@ -8,7 +8,7 @@ use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Sheet, Tab};
 use crate::words::count;
-use crate::workflow::Inputs;
+use crate::workflow::{Destination, Inputs};
 
 impl Model {
     fn take_dialog(&mut self) -> Option<Dialog> {
@@ -51,6 +51,7 @@ impl Model {
             }
             Some(Item::Lesson(lesson)) => self.learn(lesson)?,
             Some(Item::Prompt(purpose)) => self.prompt(purpose),
+            Some(Item::Save(destination)) => self.ask_to_save(destination)?,
             Some(Item::Compared(holder)) => self.pick_compared(&holder)?,
             Some(Item::Stack(label)) => self.open_stack(label)?,
             Some(Item::Workspace(name)) => self.switch_to(name)?,
@@ -72,14 +73,19 @@ impl Model {
             DialogPurpose::Snapshot => {
                 ("Read an earlier version", "The name of its file, or `backend` to fetch one.", "")
             }
-            DialogPurpose::Save(Some(format)) => ("Save as", "An existing file is never replaced.", format.names().1),
-            DialogPurpose::Save(None) => {
+            DialogPurpose::Save(Destination::Export(format)) => {
+                ("Save as", "An existing file is never replaced.", format.names().1)
+            }
+            DialogPurpose::Save(_) => {
                 ("Save the patched state as", "It holds secrets; only you can read it.", "patched.tfstate")
             }
-            DialogPurpose::Overrule { .. } => ("This write may lead to a loss", "To write anyway, type:", ""),
+            DialogPurpose::Overrule { destination: Destination::Source, .. } => {
+                ("This write may lead to a loss", "To write anyway, type:", "")
+            }
+            DialogPurpose::Overrule { .. } => ("This export may lead to a loss", "To export anyway, type:", ""),
         };
         let mut lines = vec![Line::plain(text)];
-        if let DialogPurpose::Overrule { answer, why } = &purpose {
+        if let DialogPurpose::Overrule { answer, why, .. } = &purpose {
             lines.insert(0, Line::new(Tone::Danger, why));
             lines.push(Line::new(Tone::Heading, answer).indented(2));
             self.show_review_tab(Tab::Plan);
@@ -103,10 +109,16 @@ impl Model {
             DialogPurpose::Move(_) => self.learn(Lesson::Move(typed))?,
             DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
             DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
-            DialogPurpose::Save(format) => {
-                self.start(Task::Save(self.reviewed()?, format, typed.into()), Some(Action::Save))
+            DialogPurpose::Save(destination) => {
+                self.start(Task::Save(Box::new(self.permit(destination)?), typed.into()), Some(Action::Save));
             }
-            DialogPurpose::Overrule { .. } => self.confirm_write(&*self.reviewed()?),
+            DialogPurpose::Overrule { destination, .. } => {
+                self.review.iter_mut().for_each(|review| review.is_overruled = true);
+                match destination {
+                    Destination::Source => self.confirm_write(&*self.reviewed()?),
+                    _ => self.prompt(DialogPurpose::Save(destination)),
+                }
+            }
         }
         Ok(())
     }
@@ -154,7 +166,7 @@ impl Model {
             plan: None,
             ..given.clone()
         };
-        inputs.access.workspace = Some(workspace);
+        (inputs.access.workspace, inputs.access.all_workspaces) = (Some(workspace), false);
         let specs = directory.map_or_else(|| self.options.sources.clone(), |directory| vec![directory.to_owned()]);
         self.start(Task::Open(specs, Some(source.label()), Arc::new(inputs)), Some(Action::Workspace));
         Ok(())

@@ -15,7 +15,7 @@ use crate::tui::keys::Action;
 use crate::tui::message::Task;
 use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Page, Pane, Reviewed, Reviewing, Sheet, Tab};
 use crate::words::{count, sentence};
-use crate::workflow::{Permission, Rehearsed, Review};
+use crate::workflow::{Destination, Grounds, Permission, Permit, Rehearsed, Review};
 
 impl Model {
     pub(super) fn begin_review(&mut self) -> Acted {
@@ -41,7 +41,7 @@ impl Model {
     pub(super) fn open_review(&mut self, reviewed: Arc<Reviewed>) {
         self.show_page(self.page);
         let format = reviewed.formats().next().unwrap_or(ExportFormat::Sh);
-        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format });
+        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format, is_overruled: false });
         self.scrolls.reset(Pane::Review);
         self.begin_rehearsal(reviewed);
     }
@@ -114,6 +114,7 @@ impl Model {
         let was_asking = self.asks_to_write();
         let is_safe = rehearsed.repaired.as_ref().is_some_and(|it| it.diagnosis.outlook.status() == ApplyStatus::Safe);
         self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, rehearsed));
+        self.review.iter_mut().for_each(|review| review.is_overruled = false);
         if was_asking {
             // The question stays open, so that a yes which is being typed just now still counts.
             let lines = self.reviewed().ok().filter(|_| is_allowed).map(|reviewed| self.write_question(&reviewed));
@@ -130,7 +131,34 @@ impl Model {
     }
 
     pub(super) fn write(&mut self) -> Acted {
-        self.start(Task::Write(self.loaded()?, self.reviewed()?, self.rehearsed().cloned()), Some(Action::Write));
+        let (permit, reviewed) = (self.permit(Destination::Source)?, self.reviewed()?);
+        let planned = self.rehearsed().and_then(|rehearsed| rehearsed.to_write(&reviewed.review).1).cloned();
+        self.start(Task::Write(self.loaded()?, Box::new(permit), planned.map(Box::new)), Some(Action::Write));
+        Ok(())
+    }
+
+    pub(super) fn permit(&self, destination: Destination) -> Acted<Permit> {
+        require(!self.is_rehearsing(), "The plan is still running. Wait for its verdict.")?;
+        let Reviewing { reviewed, is_overruled, .. } = self.review.as_ref().ok_or("No review is open.")?;
+        let grounds = if *is_overruled { Grounds::Overruled } else { Grounds::Plans(self.rehearsed().map(|it| &**it)) };
+        let review = if destination == Destination::Source && *is_overruled {
+            self.review_to_write(reviewed)
+        } else {
+            &reviewed.review
+        };
+        let save = self.key(Action::Save);
+        review
+            .permit(destination, grounds)
+            .map_err(|problem| format!("{} To export it anyway, press {save}.", sentence(&problem.what)))
+    }
+
+    /// Asks for the file's name. Where the plans object, it first asks for the typed answer.
+    pub(super) fn ask_to_save(&mut self, destination: Destination) -> Acted {
+        let objection = self.reviewed()?.review.objection(destination, self.rehearsed().map(|it| &**it));
+        match objection.filter(|_| self.review.as_ref().is_some_and(|review| !review.is_overruled)) {
+            Some(problem) if !self.is_rehearsing() => self.prompt(self.overruling(&problem, destination)),
+            _ => self.prompt(DialogPurpose::Save(destination)),
+        }
         Ok(())
     }
 
@@ -156,19 +184,23 @@ impl Model {
             format!("No write is possible: no plan has made the import. {save} exports the repair instead."),
         )?;
         match self.objection().filter(|_| !self.is_rehearsing()) {
-            Some(problem) => self.prompt(self.overruling(&problem)),
+            Some(problem) => self.prompt(self.overruling(&problem, Destination::Source)),
             None => self.confirm_write(&reviewed),
         }
         Ok(())
     }
 
     /// Where a plan shows new harm, the operator types the address of what is harmed.
-    fn overruling(&self, problem: &Problem) -> DialogPurpose {
+    fn overruling(&self, problem: &Problem, destination: Destination) -> DialogPurpose {
         let sessions = self.rehearsed().and_then(|it| it.repaired.as_ref().zip(it.unrepaired.as_ref()));
         let harmed = sessions.and_then(|(with, without)| {
             with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first().map(|harm| harm.address.to_string())
         });
-        DialogPurpose::Overrule { answer: harmed.unwrap_or_else(|| "yes".to_owned()), why: sentence(&problem.what) }
+        DialogPurpose::Overrule {
+            destination,
+            answer: harmed.unwrap_or_else(|| "yes".to_owned()),
+            why: sentence(&problem.what),
+        }
     }
 
     fn review_to_write<'a>(&'a self, reviewed: &'a Reviewed) -> &'a Review {
@@ -223,23 +255,25 @@ impl Model {
         if let Some(Permission::Refused(problem)) = self.rehearsed().map(|rehearsed| &rehearsed.decision) {
             return Err(format!("No export is possible: {}.", problem.what));
         }
-        let item = |name: &str, about: String, format| {
-            (
-                Line::new(Tone::Heading, format!("{name:<8}  ")).with(Tone::Plain, about),
-                Item::Prompt(DialogPurpose::Save(format)),
-            )
+        let item = |name: &str, about: String, destination| {
+            (Line::new(Tone::Heading, format!("{name:<8}  ")).with(Tone::Plain, about), Item::Save(destination))
         };
         let about =
             |format: ExportFormat| format.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
-        let mut items =
-            Vec::from_iter(reviewed.formats().map(|it| item(it.names().0, about(it).unwrap_or_default(), Some(it))));
+        let mut items = Vec::from_iter(
+            reviewed.formats().map(|it| item(it.names().0, about(it).unwrap_or_default(), Destination::Export(it))),
+        );
         // A state that is pushed by hand would pass by the typed answer that a write asks for.
         if !self.options.readonly
             && reviewed.review.preview.is_some()
             && reviewed.edits.is_empty()
             && self.objection().is_none()
         {
-            items.push(item("state", "The patched state, as a new file. It holds secrets".to_owned(), None));
+            items.push(item(
+                "state",
+                "The patched state, as a new file. It holds secrets".to_owned(),
+                Destination::Copy,
+            ));
         }
         let shown = reviewed.formats().position(|format| self.review.as_ref().is_some_and(|it| it.format == format));
         let warning = self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
@@ -252,16 +286,18 @@ impl Model {
     }
 
     /// What the open tab shows. Of a diff with recover commands, just those.
-    pub(super) fn review_text(&self) -> Option<String> {
-        let Reviewing { reviewed, tab, format } = self.review.as_ref()?;
+    pub(super) fn review_text(&self) -> Acted<Option<String>> {
+        let Some(Reviewing { reviewed, tab, format, .. }) = &self.review else { return Ok(None) };
+        let export = |format| self.permit(Destination::Export(format))?.export().map_err(|it| it.what).map(Some);
         let recover = &reviewed.review.repairs.recover;
         let lines: Vec<_> = match tab {
-            Tab::Commands => return Some(reviewed.export(*format)?.text.clone()),
+            Tab::Commands if reviewed.export(*format).is_none() => Vec::new(),
+            Tab::Commands => return export(*format),
             Tab::Diff if !recover.is_empty() => recover.iter().map(|command| sh_command(command)).collect(),
             Tab::Diff => diff::unified(&reviewed.diff).iter().map(Line::to_string).collect(),
-            Tab::Edits => return Some(reviewed.review.file_diff().text),
-            Tab::Plan => self.rehearsed()?.lines().iter().map(Line::to_string).collect(),
+            Tab::Edits => return export(ExportFormat::Diff),
+            Tab::Plan => self.rehearsed().iter().flat_map(|it| it.lines()).map(|line| line.to_string()).collect(),
         };
-        Some(lines.join("\n"))
+        Ok(Some(lines.join("\n")))
     }
 }

@@ -23,7 +23,7 @@ impl Model {
 
     /// The next stack is selected, as they are repaired in this order.
     pub(super) fn offer_stacks(&mut self, overview: Arc<Overview>) {
-        let open = self.scene.as_ref().and_then(|scene| overview.position_of(&scene.session.loaded.source.label()));
+        let open = self.scene.as_ref().and_then(|scene| overview.position_of(&scene.session.loaded.source.name()));
         let item = |(number, (label, line)): (usize, &(Option<String>, Line))| {
             let mark = if Some(number) == open { "  (open)" } else { "" };
             (Line::plain(format!("{number}. ")).joined(line).with(Tone::Muted, mark), Item::Stack(label.clone()))

@@ -53,7 +53,7 @@ fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
     let shows_edit = selected.is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
     let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
     let harms_tainted = harms.iter().filter_map(|harm| state.find(&harm.address)).any(|it| state.instances[it].tainted);
-    let label = scene.session.loaded.source.label();
+    let label = scene.session.loaded.source.name();
     let has_next_stack = model.overview.as_ref().is_some_and(|it| it.position_of(&label) < Some(it.stacks.len()));
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),

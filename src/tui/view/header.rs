@@ -64,7 +64,7 @@ fn title(model: &Model, columns: usize) -> Line {
     let mut room = columns.saturating_sub(text::width(&line));
     let overview = model.overview.as_ref();
     let stack = overview
-        .and_then(|it| Some(format!("stack {} of {}", it.position_of(&source.label())?, it.stacks.len())))
+        .and_then(|it| Some(format!("stack {} of {}", it.position_of(&source.name())?, it.stacks.len())))
         .unwrap_or_default();
     let extras = [&stack, backend, &serial].into_iter().filter(|extra| !extra.is_empty());
     let fitting = extras.take_while(|extra| room.checked_sub(extra.len() + 3).map(|left| room = left).is_some());

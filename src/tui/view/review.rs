@@ -39,7 +39,7 @@ pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
     canvas.text(below, Pane::Detail, &checks);
 }
 
-fn title(Reviewing { reviewed, tab, format }: &Reviewing) -> Line {
+fn title(Reviewing { reviewed, tab, format, .. }: &Reviewing) -> Line {
     let repairs = &reviewed.review.repairs;
     let parts = [
         reviewed.undoes.map(|at| format!("undoing {}", date(at))),

@@ -128,7 +128,7 @@ fn signal_a_rehearsal(signal: &str) -> Option<(Site, Option<i32>)> {
     wait_for(&site.path("backend/planning"));
     // A rehearsal that is under way is no leftover.
     planning::read_given(&site, b"").unwrap_err();
-    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (4, 1));
+    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (3, 1));
     signal_group(&child, signal);
     let ending = child.wait().unwrap().signal();
     planning::wait_for_the_provider_to_end(&site);
@@ -147,7 +147,7 @@ fn ctrl_c_and_its_like_end_a_rehearsal_and_leave_nothing_behind() {
 #[test]
 fn a_killed_rehearsal_takes_its_programs_along_and_the_next_run_removes_its_files() {
     let Some((site, _)) = signal_a_rehearsal("KILL") else { return };
-    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (4, 1));
+    assert_eq!((site.names_in(".").len(), site.names_in("backend/runtime").len()), (3, 1));
     // The next run is in another directory.
     let mut other = planning::site();
     other.set("XDG_RUNTIME_DIR", site.path("backend/runtime").to_str().unwrap());

@@ -4,6 +4,7 @@ mod any_error;
 mod bad_input;
 mod diff;
 mod edits;
+mod estate;
 mod expiry;
 mod formats;
 mod history;

@@ -8,8 +8,7 @@ use crate::server::{Reply, Server};
 #[test]
 fn the_json_has_its_fields() {
     let report = rotated().on_state("scan", "--format json").exits(2).json();
-    let source =
-        json!({"source": STATE, "lineage": LINEAGE, "serial": 7, "instances": 3, "references": 3, "unchecked": 3});
+    let source = json!({"source": STATE, "workspace": "default", "lineage": LINEAGE, "serial": 7, "instances": 3, "references": 3, "unchecked": 3});
     assert_eq!((&report["format_version"], &report["sources"]), (&json!(1), &json!([source])));
     assert_eq!(report["next"][0], "tfmend fix terraform.tfstate --write");
     assert!(report["verdict"].is_string() && report["notes"].is_array());

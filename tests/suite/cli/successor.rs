@@ -87,7 +87,7 @@ fn the_refill_script_gives_each_value_on_standard_input_and_runs_once() {
     let server = cloud(&[]);
     let desk = estate(&server);
     desk.put("refill.sh", desk.run("fix core/terraform.tfstate --move kv-shop=kv-next --emit sh").exits(0).out);
-    desk.put("bin/az", "#!/bin/sh\necho \"$*\" >> \"$HOME/arguments\"; cat > \"$HOME/value\"\n");
+    desk.put("bin/az", "#!/bin/sh\ncase $3 in list-versions) exec cat \"$HOME/versions\" ;; esac\necho \"$*\" >> \"$HOME/arguments\"; cat > \"$HOME/value\"\n");
     desk.put(
         "bin/terraform",
         "#!/bin/sh\ncase \"$*\" in *workspace*) echo default ;; *) cat \"$HOME/../core/terraform.tfstate\" ;; esac\n",
@@ -104,5 +104,10 @@ fn the_refill_script_gives_each_value_on_standard_input_and_runs_once() {
     assert_eq!(desk.read("home/value"), PASSWORD);
     run().exits(1).says("has run before");
     let asked = "keyvault secret set --vault-name kv-next --name db --file /dev/stdin --encoding utf-8 --output none\n";
+    assert_eq!(desk.read("home/arguments"), asked);
+
+    desk.put("refill.sh", desk.run("fix core/terraform.tfstate --move kv-shop=kv-next --emit sh").exits(0).out);
+    desk.put("home/versions", "a colleague's version\n");
+    run().exits(1).says("kv-next/db has a value now");
     assert_eq!(desk.read("home/arguments"), asked);
 }

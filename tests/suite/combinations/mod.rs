@@ -111,7 +111,7 @@ fn nothing_that_could_not_be_checked_is_changed() {
 #[test]
 fn the_verdict_agrees_with_its_next_commands() {
     holds(|_, _, Observation { findings, harmed, verdict, has_banner, has_edit, rounds }| {
-        let names = |words: &str| verdict.next.iter().any(|command| command.contains(words));
+        let names = |words: &str| verdict.next.iter().any(|step| step.command.contains(words));
         let writes = rounds.as_ref().is_ok_and(|rounds| !rounds.is_empty());
         let recovers = findings.iter().any(|finding| matches!(finding.recommended().remedy, Remedy::Run(_)));
         let warns = verdict.text.starts_with("Do not run terraform apply");
@@ -121,7 +121,7 @@ fn the_verdict_agrees_with_its_next_commands() {
                 && [warns, *has_banner] == [!harmed.is_empty(); 2]
                 && [names("--write"), names("--edit")] == [writes || *has_edit, *has_edit]
                 && verdict.text.contains("can be repaired now") == writes
-                && verdict.next.first().is_some_and(|first| first.starts_with("tfmend") != recovers),
+                && verdict.next.first().is_some_and(|first| first.is_tfmends() != recovers),
         )
     });
 }

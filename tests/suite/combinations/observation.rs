@@ -81,8 +81,19 @@ fn verdict(case: Case, diagnosis: &Diagnosis) -> Verdict {
     let Case { state, inventory, evidence, .. } = case;
     let invocation = &Invocation { can_plan: true, writing: &["--write"], ..Invocation::default() };
     let (label, notes) = (String::new(), Vec::new());
-    Scanned { label, state, inventory, evidence, diagnosis, invocation, notes, unplanned: None, snapshot_at_hand: None }
-        .verdict()
+    Scanned {
+        source: String::new(),
+        label,
+        state,
+        inventory,
+        evidence,
+        diagnosis,
+        invocation,
+        notes,
+        unplanned: None,
+        snapshot_at_hand: None,
+    }
+    .verdict()
 }
 
 fn rounds(scene: &Scene) -> Result<Vec<BTreeSet<String>>, String> {

@@ -1,4 +1,4 @@
-use tfmend::config::with_edits;
+use tfmend::config::TextEdits;
 
 use super::*;
 
@@ -11,8 +11,10 @@ fn checked_edit(files: &[(&str, &str)]) -> (String, bool, String) {
     let name = edit.at.file.to_str().unwrap();
     let (edited, mut files): (Vec<_>, Vec<_>) = files.iter().copied().partition(|(file, _)| *file == name);
     let text = edited.first().map(|(_, text)| *text);
-    assert!(edit.fits(text));
-    let joined = with_edits(text.unwrap_or_default(), &[&edit]);
+    let mut edits = TextEdits::new(text.map(str::to_owned));
+    assert!(edits.admits(&edit));
+    edits.accept(&edit);
+    let joined = edits.after();
     files.push((name, &joined));
     let after = read(&files);
     let (before, after) = (block(&before, "t.r"), block(&after, "t.r"));
@@ -34,7 +36,14 @@ fn overriding(list: &str) -> String {
 fn a_block_is_edited_in_place() {
     for (lifecycle, line, insert, text) in [
         ("", 2, true, "  lifecycle {\n    ignore_changes = [value]\n  }"),
-        ("  lifecycle {\n    prevent_destroy = true\n  }\n", 4, true, "    ignore_changes = [value]"),
+        ("  lifecycle {\n    prevent_destroy = true\n  }\n", 4, true, "    ignore_changes  = [value]"),
+        ("  lifecycle {\n    enabled = true\n  }\n", 4, true, "\n    ignore_changes = [value]"),
+        (
+            "  lifecycle { prevent_destroy = true }\n",
+            3,
+            false,
+            "lifecycle {\n    prevent_destroy = true\n    ignore_changes  = [value]\n  }",
+        ),
         ("  lifecycle {\n    ignore_changes = []\n  }\n", 4, false, "[value]"),
         ("lifecycle {\nignore_changes = [\"tags\", a[0],] # hunter2\n}\n", 4, false, "[\"tags\", a[0], value,]"),
         ("  lifecycle {\n    ignore_changes = [ # why\n      tags\n    ]\n  }\n", 4, true, "      value,"),
@@ -50,17 +59,23 @@ fn a_block_is_edited_in_place() {
 }
 
 #[test]
-fn an_override_file_is_proposed_where_no_line_is_safe_to_edit() {
-    let json = r#"{"resource": {"t": {"r": {"value": "hunter2", "lifecycle": {"ignore_changes": ["tags"]}}}}}"#;
-    for (name, text, list) in [
-        ("main.tf", "resource \"t\" \"r\" { value = \"hunter2\" }".into(), "[value]"),
-        ("main.tf", resource("  lifecycle { prevent_destroy = true }\n"), "[value]"),
-        ("main.tf.json", json.into(), "[tags, value]"),
+fn json_is_edited_in_place() {
+    for (body, insert, text) in [
+        (r#"{"value": "hunter2", "lifecycle": {"ignore_changes": ["tags"]}}"#, false, r#"["value","#),
+        (r#"{"value": "hunter2", "lifecycle": {"ignore_changes": []}}"#, false, r#"["value""#),
+        (r#"{"value": "x", "lifecycle": {"enabled": true}}"#, false, r#""ignore_changes": ["value"], "enabled""#),
+        ("{\n  \"value\": \"hunter2\"\n}", true, r#"  "lifecycle": { "ignore_changes": ["value"] },"#),
     ] {
-        assert_eq!(checked_edit(&[(name, &text)]), ("t_r_override.tf".into(), true, overriding(list)));
+        let file = format!(r#"{{"resource": {{"t": {{"r": {body}}}}}}}"#);
+        assert_eq!(checked_edit(&[("main.tf.json", &file)]), ("main.tf.json:1".into(), insert, text.into()));
     }
-    let files = [("main.tf", &*resource("")), ("z_override.tf.json", json)];
-    assert_eq!(checked_edit(&files).0, "z_override_t_r_override.tf");
+}
+
+#[test]
+fn an_override_file_is_proposed_where_no_line_is_safe_to_edit() {
+    let one_line = ("main.tf", "resource \"t\" \"r\" { value = \"hunter2\" }");
+    assert_eq!(checked_edit(&[one_line]), ("t_r_override.tf".into(), true, overriding("[value]")));
+    assert_eq!(checked_edit(&[one_line, ("z_override.tf", "")]).0, "z_override_t_r_override.tf");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bad_input;
 mod declares;
 mod edits;
+mod feeds;
 mod files;
 mod instances;
 mod moves;

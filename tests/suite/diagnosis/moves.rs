@@ -89,5 +89,8 @@ fn only_a_value_that_the_state_holds_is_offered_for_a_refill() {
         let lacking = in_successor([secret]).successor_of("$DB", gone());
         lacking.diagnosed(|_, it| matches!(it.findings[0].recommended().remedy, Remedy::Refill(_)))
     };
-    assert_eq!([refills(secret("$V1")), refills(secret("$V1").set("value", ""))], [true, false]);
+    assert!(refills(secret("$V1")));
+    for value in ["", "CHANGE_ME", r#"{"user": "shop", "password": "changeme"}"#] {
+        assert!(!refills(secret("$V1").set("value", value)), "{value}");
+    }
 }

@@ -106,7 +106,7 @@ fn a_destroyed_mistake_does_not_bring_the_configured_value_back() {
     check(&[
         ("the state names the rotated one", at(json!({"version": "2"})).cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone recover"),
         ("the state names the mistake", refreshed().cloud(PATH, versions("1 2 3:destroyed")), "v2.db gone recover"),
-        ("only the configured one is left", refreshed().cloud(PATH, versions("1 2:destroyed 3:destroyed")), "v2.db gone forget"),
+        ("only the configured one is left", refreshed().cloud(PATH, versions("1 2:destroyed 3:destroyed")), "v2.db gone recover"),
     ]);
     let says = |scene: Scene| scene.diagnosed(|_, found| format!("{:?}", found.findings));
     assert!(says(refreshed().cloud(PATH, versions("1 2 3:destroyed"))).contains("make version 2 the latest"));

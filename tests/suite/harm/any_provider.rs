@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tfmend::evidence::Silence;
 use tfmend::render::apply;
 
-use super::{judged, outlook_of};
+use super::{OWN, judged, outlook_of};
 use crate::support::*;
 
 const CLUSTER: &str = "aws_rds_cluster.orders";
@@ -112,8 +112,11 @@ fn what_was_not_judged_is_named_in_place_of_a_bare_no_harm() {
         apply::headline(&outlook).to_string(),
         "0 to add, 0 to change, 1 to destroy. No secret or key is harmed. Not judged: 1 to destroy (aws_rds_cluster.orders)."
     );
-    let json = apply::as_json(outlook.status(), &[("own", &outlook)], &[]);
-    assert_eq!(json["not_judged"], json!([{"source": "own", "address": CLUSTER, "action": "delete"}]));
+    let json = apply::as_json(outlook.status(), &[(OWN, &outlook)], &[]);
+    assert_eq!(
+        json["not_judged"],
+        json!([{"source": "own", "workspace": null, "address": CLUSTER, "action": "delete"}])
+    );
 }
 
 #[test]

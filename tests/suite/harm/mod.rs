@@ -19,6 +19,7 @@ use std::fmt::Debug;
 
 use tfmend::harm::{FailureCause, Outlook};
 use tfmend::render::apply;
+use tfmend::render::json::StateName;
 use tfmend::state::Address;
 
 use crate::support::{PASSWORD, Scene, short_address};
@@ -77,5 +78,7 @@ fn summary(outlook: &Outlook) -> String {
 fn words(outlook: &Outlook) -> String {
     let lines = [vec![apply::headline(outlook)], apply::details(outlook), apply::rulings(outlook)].concat();
     let text: Vec<_> = lines.iter().map(ToString::to_string).collect();
-    format!("{}\n{}", text.join("\n"), apply::as_json(outlook.status(), &[("own", outlook)], &[]))
+    format!("{}\n{}", text.join("\n"), apply::as_json(outlook.status(), &[(OWN, outlook)], &[]))
 }
+
+const OWN: StateName = StateName { source: "own", workspace: None };

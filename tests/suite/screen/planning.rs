@@ -104,6 +104,8 @@ fn new_harm_stops_an_export_and_a_write_wants_its_address_typed() {
     let incident = destroying();
     let mut screen = incident.open();
     shows(screen.press("c a enter s"), "No export is possible");
+    lacks(screen.press("2 y"), "Sent to the clipboard");
+    screen.press("3");
     snapshot("endangered", screen.press("w y enter"));
     assert!(!is_written(&incident));
     shows(screen.press("backspace").type_text(VAULT).press("enter y"), "Written");

@@ -152,3 +152,19 @@ fn dropped() -> Stack {
     stack.plans("without", &Shown::of(&state_text(7, &[vault(), secret("$V1")])).importing(SECRET));
     stack
 }
+
+#[test]
+fn a_repair_that_brings_in_a_replacement_of_any_type_is_refused() {
+    let replaced = |plan: Shown| plan.replacing(APP, "size", "2");
+    let stage = rotated_with(|stack| stack.plans("with", &replaced(repaired())));
+    each_way(&stage, "--live", |ran, _| {
+        ran.refuses(&format!("would delete or replace {APP}")).says(&format!("--allow {APP}"));
+    });
+    each_way(&stage, &format!("--live --allow {APP}"), |ran, _| drop(ran.exits(0)));
+
+    let in_both = rotated_with(|stack| {
+        stack.plans("with", &replaced(repaired()));
+        stack.plans("without", &replaced(stack.unchanged()));
+    });
+    each_way(in_both, "--live", |ran, _| drop(ran.exits(0)));
+}

@@ -1,0 +1,36 @@
+//! Which stack a `terraform_remote_state` or a `tfe_outputs` reads.
+
+use super::Source;
+use crate::backend::files;
+use crate::backend::layout::DEFAULT_WORKSPACE;
+use crate::state::Node;
+
+/// Of a backend's settings, those that tell one state from the others in it.
+const NAMING_SETTINGS: [&str; 6] = ["address", "key", "path", "prefix", "schema_name", "secret_suffix"];
+
+impl Source {
+    /// `attributes` are those of the data source, in the state of `reader`.
+    pub fn is_named_by(&self, attributes: &Node, reader: &Self) -> bool {
+        let Some(layout) = &self.layout else { return false };
+        let config = attributes.get("config");
+        let settings = config.get("value");
+        let workspace = attributes.text("workspace").unwrap_or(DEFAULT_WORKSPACE);
+        if layout.is_hcp() {
+            let name = settings.get("workspaces").text("name").unwrap_or(workspace);
+            return layout.setting("workspaces/name").or(self.workspace()) == Some(name);
+        }
+        if attributes.text("backend") != Some(layout.backend()) {
+            return false;
+        }
+        if let Some(own) = self.stored_file() {
+            let path = settings.text("path").zip(reader.configuration_folder()).map(|(path, from)| from.join(path));
+            return path.is_some_and(|path| files::canonical(&path) == files::canonical(&own));
+        }
+        let mut given = NAMING_SETTINGS.iter().filter_map(|name| Some((name, settings.text(name)?))).peekable();
+        let is_same_bucket = settings.text("bucket").is_none_or(|bucket| layout.setting("bucket") == Some(bucket));
+        self.workspace() == Some(workspace)
+            && is_same_bucket
+            && given.peek().is_some()
+            && given.all(|(name, value)| layout.setting(name) == Some(value))
+    }
+}

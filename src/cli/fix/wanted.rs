@@ -1,0 +1,53 @@
+//! Which repairs a run of `fix` is for: those that its flags choose, or those in a patch file.
+
+use crate::problem::{Problem, Result};
+use crate::repair::{Handover, Selection, StackPatch};
+use crate::workflow::Session;
+
+pub enum WantedRepairs {
+    Selection(Selection),
+    PatchFile(Handover),
+}
+
+impl WantedRepairs {
+    /// Says why this stack has nothing of what is wanted, if so.
+    pub fn require_in(&self, session: &Session) -> Result<()> {
+        match self {
+            Self::Selection(selection) => selection.stage(session.case(), &session.diagnosis).map(drop),
+            Self::PatchFile(handover) => session.own_part(handover).map(drop).ok_or_else(|| absent(&handover.stacks)),
+        }
+    }
+
+    /// A patch for one state is tried on any, so that the error can say what differs.
+    pub fn part_for<'a>(handover: &'a Handover, session: &Session) -> Result<&'a StackPatch> {
+        let only = handover.stacks.first().filter(|_| handover.stacks.len() == 1);
+        session.own_part(handover).or(only).ok_or_else(|| absent(&handover.stacks))
+    }
+
+    /// A repair of several stacks is safe only as a whole.
+    pub fn require_all_in(&self, sessions: &[Session]) -> Result<()> {
+        let Self::PatchFile(handover) = self else { return Ok(()) };
+        let is_here = |part: &StackPatch| {
+            sessions.iter().any(|it| part.is_for(&it.state().lineage, it.loaded.source.workspace()))
+        };
+        let missing: Vec<_> = handover.stacks.iter().filter(|part| !is_here(part)).cloned().collect();
+        if missing.is_empty() || (handover.stacks.len() == 1 && sessions.len() == 1) {
+            Ok(())
+        } else {
+            Err(absent(&missing))
+        }
+    }
+}
+
+fn absent(parts: &[StackPatch]) -> Problem {
+    let name = |part: &StackPatch| {
+        if part.source.is_empty() { format!("the lineage {}", part.patch.lineage) } else { part.source.clone() }
+    };
+    Problem::new(
+        format!(
+            "the patch file is for states that were not read: {}",
+            Vec::from_iter(parts.iter().map(name)).join(", ")
+        ),
+        "run this in the folder above all of its stacks",
+    )
+}

@@ -1,0 +1,252 @@
+//! The parts of the configuration that a value is made from. Of `local.names.mount`, only that one entry counts.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::ptr;
+use std::sync::{Arc, MutexGuard, PoisonError};
+
+use foldhash::{HashMap, HashSet};
+use hcl_edit::Span;
+use hcl_edit::expr::{Expression, FuncCall, Object, ObjectKey, Traversal, TraversalOperator};
+use hcl_edit::visit::{self, Visit};
+
+use super::evaluate::Evaluator;
+use super::reference::NamedValue;
+use super::scope::{Definition, Scope};
+use super::section::Argument;
+use super::{json, value};
+use crate::state::Key;
+
+/// A module that calls itself has no deepest output.
+const DEPTH_LIMIT: usize = 32;
+/// References in a circle can lead to ever new members. Past this many steps, each value counts whole.
+const STEP_LIMIT: usize = 100_000;
+
+pub struct Feed<'a> {
+    pub argument: &'a Argument,
+    /// Where its literals may stand.
+    pub span: Range<usize>,
+}
+
+/// Every instance of a block asks about the same expressions, so this is kept by their place in memory.
+#[derive(Default)]
+pub struct KnownExpressions {
+    readings: HashMap<usize, Arc<[ValueReading]>>,
+    /// `None` where a key is computed.
+    positions: HashMap<usize, Option<Arc<HashMap<String, usize>>>>,
+}
+
+/// A named value, and the operators after it, as in `local.pins[var.env]`.
+struct ValueReading {
+    value: NamedValue,
+    operators: Vec<TraversalOperator>,
+}
+
+/// One step into a map or a list.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub name: String,
+    pub index: Option<usize>,
+}
+
+struct FeedSearch<'a> {
+    evaluator: Evaluator<'a>,
+    waiting: VecDeque<(Definition<'a>, Vec<Member>)>,
+    found: Vec<Feed<'a>>,
+}
+
+/// These arguments, and then what they use of locals, variables and outputs. Nearest first.
+pub fn of<'a>(scope: &Scope<'a>, mut arguments: Vec<&'a Argument>) -> Vec<Feed<'a>> {
+    arguments.sort_by_key(|argument| argument.span.start);
+    let waiting = arguments.into_iter().map(|argument| ((scope.clone(), argument), Vec::new())).collect();
+    let mut search = FeedSearch { evaluator: Evaluator::new(scope.config), waiting, found: Vec::new() };
+    let mut seen = HashSet::default();
+    while let Some((definition, mut members)) = search.waiting.pop_front() {
+        if seen.len() > STEP_LIMIT || members.len() > DEPTH_LIMIT {
+            members.clear();
+        }
+        if seen.insert((definition.0.path.len(), ptr::from_ref(definition.1), members.clone())) {
+            search.enter(&definition, &definition.1.expression, &[], &members);
+        }
+    }
+    search.found
+}
+
+impl<'a> FeedSearch<'a> {
+    /// `taken` led from the argument to this expression. `wanted` leads on from here.
+    fn enter(&mut self, at: &Definition<'a>, expression: &'a Expression, taken: &[Member], wanted: &[Member]) {
+        match expression {
+            Expression::Parenthesis(inner) => self.enter(at, inner.inner(), taken, wanted),
+            Expression::Conditional(choice) => {
+                let condition = self.evaluator.expression(&at.0, &choice.cond_expr).as_bool();
+                for (branch, when) in [(&choice.true_expr, true), (&choice.false_expr, false)] {
+                    if condition.is_none_or(|condition| condition == when) {
+                        self.enter(at, branch, taken, wanted);
+                    }
+                }
+            }
+            Expression::Object(_) | Expression::Array(_) if !wanted.is_empty() => {
+                match member_of(&at.0, expression, &wanted[0]) {
+                    Some(Some(inner)) => self.enter(at, inner, &[taken, &wanted[..1]].concat(), &wanted[1..]),
+                    Some(None) => {}
+                    None => self.take_whole(at, expression, taken),
+                }
+            }
+            Expression::FuncCall(call) if !wanted.is_empty() && is_named(call, &["merge", "tomap", "try"]) => {
+                let wanted = if call.args.expand_final() { &[] } else { wanted };
+                call.args.iter().for_each(|argument| self.enter(at, argument, taken, wanted));
+            }
+            Expression::Traversal(traversal) => self.follow(at, expression, traversal, taken, wanted),
+            _ => self.take_whole(at, expression, taken),
+        }
+    }
+
+    fn follow(
+        &mut self,
+        at: &Definition<'a>,
+        expression: &'a Expression,
+        traversal: &'a Traversal,
+        taken: &[Member],
+        wanted: &[Member],
+    ) {
+        match ValueReading::of(traversal) {
+            Some(reading) if reading.leads_on() => {
+                // A literal here is only a key.
+                self.found.push(Feed { argument: at.1, span: 0..0 });
+                self.read(&at.0, &reading, wanted);
+            }
+            None if traversal.expr.as_variable().is_none() => {
+                let members = self.members(&at.0, &operators_from(traversal, 0), wanted);
+                self.enter(at, &traversal.expr, taken, &members);
+            }
+            _ => self.take_whole(at, expression, taken),
+        }
+    }
+
+    fn take_whole(&mut self, (scope, argument): &Definition<'a>, expression: &Expression, taken: &[Member]) {
+        let span = match argument.offset.zip(expression.span()) {
+            Some((offset, span)) => offset + span.start..offset + span.end,
+            None if argument.source.is_json() => json::span_of_member(argument, taken),
+            None => argument.span.clone(),
+        };
+        self.found.push(Feed { argument, span });
+        let place = ptr::from_ref(expression).addr();
+        let readings = known(scope).readings.entry(place).or_insert_with(|| readings_in(expression)).clone();
+        readings.iter().for_each(|reading| self.read(scope, reading, &[]));
+    }
+
+    fn read(&mut self, scope: &Scope<'a>, reading: &ValueReading, wanted: &[Member]) {
+        let mut members = self.members(scope, &reading.operators, wanted);
+        let definitions = match (&reading.value, &scope.key) {
+            (NamedValue::Local(name), _) => Vec::from_iter(scope.local(name)),
+            (NamedValue::Variable(name), _) => {
+                scope.variable(name).into_iter().chain(scope.alternatives(name)).collect()
+            }
+            (NamedValue::EachValue, Key::Text(key)) => {
+                members.insert(0, Member { name: key.to_string(), index: None });
+                Vec::from_iter(scope.for_each())
+            }
+            (NamedValue::Key | NamedValue::EachValue, _) => {
+                members.clear();
+                Vec::from_iter(scope.for_each())
+            }
+            (NamedValue::Output { call, name, .. }, _) if scope.path.len() < DEPTH_LIMIT => {
+                Vec::from_iter(scope.output(call, Key::None, name))
+            }
+            _ => Vec::new(),
+        };
+        self.waiting.extend(definitions.into_iter().map(|definition| (definition, members.clone())));
+    }
+
+    /// As far as they are known, and then `wanted`.
+    fn members(&mut self, scope: &Scope<'a>, operators: &[TraversalOperator], wanted: &[Member]) -> Vec<Member> {
+        let mut members = Vec::new();
+        for operator in operators {
+            let key = match operator {
+                TraversalOperator::GetAttr(name) => name.as_str().into(),
+                TraversalOperator::LegacyIndex(index) => (*index.value()).into(),
+                TraversalOperator::Index(key) => self.evaluator.expression(scope, key),
+                _ => return members,
+            };
+            let Some(name) = value::text(&key) else { return members };
+            members.push(Member { name, index: key.as_u64().and_then(|index| index.try_into().ok()) });
+        }
+        [&members, wanted].concat()
+    }
+}
+
+impl ValueReading {
+    fn of(traversal: &Traversal) -> Option<Self> {
+        let (value, used) = NamedValue::starting(traversal)?;
+        Some(Self { value, operators: operators_from(traversal, used) })
+    }
+
+    /// Whether it stands for another argument.
+    fn leads_on(&self) -> bool {
+        !matches!(self.value, NamedValue::Workspace | NamedValue::Resource { .. } | NamedValue::Argument { .. })
+    }
+}
+
+fn operators_from(traversal: &Traversal, first: usize) -> Vec<TraversalOperator> {
+    traversal.operators.iter().skip(first).map(|operator| operator.value().clone()).collect()
+}
+
+fn is_named(call: &FuncCall, names: &[&str]) -> bool {
+    names.contains(&call.name.name.as_str())
+}
+
+fn known<'a>(scope: &Scope<'a>) -> MutexGuard<'a, KnownExpressions> {
+    scope.config.expressions.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What a literal map or list has there. The outer `None` is "unknown".
+fn member_of<'a>(scope: &Scope, collection: &'a Expression, member: &Member) -> Option<Option<&'a Expression>> {
+    let Some(object) = collection.as_object() else { return Some(collection.as_array()?.get(member.index?)) };
+    let place = ptr::from_ref(collection).addr();
+    let positions = known(scope).positions.entry(place).or_insert_with(|| positions_in(object)).clone()?;
+    Some(positions.get(&member.name).and_then(|&position| object.iter().nth(position)).map(|(_, value)| value.expr()))
+}
+
+fn positions_in(object: &Object) -> Option<Arc<HashMap<String, usize>>> {
+    let mut positions = HashMap::default();
+    for (position, (key, _)) in object.iter().enumerate() {
+        let name = match key {
+            ObjectKey::Ident(name) => name.as_str(),
+            ObjectKey::Expression(name) => name.as_str()?,
+        };
+        positions.insert(name.to_owned(), position);
+    }
+    Some(Arc::new(positions))
+}
+
+fn readings_in(expression: &Expression) -> Arc<[ValueReading]> {
+    let mut found = FoundReadings::default();
+    found.visit_expr(expression);
+    found.readings.into()
+}
+
+#[derive(Default)]
+struct FoundReadings {
+    readings: Vec<ValueReading>,
+    spellings: HashSet<String>,
+}
+
+impl Visit for FoundReadings {
+    fn visit_traversal(&mut self, traversal: &Traversal) {
+        let reading = ValueReading::of(traversal).filter(ValueReading::leads_on);
+        if reading.is_some() && self.spellings.insert(Expression::from(traversal.clone()).to_string()) {
+            self.readings.extend(reading);
+        }
+        visit::visit_traversal(self, traversal);
+    }
+
+    /// `lookup(map, key)` reads as `map[key]` does.
+    fn visit_func_call(&mut self, call: &FuncCall) {
+        let map = call.args.get(0).and_then(Expression::as_traversal).filter(|_| is_named(call, &["lookup"]));
+        let Some((map, key)) = map.zip(call.args.get(1)) else { return visit::visit_func_call(self, call) };
+        let mut indexed = map.clone();
+        indexed.operators.push(TraversalOperator::Index(key.clone()).into());
+        self.visit_traversal(&indexed);
+        call.args.iter().skip(2).for_each(|default| self.visit_expr(default));
+    }
+}

@@ -1,0 +1,102 @@
+//! Making a patch file from a repair, and a repair from a patch file.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::inputs::read;
+use super::{Inputs, Review, Session};
+use crate::diagnosis::Diagnosis;
+use crate::document;
+use crate::problem::{Problem, Result};
+use crate::render::file_diff::FileDiff;
+use crate::repair::{Handover, Repairs, StackPatch};
+
+impl Inputs {
+    /// Its edits are worked out again, so the evidence that they came from is gathered again too.
+    pub fn read_patch_file(&mut self, path: &Path) -> Result<Handover> {
+        let handover = read(path, document::SIZE_LIMIT, document::too_large, |bytes| Handover::parse(&bytes))?;
+        if handover.has_edits() {
+            self.live |= handover.live && self.saved.is_none();
+            self.moves.extend(handover.moves.iter().filter(|it| !self.moves.contains(it)).cloned().collect::<Vec<_>>());
+        }
+        Ok(handover)
+    }
+}
+
+impl Session {
+    pub fn own_part<'a>(&self, handover: &'a Handover) -> Option<&'a StackPatch> {
+        handover.stacks.iter().find(|part| part.is_for(&self.state().lineage, self.loaded.source.workspace()))
+    }
+
+    /// Just what a patch file has for this state.
+    pub fn review_part(&self, part: &StackPatch) -> Result<Review> {
+        let patch = part.patch.clone();
+        if let Some((theirs, ours)) =
+            patch.workspace.as_deref().zip(self.loaded.source.workspace()).filter(|(theirs, ours)| theirs != ours)
+        {
+            return Err(Problem::new(
+                format!("the patch is for the workspace {theirs}, and this is {ours}"),
+                format!("add --workspace {theirs}"),
+            ));
+        }
+        patch.require_same_instances(self.state())?;
+        let mut repairs = Repairs::of_patch(patch);
+        if repairs.patch.serial != self.state().serial {
+            let (then, now) = (repairs.patch.serial, self.state().serial);
+            repairs.cautions.push(format!(
+                "The patch was made at serial {then}, and the state is at {now}. Only ids and references were compared."
+            ));
+        }
+        let session = self.edited(&|address| part.edited_for.contains(address))?;
+        let review = session.review_of(repairs, self.snapshot(), None)?;
+        review.repairs.patch.require_still_gone(self.case(), &self.diagnosis)?;
+        review.preview.iter().try_for_each(|preview| review.repairs.patch.require_well_formed(&preview.after))?;
+        Ok(review)
+    }
+}
+
+impl Review {
+    pub(super) fn handover(&self) -> Handover {
+        let Session { loaded, evidence, inputs, diagnosis, .. } = &self.session;
+        let edits = self.changed_lines();
+        let mut edited_for = BTreeSet::new();
+        if let Some(unedited) = self.session.unedited.as_deref().filter(|_| !edits.is_empty()) {
+            edited_for.extend(needing_edits(&unedited.diagnosis).difference(&needing_edits(diagnosis)).cloned());
+            edited_for.extend(self.repairs.patch.changes.iter().map(|change| change.address().to_string()));
+        }
+        let part = StackPatch { source: loaded.source.name(), patch: self.repairs.patch.clone(), edited_for, edits };
+        Handover::new(evidence.live.is_some(), inputs.moves.clone(), vec![part])
+    }
+
+    /// Says why its edits are not the approved ones, if so.
+    pub fn require_edits_of(&self, part: &StackPatch) -> Result<()> {
+        let own = self.changed_lines();
+        if own == part.edits || (own.is_empty() && self.has_made(part)) {
+            return Ok(());
+        }
+        Err(Problem::new(
+            "the edits that this configuration needs are not those in the patch file",
+            "check out the commit that the patch was made at, and give the same evidence and variables. Or make the patch again",
+        ))
+    }
+
+    /// Whether someone has made the patch's edits already: nothing asks for one, on evidence that shows the fault.
+    fn has_made(&self, part: &StackPatch) -> bool {
+        let diagnosis = &self.session.diagnosis;
+        let has_evidence = self.session.evidence.checked().is_some() || !diagnosis.findings.is_empty();
+        (has_evidence || self.preview.is_none()) && needing_edits(diagnosis).is_disjoint(&part.edited_for)
+    }
+
+    /// Files are named from the stack's directory, so that another checkout gives the same.
+    fn changed_lines(&self) -> Vec<String> {
+        let directory = self.session.loaded.source.directory().unwrap_or(Path::new("/"));
+        let diff = FileDiff::of(&self.own_files(), directory).text;
+        diff.lines().filter(|line| line.starts_with(['+', '-'])).map(|line| line.trim_end().to_owned()).collect()
+    }
+}
+
+fn needing_edits(diagnosis: &Diagnosis) -> BTreeSet<String> {
+    let findings = diagnosis.findings.iter().filter(|it| !it.edits.is_empty()).map(|it| it.address.clone());
+    let harms = diagnosis.outlook.harms.iter().filter(|it| !it.edits.is_empty()).map(|it| it.address.to_string());
+    findings.chain(harms).collect()
+}

@@ -1,0 +1,200 @@
+//! What a repair's edits do to everything else that reads the edited files.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{Inputs, Loaded, Permission, Rehearsed, Review, Say, Session};
+use crate::backend::{Cancel, OtherReader, Source};
+use crate::config::Config;
+use crate::evidence::Evidence;
+use crate::plan::Action;
+use crate::problem::{Problem, Result};
+use crate::render::{Line, Tone, apply};
+use crate::repair::Staging;
+use crate::state::Address;
+use crate::stores::Role;
+use crate::words::{count, first_and_others};
+
+/// The other stacks of this run, which already have their evidence and their variables.
+#[derive(Clone, Copy)]
+pub struct Estate<'a> {
+    pub stacks: &'a [EstateStack],
+    /// What the run repairs in a stack whose turn is still to come.
+    pub choose: &'a dyn Fn(&Session) -> Option<Review>,
+}
+
+pub struct EstateStack {
+    pub session: Session,
+    pub awaits_repair: bool,
+}
+
+/// Another state's plans, with the edits and without.
+#[derive(Clone)]
+pub struct OtherRehearsal {
+    pub name: String,
+    pub rehearsed: Rehearsed,
+}
+
+impl Estate<'_> {
+    pub const NONE: Estate<'static> = Estate { stacks: &[], choose: &|_| None };
+}
+
+impl Review {
+    /// Plans each other reader with the edits. The first that would be worse off ends the rehearsal.
+    pub(super) fn with_other_readers(
+        &self,
+        mut own: Rehearsed,
+        estate: Estate,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Result<Rehearsed> {
+        for reader in &self.readers_among(estate) {
+            let name = &reader.name;
+            let progress = |text: &str| say(&format!("{name}, which reads an edited file: {}", text.to_lowercase()));
+            let rehearsed = match self.rehearse_other(reader, estate, &progress, cancel) {
+                Ok(None) => continue,
+                Ok(Some(rehearsed)) => rehearsed,
+                Err(problem) if cancel.is_cancelled() => return Err(problem),
+                Err(problem) => Rehearsed::unproven(problem),
+            };
+            let refusal = refusal(name, &rehearsed.decision);
+            own.others.push(OtherRehearsal { name: name.clone(), rehearsed });
+            if let Some(problem) = refusal {
+                own.decision = Permission::Refused(problem);
+                break;
+            }
+        }
+        Ok(own)
+    }
+
+    /// Only the run itself shows which stacks read a file of variables that the operator named.
+    fn readers_among(&self, estate: Estate) -> Vec<OtherReader> {
+        let (mut readers, own) = (self.other_readers.to_vec(), &self.session.loaded.source);
+        let files = self.own_files();
+        for loaded in estate.stacks.iter().map(|stack| &stack.session.loaded).filter(|_| !files.is_empty()) {
+            let is_known = |it: &OtherReader| it.source.as_ref().is_ok_and(|it| it.is_same_state(&loaded.source));
+            let reads = || files.iter().any(|change| loaded.paths_read().contains(change.read_by_way_of()));
+            if !loaded.source.is_same_state(own) && reads() && !readers.iter().any(is_known) {
+                readers.push(OtherReader { name: loaded.source.name(), source: Ok(loaded.source.clone()) });
+            }
+        }
+        readers
+    }
+
+    /// `None` where it has no state, and so nothing to lose.
+    fn rehearse_other(
+        &self,
+        reader: &OtherReader,
+        estate: Estate,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Result<Option<Rehearsed>> {
+        let source = reader.source.clone()?;
+        let known = estate.stacks.iter().find(|stack| stack.session.loaded.source.is_same_state(&source));
+        let session = known.map_or_else(|| self.open_other(source, say), |stack| Ok(stack.session.clone()))?;
+        if session.state().instances.is_empty() {
+            return Ok(None);
+        }
+        let edited = session.inheriting(self.files.clone());
+        let repair = known.filter(|stack| stack.awaits_repair).and_then(|_| (estate.choose)(&edited));
+        let review = repair.map_or_else(|| edited.review(&Staging::default()), Ok)?;
+        review.plans(true, say, cancel).map(Some)
+    }
+
+    /// What the operator gave as evidence or allowed was about the repaired stack.
+    fn open_other(&self, source: Source, say: Say) -> Result<Session> {
+        let own = &self.session.inputs;
+        let inputs = Arc::new(Inputs {
+            access: own.access.for_other_stack(),
+            live: self.session.evidence.live.is_some(),
+            metadata_only: own.metadata_only,
+            transport: own.transport.clone(),
+            home: own.home.clone(),
+            readers: own.readers.clone(),
+            ..Inputs::new(own.environment.clone())
+        });
+        let loaded = Loaded::read(source, &inputs)?;
+        let evidence: Evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
+        let session = Session::diagnosed(inputs, loaded, evidence);
+        Ok(if session.inputs.live { session.checked(say).0 } else { session })
+    }
+
+    /// Who else the edits reach, for the preview.
+    pub(super) fn reach(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        let others = self.others_in_edited_blocks();
+        if let Some(first) = others.first() {
+            let number = count(others.len(), "other secret");
+            lines.push(format!("! The edited blocks also make {number}, such as {first}. The edit holds for all."));
+        }
+        if !self.other_readers.is_empty() {
+            let names = Vec::from_iter(self.other_readers.iter().map(|reader| &*reader.name));
+            let rest = names.len().checked_sub(MOST_NAMED).filter(|rest| *rest > 0);
+            let rest = rest.map(|rest| format!(", and {rest} more")).unwrap_or_default();
+            lines.push(format!(
+                "! Also reading an edited file: {}{rest}.",
+                names[..names.len().min(MOST_NAMED)].join(", ")
+            ));
+        }
+        lines.into_iter().map(|text| Line::new(Tone::Warning, text)).collect()
+    }
+
+    /// The producers that needed no edit, and whose block gets one.
+    fn others_in_edited_blocks(&self) -> BTreeSet<Address> {
+        let Some(unedited) = self.session.unedited.as_deref().filter(|_| !self.own_files().is_empty()) else {
+            return BTreeSet::new();
+        };
+        let (diagnosis, loaded) = (&unedited.diagnosis, &unedited.loaded);
+        let harmed = diagnosis.outlook.harms.iter().map(|harm| harm.address.to_string());
+        let meant: HashSet<_> = diagnosis.findings.iter().map(|it| it.address.clone()).chain(harmed).collect();
+        let producers = loaded.inventory.mentions.iter().filter(|mention| mention.role == Role::Producer);
+        let addresses = producers.filter_map(|mention| Some(loaded.state.address(mention.holder.instance()?)));
+        let is_edited = |address: &Address| {
+            let [before, after] = [&loaded.config, &self.session.loaded.config]
+                .map(|config| config.as_deref().and_then(|config: &Config| config.block(address)));
+            before.zip(after).is_some_and(|(before, after)| !before.is_spelled_like(&after))
+        };
+        addresses.filter(|address| !meant.contains(&address.to_string()) && is_edited(address)).collect()
+    }
+}
+
+const MOST_NAMED: usize = 8;
+
+fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
+    match decision {
+        Permission::Allowed => None,
+        Permission::Refused(problem) => Some(Problem::new(
+            format!("the edit also reaches {name}. There, {}", problem.what),
+            format!(
+                "give each stack its own value, such as through a variable. If {name} needs the same repair, run \
+                 tfmend in the folder above both"
+            ),
+        )),
+        Permission::Unproven(why) => Some(Problem::new(
+            format!("the edit also reaches {name}, and no plan shows what it does there: {}", why.what),
+            format!("for {name}, {}. To go on without any plan, add --no-rehearse", why.next),
+        )),
+    }
+}
+
+impl OtherRehearsal {
+    pub fn lines(&self) -> Vec<Line> {
+        let Some((with, without)) = self.rehearsed.repaired.as_ref().zip(self.rehearsed.unrepaired.as_ref()) else {
+            return Vec::new();
+        };
+        let (with, without) = (&with.diagnosis.outlook, &without.diagnosis.outlook);
+        let heading = Line::new(Tone::Heading, format!("{}, with the edit: ", self.name));
+        let mut lines = vec![heading.joined(&apply::headline(with))];
+        let brought = with.changes_beyond(without).into_iter().filter(|change| change.action != Action::Read);
+        let brought = Vec::from_iter(brought.map(|change| &change.address));
+        if let Some(names) = first_and_others(&brought, "instance") {
+            lines.push(Line::new(Tone::Warning, format!("! There, the next apply then also changes {names}.")));
+        }
+        if matches!(self.rehearsed.decision, Permission::Refused(_)) {
+            lines.extend(apply::details(with));
+        }
+        lines
+    }
+}
