@@ -1,5 +1,6 @@
 //! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench [PART]...`
 
+mod estates;
 mod evidence;
 mod guard;
 mod large_plan;
@@ -23,11 +24,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
     ("shapes", shapes::growth),
+    ("estates", estates::growth),
     ("many", states::many),
     ("log", evidence::log),
     ("live", evidence::live),

@@ -1,6 +1,7 @@
 //! Ordinary shapes of a large state, each at two sizes. Time must grow with the input, and no faster.
 
 use std::fs;
+use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -48,12 +49,12 @@ const SHAPES: &[(&str, Shape, &str, i32)] = &[
 pub fn growth(bench: &Bench) {
     report("", format!("{:>11}{:>11}", SIZES[0], SIZES[1]));
     for (name, shape, line, code) in SHAPES {
-        let [small, large] = SIZES.map(|size| time(bench, &shape(size), &spell(line), *code));
-        report(
-            name,
-            format!("{}{}  {:>5.1} ×", milliseconds(small), milliseconds(large), large.div_duration_f64(small)),
-        );
+        report_growth(name, SIZES.map(|size| time(bench, &shape(size), &spell(line), *code)));
     }
+}
+
+pub fn report_growth(name: &str, [small, large]: [Duration; 2]) {
+    report(name, format!("{}{}  {:>5.1} ×", milliseconds(small), milliseconds(large), large.div_duration_f64(small)));
 }
 
 fn time(bench: &Bench, files: &Files, line: &str, code: i32) -> Duration {
@@ -64,6 +65,10 @@ fn time(bench: &Bench, files: &Files, line: &str, code: i32) -> Duration {
         fs::write(folder.join(name), text).unwrap();
     }
     fs::write(folder.join("plan"), &files.plan).unwrap();
+    time_of(bench, &folder, line, code)
+}
+
+pub fn time_of(bench: &Bench, folder: &Path, line: &str, code: i32) -> Duration {
     let mut command = bench.program("tfmend", &Vec::from_iter(line.split(' '))).unwrap();
     // It has no credentials, and finds no cloud's program that could give it any, so no cloud is asked.
     command.env("PATH", bench.scratch.path());

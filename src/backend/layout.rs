@@ -128,6 +128,26 @@ impl Layout {
             && !self.root.iter().any(|folder| folder == ".terragrunt-cache")
     }
 
+    /// What a unit's own file gives as its `source`, as it is spelled.
+    pub fn terragrunt_source(&self) -> Option<String> {
+        let text = fs::read_to_string(self.root.join("terragrunt.hcl")).ok()?;
+        let value =
+            |line: &str| Some(line.trim().strip_prefix("source")?.trim_start().strip_prefix('=')?.trim().to_owned());
+        text.lines().find_map(value)
+    }
+
+    /// That source's folder, if it is on this disk. A computed beginning is taken for a folder above the unit.
+    pub fn terragrunt_module(&self) -> Option<PathBuf> {
+        let source = self.terragrunt_source()?;
+        let path = source.strip_prefix('"')?.rsplit_once('"')?.0;
+        match path.rsplit_once('}') {
+            None => Some(self.root.join(path)).filter(|folder| folder.is_dir()),
+            Some((_, rest)) => {
+                self.root.ancestors().map(|it| it.join(rest.trim_start_matches('/'))).find(|it| it.is_dir())
+            }
+        }
+    }
+
     /// The program that the files name beyond doubt. Trying the wrong one would do harm.
     pub fn owner(&self) -> Option<Binary> {
         let head = files::head(&self.root.join(PROVIDER_LOCK_FILE));

@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::{Source, files, repository, stacks};
-use crate::config;
-use crate::problem::Result;
+use super::{Access, Source, files, repository, stacks};
+use crate::config::{self, Assignment};
+use crate::problem::{Problem, Result};
+use crate::render::file_diff::relative;
 use crate::repair::FileChange;
 
 /// A state, other than the repaired one, whose configuration has an edited file.
@@ -36,10 +37,32 @@ impl KnownReaders {
         for change in changes {
             directories.extend(by_path.get(change.read_by_way_of()).into_iter().flatten());
         }
+        let shared_files =
+            changes.iter().map(|it| &it.path).filter(|it| source.was_given(it) && !is_named_for(it, source));
+        let mut given: HashMap<&PathBuf, Vec<Assignment>> = HashMap::new();
+        for path in shared_files {
+            let file = Assignment::File { typed: path.display().to_string(), path: path.clone() };
+            for stack in may_be_given(path, &own, &by_path) {
+                given.entry(stack).or_default().push(file.clone());
+            }
+        }
+        directories.extend(given.keys());
         // A copy does not show which of its directory's states it is.
         directories.retain(|directory| **directory != own || (!source.is_copy() && source.directory() == Some(&own)));
-        let here = files::canonical(Path::new("."));
-        let states = |directory: &&PathBuf| states_in(&typed(directory, &here), source);
+        let (here, other_stack) = (files::canonical(Path::new(".")), source.given_access.for_other_stack());
+        let states = |directory: &&PathBuf| {
+            let name = typed(directory, &here);
+            if **directory != own && Layout::read(directory, &other_stack).is_terragrunt_unit() {
+                let what = "Terragrunt plans its own copy of a module, which would lack the edit";
+                let problem = Problem::new(what, "make the edit by hand, and run `tfmend guard`");
+                return vec![OtherReader { name: name.display().to_string(), source: Err(problem) }];
+            }
+            let variables = match given.get(*directory) {
+                Some(_) if **directory == own => source.given_access.variables.clone(),
+                files => [files.cloned().unwrap_or_default(), other_stack.variables.clone()].concat(),
+            };
+            states_in(&name, &Access { variables, ..other_stack.clone() }, source)
+        };
         Vec::from_iter(directories).par_iter().flat_map_iter(states).collect()
     }
 
@@ -66,21 +89,48 @@ fn searched_folder(own: &Path, changes: &[FileChange]) -> PathBuf {
     start.ancestors().find(holds_all).filter(|folder| folder.parent().is_some()).unwrap_or(own).to_owned()
 }
 
+/// As `prod.tfvars` or `envs/prod/main.tfvars` is for the workspace `prod`, or from outside for the stack `prod`.
+fn is_named_for(file: &Path, source: &Source) -> bool {
+    let Some(directory) = source.directory() else { return false };
+    let path = relative(file, directory).to_string_lossy().into_owned();
+    let has_word = |name: &str| {
+        let is_word = |(at, _): (usize, &str)| {
+            !path[..at].ends_with(char::is_alphanumeric) && !path[at + name.len()..].starts_with(char::is_alphanumeric)
+        };
+        path.match_indices(name).any(is_word)
+    };
+    source.workspace().is_some_and(has_word) || (!file.starts_with(directory) && has_word(files::name_of(directory)))
+}
+
+/// No file shows which stacks get a `--var-file`. One that lies outside its stack may be for any that has its variables.
+fn may_be_given<'a>(file: &Path, own: &'a PathBuf, by_path: &'a StacksByPath) -> BTreeSet<&'a PathBuf> {
+    let names = config::variables_in_file(file, &files::Disk);
+    let takes_it = |stack: &&PathBuf| {
+        config::declared_variables(stack, &files::Disk)
+            .is_none_or(|declared| names.iter().any(|it| declared.contains(it)))
+    };
+    let all: BTreeSet<_> = by_path.values().flatten().filter(|_| !file.starts_with(own)).collect();
+    all.into_iter().filter(takes_it).chain([own]).collect()
+}
+
 fn paths_read(layout: &Layout) -> BTreeSet<PathBuf> {
     let options = config::Options { data_dir: layout.data.clone(), tofu: true, ..config::Options::default() };
-    let config = config::read(&layout.root, &options, &files::Disk).config;
-    config.iter().flat_map(|config| config.paths_read()).map(|path| files::canonical(&layout.root.join(path))).collect()
+    let mut paths = BTreeSet::new();
+    for root in [layout.root.clone()].into_iter().chain(layout.terragrunt_module()) {
+        let config = config::read(&root, &options, &files::Disk).config;
+        paths.extend(config.iter().flat_map(|it| it.paths_read()).map(|path| files::canonical(&root.join(path))));
+    }
+    paths
 }
 
 fn typed(directory: &Path, here: &Path) -> PathBuf {
-    let way = crate::render::file_diff::relative(directory, here);
+    let way = relative(directory, here);
     if way.components().next().is_none() { ".".into() } else { way.components().collect() }
 }
 
 /// Each workspace's state, but for that of `repaired`.
-fn states_in(directory: &Path, repaired: &Source) -> Vec<OtherReader> {
-    let opened = Source::open(directory, &repaired.given_access.for_other_stack());
-    match opened.and_then(|source| source.in_every_workspace()) {
+fn states_in(directory: &Path, access: &Access, repaired: &Source) -> Vec<OtherReader> {
+    match Source::open(directory, access).and_then(|source| source.in_every_workspace()) {
         Err(problem) => vec![OtherReader { name: directory.display().to_string(), source: Err(problem) }],
         Ok(sources) => {
             let others = sources.into_iter().filter(|source| !source.is_same_state(repaired));

@@ -87,11 +87,5 @@ fn has_state(layout: &Layout) -> bool {
 }
 
 fn has_own_source(layout: &Layout) -> bool {
-    let text = || std::fs::read_to_string(layout.root.join("terragrunt.hcl")).unwrap_or_default();
-    let sets_source = || {
-        text()
-            .lines()
-            .any(|line| line.trim_start().strip_prefix("source").is_some_and(|rest| rest.trim_start().starts_with('=')))
-    };
-    layout.is_terragrunt_unit() && (layout.has_configuration() || sets_source())
+    layout.is_terragrunt_unit() && (layout.has_configuration() || layout.terragrunt_source().is_some())
 }

@@ -89,6 +89,9 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
         }
         Some(_) => "Nothing was removed. To remove these, add --yes.".to_owned(),
     };
+    if let ([source], 0) = (&sources[..], number) {
+        console::warn(&Vec::from_iter(source.warning_of_other_workspaces()));
+    }
     console::tell(&[Line::plain(closing)]);
     Ok(())
 }

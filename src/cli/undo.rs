@@ -34,7 +34,10 @@ pub fn run(arguments: &UndoCommand, shared: &Shared) -> Result<()> {
 impl UndoCommand {
     fn of_one_state(&self, source: &Source, inputs: &Arc<Inputs>) -> Result<()> {
         match prepare(source, inputs, self.entry.as_deref(), &[])? {
-            Undo::Nothing => console::print(&[Line::plain(NOTHING)]),
+            Undo::Nothing => {
+                console::warn(&Vec::from_iter(source.warning_of_other_workspaces()));
+                console::print(&[Line::plain(NOTHING)])
+            }
             Undo::Restore(entry) => self.restore(source, inputs, &entry),
             Undo::Inverse(entry, review) => {
                 show(&entry, &review)?;
@@ -70,15 +73,18 @@ impl UndoCommand {
 
     /// Every write of the newest repair, the last one first.
     fn of_one_repair(&self, sources: &[Source], inputs: &Arc<Inputs>) -> Result<()> {
-        let history = inputs.history()?;
+        let history = inputs.history()?.read_now()?;
         if let Some(source) = sources.iter().find(|source| history.interrupted(source).is_some()) {
             return self.of_one_state(source, inputs);
         }
         let writes = workflow::writes_of_repair(sources, inputs, self.entry.as_deref())?;
         let ids: Vec<_> = writes.iter().map(|(_, entry)| entry.id.clone()).collect();
         let mut previewed = Vec::new();
-        for (source, entry) in &writes {
-            let undo = prepare(source, inputs, Some(&entry.id), &ids).map_err(|it| it.about(source.name()))?;
+        let inverse = |(source, entry): &(&Source, Entry)| {
+            prepare(source, inputs, Some(&entry.id), &ids).map_err(|problem| problem.about(source.name()))
+        };
+        let undos = inputs.with_history_read_once(|| writes.iter().map(inverse).collect::<Result<Vec<_>>>())?;
+        for ((source, _), undo) in writes.iter().zip(undos) {
             if let Undo::Inverse(entry, review) = undo {
                 console::print(&[Line::default(), Line::new(Tone::Heading, format!("== {}", source.name()))])?;
                 show(&entry, &review)?;

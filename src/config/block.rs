@@ -110,12 +110,12 @@ impl Block<'_> {
 
     /// The nearest literal that holds `needle`, in the block or in what it uses of locals, variables and outputs.
     pub fn hard_codes(&self, needle: &str) -> Option<Location> {
-        self.feeding().find(needle).next().map(|(source, offset)| source.location(offset))
+        self.feeding().locate(needle)
     }
 
     /// The same, in just what one argument is computed from.
     pub fn hard_codes_in(&self, argument: &str, needle: &str) -> Option<Location> {
-        FeedingSpans::of(self.feeds_of(argument)).find(needle).next().map(|(source, offset)| source.location(offset))
+        FeedingSpans::of(self.feeds_of(argument)).locate(needle)
     }
 
     /// The same, where `needle` follows an interpolation whose text is wanted.

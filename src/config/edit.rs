@@ -17,7 +17,8 @@ pub struct Edit {
 
 impl Edit {
     pub fn replacing(at: Location, old: &str, new: Option<&str>) -> Self {
-        Self { at, insert: false, replace: Some(old.to_owned()), text: new.map(str::to_owned) }
+        let text = new.filter(|_| !at.is_one_of_several).map(str::to_owned);
+        Self { at, insert: false, replace: Some(old.to_owned()), text }
     }
 
     /// `lines` are indented, and have no final line break. At line 0 they are a new file.

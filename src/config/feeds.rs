@@ -26,6 +26,8 @@ pub struct Feed<'a> {
     pub argument: &'a Argument,
     /// Where its literals may stand.
     pub span: Range<usize>,
+    /// Only a part of it is used, and tfmend cannot tell which.
+    pub is_partly_used: bool,
 }
 
 /// Every instance of a block asks about the same expressions, so this is kept by their place in memory.
@@ -51,21 +53,27 @@ pub struct Member {
 
 struct FeedSearch<'a> {
     evaluator: Evaluator<'a>,
-    waiting: VecDeque<(Definition<'a>, Vec<Member>)>,
+    /// Each with the members that are wanted of it, and whether it is only partly used.
+    waiting: VecDeque<(Definition<'a>, Vec<Member>, bool)>,
+    /// Of the definition that is being searched.
+    is_partly_used: bool,
     found: Vec<Feed<'a>>,
 }
 
 /// These arguments, and then what they use of locals, variables and outputs. Nearest first.
 pub fn of<'a>(scope: &Scope<'a>, mut arguments: Vec<&'a Argument>) -> Vec<Feed<'a>> {
     arguments.sort_by_key(|argument| argument.span.start);
-    let waiting = arguments.into_iter().map(|argument| ((scope.clone(), argument), Vec::new())).collect();
-    let mut search = FeedSearch { evaluator: Evaluator::new(scope.config), waiting, found: Vec::new() };
+    let waiting = arguments.into_iter().map(|argument| ((scope.clone(), argument), Vec::new(), false)).collect();
+    let mut search =
+        FeedSearch { evaluator: Evaluator::new(scope.config), waiting, is_partly_used: false, found: Vec::new() };
     let mut seen = HashSet::default();
-    while let Some((definition, mut members)) = search.waiting.pop_front() {
+    while let Some((definition, mut members, is_partly_used)) = search.waiting.pop_front() {
         if seen.len() > STEP_LIMIT || members.len() > DEPTH_LIMIT {
             members.clear();
         }
-        if seen.insert((definition.0.path.len(), ptr::from_ref(definition.1), members.clone())) {
+        let module = if seen.len() > STEP_LIMIT { Vec::new() } else { definition.0.path.clone() };
+        search.is_partly_used = is_partly_used;
+        if seen.insert((module, ptr::from_ref(definition.1), members.clone())) {
             search.enter(&definition, &definition.1.expression, &[], &members);
         }
     }
@@ -89,15 +97,29 @@ impl<'a> FeedSearch<'a> {
                 match member_of(&at.0, expression, &wanted[0]) {
                     Some(Some(inner)) => self.enter(at, inner, &[taken, &wanted[..1]].concat(), &wanted[1..]),
                     Some(None) => {}
-                    None => self.take_whole(at, expression, taken),
+                    None => self.take_whole(at, expression, taken, wanted),
                 }
             }
-            Expression::FuncCall(call) if !wanted.is_empty() && is_named(call, &["merge", "tomap", "try"]) => {
-                let wanted = if call.args.expand_final() { &[] } else { wanted };
-                call.args.iter().for_each(|argument| self.enter(at, argument, taken, wanted));
+            Expression::FuncCall(call) if call.args.expand_final() => self.take_whole(at, expression, taken, wanted),
+            Expression::FuncCall(call) if !wanted.is_empty() && is_named(call, &["merge", "tomap"]) => {
+                for map in Vec::from_iter(call.args.iter()).into_iter().rev() {
+                    self.enter(at, map, taken, wanted);
+                    if call.args.len() > 1 && self.has_member(&at.0, map, &wanted[0]) {
+                        break;
+                    }
+                }
             }
+            Expression::FuncCall(call) if is_named(call, &["try"]) => {
+                for attempt in call.args.iter() {
+                    self.enter(at, attempt, taken, wanted);
+                    if value::is_wholly_known(&self.evaluator.expression(&at.0, attempt)) {
+                        break;
+                    }
+                }
+            }
+            Expression::FuncCall(call) if is_named(call, &["lookup"]) => self.look_up(at, call, taken, wanted),
             Expression::Traversal(traversal) => self.follow(at, expression, traversal, taken, wanted),
-            _ => self.take_whole(at, expression, taken),
+            _ => self.take_whole(at, expression, taken, wanted),
         }
     }
 
@@ -112,35 +134,59 @@ impl<'a> FeedSearch<'a> {
         match ValueReading::of(traversal) {
             Some(reading) if reading.leads_on() => {
                 // A literal here is only a key.
-                self.found.push(Feed { argument: at.1, span: 0..0 });
-                self.read(&at.0, &reading, wanted);
+                self.found.push(Feed { argument: at.1, span: 0..0, is_partly_used: false });
+                self.read(&at.0, &reading, wanted, self.is_partly_used);
             }
             None if traversal.expr.as_variable().is_none() => {
                 let members = self.members(&at.0, &operators_from(traversal, 0), wanted);
                 self.enter(at, &traversal.expr, taken, &members);
             }
-            _ => self.take_whole(at, expression, taken),
+            _ => self.take_whole(at, expression, taken, wanted),
         }
     }
 
-    fn take_whole(&mut self, (scope, argument): &Definition<'a>, expression: &Expression, taken: &[Member]) {
+    fn look_up(&mut self, at: &Definition<'a>, call: &'a FuncCall, taken: &[Member], wanted: &[Member]) {
+        let Some((map, key)) = call.args.get(0).zip(call.args.get(1)) else { return };
+        let members = self.members(&at.0, &[TraversalOperator::Index(key.clone())], wanted);
+        self.enter(at, map, taken, &members);
+        let Some(default) = call.args.get(2).filter(|it| !it.is_null() && it.as_str() != Some("")) else { return };
+        if !members.first().is_some_and(|member| self.has_member(&at.0, map, member)) {
+            self.enter(at, default, taken, wanted);
+        }
+    }
+
+    fn has_member(&mut self, scope: &Scope<'a>, map: &Expression, member: &Member) -> bool {
+        self.evaluator.expression(scope, map).as_object().is_some_and(|map| map.contains_key(&member.name))
+    }
+
+    fn take_whole(
+        &mut self,
+        (scope, argument): &Definition<'a>,
+        expression: &Expression,
+        taken: &[Member],
+        wanted: &[Member],
+    ) {
+        let is_partly_used = self.is_partly_used || !wanted.is_empty();
         let span = match argument.offset.zip(expression.span()) {
             Some((offset, span)) => offset + span.start..offset + span.end,
             None if argument.source.is_json() => json::span_of_member(argument, taken),
             None => argument.span.clone(),
         };
-        self.found.push(Feed { argument, span });
+        self.found.push(Feed { argument, span, is_partly_used });
         let place = ptr::from_ref(expression).addr();
         let readings = known(scope).readings.entry(place).or_insert_with(|| readings_in(expression)).clone();
-        readings.iter().for_each(|reading| self.read(scope, reading, &[]));
+        readings.iter().for_each(|reading| self.read(scope, reading, &[], is_partly_used));
     }
 
-    fn read(&mut self, scope: &Scope<'a>, reading: &ValueReading, wanted: &[Member]) {
+    fn read(&mut self, scope: &Scope<'a>, reading: &ValueReading, wanted: &[Member], is_partly_used: bool) {
         let mut members = self.members(scope, &reading.operators, wanted);
         let definitions = match (&reading.value, &scope.key) {
             (NamedValue::Local(name), _) => Vec::from_iter(scope.local(name)),
             (NamedValue::Variable(name), _) => {
-                scope.variable(name).into_iter().chain(scope.alternatives(name)).collect()
+                // Where a file in effect sets it, the other files are for other runs.
+                let others =
+                    scope.alternatives(name).into_iter().filter(|_| !scope.config.root_values.given.contains_key(name));
+                scope.variable(name).into_iter().chain(others).collect()
             }
             (NamedValue::EachValue, Key::Text(key)) => {
                 members.insert(0, Member { name: key.to_string(), index: None });
@@ -155,7 +201,7 @@ impl<'a> FeedSearch<'a> {
             }
             _ => Vec::new(),
         };
-        self.waiting.extend(definitions.into_iter().map(|definition| (definition, members.clone())));
+        self.waiting.extend(definitions.into_iter().map(|definition| (definition, members.clone(), is_partly_used)));
     }
 
     /// As far as they are known, and then `wanted`.

@@ -151,6 +151,12 @@ fn override_file(module: &Module, section: &Section, setting: &str) -> Edit {
         name = format!("{last}_{name}");
     }
     let header = format!("{} \"{}\"", section.kind, section.labels.join("\" \""));
-    let at = Location { file: module.dir.join(name), line: 0, column: 0, installed: section.source.installed };
+    let at = Location {
+        file: module.dir.join(name),
+        line: 0,
+        column: 0,
+        is_one_of_several: false,
+        installed: section.source.installed,
+    };
     Edit::inserting(at, format!("{header} {{\n  lifecycle {{\n    {setting}\n  }}\n}}"))
 }

@@ -127,6 +127,8 @@ pub struct Location {
     pub line: usize,
     /// How many bytes of that line come before it.
     pub column: usize,
+    /// Other literals have the same text, and tfmend cannot tell which of them is used.
+    pub is_one_of_several: bool,
     /// Inside a module that `init` downloaded, or in Terragrunt's cache. An edit there does not last.
     pub installed: bool,
 }
@@ -179,11 +181,9 @@ impl Config {
 
     /// The files that any apply here reads, and the folders of its modules. Relative to the root where possible.
     pub fn paths_read(&self) -> Vec<&Path> {
-        let is_read = |path: &&Path| {
-            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-            load::stem(name).is_some() || self.root_values.files.iter().any(|file| file == path)
-        };
-        let files = self.sources.iter().map(|source| &*source.path).filter(is_read);
+        let is_configuration = |path: &&Path| path.file_name().and_then(|name| load::stem(name.to_str()?)).is_some();
+        let sources = self.sources.iter().map(|source| &*source.path).filter(is_configuration);
+        let files = sources.chain(self.root_values.files.iter().map(PathBuf::as_path));
         files.chain(self.modules.keys().map(PathBuf::as_path)).collect()
     }
 

@@ -36,7 +36,7 @@ impl SourceFile {
     pub fn location(&self, offset: usize) -> Location {
         let line = self.line_starts.partition_point(|&start| start <= offset);
         let column = line.checked_sub(1).map_or(0, |index| offset - self.line_starts[index]);
-        Location { file: self.path.clone(), line, column, installed: self.installed }
+        Location { file: self.path.clone(), line, column, is_one_of_several: false, installed: self.installed }
     }
 
     /// The line that holds `offset`, split there.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Location;
 use super::feeds::Feed;
 use super::source::SourceFile;
 
@@ -15,14 +16,36 @@ pub struct FeedingSpans {
     spans: Vec<(Arc<SourceFile>, Range<usize>)>,
     /// Each file once, with the end of each of its spans by its start.
     by_file: Vec<(Arc<SourceFile>, BTreeMap<usize, usize>)>,
+    /// Those of which only some part is used.
+    partly_used: Option<Box<Self>>,
 }
 
 impl FeedingSpans {
     pub fn of(feeds: Vec<Feed>) -> Self {
+        let (partly_used, used): (Vec<_>, Vec<_>) = feeds.into_iter().partition(|feed| feed.is_partly_used);
+        Self { partly_used: Some(Box::new(Self::indexed(partly_used))), ..Self::indexed(used) }
+    }
+
+    /// The nearest literal that holds `needle`.
+    pub fn locate(&self, needle: &str) -> Option<Location> {
+        if let Some((source, offset)) = self.find_own(needle).next() {
+            return Some(source.location(offset));
+        }
+        let mut found = self.partly_used.as_ref()?.find_own(needle).map(|(source, offset)| source.location(offset));
+        let first = found.next()?;
+        Some(Location { is_one_of_several: found.any(|other| other != first), ..first })
+    }
+
+    /// The literals that hold `needle`, each by its file and offset.
+    pub fn find<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
+        self.find_own(needle).chain(self.partly_used.iter().flat_map(move |spans| spans.find_own(needle)))
+    }
+
+    fn indexed(feeds: Vec<Feed>) -> Self {
         let mut spans = Vec::from_iter(feeds.into_iter().map(|feed| (feed.argument.source.clone(), feed.span)));
         spans.retain(|(_, span)| !span.is_empty());
         if spans.len() <= MOST_SEARCHED {
-            return Self { spans, by_file: Vec::new() };
+            return Self { spans, by_file: Vec::new(), partly_used: None };
         }
         let mut by_file: Vec<(Arc<SourceFile>, BTreeMap<usize, usize>)> = Vec::new();
         let mut files: Vec<_> = spans.iter().map(|(source, _)| source).collect();
@@ -33,11 +56,10 @@ impl FeedingSpans {
                 by_file.push((file.clone(), outermost(own.collect())));
             }
         }
-        Self { spans: Vec::new(), by_file }
+        Self { spans: Vec::new(), by_file, partly_used: None }
     }
 
-    /// The literals that hold `needle`, each by its file and offset.
-    pub fn find<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
+    fn find_own<'a>(&'a self, needle: &'a str) -> impl Iterator<Item = (&'a SourceFile, usize)> {
         let in_spans = self
             .spans
             .iter()

@@ -51,6 +51,11 @@ impl Config {
         self.root_values.files.clone()
     }
 
+    /// Whether there is a file that would set a variable, if `-var-file` named it.
+    pub fn has_optional_variable_files(&self) -> bool {
+        self.root_values.optional.iter().any(|file| !file.is_empty())
+    }
+
     /// A plan does not keep such a variable's value. Its JSON shows the default, also where another value was given.
     fn is_ephemeral(&self, variable: &str) -> bool {
         let flag = || self.module(&[])?.variables.get(variable)?.arguments.get("ephemeral");

@@ -73,6 +73,19 @@ pub struct Check {
 }
 
 impl Check {
+    /// Whether an object that both have an answer for has since come, gone, or got another version.
+    pub fn differs_from(&self, earlier: &Self) -> bool {
+        let earlier: BTreeMap<_, _> = earlier.answers.iter().map(|answer| (&answer.target, &answer.status)).collect();
+        self.answers.iter().any(|answer| match (earlier.get(&answer.target), &answer.status) {
+            (None | Some(Status::Unknown { .. }), _) | (_, Status::Unknown { .. }) => false,
+            (Some(Status::Present(then)), Status::Present(now)) => {
+                let [old, new] = [then, now].map(|it| it.versions.iter().map(|version| (&version.id, version.health)));
+                (&then.latest, &then.unique_id) != (&now.latest, &now.unique_id) || old.ne(new)
+            }
+            (Some(then), now) => std::mem::discriminant(*then) != std::mem::discriminant(now),
+        })
+    }
+
     /// Adds the answers to later questions. A vault that is asked about again keeps its first, better informed answer.
     pub fn extended(&self, later: Self) -> Self {
         let mut check = self.clone();

@@ -18,6 +18,8 @@ pub struct FileDiff {
     pub is_masked: bool,
     /// The way to the folder that its files are named from, unless that is the current one.
     folder: Option<PathBuf>,
+    /// The line after a change may hold a secret. Without it, git takes the change for the end of the file.
+    lacks_context: bool,
 }
 
 /// A file's lines, each beside its masked form.
@@ -26,7 +28,7 @@ struct MaskedLines<'a>(Vec<(&'a str, &'a str)>);
 impl FileDiff {
     /// The files are named from the directory `here`.
     pub fn of(changes: &[FileChange], here: &Path) -> Self {
-        let mut diff = Self { text: String::new(), is_masked: false, folder: None };
+        let mut diff = Self { text: String::new(), is_masked: false, folder: None, lacks_context: false };
         changes.iter().for_each(|change| diff.add(change, &relative(&change.path, here).to_string_lossy()));
         diff
     }
@@ -40,12 +42,16 @@ impl FileDiff {
 
     /// What the operator must know to apply it.
     pub fn advice(&self) -> Option<Line> {
+        let apply = if self.lacks_context { "git apply --unidiff-zero" } else { "git apply" };
         let text = match &self.folder {
             _ if self.is_masked => "A changed line may hold a secret, so it is masked, and `patch` cannot apply it. \
                  Use `tfmend fix --edit`."
                 .to_owned(),
             _ if self.text.is_empty() => "There is no edit that tfmend can make.".to_owned(),
-            Some(folder) => format!("Apply this diff in the folder {}, with `git apply`.", folder.display()),
+            Some(folder) => format!("Apply this diff in the folder {}, with `{apply}`.", folder.display()),
+            None if self.lacks_context => {
+                format!("A line beside an edit may hold a secret. So apply this with `{apply}`.")
+            }
             None => return None,
         };
         Some(Line::new(Tone::Warning, text))
@@ -86,6 +92,7 @@ impl FileDiff {
             let after = old.safe_run(removed.end..next);
             // `patch` takes more context before a change than after it to mean the end of the file.
             let most = if removed.end + after == old.0.len() { MOST_CONTEXT } else { after };
+            self.lacks_context |= after == 0 && removed.end < old.0.len();
             let before = old.safe_run((used..removed.start).rev()).min(most);
             let span = |range: &Range<usize>| match range.len() + before + after {
                 0 => format!("{},0", range.start),

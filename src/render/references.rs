@@ -10,7 +10,7 @@ use super::verdict::Verdict;
 use super::{Line, NextStep, StepPurpose, Tone, json};
 use crate::diagnosis::ReferenceStatus;
 use crate::quote;
-use crate::stores::{MASK, Mention, Reference, Role};
+use crate::stores::{Class, MASK, Mention, Reference, Role};
 use crate::words::count;
 
 pub struct Use<'a> {
@@ -32,15 +32,25 @@ pub fn describe(status: &ReferenceStatus, now: Timestamp) -> (Tone, &'static str
 /// Every use, by object. `wanted` narrows them, for each state, to one object and what is in it.
 pub fn uses<'a>(report: &'a Report, wanted: Option<&[Option<Reference>]>) -> BTreeMap<String, Vec<Use<'a>>> {
     let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (index, scanned) in report.states.iter().enumerate() {
-        let is_wanted = |mention: &Mention| {
-            wanted.is_none_or(|wanted| {
-                wanted[index].as_ref().is_some_and(|wanted| {
-                    let same_version = wanted.version.exact().is_none() || wanted.version == mention.reference.version;
-                    mention.reference.target.is_within(&wanted.target) && same_version
-                })
+    let is_named = |index: usize, mention: &Mention| {
+        wanted.is_none_or(|wanted| {
+            wanted[index].as_ref().is_some_and(|wanted| {
+                let same_version = wanted.version.exact().is_none() || wanted.version == mention.reference.version;
+                mention.reference.target.is_within(&wanted.target) && same_version
             })
-        };
+        })
+    };
+    // What names a key's alias uses that key.
+    let mut aliases = BTreeSet::new();
+    for (index, Scanned { inventory, .. }) in report.states.iter().enumerate() {
+        let is_alias = |it: &&Mention| it.resource_type().is_some() && it.reference.target.class() == Class::Alias;
+        for alias in inventory.mentions.iter().filter(is_alias) {
+            let leads_there = inventory.mentions[inventory.held_by(alias.holder)].iter().any(|it| is_named(index, it));
+            aliases.extend(leads_there.then_some(&alias.reference.target));
+        }
+    }
+    for (index, scanned) in report.states.iter().enumerate() {
+        let is_wanted = |mention: &Mention| is_named(index, mention) || aliases.contains(&mention.reference.target);
         for (mention, status) in
             scanned.inventory.mentions.iter().zip(&scanned.diagnosis.statuses).filter(|(mention, _)| is_wanted(mention))
         {

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::{Review, Session};
 use crate::config::{Declared, Edit};
 use crate::diagnosis::Kind;
-use crate::harm::{Basis, Outlook};
+use crate::harm::{Basis, Harmless, Outlook, RuledChange, Ruling};
+use crate::plan::Action;
 use crate::problem::Problem;
 use crate::quote::sh;
 use crate::render::apply;
@@ -79,8 +80,27 @@ impl Review {
                 &format!("{ask}. If you have checked it yourself, add the --allow that is shown there"),
             )
         } else {
-            self.deletions_brought_in(with, without).map_or(Permission::Allowed, Permission::Refused)
+            let side_effect = self.deletions_brought_in(with, without).or_else(|| self.cancelled_value(with, without));
+            side_effect.map_or(Permission::Allowed, Permission::Refused)
         }
+    }
+
+    /// An `ignore_changes` holds for each instance of its block, also for one that the team is about to rotate.
+    fn cancelled_value(&self, with: &Outlook, without: &Outlook) -> Option<Problem> {
+        let gets_new_value = |change: &&RuledChange| {
+            matches!(change.action, Action::Update | Action::Replace)
+                && matches!(change.ruling, Ruling::Harmless(Harmless::NewValue | Harmless::Assumed(_)))
+                && find_resource_type(&change.address.type_name).is_some_and(|it| it.applying.value.is_some())
+        };
+        let kept = with.changes.iter().filter(gets_new_value).map(|change| &change.address);
+        let kept: HashSet<_> = kept.chain(self.repairs.patch.changes.iter().map(StateChange::address)).collect();
+        let is_allowed = |address: &Address| self.session.evidence.allowed.iter().any(|it| it.covers_all_at(address));
+        let mut meant = without.changes.iter().filter(gets_new_value).map(|change| &change.address);
+        let address = meant.find(|it| !self.files.is_empty() && !kept.contains(it) && !is_allowed(it))?;
+        Some(Problem::new(
+            format!("with this edit, {address} no longer gets the new value that the configuration has for it"),
+            format!("apply that value first, with -target. To drop it, add --allow {}", sh(&address.to_string())),
+        ))
     }
 
     /// A team deletes things all day, but tfmend's own repair may do so only where the operator says so.

@@ -83,10 +83,12 @@ impl Inputs {
     }
 
     /// For looking only.
+    pub(super) fn history_so_far(&self) -> Result<History> {
+        self.known_history.lock().ok().and_then(|known| known.clone()).map_or_else(|| self.history(), Ok)
+    }
+
     pub(super) fn past_writes(&self, loaded: &Loaded) -> Vec<Entry> {
-        let known = self.known_history.lock().ok().and_then(|known| known.clone());
-        let history = known.map_or_else(|| self.history(), Ok);
-        history.and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage))).unwrap_or_default()
+        self.history_so_far().and_then(|it| it.entries(&loaded.source, Some(&loaded.state.lineage))).unwrap_or_default()
     }
 
     /// Runs `work`, which writes nothing, with the history as it is now.

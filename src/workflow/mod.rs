@@ -19,6 +19,7 @@ mod reach;
 mod rehearsal;
 mod review;
 mod session;
+mod shared_edits;
 mod undo;
 
 pub use decision::Permission;

@@ -130,8 +130,7 @@ fn load(
     // `guard` speaks of one apply, and a scan of all that could be stale.
     let names_unread = !is_guard && !inputs.access.all_workspaces && stacks == specs;
     let read = |source: Source| {
-        let is_asked = names_unread && source.may_have_workspaces();
-        let list = || is_asked.then(|| source.warning_of_other_workspaces()).flatten();
+        let list = || names_unread.then(|| source.warning_of_other_workspaces()).flatten();
         let (loaded, warning) = rayon::join(|| Loaded::read(source.clone(), inputs), list);
         let mut loaded = loaded?;
         Arc::get_mut(&mut loaded).into_iter().zip(warning).for_each(|(loaded, text)| loaded.warnings.push(text));

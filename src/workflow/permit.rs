@@ -37,6 +37,10 @@ pub struct Permit {
 
 impl Review {
     pub fn permit(&self, destination: Destination, grounds: Grounds) -> Result<Permit> {
+        if !self.files.is_empty() && matches!(destination, Destination::Export(format) if !format.has_edits()) {
+            let what = "this repair needs its edits, and a script cannot make them";
+            return Err(Problem::new(what, "write it with --write, or make the edits first"));
+        }
         let rehearsed = match grounds {
             Grounds::Plans(rehearsed) => rehearsed,
             Grounds::Overruled => return Ok(Permit { review: self.clone(), destination }),
@@ -60,9 +64,11 @@ impl Review {
             Some(Permission::Unproven(why)) => why,
             None => &no_plan,
         };
-        // A patch file does nothing until tfmend writes it, and a diff changes no state.
-        if matches!(destination, Destination::Export(ExportFormat::Patch | ExportFormat::Diff)) {
-            return None;
+        // A patch file does nothing until tfmend writes it, and a diff changes no state of its own stack.
+        match destination {
+            Destination::Export(ExportFormat::Patch) => return None,
+            Destination::Export(ExportFormat::Diff) if self.other_readers.is_empty() => return None,
+            _ => {}
         }
         let readers = Vec::from_iter(self.other_readers.iter().map(|reader| &reader.name));
         let claim = match (first_and_others(&self.needing_plan(), "instance"), first_and_others(&readers, "stack")) {

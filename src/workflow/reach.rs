@@ -9,13 +9,16 @@ use super::{Inputs, Loaded, Permission, Rehearsed, Review, Say, Session};
 use crate::backend::{Cancel, OtherReader, Source};
 use crate::config::Config;
 use crate::evidence::Evidence;
+use crate::harm::{RuledChange, Ruling};
 use crate::plan::Action;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::Staging;
 use crate::state::Address;
 use crate::stores::Role;
-use crate::words::{count, first_and_others};
+use crate::words::{count, first_and_others, sentence};
+
+const MOST_NAMED: usize = 8;
 
 /// The other stacks of this run, which already have their evidence and their variables.
 #[derive(Clone, Copy)]
@@ -100,7 +103,14 @@ impl Review {
         let edited = session.inheriting(self.files.clone());
         let repair = known.filter(|stack| stack.awaits_repair).and_then(|_| (estate.choose)(&edited));
         let review = repair.map_or_else(|| edited.review(&Staging::default()), Ok)?;
-        review.plans(true, say, cancel).map(Some)
+        if review.preview.is_some() {
+            review.writable()?;
+        }
+        let mut rehearsed = review.plans(true, say, cancel)?;
+        if matches!(rehearsed.decision, Permission::Allowed) && review.preview.is_none() {
+            rehearsed.decision = why_not_its_own_plan(&rehearsed).map_or(Permission::Allowed, Permission::Unproven);
+        }
+        Ok(Some(rehearsed))
     }
 
     /// What the operator gave as evidence or allowed was about the repaired stack.
@@ -122,7 +132,7 @@ impl Review {
     }
 
     /// Who else the edits reach, for the preview.
-    pub(super) fn reach(&self) -> Vec<Line> {
+    pub fn reach(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         let others = self.others_in_edited_blocks();
         if let Some(first) = others.first() {
@@ -142,7 +152,7 @@ impl Review {
     }
 
     /// The producers that needed no edit, and whose block gets one.
-    fn others_in_edited_blocks(&self) -> BTreeSet<Address> {
+    pub(super) fn others_in_edited_blocks(&self) -> BTreeSet<Address> {
         let Some(unedited) = self.session.unedited.as_deref().filter(|_| !self.own_files().is_empty()) else {
             return BTreeSet::new();
         };
@@ -160,7 +170,23 @@ impl Review {
     }
 }
 
-const MOST_NAMED: usize = 8;
+/// With the wrong variables, both plans are of another stack than the real one, and their difference shows nothing.
+fn why_not_its_own_plan(rehearsed: &Rehearsed) -> Option<Problem> {
+    let Session { loaded, diagnosis, evidence, .. } = rehearsed.repaired.as_ref()?;
+    let next = "give its variables with --var-file in the folder above all stacks. `{workspace}` stands for each name";
+    let has_unused_files = loaded.config.as_ref().is_some_and(|config| config.has_optional_variable_files());
+    if has_unused_files && !loaded.source.has_named_variable_file() {
+        return Some(Problem::new("it has files of variables, and none was given", next));
+    }
+    let is_allowed = |address: &Address| evidence.allowed.iter().any(|allowance| allowance.covers_all_at(address));
+    let is_removed = |it: &&RuledChange| {
+        let is_lost = it.action == Action::Replace && matches!(it.ruling, Ruling::Harm(_));
+        (it.action == Action::Delete || is_lost) && !is_allowed(&it.address)
+    };
+    let deleted = &diagnosis.outlook.changes.iter().find(is_removed)?.address;
+    let what = format!("its plan deletes {deleted} with and without the edit, so a variable may be missing");
+    Some(Problem::new(what, format!("apply what is pending, or {next}")))
+}
 
 fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
     match decision {
@@ -168,8 +194,8 @@ fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
         Permission::Refused(problem) => Some(Problem::new(
             format!("the edit also reaches {name}. There, {}", problem.what),
             format!(
-                "give each stack its own value, such as through a variable. If {name} needs the same repair, run \
-                 tfmend in the folder above both"
+                "give each its own value, such as through a variable. If {name} needs the same repair, run \
+                 `tfmend fix --edit --all-workspaces` in the folder above both"
             ),
         )),
         Permission::Unproven(why) => Some(Problem::new(
@@ -194,6 +220,7 @@ impl OtherRehearsal {
         }
         if matches!(self.rehearsed.decision, Permission::Refused(_)) {
             lines.extend(apply::details(with));
+            lines.extend(refusal(&self.name, &self.rehearsed.decision).map(|it| Line::plain(sentence(&it.next))));
         }
         lines
     }

@@ -121,6 +121,7 @@ impl Review {
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
         let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
         let deletes = repaired.diagnosis.outlook.changes.iter().any(RuledChange::deletes_unopposed);
+        let compares = compares || !self.others_in_edited_blocks().is_empty();
         step.lock().iter_mut().for_each(|step| **step = "Without the repair");
         let unrepaired = match repaired.diagnosis.outlook.status() {
             // Only a refresh shows that an object which is to be forgotten is still there.

@@ -240,9 +240,11 @@ impl Review {
     pub(super) fn write(&self) -> Result<Written> {
         let (session, preview) = (&self.session, self.writable()?);
         let source = &session.loaded.source;
+        let serial_of =
+            |reader: &OtherReader| reader.source.as_ref().ok()?.read().ok().map(|it| (it.lineage, it.serial));
+        let history = session.inputs.history()?.with_readers(self.other_readers.iter().filter_map(serial_of).collect());
         let stale_copy = self.stale_copy_warning();
-        let Receipt { backup, serial, warning, .. } =
-            backend::write(source, &session.inputs.history()?, preview.clone().approve())?;
+        let Receipt { backup, serial, warning, .. } = backend::write(source, &history, preview.clone().approve())?;
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
         let changes = count(preview.summary.len() - self.files.len(), "change");
         let written = preview.changes_state().then(|| format!("Written{as_undo}: {changes}, now at serial {serial}."));

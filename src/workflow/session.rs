@@ -9,16 +9,18 @@ use jiff::Timestamp;
 use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::{BackendVersion, Inputs, Say, earlier, hints};
-use crate::backend::{Binary, Source, StoredVersion, canonical};
+use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
-use crate::evidence::{Absentees, Allowance, Connections, Evidence, Further, Planned, Relocation, Snapshot, Statement};
+use crate::evidence::{
+    Absentees, Allowance, Check, Connections, Evidence, Further, Planned, Relocation, Snapshot, Statement, Status,
+};
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
-use crate::state::{Format, State};
+use crate::state::{Address, Format, State};
 use crate::stores::{Inventory, Scopes};
 
 #[derive(Debug)]
@@ -258,8 +260,23 @@ impl Session {
         let asking = Inputs { live: true, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
         let (mut checks, saving) = asking.check(&[(&self.loaded, &evidence)], say);
-        let evidence = Evidence { live: checks.pop(), further: Further::default(), ..self.evidence.clone() };
+        let live = checks.pop();
+        let planned = self.evidence.planned.clone().filter(|it| live.as_ref().is_none_or(|new| self.outlasts(it, new)));
+        let evidence = Evidence { live, planned, further: Further::default(), ..self.evidence.clone() };
         (self.with_evidence(evidence).with_further_evidence(say), saving)
+    }
+
+    /// Whether a plan still holds after this check. It does not where the cloud has changed since it was made.
+    fn outlasts(&self, planned: &Planned, check: &Check) -> bool {
+        if let Some(earlier) = &self.evidence.live {
+            return !check.differs_from(earlier);
+        }
+        let is_dropped = |address: &&Address| planned.plan.refreshed(address).is_none();
+        let dropped = planned.plan.drifted_addresses().filter(is_dropped);
+        let mut producers = dropped.filter_map(|it| self.loaded.inventory.produced_by(self.state().find(it)?));
+        let present: BTreeSet<_> =
+            check.answers.iter().filter(|it| matches!(it.status, Status::Present(_))).map(|it| &it.target).collect();
+        !producers.any(|mention| present.contains(&mention.reference.target))
     }
 
     /// With one more thing that the operator says is so.
@@ -355,8 +372,7 @@ impl Session {
     /// The same just after a write, where a backend has only raised the serial again and the plan still holds.
     pub fn reloaded_after_write(&self) -> Result<Self> {
         let session = self.reloaded()?;
-        let holds = |planned: &&Arc<Planned>| planned.plan.require_made_from(session.state(), None).is_ok();
-        let planned = self.evidence.planned.as_ref().filter(holds).cloned();
+        let planned = self.evidence.planned.clone().filter(|_| same_content(self.state(), session.state()));
         let further = if planned.is_some() { self.evidence.further.clone() } else { Further::default() };
         Ok(session.with_evidence(Evidence { planned, further, ..session.evidence.clone() }))
     }

@@ -7,14 +7,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::inputs::read_earlier;
-use super::review::here;
-use super::{Inputs, Loaded, Review, Session};
-use crate::backend::{self, Entry, OtherReader, Source, WriteStatus};
+use super::{Inputs, Loaded, Review, Session, shared_edits};
+use crate::backend::{self, Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
-use crate::render::file_diff::relative;
 use crate::render::{Line, Tone};
-use crate::repair::{FileChange, Repairs, StateChange};
-use crate::words::{date, first_and_others};
+use crate::repair::{Repairs, StateChange};
+use crate::words::date;
 
 pub enum Undo {
     Nothing,
@@ -27,7 +25,7 @@ impl Undo {
     /// For the entry named, or else the newest write that still stands.
     /// The entries in `together` are undone in the same run.
     pub fn prepare(source: &Source, inputs: Arc<Inputs>, wanted: Option<&str>, together: &[String]) -> Result<Self> {
-        let history = inputs.history()?;
+        let history = inputs.history_so_far()?;
         if let Some(entry) = history.interrupted(source) {
             return Ok(Self::Restore(Box::new(entry)));
         }
@@ -79,7 +77,7 @@ impl Undo {
 }
 
 /// An undo can be undone in its turn. The entries are newest first, so what undoes one stands before it.
-fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
+pub(super) fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
     let later = &entries[..entries.iter().position(|other| other.id == entry.id).unwrap_or_default()];
     let undoes_it = |other: &&Entry| other.status == WriteStatus::Done && other.undoes.as_ref() == Some(&entry.id);
     later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
@@ -96,70 +94,20 @@ fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<Revi
     }
     let mut repairs = Repairs::of_patch(inverse);
     repairs.cautions.push(
-        "After the undo, those references are stale again, so scan before you apply. This does not undo an apply."
+        "After the undo, those references are stale again, so run `tfmend guard` before you apply. This does not undo an apply."
             .to_owned(),
     );
     if let Some(checkout) = entry.other_checkout().filter(|_| entry.files().is_ok_and(|files| !files.is_empty())) {
         let checkout = checkout.display();
         repairs.cautions.push(format!("The edits were made in {checkout}. This undo changes only this checkout."));
     }
-    let mut files = Vec::new();
-    for change in edits_to_undo(session, entry)? {
-        let users = still_repaired_with(session, entry, &change, together)?;
-        let path = relative(&change.path, &here());
-        if let Some(users) = first_and_others(&users, "stack") {
-            let path = path.display();
-            repairs.cautions.push(format!("The edit in {path} stays, because {users} was repaired with it."));
-            continue;
-        }
-        let changed_again = || Problem::new(format!("the edited lines of {} have changed again", path.display()), "");
-        match files.iter_mut().find(|other: &&mut FileChange| other.path == change.path) {
-            Some(undone) => undone.after = change.inverse(undone.after.clone()).ok_or_else(changed_again)?.after,
-            None => files.push(change.inverse(backend::text_of(&change.path)?).ok_or_else(changed_again)?),
-        }
-    }
-    files.retain(|change| change.before != change.after);
-    let other_readers = other_readers(session, &files).into();
+    let (files, kept) = shared_edits::taken_back(session, entry, together)?;
+    repairs.cautions.extend(kept);
+    let other_readers = session.inputs.readers.of(&files, &session.loaded.source, None).into();
     Ok(Review { files, other_readers, ..session.review_of(repairs, Some(&backup), Some(entry.id.clone()))? })
 }
 
-/// Its own, and those that stayed for its sake when another write of the same repair was undone. Newest first.
-fn edits_to_undo(session: &Session, entry: &Entry) -> Result<Vec<FileChange>> {
-    let mut changes = entry.files()?;
-    let all = if entry.repair.is_some() { session.inputs.history()?.all_entries()? } else { Vec::new() };
-    let is_earlier_part =
-        |other: &&Entry| other.repair == entry.repair && other.at < entry.at && is_undone(&all, other);
-    for other in all.iter().filter(is_earlier_part) {
-        let is_read = |change: &FileChange| session.loaded.paths_read().contains(&change.path);
-        changes.extend(other.files()?.into_iter().filter(is_read));
-    }
-    Ok(changes)
-}
-
-fn other_readers(session: &Session, files: &[FileChange]) -> Vec<OtherReader> {
-    session.inputs.readers.of(files, &session.loaded.source, None)
-}
-
-/// The other readers of the file whose state was written since the edit. Such a state can do harm without it.
-fn still_repaired_with(
-    session: &Session,
-    entry: &Entry,
-    change: &FileChange,
-    together: &[String],
-) -> Result<Vec<String>> {
-    let (history, mut names) = (session.inputs.history()?, Vec::new());
-    for reader in other_readers(session, std::slice::from_ref(change)) {
-        let Ok(source) = &reader.source else { continue };
-        let entries = history.entries(source, None)?;
-        let needs_it = |other: &Entry| other.at >= entry.at && stands(&entries, other) && !together.contains(&other.id);
-        if entries.iter().any(needs_it) {
-            names.push(reader.name);
-        }
-    }
-    Ok(names)
-}
-
-fn stands(entries: &[Entry], entry: &Entry) -> bool {
+pub(super) fn stands(entries: &[Entry], entry: &Entry) -> bool {
     matches!(entry.status, WriteStatus::Done | WriteStatus::Pending)
         && entry.undoes.is_none()
         && !is_undone(entries, entry)

@@ -129,3 +129,21 @@ fn a_key_that_is_named_both_ways_keeps_all_its_versions() {
     let server = google();
     Desk::of(&items).connected(&server).on_state("scan", "--live").exits(0).says("3 of 3 checked");
 }
+
+#[test]
+fn a_check_differs_only_where_the_store_has_changed() {
+    let check = |status| tfmend::evidence::Check {
+        answers: vec![tfmend::evidence::Answer {
+            target: tfmend::stores::find_references(&spell("$DB")).remove(0).reference.target,
+            status,
+        }],
+        at: Default::default(),
+        identities: Default::default(),
+        places: Default::default(),
+        passed_over: Default::default(),
+    };
+    for (now, differs) in [(versions("$V1"), false), (forbidden(), false), (versions("$V1 $V2"), true), (gone(), true)]
+    {
+        assert_eq!(check(now).differs_from(&check(versions("$V1"))), differs);
+    }
+}

@@ -41,7 +41,10 @@ pub struct Entry {
     pub repair: Option<String>,
     pub patch: serde_json::Value,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    has_edits: bool,
+    pub has_edits: bool,
+    /// The lineage and serial of each other state that read an edited file then.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub readers: Vec<(String, u64)>,
     #[serde(skip)]
     pub backup: PathBuf,
 }
@@ -128,6 +131,7 @@ impl Entry {
             summary: preview.summary.clone(),
             undoes: preview.undoes.clone(),
             repair: None,
+            readers: Vec::new(),
             patch: preview.patch.clone(),
             has_edits: !preview.files.is_empty(),
         }

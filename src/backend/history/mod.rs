@@ -26,6 +26,8 @@ pub struct History {
     folder: PathBuf,
     /// What the entries of this run share.
     repair: Option<String>,
+    /// For the next write's entry.
+    readers: Vec<(String, u64)>,
     /// Every entry, where they were read beforehand.
     known: Option<Arc<[Entry]>>,
 }
@@ -37,12 +39,22 @@ impl History {
             .or_else(|| env::var_os("TFMEND_HOME").filter(|home| !home.is_empty()).map(PathBuf::from))
             .or_else(|| ProjectDirs::from("", "", "tfmend").map(|folders| folders.data_dir().to_owned()))
             .ok_or_else(|| Problem::new("there is no home directory to keep backups in", "set TFMEND_HOME"))?;
-        Ok(Self { folder: std::path::absolute(&home).unwrap_or(home).join("history"), repair: None, known: None })
+        Ok(Self {
+            folder: std::path::absolute(&home).unwrap_or(home).join("history"),
+            repair: None,
+            readers: Vec::new(),
+            known: None,
+        })
     }
 
     /// For the writes of one repair of several stacks.
     pub fn of_repair(self, repair: Option<String>) -> Self {
         Self { repair, ..self }
+    }
+
+    /// For a write whose edits these other states read, each by its lineage and serial.
+    pub fn with_readers(self, readers: Vec<(String, u64)>) -> Self {
+        Self { readers, ..self }
     }
 
     /// Read once, for a run that looks at many states. It does not see later writes.
@@ -103,7 +115,7 @@ impl History {
         in_place: Option<(&Path, u64)>,
     ) -> Result<Entry> {
         let mut entry = Entry::pending(&self.folder, place, preview, in_place);
-        entry.repair.clone_from(&self.repair);
+        (entry.repair, entry.readers) = (self.repair.clone(), self.readers.clone());
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, backup))
             .and_then(|()| {

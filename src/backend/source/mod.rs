@@ -202,6 +202,21 @@ impl Source {
         EditedFiles { source: self, layout }.original(&layout.root.join(file))
     }
 
+    pub fn has_named_variable_file(&self) -> bool {
+        !self.named_variable_files().is_empty()
+    }
+
+    /// Whether the operator named this file of variables.
+    pub fn was_given(&self, file: &Path) -> bool {
+        self.named_variable_files().iter().any(|named| files::canonical(named) == file)
+    }
+
+    fn named_variable_files(&self) -> Vec<PathBuf> {
+        let assignments = self.access.root_variables(self.directory().unwrap_or(Path::new("."))).assignments;
+        let path = |assignment| if let config::Assignment::File { path, .. } = assignment { Some(path) } else { None };
+        assignments.into_iter().filter_map(path).collect()
+    }
+
     /// The operator's variables, for the commands that tfmend suggests or exports.
     pub fn typed_variables(&self, state: &State) -> TypedVariables {
         let directory = self.directory().unwrap_or(Path::new("."));

@@ -32,6 +32,9 @@ impl Source {
 
     /// For a run that reads only this one.
     pub fn warning_of_other_workspaces(&self) -> Option<String> {
+        if !self.may_have_workspaces() {
+            return None;
+        }
         let mut names = match self.used_workspaces() {
             Ok(names) => names,
             Err(problem) => return Some(format!("Other workspaces were not looked for: {}.", problem.what)),

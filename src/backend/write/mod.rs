@@ -8,7 +8,7 @@ mod remote;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use compare::same_content;
+pub use compare::same_content;
 use configuration::EditLock;
 pub use configuration::{require_writable, text_of};
 

@@ -162,7 +162,10 @@ impl Prepared {
     }
 
     pub fn export(&self, format: ExportFormat) -> Result<String> {
-        console::tell(&[self.notes(), self.review.left_out_of(format).into_iter().collect(), self.plans()].concat());
+        console::tell(
+            &[self.notes(), self.review.reach(), self.review.left_out_of(format).into_iter().collect(), self.plans()]
+                .concat(),
+        );
         self.permit.clone()?.export()
     }
 

@@ -16,8 +16,8 @@ use crate::render::file_diff::FileDiff;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Tone, estate, report};
 use crate::repair::{FileChange, Handover};
-use crate::words::count;
-use crate::workflow::{EstateStack, MultiStateScan, Session};
+use crate::words::{count, first_and_others};
+use crate::workflow::{EstateStack, Loaded, MultiStateScan, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StackResult {
@@ -133,6 +133,24 @@ impl Turns<'_> {
         self.results.iter().any(|result| matches!(result, StackResult::Failed(_)))
     }
 
+    /// A stack that reads another's outputs may be planned right only once that one is applied.
+    fn apply_first(&self) -> Option<String> {
+        let failed = self.results.iter().position(|it| matches!(it, StackResult::Failed(_)))?;
+        let written = self.results[..failed].iter().rposition(|it| *it == StackResult::Written)?;
+        let [reader, supplier] = [failed, written].map(|index| &self.stacks[index].session);
+        reader.state().resources.iter().any(|resource| resource.reads_other_state()).then(|| {
+            let (reader, guard) = (reader.loaded.source.name(), supplier.invocation.guard());
+            format!("{reader} reads another stack's outputs. Run `{guard}`, and then the apply that it names. If the error stays, correct it.")
+        })
+    }
+
+    fn edited_and_unrepaired(&self) -> Vec<String> {
+        let failed = self.stacks.iter().zip(&self.results).filter(|(_, it)| matches!(it, StackResult::Failed(_)));
+        let is_edited =
+            |loaded: &&Loaded| self.fix.write && loaded.paths_read().iter().any(|it| self.edits.contains_key(it));
+        failed.map(|(stack, _)| &*stack.session.loaded).filter(is_edited).map(|it| it.source.name()).collect()
+    }
+
     fn note_edits(&mut self, changes: &[FileChange]) {
         for change in changes {
             let same_way = self.edits.entry(change.read_by_way_of().to_owned()).or_default();
@@ -218,9 +236,16 @@ impl Turns<'_> {
             count(self.stacks.len() + survey.unreadable.len(), "stack")
         );
         if has_failed {
-            let text = format!("{changed} Do not apply yet.");
+            let exposed = first_and_others(&self.edited_and_unrepaired(), "stack").map(|names| {
+                format!(
+                    " The edit is made for {names} too, where the repair failed. To take it back, run `{}`.",
+                    whole.undo()
+                )
+            });
+            let text = format!("{changed} Do not apply yet.{}", exposed.unwrap_or_default());
             let next = vec![self.fix.again(&whole, if self.fix.write { &["--write"] } else { &[] })];
-            Verdict { text, next, by_hand: vec!["Correct the error that is shown above.".to_owned()] }
+            let correct = || "Correct the error that is shown above.".to_owned();
+            Verdict { text, next, by_hand: vec![self.apply_first().unwrap_or_else(correct)] }
         } else if number(StackResult::Previewed) > 0 {
             Verdict {
                 text: "This was a dry run, so nothing was written.".to_owned(),

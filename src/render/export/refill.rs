@@ -18,6 +18,12 @@ const TOO_OLD: &str =
 const HAS_VALUE: &str =
     "has a value now, so it was not written. Export the script again: it then writes only the rest.";
 
+/// In the error of a store that did not say whether a secret has a value. A secret that is not found gives an error too.
+const REFUSAL: &str =
+    "forbidden|denied|not authorized|unauthorized|timed out|throttl|could not connect|connection (error|refused|reset)";
+const NOT_SEEN: &str =
+    "could not be looked at, so it was not written. Check the connection, and your right to list it.";
+
 const SH_OPENING: &str = r#"
 # Refill the successor. This changes the cloud, and not the state.
 command -v jq > /dev/null || stop 'Install jq first.'
@@ -30,7 +36,8 @@ value() {
       | .instances[] | select(.index_key == $key and .deposed == null) | .attributes[$attribute] | strings)' "$1" 2> /dev/null
 }
 still_empty() {
-  [ "$( (shift && "$@") 2> /dev/null < /dev/null | wc -c)" -eq 0 ] || stop "$1 @HAS_VALUE@"
+  [ "$( (shift && "$@") 2> "$backups/@MARK@/error" < /dev/null | wc -c)" -eq 0 ] || stop "$1 @HAS_VALUE@"
+  if grep -Eiq '@REFUSAL@' "$backups/@MARK@/error"; then stop "$1 @NOT_SEEN@"; fi
 }
 refill() {
   [ "$(value "$2" "$3" "$4" "$5" "$6" "$7" | wc -c)" -gt 0 ] || stop "$2 has no value for $1."
@@ -49,7 +56,9 @@ $valueFile = Join-Path $mark 'value'
 $states = @{}
 function Assert-Empty($object, $command) {
   $ErrorActionPreference = 'Continue'
-  if (Run @($command) 2> $null) { Stop-Here "$object @HAS_VALUE@" }
+  $errors = Join-Path $mark 'error'
+  if (Run @($command) 2> $errors) { Stop-Here "$object @HAS_VALUE@" }
+  if (Select-String -Quiet -Path $errors -Pattern '@REFUSAL@') { Stop-Here "$object @NOT_SEEN@" }
 }
 function Refill($object, $file, $in, $type, $name, $key, $attribute, $command) {
   if (-not $states.ContainsKey($file)) { $states[$file] = [Text.Json.Nodes.JsonNode]::Parse([IO.File]::ReadAllText($file)) }
@@ -103,6 +112,8 @@ fn opening(steps: &Steps, text: &str, quote: fn(&str) -> String) -> String {
     text.replace("@DEADLINE@", &(made.as_second() + GOOD_FOR).to_string())
         .replace("@MARK@", &format!("refilled-{}-{}", made.as_nanosecond(), steps.mark()))
         .replace("@HAS_VALUE@", HAS_VALUE)
+        .replace("@REFUSAL@", REFUSAL)
+        .replace("@NOT_SEEN@", NOT_SEEN)
         .replace("@TOO_OLD@", &quote(TOO_OLD))
 }
 

@@ -176,3 +176,49 @@ fn a_stack_whose_name_begins_like_a_command_keeps_its_steps() {
     }
     desk.run("scan apply-a.tfstate apply-b.tfstate").exits(2).says("1. tfmend fix apply-a.tfstate apply-b.tfstate");
 }
+
+#[test]
+fn an_edit_stays_for_a_stack_that_someone_else_has_written_since() {
+    for is_written in [false, true] {
+        let desk = sharing_a_module();
+        run_in(&desk, "dev", WRITE).exits(0);
+        if is_written {
+            desk.put("prod/terraform.tfstate", state_of("prod").replace("\"serial\": 7", "\"serial\": 8"));
+        }
+        run_in(&desk, "dev", "undo --yes").exits(0);
+        assert_eq!(is_edited(&desk), is_written);
+    }
+}
+
+#[test]
+fn no_export_leaves_an_edit_out_or_unplanned_in_silence() {
+    let desk = sharing_a_module();
+    run_in(&desk, "dev", "fix --emit diff").exits(1).says("only a plan can show").says("../prod");
+    desk.put("patch.json", run_in(&desk, "dev", "fix --edit --emit patch").exits(0).out);
+    run_in(&desk, "dev", "fix --from ../patch.json --emit sh --no-rehearse").exits(1).says("needs its edits");
+}
+
+#[test]
+fn a_terragrunt_unit_reads_the_module_that_is_its_source() {
+    let desk = sharing_a_module();
+    desk.put("unit/terragrunt.hcl", "terraform {\n  source = \"${get_repo_root()}/modules//app\"\n}\n");
+    run_in(&desk, "dev", "fix --edit").exits(0).says("../prod, ../unit");
+}
+
+#[test]
+fn a_file_of_variables_reaches_each_stack_that_may_be_given_it() {
+    let pinned = |desk: &Desk, stack: &str| {
+        let consumer = block(APP, "setting = var.pin");
+        desk.put(&format!("{stack}/main.tf"), format!("variable \"pin\" {{}}\n{consumer}"));
+        let items = [secret("$V2"), app("$DB/$V1", "random_pet.name")];
+        desk.put(&format!("{stack}/terraform.tfstate"), state_text(7, &items).replace(LINEAGE, stack));
+    };
+    for (file, is_shared) in [("common.tfvars", true), ("prod.tfvars", false)] {
+        let desk = Desk::empty();
+        ["dev", "prod"].iter().for_each(|stack| pinned(&desk, stack));
+        desk.put(file, spell("pin = \"$DB/$V1\"\n"));
+        let line = spell(&format!("fix --edit --current $DB/$V2 --var-file ../{file}"));
+        let ran = run_in(&desk, "prod", &line).exits(0).says(&format!("+++ b/../{file}"));
+        assert_eq!(ran.out.contains("reading an edited file: ../dev"), is_shared, "{file}");
+    }
+}

@@ -101,3 +101,11 @@ fn one_suggested_command_carries_the_statements_about_every_state() {
     assert_eq!(dry_runs.len(), 1);
     desk.run(dry_runs[0]).exits(0).says(&format!("forget {VAULT}")).says(&format!("forget {AWS_SECRET}"));
 }
+
+#[test]
+fn refs_follows_a_key_through_its_alias() {
+    let alias =
+        serde_json::json!({"id": "alias/data", "name": "alias/data", "arn": "$ALIAS", "target_key_arn": "$KMS"});
+    let desk = Desk::of(&[aws_key(), item("aws_kms_alias.data", alias), app("$ALIAS", "aws_kms_alias.data")]);
+    desk.run(&spell("refs --to $KMS")).exits(0).says(APP);
+}

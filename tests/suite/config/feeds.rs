@@ -25,7 +25,7 @@ impl Drawn {
         let mut entries = [format!("a = {decoy}"), format!("\"prod\" = {inner}"), format!("z = {decoy}")];
         self.dice.shuffle(&mut entries);
         let map = format!("{{{gap}{}{gap}}}", entries.join(&format!("{end}{gap}")));
-        let (value, reading) = match self.dice.usize(..if is_constant { 9 } else { 8 }) {
+        let (value, reading) = match self.dice.usize(..if is_constant { 12 } else { 11 }) {
             0 => (inner.to_owned(), format!("local.{name}")),
             1 => (map, format!("local.{name}.prod")),
             2 => (map, format!("local.{name}[var.env]")),
@@ -36,6 +36,9 @@ impl Drawn {
             7 => {
                 (format!("{{ dev = {{ prod = {decoy} }}, live = {map} }}"), format!("\"${{local.{name}.live.prod}}\""))
             }
+            8 => (format!("merge({{ prod = {decoy} }}, {map})"), format!("local.{name}.prod")),
+            9 => (map, format!("try(local.{name}.prod, {decoy})")),
+            10 => (format!("lookup({map}, var.env, {decoy})"), format!("local.{name}")),
             _ => {
                 self.variables.push((name.clone(), format!("{{\"a\": {decoy}, \"prod\": {inner}}}")));
                 return format!("var.{name}.prod");
@@ -102,4 +105,15 @@ fn comments_stay_in_line() {
     let mut edits = TextEdits::new(Some(main.to_owned()));
     edits.accept(&Edit::replacing(at, "shop", Some("shop-2")));
     assert_eq!(edits.after(), main.replace("shop", "shop-2").replace("   # two", "     # two"));
+}
+
+#[test]
+fn where_several_literals_may_be_meant_the_edit_is_the_operators() {
+    for (other, has_text) in [("shop", false), ("else", true)] {
+        let locals =
+            format!("pins = {{ old = \"{other}\", new = \"shop\" }}\nall = {{ for k, v in local.pins : k => v }}");
+        let main = format!("locals {{\n{locals}\n}}\nresource \"t\" \"r\" {{\n  path = local.all.new\n}}\n");
+        let at = block(&read(&[("main.tf", &main)]), "t.r").hard_codes("shop").unwrap();
+        assert_eq!(Edit::replacing(at, "shop", Some("next")).can_be_made(), has_text);
+    }
 }

@@ -157,3 +157,10 @@ fn v_plans_the_state_as_it_is_and_a_reload_forgets_that_plan() {
     snapshot("planned-harm", screen.press("v"));
     assert_eq!(incident.state(), before);
 }
+
+#[test]
+fn a_plan_outlasts_a_write_and_a_check_that_finds_nothing_new() {
+    let incident = rotated();
+    let mut screen = incident.open();
+    shows(screen.press("c a enter w y").press("c"), "safe to apply");
+}

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from .. import binary
 from ..failure import Failure, require
+from ..pairs import trial as pairs
 from . import chance, report, trial
 from .events import EVENTS
 from .recipe import Recipe, parse
@@ -21,6 +22,7 @@ from .trial import Seeded, Settings
 
 USAGE = """tests/lab/draw [OPTION]... COMMAND
   STORE FIRST_SEED COUNT   draws and judges incidents in azure, aws, gcp or vault
+  pair FIRST_SEED COUNT    the same for two states in Vault that share a module
   run LABEL...             judges these incidents, and tells each one's story
   shrink LABEL             finds the simplest incident that has the same faults
   show FILE [TEXT]         tells the story of each failure, or of each label that has TEXT
@@ -118,6 +120,11 @@ def perform(chosen: argparse.Namespace, work: Path) -> int:
             seeds = range(int(first), int(first) + int(count))
             cases: list[Seeded] = [(chance.draw(store, seed), seed) for seed in seeds]
             return conclude(Draws(chosen, work).judge(cases))
+        case ["pair", first, count] if first.isdecimal() and count.isdecimal():
+            seeds = range(int(first), int(first) + int(count))
+            outcomes = pairs.run(seeds, work, Draws(chosen, work).settings)
+            print(f"\n{pairs.summary(outcomes)}")
+            return int(any(each.harms or each.faults for each in outcomes))
         case ["run", *labels] if labels:
             cases = [(parse(label), None) for label in labels]
             results = Draws(chosen, work).judge(cases)

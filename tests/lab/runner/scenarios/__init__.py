@@ -14,6 +14,7 @@ from . import (
     backends,
     directories,
     estate,
+    estate2,
     exports,
     imports,
     old_group,
@@ -84,6 +85,8 @@ def cases() -> list[Case]:
         _in_estate("refilled-sh", partial(recovery.refilled, shell="sh")),
         _in_estate("refilled-pwsh", partial(recovery.refilled, shell="pwsh")),
         _in_estate("leaked", recovery.leaked),
+        _on("estate2", "leak", partial(estate2.play, "leak", estate2.leak), "estate2"),
+        _on("estate2", "mount", partial(estate2.play, "mount", estate2.mount), "estate2"),
         *[
             _on("errors", cloud, past.errors, f"errors/{cloud}")
             for cloud in ("aws", "azure", "gcp", "vault")
