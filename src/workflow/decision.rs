@@ -12,7 +12,7 @@ use crate::quote::sh;
 use crate::render::apply;
 use crate::repair::{Set, StateChange};
 use crate::state::Address;
-use crate::stores::{Collision, find_resource_type};
+use crate::stores::{Collision, Holder, Role, find_resource_type};
 use crate::words::first_and_others;
 
 /// A module's or a resource's address allows all of its instances.
@@ -28,8 +28,8 @@ pub enum Permission {
 }
 
 impl Review {
-    pub(super) fn decide(&self, with: &Outlook, unrepaired: &Session) -> Permission {
-        let without = &unrepaired.diagnosis.outlook;
+    pub(super) fn decide(&self, repaired: &Session, unrepaired: &Session) -> Permission {
+        let (with, without) = (&repaired.diagnosis.outlook, &unrepaired.diagnosis.outlook);
         let refuse = |what: String, next: &str| Permission::Refused(Problem::new(what, next));
         let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
         // A refresh also finds a secret whose only version is destroyed, and that finding stands.
@@ -80,7 +80,8 @@ impl Review {
                 &format!("{ask}. If you have checked it yourself, add the --allow that is shown there"),
             )
         } else {
-            let side_effect = self.deletions_brought_in(with, without).or_else(|| self.cancelled_value(with, without));
+            let side_effect =
+                self.deletions_brought_in(repaired, unrepaired).or_else(|| self.cancelled_value(with, without));
             side_effect.map_or(Permission::Allowed, Permission::Refused)
         }
     }
@@ -104,11 +105,13 @@ impl Review {
     }
 
     /// A team deletes things all day, but tfmend's own repair may do so only where the operator says so.
-    fn deletions_brought_in(&self, with: &Outlook, without: &Outlook) -> Option<Problem> {
+    fn deletions_brought_in(&self, repaired: &Session, unrepaired: &Session) -> Option<Problem> {
+        let (with, without) = (&repaired.diagnosis.outlook, &unrepaired.diagnosis.outlook);
         let allowed = &self.session.evidence.allowed;
         let brought = with.changes_beyond(without).into_iter().filter(|change| change.deletes_unopposed());
         let mut addresses = Vec::from_iter(brought.map(|change| &change.address));
         addresses.retain(|address| !allowed.iter().any(|allowance| allowance.covers_all_at(address)));
+        addresses.retain(|address| !only_gets_current_reference(address, repaired, unrepaired));
         let names = first_and_others(&addresses, "instance")?;
         let flags = addresses.iter().take(MOST_FLAGS).map(|address| format!("--allow {}", sh(&address.to_string())));
         let cure = if self.files.is_empty() { "" } else { "give that its own value in the configuration. Or, " };
@@ -159,4 +162,21 @@ impl Review {
         let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));
         self.repairs.patch.changes.iter().filter(is_at_risk).map(StateChange::address).chain(imports).collect()
     }
+}
+
+/// A task definition or a file takes a new reference only by a replacement, and that is what the repair is for.
+fn only_gets_current_reference(address: &Address, repaired: &Session, unrepaired: &Session) -> bool {
+    let Some(change) = repaired.evidence.plan().and_then(|plan| plan.change(address)) else { return false };
+    let Some(instance) = unrepaired.state().find(change.recorded_address()) else { return false };
+    let (inventory, statuses) = (&unrepaired.loaded.inventory, &unrepaired.diagnosis.statuses);
+    let holds_stale_reference = |argument: &String| {
+        inventory.held_by(Holder::Instance(instance)).any(|index| {
+            let mention = &inventory.mentions[index];
+            let is_there = mention.path.split(['.', '[']).next() == Some(argument);
+            is_there && mention.role == Role::Consumer && statuses[index].stale().is_some()
+        })
+    };
+    change.action == Action::Replace
+        && !change.forced_by.is_empty()
+        && change.forced_by.iter().all(holds_stale_reference)
 }

@@ -102,7 +102,7 @@ impl Review {
         let as_it_is = session.unedited.as_deref().unwrap_or(session);
         if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
             let repaired = self.outcome().planned(say, cancel)?;
-            let decision = self.decide(&repaired.diagnosis.outlook, &unrepaired);
+            let decision = self.decide(&repaired, &unrepaired);
             return Ok(Rehearsed {
                 decision,
                 repaired: Some(repaired),
@@ -140,8 +140,7 @@ impl Review {
             }
             _ => Some(session.with_plan(loaded.interpret(rehearsal.plan(session.state())?, None)?, say)),
         };
-        let decision =
-            unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired.diagnosis.outlook, it));
+        let decision = unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired, it));
         Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports, others: Vec::new() })
     }
 }

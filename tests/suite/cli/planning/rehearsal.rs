@@ -162,6 +162,9 @@ fn a_repair_that_brings_in_a_replacement_of_any_type_is_refused() {
     });
     each_way(&stage, &format!("--live --allow {APP}"), |ran, _| drop(ran.exits(0)));
 
+    let for_its_reference = |stack: &Stack| stack.plans("with", &repaired().replacing(APP, "setting", "$DB/$V2"));
+    each_way(rotated_with(for_its_reference), "--live", |ran, _| drop(ran.exits(0).says("Not judged")));
+
     let in_both = rotated_with(|stack| {
         stack.plans("with", &replaced(repaired()));
         stack.plans("without", &replaced(stack.unchanged()));
