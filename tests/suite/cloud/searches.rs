@@ -58,6 +58,7 @@ fn a_mount_looks_alike_if_it_has_every_name() {
                 json!({"secret": {"moved/": kv("2"), "old/": kv("1"), "closed/": kv("1"), "pki/": {"type": "pki"}}})
             }
             "moved/metadata" => json!({"keys": ["app/", "db", "more"]}),
+            "moved/metadata/app" => json!({"keys": ["key"]}),
             "old" => json!({"keys": ["db"]}),
             _ => return Reply::new(403, json!({"errors": ["permission denied"]})),
         };
@@ -67,7 +68,7 @@ fn a_mount_looks_alike_if_it_has_every_name() {
         container: at("kv", "").target,
         contents: names.iter().map(|name| at("kv", name).target).collect(),
     };
-    let searches = [holding(&["db", "app/key"]), holding(&["db"]), holding(&["db", "new"])];
-    assert_eq!(found(&server, Store::Vault, &searches), ["moved", "moved old", ""]);
-    assert_eq!(server.log().len(), 4);
+    let searches = [holding(&["db", "app/key"]), holding(&["db"]), holding(&["db", "new"]), holding(&["app/other"])];
+    assert_eq!(found(&server, Store::Vault, &searches), ["moved", "moved old", "", ""]);
+    assert_eq!(server.log().len(), 6);
 }
