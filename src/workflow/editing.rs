@@ -45,7 +45,7 @@ impl Session {
         self.assuming(self.loaded.source.with_inherited_edits(changes))
     }
 
-    fn assuming(&self, source: Source) -> Self {
+    pub(super) fn assuming(&self, source: Source) -> Self {
         let loaded = Loaded::with_source(&self.loaded, source, &self.inputs);
         let planned_before_edits = self.evidence.planned_before_edits.clone().or(self.evidence.planned.clone());
         let evidence = Evidence { planned: None, planned_before_edits, ..self.evidence.clone() };

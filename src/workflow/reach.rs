@@ -14,7 +14,7 @@ use crate::plan::Action;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::Staging;
-use crate::state::Address;
+use crate::state::{Address, State};
 use crate::stores::Role;
 use crate::words::{count, first_and_others, sentence};
 
@@ -53,10 +53,11 @@ impl Review {
         say: Say,
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
+        let mut unwritten = Vec::from_iter(self.unwritten_state());
         for reader in &self.readers_among(estate) {
             let name = &reader.name;
             let progress = |text: &str| say(&format!("{name}, which reads an edited file: {}", text.to_lowercase()));
-            let rehearsed = match self.rehearse_other(reader, estate, &progress, cancel) {
+            let rehearsed = match self.rehearse_other(reader, estate, &mut unwritten, &progress, cancel) {
                 Ok(None) => continue,
                 Ok(Some(rehearsed)) => rehearsed,
                 Err(problem) if cancel.is_cancelled() => return Err(problem),
@@ -83,14 +84,24 @@ impl Review {
                 readers.push(OtherReader { name: loaded.source.name(), source: Ok(loaded.source.clone()) });
             }
         }
+        let turn = |reader: &OtherReader| {
+            let source = reader.source.as_ref().ok()?;
+            estate.stacks.iter().position(|stack| stack.session.loaded.source.is_same_state(source))
+        };
+        readers.sort_by_cached_key(turn);
         readers
     }
 
-    /// `None` where it has no state, and so nothing to lose.
+    fn unwritten_state(&self) -> Option<(Source, Arc<State>)> {
+        Some((self.session.loaded.source.clone(), self.preview.as_ref()?.after.clone()))
+    }
+
+    /// `None` where it has no state, and so nothing to lose. It reads the outputs of the repairs that come before it.
     fn rehearse_other(
         &self,
         reader: &OtherReader,
         estate: Estate,
+        unwritten: &mut Vec<(Source, Arc<State>)>,
         say: Say,
         cancel: &Cancel,
     ) -> Result<Option<Rehearsed>> {
@@ -100,12 +111,14 @@ impl Review {
         if session.state().instances.is_empty() {
             return Ok(None);
         }
-        let edited = session.inheriting(self.files.clone());
+        let with_edits = session.loaded.source.with_inherited_edits(self.files.clone());
+        let edited = session.assuming(with_edits.reading_unwritten(session.state(), unwritten));
         let repair = known.filter(|stack| stack.awaits_repair).and_then(|_| (estate.choose)(&edited));
         let review = repair.map_or_else(|| edited.review(&Staging::default()), Ok)?;
         if review.preview.is_some() {
             review.writable()?;
         }
+        unwritten.extend(review.unwritten_state());
         let mut rehearsed = review.plans(true, say, cancel)?;
         if matches!(rehearsed.decision, Permission::Allowed) && review.preview.is_none() {
             rehearsed.decision = why_not_its_own_plan(&rehearsed).map_or(Permission::Allowed, Permission::Unproven);

@@ -46,6 +46,7 @@ impl<'a> Rehearsal<'a> {
             ));
         }
         twin.fill(setting.layout).map_err(unprepared)?;
+        twin.redirect_remote_states(&source.unwritten_states, &setting.private).map_err(unprepared)?;
         planner.arguments.redirect_files(|file| twin.place_of_edited(file));
         Ok(Self { twin, planner })
     }

@@ -1,12 +1,14 @@
 //! A twin of a Terraform directory, made of links, whose backend is a private folder.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use super::mirror::Mirror;
 use crate::backend::folder::{Folder, LOCK_FILE};
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout, PROVIDER_LOCK_FILE, STATE_FILE};
 use crate::backend::{files, platform};
+use crate::state::State;
 use crate::state::address::hcl_string;
 
 const OVERRIDE_ENDING: &str = "_tfmend_override.tf";
@@ -93,6 +95,19 @@ impl Twin {
         }
         let mut installed = ["modules", "providers"].into_iter().filter(|name| real.data.join(name).is_dir());
         installed.try_for_each(|name| platform::link(&real.data.join(name), &self.root.join(DATA_FOLDER).join(name)))
+    }
+
+    /// Makes each named `terraform_remote_state` read this state, from a file in `private`.
+    pub fn redirect_remote_states(&self, states: &[(String, Arc<State>)], private: &Folder) -> io::Result<()> {
+        let mut blocks = String::new();
+        for (number, (name, state)) in states.iter().enumerate() {
+            let file = private.path().join(format!("remote-{number}.tfstate"));
+            fs::write(&file, state.text())?;
+            let [name, path] = [name.as_str(), &file.to_string_lossy()].map(hcl_string);
+            let body = format!("  backend = \"local\"\n  workspace = \"default\"\n  config = {{ path = {path} }}\n");
+            blocks += &format!("data \"terraform_remote_state\" {name} {{\n{body}}}\n");
+        }
+        if blocks.is_empty() { Ok(()) } else { fs::write(self.root.join(last_override_name(&self.root)), blocks) }
     }
 
     /// Where the edited text of this file is. `None` if the file is not edited.

@@ -39,6 +39,8 @@ pub struct Source {
     pub(super) edits: Arc<[FileChange]>,
     /// Those of them that the repair of another stack makes.
     inherited_edits: Arc<[FileChange]>,
+    /// By the name of a `terraform_remote_state`: what a rehearsal reads in place of the stored state.
+    pub(super) unwritten_states: Vec<(String, Arc<State>)>,
     /// Its directory's other workspaces are read too.
     is_one_of_workspaces: bool,
     /// The file of variables that `{workspace}` names for it, if there is none.
@@ -185,7 +187,7 @@ impl Source {
     }
 
     pub fn with_inherited_edits(&self, changes: Vec<FileChange>) -> Self {
-        Self { inherited_edits: changes.clone().into(), ..self.with_edits(changes) }
+        Self { inherited_edits: changes.clone().into(), unwritten_states: Vec::new(), ..self.with_edits(changes) }
     }
 
     /// Its changes with these edits too, which speak of the configuration in `dir` or else of the state's own.

@@ -25,6 +25,7 @@ impl Source {
             given_access: access.clone(),
             edits: Arc::default(),
             inherited_edits: Arc::default(),
+            unwritten_states: Vec::new(),
             is_one_of_workspaces: false,
             missing_variable_file: None,
             is_rebuilt: false,

@@ -1,14 +1,30 @@
 //! Which stack a `terraform_remote_state` or a `tfe_outputs` reads.
 
+use std::sync::Arc;
+
 use super::Source;
 use crate::backend::files;
 use crate::backend::layout::DEFAULT_WORKSPACE;
-use crate::state::Node;
+use crate::state::{Key, Node, State};
 
 /// Of a backend's settings, those that tell one state from the others in it.
 const NAMING_SETTINGS: [&str; 6] = ["address", "key", "path", "prefix", "schema_name", "secret_suffix"];
 
 impl Source {
+    /// For a rehearsal that must see the repairs which these sources are about to get. `own` is this source's state.
+    pub fn reading_unwritten(mut self, own: &State, repaired: &[(Self, Arc<State>)]) -> Self {
+        for instance in (0..own.instances.len()).filter(|&it| own.resource_of(it).reads_other_state()) {
+            let (address, attributes) = (own.address(instance), own.attributes(instance));
+            // An override file reaches only a whole block of the root module.
+            if address.type_name != "terraform_remote_state" || !address.module.is_empty() || address.key != Key::None {
+                continue;
+            }
+            let supplier = repaired.iter().find(|(source, _)| source.is_named_by(&attributes, &self));
+            self.unwritten_states.extend(supplier.map(|(_, state)| (address.name, state.clone())));
+        }
+        self
+    }
+
     /// `attributes` are those of the data source, in the state of `reader`.
     pub fn is_named_by(&self, attributes: &Node, reader: &Self) -> bool {
         let Some(layout) = &self.layout else { return false };
