@@ -1,4 +1,4 @@
-//! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench [PART]...`
+//! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench -- [PART]...`
 
 mod estates;
 mod evidence;

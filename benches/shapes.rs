@@ -43,7 +43,7 @@ const SHAPES: &[(&str, Shape, &str, i32)] = &[
     ("a diff of two states", replaced, "diff previous .", 0),
     ("a plan with lost generators under other keys", generators_by_key, "guard --plan plan", 2),
     ("a plan with a lost generator in each module", generators_by_module, "guard --plan plan", 2),
-    ("a plan that moves and drops everything", moved_and_dropped, "guard --plan plan --previous previous", 0),
+    ("a plan that moves and drops everything", moved_and_dropped, "guard --plan plan --previous previous", 3),
 ];
 
 pub fn growth(bench: &Bench) {

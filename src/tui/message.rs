@@ -63,7 +63,7 @@ pub enum Task {
     Learn(Arc<Scene>, Lesson),
     Review(Arc<Scene>, Staging),
     Plan(Arc<Scene>, Cancel),
-    Rehearse(Arc<Scene>, Arc<Reviewed>, Cancel),
+    Rehearse(Arc<Scene>, Arc<Reviewed>, Vec<PathBuf>, Cancel),
     /// With the session after the write, where it was planned.
     Write(Arc<Scene>, Box<Permit>, Option<Box<Session>>),
     /// An export, or without a format the patched state.

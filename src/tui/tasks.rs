@@ -12,7 +12,7 @@ use crate::evidence::log::{self, Log};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::comparison::{Side, StateComparison};
-use crate::workflow::{BackendVersion, Estate, Inputs, MultiStateScan, Say, Session, Undo};
+use crate::workflow::{BackendVersion, Inputs, MultiStateScan, Say, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
 pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
@@ -65,7 +65,7 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
         }
         Task::ReloadAfterWrite(scene) => TaskResult::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
         Task::Plan(scene, cancel) => TaskResult::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
-        Task::Rehearse(scene, reviewed, cancel) => rehearse(&scene, &reviewed, say, &cancel)?,
+        Task::Rehearse(scene, reviewed, specs, cancel) => rehearse(&scene, &reviewed, &specs, say, &cancel)?,
         Task::Write(scene, permit, planned) => {
             let written = permit.write()?;
             let mut session = planned.map_or_else(|| permit.review().outcome(), |session| *session);
@@ -125,8 +125,8 @@ fn open(specs: Vec<PathBuf>, wanted: Option<&str>, inputs: Arc<Inputs>, say: Say
     }
 }
 
-fn rehearse(scene: &Scene, reviewed: &Reviewed, say: Say, cancel: &Cancel) -> Result<TaskResult> {
-    let rehearsed = reviewed.review.rehearse(Estate::NONE, say, cancel)?;
+fn rehearse(scene: &Scene, reviewed: &Reviewed, specs: &[PathBuf], say: Say, cancel: &Cancel) -> Result<TaskResult> {
+    let rehearsed = reviewed.review.rehearse_among(specs, say, cancel)?;
     let advice = |session: &Session| -> Vec<_> {
         session.diagnosis.findings.iter().map(|it| (it.address.clone(), it.recommended().remedy.clone())).collect()
     };

@@ -1,11 +1,12 @@
 //! What a repair's edits do to everything else that reads the edited files.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Inputs, Loaded, Permission, Rehearsed, Review, Say, Session};
+use super::{Inputs, Loaded, MultiStateScan, Permission, Rehearsed, Review, Say, Session};
 use crate::backend::{Cancel, OtherReader, Source};
 use crate::config::Config;
 use crate::evidence::Evidence;
@@ -13,7 +14,7 @@ use crate::harm::{RuledChange, Ruling};
 use crate::plan::Action;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
-use crate::repair::Staging;
+use crate::repair::{Selection, Staging};
 use crate::state::{Address, State};
 use crate::stores::Role;
 use crate::words::{count, first_and_others, sentence};
@@ -45,6 +46,21 @@ impl Estate<'_> {
 }
 
 impl Review {
+    /// For the screen, which repairs the stacks of `specs` one at a time, each as recommended.
+    pub fn rehearse_among(&self, specs: &[PathBuf], say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        if specs.is_empty() || self.files.is_empty() {
+            return self.rehearse(Estate::NONE, say, cancel);
+        }
+        let inputs = Inputs { live: self.session.evidence.live.is_some(), ..(*self.session.inputs).clone() };
+        let sessions = MultiStateScan::take(specs, Arc::new(inputs), say)?.sessions.into_iter();
+        let stacks = &Vec::from_iter(sessions.map(|session| EstateStack { session, awaits_repair: true }));
+        let choose = &|session: &Session| {
+            let edited = session.edited(&|_| true).ok()?;
+            edited.review(&Selection::default().stage(edited.case(), &edited.diagnosis).ok()?).ok()
+        };
+        self.rehearse(Estate { stacks, choose }, say, cancel)
+    }
+
     /// Plans each other reader with the edits. The first that would be worse off ends the rehearsal.
     pub(super) fn with_other_readers(
         &self,
@@ -230,6 +246,13 @@ impl OtherRehearsal {
         let brought = Vec::from_iter(brought.map(|change| &change.address));
         if let Some(names) = first_and_others(&brought, "instance") {
             lines.push(Line::new(Tone::Warning, format!("! There, the next apply then also changes {names}.")));
+        }
+        let serials =
+            [&self.rehearsed.repaired, &self.rehearsed.unrepaired].map(|it| it.as_ref().map(|it| it.state().serial));
+        if serials[0] != serials[1] {
+            let text =
+                format!("! That plan has the repair of {} too. Do not apply there before it is written.", self.name);
+            lines.push(Line::new(Tone::Warning, text));
         }
         if matches!(self.rehearsed.decision, Permission::Refused(_)) {
             lines.extend(apply::details(with));

@@ -1,5 +1,6 @@
 //! The review: the only way to a write, an export or a rehearsal.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
@@ -78,11 +79,16 @@ impl Model {
         self.show_review_tab(Tab::Plan);
         let (scene, cancel) = (self.loaded()?, Cancel::default());
         let task = match &self.review {
-            Some(review) => Task::Rehearse(scene, review.reviewed.clone(), cancel),
+            Some(review) => Task::Rehearse(scene, review.reviewed.clone(), self.several_stacks(), cancel),
             None => Task::Plan(scene, cancel),
         };
         self.start(task, Some(retry));
         Ok(())
+    }
+
+    /// Empty where the screen has only one.
+    fn several_stacks(&self) -> Vec<PathBuf> {
+        if self.overview.is_some() { self.options.sources.clone() } else { Vec::new() }
     }
 
     /// Starts by itself where a plan can run. Where none can, that is known at once.
@@ -94,7 +100,10 @@ impl Model {
         }
         match (&reviewed.unplannable, self.scene.clone()) {
             (None, Some(scene)) if !self.options.readonly => {
-                self.start(Task::Rehearse(scene, reviewed, Cancel::default()), Some(Action::Rehearse));
+                self.start(
+                    Task::Rehearse(scene, reviewed, self.several_stacks(), Cancel::default()),
+                    Some(Action::Rehearse),
+                );
             }
             (why, _) => {
                 let readonly = || {
