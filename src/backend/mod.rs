@@ -38,4 +38,4 @@ pub use repository::is_left_out;
 pub use source::Source;
 pub use stacks::{find_stacks, open_all};
 pub use versions::{StoredVersion, Versions};
-pub use write::{Receipt, require_writable, same_content, text_of, write};
+pub use write::{Receipt, require_ready, require_writable, same_content, text_of, write};

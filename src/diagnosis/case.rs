@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::config::{Block, Config, Declared};
 use crate::evidence::{Evidence, Snapshot};
 use crate::state::{Address, State};
-use crate::stores::{Holder, Inventory, Mention};
+use crate::stores::{Holder, Inventory, Mention, Owns, Target};
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -17,6 +17,8 @@ pub struct Case<'a> {
     pub evidence: &'a Evidence,
     /// The other states of this run, by label.
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
+    /// The label of another stack whose configuration has this object, while its state does not.
+    pub declared_elsewhere: &'a (dyn Fn(&Target) -> Option<String> + Sync),
     pub now: Timestamp,
 }
 
@@ -33,6 +35,23 @@ impl<'a> Case<'a> {
 
     pub fn declares(&self, address: &Address) -> Declared {
         self.evidence.declares(self.config, address)
+    }
+
+    /// The label of the other stack whose apply creates this object again.
+    pub(super) fn other_maker(&self, target: &Target) -> Option<String> {
+        // In a vault or a mount, the first version creates its secret.
+        let creates = |producer: &Mention| {
+            let writes_version = producer.resource_type().is_some_and(|it| it.owns == Owns::Version);
+            producer.is_of_whole_object() || (writes_version && target.container().is_some())
+        };
+        let manages = |inventory: &Inventory| inventory.producing(target).any(creates);
+        if self.others.is_empty() || manages(self.inventory) {
+            return None;
+        }
+        match self.others.iter().find(|(.., inventory)| manages(inventory)) {
+            Some((label, ..)) => Some((*label).to_owned()),
+            None => (self.declared_elsewhere)(target),
+        }
     }
 
     pub(super) fn block(&self, holder: Holder) -> Option<Block<'a>> {

@@ -7,6 +7,7 @@ mod case;
 mod causes;
 mod changed_ids;
 mod choose;
+mod circles;
 mod classify;
 mod configured_value;
 mod consumers;

@@ -148,6 +148,10 @@ impl State {
         &self.text
     }
 
+    pub fn reads_other_state(&self) -> bool {
+        self.resources.iter().any(|resource| resource.reads_other_state())
+    }
+
     pub fn resource_of(&self, instance: usize) -> &Resource {
         &self.resources[self.instances[instance].resource]
     }

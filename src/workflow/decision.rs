@@ -95,7 +95,7 @@ impl Review {
         };
         let kept = with.changes.iter().filter(gets_new_value).map(|change| &change.address);
         let kept: HashSet<_> = kept.chain(self.repairs.patch.changes.iter().map(StateChange::address)).collect();
-        let is_allowed = |address: &Address| self.session.evidence.allowed.iter().any(|it| it.covers_all_at(address));
+        let is_allowed = |address: &Address| self.session.evidence.allows_all_at(address);
         let mut meant = without.changes.iter().filter(gets_new_value).map(|change| &change.address);
         let address = meant.find(|it| !self.files.is_empty() && !kept.contains(it) && !is_allowed(it))?;
         Some(Problem::new(
@@ -107,10 +107,9 @@ impl Review {
     /// A team deletes things all day, but tfmend's own repair may do so only where the operator says so.
     fn deletions_brought_in(&self, repaired: &Session, unrepaired: &Session) -> Option<Problem> {
         let (with, without) = (&repaired.diagnosis.outlook, &unrepaired.diagnosis.outlook);
-        let allowed = &self.session.evidence.allowed;
         let brought = with.changes_beyond(without).into_iter().filter(|change| change.deletes_unopposed());
         let mut addresses = Vec::from_iter(brought.map(|change| &change.address));
-        addresses.retain(|address| !allowed.iter().any(|allowance| allowance.covers_all_at(address)));
+        addresses.retain(|address| !self.session.evidence.allows_all_at(address));
         addresses.retain(|address| !only_gets_current_reference(address, repaired, unrepaired));
         let names = first_and_others(&addresses, "instance")?;
         let flags = addresses.iter().take(MOST_FLAGS).map(|address| format!("--allow {}", sh(&address.to_string())));

@@ -40,11 +40,6 @@ impl Session {
         Ok((changes != self.edits()).then(|| self.assuming(self.loaded.source.with_edits(changes))))
     }
 
-    /// With the changes that the repair of another stack makes, in place of its own.
-    pub fn inheriting(&self, changes: Vec<FileChange>) -> Self {
-        self.assuming(self.loaded.source.with_inherited_edits(changes))
-    }
-
     pub(super) fn assuming(&self, source: Source) -> Self {
         let loaded = Loaded::with_source(&self.loaded, source, &self.inputs);
         let planned_before_edits = self.evidence.planned_before_edits.clone().or(self.evidence.planned.clone());

@@ -1,7 +1,7 @@
 //! What the operator gave besides the source, and reading the evidence among it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -93,7 +93,7 @@ impl Inputs {
 
     /// Runs `work`, which writes nothing, with the history as it is now.
     pub fn with_history_read_once<T>(&self, work: impl FnOnce() -> T) -> T {
-        let set = |history| self.known_history.lock().iter_mut().zip([history]).for_each(|(known, new)| **known = new);
+        let set = |history| *self.known_history.lock().unwrap_or_else(PoisonError::into_inner) = history;
         set(self.history().and_then(History::read_now).ok());
         let result = work();
         set(None);

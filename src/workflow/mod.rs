@@ -1,6 +1,7 @@
 //! Load, check, stage, review, write: what both front ends call.
 
 mod adoptions;
+mod afterwards;
 mod checking;
 mod decision;
 pub mod demo;
@@ -9,10 +10,12 @@ mod editing;
 mod further;
 mod hints;
 mod inputs;
+mod joint_write;
 mod multi_state_scan;
 mod order;
 mod past;
 mod patch_file;
+mod pending;
 mod permit;
 mod planning;
 mod reach;
@@ -24,11 +27,13 @@ mod undo;
 
 pub use decision::Permission;
 pub use inputs::Inputs;
+pub use joint_write::{WriteOutcome, write_together};
 pub use multi_state_scan::MultiStateScan;
+pub use pending::PendingRepairs;
 pub use permit::{Destination, Grounds, Permit};
 pub use reach::{Estate, EstateStack, OtherRehearsal};
 pub use rehearsal::{Rehearsed, Revision};
-pub use review::{Review, Written};
+pub use review::{Review, Written, here};
 pub use session::{Loaded, Session};
 pub use undo::{Undo, describe_entry, entries_by_source, sources_with_history, writes_of_repair};
 

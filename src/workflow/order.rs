@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Loaded;
-use crate::evidence::{Absentees, Evidence};
+use crate::evidence::{Absentees, Evidence, Providers};
 use crate::stores::{Role, Target};
 
 /// Where nothing decides, and in a cycle, they stay as they were given.
@@ -58,6 +58,19 @@ fn managed(loaded: &Loaded) -> HashSet<Target> {
 fn declared(loaded: &Loaded, evidence: &Evidence) -> Vec<Target> {
     let absent = Absentees::of(&loaded.state, &loaded.inventory, evidence.providers(loaded.config.as_deref()));
     absent.named.into_iter().map(|absent| absent.named.target).collect()
+}
+
+/// The name of the stack whose configuration has `target`, while its state does not.
+pub fn declaring(stacks: &[Arc<Loaded>], target: &Target, evidence: &Evidence) -> Option<String> {
+    let declares = |loaded: &&Arc<Loaded>| {
+        // The evidence is another stack's, so its plan says nothing here.
+        let providers = Providers { plan: None, ..evidence.providers(loaded.config.as_deref()) };
+        if loaded.absent.get().is_none() {
+            _ = loaded.absent.set(Arc::new(Absentees::of(&loaded.state, &loaded.inventory, providers)));
+        }
+        loaded.absent.get().is_some_and(|absent| absent.named.iter().any(|it| it.named.target == *target))
+    };
+    stacks.iter().find(declares).map(|loaded| loaded.source.name())
 }
 
 fn whose_outputs_are_read(reader: &Loaded, states: &[Arc<Loaded>]) -> BTreeSet<usize> {

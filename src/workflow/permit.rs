@@ -99,7 +99,8 @@ impl Permit {
             return self.review.write_copy(path);
         }
         backend::write_new(path, &self.export()?)?;
-        Ok(Written { lines: vec![Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()))] })
+        let saved = Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()));
+        Ok(Written { lines: vec![saved], entry: None })
     }
 
     /// For a patch file of several stacks.

@@ -131,7 +131,7 @@ impl Session {
         if let Some(planned) = self.with_played_plan(say) {
             return planned;
         }
-        let planned = match self.loaded.source.is_copy() || !self.edits().is_empty() {
+        let planned = match self.loaded.source.is_copy() || self.loaded.source.assumes_anything() {
             true => {
                 let raw =
                     backend::Rehearsal::prepare(&self.loaded.source, self.state(), say, cancel)?.plan(self.state())?;

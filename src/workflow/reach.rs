@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Inputs, Loaded, MultiStateScan, Permission, Rehearsed, Review, Say, Session};
+use super::{Inputs, Loaded, MultiStateScan, PendingRepairs, Permission, Rehearsed, Review, Say, Session};
 use crate::backend::{Cancel, OtherReader, Source};
 use crate::config::Config;
 use crate::evidence::Evidence;
@@ -25,6 +25,7 @@ const MOST_NAMED: usize = 8;
 #[derive(Clone, Copy)]
 pub struct Estate<'a> {
     pub stacks: &'a [EstateStack],
+    pub pending: &'a PendingRepairs,
     /// What the run repairs in a stack whose turn is still to come.
     pub choose: &'a dyn Fn(&Session) -> Option<Review>,
 }
@@ -42,7 +43,7 @@ pub struct OtherRehearsal {
 }
 
 impl Estate<'_> {
-    pub const NONE: Estate<'static> = Estate { stacks: &[], choose: &|_| None };
+    pub const NONE: Estate<'static> = Estate { stacks: &[], pending: &PendingRepairs::NONE, choose: &|_| None };
 }
 
 impl Review {
@@ -58,7 +59,7 @@ impl Review {
             let edited = session.edited(&|_| true).ok()?;
             edited.review(&Selection::default().stage(edited.case(), &edited.diagnosis).ok()?).ok()
         };
-        self.rehearse(Estate { stacks, choose }, say, cancel)
+        self.rehearse(Estate { stacks, choose, ..Estate::NONE }, say, cancel)
     }
 
     /// Plans each other reader with the edits. The first that would be worse off ends the rehearsal.
@@ -69,7 +70,7 @@ impl Review {
         say: Say,
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
-        let mut unwritten = Vec::from_iter(self.unwritten_state());
+        let mut unwritten = Vec::from_iter(estate.pending.states().iter().cloned().chain(self.unwritten_state()));
         for reader in &self.readers_among(estate) {
             let name = &reader.name;
             let progress = |text: &str| say(&format!("{name}, which reads an edited file: {}", text.to_lowercase()));
@@ -95,7 +96,7 @@ impl Review {
         let files = self.own_files();
         for loaded in estate.stacks.iter().map(|stack| &stack.session.loaded).filter(|_| !files.is_empty()) {
             let is_known = |it: &OtherReader| it.source.as_ref().is_ok_and(|it| it.is_same_state(&loaded.source));
-            let reads = || files.iter().any(|change| loaded.paths_read().contains(change.read_by_way_of()));
+            let reads = || files.iter().any(|change| loaded.reads(change));
             if !loaded.source.is_same_state(own) && reads() && !readers.iter().any(is_known) {
                 readers.push(OtherReader { name: loaded.source.name(), source: Ok(loaded.source.clone()) });
             }
@@ -108,7 +109,7 @@ impl Review {
         readers
     }
 
-    fn unwritten_state(&self) -> Option<(Source, Arc<State>)> {
+    pub(super) fn unwritten_state(&self) -> Option<(Source, Arc<State>)> {
         Some((self.session.loaded.source.clone(), self.preview.as_ref()?.after.clone()))
     }
 
@@ -127,9 +128,15 @@ impl Review {
         if session.state().instances.is_empty() {
             return Ok(None);
         }
-        let with_edits = session.loaded.source.with_inherited_edits(self.files.clone());
+        let mut edits = estate.pending.edits_read_by(&session.loaded);
+        edits.retain(|earlier| self.files.iter().all(|change| change.path != earlier.path));
+        edits.extend(self.files.iter().cloned());
+        let with_edits = session.loaded.source.with_inherited_edits(edits);
         let edited = session.assuming(with_edits.reading_unwritten(session.state(), unwritten));
-        let repair = known.filter(|stack| stack.awaits_repair).and_then(|_| (estate.choose)(&edited));
+        let repair = match estate.pending.repair_of(&session.loaded.source) {
+            Some(pending) => Some(pending.clone().with_edits_of(edited.clone())),
+            None => known.filter(|stack| stack.awaits_repair).and_then(|_| (estate.choose)(&edited)),
+        };
         let review = repair.map_or_else(|| edited.review(&Staging::default()), Ok)?;
         if review.preview.is_some() {
             review.writable()?;
@@ -207,10 +214,9 @@ fn why_not_its_own_plan(rehearsed: &Rehearsed) -> Option<Problem> {
     if has_unused_files && !loaded.source.has_named_variable_file() {
         return Some(Problem::new("it has files of variables, and none was given", next));
     }
-    let is_allowed = |address: &Address| evidence.allowed.iter().any(|allowance| allowance.covers_all_at(address));
     let is_removed = |it: &&RuledChange| {
         let is_lost = it.action == Action::Replace && matches!(it.ruling, Ruling::Harm(_));
-        (it.action == Action::Delete || is_lost) && !is_allowed(&it.address)
+        (it.action == Action::Delete || is_lost) && !evidence.allows_all_at(&it.address)
     };
     let deleted = &diagnosis.outlook.changes.iter().find(is_removed)?.address;
     let what = format!("its plan deletes {deleted} with and without the edit, so a variable may be missing");
@@ -235,6 +241,16 @@ fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
 }
 
 impl OtherRehearsal {
+    /// In its own turn a stack can get another repair than this plan had. That one must make nothing worse either.
+    pub fn require_no_worse(&self, review: &Review, repaired: &Session) -> Result<()> {
+        let is_same_stack = |it: &&Session| it.loaded.source.is_same_state(&repaired.loaded.source);
+        let Some(as_it_is) = self.rehearsed.unrepaired.as_ref().filter(is_same_stack) else { return Ok(()) };
+        match review.decide(repaired, as_it_is) {
+            Permission::Refused(problem) => Err(problem),
+            Permission::Allowed | Permission::Unproven(_) => Ok(()),
+        }
+    }
+
     pub fn lines(&self) -> Vec<Line> {
         let Some((with, without)) = self.rehearsed.repaired.as_ref().zip(self.rehearsed.unrepaired.as_ref()) else {
             return Vec::new();

@@ -1,20 +1,18 @@
 //! A repair as it is previewed, and carrying it out.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{Loaded, Session, adoptions};
+use super::Session;
 use crate::backend::{self, OtherReader, Receipt, WriteStatus};
-use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, ExportFormat};
 use crate::render::file_diff::{FileDiff, relative};
 use crate::render::{Line, Tone, diff};
 use crate::repair::{FileChange, ObjectAddress, Preview, Repairs, SnapshotId, Staging, StateChange};
 use crate::state::{self, State};
-use crate::stores::Inventory;
 use crate::words::{ago, count};
 
 #[derive(Clone)]
@@ -35,6 +33,8 @@ pub struct Review {
 pub struct Written {
     /// What happened, where the backup is, and the way back.
     pub lines: Vec<Line>,
+    /// Its id in the history. A new file has none.
+    pub entry: Option<String>,
 }
 
 impl Session {
@@ -78,8 +78,8 @@ fn preview(before: &Arc<State>, after: Arc<State>, repairs: &Repairs, undoes: Op
     }
 }
 
-pub(super) fn here() -> PathBuf {
-    std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default()
+pub fn here() -> PathBuf {
+    backend::canonical(Path::new("."))
 }
 
 impl Review {
@@ -117,6 +117,11 @@ impl Review {
     /// Whether a write would change the state or a file.
     pub fn has_work(&self) -> bool {
         self.preview.is_some() || !self.repairs.imports.is_empty() || !self.files.is_empty()
+    }
+
+    /// The same, without the edits that the repair of another stack makes.
+    pub fn has_own_work(&self) -> bool {
+        self.preview.is_some() || !self.repairs.imports.is_empty() || !self.own_files().is_empty()
     }
 
     /// A warning, where an export cannot hold all of the repairs.
@@ -238,13 +243,25 @@ impl Review {
     }
 
     pub(super) fn write(&self) -> Result<Written> {
+        let own = self.own_files();
+        let inherited = self.files.iter().filter(|change| own.iter().all(|other| other.path != change.path));
+        for FileChange { path, after, .. } in inherited {
+            if backend::text_of(path)? != *after {
+                let what = "this repair was planned with an edit that the file does not have";
+                return Err(Problem::new(what, "run the command again").about(relative(path, &here()).display()));
+            }
+        }
+        Self { files: own, ..self.clone() }.write_with_files()
+    }
+
+    pub(super) fn write_with_files(&self) -> Result<Written> {
         let (session, preview) = (&self.session, self.writable()?);
         let source = &session.loaded.source;
         let serial_of =
             |reader: &OtherReader| reader.source.as_ref().ok()?.read().ok().map(|it| (it.lineage, it.serial));
         let history = session.inputs.history()?.with_readers(self.other_readers.iter().filter_map(serial_of).collect());
         let stale_copy = self.stale_copy_warning();
-        let Receipt { backup, serial, warning, .. } = backend::write(source, &history, preview.clone().approve())?;
+        let Receipt { entry, backup, serial, warning } = backend::write(source, &history, preview.clone().approve())?;
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
         let changes = count(preview.summary.len() - self.files.len(), "change");
         let written = preview.changes_state().then(|| format!("Written{as_undo}: {changes}, now at serial {serial}."));
@@ -265,7 +282,7 @@ impl Review {
         if preview.undoes.is_none() {
             lines.push(Line::plain("To undo it: ").with(Tone::Command, session.invocation.undo()));
         }
-        Ok(Written { lines })
+        Ok(Written { lines, entry: Some(entry) })
     }
 
     /// Writes the patched state to a new, private file.
@@ -284,6 +301,7 @@ impl Review {
             .with(Tone::Command, session.loaded.source.push_command(session.state(), path));
         Ok(Written {
             lines: [Line::new(Tone::Good, written), push].into_iter().chain(self.stale_copy_warning()).collect(),
+            entry: None,
         })
     }
 
@@ -299,37 +317,6 @@ impl Review {
              `state pull` still shows serial {first}."
         );
         (first != state.serial).then(|| Line::new(Tone::Danger, text))
-    }
-
-    /// The session as it is once this is written, without reading the state again.
-    pub fn outcome(&self) -> Session {
-        let (session, loaded) = (&self.session, &self.session.loaded);
-        let source = loaded.source.with_inherited_edits(Vec::new());
-        let Some(preview) = &self.preview else {
-            let written = Loaded { source, ..loaded.with_inventory(loaded.inventory.clone()) };
-            return Session { loaded: Arc::new(written), unedited: None, ..session.clone() };
-        };
-        let loaded = Loaded {
-            inventory: Inventory::of(&preview.after),
-            state: preview.after.clone(),
-            source,
-            config: loaded.config.clone(),
-            binary: loaded.binary,
-            warnings: Vec::new(),
-            allowances: loaded.allowances.clone(),
-            absent: OnceLock::new(),
-            adopted: OnceLock::new(),
-            paths_read: OnceLock::new(),
-        };
-        let mut adopted = (*session.evidence.adopted).clone();
-        if preview.undoes.is_none() {
-            adoptions::add(&mut adopted, &self.repairs.patch, &loaded, || Some(preview.before.clone()));
-        }
-        let loaded = Loaded { adopted: Arc::new(adopted).into(), ..loaded };
-        session.rediagnosed(
-            Arc::new(loaded),
-            Evidence { planned: None, planned_before_edits: None, ..session.evidence.clone() },
-        )
     }
 
     /// With each import as a put-back from `imported`: the state in which a rehearsal's plan made those imports.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
-use super::{BackendVersion, Inputs, Say, earlier, hints};
+use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints};
 use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
 use crate::config::Config;
@@ -20,6 +20,7 @@ use crate::evidence::{
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
+use crate::repair::FileChange;
 use crate::state::{Address, Format, State};
 use crate::stores::{Inventory, Scopes};
 
@@ -116,6 +117,10 @@ impl Loaded {
         })
     }
 
+    pub fn reads(&self, change: &FileChange) -> bool {
+        self.paths_read().contains(change.read_by_way_of())
+    }
+
     /// With the objects under the names that the cloud's replies have shown to be the same.
     pub(super) fn renamed_by(self: Arc<Self>, scopes: &Scopes) -> Arc<Self> {
         let Some(inventory) = self.inventory.with_scopes(scopes) else { return self };
@@ -165,7 +170,7 @@ impl Loaded {
             label => vec![label],
         };
         source.extend(inputs.access_flags(self.source.asked_workspace()));
-        let here = std::env::current_dir().and_then(|path| path.canonicalize()).unwrap_or_default();
+        let here = here();
         let directory = self
             .source
             .directory()
@@ -230,7 +235,13 @@ impl Session {
         let labelled: Vec<_> = all.iter().map(|other| (other.source.name(), other)).collect();
         let others: Vec<_> =
             labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
-        let diagnosis = diagnose(Case { label: &loaded.source.name(), others: &others, ..case(&loaded, &evidence) });
+        let (label, declared_elsewhere) =
+            (&loaded.source.name(), &|it: &_| super::order::declaring(&all, it, &evidence));
+        let case = Case { label, others: &others, declared_elsewhere, ..case(&loaded, &evidence) };
+        let mut diagnosis = diagnose(case);
+        if let Some(afterwards) = afterwards::after_recommended(&inputs, &loaded, case, &diagnosis) {
+            diagnosis.withhold_circles(&afterwards);
+        }
         let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
         Self {
             notes: loaded.warnings.iter().cloned().chain(hint.as_ref().map(|hint| hint.text.clone())).collect(),
@@ -424,6 +435,7 @@ fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
         config: config(loaded, evidence),
         evidence,
         others: &[],
+        declared_elsewhere: &|_| None,
         now: Timestamp::now(),
     }
 }

@@ -11,7 +11,7 @@ use super::{Inputs, Loaded, Review, Session, shared_edits};
 use crate::backend::{self, Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
-use crate::repair::{Repairs, StateChange};
+use crate::repair::{FileChange, Repairs, StateChange};
 use crate::words::date;
 
 pub enum Undo {
@@ -73,6 +73,18 @@ impl Undo {
             }
         }
         Ok(Self::Nothing)
+    }
+}
+
+impl Review {
+    /// Undoes the write that this review has just become. No one has had the time to count on its edits.
+    pub(super) fn take_back(&self, entry: &str) -> Result<()> {
+        let before = self.session.state();
+        let inverse = Repairs::of_patch(self.repairs.patch.inverse(before));
+        let review = self.session.reloaded()?.review_of(inverse, Some(before), Some(entry.to_owned()))?;
+        let reversed = |it: FileChange| FileChange { before: it.after, after: it.before, ..it };
+        let files = self.own_files().into_iter().map(reversed).collect();
+        Self { files, ..review }.write_with_files().map(drop)
     }
 }
 

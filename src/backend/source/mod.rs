@@ -182,6 +182,11 @@ impl Source {
         Self { edits: changes.into(), ..self.clone() }
     }
 
+    /// Whether a plan must see edits or repaired states that are not written yet.
+    pub fn assumes_anything(&self) -> bool {
+        !self.edits.is_empty() || !self.unwritten_states.is_empty()
+    }
+
     pub fn inherited_edits(&self) -> &[FileChange] {
         &self.inherited_edits
     }

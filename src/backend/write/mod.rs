@@ -13,13 +13,14 @@ use configuration::EditLock;
 pub use configuration::{require_writable, text_of};
 
 use super::history::StateLocation;
+use super::lock::Lock;
 use super::planning::Cipher;
 use super::platform::Hold;
 use super::source::{Backend, Route};
 use super::{Entry, History, Source, WriteStatus, files};
 use crate::problem::{Problem, Result, Touched};
 use crate::repair::{Approved, Preview};
-use crate::state::StateHead;
+use crate::state::{State, StateHead};
 
 #[derive(Clone, Debug)]
 pub struct Receipt {
@@ -52,6 +53,25 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
         problem if problem.touched == Touched::No => edits.taken_back(problem),
         problem => problem,
     })
+}
+
+/// Says why a write would be refused at this moment, if so. It takes the lock, and gives it back.
+pub fn require_ready(source: &Source, preview: &Preview) -> Result<()> {
+    if !preview.changes_state() {
+        return Ok(());
+    }
+    let unlocked = match (source.stored_file(), &source.route) {
+        (Some(path), _) => Lock::take(&path, source.access.lock_timeout).map(drop),
+        (None, Route::Backend(backend)) => remote::require_unlocked(backend),
+        (None, _) => Ok(()),
+    };
+    unlocked.map_err(|problem| problem.about(source.subject()))?;
+    require_same(preview, &source.read()?).map_err(|problem| problem.about(source.subject()))
+}
+
+fn require_same(preview: &Preview, current: &State) -> Result<()> {
+    let is_unmoved = current.serial == preview.before.serial && same_content(&preview.before, current);
+    if is_unmoved { Ok(()) } else { Err(moved()) }
 }
 
 /// What the history keeps of one write.
@@ -97,7 +117,7 @@ fn store(source: &Source, recording: Recording) -> Result<Receipt> {
 /// The program's own write would leave half a file on a full disk, so it only reads here.
 fn store_in_file(backend: &Backend, path: &Path, recording: Recording, new: &[u8]) -> Result<Receipt> {
     let old = files::read_state(path)?;
-    remote::require_unmoved(backend, recording.preview)?;
+    require_same(recording.preview, &backend.pull()?)?;
     let (head, before) = (StateHead::of(&old), &recording.preview.before);
     if (head.lineage(), head.serial()) != (Some(&before.lineage), Some(before.serial)) {
         return Err(moved());

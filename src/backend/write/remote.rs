@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::compare::same_content;
 use super::patience::Patience;
-use super::{Receipt, Recording, moved};
+use super::{Receipt, Recording, moved, require_same};
 use crate::backend::hcp::may_ignore_version;
 use crate::backend::lock::LockHolder;
 use crate::backend::platform::Hold;
@@ -24,7 +24,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(1);
 pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
     let (started, preview) = (Instant::now(), recording.preview);
     loop {
-        require_unmoved(backend, preview)?;
+        require_same(preview, &backend.pull()?)?;
         let hold = Hold::begin();
         let mut entry = recording.begin(None)?;
         let patience = Patience::begin(&hold, &backend.access.notices);
@@ -63,10 +63,20 @@ fn push(backend: &Backend, preview: &Preview, stop: &dyn Fn() -> bool) -> Result
     }
 }
 
-pub fn require_unmoved(backend: &Backend, preview: &Preview) -> Result<()> {
-    let current = backend.pull()?;
-    let is_unmoved = current.serial == preview.before.serial && same_content(&preview.before, &current);
-    if is_unmoved { Ok(()) } else { Err(moved()) }
+/// A dry run of `state rm` takes the lock and stores nothing. Any other failure is left for the write to report.
+pub fn require_unlocked(backend: &Backend) -> Result<()> {
+    let (started, hold) = (Instant::now(), Hold::begin());
+    let patience = Patience::begin(&hold, &backend.access.notices);
+    loop {
+        let dry_run = backend.program(&["state", "rm", "-dry-run", "tfmend_lock_check.nothing"]);
+        let Some(holder) = dry_run.shielded_until(&|| patience.is_over()).run()?.complaint.lock_holder() else {
+            return Ok(());
+        };
+        match backend.access.lock_timeout.checked_sub(started.elapsed()) {
+            Some(left) if !hold.is_signal_waiting() => thread::sleep(left.min(RETRY_AFTER)),
+            _ => return Err(locked(backend, holder)),
+        }
+    }
 }
 
 /// The entry stays pending, so `tfmend undo` finds out later whether the push arrived.
@@ -109,7 +119,7 @@ fn verify(
             return report(format!("{pushed}\nThe result could not be verified: {}", problem.what), touched);
         }
     };
-    let is_unmoved = stored.serial == preview.before.serial && same_content(&preview.before, &stored);
+    let is_unmoved = require_same(preview, &stored).is_ok();
     let is_repaired = !is_unmoved && same_content(&preview.after, &stored);
     match (push.succeeded, is_repaired, is_unmoved) {
         (true, true, _) => {

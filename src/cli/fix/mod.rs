@@ -1,15 +1,19 @@
 //! `tfmend fix`
 
+mod exports;
 mod one_stack;
 mod stacks;
+mod summary;
 mod wanted;
+mod writing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-pub use one_stack::{preview, write};
+pub use one_stack::preview;
 use wanted::WantedRepairs;
+pub use writing::write;
 
 use super::arguments::Shared;
 use super::console;

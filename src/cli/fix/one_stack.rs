@@ -1,15 +1,14 @@
 //! Previewing, planning and writing the repair of one stack.
 
-use super::{Fix, WantedRepairs};
-use crate::backend::platform::Hold;
+use super::{Fix, WantedRepairs, write};
 use crate::cli::console;
-use crate::problem::{Problem, Result};
+use crate::problem::Result;
 use crate::render::export::ExportFormat;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, NextStep, Tone, diff, report};
 use crate::words::sentence;
 use crate::workflow::{
-    Destination, Estate, EstateStack, Grounds, Permission, Permit, Rehearsed, Review, Revision, Session,
+    Destination, Estate, Grounds, OtherRehearsal, Permission, Permit, Rehearsed, Review, Revision, Session,
 };
 
 /// A repair, and what its plans say.
@@ -21,7 +20,7 @@ pub struct Prepared {
 }
 
 pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
-    let prepared = Prepared::of(fix, wanted, session, &[], fix.rehearse)?;
+    let prepared = Prepared::of(fix, wanted, session, Estate::NONE, fix.rehearse)?;
     let review = &prepared.review;
     if let Some(format) = fix.emit {
         return console::print_text(&prepared.export(format)?);
@@ -67,40 +66,13 @@ pub fn preview(review: &Review) -> Vec<Line> {
     parts.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
-/// Asks, unless told yes, and writes.
-pub fn write(permit: &Permit, yes: bool) -> Result<()> {
-    let review = permit.review();
-    let question = match (review.writable()?.changes_state(), review.files.is_empty()) {
-        (_, true) => "Write this to the state?",
-        (true, false) => "Make these edits, and write this to the state?",
-        (false, false) => "Make these edits?",
-    };
-    match if yes { Some(true) } else { console::confirm(question) } {
-        Some(true) => {}
-        Some(false) => return Err(Problem::new("you did not say yes", "run it again when you are ready")),
-        None => {
-            return Err(Problem::new(
-                "a write needs a yes, and there is no terminal to ask on",
-                "read the diff, then add --yes",
-            ));
-        }
-    }
-    // Ctrl-C waits until the operator has been told what became of the state.
-    let hold = Hold::begin();
-    let written = console::with_progress("Writing the state", |_| permit.write());
-    if let (Err(problem), true) = (&written, hold.is_signal_waiting()) {
-        console::fail(problem);
-    }
-    written.map(|written| console::tell(&written.lines))
-}
-
 impl Prepared {
     /// With `always_plans`, the stack is planned also where it has nothing to write.
     pub fn of(
         fix: &Fix,
         wanted: &WantedRepairs,
         session: &Session,
-        stacks: &[EstateStack],
+        estate: Estate,
         always_plans: bool,
     ) -> Result<Self> {
         let part = match wanted {
@@ -131,7 +103,7 @@ impl Prepared {
             return Ok(Self { permit: review.permit(destination, Grounds::Overruled), review, rehearsed: None });
         }
         let choose = &|session: &Session| choose(session).ok();
-        let revision = Revision { estate: Estate { stacks, choose }, always_plans, makes_edits };
+        let revision = Revision { estate: Estate { choose, ..estate }, always_plans, makes_edits };
         let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&revision, say))?;
         require_approved(&review)?;
         let permit = match rehearsed.as_ref().map(|rehearsed| &rehearsed.decision) {
@@ -141,9 +113,9 @@ impl Prepared {
         Ok(Self { review, rehearsed, permit })
     }
 
-    /// The other stacks that read an edited file, each with its plan after the write.
-    pub fn reached(&self) -> impl Iterator<Item = &Session> {
-        self.rehearsed.iter().flat_map(|it| &it.others).filter_map(|other| other.rehearsed.repaired.as_ref())
+    /// The plans of the other stacks that read an edited file.
+    pub fn others(&self) -> &[OtherRehearsal] {
+        self.rehearsed.as_ref().map_or(&[], |rehearsed| &rehearsed.others)
     }
 
     pub fn to_write(&self) -> &Review {

@@ -222,3 +222,64 @@ fn a_file_of_variables_reaches_each_stack_that_may_be_given_it() {
         assert_eq!(ran.out.contains("reading an edited file: ../dev"), is_shared, "{file}");
     }
 }
+
+/// The state of `prod` is behind the stand-in for Terraform, which runs `hook` before that step.
+fn with_remote_prod(step: &str, hook: &str) -> Desk {
+    let desk = sharing_a_module();
+    std::fs::remove_file(desk.path("prod/terraform.tfstate")).unwrap();
+    desk.put("prod/backend.tf", "terraform {\n  backend \"http\" {}\n}\n");
+    desk.put("prod/.terraform/terraform.tfstate", r#"{"version": 3, "backend": {"type": "http", "config": {}}}"#);
+    desk.put("backend/stored", state_of("prod"));
+    desk.put("backend/before-list", "echo '* default'; exit");
+    desk.put(&format!("backend/before-{step}"), hook);
+    std::fs::create_dir(desk.path("bin")).unwrap();
+    std::os::unix::fs::symlink(in_tests("suite/backend/stand-in.sh"), desk.path("bin/terraform")).unwrap();
+    let [bin, backend] = ["bin", "backend"].map(|name| desk.path(name).display().to_string());
+    desk.with("PATH", &bin).with("BACKEND", &backend)
+}
+
+const LOCKED: &str = "printf 'Error: Error acquiring the state lock\\n  ID: abc-123\\n  Who: ann@ci\\n' >&2; exit 1";
+
+#[test]
+fn a_lock_in_one_stack_stops_every_write_that_shares_its_edit() {
+    let desk = with_remote_prod("rm", LOCKED);
+    desk.run(WRITE).exits(1).says("locked by ann@ci").says("changed 0 of 2 stacks");
+    assert_eq!([desk.read(MODULE), desk.read("dev/terraform.tfstate")], [module(), state_of("dev")]);
+    desk.run("history").exits(0).says("none of these stacks");
+}
+
+#[test]
+fn a_write_that_fails_takes_back_those_that_share_its_edit() {
+    let desk = with_remote_prod("push", LOCKED);
+    desk.run(WRITE).exits(1).says("written and undone").says("changed 0 of 2 stacks");
+    let undone = state_of("dev").replace("\"serial\": 7", "\"serial\": 9");
+    assert_eq!([desk.read(MODULE), desk.read("dev/terraform.tfstate")], [module(), undone]);
+    desk.run("undo --yes").exits(0).says("Nothing to undo");
+
+    desk.put("backend/before-push", "");
+    desk.run(WRITE).exits(0).says("changed 2 of 2 stacks");
+    assert!(is_edited(&desk));
+}
+
+#[test]
+fn a_stack_that_shares_no_edit_is_written_although_another_fails() {
+    let desk = with_remote_prod("rm", LOCKED);
+    desk.put("test/main.tf", module().replace("for_each = toset([\"db\", \"api\"])", ""));
+    desk.put("test/terraform.tfstate", state_text(7, &[refreshed()]).replace("kv-shop", "kv-test"));
+    desk.run(WRITE).exits(1).says("changed 1 of 3 stacks");
+    assert!(desk.read("test/main.tf").contains("ignore_changes") && !is_edited(&desk));
+}
+
+#[test]
+fn a_stack_that_cannot_be_written_holds_back_the_edit_that_it_shares() {
+    let desk = sharing_a_module();
+    desk.put("prod/own.tf", spell(&block(SECRET, "value = \"the-first-value\"")));
+    let (own, shared) = (in_vault("secret", "api", "$V1"), format!("module.app.{SECRET}[\"db\"]"));
+    let items = [refreshed(), own.at(&shared)];
+    desk.put("prod/terraform.tfstate", state_text(7, &items).replace(LINEAGE, "prod").replace("kv-shop", "kv-prod"));
+    desk.put(".gitignore", "own.tf\n");
+    assert!(git(&desk, "init -q"));
+    let ran = Ran::of(desk.command(WRITE).env("PATH", std::env::var_os("PATH").unwrap()));
+    ran.exits(1).says("git ignores").says("only together with a stack that failed");
+    assert_eq!([desk.read(MODULE), desk.read("dev/terraform.tfstate")], [module(), state_of("dev")]);
+}

@@ -49,3 +49,22 @@ fn a_version_that_terraform_was_replacing_is_not_put_back() {
     let count = |scene: Scene| scene.diagnosed(|_, diagnosis| diagnosis.findings.len());
     assert_eq!((count(now("first")), count(now("renewed"))), (1, 0));
 }
+
+#[test]
+fn a_repair_that_leads_back_is_offered_and_not_recommended() {
+    use tfmend::diagnosis::Diagnosis;
+    let declared = |scene: Scene| scene.config(ignoring(SECRET, "value"));
+    let holding = |version, cloud| declared(scene([vault(), secret(version)])).cloud("$DB", cloud);
+    let repairs = |now: Scene, afterwards: Scene| {
+        let mut diagnosis = now.diagnosed(|_, it| Diagnosis { findings: it.findings.clone(), ..Default::default() });
+        afterwards.diagnosed(|_, afterwards| diagnosis.withhold_circles(afterwards));
+        Vec::from_iter(diagnosis.findings[0].choices.iter().take(2).map(|choice| choice.repair.as_str())).join(" ")
+    };
+    let (purged, lost) = (|| holding("$V1", gone()), || declared(dropped(secret("$V1"))));
+    let rotated = || holding("$V1", versions("$V1 $V2"));
+    assert_eq!(repairs(purged(), lost()), "none forget");
+    assert_eq!(repairs(lost(), purged()), "none put-back");
+    assert_eq!(repairs(rotated(), holding("$V2", versions("$V2 $V1"))), "none repoint");
+    assert!(repairs(purged(), scene([vault()])).starts_with("forget"));
+    assert!(repairs(rotated(), holding("$V2", versions("$V1 $V2 $V3"))).starts_with("repoint"));
+}

@@ -137,6 +137,7 @@ impl Scene {
                 config,
                 evidence: &evidence,
                 others: &others,
+                declared_elsewhere: &|_| None,
                 now: NOW,
             };
             let diagnosis = diagnose(case);
@@ -152,6 +153,7 @@ impl Scene {
             }
         };
         let case = Case {
+            declared_elsewhere: &|_| None,
             label: "own",
             state: &state,
             inventory: &inventory,

@@ -43,6 +43,7 @@ def cases() -> list[Case]:
         *_under("other-writer-forced", partial(races.other_writer, env=races.FORCED)),
         *_under("waiting-apply", races.waiting_apply, LOCAL),
         *_under("stuck-lock", races.stuck_lock),
+        *_under("lock-in-one-of-two", races.lock_in_one_of_two),
         *_under("undo", writes.undo),
         *_under("workspaces", writes.workspaces),
         *_under("guards-sh", partial(exports.guards, shell="sh")),

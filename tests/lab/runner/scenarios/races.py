@@ -9,9 +9,9 @@ import time
 
 from ..failure import require
 from ..folder import Result, wait_until
-from ..paths import TOOLS
+from ..paths import PLUGINS, TOOLS
 from . import locks
-from .project import DOOMED, KEPT, LATER, Project
+from .project import BEFORE, DOOMED, KEPT, LATER, Project
 
 FORCED = {"TF_CLI_ARGS_state_push": "-force"}
 
@@ -103,6 +103,24 @@ def stuck_lock(project: Project) -> None:
             require(fix.alive(), "--lock-timeout 20s did not wait")
             require(project.stored() == before, "the state changed under another's lock")
         fix.finish().exits(0)
+    project.require_addresses(KEPT, when="after the lock was released")
+
+
+def lock_in_one_of_two(project: Project) -> None:
+    """A patch file for two stacks is written whole. The locked one comes last."""
+    project.populate()
+    folder, first = project.folder, project.folder.path / "first"
+    folder.write("first/main.tf", BEFORE)
+    for words in (["init", f"-plugin-dir={PLUGINS[project.program]}"], ["apply", "-auto-approve"]):
+        project.terraform("-chdir=first", *words)
+    folder.write("patch.json", folder.run(*project.forget("first", ".", "--emit", "patch")).out)
+    write = project.tfmend("fix", "first", ".", "--from", "patch.json", "--write", "--yes")
+    before = [project.stored(), (first / "terraform.tfstate").read_bytes()]
+    with locks.held(project):
+        _require_explained(project, folder.attempt(*write).exits(1).text)
+    after = [project.stored(), (first / "terraform.tfstate").read_bytes()]
+    require(after == before, "a state was written although the other was locked")
+    folder.run(*write)
     project.require_addresses(KEPT, when="after the lock was released")
 
 

@@ -1,0 +1,70 @@
+//! A state as it is once a repair is written, without reading it again.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Inputs, Loaded, Review, Session, adoptions};
+use crate::diagnosis::{Case, Diagnosis, diagnose};
+use crate::evidence::Evidence;
+use crate::repair::{Patch, Repairs, Staging};
+use crate::state::State;
+use crate::stores::Inventory;
+
+impl Review {
+    /// The session after the write.
+    pub fn outcome(&self) -> Session {
+        let (session, loaded) = (&self.session, &self.session.loaded);
+        let Some(preview) = &self.preview else {
+            let source = loaded.source.with_inherited_edits(Vec::new());
+            let written = Loaded { source, ..loaded.with_inventory(loaded.inventory.clone()) };
+            return Session { loaded: Arc::new(written), unedited: None, ..session.clone() };
+        };
+        let repair = preview.undoes.is_none().then_some(&self.repairs.patch);
+        let loaded = loaded.with_state(preview.after.clone(), repair, &session.evidence);
+        session.rediagnosed(loaded, without_plans(&session.evidence))
+    }
+}
+
+impl Loaded {
+    /// `repair` is the patch that leads to this state, unless that is an undo.
+    fn with_state(&self, state: Arc<State>, repair: Option<&Patch>, evidence: &Evidence) -> Arc<Self> {
+        let loaded = Self {
+            inventory: Inventory::of(&state),
+            state,
+            source: self.source.with_inherited_edits(Vec::new()),
+            config: self.config.clone(),
+            binary: self.binary,
+            warnings: Vec::new(),
+            allowances: self.allowances.clone(),
+            absent: OnceLock::new(),
+            adopted: OnceLock::new(),
+            paths_read: OnceLock::new(),
+        };
+        let mut adopted = (*evidence.adopted).clone();
+        if let Some(patch) = repair {
+            adoptions::add(&mut adopted, patch, &loaded, || Some(self.state.clone()));
+        }
+        Arc::new(Self { adopted: Arc::new(adopted).into(), ..loaded })
+    }
+}
+
+/// What the next scan would find once the recommended repairs are written. `None` where no circle can form.
+pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis: &Diagnosis) -> Option<Diagnosis> {
+    // From the state alone, a repair only follows a newer version or an id in that state, and nothing leads back.
+    let evidence = now.evidence;
+    let has_outside_facts = evidence.checked().is_some() || evidence.previous.is_some();
+    if !has_outside_facts || !diagnosis.findings.iter().any(|finding| finding.recommended().remedy.changes_state()) {
+        return None;
+    }
+    let mut staging = Staging::default();
+    staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
+    let patch = Repairs::staged(now, diagnosis, &staging, None).ok()?.patch;
+    let state = patch.apply(now.state, evidence.previous.as_ref().map(|snapshot| &snapshot.state)).ok()??;
+    let repaired = loaded.with_state(Arc::new(state), Some(&patch), evidence).renamed_by(&evidence.scopes());
+    let evidence = repaired.own_evidence(inputs, without_plans(evidence));
+    let (state, inventory, config) = (&*repaired.state, &repaired.inventory, repaired.config.as_deref());
+    Some(diagnose(Case { state, inventory, config, evidence: &evidence, ..now }))
+}
+
+fn without_plans(evidence: &Evidence) -> Evidence {
+    Evidence { planned: None, planned_before_edits: None, ..evidence.clone() }
+}
