@@ -11,7 +11,7 @@ use super::finding::{Attribute, Finding, Remedy, Repair, Site};
 use super::rule::{Outcome, RuleCheck};
 use super::situation::{Consumer, HeldReference};
 use super::stores::rules_of;
-use super::supply::Supply;
+use super::supply::{Supply, awaited_stack};
 use crate::stores::{Holder, Mention, Role, Target, Usage};
 
 /// The causes whose producers are to be recovered, and those whose producers are to be repaired.
@@ -68,7 +68,7 @@ fn finding<'a>(
     let (holder, role) = (mention.holder, if mention.role == Role::Reader { Role::Reader } else { Role::Consumer });
     let attributes: Vec<_> = references.iter().map(|held| Attribute::of(held.mention, Some(held.stale))).collect();
     let paths = references.iter().map(|held| held.mention.path.to_string()).collect();
-    let (cure, if_left_alone) = cure(case, holder, stale, awaited);
+    let (cure, if_left_alone) = cure(case, mention, stale, awaited);
     let mut candidates = vec![cure];
     if role == Role::Consumer && stale.kind() != Kind::Unverified && holder.instance().is_some() {
         let rewrites = places.entry(holder).or_insert_with(|| Places::of(case, holder)).of_attributes(&attributes);
@@ -81,7 +81,7 @@ fn finding<'a>(
 }
 
 /// The candidate that cures the reference, and what happens without it.
-fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candidate<'static>, String) {
+fn cure(case: Case, mention: &Mention, stale: &Stale, awaited: &Awaited) -> (Candidate<'static>, String) {
     if let Some(next_step) = stale.lead.next_step() {
         return (waiting(next_step), "Not known. An apply leaves this reference as it is.".to_owned());
     }
@@ -99,8 +99,16 @@ fn cure(case: Case, holder: Holder, stale: &Stale, awaited: &Awaited) -> (Candid
         };
         return (candidate, format!("It cannot use the {} until that is restored.", stale.cause.noun()));
     }
+    if let Some(stack) = awaited_stack(case, mention, stale) {
+        let noun = mention.reference.target.noun();
+        let text = format!("it works again after the apply in {stack}, which creates the {noun}");
+        return (
+            Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied),
+            format!("It cannot use the {noun} until that is created again."),
+        );
+    }
     let (text, if_left_alone) = match awaited.repaired.contains(&stale.cause) {
-        _ if case.reads_other_state(holder) => (
+        _ if case.reads_other_state(mention.holder) => (
             "repair and apply the other stack first; then an apply here updates it",
             "It keeps the stale reference until the other stack's output has the new one.",
         ),

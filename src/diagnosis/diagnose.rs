@@ -1,6 +1,6 @@
 //! The steps of a diagnosis, in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
@@ -21,7 +21,7 @@ use super::{
     changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook, producers, trust,
 };
 use crate::evidence::{Origin, Relocation};
-use crate::harm::{Basis, Outlook};
+use crate::harm::{Basis, FailureCause, Outlook};
 use crate::state::Address;
 use crate::stores::{Damage, Mention, Reference, Role, Target, Version};
 
@@ -44,6 +44,8 @@ pub struct Diagnosis {
     pub suggested_moves: Vec<Relocation>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
+    /// The other stacks whose applies create something that this one needs.
+    pub awaited_stacks: Vec<String>,
     pub outlook: Outlook,
     /// Without a plan: what each harm in the outlook is expected to do.
     pub damages: Vec<Damage>,
@@ -88,6 +90,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
     let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));
     let (unchecked, suggested_moves) = (count_unchecked(&knowledge, &statuses), surroundings.suggested_moves);
     Diagnosis {
+        awaited_stacks: awaited_stacks(case, &statuses, &outlook),
         findings,
         causes,
         statuses,
@@ -101,6 +104,19 @@ pub fn diagnose(case: Case) -> Diagnosis {
         damages,
         at: case.now,
     }
+}
+
+fn awaited_stacks(case: Case, statuses: &[ReferenceStatus], outlook: &Outlook) -> Vec<String> {
+    let lost = stale_mentions(case, statuses).filter(|(_, stale)| stale.is_lost());
+    let mut missing: HashSet<_> = lost.map(|(_, stale)| &stale.cause).collect();
+    // After a forget, only the plan shows that the stack needs the container.
+    for failure in &outlook.failures {
+        if let FailureCause::NoContainer(container) = &failure.cause {
+            missing.insert(container);
+        }
+    }
+    let makers: BTreeSet<_> = missing.into_iter().filter_map(|target| case.other_maker(target)).collect();
+    makers.into_iter().collect()
 }
 
 fn stale_mentions<'a>(

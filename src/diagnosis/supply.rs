@@ -10,6 +10,7 @@ use super::hard_coded::WrittenReference;
 use super::intent::asks_for_version;
 use super::readers::ReaderIndex;
 use super::store_rules::StoreRules;
+use super::stores::rules_of;
 use crate::config::Declared;
 use crate::state::{Address, Key, Mode};
 use crate::stores::{Mention, Owns, Role, Target, find_resource_type, id_of_new};
@@ -26,6 +27,19 @@ pub struct Supply<'a> {
     readers: OnceCell<ReaderIndex>,
 }
 
+/// The other stack that creates the object again, where its name is all that this holder needs.
+pub fn awaited_stack(case: Case, mention: &Mention, stale: &Stale) -> Option<String> {
+    let (reference, store) = (&mention.reference, rules_of(mention.reference.target.store()));
+    let needs_only_name = || match (mention.role, mention.resource_type()) {
+        (Role::Reader, Some(_)) => !asks_for_version(case, store.spelling(), mention),
+        _ => reference.version.exact().is_none() && store.is_name_enough(reference),
+    };
+    if !stale.is_lost() || !needs_only_name() {
+        return None;
+    }
+    case.other_maker(&reference.target)
+}
+
 impl<'a> Supply<'a> {
     pub fn of(case: Case<'a>, recreated: HashSet<&'a Target>) -> Self {
         Self { case, recreated, resources: OnceCell::new(), readers: OnceCell::new() }
@@ -34,7 +48,10 @@ impl<'a> Supply<'a> {
     /// Whether a producer, a data source, another state or a corrected configuration gives it a reference that works.
     pub fn is_supplied(&self, mention: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {
         let (case, reference) = (self.case, &mention.reference);
-        if case.reads_other_state(mention.holder) || self.reads_what_will_exist(mention, stale) {
+        if case.reads_other_state(mention.holder)
+            || self.reads_what_will_exist(mention, stale)
+            || awaited_stack(case, mention, stale).is_some()
+        {
             return true;
         }
         // A reference without a version follows the newest one already, so only a newer one cures it.
@@ -85,7 +102,9 @@ impl<'a> Supply<'a> {
                 resource_type.owns == Owns::Version || (resource_type.owns == Owns::Object && !needs_version)
             }
             (Role::Reader, _)
-                if case.reads_other_state(supplier.holder) || self.reads_what_will_exist(supplier, stale) =>
+                if case.reads_other_state(supplier.holder)
+                    || self.reads_what_will_exist(supplier, stale)
+                    || awaited_stack(case, supplier, stale).is_some() =>
             {
                 true
             }

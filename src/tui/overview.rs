@@ -24,12 +24,16 @@ impl Overview {
         let name = |label: &str| Line::new(Tone::Heading, format!("{label:width$}  "));
         let row = |session: &Session| {
             let label = session.loaded.source.name();
-            let line = match events::of(&[&session.diagnosis]).first() {
-                Some(event) => {
+            let waiting = survey.sessions.iter().find(|other| other.diagnosis.awaited_stacks.contains(&label));
+            let line = match (events::of(&[&session.diagnosis]).first(), waiting) {
+                (Some(event), _) => {
                     name(&label).with(Tone::Kind(event.kind), format!("{}: {}", event.subject(), event.summary()))
                 }
-                None if session.diagnosis.unchecked > 0 => name(&label).with(Tone::Warning, "not checked"),
-                None => name(&label).with(Tone::Good, "nothing is stale"),
+                (None, Some(waiting)) => {
+                    name(&label).with(Tone::Warning, format!("{} waits for its apply", waiting.loaded.source.name()))
+                }
+                _ if session.diagnosis.unchecked > 0 => name(&label).with(Tone::Warning, "not checked"),
+                _ => name(&label).with(Tone::Good, "nothing is stale"),
             };
             (Some(label), line)
         };

@@ -37,6 +37,12 @@ pub fn what_to_configure(HeldReference { mention, stale, .. }: &HeldReference) -
         None if stale.is_about_version() && floats => {
             "add a new version, or put a usable one in the configuration and apply".to_owned()
         }
+        None if stale.is_lost() => {
+            format!(
+                "create the {} again, or use another in the configuration; then apply",
+                mention.reference.target.noun()
+            )
+        }
         None => format!("use another {} in the configuration, and apply", mention.reference.target.noun()),
     }
 }
