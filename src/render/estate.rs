@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::report::{Report, Scanned};
 use super::verdict::{self, Verdict};
 use super::{Invocation, NextStep, StepPurpose, apply, events};
-use crate::harm::{ApplyStatus, Basis, Outlook};
+use crate::harm::{ApplyStatus, Basis};
 use crate::words::count;
 
 const MOST_EVENTS: usize = 3;
@@ -38,14 +38,8 @@ pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
 }
 
 fn all_clear(stacks: &[&Scanned]) -> String {
-    let any = |has: fn(&Outlook) -> bool| stacks.iter().any(|it| has(&it.diagnosis.outlook));
-    let shows = if any(|outlook| !outlook.allowed.is_empty()) {
-        "only the harm that you allowed"
-    } else if any(|outlook| !outlook.not_judged.is_empty()) {
-        "no harm to a secret or a key"
-    } else {
-        "no harm"
-    };
+    let outlooks: Vec<_> = stacks.iter().map(|it| &it.diagnosis.outlook).collect();
+    let shows = verdict::harm_in_safe_plans(&outlooks);
     format!("The plans show {shows}: it is safe to apply, in this order.")
 }
 
@@ -111,11 +105,12 @@ fn by_hand(stacks: &[&Scanned]) -> Vec<String> {
     groups.iter().flat_map(|(names, steps)| steps.iter().map(move |step| format!("In {names}: {step}"))).collect()
 }
 
-/// One stack's apply can change what another's plan sees, so none is named while any is in doubt.
+/// One stack's apply can change what another's plan sees, so none is named while any is in doubt. The exception
+/// is a plan that fails for want of what another stack creates.
 fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     let is_safe = report.apply_status() == ApplyStatus::Safe;
-    let speaks =
-        |it: &&Scanned| is_safe || it.unplanned.is_some() || it.diagnosis.outlook.status() != ApplyStatus::Safe;
+    let is_awaited = |it: &Scanned| report.judged().any(|other| waits_for(other, it));
+    let speaks = |it: &&Scanned| is_safe || it.apply_status() != ApplyStatus::Safe || is_awaited(it);
     let speaking: Vec<_> = report.judged().filter(speaks).collect();
     let own = said_once(&speaking, |it| {
         let mut sentences = verdict::in_parts(it).sentences;
@@ -124,8 +119,34 @@ fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     });
     let text = [Vec::from_iter(is_safe.then(|| all_clear(&speaking))), causes(report), own].concat().join(" ");
     let needs_repair = speaking.iter().any(|it| it.verdict().next.iter().any(NextStep::is_tfmends));
-    let next = if is_safe && !needs_repair { applies(&speaking) } else { common_steps(&speaking, whole) };
-    Verdict { text, next, by_hand: by_hand(&speaking) }
+    if is_safe && !needs_repair {
+        return Verdict { text, next: applies(&speaking), by_hand: by_hand(&speaking) };
+    }
+    match applies_of_awaited(&speaking).filter(|_| report.unreadable.is_empty()) {
+        Some(applies) => Verdict::new(text, [applies, vec![NextStep::guard(whole)]].concat()),
+        None => Verdict { text, next: common_steps(&speaking, whole), by_hand: by_hand(&speaking) },
+    }
+}
+
+/// Whether the plan of `waiting` fails without something that the safe plan of `maker` may create.
+fn waits_for(waiting: &Scanned, maker: &Scanned) -> bool {
+    waiting.apply_status() == ApplyStatus::Fails
+        && waiting.diagnosis.awaited_stacks.contains(&maker.label)
+        && maker.apply_status() == ApplyStatus::Safe
+        && matches!(maker.diagnosis.outlook.basis, Basis::Plan(totals) if totals.add > 0)
+}
+
+/// `None` unless nothing is left to write, and each stack that is not safe only waits for one that is.
+fn applies_of_awaited(stacks: &[&Scanned]) -> Option<Vec<NextStep>> {
+    let (makers, waiting): (Vec<&Scanned>, Vec<_>) =
+        stacks.iter().partition(|it| it.apply_status() == ApplyStatus::Safe);
+    let all_wait = waiting.iter().all(|it| makers.iter().any(|maker| waits_for(it, maker)));
+    let has_work = makers.iter().any(|it| it.verdict().next.iter().any(NextStep::is_tfmends))
+        || waiting.iter().any(|it| verdict::in_parts(it).writes);
+    if waiting.is_empty() || !all_wait || has_work {
+        return None;
+    }
+    Some(applies(&makers)).filter(|steps| !steps.is_empty())
 }
 
 /// A later stack's plan changes with an earlier stack's apply, so it is judged again first.

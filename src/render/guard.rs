@@ -1,7 +1,7 @@
 //! What `guard` prints: short where the apply is safe, and the whole scan where it is not.
 
 use super::report::{self, Report, Scanned};
-use super::{Line, Tone, apply, finding};
+use super::{Line, Said, Tone, apply, finding};
 use crate::evidence::ALLOWANCES_FILE;
 use crate::harm::{ApplyStatus, Basis};
 use crate::quote::{markdown, markdown_block, markdown_code};
@@ -16,17 +16,20 @@ pub fn lines(report: &Report, details: bool) -> Vec<Line> {
         return [lines, report.lines(details)].concat();
     }
     let width = report.judged().map(|scanned| scanned.label.chars().count() + 1).max().unwrap_or_default();
+    let verdict = report.verdict();
+    let mut said = Said::ending_with(&verdict);
     for scanned in report.judged() {
+        said.enter_stack(if report.states.len() == 1 { "" } else { &scanned.label });
         let label = if scanned.label == "." { "Plan" } else { &scanned.label };
         lines.push(
             Line::plain(format!("{:width$} ", format!("{label}:")))
-                .joined(&apply::headline(&scanned.diagnosis.outlook)),
+                .joined(&said.shortened(&apply::headline(&scanned.diagnosis.outlook))),
         );
-        let details = apply::details(&scanned.diagnosis.outlook);
+        let details = apply::details_beyond(&scanned.diagnosis.outlook, &mut said);
         let gap = (!details.is_empty()).then(Line::default);
         lines.extend(details.into_iter().chain(gap));
     }
-    [lines, report::ending(&[], &report.verdict())].concat()
+    [lines, report::ending(&[], &verdict)].concat()
 }
 
 /// A comment for a pull request.

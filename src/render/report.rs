@@ -1,7 +1,7 @@
 //! What `scan` prints for a person.
 
 use super::verdict::{self, Verdict};
-use super::{Invocation, Line, Tone, apply, estate};
+use super::{Invocation, Line, Said, Tone, apply, estate};
 use crate::diagnosis::{Diagnosis, Finding};
 use crate::evidence::Evidence;
 use crate::harm::{ApplyStatus, Basis};
@@ -55,7 +55,7 @@ impl Scanned<'_> {
     }
 
     /// Where a plan was wanted and could not run, a prediction decides nothing.
-    fn apply_status(&self) -> ApplyStatus {
+    pub(super) fn apply_status(&self) -> ApplyStatus {
         if self.unplanned.is_some() { ApplyStatus::Unknown } else { self.diagnosis.outlook.status() }
     }
 
@@ -68,7 +68,7 @@ impl Scanned<'_> {
         let (all, unchecked) = (self.inventory.mentions.len(), self.diagnosis.unchecked);
         match self.evidence.checked() {
             _ if all == 0 => Line::new(Tone::Muted, "No references to a secret store"),
-            None => Line::new(Tone::Warning, format!("NOT CHECKED against the cloud: {}", count(all, "reference"))),
+            None => Line::new(Tone::Warning, format!("Cloud: NOT CHECKED ({})", count(all, "reference"))),
             Some((at, identity)) => {
                 let identity = if identity.is_empty() { identity } else { format!(" as {identity}") };
                 Line::new(
@@ -79,7 +79,7 @@ impl Scanned<'_> {
         }
     }
 
-    fn lines(&self, level: DetailLevel) -> Vec<Line> {
+    fn lines(&self, level: DetailLevel, said: &mut Said) -> Vec<Line> {
         let instances = count(self.state.instances.len(), "instance");
         let has_state = self.evidence.planned.as_ref().is_none_or(|planned| planned.has_state);
         let serial = if has_state { format!(" · serial {}", self.state.serial) } else { String::new() };
@@ -88,12 +88,12 @@ impl Scanned<'_> {
             self.cloud(),
         ];
         let outlook = &self.diagnosis.outlook;
-        lines.extend(
-            (outlook.basis != Basis::Prediction).then(|| Line::plain("Plan: ").joined(&apply::headline(outlook))),
-        );
+        if outlook.basis != Basis::Prediction {
+            lines.push(Line::plain("Plan: ").joined(&said.shortened(&apply::headline(outlook))));
+        }
         lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
-        lines.extend(apply::details(&self.diagnosis.beyond_findings()));
-        [lines, summary::lines(self.diagnosis, level), vec![Line::default()]].concat()
+        lines.extend(apply::details_beyond(&self.diagnosis.beyond_findings(), said));
+        [lines, summary::lines(self.diagnosis, level, said), vec![Line::default()]].concat()
     }
 }
 
@@ -115,11 +115,17 @@ impl Report<'_> {
     }
 
     pub fn notes(&self) -> Vec<String> {
+        self.notes_as(|note| Some(note.to_owned()))
+    }
+
+    /// `worded` gives what is left of a note, before the names of its stacks are put in front.
+    fn notes_as(&self, mut worded: impl FnMut(&str) -> Option<String>) -> Vec<String> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut notes: Vec<_> = self.unreadable.iter().map(|(_, why)| format!("Not read: {why}")).collect();
         let own = |it: &Scanned| [verdict::notes(it.diagnosis, it.invocation), it.notes.clone()].concat();
         for (names, shared) in estate::by_stacks(&Vec::from_iter(&self.states), own) {
-            notes.extend(shared.into_iter().map(|note| if is_one { note } else { format!("{names}: {note}") }));
+            let shared = shared.iter().filter_map(|note| worded(note));
+            notes.extend(shared.map(|note| if is_one { note } else { format!("{names}: {note}") }));
         }
         notes
     }
@@ -135,18 +141,28 @@ impl Report<'_> {
     pub fn lines(&self, details: bool) -> Vec<Line> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let speaking: Vec<_> = self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()).collect();
-        let at = |level| (level, Vec::from_iter(speaking.iter().flat_map(|scanned| scanned.lines(level))));
+        let verdict = self.verdict();
+        let at = |level| {
+            let (mut lines, mut said) = (Vec::new(), Said::ending_with(&verdict));
+            for scanned in &speaking {
+                said.enter_stack(if is_one { "" } else { &scanned.label });
+                lines.extend(scanned.lines(level, &mut said));
+            }
+            (level, lines, said)
+        };
         let may_fit =
             |level: &DetailLevel| details || *level != DetailLevel::Whole || self.findings().count() <= MOST_LINES;
         let mut levels = [DetailLevel::Whole, DetailLevel::Summary].into_iter().filter(may_fit).map(at);
-        let fitting = levels.find(|(_, lines)| details || lines.len() <= MOST_LINES);
-        let (level, mut lines) = fitting.unwrap_or_else(|| at(DetailLevel::Headlines));
+        let fitting = levels.find(|(_, lines, _)| details || lines.len() <= MOST_LINES);
+        let (level, mut lines, mut said) = fitting.unwrap_or_else(|| at(DetailLevel::Headlines));
         if !is_one {
             // The table and the verdict speak for many stacks.
-            lines.truncate(if details || lines.len() <= 2 * MOST_LINES { lines.len() } else { 0 });
+            if !details && lines.len() > 2 * MOST_LINES {
+                (lines, said) = (Vec::new(), Said::ending_with(&verdict));
+            }
             lines.extend(self.table());
         }
-        let mut notes = self.notes();
+        let mut notes = self.notes_as(|note| said.unsaid(note));
         if !details && notes.len() > MOST_NOTES {
             let rest = notes.split_off(MOST_NOTES);
             notes.push(format!("To see {}, add --details.", count(rest.len(), "more note")));
@@ -155,7 +171,7 @@ impl Report<'_> {
             let hint = "This is a summary. `tfmend scan --details` shows every finding.";
             lines.extend([Line::new(Tone::Muted, hint), Line::default()]);
         }
-        lines.extend(ending(&notes, &self.verdict()));
+        lines.extend(ending(&notes, &verdict));
         lines
     }
 
@@ -195,7 +211,7 @@ pub fn ending(notes: &[String], verdict: &Verdict) -> Vec<Line> {
     let mut lines: Vec<_> =
         notes.iter().map(|note| Line::new(Tone::Heading, "Note: ").with(Tone::Plain, note)).collect();
     lines.extend((!notes.is_empty()).then(Line::default));
-    lines.push(Line::new(Tone::Heading, "Verdict: ").with(Tone::Plain, &verdict.text));
+    lines.push(Line::new(Tone::Heading, "Verdict: ").with(Tone::Plain, verdict.without_its_steps()));
     lines.extend(next(verdict));
     lines
 }

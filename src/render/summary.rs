@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::events::{self, IncidentEvent};
 use super::finding;
 use super::line::{Line, Tone};
+use super::said::Said;
 use crate::diagnosis::{Diagnosis, Finding, Remedy, Repair};
 use crate::quote::sh_command;
 use crate::stores::Role;
@@ -30,6 +31,16 @@ struct FindingRemark {
     text: String,
     lines: Vec<Line>,
     is_urgent: bool,
+    /// A fact's label, tone and words. A command or an edit has none, and is shown again for each event.
+    prose: Option<(&'static str, Tone, String)>,
+}
+
+impl FindingRemark {
+    fn shown(&self, said: &mut Said) -> Vec<Line> {
+        let Some((label, tone, text)) = &self.prose else { return self.lines.clone() };
+        let text = if self.is_urgent { Some(said.unsaid_or_pointer(text)) } else { said.unsaid(text) };
+        Vec::from_iter(text.map(|text| Line::labelled(label, *tone, text)))
+    }
 }
 
 impl DetailLevel {
@@ -42,14 +53,15 @@ impl DetailLevel {
     }
 }
 
-pub fn lines(diagnosis: &Diagnosis, level: DetailLevel) -> Vec<Line> {
+pub fn lines(diagnosis: &Diagnosis, level: DetailLevel, said: &mut Said) -> Vec<Line> {
     let all = events::of(&[diagnosis]);
     let ((shown, rest), mut lines) = (level.cut(&all, MOST_EVENTS, "more cause"), Vec::new());
     for event in shown {
         lines.extend((level != DetailLevel::Headlines || lines.is_empty()).then(Line::default));
         lines.push(heading(event));
+        said.enter_subject(&event.subject());
         let findings = event.findings().map(|index| &diagnosis.findings[index]);
-        lines.extend(cures(findings, level).into_iter().map(|line| line.indented(2)));
+        lines.extend(cures(findings, level, said).into_iter().map(|line| line.indented(2)));
     }
     lines.extend(rest);
     lines
@@ -62,9 +74,9 @@ fn heading(event: &IncidentEvent) -> Line {
 }
 
 /// What to do about the findings of one event.
-pub fn cures<'a>(findings: impl Iterator<Item = &'a Finding>, level: DetailLevel) -> Vec<Line> {
+pub fn cures<'a>(findings: impl Iterator<Item = &'a Finding>, level: DetailLevel, said: &mut Said) -> Vec<Line> {
     let groups = grouped(findings, |it| (it.role == Role::Producer, it.recommended().repair, &it.recommended().text));
-    let ((shown, rest), mut said) = (level.cut(&groups, MOST_CURES, "more repair"), HashSet::new());
+    let ((shown, rest), mut of_event) = (level.cut(&groups, MOST_CURES, "more repair"), HashSet::new());
     let mut lines = Vec::new();
     for group in shown {
         let instances = grouped(group.iter().copied(), |finding| &finding.address);
@@ -75,10 +87,12 @@ pub fn cures<'a>(findings: impl Iterator<Item = &'a Finding>, level: DetailLevel
             named
                 .unwrap_or(counted)
                 .iter()
-                .fold(cure(group[0]), |line, who| line.with(Tone::Muted, format!(" ({who})"))),
+                .fold(cure(group[0], said), |line, who| line.with(Tone::Muted, format!(" ({who})"))),
         );
         if level != DetailLevel::Headlines {
-            lines.extend(explained(group, &instances, level, &mut said).into_iter().map(|line| line.indented(2)));
+            lines.extend(
+                explained(group, &instances, level, &mut of_event, said).into_iter().map(|line| line.indented(2)),
+            );
         }
     }
     lines.extend(rest);
@@ -99,11 +113,13 @@ fn grouped<'a, K: Eq + std::hash::Hash>(
     groups
 }
 
-fn cure(finding: &Finding) -> Line {
+fn cure(finding: &Finding, said: &mut Said) -> Line {
     let choice = finding.recommended();
+    let text = said.cure_or_pointer(&choice.text);
     match choice.repair {
-        Repair::None | Repair::Apply | Repair::Recover => Line::plain(sentence(&choice.text)),
-        repair => Line::new(Tone::Good, repair.as_str()).with(Tone::Plain, format!(": {}", choice.text)),
+        Repair::None | Repair::Apply | Repair::Recover if text == choice.text => Line::plain(sentence(&text)),
+        Repair::None => Line::plain(format!("What to do: {text}")),
+        repair => Line::new(Tone::Good, repair.as_str()).with(Tone::Plain, format!(": {text}")),
     }
 }
 
@@ -111,13 +127,14 @@ fn explained(
     group: &[&Finding],
     instances: &[Vec<&Finding>],
     level: DetailLevel,
-    said: &mut HashSet<String>,
+    of_event: &mut HashSet<String>,
+    said: &mut Said,
 ) -> Vec<Line> {
     let all: Vec<_> = group.iter().map(|finding| remarks(finding)).collect();
     let is_shared = |remark: &&FindingRemark| all.iter().all(|own| own.iter().any(|it| it.text == remark.text));
     // In a summary, the first group explains the event.
-    let explains = level == DetailLevel::Whole || said.is_empty();
-    let mut is_new = |remark: &&FindingRemark| said.insert(remark.text.clone());
+    let explains = level == DetailLevel::Whole || of_event.is_empty();
+    let mut is_new = |remark: &&FindingRemark| of_event.insert(remark.text.clone());
     let is_wanted = |remark: &&FindingRemark| explains || remark.is_urgent;
     let mut closing: Vec<_> = all[0].iter().filter(is_shared).filter(is_wanted).filter(&mut is_new).collect();
 
@@ -129,7 +146,7 @@ fn explained(
             let attributes =
                 finding.attributes.iter().take(if finding.role == Role::Producer { 1 } else { usize::MAX });
             let own = remarks(finding);
-            let own = own.iter().filter(&mut is_new).flat_map(|remark| remark.lines.clone());
+            let own = own.iter().filter(&mut is_new).flat_map(|remark| remark.shown(said));
             lines.extend(attributes.flat_map(finding::attribute).chain(own).map(|line| line.indented(2)));
         }
     }
@@ -137,7 +154,7 @@ fn explained(
     let urgent: Vec<_> = all.iter().flatten().filter(|remark| remark.is_urgent).filter(&mut is_new).collect();
     let (urgent, rest) = level.cut(&urgent, MOST_REMARKS, "more remark");
     closing.extend(urgent);
-    lines.into_iter().chain(closing.into_iter().flat_map(|remark| remark.lines.clone())).chain(rest).collect()
+    lines.into_iter().chain(closing.into_iter().flat_map(|remark| remark.shown(said))).chain(rest).collect()
 }
 
 fn remarks(finding: &Finding) -> Vec<FindingRemark> {
@@ -145,11 +162,14 @@ fn remarks(finding: &Finding) -> Vec<FindingRemark> {
         text: lines.iter().map(Line::to_string).collect(),
         lines,
         is_urgent,
+        prose: None,
     };
-    let fact =
-        |(label, tone, text): (_, _, String)| remark(vec![Line::labelled(label, tone, text)], tone != Tone::Plain);
+    let fact = |(label, tone, text): (_, _, String)| {
+        let line = Line::labelled(label, tone, &text);
+        FindingRemark { prose: Some((label, tone, text)), ..remark(vec![line], tone != Tone::Plain) }
+    };
     let commands = if let Remedy::Run(commands) = &finding.recommended().remedy { &commands[..] } else { &[] };
-    let commands = commands.iter().map(|command| ("Run", Tone::Command, sh_command(command)));
+    let commands = commands.iter().map(|it| remark(vec![Line::labelled("Run", Tone::Command, sh_command(it))], true));
     let edits = finding.edits.iter().map(|edit| remark(finding::edit(edit), true));
-    finding::facts(finding).into_iter().chain(commands).map(fact).chain(edits).collect()
+    finding::facts(finding).into_iter().map(fact).chain(commands).chain(edits).collect()
 }

@@ -28,6 +28,15 @@ impl Verdict {
         Self { text, next, by_hand: Vec::new() }
     }
 
+    /// The text for a place above the steps.
+    pub fn without_its_steps(&self) -> String {
+        let steps: Vec<_> = self.steps().iter().map(Line::to_string).collect();
+        let mut sentences: Vec<_> = self.text.split_inclusive(". ").collect();
+        // The names of stacks in front of a sentence hold for those that follow it too.
+        sentences.retain(|it| it.starts_with("In ") || !steps.iter().any(|step| step == it.trim_end()));
+        if sentences.is_empty() { self.text.clone() } else { sentences.concat().trim_end().to_owned() }
+    }
+
     /// The commands in order, with the work by hand before the first check.
     pub fn steps(&self) -> Vec<Line> {
         let retry = || self.next.iter().position(NextStep::is_tfmends);
@@ -117,12 +126,17 @@ pub(super) fn in_parts(scanned: &Scanned) -> Work {
 }
 
 pub(super) fn all_clear(outlook: &Outlook) -> String {
-    let shows = match (outlook.allowed.is_empty(), outlook.not_judged.is_empty()) {
-        (true, true) => "no harm",
-        (true, false) => "no harm to a secret or a key",
-        (false, _) => "only the harm that you allowed",
-    };
-    format!("The plan shows {shows}: it is safe to apply.")
+    format!("The plan shows {}: it is safe to apply.", harm_in_safe_plans(&[outlook]))
+}
+
+pub(super) fn harm_in_safe_plans(outlooks: &[&Outlook]) -> &'static str {
+    if outlooks.iter().any(|outlook| !outlook.allowed.is_empty()) {
+        return "only the harm that you allowed";
+    }
+    if outlooks.iter().any(|outlook| !outlook.not_judged.is_empty()) {
+        return "no harm to a secret or a key";
+    }
+    "no harm"
 }
 
 /// Any other write or apply would fork the state, so nothing else is advised yet.
@@ -139,17 +153,31 @@ fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Work> {
 /// What stands between this plan and a safe one.
 fn for_the_plan(scanned: &Scanned) -> Vec<String> {
     let outlook = &scanned.diagnosis.outlook;
-    let groups = apply::groups(&scanned.diagnosis.beyond_findings());
+    let (mut cures, mut positions) = (Vec::<(String, Vec<String>)>::new(), BTreeMap::new());
+    for group in apply::groups(&scanned.diagnosis.beyond_findings()) {
+        let Some(cure) = group.cure else { continue };
+        let position = *positions.entry(cure.clone()).or_insert(cures.len());
+        match cures.get_mut(position) {
+            Some((_, addresses)) => addresses.extend(group.addresses),
+            None => cures.push((cure, group.addresses)),
+        }
+    }
     let allow = outlook.harms.iter().any(|harm| harm.allow.is_some() && harm.cure(true).is_none());
     let allow = allow.then(|| "If you mean it, allow it as is shown above.".to_owned());
-    let is_one_of_several = groups.iter().filter(|group| group.cure.is_some()).count() > 1;
-    let step = |group: apply::Group| match first_and_others(&group.addresses, "instance") {
-        Some(names) if is_one_of_several && !names.is_empty() => Some(format!("For {names}: {}", group.cure?)),
-        _ => group.cure,
+    let is_one_of_several = cures.len() > 1;
+    let step = |(cure, addresses): (String, Vec<String>)| match first_and_others(&addresses, "instance") {
+        Some(names) if is_one_of_several && !names.is_empty() => format!("For {names}: {cure}"),
+        _ => cure,
     };
-    let cures = groups.into_iter().filter_map(step).chain(allow);
+    let cures = cures.into_iter().map(step).chain(allow);
     let has_no_cure = outlook.failures.iter().any(|failure| failure.cure().is_none());
-    let failure = has_no_cure.then(|| "Correct the error that is shown above.".to_owned());
+    let failure = has_no_cure.then(|| match &scanned.diagnosis.awaited_stacks[..] {
+        [] => "Correct the error that is shown above.".to_owned(),
+        stacks => format!(
+            "Apply {} first, once `tfmend guard` clears that. It creates what is missing here.",
+            stacks.join(" and ")
+        ),
+    });
     let unplanned = scanned.unplanned.filter(|problem| !problem.needs_init).map(|problem| sentence(&problem.next));
     cures.chain(failure).chain(unplanned).collect()
 }

@@ -13,7 +13,7 @@ use crate::quote::sh_command;
 use crate::render::events::IncidentEvent;
 use crate::render::summary::DetailLevel;
 use crate::render::verdict::{self, Verdict};
-use crate::render::{Line, apply, events, summary};
+use crate::render::{Line, Said, apply, events, summary};
 use crate::repair::Staging;
 use crate::stores::{Holder, Role, secret_texts};
 use crate::workflow::Session;
@@ -59,12 +59,13 @@ impl ListedEvent {
     fn of(event: &IncidentEvent, diagnosis: &Diagnosis) -> Self {
         let mut findings: Vec<_> = event.findings().collect();
         findings.sort_by_key(|&index| diagnosis.findings[index].role != Role::Producer);
+        let of_event = findings.iter().map(|&index| &diagnosis.findings[index]);
         Self {
             subject: event.subject(),
             summary: event.summary(),
             kind: event.kind,
             until: event.causes.iter().filter_map(|(_, cause)| cause.until).min(),
-            cures: summary::cures(findings.iter().map(|&index| &diagnosis.findings[index]), DetailLevel::Summary),
+            cures: summary::cures(of_event, DetailLevel::Summary, &mut Said::default()),
             findings,
         }
     }
@@ -112,14 +113,17 @@ impl Scene {
         for (number, event) in events.iter().enumerate() {
             event.findings.iter().for_each(|&finding| event_of[finding] = number);
         }
+        let (verdict, mut said) = (scanned.verdict(), Said::default());
+        if let Some(step) = verdict.by_hand.first() {
+            said.add_step(step, "see \"Do\" above".to_owned());
+        }
         Arc::new(Self {
             events,
             event_of,
             searched: diagnosis.findings.iter().map(searched).collect(),
             banner: verdict::banner(diagnosis),
-            apply: apply::details(&diagnosis.beyond_findings()),
-            verdict: scanned.verdict(),
-
+            apply: apply::details_beyond(&diagnosis.beyond_findings(), &mut said),
+            verdict,
             notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),

@@ -8,12 +8,12 @@ use std::collections::BTreeMap;
 pub use groups::{Group, groups, listed};
 pub use json::as_json;
 
-use super::{Line, Tone, finding};
+use super::{Line, Said, Tone, finding};
 use crate::evidence::{ALLOWANCES_FILE, AmountRead, PlanOrigin};
 use crate::harm::{ApplyStatus, Basis, Harm, Outlook};
 use crate::quote::sh;
 use crate::stores::HarmKind;
-use crate::words::count;
+use crate::words::{count, sentence};
 
 /// A headline names this many of the changes that were not judged.
 const MOST_IN_HEADLINE: usize = 2;
@@ -110,25 +110,35 @@ pub fn what_was_read(outlook: &Outlook) -> Option<String> {
     Some(format!("tfmend read {read}, and compared them in memory."))
 }
 
-fn how_to_allow(entries: &[String]) -> Option<String> {
-    match entries {
-        [] => None,
-        [_] => Some(format!("If you mean it, add this flag, or put its entry in {ALLOWANCES_FILE}:")),
-        _ => Some(format!("For each that you mean, add its flag, or put its entry in {ALLOWANCES_FILE}:")),
-    }
+fn how_to_allow(entries: &[String], said: &mut Said) -> Option<String> {
+    let (when, flag) = match entries {
+        [] => return None,
+        [_] => ("If you mean it", "this flag"),
+        _ => ("For each that you mean", "its flag"),
+    };
+    let explanation = format!("{when}, add {flag}, or put its entry in {ALLOWANCES_FILE}:");
+    Some(said.unsaid(&explanation).unwrap_or_else(|| format!("{when}:")))
 }
 
 pub fn details(outlook: &Outlook) -> Vec<Line> {
+    details_beyond(outlook, &mut Said::default())
+}
+
+pub fn details_beyond(outlook: &Outlook, said: &mut Said) -> Vec<Line> {
     let mut lines = Vec::from_iter(what_was_read(outlook).map(|read| Line::new(Tone::Muted, read)));
     for group in groups(outlook) {
         lines.push(Line::default());
         for address in listed(&group.addresses) {
             lines.push(Line::new(group.tone, group.label).with(Tone::Heading, format!("  {address}").trim_end()));
         }
-        let mut body = vec![Line::plain(group.says)];
-        body.extend(group.cure.map(|cure| Line::new(Tone::Good, "What to do: ").with(Tone::Plain, cure)));
+        said.enter_subject(&group.addresses[0]);
+        let says = said.unsaid_or_pointer(&group.says);
+        let mut body = vec![Line::plain(if says == group.says { says } else { sentence(&says) })];
+        if let Some(cure) = &group.cure {
+            body.push(Line::new(Tone::Good, "What to do: ").with(Tone::Plain, said.cure_or_pointer(cure)));
+        }
         body.extend(group.edits.iter().flat_map(finding::edit));
-        body.extend(how_to_allow(&group.allow).map(Line::plain));
+        body.extend(how_to_allow(&group.allow, said).map(Line::plain));
         let flags: Vec<_> = group.allow.iter().map(|entry| format!("--allow {}", sh(entry))).collect();
         body.extend(listed(&flags).into_iter().map(|flag| Line::new(Tone::Command, flag).indented(2)));
         lines.extend(body.into_iter().map(|line| line.indented(2)));

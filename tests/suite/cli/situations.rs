@@ -52,7 +52,7 @@ fn a_vault_that_does_not_resolve_is_forgotten_only_once_confirmed() {
     };
     let log = failure("secrets/db", SECRET) + &failure("certificates/web", "azurerm_key_vault_certificate.web");
     let desk = logged(&[secret("$V1"), in_vault("certificate", "web", "$V1"), elsewhere.clone()], &log);
-    desk.on_state("scan", "--log error.log").exits(3).says("as a deleted vault. (2 instances)");
+    desk.on_state("scan", "--log error.log").exits(3).says("see step 1 below (2 instances)");
     desk.on_state("fix", "--log error.log --write --yes").exits(0).says("nothing here to write");
     desk.on_state("fix", "--log error.log --gone kv-shop --write --yes").exits(0);
     assert_eq!(desk.read(STATE), state_text(8, &[elsewhere]));

@@ -1,5 +1,8 @@
 use serde_json::json;
+use tfmend::diagnosis::{Case, Diagnosis};
 use tfmend::evidence::Status;
+use tfmend::render::report::{Report, Scanned};
+use tfmend::render::{Invocation, StepPurpose};
 
 use crate::support::*;
 
@@ -36,6 +39,64 @@ fn secrets_in_a_mount_with_a_slash() {
     ]);
     let (repairs, _) = with(versions("1:deleted")).repaired(&Default::default()).unwrap();
     assert_eq!(repairs.recover, [["vault", "kv", "undelete", "-versions=1", "-mount=team/kv", "app/db"]]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_stack_waits_for_the_one_that_creates_its_mount_again() {
+    let reader = item("data.vault_kv_secret_v2.db", json!({"id": "kv/data/db", "mount": "kv", "name": "db", "version": 1}));
+    let own = kv_secret("1").replacing("data/db", "data/own").set("name", "own").at("vault_kv_secret_v2.own");
+    let alone = || scene([own.clone(), reader.clone()]).cloud("kv", gone());
+    let beside_maker = || alone().beside([kv_mount(), kv_secret("1")]);
+    check(&[
+        ("no stack creates either", alone(), "v2.own gone forget, v2.db gone edit-config"),
+        ("another creates only the mount", alone().beside([kv_mount()]), "v2.own gone forget, v2.db gone edit-config"),
+        ("another creates both", beside_maker(), "v2.own gone forget, v2.db gone apply"),
+    ]);
+    beside_maker().diagnosed(|_, found| {
+        assert_eq!(found.awaited_stacks, ["other"]);
+        assert!(!format!("{:?}", found.findings).contains("another mount"));
+        assert!(found.findings[0].cautions.contains(&"other manages the mount. Repair and apply that stack first.".to_owned()));
+    });
+}
+
+fn scanned<'a>(label: &str, case: Case<'a>, diagnosis: &'a Diagnosis, invocation: &'a Invocation) -> Scanned<'a> {
+    let (Case { state, inventory, evidence, .. }, label) = (case, label.to_owned());
+    let (source, notes) = (label.clone(), Vec::new());
+    Scanned {
+        label,
+        source,
+        state,
+        inventory,
+        evidence,
+        diagnosis,
+        invocation,
+        notes,
+        unplanned: None,
+        snapshot_at_hand: None,
+    }
+}
+
+#[test]
+fn a_plan_that_fails_without_another_stacks_container_leads_to_that_stacks_apply() {
+    let maker = scene([]).planned(plan().creates("azurerm_resource_group.main", json!({})));
+    let secret = json!({"name": "db", "key_vault_id": "$KV"});
+    let alone = || scene([]).planned(plan().creates(SECRET, secret.clone())).cloud("$KV", gone());
+    let steps = |waiting: Scene| {
+        maker.diagnosed(|first_case, first| {
+            waiting.diagnosed(|second_case, second| {
+                let invocation = Invocation::default();
+                let states = vec![
+                    scanned("other", first_case, first, &invocation),
+                    scanned("own", second_case, second, &invocation),
+                ];
+                let report = Report { states, unreadable: Vec::new(), whole: Some(&invocation) };
+                Vec::from_iter(report.verdict().next.iter().map(|step| step.purpose))
+            })
+        })
+    };
+    assert_eq!(steps(alone().beside([vault()])), [StepPurpose::Apply, StepPurpose::Guard]);
+    assert_eq!(steps(alone()), [StepPurpose::Guard]);
 }
 
 #[test]
