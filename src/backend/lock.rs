@@ -35,14 +35,16 @@ pub struct Lock {
 
 impl Lock {
     pub fn take(path: &Path, timeout: Duration) -> Result<Self> {
-        let started = Instant::now();
+        let (started, hold) = (Instant::now(), Hold::begin());
         let failed = |error| {
             Problem::new(format!("it cannot be locked for writing: {error}"), "check the file and its permissions")
         };
         loop {
             match Self::attempt(path).map_err(failed)? {
                 Some(lock) => return Ok(lock),
-                None if started.elapsed() < timeout => thread::sleep(Duration::from_millis(100)),
+                None if started.elapsed() < timeout && !hold.is_signal_waiting() => {
+                    thread::sleep(Duration::from_millis(100))
+                }
                 None => return Err(held(path)),
             }
         }

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::arguments::{OneSource, OutputFormat, Shared, duration};
 use super::console;
-use crate::backend::{Entry, StoredVersion};
+use crate::backend::{Entry, StoredVersion, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::quote;
 use crate::render::{Line, Tone, json};
@@ -99,7 +99,10 @@ pub fn run(arguments: &HistoryCommand, shared: &Shared) -> Result<()> {
 /// The writes of one repair stand together, under one heading.
 fn described(entries: &[Entry], names_states: bool) -> Vec<Line> {
     let mut lines = Vec::new();
-    for writes in entries.chunk_by(|one, other| one.repair.is_some() && one.repair == other.repair) {
+    // Only a write that has happened and is no undo is a part of the repair.
+    let is_part =
+        |entry: &Entry| entry.repair.is_some() && entry.undoes.is_none() && entry.status != WriteStatus::Failed;
+    for writes in entries.chunk_by(|one, other| is_part(one) && is_part(other) && one.repair == other.repair) {
         let indent = if writes.len() > 1 { 2 } else { 0 };
         let heading = || Line::new(Tone::Heading, format!("One repair of {}:", count(writes.len(), "state")));
         lines.extend((writes.len() > 1).then(heading));

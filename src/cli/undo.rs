@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::arguments::{OneSource, Shared};
 use super::{console, fix};
 use crate::backend::{Entry, Source};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
+use crate::words::first_and_others;
 use crate::workflow::{self, Destination, Grounds, Inputs, Review, Undo, describe_entry};
 
 #[derive(clap::Args)]
@@ -38,6 +39,7 @@ impl UndoCommand {
                 console::warn(&Vec::from_iter(source.warning_of_other_workspaces()));
                 console::print(&[Line::plain(NOTHING)])
             }
+            Undo::OnlyKeptEdits(reasons) => print_kept(&reasons),
             Undo::Restore(entry) => self.restore(source, inputs, &entry),
             Undo::Inverse(entry, review) => {
                 show(&entry, &review)?;
@@ -79,7 +81,7 @@ impl UndoCommand {
         }
         let writes = workflow::writes_of_repair(sources, inputs, self.entry.as_deref())?;
         let ids: Vec<_> = writes.iter().map(|(_, entry)| entry.id.clone()).collect();
-        let mut previewed = Vec::new();
+        let (mut previewed, mut kept) = (Vec::new(), Vec::new());
         let inverse = |(source, entry): &(&Source, Entry)| {
             prepare(source, inputs, Some(&entry.id), &ids).map_err(|problem| problem.about(source.name()))
         };
@@ -88,21 +90,43 @@ impl UndoCommand {
             if let Undo::Inverse(entry, review) = undo {
                 console::print(&[Line::default(), Line::new(Tone::Heading, format!("== {}", source.name()))])?;
                 show(&entry, &review)?;
-                previewed.push((source, entry));
+                previewed.push((source, entry, review));
+            } else if let Undo::OnlyKeptEdits(reasons) = undo {
+                kept.extend(reasons);
             }
         }
+        if previewed.is_empty() && !kept.is_empty() {
+            return print_kept(&kept);
+        }
+        console::warn(&kept);
         if previewed.is_empty() {
             return console::print(&[Line::plain(NOTHING.replace("this state", "these stacks"))]);
         }
         if !self.is_approved("Write all of this?") {
             return Ok(());
         }
-        for (source, entry) in previewed {
-            // An earlier undo may have changed the same file.
-            if let Undo::Inverse(_, review) = prepare(source, inputs, Some(&entry.id), &[])? {
-                console::tell(&[Line::new(Tone::Heading, format!("== {}", source.name()))]);
-                write(&review)?;
-            }
+        let reviews = Vec::from_iter(previewed.iter().map(|(.., review)| &**review));
+        workflow::readiness_of(&reviews).into_iter().collect::<Result<()>>()?;
+        let mut undone = Vec::new();
+        for (source, entry, review) in &previewed {
+            console::tell(&[Line::new(Tone::Heading, format!("== {}", source.name()))]);
+            let written = match review.files.is_empty() {
+                true => write(review),
+                // An earlier undo may have changed the same file.
+                false => prepare(source, inputs, Some(&entry.id), &ids).and_then(|undo| match undo {
+                    Undo::Inverse(_, review) => write(&review),
+                    Undo::Nothing | Undo::OnlyKeptEdits(_) | Undo::Restore(_) => Ok(()),
+                }),
+            };
+            written.map_err(|problem| match first_and_others(&undone, "stack") {
+                None => problem,
+                Some(names) => Problem {
+                    what: format!("{}\nThe undo is not complete: it is made for {names} only", problem.what),
+                    next: format!("do not apply in any of these stacks. To finish, {}. Then undo again", problem.next),
+                    ..problem
+                },
+            })?;
+            undone.push(source.name());
         }
         tell_next(&crate::quote::sh_command(&["tfmend", "scan", &self.one.source.to_string_lossy()]));
         Ok(())
@@ -127,6 +151,11 @@ fn show(entry: &Entry, review: &Review) -> Result<()> {
         &[heading, describe_entry(entry), gap.clone(), fix::preview(review), gap, review.checks()].concat(),
     )?;
     review.writable().map(drop)
+}
+
+fn print_kept(reasons: &[String]) -> Result<()> {
+    let next = "Nothing was undone. If no stack needs the edit, remove it by hand, and run `tfmend guard`.";
+    console::print(&Vec::from_iter(reasons.iter().map(Line::plain).chain([Line::plain(next)])))
 }
 
 fn write(review: &Review) -> Result<()> {

@@ -33,14 +33,17 @@ pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
         return verdict(report, whole);
     }
     let reservations = said_once(&planned, |it| apply::reservations(&it.diagnosis.outlook));
-    let again = "Each apply changes the next plan, so that is checked again.".to_owned();
-    Verdict::new([vec![all_clear(&planned), again], reservations].concat().join(" "), applies(&planned))
+    let steps = applies(&planned);
+    let again = (steps.len() > 1).then(|| "Each apply changes the next plan, so that is checked again.".to_owned());
+    let sentences = Vec::from_iter([all_clear(&planned)].into_iter().chain(again).chain(reservations));
+    Verdict::new(sentences.join(" "), steps)
 }
 
 fn all_clear(stacks: &[&Scanned]) -> String {
     let outlooks: Vec<_> = stacks.iter().map(|it| &it.diagnosis.outlook).collect();
     let shows = verdict::harm_in_safe_plans(&outlooks);
-    format!("The plans show {shows}: it is safe to apply, in this order.")
+    let order = if applies(stacks).len() > 1 { ", in this order" } else { "" };
+    format!("The plans show {shows}: it is safe to apply{order}.")
 }
 
 /// Each sentence once, after the names of the stacks that it is about. Those about the same stacks stand together.
@@ -162,7 +165,7 @@ fn applies(stacks: &[&Scanned]) -> Vec<NextStep> {
         let is_idle = matches!(outlook.basis, Basis::Plan(totals) if totals == Default::default()) && !changes_outputs;
         let Some(apply) = verdict::apply_command(scanned) else { continue };
         // What it reads from an earlier stack is not in its plan yet.
-        let may_follow = !steps.is_empty() && scanned.state.resources.iter().any(|it| it.reads_other_state());
+        let may_follow = !steps.is_empty() && scanned.state.reads_other_state();
         if is_idle && !may_follow && scanned.diagnosis.findings.is_empty() && stacks.len() > 1 {
             continue;
         }

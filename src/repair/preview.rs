@@ -17,6 +17,8 @@ pub struct Preview {
     pub patch: serde_json::Value,
     /// The history entry that this write takes back.
     pub undoes: Option<String>,
+    /// A repaired state can do harm without its edits. So they are made before a repair, and removed after its undo.
+    pub edits_come_last: bool,
 }
 
 /// A preview that the operator said yes to.

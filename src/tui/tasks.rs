@@ -73,7 +73,7 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             if permit.review().undoes.is_some() {
                 session = session.with_evidence(Evidence { planned: None, ..scene.session.evidence.clone() });
             }
-            TaskResult::Written(written.lines, Scene::of(session))
+            TaskResult::Written(written.with_way_back(), Scene::of(session))
         }
         Task::Save(permit, path) => TaskResult::Saved(permit.save(&path)?.lines),
         Task::History(scene) => {
@@ -147,6 +147,9 @@ fn interrupted(source: Source, inputs: &Inputs) -> Option<TaskResult> {
 fn undo(session: &Session, id: &str) -> Result<TaskResult> {
     let source = session.loaded.source.clone();
     match Undo::prepare(&source, session.inputs.clone(), Some(id), &[])? {
+        Undo::OnlyKeptEdits(reasons) => {
+            Err(Problem::new(reasons.join(" "), "if no stack needs the edit, remove it by hand"))
+        }
         Undo::Nothing => {
             Err(Problem::new("the state no longer has any change from that write", "choose another entry"))
         }

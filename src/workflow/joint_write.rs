@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{Permit, Written};
+use super::{Permit, Review, Written};
 use crate::backend;
 use crate::problem::{Problem, Result, Touched};
 
@@ -20,7 +20,7 @@ pub enum WriteOutcome {
 /// Call this only after the operator has seen every diff and said yes. There is one outcome for each permit.
 pub fn write_together(permits: &[Permit]) -> Vec<WriteOutcome> {
     if permits.len() > 1 {
-        let readiness: Vec<_> = permits.par_iter().map(require_ready).collect();
+        let readiness = readiness_of(&Vec::from_iter(permits.iter().map(Permit::review)));
         if readiness.iter().any(Result::is_err) {
             let outcome = |ready: Result<()>| ready.map_or_else(WriteOutcome::Failed, |()| WriteOutcome::NotTried);
             return readiness.into_iter().map(outcome).collect();
@@ -30,12 +30,13 @@ pub fn write_together(permits: &[Permit]) -> Vec<WriteOutcome> {
     for permit in permits {
         match permit.write() {
             Ok(written) => outcomes.push(WriteOutcome::Written(written)),
-            // Its edits stand, so the other stacks need their repairs.
-            Err(problem) if problem.touched != Touched::No => outcomes.push(WriteOutcome::Failed(problem)),
             Err(problem) => {
-                take_back(permits, &mut outcomes);
+                let is_all_undone = problem.touched == Touched::No && take_back(permits, &mut outcomes);
                 outcomes.push(WriteOutcome::Failed(problem));
-                break;
+                // Otherwise some edits stand, and the other stacks need their repairs.
+                if is_all_undone {
+                    break;
+                }
             }
         }
     }
@@ -43,20 +44,27 @@ pub fn write_together(permits: &[Permit]) -> Vec<WriteOutcome> {
     outcomes
 }
 
-fn require_ready(permit: &Permit) -> Result<()> {
-    let review = permit.review();
-    backend::require_ready(&review.session.loaded.source, &review.writable()?)
+/// For each, why its write would be refused at this moment, if so.
+pub fn readiness_of(reviews: &[&Review]) -> Vec<Result<()>> {
+    let require_ready = |review: &&Review| backend::require_ready(&review.session.loaded.source, &review.writable()?);
+    reviews.par_iter().map(require_ready).collect()
 }
 
 /// The last write first. One that stays may need the edits of those before it, so they stay too.
-fn take_back(permits: &[Permit], outcomes: &mut [WriteOutcome]) {
+/// Returns whether none stays.
+fn take_back(permits: &[Permit], outcomes: &mut [WriteOutcome]) -> bool {
+    if outcomes.iter().any(|outcome| !matches!(outcome, WriteOutcome::Written(_))) {
+        return false;
+    }
     for (permit, outcome) in permits.iter().zip(outcomes).rev() {
-        let WriteOutcome::Written(Written { entry: Some(entry), .. }) = outcome else { return };
+        let WriteOutcome::Written(Written { entry: Some(entry), .. }) = outcome else { return false };
         if let Err(problem) = permit.review().take_back(entry) {
-            let what = format!("the repair is written, and tfmend could not take it back: {}", problem.what);
-            *outcome = WriteOutcome::Failed(Problem { what, ..problem }.touched(Touched::Yes));
-            return;
+            let what = format!("the repair was written, and tfmend could not take it back: {}", problem.what);
+            let touched = if problem.touched == Touched::No { Touched::Yes } else { Touched::Maybe };
+            *outcome = WriteOutcome::Failed(Problem { what, ..problem }.touched(touched));
+            return false;
         }
         *outcome = WriteOutcome::TakenBack;
     }
+    true
 }

@@ -27,7 +27,7 @@ mod undo;
 
 pub use decision::Permission;
 pub use inputs::Inputs;
-pub use joint_write::{WriteOutcome, write_together};
+pub use joint_write::{WriteOutcome, readiness_of, write_together};
 pub use multi_state_scan::MultiStateScan;
 pub use pending::PendingRepairs;
 pub use permit::{Destination, Grounds, Permit};

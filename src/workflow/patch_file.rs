@@ -5,11 +5,13 @@ use std::path::Path;
 
 use super::inputs::read;
 use super::{Inputs, Review, Session};
+use crate::backend;
 use crate::diagnosis::Diagnosis;
 use crate::document;
 use crate::problem::{Problem, Result};
 use crate::render::file_diff::FileDiff;
 use crate::repair::{Handover, Repairs, StackPatch};
+use crate::stores::MASK;
 
 impl Inputs {
     /// Its edits are worked out again, so the evidence that they came from is gathered again too.
@@ -71,6 +73,15 @@ impl Review {
     /// Says why its edits are not the approved ones, if so.
     pub fn require_edits_of(&self, part: &StackPatch) -> Result<()> {
         let own = self.changed_lines();
+        if own.is_empty()
+            && self.preview.is_none()
+            && let Some(file) = self.file_without_edits(part)
+        {
+            return Err(Problem::new(
+                format!("the state has this repair already, and {file} lacks its edit"),
+                "do not apply. Get the commit with that edit, or make the edit that the patch file shows",
+            ));
+        }
         if own == part.edits || (own.is_empty() && self.has_made(part)) {
             return Ok(());
         }
@@ -78,6 +89,31 @@ impl Review {
             "the edits that this configuration needs are not those in the patch file",
             "check out the commit that the patch was made at, and give the same evidence and variables. Or make the patch again",
         ))
+    }
+
+    /// The first file that has all lines which the patch takes out, and lacks one that it puts in.
+    fn file_without_edits<'p>(&self, part: &'p StackPatch) -> Option<&'p str> {
+        let directory = self.session.loaded.source.directory()?;
+        let words = |line: &str| String::from_iter(line.split_whitespace());
+        for lines in part.edits.chunk_by(|_, next| !next.starts_with("--- ")) {
+            let Some(name) = lines.get(1).and_then(|line| line.strip_prefix("+++ b/")) else { continue };
+            let path = backend::canonical(&directory.join(name));
+            // A patch file is not trusted to name a file.
+            if !self.session.loaded.paths_read().contains(&path) {
+                continue;
+            }
+            let inherited = self.files.iter().find(|change| change.path == path).map(|change| change.after.clone());
+            let text = inherited.or_else(|| backend::text_of(&path).ok())??;
+            let present: BTreeSet<_> = text.lines().map(words).collect();
+            let has_all = |sign| {
+                let signed = lines[2..].iter().filter_map(|line| line.strip_prefix(sign));
+                signed.filter(|line| !line.contains(MASK)).all(|line| present.contains(&words(line)))
+            };
+            if has_all('-') && !has_all('+') {
+                return Some(name);
+            }
+        }
+        None
     }
 
     /// Whether someone has made the patch's edits already: nothing asks for one, on evidence that shows the fault.

@@ -64,7 +64,7 @@ impl Review {
             Some(Permission::Unproven(why)) => why,
             None => &no_plan,
         };
-        // A patch file does nothing until tfmend writes it, and a diff changes no state of its own stack.
+        // A patch file is planned when it is written. A diff has only edits, and `guard` judges those in their own stack.
         match destination {
             Destination::Export(ExportFormat::Patch) => return None,
             Destination::Export(ExportFormat::Diff) if self.other_readers.is_empty() => return None,
@@ -100,7 +100,7 @@ impl Permit {
         }
         backend::write_new(path, &self.export()?)?;
         let saved = Line::new(Tone::Good, format!("Saved {}. The state is unchanged.", path.display()));
-        Ok(Written { lines: vec![saved], entry: None })
+        Ok(Written { lines: vec![saved], undo: None, entry: None })
     }
 
     /// For a patch file of several stacks.

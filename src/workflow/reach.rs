@@ -71,15 +71,22 @@ impl Review {
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
         let mut unwritten = Vec::from_iter(estate.pending.states().iter().cloned().chain(self.unwritten_state()));
-        for reader in &self.readers_among(estate) {
+        let readers_of_files = self.readers_among(estate.stacks);
+        for (place, reader) in
+            readers_of_files.iter().chain(&self.readers_of_outputs(estate, &readers_of_files)).enumerate()
+        {
             let name = &reader.name;
-            let progress = |text: &str| say(&format!("{name}, which reads an edited file: {}", text.to_lowercase()));
+            let progress = |text: &str| say(&format!("{name}, which the repair reaches: {}", text.to_lowercase()));
             let rehearsed = match self.rehearse_other(reader, estate, &mut unwritten, &progress, cancel) {
                 Ok(None) => continue,
                 Ok(Some(rehearsed)) => rehearsed,
                 Err(problem) if cancel.is_cancelled() => return Err(problem),
                 Err(problem) => Rehearsed::unproven(problem),
             };
+            // A reader of outputs often plans only after this stack's apply, and `guard` judges it then.
+            if place >= readers_of_files.len() && matches!(rehearsed.decision, Permission::Unproven(_)) {
+                continue;
+            }
             let refusal = refusal(name, &rehearsed.decision);
             own.others.push(OtherRehearsal { name: name.clone(), rehearsed });
             if let Some(problem) = refusal {
@@ -91,21 +98,42 @@ impl Review {
     }
 
     /// Only the run itself shows which stacks read a file of variables that the operator named.
-    fn readers_among(&self, estate: Estate) -> Vec<OtherReader> {
+    pub fn with_readers_among(self, stacks: &[EstateStack]) -> Self {
+        Self { other_readers: self.readers_among(stacks).into(), ..self }
+    }
+
+    /// In the order of the run.
+    fn readers_among(&self, stacks: &[EstateStack]) -> Vec<OtherReader> {
         let (mut readers, own) = (self.other_readers.to_vec(), &self.session.loaded.source);
-        let files = self.own_files();
-        for loaded in estate.stacks.iter().map(|stack| &stack.session.loaded).filter(|_| !files.is_empty()) {
+        let files = self.edited_files();
+        for loaded in stacks.iter().map(|stack| &stack.session.loaded).filter(|_| !files.is_empty()) {
             let is_known = |it: &OtherReader| it.source.as_ref().is_ok_and(|it| it.is_same_state(&loaded.source));
             let reads = || files.iter().any(|change| loaded.reads(change));
-            if !loaded.source.is_same_state(own) && reads() && !readers.iter().any(is_known) {
+            if reads() && !loaded.source.is_same_state(own) && !readers.iter().any(is_known) {
                 readers.push(OtherReader { name: loaded.source.name(), source: Ok(loaded.source.clone()) });
             }
         }
         let turn = |reader: &OtherReader| {
             let source = reader.source.as_ref().ok()?;
-            estate.stacks.iter().position(|stack| stack.session.loaded.source.is_same_state(source))
+            stacks.iter().position(|stack| stack.session.loaded.source.is_same_state(source))
         };
         readers.sort_by_cached_key(turn);
+        readers
+    }
+
+    /// The further stacks of the run that read an output which this repair changes at once.
+    fn readers_of_outputs(&self, estate: Estate, known: &[OtherReader]) -> Vec<OtherReader> {
+        let written = Vec::from_iter(self.unwritten_state().filter(|_| !self.repairs.patch.outputs.is_empty()));
+        let mut readers = Vec::new();
+        for Loaded { source, state, .. } in
+            estate.stacks.iter().filter(|_| !written.is_empty()).map(|it| &*it.session.loaded)
+        {
+            let reads = source.clone().reading_unwritten(state, &written).reads_unwritten(&written[0].1.lineage);
+            let is_known = |it: &OtherReader| it.source.as_ref().is_ok_and(|it| it.is_same_state(source));
+            if reads && !known.iter().any(is_known) {
+                readers.push(OtherReader { name: source.name(), source: Ok(source.clone()) });
+            }
+        }
         readers
     }
 
@@ -227,10 +255,10 @@ fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
     match decision {
         Permission::Allowed => None,
         Permission::Refused(problem) => Some(Problem::new(
-            format!("the edit also reaches {name}. There, {}", problem.what),
+            format!("the repair also reaches {name}. There, {}", problem.what),
             format!(
-                "give each its own value, such as through a variable. If {name} needs the same repair, run \
-                 `tfmend fix --edit --all-workspaces` in the folder above both"
+                "give each its own value, such as through a variable. If {name} needs the same repair, repeat this \
+                 command with --all-workspaces, in the folder that holds both"
             ),
         )),
         Permission::Unproven(why) => Some(Problem::new(
@@ -245,6 +273,13 @@ impl OtherRehearsal {
     pub fn require_no_worse(&self, review: &Review, repaired: &Session) -> Result<()> {
         let is_same_stack = |it: &&Session| it.loaded.source.is_same_state(&repaired.loaded.source);
         let Some(as_it_is) = self.rehearsed.unrepaired.as_ref().filter(is_same_stack) else { return Ok(()) };
+        if repaired.evidence.planned.is_none() {
+            return match self.rehearsed.repaired.as_ref().is_some_and(|it| it.state().text() == repaired.state().text())
+            {
+                true => Ok(()),
+                false => Err(Problem::new("no plan has checked this repair with the edit", "run the command again")),
+            };
+        }
         match review.decide(repaired, as_it_is) {
             Permission::Refused(problem) => Err(problem),
             Permission::Allowed | Permission::Unproven(_) => Ok(()),
@@ -256,7 +291,7 @@ impl OtherRehearsal {
             return Vec::new();
         };
         let (with, without) = (&with.diagnosis.outlook, &without.diagnosis.outlook);
-        let heading = Line::new(Tone::Heading, format!("{}, with the edit: ", self.name));
+        let heading = Line::new(Tone::Heading, format!("{}, after this repair: ", self.name));
         let mut lines = vec![heading.joined(&apply::headline(with))];
         let brought = with.changes_beyond(without).into_iter().filter(|change| change.action != Action::Read);
         let brought = Vec::from_iter(brought.map(|change| &change.address));

@@ -84,7 +84,7 @@ impl Review {
         own == other
     }
 
-    /// The same repair with those edits, where it cannot be written without them.
+    /// For a repair that its plan has refused: the same, with the edits that cure that plan's harms.
     pub fn cured(&self, rehearsed: &Rehearsed) -> Option<Self> {
         let session = self.curing(rehearsed).filter(|_| matches!(rehearsed.decision, Permission::Refused(_)))?;
         Some(self.clone().with_edits_of(session))

@@ -27,14 +27,25 @@ pub struct Review {
     pub other_readers: Arc<[OtherReader]>,
     /// The history entry that this takes back.
     pub undoes: Option<String>,
+    /// It undoes a repair, and not an undo.
+    pub(super) removes_repair: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Written {
-    /// What happened, where the backup is, and the way back.
+    /// What happened, and where the backup is.
     pub lines: Vec<Line>,
+    /// The command that takes it back.
+    pub undo: Option<String>,
     /// Its id in the history. A new file has none.
     pub entry: Option<String>,
+}
+
+impl Written {
+    pub fn with_way_back(&self) -> Vec<Line> {
+        let undo = self.undo.iter().map(|command| Line::plain("To undo it: ").with(Tone::Command, command));
+        self.lines.iter().cloned().chain(undo).collect()
+    }
 }
 
 impl Session {
@@ -62,7 +73,8 @@ impl Session {
             .apply(before, snapshot)?
             .map(|after| preview(before, Arc::new(after), &repairs, undoes.clone()));
         let (session, files, other_readers) = (self.clone(), Vec::new(), Arc::default());
-        Ok(Review { session, repairs, preview, files, other_readers, undoes }.with_edits_of(self.clone()))
+        Ok(Review { session, repairs, preview, files, other_readers, undoes, removes_repair: false }
+            .with_edits_of(self.clone()))
     }
 }
 
@@ -75,6 +87,7 @@ fn preview(before: &Arc<State>, after: Arc<State>, repairs: &Repairs, undoes: Op
         summary: repairs.patch.summary(),
         patch: serde_json::to_value(&repairs.patch).expect("a patch has only text as keys"),
         undoes,
+        edits_come_last: false,
     }
 }
 
@@ -87,7 +100,7 @@ impl Review {
     pub(super) fn with_edits_of(self, session: Session) -> Self {
         let review = Self { files: session.edits().to_vec(), session, ..self };
         let Session { inputs, loaded, .. } = &review.session;
-        let other_readers = inputs.readers.of(&review.own_files(), &loaded.source, inputs.config.as_deref()).into();
+        let other_readers = inputs.readers.of(&review.edited_files(), &loaded.source, inputs.config.as_deref()).into();
         Self { other_readers, ..review }
     }
 
@@ -100,6 +113,12 @@ impl Review {
             None => Some(change.clone()),
         };
         self.files.iter().filter_map(beyond_inherited).collect()
+    }
+
+    /// The same files, as they change from what is on the disk. That decides who reads them.
+    pub fn edited_files(&self) -> Vec<FileChange> {
+        let inherited = self.session.loaded.source.inherited_edits();
+        self.files.iter().filter(|change| !inherited.contains(change)).cloned().collect()
     }
 
     pub fn diff(&self) -> Vec<diff::DiffRow> {
@@ -150,11 +169,6 @@ impl Review {
         self.preview.is_none() && self.files.is_empty() && !self.repairs.patch.changes.is_empty()
     }
 
-    /// The repairs are all for the operator to run.
-    pub fn only_recovers(&self) -> bool {
-        !self.has_work()
-    }
-
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
     pub fn checks(&self) -> Vec<Line> {
         let session = &self.session;
@@ -166,7 +180,7 @@ impl Review {
             lines.push(Line::new(Tone::Warning, format!("! You told tfmend that {statement}")));
         }
         lines.extend(self.imports_left_out().filter(|_| !session.invocation.can_plan));
-        if self.preview.is_none() && self.files.is_empty() && (self.only_recovers() || !session.invocation.can_plan) {
+        if self.preview.is_none() && self.files.is_empty() && (!self.has_work() || !session.invocation.can_plan) {
             return lines;
         }
         let is_undo = self.undoes.is_some();
@@ -229,7 +243,7 @@ impl Review {
             .about(relative(&change.path, &here()).display()));
         }
         preview.summary.extend(self.files.iter().map(|change| format!("edit {}", change.path.display())));
-        Ok(Preview { files: self.files.clone(), ..preview })
+        Ok(Preview { files: self.files.clone(), edits_come_last: self.removes_repair, ..preview })
     }
 
     fn patched(&self) -> Result<&Preview> {
@@ -279,10 +293,8 @@ impl Review {
                 .map(|text| Line::new(Tone::Warning, text)),
         );
         lines.extend(stale_copy);
-        if preview.undoes.is_none() {
-            lines.push(Line::plain("To undo it: ").with(Tone::Command, session.invocation.undo()));
-        }
-        Ok(Written { lines, entry: Some(entry) })
+        let undo = preview.undoes.is_none().then(|| session.invocation.undo());
+        Ok(Written { lines, undo, entry: Some(entry) })
     }
 
     /// Writes the patched state to a new, private file.
@@ -301,6 +313,7 @@ impl Review {
             .with(Tone::Command, session.loaded.source.push_command(session.state(), path));
         Ok(Written {
             lines: [Line::new(Tone::Good, written), push].into_iter().chain(self.stale_copy_warning()).collect(),
+            undo: None,
             entry: None,
         })
     }

@@ -3,14 +3,11 @@
 use super::Session;
 use super::review::here;
 use super::undo::{is_undone, stands};
-use crate::backend::{self, Entry, History, OtherReader};
+use crate::backend::{self, Entry, History, OtherReader, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::file_diff::relative;
 use crate::repair::FileChange;
 use crate::words::first_and_others;
-
-/// A push raises the serial once more than the write does.
-const MOST_RAISED: u64 = 2;
 
 /// The changes to the files, and a sentence for each edit that stays. The entries in `together` are undone too.
 pub fn taken_back(session: &Session, entry: &Entry, together: &[String]) -> Result<(Vec<FileChange>, Vec<String>)> {
@@ -61,11 +58,44 @@ fn may_need(reader: &OtherReader, maker: &Entry, history: &History, together: &[
         return true;
     }
     // Someone else's write, or an apply, is in no history of ours.
-    let then: Vec<_> = maker.readers.iter().filter(|(lineage, _)| *lineage == state.lineage).map(|it| it.1).collect();
-    let is_ours = writes.last().zip(writes.first()).is_some_and(|(first, last)| {
-        then.contains(&first.serial) && state.serial.saturating_sub(last.serial) <= MOST_RAISED
-    });
-    !then.is_empty() && !then.contains(&state.serial) && !is_ours
+    let recorded = maker.readers.iter().filter(|(lineage, _)| *lineage == state.lineage).map(|it| it.1);
+    let mut serials_then = Vec::from_iter(recorded);
+    if serials_then.is_empty() {
+        // It was not there at the time of the edit, or could not be read.
+        let Some(first) = writes.last() else { return !state.instances.is_empty() };
+        serials_then.push(first.serial);
+    }
+    !writes.iter().rev().fold(serials_then, serials_after).contains(&state.serial)
+}
+
+/// The serials that a state can have after this write, if it had one of `serials` and nobody else wrote.
+fn serials_after(serials: Vec<u64>, write: &Entry) -> Vec<u64> {
+    // A push raises the serial once more than a write in place does.
+    let raised = [1, 2].map(|by| write.serial.saturating_add(by));
+    match (write.status, write.stored_serial) {
+        (WriteStatus::Failed | WriteStatus::Restored, _) => serials,
+        _ if !serials.contains(&write.serial) => Vec::new(),
+        (_, Some(stored)) => vec![stored],
+        (_, None) => [write.serial].into_iter().chain(raised).collect(),
+    }
+}
+
+/// A warning where this repair was made for an edit that came with the write of another state, and that stays.
+pub fn made_by_others(session: &Session, entry: &Entry, together: &[String]) -> Result<Option<String>> {
+    let all = session.inputs.history_so_far()?.all_entries()?;
+    let is_maker = |other: &&Entry| {
+        other.readers.contains(&(entry.lineage.clone(), entry.serial))
+            && other.id != entry.id
+            && !together.contains(&other.id)
+            && stands(&all, other)
+    };
+    Ok(all.iter().find(is_maker).filter(|_| entry.undoes.is_none()).map(|maker| {
+        format!(
+            "This stack keeps an edit that was made with the write to {}. Do not apply here until you have undone \
+             that too, or repaired this state again.",
+            maker.describe_place()
+        )
+    }))
 }
 
 /// To undo an undo makes the repair again, and that may have counted on the edit of another stack's write.

@@ -1,14 +1,15 @@
 //! Taking a write back: a new, previewed write of the inverse patch, so that later work is kept.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::inputs::read_earlier;
 use super::{Inputs, Loaded, Review, Session, shared_edits};
-use crate::backend::{self, Entry, Source, WriteStatus};
+use crate::backend::{self, Access, Entry, Source, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::repair::{FileChange, Repairs, StateChange};
@@ -16,6 +17,8 @@ use crate::words::date;
 
 pub enum Undo {
     Nothing,
+    /// The write made only edits, and other stacks may need them. It has a sentence for each.
+    OnlyKeptEdits(Vec<String>),
     /// A write was cut short, and its backup can go back whole with `History::restore`.
     Restore(Box<Entry>),
     Inverse(Box<Entry>, Box<Review>),
@@ -60,7 +63,7 @@ impl Undo {
         let is_wanted =
             |entry: &&Entry| wanted.map_or(entry.undoes.is_none() && !is_undone(&entries, entry), |id| entry.id == id);
         for entry in entries.iter().filter(|entry| has_left_traces(entry)).filter(is_wanted) {
-            let review = inverse(&session, entry, together).map_err(|problem| Problem {
+            let (review, kept) = inverse(&session, entry, together).map_err(|problem| Problem {
                 what: format!("the write of {} cannot be undone: {}", date(entry.at), problem.what),
                 next: format!("take what you need by hand from its backup, {}", entry.backup.display()),
                 ..problem
@@ -69,7 +72,7 @@ impl Undo {
             if review.has_work() {
                 return Ok(Self::Inverse(Box::new(entry.clone()), Box::new(review)));
             } else if entry.status == WriteStatus::Done {
-                break;
+                return Ok(if kept.is_empty() { Self::Nothing } else { Self::OnlyKeptEdits(kept) });
             }
         }
         Ok(Self::Nothing)
@@ -84,7 +87,7 @@ impl Review {
         let review = self.session.reloaded()?.review_of(inverse, Some(before), Some(entry.to_owned()))?;
         let reversed = |it: FileChange| FileChange { before: it.after, after: it.before, ..it };
         let files = self.own_files().into_iter().map(reversed).collect();
-        Self { files, ..review }.write_with_files().map(drop)
+        Self { files, removes_repair: true, ..review }.write_with_files().map(drop)
     }
 }
 
@@ -95,7 +98,8 @@ pub(super) fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
     later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
 }
 
-fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<Review> {
+/// With a sentence for each of its edits that stays.
+fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<(Review, Vec<String>)> {
     let patch = entry.patch()?;
     let backup = read_earlier(&entry.backup, &session.loaded)?.state;
     let inverse = patch.inverse(&backup);
@@ -114,9 +118,18 @@ fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<Revi
         repairs.cautions.push(format!("The edits were made in {checkout}. This undo changes only this checkout."));
     }
     let (files, kept) = shared_edits::taken_back(session, entry, together)?;
-    repairs.cautions.extend(kept);
+    repairs.cautions.extend(kept.clone());
+    repairs.cautions.extend(shared_edits::made_by_others(session, entry, together)?);
     let other_readers = session.inputs.readers.of(&files, &session.loaded.source, None).into();
-    Ok(Review { files, other_readers, ..session.review_of(repairs, Some(&backup), Some(entry.id.clone()))? })
+    let removes_repair = makes_repair(&session.inputs.history_so_far()?.all_entries()?, entry);
+    let review = session.review_of(repairs, Some(&backup), Some(entry.id.clone()))?;
+    Ok((Review { files, other_readers, removes_repair, ..review }, kept))
+}
+
+/// Whether it is a repair, or the undo of an undo.
+fn makes_repair(entries: &[Entry], entry: &Entry) -> bool {
+    let Some(id) = &entry.undoes else { return true };
+    entries.iter().find(|other| other.id == *id && other.at < entry.at).is_some_and(|it| !makes_repair(entries, it))
 }
 
 pub(super) fn stands(entries: &[Entry], entry: &Entry) -> bool {
@@ -130,12 +143,28 @@ pub fn sources_with_history(spec: &Path, inputs: &Inputs) -> Result<Vec<Source>>
     let specs = [spec.to_owned()];
     let opened = backend::open_all(&specs, &backend::find_stacks(&specs, &inputs.access), &inputs.access);
     if opened.len() == 1 {
-        return opened.into_iter().map(|(_, source)| source).collect();
+        let sources = opened.into_iter().map(|(_, source)| source).collect::<Result<Vec<_>>>()?;
+        return Ok(workspaces_of_one_repair(&specs, &sources[0], inputs).unwrap_or(sources));
     }
     for problem in opened.iter().filter_map(|(_, source)| source.as_ref().err()) {
         inputs.access.notices.tell(&format!("Not looked at: {}.", problem.what));
     }
     Ok(opened.into_iter().filter_map(|(_, source)| source.ok()).collect())
+}
+
+/// All workspaces of a stack, where one repair has written several and none is named.
+fn workspaces_of_one_repair(specs: &[PathBuf], selected: &Source, inputs: &Inputs) -> Option<Vec<Source>> {
+    let history = inputs.history().ok().filter(|_| inputs.access.workspace.is_none())?.read_now().ok()?;
+    let own = history.entries(selected, None).ok()?;
+    let repairs: HashSet<_> = own.iter().filter_map(|entry| entry.repair.as_ref()).collect();
+    let is_of_other = |entry: &Entry| {
+        entry.repair.as_ref().is_some_and(|it| repairs.contains(it)) && own.iter().all(|it| it.id != entry.id)
+    };
+    history.all_entries().ok()?.iter().find(|entry| is_of_other(entry))?;
+    let access = Access { all_workspaces: true, ..inputs.access.clone() };
+    let all = Vec::from_iter(backend::open_all(specs, specs, &access).into_iter().filter_map(|(_, it)| it.ok()));
+    let has_part = |source: &Source| history.entries(source, None).is_ok_and(|it| it.iter().any(is_of_other));
+    all.iter().any(has_part).then_some(all)
 }
 
 /// Each state's entries, with its source. The lineage adds what other checkouts wrote.

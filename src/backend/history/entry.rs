@@ -26,6 +26,9 @@ pub struct Entry {
     pub lineage: String,
     /// Before the write.
     pub serial: u64,
+    /// After it, where that was seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stored_serial: Option<u64>,
     /// For a write in place, of the text that was to be written: it tells whether a killed write finished.
     pub(super) checksum: Option<u64>,
     /// The file that was written in place, where `place` is a Terragrunt unit.
@@ -125,6 +128,7 @@ impl Entry {
             place,
             lineage: preview.before.lineage.clone(),
             serial: preview.before.serial,
+            stored_serial: None,
             checksum: in_place.map(|(_, checksum)| checksum),
             file,
             moved: None,

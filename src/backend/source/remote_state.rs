@@ -25,6 +25,11 @@ impl Source {
         self
     }
 
+    /// Whether its rehearsal sees the repaired state of that lineage.
+    pub fn reads_unwritten(&self, lineage: &str) -> bool {
+        self.unwritten_states.iter().any(|(_, state)| state.lineage == lineage)
+    }
+
     /// `attributes` are those of the data source, in the state of `reader`.
     pub fn is_named_by(&self, attributes: &Node, reader: &Self) -> bool {
         let Some(layout) = &self.layout else { return false };

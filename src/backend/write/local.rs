@@ -39,6 +39,5 @@ pub fn write(path: &Path, lock_timeout: Duration, recording: &Recording, new: &[
         entry.settle(WriteStatus::Failed);
         return Err(moved());
     }
-    entry.settle(WriteStatus::Done);
-    Ok(Receipt::new(entry, preview.after.serial))
+    Ok(Receipt::settling(entry, preview.after.serial))
 }

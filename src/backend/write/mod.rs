@@ -33,14 +33,14 @@ pub struct Receipt {
 
 /// Backs the state up, refuses if it has moved since the preview, writes, and verifies.
 ///
-/// The configuration is edited first, as a repaired state can do harm without its edit. If the state then stays as it
-/// was, so does the configuration.
+/// If the state stays as it was, so does the configuration.
 pub fn write(source: &Source, history: &History, approved: Approved) -> Result<Receipt> {
     let preview = approved.preview();
     let (before, after) = (&preview.before, &preview.after);
     source.writable(before)?;
     let edits = &EditLock::take(&preview.files, &source.access);
     require_writable(&preview.files)?;
+    let _hold = preview.edits_come_last.then(Hold::begin);
     // With a higher serial, a push would overwrite a colleague's work; with the same, a saved plan would undo it.
     let follows = after.lineage == before.lineage && before.serial.checked_add(1) == Some(after.serial);
     let written = match source.place() {
@@ -49,10 +49,17 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
         }
         _ => Err(Problem::new("the patched state does not follow from the previewed one", "preview the repair again")),
     };
-    written.map_err(|problem| match problem.about(source.subject()) {
+    let receipt = written.map_err(|problem| match problem.about(source.subject()) {
         problem if problem.touched == Touched::No => edits.taken_back(problem),
         problem => problem,
-    })
+    })?;
+    if let Some(entry) = preview.undoes.as_ref().filter(|_| preview.edits_come_last) {
+        edits.write().map_err(|problem| {
+            let next = format!("the edits are still there. To remove them, run `tfmend undo --entry {entry}`");
+            Problem { next, ..problem }.touched(Touched::Yes)
+        })?;
+    }
+    Ok(receipt)
 }
 
 /// Says why a write would be refused at this moment, if so. It takes the lock, and gives it back.
@@ -89,7 +96,9 @@ impl Recording<'_> {
     /// Saves the backup and the way back, and then makes the edits.
     fn begin(&self, in_place: Option<(&Path, u64)>) -> Result<Entry> {
         let mut entry = self.history.begin(self.place.clone(), self.preview, self.backup, in_place)?;
-        self.edits.write().inspect_err(|_| entry.settle(WriteStatus::Failed))?;
+        if !self.preview.edits_come_last {
+            self.edits.write().inspect_err(|_| entry.settle(WriteStatus::Failed))?;
+        }
         Ok(entry)
     }
 }
@@ -130,9 +139,7 @@ fn store_directly(source: &Source, recording: &Recording) -> Result<Receipt> {
     match &source.route {
         _ if !preview.changes_state() => {
             let _hold = Hold::begin();
-            let mut entry = recording.begin(None)?;
-            entry.settle(WriteStatus::Done);
-            Ok(Receipt::new(entry, preview.before.serial))
+            Ok(Receipt::settling(recording.begin(None)?, preview.before.serial))
         }
         Route::File { path, .. } => {
             local::write(path, source.access.lock_timeout, recording, preview.after.text().as_bytes())
@@ -143,7 +150,10 @@ fn store_directly(source: &Source, recording: &Recording) -> Result<Receipt> {
 }
 
 impl Receipt {
-    fn new(entry: Entry, serial: u64) -> Self {
+    /// Marks the entry as done.
+    fn settling(mut entry: Entry, serial: u64) -> Self {
+        entry.stored_serial = Some(serial);
+        entry.settle(WriteStatus::Done);
         Self { entry: entry.id, backup: entry.backup, serial, warning: None }
     }
 }

@@ -38,19 +38,25 @@ pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
         if entry.remove().is_err() {
             entry.settle(WriteStatus::Failed);
         }
-        drop(hold);
-        match backend.access.lock_timeout.checked_sub(started.elapsed()) {
-            Some(left) => thread::sleep(left.min(RETRY_AFTER)),
-            None if holder.id.is_empty() => return Err(problem),
-            None if backend.layout.is_hcp() && !push.complaint.mentions("already locked") => {
-                return Err(Problem::new(
-                    "HCP Terraform did not let this token lock the workspace",
-                    "check the token's permissions",
-                ));
-            }
-            None => return Err(locked(backend, holder)),
+        if pause_for_lock(backend, started, &hold) {
+            continue;
         }
+        if holder.id.is_empty() {
+            return Err(problem);
+        }
+        if backend.layout.is_hcp() && !push.complaint.mentions("already locked") {
+            let what = "HCP Terraform did not let this token lock the workspace";
+            return Err(Problem::new(what, "check the token's permissions"));
+        }
+        return Err(locked(backend, holder));
     }
+}
+
+/// Returns whether to try again.
+fn pause_for_lock(backend: &Backend, started: Instant, hold: &Hold) -> bool {
+    let Some(left) = backend.access.lock_timeout.checked_sub(started.elapsed()) else { return false };
+    thread::sleep(left.min(RETRY_AFTER));
+    !hold.is_signal_waiting()
 }
 
 fn push(backend: &Backend, preview: &Preview, stop: &dyn Fn() -> bool) -> Result<Finished> {
@@ -72,9 +78,8 @@ pub fn require_unlocked(backend: &Backend) -> Result<()> {
         let Some(holder) = dry_run.shielded_until(&|| patience.is_over()).run()?.complaint.lock_holder() else {
             return Ok(());
         };
-        match backend.access.lock_timeout.checked_sub(started.elapsed()) {
-            Some(left) if !hold.is_signal_waiting() => thread::sleep(left.min(RETRY_AFTER)),
-            _ => return Err(locked(backend, holder)),
+        if !pause_for_lock(backend, started, &hold) {
+            return Err(locked(backend, holder));
         }
     }
 }
@@ -123,12 +128,11 @@ fn verify(
     let is_repaired = !is_unmoved && same_content(&preview.after, &stored);
     match (push.succeeded, is_repaired, is_unmoved) {
         (true, true, _) => {
-            entry.settle(WriteStatus::Done);
             let warning = push.complaint.mentions("Error releasing the state lock").then(|| {
                 let unlock = backend.command("force-unlock ID");
                 format!("The lock could not be released. If the next plan finds it, run `{unlock}` with the id shown.")
             });
-            Ok(Receipt { warning, ..Receipt::new(entry, stored.serial) })
+            Ok(Receipt { warning, ..Receipt::settling(entry, stored.serial) })
         }
         (false, true, _) => {
             entry.settle(WriteStatus::Done);

@@ -1,6 +1,7 @@
 //! `tfmend fix`
 
 mod exports;
+mod groups;
 mod one_stack;
 mod stacks;
 mod summary;

@@ -39,7 +39,7 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
     prepared.show(fix)?;
     let ending = |verdict| console::print(&[vec![Line::default()], report::ending(&[], &verdict)].concat());
     match (&fix.out, prepared.permit.clone()) {
-        _ if review.only_recovers() => {
+        _ if !review.has_work() => {
             let verdict = prepared.as_it_is().scanned().verdict();
             ending(Verdict { text: format!("No state was written. {}", verdict.text), ..verdict })
         }
@@ -80,7 +80,7 @@ impl Prepared {
             WantedRepairs::Selection(_) => None,
         };
         let makes_edits = part.map_or(fix.makes_edits(), |part| !part.edits.is_empty());
-        let choose = |session: &Session| match wanted {
+        let review_of = |session: &Session| match wanted {
             WantedRepairs::PatchFile(handover) => session.review_part(WantedRepairs::part_for(handover, session)?),
             WantedRepairs::Selection(selection) => {
                 let edited = makes_edits.then(|| session.edited(&|address| selection.covers(address))).transpose()?;
@@ -88,6 +88,7 @@ impl Prepared {
                 session.review(&selection.stage(session.case(), &session.diagnosis)?)
             }
         };
+        let choose = |session: &Session| review_of(session).map(|review| review.with_readers_among(estate.stacks));
         let require_approved = |review: &Review| part.map_or(Ok(()), |part| review.require_edits_of(part));
         let review = choose(session)?;
         if fix.write && (review.preview.is_some() || !review.files.is_empty()) {

@@ -6,14 +6,16 @@
 use std::process::ExitCode;
 
 use super::exports::Exports;
+use super::groups::{GroupMember, split_into_groups};
 use super::one_stack::Prepared;
 use super::{Fix, WantedRepairs, writing};
+use crate::backend::text_of;
 use crate::cli::console;
 use crate::problem::{Problem, Result, Touched};
 use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone};
 use crate::repair::FileChange;
-use crate::workflow::{Estate, EstateStack, MultiStateScan, PendingRepairs, Session, WriteOutcome};
+use crate::workflow::{Estate, EstateStack, MultiStateScan, PendingRepairs, Permit, Session, WriteOutcome};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StackResult {
@@ -21,6 +23,7 @@ pub enum StackResult {
     Unchanged,
     Previewed,
     Written,
+    Declined,
     /// Another stack of its group has failed.
     HeldBack,
     TakenBack,
@@ -33,16 +36,13 @@ pub struct Turns<'a> {
     /// Each stack as it is now.
     pub stacks: Vec<EstateStack>,
     pub results: Vec<StackResult>,
-    /// In a write, those of the present group. In a dry run, all so far.
+    /// In a write, those that are not written yet. In a dry run, all so far.
     pending: PendingRepairs,
     pub written_edits: Vec<FileChange>,
     /// The stacks that had failed before an edit reached them. It may be what their repair lacked.
     to_try_again: Vec<usize>,
     exports: Exports,
 }
-
-/// A stack of the present group, by its place in the run.
-type GroupMember = (usize, Prepared);
 
 pub fn run(fix: &Fix, wanted: &WantedRepairs, survey: &MultiStateScan) -> Result<ExitCode> {
     if fix.out.is_some() || fix.emit.is_some_and(|it| !it.has_edits() && it != ExportFormat::Sh) {
@@ -60,11 +60,11 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, survey: &MultiStateScan) -> Result
         turns.stacks.push(EstateStack { session: session.clone(), awaits_repair: refusal.is_none() });
         turns.results.push(if refusal.is_none() { StackResult::Waiting } else { StackResult::Unchanged });
     }
-    (0..survey.sessions.len()).for_each(|first| turns.take_group(first));
+    (0..survey.sessions.len()).for_each(|first| turns.take_from(first));
     turns.try_again();
     match fix.emit {
         // A part of a repair can do harm without the rest.
-        Some(ExportFormat::Patch | ExportFormat::Diff) if turns.has_failed() => {}
+        Some(format) if format.has_edits() && turns.has_failed() => {}
         Some(format) => console::print_text(&turns.exports.text(format, &turns.pending))?,
         // A state may be written: a closed output must not turn that into a failure.
         None => _ = console::print(&turns.summary(survey)),
@@ -74,142 +74,142 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, survey: &MultiStateScan) -> Result
 
 impl Turns<'_> {
     pub fn has_failed(&self) -> bool {
-        self.results.iter().any(|result| matches!(result, StackResult::Failed(_)))
+        self.results.iter().any(|result| matches!(result, StackResult::Failed(_) | StackResult::Declined))
     }
 
-    /// The group reaches from `first` to the last stack that reads one of its edits.
-    fn take_group(&mut self, first: usize) {
-        let is_patch_file = matches!(self.wanted, WantedRepairs::PatchFile(_));
-        let (mut members, mut last) = (Vec::new(), if is_patch_file { self.stacks.len() - 1 } else { first });
-        for index in first.. {
-            if index > last {
-                break;
-            }
-            if self.results[index] != StackResult::Waiting {
-                continue;
-            }
-            self.stacks[index].awaits_repair = false;
-            match self.prepare(index, &members) {
-                Ok(prepared) => {
-                    let edits = prepared.review.own_files();
-                    let readers = self.readers_of(&edits).filter(|&it| self.results[it] == StackResult::Waiting);
-                    last = readers.fold(last, usize::max);
-                    members.push((index, prepared));
-                }
-                Err(problem) => {
-                    console::fail(&problem);
-                    self.results[index] = StackResult::Failed(problem.touched);
-                    if self.fix.write && (is_patch_file || self.reads_pending_edit(index)) {
-                        return self.hold_back(&members);
+    /// Prepares the stacks from `first` to the last that reads one of their edits, and writes them.
+    fn take_from(&mut self, first: usize) {
+        let (mut members, mut index) = (Vec::new(), first);
+        let mut last = if self.wanted.is_patch_file() { self.stacks.len() - 1 } else { first };
+        while index <= last {
+            if self.results[index] == StackResult::Waiting {
+                self.stacks[index].awaits_repair = false;
+                match self.prepare(index, &members) {
+                    Ok(member) => {
+                        last = member
+                            .reached
+                            .iter()
+                            .copied()
+                            .filter(|&it| self.results[it] == StackResult::Waiting)
+                            .fold(last, usize::max);
+                        members.push(member);
+                    }
+                    Err(problem) => {
+                        console::fail(&problem);
+                        self.results[index] = StackResult::Failed(problem.touched);
                     }
                 }
             }
+            index += 1;
         }
         if self.fix.write {
-            self.write(&members);
+            self.pending = PendingRepairs::NONE;
+            let groups = if self.wanted.is_patch_file() { vec![members] } else { split_into_groups(members) };
+            groups.iter().for_each(|group| self.write(group));
         }
     }
 
     /// Works out the stack's repair, plans it and shows it.
-    fn prepare(&mut self, index: usize, earlier: &[GroupMember]) -> Result<Prepared> {
+    fn prepare(&mut self, index: usize, earlier: &[GroupMember]) -> Result<GroupMember> {
         let (fix, name) = (self.fix, self.stacks[index].session.loaded.source.name());
         let heading = [Line::default(), Line::new(Tone::Heading, format!("== {name}"))];
-        if fix.emit.is_some() {
-            console::tell(&heading)
-        } else {
-            console::print(&heading)?
-        }
         let session = self.pending.assumed_by(&self.stacks[index].session);
         let always_plans = fix.emit.is_none() && !session.diagnosis.is_quiet();
         let estate = Estate { stacks: &self.stacks, pending: &self.pending, ..Estate::NONE };
-        let prepared = Prepared::of(fix, self.wanted, &session, estate, always_plans)?;
+        let prepared = Prepared::of(fix, self.wanted, &session, estate, always_plans).map_err(|it| it.about(&name))?;
         if !session.loaded.source.assumes_anything() {
             self.stacks[index].session = prepared.as_it_is().clone();
         }
         let has_work = prepared.review.has_own_work();
+        let permit = permit_among(&prepared, earlier).map_err(|problem| problem.about(name));
         match fix.emit {
-            Some(format) => self.exports.add(&prepared, format)?,
-            None if prepared.review.repairs.is_empty() && !has_work => {
-                console::print(&[Line::plain("There is nothing here to write.")])?;
+            Some(format) => {
+                console::tell(&heading);
+                self.exports.add(&prepared, format)?;
             }
-            None => prepared.show(fix)?,
+            // The summary has a line for it.
+            None if prepared.review.repairs.is_empty() && !has_work => {}
+            None if !has_work && !prepared.review.repairs.patch.changes.is_empty() => {
+                console::print(&[&heading[..], &[Line::plain("The patch is already applied.")]].concat())?;
+            }
+            None => console::print(&heading).and_then(|()| prepared.show(fix))?,
         }
-        match require_permitted(&prepared, earlier) {
-            Err(problem) if fix.changes_something() => return Err(problem.about(name)),
-            Err(problem) => console::print(&[Line::new(Tone::Danger, format!("! Not yet: {}.", problem.what))])?,
-            Ok(()) => {}
+        if let (Err(problem), false) = (&permit, fix.changes_something()) {
+            console::print(&[Line::new(Tone::Danger, format!("! Not yet: {}.", problem.what))])?;
         }
+        let permit = if fix.changes_something() { permit? } else { None };
         self.results[index] = if has_work { StackResult::Previewed } else { StackResult::Unchanged };
         if has_work {
             self.pending.add(prepared.to_write());
         }
+        let edits = prepared.review.edited_files();
         if !fix.write {
-            self.note_failed_readers(&prepared.review.own_files());
+            self.note_failed_readers(&edits);
         }
-        Ok(prepared)
+        let planned = prepared.others().iter().filter_map(|other| other.rehearsed.repaired.as_ref());
+        let place_of = |other: &Session| {
+            self.stacks.iter().position(|stack| stack.session.loaded.source.is_same_state(&other.loaded.source))
+        };
+        let reached = self.readers_of(&edits).chain(planned.filter_map(place_of)).collect();
+        Ok(GroupMember { index, prepared, permit, edits, reached })
     }
 
-    fn write(&mut self, members: &[GroupMember]) {
-        let writers: Vec<_> = members.iter().filter(|(_, prepared)| prepared.review.has_own_work()).collect();
-        let permits: Vec<_> = writers.iter().filter_map(|(_, prepared)| prepared.permit.clone().ok()).collect();
-        self.pending = PendingRepairs::NONE;
-        if permits.is_empty() {
-            return;
-        }
-        if let Err(problem) = writing::require_yes(&permits, self.fix.yes) {
+    fn write(&mut self, group: &[GroupMember]) {
+        let (writers, permits): (Vec<_>, Vec<_>) =
+            group.iter().filter_map(|member| Some((member.index, member.permit.clone()?))).unzip();
+        let results = if permits.is_empty() || self.lacks_a_stack(group) {
+            vec![StackResult::HeldBack; permits.len()]
+        } else if let Err(problem) = writing::require_yes(&permits, self.fix.yes) {
             console::fail(&problem);
-            return writers.iter().for_each(|(index, _)| self.results[*index] = StackResult::Failed(Touched::No));
-        }
-        for ((index, _), outcome) in writers.iter().zip(writing::write_all(&permits)) {
-            self.results[*index] = match outcome {
-                WriteOutcome::Written(_) => StackResult::Written,
-                WriteOutcome::Failed(problem) => StackResult::Failed(problem.touched),
-                WriteOutcome::TakenBack => StackResult::TakenBack,
-                WriteOutcome::NotTried => StackResult::HeldBack,
-            };
-        }
-        let is_whole = writers.iter().all(|(index, _)| self.results[*index] == StackResult::Written);
-        for (index, prepared) in members {
-            match self.results[*index] {
-                StackResult::Written => self.note_written(*index, prepared),
-                StackResult::Unchanged if is_whole => self.stacks[*index].session = prepared.outcome(),
-                StackResult::Failed(Touched::Yes | Touched::Maybe) => {
-                    self.written_edits.extend(prepared.review.own_files());
-                }
-                _ => {}
-            }
+            vec![StackResult::Declined; permits.len()]
+        } else {
+            writing::write_all(&permits).into_iter().map(StackResult::from).collect()
+        };
+        let is_whole = results.iter().all(|result| *result == StackResult::Written);
+        writers.into_iter().zip(results).for_each(|(index, result)| self.results[index] = result);
+        for member in group {
+            let is_made = |change: &&FileChange| text_of(&change.path).is_ok_and(|text| text != change.before);
+            self.written_edits.extend(member.edits.iter().filter(is_made).cloned());
             if is_whole {
-                self.note_failed_readers(&prepared.review.own_files());
+                self.note_written(member);
+            } else if let Ok(session) = self.stacks[member.index].session.reloaded() {
+                self.stacks[member.index].session = session;
             }
         }
+    }
+
+    /// Whether a stack that reads the group's edits has failed, and no plan has shown that it is safe without its repair.
+    fn lacks_a_stack(&self, group: &[GroupMember]) -> bool {
+        if self.wanted.is_patch_file() {
+            return self.has_failed();
+        }
+        group.iter().any(|member| {
+            let is_unrepaired = |reader: usize| {
+                matches!(
+                    self.results[reader],
+                    StackResult::Failed(_) | StackResult::Declined | StackResult::HeldBack | StackResult::TakenBack
+                )
+            };
+            // One that failed before this member's turn was planned with the edit, and with no repair.
+            let was_planned_so = |reader: usize| {
+                self.fix.rehearses()
+                    && reader < member.index
+                    && self.results[reader] == StackResult::Failed(Touched::No)
+            };
+            member.reached.iter().any(|&reader| is_unrepaired(reader) && !was_planned_so(reader))
+        })
     }
 
     /// Another reader's earlier plan lacks these edits, so it no longer counts.
-    fn note_written(&mut self, index: usize, prepared: &Prepared) {
-        let edits = prepared.review.own_files();
-        for reader in Vec::from_iter(self.readers_of(&edits)) {
+    fn note_written(&mut self, GroupMember { index, prepared, edits, reached, .. }: &GroupMember) {
+        for &reader in reached {
             let session = &mut self.stacks[reader].session;
             let mut planned = prepared.others().iter().filter_map(|other| other.rehearsed.repaired.as_ref());
             let own = planned.find(|other| other.loaded.source.is_same_state(&session.loaded.source));
             *session = own.cloned().unwrap_or_else(|| session.without_plan());
         }
-        self.stacks[index].session = prepared.outcome();
-        self.written_edits.extend(edits);
-    }
-
-    fn hold_back(&mut self, members: &[GroupMember]) {
-        let is_patch_file = matches!(self.wanted, WantedRepairs::PatchFile(_));
-        for index in 0..self.stacks.len() {
-            let is_held = match self.results[index] {
-                StackResult::Previewed => members.iter().any(|(member, _)| *member == index),
-                StackResult::Waiting => is_patch_file || self.reads_pending_edit(index),
-                _ => false,
-            };
-            if is_held {
-                (self.results[index], self.stacks[index].awaits_repair) = (StackResult::HeldBack, false);
-            }
-        }
-        self.pending = PendingRepairs::NONE;
+        self.stacks[*index].session = prepared.outcome();
+        self.note_failed_readers(edits);
     }
 
     fn note_failed_readers(&mut self, edits: &[FileChange]) {
@@ -219,7 +219,7 @@ impl Turns<'_> {
 
     /// An export is carried out in the stacks' order, so there a second turn would not help.
     fn try_again(&mut self) {
-        if self.fix.emit.is_some() || matches!(self.wanted, WantedRepairs::PatchFile(_)) {
+        if self.fix.emit.is_some() || self.wanted.is_patch_file() {
             return;
         }
         for index in std::collections::BTreeSet::from_iter(std::mem::take(&mut self.to_try_again)) {
@@ -228,7 +228,7 @@ impl Turns<'_> {
             let text = format!("A later edit has changed the configuration of {name}, so it gets a second turn.");
             let _ = console::print(&[Line::default(), Line::plain(text)]);
             (self.stacks[index].session, self.results[index]) = (session, StackResult::Waiting);
-            self.take_group(index);
+            self.take_from(index);
         }
     }
 
@@ -237,20 +237,25 @@ impl Turns<'_> {
         let all = if edits.is_empty() { 0 } else { self.stacks.len() };
         (0..all).filter(move |&index| reads(&self.stacks[index].session))
     }
+}
 
-    fn reads_pending_edit(&self, index: usize) -> bool {
-        !self.pending.edits_read_by(&self.stacks[index].session.loaded).is_empty()
+impl From<WriteOutcome> for StackResult {
+    fn from(outcome: WriteOutcome) -> Self {
+        match outcome {
+            WriteOutcome::Written(_) => Self::Written,
+            WriteOutcome::Failed(problem) => Self::Failed(problem.touched),
+            WriteOutcome::TakenBack => Self::TakenBack,
+            WriteOutcome::NotTried => Self::HeldBack,
+        }
     }
 }
 
-/// Its own plans must allow the repair. So must the plan of the stack as it is, which an earlier member has made.
-fn require_permitted(prepared: &Prepared, earlier: &[GroupMember]) -> Result<()> {
-    if prepared.review.has_own_work() {
-        prepared.permit.as_ref().map_err(Problem::clone)?;
+/// `None` where it has nothing to write. The plan of the stack as it is, which an earlier member has made, counts too.
+fn permit_among(prepared: &Prepared, earlier: &[GroupMember]) -> Result<Option<Permit>> {
+    let plans = Vec::from_iter(earlier.iter().flat_map(|member| member.prepared.others()));
+    if !plans.is_empty() {
+        let repaired = prepared.outcome();
+        plans.iter().try_for_each(|other| other.require_no_worse(&prepared.review, &repaired))?;
     }
-    let mut plans = earlier.iter().flat_map(|(_, member)| member.others()).peekable();
-    let Some(repaired) = plans.peek().map(|_| prepared.outcome()).filter(|it| it.evidence.planned.is_some()) else {
-        return Ok(());
-    };
-    plans.try_for_each(|other| other.require_no_worse(&prepared.review, &repaired))
+    prepared.review.has_own_work().then(|| prepared.permit.clone()).transpose()
 }

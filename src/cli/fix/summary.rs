@@ -3,7 +3,7 @@
 use super::stacks::{StackResult, Turns};
 use crate::problem::Touched;
 use crate::render::verdict::Verdict;
-use crate::render::{Line, Tone, estate, report};
+use crate::render::{Invocation, Line, Tone, estate, report};
 use crate::words::{count, first_and_others};
 use crate::workflow::{EstateStack, MultiStateScan};
 
@@ -13,12 +13,14 @@ impl StackResult {
             Self::Waiting | Self::Unchanged => (Tone::Plain, "not changed"),
             Self::Previewed => (Tone::Plain, "not changed: this was a dry run"),
             Self::Written => (Tone::Good, "changed"),
+            Self::Declined => (Tone::Plain, "not changed: there was no yes"),
             Self::HeldBack => (Tone::Warning, "not changed: it is repaired only together with a stack that failed"),
             Self::TakenBack => {
                 (Tone::Warning, "written and undone: it is repaired only together with a stack that failed")
             }
             Self::Failed(Touched::No) => (Tone::Danger, "not changed: see its error"),
-            Self::Failed(_) => (Tone::Danger, "may be changed: see its error"),
+            Self::Failed(Touched::Yes) => (Tone::Danger, "changed: see its error"),
+            Self::Failed(Touched::Maybe) => (Tone::Danger, "may be changed: see its error"),
         }
     }
 }
@@ -32,7 +34,9 @@ impl Turns<'_> {
         let width = rows.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0);
         let rows = rows.iter().map(|(label, (tone, text))| Line::plain(format!("{label:width$}  ")).with(*tone, text));
         let gap = || vec![Line::default()];
-        [gap(), rows.collect(), gap(), report::ending(&[], &self.verdict(survey))].concat()
+        let undo = survey.whole.as_ref().filter(|_| self.results.contains(&StackResult::Written));
+        let undo = undo.map(|whole| Line::plain("To undo it: ").with(Tone::Command, self.undo_command(whole)));
+        [gap(), rows.chain(undo).collect(), gap(), report::ending(&[], &self.verdict(survey))].concat()
     }
 
     fn verdict(&self, survey: &MultiStateScan) -> Verdict {
@@ -40,18 +44,22 @@ impl Turns<'_> {
         report.states = self.stacks.iter().map(|stack| stack.session.scanned()).collect();
         let number = |wanted| self.results.iter().filter(|result| **result == wanted).count();
         let all = count(self.stacks.len() + survey.unreadable.len(), "stack");
-        let changed = format!("tfmend changed {} of {all}.", number(StackResult::Written));
+        let written = number(StackResult::Written) + number(StackResult::Failed(Touched::Yes));
+        let changed = format!("tfmend changed {written} of {all}.");
         if self.has_failed() || !survey.unreadable.is_empty() {
             let mut text = format!("{changed} Do not apply yet.");
             if let Some(names) = first_and_others(&self.edited_and_unrepaired(), "stack") {
-                let undo = whole.undo();
+                let undo = self.undo_command(&whole);
                 text += &format!(
                     " The edit is made for {names} too, where the repair failed. To take it back, run `{undo}`."
                 );
             }
             let next = vec![self.fix.again(&whole, if self.fix.write { &["--write"] } else { &[] })];
             let correct = || "Correct the error that is shown above.".to_owned();
-            return Verdict { text, next, by_hand: vec![self.apply_first().unwrap_or_else(correct)] };
+            let has_error =
+                !survey.unreadable.is_empty() || self.results.iter().any(|it| matches!(it, StackResult::Failed(_)));
+            let by_hand = Vec::from_iter(has_error.then(|| self.apply_first().unwrap_or_else(correct)));
+            return Verdict { text, next, by_hand };
         }
         if number(StackResult::Previewed) > 0 {
             let text = "This was a dry run, so nothing was written.".to_owned();
@@ -59,6 +67,18 @@ impl Turns<'_> {
         }
         let verdict = estate::after_repair(&report, &whole);
         Verdict { text: format!("{changed} {}", verdict.text), ..verdict }
+    }
+
+    /// `undo` takes one source.
+    fn undo_command(&self, whole: &Invocation) -> String {
+        if self.fix.sources.len() == 1 {
+            return whole.undo();
+        }
+        let is_changed = |result: &StackResult| {
+            matches!(result, StackResult::Written | StackResult::Failed(Touched::Yes | Touched::Maybe))
+        };
+        let changed = self.stacks.iter().zip(&self.results).filter(|(_, result)| is_changed(result));
+        Vec::from_iter(changed.rev().map(|(stack, _)| stack.session.invocation.undo())).join(" && ")
     }
 
     /// A stack that reads another's outputs may be planned right only once that one is applied.

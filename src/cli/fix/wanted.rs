@@ -10,6 +10,10 @@ pub enum WantedRepairs {
 }
 
 impl WantedRepairs {
+    pub fn is_patch_file(&self) -> bool {
+        matches!(self, Self::PatchFile(_))
+    }
+
     /// Says why this stack has nothing of what is wanted, if so.
     pub fn require_in(&self, session: &Session) -> Result<()> {
         match self {

@@ -18,7 +18,7 @@ pub fn write(permit: &Permit, yes: bool) -> Result<()> {
     if let (Err(problem), true) = (&written, hold.is_signal_waiting()) {
         console::fail(problem);
     }
-    written.map(|written| console::tell(&written.lines))
+    written.map(|written| console::tell(&written.with_way_back()))
 }
 
 /// Writes all of them or none, and says what became of each.
@@ -31,7 +31,7 @@ pub fn write_all(permits: &[Permit]) -> Vec<WriteOutcome> {
         let heading = (permits.len() > 1).then(|| Line::new(Tone::Heading, format!("== {name}")));
         match outcome {
             WriteOutcome::Written(written) => {
-                // Each write has its own serial, backup and undo. Only a warning can be the same.
+                // Each write has its own serial and backup. Only a warning can be the same.
                 let is_new = |line: &&Line| match line.spans() {
                     [(Tone::Warning, text)] => said.insert(text.clone()),
                     _ => true,
@@ -39,7 +39,10 @@ pub fn write_all(permits: &[Permit]) -> Vec<WriteOutcome> {
                 console::tell(&Vec::from_iter(heading.into_iter().chain(written.lines.iter().filter(is_new).cloned())));
             }
             WriteOutcome::Failed(problem) => console::fail(problem),
-            WriteOutcome::TakenBack | WriteOutcome::NotTried => {}
+            WriteOutcome::TakenBack => {
+                console::tell(&[Line::plain(format!("{name} was written, and is undone again."))])
+            }
+            WriteOutcome::NotTried => {}
         }
     }
     outcomes

@@ -79,7 +79,7 @@ impl Reviewed {
 
     /// Whether a plan has anything to judge. An undo goes back to a state that was there before.
     pub fn is_rehearsed(&self) -> bool {
-        self.undoes.is_none() && !self.review.only_recovers()
+        self.undoes.is_none() && self.review.has_work()
     }
 
     pub fn changes(&self) -> usize {

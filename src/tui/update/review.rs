@@ -178,7 +178,7 @@ impl Model {
         let reviewed = self.reviewed()?;
         let (copy, save) = (self.key(Action::Copy), self.key(Action::Save));
         require(
-            !reviewed.review.only_recovers(),
+            reviewed.review.has_work(),
             if reviewed.review.repairs.refills.is_empty() {
                 format!("The state needs no change. Run what is shown; {copy} copies it.")
             } else {

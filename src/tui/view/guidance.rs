@@ -127,11 +127,11 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Sugg
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
-        _ if !reviewed.review.repairs.refills.is_empty() && reviewed.review.only_recovers() => {
+        _ if !reviewed.review.repairs.refills.is_empty() && !reviewed.review.has_work() => {
             step("{} saves the script. Run it; then {} checks again.", &[Save, Check])
         }
         Tab::Edits => step("{} writes this, after a yes. Or {} opens the file in your editor.", &[Write, Editor]),
-        _ if reviewed.review.only_recovers() => {
+        _ if !reviewed.review.has_work() => {
             step("{} copies the command. Run it; then {} checks again.", &[Copy, Check])
         }
         _ if model.options.readonly || reviewed.unwritable.is_some() => {

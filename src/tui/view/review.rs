@@ -68,7 +68,7 @@ fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
         }
     });
     let mut lines = Vec::from_iter(by_plan);
-    let refusal = reviewed.unwritable.as_ref().filter(|_| !reviewed.review.only_recovers());
+    let refusal = reviewed.unwritable.as_ref().filter(|_| reviewed.review.has_work());
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {

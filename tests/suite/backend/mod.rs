@@ -155,6 +155,7 @@ fn preview(before: State, edit: StateEdit) -> Preview {
         summary: vec!["one change".into()],
         patch: json!({"n": 1}),
         undoes: None,
+        edits_come_last: false,
     }
 }
 

@@ -264,10 +264,10 @@ fn a_write_that_fails_takes_back_those_that_share_its_edit() {
 #[test]
 fn a_stack_that_shares_no_edit_is_written_although_another_fails() {
     let desk = with_remote_prod("rm", LOCKED);
-    desk.put("test/main.tf", module().replace("for_each = toset([\"db\", \"api\"])", ""));
-    desk.put("test/terraform.tfstate", state_text(7, &[refreshed()]).replace("kv-shop", "kv-test"));
+    desk.put("net/main.tf", module().replace("for_each = toset([\"db\", \"api\"])", ""));
+    desk.put("net/terraform.tfstate", state_text(7, &[refreshed()]).replace("kv-shop", "kv-test"));
     desk.run(WRITE).exits(1).says("changed 1 of 3 stacks");
-    assert!(desk.read("test/main.tf").contains("ignore_changes") && !is_edited(&desk));
+    assert!(desk.read("net/main.tf").contains("ignore_changes") && !is_edited(&desk));
 }
 
 #[test]
@@ -282,4 +282,66 @@ fn a_stack_that_cannot_be_written_holds_back_the_edit_that_it_shares() {
     let ran = Ran::of(desk.command(WRITE).env("PATH", std::env::var_os("PATH").unwrap()));
     ran.exits(1).says("git ignores").says("only together with a stack that failed");
     assert_eq!([desk.read(MODULE), desk.read("dev/terraform.tfstate")], [module(), state_of("dev")]);
+}
+
+#[test]
+fn an_undo_that_may_not_have_arrived_leaves_the_edit() {
+    let desk = with_remote_prod("push", "");
+    run_in(&desk, "prod", WRITE).exits(0);
+    desk.put("backend/before-push", "exit 0");
+    run_in(&desk, "prod", "undo --yes").exits(1).says("may have been changed");
+    assert!(is_edited(&desk));
+}
+
+#[test]
+fn a_lock_in_one_stack_stops_the_undo_of_all() {
+    let desk = with_remote_prod("rm", "");
+    desk.run(WRITE).exits(0);
+    let written = desk.read("dev/terraform.tfstate");
+    desk.put("backend/before-rm", LOCKED);
+    desk.run("undo --yes").exits(1).says("locked by ann@ci");
+    assert!(is_edited(&desk) && desk.read("dev/terraform.tfstate") == written);
+}
+
+#[test]
+fn an_edit_stays_for_one_write_after_an_undo_and_for_a_new_stack() {
+    let desk = sharing_a_module();
+    desk.run(WRITE).exits(0);
+    desk.run("undo prod --yes").exits(0);
+    desk.put("prod/terraform.tfstate", state_of("prod").replace("\"serial\": 7", "\"serial\": 10"));
+    desk.run("undo dev --yes").exits(0);
+    assert!(is_edited(&desk));
+
+    let desk = sharing_a_module();
+    desk.run(WRITE).exits(0);
+    desk.put("stage/main.tf", desk.read("dev/main.tf"));
+    desk.put("stage/terraform.tfstate", state_of("stage"));
+    desk.run("undo --yes").exits(0).says("stays, because stage");
+    assert!(is_edited(&desk));
+}
+
+#[test]
+fn a_checkout_without_the_edit_of_an_applied_patch_is_named() {
+    let desk = sharing_a_module();
+    desk.put("patch.json", desk.run("fix --edit --emit patch --no-rehearse").exits(0).out);
+    let from_patch = "fix --from patch.json --write --yes --no-rehearse";
+    desk.run(from_patch).exits(0);
+    desk.run(from_patch).exits(0).says("already applied");
+    desk.put(MODULE, module());
+    desk.run(from_patch).exits(1).says("main.tf lacks its edit");
+}
+
+#[test]
+fn the_workspaces_of_one_repair_are_undone_together_in_their_folder() {
+    let desk = Desk::empty();
+    desk.put(MODULE, module());
+    desk.put("main.tf", "module \"app\" {\n  source = \"./modules/app\"\n}\n");
+    desk.put(".terraform/environment", "prod");
+    let state = |name| format!("terraform.tfstate.d/{name}/terraform.tfstate");
+    ["dev", "prod"].iter().for_each(|name| desk.put(&state(name), state_of(name)));
+    desk.run(&format!("{WRITE} --all-workspaces")).exits(0);
+    desk.run("undo --workspace prod").exits(0).says("keeps an edit");
+    desk.run("history").exits(0).says("One repair of 2 states");
+    desk.run("undo --yes").exits(0);
+    assert_eq!(desk.read(MODULE), module());
 }
