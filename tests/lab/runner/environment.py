@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .paths import TOOLS
 
-TOOL_FOLDERS = ("env", "venv", "shellcheck", "pwsh")
+TOOL_FOLDERS = ("env", "kubernetes", "venv", "shellcheck", "pwsh")
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from typing import Any
 from .folder import Folder
 from .stores import loopback
 from .stores.aws import Region
+from .stores.kubernetes import Cluster
 from .stores.vault import port_in
 
 
@@ -38,6 +39,10 @@ class Outside:
         """For other services than the stores. For some, the CLI ignores AWS_ENDPOINT_URL."""
         endpoint = f"--endpoint-url={self.folder.env['AWS_ENDPOINT_URL']}"
         return self.folder.run("aws", endpoint, "--output=text", *words).out.strip()
+
+    @property
+    def cluster(self) -> Cluster:
+        return Cluster(self.folder.private)
 
     def azure(self, *words: str) -> Any:
         return loopback.send(loopback.port_of(self.folder, "azure"), "POST", "/control", {}, words)

@@ -67,11 +67,30 @@ def _vault(line: str) -> Request:
     return Request(effect, f"{operation} {path}", vault_name(path))
 
 
+def _kubernetes(line: str) -> Request:
+    event = json.loads(line)
+    verb, about = event["verb"], event.get("objectRef", {})
+    resource, reply = about.get("resource", ""), event.get("responseObject", {})
+    # A table's rows can hold whole objects.
+    objects = [reply, *(row.get("object") or {} for row in reply.get("rows", []))]
+    has_values = any(each.get("kind") in ("Secret", "SecretList") for each in objects)
+    if has_values or (verb, resource) == ("watch", "secrets"):
+        effect = Effect.READS_A_VALUE
+    # A client asks who it is, or what it may do, by creating a review that is not stored.
+    elif verb in ("get", "list", "watch") or resource.startswith("selfsubject"):
+        effect = Effect.READS_METADATA
+    else:
+        effect = Effect.CHANGES_THE_CLOUD
+    secret = f"{about.get('namespace')}/{about.get('name')}"
+    return Request(effect, f"{verb} {event['requestURI']}", secret)
+
+
 LOGS: dict[str, tuple[str, Callable[[str], Request]]] = {
     "azure": ("requests.log", _flagged),
     "gcp": ("requests.log", _flagged),
     "aws": ("aws-requests.jsonl", _aws),
     "vault": ("vault-audit.jsonl", _vault),
+    "kubernetes": ("kubernetes-audit.jsonl", _kubernetes),
 }
 
 

@@ -41,6 +41,9 @@ def _name(type: str, attributes: dict[str, Any]) -> str:
             return f"{known('mount')}/{known('name')}"
         case "vault_kv_secret" | "vault_generic_secret" | "vault_generic_endpoint":
             return vault_name(known("path"))
+        case "kubernetes_secret" | "kubernetes_secret_v1" | "kubernetes_secret_v1_data":
+            [metadata] = attributes["metadata"]
+            return f"{metadata.get('namespace') or 'default'}/{metadata.get('name')}"
     return ""
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection
 
 from ..folder import Folder
-from . import aws, azure, gcp, vault
+from . import aws, azure, gcp, kubernetes, vault
 from .holdings import Holdings, Standing, Wanted
 
 READERS: dict[str, Callable[[Folder, Wanted], Holdings]] = {
     "aws": aws.read,
     "azure": azure.read,
     "gcp": gcp.read,
+    "kubernetes": kubernetes.read,
     "vault": vault.read,
 }
 

@@ -16,7 +16,13 @@ class Refused(Failure):
 
 
 def send(port: int, method: str, path: str, headers: dict[str, str], body: object = None) -> Any:
-    with closing(HTTPConnection("127.0.0.1", port, timeout=120)) as connection:
+    return exchange(HTTPConnection("127.0.0.1", port, timeout=120), method, path, headers, body)
+
+
+def exchange(
+    connection: HTTPConnection, method: str, path: str, headers: dict[str, str], body: object
+) -> Any:
+    with closing(connection):
         connection.request(method, path, None if body is None else json.dumps(body), headers)
         reply = connection.getresponse()
         text = reply.read()
