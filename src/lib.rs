@@ -20,6 +20,8 @@ pub mod config;
 
 pub mod plan;
 
+pub mod values;
+
 pub mod evidence;
 
 pub mod harm;

@@ -5,8 +5,8 @@ use super::fault::Fault;
 use super::finding::{Refill, Remedy, Repair};
 use super::rule::Outcome;
 use super::situation::Producer;
-use crate::harm::holds_placeholder;
 use crate::stores::{Condition, Owns, ReadsBack};
+use crate::values::field_kinds::holds_placeholder;
 
 pub fn candidate(producer: &Producer) -> Option<Candidate<'static>> {
     let Fault::NotInSuccessor { to, exists } = &producer.stale?.lead.fault else { return None };

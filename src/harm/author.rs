@@ -1,12 +1,12 @@
 //! Who wrote the live value. It counts only for what the values cannot settle, and a hint never accuses.
 
-use super::field_kinds::is_placeholder;
-use super::fields::FieldMap;
 use super::value_write::{ValueWrite, is_same_time, is_same_value};
 use super::{Sign, generator};
 use crate::evidence::PastInstance;
 use crate::state::Node;
 use crate::stores::{Condition, ReadsBack};
+use crate::values::field_kinds::is_placeholder;
+use crate::values::fields::FieldMap;
 
 pub enum Author {
     Terraform,

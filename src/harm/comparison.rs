@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 
 use super::ValueSource;
-use super::field_kinds::{is_placeholder, is_plain_name, is_setting, is_usual_name};
-use super::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank};
 use super::retired::Retired;
 use crate::stores::MASK;
+use crate::values::field_kinds::{is_placeholder, is_plain_name, is_setting, is_usual_name};
+use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank};
 
 pub struct EarlierValue {
     pub source: ValueSource,

@@ -1,7 +1,5 @@
 //! What made a value, such as a `random_password`: whether it has left the state, and whether the live value is its own.
 
-use super::field_kinds::is_setting;
-use super::fields::FieldMap;
 use super::judge::{Judge, Step};
 use super::rotations::{credential_of, each_spelling_of_text, result_of};
 use super::sources::{Instances, Used};
@@ -10,6 +8,8 @@ use super::{HarmCause, ValueSource};
 use crate::plan::{Action, Change};
 use crate::state::Address;
 use crate::stores::find_resource_type;
+use crate::values::field_kinds::is_setting;
+use crate::values::fields::FieldMap;
 
 /// Past this many instances of one resource, the one that made a value is not looked for.
 const SEARCH_LIMIT: usize = 16;

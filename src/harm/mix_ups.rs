@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Notice;
-use super::field_kinds::is_setting;
-use super::fields::{FieldMap, SHORTEST_SECRET};
 use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
 use crate::plan::Action;
 use crate::state::Address;
+use crate::values::field_kinds::is_setting;
+use crate::values::fields::{FieldMap, SHORTEST_SECRET};
 
 pub fn notice_all(judge: &Judge) {
     notice_shifted_values(judge);

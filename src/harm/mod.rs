@@ -10,8 +10,6 @@ mod consumers;
 mod create;
 mod delete;
 mod earlier;
-mod field_kinds;
-mod fields;
 mod forced;
 mod generator;
 mod hazards;
@@ -37,7 +35,6 @@ mod value_rule;
 mod value_write;
 mod words;
 
-pub use field_kinds::holds_placeholder;
 pub use judge::Subject;
 pub use outlook::{ApplyStatus, Basis, Outlook, Removal, RuledChange, Unjudged};
 pub use remark::{Assumption, Gap, Notice, Remark};

@@ -2,13 +2,13 @@
 
 use super::comparison::{FieldChange, Movement, names_of};
 use super::earlier::InstancePast;
-use super::field_kinds::is_surely_named_as_secret;
-use super::fields::SHORTEST_SECRET;
 use super::judge::Judge;
 use super::reversal::AttributeChange;
 use super::{Assumption, Gap, Harm, HarmCause, Harmless, Ruling, Uncertainty, ValueSource, forced, generator};
 use crate::plan::{Action, Change, has_mark};
 use crate::stores::{HarmKind, find_references, find_valuable, secret_texts};
+use crate::values::field_kinds::is_surely_named_as_secret;
+use crate::values::fields::SHORTEST_SECRET;
 
 pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
     match change.action {

@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::ValueSource;
 use super::comparison::EarlierValue;
-use super::field_kinds::is_setting;
-use super::fields::{FieldMap, FieldPath, SHORTEST_SECRET};
+use crate::values::field_kinds::is_setting;
+use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET};
 
 pub struct Retired<'v> {
     earlier: &'v [EarlierValue],

@@ -3,10 +3,10 @@
 use super::ValueSource;
 use super::comparison::{EarlierValue, FieldChange, Movement, differences};
 use super::earlier::InstancePast;
-use super::fields::{FieldMap, Marks};
 use super::judge::Judge;
 use crate::plan::Change;
 use crate::state::Node;
+use crate::values::fields::{FieldMap, Marks};
 
 /// It has no `Debug`, as it may hold secrets.
 pub struct AttributeChange {

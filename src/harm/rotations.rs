@@ -4,12 +4,12 @@ use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
-use super::fields::SHORTEST_SECRET;
 use super::judge::Judge;
 use super::{Accident, Assumption, HarmCause, Harmless};
 use crate::plan::{Action, Change, Plan, Reason, has_mark};
 use crate::state::{Address, Key, Node, State};
 use crate::stores::{Credential, find_valuable, judged_type};
+use crate::values::fields::SHORTEST_SECRET;
 
 #[derive(Default)]
 pub struct Rotations<'a> {

@@ -2,14 +2,14 @@
 
 use super::author::{self, Author};
 use super::comparison::{FieldChange, Movement, differences, names_of};
-use super::field_kinds::may_be_named_as_secret;
-use super::fields::FieldMap;
 use super::planned_value::Content;
 use super::value_write::{ValueWrite, is_same_value};
 use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, ValueSource, generator};
 use crate::evidence::{Health, Silence, Unreadable, ValueAnswer};
 use crate::state::Mode;
 use crate::stores::{HarmKind, ReadsBack, find_resource_type};
+use crate::values::field_kinds::may_be_named_as_secret;
+use crate::values::fields::FieldMap;
 
 pub fn ruling(write: &ValueWrite) -> Ruling {
     let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) else {

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 
 use super::comparison::EarlierValue;
 use super::earlier::InstancePast;
-use super::fields::FieldMap;
 use super::judge::{Judge, Step};
 use super::planned_value::{Content, PlannedValue};
 use super::{Gap, Uncertainty, ValueSource};
 use crate::evidence::{Health, Presence, Status, StoredValue, Unreadable, ValueAnswer, ValueHistory};
 use crate::state::{Mode, Node};
 use crate::stores::{Condition, ReadsBack, Reference, Target};
+use crate::values::fields::FieldMap;
 
 pub struct ValueWrite<'j, 'a> {
     pub judge: &'j Judge<'a>,
