@@ -21,17 +21,20 @@ use crate::workflow::{Inputs, MultiStateScan};
 pub struct Scan {
     #[command(flatten)]
     many: ManySources,
-    /// Also report what expires within this time, such as 30d; implies --live
+    /// Also report what expires within this time, such as 30d; implies --live, unless --offline is given
     #[arg(long, value_name = "TIME", value_parser = duration)]
     expiring: Option<Duration>,
+    /// With --expiring: ask no store, and use only the dates in the state
+    #[arg(long, requires = "expiring", conflicts_with_all = ["live", "save_evidence", "moves"])]
+    offline: bool,
     /// Print every finding and note, in place of a summary
     #[arg(long)]
     details: bool,
 }
 
-pub fn run(Scan { many, expiring, details }: &Scan, shared: &Shared) -> Result<ExitCode> {
+pub fn run(Scan { many, expiring, offline, details }: &Scan, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = Inputs { expiring: *expiring, ..shared.inputs_for_plan(&many.sources, &[])? };
-    inputs.live |= expiring.is_some() && inputs.saved.is_none();
+    inputs.live |= expiring.is_some() && inputs.saved.is_none() && !offline;
     let survey = console::survey(&many.sources, Arc::new(inputs))?;
     let report = survey.report();
     match many.format {

@@ -4,13 +4,15 @@ use std::env;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::arguments::Shared;
+use super::arguments::{Shared, duration};
 use super::console;
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 use crate::settings::Settings;
 use crate::tui::{self, Keymap, ScreenOptions, Theme};
+use crate::workflow::Inputs;
 use crate::workflow::demo::Demo;
 
 #[derive(clap::Args)]
@@ -20,6 +22,9 @@ pub struct ScreenCommand {
     sources: Vec<PathBuf>,
     #[command(flatten)]
     looks: Looks,
+    /// Also list what expires within this time, such as 30d. The stores' own dates come with a check
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    expiring: Option<Duration>,
     /// For the plans, such as -var and -var-file
     #[arg(last = true, value_name = "PLAN_ARGUMENT")]
     plan_arguments: Vec<String>,
@@ -40,7 +45,8 @@ pub struct Looks {
 
 pub fn run(screen: &ScreenCommand, shared: &Shared) -> Result<()> {
     let (sources, (theme, keys)) = (&screen.sources, screen.looks.read()?);
-    let inputs = Arc::new(shared.inputs_for_plan(sources, &screen.plan_arguments)?);
+    let inputs =
+        Arc::new(Inputs { expiring: screen.expiring, ..shared.inputs_for_plan(sources, &screen.plan_arguments)? });
     if !tui::is_available() {
         return Err(Problem::new(
             "there is no terminal to draw on",
@@ -82,6 +88,7 @@ impl ScreenCommand {
     pub fn require_unset(&self) -> Result<()> {
         let given = [
             (self.sources != [Path::new(".")], "the source"),
+            (self.expiring.is_some(), "--expiring"),
             (self.looks.readonly, "--readonly"),
             (self.looks.theme.is_some(), "--theme"),
             (self.looks.ascii, "--ascii"),

@@ -38,6 +38,7 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
         (
             worst(group).map(|finding| (finding.kind, finding.until.unwrap_or(Timestamp::MAX))),
             group.iter().all(|finding| finding.harm.is_none()),
+            worst(group).map(|finding| finding.expires_at),
         )
     });
     let mut causes = Vec::new();

@@ -18,7 +18,8 @@ use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
 use super::{
-    changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook, producers, trust,
+    certificates, changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook,
+    producers, trust,
 };
 use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, FailureCause, Outlook};
@@ -79,6 +80,9 @@ pub fn diagnose(case: Case) -> Diagnosis {
 
     findings.extend(ephemeral::findings(&knowledge));
     findings.extend(expiry::findings(&knowledge, &statuses));
+    let (of_certificates, about_certificates) = certificates::findings_and_notes(&knowledge);
+    findings.extend(of_certificates);
+    notes.extend(about_certificates);
     findings.iter_mut().for_each(|finding| directing::direct_commands(case, finding));
     for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
         findings[index].import_fails = obstacle;

@@ -98,6 +98,7 @@ impl Draft {
             needs_plan: decision.needs_plan,
             holds_last_copy: false,
             expires_at: self.expires_at,
+            renewal: None,
             is_part_of_move: self.is_part_of_move,
         }
     }

@@ -60,8 +60,21 @@ pub struct Finding {
     pub holds_last_copy: bool,
     /// For a finding about an expiry date, past or near.
     pub expires_at: Option<Timestamp>,
+    /// For a finding about a certificate or a credential that is no object of a store.
+    pub renewal: Option<RenewalStep>,
     /// A repoint or a put-back gives the instance another name.
     pub is_part_of_move: bool,
+}
+
+/// How an instance gets a new certificate or credential. None of these changes the state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RenewalStep {
+    Apply,
+    /// An apply with `-replace`.
+    Replace,
+    ByHand,
+    /// Another instance's step covers it.
+    Follow,
 }
 
 /// Where a finding is.

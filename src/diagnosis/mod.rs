@@ -5,6 +5,7 @@
 
 mod case;
 mod causes;
+mod certificates;
 mod changed_ids;
 mod choose;
 mod circles;
@@ -49,6 +50,6 @@ pub use consumers::Places;
 pub use diagnose::{Diagnosis, diagnose};
 pub use dropped::{LostInstances, StaysOut};
 pub use fault::{Exemption, Kind, ReferenceStatus, Stale};
-pub use finding::{Attribute, Choice, EvidenceLine, Finding, Refill, Remedy, Repair, Site};
+pub use finding::{Attribute, Choice, EvidenceLine, Finding, Refill, Remedy, RenewalStep, Repair, Site};
 pub use rule::{Rule, RuleCheck};
 pub use rules::RULES;

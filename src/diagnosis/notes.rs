@@ -10,6 +10,7 @@ use super::stores::rules_of;
 use crate::evidence::{Health, Presence, Statement, Status};
 use crate::quote::sh;
 use crate::state::{Address, Mode, Resource};
+use crate::stores::expiring::Issued;
 use crate::stores::{Reference, Store, Target, Version, Worth, find_resource_type, find_valuable};
 use crate::words::{count, first_and_others};
 
@@ -119,7 +120,7 @@ fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
     ))
 }
 
-/// "All checked" must not seem to cover a certificate that was revoked, or a transit key that is gone.
+/// "All checked" must not seem to cover a CA or a transit key that is gone.
 fn without_check(Case { state, evidence, .. }: Case) -> Option<String> {
     evidence.last_check()?;
     let is_unchecked = |&index: &usize| {
@@ -129,6 +130,9 @@ fn without_check(Case { state, evidence, .. }: Case) -> Option<String> {
         is_of_store && find_resource_type(type_name).is_none() && (is_key() || type_name.ends_with("_cert"))
     };
     let instances = (0..state.resources.len()).filter(is_unchecked).flat_map(|index| state.instances_of(index));
+    let asked: BTreeSet<_> =
+        Issued::all_in(state).iter().filter(|it| it.record.is_some()).map(|it| it.instance).collect();
+    let instances = instances.filter(|instance| !asked.contains(instance));
     let addresses: Vec<_> = instances.map(|instance| state.address(instance).to_string()).collect();
     Some(format!(
         "Not checked, as tfmend cannot ask about this type of key or certificate: {}.",

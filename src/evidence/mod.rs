@@ -127,9 +127,13 @@ impl Evidence {
 
     /// The scope aliases that the stores' replies have shown.
     pub fn scopes(&self) -> Scopes {
+        self.statuses().filter_map(Status::scope_alias).cloned().collect()
+    }
+
+    /// Every answer of a store, live or saved, whether or not it counts.
+    pub fn statuses(&self) -> impl Iterator<Item = &Status> {
         let live = self.live.iter().flat_map(|check| &check.answers).map(|answer| &answer.status);
-        let saved = self.saved.iter().flat_map(|saved| saved.statuses());
-        live.chain(saved).filter_map(Status::scope_alias).cloned().collect()
+        live.chain(self.saved.iter().flat_map(|saved| saved.statuses()))
     }
 
     /// When the cloud was last asked, and as whom.

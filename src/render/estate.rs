@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::report::{Report, Scanned};
 use super::verdict::{self, Verdict};
-use super::{Invocation, NextStep, StepPurpose, apply, events};
+use super::{Invocation, NextStep, StepPurpose, apply, events, renewal};
 use crate::harm::{ApplyStatus, Basis};
 use crate::words::count;
 
@@ -181,6 +181,8 @@ fn common_steps(stacks: &[&Scanned], whole: &Invocation) -> Vec<NextStep> {
         let Invocation { directory, workspace, names_workspace, .. } = scanned.invocation.clone();
         let invocation = Invocation { directory, workspace, names_workspace, ..whole.clone() };
         let is_own = scanned.snapshot_at_hand.is_some() || scanned.invocation.writing != whole.writing;
+        // Another stack may have the same address, and must not have it replaced.
+        let is_own = is_own || renewal::guard_with_replacements(scanned).is_some();
         let invocation = if is_own { scanned.invocation } else { &invocation };
         verdict::verdict(&Scanned { invocation, ..(*scanned).clone() }).next
     };

@@ -9,6 +9,8 @@ pub struct Invocation {
     pub source: Vec<String>,
     /// The evidence flags.
     pub evidence: Vec<String>,
+    /// As `--expiring` would be given again. Only `scan` takes it.
+    pub expiring: Option<String>,
     pub variables: TypedVariables,
     /// The other options after `--`, such as `-target`. An apply without them is another apply.
     pub plan_options: Vec<String>,
@@ -32,7 +34,12 @@ impl Invocation {
     pub fn tfmend(&self, subcommand: &str, more: &[&str]) -> String {
         let evidence =
             self.evidence.iter().map(String::as_str).filter(|flag| !(*flag == "--live" && more.contains(flag)));
-        let command = self.command(subcommand, evidence.chain(more.iter().copied()));
+        let mut flags: Vec<_> = evidence.chain(more.iter().copied()).collect();
+        if let Some(time) = self.expiring.as_deref().filter(|_| subcommand == "scan") {
+            let is_offline = !flags.contains(&"--live") && !flags.contains(&"--evidence");
+            flags.extend(["--expiring", time].into_iter().chain(is_offline.then_some("--offline")));
+        }
+        let command = self.command(subcommand, flags.into_iter());
         match subcommand {
             "fix" | "guard" => command + &self.planning_flags(),
             _ => command + &self.variables.for_tfmend(),

@@ -15,6 +15,7 @@ mod line;
 pub mod masking;
 mod next_step;
 pub mod references;
+mod renewal;
 pub mod report;
 mod said;
 pub mod summary;

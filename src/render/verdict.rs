@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::Scanned;
 use super::work::Work;
-use super::{Invocation, NextStep, StepPurpose, apply};
+use super::{Invocation, NextStep, StepPurpose, apply, renewal};
 use crate::diagnosis::{Diagnosis, Finding, Remedy};
 use crate::evidence::PlanOrigin;
 use crate::harm::{ApplyStatus, Basis, Outlook};
@@ -114,10 +114,12 @@ pub(super) fn in_parts(scanned: &Scanned) -> Work {
     by_hand.extend(for_the_plan(scanned).into_iter().filter(|_| !writes && !needs_operator));
     let needs_init = scanned.unplanned.is_some_and(|problem| problem.needs_init);
     next.extend(needs_init.then(|| NextStep::preparing(invocation.terraform("init"))));
+    let replacing = renewal::guard_with_replacements(scanned);
     match (status, origin) {
         // A write plans again, and ends with a verdict of its own.
         (_, Some(_)) if writes => {}
         _ if scanned.snapshot_at_hand.is_some() => {}
+        _ if replacing.is_some() => next.extend(replacing),
         (ApplyStatus::Safe, Some(_)) if !needs_operator => next.extend(apply_command(scanned)),
         _ => next.push(NextStep::guard(invocation)),
     }

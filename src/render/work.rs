@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::report::Scanned;
-use super::{Invocation, NextStep};
+use super::{Invocation, NextStep, renewal};
 use crate::config::Edit;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::evidence::{Origin, Relocation};
@@ -94,7 +94,8 @@ fn from_findings(scanned: &Scanned) -> Work {
             .chain(from_log)
             .chain(could_not_check(&unanswered)),
     );
-    work.by_hand.extend(by_hand(diagnosis));
+    work.by_hand.extend(by_hand(diagnosis).chain(renewal::by_hand(scanned)));
+    work.sentences.extend(renewal::sentences(diagnosis));
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();
     work.sentences.extend(open.into_iter().chain(cured_by_apply(scanned.diagnosis)).chain(without_findings(scanned)));
     if diagnosis.unchecked > 0 && (!is_asked || unverified.is_empty()) {
@@ -223,7 +224,7 @@ fn by_hand(diagnosis: &Diagnosis) -> impl Iterator<Item = String> {
         }
         _ => None,
     };
-    diagnosis.findings.iter().filter_map(step).chain(obstacle(diagnosis))
+    diagnosis.findings.iter().filter(|finding| finding.renewal.is_none()).filter_map(step).chain(obstacle(diagnosis))
 }
 
 fn recommending(findings: &[Finding], repair: Repair) -> Vec<&Finding> {
@@ -237,6 +238,7 @@ fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
             || (choice.repair == Repair::None
                 && !matches!(finding.kind, Kind::Unverified | Kind::Recoverable)
                 && !finding.is_part_of_move
+                && finding.renewal.is_none()
                 && finding.expires_at.is_none())
     };
     let number = holders(&findings.iter().filter(is_blocked).collect::<Vec<_>>());
@@ -245,7 +247,9 @@ fn cannot_be_repaired(findings: &[Finding]) -> Option<String> {
 }
 
 fn expiries(diagnosis: &Diagnosis) -> Option<String> {
-    let ending = diagnosis.causes.iter().filter(|cause| cause.expires_at.is_some()).map(|cause| &cause.name);
+    let ending = diagnosis.causes.iter().filter(|cause| cause.expires_at.is_some());
+    let ending =
+        ending.filter(|cause| diagnosis.findings[cause.findings.start].renewal.is_none()).map(|cause| &cause.name);
     Some(format!("Renew {}. The state needs no repair for that.", first_and_others(&Vec::from_iter(ending), "object")?))
 }
 
@@ -259,7 +263,7 @@ fn cured_by_apply(Diagnosis { findings, outlook, .. }: &Diagnosis) -> Option<Str
         return None;
     }
     let mut applies = recommending(findings, Repair::Apply);
-    applies.retain(|finding| finding.harm.is_none());
+    applies.retain(|finding| finding.harm.is_none() && finding.renewal.is_none());
     let applies = Some(applies).filter(|applies| !applies.is_empty())?;
     let is_all = applies.len() == findings.len();
     let noun = if is_all || applies.iter().any(|it| it.role == Role::Producer) { "instance" } else { "consumer" };

@@ -81,7 +81,7 @@ impl Holder {
     }
 
     /// Its role towards an object that it does not manage.
-    pub(super) fn role_as_user(self, state: &State) -> Role {
+    pub fn role_as_user(self, state: &State) -> Role {
         let is_data = self.instance().is_some_and(|index| state.resource_of(index).mode == Mode::Data);
         if is_data { Role::Reader } else { Role::Consumer }
     }

@@ -6,6 +6,8 @@ pub mod azure;
 pub mod google;
 pub mod vault;
 
+pub mod expiring;
+
 mod applying;
 mod bare_names;
 mod cross_state_names;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::bare_names::NameTable;
+use super::expiring::ExpiringType;
 use super::finder::Parser;
 use super::place::Place;
 use super::scopes::ScopeReader;
@@ -30,6 +31,10 @@ pub trait SecretStore: Sync {
 
     /// The row for a key, a credential or a container of the provider that is outside `types`.
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable>;
+    /// The row for a type of the provider that makes a certificate or a credential with an end date.
+    fn expiring_type(&self, _type_name: &str) -> Option<&'static ExpiringType> {
+        None
+    }
     /// What a create or an update of any of the provider's types does beyond what its row says.
     fn hazards(&self, transition: &Transition) -> Vec<Hazard>;
 

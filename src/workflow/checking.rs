@@ -10,6 +10,7 @@ use crate::cloud::{Environment, Transport};
 use crate::diagnosis::log::{Background, conclude};
 use crate::evidence::{Check, Connection, Evidence, Question, Questions, Saved, Status, places_of};
 use crate::problem::Result;
+use crate::stores::expiring::Issued;
 use crate::stores::{Reference, Role, Version};
 use crate::{backend, cloud, quote};
 
@@ -115,6 +116,9 @@ fn questions_of(loaded: &Loaded, evidence: &Evidence) -> Questions {
     let mut questions = Questions::default();
     let (state, inventory) = (&*loaded.state, &loaded.inventory);
     questions.add_all(inventory);
+    for record in Issued::all_in(state).into_iter().filter_map(|issued| issued.record) {
+        questions.add(&Reference::new(record, Version::Whole), inventory);
+    }
     if let Some(snapshot) = evidence.snapshot_of(state) {
         for (.., mention) in snapshot.departed(state, inventory) {
             questions.add(&inventory.canonicalize(mention.reference.clone()), &snapshot.inventory);

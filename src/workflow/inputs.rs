@@ -160,6 +160,13 @@ impl Inputs {
         binary.into_iter().chain(workspace.map(|name| ["--workspace", name])).flatten().map(str::to_owned).collect()
     }
 
+    pub(super) fn expiring_as_typed(&self) -> Option<String> {
+        let seconds = self.expiring?.as_secs();
+        let (size, unit) =
+            [(86_400, "d"), (3_600, "h")].into_iter().find(|(size, _)| seconds % size == 0).unwrap_or((1, "s"));
+        Some(format!("{}{unit}", seconds / size))
+    }
+
     /// The flags that give this evidence again.
     pub(super) fn evidence_flags(&self) -> Vec<String> {
         let pair = |flag: &str, value: String| [flag.to_owned(), value];

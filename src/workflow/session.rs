@@ -179,6 +179,7 @@ impl Loaded {
         Invocation {
             source,
             evidence: own.evidence_flags(),
+            expiring: inputs.expiring_as_typed(),
             plan_options: self.source.plan_options(),
             can_plan: self.source.is_rebuilt || self.source.plannable(&self.state).is_ok(),
             is_copy: self.source.is_copy(),

@@ -72,7 +72,7 @@ fn names_in(api: &Api, place: &Target, mount: &Mount, folder: &str) -> CheckResu
     let folder = match mount.engine {
         Engine::Kv1 => format!("{}{folder}", mount.path),
         Engine::Kv2(_) => format!("{}/metadata{folder}", mount.path),
-        Engine::Other => return Ok(BTreeSet::new()),
+        Engine::Other | Engine::Pki(_) => return Ok(BTreeSet::new()),
     };
     let VaultReply::Found(data) = api.list(place, &folder)? else { return Ok(BTreeSet::new()) };
     let keys = data["keys"].as_array().into_iter().flatten().filter_map(|key| key.as_str());

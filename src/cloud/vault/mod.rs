@@ -1,5 +1,6 @@
-//! HashiCorp Vault's and OpenBao's key-value engines.
+//! HashiCorp Vault's and OpenBao's key-value engines, and the revocation of their certificates.
 
+mod certificates;
 mod credentials;
 mod lookalikes;
 mod mounts;

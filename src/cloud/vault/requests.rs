@@ -30,12 +30,19 @@ pub struct Mount {
 pub enum Engine {
     Kv1,
     Kv2(Versioned),
+    Pki(Pki),
     Other,
 }
 
 /// Proof that a mount is of version 2. On version 1, reading `metadata/…` would return a value.
 #[derive(Clone)]
 pub struct Versioned {
+    mount: String,
+}
+
+/// Proof that a mount is a PKI engine. On a key-value engine, reading `cert/…` would return a value.
+#[derive(Clone)]
+pub struct Pki {
     mount: String,
 }
 
@@ -80,6 +87,11 @@ impl<'a> Api<'a> {
 
     pub fn metadata(&self, target: &Target, engine: &Versioned, name: &str) -> CheckResult<VaultReply<Value>> {
         self.get(target, &format!("{}/metadata/{name}", engine.mount))
+    }
+
+    /// The public certificate and its time of revocation. The reply has no private key.
+    pub fn certificate(&self, target: &Target, engine: &Pki, serial: &str) -> CheckResult<VaultReply<Value>> {
+        self.get(target, &format!("{}/cert/{serial}", engine.mount))
     }
 
     /// The fields at `path`, as JSON. It is cut from the reply, so that a long number keeps its digits.
@@ -162,6 +174,7 @@ impl Mount {
         let engine = match (row["type"].required()?, row["options"]["version"].as_str()) {
             ("kv" | "generic", Some("2")) => Engine::Kv2(Versioned { mount: path.to_owned() }),
             ("kv" | "generic", None | Some("" | "1")) => Engine::Kv1,
+            ("pki", _) => Engine::Pki(Pki { mount: path.to_owned() }),
             _ => Engine::Other,
         };
         Ok(Self { path: path.to_owned(), accessor: row["accessor"].as_str().map(str::to_owned), engine })

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::certificates;
 use super::mounts::Mounts;
 use super::permissions::may_read;
 use super::requests::{Api, Engine, VaultReply, Versioned, parent};
@@ -35,6 +36,10 @@ impl<'a> Secrets<'a> {
     pub fn status(&self, target: &Target) -> CheckResult<Option<Status>> {
         let Some(mount) = self.mounts.serving(target)? else { return self.mounts.missing(target).map(Some) };
         let presence = match (&mount.engine, mount.inside(target.path())) {
+            (Engine::Pki(engine), _) => {
+                let status = |serial| certificates::status(self.api, target, engine, serial);
+                return target.certificate_serial().map(status).transpose();
+            }
             (Engine::Other, _) | (_, None | Some("")) => return Ok(None),
             (Engine::Kv1, _) => self.is_listed(target)?.then(Presence::default),
             (Engine::Kv2(engine), Some(name)) => {

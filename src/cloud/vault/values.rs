@@ -14,7 +14,7 @@ const GONE: ValueError = ValueError::Unreadable(Unreadable::Deleted);
 pub fn history(api: &Api, mounts: &Mounts, secret: &Target, order: ValueOrder) -> ValueResult<ValueHistory> {
     let mount = mounts.serving(secret)?.ok_or(GONE)?;
     match (&mount.engine, mount.inside(secret.path())) {
-        (Engine::Other, _) | (_, None) => Err(GONE),
+        (Engine::Other | Engine::Pki(_), _) | (_, None) => Err(GONE),
         (Engine::Kv1, _) => {
             let content = Ok(read(api, secret, secret.path(), None)?);
             Ok(ValueHistory {

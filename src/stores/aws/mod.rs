@@ -1,6 +1,7 @@
 //! AWS Secrets Manager, SSM Parameter Store and KMS.
 
 mod applying;
+mod expiring;
 mod hazards;
 mod resources;
 mod settings;

@@ -1,6 +1,7 @@
 //! HashiCorp Vault's and OpenBao's key-value engines.
 
 mod applying;
+mod expiring;
 mod hazards;
 mod paths;
 mod resources;

@@ -3,6 +3,7 @@
 use super::{hazards, paths, resources, settings, valuables};
 use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
+use crate::stores::expiring::ExpiringType;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
@@ -43,6 +44,10 @@ impl SecretStore for Vault {
 
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
         valuables::find(type_name)
+    }
+
+    fn expiring_type(&self, type_name: &str) -> Option<&'static ExpiringType> {
+        super::expiring::find(type_name)
     }
 
     fn hazards(&self, transition: &Transition) -> Vec<Hazard> {

@@ -85,6 +85,14 @@ impl Target {
         self.path[self.mount_length.into()..].trim_start_matches('/')
     }
 
+    /// The serial number, if this is the path at which a PKI engine records a certificate.
+    pub fn certificate_serial(&self) -> Option<&str> {
+        let is_byte = |part: &str| part.len() == 2 && part.bytes().all(|digit| digit.is_ascii_hexdigit());
+        self.name()
+            .strip_prefix("cert/")
+            .filter(|serial| serial.contains([':', '-']) && serial.split([':', '-']).all(is_byte))
+    }
+
     /// As consumers spell it: without the namespace.
     pub fn api_path(&self) -> String {
         match self.mount().filter(|_| self.versioned) {

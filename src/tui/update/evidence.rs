@@ -6,6 +6,7 @@ use super::{Acted, require};
 use crate::evidence::{Health, Status};
 use crate::render::{Line, Tone};
 use crate::stores::Target;
+use crate::stores::expiring::Issued;
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Dialog, DialogPurpose, Item, ListRow, Model, Page};
@@ -21,8 +22,9 @@ impl Model {
         let scene = self.loaded()?;
         let evidence = &scene.session.evidence;
         let names_nothing = scene.session.loaded.inventory.mentions.is_empty() && scene.session.loaded.config.is_none();
+        let has_record = || Issued::all_in(&scene.session.loaded.state).iter().any(|issued| issued.record.is_some());
         require(
-            !names_nothing || !evidence.logs.is_empty() || evidence.previous.is_some(),
+            !names_nothing || has_record() || !evidence.logs.is_empty() || evidence.previous.is_some(),
             "There is no reference to check.",
         )?;
         self.start(Task::Check(scene), Some(Action::Check));

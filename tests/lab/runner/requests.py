@@ -57,7 +57,7 @@ def _vault(line: str) -> Request:
     request = json.loads(line)["request"]
     operation, path = request["operation"], request["path"]
     about_vault = path.startswith("sys/") or path == "auth/token/lookup-self"
-    metadata = path.split("/")[1:2] == ["metadata"]
+    metadata = path.split("/")[1:2] == ["metadata"] or path.split("/")[:2] == ["pki", "cert"]
     if operation == "list" or (operation == "read" and (about_vault or metadata)):
         effect = Effect.READS_METADATA
     elif operation == "read" or path == "auth/token/create":

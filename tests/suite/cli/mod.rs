@@ -2,6 +2,7 @@
 
 mod any_error;
 mod bad_input;
+mod certificates;
 mod diff;
 mod edits;
 mod estate;

@@ -1,6 +1,7 @@
 //! The screen, driven by keys on the demo's incident.
 
 mod bad_input;
+mod expiry;
 #[cfg(unix)]
 mod failures;
 mod flows;

@@ -1,11 +1,13 @@
 //! States built in code, diagnosed in memory or handed to the real binary.
 
+mod certificates;
 mod desk;
 mod on_request;
 mod plans;
 mod scene;
 mod states;
 
+pub use certificates::*;
 pub use desk::*;
 pub use on_request::ValueAccess;
 pub use plans::*;

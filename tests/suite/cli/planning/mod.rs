@@ -8,6 +8,7 @@ mod interruptions;
 mod leaks;
 mod plan_alone;
 mod rehearsal;
+mod renewal;
 mod verdicts;
 
 use std::fs;
