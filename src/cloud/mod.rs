@@ -3,6 +3,7 @@
 mod aws;
 mod azure;
 mod google;
+mod kubernetes;
 mod vault;
 
 mod doubt;

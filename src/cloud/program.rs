@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::doubt::{CheckResult, Unanswered};
 use super::{Environment, Secret, http};
+use crate::stores::MASK;
 
 pub fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
     let endings: &[&str] = if cfg!(windows) { &[".exe", ".cmd", ".bat"] } else { &[""] };
@@ -21,23 +22,37 @@ pub fn find(name: &str, environment: &Environment) -> Option<PathBuf> {
 
 /// What the program prints, trimmed. Its errors are dropped unread, as they may quote a credential.
 pub fn run(program: &Path, arguments: &[&str], environment: &Environment, next_step: &str) -> CheckResult<Secret> {
-    let name = program.file_stem().unwrap_or_default().to_string_lossy();
-    let printed = output(program, &name, arguments, environment, next_step);
-    let outcome = printed.as_ref().map_or_else(|doubt| &*doubt.why, |_| "succeeded");
-    environment.commands.record(format!("{name} {} ({outcome})", arguments.join(" ")));
-    printed
+    let mut command = Command::new(program);
+    command.args(arguments);
+    logged(command, &arguments.join(" "), environment, next_step)
 }
 
-fn output(
+/// The same for the operator's own command. It runs where Terraform does, and its arguments may hold a credential.
+pub fn run_as_configured(
     program: &Path,
-    name: &str,
     arguments: &[&str],
     environment: &Environment,
     next_step: &str,
 ) -> CheckResult<Secret> {
-    let failed = |how| Unanswered::new(format!("{name} {how}"), next_step);
     let mut command = Command::new(program);
-    command.args(arguments).env_clear().envs(environment.all());
+    command.args(arguments);
+    if let Some(root) = environment.provider.root.as_ref().filter(|root| root.is_dir()) {
+        command.current_dir(root);
+    }
+    logged(command, MASK, environment, next_step)
+}
+
+fn logged(command: Command, shown_arguments: &str, environment: &Environment, next_step: &str) -> CheckResult<Secret> {
+    let name = Path::new(command.get_program()).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let printed = output(command, &name, environment, next_step);
+    let outcome = printed.as_ref().map_or_else(|doubt| &*doubt.why, |_| "succeeded");
+    environment.commands.record(format!("{name} {shown_arguments} ({outcome})"));
+    printed
+}
+
+fn output(mut command: Command, name: &str, environment: &Environment, next_step: &str) -> CheckResult<Secret> {
+    let failed = |how| Unanswered::new(format!("{name} {how}"), next_step);
+    command.env_clear().envs(environment.all());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().map_err(|_| failed("could not be started"))?;
     let (sender, receiver) = mpsc::channel();

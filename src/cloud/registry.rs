@@ -1,7 +1,7 @@
 //! The API of each store.
 
 use super::store_api::StoreApi;
-use super::{aws, azure, google, vault};
+use super::{aws, azure, google, kubernetes, vault};
 use crate::stores::Store;
 
 pub fn api_of(store: Store) -> &'static dyn StoreApi {
@@ -10,5 +10,6 @@ pub fn api_of(store: Store) -> &'static dyn StoreApi {
         Store::Aws => &aws::Aws,
         Store::Google => &google::Google,
         Store::Vault => &vault::Vault,
+        Store::Kubernetes => &kubernetes::Kubernetes,
     }
 }

@@ -1,6 +1,6 @@
-//! Every question that the shared client asks about a store's API. No method has a default.
+//! Every question that the shared client asks about a store's API. A question that bears on a promise has no default.
 
-use super::doubt::CheckResult;
+use super::doubt::{CheckResult, Unanswered};
 use super::http::{ErrorMeaning, TlsSettings};
 use super::session::CheckSession;
 use super::values::ValueOrder;
@@ -14,9 +14,14 @@ pub trait StoreApi: Sync {
     /// One answer for each order, in the same order. Only this reads values.
     fn values(&self, session: &CheckSession, orders: &[ValueOrder]) -> CheckResult<Vec<ValueAnswer>>;
     /// One answer for each search, in the same order.
-    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>>;
+    fn search(&self, _session: &CheckSession, _searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
+        Err(Unanswered::no_search())
+    }
+
     /// With the variables that the store's tools also know by other names.
-    fn completed(&self, environment: Environment) -> Environment;
+    fn completed(&self, environment: Environment) -> Environment {
+        environment
+    }
 
     /// How long an object can seem to be gone while it is being deleted or recovered.
     fn settling_seconds(&self, target: &Target) -> u32;
@@ -27,5 +32,7 @@ pub trait StoreApi: Sync {
     fn own_hosts(&self) -> &'static [&'static str];
     fn tls_settings(&self) -> TlsSettings;
     /// What a reply means for a retry, where its status code alone would mislead.
-    fn error_meaning(&self, reply: &Reply) -> Option<ErrorMeaning>;
+    fn error_meaning(&self, _reply: &Reply) -> Option<ErrorMeaning> {
+        None
+    }
 }

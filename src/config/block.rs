@@ -44,7 +44,7 @@ impl Block<'_> {
 
     /// Whether it is present, as an argument or a nested block, and not a literal null.
     pub fn sets(&self, argument: &str) -> bool {
-        let found = self.section.arguments.get(argument);
+        let found = self.section.argument(argument);
         found.map_or_else(|| self.section.nested(argument).is_some(), |found| !found.expression.is_null())
     }
 
@@ -68,19 +68,19 @@ impl Block<'_> {
     }
 
     fn evaluate(&self, argument: &str) -> Option<Arc<Value>> {
-        Some(Evaluator::new(self.scope.config).value(&(self.scope.clone(), self.section.arguments.get(argument)?)))
+        Some(Evaluator::new(self.scope.config).value(&(self.scope.clone(), self.section.argument(argument)?)))
     }
 
     /// A string, number or bool as text, and where it is finally typed. It may be a secret.
     pub fn value_of(&self, argument: &str) -> Option<(String, Location)> {
-        let definition = (self.scope.clone(), self.section.arguments.get(argument)?);
+        let definition = (self.scope.clone(), self.section.argument(argument)?);
         let mut evaluator = Evaluator::new(self.scope.config);
         Some((value::text(&evaluator.value(&definition))?, evaluator.origin(definition)))
     }
 
     /// Whether the argument is one plain string, here or at the end of plain references.
     pub fn is_typed_whole(&self, argument: &str) -> bool {
-        let definition = self.section.arguments.get(argument).map(|argument| (self.scope.clone(), argument));
+        let definition = self.section.argument(argument).map(|argument| (self.scope.clone(), argument));
         definition.is_some_and(|it| Evaluator::new(self.scope.config).typed_at(it).expression.is_str())
     }
 
@@ -88,7 +88,7 @@ impl Block<'_> {
     ///
     /// Where `resolve` has no answer, an argument of that name in the other instance's block is taken.
     pub fn text_of(&self, argument: &str, resolve: &dyn Fn(&Address, &str) -> Option<String>) -> Option<String> {
-        let definition = (self.scope.clone(), self.section.arguments.get(argument)?);
+        let definition = (self.scope.clone(), self.section.argument(argument)?);
         let resolve = |address: &Address, attribute: &str| resolve(address, attribute).map(Value::from);
         value::text(&Evaluator::resolving(self.scope.config, &resolve).value(&definition))
     }
@@ -97,7 +97,7 @@ impl Block<'_> {
     ///
     /// A part that is computed has a mark in its place. They may be secrets.
     pub fn texts_in(&self, argument: &str, resolve: &dyn Fn(&Address, &str) -> Option<String>) -> Vec<String> {
-        let Some(argument) = self.section.arguments.get(argument) else { return Vec::new() };
+        let Some(argument) = self.section.argument(argument) else { return Vec::new() };
         let resolve = |address: &Address, attribute: &str| resolve(address, attribute).map(Value::from);
         value::strings_in(
             &Evaluator::resolving(self.scope.config, &resolve).before_encoding((self.scope.clone(), argument)),
@@ -148,7 +148,7 @@ impl Block<'_> {
     }
 
     fn feeds_of(&self, argument: &str) -> Vec<Feed<'_>> {
-        feeds::of(&self.scope, Vec::from_iter(self.section.arguments.get(argument)))
+        feeds::of(&self.scope, Vec::from_iter(self.section.argument(argument)))
     }
 
     /// One instance can hold thousands of references, and each of them asks.

@@ -168,6 +168,10 @@ fn within<'p>(value: &Value, mut steps: impl Iterator<Item = &'p str>) -> Provid
             None => ProviderArgument::Unknown,
         };
     };
+    if step == "*" {
+        let json = serde_json::to_string(value).ok().filter(|_| value::is_wholly_known(value));
+        return json.map_or(ProviderArgument::Unknown, ProviderArgument::Known);
+    }
     let inner = match (value::items(value), value::entries(value), step.parse::<usize>()) {
         (Some(items), _, Ok(index)) => items.get(index),
         (_, Some(_), Ok(index)) => Some(value).filter(|_| index == 0),

@@ -86,6 +86,14 @@ impl Section {
         self.blocks.iter().find(|block| block.produces() == kind)
     }
 
+    /// An argument that may lie in a nested block, as `metadata.0.name` does.
+    pub fn argument(&self, path: &str) -> Option<&Argument> {
+        match path.split_once(".0.") {
+            Some((block, rest)) => self.nested(block)?.argument(rest),
+            None => self.arguments.get(path),
+        }
+    }
+
     pub fn lifecycle(&self, argument: &str) -> Option<&Argument> {
         self.nested("lifecycle")?.arguments.get(argument)
     }

@@ -75,7 +75,8 @@ fn of_plan(producer: &Producer, writing: &Writing, planned: &Planned) -> Option<
     let planned = Some(planned).filter(|planned| !planned.skips_refresh())?;
     let change = planned.plan.change_of_recorded(&producer.address)?;
     let (before, after) = (change.before.node(), change.after.node());
-    let changes = |argument: &&&str| before.text(argument).is_some_and(|value| Some(value) != after.text(argument));
+    let changes =
+        |argument: &&&str| !before.get(argument).is_unset() && !before.get(argument).equals(after.get(argument));
     (writing.reads == ReadsBack::Newest && matches!(change.action, Action::Nothing | Action::Update)).then(|| {
         writing
             .arguments
@@ -99,7 +100,7 @@ fn by_files(producer: &Producer, writing: &Writing, held: Option<&Node>) -> Conf
 
 /// The arguments exclude each other, so a computed one is null while another gives the value.
 fn arguments_in_force(block: &Block, writing: &Writing, held: Option<&Node>) -> Vec<&'static str> {
-    let was_given = |argument: &str| held.is_none_or(|held| held.text(argument).is_some());
+    let was_given = |argument: &str| held.is_none_or(|held| !held.get(argument).is_unset());
     let another_gives = writing.arguments.iter().any(|other| was_given(other) && !block.is_null(other));
     let is_unused = |argument: &str| block.is_null(argument) || (another_gives && block.value_of(argument).is_none());
     let mut in_force = writing.arguments.to_vec();

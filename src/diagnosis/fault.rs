@@ -54,6 +54,11 @@ pub enum Fault {
         is_held_disabled: bool,
         current: Option<VersionInfo>,
     },
+    /// In a store without versions: another client has written the value since the state last saw the object.
+    WrittenOutside {
+        writer: String,
+        at: Option<Timestamp>,
+    },
     /// No usable version follows the expired one, or data depends on exactly this version.
     Expired {
         version: String,
@@ -243,7 +248,7 @@ impl Successor {
 impl Fault {
     pub fn kind(&self) -> Kind {
         match self {
-            Self::NewerVersion { .. } | Self::Expired { .. } => Kind::Outdated,
+            Self::NewerVersion { .. } | Self::WrittenOutside { .. } | Self::Expired { .. } => Kind::Outdated,
             Self::VersionLost { .. } | Self::Purged { .. } | Self::RecreatedEmpty | Self::NotInSuccessor { .. } => {
                 Kind::Gone
             }

@@ -61,7 +61,8 @@ impl<'a> Knowledge<'a> {
         }
         let has_moved = |mention: &Mention| {
             let held = mention.reference.unique_id.as_ref()?;
-            let vault = mention.reference.target.outermost();
+            let target = &mention.reference.target;
+            let vault = if target.has_id_of_container() { target.outermost() } else { target.clone() };
             let (now, _) = self.unique_id(&vault, &mention.reference)?;
             (!vault.is_same_unique_id(held, now)).then_some(vault)
         };

@@ -10,7 +10,7 @@ use super::refill;
 use super::rule::{Outcome, RuleCheck};
 use super::situation::{Membership, Producer, Record, Surroundings};
 use super::stores::rules_of;
-use crate::stores::{Class, Mention, NewVersion, Owns, Reference};
+use crate::stores::{Class, Mention, NewVersion, Owns, Reference, Version};
 
 /// `None` for a mention that is no producer's own.
 pub fn situation<'a>(
@@ -89,6 +89,9 @@ fn following<'a>(producer: &Producer, stale: &'a Stale) -> Candidate<'a> {
         }
         (NewVersion::Refresh, _) if producer.target().class() == Class::Alias => {
             apply("the next apply points it at the configured key")
+        }
+        (NewVersion::Refresh, _) if producer.reference.version == Version::Whole => {
+            apply("the next apply records it as it is now")
         }
         (NewVersion::Refresh, _) => apply("the next apply records the new version"),
         (NewVersion::Repoint, Some(to)) => {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::case::Case;
-use super::fault::{Kind, Stale, Successor};
+use super::fault::{Fault, Kind, Stale, Successor};
 use super::knowledge::Knowledge;
 use super::old_name;
 use super::old_parent::ChangedId;
@@ -136,7 +136,7 @@ impl<'a> Producer<'a> {
     pub fn has_new_value(&self) -> bool {
         let Some(stale) = self.stale.filter(|stale| !stale.has_same_value && !stale.is_moved()) else { return false };
         match &stale.successor {
-            _ if stale.is_recreated() => true,
+            _ if stale.is_recreated() || matches!(stale.lead.fault, Fault::WrittenOutside { .. }) => true,
             Successor::Known(to) => to.version != self.reference.version,
             Successor::Unknown => stale.faults().any(|proven| proven.fault.kind() != Kind::Malformed),
             Successor::None => false,

@@ -1,4 +1,4 @@
-//! What the diagnosis must know about each store. There are no defaults, so a new store must answer every question.
+//! What the diagnosis must know about each store. A question that bears on a promise has no default.
 
 use super::case::Case;
 use super::fault::{ProvenFault, Stale};
@@ -18,7 +18,9 @@ pub trait StoreRules: Sync {
     fn server_check(&self) -> Option<ServerCheck>;
 
     /// The object that this one is only another name for.
-    fn behind_alias(&self, target: &Target, presence: &Presence) -> Option<Reference>;
+    fn behind_alias(&self, _target: &Target, _presence: &Presence) -> Option<Reference> {
+        None
+    }
 
     /// Whether an object that is created again under this name cures the reference.
     fn is_name_enough(&self, reference: &Reference) -> bool;
@@ -26,57 +28,91 @@ pub trait StoreRules: Sync {
     /// Whether a refresh of this instance really asks the store for its object.
     fn refresh_reads(&self, attributes: &Node) -> bool;
 
+    /// For a producer whose reference is right: a write by someone else that no version shows.
+    fn outside_write(&self, _knowledge: &Knowledge, _mention: &Mention) -> Option<Stale> {
+        None
+    }
+
+    /// What a plan does when a data source's object is missing.
+    fn effect_of_missing_read(&self) -> Effect {
+        Effect::plain("Every plan fails when it reads this.")
+    }
+
     /// Where an object with this id is, in a word or two.
-    fn place_of(&self, id: &str) -> Option<String>;
+    fn place_of(&self, _id: &str) -> Option<String> {
+        None
+    }
 
     /// The part of `id` that `other` lacks: as it stands in an id, and as a word that a configuration might hold.
-    fn id_difference<'i>(&self, id: &'i str, other: &str) -> Option<(String, &'i str)>;
+    fn id_difference<'i>(&self, _id: &'i str, _other: &str) -> Option<(String, &'i str)> {
+        None
+    }
 
     /// The edit for a vault's own arguments, if they still lead to the id `old` and not to `new`.
-    fn arguments_lead_to(&self, block: &Block, old: &str, new: &str) -> Option<Edit>;
+    fn arguments_lead_to(&self, _block: &Block, _old: &str, _new: &str) -> Option<Edit> {
+        None
+    }
 
     /// The vault's id, where an instance with a malformed id has it in another attribute.
-    fn container_id_in(&self, attributes: &Node, vault: &Target) -> Option<String>;
+    fn container_id_in(&self, _attributes: &Node, _vault: &Target) -> Option<String> {
+        None
+    }
 
     /// The ids that the configuration gives to vaults, where the provider compares a spelling that the store ignores.
-    fn configured_ids(&self, case: Case) -> Vec<(Target, String)>;
+    fn configured_ids(&self, _case: Case) -> Vec<(Target, String)> {
+        Vec::new()
+    }
 
     /// What the next apply does, where that differs from the resource type's table.
     fn effect(
         &self,
-        resource_type: &ResourceType,
-        reference: &Reference,
-        stale: &Stale,
-        block: Option<&Block>,
-    ) -> Option<Effect>;
+        _resource_type: &ResourceType,
+        _reference: &Reference,
+        _stale: &Stale,
+        _block: Option<&Block>,
+    ) -> Option<Effect> {
+        None
+    }
 
     /// For a fault that is no soft deletion: a lost version that has a survivor, or a move.
-    fn command_that_undoes(&self, fault: &ProvenFault) -> Option<Command>;
+    fn command_that_undoes(&self, _fault: &ProvenFault) -> Option<Command> {
+        None
+    }
 
     /// The command as it reaches the provider's server and account, with what the operator must do for that.
     /// An error says why it cannot be made to reach them.
     fn directed(&self, connection: &Connection, command: Command) -> Result<(Command, Option<String>), String>;
 
     /// Whether the mention can be right though no object has that name.
-    fn may_name_nothing(&self, case: Case, mention: &Mention) -> bool;
+    fn may_name_nothing(&self, _case: Case, _mention: &Mention) -> bool {
+        false
+    }
 
     /// How to write a consumer's reference so that it follows every rotation.
-    fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String;
+    fn prevention(&self, mention: &Mention, _text: &str, _version: &str) -> String {
+        format!("To always get the newest version, use {}", mention.reference.target.versionless())
+    }
 
     /// Why `terraform import` would fail for a producer, which `to` would repoint.
     fn import_obstacle(
         &self,
-        knowledge: &Knowledge,
-        mention: &Mention,
-        block: Option<&Block>,
-        to: Option<&Reference>,
-    ) -> Option<&'static str>;
+        _knowledge: &Knowledge,
+        _mention: &Mention,
+        _block: Option<&Block>,
+        _to: Option<&Reference>,
+    ) -> Option<&'static str> {
+        None
+    }
 
     /// Whether the provider fails to read this instance, though its reference is right.
-    fn is_unreadable(&self, knowledge: &Knowledge, mention: &Mention) -> bool;
+    fn is_unreadable(&self, _knowledge: &Knowledge, _mention: &Mention) -> bool {
+        false
+    }
 
     /// What will go wrong in the next plan or apply, though no reference is stale.
-    fn notes(&self, knowledge: &Knowledge) -> Vec<String>;
+    fn notes(&self, _knowledge: &Knowledge) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// How a configuration writes things of this store.

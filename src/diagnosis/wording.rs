@@ -17,6 +17,7 @@ impl Stale {
             Fault::NewerVersion { current, .. } => {
                 format!("has a newer version{}", when(current.as_ref().and_then(|version| version.created), ", made "))
             }
+            Fault::WrittenOutside { writer, at } => format!("changed by {writer}{}", when(*at, ", ")),
             Fault::Expired { at: Some(at), .. } => format!("expired {}", ago(*at, now)),
             Fault::Expired { .. } => "has expired".to_owned(),
             Fault::VersionLost { version, is_pruned, .. } => {
@@ -73,6 +74,9 @@ impl ProvenFault {
                 format!("version {} is current{}", current.id, on(current.created, ", created "))
             }
             Fault::NewerVersion { held, .. } => format!("version {held} is no longer current"),
+            Fault::WrittenOutside { writer, at } => {
+                format!("its data was written by {writer}{}, and not by Terraform", on(*at, " on "))
+            }
             Fault::Expired { version, at } => format!("version {version} has expired{}", on(*at, ", on ")),
             Fault::VersionLost { version, is_pruned, current, .. } => {
                 let current = current.as_ref().map(|id| format!(", and version {id} is current")).unwrap_or_default();

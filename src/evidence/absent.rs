@@ -133,7 +133,7 @@ impl AbsenceSearch<'_> {
     /// From the plan; or else from the configuration, where an absent parent has the id that its own arguments give.
     fn argument(&self, address: &Address, argument: &str, parents_left: usize) -> Option<String> {
         let change = self.providers.plan.and_then(|plan| plan.change(address));
-        let planned = |change: &Change| change.after.node().get(argument).as_plain().map(str::to_owned);
+        let planned = |change: &Change| change.after.node().argument(argument).as_plain().map(str::to_owned);
         let resolve = |other: &Address, attribute: &str| self.attribute(other, attribute, parents_left);
         let block = self.providers.config.and_then(|config| config.block(address));
         let is_set = block.as_ref().is_some_and(|block| !block.is_null(argument));

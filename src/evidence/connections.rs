@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -29,6 +29,8 @@ pub struct Connection {
     pub unknown_place: Option<&'static str>,
     /// A create does not check that the name is free.
     pub overwrites: bool,
+    /// The folder in which Terraform runs, if a setting depends on it.
+    pub root: Option<PathBuf>,
     values: BTreeMap<&'static str, String>,
     unknown: Vec<&'static str>,
     /// For each argument that the environment gives too: the variable and its value.
@@ -57,6 +59,9 @@ impl Connection {
         for setting in store.provider_settings() {
             let inherited = providers.defaults.get(*store, setting.argument);
             connection.inherited.extend(inherited.map(|it| (setting.argument, it.clone())));
+            if setting.role == SettingRole::PlaceFile && inherited.is_some_and(|(_, path)| !is_rooted(path)) {
+                connection.root = Some(root.to_owned());
+            }
             let value = read(setting.argument).inspect(|_| connection.is_read = true);
             // An alias is there to differ from the environment.
             let unread = if name.is_usual() || setting.role != SettingRole::Place {
@@ -88,7 +93,7 @@ impl Connection {
             }
             _ => {
                 self.unknown.push(argument);
-                let is_place = matches!(role, SettingRole::Place | SettingRole::Account);
+                let is_place = matches!(role, SettingRole::Place | SettingRole::PlaceFile | SettingRole::Account);
                 return self.unknown_place = self.unknown_place.or(is_place.then_some(argument));
             }
         };
@@ -97,6 +102,13 @@ impl Connection {
                 self.place.push(format!("{argument}={}", value.trim_matches('/')));
                 self.leaves_environment |= !self.is_inherited(argument, &value);
             }
+            SettingRole::PlaceFile => {
+                self.root = self.root.take().or((!is_rooted(&value)).then(|| root.to_owned()));
+                let path = if is_rooted(&value) { PathBuf::from(&value) } else { root.join(&value) };
+                self.place.push(format!("{argument}={}", path.display()));
+                self.leaves_environment |= !self.is_inherited(argument, &value);
+            }
+            SettingRole::Program => self.root = Some(root.to_owned()),
             SettingRole::Account => {
                 self.place.push(argument.to_owned());
                 self.leaves_environment = true;
@@ -219,6 +231,10 @@ impl Connections {
     pub fn of_store(&self, store: Store) -> impl Iterator<Item = &Arc<Connection>> {
         self.by_name.iter().filter(move |((other, _), _)| *other == store).map(|(_, connection)| connection)
     }
+}
+
+fn is_rooted(path: &str) -> bool {
+    path.starts_with('~') || Path::new(path).is_absolute()
 }
 
 /// An instance for each way in which the state spells a provider of a store.

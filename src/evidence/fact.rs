@@ -80,7 +80,8 @@ impl Check {
             (None | Some(Status::Unknown { .. }), _) | (_, Status::Unknown { .. }) => false,
             (Some(Status::Present(then)), Status::Present(now)) => {
                 let [old, new] = [then, now].map(|it| it.versions.iter().map(|version| (&version.id, version.health)));
-                (&then.latest, &then.unique_id) != (&now.latest, &now.unique_id) || old.ne(new)
+                (&then.latest, &then.unique_id, &then.revision) != (&now.latest, &now.unique_id, &now.revision)
+                    || old.ne(new)
             }
             (Some(then), now) => std::mem::discriminant(*then) != std::mem::discriminant(now),
         })
@@ -146,7 +147,7 @@ pub enum Status {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Presence {
-    /// The unique id of whatever holds the name now. An object in a container has none of its own.
+    /// The unique id of whatever holds the name now. Most objects in a container have none of their own.
     #[serde(rename = "incarnation")]
     pub unique_id: Option<String>,
     pub created: Option<Timestamp>,
@@ -173,6 +174,26 @@ pub struct Presence {
     /// When its CA revoked it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revoked: Option<Timestamp>,
+    /// In a store without versions: a number that moves with each change, also with one of a label.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
+    /// Who last wrote each key, where the store tells.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub writers: Vec<KeyWriter>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeyWriter {
+    /// A key's name can be a secret too, so it is never shown or saved. It is empty in a saved check.
+    #[serde(skip)]
+    pub key: String,
+    /// What the client calls itself.
+    pub name: String,
+    /// When this client last changed anything in the object.
+    pub at: Option<Timestamp>,
+    /// It wrote in a way that leaves the earlier writer on record too.
+    #[serde(default)]
+    pub is_indirect: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -227,6 +248,13 @@ impl Presence {
     }
 }
 
+impl KeyWriter {
+    /// Any client can choose any name, and only a plain one is shown.
+    pub fn is_plain_name(name: &str) -> bool {
+        name.len() <= 64 && crate::stores::is_made_of(name, "-_.")
+    }
+}
+
 impl VersionInfo {
     pub fn new(id: impl Into<String>, health: Health) -> Self {
         Self {
@@ -273,6 +301,7 @@ impl Status {
             Self::Present(presence) => {
                 let named = presence.latest.iter().chain(&presence.tied).chain(presence.labels.values());
                 unique_id(&presence.unique_id)
+                    && presence.writers.iter().all(|writer| KeyWriter::is_plain_name(&writer.name))
                     && presence
                         .versions
                         .iter()

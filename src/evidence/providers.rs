@@ -36,6 +36,9 @@ impl Providers<'_> {
     /// What the provider uses for an argument, such as `region`, that the instance does not set itself.
     pub fn default_argument(&self, address: &Address, argument: &str) -> Option<String> {
         let store = Store::of_type(&address.type_name)?;
+        if let Some(value) = store.implied_argument(argument) {
+            return Some(value.to_owned());
+        }
         let setting =
             store.provider_settings().iter().find(|it| it.argument == argument && it.role == SettingRole::Default)?;
         match self.configured(address, argument) {
@@ -75,6 +78,13 @@ impl Providers<'_> {
         };
         let block = self.config.and_then(|config| config.block(address));
         let in_files = block.map(|block| block.provider_argument_given(argument, &from_plan));
+        let mut settings = Store::of_type(&address.type_name).into_iter().flat_map(|store| store.provider_settings());
+        if settings.any(|it| it.argument == argument && it.role == SettingRole::Program) {
+            // A plan's JSON can come from anywhere, so it never chooses a program to run.
+            let is_absent = || self.plan?.provider_argument(address, argument).map(|it| it == ProviderArgument::Absent);
+            let unread = |is_absent| if is_absent { ProviderArgument::Absent } else { ProviderArgument::Unknown };
+            return in_files.or_else(|| is_absent().map(unread));
+        }
         match (in_files, self.plan.and_then(|plan| plan.provider_argument(address, argument))) {
             (known @ Some(ProviderArgument::Known(_)), _) | (known, None) => known,
             (Some(ProviderArgument::Unknown), Some(ProviderArgument::Absent)) if argument.contains('.') => {

@@ -1,7 +1,7 @@
 //! Who wrote the live value. It counts only for what the values cannot settle, and a hint never accuses.
 
 use super::value_write::{ValueWrite, is_same_time, is_same_value};
-use super::{Sign, generator};
+use super::{Sign, generator, key_writers};
 use crate::evidence::PastInstance;
 use crate::state::Node;
 use crate::stores::{Condition, ReadsBack};
@@ -18,6 +18,9 @@ pub enum Author {
 
 pub fn of_live_value(write: &ValueWrite) -> Author {
     let live = write.live();
+    if let Some(author) = key_writers::author(write, live.as_deref()) {
+        return author;
+    }
     // This state has the value that Terraform wrote, whatever the refresh found.
     let is_as_written =
         write.held.as_deref().zip(live.as_deref()).is_some_and(|(held, live)| is_same_value(held, live));

@@ -4,11 +4,11 @@ use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
 use super::value_write::{ValueWrite, is_same_value};
 use super::{Assumption, FailureCause, HarmCause, Harmless, Ruling, Uncertainty};
-use super::{abandonment, delete, generator, value_rule};
+use super::{abandonment, delete, generator, key_writers, value_rule};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
-use crate::stores::{Class, Collision, HarmKind, Reference, Store, Target, Version, find_resource_type};
+use crate::stores::{Class, Collision, HarmKind, Reference, Store, Target, ValueForm, Version, find_resource_type};
 
 const NEW_OBJECT: Ruling = Ruling::Harmless(Harmless::NewObject);
 
@@ -90,8 +90,12 @@ fn is_store_object(change: &Change) -> bool {
 fn in_container(judge: &Judge, step: Step, target: &Target) -> Option<Ruling> {
     let container = target.container()?;
     let status = judge.status(&step.change.address, &container).ok()?;
+    let may_make_it = |change: &Change| {
+        change.action != Action::Nothing && container.store().may_make_container(&change.address.type_name)
+    };
     Some(match status {
         Status::Present(_) => return None,
+        Status::Gone { .. } if judge.plan.changes.iter().any(may_make_it) => NEW_OBJECT,
         _ if !judge.creating.contains_key(&container) => {
             Ruling::failure(&step.change.address, FailureCause::NoContainer(container))
         }
@@ -112,6 +116,7 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
         Ok(Status::Unknown { .. }) => return Ruling::failure(&step.change.address, FailureCause::NowhereToCreate),
         // The check passes over a Vault path that is in no key-value engine: such a write sets something up.
         Err(_) if judge.subject.answers.is_passed_over(target) => return Ruling::Harmless(Harmless::NoSecretChanges),
+        Err(_) if step.resource_type.applying.creates_unasked => return Ruling::assumed(Assumption::CreatesUnasked),
         Err(why) => return step.doubt(why),
     };
     let harm = |kind, cause| Ruling::harm(step.harm(kind, Some(target), cause));
@@ -156,6 +161,7 @@ fn over_value<'a>(
                 || survivor.id != "1"
                 || presence.latest.as_ref().is_none_or(|latest| latest == "1")
         }
+        None if planned.writing.form != ValueForm::Text => true,
         // Version 1 of Vault's engine tells nothing about a secret but that it exists.
         None => presence.versions.is_empty() && presence.created.is_none() && !step.resource_type.is_one_version(),
     };
@@ -173,6 +179,9 @@ fn over_value<'a>(
     let write = ValueWrite::new(judge, step, &object, planned);
     if write.planned.text().zip(write.live()).is_some_and(|(planned, live)| is_same_value(planned, &live)) {
         return Ruling::Harmless(Harmless::LiveValue);
+    }
+    if key_writers::only_adds(&write) {
+        return NEW_OBJECT;
     }
     match presence.survivor() {
         Some(newest) if is_meant_as_next_version(&write, presence, newest) => value_rule::ruling(&write),

@@ -6,7 +6,7 @@ use super::value_write::{ValueWrite, is_same_value};
 use super::{FailureCause, HarmCause, Harmless, Notice, Ruling, author, create, value_rule};
 use crate::evidence::{Health, Status};
 use crate::plan::{Action, Change, Reason};
-use crate::stores::{Class, Condition, HarmKind, Reference, Unusable};
+use crate::stores::{Class, Condition, HarmKind, Reference, Unusable, ValueForm};
 
 pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Ruling {
     let (applying, before) = (step.resource_type.applying, judge.before(step));
@@ -68,6 +68,10 @@ fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
     let is_successor =
         |new: &&Change| new.address.type_name == step.change.address.type_name && new.action == Action::Create;
     match step.change.action {
+        // A secret that cannot be changed gets its new value in this way.
+        Action::Replace if writing.form == ValueForm::Map => {
+            !step.change.forced_by.is_empty() && step.change.forced_by.iter().all(is_about_value) && is_same_secret()
+        }
         // The provider writes over the object that the old instance leaves behind.
         Action::Replace if !step.resource_type.is_one_version() => step.keeps_value() && is_same_secret(),
         _ if !step.resource_type.is_one_version() => false,

@@ -142,7 +142,8 @@ impl<'a> Judge<'a> {
     }
 
     fn named_by(&self, step: Step, values: &Node) -> Option<Target> {
-        let named = (step.resource_type.applying.names)(&|argument| values.text(argument).map(str::to_owned))?;
+        let text = |argument: &str| values.argument(argument).as_str().filter(|it| !it.is_empty()).map(str::to_owned);
+        let named = (step.resource_type.applying.names)(&text)?;
         Some(self.as_in_state(&step.change.address, Reference::new(named.target, Version::Whole)).target)
     }
 

@@ -57,6 +57,7 @@ pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Opt
         parts.push(format!("{} {}", judge.subject.state.lineage, judge.subject.state.serial));
     }
     identity.extend(created.map(|time| time.as_second().to_string()));
+    identity.extend(target.as_ref().and_then(|target| revision(judge, target)));
     parts.extend(target.map(|target| target.to_string()));
     parts.extend(version.map(|(id, created)| format!("{id} {:?}", created.map(|time| time.as_second()))));
     parts.extend(identity);
@@ -70,6 +71,13 @@ pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Opt
 fn time_of_creation(judge: &Judge, target: &Target) -> Option<Timestamp> {
     match judge.subject.answers.for_plan(target) {
         Ok(Status::Present(presence)) => presence.created,
+        _ => None,
+    }
+}
+
+fn revision(judge: &Judge, target: &Target) -> Option<String> {
+    match judge.subject.answers.for_plan(target) {
+        Ok(Status::Present(presence)) => presence.revision.clone(),
         _ => None,
     }
 }

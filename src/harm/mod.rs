@@ -14,6 +14,7 @@ mod forced;
 mod generator;
 mod hazards;
 mod judge;
+mod key_writers;
 mod mark;
 mod mix_ups;
 mod other_types;

@@ -2,7 +2,7 @@
 
 use super::judge::Step;
 use crate::plan::Action;
-use crate::stores::{Sends, Writing};
+use crate::stores::{Sends, ValueForm, Writing};
 
 /// What the apply sends to the store.
 pub struct PlannedValue {
@@ -27,6 +27,9 @@ impl PlannedValue {
     /// `None` for a type that holds no value.
     pub fn of(step: Step) -> Option<Self> {
         let writing = step.resource_type.applying.value.as_ref()?;
+        if writing.form != ValueForm::Text {
+            return Some(Self::of_map(step, writing));
+        }
         let (before, after) = (step.change.before.node(), step.change.after.node());
         let old = writing.value_in(&before);
         let value = |argument, content, is_changed| Some(Self { writing, argument, content, is_changed });
@@ -47,6 +50,28 @@ impl PlannedValue {
             // A write-only value can have the version 0, and then only its absence shows it.
             None => value(writing.arguments[0], Content::WriteOnly, old.is_some()),
         }
+    }
+
+    /// A change to any of the arguments sends them all.
+    fn of_map(step: Step, writing: &'static Writing) -> Self {
+        let (change, before, after) = (step.change, step.change.before.node(), step.change.after.node());
+        let is_changed = |name: &&str| change.has_unknown_part(name) || !before.get(name).equals(after.get(name));
+        let changed = writing.write_only_versions().chain(writing.arguments.iter().copied()).find(is_changed);
+        let unknown = writing.arguments.iter().copied().find(|argument| change.has_unknown_part(argument));
+        let is_write_only =
+            writing.is_write_only(&after) || writing.write_only_versions().any(|it| change.is_unknown(it));
+        let (argument, content) = match unknown {
+            _ if is_write_only => (changed.unwrap_or(writing.write_only_version), Content::WriteOnly),
+            Some(argument) => (argument, Content::KnownAfterApply),
+            None => {
+                let text = writing.value_in(&after).unwrap_or_else(|| "{}".to_owned());
+                (
+                    writing.arguments.iter().copied().find(is_changed).unwrap_or(writing.arguments[0]),
+                    Content::Known(text),
+                )
+            }
+        };
+        Self { writing, argument, content, is_changed: changed.is_some() }
     }
 
     pub fn is_sent(&self, step: Step) -> bool {

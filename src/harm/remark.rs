@@ -32,6 +32,8 @@ pub enum Assumption {
     NotImported(String),
     /// The name is known only after the apply, and is computed from something new.
     NameIsFree,
+    /// The store did not say whether the name is free, and the create cannot overwrite anything.
+    CreatesUnasked,
     /// This sensitive argument has several lines, and goes back to an earlier text.
     SettingsRollBack(String),
     /// This argument is known only after the apply, and could make a key unusable.

@@ -187,6 +187,10 @@ pub enum Sign {
     /// The configuration leaves the value to others, and the secret has several versions.
     LeftToOthers,
     NewerThanPlan,
+    /// The store records this client as the last writer of a key.
+    OtherWriter(String),
+    /// It records this client beside Terraform, and does not show who came last.
+    EarlierWriter(String),
     /// The version before the live one is disabled or deleted, as after a leak.
     WithdrawnVersion,
 }

@@ -4,7 +4,8 @@ use super::author::{self, Author};
 use super::comparison::{FieldChange, Movement, differences, names_of};
 use super::planned_value::Content;
 use super::value_write::{ValueWrite, is_same_value};
-use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, ValueSource, generator};
+use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Uncertainty, ValueSource};
+use super::{generator, key_writers};
 use crate::evidence::{Health, Silence, Unreadable, ValueAnswer};
 use crate::state::Mode;
 use crate::stores::{HarmKind, ReadsBack, find_resource_type};
@@ -63,8 +64,8 @@ fn no_answer(write: &ValueWrite, why: &str, next_step: &str) -> Uncertainty {
     Uncertainty::Unanswered(write.target().clone(), Silence::NoAnswer { why: why.into(), next_step: next_step.into() })
 }
 
-fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
-    let live = FieldMap::of_text(live);
+fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Ruling {
+    let live = FieldMap::of_text(live_text);
     let all = differences_from(write, planned, &live);
     if all.is_empty() {
         return Ruling::Harmless(Harmless::LiveValue);
@@ -78,9 +79,10 @@ fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
     let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting || is_outsiders(it)).collect();
     let returning = going_back(at_stake.iter().copied());
     let mut harms = of_empty_fields(write, &at_stake);
-    if !matches!(author, Author::Terraform) {
-        harms.extend(of_returning_fields(write, &all, &at_stake, is_outside));
-    }
+    let is_absent = |it: &&FieldChange| key_writers::is_absent(write, live_text, it.path.first());
+    let absent: Vec<_> = at_stake.iter().copied().filter(is_absent).collect();
+    let unproven = if matches!(author, Author::Terraform) { &absent } else { &at_stake };
+    harms.extend(of_returning_fields(write, &all, unproven, is_outside));
     let is_new = |it: &&FieldChange| it.movement == Movement::New;
     if author::is_imported(write) && (harms.is_empty() || all.iter().any(|it| is_new(&it))) {
         let harm = Harm {
@@ -94,6 +96,9 @@ fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
     }
     if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
         return worst;
+    }
+    if !absent.is_empty() {
+        write.want_past();
     }
     let address = &write.step.change.address;
     if let Some((fields, source)) = returning {
@@ -115,6 +120,9 @@ fn against_live_value(write: &ValueWrite, planned: &str, live: &str) -> Ruling {
     let removed = names_of(at_stake.iter().copied().filter(|it| it.is_removed));
     if !removed.is_empty() {
         write.judge.notice(address, Notice::FieldsRemoved(removed));
+    }
+    if let (Author::Terraform, false, Some(gap)) = (&author, absent.is_empty(), &write.past.gap) {
+        return Ruling::assumed(Assumption::NewValue(vec![gap.clone()]));
     }
     let ruling = of_new_value(write, &author, true);
     if is_outside && matches!(ruling, Ruling::Harmless(_)) && !write.destroys_live_version() {

@@ -138,7 +138,7 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
     /// From the store, or else from the plan where that shows it.
     pub fn live(&self) -> Option<String> {
         if let Some(text) = self.history().and_then(|history| history.live.as_ref()?.text()) {
-            return Some(text.to_owned());
+            return Some(super::key_writers::own_part(self, text));
         }
         if self.has_refresh_read_live_value() {
             return self.refreshed.clone();

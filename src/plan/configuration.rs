@@ -118,6 +118,14 @@ impl ShownProvider {
                 return Some(ProviderArgument::Unknown);
             }
             let outer = expression.get("constant_value").unwrap_or(expression);
+            if step == "*" && !outer.is_null() {
+                let is_constant = expression.get("constant_value").is_some();
+                return Some(if is_constant {
+                    ProviderArgument::Known(outer.to_string())
+                } else {
+                    ProviderArgument::Unknown
+                });
+            }
             expression = step.parse::<usize>().map_or(&outer[step], |index| &outer[index]);
         }
         Some(match expression.get("constant_value").unwrap_or(expression) {

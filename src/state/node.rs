@@ -92,6 +92,11 @@ impl<'a> Node<'a> {
         self.get(name).as_str().filter(|text| !text.is_empty())
     }
 
+    /// The value of an argument that may lie in a nested block, as `metadata.0.name` does. Null where there is none.
+    pub fn argument(&self, path: &str) -> &Self {
+        path.split('.').fold(self, |node, step| step.parse().map_or_else(|_| node.get(step), |index| node.item(index)))
+    }
+
     /// The value at a JSON pointer.
     pub fn at(&self, pointer: &str) -> Option<&Self> {
         pointer.split('/').skip(1).try_fold(self, |node, step| match &node.value {

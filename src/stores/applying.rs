@@ -1,5 +1,7 @@
 //! What a provider does to a store when it carries out a plan, as measured in the lab.
 
+use std::collections::BTreeMap;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
@@ -35,6 +37,8 @@ pub struct Applying {
     pub can_move: bool,
     /// The arguments that say which vault or secret it belongs to.
     pub parents: &'static [&'static str],
+    /// A create needs no answer from the store, which the same apply often sets up. At worst, that create fails.
+    pub creates_unasked: bool,
     pub over_live: Collision,
     pub over_deleted: Collision,
     /// The provider's switch for recovering a deleted object. Where it is off, a create over one fails.
@@ -83,20 +87,35 @@ pub enum Collision {
 
 /// How a type holds, reads and writes a secret's value.
 pub struct Writing {
+    pub form: ValueForm,
     pub arguments: &'static [&'static str],
     pub write_only: &'static str,
     /// The argument whose change sends a write-only value.
     pub write_only_version: &'static str,
+    /// The same, for a type that has two write-only arguments.
+    pub second_write_only_version: Option<&'static str>,
     pub reads: ReadsBack,
     /// For an instance whose own attributes show that it reads otherwise.
     pub reads_otherwise: fn(values: &Node) -> Option<ReadsBack>,
     pub sends: Sends,
     /// How the id of every version that the provider's newer releases make begins.
     pub own_version_prefix: Option<&'static str>,
-    /// The value as the store gives it back, from the text of one of `arguments`.
+    /// Whether this is the name under which the store records the instance's own writes.
+    pub is_own_writer: fn(values: &Node, writer: &str) -> bool,
+    /// The value as the store gives it back, from the text of one of `arguments`, or of one key in it.
     pub as_stored: fn(values: &Node, argument: &str, text: &str) -> String,
     /// Whether the instance declares its value to be no secret.
     pub is_plain: fn(values: &Node) -> bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ValueForm {
+    /// One of the arguments gives the whole value.
+    Text,
+    /// Each argument is a map, and the value is one JSON object with the keys of them all.
+    Map,
+    /// The same, and the secret's other keys belong to others.
+    PartOfMap,
 }
 
 /// Which value a refresh puts in the state.
@@ -135,6 +154,7 @@ impl Applying {
         is_named_by_store: false,
         can_move: false,
         parents: &[],
+        creates_unasked: false,
         over_live: Collision::Fails,
         over_deleted: Collision::Fails,
         recovery_switch: None,
@@ -153,13 +173,16 @@ impl Applying {
 
 impl Writing {
     pub const USUAL: Self = Self {
+        form: ValueForm::Text,
         arguments: &["value"],
         write_only: "value_wo",
         write_only_version: "value_wo_version",
+        second_write_only_version: None,
         reads: ReadsBack::Newest,
         reads_otherwise: |_| None,
         sends: Sends::WhenItChanges,
         own_version_prefix: None,
+        is_own_writer: |_, _| false,
         as_stored: |_, _, text| text.to_owned(),
         is_plain: |_| false,
     };
@@ -170,11 +193,29 @@ impl Writing {
 
     /// The value in an instance's attributes, as the store gives it back. It is a secret.
     pub fn value_in(&self, values: &Node) -> Option<String> {
-        self.arguments.iter().find_map(|argument| Some((self.as_stored)(values, argument, values.text(argument)?)))
+        if self.form == ValueForm::Text {
+            let stored = |argument: &&str| Some((self.as_stored)(values, argument, values.text(argument)?));
+            return self.arguments.iter().find_map(stored);
+        }
+        // Beside a write-only map, the provider leaves the other arguments as they once were.
+        if self.is_write_only(values) {
+            return None;
+        }
+        let mut keys = BTreeMap::new();
+        for argument in self.arguments {
+            for (key, text) in values.get(argument).members() {
+                keys.insert(&**key, (self.as_stored)(values, argument, text.as_plain().unwrap_or_default()));
+            }
+        }
+        serde_json::to_string(&keys).ok().filter(|_| !keys.is_empty())
+    }
+
+    pub fn write_only_versions(&self) -> impl Iterator<Item = &'static str> {
+        [self.write_only_version].into_iter().chain(self.second_write_only_version)
     }
 
     pub fn is_write_only(&self, values: &Node) -> bool {
-        !matches!(values.get(self.write_only_version).as_plain(), None | Some("" | "0"))
+        self.write_only_versions().any(|version| !matches!(values.get(version).as_plain(), None | Some("" | "0")))
     }
 }
 

@@ -4,6 +4,7 @@
 pub mod aws;
 pub mod azure;
 pub mod google;
+pub mod kubernetes;
 pub mod vault;
 
 pub mod expiring;
@@ -30,7 +31,7 @@ mod typed;
 mod valuable;
 
 pub use applying::{
-    Applying, ArgumentLookup, Collision, HarmKind, Live, Named, ReadsBack, Sends, Writing, text_of_base64,
+    Applying, ArgumentLookup, Collision, HarmKind, Live, Named, ReadsBack, Sends, ValueForm, Writing, text_of_base64,
 };
 pub use azure::is_resource_id as is_azure_id;
 pub use bare_names::split_bare_version;

@@ -19,7 +19,7 @@ pub type AccountReader = fn(entry: &Node) -> Option<String>;
 pub struct ProviderName(Arc<String>);
 
 pub struct ProviderSetting {
-    /// A path, as in `assume_role.0.role_arn`.
+    /// A path, as in `assume_role.0.role_arn`. One that ends in `.*` gives a whole list or map, as JSON.
     pub argument: &'static str,
     /// Where the provider looks if the argument is not set. The argument overrules the first.
     pub variables: &'static [&'static str],
@@ -32,6 +32,10 @@ pub enum SettingRole {
     Default,
     /// It chooses the server or the account.
     Place,
+    /// It names files that choose the server. A relative path begins at the root module.
+    PlaceFile,
+    /// A part of a command that gives a credential, and runs in the root module.
+    Program,
     /// A credential that chooses the account too.
     Account,
     /// Any other credential, or a way to connect.
@@ -55,7 +59,7 @@ impl ProviderSetting {
 
     /// Whether it is no secret, and helps to decide which objects the provider reaches.
     pub fn is_plain(&self) -> bool {
-        matches!(self.role, SettingRole::Default | SettingRole::Place)
+        matches!(self.role, SettingRole::Default | SettingRole::Place | SettingRole::PlaceFile)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::state::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
-    /// A Key Vault, a Managed HSM or a Vault mount.
+    /// A Key Vault, a Managed HSM, a Vault mount or a Kubernetes namespace.
     Container,
     Secret,
     Certificate,
@@ -37,7 +37,7 @@ pub struct Reference {
     pub target: Target,
     pub version: Version,
     /// The id that tells this holder of the name from an earlier or later one: the vault's ARM id
-    /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor.
+    /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor, a Kubernetes object's uid.
     pub unique_id: Option<Arc<str>>,
     /// A time at which it existed. Anything of this name that was created later is another object.
     pub existed_at: Option<Timestamp>,
@@ -96,6 +96,11 @@ pub trait Object: fmt::Display {
     fn container(&self) -> Option<Target>;
     /// Whether this could be the object's unique id, or its container's.
     fn accepts_unique_id(&self, unique_id: &str) -> bool;
+    /// Whether the unique id in a reference to it is that of its container, if it is in one.
+    fn has_id_of_container(&self) -> bool {
+        true
+    }
+
     /// Whether the name leads to the same object whoever asks, and whichever server is asked.
     fn is_absolute(&self) -> bool;
     /// Where the name is not absolute: its provider configuration, unless that is the usual one.
@@ -105,32 +110,57 @@ pub trait Object: fmt::Display {
     fn located(&self, provider: Option<&ProviderName>, account: Option<&str>) -> Option<Target>;
 
     /// How to name it so that the reference follows every rotation.
-    fn versionless(&self) -> String;
+    fn versionless(&self) -> String {
+        self.to_string()
+    }
+
     /// Whether the unique id is the name with a suffix, so that a re-created object is another target.
-    fn has_id_in_name(&self) -> bool;
+    fn has_id_in_name(&self) -> bool {
+        false
+    }
+
     /// The target without that suffix, if it seems to have one.
-    fn without_id(&self) -> Option<Target>;
+    fn without_id(&self) -> Option<Target> {
+        None
+    }
+
     /// How consumers spell the object, if that spelling has no anchor word.
-    fn bare_name(&self) -> Option<String>;
+    fn bare_name(&self) -> Option<String> {
+        None
+    }
+
     /// The part of the name that has two spellings.
-    fn scope(&self) -> Option<&str>;
+    fn scope(&self) -> Option<&str> {
+        None
+    }
+
     /// The same object with its scope spelled otherwise. `None` if no scope can have that spelling.
-    fn in_scope(&self, scope: &str) -> Option<Target>;
+    fn in_scope(&self, _scope: &str) -> Option<Target> {
+        None
+    }
 
     /// The name of what it is in, if that can change in a move, and its own name. Each is a word of its spellings.
     fn name_parts(&self) -> (Option<String>, String);
 
     /// An object like this one with the name that an operator typed. `None` if there can be no such object.
-    fn renamed(&self, name: &str) -> Option<Target>;
+    fn renamed(&self, _name: &str) -> Option<Target> {
+        None
+    }
 
     /// A container of this name that the object lies in, where its own name does not show its container.
-    fn unseen_container(&self, name: &str) -> Option<Target>;
+    fn unseen_container(&self, _name: &str) -> Option<Target> {
+        None
+    }
 
     /// Where the object is once the container `from` has become `to`. `None` if it does not lie in `from`.
-    fn moved_with(&self, from: &Target, to: &Target) -> Option<Target>;
+    fn moved_with(&self, _from: &Target, _to: &Target) -> Option<Target> {
+        None
+    }
 
     /// The command that gives this object its first value, from `VALUE_FILE`. `earlier` is the instance that had the value.
-    fn refill(&self, earlier: &Node, exists: bool) -> Option<Command>;
+    fn refill(&self, _earlier: &Node, _exists: bool) -> Option<Command> {
+        None
+    }
 
     /// The command that prints something if this object has a value. `None` where the store refuses such a refill itself.
     fn probe_for_value(&self) -> Option<Command>;

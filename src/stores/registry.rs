@@ -48,4 +48,4 @@ macro_rules! register {
     };
 }
 
-register!(azure::Azure, aws::Aws, google::Google, vault::Vault);
+register!(azure::Azure, aws::Aws, google::Google, vault::Vault, kubernetes::Kubernetes);

@@ -86,6 +86,6 @@ impl ResourceType {
 
     /// The attribute in which an instance still holds its secret's value.
     pub fn held_value(&self, attributes: &Node) -> Option<&'static str> {
-        self.applying.value.as_ref()?.arguments.iter().copied().find(|argument| attributes.text(argument).is_some())
+        self.applying.value.as_ref()?.arguments.iter().copied().find(|argument| !attributes.get(argument).is_unset())
     }
 }

@@ -1,4 +1,4 @@
-//! Every question that shared code may ask about a store. No method has a default, so a new store answers each.
+//! Every question that shared code may ask about a store. A question that bears on a promise has no default.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ use crate::state::{Node, State};
 use crate::stores::{AccountReader, Hazard, Transition, Valuable};
 
 /// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
-/// for `attachment`.
+/// for `attachment` and `may_make_container`.
 pub trait SecretStore: Sync {
     /// The name in messages.
     fn name(&self) -> &'static str;
@@ -22,12 +22,27 @@ pub trait SecretStore: Sync {
     /// The first word of the provider's resource types.
     fn provider(&self) -> &'static str;
     fn provider_settings(&self) -> &'static [ProviderSetting];
+    /// The value that the provider gives to an argument that names an object, where the instance leaves it out.
+    fn implied_argument(&self, _argument: &str) -> Option<&'static str> {
+        None
+    }
+
     /// The types that manage or read something in the store.
     fn types(&self) -> &'static [ResourceType];
     /// The row for a type outside `types` whose own id may lie under a container's id.
-    fn attachment(&self, type_name: &str) -> Option<&'static ResourceType>;
+    fn attachment(&self, _type_name: &str) -> Option<&'static ResourceType> {
+        None
+    }
+
     /// The id of a new instance of a type outside `types`, if objects in the store are named after that id.
-    fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String>;
+    fn id_of_new_parent(&self, _type_name: &str, _arguments: ArgumentLookup) -> Option<String> {
+        None
+    }
+
+    /// Whether an instance of this type, which may be any provider's, can create one of the store's containers.
+    fn may_make_container(&self, _type_name: &str) -> bool {
+        false
+    }
 
     /// The row for a key, a credential or a container of the provider that is outside `types`.
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable>;
@@ -43,49 +58,88 @@ pub trait SecretStore: Sync {
     /// Whether this top-level attribute holds a secret's own value.
     fn is_secret_field(&self, type_name: &str, field: &str, attributes: &Node) -> bool;
     /// The top-level attributes of the provider's types that may be shown, besides those that name the object.
-    fn metadata_fields(&self) -> &'static [&'static str];
+    fn metadata_fields(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Whether `id` has the form of this cloud's resource ids, which hold no secret.
-    fn is_resource_id(&self, id: &str) -> bool;
+    fn is_resource_id(&self, _id: &str) -> bool {
+        false
+    }
 
     // Finding references
 
     /// Lower-case words, one of which is in each full reference, each with the parser for that spelling.
     fn anchors(&self) -> &'static [(&'static str, Parser)];
     /// Lower-case words that make an instance worth parsing, though no reference begins at them.
-    fn hint_words(&self) -> &'static [&'static str];
+    fn hint_words(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// An instance with this text in a dependency's address may hold a version's id on its own.
-    fn version_source(&self) -> Option<&'static str>;
-    fn partial_references(&self, type_name: &str) -> PartialReferences;
+    fn version_source(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn partial_references(&self, _type_name: &str) -> PartialReferences {
+        PartialReferences::Never
+    }
+
     /// The reference that the string at this place makes together with the attributes around it.
-    fn join(&self, place: &Place) -> Option<Reference>;
+    fn join(&self, _place: &Place) -> Option<Reference> {
+        None
+    }
+
     /// What the attribute does with a version. With `None`, it pins a key and follows anything else.
-    fn usage(&self, place: &Place, class: Class) -> Option<Usage>;
+    fn usage(&self, _place: &Place, _class: Class) -> Option<Usage> {
+        None
+    }
+
     /// Searches the holders for the `Object::bare_name`s in `names`, which is not empty.
-    fn find_bare_names(&self, state: &State, holders: &[Holder], names: &NameTable) -> Vec<Mention>;
+    fn find_bare_names(&self, _state: &State, _holders: &[Holder], _names: &NameTable) -> Vec<Mention> {
+        Vec::new()
+    }
 
     // Telling which object is meant
 
     /// Fills in what one reference leaves out and another in the same state gives.
-    fn complete_names(&self, mentions: &mut [Mention]);
+    fn complete_names(&self, _mentions: &mut [Mention]) {}
+
     /// Whether these mentions leave open which of the store's clouds they are in.
     fn is_cloud_assumed(&self, mentions: &[Mention]) -> bool;
 
     /// How an instance of any type shows its account, where a bare name belongs to one.
-    fn account_reader(&self) -> Option<AccountReader>;
+    fn account_reader(&self) -> Option<AccountReader> {
+        None
+    }
 
     /// How to read both names of an `Object::scope` from an instance of this type.
-    fn scope_reader(&self, type_name: &str) -> Option<ScopeReader>;
+    fn scope_reader(&self, _type_name: &str) -> Option<ScopeReader> {
+        None
+    }
+
     /// Whether two unique ids are the same id.
-    fn same_id(&self, a: &str, b: &str) -> bool;
+    fn same_id(&self, a: &str, b: &str) -> bool {
+        a == b
+    }
+
     /// Which of the `known` targets an operator means, who typed `text` and so spelled `typed`.
-    fn match_typed<'a>(&self, text: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target>;
+    fn match_typed<'a>(&self, _text: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
+        known.iter().find(|target| *target == typed)
+    }
 
     // Versions
 
     /// The text before a version, in the spellings where it cannot be taken for a part of the name.
-    fn version_marker(&self) -> Option<&'static str>;
+    fn version_marker(&self) -> Option<&'static str> {
+        None
+    }
+
     /// A bare name and the version that follows it.
-    fn split_bare_version<'a>(&self, text: &'a str) -> Option<(&'a str, &'a str)>;
+    fn split_bare_version<'a>(&self, _text: &'a str) -> Option<(&'a str, &'a str)> {
+        None
+    }
+
     /// Whether one version can be gone while its object remains.
     fn can_delete_one_version(&self) -> bool;
 }

@@ -28,6 +28,8 @@ mod plan;
 
 mod harm;
 
+mod kubernetes;
+
 mod stores;
 
 mod structure;

@@ -30,6 +30,7 @@ const HOSTS: &[&str] = &[
     "*.googleapis.com",
     "*.europe-west1.rep.googleapis.com",
     "vault.test",
+    "*.cluster.test",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -112,7 +113,7 @@ impl Server {
         format!("http://{}", self.address)
     }
 
-    /// Credentials for all four stores, and the settings that send every request here and shorten the waits.
+    /// Credentials for the clouds and Vault, and the settings that send every request here and shorten the waits.
     pub fn variables(&self) -> Vec<(String, String)> {
         let variables = [
             ("HTTPS_PROXY", &*self.url()),

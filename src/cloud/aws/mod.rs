@@ -63,10 +63,6 @@ impl StoreApi for Aws {
         lookalikes::keys(session, searches)
     }
 
-    fn completed(&self, environment: Environment) -> Environment {
-        environment
-    }
-
     fn settling_seconds(&self, _: &Target) -> u32 {
         1
     }

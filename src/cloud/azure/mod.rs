@@ -11,11 +11,11 @@ mod vaults;
 use rayon::prelude::*;
 
 use super::doubt::{CheckResult, Unanswered};
-use super::http::{ErrorMeaning, TlsSettings};
+use super::http::TlsSettings;
 use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
-use super::{Environment, Reply, StoreAnswers};
+use super::{Environment, StoreAnswers};
 use crate::evidence::{Question, Search, ValueAnswer};
 use crate::stores::Target;
 
@@ -60,10 +60,6 @@ impl StoreApi for Azure {
         Ok(searches.par_iter().map(answer).collect())
     }
 
-    fn completed(&self, environment: Environment) -> Environment {
-        environment
-    }
-
     fn settling_seconds(&self, target: &Target) -> u32 {
         // A vault's name stays reserved throughout, and that is checked. Its contents have no such proof.
         if target.container().is_some() { 30 } else { 1 }
@@ -83,9 +79,5 @@ impl StoreApi for Azure {
 
     fn tls_settings(&self) -> TlsSettings {
         TlsSettings::default()
-    }
-
-    fn error_meaning(&self, _: &Reply) -> Option<ErrorMeaning> {
-        None
     }
 }

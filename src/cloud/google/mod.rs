@@ -7,12 +7,12 @@ mod values;
 mod verdicts;
 
 use super::doubt::{CheckResult, Unanswered};
-use super::http::{ErrorMeaning, TlsSettings};
+use super::http::TlsSettings;
 use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueOrder, read_each};
-use super::{Environment, Reply, StoreAnswers};
-use crate::evidence::{Question, Search, ValueAnswer};
+use super::{Environment, StoreAnswers};
+use crate::evidence::{Question, ValueAnswer};
 use crate::stores::Target;
 
 pub struct Google;
@@ -37,14 +37,6 @@ impl StoreApi for Google {
         }))
     }
 
-    fn search(&self, _: &CheckSession, _: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
-        Err(Unanswered::no_search())
-    }
-
-    fn completed(&self, environment: Environment) -> Environment {
-        environment
-    }
-
     fn settling_seconds(&self, _: &Target) -> u32 {
         1
     }
@@ -59,9 +51,5 @@ impl StoreApi for Google {
 
     fn tls_settings(&self) -> TlsSettings {
         TlsSettings::default()
-    }
-
-    fn error_meaning(&self, _: &Reply) -> Option<ErrorMeaning> {
-        None
     }
 }

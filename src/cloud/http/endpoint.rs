@@ -1,12 +1,12 @@
 //! Where a credential may go. Every request starts from an `Endpoint`, and there are two ways to get one.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::Regex;
 use ureq::http::Uri;
 
-use super::Request;
+use super::{Request, ServerRoute};
 use crate::cloud::Secret;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::registry::api_of;
@@ -23,13 +23,14 @@ static OWN_HOSTS: LazyLock<Vec<(Store, Regex)>> = LazyLock::new(|| {
 pub struct Endpoint {
     store: Store,
     base: String,
+    route: Option<Arc<ServerRoute>>,
 }
 
 impl Endpoint {
     /// One of the cloud's own hosts. Parts of the name may come from a state.
     pub fn own(store: Store, host: &str) -> CheckResult<Self> {
         if OWN_HOSTS.iter().any(|(owner, pattern)| *owner == store && pattern.is_match(host)) {
-            return Ok(Self { store, base: format!("https://{host}") });
+            return Ok(Self { store, base: format!("https://{host}"), route: None });
         }
         Err(Unanswered::new(format!("not one of {store}'s known hosts"), "check this one with the cloud's own CLI"))
     }
@@ -42,9 +43,13 @@ impl Endpoint {
         };
         let base = url.trim().trim_end_matches('/').to_owned();
         if base.parse().is_ok_and(is_usable) {
-            return Ok(Self { store, base });
+            return Ok(Self { store, base, route: None });
         }
         Err(Unanswered::new("the endpoint is not a usable URL", format!("set {setting} to https://HOST[:PORT]")))
+    }
+
+    pub fn by(self, route: ServerRoute) -> Self {
+        Self { route: Some(Arc::new(route)), ..self }
     }
 
     pub fn base(&self) -> &str {
@@ -53,7 +58,14 @@ impl Endpoint {
 
     pub fn get(&self, path: &str) -> Request {
         let url = [&self.base, path].concat();
-        Request { store: self.store, method: "GET", url, headers: Vec::new(), body: Secret::default() }
+        Request {
+            store: self.store,
+            method: "GET",
+            url,
+            headers: Vec::new(),
+            body: Secret::default(),
+            route: self.route.clone(),
+        }
     }
 
     pub fn post(&self, path: &str, content_type: &str, body: String) -> Request {

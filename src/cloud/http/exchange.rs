@@ -1,7 +1,10 @@
 //! One request and its reply, apart from how they travel.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
+use super::ServerRoute;
 use crate::cloud::Secret;
 use crate::cloud::doubt::Unanswered;
 use crate::stores::Store;
@@ -20,6 +23,7 @@ pub struct Request {
     /// Names are in lower case.
     pub headers: Vec<(String, Secret)>,
     pub body: Secret,
+    pub(in crate::cloud) route: Option<Arc<ServerRoute>>,
 }
 
 #[derive(Clone)]
@@ -119,7 +123,9 @@ impl TransportError {
             ),
             Self::Tls => Unanswered::new(
                 "the TLS handshake failed",
-                format!("put the authority that signs {host} in SSL_CERT_FILE, AWS_CA_BUNDLE or VAULT_CACERT"),
+                format!(
+                    "put the authority that signs {host} in SSL_CERT_FILE, AWS_CA_BUNDLE, VAULT_CACERT or the kubeconfig"
+                ),
             ),
             Self::TooLarge => Unanswered::new("the reply is too large", "check this one with the store's own CLI"),
             Self::Setting(name) => Unanswered::new(format!("cannot use {name}"), format!("correct {name}")),

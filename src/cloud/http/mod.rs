@@ -17,4 +17,4 @@ pub use json::Fields;
 pub use network::{Network, download, time_limit};
 pub use paging::all_pages;
 pub use retry::ErrorMeaning;
-pub use trust::{ClientCertificate, TlsSettings};
+pub use trust::{ClientCertificate, ServerRoute, TlsSettings};

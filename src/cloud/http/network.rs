@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use ureq::http::{self, Uri};
-use ureq::{Agent, Error};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Error, Proxy};
 
 use super::{Reply, Request, TlsSettings, Transport, TransportError, proxy, trust};
 use crate::cloud::memo::Memo;
@@ -19,7 +20,7 @@ pub struct Network<'a> {
     environment: &'a Environment,
     /// How many connections to one host are kept.
     width: usize,
-    /// One for each store, proxy variable and use of TLS. Each keeps its connections.
+    /// One for each store, proxy variable and use of TLS. Each keeps its connections. A session has one route at most.
     agents: Memo<(Store, Option<&'static str>, bool), Result<Agent, TransportError>>,
 }
 
@@ -39,8 +40,18 @@ impl Transport for Network<'_> {
         let uri: Uri = request.url.parse().map_err(|_| TransportError::Setting("the endpoint"))?;
         let is_tls = uri.scheme_str() == Some("https");
         let proxy = proxy::variable_for(&uri, self.environment);
+        let own_proxy = request.route.as_ref().and_then(|route| route.proxy.as_ref());
+        let is_proxied = proxy.is_some() || own_proxy.is_some();
         let agent = self.agents.get((request.store, proxy, is_tls), || {
-            agent(self.environment, proxy, is_tls.then(|| api_of(request.store).tls_settings()), self.width)
+            let tls = match &request.route {
+                Some(route) if is_tls => trust::of_route(route, self.environment)?,
+                _ => trust::settings(is_tls.then(|| api_of(request.store).tls_settings()), self.environment)?,
+            };
+            let proxy = match own_proxy {
+                Some(url) => Some(proxy::at(url).ok_or(TransportError::Setting("the proxy's URL"))?),
+                None => proxy.map(|variable| proxy::named_by(variable, self.environment)).transpose()?,
+            };
+            Ok(agent(self.environment, proxy, tls, self.width))
         })?;
         let head = http::Request::builder().method(request.method).uri(uri);
         let head = request.headers.iter().fold(head, |head, (name, value)| head.header(name, value.as_str()));
@@ -48,7 +59,7 @@ impl Transport for Network<'_> {
             "GET" => head.body(()).map(|get| agent.run(get)),
             _ => head.body(request.body.as_bytes()).map(|post| agent.run(post)),
         };
-        reply(sent.map_err(|_| TransportError::Setting("the token's characters"))?, proxy.is_some(), REPLY_LIMIT)
+        reply(sent.map_err(|_| TransportError::Setting("the token's characters"))?, is_proxied, REPLY_LIMIT)
     }
 }
 
@@ -61,7 +72,9 @@ pub fn download(
 ) -> Result<Reply, TransportError> {
     let uri: Uri = url.parse().map_err(|_| TransportError::Setting("the backend's address"))?;
     let proxy = proxy::variable_for(&uri, environment);
-    let mut request = agent(environment, proxy, (uri.scheme_str() == Some("https")).then_some(tls), 1)?.get(uri);
+    let proxy = proxy.map(|variable| proxy::named_by(variable, environment)).transpose()?;
+    let tls = trust::settings((uri.scheme_str() == Some("https")).then_some(tls), environment)?;
+    let mut request = agent(environment, proxy.clone(), tls, 1).get(uri);
     if let Some(credential) = authorization {
         request = request.header("authorization", credential);
     }
@@ -72,12 +85,7 @@ pub fn download(
     )
 }
 
-fn agent(
-    environment: &Environment,
-    proxy: Option<&'static str>,
-    tls: Option<TlsSettings>,
-    width: usize,
-) -> Result<Agent, TransportError> {
+fn agent(environment: &Environment, proxy: Option<Proxy>, tls: TlsConfig, width: usize) -> Agent {
     let config = Agent::config_builder()
         .max_redirects(0)
         .http_status_as_error(false)
@@ -85,9 +93,9 @@ fn agent(
         .max_idle_connections(8 * width)
         .max_idle_connections_per_host(width)
         .user_agent(concat!("tfmend/", env!("CARGO_PKG_VERSION")))
-        .proxy(proxy.map(|variable| proxy::named_by(variable, environment)).transpose()?)
-        .tls_config(trust::settings(tls, environment)?);
-    Ok(config.build().new_agent())
+        .proxy(proxy)
+        .tls_config(tls);
+    config.build().new_agent()
 }
 
 fn reply(

@@ -23,11 +23,12 @@ pub fn variable_for(uri: &Uri, environment: &Environment) -> Option<&'static str
 }
 
 pub fn named_by(variable: &'static str, environment: &Environment) -> Result<Proxy, TransportError> {
-    let proxy = environment.get(variable).and_then(|url| Proxy::new(url).ok());
+    environment.get(variable).and_then(at).ok_or(TransportError::Setting(variable))
+}
+
+pub fn at(url: &str) -> Option<Proxy> {
     // ureq is built without SOCKS, and panics when given it.
-    proxy
-        .filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
-        .ok_or(TransportError::Setting(variable))
+    Proxy::new(url).ok().filter(|proxy| matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https))
 }
 
 fn covers(entry: &str, host: &str) -> bool {

@@ -9,7 +9,7 @@ use rustls_native_certs::{load_certs_from_paths, load_native_certs};
 use ureq::tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig};
 
 use super::TransportError;
-use crate::cloud::Environment;
+use crate::cloud::{Environment, Secret};
 
 /// The names of the environment variables by which a store's own tools set up TLS.
 #[derive(Default)]
@@ -25,6 +25,30 @@ pub struct ClientCertificate {
     pub key: &'static str,
     /// How a message names the two.
     pub both: &'static str,
+}
+
+/// How to reach one server, where its settings come from a file or a program. The certificates and the key are in PEM.
+pub struct ServerRoute {
+    pub authority: Option<Secret>,
+    pub skips_verification: bool,
+    pub certificate_and_key: Option<(Secret, Secret)>,
+    pub proxy: Option<Secret>,
+}
+
+pub fn of_route(route: &ServerRoute, environment: &Environment) -> Result<TlsConfig, TransportError> {
+    let roots = match &route.authority {
+        Some(pem) => {
+            let found = certificates_in(pem).ok_or(TransportError::Setting("the server's CA certificate"))?;
+            RootCerts::new_with_certs(&Vec::from_iter(found.iter().map(|der| Certificate::from_der(der).to_owned())))
+        }
+        None => roots(&[], environment)?,
+    };
+    let load = |(chain, key): &(Secret, Secret)| {
+        certificate_with_key(chain, key).ok_or(TransportError::Setting("the client certificate and its key"))
+    };
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(Arc::new(provider())).root_certs(roots);
+    let tls = tls.client_cert(route.certificate_and_key.as_ref().map(load).transpose()?);
+    Ok(tls.disable_verification(route.skips_verification).build())
 }
 
 /// With no settings, nothing is read from disk: that is for plain HTTP.
@@ -77,15 +101,28 @@ fn client_certificate(
     variables: &ClientCertificate,
     environment: &Environment,
 ) -> Result<Option<ClientCert>, TransportError> {
-    let Some(path) = environment.path(variables.certificate) else { return Ok(None) };
-    let load = || {
-        let chain: Vec<_> = CertificateDer::pem_file_iter(path).ok()?.collect::<Result<_, _>>().ok()?;
-        let pem = environment.file(variables.key).ok()?;
-        let key = PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok()?;
-        // ureq may panic on a pair that does not match.
-        rustls::sign::CertifiedKey::from_der(chain.clone(), key, &provider()).ok()?;
-        let chain: Vec<_> = chain.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-        Some(ClientCert::new_with_certs(&chain, PrivateKey::from_pem(pem.as_bytes()).ok()?))
-    };
+    if environment.path(variables.certificate).is_none() {
+        return Ok(None);
+    }
+    let load =
+        || certificate_with_key(&environment.file(variables.certificate).ok()?, &environment.file(variables.key).ok()?);
     load().map(Some).ok_or(TransportError::Setting(variables.both))
+}
+
+fn certificates_in(pem: &str) -> Option<Vec<CertificateDer<'static>>> {
+    let found: Vec<_> = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>().ok()?;
+    (!found.is_empty()).then_some(found)
+}
+
+fn certificate_with_key(chain: &str, key: &str) -> Option<ClientCert> {
+    let chain = certificates_in(chain)?;
+    // ureq may panic on a pair that does not match.
+    rustls::sign::CertifiedKey::from_der(
+        chain.clone(),
+        PrivateKeyDer::from_pem_slice(key.as_bytes()).ok()?,
+        &provider(),
+    )
+    .ok()?;
+    let chain: Vec<_> = chain.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    Some(ClientCert::new_with_certs(&chain, PrivateKey::from_pem(key.as_bytes()).ok()?))
 }

@@ -23,7 +23,9 @@ fn under_own_name(knowledge: &Knowledge, reference: &Reference, usage: Usage) ->
         own => own,
     };
     let is_other = |now: &str| reference.unique_id.as_ref().is_some_and(|held| !vault.is_same_unique_id(held, now));
-    if let Some((id, fact)) = knowledge.unique_id(&vault, reference).filter(|(now, _)| is_other(now)) {
+    if reference.target.has_id_of_container()
+        && let Some((id, fact)) = knowledge.unique_id(&vault, reference).filter(|(now, _)| is_other(now))
+    {
         return in_recreated_vault(reference, own, id, object::recreated(&vault, fact)).into();
     }
     let is_vaults_fault = |stale: &Stale| match stale.kind() {

@@ -19,6 +19,9 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     let status = match (mention.role, mention.condition()) {
         (Role::Producer, Condition::Malformed(why)) => form::malformed(knowledge, mention, why, own),
         (Role::Producer, _) if versioning.refresh_takes_latest => after_refresh(knowledge, mention, own),
+        (Role::Producer, _) if matches!(own, ReferenceStatus::Healthy) => {
+            store.outside_write(knowledge, mention).map_or(own, ReferenceStatus::from)
+        }
         (Role::Reader, _) if versioning.reader_gets_latest && reads_latest() => {
             unusable_latest(knowledge, mention).unwrap_or(own)
         }

@@ -12,14 +12,17 @@ use crate::diagnosis::spelling::ConfiguredIds;
 use crate::diagnosis::stores::rules_of;
 use crate::evidence::{Absent, Origin, Presence};
 use crate::state::Address;
-use crate::stores::{Live, Reference, Role, Usage, Version};
+use crate::stores::{Live, Reference, Role, Usage, ValueForm, Version};
 
 /// `explained` are the addresses that a snapshot or a log has already spoken of.
 pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, explained: &HashSet<Address>) -> Vec<Finding> {
     let case = surroundings.knowledge.case;
     let is_open = |absent: &&Absent| {
         let change = case.evidence.plan().and_then(|plan| plan.change(&absent.address));
+        // An instance that writes only some keys is meant to find its secret there.
+        let is_part = absent.resource_type.applying.value.as_ref().is_some_and(|it| it.form == ValueForm::PartOfMap);
         !explained.contains(&absent.address)
+            && !is_part
             && case.state.find(change.map_or(&absent.address, |change| change.recorded_address())).is_none()
             && case.evidence.unsure_place(&absent.named.target).is_none()
             && !is_managed_elsewhere(surroundings.knowledge, absent)

@@ -17,10 +17,6 @@ impl StoreErrors for AwsErrors {
         parts.reference.clone()
     }
 
-    fn is_same_object(&self, _held: &Target, _named: &Target) -> bool {
-        false
-    }
-
     fn bare_name_is_unique(&self) -> bool {
         true
     }
@@ -28,10 +24,6 @@ impl StoreErrors for AwsErrors {
     fn bare_names(&self, target: &Target) -> Vec<String> {
         let Target::Aws(aws) = target else { return Vec::new() };
         vec![aws.name().to_owned(), format!("/{}", aws.name()), target.short_name()]
-    }
-
-    fn normal_name(&self, name: &str) -> String {
-        name.to_owned()
     }
 
     fn import_id(&self, error: &PlacedError) -> Option<String> {
@@ -77,10 +69,6 @@ impl StoreErrors for AwsErrors {
             ("aws_iam_access_key", ..) => ACCESS_KEY.to_owned(),
             _ => return None,
         })
-    }
-
-    fn versionless_hint(&self, _target: &Target) -> Option<String> {
-        None
     }
 }
 

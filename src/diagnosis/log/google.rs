@@ -32,10 +32,6 @@ impl StoreErrors for GoogleErrors {
         vec![target.short_name()]
     }
 
-    fn normal_name(&self, name: &str) -> String {
-        name.to_owned()
-    }
-
     fn import_id(&self, error: &PlacedError) -> Option<String> {
         // The target has the configuration's spelling of the project, where the state knows that spelling.
         let secret = error.target().filter(|target| target.class() == Class::Secret);
@@ -43,10 +39,6 @@ impl StoreErrors for GoogleErrors {
             .map(Target::to_string)
             .or_else(|| error.matched.named.id.clone())
             .or_else(|| error.matched.structure.resource_id.clone())
-    }
-
-    fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
-        None
     }
 
     fn hint(&self, error: &PlacedError) -> Option<String> {
@@ -61,10 +53,6 @@ impl StoreErrors for GoogleErrors {
             _ => return None,
         };
         Some(text.to_owned())
-    }
-
-    fn versionless_hint(&self, _target: &Target) -> Option<String> {
-        None
     }
 }
 

@@ -14,6 +14,7 @@ mod facts;
 mod general;
 mod google;
 mod index;
+mod kubernetes;
 mod neighbours;
 mod phrasing;
 mod placed;

@@ -2,7 +2,6 @@
 
 use super::placed::PlacedError;
 use crate::evidence::log::ErrorClass;
-use crate::stores::is_made_of;
 
 pub const ID_ATTRIBUTE: &str = "certificate_url";
 
@@ -15,15 +14,6 @@ pub fn changed_id_hint(type_name: &str) -> Option<&'static str> {
 
 pub fn hint(error: &PlacedError) -> Option<String> {
     let type_name = error.type_name().filter(|_| matches!(error.class(), ErrorClass::NotFound | ErrorClass::Exists))?;
-    let command = match type_name.trim_end_matches("_v1").split_once('_')? {
-        ("kubernetes", kind @ ("secret" | "config_map" | "service_account")) => {
-            let attributes = error.instances.first().map(|&instance| error.context.state.attributes(instance));
-            let namespace = attributes.as_ref().and_then(|it| it.at("/metadata/0/namespace")?.as_str());
-            let place = namespace.filter(|name| is_made_of(name, "-")).map(|name| format!("--namespace={name}"));
-            format!("kubectl get {}s {}", kind.replace('_', ""), place.as_deref().unwrap_or("--all-namespaces"))
-        }
-        ("databricks", kind) if kind.starts_with("secret") => "databricks secrets list-scopes".to_owned(),
-        _ => return None,
-    };
-    Some(format!("`{command}` shows whether it exists."))
+    let is_of_databricks = type_name.starts_with("databricks_secret");
+    is_of_databricks.then(|| "`databricks secrets list-scopes` shows whether it exists.".to_owned())
 }

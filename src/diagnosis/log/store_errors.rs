@@ -5,13 +5,14 @@ use super::placed::PlacedError;
 use crate::evidence::log::NamedParts;
 use crate::stores::{Reference, Target};
 
-/// No method has a default, so that a new store has to answer each question.
 pub trait StoreErrors {
     /// The reference that an error spells out, whole or in parts.
     fn reference_in(&self, parts: &NamedParts, context: &LogContext) -> Option<Reference>;
 
     /// Whether an error's target, which the state lacks, is another spelling of one that the failed instance holds.
-    fn is_same_object(&self, held: &Target, named: &Target) -> bool;
+    fn is_same_object(&self, _held: &Target, _named: &Target) -> bool {
+        false
+    }
 
     /// Whether a name alone identifies an object. If not, only the dependents of the failed address are searched.
     fn bare_name_is_unique(&self) -> bool;
@@ -19,17 +20,23 @@ pub trait StoreErrors {
     /// The names by which an error may call this object, as `normal_name` spells them.
     fn bare_names(&self, target: &Target) -> Vec<String>;
 
-    fn normal_name(&self, name: &str) -> String;
+    fn normal_name(&self, name: &str) -> String {
+        name.to_owned()
+    }
 
     /// The id with which to import the object of an "already exists" error.
     fn import_id(&self, error: &PlacedError) -> Option<String>;
 
     /// The id with which to import a deleted object after its recovery, if the target alone gives that id.
-    fn import_id_once_recovered(&self, target: &Target) -> Option<String>;
+    fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
+        None
+    }
 
     /// What is known about this error for its resource type, which need not manage anything in the store.
     fn hint(&self, error: &PlacedError) -> Option<String>;
 
     /// A sentence on how to refer to the object so that a new version does not fail an apply.
-    fn versionless_hint(&self, target: &Target) -> Option<String>;
+    fn versionless_hint(&self, _target: &Target) -> Option<String> {
+        None
+    }
 }

@@ -3,7 +3,7 @@
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
 use super::wording::{ErrorWording, Sentences};
-use super::{aws, azure, google, neighbours, vault};
+use super::{aws, azure, google, kubernetes, neighbours, vault};
 use crate::evidence::log::StoreError;
 use crate::stores::{Store, Target};
 
@@ -13,6 +13,7 @@ pub fn errors_of(store: Store) -> &'static dyn StoreErrors {
         Store::Aws => &aws::AwsErrors,
         Store::Google => &google::GoogleErrors,
         Store::Vault => &vault::VaultErrors,
+        Store::Kubernetes => &kubernetes::KubernetesErrors,
     }
 }
 
@@ -22,6 +23,7 @@ pub fn wording(kind: StoreError) -> &'static ErrorWording {
         StoreError::Aws(kind) => aws::wording(kind),
         StoreError::Google(kind) => google::wording(kind),
         StoreError::Vault(kind) => vault::wording(kind),
+        StoreError::Kubernetes(kind) => kubernetes::wording(kind),
     }
 }
 
@@ -36,7 +38,7 @@ impl StoreRemedy {
     pub fn decide(kind: StoreError, error: &PlacedError) -> Option<Self> {
         match kind {
             StoreError::Azure(kind) => azure::AzureRemedy::decide(kind, error).map(Self::Azure),
-            StoreError::Aws(_) | StoreError::Google(_) | StoreError::Vault(_) => None,
+            StoreError::Aws(_) | StoreError::Google(_) | StoreError::Vault(_) | StoreError::Kubernetes(_) => None,
         }
     }
 

@@ -18,10 +18,6 @@ impl StoreErrors for VaultErrors {
         Some(Reference::new(target, Version::Whole))
     }
 
-    fn is_same_object(&self, _held: &Target, _named: &Target) -> bool {
-        false
-    }
-
     fn bare_name_is_unique(&self) -> bool {
         true
     }
@@ -30,17 +26,9 @@ impl StoreErrors for VaultErrors {
         vec![target.short_name()]
     }
 
-    fn normal_name(&self, name: &str) -> String {
-        name.to_owned()
-    }
-
     fn import_id(&self, error: &PlacedError) -> Option<String> {
         // An import of a mount may lose its options, so only an auth method gets an id.
         error.matched.named.name.clone().filter(|_| error.type_name().is_some_and(|it| it.ends_with("auth_backend")))
-    }
-
-    fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
-        None
     }
 
     fn hint(&self, error: &PlacedError) -> Option<String> {
@@ -57,10 +45,6 @@ impl StoreErrors for VaultErrors {
             }
             _ => return None,
         }.to_owned())
-    }
-
-    fn versionless_hint(&self, _target: &Target) -> Option<String> {
-        None
     }
 }
 

@@ -13,11 +13,10 @@ pub fn is_cured_by_apply(consumer: &Consumer) -> bool {
 }
 
 pub fn never_updated(consumer: &Consumer, outcome: Outcome, cure: String, edits: Vec<Edit>) -> Option<Objection> {
-    let reads_store =
-        consumer.role == Role::Reader && consumer.references.iter().any(|held| held.mention.resource_type().is_some());
+    let is_read = |held: &&HeldReference| consumer.role == Role::Reader && held.mention.resource_type().is_some();
     match outcome {
-        Outcome::AsItIs if reads_store => {
-            Some(Objection::predicts(Effect::plain("Every plan fails when it reads this.")))
+        Outcome::AsItIs if let Some(read) = consumer.references.iter().find(is_read) => {
+            Some(Objection::predicts(read.store.effect_of_missing_read()))
         }
         Outcome::AsItIs => {
             Some(Objection::predicts(Effect::plain("No apply changes it: nothing in this state gives it a new value.")))

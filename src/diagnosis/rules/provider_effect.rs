@@ -60,7 +60,7 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
         Fault::NewerVersion { is_held_disabled: true, .. } if resource_type.applying.switch.is_some() => {
             effects.disabled
         }
-        Fault::NewerVersion { .. } => effects.outdated,
+        Fault::NewerVersion { .. } | Fault::WrittenOutside { .. } => effects.outdated,
         Fault::Expired { .. } => {
             Effect::plain("Whatever checks the expiry date refuses it, until a new version is added.")
         }

@@ -1,15 +1,13 @@
 //! What the diagnosis must know about AWS.
 
 use crate::config::Block;
-use crate::config::Edit;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
 use crate::evidence::{Connection, Presence};
 use crate::state::Node;
 use crate::stores::aws::{self, Service};
-use crate::stores::{Class, Command, Effect, Mention, Reference, ResourceType, Target};
+use crate::stores::{Class, Command, Mention, Reference, Target};
 
 /// The length of the suffix that AWS gives a secret's name, with its hyphen.
 const SUFFIX: usize = 7;
@@ -54,32 +52,8 @@ impl StoreRules for Aws {
         true
     }
 
-    fn place_of(&self, _: &str) -> Option<String> {
-        None
-    }
-
     fn id_difference<'i>(&self, id: &'i str, _: &str) -> Option<(String, &'i str)> {
         id.get(id.len().checked_sub(SUFFIX)?..).map(|suffix| (suffix.to_owned(), suffix))
-    }
-
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
-        None
-    }
-
-    fn container_id_in(&self, _: &Node, _: &Target) -> Option<String> {
-        None
-    }
-
-    fn configured_ids(&self, _: Case) -> Vec<(Target, String)> {
-        Vec::new()
-    }
-
-    fn effect(&self, _: &ResourceType, _: &Reference, _: &Stale, _: Option<&Block>) -> Option<Effect> {
-        None
-    }
-
-    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
-        None
     }
 
     fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {
@@ -112,10 +86,6 @@ impl StoreRules for Aws {
             && case.others.iter().all(|(.., inventory)| inventory.producing(target).next().is_none())
     }
 
-    fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To always get the newest version, use {}", mention.reference.target.versionless())
-    }
-
     fn import_obstacle(
         &self,
         _: &Knowledge,
@@ -124,13 +94,5 @@ impl StoreRules for Aws {
         _: Option<&Reference>,
     ) -> Option<&'static str> {
         block?.sets("region").then_some("an import looks for it in the provider's region, and it sets its own")
-    }
-
-    fn is_unreadable(&self, _: &Knowledge, _: &Mention) -> bool {
-        false
-    }
-
-    fn notes(&self, _: &Knowledge) -> Vec<String> {
-        Vec::new()
     }
 }

@@ -3,11 +3,11 @@
 use crate::config::Block;
 use crate::config::Edit;
 use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
+use crate::diagnosis::fault::{Kind, Stale};
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::{Connection, Presence};
+use crate::evidence::Connection;
 use crate::evidence::{Health, Status};
 use crate::state::Address;
 use crate::state::Node;
@@ -35,10 +35,6 @@ impl StoreRules for Azure {
     }
 
     fn server_check(&self) -> Option<ServerCheck> {
-        None
-    }
-
-    fn behind_alias(&self, _: &Target, _: &Presence) -> Option<Reference> {
         None
     }
 
@@ -116,16 +112,8 @@ impl StoreRules for Azure {
         }
     }
 
-    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
-        None
-    }
-
     fn directed(&self, _: &Connection, command: Command) -> Result<(Command, Option<String>), String> {
         Ok((command, None))
-    }
-
-    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
-        false
     }
 
     fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String {

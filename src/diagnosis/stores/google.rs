@@ -1,14 +1,11 @@
 //! What the diagnosis must know about Google.
 
 use crate::config::Block;
-use crate::config::Edit;
-use crate::diagnosis::case::Case;
-use crate::diagnosis::fault::{Kind, ProvenFault, Stale};
-use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::fault::{Kind, Stale};
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::{Connection, Presence};
+use crate::evidence::Connection;
 use crate::state::Node;
-use crate::stores::{Class, Command, Effect, Mention, Reference, ResourceType, Target};
+use crate::stores::{Class, Command, Effect, Reference, ResourceType, Target};
 
 pub struct Google;
 
@@ -43,36 +40,12 @@ impl StoreRules for Google {
         None
     }
 
-    fn behind_alias(&self, _: &Target, _: &Presence) -> Option<Reference> {
-        None
-    }
-
     fn is_name_enough(&self, _: &Reference) -> bool {
         true
     }
 
     fn refresh_reads(&self, _: &Node) -> bool {
         true
-    }
-
-    fn place_of(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn id_difference<'i>(&self, _: &'i str, _: &str) -> Option<(String, &'i str)> {
-        None
-    }
-
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
-        None
-    }
-
-    fn container_id_in(&self, _: &Node, _: &Target) -> Option<String> {
-        None
-    }
-
-    fn configured_ids(&self, _: Case) -> Vec<(Target, String)> {
-        Vec::new()
     }
 
     /// A re-created secret counts its versions from 1 again, so the refresh may find one with the instance's number.
@@ -88,39 +61,9 @@ impl StoreRules for Google {
             .then_some(Effect::plain("The refresh records the new secret's version with the same number."))
     }
 
-    fn command_that_undoes(&self, _: &ProvenFault) -> Option<Command> {
-        None
-    }
-
     fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {
         let account = connection.configured("impersonate_service_account");
         command.extend(account.map(|account| format!("--impersonate-service-account={account}")));
         Ok((command, None))
-    }
-
-    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
-        false
-    }
-
-    fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To always get the newest version, use {}", mention.reference.target.versionless())
-    }
-
-    fn import_obstacle(
-        &self,
-        _: &Knowledge,
-        _: &Mention,
-        _: Option<&Block>,
-        _: Option<&Reference>,
-    ) -> Option<&'static str> {
-        None
-    }
-
-    fn is_unreadable(&self, _: &Knowledge, _: &Mention) -> bool {
-        false
-    }
-
-    fn notes(&self, _: &Knowledge) -> Vec<String> {
-        Vec::new()
     }
 }

@@ -3,6 +3,7 @@
 mod aws;
 mod azure;
 mod google;
+mod kubernetes;
 mod vault;
 
 use super::store_rules::StoreRules;
@@ -14,5 +15,6 @@ pub fn rules_of(store: Store) -> &'static dyn StoreRules {
         Store::Aws => &aws::Aws,
         Store::Google => &google::Google,
         Store::Vault => &vault::Vault,
+        Store::Kubernetes => &kubernetes::Kubernetes,
     }
 }

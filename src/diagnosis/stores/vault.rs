@@ -1,12 +1,10 @@
 //! What the diagnosis must know about HashiCorp Vault and OpenBao.
 
 use crate::config::Block;
-use crate::config::Edit;
-use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::{Connection, Presence};
+use crate::evidence::Connection;
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Role, Target};
 use crate::words::first_and_others;
@@ -37,36 +35,12 @@ impl StoreRules for Vault {
         })
     }
 
-    fn behind_alias(&self, _: &Target, _: &Presence) -> Option<Reference> {
-        None
-    }
-
     fn is_name_enough(&self, _: &Reference) -> bool {
         true
     }
 
     fn refresh_reads(&self, attributes: &Node) -> bool {
         attributes.get("disable_read").as_plain() != Some("true")
-    }
-
-    fn place_of(&self, _: &str) -> Option<String> {
-        None
-    }
-
-    fn id_difference<'i>(&self, _: &'i str, _: &str) -> Option<(String, &'i str)> {
-        None
-    }
-
-    fn arguments_lead_to(&self, _: &Block, _: &str, _: &str) -> Option<Edit> {
-        None
-    }
-
-    fn container_id_in(&self, _: &Node, _: &Target) -> Option<String> {
-        None
-    }
-
-    fn configured_ids(&self, _: Case) -> Vec<(Target, String)> {
-        Vec::new()
     }
 
     fn effect(&self, _: &ResourceType, _: &Reference, stale: &Stale, block: Option<&Block>) -> Option<Effect> {
@@ -110,28 +84,6 @@ impl StoreRules for Vault {
             command[0] = "bao".to_owned();
         }
         Ok((command, None))
-    }
-
-    fn may_name_nothing(&self, _: Case, _: &Mention) -> bool {
-        false
-    }
-
-    fn prevention(&self, mention: &Mention, _: &str, _: &str) -> String {
-        format!("To always get the newest version, use {}", mention.reference.target.versionless())
-    }
-
-    fn import_obstacle(
-        &self,
-        _: &Knowledge,
-        _: &Mention,
-        _: Option<&Block>,
-        _: Option<&Reference>,
-    ) -> Option<&'static str> {
-        None
-    }
-
-    fn is_unreadable(&self, _: &Knowledge, _: &Mention) -> bool {
-        false
     }
 
     /// These types record no version and read the value back, so only a plan shows that it was changed.

@@ -36,10 +36,6 @@ impl StoreSyntax for AwsSyntax {
         "/_+=.@-"
     }
 
-    fn is_resource_id(&self, _text: &str) -> bool {
-        false
-    }
-
     fn noun_of(&self, target: &Target) -> Noun {
         match target {
             Target::Aws(aws) if aws.service() == Service::Parameter => Noun::Parameter,

@@ -3,7 +3,7 @@
 use super::error_pattern::{ErrorPattern, Proves};
 use super::noun::Noun;
 use super::store_syntax::StoreSyntax;
-use crate::stores::{Target, is_azure_id};
+use crate::stores::is_azure_id;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AzureError {
@@ -42,14 +42,6 @@ impl StoreSyntax for AzureSyntax {
 
     fn is_resource_id(&self, text: &str) -> bool {
         is_azure_id(text)
-    }
-
-    fn noun_of(&self, target: &Target) -> Noun {
-        Noun::of_class(target.class())
-    }
-
-    fn names_bystanders(&self) -> bool {
-        false
     }
 }
 

@@ -1,10 +1,8 @@
 //! The errors of the google provider and Secret Manager.
 
 use super::error_pattern::{ErrorPattern, Proves};
-use super::noun::Noun;
 use super::store_syntax::StoreSyntax;
 use crate::evidence::Health;
-use crate::stores::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum GoogleError {
@@ -25,18 +23,6 @@ impl StoreSyntax for GoogleSyntax {
 
     fn name_punctuation(&self) -> &'static str {
         "/_+=.@-"
-    }
-
-    fn is_resource_id(&self, _text: &str) -> bool {
-        false
-    }
-
-    fn noun_of(&self, target: &Target) -> Noun {
-        Noun::of_class(target.class())
-    }
-
-    fn names_bystanders(&self) -> bool {
-        false
     }
 }
 

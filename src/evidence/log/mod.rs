@@ -6,6 +6,7 @@
 pub mod aws;
 pub mod azure;
 pub mod google;
+pub mod kubernetes;
 pub mod vault;
 
 mod address;

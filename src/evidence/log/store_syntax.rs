@@ -3,7 +3,6 @@
 use super::noun::Noun;
 use crate::stores::Target;
 
-/// No method has a default, so that a new store has to answer each question.
 pub trait StoreSyntax {
     /// Regular expressions for what the store's errors name, the surest first. The groups are `it` (a reference or a
     /// name), `noun`, `vault`, `version`, `location` and `account`.
@@ -13,10 +12,16 @@ pub trait StoreSyntax {
     fn name_punctuation(&self) -> &'static str;
 
     /// Whether the text is the whole id of one of the provider's resources, in the store or not.
-    fn is_resource_id(&self, text: &str) -> bool;
+    fn is_resource_id(&self, _text: &str) -> bool {
+        false
+    }
 
-    fn noun_of(&self, target: &Target) -> Noun;
+    fn noun_of(&self, target: &Target) -> Noun {
+        Noun::of_class(target.class())
+    }
 
     /// Whether an error can name objects that it is not about. Then only a reference with the error's noun counts.
-    fn names_bystanders(&self) -> bool;
+    fn names_bystanders(&self) -> bool {
+        false
+    }
 }

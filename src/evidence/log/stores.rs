@@ -2,7 +2,7 @@
 
 use super::error_pattern::ErrorPattern;
 use super::store_syntax::StoreSyntax;
-use super::{aws, azure, google, vault};
+use super::{aws, azure, google, kubernetes, vault};
 use crate::stores::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,7 @@ pub enum StoreError {
     Aws(aws::AwsError),
     Google(google::GoogleError),
     Vault(vault::VaultError),
+    Kubernetes(kubernetes::KubernetesError),
 }
 
 impl StoreError {
@@ -20,6 +21,7 @@ impl StoreError {
             Self::Aws(_) => Store::Aws,
             Self::Google(_) => Store::Google,
             Self::Vault(_) => Store::Vault,
+            Self::Kubernetes(_) => Store::Kubernetes,
         }
     }
 }
@@ -30,6 +32,7 @@ pub fn syntax(store: Store) -> &'static dyn StoreSyntax {
         Store::Aws => &aws::AwsSyntax,
         Store::Google => &google::GoogleSyntax,
         Store::Vault => &vault::VaultSyntax,
+        Store::Kubernetes => &kubernetes::KubernetesSyntax,
     }
 }
 
@@ -39,5 +42,6 @@ pub fn patterns(store: Store) -> Vec<ErrorPattern<StoreError>> {
         Store::Aws => aws::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Aws)).collect(),
         Store::Google => google::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Google)).collect(),
         Store::Vault => vault::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Vault)).collect(),
+        Store::Kubernetes => kubernetes::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Kubernetes)).collect(),
     }
 }

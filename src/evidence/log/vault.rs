@@ -3,7 +3,6 @@
 use super::error_pattern::{ErrorPattern, Proves};
 use super::noun::Noun;
 use super::store_syntax::StoreSyntax;
-use crate::stores::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum VaultError {
@@ -23,18 +22,6 @@ impl StoreSyntax for VaultSyntax {
 
     fn name_punctuation(&self) -> &'static str {
         "/_+=.@-"
-    }
-
-    fn is_resource_id(&self, _text: &str) -> bool {
-        false
-    }
-
-    fn noun_of(&self, target: &Target) -> Noun {
-        Noun::of_class(target.class())
-    }
-
-    fn names_bystanders(&self) -> bool {
-        false
     }
 }
 

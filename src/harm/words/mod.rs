@@ -69,6 +69,8 @@ impl Sign {
                 "Its live version has no id of the provider's kind, so someone else may have added it.".to_owned()
             }
             Self::LeftToOthers => "Terraform does not read its value, and someone else may have changed it.".to_owned(),
+            Self::OtherWriter(name) => format!("Its data was written by {name}, and not by Terraform."),
+            Self::EarlierWriter(name) => format!("Its data was also written by {name}, which may have come last."),
             Self::NewerThanPlan => "Its live version is newer than the plan.".to_owned(),
             Self::WithdrawnVersion => {
                 "The version before the live one is disabled or deleted, as after a leak.".to_owned()

@@ -70,6 +70,9 @@ impl Assumption {
                  After `terraform import`, the plan looks the same."
             ),
             Self::NameIsFree => "Its name is known only after the apply. tfmend assumes that no secret has that name.".into(),
+            Self::CreatesUnasked => {
+                "Its store gave no answer. tfmend assumes that the name is free. If not, the create fails, and changes nothing.".into()
+            }
             Self::SettingsRollBack(argument) => format!(
                 "`{argument}` goes back to an earlier text. tfmend assumes that this rolls back settings, and no password."
             ),

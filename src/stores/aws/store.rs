@@ -1,16 +1,14 @@
 //! What shared code asks about AWS.
 
 use super::{applying, hazards, resources, settings, spelling, valuables};
-use crate::state::{Node, State};
-use crate::stores::bare_names::NameTable;
+use crate::state::Node;
 use crate::stores::expiring::ExpiringType;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
-use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
-    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
+    AccountReader, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore, Target,
+    Transition, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -36,14 +34,6 @@ impl SecretStore for Aws {
 
     fn types(&self) -> &'static [ResourceType] {
         resources::TYPES
-    }
-
-    fn attachment(&self, _: &str) -> Option<&'static ResourceType> {
-        None
-    }
-
-    fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
-        None
     }
 
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
@@ -91,16 +81,6 @@ impl SecretStore for Aws {
         spelling::joined(place)
     }
 
-    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
-        None
-    }
-
-    fn find_bare_names(&self, _: &State, _: &[Holder], _: &NameTable) -> Vec<Mention> {
-        Vec::new()
-    }
-
-    fn complete_names(&self, _: &mut [Mention]) {}
-
     fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
         false
     }
@@ -109,27 +89,11 @@ impl SecretStore for Aws {
         Some(spelling::account_of)
     }
 
-    fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
-        None
-    }
-
-    fn same_id(&self, a: &str, b: &str) -> bool {
-        a == b
-    }
-
     fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
         // With no producer in the state, a secret may be known only by its earlier suffix.
         let name = typed.without_id();
         let namesake = || known.iter().find(|target| name.is_some() && target.without_id() == name);
         known.iter().find(|target| *target == typed).or_else(namesake)
-    }
-
-    fn version_marker(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn split_bare_version<'a>(&self, _: &'a str) -> Option<(&'a str, &'a str)> {
-        None
     }
 
     fn can_delete_one_version(&self) -> bool {

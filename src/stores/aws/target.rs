@@ -230,10 +230,6 @@ impl Object for Target {
         None
     }
 
-    fn versionless(&self) -> String {
-        self.to_string()
-    }
-
     fn has_id_in_name(&self) -> bool {
         self.service == Service::Secret
     }
@@ -244,18 +240,6 @@ impl Object for Target {
         is_random.then(|| self.partial()).flatten().map(stores::Target::Aws)
     }
 
-    fn bare_name(&self) -> Option<String> {
-        None
-    }
-
-    fn scope(&self) -> Option<&str> {
-        None
-    }
-
-    fn in_scope(&self, _: &str) -> Option<stores::Target> {
-        None
-    }
-
     fn name_parts(&self) -> (Option<String>, String) {
         let name = if self.service == Service::Secret { self.short_name() } else { self.name().to_owned() };
         (self.account().map(|account| format!("{}:{account}", self.region())), name)
@@ -264,14 +248,6 @@ impl Object for Target {
     /// Another key cannot decrypt what this one encrypted, so a key has no successor.
     fn renamed(&self, name: &str) -> Option<stores::Target> {
         self.at(self.home(), name).filter(|_| self.class() == Class::Secret).map(stores::Target::Aws)
-    }
-
-    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
-        None
-    }
-
-    fn moved_with(&self, _: &stores::Target, _: &stores::Target) -> Option<stores::Target> {
-        None
     }
 
     /// A secret must exist first: only its owner knows its key and its replicas.

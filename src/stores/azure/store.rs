@@ -1,15 +1,13 @@
 //! What shared code asks about Azure.
 
 use super::{consumers, hazards, resources, settings, spelling, valuables};
-use crate::state::{Node, State};
-use crate::stores::bare_names::NameTable;
+use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
-use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
-    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
+    Class, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore, Target,
+    Transition, Usage, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -40,10 +38,6 @@ impl SecretStore for Azure {
 
     fn attachment(&self, type_name: &str) -> Option<&'static ResourceType> {
         resources::attachment(type_name)
-    }
-
-    fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
-        None
     }
 
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
@@ -105,24 +99,12 @@ impl SecretStore for Azure {
         consumers::usage(place).or((!is_key).then_some(Usage::Follows { versionless: false }))
     }
 
-    fn find_bare_names(&self, _: &State, _: &[Holder], _: &NameTable) -> Vec<Mention> {
-        Vec::new()
-    }
-
     fn complete_names(&self, mentions: &mut [Mention]) {
         spelling::complete_clouds(mentions);
     }
 
     fn is_cloud_assumed(&self, mentions: &[Mention]) -> bool {
         spelling::has_no_host(mentions)
-    }
-
-    fn account_reader(&self) -> Option<AccountReader> {
-        None
-    }
-
-    fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
-        None
     }
 
     fn same_id(&self, a: &str, b: &str) -> bool {
@@ -139,10 +121,6 @@ impl SecretStore for Azure {
 
     fn version_marker(&self) -> Option<&'static str> {
         Some("/versions/")
-    }
-
-    fn split_bare_version<'a>(&self, _: &'a str) -> Option<(&'a str, &'a str)> {
-        None
     }
 
     fn can_delete_one_version(&self) -> bool {

@@ -166,35 +166,11 @@ impl Object for Target {
         true
     }
 
-    fn versionless(&self) -> String {
-        self.to_string()
-    }
-
     fn provider(&self) -> Option<&ProviderName> {
         None
     }
 
     fn located(&self, _: Option<&ProviderName>, _: Option<&str>) -> Option<stores::Target> {
-        None
-    }
-
-    fn has_id_in_name(&self) -> bool {
-        false
-    }
-
-    fn without_id(&self) -> Option<stores::Target> {
-        None
-    }
-
-    fn bare_name(&self) -> Option<String> {
-        None
-    }
-
-    fn scope(&self) -> Option<&str> {
-        None
-    }
-
-    fn in_scope(&self, _: &str) -> Option<stores::Target> {
         None
     }
 
@@ -210,10 +186,6 @@ impl Object for Target {
             (Some((collection, _)), Some((vault, name))) => in_vault(vault)?.with_item(collection, name)?,
             (Some((collection, _)), None) => self.with_item(collection, name)?,
         }))
-    }
-
-    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
-        None
     }
 
     fn moved_with(&self, from: &stores::Target, to: &stores::Target) -> Option<stores::Target> {

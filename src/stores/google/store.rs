@@ -1,16 +1,15 @@
 //! What shared code asks about Google.
 
 use super::{hazards, projects, resources, settings, spelling, valuables};
-use crate::state::{Node, State};
-use crate::stores::bare_names::NameTable;
+use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::google::applying;
 use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
-    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
+    ArgumentLookup, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
+    Transition, Valuable,
 };
 
 const SECRET_FIELDS: SecretFields = &[
@@ -35,10 +34,6 @@ impl SecretStore for Google {
 
     fn types(&self) -> &'static [ResourceType] {
         resources::TYPES
-    }
-
-    fn attachment(&self, _: &str) -> Option<&'static ResourceType> {
-        None
     }
 
     fn id_of_new_parent(&self, type_name: &str, arguments: ArgumentLookup) -> Option<String> {
@@ -69,14 +64,6 @@ impl SecretStore for Google {
         spelling::ANCHORS
     }
 
-    fn hint_words(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    fn version_source(&self) -> Option<&'static str> {
-        None
-    }
-
     fn partial_references(&self, type_name: &str) -> PartialReferences {
         if spelling::splits_references(type_name) { PartialReferences::Anywhere } else { PartialReferences::Never }
     }
@@ -85,42 +72,16 @@ impl SecretStore for Google {
         spelling::joined(place)
     }
 
-    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
-        None
-    }
-
-    fn find_bare_names(&self, _: &State, _: &[Holder], _: &NameTable) -> Vec<Mention> {
-        Vec::new()
-    }
-
-    fn complete_names(&self, _: &mut [Mention]) {}
-
     fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
         false
-    }
-
-    fn account_reader(&self) -> Option<AccountReader> {
-        None
     }
 
     fn scope_reader(&self, type_name: &str) -> Option<ScopeReader> {
         projects::reader(type_name)
     }
 
-    fn same_id(&self, a: &str, b: &str) -> bool {
-        a == b
-    }
-
-    fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
-        known.iter().find(|target| *target == typed)
-    }
-
     fn version_marker(&self) -> Option<&'static str> {
         Some("/versions/")
-    }
-
-    fn split_bare_version<'a>(&self, _: &'a str) -> Option<(&'a str, &'a str)> {
-        None
     }
 
     fn can_delete_one_version(&self) -> bool {

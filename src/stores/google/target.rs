@@ -113,18 +113,6 @@ impl Object for Target {
         None
     }
 
-    fn has_id_in_name(&self) -> bool {
-        false
-    }
-
-    fn without_id(&self) -> Option<stores::Target> {
-        None
-    }
-
-    fn bare_name(&self) -> Option<String> {
-        None
-    }
-
     fn scope(&self) -> Option<&str> {
         Some(self.project())
     }
@@ -145,14 +133,6 @@ impl Object for Target {
         let location = self.location().map(|location| format!("/locations/{location}")).unwrap_or_default();
         let renamed = super::spelling::parse(&format!("projects/{project}{location}/secrets/{name}"))?;
         (!self.is_key() && !name.contains('/')).then_some(renamed.target)
-    }
-
-    fn unseen_container(&self, _: &str) -> Option<stores::Target> {
-        None
-    }
-
-    fn moved_with(&self, _: &stores::Target, _: &stores::Target) -> Option<stores::Target> {
-        None
     }
 
     /// The secret must exist first: only its owner knows where it may be stored.

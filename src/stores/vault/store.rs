@@ -5,13 +5,8 @@ use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::expiring::ExpiringType;
 use crate::stores::finder::Parser;
-use crate::stores::place::Place;
-use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed};
-use crate::stores::{
-    AccountReader, ArgumentLookup, Class, Hazard, Holder, Mention, PartialReferences, ProviderSetting, Reference,
-    ResourceType, SecretStore, Target, Transition, Usage, Valuable,
-};
+use crate::stores::{Hazard, Holder, Mention, ProviderSetting, ResourceType, SecretStore, Transition, Valuable};
 
 const SECRET_FIELDS: SecretFields = &[("vault_", &["data", "data_json", "data_json_wo"])];
 
@@ -38,10 +33,6 @@ impl SecretStore for Vault {
         (type_name == resources::ENDPOINT.name).then_some(&resources::ENDPOINT)
     }
 
-    fn id_of_new_parent(&self, _: &str, _: ArgumentLookup) -> Option<String> {
-        None
-    }
-
     fn valuable(&self, type_name: &str) -> Option<&'static Valuable> {
         valuables::find(type_name)
     }
@@ -62,32 +53,8 @@ impl SecretStore for Vault {
         &["type", "path", "backend", "role_name"]
     }
 
-    fn is_resource_id(&self, _: &str) -> bool {
-        false
-    }
-
     fn anchors(&self) -> &'static [(&'static str, Parser)] {
         &[]
-    }
-
-    fn hint_words(&self) -> &'static [&'static str] {
-        &[]
-    }
-
-    fn version_source(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn partial_references(&self, _: &str) -> PartialReferences {
-        PartialReferences::Never
-    }
-
-    fn join(&self, _: &Place) -> Option<Reference> {
-        None
-    }
-
-    fn usage(&self, _: &Place, _: Class) -> Option<Usage> {
-        None
     }
 
     fn find_bare_names(&self, state: &State, holders: &[Holder], names: &NameTable) -> Vec<Mention> {
@@ -100,22 +67,6 @@ impl SecretStore for Vault {
 
     fn is_cloud_assumed(&self, _: &[Mention]) -> bool {
         false
-    }
-
-    fn account_reader(&self) -> Option<AccountReader> {
-        None
-    }
-
-    fn scope_reader(&self, _: &str) -> Option<ScopeReader> {
-        None
-    }
-
-    fn same_id(&self, a: &str, b: &str) -> bool {
-        a == b
-    }
-
-    fn match_typed<'a>(&self, _: &str, typed: &Target, known: &'a [Target]) -> Option<&'a Target> {
-        known.iter().find(|target| *target == typed)
     }
 
     fn version_marker(&self) -> Option<&'static str> {

@@ -156,24 +156,8 @@ impl Object for Target {
         Self { provider: None, ..self.clone() }.to_string()
     }
 
-    fn has_id_in_name(&self) -> bool {
-        false
-    }
-
-    fn without_id(&self) -> Option<stores::Target> {
-        None
-    }
-
     fn bare_name(&self) -> Option<String> {
         self.versioned.then(|| self.api_path())
-    }
-
-    fn scope(&self) -> Option<&str> {
-        None
-    }
-
-    fn in_scope(&self, _: &str) -> Option<stores::Target> {
-        None
     }
 
     fn name_parts(&self) -> (Option<String>, String) {

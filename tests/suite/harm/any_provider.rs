@@ -16,13 +16,13 @@ fn deleting(address: &str, attributes: Value) -> Scene {
 #[test]
 #[rustfmt::skip]
 fn a_sensitive_value_that_the_apply_changes_back_is_overwritten() {
-    const KUBERNETES: &str = "kubernetes_secret.db";
+    const SECRET: &str = "nomad_secret.db";
     const FUNCTION: &str = "aws_lambda_function.api";
     let data = |password: &str| json!({"password": password, "host": "db1"});
-    let secret = |password| item(KUBERNETES, json!({"id": "shop/db", "data": data(password)}));
-    let back = || plan().marks("data").updates(KUBERNETES, json!({"data": data("$PASSWORD")}));
-    let unknown = || plan().marks("data").updates(KUBERNETES, json!({"data": "? local.data"}));
-    let removed = || plan().marks("data").updates(KUBERNETES, json!({"data": {"host": "db1"}}));
+    let secret = |password| item(SECRET, json!({"id": "shop/db", "data": data(password)}));
+    let back = || plan().marks("data").updates(SECRET, json!({"data": data("$PASSWORD")}));
+    let unknown = || plan().marks("data").updates(SECRET, json!({"data": "? local.data"}));
+    let removed = || plan().marks("data").updates(SECRET, json!({"data": {"host": "db1"}}));
     let variables = |name: &str, value: &str| json!([{"variables": {name: value}}]);
     let function = |name, held, found| {
         let function = |value| item(FUNCTION, json!({"id": "api", "environment": variables(name, value)}));
@@ -33,14 +33,14 @@ fn a_sensitive_value_that_the_apply_changes_back_is_overwritten() {
         ("a refresh was saved", scene([secret("$ROTATED")]).planned(back()).backup([secret("$PASSWORD")]), "unknown, secret.db MayGoBack"),
         ("a value that it never had", scene([secret("$NEWER")]).planned(back()).began_with([secret("$NEWER")]), "safe"),
         ("the same, without the state's past", scene([secret("$NEWER")]).planned(back()), "safe, assumes NewValue"),
-        ("it is emptied", scene([secret("$NEWER")]).planned(plan().marks("data").updates(KUBERNETES, json!({"data": data("")}))), "harmful, secret.db overwrite Emptied(data.password)"),
-        ("it had another address then", scene([secret("$ROTATED")]).planned(back()).backup([secret("$PASSWORD").at("kubernetes_secret.old")]), "unknown, secret.db MayGoBack"),
+        ("it is emptied", scene([secret("$NEWER")]).planned(plan().marks("data").updates(SECRET, json!({"data": data("")}))), "harmful, secret.db overwrite Emptied(data.password)"),
+        ("it had another address then", scene([secret("$ROTATED")]).planned(back()).backup([secret("$PASSWORD").at("nomad_secret.old")]), "unknown, secret.db MayGoBack"),
         ("it is not known yet, over a rotation", scene([secret("$PASSWORD")]).planned(unknown().finds(secret("$ROTATED"))), "unknown, secret.db UnknownOverDrift"),
         ("it is not known yet", scene([secret("$PASSWORD")]).planned(unknown()), "safe, assumes OwnValue"),
         ("a rotated key is removed", scene([secret("$PASSWORD")]).planned(removed().finds(secret("$ROTATED"))), "harmful, secret.db overwrite DropsFields(data.password)"),
         ("a key is removed", scene([secret("$PASSWORD")]).planned(removed()), "safe, secret.db not judged"),
-        ("a file goes back", scene([secret("[db]\nsecond")]).planned(plan().marks("data").updates(KUBERNETES, json!({"data": data("[db]\nfirst")}))).backup([secret("[db]\nfirst")]), "safe, assumes SettingsRollBack"),
-        ("it is write-only", scene([secret("")]).planned(plan().updates(KUBERNETES, json!({"data_wo_revision": 2}))), "safe, assumes OwnValue"),
+        ("a file goes back", scene([secret("[db]\nsecond")]).planned(plan().marks("data").updates(SECRET, json!({"data": data("[db]\nfirst")}))).backup([secret("[db]\nfirst")]), "safe, assumes SettingsRollBack"),
+        ("it is write-only", scene([secret("")]).planned(plan().updates(SECRET, json!({"data_wo_revision": 2}))), "safe, assumes OwnValue"),
         ("a variable that ends in KEY", function("STRIPE_KEY", "$PASSWORD", "$ROTATED"), "harmful, function.api overwrite GoesBack(environment.0.variables.STRIPE_KEY)"),
         ("only its name shows a secret", function("DB_PASSWORD", "$PASSWORD", "$ROTATED"), "harmful, function.api overwrite GoesBack(environment.0.variables.DB_PASSWORD)"),
         ("ordinary drift", function("LOG_LEVEL", "info", "debug"), "safe"),

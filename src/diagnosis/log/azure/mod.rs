@@ -23,10 +23,6 @@ impl StoreErrors for AzureErrors {
         Some(item_in(&reference.target, parts, context).map_or(reference, |item| Reference::new(item, Version::Latest)))
     }
 
-    fn is_same_object(&self, _held: &Target, _named: &Target) -> bool {
-        false
-    }
-
     fn bare_name_is_unique(&self) -> bool {
         // Vaults often hold objects of the same name.
         false
@@ -43,10 +39,6 @@ impl StoreErrors for AzureErrors {
 
     fn import_id(&self, error: &PlacedError) -> Option<String> {
         error.matched.named.id.clone()
-    }
-
-    fn import_id_once_recovered(&self, _target: &Target) -> Option<String> {
-        None
     }
 
     fn hint(&self, error: &PlacedError) -> Option<String> {

@@ -1,0 +1,108 @@
+//! A secret that is a map, in a store that records who last wrote each key. That record outlasts a saved refresh.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Sign;
+use super::author::Author;
+use super::value_write::ValueWrite;
+use crate::evidence::KeyWriter;
+use crate::stores::ValueForm;
+
+/// It holds secrets.
+type Keys = BTreeMap<String, String>;
+
+fn keys_of(value: &str) -> Keys {
+    serde_json::from_str(value).unwrap_or_default()
+}
+
+/// The live value, without the keys that the instance leaves to others.
+pub fn own_part(write: &ValueWrite, live: &str) -> String {
+    if write.planned.writing.form != ValueForm::PartOfMap {
+        return live.to_owned();
+    }
+    let (own, mut keys) = (named_keys(write), keys_of(live));
+    keys.retain(|key, _| own.contains(key));
+    serde_json::to_string(&keys).unwrap_or_default()
+}
+
+/// The keys that the instance has before the apply or after it, as far as the plan shows them.
+fn named_keys(write: &ValueWrite) -> BTreeSet<String> {
+    let (change, writing) = (write.step.change, write.planned.writing);
+    let mut keys = BTreeSet::new();
+    for values in [change.before.node(), change.after.node(), change.after_unknown.node()] {
+        let members = writing.arguments.iter().flat_map(|argument| values.get(argument).members());
+        keys.extend(members.map(|(key, _)| key.to_string()));
+    }
+    keys
+}
+
+/// Whether the write only adds keys to a map, so that nothing is lost.
+pub fn only_adds(write: &ValueWrite) -> bool {
+    let Some((planned, live)) = write.planned.text().zip(write.live()) else { return false };
+    let planned = keys_of(planned);
+    write.planned.writing.form != ValueForm::Text
+        && keys_of(&live).iter().all(|(key, text)| planned.get(key) == Some(text))
+}
+
+/// Whether the live map lacks this key. The store keeps no record of who removed it.
+pub fn is_absent(write: &ValueWrite, live: &str, key: Option<&String>) -> bool {
+    write.planned.writing.form != ValueForm::Text && key.is_some_and(|key| !keys_of(live).contains_key(key))
+}
+
+/// Who wrote the keys that this write changes. `None` where the store's record does not settle that.
+pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
+    let presence = write.presence.as_ref().ok().filter(|it| !it.writers.is_empty())?;
+    let before = write.step.change.before.node();
+    let is_own = |writer: &KeyWriter| (write.planned.writing.is_own_writer)(&before, &writer.name);
+    let live = live.map(keys_of);
+    let (mut suspicion, mut is_proven) = (None, true);
+    for key in keys_at_stake(write, live.as_ref(), &presence.writers) {
+        let writers: Vec<_> = presence.writers.iter().filter(|writer| writer.key == key).collect();
+        // Two writers share a key only while both have given it the same value.
+        let own = writers.iter().find(|writer| is_own(writer) && !writer.is_indirect);
+        is_proven &= own.is_some() && !has_drifted(write, live.as_ref(), &key);
+        for other in writers.iter().filter(|writer| !is_own(writer)) {
+            match own {
+                Some(_) if !other.is_indirect => {}
+                // A writer's time also moves with a label, so a later time of Terraform's own proves nothing.
+                Some(own) if other.at < own.at => suspicion = Some(Sign::EarlierWriter(other.name.clone())),
+                _ => return Some(Author::Outside(Sign::OtherWriter(other.name.clone()))),
+            }
+        }
+    }
+    if let Some(sign) = suspicion {
+        return Some(Author::Suspected(sign));
+    }
+    let held_id = write.judge.recorded_mention(write.step.change).and_then(|it| it.reference.unique_id.as_deref());
+    if held_id.zip(presence.unique_id.as_deref()).is_some_and(|(held, now)| held != now) {
+        return Some(Author::Outside(Sign::Recreated));
+    }
+    is_proven.then_some(Author::Terraform)
+}
+
+/// Another stack writes under the same name as this one, and only the state's own value shows that.
+fn has_drifted(write: &ValueWrite, live: Option<&Keys>, key: &str) -> bool {
+    let Some((held, live)) = write.held.as_deref().zip(live) else { return false };
+    keys_of(held).get(key) != live.get(key)
+}
+
+/// The keys that the write may change or remove, and those that it brings back after the refresh found them gone.
+fn keys_at_stake(write: &ValueWrite, live: Option<&Keys>, writers: &[KeyWriter]) -> BTreeSet<String> {
+    let mut keys: BTreeSet<_> = live.into_iter().flat_map(Keys::keys).cloned().collect();
+    let is_live_from_plan = write.history().is_none();
+    if is_live_from_plan {
+        keys.extend(writers.iter().map(|writer| writer.key.clone()));
+    }
+    if write.planned.writing.form == ValueForm::PartOfMap {
+        let own = named_keys(write);
+        keys.retain(|key| own.contains(key));
+    }
+    keys.extend(keys_of(write.held.as_deref().unwrap_or_default()).into_keys());
+    let Some((planned, live)) = write.planned.text().map(keys_of).zip(live) else { return keys };
+    let plan_time = write.judge.plan.made_at.map(|time| time.as_second());
+    let is_newer_than_plan = |key: &String| {
+        writers.iter().any(|writer| writer.key == *key && writer.at.map(|time| time.as_second()) > plan_time)
+    };
+    keys.retain(|key| planned.get(key) != live.get(key) || (is_live_from_plan && is_newer_than_plan(key)));
+    keys
+}
