@@ -3,9 +3,10 @@
 use super::case::Case;
 use super::fault::{ProvenFault, Stale};
 use super::knowledge::Knowledge;
+use super::restoration::{Restoration, UndatedVersions};
 use crate::config::Block;
 use crate::config::Edit;
-use crate::evidence::{Connection, Presence};
+use crate::evidence::{Connection, Presence, VersionInfo};
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Target};
 
@@ -76,6 +77,16 @@ pub trait StoreRules: Sync {
 
     /// For a fault that is no soft deletion: a lost version that has a survivor, or a move.
     fn command_that_undoes(&self, _fault: &ProvenFault) -> Option<Command> {
+        None
+    }
+
+    /// How to make an earlier version's value the current one again. The version is not destroyed.
+    fn restoration(&self, _target: &Target, _presence: &Presence, _version: &VersionInfo) -> Option<Restoration> {
+        None
+    }
+
+    /// The versions that are kept besides those in the store's answer.
+    fn undated_versions(&self, _target: &Target, _presence: &Presence) -> Option<UndatedVersions> {
         None
     }
 

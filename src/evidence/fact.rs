@@ -39,6 +39,8 @@ pub struct Question {
     pub is_declared: bool,
     /// No state shows which of the store's clouds it is in.
     pub is_cloud_assumed: bool,
+    /// Every version is wanted, with its date, also where that takes a further request.
+    pub wants_all_versions: bool,
     pub connection: Arc<Connection>,
     /// To try if that one gives no answer, for an object that the state only uses.
     pub other_connections: Vec<Arc<Connection>>,
@@ -54,6 +56,7 @@ impl Question {
             held_by: None,
             is_declared: false,
             is_cloud_assumed: false,
+            wants_all_versions: false,
             connection: Arc::default(),
             other_connections: Vec::new(),
         }
@@ -174,6 +177,8 @@ pub struct Presence {
     /// When its CA revoked it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revoked: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub write_settings: Option<Box<WriteSettings>>,
     /// In a store without versions: a number that moves with each change, also with one of a label.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revision: Option<String>,
@@ -194,6 +199,15 @@ pub struct KeyWriter {
     /// It wrote in a way that leaves the earlier writer on record too.
     #[serde(default)]
     pub is_indirect: bool,
+}
+
+/// What a command that adds a version must repeat, where the store would not keep it by itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WriteSettings {
+    /// Exactly as the store spells it.
+    pub name: String,
+    /// The key that encrypts the value.
+    pub key: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

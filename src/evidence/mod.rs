@@ -27,7 +27,7 @@ pub use absent::{Absent, Absentees};
 pub use allowance::{ALLOWANCES_FILE, Allowance, MARK_LENGTH};
 pub use answers::{Answers, Fact, SetAside, Silence};
 pub use connections::{Connection, Connections, ProviderPlaces};
-pub use fact::{Answer, Check, Health, KeyWriter, Origin, Presence, Question, Status, VersionInfo};
+pub use fact::{Answer, Check, Health, KeyWriter, Origin, Presence, Question, Status, VersionInfo, WriteSettings};
 pub use further::{AmountRead, Further, Search, Wanted};
 pub use past::{Past, PastInstance, PastState, Present, Watch};
 pub use planned::{PlanError, PlanOrigin, Planned};

@@ -19,6 +19,7 @@ mod renewal;
 pub mod report;
 mod said;
 pub mod summary;
+pub mod timeline;
 mod variables;
 pub mod verdict;
 mod work;

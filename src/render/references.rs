@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::report::{Report, Scanned, ending};
+use super::timeline::Timelines;
 use super::verdict::Verdict;
 use super::{Line, NextStep, StepPurpose, Tone, json};
 use crate::diagnosis::ReferenceStatus;
@@ -92,7 +93,7 @@ fn verdict(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>)
     Verdict::new(text, next)
 }
 
-pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> Vec<Line> {
+pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>, timelines: &Timelines) -> Vec<Line> {
     let mut lines = Vec::new();
     for (object, uses) in uses {
         lines.push(Line::new(Tone::Heading, object));
@@ -112,11 +113,12 @@ pub fn lines(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str
         }
         lines.push(Line::default());
     }
+    lines.extend(timelines.lines(report));
     lines.extend(ending(&report.notes(), &verdict(report, uses, to)));
     lines
 }
 
-pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>) -> String {
+pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&str>, timelines: &Timelines) -> String {
     let reference = |object: &String, Use { scanned, mention, status }: &Use| {
         let (_, word, reason) = describe(status, scanned.diagnosis.at);
         json!({
@@ -141,5 +143,6 @@ pub fn as_json(report: &Report, uses: &BTreeMap<String, Vec<Use>>, to: Option<&s
         "notes": report.notes(),
         "unreadable": json::unreadable(&report.unreadable),
         "references": references,
+        "timelines": timelines.as_json(report),
     }))
 }

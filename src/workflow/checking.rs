@@ -11,7 +11,7 @@ use crate::diagnosis::log::{Background, conclude};
 use crate::evidence::{Check, Connection, Evidence, Question, Questions, Saved, Status, places_of};
 use crate::problem::Result;
 use crate::stores::expiring::Issued;
-use crate::stores::{Reference, Role, Version};
+use crate::stores::{Reference, Role, Target, Version};
 use crate::{backend, cloud, quote};
 
 type StateWithEvidence<'a> = (&'a Loaded, &'a Evidence);
@@ -89,6 +89,21 @@ impl Inputs {
         }
         check.answers.retain(|answer| !asked.contains(&answer.target));
         Some(Arc::new(check.extended(self.ask(&questions, say))))
+    }
+
+    /// A fresh answer about one object, with every version and its date. `None` unless the check was live.
+    pub(super) fn ask_for_all_versions(
+        &self,
+        loaded: &Loaded,
+        evidence: &Evidence,
+        target: &Target,
+        say: Say,
+    ) -> Option<Status> {
+        evidence.live.as_ref()?;
+        let mut questions = questions(&[(loaded, evidence)]);
+        questions.retain(|question| target.is_within(&question.target));
+        questions.iter_mut().for_each(|question| question.wants_all_versions = true);
+        self.ask(&questions, say).answers.into_iter().find(|answer| answer.target == *target).map(|it| it.status)
     }
 
     fn ask(&self, questions: &[Question], say: Say) -> Check {

@@ -23,6 +23,7 @@ mod rehearsal;
 mod review;
 mod session;
 mod shared_edits;
+mod timelines;
 mod undo;
 
 pub use decision::Permission;

@@ -10,14 +10,14 @@ use super::requests::{Api, Call};
 use crate::cloud::doubt::CheckResult;
 use crate::cloud::http::Fields;
 use crate::cloud::memo::Memo;
-use crate::evidence::{Health, Presence, Status, VersionInfo};
+use crate::evidence::{Health, Presence, Status, VersionInfo, WriteSettings};
 use crate::stores::aws::{Service, Target};
 
 /// A filter takes 50 values, and a name without a hierarchy goes in with and without a first slash.
 const BATCH: usize = 25;
 
 /// Each parameter's newest version, by its name without the first slash.
-type Versions = Arc<HashMap<String, VersionInfo>>;
+type Versions = Arc<HashMap<String, (VersionInfo, WriteSettings)>>;
 
 pub struct Parameters<'a> {
     api: &'a Api<'a>,
@@ -35,10 +35,11 @@ impl<'a> Parameters<'a> {
         self.api.require_own_account(target)?;
         let place = (target.partition().to_owned(), target.region().to_owned());
         let versions = self.regions.get(place, || self.describe_beside(target))?;
-        let Some(version) = versions.get(target.name()).cloned() else { return self.api.not_found(target) };
+        let Some((version, settings)) = versions.get(target.name()).cloned() else { return self.api.not_found(target) };
         Ok(Status::Present(Presence {
             latest: Some(version.id.clone()),
             versions: vec![version],
+            write_settings: Some(Box::new(settings)),
             ..Presence::default()
         }))
     }
@@ -59,7 +60,9 @@ impl<'a> Parameters<'a> {
             for row in self.api.list(target, Call::DescribeParameters(&spellings), "Parameters")? {
                 let version = VersionInfo::new(row["Version"].number()?.to_string(), Health::Usable);
                 let version = VersionInfo { created: row["LastModifiedDate"].time(), expires: expiry(&row), ..version };
-                versions.insert(row["Name"].required()?.trim_start_matches('/').to_owned(), version);
+                let (name, key) = (row["Name"].required()?, row["KeyId"].as_str().map(str::to_owned));
+                let settings = WriteSettings { name: name.to_owned(), key };
+                versions.insert(name.trim_start_matches('/').to_owned(), (version, settings));
             }
         }
         Ok(Arc::new(versions))

@@ -31,11 +31,14 @@ pub fn status(api: &Api, target: &Target, question: &Question) -> CheckResult<St
         presence.versions.push(VersionInfo::new(id, health(&stages)));
     }
     let lacks = |presence: &Presence, id: &str| presence.versions.iter().all(|version| version.id != id);
-    if question.versions.iter().any(|id| lacks(&presence, id)) {
+    if question.wants_all_versions || question.versions.iter().any(|id| lacks(&presence, id)) {
         for row in api.list(target, Call::ListSecretVersionIds(arn), "Versions")? {
             let id = row["VersionId"].required()?;
             if lacks(&presence, id) {
                 presence.versions.insert(0, VersionInfo::new(id, Health::Superseded));
+            }
+            if let Some(version) = presence.versions.iter_mut().find(|it| question.wants_all_versions && it.id == id) {
+                version.created = row["CreatedDate"].time();
             }
         }
     }

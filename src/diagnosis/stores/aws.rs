@@ -3,8 +3,9 @@
 use crate::config::Block;
 use crate::diagnosis::case::Case;
 use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::restoration::{self, Restoration, UndatedVersions};
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::{Connection, Presence};
+use crate::evidence::{Connection, Presence, VersionInfo};
 use crate::state::Node;
 use crate::stores::aws::{self, Service};
 use crate::stores::{Class, Command, Mention, Reference, Target};
@@ -54,6 +55,14 @@ impl StoreRules for Aws {
 
     fn id_difference<'i>(&self, id: &'i str, _: &str) -> Option<(String, &'i str)> {
         id.get(id.len().checked_sub(SUFFIX)?..).map(|suffix| (suffix.to_owned(), suffix))
+    }
+
+    fn restoration(&self, target: &Target, presence: &Presence, version: &VersionInfo) -> Option<Restoration> {
+        restoration::aws::of(target, presence, version)
+    }
+
+    fn undated_versions(&self, target: &Target, presence: &Presence) -> Option<UndatedVersions> {
+        restoration::aws::undated(target, presence)
     }
 
     fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {

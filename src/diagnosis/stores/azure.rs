@@ -6,8 +6,9 @@ use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Kind, Stale};
 use crate::diagnosis::intent::asks_for_version;
 use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::restoration::{self, Restoration};
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Connection;
+use crate::evidence::{Connection, Presence, VersionInfo};
 use crate::evidence::{Health, Status};
 use crate::state::Address;
 use crate::state::Node;
@@ -110,6 +111,10 @@ impl StoreRules for Azure {
             )),
             _ => None,
         }
+    }
+
+    fn restoration(&self, target: &Target, _: &Presence, version: &VersionInfo) -> Option<Restoration> {
+        restoration::azure::of(target, version)
     }
 
     fn directed(&self, _: &Connection, command: Command) -> Result<(Command, Option<String>), String> {

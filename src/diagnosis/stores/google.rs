@@ -2,8 +2,9 @@
 
 use crate::config::Block;
 use crate::diagnosis::fault::{Kind, Stale};
+use crate::diagnosis::restoration::{self, Restoration};
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Connection;
+use crate::evidence::{Connection, Presence, VersionInfo};
 use crate::state::Node;
 use crate::stores::{Class, Command, Effect, Reference, ResourceType, Target};
 
@@ -59,6 +60,10 @@ impl StoreRules for Google {
         let keeps_number = stale.current().is_some_and(|to| to.version == reference.version);
         (resource_type.is_one_version() && stale.kind() == Kind::Replaced && keeps_number && !stale.is_moved())
             .then_some(Effect::plain("The refresh records the new secret's version with the same number."))
+    }
+
+    fn restoration(&self, target: &Target, _: &Presence, version: &VersionInfo) -> Option<Restoration> {
+        restoration::google::of(target, version)
     }
 
     fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {

@@ -3,8 +3,9 @@
 use crate::config::Block;
 use crate::diagnosis::fault::{Fault, Kind, ProvenFault, Stale};
 use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::restoration::{self, Restoration};
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::Connection;
+use crate::evidence::{Connection, Presence, VersionInfo};
 use crate::state::Node;
 use crate::stores::{Command, Effect, Mention, Reference, ResourceType, Role, Target};
 use crate::words::first_and_others;
@@ -63,6 +64,10 @@ impl StoreRules for Vault {
         };
         let words = ["vault"].into_iter().chain(subcommand).map(str::to_owned);
         Some(words.chain(namespace).chain(arguments.into_iter().flatten()).collect())
+    }
+
+    fn restoration(&self, target: &Target, _: &Presence, version: &VersionInfo) -> Option<Restoration> {
+        restoration::vault::of(target, version)
     }
 
     fn directed(&self, connection: &Connection, mut command: Command) -> Result<(Command, Option<String>), String> {

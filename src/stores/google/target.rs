@@ -40,7 +40,7 @@ impl Target {
     }
 
     /// gcloud sends a regional secret's request to the global host, whatever `--location` says.
-    fn on_secret(&self, arguments: &[&str]) -> Command {
+    pub fn on_secret(&self, arguments: &[&str]) -> Command {
         let endpoint = |location| {
             format!(
                 "CLOUDSDK_API_ENDPOINT_OVERRIDES_SECRETMANAGER=https://secretmanager.{location}.rep.googleapis.com/"
@@ -55,7 +55,7 @@ impl Target {
         [command(&["--project", self.project()]), location].concat()
     }
 
-    fn last(&self) -> &str {
+    pub fn last(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
     }
 }

@@ -24,6 +24,7 @@ mod samples;
 mod situations;
 #[cfg(unix)]
 mod successor;
+mod timeline;
 mod variables;
 #[cfg(unix)]
 mod versions;

@@ -7,7 +7,7 @@ mod google;
 mod http;
 mod searches;
 mod values;
-mod vault;
+pub mod vault;
 
 use std::collections::HashMap;
 
