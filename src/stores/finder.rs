@@ -56,7 +56,7 @@ impl Finder {
     }
 
     pub fn find(&mut self, text: &str, attributes: Option<&Node>) -> Vec<FoundReference> {
-        const SHORTEST: usize = 16;
+        const SHORTEST: usize = 12;
         if text.len() < SHORTEST {
             return Vec::new();
         }

@@ -24,6 +24,7 @@ mod registry;
 mod renaming;
 mod resource_type;
 mod scanner;
+mod schemes;
 mod scopes;
 mod secret_store;
 mod shown;

@@ -27,7 +27,9 @@ impl Reference {
             return text.to_owned();
         }
         let mut renamed = text.to_owned();
-        if let Some(place) = whole_words(text, &old).pop().filter(|_| old != new) {
+        // A key or an option after the name may be the same word.
+        let named = text.split(['#', '?']).next().unwrap_or(text);
+        if let Some(place) = whole_words(named, &old).pop().filter(|_| old != new) {
             renamed.replace_range(place, &new);
         }
         if let Some((old, new)) = old_outer.zip(new_outer).filter(|(old, new)| old != new && !has_new_id) {

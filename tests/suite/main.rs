@@ -22,6 +22,7 @@ mod exports;
 
 mod cli;
 
+mod schemes;
 mod screen;
 
 mod plan;

@@ -4,6 +4,7 @@ mod applying;
 mod expiring;
 mod hazards;
 mod resources;
+mod schemes;
 mod settings;
 mod spelling;
 mod store;

@@ -4,15 +4,27 @@
 use std::sync::Arc;
 
 use super::target::Home;
-use super::{Service, Target};
+use super::{Service, Target, schemes};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number};
+use crate::stores::schemes::version_after_key;
 use crate::stores::{self, Object, Reference, Version};
 
-pub(super) const ANCHORS: &[(&str, Parser)] =
-    &[(":secretsmanager:", arn), (":ssm:", arn), (":kms:", arn), ("{{resolve:", dynamic), ("valuefrom", ecs_parameter)];
+pub(super) const ANCHORS: &[(&str, Parser)] = &[
+    (":secretsmanager:", arn),
+    (":ssm:", arn),
+    (":kms:", arn),
+    ("{{resolve:", dynamic),
+    ("valuefrom", ecs_parameter),
+    ("ref+awss", schemes::url),
+    ("awssecretsmanager:", schemes::url),
+    ("awsparamstore:", schemes::url),
+    ("awskms:", schemes::url),
+    ("aws-secretsmanager:", schemes::spring),
+    ("${ssm", schemes::serverless),
+];
 
 const SERVICES: [Service; 4] = [Service::Secret, Service::Parameter, Service::Key, Service::Alias];
 
@@ -27,7 +39,13 @@ fn arn(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Reference)> {
     let start = text[..at].rfind(':')?.checked_sub(3)?;
     let mut scanner = Scanner::new(text, start);
     let target = read_arn(&mut scanner)?;
-    let reference = tail(&mut scanner, target);
+    let mut reference = tail(&mut scanner, target.clone());
+    // argocd-vault-plugin writes `<path:ARN#KEY#VERSION>`.
+    if text[..start].ends_with("path:")
+        && let Some(id) = version_after_key(&mut scanner)
+    {
+        reference.version = labelled(&target, id);
+    }
     Some((start..scanner.at, reference))
 }
 
@@ -38,7 +56,7 @@ fn read_home<'a>(scanner: &mut Scanner<'a>) -> Option<(Home<'a>, &'a str)> {
     scanner.eat(":").map(|()| (Home { partition, region, account }, service))
 }
 
-fn read_arn(scanner: &mut Scanner) -> Option<Target> {
+pub(super) fn read_arn(scanner: &mut Scanner) -> Option<Target> {
     let (home, name) = read_home(scanner)?;
     let service = SERVICES
         .into_iter()
@@ -46,12 +64,13 @@ fn read_arn(scanner: &mut Scanner) -> Option<Target> {
     read_name(scanner, service, home)
 }
 
-fn read_name(scanner: &mut Scanner, service: Service, home: Home) -> Option<Target> {
+pub(super) fn read_name(scanner: &mut Scanner, service: Service, home: Home) -> Option<Target> {
     let run = scanner.run(service.alphabet());
     let name = run.trim_end_matches('.');
     // A policy's pattern names no one object.
     let rest = scanner.rest();
-    if (rest.starts_with(['*', '?', '$', '{']) && !rest.starts_with("?version")) || name.ends_with('/') {
+    let is_query = ["?version", "?region=", "?awssdk=", "?decoder="].iter().any(|query| rest.starts_with(query));
+    if (rest.starts_with(['*', '?', '$', '{']) && !is_query) || name.ends_with('/') {
         return None;
     }
     // A service manages the secrets that are named like `rds!db-…`.
@@ -63,7 +82,7 @@ fn read_name(scanner: &mut Scanner, service: Service, home: Home) -> Option<Targ
 }
 
 /// `|VERSION`, ECS's `:KEY:STAGE:VERSION`, or a parameter's `:VERSION`.
-fn tail(scanner: &mut Scanner, target: Target) -> Reference {
+pub(super) fn tail(scanner: &mut Scanner, target: Target) -> Reference {
     let version = match target.service() {
         Service::Secret => scanner.after("|", "-_", 1, 64).map(|id| labelled(&target, id)).or_else(|| {
             scanner.attempt(|scanner| {
@@ -81,7 +100,7 @@ fn tail(scanner: &mut Scanner, target: Target) -> Reference {
     Reference { unique_id, ..Reference::new(stores::Target::Aws(target), version.unwrap_or(Version::Whole)) }
 }
 
-fn labelled(target: &Target, id: &str) -> Version {
+pub(super) fn labelled(target: &Target, id: &str) -> Version {
     if target.accepts_version(id) { Version::Exact(id.into()) } else { Version::Label(id.into()) }
 }
 
@@ -100,7 +119,7 @@ pub(super) fn named(text: &str, service: Service, attributes: &Node) -> Option<R
         .filter(|_| scanner.rest().is_empty() || scanner.rest().starts_with(':'))
 }
 
-fn home_of<'a>(attributes: &'a Node) -> Option<Home<'a>> {
+pub(super) fn home_of<'a>(attributes: &'a Node) -> Option<Home<'a>> {
     let own = ["arn", "id"].iter().find_map(|name| read_home(&mut Scanner::new(attributes.text(name)?, 0)));
     let region = own.map(|(home, _)| home.region).filter(|region| !region.is_empty()).or(attributes.text("region"))?;
     Some(own.map_or(home_in(region), |(home, _)| Home { region, ..home }))
@@ -112,7 +131,7 @@ pub(super) fn account_of(entry: &Node) -> Option<String> {
     entry.get("identity").text("account_id").or_else(by_arn).map(str::to_owned)
 }
 
-fn home_in(region: &str) -> Home<'_> {
+pub(super) fn home_in(region: &str) -> Home<'_> {
     let partition = match region {
         _ if region.starts_with("cn-") => "aws-cn",
         _ if region.starts_with("us-gov-") => "aws-us-gov",

@@ -4,6 +4,7 @@ mod applying;
 mod consumers;
 mod hazards;
 mod resources;
+mod schemes;
 mod settings;
 mod spelling;
 mod store;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use super::{Cloud, Collection, Target};
+use super::{Cloud, Collection, Target, schemes};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
 use crate::stores::scanner::{Scanner, is_word, within};
@@ -14,6 +14,7 @@ pub(super) const ANCHORS: &[(&str, Parser)] = &[
     (".managedhsm.", url),
     ("/providers/microsoft.keyvault/", resource_id),
     ("@microsoft.keyvault", app_setting),
+    ("ref+azurekeyvault:", schemes::vals),
 ];
 
 /// The Resource Manager id of a vault or HSM.

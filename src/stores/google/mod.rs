@@ -4,6 +4,7 @@ mod applying;
 mod hazards;
 mod projects;
 mod resources;
+mod schemes;
 mod settings;
 mod spelling;
 mod store;

@@ -1,13 +1,22 @@
 //! Google's spellings: resource names, and the split references of Cloud Run and Cloud Functions.
 
-use super::Target;
+use super::{Target, schemes};
 use crate::state::{Node, Span};
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
 use crate::stores::scanner::{Scanner, is_number, within};
+use crate::stores::schemes::version_after_key;
 use crate::stores::{self, Reference, Version};
 
-pub(super) const ANCHORS: &[(&str, Parser)] = &[("projects/", resource_name)];
+pub(super) const ANCHORS: &[(&str, Parser)] = &[
+    ("projects/", resource_name),
+    ("sm://", schemes::spring_or_berglas),
+    ("sm@", schemes::spring_or_berglas),
+    ("ref+gcpsecrets:", schemes::vals),
+];
+
+/// After these, a secret's name without a version is read for its newest value.
+const READING_SCHEMES: [&str; 4] = ["sm://", "sm@", "gcpsecretmanager://", "path:"];
 
 pub(super) fn parse(text: &str) -> Option<Reference> {
     resource_name(text, 0, None).filter(|(span, _)| span.end == text.len()).map(|(_, reference)| reference)
@@ -15,8 +24,10 @@ pub(super) fn parse(text: &str) -> Option<Reference> {
 
 fn resource_name(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Reference)> {
     let before = &text[..at];
-    // Other services have `projects/…/secrets/…` in their URLs too.
-    let in_other_url = before.ends_with('/') && !before.rsplit([' ', '"', '\n']).next()?.contains(".googleapis.com/");
+    // Other services have `projects/…/secrets/…` in their URLs too, but after a host.
+    let in_other_url = before.ends_with('/')
+        && !before.ends_with("://")
+        && !before.rsplit([' ', '"', '\n']).next()?.contains(".googleapis.com/");
     if in_other_url || before.bytes().next_back().is_some_and(|byte| within(byte, "_")) {
         return None;
     }
@@ -24,14 +35,22 @@ fn resource_name(text: &str, at: usize, _: Option<&Node>) -> Option<(Span, Refer
     let project = scanner.after("projects/", "-.:", 1, 128).filter(|project| !project.starts_with(['.', '-']))?;
     let location = scanner.after("/locations/", "-", 1, 64).map(|location| format!("/locations/{location}"));
     let (name, versions, unnamed) = match scanner.after("/secrets/", "-_", 1, 255) {
-        Some(secret) => (format!("/secrets/{secret}"), "/versions/", Version::Whole),
+        Some(secret) => {
+            let is_read = READING_SCHEMES.iter().any(|scheme| before.ends_with(scheme));
+            (format!("/secrets/{secret}"), "/versions/", if is_read { Version::Latest } else { Version::Whole })
+        }
         None => {
             let ring = scanner.after("/keyRings/", "-_", 1, 63).filter(|_| location.is_some())?;
             let key = scanner.after("/cryptoKeys/", "-_", 1, 63)?;
             (format!("/keyRings/{ring}/cryptoKeys/{key}"), "/cryptoKeyVersions/", Version::Latest)
         }
     };
-    let version = match scanner.after(versions, "-_", 1, 63) {
+    let mut version = scanner.after(versions, "-_", 1, 63);
+    // argocd-vault-plugin writes `<path:NAME#KEY#VERSION>`.
+    if version.is_none() && before.ends_with("path:") {
+        version = version_after_key(&mut scanner);
+    }
+    let version = match version {
         None => unnamed,
         Some("latest") => Version::Latest,
         Some(number) if is_number(number) => Version::Exact(number.into()),

@@ -9,10 +9,12 @@ use crate::state::State;
 use crate::stores::bare_names::NameTable;
 use crate::stores::place::{Place, places};
 use crate::stores::scanner::{Scanner, is_number, within};
+use crate::stores::schemes::{UrlQuery, is_template, version_after_key};
 use crate::stores::{self, Holder, Mention, Reference, Version};
 
 pub(super) const VERSION_MARKER: &str = "?version=";
 const PATH: &str = "-_./";
+const VALS_SCHEMES: [&str; 2] = ["ref+vault://", "ref+openbao://"];
 
 fn targets(mentions: &[Mention]) -> impl Iterator<Item = &Target> {
     mentions.iter().filter_map(|mention| match &mention.reference.target {
@@ -37,11 +39,12 @@ pub(super) fn complete_mounts(mentions: &mut [Mention]) {
     }
 }
 
-/// Finds each known `MOUNT/data/NAME`, with or without `?version=N`.
+/// Finds each known `MOUNT/data/NAME`, with or without `?version=N` or `#KEY#N`, and each known path that vals reads.
 pub(super) fn find(state: &State, holders: &[Holder], known: &NameTable) -> Vec<Mention> {
     let may_hold = |holder: &&Holder| {
         holder.instance().is_none_or(|index| {
-            state.raw_attributes(index).contains("/data/")
+            let json = state.raw_attributes(index);
+            (json.contains("/data/") || json.contains("ref+"))
                 && !state.resource_of(index).type_name.starts_with("vault_kv_")
         })
     };
@@ -49,6 +52,9 @@ pub(super) fn find(state: &State, holders: &[Holder], known: &NameTable) -> Vec<
         let mut found = Vec::new();
         places(state, holder, &holder.values(state), |place| {
             found.extend(place.text.match_indices("/data/").filter_map(|(at, _)| path_around(place, at, known)));
+            for (at, scheme) in VALS_SCHEMES.iter().flat_map(|scheme| place.text.match_indices(scheme)) {
+                found.extend(read_by_vals(place, at + scheme.len(), known));
+            }
         });
         found
     };
@@ -64,10 +70,36 @@ fn path_around(place: &Place, at: usize, known: &NameTable) -> Option<Mention> {
         std::iter::once(word).chain(place.text[word..at].match_indices("/v1/").map(|(v1, _)| word + v1 + 4));
     let named = |start| Some((start, meant(place.state, place.holder, known.get(place.text.get(start..end)?)?)?));
     let (start, target) = starts.find_map(named)?;
-    let version = scanner.after(VERSION_MARKER, "", 1, 18).filter(|number| is_number(number) && *number != "0");
+    // bank-vaults and argocd-vault-plugin put the version after the key.
+    let is_injected = ["vault:", "bao:", "path:"].iter().any(|prefix| place.text[..start].ends_with(prefix));
+    let version = scanner.after(VERSION_MARKER, "", 1, 18);
+    let version = version.or_else(|| version_after_key(&mut scanner).filter(|_| is_injected));
+    let version = version.filter(|number| is_number(number) && *number != "0");
     let text = &place.text[start..version.map_or(end, |_| scanner.at)];
     let version = version.map_or(Version::Latest, |number| Version::Exact(number.into()));
     Some(place.mention(text, Reference::new(target.clone(), version)))
+}
+
+/// vals takes a path with or without `/data/`, and options in a query.
+fn read_by_vals(place: &Place, start: usize, known: &NameTable) -> Option<Mention> {
+    let mut scanner = Scanner::new(place.text, start);
+    let path = scanner.run(PATH).trim_end_matches('.');
+    if is_template(&scanner) {
+        return None;
+    }
+    let with_data = path.match_indices('/').map(|(at, _)| format!("{}/data{}", &path[..at], &path[at..]));
+    let candidates = known.get(path).or_else(|| with_data.into_iter().find_map(|path| known.get(&path)))?;
+    let (target, query) = (meant(place.state, place.holder, candidates)?, UrlQuery::read(&mut scanner));
+    let stores::Target::Vault(secret) = target else { return None };
+    if query.get("namespace").is_some_and(|namespace| namespace.trim_matches('/') != secret.namespace()) {
+        return None;
+    }
+    let (version, end) = match query.shown("version").filter(|(number, _)| is_number(number) && *number != "0") {
+        Some((number, end)) => (Version::Exact(number.into()), end),
+        None if query.get("version").is_some() => (Version::Whole, start + path.len()),
+        None => (Version::Latest, start + path.len()),
+    };
+    Some(place.mention(&place.text[start..end], Reference::new(target.clone(), version)))
 }
 
 /// A path does not say its server or namespace. Where several have it, what the holder is computed from must decide.
