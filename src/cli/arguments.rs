@@ -11,7 +11,7 @@ use super::{diff, fix, guard, history, list, refs, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::config::Assignment;
-use crate::evidence::Allowance;
+use crate::evidence::{Allowance, Unpinning};
 use crate::problem::{Problem, Result};
 use crate::settings::Settings;
 use crate::workflow::Inputs;
@@ -120,6 +120,9 @@ pub struct Shared {
     /// Ask the cloud, and save its answers, which hold no secret
     #[arg(long, global = true, help_heading = "Evidence", value_name = "FILE")]
     save_evidence: Option<PathBuf>,
+    /// For a consumer that is behind, suggest a reference without a version; `fix --edit` then writes it
+    #[arg(long, global = true, help_heading = "Evidence")]
+    versionless: bool,
     /// A saved plan, or its `show -json`; `-` reads standard input
     #[arg(long, global = true, help_heading = "Plan", value_name = "FILE")]
     plan: Option<PathBuf>,
@@ -202,6 +205,7 @@ impl Shared {
                 .map(|typed| Allowance::parse(typed).map_err(|it| it.about("--allow")))
                 .collect::<Result<_>>()?,
             metadata_only: self.metadata_only,
+            unpinning: if self.versionless { Unpinning::Everywhere } else { Unpinning::Nowhere },
             ..Inputs::new(Environment::of_process())
         })
     }

@@ -152,7 +152,7 @@ impl Block<'_> {
     }
 
     /// One instance can hold thousands of references, and each of them asks.
-    fn feeding(&self) -> Arc<FeedingSpans> {
+    pub(super) fn feeding(&self) -> Arc<FeedingSpans> {
         let known = || self.scope.config.feeding.lock().unwrap_or_else(PoisonError::into_inner);
         let instance = (self.scope.path.clone(), self.scope.key.clone(), ptr::from_ref(self.section).addr());
         if let Some(spans) = known().get(&instance) {

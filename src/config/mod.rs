@@ -19,6 +19,7 @@ mod module;
 mod moved;
 mod native;
 mod provider;
+mod reading;
 mod reference;
 mod respell;
 mod salvage;

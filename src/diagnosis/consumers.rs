@@ -6,18 +6,21 @@ use foldhash::{HashMap, HashSet};
 use super::case::Case;
 use super::choose::{Candidate, Decision, choose};
 use super::draft::{Draft, forgetting, recovery, waiting};
-use super::fault::{Fault, Kind, Stale};
+use super::fault::{Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
 use super::rule::{Outcome, RuleCheck};
 use super::situation::{Consumer, HeldReference};
 use super::stores::rules_of;
 use super::supply::{Supply, awaited_stack};
-use crate::stores::{Holder, Mention, Role, Target, Usage};
+use super::versionless;
+use crate::stores::{Holder, Mention, Role, Target};
 
 /// The causes whose producers are to be recovered, and those whose producers are to be repaired.
 struct Awaited<'a> {
     recovered: HashSet<&'a Target>,
     repaired: HashSet<&'a Target>,
+    /// Those whose producers have any finding.
+    faulty: HashSet<&'a Target>,
 }
 
 /// Each group is one holder's stale references to one cause.
@@ -32,6 +35,7 @@ pub fn findings<'a>(
     let awaited = Awaited {
         recovered: causes(|finding| finding.recommended().repair == Repair::Recover),
         repaired: causes(|finding| finding.choices.iter().take(2).any(|choice| choice.repair == Repair::Repoint)),
+        faulty: causes(|_| true),
     };
     let supply = Supply::of(case, causes(|finding| finding.kind == Kind::Gone));
     let mut places = HashMap::default();
@@ -77,7 +81,9 @@ fn finding<'a>(
     let consumer = Consumer { case, holder, role, paths, references };
     let draft = Draft { attributes, if_left_alone, ..Draft::of_stale(Site::Held(holder), role, stale, case.now) };
     let prevention = consumer.references.iter().find_map(prevention);
-    Some(Finding { prevention, ..draft.finish(case.state, decide(&consumer, candidates)) })
+    let mut finding = Finding { prevention, ..draft.finish(case.state, decide(&consumer, candidates)) };
+    versionless::offer(&consumer, awaited.faulty.contains(&stale.cause), &mut finding);
+    Some(finding)
 }
 
 /// The candidate that cures the reference, and what happens without it.
@@ -155,12 +161,8 @@ impl Places {
     }
 }
 
-fn prevention(HeldReference { mention, stale, store, .. }: &HeldReference) -> Option<String> {
-    let has_moved_on = matches!(
-        stale.lead.fault,
-        Fault::NewerVersion { .. } | Fault::VersionLost { .. } | Fault::RecreatedWithout { .. }
-    );
-    let text = mention.shown().filter(|_| mention.usage == Usage::Follows { versionless: true } && has_moved_on)?;
+fn prevention(held @ HeldReference { mention, store, .. }: &HeldReference) -> Option<String> {
+    let text = mention.shown().filter(|_| versionless::is_advised(held))?;
     let version = mention.reference.version.exact().filter(|version| text != *version)?;
     Some(store.prevention(mention, text, version))
 }

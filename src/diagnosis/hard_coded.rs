@@ -32,6 +32,23 @@ impl<'a> WrittenReference<'a> {
         (Some(&*text) != mention.shown()).then(|| Self::of(text, to, Some(&mention.reference), stale, store))
     }
 
+    /// Whether the configuration has this reference without its version by now, so that an apply changes it.
+    pub fn is_versionless_in_block(case: Case, mention: &Mention, store: &dyn StoreRules) -> bool {
+        let written = mention.shown().zip(mention.reference.version.exact());
+        let Some(text) = written.and_then(|(text, version)| store.without_version(text, version)) else { return false };
+        let Some(block) = case.block(mention.holder) else { return false };
+        // Such a literal has reached the state already, so it does not feed the stale attribute.
+        if case.inventory.mentions[case.inventory.held_by(mention.holder)].iter().any(|it| it.shown() == Some(&text)) {
+            return false;
+        }
+        let is_whole = |after: &str| !after.split('"').next().unwrap_or_default().contains(['$', '%']);
+        let is_typed = block.texts_after(&text).iter().any(|(_, after)| is_whole(after));
+        let spelling = store.spelling();
+        let version = spelling.current_version_words.iter().copied().find(|word| text.ends_with(word));
+        let written = WrittenReference { text, version, unique_id: None, spelling };
+        is_typed || written.appended(case, mention, &block).or_else(|| written.pinned(case, mention, &block)).is_some()
+    }
+
     fn of(text: String, own: &'a Reference, other: Option<&Reference>, stale: &Stale, store: &dyn StoreRules) -> Self {
         let is_shared = |id: &str| match other.and_then(|other| other.unique_id.as_deref()) {
             Some(theirs) => own.target.is_same_unique_id(id, theirs),

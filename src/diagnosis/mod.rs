@@ -44,6 +44,7 @@ mod stores;
 mod supply;
 mod timeline;
 mod trust;
+mod versionless;
 mod wording;
 
 pub use case::Case;

@@ -100,8 +100,19 @@ pub trait StoreRules: Sync {
     }
 
     /// How to write a consumer's reference so that it follows every rotation.
-    fn prevention(&self, mention: &Mention, _text: &str, _version: &str) -> String {
-        format!("To always get the newest version, use {}", mention.reference.target.versionless())
+    fn prevention(&self, mention: &Mention, text: &str, version: &str) -> String {
+        let versionless = self.without_version(text, version).unwrap_or_else(|| mention.reference.target.versionless());
+        format!("To always get the newest version, use {versionless}")
+    }
+
+    /// `written` is a reference as a consumer spells it, or its end. The same spelling, for whichever version is current.
+    fn without_version(&self, _written: &str, _version: &str) -> Option<String> {
+        None
+    }
+
+    /// A producer's attributes that name a version, each with its twin that names none.
+    fn versionless_attributes(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
     }
 
     /// Why `terraform import` would fail for a producer, which `to` would repoint.

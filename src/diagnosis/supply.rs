@@ -90,6 +90,9 @@ impl<'a> Supply<'a> {
             || (stale.kind() == Kind::Gone && self.awaits_creation(mention, stale, store))
             || WrittenReference::current(mention, stale, store)
                 .is_some_and(|written| written.in_block(case, mention).is_some())
+            || (stale.is_about_version()
+                && stale.current().is_some()
+                && WrittenReference::is_versionless_in_block(case, mention, store))
     }
 
     fn can_supply(&self, supplier: &Mention, consumer: &Mention, stale: &Stale, store: &dyn StoreRules) -> bool {

@@ -61,6 +61,7 @@ pub struct Evidence {
     pub allowed: Vec<Allowance>,
     /// From `--expiring`: what expires before this time is reported.
     pub expiring_before: Option<Timestamp>,
+    pub unpinning: Unpinning,
     /// From `.tfmend-allow`. This and what follows are about one state alone.
     pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,
@@ -72,6 +73,17 @@ pub struct Evidence {
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
     /// With saved evidence: the time of each write by tfmend, and the serial before it.
     pub writes: Vec<(Timestamp, u64)>,
+}
+
+/// Which consumers get an edit that takes the version out of their reference.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unpinning {
+    #[default]
+    Nowhere,
+    /// For `fix --edit`: those that lag behind a producer which needs no repair.
+    WhereLagging,
+    /// From `--versionless`.
+    Everywhere,
 }
 
 /// tfmend gave an instance this id, so its value may be one that Terraform did not write.

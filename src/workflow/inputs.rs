@@ -11,7 +11,9 @@ use crate::backend::{Access, Entry, History, KnownReaders, read_limited};
 use crate::cloud::{Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
-use crate::evidence::{ALLOWANCES_FILE, Allowance, Evidence, ProviderDefaults, Relocation, Saved, Snapshot, Statement};
+use crate::evidence::{
+    ALLOWANCES_FILE, Allowance, Evidence, ProviderDefaults, Relocation, Saved, Snapshot, Statement, Unpinning,
+};
 use crate::problem::{Problem, Result};
 use crate::state::{self, Address, State};
 use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
@@ -35,6 +37,7 @@ pub struct Inputs {
     /// No value is read from a store.
     pub metadata_only: bool,
     pub expiring: Option<Duration>,
+    pub unpinning: Unpinning,
     pub environment: Environment,
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
@@ -68,6 +71,7 @@ impl Inputs {
             allowed: Vec::new(),
             metadata_only: false,
             expiring: None,
+            unpinning: Unpinning::Nowhere,
             environment,
             transport: None,
             played: None,
@@ -134,6 +138,7 @@ impl Inputs {
             previous,
             provider_defaults: Arc::new(ProviderDefaults::of(|name| self.environment.get(name).map(str::to_owned))),
             allowed: self.allowed.clone(),
+            unpinning: self.unpinning,
             expiring_before: self.expiring.map(|time| Timestamp::now().saturating_add(time).unwrap_or(Timestamp::MAX)),
             ..Evidence::default()
         })
@@ -179,6 +184,7 @@ impl Inputs {
         flags.extend(files.flat_map(|(flag, path)| pair(flag, path.display().to_string())));
         flags.extend(self.allowed.iter().flat_map(|allowance| pair("--allow", allowance.to_string())));
         flags.extend(self.metadata_only.then(|| "--metadata-only".to_owned()));
+        flags.extend((self.unpinning == Unpinning::Everywhere).then(|| "--versionless".to_owned()));
         flags.extend(self.moves.iter().flat_map(|typed| pair("--move", typed.clone())));
         flags.extend(self.gone.iter().flat_map(|typed| pair("--gone", typed.clone())));
         flags.extend(self.current.iter().flat_map(|typed| pair("--current", typed.clone())));

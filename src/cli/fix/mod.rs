@@ -19,6 +19,7 @@ pub use writing::write;
 use super::arguments::Shared;
 use super::console;
 use crate::diagnosis::Repair;
+use crate::evidence::Unpinning;
 use crate::problem::Result;
 use crate::render::export::ExportFormat;
 use crate::render::{Invocation, NextStep};
@@ -86,6 +87,9 @@ pub struct Fix {
 pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
     inputs.repair = Some(format!("{:016x}", fastrand::u64(..)));
+    if inputs.unpinning == Unpinning::Nowhere && (fix.makes_edits() || fix.from.is_some()) {
+        inputs.unpinning = Unpinning::WhereLagging;
+    }
     let wanted = match &fix.from {
         Some(path) => WantedRepairs::PatchFile(inputs.read_patch_file(path)?),
         None => WantedRepairs::Selection(fix.selection()?),

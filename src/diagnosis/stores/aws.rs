@@ -95,6 +95,16 @@ impl StoreRules for Aws {
             && case.others.iter().all(|(.., inventory)| inventory.producing(target).next().is_none())
     }
 
+    fn without_version(&self, written: &str, version: &str) -> Option<String> {
+        let before = written.strip_suffix(version)?;
+        // ECS and CloudFormation count the colons of `:KEY:STAGE:VERSION`, so those stay.
+        if before.ends_with(':') && version.parse::<u64>().is_err() {
+            return Some(before.to_owned());
+        }
+        let marks = ["?version_id=", "&version_id=", "?version=", "&version=", "#", ":", "|"];
+        marks.iter().find_map(|mark| before.strip_suffix(mark)).map(str::to_owned)
+    }
+
     fn import_obstacle(
         &self,
         _: &Knowledge,

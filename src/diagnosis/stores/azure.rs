@@ -129,9 +129,32 @@ impl StoreRules for Azure {
             None if text.starts_with('@') => {
                 return "To always get the newest version, leave out SecretVersion.".to_owned();
             }
+            None if text.starts_with("ref+") => self.without_version(text, version).unwrap_or_default(),
             None => mention.reference.target.versionless(),
         };
         format!("To always get the newest version, use {versionless} (the secret's versionless_id)")
+    }
+
+    fn without_version(&self, written: &str, version: &str) -> Option<String> {
+        let lowered = written.to_ascii_lowercase();
+        let at = lowered.rfind(version)?;
+        let (before, after) = (&lowered[..at], &written[at + version.len()..]);
+        if let Some(name) = before.strip_suffix("/versions/").or(before.strip_suffix('/')) {
+            return Some(format!("{}{after}", &written[..name.len()]));
+        }
+        // The parts of `@Microsoft.KeyVault(…)` may stand in any order.
+        let (start, parts) = written.strip_suffix(')')?.split_once('(')?;
+        let kept: Vec<_> = parts.split(';').filter(|part| !part.to_ascii_lowercase().contains(version)).collect();
+        Some(format!("{start}({})", kept.join(";").trim()))
+    }
+
+    fn versionless_attributes(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            ("id", "versionless_id"),
+            ("secret_id", "versionless_secret_id"),
+            ("resource_id", "resource_versionless_id"),
+            ("resource_manager_id", "resource_manager_versionless_id"),
+        ]
     }
 
     fn import_obstacle(

@@ -71,4 +71,9 @@ impl StoreRules for Google {
         command.extend(account.map(|account| format!("--impersonate-service-account={account}")));
         Ok((command, None))
     }
+
+    fn without_version(&self, written: &str, version: &str) -> Option<String> {
+        let before = written.strip_suffix(version)?;
+        Some(format!("{before}latest"))
+    }
 }

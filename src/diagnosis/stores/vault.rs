@@ -91,6 +91,11 @@ impl StoreRules for Vault {
         Ok((command, None))
     }
 
+    fn without_version(&self, written: &str, version: &str) -> Option<String> {
+        let before = written.strip_suffix(version)?;
+        ["?version=", "&version=", "#"].iter().find_map(|mark| before.strip_suffix(mark)).map(str::to_owned)
+    }
+
     /// These types record no version and read the value back, so only a plan shows that it was changed.
     fn notes(&self, knowledge: &Knowledge) -> Vec<String> {
         let case = knowledge.case;

@@ -26,6 +26,7 @@ mod situations;
 mod successor;
 mod timeline;
 mod variables;
+mod versionless;
 #[cfg(unix)]
 mod versions;
 mod writing;

@@ -10,6 +10,7 @@ mod plan_alone;
 mod rehearsal;
 mod renewal;
 mod verdicts;
+mod versionless;
 
 use std::fs;
 use std::os::unix::fs::symlink;
