@@ -29,7 +29,7 @@ pub struct Arm<'a> {
 }
 
 pub enum AtId {
-    Found(Presence),
+    Found(Box<Presence>),
     Missing {
         lacks_group: bool,
     },
@@ -58,7 +58,7 @@ impl<'a> Arm<'a> {
         Ok(match (read(Call::Vault(id), &reply), body["error"]["code"].as_str()) {
             (Ok(Some(_)), _) => {
                 let (unique_id, created) = (Some(canonical(&body["id"])?), body["systemData"]["createdAt"].time());
-                AtId::Found(Presence { unique_id, created, ..Presence::default() })
+                AtId::Found(Box::new(Presence { unique_id, created, ..Presence::default() }))
             }
             (Ok(None), code) => AtId::Missing { lacks_group: code == Some("ResourceGroupNotFound") },
             (Err(doubt), Some("AuthorizationFailed")) => AtId::Denied(doubt),
@@ -72,7 +72,7 @@ impl<'a> Arm<'a> {
             let rows = self.listed(subscription, vault.is_hsm()).ok()?;
             let ids = rows.iter().filter_map(|row| arm_id(row["id"].as_str()?));
             ids.filter(|id| id.name.eq_ignore_ascii_case(vault.vault())).find_map(|id| match self.by_id(id) {
-                Ok(AtId::Found(presence)) => Some(Status::Present(presence)),
+                Ok(AtId::Found(presence)) => Some(Status::Present(*presence)),
                 _ => None,
             })
         })

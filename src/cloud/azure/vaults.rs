@@ -15,7 +15,7 @@ pub fn status(api: &Api, arm: &Arm, vault: &Target, question: &Question) -> Chec
     for &id in &held {
         match arm.by_id(id) {
             Ok(AtId::Found(presence)) => {
-                return Ok(Status::Present(Presence { is_unlisted: arm.omits(id, vault), ..presence }));
+                return Ok(Status::Present(Presence { is_unlisted: arm.omits(id, vault), ..*presence }));
             }
             Ok(AtId::Missing { .. }) => is_missing = true,
             Ok(AtId::Denied(doubt)) => denial = Some(doubt),
