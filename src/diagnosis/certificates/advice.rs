@@ -134,7 +134,10 @@ fn of_holder(case: Case, ending: &Ending, holder: Holder) -> (RenewalStep, Strin
     }
     // A state records no dependencies of an output.
     if holder.instance().is_none_or(|instance| case.state.depends_on(instance, issuer.issued.instance)) {
-        return (RenewalStep::Follow, format!("it depends on {}, and follows its renewal", issuer.name()));
+        return (
+            RenewalStep::Follow,
+            format!("it depends on {}: check that the plan which renews that changes this too", issuer.name()),
+        );
     }
     (RenewalStep::ByHand, format!("give it the new one by hand: it does not depend on {}", issuer.name()))
 }

@@ -27,9 +27,16 @@ pub struct Issued {
 impl Issued {
     /// Only the instances of a type with a row are parsed. A deposed one is no longer in use.
     pub fn all_in(state: &State) -> Vec<Self> {
-        let mut all = Vec::new();
+        let (mut all, mut last_without_row) = (Vec::new(), "");
         for (index, resource) in state.resources.iter().enumerate().filter(|(_, it)| it.mode == Mode::Managed) {
-            let Some(row) = ExpiringType::of(&resource.type_name) else { continue };
+            // Resources of one type stand together, and every scan comes through here.
+            if *resource.type_name == *last_without_row {
+                continue;
+            }
+            let Some(row) = ExpiringType::of(&resource.type_name) else {
+                last_without_row = &resource.type_name;
+                continue;
+            };
             let current = state.instances_of(index).filter(|&instance| state.instances[instance].deposed.is_none());
             all.extend(current.map(|instance| Self::of(state, instance, row)));
         }

@@ -92,7 +92,7 @@ fn a_certificate_is_found_however_it_is_wrapped() {
     let findings = report["findings"].as_array().unwrap();
     assert_eq!((findings.len(), &findings[0]["address"]), (items.len(), &json!(TLS)));
     assert!(findings.iter().all(|it| it["cause"] == "certificate shop.example (serial 1a:2b:3c:4d…)"));
-    assert!(advice(&report, 1).contains("follows its renewal"));
+    assert!(advice(&report, 1).contains("changes this too"));
 }
 
 #[test]
