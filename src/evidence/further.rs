@@ -33,6 +33,8 @@ pub struct Wanted {
 pub enum Search {
     /// The vaults in the group that has this id.
     InGroup(String),
+    /// The secrets in this container.
+    InContainer(Target),
     /// The keys that have this description.
     DescribedAs { region: String, description: String },
     /// The other containers on this one's server that have something under each of these names.

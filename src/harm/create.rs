@@ -4,7 +4,7 @@ use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
 use super::value_write::{ValueWrite, is_same_value};
 use super::{Assumption, FailureCause, HarmCause, Harmless, Ruling, Uncertainty};
-use super::{abandonment, delete, generator, key_writers, value_rule};
+use super::{abandonment, delete, generator, key_writers, last_copy, value_rule};
 use crate::evidence::{Health, Presence, Status, VersionInfo};
 use crate::plan::{Action, Change};
 use crate::state::Mode;
@@ -15,7 +15,12 @@ const NEW_OBJECT: Ruling = Ruling::Harmless(Harmless::NewObject);
 pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
     let target = judge.planned_target(step);
     let of_name = match &target {
-        Some(target) => with_name(judge, step, target),
+        Some(target) => match with_name(judge, step, target) {
+            new @ Ruling::Harmless(_) if step.change.action == Action::Create => {
+                last_copy::ruling(judge, step, target).unwrap_or(new)
+            }
+            other => other,
+        },
         None => without_name(judge, step),
     };
     match abandonment::ruling(judge, step, target.as_ref()) {

@@ -3,10 +3,10 @@
 use super::judge::{Judge, Step};
 use super::planned_value::PlannedValue;
 use super::value_write::{ValueWrite, is_same_value};
-use super::{FailureCause, HarmCause, Harmless, Notice, Ruling, author, create, value_rule};
-use crate::evidence::{Health, Status};
+use super::{FailureCause, HarmCause, Harmless, Notice, Ruling, Uncertainty, author, create, value_rule};
+use crate::evidence::{Health, Search, Status};
 use crate::plan::{Action, Change, Reason};
-use crate::stores::{Class, Condition, HarmKind, Reference, Unusable, ValueForm};
+use crate::stores::{Class, Condition, HarmKind, Owns, Reference, Target, Unusable, ValueForm};
 
 pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) -> Ruling {
     let (applying, before) = (step.resource_type.applying, judge.before(step));
@@ -30,6 +30,9 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) ->
     if before.as_ref().is_some_and(|before| is_destroyed_already(judge, step, before)) {
         return Ruling::Harmless(Harmless::DestroyedAlready);
     }
+    if let Some(container) = before.as_ref().filter(|_| applying.is_often_empty) {
+        return of_contents(judge, step, &container.target);
+    }
     let cause = cause(judge, step.change, applying.parents);
     let harm = step.harm(HarmKind::Destroy, before.as_ref().map(|before| &before.target), cause.clone());
     match &cause {
@@ -38,6 +41,20 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) ->
         }
         _ => Ruling::harm(harm),
     }
+}
+
+/// A secret that the plan deletes first is judged by itself. Whatever else the container holds is not judged.
+fn of_contents(judge: &Judge, step: Step, container: &Target) -> Ruling {
+    let mut secrets = match judge.search(&step.change.address, Search::InContainer(container.clone())) {
+        Ok(secrets) => secrets.to_vec(),
+        Err(silence) => return step.doubt(Uncertainty::UnknownContents(silence)),
+    };
+    let deletes_whole = |change: &&Change| Step::of(change).is_some_and(|it| it.resource_type.owns == Owns::Object);
+    secrets.retain(|secret| !judge.deleting.get(secret).is_some_and(|changes| changes.iter().any(deletes_whole)));
+    if secrets.is_empty() {
+        return Ruling::NotJudged;
+    }
+    Ruling::harm(step.harm(HarmKind::Destroy, Some(container), HarmCause::HoldsVaults(secrets)))
 }
 
 /// Whether the secret stays, and no instance stands for its value any more.

@@ -21,7 +21,7 @@ pub struct InstancePast {
     pub is_read: bool,
     pub is_long: bool,
     /// The state is its backend's first, and has the instance already.
-    may_be_migrated: bool,
+    pub may_be_migrated: bool,
 }
 
 impl InstancePast {

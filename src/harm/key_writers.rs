@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Sign;
 use super::author::Author;
+use super::comparison::FieldChange;
 use super::value_write::ValueWrite;
+use super::{Sign, generator};
 use crate::evidence::KeyWriter;
 use crate::stores::ValueForm;
 
@@ -54,8 +55,10 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
     let presence = write.presence.as_ref().ok().filter(|it| !it.writers.is_empty())?;
     let before = write.step.change.before.node();
     let is_own = |writer: &KeyWriter| (write.planned.writing.is_own_writer)(&before, &writer.name);
+    // Any client can call itself Terraform.
+    let has_lost_result = live.is_some_and(|live| generator::rotated_out(write, live).is_some());
     let live = live.map(keys_of);
-    let (mut suspicion, mut is_proven) = (None, true);
+    let (mut suspicion, mut is_proven) = (None, !has_lost_result);
     for key in keys_at_stake(write, live.as_ref(), &presence.writers) {
         let writers: Vec<_> = presence.writers.iter().filter(|writer| writer.key == key).collect();
         // Two writers share a key only while both have given it the same value.
@@ -78,6 +81,22 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
         return Some(Author::Outside(Sign::Recreated));
     }
     is_proven.then_some(Author::Terraform)
+}
+
+/// A client stays on record after the team has put its value in the configuration. A later value is then the team's own
+/// wish, if the state has had the live one, and its whole past shows that the planned one is no old value.
+pub fn has_caught_up(write: &ValueWrite, changes: &[FieldChange]) -> bool {
+    if write.planned.writing.form == ValueForm::Text || write.held.is_none() || write.held != write.live() {
+        return false;
+    }
+    // An import leaves defaults unset until the first apply, which has yet to show that the configuration agrees.
+    let (before, after) = (write.step.change.before.node(), write.step.change.after.node());
+    let is_first_apply = after.members().iter().any(|(name, value)| before.get(name).is_null() && !value.is_unset());
+    if is_first_apply || changes.iter().any(|change| change.is_removed) {
+        return false;
+    }
+    write.want_past();
+    write.past.gap.is_none() && !write.past.may_be_migrated
 }
 
 /// Another stack writes under the same name as this one, and only the state's own value shows that.

@@ -15,6 +15,7 @@ mod generator;
 mod hazards;
 mod judge;
 mod key_writers;
+mod last_copy;
 mod mark;
 mod mix_ups;
 mod other_types;

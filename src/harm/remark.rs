@@ -83,6 +83,8 @@ pub enum Notice {
     SharedWith(Address),
     /// A value that the secret never had takes the place of someone else's, which stays in the store.
     OverOutsideValue,
+    /// The same, in a store that keeps no versions. The state has had that value.
+    OverOutsideKeys,
     /// The new value destroys the old version for good, unless this argument has that value.
     DestroysOldVersion {
         argument: &'static str,

@@ -88,6 +88,8 @@ pub enum HarmCause {
     ForeignVersion,
     /// A new value replaces one that Terraform did not write, and the store keeps no versions.
     ForeignValue(&'static str),
+    /// The secret is deleted, and the state has later data for it than the configuration.
+    LastCopy,
     /// The argument has a value, or fields, from before the live one.
     GoesBack {
         argument: String,

@@ -8,7 +8,7 @@ use super::{Assumption, Gap, Harm, HarmCause, Harmless, Notice, Ruling, Sign, Un
 use super::{generator, key_writers};
 use crate::evidence::{Health, Silence, Unreadable, ValueAnswer};
 use crate::state::Mode;
-use crate::stores::{HarmKind, ReadsBack, find_resource_type};
+use crate::stores::{HarmKind, ReadsBack, ValueForm, find_resource_type};
 use crate::values::field_kinds::may_be_named_as_secret;
 use crate::values::fields::FieldMap;
 
@@ -90,7 +90,10 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
             ..harm(write, HarmCause::NeverWritten(write.planned.argument))
         };
         harms.push(write.judge.unless_ignored(harm, &[write.planned.argument]));
-    } else if write.keeps_no_versions() && all.iter().filter(is_new).any(is_outsiders) {
+    } else if write.keeps_no_versions()
+        && all.iter().filter(is_new).any(is_outsiders)
+        && !key_writers::has_caught_up(write, &all)
+    {
         let fields = names_of(all.iter().filter(is_new).filter(|it| is_outsiders(it)));
         harms.push(Harm { fields, ..harm(write, HarmCause::ForeignValue(write.planned.argument)) });
     }
@@ -125,7 +128,14 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
         return Ruling::assumed(Assumption::NewValue(vec![gap.clone()]));
     }
     let ruling = of_new_value(write, &author, true);
-    if is_outside && matches!(ruling, Ruling::Harmless(_)) && !write.destroys_live_version() {
+    if is_outside && write.planned.writing.form != ValueForm::Text && !ruling.is_objection() {
+        write.judge.notice(address, Notice::OverOutsideKeys);
+    }
+    if is_outside
+        && matches!(ruling, Ruling::Harmless(_))
+        && !write.destroys_live_version()
+        && write.planned.writing.form == ValueForm::Text
+    {
         write.judge.notice(address, Notice::OverOutsideValue);
     }
     ruling
@@ -269,7 +279,7 @@ fn is_created_by_provider(write: &ValueWrite) -> bool {
     })
 }
 
-fn differences_from(write: &ValueWrite, planned: &str, live: &FieldMap) -> Vec<FieldChange> {
+pub fn differences_from(write: &ValueWrite, planned: &str, live: &FieldMap) -> Vec<FieldChange> {
     let mut earlier = write.earlier_values();
     earlier.retain(|value| !value.fields.is_same(live));
     let mut all = differences(&FieldMap::of_text(planned), live, &earlier);

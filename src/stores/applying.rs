@@ -25,6 +25,8 @@ pub type ArgumentLookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 pub struct Applying {
     /// Whether deleting it loses something. An access policy or an alias can simply be created again.
     pub is_precious: bool,
+    /// A container that often holds no secret, so the store is asked what its delete takes along.
+    pub is_often_empty: bool,
     /// The argument, and its value, by which a delete only takes it out of the state.
     pub abandons: Option<(&'static str, &'static str)>,
     /// For a type that can write anywhere: whether these values configure the server, and hold no secret.
@@ -148,6 +150,7 @@ impl Applying {
     /// The usual rules: the store chooses the name, and the instance holds no value.
     pub const USUAL: Self = Self {
         is_precious: true,
+        is_often_empty: false,
         abandons: None,
         is_setting: None,
         names: |_| None,

@@ -13,7 +13,7 @@ use super::session::CheckSession;
 use super::store_api::StoreApi;
 use super::values::{ValueError, ValueOrder, read_each};
 use super::{Environment, StoreAnswers};
-use crate::evidence::{Question, StoredValue, Unreadable, ValueAnswer, ValueHistory};
+use crate::evidence::{Question, Search, StoredValue, Unreadable, ValueAnswer, ValueHistory};
 use crate::stores::Target;
 
 pub struct Kubernetes;
@@ -37,6 +37,24 @@ impl StoreApi for Kubernetes {
             let live = Some(StoredValue { version: None, created: None, content });
             Ok(ValueHistory { live, ..ValueHistory::default() })
         }))
+    }
+
+    fn search(&self, session: &CheckSession, searches: &[&Search]) -> CheckResult<Vec<CheckResult<Vec<Target>>>> {
+        let api = requests::Api::new(session)?;
+        let answer = |search: &&Search| {
+            let Search::InContainer(Target::Kubernetes(namespace)) = search else {
+                return Err(Unanswered::no_search());
+            };
+            // Another cluster has no such namespace, and would list it as empty.
+            if session.environment.provider.unknown_place.is_some() || api.metadata(namespace)?.is_none() {
+                return Err(Unanswered::new(
+                    "tfmend may have asked another cluster",
+                    "check the kubeconfig and the context",
+                ));
+            }
+            Ok(api.secrets_in(namespace)?.into_iter().map(Target::Kubernetes).collect())
+        };
+        Ok(searches.iter().map(answer).collect())
     }
 
     fn settling_seconds(&self, _: &Target) -> u32 {

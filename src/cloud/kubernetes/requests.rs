@@ -10,7 +10,7 @@ use super::access::{Access, Material};
 use super::credentials;
 use crate::cloud::doubt::{CheckResult, Unanswered};
 use crate::cloud::environment::read_secret;
-use crate::cloud::http::{Endpoint, ServerRoute};
+use crate::cloud::http::{Endpoint, ServerRoute, encode};
 use crate::cloud::session::CheckSession;
 use crate::cloud::{Reply, Secret};
 use crate::state::Node;
@@ -19,6 +19,10 @@ use crate::stores::{Store, text_of_base64};
 
 /// With a second type after this one, a server could answer with the whole Secret.
 const ONLY_METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+const ONLY_METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+/// Each item carries its annotations, which can be large.
+const PAGE_SIZE: usize = 100;
+const MOST_PAGES: usize = 100;
 
 pub struct Api<'a> {
     session: &'a CheckSession<'a>,
@@ -52,8 +56,22 @@ pub struct ManagedFields {
 
 #[derive(Deserialize)]
 struct PartialObject {
+    #[serde(default)]
     kind: String,
     metadata: Metadata,
+}
+
+#[derive(Deserialize)]
+struct PartialList {
+    kind: String,
+    metadata: ListMetadata,
+    items: Option<Vec<PartialObject>>,
+}
+
+#[derive(Deserialize)]
+struct ListMetadata {
+    #[serde(default, rename = "continue")]
+    next_page: String,
 }
 
 impl<'a> Api<'a> {
@@ -93,6 +111,29 @@ impl<'a> Api<'a> {
         Ok(Some(object.metadata))
     }
 
+    pub fn secrets_in(&self, namespace: &Target) -> CheckResult<Vec<Target>> {
+        let (mut secrets, mut page) = (Vec::new(), String::new());
+        for _ in 0..MOST_PAGES {
+            let path = format!("{}/secrets?limit={PAGE_SIZE}&continue={}", namespace.api_path(), encode(&page));
+            let reply = self.send(&path, ONLY_METADATA_LIST)?;
+            if reply.status != 200 {
+                return Err(refusal(&reply, "list", "secrets", namespace));
+            }
+            let list: PartialList = serde_json::from_str(&reply.body).map_err(|_| Unanswered::malformed())?;
+            if list.kind != "PartialObjectMetadataList" {
+                return Err(Unanswered::malformed());
+            }
+            for item in list.items.unwrap_or_default() {
+                secrets.push(namespace.secret(&item.metadata.name).ok_or_else(Unanswered::malformed)?);
+            }
+            page = list.metadata.next_page;
+            if page.is_empty() {
+                return Ok(secrets);
+            }
+        }
+        Err(Unanswered::new("the list of secrets is too long", "check the namespace with `kubectl get secrets`"))
+    }
+
     /// The Secret's keys and their values, as one JSON object.
     pub fn value(&self, secret: &Target) -> CheckResult<Option<Secret>> {
         let Some(reply) = self.get(secret, "application/json")? else { return Ok(None) };
@@ -113,37 +154,44 @@ impl<'a> Api<'a> {
     }
 
     fn get(&self, target: &Target, accepted: &str) -> CheckResult<Option<Reply>> {
-        let mut request = self.server.get(&format!("/api/v1/{}", target.api_path())).with("accept", accepted);
+        let reply = self.send(&target.api_path(), accepted)?;
+        if reply.status == 200 {
+            return Ok(Some(reply));
+        }
+        let (error, kind) = (reply.json(), if target.name().is_some() { "secrets" } else { "namespaces" });
+        // A wrong path gives a 404 too, which names no object.
+        let names = |kind: &str, name: &str| error["details"]["kind"] == kind && error["details"]["name"] == name;
+        let is_named = names(kind, own_name(target)) || names("namespaces", target.namespace());
+        if reply.status == 404 && error["reason"] == "NotFound" && is_named {
+            return Ok(None);
+        }
+        Err(refusal(&reply, "get", kind, target))
+    }
+
+    fn send(&self, path: &str, accepted: &str) -> CheckResult<Reply> {
+        let mut request = self.server.get(&format!("/api/v1/{path}")).with("accept", accepted);
         if let Some(authorization) = &self.authorization {
             request = request.with("authorization", authorization);
         }
         if let Some(user) = &self.impersonated {
             request = request.with("impersonate-user", user);
         }
-        let reply = self.session.client.send(&request)?;
-        if reply.status == 200 {
-            return Ok(Some(reply));
-        }
-        let error = reply.json();
-        if error["kind"] != "Status" {
-            return Err(reply.foreign());
-        }
-        let kind = if target.name().is_some() { "secrets" } else { "namespaces" };
-        // A wrong path gives a 404 too, which names no object.
-        let is_named = error["details"]["kind"] == kind && error["details"]["name"] == own_name(target);
-        let is_namespace_named =
-            error["details"]["kind"] == "namespaces" && error["details"]["name"] == target.namespace();
-        match reply.status {
-            404 if error["reason"] == "NotFound" && (is_named || is_namespace_named) => Ok(None),
-            401 => Err(Unanswered::new("401: the credential is wrong or has expired", "sign in to the cluster again")),
-            403 => Err(Unanswered::denial(
-                format!("403: no permission to get {kind}"),
-                format!("allow `get` on {kind} in the namespace {}", target.namespace()),
-            )),
-            status => {
-                let reason = error["reason"].as_str().unwrap_or_default();
-                Err(Unanswered::refused(status, reason, "check the cluster's address, and any proxy in between"))
-            }
+        self.session.client.send(&request)
+    }
+}
+
+fn refusal(reply: &Reply, verb: &str, kind: &str, target: &Target) -> Unanswered {
+    let error = reply.json();
+    match reply.status {
+        _ if error["kind"] != "Status" => reply.foreign(),
+        401 => Unanswered::new("401: the credential is wrong or has expired", "sign in to the cluster again"),
+        403 => Unanswered::denial(
+            format!("403: no permission to {verb} {kind}"),
+            format!("allow `{verb}` on {kind} in the namespace {}", target.namespace()),
+        ),
+        status => {
+            let reason = error["reason"].as_str().unwrap_or_default();
+            Unanswered::refused(status, reason, "check the cluster's address, and any proxy in between")
         }
     }
 }

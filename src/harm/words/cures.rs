@@ -33,7 +33,7 @@ impl Harm {
                 format!("Keep the {} that it has now, or add `{argument}` to ignore_changes.", object.noun())
             }
             HarmCause::HoldsVaults(_) => {
-                "Put it back in the configuration, or move what it holds to another group.".into()
+                "Put it back in the configuration, or first move what it holds to another place.".into()
             }
             HarmCause::VersionInUse => "First move the other state to a version that stays.".to_owned(),
             HarmCause::ForeignVersion => {
@@ -62,6 +62,9 @@ impl Harm {
             }
             HarmCause::ValueSentAgain(argument) => {
                 format!("Remove the other change, or put the live value in `{argument}` and let Terraform write it.")
+            }
+            HarmCause::LastCopy => {
+                "Put the state's data in the configuration, or create the secret by hand with that data. Then plan again.".to_owned()
             }
             HarmCause::DisabledValue => "Give the secret a new value.".to_owned(),
             HarmCause::LostGenerator(generator) => format!(

@@ -114,8 +114,11 @@ impl Harm {
                 format!("The instance was imported, and `{argument}` in the configuration is not the live value.")
             }
             HarmCause::ForeignValue(_) => {
-                format!("{OUTSIDE} This engine keeps no versions, so {fields} would be lost.")
+                format!("{OUTSIDE} The store keeps no versions of it, so {fields} would be lost.")
             }
+            HarmCause::LastCopy => format!(
+                "The secret was deleted, and the state has its last data. The configuration has older data for {fields}."
+            ),
             HarmCause::DisabledValue => {
                 "The new version has the value of one that was disabled, maybe after a leak.".into()
             }

@@ -85,7 +85,7 @@ impl Doubt {
                 format!("The plan changes {}, and {} says that it is deleted.", describe(target), target.store())
             }
             Uncertainty::UnknownContents(silence) => format!(
-                "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault: {}.",
+                "The apply deletes it with all that it holds. tfmend does not know whether it holds a vault or a secret: {}.",
                 why_silent(silence)
             ),
             Uncertainty::Lookalike(target) => of_lookalike(target),

@@ -138,6 +138,9 @@ impl Notice {
             Self::LastingAllowance(entry) => {
                 format!("With the plan's JSON alone, {entry} cannot lapse by itself. Remove it after the apply.")
             }
+            Self::OverOutsideKeys => {
+                "It gets a new value. Its data was last written outside Terraform, and the store keeps no copy of that.".into()
+            }
             Self::OverOutsideValue => {
                 "The new value follows one that was written outside Terraform. That one stays in the store as an older version.".into()
             }

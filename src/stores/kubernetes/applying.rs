@@ -8,12 +8,14 @@ pub const NAMESPACE_ARGUMENT: &str = "metadata.0.namespace";
 
 pub const NAMESPACE: Applying = Applying {
     names: |arguments| Some(named(Target::of_namespace(&arguments(NAME_ARGUMENT)?)?)),
+    is_often_empty: true,
     creates_unasked: true,
     ..Applying::USUAL
 };
 
 pub const SECRET: Applying = Applying {
     names: secret,
+    parents: &["metadata"],
     creates_unasked: true,
     value: Some(Writing {
         form: ValueForm::Map,

@@ -29,8 +29,12 @@ impl Target {
     }
 
     pub fn of_secret(namespace: &str, name: &str) -> Option<Self> {
-        let namespace = Self::of_namespace(namespace)?;
-        is_name(name, "-.", 253).then(|| Self { name: Some(name.into()), ..namespace })
+        Self::of_namespace(namespace)?.secret(name)
+    }
+
+    /// The Secret of this name in the same namespace.
+    pub fn secret(&self, name: &str) -> Option<Self> {
+        is_name(name, "-.", 253).then(|| Self { name: Some(name.into()), ..self.clone() })
     }
 
     pub fn namespace(&self) -> &str {

@@ -11,7 +11,7 @@ const KEYS: &str = "kubernetes_secret_v1_data.db";
 fn ruling_after(earlier: Option<Item>, items: &[Item], sketch: Sketch, server: &Server) -> String {
     let desk = desk(items, server);
     desk.put("plan.json", sketch.text(items));
-    desk.put("earlier.json", state_text(6, earlier.as_slice()));
+    desk.put("earlier.json", state_text(1, earlier.as_slice()));
     let previous = if earlier.is_some() { "--previous earlier.json" } else { "" };
     let report = desk.run(&format!("scan {STATE} --live --plan plan.json {previous} --format json")).json();
     let harms = report["apply"]["harms"].as_array().unwrap().iter().map(|harm| &harm["harm"]);
@@ -109,6 +109,7 @@ fn ordinary_work_passes() {
         ("a label, beside a rotation", secret("$ROTATED"), labelled(), patched(), "safe"),
         ("a label, beside a write-only value", write_only(), labelled(), patched(), "safe"),
         ("another key than the rotated one", secret("$ROTATED"), plan().updates(SECRET, json!({"data": {"password": "$ROTATED", "host": "db2"}})), patched(), "safe"),
+        ("an empty namespace is deleted", namespace(), plan().deletes(NAMESPACE), own().without_secret(), "safe"),
         ("a new secret", namespace(), new_secret(), own().without_secret(), "safe"),
         ("its name is taken", namespace(), new_secret(), own(), "fails"),
         ("its own keys", some_keys("$PASSWORD"), plan().updates(KEYS, json!({"data": {"password": "$NEWER"}})), own().written("Terraform", "password", "$PASSWORD").written("helm", "token", "$ROTATED"), "safe"),
@@ -131,9 +132,34 @@ fn a_key_that_someone_removed_does_not_come_back() {
 }
 
 #[test]
+fn an_outsiders_value_gives_way_only_to_one_that_the_whole_past_lacks() {
+    let (server, held) = (patched().start(), [secret("$ROTATED")]);
+    assert_eq!(ruling_after(Some(secret("$PASSWORD")), &held, writes("$NEWER"), &server), "safe");
+    assert_eq!(ruling_after(Some(secret("$PASSWORD")), &held, writes("$PASSWORD"), &server), "harmful overwrite");
+    assert_eq!(ruling_after(None, &held, writes("$NEWER"), &server), "harmful overwrite");
+    let after_import = plan().updates(SECRET, json!({"data": data("$NEWER"), "wait_for_service_account_token": true}));
+    assert_eq!(ruling_after(Some(namespace()), &held, after_import, &server), "harmful overwrite");
+}
+
+#[test]
+fn a_deleted_secret_does_not_come_back_with_older_data_than_the_state_has() {
+    let (server, held) = (cluster("").without_secret().start(), [secret("$ROTATED")]);
+    let creates = |password| {
+        let arguments = json!({"metadata": [{"name": "db", "namespace": "shop"}], "data": data(password)});
+        plan().drops(SECRET).creates(SECRET, arguments)
+    };
+    let earlier = || Some(secret("$PASSWORD"));
+    assert_eq!(ruling_after(earlier(), &held, creates("$PASSWORD"), &server), "harmful overwrite");
+    assert_eq!(ruling_after(None, &held, creates("changeme"), &server), "harmful overwrite");
+    assert_eq!(ruling_after(earlier(), &held, creates("$ROTATED"), &server), "safe");
+    assert_eq!(ruling_after(earlier(), &held, creates("$NEWER"), &server), "safe");
+}
+
+#[test]
 fn a_cluster_that_does_not_answer_clears_no_write() {
     let server = Server::start(|_| Reply::new(503, ""));
     assert_eq!(ruling_after(None, &[secret("$PASSWORD")], writes("$NEWER"), &server), "unknown");
+    assert_eq!(ruling_after(None, &[namespace()], plan().deletes(NAMESPACE), &server), "unknown");
     let new_namespace = plan().creates(NAMESPACE, json!({"metadata": [{"name": "shop"}]}));
     assert_eq!(ruling_after(None, &[], new_namespace, &server), "safe");
 }

@@ -100,6 +100,10 @@ impl Cluster {
     }
 
     fn reply(&self, seen: &Seen) -> Reply {
+        if seen.path == "/api/v1/namespaces/shop/secrets" {
+            let items = Vec::from_iter(self.secret.get("metadata").map(|metadata| json!({"metadata": metadata})));
+            return Reply::new(200, json!({"kind": "PartialObjectMetadataList", "metadata": {}, "items": items}));
+        }
         let object = match &*seen.path {
             "/api/v1/namespaces/shop" => &self.namespace,
             SECRET_PATH => &self.secret,
