@@ -104,6 +104,22 @@ impl Block<'_> {
         )
     }
 
+    /// One entry of an argument that is a map, with `resolve` as for `text_of`. The outer `None` is "not known". It may be a secret.
+    pub fn entry_of(
+        &self,
+        argument: &str,
+        key: &str,
+        resolve: &dyn Fn(&Address, &str) -> Option<String>,
+    ) -> Option<Option<String>> {
+        let definition = (self.scope.clone(), self.section.argument(argument)?);
+        let resolve = |address: &Address, attribute: &str| resolve(address, attribute).map(Value::from);
+        let map = Evaluator::resolving(self.scope.config, &resolve).value(&definition);
+        match value::entries(&map)?.get(key) {
+            Some(entry) => value::text(entry).map(Some),
+            None => Some(None),
+        }
+    }
+
     pub(super) fn reached_from(&self, argument: &str) -> Vec<&Argument> {
         self.feeds_of(argument).into_iter().map(|feed| feed.argument).collect()
     }

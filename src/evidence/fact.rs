@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::evidence::{Arc, Connection, ProviderPlaces};
 use crate::stores::{Recovery, Role, ScopeAlias, Store, Target};
+use crate::values::field_kinds::{is_plain_name, is_usual_name};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -189,8 +190,8 @@ pub struct Presence {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeyWriter {
-    /// A key's name can be a secret too, so it is never shown or saved. It is empty in a saved check.
-    #[serde(skip)]
+    /// A key's name can be a secret too, so only a usual one is saved. An empty one may be any key.
+    #[serde(default, skip_serializing_if = "may_be_secret")]
     pub key: String,
     /// What the client calls itself.
     pub name: String,
@@ -260,6 +261,10 @@ impl Presence {
     pub fn current(&self) -> Option<&VersionInfo> {
         self.versions.iter().rfind(|version| version.health == Health::Usable)
     }
+}
+
+fn may_be_secret(key: &str) -> bool {
+    !(is_plain_name(key) && is_usual_name(key))
 }
 
 impl KeyWriter {

@@ -52,7 +52,11 @@ pub fn is_absent(write: &ValueWrite, live: &str, key: Option<&String>) -> bool {
 
 /// Who wrote the keys that this write changes. `None` where the store's record does not settle that.
 pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
-    let presence = write.presence.as_ref().ok().filter(|it| !it.writers.is_empty())?;
+    let presence = write.presence.as_ref().ok()?;
+    // A saved check leaves out some keys' names.
+    if presence.writers.is_empty() || presence.writers.iter().any(|writer| writer.key.is_empty()) {
+        return None;
+    }
     let before = write.step.change.before.node();
     let is_own = |writer: &KeyWriter| (write.planned.writing.is_own_writer)(&before, &writer.name);
     // Any client can call itself Terraform.
@@ -97,6 +101,14 @@ pub fn has_caught_up(write: &ValueWrite, changes: &[FieldChange]) -> bool {
     }
     write.want_past();
     write.past.gap.is_none() && !write.past.may_be_migrated
+}
+
+/// Whether another client is on record for each key that changes.
+pub fn are_all_of_others(write: &ValueWrite, changes: &[FieldChange]) -> bool {
+    let (Ok(presence), before) = (&write.presence, write.step.change.before.node()) else { return false };
+    let others = presence.writers.iter().filter(|writer| !(write.planned.writing.is_own_writer)(&before, &writer.name));
+    let keys: BTreeSet<_> = others.map(|writer| &writer.key).collect();
+    changes.iter().all(|change| change.path.first().is_some_and(|key| keys.contains(key)))
 }
 
 /// Another stack writes under the same name as this one, and only the state's own value shows that.

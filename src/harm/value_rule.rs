@@ -95,7 +95,10 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
         && !key_writers::has_caught_up(write, &all)
     {
         let fields = names_of(all.iter().filter(is_new).filter(|it| is_outsiders(it)));
-        harms.push(Harm { fields, ..harm(write, HarmCause::ForeignValue(write.planned.argument)) });
+        let harm = Harm { fields, ..harm(write, HarmCause::ForeignValue(write.planned.argument)) };
+        // To ignore the value would also drop what the team means to change in its own keys.
+        let can_ignore = key_writers::are_all_of_others(write, &all);
+        harms.push(if can_ignore { write.judge.unless_ignored(harm, &[write.planned.argument]) } else { harm });
     }
     if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
         return worst;

@@ -5,7 +5,7 @@ use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
 use crate::evidence::{Connection, KeyWriter, Presence};
 use crate::plan::Action;
-use crate::state::Node;
+use crate::state::{Address, Node};
 use crate::stores::{Command, Effect, Mention, Reference, Role, Target, ValueForm};
 use crate::words::first_and_others;
 
@@ -53,10 +53,18 @@ impl StoreRules for Kubernetes {
         let (case, reference) = (knowledge.case, &mention.reference);
         let presence = knowledge.found(reference)?;
         let values = mention.holder.values(case.state);
-        let writer = other_writer(mention, &values, presence)?;
+        let others = other_writers(mention, &values, presence);
+        let writer = others.iter().max_by_key(|writer| writer.at)?;
+        let is_undone = |key: &str| {
+            others.iter().any(|writer| writer.key.is_empty() || writer.key == key)
+                && is_undone_by_apply(knowledge, mention, &values, key)
+        };
         let is_seen = match values.argument("metadata.0.resource_version").as_plain() {
             // A saved check can be older than the state.
-            Some(held) => held.parse::<u64>().ok() >= presence.revision.as_ref()?.parse().ok(),
+            Some(held) => {
+                held.parse::<u64>().ok() >= presence.revision.as_ref()?.parse().ok()
+                    && !values.get("data").members().iter().any(|(key, _)| is_undone(key))
+            }
             None => is_left_as_it_is(knowledge, mention),
         };
         if is_seen || !is_set_by_configuration(knowledge, mention) {
@@ -83,7 +91,7 @@ impl StoreRules for Kubernetes {
             let is_own = mention.role == Role::Producer && matches!(mention.reference.target, Target::Kubernetes(_));
             let Some(presence) = is_own.then(|| knowledge.found(&mention.reference)).flatten() else { return false };
             mention.reference.unique_id.as_deref() == presence.unique_id.as_deref()
-                && other_writer(mention, &mention.holder.values(case.state), presence).is_some()
+                && !other_writers(mention, &mention.holder.values(case.state), presence).is_empty()
                 && case.block(mention.holder).is_none_or(|block| block.sets("data") && !block.ignores("data"))
                 && self.outside_write(knowledge, mention).is_none()
         };
@@ -95,20 +103,42 @@ impl StoreRules for Kubernetes {
     }
 }
 
-/// The last client, other than Terraform, that wrote a key which the instance manages.
-fn other_writer<'p>(mention: &Mention, values: &Node, presence: &'p Presence) -> Option<&'p KeyWriter> {
-    let writing = mention.resource_type()?.applying.value.as_ref()?;
+/// The clients, other than Terraform, that wrote a key which the instance manages.
+fn other_writers<'p>(mention: &Mention, values: &Node, presence: &'p Presence) -> Vec<&'p KeyWriter> {
+    let Some(writing) = mention.resource_type().and_then(|row| row.applying.value.as_ref()) else { return Vec::new() };
     // The cluster itself fills in such a Secret.
     if values.text("type") == Some("kubernetes.io/service-account-token") {
-        return None;
+        return Vec::new();
     }
-    let is_own = |writer: &KeyWriter| (writing.is_own_writer)(values, &writer.name);
-    let is_foreign = |writer: &&KeyWriter| {
+    let (own, mut others): (Vec<_>, Vec<_>) =
+        presence.writers.iter().partition(|writer| (writing.is_own_writer)(values, &writer.name));
+    others.retain(|writer| {
         let is_managed = writing.form != ValueForm::PartOfMap || values.get("data").member(&writer.key).is_some();
-        let is_shared = || presence.writers.iter().any(|own| is_own(own) && own.key == writer.key);
-        is_managed && !is_own(writer) && (writer.is_indirect || writer.key.is_empty() || !is_shared())
-    };
-    presence.writers.iter().filter(is_foreign).max_by_key(|writer| writer.at)
+        // Two writers share a key only while both have given it the same value.
+        let is_shared = !writer.is_indirect && own.iter().any(|own| own.key == writer.key);
+        writer.key.is_empty() || (is_managed && !is_shared)
+    });
+    others
+}
+
+/// After a saved refresh the state has the other client's value. Whether the plan, or else the configuration, has another.
+fn is_undone_by_apply(knowledge: &Knowledge, mention: &Mention, values: &Node, key: &str) -> bool {
+    let (case, state) = (knowledge.case, knowledge.case.state);
+    let Some(live) = values.get("data").get(key).as_str() else { return false };
+    let address = mention.holder.instance().map(|instance| state.address(instance));
+    if let Some(change) =
+        case.evidence.plan().zip(address).and_then(|(plan, address)| plan.change_of_recorded(&address))
+    {
+        let planned = change.after.node();
+        return planned.get("data").is_object() && planned.get("data").get(key).as_str() != Some(live);
+    }
+    let Some(block) = case.block(mention.holder) else { return false };
+    if block.ignoring(&format!("data[\"{key}\"]")).is_some() {
+        return false;
+    }
+    let recorded =
+        |other: &Address, attribute: &str| Some(state.attributes(state.find(other)?).text(attribute)?.to_owned());
+    block.entry_of("data", key, &recorded).is_some_and(|configured| configured.as_deref() != Some(live))
 }
 
 /// Terraform often creates an empty Secret for an operator or a controller to fill.

@@ -57,6 +57,7 @@ impl Harm {
                 format!("Add {} to the configuration, with the live value.", the_fields(&self.fields))
             }
             HarmCause::Emptied(argument) => format!("Check the variables that `{argument}` is made from."),
+            HarmCause::ForeignValue(argument) if !self.edits.is_empty() => ignore_or_set(argument),
             HarmCause::ForeignValue(_) => {
                 "Save a copy of the live value first, or put it in the configuration.".to_owned()
             }

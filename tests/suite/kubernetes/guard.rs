@@ -11,9 +11,10 @@ const KEYS: &str = "kubernetes_secret_v1_data.db";
 fn ruling_after(earlier: Option<Item>, items: &[Item], sketch: Sketch, server: &Server) -> String {
     let desk = desk(items, server);
     desk.put("plan.json", sketch.text(items));
-    desk.put("earlier.json", state_text(1, earlier.as_slice()));
-    let previous = if earlier.is_some() { "--previous earlier.json" } else { "" };
-    let report = desk.run(&format!("scan {STATE} --live --plan plan.json {previous} --format json")).json();
+    if let Some(earlier) = earlier {
+        desk.put(&format!("{STATE}.backup"), state_text(1, &[earlier]));
+    }
+    let report = desk.run(&format!("scan {STATE} --live --plan plan.json --format json")).json();
     let harms = report["apply"]["harms"].as_array().unwrap().iter().map(|harm| &harm["harm"]);
     Vec::from_iter([&report["apply"]["status"]].into_iter().chain(harms).map(|word| word.as_str().unwrap())).join(" ")
 }

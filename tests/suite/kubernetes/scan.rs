@@ -14,6 +14,7 @@ resource "kubernetes_secret_v1" "db" {
   data = { password = var.password, host = "db1" }
 }
 variable "password" {}
+resource "random_password" "db" {}
 "#;
 
 fn findings(items: &[Item], configuration: &str, cluster: Cluster) -> Vec<String> {
@@ -65,6 +66,18 @@ fn after_a_saved_refresh_a_note_sends_the_operator_to_guard() {
 }
 
 #[test]
+fn after_a_saved_refresh_a_known_configuration_shows_the_rollback() {
+    let refreshed = secret("$ROTATED").set("metadata", metadata("uid-db", "11"));
+    let items = [refreshed, item("random_password.db", json!({"id": "none", "result": "$PASSWORD"}))];
+    let rows = [("\"$PASSWORD\"", 1), ("random_password.db.result", 1), ("\"$ROTATED\"", 0), ("var.password", 0)];
+    for (expression, count) in rows {
+        let patched = cluster("$PASSWORD").written("kubectl-patch", "password", "$ROTATED");
+        let found = findings(&items, &ENFORCED.replace("var.password", &spell(expression)), patched);
+        assert_eq!(found, vec![format!("{SECRET} outdated edit-config"); count], "{expression}");
+    }
+}
+
+#[test]
 fn workloads_and_manifests_name_their_secrets() {
     let typed = |address: &str, spec: Value| {
         item(address, json!({"metadata": [{"name": "web", "namespace": "shop"}], "spec": [spec]}))
@@ -108,13 +121,13 @@ fn workloads_and_manifests_name_their_secrets() {
 }
 
 #[test]
-fn a_scan_asks_for_metadata_alone_and_keeps_no_annotation_or_key() {
-    let server = cluster("$PASSWORD").written("kubectl-patch", "private-key-name", "$ROTATED").start();
+fn a_scan_asks_for_metadata_alone_and_keeps_no_annotation_or_odd_key() {
+    let server = cluster("$PASSWORD").written("kubectl-patch", "tenant-4f9a77", "$ROTATED").start();
     let desk = desk(&[secret("$PASSWORD")], &server);
     desk.on_state("scan", "--live --save-evidence saved.json").says("kubectl-patch");
     let saved = desk.read("saved.json");
     assert!(saved.parse::<Value>().unwrap()["identities"]["kubernetes"].is_string());
-    assert!(["hunter2", "last-applied", "private-key-name", "-credential"].iter().all(|text| !saved.contains(text)));
+    assert!(["hunter2", "last-applied", "tenant-4f9a77", "-credential"].iter().all(|text| !saved.contains(text)));
     for seen in server.log() {
         assert_eq!(seen.header("accept"), "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1");
     }
