@@ -171,6 +171,8 @@ pub struct ServerCheck {
     pub argument: &'static str,
     /// What to do where most of the state is missing on the server.
     pub next_step: &'static str,
+    /// Another way to reach the server, where the block computes its address.
+    pub stand_in: Option<&'static str>,
     /// What to check before a forget, where nothing proves the server.
     pub caution: &'static str,
 }

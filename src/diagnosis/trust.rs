@@ -46,7 +46,12 @@ pub fn gather(case: Case) -> (Knowledge, BTreeSet<ProviderName>) {
         let wrong = |why: &str| (why.to_owned(), check.map_or("", |check| check.next_step).to_owned());
         let (why, next_step) = match (proof, case.evidence.unsure_place(target)) {
             (ServerProof::Proven, _) => continue,
-            (_, Some(connection)) => connection.doubt(),
+            (_, Some(connection)) => match (connection.doubt(), check.and_then(|check| check.stand_in)) {
+                ((why, next_step), Some(other)) if connection.unknown_place.is_some() => {
+                    (why, format!("{next_step}. Or {other}"))
+                }
+                (doubt, _) => doubt,
+            },
             _ if is_configured => continue,
             (ServerProof::Disproved, _) => wrong("that server has another secret of this name"),
             (ServerProof::Doubted, _) => wrong("most of this state is not on that server"),

@@ -1,7 +1,7 @@
 //! What a store's own module sees in the values of a create or an update, for any of its provider's types.
 
 use super::judge::{Judge, Step};
-use super::{Assumption, Harm, HarmCause, Notice, Ruling, Uncertainty};
+use super::{Assumption, FailureCause, Harm, HarmCause, Notice, Ruling, Uncertainty};
 use crate::evidence::Status;
 use crate::plan::{Action, Change};
 use crate::state::Node;
@@ -41,6 +41,9 @@ pub fn rulings(judge: &Judge, change: &Change) -> Vec<Ruling> {
                 rulings.push(Ruling::assumed(Assumption::KeyStaysUsable(argument)))
             }
             Hazard::Overwrites { argument, other } => rulings.extend(over_other(judge, change, argument, other)),
+            Hazard::Refused { why, next_step } => {
+                rulings.push(Ruling::failure(address, FailureCause::Refused { why, next_step }));
+            }
             Hazard::Assumption(text) => rulings.push(Ruling::assumed(Assumption::OfStore(text))),
             Hazard::Notice(text) => judge.notice(address, Notice::OfStore(text)),
         }

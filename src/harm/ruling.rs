@@ -218,6 +218,11 @@ pub enum FailureCause {
     NowhereToCreate,
     /// The provider looks this vault up in a list that lacks it.
     UnlistedVault(Target),
+    /// In the store's own words.
+    Refused {
+        why: &'static str,
+        next_step: &'static str,
+    },
     /// The provider does not delete a group that holds these vaults.
     GroupNotEmpty(Vec<Target>),
     /// It is planned with a version that this producer replaces in the same apply.

@@ -90,15 +90,9 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
             ..harm(write, HarmCause::NeverWritten(write.planned.argument))
         };
         harms.push(write.judge.unless_ignored(harm, &[write.planned.argument]));
-    } else if write.keeps_no_versions()
-        && all.iter().filter(is_new).any(is_outsiders)
-        && !key_writers::has_caught_up(write, &all)
-    {
-        let fields = names_of(all.iter().filter(is_new).filter(|it| is_outsiders(it)));
-        let harm = Harm { fields, ..harm(write, HarmCause::ForeignValue(write.planned.argument)) };
-        // To ignore the value would also drop what the team means to change in its own keys.
-        let can_ignore = key_writers::are_all_of_others(write, &all);
-        harms.push(if can_ignore { write.judge.unless_ignored(harm, &[write.planned.argument]) } else { harm });
+    } else if write.keeps_no_versions() {
+        let lost: Vec<_> = all.iter().filter(is_new).filter(|it| is_outsiders(it)).collect();
+        harms.extend(of_foreign_fields(write, &all, lost));
     }
     if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
         return worst;
@@ -111,15 +105,7 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
         write.judge.notice(address, Notice::Revert { fields, source });
         return Ruling::Harmless(Harmless::OverOwnValue);
     }
-    if let Some((fields, source)) = going_back(&all) {
-        write.judge.notice(address, Notice::SettingGoesBack { fields, source });
-    }
-    if all.iter().any(|it| it.movement == Movement::Emptied) {
-        write.judge.notice(
-            address,
-            Notice::SettingEmptied(names_of(all.iter().filter(|it| it.movement == Movement::Emptied))),
-        );
-    }
+    notice_settings(write, &all);
     if at_stake.is_empty() {
         return Ruling::Harmless(Harmless::OnlySettings);
     }
@@ -131,17 +117,35 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
         return Ruling::assumed(Assumption::NewValue(vec![gap.clone()]));
     }
     let ruling = of_new_value(write, &author, true);
-    if is_outside && write.planned.writing.form != ValueForm::Text && !ruling.is_objection() {
-        write.judge.notice(address, Notice::OverOutsideKeys);
-    }
-    if is_outside
-        && matches!(ruling, Ruling::Harmless(_))
-        && !write.destroys_live_version()
-        && write.planned.writing.form == ValueForm::Text
-    {
-        write.judge.notice(address, Notice::OverOutsideValue);
+    if is_outside && matches!(ruling, Ruling::Harmless(_)) && !write.destroys_live_version() {
+        let is_map = write.planned.writing.form != ValueForm::Text;
+        write.judge.notice(address, if is_map { Notice::OverOutsideKeys } else { Notice::OverOutsideValue });
     }
     ruling
+}
+
+fn notice_settings(write: &ValueWrite, all: &[FieldChange]) {
+    let address = &write.step.change.address;
+    if let Some((fields, source)) = going_back(all) {
+        write.judge.notice(address, Notice::SettingGoesBack { fields, source });
+    }
+    if all.iter().any(|it| it.movement == Movement::Emptied) {
+        write.judge.notice(
+            address,
+            Notice::SettingEmptied(names_of(all.iter().filter(|it| it.movement == Movement::Emptied))),
+        );
+    }
+}
+
+/// In a store without versions, a new value ends someone else's for good.
+fn of_foreign_fields(write: &ValueWrite, all: &[FieldChange], lost: Vec<&FieldChange>) -> Option<Harm> {
+    if lost.is_empty() || key_writers::has_caught_up(write, all) {
+        return None;
+    }
+    let harm = Harm { fields: names_of(lost), ..harm(write, HarmCause::ForeignValue(write.planned.argument)) };
+    // To ignore the value would also drop what the team means to change in its own keys.
+    let can_ignore = key_writers::are_all_of_others(write, all);
+    Some(if can_ignore { write.judge.unless_ignored(harm, &[write.planned.argument]) } else { harm })
 }
 
 /// The state's value stands in for the live one, unless something speaks against that.

@@ -28,6 +28,8 @@ pub enum Hazard {
     ReEnable { argument: &'static str },
     /// This argument has the apply write over another object, if that exists.
     Overwrites { argument: &'static str, other: Target },
+    /// The store refuses this update. Both are sentences.
+    Refused { why: &'static str, next_step: &'static str },
     /// It is a harm unless this holds, which nothing can show.
     Assumption(&'static str),
     /// It is no harm, and the operator may not expect it.

@@ -25,11 +25,7 @@ pub fn find(environment: &Environment) -> CheckResult<Access> {
     if block.unknown_place.is_some() {
         // The block's credentials are for a server that is not known. A `uid` can still prove the kubeconfig's own.
         let (why, next_step) = block.doubt();
-        return if access.server.is_empty() {
-            Err(Unanswered::new(why, format!("{next_step}. Or {SET_PATH}")))
-        } else {
-            Ok(access)
-        };
+        return if access.server.is_empty() { Err(Unanswered::new(why, next_step)) } else { Ok(access) };
     }
     let host = environment.get("KUBE_HOST").map(|host| with_scheme(host, environment));
     if !block.unknown().is_empty() {

@@ -36,6 +36,7 @@ impl StoreRules for Kubernetes {
         Some(ServerCheck {
             argument: "host",
             next_step: "use the kubeconfig and the context that Terraform uses; if they are right, give what was deleted with --gone",
+            stand_in: Some("set KUBE_CONFIG_PATH to a kubeconfig for that cluster"),
             caution: "tfmend cannot prove that it asked the right cluster. Check that the context is the one that Terraform uses.",
         })
     }

@@ -32,6 +32,7 @@ impl StoreRules for Vault {
         Some(ServerCheck {
             argument: "address",
             next_step: "set VAULT_ADDR and VAULT_NAMESPACE as Terraform has them; if they are right, give what was deleted with --gone",
+            stand_in: None,
             caution: "tfmend cannot prove that it asked the right server. Check that VAULT_ADDR is the one that Terraform uses.",
         })
     }

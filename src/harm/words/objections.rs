@@ -33,6 +33,7 @@ impl Failure {
             FailureCause::NoContainer(container) => {
                 format!("Terraform plans to create it in {}, which does not exist.", describe(container))
             }
+            FailureCause::Refused { why, .. } => (*why).to_owned(),
             FailureCause::UnlistedVault(vault) => format!(
                 "{} does not list {}, though it exists. So the provider cannot find it, and the delete fails.",
                 vault.store(),
@@ -55,6 +56,7 @@ impl Failure {
 
     pub fn cure(&self) -> Option<String> {
         match &self.cause {
+            FailureCause::Refused { next_step, .. } => Some((*next_step).to_owned()),
             FailureCause::UnlistedVault(_) => {
                 Some("Wait until the list has the vault again. That can take 20 minutes.".into())
             }

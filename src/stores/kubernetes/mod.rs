@@ -2,6 +2,7 @@
 
 mod applying;
 mod consumers;
+mod hazards;
 mod resources;
 mod settings;
 mod store;

@@ -1,6 +1,6 @@
 //! What shared code asks about Kubernetes.
 
-use super::{applying, consumers, resources, settings};
+use super::{applying, consumers, hazards, resources, settings};
 use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
@@ -42,8 +42,8 @@ impl SecretStore for Kubernetes {
         None
     }
 
-    fn hazards(&self, _: &Transition) -> Vec<Hazard> {
-        Vec::new()
+    fn hazards(&self, transition: &Transition) -> Vec<Hazard> {
+        hazards::of(transition)
     }
 
     fn is_secret_field(&self, type_name: &str, field: &str, _: &Node) -> bool {

@@ -112,6 +112,7 @@ fn ordinary_work_passes() {
         ("another key than the rotated one", secret("$ROTATED"), plan().updates(SECRET, json!({"data": {"password": "$ROTATED", "host": "db2"}})), patched(), "safe"),
         ("an empty namespace is deleted", namespace(), plan().deletes(NAMESPACE), own().without_secret(), "safe"),
         ("a new secret", namespace(), new_secret(), own().without_secret(), "safe"),
+        ("immutable and write-only", write_only().set("immutable", true), plan().updates(SECRET, json!({"data_wo_revision": 2})), own(), "fails"),
         ("its name is taken", namespace(), new_secret(), own(), "fails"),
         ("its own keys", some_keys("$PASSWORD"), plan().updates(KEYS, json!({"data": {"password": "$NEWER"}})), own().written("Terraform", "password", "$PASSWORD").written("helm", "token", "$ROTATED"), "safe"),
         ("keys of its own, for the first time", namespace(), plan().creates(KEYS, new_key), patched(), "safe"),
