@@ -24,7 +24,7 @@ def attached(folder: Folder, providers: list[str], types: set[str]) -> Iterator[
             relay = stack.enter_context(closing(Relay(folder, name, types)))
             settings[f"registry.terraform.io/hashicorp/{name}"] = {
                 "Protocol": "grpc",
-                "ProtocolVersion": 5,
+                "ProtocolVersion": relay.protocol.version,
                 "Pid": os.getpid(),
                 # Terraform then leaves that process running.
                 "Test": True,

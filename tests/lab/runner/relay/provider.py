@@ -8,6 +8,7 @@ import grpc
 from ..failure import require
 from ..folder import Folder
 from ..paths import PLUGINS
+from .protocols import PROTOCOLS
 
 # The same public constant in every provider. It only says that the caller wants a plugin.
 MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
@@ -20,7 +21,7 @@ class Provider:
         self.sockets = tempfile.TemporaryDirectory(prefix="tfmend-provider-")
         settings = {
             "TF_PLUGIN_MAGIC_COOKIE": MAGIC_COOKIE,
-            "PLUGIN_PROTOCOL_VERSIONS": "5",
+            "PLUGIN_PROTOCOL_VERSIONS": ",".join(PROTOCOLS),
             "TMPDIR": self.sockets.name,
             "TF_LOG_SDK": "off",
             f"TF_LOG_PROVIDER_{name.upper()}": "off",
@@ -36,7 +37,9 @@ class Provider:
         )
         assert self.process.stdout
         greeting = self.process.stdout.readline().split("|")
-        require(greeting[1:3] == ["5", "unix"], f"the provider {name} began with {greeting}")
+        is_known = greeting[2:3] == ["unix"] and greeting[1] in PROTOCOLS
+        require(is_known, f"the provider {name} began with {greeting}")
+        self.protocol = PROTOCOLS[greeting[1]]
         self.channel = grpc.insecure_channel(f"unix:{greeting[3]}", CHANNEL_OPTIONS)
 
     def call(self, method: str, request: bytes) -> bytes:

@@ -2,20 +2,15 @@
 
 from collections.abc import Iterator
 
-# The fields of each reply that map a type's name to its schema, by tfplugin5.proto.
-MAPS_BY_CALL = {
-    # Resources, data sources, ephemeral resources, list resources and actions.
-    "GetSchema": {2, 3, 8, 9, 11},
-    "GetResourceIdentitySchemas": {1},
-}
 LENGTH_DELIMITED = 2
 
 
-def cut_down(call: str, reply: bytes, types: set[str]) -> bytes:
+def cut_down(reply: bytes, maps: set[int], types: set[str]) -> bytes:
+    """`maps` are the numbers of the fields that map a type's name to its schema."""
     return b"".join(
         encoded
         for number, content, encoded in _fields(reply)
-        if number not in MAPS_BY_CALL[call] or _key(content) in types
+        if number not in maps or _key(content) in types
     )
 
 

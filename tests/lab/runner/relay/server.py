@@ -14,7 +14,6 @@ from ..folder import Folder
 from . import schema
 from .provider import Provider
 
-SERVICE = "/tfplugin5.Provider/"
 MOST_CALLS_AT_ONCE = 256
 
 
@@ -23,10 +22,13 @@ class Relay(grpc.GenericRpcHandler):
         self.start_provider = partial(Provider, folder, name)
         # Never configured. It answers what Terraform asks before it configures a provider.
         self.validator = self.start_provider()
+        self.protocol = self.validator.protocol
         self.configured: dict[str, Provider] = {}
         self.schemas = {
-            call: schema.cut_down(call, self.validator.call(SERVICE + call, b""), types)
-            for call in schema.MAPS_BY_CALL
+            call: schema.cut_down(
+                self.validator.call(self.protocol.service + call, b""), maps, types
+            )
+            for call, maps in self.protocol.maps_by_call.items()
         }
         self.server = grpc.server(ThreadPoolExecutor(MOST_CALLS_AT_ONCE), [self])
         self.inner_port = self.server.add_insecure_port("127.0.0.1:0")
@@ -46,17 +48,17 @@ class Relay(grpc.GenericRpcHandler):
 
     def service(self, handler_call_details: grpc.HandlerCallDetails) -> Any:
         method = handler_call_details.method
-        if not method.startswith(SERVICE):
+        if not method.startswith(self.protocol.service):
             return None
         return grpc.unary_unary_rpc_method_handler(partial(self._answer, method))
 
     def _answer(self, method: str, request: bytes, context: grpc.ServicerContext) -> bytes:
-        call, peer = method.removeprefix(SERVICE), context.peer().rpartition(":")[2]
+        call, peer = method.removeprefix(self.protocol.service), context.peer().rpartition(":")[2]
         if call in self.schemas:
             return self.schemas[call]
-        if call == "Configure":
+        if call == self.protocol.configure:
             self.configured[peer] = self.start_provider()
-        if call == "Stop" and peer not in self.configured:
+        if call == self.protocol.stop and peer not in self.configured:
             return b""
         try:
             return self.configured.get(peer, self.validator).call(method, request)
