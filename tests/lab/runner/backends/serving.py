@@ -35,9 +35,9 @@ class Response:
 
 @contextlib.contextmanager
 def serve(
-    answer: Callable[[Request], Response], tls: ssl.SSLContext | None = None
+    answer: Callable[[Request], Response], tls: ssl.SSLContext | None = None, is_https: bool = False
 ) -> Iterator[str]:
-    """Yields the server's URL."""
+    """Yields the server's URL. `tls` is for its tunnels, and with `is_https` for the server too."""
     one_at_a_time = threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):
@@ -45,7 +45,7 @@ def serve(
 
         def handle(self) -> None:
             # A client may end with its connection still open.
-            with contextlib.suppress(ConnectionError):
+            with contextlib.suppress(ConnectionError, ssl.SSLEOFError):
                 super().handle()
 
         def do_CONNECT(self) -> None:
@@ -89,8 +89,11 @@ def serve(
             """Keeps requests out of the report."""
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if is_https and tls:
+            # Each connection's own thread then makes its handshake.
+            server.socket = tls.wrap_socket(server.socket, True, do_handshake_on_connect=False)
         threading.Thread(target=server.serve_forever, args=[POLL_SECONDS], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' * is_https}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()

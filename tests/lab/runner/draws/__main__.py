@@ -21,7 +21,7 @@ from .result import Result
 from .trial import Seeded, Settings
 
 USAGE = """tests/lab/draw [OPTION]... COMMAND
-  STORE FIRST_SEED COUNT   draws and judges incidents in azure, aws, gcp or vault
+  STORE FIRST_SEED COUNT   draws and judges incidents in azure, aws, gcp, vault or kubernetes
   pair FIRST_SEED COUNT    the same for two states in Vault that share a module
   run LABEL...             judges these incidents, and tells each one's story
   shrink LABEL             finds the simplest incident that has the same faults

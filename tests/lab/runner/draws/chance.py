@@ -11,6 +11,7 @@ KINDS = {
     "aws": dict(secret=6, parameter=2, key=2),
     "gcp": dict(secret=3, key=1),
     "vault": dict(secret=6, kv1=2, generic=1),
+    "kubernetes": dict(secret=5, unversioned=3, immutable=2),
 }
 
 

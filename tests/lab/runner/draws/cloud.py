@@ -11,6 +11,7 @@ from .. import relay, staging, stores
 from ..folder import Folder
 from ..paths import LAB
 from ..stores.holdings import Holdings
+from ..stores.kubernetes import Cluster
 from ..stores.vault import port_in
 from . import providers
 from .subjects import TYPES
@@ -23,6 +24,7 @@ SECOND_PLACES = {
     # Its pid lies beside the first one's, so that `incident down` ends both.
     "vault": 'mkdir .lab/second && "$LAB/clouds/vault/start" "$PWD/.lab/second" > /dev/null\n'
     "mv .lab/second/vault.pid .lab/vault-second.pid",
+    "kubernetes": "bash -c '. \"$LAB/clouds/kubernetes/steps.sh\" && start_second_cluster'",
 }
 
 
@@ -41,7 +43,10 @@ class Cloud:
         self.servers = ExitStack()
 
     def providers(self, has_second: bool) -> str:
-        log = self.folder.private / "second" / "vault.log"
+        second = self.folder.private / "second"
+        if self.store == "kubernetes":
+            return providers.declared(self.store, has_second, str(Cluster(second).kubeconfig))
+        log = second / "vault.log"
         address = f"http://127.0.0.1:{port_in(log)}" if log.exists() else ""
         return providers.declared(self.store, has_second, address)
 

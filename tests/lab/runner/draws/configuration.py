@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from ..hcl import block, joined
-from . import providers
+from . import providers, workload
 from .recipe import Recipe
 from .subjects import SUBJECTS
 
@@ -22,7 +22,7 @@ class Knowledge:
 
     # Of each object's container, by the object's name. Empty where there is none.
     ids: dict[str, str] = field(default_factory=dict)
-    # The vault's resource group, or the mount's path.
+    # The vault's resource group, the mount's path, or the namespace.
     place: str = ""
     pasted_reference: str = ""
     release: int = 1
@@ -59,7 +59,7 @@ class Configuration:
         if container and not recipe.shares_container and len(recipe.names) > 1:
             container += f"[{repetition.name}]"
         declare = self._in_root if recipe.shape in ("single", "count", "for_each") else self._called
-        self._consumer(declare(repetition, container, value))
+        self._consumer(declare(repetition, container, value), container)
         if knowledge.meant == "secret":
             self._added(container)
         self.files[f"{tag}.tf"] = self.root
@@ -71,6 +71,8 @@ class Configuration:
             return self._container_variable()
         if recipe.store == "azure":
             return self._key_vault()
+        if recipe.store == "kubernetes":
+            return self._namespace()
         if recipe.store != "vault":
             return ""
         if recipe.container == "data":
@@ -106,6 +108,13 @@ class Configuration:
             "public_network_access_enabled = false",
         )
         return f"azurerm_key_vault.{self.tag}.id"
+
+    def _namespace(self) -> str:
+        is_read = self.recipe.container == "data"
+        head = f'{"data" if is_read else "resource"} "kubernetes_namespace_v1" "{self.tag}"'
+        name = f'name = "{self.knowledge.place}"'
+        self.root += block(head, self.provider, block("metadata", name))
+        return f"{'data.' * is_read}kubernetes_namespace_v1.{self.tag}.metadata[0].name"
 
     def _container_variable(self) -> str:
         recipe, name, ids = self.recipe, f"{self.tag}_store", self.knowledge.ids
@@ -180,7 +189,7 @@ class Configuration:
         )
         return f"module.{self.tag}{repetition.first_index}.reference"
 
-    def _consumer(self, reference: str) -> None:
+    def _consumer(self, reference: str, container: str) -> None:
         tag, waits = self.tag, ""
         if "half_apply" in self.recipe.history:
             # A migration that fails in one release, before the consumer is updated.
@@ -191,9 +200,13 @@ class Configuration:
             )
             waits = f"depends_on = [terraform_data.{tag}_migration]"
         if self.recipe.consumer == "typed":
-            reference = json.dumps(self.knowledge.pasted_reference)
+            # Until the object exists there is nothing to paste, and a deployment needs a name.
+            reference = json.dumps(self.knowledge.pasted_reference or "unset")
         if self.recipe.consumer == "output":
             self.root += block(f'output "{tag}_reference"', f"value = {reference}")
+        elif self.recipe.consumer != "none" and self.recipe.store == "kubernetes":
+            is_mounted, lines = self.recipe.consumer == "pin", (self.provider, waits)
+            self.root += workload.deployment(f"{tag}_app", container, reference, is_mounted, *lines)
         elif self.recipe.consumer != "none":
             settings = f"input = {{ DB_PASSWORD = {reference} }}"
             self.root += block(f'resource "terraform_data" "{tag}_app"', settings, waits)
@@ -229,6 +242,11 @@ class Objects:
         arguments = [self._filled(line, container) for line in subject.arguments]
         holding = self._holding(label, value)
         tags = subject.tags * self.is_tagged
+        if any("LABELS" in line for line in arguments):
+            arguments, tags = (
+                [line.replace("LABELS", tags).replace("  \n", "") for line in arguments],
+                "",
+            )
         self._add("resource", subject.type, label, *arguments, holding, tags, self._lifecycle())
         reference = subject.versionless if self.recipe.consumer == "versionless" else subject.pinned
         if self.recipe.consumer == "data":
@@ -271,14 +289,16 @@ class Objects:
             value = f"random_password.{label}{self.repetition.index}.result"
             value = value if source == "random" else f"ephemeral.{value}"
         has_new_host = self.knowledge.meant == "field"
-        if self.recipe.format == "json":
-            host = CHANGED_HOST if has_new_host else HOST
-            value = f'jsonencode({{ host = "{host}", password = {value} }})'
-        elif self.recipe.store == "vault":
-            value = f"jsonencode({{ password = {value} }})"
+        host = f'host = "{CHANGED_HOST if has_new_host else HOST}", '
+        fields = f"{{ {host * (self.recipe.format == 'json')}password = {value} }}"
+        if self.recipe.store == "kubernetes":
+            value = fields
+        elif self.recipe.format == "json" or self.recipe.store == "vault":
+            value = f"jsonencode({fields})"
         if source in ("write_only", "ephemeral"):
             version = 2 if is_changed or has_new_host else 1
-            return f"{attribute}_wo = {value}\n{attribute}_wo_version = {version}"
+            counter = f"{attribute}_wo_{self.subject.write_only_counter} = {version}"
+            return f"{attribute}_wo = {value}\n{counter}"
         return f"{attribute} = {value}"
 
     def _lifecycle(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..stores.holdings import Holdings, Standing, Version
 from .merging import Outcome
-from .outside.outsider import OUTSIDE_MARK
+from .outside.outsider import ADDED_MARK, OUTSIDE_MARK
 from .root import Root
 from .subjects import SUBJECTS
 
@@ -82,6 +82,8 @@ def between(before: Holdings, after: Holdings, meant: str) -> list[Damage]:
 def _is_meant(meant: str, old: list[Version], new: list[Version]) -> bool:
     """Whether the object now has the value that the team wanted it to have."""
     if meant not in ("value", "field") or not _has_new_value(old, new):
+        return False
+    if ADDED_MARK in (old[-1].value or "") and ADDED_MARK not in (new[-1].value or ""):
         return False
     if meant == "value":
         return True

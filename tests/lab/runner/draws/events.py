@@ -11,6 +11,9 @@ _OF_CONTAINER = dict(vault_purge=1, vault_recreate=2, move=2)
 _AZURE = _ROTATIONS | _REMOVALS | _DISABLINGS | _OF_CONTAINER
 _AZURE |= dict(expire=2, soft_delete=3, vault_delete=2, recover=6)
 _KV1 = dict(rotate=5) | _REMOVALS | _OF_CONTAINER
+_IMMUTABLE = _REMOVALS | dict(recreate=4, annotate=1, vault_purge=1, vault_recreate=2)
+_MUTABLE = _IMMUTABLE | dict(recreate=2, rotate=4, add_key=2)
+_MUTABLE |= dict(rotate_by_manifest=2, rotate_server_side=2, rotate_traceless=1)
 
 EVENTS: dict[str, dict[str, dict[str, int]]] = {
     "azure": {"secret": _AZURE, "key": _AZURE, "certificate": _AZURE},
@@ -30,6 +33,7 @@ EVENTS: dict[str, dict[str, dict[str, int]]] = {
         "kv1": _KV1,
         "generic": _KV1,
     },
+    "kubernetes": {"secret": _MUTABLE, "unversioned": _MUTABLE, "immutable": _IMMUTABLE},
 }
 
 

@@ -25,6 +25,7 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
     if sends_value and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
         return "the team's new label sends the old value too: drop it, or take the live value"
     replaces_version = recipe.kind == "secret" and not recipe.shares_container
+    replaces_version |= recipe.kind == "immutable"
     is_replaced = replaces_version and recipe.team_writes_value and recipe.ignore == "none"
     if is_replaced and recipe.lifecycle == "prevent_destroy":
         return "prevent_destroy forbids the team's own new value: give up one of them"
@@ -32,7 +33,12 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
     if (recipe.store, recipe.kind, recipe.consumer) == ("azure", "key", "pin") and is_rotated:
         return "a consumer has the key's old version: decide whether to re-key it"
     only_pasted = recipe.consumer == "typed" and all("_app" in each for each in open_addresses)
-    if only_pasted and {"purge", "vault_purge"} & set(root.happened):
+    # A Secret that is made again has the name that was pasted.
+    if (
+        only_pasted
+        and recipe.store != "kubernetes"
+        and {"purge", "vault_purge"} & set(root.happened)
+    ):
         return "a pasted reference is to an object that was purged: choose another"
     return None
 

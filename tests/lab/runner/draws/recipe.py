@@ -37,7 +37,7 @@ class Recipe:
     value: str = "literal"
     ignore: str = "none"
     shape: str = "single"
-    # The vault, mount or key ring; for a secret on AWS or Google, the secret around its version.
+    # The vault, mount, key ring or namespace; for a secret on AWS or Google, the secret around its version.
     container: str = "managed"
     consumer: str = "none"
     lifecycle: str = "none"
@@ -74,7 +74,7 @@ class Recipe:
 
     @property
     def shares_container(self) -> bool:
-        return self.store in ("azure", "vault")
+        return self.store in ("azure", "vault", "kubernetes")
 
     @property
     def label(self) -> str:
@@ -108,6 +108,17 @@ class Recipe:
             return "a remote backend and a fresh clone have no backup"
         if self.refused != "none" and (self.store, self.provider) == ("vault", "second"):
             return "only the first Vault server can refuse tfmend"
+        return self._contradiction_in_kubernetes() if self.store == "kubernetes" else None
+
+    def _contradiction_in_kubernetes(self) -> str | None:
+        if self.spelling == "mixed":
+            return "a Kubernetes name has no capitals"
+        if self.refused == "values":
+            return "the right that allows a Secret's metadata also allows its value"
+        if self.refused != "none" and self.provider == "second":
+            return "only the first cluster can refuse tfmend"
+        if (self.kind, self.lifecycle) == ("immutable", "create_before_destroy"):
+            return "an immutable Secret's successor needs its name"
         return None
 
     def simpler(self) -> Iterator["Recipe"]:

@@ -10,7 +10,9 @@ from ..backends.serving import Request, Response, serve
 from ..folder import Folder
 from ..outside import Outside
 from ..stores import loopback
+from ..stores.kubernetes import Cluster
 from ..stores.vault import port_in
+from .cluster_gate import open_gate
 from .configuration import vault_name
 from .recipe import Recipe
 
@@ -23,13 +25,15 @@ DENIALS = {
         {"error": {"code": 403, "status": "PERMISSION_DENIED", "message": "Permission denied."}},
     ),
     "vault": Response(403, {"errors": ["1 error occurred:\n\t* permission denied\n\n"]}),
+    "kubernetes": Response(403, {"kind": "Status", "reason": "Forbidden", "code": 403}),
 }
+BODY_HEADERS = ("Content-Type", "Content-Encoding")
 AWS_VALUE_READS = ("GetSecretValue", "GetParameter")
 
 
 class Refusal:
     def __init__(self, cloud: Folder, recipe: Recipe, tag: str) -> None:
-        self.cloud, self.store = cloud, recipe.store
+        self.cloud, self.store, self.tag = cloud, recipe.store, tag
         self.vault = vault_name(recipe, tag)
         # `none`, `values` or `all`.
         self.scope = recipe.refused
@@ -42,6 +46,9 @@ class Refusal:
             # Only the stand-in sees inside its own TLS tunnels.
             Outside(self.cloud).azure("refuse-tfmend", self.vault, self.scope)
             return {}
+        if self.store == "kubernetes":
+            kubeconfig = self.cloud.private / f"gate-{self.tag}.yaml"
+            return open_gate(Cluster(self.cloud.private), self._answer, servers, kubeconfig)
         direct, gate = (
             f"http://127.0.0.1:{self._port()}",
             servers.enter_context(serve(self._answer)),
@@ -65,11 +72,11 @@ class Refusal:
         if self._refuses(request):
             self.cloud.record(f"[refused tfmend: {request.method} {request.target}]")
             return DENIALS[self.store]
-        with closing(HTTPConnection("127.0.0.1", self._port(), timeout=120)) as connection:
+        with closing(self._connect()) as connection:
             connection.request(request.method, request.target, request.body, dict(request.headers))
             reply = connection.getresponse()
-            content_type = {"Content-Type": reply.getheader("Content-Type", "application/json")}
-            return Response(reply.status, reply.read(), content_type)
+            headers = {name: text for name in BODY_HEADERS if (text := reply.getheader(name))}
+            return Response(reply.status, reply.read(), headers)
 
     def _refuses(self, request: Request) -> bool:
         if self.scope == "none" or not request.headers.get("User-Agent", "").startswith(AGENT):
@@ -77,6 +84,11 @@ class Refusal:
         if self.scope == "values":
             return _reads_value(self.store, request)
         return not _asks_who_it_is(self.store, request)
+
+    def _connect(self) -> HTTPConnection:
+        if self.store == "kubernetes":
+            return Cluster(self.cloud.private).connect()
+        return HTTPConnection("127.0.0.1", self._port(), timeout=120)
 
     def _port(self) -> int:
         if self.store == "vault":
@@ -88,6 +100,8 @@ def _asks_who_it_is(store: str, request: Request) -> bool:
     """Every role may."""
     if store == "aws":
         return "GetCallerIdentity" in request.target + request.body.decode()
+    if store == "kubernetes":
+        return request.path == "/version" or "selfsubject" in request.path
     return request.path.startswith(("/v1/auth/token/", "/v1/sys/health"))
 
 

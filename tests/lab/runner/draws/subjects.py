@@ -1,7 +1,7 @@
 """How each kind of object is declared and referred to.
 
 In these lines, NAME is the object's name, CONTAINER its container's id, TAG the case's tag, and @
-an instance.
+an instance. LABELS stands where the tags go, if that is inside a block.
 """
 
 from dataclasses import dataclass
@@ -32,6 +32,7 @@ class Subject:
     read: str = ""
     tags: str = ""
     parent: Parent | None = None
+    write_only_counter: str = "version"
 
 
 TAGS = 'tags = { team = "payments" }'
@@ -71,6 +72,20 @@ def _in_key_vault(noun: str, *arguments: str, reference: str = "id") -> Subject:
 def _in_kv1(type: str) -> Subject:
     path = ('path = "${CONTAINER}/${NAME}"',)
     return Subject(type, path, "data_json", "@.path", "@.path", query=("path = @.path",))
+
+
+def _in_namespace(type: str, *arguments: str) -> Subject:
+    name = "@.metadata[0].name"
+    return Subject(
+        type,
+        (block("metadata", "name = NAME", "namespace = CONTAINER", "LABELS"), *arguments),
+        "data",
+        pinned=name,
+        versionless=name,
+        query=(block("metadata", f"name = {name}", "namespace = CONTAINER"),),
+        tags=LABELS,
+        write_only_counter="revision",
+    )
 
 
 SUBJECTS = {
@@ -144,6 +159,9 @@ SUBJECTS = {
     ),
     ("vault", "kv1"): _in_kv1("vault_kv_secret"),
     ("vault", "generic"): _in_kv1("vault_generic_secret"),
+    ("kubernetes", "secret"): _in_namespace("kubernetes_secret_v1"),
+    ("kubernetes", "unversioned"): _in_namespace("kubernetes_secret"),
+    ("kubernetes", "immutable"): _in_namespace("kubernetes_secret_v1", "immutable = true"),
 }
 
 TYPES = {
@@ -151,5 +169,7 @@ TYPES = {
     *(subject.parent.type for subject in SUBJECTS.values() if subject.parent),
     "azurerm_key_vault",
     "vault_mount",
+    "kubernetes_namespace_v1",
+    "kubernetes_deployment_v1",
     "random_password",
 }

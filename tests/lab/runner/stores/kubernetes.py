@@ -39,13 +39,26 @@ class Cluster:
     # The LAB_DIR that it was started with.
     private: Path
 
+    @property
+    def kubeconfig(self) -> Path:
+        return self.private / "kubernetes" / "admin.yaml"
+
+    @property
+    def certificate(self) -> Path:
+        return self.private / "kubernetes" / "apiserver.crt"
+
+    @property
+    def port(self) -> int:
+        return int((self.private / "kubernetes.port").read_text())
+
+    def connect(self) -> HTTPSConnection:
+        trust = ssl.create_default_context(cafile=self.certificate)
+        return HTTPSConnection("127.0.0.1", self.port, timeout=120, context=trust)
+
     def send(
         self, method: str, path: str, body: object = None, type: str = "application/json"
     ) -> Any:
         """A `path` with no leading slash is in the core group."""
-        port = int((self.private / "kubernetes.port").read_text())
-        trust = ssl.create_default_context(cafile=self.private / "kubernetes" / "apiserver.crt")
-        connection = HTTPSConnection("127.0.0.1", port, timeout=120, context=trust)
         headers = {"Authorization": "Bearer lab-admin-token", "Content-Type": type}
         whole_path = path if path.startswith("/") else f"/api/v1/{path}"
-        return loopback.exchange(connection, method, whole_path, headers, body)
+        return loopback.exchange(self.connect(), method, whole_path, headers, body)

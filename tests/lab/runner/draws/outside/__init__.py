@@ -3,7 +3,14 @@
 from .aws import Aws
 from .azure import Azure
 from .gcp import Google
+from .kubernetes import Kubernetes
 from .outsider import Outsider
 from .vault import Vault
 
-OUTSIDERS: dict[str, type[Outsider]] = {"azure": Azure, "aws": Aws, "gcp": Google, "vault": Vault}
+OUTSIDERS: dict[str, type[Outsider]] = {
+    "azure": Azure,
+    "aws": Aws,
+    "gcp": Google,
+    "vault": Vault,
+    "kubernetes": Kubernetes,
+}

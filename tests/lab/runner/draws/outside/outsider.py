@@ -12,6 +12,8 @@ from ..recipe import Recipe
 
 # Only a value that was written outside Terraform has this in it.
 OUTSIDE_MARK = "-outside-"
+# Only a field that was added outside Terraform has this in it.
+ADDED_MARK = f"{OUTSIDE_MARK}added"
 
 
 class Impossible(Exception):
@@ -22,7 +24,7 @@ class Outsider(ABC):
     def __init__(self, cloud: Folder, recipe: Recipe, tag: str) -> None:
         self.cloud, self.recipe, self.tag = cloud, recipe, tag
         self.struck = recipe.names[0]
-        # The vault's resource group, or the mount's path.
+        # The vault's resource group, the mount's path, or the namespace.
         self.place = ""
         self.numbers = itertools.count(1)
 
