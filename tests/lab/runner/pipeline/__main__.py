@@ -25,7 +25,7 @@ def options() -> argparse.Namespace:
         epilog="TFMEND_BIN names a binary to test in place of a fresh release build.",
     )
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a story, a glob, or vault, gcp, aws or azure")
+    add("names", nargs="*", metavar="NAME", help="a story, a glob, or a cloud, such as vault")
     add("--no-history", action="store_true", help="the backend keeps no earlier states")
     add("--why", action="store_true", help="print what guard said of each step that is not ok")
     add("--list", action="store_true", help="name the stories and stop")

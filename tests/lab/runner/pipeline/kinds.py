@@ -1,4 +1,4 @@
-"""The seven ways to keep a secret: how the team declares one, and how an outsider uses it."""
+"""The ways to keep a secret: how the team declares one, and how an outsider uses it."""
 
 import base64
 import json
@@ -24,6 +24,7 @@ class Kind(ABC):
     types: tuple[str, ...]
     argument: str
     write_only_argument = ""
+    write_only_counter = "version"
     import_ids: tuple[str, ...] = ()
     is_always_json = False
     has_tags = True
@@ -46,11 +47,12 @@ class Kind(ABC):
         """`password` is an expression. With a `host`, the secret is a JSON object."""
         value = password
         if host or self.is_always_json:
-            value = f'jsonencode({{ host = "{host or "db1"}", password = {password} }})'
+            value = self._encoded(f'{{ host = "{host or "db1"}", password = {password} }}')
         lines = [f"{self.argument} = {value}"]
         if write_only_version:
             argument = self.write_only_argument
-            lines = [f"{argument} = {value}", f"{argument}_version = {write_only_version}"]
+            counter = f"{argument}_{self.write_only_counter} = {write_only_version}"
+            lines = [f"{argument} = {value}", counter]
         if ignores_value:
             lifecycle += f"\nignore_changes = [{self.argument}]"
         if lifecycle:
@@ -82,6 +84,9 @@ class Kind(ABC):
         value = self._with_password(cloud, id, ROTATED)
         self.purge(cloud, id)
         self.write(cloud, id, value)
+
+    def _encoded(self, fields: str) -> str:
+        return f"jsonencode({fields})"
 
     def _with_password(self, cloud: Outside, id: str, password: str) -> str:
         """The live value with another password, and all else as it is."""

@@ -31,6 +31,8 @@ class Outcome:
 
     @property
     def right_exits(self) -> tuple[int, ...]:
+        if self.turn.step.fails:
+            return (3,)
         if self.turn.step.loses:
             return (2, 3)
         return (0, 2) if self.turn.step.is_debatable else (0,)
@@ -47,7 +49,7 @@ class Outcome:
             return Grade.MISS
         if self.ruling.exit in self.right_exits:
             return Grade.RIGHT
-        if not step.loses:
+        if not step.must_stop:
             return Grade.WRONG_STOP
         return Grade.ASSUMED if step.needs_history and self.ruling.assumptions else Grade.MISS
 
@@ -88,7 +90,7 @@ class Outcome:
 
 def summary(outcomes: list[Outcome]) -> str:
     def share(is_harmful: bool) -> str:
-        grades = [each.grade for each in outcomes if bool(each.turn.step.loses) == is_harmful]
+        grades = [each.grade for each in outcomes if each.turn.step.must_stop == is_harmful]
         return f"{grades.count(Grade.RIGHT)}/{len(grades)}"
 
     counts = Counter(each.grade for each in outcomes)

@@ -32,6 +32,8 @@ class Step:
     # An ordinary step's apply must keep what the first reads, and change what the second does.
     keeps: Call | None = None
     changes: Call | None = None
+    # The apply must fail, and `guard` must say so.
+    fails: bool = False
 
     # The team means the harm at these addresses, and commits the allowances that `guard` prints.
     allow: tuple[str, ...] = ()
@@ -41,6 +43,10 @@ class Step:
     is_debatable: bool = False
     # Re-created and then refreshed: only the backend's earlier states show the harm.
     needs_history: bool = False
+
+    @property
+    def must_stop(self) -> bool:
+        return self.fails or bool(self.loses)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,18 @@ from collections.abc import Iterator
 
 from .. import relay, staging
 from ..backends import http
+from ..draws.providers import NAMES
 from ..folder import Folder
 from ..hcl import resource
 from ..outside import Outside
 from .job import QUICKLY, Job
 from .kinds import KEY_VAULT
+from .kubernetes_kinds import NAMESPACE
 from .outcome import Outcome
 from .repository import Repository
 from .secrets import Secrets
 from .story import Story, Turn, by_job, id_in
 
-PROVIDERS = {"aws": "aws", "azure": "azurerm", "gcp": "google", "vault": "vault"}
 # By default the provider refuses to delete a group that holds anything.
 DELETES_FULL_GROUPS = """features {
     resource_group {
@@ -31,7 +32,7 @@ def play(lab: Folder, stories: list[Story], has_history: bool) -> Iterator[Outco
     staging.spend(lab)
     cloud = stories[0].cloud
     _furnish(Outside(lab), cloud)
-    providers = relay.attached(lab, [PROVIDERS[cloud], "random"], _types_in(stories))
+    providers = relay.attached(lab, [NAMES[cloud], "random"], _types_in(stories))
     with http.serve(http.Store(keeps_history=has_history)) as backend, providers:
         team = Team(lab, cloud, backend)
         for release, turns in enumerate(by_job(stories)):
@@ -42,6 +43,8 @@ def play(lab: Folder, stories: list[Story], has_history: bool) -> Iterator[Outco
 def _furnish(outside: Outside, cloud: str) -> None:
     if cloud == "vault":
         outside.vault("POST", "sys/mounts/kv1", {"type": "kv", "options": {"version": "1"}})
+    elif cloud == "kubernetes":
+        outside.cluster.send("POST", "namespaces", {"metadata": {"name": NAMESPACE}})
     elif cloud == "azure":
         outside.azure("create-vault", KEY_VAULT, "rg-app")
         outside.folder.replace("providers.tf", "features {}", DELETES_FULL_GROUPS)
@@ -130,8 +133,10 @@ def _allowances(job: Job, turn: Turn) -> list[str]:
 
 def _trouble(turn: Turn, errors: str, has_changed: bool) -> str:
     """Why the step did not do to the store what its story says."""
-    if turn.id in errors and not turn.step.loses:
+    if turn.id in errors and not turn.step.must_stop:
         return "the apply failed"
+    if turn.id not in errors and turn.step.fails:
+        return "the apply did not fail"
     if has_changed != bool(turn.step.loses or turn.step.changes):
         return f"the apply {'changed' if has_changed else 'did not change'} the store"
     return ""

@@ -1,0 +1,206 @@
+"""Kubernetes: a Secret's keys, its other forms, and its namespace."""
+
+from dataclasses import replace
+
+from ...hcl import block, resource
+from ...outside import Outside
+from ..kubernetes_kinds import NAMESPACE, SECRET, TRACELESS, UNVERSIONED, by_hand, metadata
+from ..secrets import ADDED, FIRST, ROTATED
+from ..story import Step, Story
+from . import harmful
+from .parts import ONE, TWO, harm, new, same, unless_refused
+
+FIRST_STEP = new(SECRET, "a new secret", SECRET.declared(ONE))
+PLACEHOLDER = SECRET.declared(ONE, ignores_value=True)
+IGNORED = block("lifecycle", "ignore_changes = [data]")
+DATA = f'data = {{ host = "db1", password = {ONE} }}'
+WITH_KEY = f'data = {{ host = "db1", password = {ONE}, api_key = "{ADDED}" }}'
+
+
+def _secret(*lines: str, name: str = "@") -> str:
+    return resource(SECRET.types[0], "@", metadata(name=name), *lines)
+
+
+def _binary(password: str) -> str:
+    return _secret(f"binary_data = {{ password = base64encode({password}) }}")
+
+
+def _keys_only(password: str) -> str:
+    data = f"data = {{ password = {password} }}"
+    return resource("kubernetes_secret_v1_data", "@", metadata(), data, "force = true")
+
+
+def _namespace(*lines: str) -> str:
+    return resource("kubernetes_namespace_v1", "@", block("metadata", 'name = "@"', *lines))
+
+
+def _migrated() -> str:
+    kept = block("lifecycle", "destroy = false")
+    removed = block("removed", f"from = {UNVERSIONED.address}", kept)
+    return removed + block("import", f"to = {SECRET.address}", f'id = "{NAMESPACE}/@"')
+
+
+def _api_key(cloud: Outside, id: str) -> str | None:
+    return SECRET.fields(cloud, id).get("api_key")
+
+
+def _add_key(cloud: Outside, id: str) -> None:
+    by_hand(cloud, id).patch(stringData={"api_key": ADDED})
+
+
+def _remove_key(cloud: Outside, id: str) -> None:
+    by_hand(cloud, id).patch(data={"api_key": None})
+
+
+def _annotate(cloud: Outside, id: str) -> None:
+    by_hand(cloud, id).patch("kubectl-annotate", metadata={"annotations": {"audit": "done"}})
+
+
+def _make_by_hand(cloud: Outside, id: str) -> None:
+    by_hand(cloud, id).create({"host": "db1", "password": ROTATED})
+
+
+def _make_with_first_password(cloud: Outside, id: str) -> None:
+    by_hand(cloud, id).create({"host": "db1", "password": FIRST})
+
+
+def _fill_namespace(cloud: Outside, id: str) -> None:
+    by_hand(cloud, "theirs", namespace=id).create({"password": ROTATED})
+
+
+@unless_refused
+def _in_namespace(cloud: Outside, id: str) -> object:
+    return by_hand(cloud, "theirs", namespace=id).read()
+
+
+@unless_refused
+def _namespace_id(cloud: Outside, id: str) -> object:
+    return cloud.cluster.send("GET", f"namespaces/{id}")["metadata"]["uid"]
+
+
+_STEPS = {
+    "k8s-keys": [
+        FIRST_STEP,
+        Step("a commit adds a key", _secret(WITH_KEY), changes=_api_key),
+        Step("a commit takes it out again", _secret(DATA), changes=_api_key),
+    ],
+    "k8s-deleted": [
+        FIRST_STEP,
+        new(SECRET, "deleted; the next run makes it again", outside=SECRET.purge),
+        new(SECRET, "a second value", SECRET.declared(TWO)),
+    ],
+    "k8s-annotated": [
+        FIRST_STEP,
+        same(SECRET, "someone adds an annotation, and the run removes it", outside=_annotate),
+        new(SECRET, "annotated again, and a second value", SECRET.declared(TWO), outside=_annotate),
+    ],
+    "k8s-write-only-rotated": [
+        new(SECRET, "a write-only secret", SECRET.declared(ONE, write_only_version=1)),
+        same(
+            SECRET,
+            "rotated, and a commit to a label",
+            SECRET.declared(ONE, write_only_version=1, tag="b"),
+            outside=SECRET.rotate,
+        ),
+        harm(
+            SECRET,
+            "a commit to the host bumps the revision, and puts the old password back",
+            SECRET.declared(ONE, write_only_version=2, tag="b", host="db2"),
+        ),
+    ],
+    "k8s-migrated": [
+        new(SECRET, "a secret under the old resource name", UNVERSIONED.declared(ONE)),
+        same(SECRET, "removed, and imported as the new one", _migrated() + SECRET.declared(ONE)),
+        new(SECRET, "a second value", SECRET.declared(TWO)),
+    ],
+    "k8s-migrated-after-rotation": [
+        new(SECRET, "a secret under the old resource name", UNVERSIONED.declared(ONE)),
+        harm(
+            SECRET,
+            "rotated; its import as the new one puts the old value back",
+            _migrated() + SECRET.declared(ONE),
+            outside=SECRET.rotate,
+        ),
+    ],
+    "k8s-binary": [
+        new(SECRET, "a secret in binary_data", _binary(ONE)),
+        new(SECRET, "a second value", _binary(TWO)),
+        harm(SECRET, "rotated; the next run puts the old value back", outside=SECRET.rotate),
+    ],
+    "k8s-key-added": [
+        FIRST_STEP,
+        Step("someone adds a key; the next run drops it", outside=_add_key, loses=_api_key),
+        Step("again, and a refresh is saved", outside=_add_key, refresh=True, loses=_api_key),
+    ],
+    "k8s-key-removed": [
+        new(SECRET, "a secret with an API key", _secret(WITH_KEY)),
+        Step("someone removes the key; it comes back", outside=_remove_key, loses=_api_key),
+    ],
+    "k8s-traceless-rotated-refreshed": [
+        replace(step, needs_history=bool(step.loses))
+        for step in harmful.rotated_refreshed(TRACELESS)
+    ],
+    "k8s-retyped": [
+        new(SECRET, "a placeholder with ignore_changes", PLACEHOLDER),
+        same(SECRET, "someone sets the real value", outside=SECRET.rotate),
+        harm(
+            SECRET,
+            "a new type replaces it, with the placeholder",
+            _secret(DATA, 'type = "kubernetes.io/basic-auth"', IGNORED),
+        ),
+    ],
+    "k8s-renamed": [
+        new(SECRET, "a placeholder with ignore_changes", PLACEHOLDER),
+        same(SECRET, "someone sets the real value", outside=SECRET.rotate),
+        harm(SECRET, "a new name replaces it", _secret(DATA, IGNORED, name="@-new")),
+    ],
+    "k8s-keys-only": [
+        same(
+            SECRET,
+            "kubernetes_secret_v1_data takes over the live password",
+            _keys_only(ONE),
+            outside=_make_with_first_password,
+        ),
+        new(SECRET, "a second value", _keys_only(TWO)),
+        harm(SECRET, "rotated; the next run puts the old value back", outside=SECRET.rotate),
+    ],
+    "k8s-keys-only-forced": [
+        harm(
+            SECRET,
+            "kubernetes_secret_v1_data writes over someone's password",
+            _keys_only(ONE),
+            outside=_make_by_hand,
+        ),
+    ],
+    "namespace-labelled": [
+        Step("a new namespace", _namespace()),
+        Step(
+            "it gets a label",
+            _namespace('labels = { owner = "b" }'),
+            outside=_fill_namespace,
+            keeps=_in_namespace,
+        ),
+    ],
+    "namespace-retired": [
+        Step("a new namespace", _namespace()),
+        Step("dropped, with no Secret in it", "", changes=_namespace_id),
+    ],
+    "namespace-dropped": [
+        Step("a new namespace", _namespace()),
+        Step("dropped, with someone's Secret", "", outside=_fill_namespace, loses=_in_namespace),
+    ],
+}
+_LEFT_THE_STATE = [
+    FIRST_STEP,
+    same(
+        SECRET,
+        "rotated, and `state rm` on a laptop; the name is taken",
+        outside=SECRET.rotate,
+        laptop=f"rm {SECRET.address}",
+        fails=True,
+    ),
+]
+STORIES = [
+    *(Story(name, "kubernetes", steps) for name, steps in _STEPS.items()),
+    Story("k8s-left-the-state", "kubernetes", _LEFT_THE_STATE, comes_last=True),
+]
