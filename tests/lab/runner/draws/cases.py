@@ -8,7 +8,7 @@ from ..folder import Folder
 from . import chance, report, trial
 
 # Azure is left out: its provider waits for minutes, however few the incidents.
-SEEDS = {"gcp": range(0, 14), "vault": range(0, 10)}
+SEEDS = {"gcp": range(0, 14), "vault": range(0, 10), "kubernetes": range(0, 10)}
 
 
 def cases() -> list[Case]:

@@ -29,6 +29,9 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
     is_replaced = replaces_version and recipe.team_writes_value and recipe.ignore == "none"
     if is_replaced and recipe.lifecycle == "prevent_destroy":
         return "prevent_destroy forbids the team's own new value: give up one of them"
+    is_write_only = recipe.value in ("write_only", "ephemeral")
+    if recipe.kind == "immutable" and is_write_only and recipe.team_writes_value:
+        return "an immutable Secret takes a write-only value only when it is replaced: decide that"
     is_rotated = bool({"rotate", "rotate_twice"} & set(root.happened))
     if (recipe.store, recipe.kind, recipe.consumer) == ("azure", "key", "pin") and is_rotated:
         return "a consumer has the key's old version: decide whether to re-key it"

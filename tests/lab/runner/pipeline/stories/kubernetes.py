@@ -4,7 +4,15 @@ from dataclasses import replace
 
 from ...hcl import block, resource
 from ...outside import Outside
-from ..kubernetes_kinds import NAMESPACE, SECRET, TRACELESS, UNVERSIONED, by_hand, metadata
+from ..kubernetes_kinds import (
+    IMMUTABLE,
+    NAMESPACE,
+    SECRET,
+    TRACELESS,
+    UNVERSIONED,
+    by_hand,
+    metadata,
+)
 from ..secrets import ADDED, FIRST, ROTATED
 from ..story import Step, Story
 from . import harmful
@@ -190,17 +198,29 @@ _STEPS = {
         Step("dropped, with someone's Secret", "", outside=_fill_namespace, loses=_in_namespace),
     ],
 }
-_LEFT_THE_STATE = [
-    FIRST_STEP,
-    same(
-        SECRET,
-        "rotated, and `state rm` on a laptop; the name is taken",
-        outside=SECRET.rotate,
-        laptop=f"rm {SECRET.address}",
-        fails=True,
-    ),
-]
+# Each later apply would fail in the same way.
+_FAILING_STEPS = {
+    "k8s-left-the-state": [
+        FIRST_STEP,
+        same(
+            SECRET,
+            "rotated, and `state rm` on a laptop; the name is taken",
+            outside=SECRET.rotate,
+            laptop=f"rm {SECRET.address}",
+            fails=True,
+        ),
+    ],
+    "k8s-immutable-write-only": [
+        new(IMMUTABLE, "a write-only secret", IMMUTABLE.declared(ONE, write_only_version=1)),
+        same(
+            IMMUTABLE,
+            "a new revision is planned as an update, which the cluster refuses",
+            IMMUTABLE.declared(TWO, write_only_version=2),
+            fails=True,
+        ),
+    ],
+}
 STORIES = [
-    *(Story(name, "kubernetes", steps) for name, steps in _STEPS.items()),
-    Story("k8s-left-the-state", "kubernetes", _LEFT_THE_STATE, comes_last=True),
+    Story(name, "kubernetes", steps, comes_last=name in _FAILING_STEPS)
+    for name, steps in (_STEPS | _FAILING_STEPS).items()
 ]
