@@ -41,7 +41,7 @@ class Step:
     is_allowance_optional: bool = False
     # Ordinary, but it looks like an accident, so `guard` may stop it.
     is_debatable: bool = False
-    # Re-created and then refreshed: only the backend's earlier states show the harm.
+    # Changed with no trace in the store, and then refreshed: only the backend's earlier states show the harm.
     needs_history: bool = False
 
     @property

@@ -7,6 +7,7 @@ from ..kubernetes_kinds import (
     OTHER_TERRAFORM,
     SECRET,
     SERVER_SIDE,
+    TRACELESS,
     UNVERSIONED,
 )
 from . import aws, azure, google, harmful, kubernetes, ordinary, vault
@@ -62,9 +63,13 @@ _STORIES = [
     *told(harmful.empty_variable, KV2),
     *told(harmful.dropped, KV2, GOOGLE, SECRET, UNVERSIONED),
     *by_json_alone(told(harmful.rotated, KV1, SSM, KEYVAULT, SECRET, SERVER_SIDE)),
-    *by_json_alone(told(harmful.rotated_refreshed, SECRET, BY_MANIFEST)),
+    *by_json_alone(told(harmful.rotated_refreshed, SECRET, BY_MANIFEST, SERVER_SIDE)),
     *by_json_alone(told(harmful.rotated_and_host, KV2, GOOGLE, SECRETSMANAGER)),
     *by_json_alone(told(harmful.dropped, KV2)),
+    *told(kubernetes.write_only_rotated, SECRET, SERVER_SIDE, TRACELESS),
+    *told(kubernetes.no_longer_ignored, SECRET, SERVER_SIDE, TRACELESS),
+    *told(kubernetes.made_write_only, SECRET),
+    *told(kubernetes.rotated_refreshed, TRACELESS, OTHER_TERRAFORM),
     *vault.STORIES,
     *google.STORIES,
     *aws.STORIES,

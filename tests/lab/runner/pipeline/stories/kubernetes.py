@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from ...hcl import block, resource
 from ...outside import Outside
+from ..kinds import Kind
 from ..kubernetes_kinds import (
     IMMUTABLE,
     NAMESPACE,
     SECRET,
-    TRACELESS,
     UNVERSIONED,
     by_hand,
     metadata,
@@ -36,6 +36,19 @@ def _binary(password: str) -> str:
 def _keys_only(password: str) -> str:
     data = f"data = {{ password = {password} }}"
     return resource("kubernetes_secret_v1_data", "@", metadata(), data, "force = true")
+
+
+def _ignoring_password(host: str) -> str:
+    return SECRET.declared(ONE, host=host, lifecycle='ignore_changes = [data["password"]]')
+
+
+def _as_manifest(password: str) -> str:
+    place = f'metadata = {{ name = "@", namespace = "{NAMESPACE}" }}'
+    data = f"data = {{ password = base64encode({password}) }}"
+    manifest = block("manifest =", 'apiVersion = "v1"', 'kind = "Secret"', place, data)
+    return resource(
+        "kubernetes_manifest", "@", manifest, block("field_manager", "force_conflicts = true")
+    )
 
 
 def _namespace(*lines: str) -> str:
@@ -86,6 +99,48 @@ def _namespace_id(cloud: Outside, id: str) -> object:
     return cloud.cluster.send("GET", f"namespaces/{id}")["metadata"]["uid"]
 
 
+def rotated_refreshed(kind: Kind) -> list[Step]:
+    """For an outsider whom `managedFields` does not show."""
+    first, harmful_step = harmful.rotated_refreshed(kind)
+    return [first, replace(harmful_step, needs_history=True)]
+
+
+def write_only_rotated(kind: Kind) -> list[Step]:
+    """The label makes Terraform's entry in `managedFields` the newest."""
+    labelled = kind.declared(ONE, write_only_version=1, tag="b")
+    bumped = kind.declared(ONE, write_only_version=2, tag="b", host="db2")
+    return [
+        new(kind, "a write-only secret", kind.declared(ONE, write_only_version=1)),
+        same(kind, "rotated, and a commit to a label", labelled, outside=kind.rotate),
+        harm(
+            kind, "a commit to the host bumps the revision, and puts the old password back", bumped
+        ),
+    ]
+
+
+def no_longer_ignored(kind: Kind) -> list[Step]:
+    labelled = kind.declared(ONE, ignores_value=True, tag="b")
+    return [
+        new(kind, "a placeholder with ignore_changes", PLACEHOLDER),
+        same(
+            kind,
+            "someone sets the real value, and a commit to a label",
+            labelled,
+            outside=kind.rotate,
+        ),
+        harm(kind, "a bad merge drops ignore_changes", kind.declared(ONE, tag="b")),
+    ]
+
+
+def made_write_only(kind: Kind) -> list[Step]:
+    write_only = kind.declared(ONE, write_only_version=1)
+    return [
+        new(kind, "a placeholder with ignore_changes", PLACEHOLDER),
+        same(kind, "someone sets the real value", outside=kind.rotate),
+        harm(kind, "a commit moves the placeholder to data_wo", write_only),
+    ]
+
+
 _STEPS = {
     "k8s-keys": [
         FIRST_STEP,
@@ -102,18 +157,13 @@ _STEPS = {
         same(SECRET, "someone adds an annotation, and the run removes it", outside=_annotate),
         new(SECRET, "annotated again, and a second value", SECRET.declared(TWO), outside=_annotate),
     ],
-    "k8s-write-only-rotated": [
-        new(SECRET, "a write-only secret", SECRET.declared(ONE, write_only_version=1)),
+    "k8s-one-key-ignored": [
+        new(SECRET, "a placeholder, and ignore_changes for its key", _ignoring_password("db1")),
         same(
             SECRET,
-            "rotated, and a commit to a label",
-            SECRET.declared(ONE, write_only_version=1, tag="b"),
+            "set by hand; a commit to the host",
+            _ignoring_password("db2"),
             outside=SECRET.rotate,
-        ),
-        harm(
-            SECRET,
-            "a commit to the host bumps the revision, and puts the old password back",
-            SECRET.declared(ONE, write_only_version=2, tag="b", host="db2"),
         ),
     ],
     "k8s-migrated": [
@@ -144,9 +194,15 @@ _STEPS = {
         new(SECRET, "a secret with an API key", _secret(WITH_KEY)),
         Step("someone removes the key; it comes back", outside=_remove_key, loses=_api_key),
     ],
-    "k8s-traceless-rotated-refreshed": [
-        replace(step, needs_history=bool(step.loses))
-        for step in harmful.rotated_refreshed(TRACELESS)
+    "k8s-key-removed-refreshed": [
+        new(SECRET, "a secret with an API key", _secret(WITH_KEY)),
+        Step(
+            "removed, a refresh is saved; it comes back",
+            outside=_remove_key,
+            refresh=True,
+            loses=_api_key,
+            needs_history=True,
+        ),
     ],
     "k8s-retyped": [
         new(SECRET, "a placeholder with ignore_changes", PLACEHOLDER),
@@ -170,6 +226,21 @@ _STEPS = {
             outside=_make_with_first_password,
         ),
         new(SECRET, "a second value", _keys_only(TWO)),
+        harm(SECRET, "rotated; the next run puts the old value back", outside=SECRET.rotate),
+    ],
+    "k8s-keys-only-dropped": [
+        same(
+            SECRET,
+            "it takes over the live password",
+            _keys_only(ONE),
+            outside=_make_with_first_password,
+        ),
+        new(SECRET, "a second value", _keys_only(TWO)),
+        harm(SECRET, "a bad merge drops it, and the key with it", ""),
+    ],
+    "k8s-as-manifest": [
+        new(SECRET, "a Secret in kubernetes_manifest", _as_manifest(ONE)),
+        new(SECRET, "a second value", _as_manifest(TWO)),
         harm(SECRET, "rotated; the next run puts the old value back", outside=SECRET.rotate),
     ],
     "k8s-keys-only-forced": [
