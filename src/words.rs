@@ -53,3 +53,17 @@ pub fn sentence(clause: &str) -> String {
         false => format!("{clause}."),
     }
 }
+
+/// "a, b and c".
+pub fn in_a_row(names: &[impl ToString]) -> String {
+    const MOST_NAMED: usize = 6;
+    let mut shown: Vec<_> = names.iter().take(MOST_NAMED).map(ToString::to_string).collect();
+    if names.len() > MOST_NAMED {
+        shown.push(format!("{} more", names.len() - MOST_NAMED));
+    }
+    match shown.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => String::new(),
+    }
+}

@@ -109,7 +109,7 @@ pub fn with_progress<T>(first: &str, work: impl FnOnce(&(dyn Fn(&str) + Sync)) -
     })
 }
 
-pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static MultiStateScan> {
+pub fn survey(sources: &[PathBuf], inputs: Arc<Inputs>) -> Result<&'static mut MultiStateScan> {
     let survey = with_progress("Reading the state", |say| MultiStateScan::take(sources, inputs, say))?;
     // The process is about to end, and freeing a large state piece by piece takes a tenth of the run.
     Ok(Box::leak(Box::new(survey)))

@@ -1,4 +1,4 @@
-//! Reading the values of the secrets that a plan writes. Nothing else in tfmend reads a value from a store.
+//! Reading the values of the secrets that a ruling or an adoption needs. Nothing else in tfmend reads a value from a store.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
@@ -48,7 +48,7 @@ pub fn read_values(
     for question in questions {
         groups.entry((question.target.store(), &question.connection)).or_default().push(question);
     }
-    let tally = Tally::new(say, "Reading the secrets that the plan writes", questions.len());
+    let tally = Tally::new(say, "Reading secrets to compare their values", questions.len());
     let asker = Asker { transport, environment, width: WIDTH };
     let read_group = |((store, connection), group): (_, Vec<&ValueQuestion>)| {
         let most_versions = (MOST_READS / group.len()).clamp(FEWEST_VERSIONS, MOST_VERSIONS);

@@ -120,6 +120,19 @@ impl Block<'_> {
         }
     }
 
+    /// The root module's variables that an argument or a nested block is made from, each with its texts where the
+    /// files give them. Those may be secrets.
+    pub fn variables_in(&self, argument: &str) -> Vec<(String, Option<Vec<String>>)> {
+        let nested = self.section.blocks.iter().filter(|block| block.produces() == argument);
+        let arguments = self.section.arguments.get(argument).into_iter().chain(nested.flat_map(Section::all_arguments));
+        let with_texts = |name: String| {
+            let definition = Scope::of(self.scope.config, &[]).and_then(|root| root.variable(&name));
+            let given = definition.map(|definition| Evaluator::new(self.scope.config).value(&definition));
+            (name, given.filter(|given| value::is_wholly_known(given)).map(|given| value::strings_in(&given)))
+        };
+        feeds::root_variables(&self.scope, arguments.collect()).into_iter().map(with_texts).collect()
+    }
+
     pub(super) fn reached_from(&self, argument: &str) -> Vec<&Argument> {
         self.feeds_of(argument).into_iter().map(|feed| feed.argument).collect()
     }

@@ -1,6 +1,6 @@
 //! The parts of the configuration that a value is made from. Of `local.names.mount`, only that one entry counts.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::ptr;
 use std::sync::{Arc, MutexGuard, PoisonError};
@@ -58,14 +58,25 @@ struct FeedSearch<'a> {
     /// Of the definition that is being searched.
     is_partly_used: bool,
     found: Vec<Feed<'a>>,
+    root_variables: BTreeSet<String>,
 }
 
 /// These arguments, and then what they use of locals, variables and outputs. Nearest first.
-pub fn of<'a>(scope: &Scope<'a>, mut arguments: Vec<&'a Argument>) -> Vec<Feed<'a>> {
+pub fn of<'a>(scope: &Scope<'a>, arguments: Vec<&'a Argument>) -> Vec<Feed<'a>> {
+    searched(scope, arguments).found
+}
+
+/// The root module's variables among those.
+pub fn root_variables<'a>(scope: &Scope<'a>, arguments: Vec<&'a Argument>) -> BTreeSet<String> {
+    searched(scope, arguments).root_variables
+}
+
+fn searched<'a>(scope: &Scope<'a>, mut arguments: Vec<&'a Argument>) -> FeedSearch<'a> {
     arguments.sort_by_key(|argument| argument.span.start);
     let waiting = arguments.into_iter().map(|argument| ((scope.clone(), argument), Vec::new(), false)).collect();
+    let (found, root_variables) = Default::default();
     let mut search =
-        FeedSearch { evaluator: Evaluator::new(scope.config), waiting, is_partly_used: false, found: Vec::new() };
+        FeedSearch { evaluator: Evaluator::new(scope.config), waiting, is_partly_used: false, found, root_variables };
     let mut seen = HashSet::default();
     while let Some((definition, mut members, is_partly_used)) = search.waiting.pop_front() {
         if seen.len() > STEP_LIMIT || members.len() > DEPTH_LIMIT {
@@ -77,7 +88,7 @@ pub fn of<'a>(scope: &Scope<'a>, mut arguments: Vec<&'a Argument>) -> Vec<Feed<'
             search.enter(&definition, &definition.1.expression, &[], &members);
         }
     }
-    search.found
+    search
 }
 
 impl<'a> FeedSearch<'a> {
@@ -183,6 +194,7 @@ impl<'a> FeedSearch<'a> {
         let definitions = match (&reading.value, &scope.key) {
             (NamedValue::Local(name), _) => Vec::from_iter(scope.local(name)),
             (NamedValue::Variable(name), _) => {
+                self.root_variables.extend(scope.path.is_empty().then(|| name.to_string()));
                 // Where a file in effect sets it, the other files are for other runs.
                 let others =
                     scope.alternatives(name).into_iter().filter(|_| !scope.config.root_values.given.contains_key(name));

@@ -30,7 +30,10 @@ impl ConfiguredValue {
             Self::Enforced(argument) => compared(producer, argument, held.as_ref()),
             value => value,
         };
-        Some(by_plan(producer, writing).unwrap_or_else(by_files))
+        Some(match by_plan(producer, writing).unwrap_or_else(by_files) {
+            Self::Enforced(_) | Self::Unseen if producer.gets_live_value => Self::Harmless,
+            value => value,
+        })
     }
 }
 

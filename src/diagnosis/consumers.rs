@@ -34,7 +34,9 @@ pub fn findings<'a>(
     };
     let awaited = Awaited {
         recovered: causes(|finding| finding.recommended().repair == Repair::Recover),
-        repaired: causes(|finding| finding.choices.iter().take(2).any(|choice| choice.repair == Repair::Repoint)),
+        repaired: causes(|finding| {
+            finding.choices.iter().take(2).any(|choice| matches!(choice.repair, Repair::Repoint | Repair::Adopt))
+        }),
         faulty: causes(|_| true),
     };
     let supply = Supply::of(case, causes(|finding| finding.kind == Kind::Gone));

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::case::Case;
 use super::causes::{self, Cause};
 use super::classify::status_of_mention;
+use super::copies::{self, Adoptions, Pasts};
 use super::dropped::{Dropped, StaysOut};
 use super::fault::{Exemption, Kind, ReferenceStatus, Stale};
 use super::finding::{Finding, Site};
@@ -25,6 +26,7 @@ use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, FailureCause, Outlook};
 use crate::state::Address;
 use crate::stores::{Damage, Mention, Reference, Role, Target, Version};
+use crate::values::OldValue;
 
 #[derive(Debug, Default)]
 pub struct Diagnosis {
@@ -32,6 +34,10 @@ pub struct Diagnosis {
     pub findings: Vec<Finding>,
     /// Worst first.
     pub causes: Vec<Cause>,
+    /// For a generator's instance, the findings that recommend its adoption. They are one repair.
+    pub adopting: BTreeMap<usize, Vec<usize>>,
+    /// What this state shows that its secrets have held before.
+    pub old_values: Vec<OldValue>,
     /// One for each of the inventory's mentions.
     pub statuses: Vec<ReferenceStatus>,
     /// How many references the cloud has not settled.
@@ -70,11 +76,13 @@ pub fn diagnose(case: Case) -> Diagnosis {
     exempt_users_of_dropped(case, &findings, &mut statuses);
     let (of_producers, of_consumers): (Vec<_>, Vec<_>) =
         stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
-    findings.extend(
-        of_producers.into_iter().filter_map(|(mention, stale)| producers::finding(&surroundings, mention, stale)),
-    );
+    let pasts = Pasts::of(&knowledge, &statuses);
+    let adoptions = Adoptions::of(case, &pasts);
+    let of_producer = |(mention, stale)| producers::finding(&surroundings, &adoptions, mention, stale);
+    findings.extend(of_producers.into_iter().filter_map(of_producer));
     let of_consumers = consumers::findings(case, by_holder_and_cause(of_consumers), &findings);
     findings.extend(of_consumers);
+    let (old_values, sought) = copies::add_findings(case, &pasts, &adoptions, &mut findings);
     findings.extend(failures::findings(&knowledge, &findings));
     findings.extend(changed_ids::findings(&knowledge));
 
@@ -87,7 +95,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
     for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
         findings[index].import_fails = obstacle;
     }
-    let (outlook, damages) = outlook::of(&surroundings, &mut findings);
+    let (outlook, damages) = outlook::of(&surroundings, &sought, &mut findings);
     let causes = causes::arrange(&mut findings);
     notes.extend(notes::about_last_copies(&findings));
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
@@ -95,6 +103,8 @@ pub fn diagnose(case: Case) -> Diagnosis {
     let (unchecked, suggested_moves) = (count_unchecked(&knowledge, &statuses), surroundings.suggested_moves);
     Diagnosis {
         awaited_stacks: awaited_stacks(case, &statuses, &outlook),
+        adopting: by_generator(&findings),
+        old_values,
         findings,
         causes,
         statuses,
@@ -108,6 +118,16 @@ pub fn diagnose(case: Case) -> Diagnosis {
         damages,
         at: case.now,
     }
+}
+
+fn by_generator(findings: &[Finding]) -> BTreeMap<usize, Vec<usize>> {
+    let mut adopting: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, finding) in findings.iter().enumerate() {
+        for adoption in finding.recommended().remedy.adoptions() {
+            adopting.entry(adoption.generator).or_default().push(index);
+        }
+    }
+    adopting
 }
 
 fn awaited_stacks(case: Case, statuses: &[ReferenceStatus], outlook: &Outlook) -> Vec<String> {

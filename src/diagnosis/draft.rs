@@ -81,6 +81,7 @@ impl Draft {
             cause_name,
             summary: self.summary,
             attributes: self.attributes,
+            copies: Vec::new(),
             evidence: [self.evidence, decision.evidence].concat(),
             if_left_alone: decision.effect.map_or(self.if_left_alone, |effect| effect.text.to_owned()),
             harm: damage.map(|damage| damage.kind),

@@ -1,5 +1,7 @@
 //! A finding: one instance and one cause, with the repairs open to it. It is the diagnosis's result, in words.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::fault::{Kind, Stale};
@@ -7,12 +9,14 @@ use crate::config::Edit;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
 use crate::stores::{Command, Damage, HarmKind, Holder, MASK, Mention, Reference, Role, Target};
+use crate::values::SecretText;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Repair {
     Repoint,
     Forget,
     PutBack,
+    Adopt,
     Recover,
     Apply,
     EditConfig,
@@ -31,6 +35,8 @@ pub struct Finding {
     /// What happened to the cause, in a few words.
     pub summary: String,
     pub attributes: Vec<Attribute>,
+    /// The paths at which it holds an old value of the cause, as they may be shown.
+    pub copies: Vec<String>,
     pub evidence: Vec<EvidenceLine>,
     pub if_left_alone: String,
     pub harm: Option<HarmKind>,
@@ -121,6 +127,8 @@ pub enum Remedy {
     PutBack(Option<Reference>),
     /// With no snapshot, only Terraform can rebuild the instance.
     Import(String),
+    /// For a secret, with the version that its instance then stands for.
+    Adopt(Vec<Arc<Adoption>>, Option<Reference>),
     Run(Vec<Command>),
     Refill(Box<Refill>),
     /// The finding's edits, which tfmend can make.
@@ -187,6 +195,10 @@ impl EvidenceLine {
 }
 
 impl Remedy {
+    pub fn adoptions(&self) -> &[Arc<Adoption>] {
+        if let Self::Adopt(adoptions, _) = self { adoptions } else { &[] }
+    }
+
     pub fn changes_state(&self) -> bool {
         !matches!(self, Self::Nothing | Self::Blocked(_) | Self::Run(_) | Self::Refill(_) | Self::Edit)
     }
@@ -203,12 +215,28 @@ impl Repair {
             Self::Repoint => "repoint",
             Self::Forget => "forget",
             Self::PutBack => "put-back",
+            Self::Adopt => "adopt",
             Self::Recover => "recover",
             Self::Apply => "apply",
             Self::EditConfig => "edit-config",
             Self::None => "none",
         }
     }
+}
+
+/// A generator gets the live value of the secret that it feeds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Adoption {
+    /// Its instance.
+    pub generator: usize,
+    /// The secret and its live version.
+    pub from: Reference,
+    /// `None` until that is read. A scan reads no value.
+    pub result: Option<SecretText>,
+    /// All that the generator feeds and that have another value now.
+    pub secrets: Vec<Reference>,
+    /// The instances of those that need no repair of their own, and still hold the old result.
+    pub settled_secrets: Vec<usize>,
 }
 
 /// A value to copy to a successor. This says where the value is, and does not hold it.

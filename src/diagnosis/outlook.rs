@@ -10,8 +10,10 @@ use super::producers;
 use super::situation::Surroundings;
 use crate::harm::{self, ApplyStatus, Basis, Harm, HarmCause, Harmless, Outlook, RuledChange, Ruling, Subject};
 use crate::plan::{Action, Change};
+use crate::quote::sh;
 use crate::state::Address;
 use crate::stores::{Damage, Role, Target, find_resource_type};
+use crate::values::OldValues;
 
 struct Prediction {
     address: Address,
@@ -21,11 +23,13 @@ struct Prediction {
 }
 
 /// Returns the outlook, and for a prediction what each harm would do.
-pub fn of(surroundings: &Surroundings, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
+pub fn of(surroundings: &Surroundings, old_values: &OldValues, findings: &mut [Finding]) -> (Outlook, Vec<Damage>) {
     let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
     let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
     let answers = &surroundings.knowledge.answers;
-    let outlook = harm::judge(Subject { state, inventory, config, evidence, answers, others, now: case.now }, planned);
+    let subject = Subject { state, inventory, config, evidence, answers, others, old_values, now: case.now };
+    let mut outlook = harm::judge(subject, planned);
+    prefer_adoption(case, &mut outlook, findings);
     if outlook.basis != Basis::FailedPlan {
         overrule(case, &outlook, findings);
     }
@@ -66,6 +70,30 @@ fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Pre
         .into_iter()
         .filter_map(predict)
         .collect()
+}
+
+/// To ignore the value would end the harm too, and leave the old value in the generator and in each copy.
+fn prefer_adoption(case: Case, outlook: &mut Outlook, findings: &[Finding]) {
+    let mut generators = HashMap::default();
+    for adoption in findings.iter().flat_map(|finding| finding.recommended().remedy.adoptions()) {
+        generators.extend(adoption.secrets.iter().map(|secret| (&secret.target, adoption.generator)));
+    }
+    // The adoption alone does not cure a secret whose own finding recommends something else.
+    for finding in findings.iter().filter(|it| it.role == Role::Producer && it.recommended().repair != Repair::Adopt) {
+        finding.cause.iter().for_each(|secret| _ = generators.remove(secret));
+    }
+    for harm in &mut outlook.harms {
+        let secret = match &harm.cause {
+            HarmCause::OldValueOf(secret) => Some(secret),
+            HarmCause::GoesBack { .. } | HarmCause::ValueSentAgain(_) => harm.target.as_ref(),
+            _ => None,
+        };
+        let Some(&generator) = secret.and_then(|secret| generators.get(secret)) else { continue };
+        let address = case.state.address(generator).to_string();
+        harm.own_cure =
+            Some(format!("give {address} the live value, with `tfmend fix --live --adopt {} --write`", sh(&address)));
+        harm.edits.clear();
+    }
 }
 
 fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {

@@ -2,6 +2,7 @@
 
 use super::choose::{Candidate, Decision, choose};
 use super::configured_value::replaces_own_version;
+use super::copies::{Adoptions, with_adoption};
 use super::draft::{Draft, forgetting, recovery, waiting};
 use super::fault::{Fault, Kind, Stale};
 use super::finding::{Attribute, Finding, Remedy, Repair, Site};
@@ -29,6 +30,7 @@ pub fn situation<'a>(
         stale,
         record: Some(Record { case, instance, mention }),
         block: case.block(mention.holder),
+        gets_live_value: false,
     })
 }
 
@@ -39,14 +41,24 @@ pub fn decide(producer: &Producer, candidates: Vec<Candidate>) -> Decision {
     })
 }
 
-pub fn finding(surroundings: &Surroundings, mention: &Mention, stale: &Stale) -> Option<Finding> {
+pub fn finding(
+    surroundings: &Surroundings,
+    adoptions: &Adoptions,
+    mention: &Mention,
+    stale: &Stale,
+) -> Option<Finding> {
     let producer = situation(surroundings, mention, Some(stale))?;
     let case = producer.case();
     let draft = Draft {
         attributes: attributes(&producer, mention, stale),
         ..Draft::of_stale(Site::Held(mention.holder), mention.role, stale, case.now)
     };
-    let finding = draft.finish(case.state, decide(&producer, candidates(&producer, stale)));
+    let mut decision = decide(&producer, candidates(&producer, stale));
+    if let Some(adoptions) = adoptions.for_secret(mention.holder.instance()?) {
+        let adopting = Producer { gets_live_value: true, ..situation(surroundings, mention, Some(stale))? };
+        decision = with_adoption(case, adoptions, decide(&adopting, candidates(&adopting, stale)), decision);
+    }
+    let finding = draft.finish(case.state, decision);
     Some(Finding {
         owns_cause: producer.owns_cause(),
         together: goes_with_cause(&producer, stale),

@@ -40,6 +40,8 @@ pub struct Producer<'a> {
     /// The instance itself: in the state, or in the earlier snapshot.
     pub record: Option<Record<'a>>,
     pub block: Option<Block<'a>>,
+    /// Its generator adopts the live value in the same repair, so the configuration then gives that value.
+    pub gets_live_value: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -37,12 +37,13 @@ pub use relocation::Relocation;
 pub use saved::Saved;
 pub use snapshot::Snapshot;
 pub use statement::Statement;
-pub use values::{StoredValue, Unreadable, ValueAnswer, ValueHistory, ValueQuestion};
+pub use values::{InstanceValue, StoredValue, Unreadable, ValueAnswer, ValueHistory, ValueQuestion};
 
 use crate::config::{Config, Declared};
 use crate::plan::Plan;
 use crate::state::{Address, State};
-use crate::stores::{Scopes, Store};
+use crate::stores::{Scopes, Store, Target};
+use crate::values::OldValue;
 
 /// Everything that is known besides the state and its configuration. Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +63,9 @@ pub struct Evidence {
     /// From `--expiring`: what expires before this time is reported.
     pub expiring_before: Option<Timestamp>,
     pub unpinning: Unpinning,
+    pub metadata_only: bool,
+    /// What the other states of the run show that secrets have held before.
+    pub old_elsewhere: Arc<[OldValue]>,
     /// From `.tfmend-allow`. This and what follows are about one state alone.
     pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,
@@ -71,6 +75,10 @@ pub struct Evidence {
     pub absent: Arc<Absentees>,
     pub connections: Arc<Connections>,
     pub adopted: Arc<BTreeMap<Address, Adoption>>,
+    /// What secrets held before tfmend repaired them, from its backups.
+    pub written_over: Arc<[InstanceValue]>,
+    /// Unlike those in `further`, they outlast a plan.
+    pub values_to_adopt: BTreeMap<Target, Arc<ValueAnswer>>,
     /// With saved evidence: the time of each write by tfmend, and the serial before it.
     pub writes: Vec<(Timestamp, u64)>,
 }
@@ -112,6 +120,11 @@ impl Evidence {
             Some(false) => Declared::No,
             None => config.map_or(Declared::Unknown, |config| config.declares(address)),
         }
+    }
+
+    /// What the store has given of a secret's values, to a ruling or for an adoption.
+    pub fn values_of(&self, secret: &Target) -> Option<&ValueAnswer> {
+        self.values_to_adopt.get(secret).or(self.further.values.get(secret)).map(|answer| &**answer)
     }
 
     pub fn plan(&self) -> Option<&Plan> {

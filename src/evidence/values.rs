@@ -7,7 +7,9 @@ use jiff::Timestamp;
 use zeroize::Zeroizing;
 
 use super::{Connection, Presence};
+use crate::state::Address;
 use crate::stores::Target;
+use crate::values::SecretText;
 
 /// A secret whose values a ruling needs.
 pub struct ValueQuestion {
@@ -17,6 +19,15 @@ pub struct ValueQuestion {
     /// What the check said of it.
     pub presence: Presence,
     pub connection: Arc<Connection>,
+}
+
+/// What a secret's instance held in an earlier version of the state.
+#[derive(Clone, Debug)]
+pub struct InstanceValue {
+    pub address: Address,
+    pub value: SecretText,
+    /// The instance stands for a newer version now, and no refresh has read that yet.
+    pub awaits_refresh: bool,
 }
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! What made a value, such as a `random_password`: whether it has left the state, and whether the live value is its own.
 
 use super::judge::{Judge, Step};
-use super::rotations::{credential_of, each_spelling_of_text, result_of};
+use super::rotations::{credential_of, result_of};
 use super::sources::{Instances, Used};
 use super::value_write::ValueWrite;
 use super::{HarmCause, ValueSource};
@@ -10,6 +10,7 @@ use crate::state::Address;
 use crate::stores::find_resource_type;
 use crate::values::field_kinds::is_setting;
 use crate::values::fields::FieldMap;
+use crate::values::holds;
 
 /// Past this many instances of one resource, the one that made a value is not looked for.
 const SEARCH_LIMIT: usize = 16;
@@ -149,10 +150,4 @@ pub fn gave_every_secret_in(write: &ValueWrite, live: &str) -> bool {
     let is_explained = |path: &[String], text: &str| is_generated(text) || is_setting(path, text);
     is_generated(live)
         && fields.iter().all(|(path, field)| is_explained(path, field.text.as_deref().unwrap_or_default()))
-}
-
-fn holds(value: &str, result: &str) -> bool {
-    let mut is_inside = false;
-    each_spelling_of_text(value, &mut |text| is_inside |= text.contains(result));
-    is_inside
 }

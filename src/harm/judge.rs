@@ -17,6 +17,7 @@ use crate::stores::{
     Class, HarmKind, Inventory, Mention, Reference, ResourceType, Store, Target, Version, find_resource_type,
     judged_type,
 };
+use crate::values::OldValues;
 
 /// The state that was planned, and all that bears on it.
 #[derive(Clone, Copy)]
@@ -28,6 +29,8 @@ pub struct Subject<'a> {
     pub answers: &'a Answers<'a>,
     /// The other states of this run, by label.
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
+    /// What the secrets of those states and this one have held before.
+    pub old_values: &'a OldValues,
     pub now: Timestamp,
 }
 
@@ -271,8 +274,8 @@ impl<'a> Judge<'a> {
     /// A harm that ends if Terraform ignores these arguments.
     pub fn unless_ignored(&self, harm: Harm, arguments: &[&str]) -> Harm {
         let Some(block) = self.block(&harm.address) else { return harm };
-        let at_call = block.location().installed.then(|| block.way_to_ignore(arguments, true));
-        Harm { edits: block.edits_to_ignore(arguments), at_call, ..harm }
+        let own_cure = block.location().installed.then(|| block.way_to_ignore(arguments, true));
+        Harm { edits: block.edits_to_ignore(arguments), own_cure, ..harm }
     }
 }
 

@@ -90,6 +90,7 @@ fn particulars(change: Option<&Change>, ruling: &Ruling) -> Vec<String> {
             return match &doubt.why {
                 Uncertainty::Unanswered(..) | Uncertainty::UnknownContents(_) => vec!["unanswered".to_owned()],
                 Uncertainty::MayGoBack { fields, .. } => fields.clone(),
+                Uncertainty::MayWriteOldValue { secret, arguments } => [&[secret.to_string()], &arguments[..]].concat(),
                 Uncertainty::UnknownOverDrift(argument) => vec![argument.clone()],
                 _ => Vec::new(),
             };
@@ -103,7 +104,7 @@ fn particulars(change: Option<&Change>, ruling: &Ruling) -> Vec<String> {
         }
         (HarmCause::GoesBack { argument, .. }, _) if harm.target.is_none() => vec![argument.clone()],
         (HarmCause::VersionInUse, _) => vec!["in use".to_owned()],
-        (HarmCause::ForcedByReference { object, .. }, _) => vec![object.to_string()],
+        (HarmCause::ForcedByReference { object, .. } | HarmCause::OldValueOf(object), _) => vec![object.to_string()],
         (HarmCause::HoldsVaults(vaults), _) => vaults.iter().map(Target::to_string).collect(),
         (HarmCause::LockOut { argument, .. }, Some(change)) if !is_sensitive(change, argument) => {
             vec![(*argument).to_owned(), change.after.node().get(argument).reveal().to_owned()]

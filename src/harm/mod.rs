@@ -18,6 +18,7 @@ mod key_writers;
 mod last_copy;
 mod mark;
 mod mix_ups;
+mod old_values;
 mod other_types;
 mod outlook;
 mod planned_value;

@@ -1,14 +1,13 @@
 //! The credentials that a plan makes anew though nobody asked for a rotation, and who holds their present values.
 
-use aho_corasick::AhoCorasick;
 use foldhash::{HashMap, HashSet};
-use percent_encoding::percent_decode_str;
 
 use super::judge::Judge;
 use super::{Accident, Assumption, HarmCause, Harmless};
 use crate::plan::{Action, Change, Plan, Reason, has_mark};
 use crate::state::{Address, Key, Node, State};
 use crate::stores::{Credential, find_valuable, judged_type};
+use crate::values::ValueFinder;
 use crate::values::fields::SHORTEST_SECRET;
 
 #[derive(Default)]
@@ -78,11 +77,14 @@ impl<'a> Rotations<'a> {
     fn find_holders(&mut self, state: &State, plan: &'a Plan) {
         let result = |(index, unasked): (usize, &Unasked)| Some((index, result_of(unasked.change)?));
         let (indexes, results): (Vec<_>, Vec<_>) = self.all.iter().enumerate().filter_map(result).unzip();
-        let Some(finder) = AhoCorasick::new(&results).ok().filter(|_| !results.is_empty()) else { return };
+        if results.is_empty() {
+            return;
+        }
+        let finder = ValueFinder::of(results.iter().map(String::as_str));
         let held_in = |node: &Node| {
             let mut found = Vec::new();
-            each_spelling(node, &mut |text| {
-                found.extend(finder.find_iter(text).map(|it| indexes[it.pattern().as_usize()]))
+            node.leaves(&mut |_, leaf, _| {
+                found.extend(finder.found_in(leaf.as_str().unwrap_or_default()).into_iter().map(|it| indexes[it]));
             });
             found.sort_unstable();
             found.dedup();
@@ -205,19 +207,4 @@ pub fn intent(judge: &Judge, change: &Change, credential: &Credential) -> Intent
 pub fn result_of(generator: &Change) -> Option<String> {
     let values = generator.before.node();
     values.text(credential_of(generator)?.secret).filter(|result| result.len() >= SHORTEST_SECRET).map(str::to_owned)
-}
-
-/// Visits each text in the node, also without JSON's escapes and a URL's.
-pub fn each_spelling(node: &Node, visit: &mut dyn FnMut(&str)) {
-    node.leaves(&mut |_, leaf, _| leaf.as_str().into_iter().for_each(|text| each_spelling_of_text(text, visit)));
-}
-
-pub fn each_spelling_of_text(text: &str, visit: &mut dyn FnMut(&str)) {
-    visit(text);
-    if text.contains('%') {
-        visit(&percent_decode_str(text).decode_utf8_lossy());
-    }
-    if text.starts_with(['{', '[']) {
-        each_spelling(&Node::of(text), visit);
-    }
 }

@@ -57,8 +57,8 @@ pub struct Harm {
     pub fields: Vec<String>,
     /// They make Terraform ignore the arguments at fault.
     pub edits: Vec<Edit>,
-    /// For an instance in an installed module: what to do at its call.
-    pub at_call: Option<String>,
+    /// In the place of the usual cure, as for an instance in an installed module.
+    pub own_cure: Option<String>,
     /// The `ADDRESS@MARK` that allows it. A prediction has none.
     pub allow: Option<String>,
 }
@@ -101,6 +101,8 @@ pub enum HarmCause {
         source: ValueSource,
         is_outside_write_proven: bool,
     },
+    /// The arguments in `fields` get a value that this secret has no longer.
+    OldValueOf(Target),
     Emptied(String),
     Placeholder(String),
     /// An update of something else sends this argument's old value again.
@@ -270,6 +272,11 @@ pub enum Uncertainty {
         fields: Vec<String>,
         source: ValueSource,
     },
+    /// These arguments get a value that the secret had before its newest version, which may have the same.
+    MayWriteOldValue {
+        secret: Target,
+        arguments: Vec<String>,
+    },
     /// The refresh found this argument changed, and its new value is known only after the apply.
     UnknownOverDrift(String),
     MayLockOut(&'static str),
@@ -288,7 +295,7 @@ pub enum Uncertainty {
 impl Harm {
     pub fn new(address: Address, kind: HarmKind, target: Option<Target>, cause: HarmCause) -> Self {
         let noun = target.as_ref().map_or("resource", |target| target.noun());
-        Self { address, kind, target, noun, cause, fields: Vec::new(), edits: Vec::new(), at_call: None, allow: None }
+        Self { address, kind, target, noun, cause, fields: Vec::new(), edits: Vec::new(), own_cure: None, allow: None }
     }
 }
 

@@ -5,11 +5,11 @@ use super::consumers::Consumers;
 use super::judge::{Judge, Step, Subject};
 use super::{
     Basis, Failure, FailureCause, Harmless, Outlook, RuledChange, Ruling, Uncertainty, Unjudged, create, delete,
-    hazards, mix_ups, other_types, refresh_only, unsaved, update, users, valuables,
+    hazards, mix_ups, old_values, other_types, refresh_only, unsaved, update, users, valuables,
 };
 use crate::evidence::Planned;
 use crate::plan::{Action, Change};
-use crate::stores::{Role, find_valuable};
+use crate::stores::{HarmKind, Role, find_valuable};
 
 pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     let plan = &planned.plan;
@@ -30,8 +30,13 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     for change in plan.changes.iter().filter(|change| is_a_change(change)) {
         let removal = Step::of(change).and_then(|step| users::of_removed(&judge, step));
         let main = ruling_of(&judge, change, removal.is_some());
+        // A ruling that has found the old value by other means needs no second allowance.
+        let overwrites = matches!(&main, Ruling::Harm(harm) if harm.kind == HarmKind::Overwrite);
         let mut worst = allowances.enter(&mut outlook, Some(change), main);
-        let besides = further_rulings(&judge, &consumers, change);
+        let mut besides = further_rulings(&judge, &consumers, change);
+        if writes(change) && !overwrites {
+            besides.extend(old_values::rulings(&judge, change));
+        }
         for further in [judge.further_objections.take(), besides].concat() {
             let further = allowances.enter(&mut outlook, Some(change), further);
             if further.rank() < worst.rank() {
@@ -52,6 +57,10 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     outlook.read = subject.evidence.further.amount_read();
     outlook.wanted = judge.wanted.take();
     outlook
+}
+
+fn writes(change: &Change) -> bool {
+    matches!(change.action, Action::Create | Action::Update | Action::Replace)
 }
 
 fn is_a_change(change: &Change) -> bool {
@@ -81,7 +90,7 @@ fn ruling_of<'a>(judge: &Judge<'a>, change: &'a Change, is_used_elsewhere: bool)
 /// What a change does besides its main effect. Each needs an allowance of its own.
 fn further_rulings<'a>(judge: &Judge<'a>, consumers: &Consumers<'a>, change: &'a Change) -> Vec<Ruling> {
     let mut rulings = Vec::new();
-    if matches!(change.action, Action::Create | Action::Update | Action::Replace) {
+    if writes(change) {
         rulings.extend(hazards::rulings(judge, change));
     }
     let Some(step) = Step::of(change) else { return rulings };

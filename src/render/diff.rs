@@ -6,8 +6,9 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::{Line, Tone};
 use crate::diagnosis::Refill;
 use crate::quote::sh_command;
-use crate::repair::{Repairs, Set, StateChange};
+use crate::repair::{Repairs, ResultChange, ResultOrigin, Set, StateChange};
 use crate::stores::MASK;
+use crate::words::in_a_row;
 
 /// One row of a side-by-side view; a unified view puts the old above the new.
 #[derive(Clone, Debug)]
@@ -48,6 +49,7 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
         };
         let mut body: Vec<_> = match change {
             StateChange::Repoint { .. } => Vec::new(),
+            StateChange::Adopt(change) => adoption(change),
             StateChange::Forget(object) => {
                 whole("-", Tone::Removed, &object.id).map(|line| DiffRow::Pair(line, None)).into()
             }
@@ -76,6 +78,22 @@ pub fn unified(rows: &[DiffRow]) -> Vec<Line> {
         DiffRow::Pair(old, new) => [old, new],
     };
     rows.iter().flat_map(lines).flatten().collect()
+}
+
+fn adoption(ResultChange { from, secrets, outputs, .. }: &ResultChange) -> Vec<DiffRow> {
+    let origin = match from {
+        ResultOrigin::Secret(reference) => format!("tfmend reads the new value from {reference}"),
+        ResultOrigin::Snapshot(snapshot) => {
+            format!("The value comes back from the backup of serial {}", snapshot.serial)
+        }
+    };
+    let removed = Line::new(Tone::Removed, format!("- result = {MASK}"));
+    let added = Line::new(Tone::Added, format!("+ result = {MASK}"));
+    let others = secrets.iter().map(ToString::to_string).chain(outputs.iter().map(|name| format!("output.{name}")));
+    let others = in_a_row(&Vec::from_iter(others));
+    let notes = [Some(format!("{origin}.")), (!others.is_empty()).then(|| format!("It also goes into {others}."))];
+    let notes = notes.into_iter().flatten().map(|text| DiffRow::Across(Line::plain(text).indented(2)));
+    [DiffRow::Pair(Some(removed), Some(added))].into_iter().chain(notes).collect()
 }
 
 fn row(set: &Set) -> DiffRow {

@@ -44,6 +44,13 @@ pub fn attribute(attribute: &Attribute) -> Vec<Line> {
     }
 }
 
+pub fn copies(finding: &Finding) -> impl Iterator<Item = Line> {
+    finding
+        .copies
+        .iter()
+        .map(|path| Line::new(Tone::Muted, format!("  {path} ")).with(Tone::Warning, "holds the old value"))
+}
+
 /// Where to edit the configuration, and the text to put there.
 pub fn edit(edit: &Edit) -> Vec<Line> {
     let (file, number) = (edit.at.file.display(), edit.at.line);

@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::report::{Report, Scanned};
 use crate::config::Edit;
-use crate::diagnosis::{Choice, Finding, Remedy};
+use crate::diagnosis::{Attribute, Choice, Finding, Remedy};
 use crate::quote::{self, sh_command};
-use crate::stores::Role;
+use crate::stores::{MASK, Role};
 
 pub const FORMAT_VERSION: u64 = 1;
 
@@ -79,8 +79,10 @@ pub fn role(role: Role) -> &'static str {
 }
 
 fn finding(finding: &Finding) -> Value {
-    let attributes =
-        finding.attributes.iter().map(|it| json!({"path": it.path, "reference": it.reference, "current": it.current}));
+    let reference =
+        |it: &Attribute| json!({"path": it.path, "by": "reference", "reference": it.reference, "current": it.current});
+    let copy = |path: &String| json!({"path": path, "by": "value", "reference": MASK, "current": null});
+    let attributes = finding.attributes.iter().map(reference).chain(finding.copies.iter().map(copy));
     let evidence = finding.evidence.iter().map(|line| json!({"origin": line.origin, "says": line.text}));
     json!({
             "address": finding.address,

@@ -2,6 +2,7 @@
 
 pub mod apply;
 pub mod comparison;
+pub mod copies;
 pub mod diff;
 pub mod estate;
 pub mod events;
@@ -9,6 +10,7 @@ pub mod export;
 pub mod file_diff;
 pub mod finding;
 pub mod guard;
+mod holders;
 mod invocation;
 pub mod json;
 mod line;

@@ -1,5 +1,6 @@
 //! What `scan` prints for a person.
 
+use super::holders::CopiedSecrets;
 use super::verdict::{self, Verdict};
 use super::{Invocation, Line, Said, Tone, apply, estate};
 use crate::diagnosis::{Diagnosis, Finding};
@@ -14,6 +15,8 @@ use crate::words::{count, date};
 
 /// For the findings. With the notes and the verdict, a report then fits in two screens.
 const MOST_LINES: usize = 48;
+/// The list of who holds an old value needs the rest.
+const MOST_LINES_BESIDE_COPIES: usize = 6;
 const MOST_NOTES: usize = 12;
 
 /// One state's part in a scan.
@@ -79,7 +82,7 @@ impl Scanned<'_> {
         }
     }
 
-    fn lines(&self, level: DetailLevel, said: &mut Said) -> Vec<Line> {
+    fn lines(&self, copied: &CopiedSecrets, level: DetailLevel, said: &mut Said) -> Vec<Line> {
         let instances = count(self.state.instances.len(), "instance");
         let has_state = self.evidence.planned.as_ref().is_none_or(|planned| planned.has_state);
         let serial = if has_state { format!(" · serial {}", self.state.serial) } else { String::new() };
@@ -93,7 +96,7 @@ impl Scanned<'_> {
         }
         lines.extend(verdict::banner(self.diagnosis).map(|banner| Line::new(Tone::Danger, banner)));
         lines.extend(apply::details_beyond(&self.diagnosis.beyond_findings(), said));
-        [lines, summary::lines(self.diagnosis, level, said), vec![Line::default()]].concat()
+        [lines, summary::lines(self.diagnosis, &|it| copied.has(it), level, said), vec![Line::default()]].concat()
     }
 }
 
@@ -140,26 +143,39 @@ impl Report<'_> {
     /// Without `details`, it says as much as fits in a screen or two.
     pub fn lines(&self, details: bool) -> Vec<Line> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
-        let speaking: Vec<_> = self.states.iter().filter(|scanned| is_one || !scanned.diagnosis.is_quiet()).collect();
+        let copied = if details { CopiedSecrets::default() } else { CopiedSecrets::of(self) };
+        let has_more_to_say = |it: &Scanned| {
+            !it.diagnosis.findings.iter().all(|finding| copied.has(finding))
+                || !it.diagnosis.beyond_findings().is_quiet()
+        };
+        let speaking: Vec<_> = self.states.iter().filter(|scanned| is_one || has_more_to_say(scanned)).collect();
         let verdict = self.verdict();
         let at = |level| {
             let (mut lines, mut said) = (Vec::new(), Said::ending_with(&verdict));
             for scanned in &speaking {
                 said.enter_stack(if is_one { "" } else { &scanned.label });
-                lines.extend(scanned.lines(level, &mut said));
+                lines.extend(scanned.lines(&copied, level, &mut said));
             }
             (level, lines, said)
         };
-        let may_fit =
-            |level: &DetailLevel| details || *level != DetailLevel::Whole || self.findings().count() <= MOST_LINES;
+        let room = if copied.is_empty() { MOST_LINES } else { MOST_LINES_BESIDE_COPIES };
+        let may_fit = |level: &DetailLevel| {
+            details
+                || *level != DetailLevel::Whole
+                || self.findings().filter(|(_, it)| !copied.has(it)).count() <= MOST_LINES
+        };
         let mut levels = [DetailLevel::Whole, DetailLevel::Summary].into_iter().filter(may_fit).map(at);
-        let fitting = levels.find(|(_, lines, _)| details || lines.len() <= MOST_LINES);
+        let fitting = levels.find(|(_, lines, _)| details || lines.len() <= room);
         let (level, mut lines, mut said) = fitting.unwrap_or_else(|| at(DetailLevel::Headlines));
-        if !is_one {
-            // The table and the verdict speak for many stacks.
-            if !details && lines.len() > 2 * MOST_LINES {
-                (lines, said) = (Vec::new(), Said::ending_with(&verdict));
-            }
+        // The table and the verdict speak for many stacks.
+        if !is_one && !details && lines.len() > 2 * MOST_LINES {
+            (lines, said) = (Vec::new(), Said::ending_with(&verdict));
+        }
+        said.enter_stack("");
+        lines.extend(copied.lines(!is_one, &mut said));
+        // The list of copies names the states.
+        if !is_one && (copied.is_empty() || !self.unreadable.is_empty() || self.states.iter().any(Scanned::is_guarded))
+        {
             lines.extend(self.table());
         }
         let mut notes = self.notes_as(|note| said.unsaid(note));
@@ -167,7 +183,7 @@ impl Report<'_> {
             let rest = notes.split_off(MOST_NOTES);
             notes.push(format!("To see {}, add --details.", count(rest.len(), "more note")));
         }
-        if level != DetailLevel::Whole {
+        if level != DetailLevel::Whole || !copied.is_empty() {
             let hint = "This is a summary. `tfmend scan --details` shows every finding.";
             lines.extend([Line::new(Tone::Muted, hint), Line::default()]);
         }

@@ -53,8 +53,15 @@ impl DetailLevel {
     }
 }
 
-pub fn lines(diagnosis: &Diagnosis, level: DetailLevel, said: &mut Said) -> Vec<Line> {
-    let all = events::of(&[diagnosis]);
+pub fn lines(
+    diagnosis: &Diagnosis,
+    is_said: &dyn Fn(&Finding) -> bool,
+    level: DetailLevel,
+    said: &mut Said,
+) -> Vec<Line> {
+    let mut all = events::of(&[diagnosis]);
+    all.iter_mut().for_each(|event| event.causes.retain(|(_, it)| !is_said(&diagnosis.findings[it.findings.start])));
+    all.retain(|event| !event.causes.is_empty());
     let ((shown, rest), mut lines) = (level.cut(&all, MOST_EVENTS, "more cause"), Vec::new());
     for event in shown {
         lines.extend((level != DetailLevel::Headlines || lines.is_empty()).then(Line::default));
@@ -113,7 +120,7 @@ fn grouped<'a, K: Eq + std::hash::Hash>(
     groups
 }
 
-fn cure(finding: &Finding, said: &mut Said) -> Line {
+pub(super) fn cure(finding: &Finding, said: &mut Said) -> Line {
     let choice = finding.recommended();
     let text = said.cure_or_pointer(&choice.text);
     match choice.repair {
@@ -147,7 +154,13 @@ fn explained(
                 finding.attributes.iter().take(if finding.role == Role::Producer { 1 } else { usize::MAX });
             let own = remarks(finding);
             let own = own.iter().filter(&mut is_new).flat_map(|remark| remark.shown(said));
-            lines.extend(attributes.flat_map(finding::attribute).chain(own).map(|line| line.indented(2)));
+            lines.extend(
+                attributes
+                    .flat_map(finding::attribute)
+                    .chain(finding::copies(finding))
+                    .chain(own)
+                    .map(|line| line.indented(2)),
+            );
         }
     }
     lines.extend(rest);
@@ -155,6 +168,12 @@ fn explained(
     let (urgent, rest) = level.cut(&urgent, MOST_REMARKS, "more remark");
     closing.extend(urgent);
     lines.into_iter().chain(closing.into_iter().flat_map(|remark| remark.shown(said))).chain(rest).collect()
+}
+
+/// What must not be missed about the finding, and is not in `remarked` yet.
+pub(super) fn urgent_remarks(finding: &Finding, remarked: &mut HashSet<String>, said: &mut Said) -> Vec<Line> {
+    let new = remarks(finding).into_iter().filter(|remark| remark.is_urgent && remarked.insert(remark.text.clone()));
+    new.flat_map(|remark| remark.shown(said)).collect()
 }
 
 fn remarks(finding: &Finding) -> Vec<FindingRemark> {

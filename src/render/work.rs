@@ -81,7 +81,7 @@ fn from_findings(scanned: &Scanned) -> Work {
     work.add_recoveries(findings, invocation);
     work.add_refills(findings, invocation);
     let makes_edits = work.add_edits(diagnosis, invocation);
-    work.add_repairs(diagnosis, invocation, makes_edits);
+    work.add_repairs(scanned, makes_edits);
     work.offer_untaint(diagnosis);
     let unverified: Vec<_> = findings.iter().filter(|finding| finding.kind == Kind::Unverified).collect();
     let (logged, unanswered): (Vec<&Finding>, Vec<_>) =
@@ -185,7 +185,7 @@ impl Work {
         }
     }
 
-    fn add_repairs(&mut self, diagnosis: &Diagnosis, invocation: &Invocation, makes_edits: bool) {
+    fn add_repairs(&mut self, Scanned { diagnosis, invocation, evidence, .. }: &Scanned, makes_edits: bool) {
         let mut staging = Staging::default();
         staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
         let staged = staging.chosen().map(|(index, _)| &diagnosis.findings[index].recommended().remedy);
@@ -200,6 +200,8 @@ impl Work {
             let needs_script = !invocation.can_plan && changes.iter().any(|remedy| matches!(remedy, Remedy::Import(_)));
             // Only the plan of a move shows whether it needs an edit too.
             let may_need_edit = diagnosis.findings.iter().any(|it| it.is_part_of_move && it.needs_plan);
+            // What a plan has shown of a secret's values, `fix` sees only if it plans before it has a repair.
+            let may_need_edit = may_need_edit || (evidence.planned.is_some() && !diagnosis.adopting.is_empty());
             let flags = match invocation.writing {
                 _ if needs_script => &["--emit", "sh"],
                 ["--write"] if may_need_edit && invocation.can_plan => &["--edit", "--write"],
@@ -268,7 +270,13 @@ fn cured_by_apply(Diagnosis { findings, outlook, .. }: &Diagnosis) -> Option<Str
     let is_all = applies.len() == findings.len();
     let noun = if is_all || applies.iter().any(|it| it.role == Role::Producer) { "instance" } else { "consumer" };
     let opening = if is_all { "The state needs no repair. An" } else { "Then an" };
-    Some(format!("{opening} apply gives the current reference to {}.", count(holders(&applies), noun)))
+    let gets =
+        match (applies.iter().any(|it| !it.attributes.is_empty()), applies.iter().any(|it| !it.copies.is_empty())) {
+            (false, true) => "value",
+            (true, true) => "reference or value",
+            (_, false) => "reference",
+        };
+    Some(format!("{opening} apply gives the current {gets} to {}.", count(holders(&applies), noun)))
 }
 
 /// With a plan, its verdict says enough.

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{ObjectAddress, Patch, Set, StateChange};
+use super::{ObjectAddress, Patch, Set, StateChange, adoption};
 use crate::problem::{Problem, Result};
 use crate::state::{State, StateEdit};
 use crate::stores::{Condition, find_references, is_secret_field, repointable_type, split_bare_version};
@@ -29,7 +30,7 @@ impl Patch {
         let (mut edits, mut touched) = (Vec::new(), HashSet::new());
         for change in &self.changes {
             let instance = match change {
-                StateChange::Repoint { address, .. } => state.find(address),
+                StateChange::Repoint { .. } | StateChange::Adopt(_) => state.find(change.address()),
                 StateChange::Forget(object) | StateChange::PutBack { object, .. } => object.find(state),
             };
             let instance = instance.ok_or_else(|| conflict(change, "the state has no such instance"))?;
@@ -56,6 +57,7 @@ impl Patch {
             }
         }
         edits.extend(self.outputs.iter().filter(|_| !self.moved.is_empty()).flat_map(|output| output.edits(state)));
+        edits.extend(adoption::edits(&Vec::from_iter(self.adoptions()), state)?);
         let after = state.edited(&edits, serial)?;
         match self
             .changes
@@ -115,6 +117,7 @@ fn conflict(change: &StateChange, why: &str) -> Problem {
 fn is_in_place(change: &StateChange, state: &State) -> bool {
     match change {
         StateChange::Forget(object) => object.find(state).is_none(),
+        StateChange::Adopt(change) => change.is_in_place(state),
         StateChange::PutBack { object, .. } => {
             object.id.is_some()
                 && object.find(state).is_some_and(|instance| ObjectAddress::of(state, instance) == object.after(change))
@@ -164,6 +167,7 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
             || find_references(text).first().is_some_and(|found| found.text == text)
     };
     match (&steps[..], set.at) {
+        (_, None) if is_of_recorded_version(set, type_name) => true,
         (["", "attributes" | "attributes_flat", name], None) => {
             resource_type.is_some_and(|resource_type| resource_type.id_attributes.contains(name))
         }
@@ -178,10 +182,25 @@ fn is_allowed(set: &Set, state: &State, instance: usize) -> bool {
     }
 }
 
+/// A version's number or time, which a refresh would take up too.
+fn is_of_recorded_version(set: &Set, type_name: &str) -> bool {
+    let is_number_or_time = |value: &Option<Value>| match value {
+        Some(Value::String(text)) => text.parse::<u64>().is_ok() || text.parse::<Timestamp>().is_ok(),
+        other => other.as_ref().is_some_and(Value::is_u64),
+    };
+    repointable_type(type_name).is_some_and(|it| it.recorded_version.contains(&&*set.path))
+        && is_number_or_time(&set.old)
+        && is_number_or_time(&set.new)
+}
+
 /// Whether the instance still names an object of the same name, and only what a repoint sets has changed.
 fn only_repoints(change: &StateChange, before: &State, after: &State) -> bool {
-    let mut whole = change.sets().iter().filter(|set| set.at.is_none() && !set.is_of_taint()).peekable();
     let address = change.address();
+    let mut whole = change
+        .sets()
+        .iter()
+        .filter(|set| set.at.is_none() && !set.is_of_taint() && !is_of_recorded_version(set, &address.type_name))
+        .peekable();
     let repointed = || {
         let resource_type = repointable_type(&address.type_name)?;
         let (old, new) = (before.attributes(before.find(address)?), after.attributes(after.find(address)?));

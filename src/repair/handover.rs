@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Patch;
+use super::{Patch, ResultChange};
 use crate::problem::Result;
 use crate::{document, quote};
 
@@ -53,6 +53,10 @@ impl Handover {
 
     pub fn has_edits(&self) -> bool {
         self.stacks.iter().any(|stack| !stack.edits.is_empty())
+    }
+
+    pub fn adoptions(&self) -> impl Iterator<Item = &ResultChange> {
+        self.stacks.iter().flat_map(|stack| stack.patch.adoptions())
     }
 
     /// One state's changes stand alone, with nothing around them.

@@ -1,5 +1,6 @@
 //! From findings and choices to a patch; applying and inverting it.
 
+mod adoption;
 mod apply;
 mod file_change;
 mod handover;
@@ -11,6 +12,7 @@ mod replay;
 mod selection;
 mod staging;
 
+pub use adoption::{NewResult, ResultChange, ResultOrigin};
 pub use file_change::FileChange;
 pub use handover::{Handover, StackPatch};
 pub use outputs::OutputChange;

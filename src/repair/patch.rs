@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::OutputChange;
+use super::{OutputChange, ResultChange};
 use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
@@ -44,6 +44,7 @@ pub enum StateChange {
         attributes: Vec<Set>,
     },
     Forget(ObjectAddress),
+    Adopt(ResultChange),
     PutBack {
         #[serde(flatten)]
         object: ObjectAddress,
@@ -108,6 +109,15 @@ impl Patch {
         document::parse(bytes, "a patch file", FORMAT_VERSION, "make it again with `tfmend fix --emit patch`")
     }
 
+    pub fn adoptions(&self) -> impl Iterator<Item = &ResultChange> {
+        self.changes.iter().filter_map(|change| if let StateChange::Adopt(it) = change { Some(it) } else { None })
+    }
+
+    /// Whether other stacks read something else as soon as it is written.
+    pub fn changes_outputs(&self) -> bool {
+        !self.outputs.is_empty() || self.adoptions().any(|change| !change.outputs.is_empty())
+    }
+
     /// One line a change, such as `forget azurerm_key_vault.main`.
     pub fn summary(&self) -> Vec<String> {
         let outputs = self.outputs.iter().map(|output| format!("move output.{}", output.name));
@@ -132,6 +142,7 @@ impl Patch {
             StateChange::Forget(object) => {
                 StateChange::PutBack { object: object.clone(), snapshot: snapshot.clone(), attributes: Vec::new() }
             }
+            StateChange::Adopt(change) => StateChange::Adopt(change.inverse(before, &snapshot)),
             StateChange::PutBack { object, .. } => StateChange::Forget(object.after(change)),
         };
         Self {
@@ -147,7 +158,7 @@ impl Patch {
 impl StateChange {
     pub fn address(&self) -> &Address {
         match self {
-            Self::Repoint { address, .. } => address,
+            Self::Repoint { address, .. } | Self::Adopt(ResultChange { address, .. }) => address,
             Self::Forget(object) | Self::PutBack { object, .. } => &object.address,
         }
     }
@@ -155,7 +166,7 @@ impl StateChange {
     pub fn sets(&self) -> &[Set] {
         match self {
             Self::Repoint { attributes, .. } | Self::PutBack { attributes, .. } => attributes,
-            Self::Forget(_) => &[],
+            Self::Forget(_) | Self::Adopt(_) => &[],
         }
     }
 }
@@ -238,6 +249,7 @@ impl fmt::Display for StateChange {
             Self::Repoint { attributes, .. } if attributes[..] == [Set::untainting()] => ("untaint", &None),
             Self::Repoint { attributes, .. } if attributes[..] == [Set::untainting().inverse()] => ("taint", &None),
             Self::Repoint { .. } => ("repoint", &None),
+            Self::Adopt(_) => ("adopt", &None),
             Self::Forget(object) => ("forget", &object.deposed),
             Self::PutBack { object, .. } => ("put-back", &object.deposed),
         };

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{ObjectAddress, OutputChange, Patch, Set, SnapshotId, Staging, StateChange, replay};
+use super::{ObjectAddress, OutputChange, Patch, ResultChange, Set, SnapshotId, Staging, StateChange, replay};
 use crate::diagnosis::{
-    Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Places, Refill, Remedy, Repair, Site,
+    Adoption, Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Places, Refill, Remedy, Repair, Site,
 };
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
@@ -57,7 +57,7 @@ impl Repairs {
                 .or_default()
                 .extend(state.instances[instance].tainted.then(Set::untainting));
         }
-        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs, moves } = touched;
+        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs, moves, adoptions } = touched;
         repairs.patch.outputs = moved_outputs(case, diagnosis, &moves);
         let moved = &repairs.patch.moved;
         let changes = &mut repairs.patch.changes;
@@ -71,6 +71,9 @@ impl Repairs {
                     to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to, moved)).collect(),
             }));
         }
+        let adoption =
+            |(adoption, secrets): (_, Vec<_>)| StateChange::Adopt(ResultChange::of(case, adoption, &secrets));
+        changes.extend(adoptions.into_values().map(adoption));
         let kept = repoints.into_iter().filter(|(instance, sets)| !sets.is_empty() && !removed.contains(instance));
         changes.extend(
             kept.map(|(instance, attributes)| StateChange::Repoint { address: state.address(instance), attributes }),
@@ -103,6 +106,14 @@ impl Repairs {
                 to,
                 &self.patch.moved,
             )),
+            (Remedy::Adopt(adoptions, version), _, Some(instance)) => {
+                for adoption in adoptions {
+                    let (_, secrets) = touched.adoptions.entry(adoption.generator).or_insert((adoption, Vec::new()));
+                    secrets.extend(version.as_ref().map(|_| instance));
+                }
+                let sets = version.iter().flat_map(|to| take_up(case, instance, to, &self.patch.moved));
+                touched.repoints.entry(instance).or_default().extend(sets);
+            }
             (Remedy::Rewrite(attributes), _, Some(instance)) => {
                 let entry = state.entry(instance);
                 let root = if entry.get("attributes").is_object() { "/attributes" } else { "/attributes_flat" };
@@ -142,6 +153,8 @@ struct TouchedInstances<'d> {
     repoints: BTreeMap<usize, Vec<Set>>,
     /// The indexes are the snapshot's.
     put_backs: BTreeMap<usize, Option<&'d Reference>>,
+    /// By the generator, with the instances of the secrets that are repaired with it.
+    adoptions: BTreeMap<usize, (&'d Adoption, Vec<usize>)>,
     /// The old vaults and secrets.
     moves: BTreeSet<&'d Target>,
 }
@@ -249,6 +262,28 @@ fn repoint(
         resource_type.assignments(&state.attributes(instance), from, to).into_iter().filter_map(set).collect();
     sets.sort_by_key(|set| set.name() != "id");
     sets
+}
+
+/// An instance that gets the live value must stand for the live version too, or a scan would take that value for an old one.
+fn take_up(case: Case, instance: usize, to: &Reference, moved: &BTreeSet<Address>) -> Vec<Set> {
+    let resource_type = case.inventory.produced_by(instance).and_then(|own| own.resource_type());
+    let pointers = resource_type.map_or(&[][..], |it| it.recorded_version);
+    if pointers.is_empty() {
+        return repoint(case.state, case.inventory, instance, to, moved);
+    }
+    let entry = case.state.entry(instance);
+    let set = |(pointer, text): (&&str, Option<String>)| {
+        let (old, text): (Value, _) = (serde_json::from_str(entry.at(pointer)?.reveal()).ok()?, text?);
+        let new = if old.is_number() { text.parse::<u64>().ok()?.into() } else { Value::from(text) };
+        (old != new && !old.is_null()).then(|| Set {
+            path: (*pointer).to_owned(),
+            at: None,
+            old: Some(old),
+            new: Some(new),
+        })
+    };
+    let texts = [to.version.exact().map(str::to_owned), to.existed_at.map(|time| time.to_string())];
+    pointers.iter().zip(texts).filter_map(set).collect()
 }
 
 /// Adds a set for each reference, at its place in the string as the earlier sets leave it.

@@ -31,6 +31,10 @@ impl Selection {
         self.named.is_empty() && self.untaint.is_empty()
     }
 
+    pub fn names_for_adoption(&self, generator: &Address) -> bool {
+        self.named.iter().any(|(repair, selector)| *repair == Repair::Adopt && selector.contains(generator))
+    }
+
     /// Whether the edits for this instance or output are wanted.
     pub fn covers(&self, holder: &str) -> bool {
         let named = self.named.iter().map(|(_, selector)| selector).chain(&self.untaint);
@@ -136,9 +140,15 @@ impl Selectable<'_> {
             _ if found.is_empty() && offered.is_empty() && !self.only.is_empty() => {
                 return Err(Problem::new(format!("nothing at {selector} is under --only"), "check both addresses"));
             }
-            Repair::Forget | Repair::Repoint if found.is_empty() => return Err(not_in_state(selector)),
+            Repair::Forget | Repair::Repoint | Repair::Adopt if found.is_empty() => return Err(not_in_state(selector)),
             Repair::Forget => staging.forgotten.extend(found),
             _ if !offered.is_empty() => {}
+            Repair::Adopt => {
+                return Err(Problem::new(
+                    format!("tfmend knows no generator at {selector} whose secret has another live value"),
+                    "give the address of a random_password, random_string or random_bytes that feeds a secret, and add --live",
+                ));
+            }
             Repair::PutBack => return Err(self.nothing_to_put_back(selector)),
             _ => {
                 return Err(Problem::new(

@@ -64,6 +64,11 @@ impl Staging {
         if self.chosen.insert(index, choice) == Some(choice) || comes_first(&chosen.remedy) {
             return;
         }
+        for other in adopting_with(diagnosis, &chosen.remedy) {
+            if !self.chosen.contains_key(&other) {
+                self.stage(diagnosis, other, 0);
+            }
+        }
         if chosen.repair == Repair::Forget && finding.owns_cause && matches!(finding.kind, Kind::Gone | Kind::Replaced)
         {
             for other in producers(diagnosis, index) {
@@ -79,7 +84,10 @@ impl Staging {
     }
 
     pub fn unstage(&mut self, diagnosis: &Diagnosis, index: usize) {
-        self.chosen.remove(&index);
+        if let Some(choice) = self.chosen.remove(&index) {
+            let together = adopting_with(diagnosis, &diagnosis.findings[index].choices[choice].remedy);
+            together.for_each(|other| self.unstage(diagnosis, other));
+        }
         // What is in a forgotten vault cannot stay without it.
         let owners = producers(diagnosis, index)
             .filter(|&other| diagnosis.findings[other].owns_cause && diagnosis.findings[index].role == Role::Producer);
@@ -157,7 +165,12 @@ fn comes_first(remedy: &Remedy) -> bool {
 }
 
 fn moves_to_successor(repair: Repair) -> bool {
-    matches!(repair, Repair::Repoint | Repair::PutBack)
+    matches!(repair, Repair::Repoint | Repair::PutBack | Repair::Adopt)
+}
+
+/// The generator's finding, and those of the secrets that it feeds.
+fn adopting_with<'d>(diagnosis: &'d Diagnosis, remedy: &'d Remedy) -> impl Iterator<Item = usize> + 'd {
+    remedy.adoptions().iter().filter_map(|adoption| diagnosis.adopting.get(&adoption.generator)).flatten().copied()
 }
 
 fn cause_of(diagnosis: &Diagnosis, index: usize) -> usize {

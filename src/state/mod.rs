@@ -25,7 +25,7 @@ pub use envelope::GIVE_THE_STATE;
 pub use head::StateHead;
 pub use node::{Node, Path};
 pub use sensitive::{SecretTexts, SensitivePaths};
-pub use splice::StateEdit;
+pub use splice::{StateEdit, go_json};
 
 /// In bytes.
 const LONG_DEPENDENCIES: usize = 2048;

@@ -199,7 +199,8 @@ fn splice(text: &str, within: Span, mut splices: Vec<Splice>) -> Result<String> 
     Ok(result)
 }
 
-fn go_json(value: &serde_json::Value) -> String {
+/// As Terraform spells it.
+pub fn go_json(value: &serde_json::Value) -> String {
     value.to_string().replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e")
 }
 

@@ -25,6 +25,8 @@ pub struct ResourceType {
     /// An instance is one immutable version, and a new value replaces the instance.
     pub(super) one_version: bool,
     pub new_version: NewVersion,
+    /// Where a refresh takes up the newest version: the JSON pointers of its id and of its time in an instance.
+    pub recorded_version: &'static [&'static str],
     pub effects: &'static Effects,
     pub applying: &'static Applying,
     pub read: fn(attributes: &Node) -> Option<Claim>,
@@ -201,6 +203,7 @@ impl ResourceType {
         name: "",
         owns: Owns::Object,
         id_attributes: &["id"],
+        recorded_version: &[],
         lost_by_import: &[],
         required_id_attributes: &[],
         can_make: |_| false,

@@ -8,8 +8,9 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use rayon::prelude::*;
 
 use super::scene::Scene;
+use crate::render::copies;
 use crate::state::address::module_path;
-use crate::stores::{Class, Holder, Mention, Target};
+use crate::stores::{Class, Holder, Mention, Role, Target};
 use crate::workflow::Loaded;
 
 #[derive(Default)]
@@ -136,8 +137,12 @@ fn users(scene: &Scene, target: &Target) -> Vec<usize> {
     let inventory = &scene.session.loaded.inventory;
     let objects = inventory.objects().keys().filter(|object| object.is_within(target));
     let mentions = objects.flat_map(|object| inventory.naming(object));
+    let own = [scene.session.scanned()];
+    let sought = copies::sought_values(&own, &|secret| secret.is_some_and(|secret| secret.is_within(target)));
+    let copies = copies::copies_of(&own, &sought).into_iter().flatten().map(|copy| (Role::Consumer, copy.holder));
+    let holders = mentions.map(|mention| (mention.role, mention.holder)).chain(copies);
     let by_role: BTreeSet<_> =
-        mentions.filter_map(|mention| Some((mention.role, *scene.index.node_of.get(&mention.holder)?))).collect();
+        holders.filter_map(|(role, holder)| Some((role, *scene.index.node_of.get(&holder)?))).collect();
     let mut seen = BTreeSet::new();
     by_role.into_iter().map(|(_, node)| node).filter(|&node| seen.insert(node)).collect()
 }

@@ -70,7 +70,8 @@ table! {
     Find "find" "/" LISTS, "find" "Search addresses and references";
     Reveal "reveal" "x" &[Resources], "reveal" "Reveal one value, until the selection moves";
     RevealAll "reveal-all" "X" &[Resources], "" "Reveal the values that Terraform does not mark sensitive";
-    Follow "follow" "o" LISTS, "uses" "List everything that uses this vault or secret";
+    Follow "follow" "o" LISTS, "uses" "List everything that uses this vault or secret, or holds its value";
+    Holders "holders" "H" LISTS, "" "List what holds a value, which you type or paste unseen";
     Forget "forget" "d" &[Resources], "forget" "Stage forgetting this instance, after seeing its dependents";
     Untaint "untaint" "t" LISTS, "" "Stage removing the taint of this instance, or of each one that an apply would destroy";
     Move "move" "m" LISTS, "" "Give the successor of a vault, a mount or a secret";

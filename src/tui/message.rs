@@ -15,6 +15,7 @@ use crate::render::Line;
 use crate::render::comparison::ComparedHolder;
 use crate::repair::Staging;
 use crate::state::Address;
+use crate::values::SecretText;
 use crate::workflow::{Inputs, Permit, Rehearsed, Session};
 
 pub enum Message {
@@ -76,6 +77,8 @@ pub enum Task {
     Compare(Arc<Scene>),
     Workspaces(Arc<Scene>),
     Dependents(Arc<Scene>, usize),
+    /// With the stacks, where there are several.
+    Holders(Vec<PathBuf>, Arc<Scene>, SecretText),
 }
 
 /// Evidence from the operator.
@@ -100,6 +103,8 @@ pub enum TaskResult {
     Checked(Arc<Scene>, Option<Problem>),
     Interrupted(Box<Interrupted>),
     Restored,
+    /// A review needs the values to adopt, and this scene has them.
+    ValuesRead(Arc<Scene>),
     Reviewed(Arc<Reviewed>),
     /// With the findings as the plan without the repair leaves them, where that plan has changed any.
     Rehearsed(Arc<Rehearsed>, Option<Arc<Scene>>),
@@ -114,6 +119,7 @@ pub enum TaskResult {
     Compared(Option<Arc<Scene>>, String, Vec<ComparedHolder>),
     Workspaces(Vec<String>),
     Dependents(Address, Vec<String>),
+    Holders(Vec<Line>),
 }
 
 /// A write that was cut short.
@@ -140,6 +146,7 @@ impl Task {
                 | Self::Workspaces(_)
                 | Self::Stacks(..)
                 | Self::Dependents(..)
+                | Self::Holders(..)
         )
     }
 
@@ -151,6 +158,7 @@ impl Task {
         match self {
             Self::Open(..) | Self::Reload(_) | Self::ReloadAfterWrite(_) => "Reading the state",
             Self::Stacks(..) => "Reading the stacks",
+            Self::Holders(..) => "Looking for the value",
             Self::Check(_) | Self::Learn(_, Lesson::Move(_)) => "Asking the cloud",
             Self::Versions(_) => "Listing the backend's versions",
             Self::Compare(_) | Self::Learn(_, Lesson::Version(_)) => "Comparing the versions",

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::render::{Line, Tone, events};
+use crate::words::count;
 use crate::workflow::{MultiStateScan, Session};
 
 pub struct Overview {
@@ -27,7 +28,13 @@ impl Overview {
             let waiting = survey.sessions.iter().find(|other| other.diagnosis.awaited_stacks.contains(&label));
             let line = match (events::of(&[&session.diagnosis]).first(), waiting) {
                 (Some(event), _) => {
-                    name(&label).with(Tone::Kind(event.kind), format!("{}: {}", event.subject(), event.summary()))
+                    let copies = session.diagnosis.findings.iter().filter(|finding| !finding.copies.is_empty()).count();
+                    let what = if copies > 0 {
+                        format!("the old value is in {}", count(copies, "place"))
+                    } else {
+                        event.summary()
+                    };
+                    name(&label).with(Tone::Kind(event.kind), format!("{}: {what}", event.subject()))
                 }
                 (None, Some(waiting)) => {
                     name(&label).with(Tone::Warning, format!("{} waits for its apply", waiting.loaded.source.name()))

@@ -8,10 +8,15 @@ use super::model::Reviewed;
 use super::overview::Overview;
 use super::scene::Scene;
 use crate::backend::{self, Cancel, Source, find_stacks};
+use crate::diagnosis::Repair;
 use crate::evidence::log::{self, Log};
 use crate::evidence::{Evidence, Statement};
 use crate::problem::{Problem, Result};
 use crate::render::comparison::{Side, StateComparison};
+use crate::render::references::{self, Inquiry};
+use crate::render::{Line, copies};
+use crate::repair::Staging;
+use crate::values::SecretText;
 use crate::workflow::{BackendVersion, Inputs, MultiStateScan, Say, Session, Undo};
 
 /// Blocks until the effect is done. Those that need the terminal are the event loop's.
@@ -60,9 +65,8 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             scene.session.loaded.source.versions(Some(scene.session.state()), &scene.session.inputs.environment)?.all,
         ),
         Task::Learn(scene, lesson) => TaskResult::Diagnosed(scene.rediagnosed(learn(&scene.session, lesson, say)?)),
-        Task::Review(scene, staging) => {
-            TaskResult::Reviewed(Reviewed::of(scene.session.review_editing(&staging)?, None))
-        }
+        Task::Review(scene, staging) => review(&scene, &staging, say)?,
+        Task::Holders(specs, scene, value) => TaskResult::Holders(holders(&specs, &scene.session, &value, say)?),
         Task::ReloadAfterWrite(scene) => TaskResult::Diagnosed(Scene::of(scene.session.reloaded_after_write()?)),
         Task::Plan(scene, cancel) => TaskResult::Planned(scene.rediagnosed(scene.session.planned(say, &cancel)?)),
         Task::Rehearse(scene, reviewed, specs, cancel) => rehearse(&scene, &reviewed, &specs, say, &cancel)?,
@@ -92,6 +96,23 @@ fn run(task: Task, say: Say) -> Result<TaskResult> {
             TaskResult::Dependents(state.address(instance), dependents.collect())
         }
     })
+}
+
+fn review(scene: &Scene, staging: &Staging, say: Say) -> Result<TaskResult> {
+    let adopts =
+        staging.chosen().any(|(index, choice)| scene.findings()[index].choices[choice].repair == Repair::Adopt);
+    match adopts.then(|| scene.session.with_values_to_adopt(&|_| false, say)).flatten() {
+        Some(informed) => Ok(TaskResult::ValuesRead(scene.rediagnosed(informed))),
+        None => Ok(TaskResult::Reviewed(Reviewed::of(scene.session.review_editing(staging)?, None))),
+    }
+}
+
+fn holders(specs: &[PathBuf], session: &Session, value: &SecretText, say: Say) -> Result<Vec<Line>> {
+    let sought = copies::given_values(value)?;
+    let inputs = Arc::new(Inputs { live: false, save_to: None, ..(*session.inputs).clone() });
+    let survey = (!specs.is_empty()).then(|| MultiStateScan::take(specs, inputs, say)).transpose()?;
+    let report = survey.as_ref().map_or_else(|| session.report(), MultiStateScan::report);
+    Ok(references::answer(&report, &references::holders(&report, &sought), Inquiry::Value))
 }
 
 fn compared(Session { loaded, evidence, .. }: &Session, scene: Option<Arc<Scene>>) -> TaskResult {

@@ -112,7 +112,7 @@ fn names_in(path: &[String]) -> impl Iterator<Item = &str> {
     path.iter().rev().map(String::as_str).filter(|name| name.parse::<usize>().is_err())
 }
 
-fn last_word(path: &[String]) -> Option<String> {
+pub(super) fn last_word(path: &[String]) -> Option<String> {
     Some(words_of(names_in(path).next()?).pop().unwrap_or_default())
 }
 

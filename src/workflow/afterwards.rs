@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Inputs, Loaded, Review, Session, adoptions};
+use super::{Inputs, Loaded, Review, Session, adoptions, old_values};
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::Evidence;
-use crate::repair::{Patch, Repairs, Staging};
+use crate::repair::{Patch, Repairs, Staging, StateChange};
 use crate::state::State;
 use crate::stores::Inventory;
 
@@ -37,13 +37,20 @@ impl Loaded {
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
+            written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
         };
         let mut adopted = (*evidence.adopted).clone();
+        let mut written_over = evidence.written_over.to_vec();
         if let Some(patch) = repair {
+            written_over.extend(old_values::written_over(patch, &self.state, &loaded.state, true));
             adoptions::add(&mut adopted, patch, &loaded, || Some(self.state.clone()));
         }
-        Arc::new(Self { adopted: Arc::new(adopted).into(), ..loaded })
+        Arc::new(Self {
+            adopted: Arc::new(adopted).into(),
+            written_over: Arc::<[_]>::from(written_over).into(),
+            ..loaded
+        })
     }
 }
 
@@ -57,7 +64,9 @@ pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis:
     }
     let mut staging = Staging::default();
     staging.stage_recommended(diagnosis, 0..diagnosis.findings.len());
-    let patch = Repairs::staged(now, diagnosis, &staging, None).ok()?.patch;
+    let mut patch = Repairs::staged(now, diagnosis, &staging, None).ok()?.patch;
+    // No repair leads back from an adoption, and a scan does not have its value.
+    patch.changes.retain(|change| !matches!(change, StateChange::Adopt(_)));
     let state = patch.apply(now.state, evidence.previous.as_ref().map(|snapshot| &snapshot.state)).ok()??;
     let repaired = loaded.with_state(Arc::new(state), Some(&patch), evidence).renamed_by(&evidence.scopes());
     let evidence = repaired.own_evidence(inputs, without_plans(evidence));

@@ -12,7 +12,7 @@ use crate::quote::sh;
 use crate::render::apply;
 use crate::repair::{Set, StateChange};
 use crate::state::Address;
-use crate::stores::{Collision, Holder, Role, find_resource_type};
+use crate::stores::{Collision, Holder, Role, find_resource_type, is_made_again_freely};
 use crate::words::first_and_others;
 
 /// A module's or a resource's address allows all of its instances.
@@ -132,6 +132,10 @@ impl Review {
         let is_flagged = |address: &Address| flagged.contains(&address.to_string());
         let is_at_risk = |change: &&StateChange| {
             let address = change.address();
+            // A copy of the password can be an argument that only a replacement changes.
+            if matches!(change, StateChange::Adopt(_)) {
+                return true;
+            }
             let Some(resource_type) =
                 find_resource_type(&address.type_name).filter(|resource_type| resource_type.applying.is_precious)
             else {
@@ -155,7 +159,7 @@ impl Review {
                 StateChange::Repoint { .. } => {
                     is_flagged(address) || ((resource_type.is_one_version() || sets_parent) && is_unseen())
                 }
-                StateChange::PutBack { .. } => is_flagged(address),
+                StateChange::PutBack { .. } | StateChange::Adopt(_) => is_flagged(address),
             }
         };
         let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));
@@ -175,7 +179,13 @@ fn only_gets_current_reference(address: &Address, repaired: &Session, unrepaired
             is_there && mention.role == Role::Consumer && statuses[index].stale().is_some()
         })
     };
+    // A database or a machine can be replaced for a new password too, and that loses its data.
+    let holds_old_value = |argument: &String| {
+        let findings = unrepaired.diagnosis.findings.iter().filter(|finding| finding.instance() == Some(instance));
+        let mut paths = findings.flat_map(|finding| &finding.copies);
+        is_made_again_freely(&address.type_name) && paths.any(|path| path.split(['.', '[']).next() == Some(argument))
+    };
     change.action == Action::Replace
         && !change.forced_by.is_empty()
-        && change.forced_by.iter().all(holds_stale_reference)
+        && change.forced_by.iter().all(|argument| holds_stale_reference(argument) || holds_old_value(argument))
 }

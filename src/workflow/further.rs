@@ -48,7 +48,7 @@ impl Session {
         Some(evidence)
     }
 
-    fn read_values(&self, secrets: &[Reference], say: Say) -> BTreeMap<Target, ValueAnswer> {
+    pub(super) fn read_values(&self, secrets: &[Reference], say: Say) -> BTreeMap<Target, ValueAnswer> {
         let secrets: BTreeMap<_, _> = secrets.iter().map(|secret| (&secret.target, secret.version.exact())).collect();
         if self.inputs.metadata_only {
             return secrets.into_keys().map(|target| (target.clone(), ValueAnswer::TurnedOff)).collect();

@@ -1,5 +1,6 @@
 //! Load, check, stage, review, write: what both front ends call.
 
+mod adopting;
 mod adoptions;
 mod afterwards;
 mod checking;
@@ -12,6 +13,7 @@ mod hints;
 mod inputs;
 mod joint_write;
 mod multi_state_scan;
+mod old_values;
 mod order;
 mod past;
 mod patch_file;

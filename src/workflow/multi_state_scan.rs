@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::order::producers_first;
-use super::{Inputs, Loaded, Say, Session};
+use super::{Inputs, Loaded, Say, Session, old_values};
 use crate::backend::{Cancel, Source, find_stacks, open_all};
 use crate::evidence::{Evidence, Planned};
 use crate::problem::{Problem, Result};
@@ -88,7 +88,7 @@ impl MultiStateScan {
             Session { unplanned, ..Session::of(inputs.clone(), loaded.clone(), evidence, &states) }
                 .with_further_evidence(say)
         };
-        let sessions: Vec<_> = states.par_iter().zip(evidence).zip(unplanned).map(session).collect();
+        let sessions = old_values::shared_among(states.par_iter().zip(evidence).zip(unplanned).map(session).collect());
         let is_several = sessions.len() + unreadable.len() > 1;
         let whole = sessions.first().filter(|_| is_several).map(|first| whole_invocation(first, specs));
         Ok(Self { sessions, unreadable, whole })

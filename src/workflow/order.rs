@@ -28,7 +28,7 @@ pub fn producers_first(states: Vec<Arc<Loaded>>, evidence: &Evidence) -> Vec<Arc
         }
     }
     let suppliers = |(own, loaded): (usize, &Arc<Loaded>)| {
-        let mut suppliers = whose_outputs_are_read(loaded, &states);
+        let mut suppliers = BTreeSet::from_iter(whose_outputs_are_read(loaded, &states).into_iter().map(|(_, it)| it));
         for target in loaded.inventory.targets() {
             // A stack that has moved already stays ahead of those that still have the old name.
             let names = evidence.relocations.iter().filter_map(|it| it.place_of(&target)).chain([target.clone()]);
@@ -73,15 +73,16 @@ pub fn declaring(stacks: &[Arc<Loaded>], target: &Target, evidence: &Evidence) -
     stacks.iter().find(declares).map(|loaded| loaded.source.name())
 }
 
-fn whose_outputs_are_read(reader: &Loaded, states: &[Arc<Loaded>]) -> BTreeSet<usize> {
-    let mut suppliers = BTreeSet::new();
+/// Each data source that reads one of the states, with that state.
+pub fn whose_outputs_are_read(reader: &Loaded, states: &[Arc<Loaded>]) -> Vec<(usize, usize)> {
+    let mut suppliers = Vec::new();
     for instance in 0..reader.state.instances.len() {
         if !reader.state.resource_of(instance).reads_other_state() {
             continue;
         }
         let attributes = reader.state.attributes(instance);
         let is_read = |&other: &usize| states[other].source.is_named_by(&attributes, &reader.source);
-        suppliers.extend((0..states.len()).filter(is_read));
+        suppliers.extend((0..states.len()).filter(is_read).map(|supplier| (instance, supplier)));
     }
     suppliers
 }

@@ -17,6 +17,7 @@ impl Inputs {
     /// Its edits are worked out again, so the evidence that they came from is gathered again too.
     pub fn read_patch_file(&mut self, path: &Path) -> Result<Handover> {
         let handover = read(path, document::SIZE_LIMIT, document::too_large, |bytes| Handover::parse(&bytes))?;
+        self.live |= handover.adoptions().next().is_some() && self.saved.is_none();
         if handover.has_edits() {
             self.live |= handover.live && self.saved.is_none();
             self.moves.extend(handover.moves.iter().filter(|it| !self.moves.contains(it)).cloned().collect::<Vec<_>>());
@@ -32,7 +33,7 @@ impl Session {
 
     /// Just what a patch file has for this state.
     pub fn review_part(&self, part: &StackPatch) -> Result<Review> {
-        let patch = part.patch.clone();
+        let mut patch = part.patch.clone();
         if let Some((theirs, ours)) =
             patch.workspace.as_deref().zip(self.loaded.source.workspace()).filter(|(theirs, ours)| theirs != ours)
         {
@@ -42,6 +43,7 @@ impl Session {
             ));
         }
         patch.require_same_instances(self.state())?;
+        self.fill_in_values(&mut patch)?;
         let mut repairs = Repairs::of_patch(patch);
         if repairs.patch.serial != self.state().serial {
             let (then, now) = (repairs.patch.serial, self.state().serial);

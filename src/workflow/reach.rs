@@ -49,7 +49,7 @@ impl Estate<'_> {
 impl Review {
     /// For the screen, which repairs the stacks of `specs` one at a time, each as recommended.
     pub fn rehearse_among(&self, specs: &[PathBuf], say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        if specs.is_empty() || self.files.is_empty() {
+        if specs.is_empty() || (self.files.is_empty() && !self.repairs.patch.changes_outputs()) {
             return self.rehearse(Estate::NONE, say, cancel);
         }
         let inputs = Inputs { live: self.session.evidence.live.is_some(), ..(*self.session.inputs).clone() };
@@ -123,7 +123,7 @@ impl Review {
 
     /// The further stacks of the run that read an output which this repair changes at once.
     fn readers_of_outputs(&self, estate: Estate, known: &[OtherReader]) -> Vec<OtherReader> {
-        let written = Vec::from_iter(self.unwritten_state().filter(|_| !self.repairs.patch.outputs.is_empty()));
+        let written = Vec::from_iter(self.unwritten_state().filter(|_| self.repairs.patch.changes_outputs()));
         let mut readers = Vec::new();
         for Loaded { source, state, .. } in
             estate.stacks.iter().filter(|_| !written.is_empty()).map(|it| &*it.session.loaded)

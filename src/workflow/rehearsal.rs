@@ -50,7 +50,9 @@ impl Review {
         let choose_again = estate.choose;
         let (cancel, session) = (&Cancel::default(), self.session.unedited.as_deref().unwrap_or(&self.session));
         let is_held = |it: &Finding| {
-            it.role == Role::Producer && it.recommended().repair == Repair::EditConfig && !it.is_part_of_move
+            let repair = it.recommended().repair;
+            repair == Repair::Adopt
+                || (it.role == Role::Producer && repair == Repair::EditConfig && !it.is_part_of_move)
         };
         let plans_first = session.evidence.planned.is_none()
             && (session.diagnosis.findings.iter().any(is_held) || ((always_plans || makes_edits) && !self.has_work()));

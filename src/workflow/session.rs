@@ -8,14 +8,15 @@ use jiff::Timestamp;
 
 use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
-use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints};
+use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints, old_values};
 use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::log::Log;
 use crate::evidence::{
-    Absentees, Allowance, Check, Connections, Evidence, Further, Planned, Relocation, Snapshot, Statement, Status,
+    Absentees, Allowance, Check, Connections, Evidence, Further, InstanceValue, Planned, Relocation, Snapshot,
+    Statement, Status,
 };
 use crate::problem::{Problem, Result};
 use crate::render::Invocation;
@@ -37,6 +38,7 @@ pub struct Loaded {
     /// Without a plan, and worked out only once the cloud is to be asked.
     pub(super) absent: OnceLock<Arc<Absentees>>,
     pub(super) adopted: OnceLock<Arc<Adoptions>>,
+    pub(super) written_over: OnceLock<Arc<[InstanceValue]>>,
     pub(super) paths_read: OnceLock<BTreeSet<PathBuf>>,
 }
 
@@ -82,6 +84,7 @@ impl Loaded {
             warnings,
             absent: OnceLock::new(),
             adopted: OnceLock::new(),
+            written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
         }))
     }
@@ -103,6 +106,7 @@ impl Loaded {
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             adopted: self.adopted.clone(),
+            written_over: self.written_over.clone(),
             paths_read: OnceLock::new(),
         }
     }
@@ -137,6 +141,7 @@ impl Loaded {
             None => Arc::default(),
         };
         let adopted = self.adopted.get_or_init(|| Arc::new(adoptions::recorded(inputs, self))).clone();
+        let written_over = self.written_over.get_or_init(|| old_values::in_backups(inputs, self).into()).clone();
         let entries = evidence.saved.as_ref().map(|_| inputs.past_writes(self));
         let writes = entries.iter().flatten().map(|entry| (entry.at, entry.serial)).collect();
         let (providers, root) =
@@ -144,7 +149,16 @@ impl Loaded {
         let connections =
             Arc::new(Connections::of(&self.state, &self.inventory, &absent, providers, root.unwrap_or(Path::new(""))));
         let allowed_by_file = self.allowances.clone().unwrap_or_default();
-        Evidence { allowed_by_file, absent, connections, adopted, writes, ..evidence }
+        Evidence {
+            allowed_by_file,
+            absent,
+            connections,
+            adopted,
+            written_over,
+            writes,
+            metadata_only: inputs.metadata_only,
+            ..evidence
+        }
     }
 
     pub(super) fn invocation(&self, inputs: &Inputs, evidence: &Evidence, among_others: bool) -> Invocation {
@@ -274,7 +288,8 @@ impl Session {
         let (mut checks, saving) = asking.check(&[(&self.loaded, &evidence)], say);
         let live = checks.pop();
         let planned = self.evidence.planned.clone().filter(|it| live.as_ref().is_none_or(|new| self.outlasts(it, new)));
-        let evidence = Evidence { live, planned, further: Further::default(), ..self.evidence.clone() };
+        let (further, values_to_adopt) = Default::default();
+        let evidence = Evidence { live, planned, further, values_to_adopt, ..self.evidence.clone() };
         (self.with_evidence(evidence).with_further_evidence(say), saving)
     }
 

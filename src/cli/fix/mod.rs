@@ -24,7 +24,7 @@ use crate::problem::Result;
 use crate::render::export::ExportFormat;
 use crate::render::{Invocation, NextStep};
 use crate::repair::Selection;
-use crate::state::Selector;
+use crate::state::{Address, Selector};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,6 +52,9 @@ pub struct Fix {
     /// Only put this back into the state, even if that is not recommended
     #[arg(long, value_name = "ADDRESS")]
     put_back: Vec<String>,
+    /// Only give this generator, such as a random_password, the live value of the secret that it feeds
+    #[arg(long, value_name = "ADDRESS")]
+    adopt: Vec<String>,
     /// Only remove the taint of this, so that the next apply does not replace it
     #[arg(long, value_name = "ADDRESS")]
     untaint: Vec<String>,
@@ -59,7 +62,7 @@ pub struct Fix {
     #[arg(long, conflicts_with_all = ["out", "from"])]
     edit: bool,
     /// Only the repairs in this patch file, or from standard input with `-`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "forget", "repoint", "put_back", "untaint"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "forget", "repoint", "put_back", "adopt", "untaint"])]
     from: Option<PathBuf>,
     /// Print the repairs in this form, and change nothing
     #[arg(long, value_name = "FORM", value_enum, conflicts_with_all = ["out", "write"])]
@@ -95,6 +98,9 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
         None => WantedRepairs::Selection(fix.selection()?),
     };
     let survey = console::survey(&fix.sources, Arc::new(inputs))?;
+    let is_named = |generator: &Address| wanted.names_for_adoption(generator);
+    console::with_progress("Reading the values to adopt", |say| survey.read_values_to_adopt(&is_named, say));
+    let survey = &*survey;
     let why_unread = survey.unreadable.first().map(|(_, problem)| problem);
     wanted.require_all_in(&survey.sessions).map_err(|absent| why_unread.cloned().unwrap_or(absent))?;
     match (&survey.whole, &survey.sessions[..]) {
@@ -106,8 +112,12 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
 
 impl Fix {
     fn named(&self) -> impl Iterator<Item = (Repair, &String)> {
-        let lists =
-            [(Repair::Forget, &self.forget), (Repair::Repoint, &self.repoint), (Repair::PutBack, &self.put_back)];
+        let lists = [
+            (Repair::Forget, &self.forget),
+            (Repair::Repoint, &self.repoint),
+            (Repair::PutBack, &self.put_back),
+            (Repair::Adopt, &self.adopt),
+        ];
         lists.into_iter().flat_map(|(repair, addresses)| addresses.iter().map(move |address| (repair, address)))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::problem::{Problem, Result};
 use crate::repair::{Handover, Selection, StackPatch};
+use crate::state::Address;
 use crate::workflow::Session;
 
 pub enum WantedRepairs {
@@ -12,6 +13,13 @@ pub enum WantedRepairs {
 impl WantedRepairs {
     pub fn is_patch_file(&self) -> bool {
         matches!(self, Self::PatchFile(_))
+    }
+
+    pub fn names_for_adoption(&self, generator: &Address) -> bool {
+        match self {
+            Self::Selection(selection) => selection.names_for_adoption(generator),
+            Self::PatchFile(handover) => handover.adoptions().any(|change| change.address == *generator),
+        }
     }
 
     /// Says why this stack has nothing of what is wanted, if so.

@@ -79,6 +79,7 @@ fn finding(
             .map(|_| ReferenceStatus::Healthy)?,
     };
     let producer = Producer {
+        gets_live_value: false,
         surroundings,
         store: rules_of(whole.target.store()),
         resource_type: absent.resource_type,

@@ -30,6 +30,7 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, logged: &Missin
     let respell = |id: &str, to: Option<&Reference>| to.map_or_else(|| id.to_owned(), |to| reference.respell(id, to));
     let id = logged.import_id.as_deref().map(|id| respell(id, status.stale().and_then(|stale| stale.current())));
     let producer = Producer {
+        gets_live_value: false,
         surroundings,
         store: rules_of(reference.target.store()),
         resource_type,

@@ -47,6 +47,7 @@ pub fn finding(surroundings: &Surroundings, ids: &ConfiguredIds, departure: &Dep
     let status = ids.respelled(reference.unique_id.as_deref(), status_of_reference(knowledge, reference, FOLLOWS));
     let status = &missing::with_log(unless_kept(case, record, status)?, reference, logged);
     let producer = Producer {
+        gets_live_value: false,
         surroundings,
         store: rules_of(reference.target.store()),
         resource_type,

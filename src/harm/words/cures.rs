@@ -1,6 +1,6 @@
 //! What to do about a harm that is not meant.
 
-use super::{the_arguments, the_fields};
+use super::{GIVE_THE_NEW_VALUE, the_arguments, the_fields};
 use crate::harm::{Accident, Harm, HarmCause};
 use crate::quote::sh;
 use crate::stores::find_resource_type;
@@ -9,7 +9,7 @@ use crate::words::sentence;
 impl Harm {
     /// `is_one` is false where the cure is said once for several instances.
     pub fn cure(&self, is_one: bool) -> Option<String> {
-        if let Some(step) = &self.at_call {
+        if let Some(step) = &self.own_cure {
             return Some(sentence(step));
         }
         self.cure_for_delete(is_one).or_else(|| self.cure_for_write()).or_else(|| self.other_cure())
@@ -56,6 +56,7 @@ impl Harm {
             HarmCause::DropsFields { .. } => {
                 format!("Add {} to the configuration, with the live value.", the_fields(&self.fields))
             }
+            HarmCause::OldValueOf(_) => GIVE_THE_NEW_VALUE.to_owned(),
             HarmCause::Emptied(argument) => format!("Check the variables that `{argument}` is made from."),
             HarmCause::ForeignValue(argument) if !self.edits.is_empty() => ignore_or_set(argument),
             HarmCause::ForeignValue(_) => {

@@ -31,6 +31,9 @@ impl Harm {
             HarmKind::Overwrite if matches!(self.cause, HarmCause::PointsBack(_)) => {
                 format!("undo a rotation of {name}")
             }
+            HarmKind::Overwrite if matches!(self.cause, HarmCause::OldValueOf(_)) => {
+                format!("write an old secret value into {}", self.address)
+            }
             HarmKind::Overwrite if self.target.is_none() => format!("overwrite {name}"),
             HarmKind::Overwrite => format!("overwrite the value of {name}"),
             HarmKind::LockOut => format!("make {name} unusable"),
@@ -99,6 +102,9 @@ impl Harm {
                     "The plan removes {fields}. Someone may have added that outside Terraform, after {}.",
                     source.words()
                 )
+            }
+            HarmCause::OldValueOf(secret) => {
+                format!("{} gets a value that {} has no longer.", the_arguments(&self.fields), describe(secret))
             }
             HarmCause::Emptied(_) => format!("The plan empties {fields}. A variable may be unset."),
             HarmCause::Placeholder(_) => format!("The plan puts a placeholder in the place of {fields}."),

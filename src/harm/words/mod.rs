@@ -7,25 +7,13 @@ mod remarks;
 
 use super::{Sign, ValueSource};
 use crate::stores::Target;
+use crate::words::in_a_row;
 
-/// Past this many, names are counted.
-const MOST_NAMED: usize = 6;
+const GIVE_THE_NEW_VALUE: &str = "Give it the new value. `tfmend scan --live`, in the folder above all stacks, shows \
+                                  where the old one comes from.";
 
 fn describe(target: &Target) -> String {
     format!("the {} {}", target.noun(), target.short_name())
-}
-
-/// "a, b and c".
-fn in_a_row(names: &[impl ToString]) -> String {
-    let mut shown: Vec<_> = names.iter().take(MOST_NAMED).map(ToString::to_string).collect();
-    if names.len() > MOST_NAMED {
-        shown.push(format!("{} more", names.len() - MOST_NAMED));
-    }
-    match shown.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-        None => String::new(),
-    }
 }
 
 fn the_arguments(arguments: &[String]) -> String {

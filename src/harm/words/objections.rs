@@ -1,6 +1,6 @@
 //! A failure or a doubt, and what would settle it.
 
-use super::{describe, in_a_row, the_fields};
+use super::{GIVE_THE_NEW_VALUE, describe, in_a_row, the_arguments, the_fields};
 use crate::evidence::{PlanError, Silence};
 use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
 use crate::stores::{Class, Target};
@@ -117,6 +117,11 @@ impl Doubt {
                 the_fields(fields),
                 source.words()
             ),
+            Uncertainty::MayWriteOldValue { secret, arguments } => format!(
+                "{} gets the value of an earlier version of {}. The newest version may have another value.",
+                the_arguments(arguments),
+                describe(secret)
+            ),
             Uncertainty::UnknownOverDrift(argument) => format!(
                 "`{argument}` was changed outside Terraform, and its new value is known only after the apply. It may be the old one."
             ),
@@ -159,6 +164,7 @@ impl Doubt {
                 }
                 Silence::NoAnswer { next_step, .. } => sentence(next_step),
             },
+            Uncertainty::MayWriteOldValue { .. } => GIVE_THE_NEW_VALUE.to_owned(),
             Uncertainty::NotInStore(_) => "Make a new plan, with a refresh.".to_owned(),
             Uncertainty::NameUnknown => "Check that no secret has that name.".to_owned(),
             Uncertainty::Unreadable | Uncertainty::MayLockOut(_) => "Check the change yourself.".to_owned(),

@@ -68,7 +68,7 @@ impl Group {
 
 fn of_harms(harms: &[Harm]) -> Vec<Group> {
     let mut alike = std::collections::BTreeMap::<_, Vec<&Harm>>::new();
-    harms.iter().for_each(|harm| alike.entry((harm.kind, harm.reason(), &harm.at_call)).or_default().push(harm));
+    harms.iter().for_each(|harm| alike.entry((harm.kind, harm.reason(), &harm.own_cure)).or_default().push(harm));
     let mut groups = Vec::new();
     for ((kind, reason, _), harms) in alike {
         let mut edits: Vec<Edit> = Vec::new();

@@ -64,7 +64,9 @@ impl<'a> Steps<'a> {
             }
         }
         imports.extend(repairs.imports.iter().cloned());
-        let flags = handed.iter().flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
+        let adopted = BTreeSet::from_iter(repairs.patch.adoptions().flat_map(|change| &change.secrets));
+        let named = handed.iter().filter(|change| !adopted.contains(change.address()));
+        let flags = named.flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
         let handover = (!handed.is_empty()).then(|| handover(export, handed));
         Self {
             state,
@@ -214,6 +216,7 @@ impl<'a> Steps<'a> {
 fn flag(change: &StateChange) -> &'static str {
     match change {
         StateChange::Forget(_) => "--forget",
+        StateChange::Adopt(_) => "--adopt",
         StateChange::PutBack { .. } => "--put-back",
         StateChange::Repoint { attributes, .. } if attributes.iter().all(Set::is_of_taint) => "--untaint",
         StateChange::Repoint { .. } => "--repoint",
@@ -250,6 +253,9 @@ fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, 
     }
     if !export.repairs.patch.moved.is_empty() {
         return Err("a move is safe only as one write, together with the outputs");
+    }
+    if export.repairs.patch.adoptions().next().is_some() {
+        return Err("an adoption is safe only as one write, and no script may hold the value");
     }
     if change.sets().iter().any(Set::is_of_taint) {
         return Err("tfmend checks that it is still the same object");
@@ -380,6 +386,7 @@ fn handover(export: &Export, handed: Vec<StateChange>) -> (Command, String) {
     let snapshot =
         export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, StateChange::PutBack { .. })));
     words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
+    words.extend(repairs.patch.adoptions().next().map(|_| "--live".to_owned()));
     words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
     let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
     let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));

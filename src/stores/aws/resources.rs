@@ -65,6 +65,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         owns: Owns::Version,
         id_attributes: &["id", "arn", "name", "version"],
         new_version: NewVersion::Refresh,
+        recorded_version: &["/attributes/version"],
         effects: &Effects { outdated: TAKEN_UP, replaced: TAKEN_UP, ..Effects::USUAL },
         read: |attributes| {
             let own = attributes.text("arn").and_then(parse);

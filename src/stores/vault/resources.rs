@@ -39,6 +39,7 @@ pub(super) const TYPES: &[ResourceType] = &[
         name: "vault_kv_secret_v2",
         applying: &applying::VERSIONED,
         read: versioned,
+        recorded_version: &["/attributes/metadata/version", "/attributes/metadata/created_time"],
         lost_by_import: &["delete_all_versions", "disable_read", "cas", "options"],
         ..SECRET
     },

@@ -53,6 +53,8 @@ pub enum DialogPurpose {
     /// With the text to start from.
     Move(String),
     Log,
+    /// A secret, which is not shown while it is typed.
+    Value,
     Snapshot,
     Save(Destination),
     /// What must be typed to go on against a rehearsal's objection, and why.

@@ -47,6 +47,7 @@ impl Model {
             Action::Reveal => self.reveal(Revealed::Selected)?,
             Action::RevealAll => self.reveal(Revealed::Unmarked)?,
             Action::Follow => self.follow()?,
+            Action::Holders => self.loaded().map(|_| self.prompt(DialogPurpose::Value))?,
             Action::Forget => self.forget()?,
             Action::Copy => self.copy()?,
             Action::Commands => self.show_commands(),

@@ -7,6 +7,7 @@ use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Sheet, Tab};
+use crate::values::SecretText;
 use crate::words::count;
 use crate::workflow::{Destination, Inputs};
 
@@ -70,6 +71,7 @@ impl Model {
                 ("What is the successor?", "Type OLD=NEW, with the names of two vaults, mounts or secrets.", &**start)
             }
             DialogPurpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
+            DialogPurpose::Value => ("Who holds this value?", "Type or paste it. It is not shown, and not saved.", ""),
             DialogPurpose::Snapshot => {
                 ("Read an earlier version", "The name of its file, or `backend` to fetch one.", "")
             }
@@ -108,6 +110,10 @@ impl Model {
             DialogPurpose::Current => self.learn(Lesson::Current(typed))?,
             DialogPurpose::Move(_) => self.learn(Lesson::Move(typed))?,
             DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
+            DialogPurpose::Value => {
+                let task = Task::Holders(self.several_stacks(), self.loaded()?, SecretText::new(typed));
+                self.start(task, Some(Action::Holders));
+            }
             DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
             DialogPurpose::Save(destination) => {
                 self.start(Task::Save(Box::new(self.permit(destination)?), typed.into()), Some(Action::Save));

@@ -136,6 +136,11 @@ impl Model {
     }
 
     fn paste(&mut self, text: String) -> Acted {
+        // A key has several lines, and can be long.
+        if let Some(Sheet { dialog: Dialog::Prompt(DialogPurpose::Value, input), .. }) = &mut self.sheet {
+            *input = Input::new(input.value().to_owned() + &text.replace("\r\n", "\n").replace('\r', "\n"));
+            return Ok(());
+        }
         let is_log = match &self.sheet {
             Some(Sheet { dialog: Dialog::Prompt(DialogPurpose::Log, _), .. }) => {
                 text.trim().contains(['\n', '\r']) || text.contains("Error")

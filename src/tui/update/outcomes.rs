@@ -32,14 +32,14 @@ impl Model {
                 let Browser { is_listing, .. } = self.browser;
                 (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
                 (self.staging, self.written) = Default::default();
-                self.adopt(scene);
+                self.show_scene(scene);
                 if self.options.inputs.live && !is_checked {
                     _ = self.check();
                 }
             }
-            Ok(TaskResult::Diagnosed(scene)) => self.adopt(scene),
+            Ok(TaskResult::Diagnosed(scene)) => self.show_scene(scene),
             Ok(TaskResult::Checked(scene, saving)) => {
-                self.adopt(scene);
+                self.show_scene(scene);
                 saving.into_iter().for_each(|problem| self.fail(problem, &job));
             }
             Ok(TaskResult::Interrupted(interrupted)) => self.offer_restore(interrupted),
@@ -49,16 +49,26 @@ impl Model {
                     .push(Line::new(Tone::Good, "Restored: the state is as it was before the interrupted write."));
                 self.reload();
             }
+            Ok(TaskResult::ValuesRead(scene)) => {
+                let staged = self.staging.len();
+                self.show_scene(scene);
+                if self.staging.len() < staged {
+                    self.say(Tone::Warning, "The live values have changed the findings. Read them again.");
+                } else {
+                    _ = self.begin_review();
+                }
+            }
+            Ok(TaskResult::Holders(lines)) => self.open("Who holds this value?", lines, Dialog::Text),
             Ok(TaskResult::Reviewed(reviewed)) => self.open_review(reviewed),
             Ok(TaskResult::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
             Ok(TaskResult::Rehearsed(_, Some(overruled))) => {
                 (self.writes_if_allowed, self.sheet) = (false, None);
-                self.adopt(overruled);
+                self.show_scene(overruled);
                 self.arrange_findings(Some(ListRow::Verdict));
                 self.say(Tone::Warning, "The plan has changed the findings. Nothing was written. Read them again.");
             }
             Ok(TaskResult::Planned(scene)) => {
-                self.adopt(scene);
+                self.show_scene(scene);
                 self.arrange_findings(Some(ListRow::Verdict));
             }
             Ok(TaskResult::Written(lines, scene)) => self.note_write(lines, scene),
@@ -70,7 +80,7 @@ impl Model {
             Ok(TaskResult::History(entries)) => (self.history, self.history_at) = (entries, 0),
             Ok(TaskResult::Versions(versions)) => self.offer_versions(versions),
             Ok(TaskResult::Compared(scene, summary, holders)) => {
-                scene.into_iter().for_each(|scene| self.adopt(scene));
+                scene.into_iter().for_each(|scene| self.show_scene(scene));
                 self.show_comparison(summary, holders);
             }
             Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
@@ -79,7 +89,7 @@ impl Model {
     }
 
     /// Shows a new scene, keeping the selection and the staged work where they still apply.
-    fn adopt(&mut self, scene: Arc<Scene>) {
+    fn show_scene(&mut self, scene: Arc<Scene>) {
         let (mut row, mut address) = (None, None);
         if let Some(old) = self.scene.replace(scene.clone()) {
             let (was, now, staged) = (&old.session, &scene.session, self.staging.len());
@@ -120,7 +130,7 @@ impl Model {
         let is_remote = scene.session.loaded.source.file().is_none();
         self.journal.extend(lines.clone());
         (self.written, self.staging, self.findings) = (lines, Staging::default(), FindingList::default());
-        self.adopt(scene.clone());
+        self.show_scene(scene.clone());
         self.show_page(Page::Findings);
         if is_remote && !self.is_ending {
             self.start(Task::ReloadAfterWrite(scene), Some(Action::Reload));

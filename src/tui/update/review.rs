@@ -87,7 +87,7 @@ impl Model {
     }
 
     /// Empty where the screen has only one.
-    fn several_stacks(&self) -> Vec<PathBuf> {
+    pub(super) fn several_stacks(&self) -> Vec<PathBuf> {
         if self.overview.is_some() { self.options.sources.clone() } else { Vec::new() }
     }
 

@@ -149,8 +149,9 @@ fn finding_detail(model: &Model, scene: &Scene, index: usize) -> Vec<Line> {
     lines.extend(finding::facts(finding).into_iter().map(|(label, tone, text)| Line::labelled(label, tone, text)));
     // A producer's other attributes repeat its id.
     let shown = if finding.role == Role::Producer { 1 } else { MOST_ATTRIBUTES };
-    lines.extend((!finding.attributes.is_empty()).then(Line::default));
+    lines.extend((finding.attributes.len() + finding.copies.len() > 0).then(Line::default));
     lines.extend(finding.attributes.iter().take(shown).flat_map(finding::attribute));
+    lines.extend(finding::copies(finding).take(MOST_ATTRIBUTES));
     lines
 }
 

@@ -2,10 +2,12 @@
 
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, BorderType, Borders, Clear, Widget};
+use tui_input::Input;
 
 use super::canvas::{Canvas, Items, fitted, height_of, inset, take_bottom};
 use crate::render::Line;
-use crate::tui::model::{Dialog, Pane, Sheet};
+use crate::stores::MASK;
+use crate::tui::model::{Dialog, DialogPurpose, Pane, Sheet};
 use crate::tui::text;
 use crate::tui::theme::Part;
 
@@ -34,8 +36,11 @@ pub fn draw(canvas: &mut Canvas, Sheet { title, lines, dialog }: &Sheet, mut are
             let rows = |item: usize, columns| fitted(model, &items[item].0, columns);
             canvas.pane(inside, Pane::Sheet, Items { count: items.len(), selected: Some(*at), rows: &rows });
         }
-        Dialog::Prompt(_, input) => {
-            canvas.input(inset(take_bottom(&mut inside, 1)), "›", input);
+        Dialog::Prompt(purpose, input) => {
+            // The dots do not tell the value's length.
+            let dots = Input::new(if input.value().is_empty() { "" } else { MASK }.to_owned());
+            let shown = if matches!(purpose, DialogPurpose::Value) { &dots } else { input };
+            canvas.input(inset(take_bottom(&mut inside, 1)), "›", shown);
             canvas.text(inside, Pane::Sheet, lines);
         }
         _ => canvas.text(inside, Pane::Sheet, lines),

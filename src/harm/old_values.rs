@@ -1,0 +1,69 @@
+//! An apply that writes a secret's old value into anything else.
+
+use std::collections::BTreeMap;
+
+use super::judge::{Judge, Step};
+use super::{Harm, HarmCause, Ruling, Uncertainty};
+use crate::plan::{Action, Change};
+use crate::state::{Mode, Node};
+use crate::stores::{HarmKind, Reference, Version};
+use crate::values::{OldValue, stands_in};
+
+/// One for each secret whose old value the change writes.
+pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
+    let sought = judge.subject.old_values;
+    let (before, after) = (change.before.node(), change.after.node());
+    if change.address.mode != Mode::Managed || !sought.finder().is_any_in_json(after.reveal()) {
+        return Vec::new();
+    }
+    let own = Step::of(change).and_then(|step| judge.before(step).map(|it| it.target).or(judge.planned_target(step)));
+    let mut by_secret: BTreeMap<_, (&OldValue, Vec<String>)> = BTreeMap::new();
+    for (argument, value) in after.members() {
+        // An update that leaves an old value where it is makes nothing worse. The scan names that copy.
+        let held = if change.action == Action::Update { sought.found_in(before.get(argument)) } else { Vec::new() };
+        for old in sought.found_in(value) {
+            let is_there = held.iter().any(|other| other.text == old.text);
+            if is_there || own.as_ref() == Some(&old.secret) || is_meant(judge, change, old) {
+                continue;
+            }
+            let (first, arguments) = by_secret.entry(&old.secret).or_insert((old, Vec::new()));
+            *first = if old.successor.is_some() { old } else { first };
+            arguments.extend((!arguments.iter().any(|it| it == argument)).then(|| argument.to_string()));
+        }
+    }
+    by_secret.into_values().map(|(old, arguments)| ruling(judge, change, old, arguments)).collect()
+}
+
+fn ruling(judge: &Judge, change: &Change, old: &OldValue, arguments: Vec<String>) -> Ruling {
+    let secret = old.secret.clone();
+    if old.successor.is_some() {
+        let harm = Harm::new(change.address.clone(), HarmKind::Overwrite, None, HarmCause::OldValueOf(secret));
+        return Ruling::harm(Harm { noun: "secret", fields: arguments, ..harm });
+    }
+    let is_of_this_state = judge.subject.inventory.naming(&secret).any(|it| it.resource_type().is_some());
+    if is_of_this_state && judge.subject.evidence.values_of(&secret).is_none() {
+        judge.wanted.borrow_mut().values.push(Reference::new(secret.clone(), Version::Whole));
+    }
+    Ruling::doubt(&change.address, Uncertainty::MayWriteOldValue { secret, arguments })
+}
+
+/// The same apply makes it the secret's value again, and that write has a ruling of its own. Or the instance is
+/// computed from a data source that has read this value just now, and so asks for that very version.
+fn is_meant(judge: &Judge, change: &Change, old: &OldValue) -> bool {
+    let has_it = |values: &Node| stands_in(values, old.text.reveal());
+    judge.holding(&old.secret).iter().any(|(address, _)| match address.mode {
+        Mode::Managed => judge.plan.change(address).is_some_and(|it| writes_value(it) && has_it(&it.after.node())),
+        Mode::Data | Mode::Ephemeral => {
+            let is_source = |instance| judge.subject.state.depends_on_name(instance, &address.in_configuration());
+            judge.plan.refreshed(address).is_some_and(|values| has_it(&values))
+                && judge.recorded(change).is_none_or(is_source)
+        }
+    })
+}
+
+fn writes_value(change: &Change) -> bool {
+    let Some(writing) = Step::of(change).and_then(|step| step.resource_type.applying.value.as_ref()) else {
+        return false;
+    };
+    change.action != Action::Update || writing.value_in(&change.before.node()) != writing.value_in(&change.after.node())
+}
