@@ -118,11 +118,11 @@ fn compared(producer: &Producer, argument: &'static str, held: Option<&Node>) ->
     let is_held =
         configured.zip(held.and_then(|held| held.text(argument))).map(|((configured, _), held)| configured == held);
     let current = producer.stale.and_then(|stale| stale.current()?.version.exact());
-    let is_adopted = producer.case().evidence.adopted.contains_key(&producer.address);
+    let is_repointed = producer.case().evidence.repointed.contains_key(&producer.address);
     match (producer.record.map(|record| record.mention.condition()), is_held) {
         (Some(Condition::Superseded(Some(seen))), Some(true)) if current == Some(seen) => ConfiguredValue::Harmless,
         (Some(Condition::Superseded(Some(_))), _) => ConfiguredValue::Enforced(argument),
-        (_, Some(false)) if !is_adopted => ConfiguredValue::Changed(argument),
+        (_, Some(false)) if !is_repointed => ConfiguredValue::Changed(argument),
         _ => ConfiguredValue::Enforced(argument),
     }
 }

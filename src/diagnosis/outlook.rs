@@ -56,7 +56,7 @@ fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Pre
     let judged: HashSet<_> =
         findings.iter().filter(|it| it.role == Role::Producer).filter_map(Finding::instance).collect();
     let tainted = (0..case.state.instances.len()).filter(|&index| case.state.instances[index].tainted);
-    let adopted = case.evidence.adopted.keys().filter_map(|address| case.state.find(address));
+    let repointed = case.evidence.repointed.keys().filter_map(|address| case.state.find(address));
     let predict = |instance| {
         let producer = producers::situation(surroundings, case.inventory.produced_by(instance)?, None)?;
         let effect = producers::decide(&producer, Vec::new()).effect?;
@@ -64,7 +64,7 @@ fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Pre
         Some(Prediction { address: producer.address, target, damage: effect.harm?, text: effect.text.to_owned() })
     };
     tainted
-        .chain(adopted)
+        .chain(repointed)
         .filter(|instance| !judged.contains(instance))
         .collect::<BTreeSet<_>>()
         .into_iter()

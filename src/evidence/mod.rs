@@ -74,7 +74,7 @@ pub struct Evidence {
     pub further: Further,
     pub absent: Arc<Absentees>,
     pub connections: Arc<Connections>,
-    pub adopted: Arc<BTreeMap<Address, Adoption>>,
+    pub repointed: Arc<BTreeMap<Address, Repointing>>,
     /// What secrets held before tfmend repaired them, from its backups.
     pub written_over: Arc<[InstanceValue]>,
     /// Unlike those in `further`, they outlast a plan.
@@ -96,7 +96,7 @@ pub enum Unpinning {
 
 /// tfmend gave an instance this id, so its value may be one that Terraform did not write.
 #[derive(Clone, Debug)]
-pub struct Adoption {
+pub struct Repointing {
     pub id: String,
     /// The state before that repair, where the configuration enforces the value and the backup is still there.
     pub before: Option<Arc<State>>,

@@ -78,8 +78,8 @@ pub fn proof_against_own_version(write: &ValueWrite) -> Option<Sign> {
     if let Some(Condition::Superseded(Some(newer))) = write.condition() {
         return Some(Sign::NewerVersion(newer.into()));
     }
-    let adoption = judge.subject.evidence.adopted.get(change.recorded_address());
-    if adoption.is_some_and(|adoption| recorded.text("id") == Some(&adoption.id)) {
+    let repointing = judge.subject.evidence.repointed.get(change.recorded_address());
+    if repointing.is_some_and(|repointing| recorded.text("id") == Some(&repointing.id)) {
         return Some(Sign::Repointed);
     }
     if write.is_own_version_as_held() == Some(false) {

@@ -66,7 +66,7 @@ impl Judge<'_> {
 
     /// The instance in tfmend's own backup, where tfmend has given it another version.
     fn before_repair(&self, change: &Change) -> Option<(String, PastInstance)> {
-        let backup = self.subject.evidence.adopted.get(change.recorded_address())?.before.as_ref()?;
+        let backup = self.subject.evidence.repointed.get(change.recorded_address())?.before.as_ref()?;
         let instance = PastInstance::of(backup, backup.find(change.recorded_address())?, None);
         Some((format!("with serial {}, before tfmend's repair", backup.serial), instance))
     }

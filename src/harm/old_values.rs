@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::judge::{Judge, Step};
+use super::rotations::credential_of;
 use super::{Harm, HarmCause, Ruling, Uncertainty};
 use crate::plan::{Action, Change};
 use crate::state::{Mode, Node};
@@ -13,7 +14,10 @@ use crate::values::{OldValue, stands_in};
 pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     let sought = judge.subject.old_values;
     let (before, after) = (change.before.node(), change.after.node());
-    if change.address.mode != Mode::Managed || !sought.finder().is_any_in_json(after.reveal()) {
+    if change.address.mode != Mode::Managed
+        || credential_of(change).is_some()
+        || !sought.finder().is_any_in_json(after.reveal())
+    {
         return Vec::new();
     }
     let own = Step::of(change).and_then(|step| judge.before(step).map(|it| it.target).or(judge.planned_target(step)));

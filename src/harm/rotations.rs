@@ -80,7 +80,7 @@ impl<'a> Rotations<'a> {
         if results.is_empty() {
             return;
         }
-        let finder = ValueFinder::of(results.iter().map(String::as_str));
+        let finder = ValueFinder::of(results.iter().map(String::as_str)).also_inside_words();
         let held_in = |node: &Node| {
             let mut found = Vec::new();
             node.leaves(&mut |_, leaf, _| {

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::SnapshotId;
 use crate::diagnosis::{Adoption, Case};
 use crate::problem::{Problem, Result};
-use crate::state::{Address, State, StateEdit};
+use crate::state::{Address, Node, State, StateEdit};
 use crate::stores::Holder;
-use crate::values::{Generator, SecretText, holds, substituted};
+use crate::values::fields::{FieldMap, Marks};
+use crate::values::{Generator, SecretText, ValueFinder, holds, substituted};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ResultChange {
@@ -60,8 +61,17 @@ impl ResultChange {
 
     pub(super) fn inverse(&self, before: &State, snapshot: &SnapshotId) -> Self {
         let earlier = before.find(&self.address).and_then(|instance| Generator::at(before, instance));
-        let result = earlier.map_or(NewResult::Unread, NewResult::Earlier);
-        Self { from: ResultOrigin::Snapshot(snapshot.clone()), result, ..self.clone() }
+        let finder = ValueFinder::of(earlier.iter().flat_map(|it| &it.results).map(|(_, text)| text.reveal()));
+        // After a saved refresh a secret had the live value already, and it keeps that.
+        let had_result = |address: &&Address| {
+            before.find(address).is_some_and(|it| finder.is_any_in_json(before.raw_attributes(it)))
+        };
+        Self {
+            from: ResultOrigin::Snapshot(snapshot.clone()),
+            secrets: self.secrets.iter().filter(had_result).cloned().collect(),
+            result: earlier.map_or(NewResult::Unread, NewResult::Earlier),
+            ..self.clone()
+        }
     }
 
     pub(super) fn is_in_place(&self, state: &State) -> bool {
@@ -91,6 +101,10 @@ impl ResultChange {
     }
 }
 
+fn has_field(attributes: &Node, result: &SecretText) -> bool {
+    FieldMap::of_attribute("", attributes, Marks::none()).texts().any(|text| text == result.reveal())
+}
+
 /// Only where the configuration shows that the output passes the result on. The next apply updates any other.
 fn outputs_made_from(case: Case, generator: &Generator) -> Vec<String> {
     let Some(config) = case.config else { return Vec::new() };
@@ -117,7 +131,8 @@ pub(super) fn edits(changes: &[&ResultChange], state: &State) -> Result<Vec<Stat
     let all = changes.par_iter().map(|change| change.results(state)).collect::<Result<Vec<_>>>()?;
     let (mut edits, mut swaps) = (Vec::new(), BTreeMap::<Holder, Vec<(&str, &str)>>::new());
     for (change, (generator, results)) in changes.iter().zip(&all) {
-        let secrets = change.secrets.iter().filter_map(|address| state.find(address)).map(Holder::Instance);
+        let lacks_result = |instance: &usize| !has_field(&state.attributes(*instance), &results[0].1);
+        let secrets = change.secrets.iter().filter_map(|it| state.find(it)).filter(lacks_result).map(Holder::Instance);
         let outputs = (0..state.outputs.len()).filter(|&it| change.outputs.contains(&state.outputs[it].name));
         let holders = Vec::from_iter(secrets.chain(outputs.map(Holder::Output)));
         for (attribute, new) in results {

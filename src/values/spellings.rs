@@ -51,6 +51,10 @@ fn descend(text: &str, layers_left: usize, visit: &mut dyn FnMut(&str)) {
             visit(&decoded);
         }
     }
+    // Between YAML's single quotes, only the quote itself is escaped.
+    if text.contains("''") {
+        visit(&text.replace("''", "'"));
+    }
     // Base64 survives the removal of escapes, so it is looked for only in the last of those layers.
     match without_escapes(text) {
         Some(unescaped) => descend(&unescaped, layers_left, visit),
@@ -61,7 +65,7 @@ fn descend(text: &str, layers_left: usize, visit: &mut dyn FnMut(&str)) {
 /// One layer less of the escapes of JSON, of YAML and of a shell's double quotes. `None` where it has none.
 pub(super) fn without_escapes(text: &str) -> Option<String> {
     if !text.contains('\\') {
-        return text.contains("''").then(|| text.replace("''", "'"));
+        return None;
     }
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
     while let Some((before, after)) = rest.split_once('\\') {

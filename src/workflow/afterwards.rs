@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{Inputs, Loaded, Review, Session, adoptions, old_values};
+use super::{Inputs, Loaded, Review, Session, old_values, repointings};
 use crate::diagnosis::{Case, Diagnosis, diagnose};
 use crate::evidence::Evidence;
 use crate::repair::{Patch, Repairs, Staging, StateChange};
@@ -36,18 +36,18 @@ impl Loaded {
             warnings: Vec::new(),
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
-            adopted: OnceLock::new(),
+            repointed: OnceLock::new(),
             written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
         };
-        let mut adopted = (*evidence.adopted).clone();
+        let mut repointed = (*evidence.repointed).clone();
         let mut written_over = evidence.written_over.to_vec();
         if let Some(patch) = repair {
             written_over.extend(old_values::written_over(patch, &self.state, &loaded.state, true));
-            adoptions::add(&mut adopted, patch, &loaded, || Some(self.state.clone()));
+            repointings::add(&mut repointed, patch, &loaded, || Some(self.state.clone()));
         }
         Arc::new(Self {
-            adopted: Arc::new(adopted).into(),
+            repointed: Arc::new(repointed).into(),
             written_over: Arc::<[_]>::from(written_over).into(),
             ..loaded
         })

@@ -1,7 +1,6 @@
 //! Load, check, stage, review, write: what both front ends call.
 
 mod adopting;
-mod adoptions;
 mod afterwards;
 mod checking;
 mod decision;
@@ -22,6 +21,7 @@ mod permit;
 mod planning;
 mod reach;
 mod rehearsal;
+mod repointings;
 mod review;
 mod session;
 mod shared_edits;

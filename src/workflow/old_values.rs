@@ -13,7 +13,8 @@ use crate::repair::{Patch, StateChange};
 use crate::state::{Address, Node, State};
 use crate::stores::{Condition, find_resource_type};
 use crate::values::{
-    OldValue, OldValues, SecretText, ValueFinder, ValueOwner, copies_in, known_values, part_in_place_of, telling_parts,
+    Generator, OldValue, OldValues, SecretText, ValueFinder, ValueOwner, copies_in, known_values, part_in_place_of,
+    telling_parts,
 };
 
 /// Each takes as long to read as the state itself.
@@ -46,7 +47,20 @@ pub fn written_over(patch: &Patch, before: &State, after: &State, is_newest: boo
         let value = SecretText::new(writing.value_in(&then).filter(|_| !(writing.is_plain)(&then))?);
         Some(InstanceValue { address: address.clone(), value, awaits_refresh: is_newest && has_other_version })
     };
-    secrets_in(patch).filter_map(value).collect()
+    let mut values = Vec::from_iter(secrets_in(patch).filter_map(value));
+    // After a saved refresh, only the generator still had the old value.
+    for change in patch.adoptions() {
+        let generator = before.find(&change.address).and_then(|instance| Generator::at(before, instance));
+        for (_, result) in generator.iter().flat_map(|generator| &generator.results) {
+            let of_secret = |address: &Address| InstanceValue {
+                address: address.clone(),
+                value: result.clone(),
+                awaits_refresh: false,
+            };
+            values.extend(change.secrets.iter().map(of_secret));
+        }
+    }
+    values
 }
 
 fn secrets_in(patch: &Patch) -> impl Iterator<Item = &Address> {

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 
-use super::adoptions::{self, Adoptions};
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
+use super::repointings::{self, Repointings};
 use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints, old_values};
 use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
@@ -37,7 +37,7 @@ pub struct Loaded {
     pub(super) allowances: Result<Arc<[Allowance]>>,
     /// Without a plan, and worked out only once the cloud is to be asked.
     pub(super) absent: OnceLock<Arc<Absentees>>,
-    pub(super) adopted: OnceLock<Arc<Adoptions>>,
+    pub(super) repointed: OnceLock<Arc<Repointings>>,
     pub(super) written_over: OnceLock<Arc<[InstanceValue]>>,
     pub(super) paths_read: OnceLock<BTreeSet<PathBuf>>,
 }
@@ -83,7 +83,7 @@ impl Loaded {
             inventory,
             warnings,
             absent: OnceLock::new(),
-            adopted: OnceLock::new(),
+            repointed: OnceLock::new(),
             written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
         }))
@@ -105,7 +105,7 @@ impl Loaded {
             warnings: self.warnings.clone(),
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
-            adopted: self.adopted.clone(),
+            repointed: self.repointed.clone(),
             written_over: self.written_over.clone(),
             paths_read: OnceLock::new(),
         }
@@ -140,7 +140,7 @@ impl Loaded {
             None if inputs.live || evidence.last_check().is_some() => self.absent.get_or_init(find).clone(),
             None => Arc::default(),
         };
-        let adopted = self.adopted.get_or_init(|| Arc::new(adoptions::recorded(inputs, self))).clone();
+        let repointed = self.repointed.get_or_init(|| Arc::new(repointings::recorded(inputs, self))).clone();
         let written_over = self.written_over.get_or_init(|| old_values::in_backups(inputs, self).into()).clone();
         let entries = evidence.saved.as_ref().map(|_| inputs.past_writes(self));
         let writes = entries.iter().flatten().map(|entry| (entry.at, entry.serial)).collect();
@@ -153,7 +153,7 @@ impl Loaded {
             allowed_by_file,
             absent,
             connections,
-            adopted,
+            repointed,
             written_over,
             writes,
             metadata_only: inputs.metadata_only,

@@ -33,6 +33,8 @@ mod kubernetes;
 
 mod stores;
 
+mod values;
+
 mod structure;
 
 mod combinations;

@@ -98,8 +98,10 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
         None => WantedRepairs::Selection(fix.selection()?),
     };
     let survey = console::survey(&fix.sources, Arc::new(inputs))?;
-    let is_named = |generator: &Address| wanted.names_for_adoption(generator);
-    console::with_progress("Reading the values to adopt", |say| survey.read_values_to_adopt(&is_named, say));
+    if wanted.may_adopt() {
+        let is_named = |generator: &Address| wanted.names_for_adoption(generator);
+        console::with_progress("Reading the values to adopt", |say| survey.read_values_to_adopt(&is_named, say));
+    }
     let survey = &*survey;
     let why_unread = survey.unreadable.first().map(|(_, problem)| problem);
     wanted.require_all_in(&survey.sessions).map_err(|absent| why_unread.cloned().unwrap_or(absent))?;

@@ -1,5 +1,6 @@
 //! Which repairs a run of `fix` is for: those that its flags choose, or those in a patch file.
 
+use crate::diagnosis::Repair;
 use crate::problem::{Problem, Result};
 use crate::repair::{Handover, Selection, StackPatch};
 use crate::state::Address;
@@ -13,6 +14,15 @@ pub enum WantedRepairs {
 impl WantedRepairs {
     pub fn is_patch_file(&self) -> bool {
         matches!(self, Self::PatchFile(_))
+    }
+
+    pub fn may_adopt(&self) -> bool {
+        match self {
+            Self::Selection(selection) => {
+                selection.is_of_recommended() || selection.named.iter().any(|(repair, _)| *repair == Repair::Adopt)
+            }
+            Self::PatchFile(handover) => handover.adoptions().next().is_some(),
+        }
     }
 
     pub fn names_for_adoption(&self, generator: &Address) -> bool {

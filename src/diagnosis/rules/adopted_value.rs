@@ -13,11 +13,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
-    let adoption = producer.case().evidence.adopted.get(&producer.address).filter(|_| outcome == Outcome::AsItIs)?;
-    producer.attributes().filter(|attributes| producer.is_in_state() && attributes.text("id") == Some(&adoption.id))?;
+    let repointing =
+        producer.case().evidence.repointed.get(&producer.address).filter(|_| outcome == Outcome::AsItIs)?;
+    producer
+        .attributes()
+        .filter(|attributes| producer.is_in_state() && attributes.text("id") == Some(&repointing.id))?;
     let ConfiguredValue::Enforced(argument) = ConfiguredValue::of(producer)? else { return None };
     let (configured, _) = producer.block.as_ref()?.value_of(argument)?;
-    let before = adoption.before.as_deref()?;
+    let before = repointing.before.as_deref()?;
     let earlier = before.attributes(before.find(&producer.address)?);
     // Before the repair, the state had the old value; or the new one, if a refresh had seen it.
     let was_refreshed = matches!((producer.resource_type.read)(&earlier)?.condition, Condition::Superseded(Some(_)));

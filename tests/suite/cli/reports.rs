@@ -26,7 +26,7 @@ fn the_json_has_its_fields() {
     }
     assert_eq!(
         producer["attributes"][0],
-        json!({"path": "id", "reference": spell("$DB/$V1"), "current": spell("$DB/$V2")})
+        json!({"path": "id", "by": "reference", "reference": spell("$DB/$V1"), "current": spell("$DB/$V2")})
     );
     assert_eq!((&producer["evidence"][0]["origin"], &consumer["role"]), (&json!("state"), &json!("consumer")));
     assert!(producer["evidence"][0]["says"].is_string() && producer["if_left_alone"].is_string());

@@ -4,6 +4,7 @@ mod absent;
 mod aws;
 mod azure;
 mod consumers;
+mod copies;
 mod dependencies;
 mod evidence;
 mod google;

@@ -9,6 +9,7 @@ mod earlier_values;
 mod fields;
 mod generators;
 mod invariants;
+mod old_values;
 mod ordinary;
 mod overwrite;
 mod re_enable;

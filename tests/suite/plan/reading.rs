@@ -91,6 +91,7 @@ fn values_that_cannot_be_read_are_a_doubt() {
         evidence: &evidence,
         answers,
         others: &[],
+        old_values: &Default::default(),
         now: jiff::Timestamp::UNIX_EPOCH,
     };
     let text = plan().updates(SECRET, json!({"tags": "NESTED"})).text(&[secret("$V1")]);

@@ -6,7 +6,7 @@ use tfmend::evidence::{
     Evidence, Further, Health, Past, PastState, Present, Silence, Snapshot, Status, StoredValue, Unreadable,
     ValueAnswer, ValueHistory, Wanted,
 };
-use tfmend::stores::Target;
+use tfmend::stores::{Reference, Target};
 
 use super::{Item, Scene, parsed, presence, spell, state_text};
 
@@ -14,6 +14,7 @@ use super::{Item, Scene, parsed, presence, spell, state_text};
 pub struct OnRequest {
     values: Vec<(&'static str, String)>,
     access: ValueAccess,
+    reads_to_adopt: bool,
     /// With their serials, newest first.
     pub past: Vec<(u64, Vec<Item>)>,
     unsaved: Option<(u64, Vec<Item>)>,
@@ -39,6 +40,12 @@ impl Scene {
 
     pub fn values(mut self, access: ValueAccess) -> Self {
         self.on_request.access = access;
+        self
+    }
+
+    /// As `fix` does, and a scan does not.
+    pub fn reading_values_to_adopt(mut self) -> Self {
+        self.on_request.reads_to_adopt = true;
         self
     }
 
@@ -69,6 +76,16 @@ impl Scene {
 impl OnRequest {
     pub fn unsaved(&self) -> Option<Result<Snapshot, String>> {
         self.unsaved.as_ref().map(|(serial, items)| Ok(snapshot(*serial, items)))
+    }
+
+    pub fn values_to_adopt(
+        &self,
+        wanted: &[Reference],
+        target_of: &dyn Fn(&str) -> Target,
+    ) -> Vec<(Target, Arc<ValueAnswer>)> {
+        let stored = self.values.iter().filter(|_| self.reads_to_adopt);
+        let answers = stored.map(|(typed, versions)| (target_of(typed), Arc::new(self.answer(versions))));
+        answers.filter(|(target, _)| wanted.iter().any(|it| it.target == *target)).collect()
     }
 
     /// `None` once nothing more can be given.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use tfmend::config::{self, Config, Files, Options};
-use tfmend::diagnosis::{Case, Diagnosis, diagnose};
+use tfmend::diagnosis::{Case, Diagnosis, diagnose, secrets_to_read};
 use tfmend::evidence::log::Log;
 use tfmend::evidence::{
     Absentees, Allowance, Answer, Check, Connections, Evidence, Health, Planned, Presence, Present, ProviderDefaults,
@@ -142,6 +142,12 @@ impl Scene {
             };
             let diagnosis = diagnose(case);
             let target_of = |typed: &str| self.target_of(typed, &evidence, &inventory);
+            let to_adopt = secrets_to_read(case, &diagnosis.findings, &diagnosis.statuses, &|_| false);
+            let answers = self.on_request.values_to_adopt(&to_adopt, &target_of);
+            if !answers.is_empty() {
+                evidence.values_to_adopt.extend(answers);
+                continue;
+            }
             match self.on_request.further(
                 &evidence,
                 &diagnosis.outlook.wanted,

@@ -152,9 +152,9 @@ pub fn refreshed() -> Item {
     secret("$V1").set("version", "$V2")
 }
 
-/// A consumer, with a password where nothing marks it as one.
+/// A consumer, with a password where nothing marks it as one. Inside a word, that is no copy.
 pub fn app(text: &str, dependency: &str) -> Item {
-    item(APP, json!({"id": "app", "setting": text, "token": "$PASSWORD"})).after(dependency)
+    item(APP, json!({"id": "app", "setting": text, "token": "x$PASSWORD"})).after(dependency)
 }
 
 pub fn aws_secret() -> Item {

@@ -74,7 +74,17 @@ impl Planter {
 
     fn state(seed: u64, generation: &'static str) -> Vec<Item> {
         let mut planter = Self { random: Rng::with_seed(seed), generation };
-        let own = [vault(), secret("$V1").set("value", planter.text()), app("$DB/$V1", SECRET)];
+        let password = planter.word();
+        let value = planter.text().replace(MARK, &format!("{password}.{MARK}"));
+        let own = [
+            vault(),
+            generator().set("result", &*password).set("bcrypt_hash", planter.word()),
+            secret("$V1").set("value", &*value).with("dependencies", [VAULT, GENERATOR]),
+            app("$DB/$V1", SECRET),
+            item("helm_release.copy", json!({"id": "x", "name": password, "set": {&password: [password]}}))
+                .after(GENERATOR),
+            item("output.copy", json!({&password: password})),
+        ];
         own.into_iter().chain((0..14).flat_map(|number| planter.items(number))).collect()
     }
 
@@ -98,9 +108,11 @@ fn planted(seed: u64) -> (Stack, Planter) {
     let stack = Stack::of(&items, &[block(VAULT, ""), secret, block(APP, "")].concat(), azure(&["$V1", "$V2"]));
     let replaced = stack.unchanged().replacing(SECRET, "value", &planter.text()).deleting(VAULT);
     let plan = replaced.creating("azurerm_key_vault_secret.new", json!({"name": "new", "value": planter.text()}));
+    let plan = plan.creating("helm_release.new", json!({"name": items[1].attributes()["result"]}));
     for which in ["with", "without"] {
         stack.plans(which, &plan);
     }
+    stack.desk.put("shop/value", items[1].attributes()["result"].as_str().unwrap());
     stack.desk.put("shop/earlier", state_text(6, &Planter::state(seed, "old")));
     let error = |planter: &mut Planter| {
         format!(
@@ -135,7 +147,14 @@ fn no_command_export_or_saved_file_has_a_planted_value() {
         let forgets: String = forgets.map(|item| format!(" --forget {}", item.address())).collect();
         let mut lines = Vec::new();
         for format in ["text", "json"] {
-            let commands = [&format!("scan {evidence} --details"), "refs --live", "diff earlier .", "guard"];
+            let commands = [
+                &format!("scan {evidence} --details"),
+                "scan --live",
+                "refs --live",
+                "refs --value-file value",
+                "diff earlier .",
+                "guard",
+            ];
             lines.extend(commands.map(|command| format!("{command} --format {format}")));
         }
         for format in ["sh", "pwsh", "hcl", "markdown", "patch", "diff"] {
@@ -143,6 +162,7 @@ fn no_command_export_or_saved_file_has_a_planted_value() {
         }
         lines.extend([
             format!("fix {evidence} --edit --rehearse"),
+            format!("fix --live --adopt {GENERATOR}"),
             format!("fix {forgets} --write --yes --no-rehearse"),
         ]);
         run_each(&stack, seed, &["guard --format markdown", "scan --save-evidence saved.json", "list"]);

@@ -1,5 +1,6 @@
 //! What a plan decides, through the real binary and the stand-in for Terraform.
 
+mod adoption;
 mod allowances;
 mod earlier_values;
 mod given;

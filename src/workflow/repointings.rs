@@ -8,26 +8,26 @@ use jiff::Timestamp;
 use super::inputs::read_earlier;
 use super::{Inputs, Loaded};
 use crate::backend::WriteStatus;
-use crate::evidence::Adoption;
+use crate::evidence::Repointing;
 use crate::repair::{Patch, StateChange};
 use crate::state::{Address, Node, State};
 use crate::stores::find_resource_type;
 
-pub type Adoptions = BTreeMap<Address, Adoption>;
+pub type Repointings = BTreeMap<Address, Repointing>;
 
 /// From the history of this state's writes.
-pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Adoptions {
-    let mut adoptions = Adoptions::new();
+pub fn recorded(inputs: &Inputs, loaded: &Loaded) -> Repointings {
+    let mut repointings = Repointings::new();
     let entries = inputs.past_writes(loaded);
     for entry in entries.iter().rev().filter(|entry| entry.status == WriteStatus::Done && entry.undoes.is_none()) {
         let Ok(patch) = entry.patch() else { continue };
-        add(&mut adoptions, &patch, loaded, || Some(Arc::new(read_earlier(&entry.backup, loaded).ok()?.state)));
+        add(&mut repointings, &patch, loaded, || Some(Arc::new(read_earlier(&entry.backup, loaded).ok()?.state)));
     }
-    adoptions
+    repointings
 }
 
 /// `loaded` is a state after the patch, and `before` gives the one before it.
-pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: impl Fn() -> Option<Arc<State>>) {
+pub fn add(repointings: &mut Repointings, patch: &Patch, loaded: &Loaded, before: impl Fn() -> Option<Arc<State>>) {
     let earlier = std::cell::LazyCell::new(before);
     for change in &patch.changes {
         let address = change.address();
@@ -48,7 +48,7 @@ pub fn add(adoptions: &mut Adoptions, patch: &Patch, loaded: &Loaded, before: im
             block.is_some_and(|block| writing.arguments.iter().any(|it| block.sets(it) && !block.ignores(it)));
         // A successor's value may well be the configured one, so after a move only a plan can warn.
         let before = (is_enforced && !patch.moved.contains(address)).then(|| Option::clone(&earlier)).flatten();
-        adoptions.insert(address.clone(), Adoption { id: id.to_owned(), before });
+        repointings.insert(address.clone(), Repointing { id: id.to_owned(), before });
     }
 }
 

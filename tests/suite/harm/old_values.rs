@@ -1,0 +1,35 @@
+//! An apply that writes a secret's old value into another resource.
+
+use serde_json::json;
+
+use super::judged;
+use crate::support::*;
+
+const FUNCTION: &str = "aws_lambda_function.export";
+
+#[test]
+fn no_apply_writes_a_rotated_out_value_anywhere() {
+    let function = |value| item(FUNCTION, json!({"id": "export", "url": value, "memory": 1}));
+    let rotated = |held| scene([secret("$V1"), function(held)]).storing("$DB", "$V1=$PASSWORD $V2=$ROTATED");
+    let writing = |value| plan().updates(FUNCTION, json!({"url": value}));
+    let (old, new) = ("pg://app:$PASSWORD@db", "pg://app:$ROTATED@db");
+    let creating = plan().creates("aws_instance.new", json!({"user_data": "UEFTU1dPUkQ9aHVudGVyMi03ZjNhOWMK"}));
+    let same = scene([secret("$V1"), function("")]).storing("$DB", "$V1=$PASSWORD $V2=$PASSWORD");
+    judged(&[
+        ("update", rotated("").planned(writing(old)), "harmful, function.export overwrite OldValueOf(url)"),
+        ("create, in base64", rotated("").planned(creating), "harmful, instance.new overwrite OldValueOf(user_data)"),
+        (
+            "replace",
+            rotated(old).planned(plan().replaces(FUNCTION, json!({"memory": 2}))),
+            "harmful, function.export overwrite OldValueOf(url)",
+        ),
+        (
+            "no value may be read",
+            rotated("").values(ValueAccess::Refused).planned(writing(old)),
+            "unknown, function.export MayWriteOldValue",
+        ),
+        ("the new value", rotated(old).planned(writing(new)), "safe"),
+        ("another change", rotated(old).planned(plan().updates(FUNCTION, json!({"memory": 2}))), "safe"),
+        ("the new version has the same value", same.planned(writing(old)), "safe"),
+    ]);
+}
