@@ -1,5 +1,6 @@
 //! Measures tfmend beside `terraform`, `tofu` and `jq` in one run: `cargo bench -- [PART]...`
 
+mod copies;
 mod estates;
 mod evidence;
 mod guard;
@@ -24,10 +25,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
+    ("copies", copies::following),
     ("shapes", shapes::growth),
     ("estates", estates::growth),
     ("many", states::many),

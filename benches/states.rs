@@ -12,7 +12,7 @@ const PEAK: &str = "import resource, subprocess, sys
 subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // (1024 if sys.platform == 'darwin' else 1))";
 
-fn state(bench: &Bench, instances: usize) -> String {
+pub fn state(bench: &Bench, instances: usize) -> String {
     let path = bench.state(instances).display().to_string();
     assert_eq!(
         Bench::findings(bench.program("tfmend", &["scan", &path, "--format", "json"]).unwrap()),

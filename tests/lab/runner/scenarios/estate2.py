@@ -1,15 +1,22 @@
 """Four stacks on `s3`, one with two workspaces: the advice reaches each, in order, and ends."""
 
+import json
 import shlex
 from collections.abc import Callable
+from contextlib import closing
 
-from .. import staging, verdicts
+from .. import staging, stores, verdicts
 from ..failure import require
 from ..folder import Folder
 from ..incidents import Fixture
 from ..tfmend import Tfmend
+from .terminal import Terminal
 
 Play = Callable[[Tfmend], None]
+
+STATES = [("platform", "default"), ("apps", "eu"), ("apps", "us"), ("vault", "default"), ("ci", "default")]
+NEW_PASSWORD = "orders-db-password-v2"
+HOLDERS, MOST_LINES = 14, 40
 
 
 def play(event: str, check: Play, fixture: Fixture, folder: Folder) -> None:
@@ -26,20 +33,72 @@ def _order(report: verdicts.Report) -> list[str]:
     return [source["source"].removeprefix("stacks/") for source in report["sources"]]
 
 
+def _old_password(folder: Folder) -> str:
+    return folder.run("terraform", "-chdir=stacks/platform", "output", "-raw", "db_password").out
+
+
+def _holders(folder: Folder, password: str) -> list[str]:
+    """The managed instances that have it, by Terraform's own reading of each state."""
+    found = []
+    for stack, workspace in STATES:
+        pull = ("env", f"TF_WORKSPACE={workspace}", "terraform", f"-chdir=stacks/{stack}", "state", "pull")
+        for resource in json.loads(folder.run(*pull).out)["resources"]:
+            name = f"{resource.get('module', '')}.{resource['type']}.{resource['name']}".lstrip(".")
+            if resource["mode"] == "managed":
+                found += [name for instance in resource["instances"] if password in json.dumps(instance)]
+    return sorted(found)
+
+
+def _apply_all(tfmend: Tfmend, old: str) -> None:
+    """One apply for each state, as `guard` orders them, leaves the old password nowhere."""
+    folder = tfmend.folder
+    live = stores.read(folder, "aws")
+    steps = verdicts.report(tfmend.offline("guard", "--format", "json").exits(0))["next"]
+    require("stacks/platform" in steps[0], f"the first apply is {steps[0]}")
+    require(len(steps) <= len(STATES), f"the applies are {shlex.join(steps)}")
+    for step in steps:
+        folder.run("sh", "-c", f"{step} -auto-approve")
+    require(not _holders(folder, old), f"the old password outlasts {shlex.join(steps)}")
+    require(len(_holders(folder, NEW_PASSWORD)) == HOLDERS, "a copy lacks the new password")
+    changed = [name for name, held in stores.read(folder, "aws").items() if live[name] != held]
+    require(not any("db-password" in name for name in changed), f"the applies wrote {changed}")
+    require(not _scan(tfmend)["findings"], f"a finding outlasts {shlex.join(steps)}")
+    require(not folder.run("git", "status", "--porcelain", "--", "*.tf").out, "a file was edited")
+
+
 def leak(tfmend: Tfmend) -> None:
-    """Only an output of `platform` changes, and both workspaces of `apps` pin it."""
-    pinning = {row["workspace"] for row in _scan(tfmend)["findings"] if "apps" in row["source"]}
-    require(pinning == {"eu", "us"}, f"the scan finds the old version in {pinning}")
+    """The scan names every holder, also in the workspace that is not selected."""
+    old = _old_password(tfmend.folder)
+    holders, findings = _holders(tfmend.folder, old), _scan(tfmend)["findings"]
+    copies = [row for row in findings if any(each["by"] == "value" for each in row["attributes"])]
+    named = sorted(row["address"] for row in copies if not row["address"].startswith("output."))
+    require(named == holders and len(holders) == HOLDERS, f"the scan names {named}, not {holders}")
+    report = tfmend.live("scan").exits(2).out
+    require(len(report.splitlines()) <= MOST_LINES, "the report is too long")
+    require(all(holder in report for holder in holders), "the report leaves a holder out")
     notes = " ".join(_scan(tfmend, "stacks/apps")["notes"])
     require("eu" in notes.split("and not")[-1], "the workspace that was not read is not named")
 
-    tfmend.live("fix", "stacks/platform", "--edit", "--write", "--yes").exits(0)
-    require("repoint" in tfmend.offline("history").text, "the root's history lacks the write")
-    steps = verdicts.report(tfmend.offline("guard", "--format", "json").exits(0))["next"]
-    require("stacks/platform" in steps[0], f"the first apply is {steps[0]}")
-    for step in steps:
-        tfmend.folder.run("sh", "-c", f"{step} -auto-approve")
-    require(not _scan(tfmend)["findings"], f"a finding outlasts {shlex.join(steps)}")
+    written = tfmend.live("fix", "--edit", "--write", "--yes").exits(0)
+    require(old not in report + written.text, "the old password is shown")
+    require("adopt" in tfmend.offline("history").text, "the root's history lacks the write")
+    _apply_all(tfmend, old)
+
+
+def leak_on_screen(tfmend: Tfmend) -> None:
+    old = _old_password(tfmend.folder)
+    with closing(Terminal(tfmend.folder, tfmend.fixture, "--live")) as terminal:
+        terminal.see("checked at")
+        terminal.press("a\r")
+        terminal.see("adopt random_password.db")
+        terminal.see("No secret or key")
+        terminal.press("w")
+        terminal.read()
+        terminal.press("y")
+        terminal.see("Written")
+        terminal.leave()
+        require(old.encode() not in terminal.everything, "the old password is shown")
+    _apply_all(tfmend, old)
 
 
 def mount(tfmend: Tfmend) -> None:
