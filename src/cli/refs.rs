@@ -9,8 +9,8 @@ use crate::backend::read_limited;
 use crate::problem::{Problem, Result};
 use crate::render::copies::{SoughtValue, given_values};
 use crate::render::references::{self, Inquiry};
-use crate::state::decode_text;
 use crate::render::timeline::Timelines;
+use crate::state::decode_text;
 use crate::stores::resolve_typed;
 use crate::values::SecretText;
 
