@@ -237,6 +237,9 @@ pub struct Adoption {
     pub secrets: Vec<Reference>,
     /// The instances of those that need no repair of their own, and still hold the old result.
     pub settled_secrets: Vec<usize>,
+    /// By a secret's instance, where the store has no versions: the revision that was checked.
+    pub revisions: Vec<(usize, String)>,
+    pub cautions: Vec<String>,
 }
 
 /// A value to copy to a successor. This says where the value is, and does not hold it.

@@ -31,6 +31,7 @@ mod notes;
 mod old_name;
 mod old_parent;
 mod outlook;
+mod outside_keys;
 mod producers;
 mod readers;
 mod refill;

@@ -25,6 +25,8 @@ pub struct Connection {
     pub name: String,
     /// Whether a configuration or a plan was there to read.
     pub is_read: bool,
+    /// Only a plan's JSON gives its arguments, and that can come from anywhere.
+    pub is_from_plan_alone: bool,
     /// An argument that chooses the server or the account, and whose value is computed.
     pub unknown_place: Option<&'static str>,
     /// A create does not check that the name is free.
@@ -71,6 +73,7 @@ impl Connection {
             };
             connection.add(setting, value.unwrap_or(unread), root);
         }
+        connection.is_from_plan_alone = providers.config.is_none() && !connection.values.is_empty();
         // Half of the block's credentials and half of the environment's would fit nobody.
         let is_credential = |it: &&ProviderSetting| {
             matches!(it.role, SettingRole::Account | SettingRole::Access) && !it.variables.is_empty()

@@ -79,7 +79,8 @@ impl Providers<'_> {
         let block = self.config.and_then(|config| config.block(address));
         let in_files = block.map(|block| block.provider_argument_given(argument, &from_plan));
         let mut settings = Store::of_type(&address.type_name).into_iter().flat_map(|store| store.provider_settings());
-        if settings.any(|it| it.argument == argument && it.role == SettingRole::Program) {
+        let role = settings.find(|it| it.argument == argument).map(|it| it.role);
+        if role == Some(SettingRole::Program) {
             // A plan's JSON can come from anywhere, so it never chooses a program to run.
             let is_absent = || self.plan?.provider_argument(address, argument).map(|it| it == ProviderArgument::Absent);
             let unread = |is_absent| if is_absent { ProviderArgument::Absent } else { ProviderArgument::Unknown };
@@ -91,6 +92,12 @@ impl Providers<'_> {
                 Some(ProviderArgument::Unknown)
             }
             (Some(ProviderArgument::Absent), Some(ProviderArgument::Unknown)) => Some(ProviderArgument::Absent),
+            // The plan is of other files than these, and must not send a credential elsewhere.
+            (Some(ProviderArgument::Absent), Some(ProviderArgument::Known(_)))
+                if matches!(role, Some(SettingRole::Place | SettingRole::PlaceFile | SettingRole::Access)) =>
+            {
+                Some(ProviderArgument::Unknown)
+            }
             (_, in_plan) => in_plan,
         }
     }

@@ -45,9 +45,20 @@ pub fn only_adds(write: &ValueWrite) -> bool {
         && keys_of(&live).iter().all(|(key, text)| planned.get(key) == Some(text))
 }
 
-/// Whether the live map lacks this key. The store keeps no record of who removed it.
-pub fn is_absent(write: &ValueWrite, live: &str, key: Option<&String>) -> bool {
-    write.planned.writing.form != ValueForm::Text && key.is_some_and(|key| !keys_of(live).contains_key(key))
+/// The changes to keys that the live map lacks. The store keeps no record of who removed those.
+pub fn absent_among<'c>(write: &ValueWrite, live: &str, changes: &[&'c FieldChange]) -> Vec<&'c FieldChange> {
+    if write.planned.writing.form == ValueForm::Text {
+        return Vec::new();
+    }
+    let live = keys_of(live);
+    changes.iter().copied().filter(|change| change.path.first().is_some_and(|key| !live.contains_key(key))).collect()
+}
+
+/// Terraform's own write leaves a record, so another client has written a map that has keys and no writer.
+pub fn has_lost_record(write: &ValueWrite) -> bool {
+    write.planned.writing.form != ValueForm::Text
+        && write.presence.as_ref().is_ok_and(|presence| presence.writers.is_empty())
+        && write.live().is_some_and(|live| !keys_of(&live).is_empty())
 }
 
 /// Who wrote the keys that this write changes. `None` where the store's record does not settle that.
@@ -63,11 +74,17 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
     let has_lost_result = live.is_some_and(|live| generator::rotated_out(write, live).is_some());
     let live = live.map(keys_of);
     let (mut suspicion, mut is_proven) = (None, !has_lost_result);
+    let mut by_key: BTreeMap<&str, Vec<&KeyWriter>> = BTreeMap::new();
+    presence.writers.iter().for_each(|writer| by_key.entry(&writer.key).or_default().push(writer));
+    // Another stack writes under the same name as this one, and only the state's own value shows that.
+    let held = write.held.as_deref().map(keys_of);
+    let has_drifted =
+        |key: &str| held.as_ref().zip(live.as_ref()).is_some_and(|(held, live)| held.get(key) != live.get(key));
     for key in keys_at_stake(write, live.as_ref(), &presence.writers) {
-        let writers: Vec<_> = presence.writers.iter().filter(|writer| writer.key == key).collect();
+        let writers = by_key.remove(&*key).unwrap_or_default();
         // Two writers share a key only while both have given it the same value.
         let own = writers.iter().find(|writer| is_own(writer) && !writer.is_indirect);
-        is_proven &= own.is_some() && !has_drifted(write, live.as_ref(), &key);
+        is_proven &= own.is_some() && !has_drifted(&key);
         for other in writers.iter().filter(|writer| !is_own(writer)) {
             match own {
                 Some(_) if !other.is_indirect => {}
@@ -111,12 +128,6 @@ pub fn are_all_of_others(write: &ValueWrite, changes: &[FieldChange]) -> bool {
     changes.iter().all(|change| change.path.first().is_some_and(|key| keys.contains(key)))
 }
 
-/// Another stack writes under the same name as this one, and only the state's own value shows that.
-fn has_drifted(write: &ValueWrite, live: Option<&Keys>, key: &str) -> bool {
-    let Some((held, live)) = write.held.as_deref().zip(live) else { return false };
-    keys_of(held).get(key) != live.get(key)
-}
-
 /// The keys that the write may change or remove, and those that it brings back after the refresh found them gone.
 fn keys_at_stake(write: &ValueWrite, live: Option<&Keys>, writers: &[KeyWriter]) -> BTreeSet<String> {
     let mut keys: BTreeSet<_> = live.into_iter().flat_map(Keys::keys).cloned().collect();
@@ -131,9 +142,8 @@ fn keys_at_stake(write: &ValueWrite, live: Option<&Keys>, writers: &[KeyWriter])
     keys.extend(keys_of(write.held.as_deref().unwrap_or_default()).into_keys());
     let Some((planned, live)) = write.planned.text().map(keys_of).zip(live) else { return keys };
     let plan_time = write.judge.plan.made_at.map(|time| time.as_second());
-    let is_newer_than_plan = |key: &String| {
-        writers.iter().any(|writer| writer.key == *key && writer.at.map(|time| time.as_second()) > plan_time)
-    };
-    keys.retain(|key| planned.get(key) != live.get(key) || (is_live_from_plan && is_newer_than_plan(key)));
+    let newer = writers.iter().filter(|writer| is_live_from_plan && writer.at.map(|time| time.as_second()) > plan_time);
+    let newer = BTreeSet::from_iter(newer.map(|writer| &writer.key));
+    keys.retain(|key| planned.get(key) != live.get(key) || newer.contains(key));
     keys
 }

@@ -8,7 +8,8 @@ use super::{Harm, HarmCause, Ruling, Uncertainty};
 use crate::plan::{Action, Change};
 use crate::state::{Mode, Node};
 use crate::stores::{HarmKind, Reference, Version};
-use crate::values::{OldValue, stands_in};
+use crate::values::fields::{FieldMap, FieldPath, Marks};
+use crate::values::{OldValue, holds, stands_in, telling_parts};
 
 /// One for each secret whose old value the change writes.
 pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
@@ -23,11 +24,10 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     let own = Step::of(change).and_then(|step| judge.before(step).map(|it| it.target).or(judge.planned_target(step)));
     let mut by_secret: BTreeMap<_, (&OldValue, Vec<String>)> = BTreeMap::new();
     for (argument, value) in after.members() {
-        // An update that leaves an old value where it is makes nothing worse. The scan names that copy.
-        let held = if change.action == Action::Update { sought.found_in(before.get(argument)) } else { Vec::new() };
         for old in sought.found_in(value) {
-            let is_there = held.iter().any(|other| other.text == old.text);
-            if is_there || own.as_ref() == Some(&old.secret) || is_meant(judge, change, old) {
+            // An update that leaves an old value where it is makes nothing worse. The scan names that copy.
+            let is_there = change.action == Action::Update && stays_in_place(old, before.get(argument), value);
+            if is_there || own.as_ref() == Some(&old.secret) || is_meant(judge, change, argument, old) {
                 continue;
             }
             let (first, arguments) = by_secret.entry(&old.secret).or_insert((old, Vec::new()));
@@ -36,6 +36,20 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
         }
     }
     by_secret.into_values().map(|(old, arguments)| ruling(judge, change, old, arguments)).collect()
+}
+
+/// The items of a set change places, so a path alone does not tell.
+fn stays_in_place(old: &OldValue, before: &Node, after: &Node) -> bool {
+    let [then, now] = [before, after].map(|value| FieldMap::of_attribute("", value, Marks::none()));
+    let is_old = |text: &&str| holds(text, old.text.reveal());
+    let new_parts = old.successor.iter().flat_map(|it| telling_parts(Some(&old.secret), it.reveal()));
+    let new_parts = Vec::from_iter(new_parts);
+    let was_new = |text: &str| !is_old(&text) && new_parts.iter().any(|part| holds(text, part));
+    let goes_back =
+        |path: &FieldPath| now.text(path).is_some_and(|it| is_old(&it)) && then.text(path).is_some_and(was_new);
+    stands_in(before, old.text.reveal())
+        && now.texts().filter(is_old).count() <= then.texts().filter(is_old).count()
+        && !now.iter().any(|(path, _)| goes_back(path))
 }
 
 fn ruling(judge: &Judge, change: &Change, old: &OldValue, arguments: Vec<String>) -> Ruling {
@@ -53,14 +67,17 @@ fn ruling(judge: &Judge, change: &Change, old: &OldValue, arguments: Vec<String>
 
 /// The same apply makes it the secret's value again, and that write has a ruling of its own. Or the instance is
 /// computed from a data source that has read this value just now, and so asks for that very version.
-fn is_meant(judge: &Judge, change: &Change, old: &OldValue) -> bool {
+fn is_meant(judge: &Judge, change: &Change, argument: &str, old: &OldValue) -> bool {
     let has_it = |values: &Node| stands_in(values, old.text.reveal());
     judge.holding(&old.secret).iter().any(|(address, _)| match address.mode {
         Mode::Managed => judge.plan.change(address).is_some_and(|it| writes_value(it) && has_it(&it.after.node())),
         Mode::Data | Mode::Ephemeral => {
-            let is_source = |instance| judge.subject.state.depends_on_name(instance, &address.in_configuration());
-            judge.plan.refreshed(address).is_some_and(|values| has_it(&values))
-                && judge.recorded(change).is_none_or(is_source)
+            let name = address.in_configuration();
+            let is_source = match judge.recorded(change) {
+                Some(instance) => judge.subject.state.depends_on_name(instance, &name),
+                None => judge.plan.references.sources(&change.address, &[argument]).contains(&name),
+            };
+            is_source && judge.plan.refreshed(address).is_some_and(|values| has_it(&values))
         }
     })
 }

@@ -79,10 +79,12 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     let at_stake: Vec<_> = all.iter().filter(|it| !it.is_setting || is_outsiders(it)).collect();
     let returning = going_back(at_stake.iter().copied());
     let mut harms = of_empty_fields(write, &at_stake);
-    let is_absent = |it: &&FieldChange| key_writers::is_absent(write, live_text, it.path.first());
-    let absent: Vec<_> = at_stake.iter().copied().filter(is_absent).collect();
-    let unproven = if matches!(author, Author::Terraform) { &absent } else { &at_stake };
-    harms.extend(of_returning_fields(write, &all, unproven, is_outside));
+    let absent = key_writers::absent_among(write, live_text, &at_stake);
+    // Where writers are known by name, every stack has the same one. That proves no revert by this team.
+    let is_own = matches!(author, Author::Terraform) && write.planned.writing.form == ValueForm::Text;
+    if !is_own {
+        harms.extend(of_returning_fields(write, &all, &at_stake, is_outside));
+    }
     let is_new = |it: &&FieldChange| it.movement == Movement::New;
     if author::is_imported(write) && (harms.is_empty() || all.iter().any(|it| is_new(&it))) {
         let harm = Harm {
@@ -193,7 +195,7 @@ fn of_unseen_value(write: &ValueWrite, live: Option<&str>) -> Ruling {
                 return write.step.doubt(no_answer(write, why, next_step));
             }
             write.want_past();
-            if is_irreversible(write) && !write.past.is_read {
+            if (is_irreversible(write) && !write.past.is_read) || key_writers::has_lost_record(write) {
                 return irreversible(write);
             }
             Ruling::assumed(Assumption::OwnValue(write.gaps()))

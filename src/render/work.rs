@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::report::Scanned;
 use super::{Invocation, NextStep, renewal};
 use crate::config::Edit;
-use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
+use crate::diagnosis::{Choice, Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::evidence::{Origin, Relocation};
 use crate::harm::{ApplyStatus, Basis, HarmCause};
 use crate::quote::{sh, sh_command};
@@ -94,6 +94,9 @@ fn from_findings(scanned: &Scanned) -> Work {
             .chain(from_log)
             .chain(could_not_check(&unanswered)),
     );
+    // The refresh in an apply can erase the only sign that a generator has an old value.
+    let is_held_adoption = |it: &Choice| it.repair == Repair::Adopt && matches!(it.remedy, Remedy::Blocked(_));
+    work.needs_operator |= findings.iter().map(Finding::recommended).any(is_held_adoption);
     work.by_hand.extend(by_hand(diagnosis).chain(renewal::by_hand(scanned)));
     work.sentences.extend(renewal::sentences(diagnosis));
     let is_unsettled = (work.needs_operator && !makes_edits) || !open.is_empty() || !diagnosis.unreadable.is_empty();

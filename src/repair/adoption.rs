@@ -59,6 +59,16 @@ impl ResultChange {
         }
     }
 
+    /// Whether a change from a file goes into nothing but the generator's own secrets and outputs.
+    pub fn stays_within(&self, case: Case, adoption: &Adoption) -> bool {
+        let is_fed = |address: &Address| {
+            let own = case.state.find(address).and_then(|instance| case.inventory.produced_by(instance));
+            own.is_some_and(|own| adoption.secrets.iter().any(|secret| secret.target == own.reference.target))
+        };
+        let outputs = Self::of(case, adoption, &[]).outputs;
+        self.secrets.iter().all(is_fed) && self.outputs.iter().all(|name| outputs.contains(name))
+    }
+
     pub(super) fn inverse(&self, before: &State, snapshot: &SnapshotId) -> Self {
         let earlier = before.find(&self.address).and_then(|instance| Generator::at(before, instance));
         let finder = ValueFinder::of(earlier.iter().flat_map(|it| &it.results).map(|(_, text)| text.reveal()));
@@ -127,7 +137,8 @@ fn outputs_made_from(case: Case, generator: &Generator) -> Vec<String> {
     names
 }
 
-pub(super) fn edits(changes: &[&ResultChange], state: &State) -> Result<Vec<StateEdit>> {
+pub(super) fn edits(changes: &[&ResultChange], state: &State, snapshot: Option<&State>) -> Result<Vec<StateEdit>> {
+    let backup = snapshot.filter(|_| changes.iter().all(|it| matches!(it.from, ResultOrigin::Snapshot(_))));
     let all = changes.par_iter().map(|change| change.results(state)).collect::<Result<Vec<_>>>()?;
     let (mut edits, mut swaps) = (Vec::new(), BTreeMap::<Holder, Vec<(&str, &str)>>::new());
     for (change, (generator, results)) in changes.iter().zip(&all) {
@@ -139,18 +150,21 @@ pub(super) fn edits(changes: &[&ResultChange], state: &State) -> Result<Vec<Stat
             let Some((_, old)) = generator.results.iter().find(|(name, _)| name == attribute) else { continue };
             let (instance, pointer) = (generator.instance, format!("/attributes/{attribute}"));
             edits.push(StateEdit::Set { instance, pointer, value: Some(new.reveal().into()) });
-            // A `random_string` has its result twice.
-            let is_repeated = *attribute == "id";
-            for holder in holders.iter().filter(|_| !is_repeated) {
+            for holder in &holders {
                 swaps.entry(*holder).or_default().push((old.reveal(), new.reveal()));
             }
         }
     }
     for (holder, swaps) in swaps {
+        let earlier = backup.and_then(|backup| Some(same_holder(holder, state, backup)?.values(backup)));
         holder.values(state).leaves(&mut |path, leaf, _| {
             let Some(held) = leaf.as_str() else { return };
-            let swap = |text: String, (old, new): &(&str, &str)| substituted(&text, old, new).unwrap_or(text);
-            let text = swaps.iter().fold(held.to_owned(), swap);
+            let swap = |text: String, (old, new): (&str, &str)| substituted(&text, old, new).unwrap_or(text);
+            // Only the backup shows how a URL spelled the earlier value.
+            let leads_here =
+                |text: &&str| swaps.iter().map(|&(old, new)| (new, old)).fold((*text).to_owned(), swap) == held;
+            let restored = earlier.as_ref().and_then(|values| values.at(&path.pointer())?.as_str()).filter(leads_here);
+            let text = restored.map_or_else(|| swaps.iter().copied().fold(held.to_owned(), swap), str::to_owned);
             edits.extend((text != held).then(|| match holder {
                 Holder::Output(output) => StateEdit::SetOutput { output, pointer: path.pointer(), text },
                 Holder::Instance(instance) => StateEdit::Set {
@@ -162,4 +176,13 @@ pub(super) fn edits(changes: &[&ResultChange], state: &State) -> Result<Vec<Stat
         });
     }
     Ok(edits)
+}
+
+fn same_holder(holder: Holder, state: &State, other: &State) -> Option<Holder> {
+    match holder {
+        Holder::Instance(instance) => other.find(&state.address(instance)).map(Holder::Instance),
+        Holder::Output(output) => {
+            other.outputs.iter().position(|it| it.name == state.outputs[output].name).map(Holder::Output)
+        }
+    }
 }

@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::{ObjectAddress, Patch, Set, StateChange, adoption};
 use crate::problem::{Problem, Result};
 use crate::state::{State, StateEdit};
-use crate::stores::{Condition, find_references, is_secret_field, repointable_type, split_bare_version};
+use crate::stores::{
+    Condition, find_references, find_resource_type, is_secret_field, repointable_type, split_bare_version,
+};
 
 impl Patch {
     /// The patched state with its serial raised by one, or `None` if every change is in place already.
@@ -57,7 +59,7 @@ impl Patch {
             }
         }
         edits.extend(self.outputs.iter().filter(|_| !self.moved.is_empty()).flat_map(|output| output.edits(state)));
-        edits.extend(adoption::edits(&Vec::from_iter(self.adoptions()), state)?);
+        edits.extend(adoption::edits(&Vec::from_iter(self.adoptions()), state, snapshot)?);
         let after = state.edited(&edits, serial)?;
         match self
             .changes
@@ -188,7 +190,7 @@ fn is_of_recorded_version(set: &Set, type_name: &str) -> bool {
         Some(Value::String(text)) => text.parse::<u64>().is_ok() || text.parse::<Timestamp>().is_ok(),
         other => other.as_ref().is_some_and(Value::is_u64),
     };
-    repointable_type(type_name).is_some_and(|it| it.recorded_version.contains(&&*set.path))
+    find_resource_type(type_name).is_some_and(|it| it.recorded_version.contains(&&*set.path))
         && is_number_or_time(&set.old)
         && is_number_or_time(&set.new)
 }

@@ -110,8 +110,11 @@ impl Repairs {
                 for adoption in adoptions {
                     let (_, secrets) = touched.adoptions.entry(adoption.generator).or_insert((adoption, Vec::new()));
                     secrets.extend(version.as_ref().map(|_| instance));
+                    self.cautions.extend(adoption.cautions.iter().cloned());
                 }
-                let sets = version.iter().flat_map(|to| take_up(case, instance, to, &self.patch.moved));
+                let revision = adoptions.iter().flat_map(|it| &it.revisions).find(|(secret, _)| *secret == instance);
+                let revision = revision.map(|(_, revision)| &**revision);
+                let sets = version.iter().flat_map(|to| take_up(case, instance, to, revision, &self.patch.moved));
                 touched.repoints.entry(instance).or_default().extend(sets);
             }
             (Remedy::Rewrite(attributes), _, Some(instance)) => {
@@ -265,7 +268,7 @@ fn repoint(
 }
 
 /// An instance that gets the live value must stand for the live version too, or a scan would take that value for an old one.
-fn take_up(case: Case, instance: usize, to: &Reference, moved: &BTreeSet<Address>) -> Vec<Set> {
+fn take_up(case: Case, instance: usize, to: &Reference, revision: Option<&str>, moved: &BTreeSet<Address>) -> Vec<Set> {
     let resource_type = case.inventory.produced_by(instance).and_then(|own| own.resource_type());
     let pointers = resource_type.map_or(&[][..], |it| it.recorded_version);
     if pointers.is_empty() {
@@ -282,7 +285,7 @@ fn take_up(case: Case, instance: usize, to: &Reference, moved: &BTreeSet<Address
             new: Some(new),
         })
     };
-    let texts = [to.version.exact().map(str::to_owned), to.existed_at.map(|time| time.to_string())];
+    let texts = [to.version.exact().or(revision).map(str::to_owned), to.existed_at.map(|time| time.to_string())];
     pointers.iter().zip(texts).filter_map(set).collect()
 }
 

@@ -35,14 +35,15 @@ fn held_by(state: &State, holder: Holder, finder: &ValueFinder) -> Vec<ValueCopy
     let (values, mut copies) = (holder.values(state), Vec::new());
     let secrecy = Secrecy::of(state, holder, &values);
     values.leaves(&mut |path, leaf, _| {
-        for value in finder.found_in(leaf.as_str().unwrap_or_default()) {
+        let text = leaf.as_str().unwrap_or_default();
+        for value in finder.found_in(text) {
             let names = Vec::from_iter(path.names().map(str::to_owned));
             copies.push(ValueCopy {
                 holder,
                 value,
                 path: path.to_string(),
                 shown_path: shown(path, &secrecy, finder),
-                may_be_name: finder.is_wording(value) && names_something(&names),
+                may_be_name: finder.is_wording(value) && names_something(&names) && !text.contains('='),
             });
         }
     });

@@ -49,7 +49,7 @@ impl GeneratorType {
     fn attributes(self) -> &'static [&'static str] {
         match self {
             Self::Password => &["result", "bcrypt_hash"],
-            Self::Text => &["result", "id"],
+            Self::Text => &["result"],
             Self::Bytes => &["base64", "hex"],
         }
     }
@@ -85,7 +85,7 @@ impl Generator {
     /// Its main result, if this attribute had that text. `None` for a hash, and for text that the attribute cannot have.
     pub fn result_from(&self, attribute: &str, text: &str) -> Option<String> {
         match attribute {
-            "result" | "id" => Some(text.to_owned()),
+            "result" => Some(text.to_owned()),
             "base64" => STANDARD.decode(text).is_ok().then(|| text.to_owned()),
             "hex" => hex::decode(text).ok().map(|bytes| STANDARD.encode(bytes)),
             _ => None,
@@ -101,10 +101,7 @@ impl Generator {
             "hex" => STANDARD.decode(result).ok().map(hex::encode),
             _ => Some(result.to_owned()),
         };
-        // Old releases of the provider give a `random_string` the id "none".
-        let has_own_value = |(attribute, text): &&(&str, SecretText)| *attribute != "id" || text == self.result();
-        let results = self.results.iter().filter(has_own_value);
-        results.map(|(attribute, _)| Some((*attribute, SecretText::new(derived(attribute)?)))).collect()
+        self.results.iter().map(|(attribute, _)| Some((*attribute, SecretText::new(derived(attribute)?)))).collect()
     }
 }
 

@@ -18,6 +18,6 @@ pub use generator::{Generator, Generators, is_generator_name};
 pub use known::{KnownValue, ValueOwner, known_values, value_of};
 pub use old::{OldValue, OldValues};
 pub use spellings::{holds, stands_in};
-pub use substitution::{part_in_place_of, substituted};
+pub use substitution::{is_half_replaced, part_in_place_of, substituted};
 pub use telling::telling_parts;
 pub use text::SecretText;

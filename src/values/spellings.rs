@@ -1,5 +1,6 @@
 //! The forms in which a value can stand inside another text: escaped, URL-encoded, in base64, or in several of those.
 
+use std::cell::Cell;
 use std::io::Read;
 
 use base64::Engine;
@@ -13,7 +14,8 @@ use crate::state::Node;
 const MOST_LAYERS: usize = 4;
 /// The shortest value that is followed, in base64.
 const SHORTEST_BASE64: usize = 11;
-const MOST_UNPACKED_BYTES: u64 = 1 << 20;
+/// For one text with all of its layers. User data is far smaller.
+const MOST_UNPACKED_BYTES: u64 = 4 << 20;
 const GZIP_IN_BASE64: &str = "H4sI";
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -25,7 +27,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// Visits the text, and what each layer of encoding in it stands for.
 pub(super) fn each_spelling(text: &str, visit: &mut dyn FnMut(&str)) {
-    descend(text, MOST_LAYERS, visit);
+    descend(text, MOST_LAYERS, &Cell::new(MOST_UNPACKED_BYTES), visit);
 }
 
 /// Whether `part` stands in `text`, in any spelling.
@@ -42,13 +44,13 @@ pub fn stands_in(values: &Node, part: &str) -> bool {
     is_inside
 }
 
-fn descend(text: &str, layers_left: usize, visit: &mut dyn FnMut(&str)) {
+fn descend(text: &str, layers_left: usize, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
     visit(text);
     let Some(layers_left) = layers_left.checked_sub(1) else { return };
     if text.contains('%') {
         let decoded = percent_decode_str(text).decode_utf8_lossy();
         if decoded.len() != text.len() {
-            visit(&decoded);
+            descend(&decoded, layers_left, room, visit);
         }
     }
     // Between YAML's single quotes, only the quote itself is escaped.
@@ -57,8 +59,8 @@ fn descend(text: &str, layers_left: usize, visit: &mut dyn FnMut(&str)) {
     }
     // Base64 survives the removal of escapes, so it is looked for only in the last of those layers.
     match without_escapes(text) {
-        Some(unescaped) => descend(&unescaped, layers_left, visit),
-        None => each_in_base64(text, &mut |decoded| descend(decoded, layers_left, visit)),
+        Some(unescaped) => descend(&unescaped, layers_left, room, visit),
+        None => each_in_base64(text, room, &mut |decoded| descend(decoded, layers_left, room, visit)),
     }
 }
 
@@ -92,27 +94,30 @@ fn escaped_character(text: &str) -> Option<(char, usize)> {
     })
 }
 
-fn each_in_base64(text: &str, visit: &mut dyn FnMut(&str)) {
+fn each_in_base64(text: &str, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
     let runs = text.as_bytes().split(|byte| !is_base64(byte)).filter(|run| run.len() >= SHORTEST_BASE64);
     let mut has_several_lines = false;
     for run in runs {
-        if let Some(decoded) = text_in_base64(run) {
+        if let Some(decoded) = text_in_base64(run, room) {
             has_several_lines |= run.len() >= 60 && run.len() < text.trim().len();
             visit(&decoded);
         }
     }
     // The `base64` program breaks its output into lines.
-    if has_several_lines {
-        let joined = Vec::from_iter(text.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'='));
-        if let Some(decoded) = text_in_base64(&joined) {
+    if !has_several_lines && !text.contains(GZIP_IN_BASE64) {
+        return;
+    }
+    let lines = Vec::from_iter(text.lines().map(|line| line.trim().trim_end_matches('=').as_bytes()));
+    for block in lines.split(|line| line.is_empty() || !line.iter().all(is_base64)).filter(|block| block.len() > 1) {
+        if let Some(decoded) = text_in_base64(&block.concat(), room) {
             visit(&decoded);
         }
     }
 }
 
 /// `None` unless it stands for text. Most runs are words and ids, which the first few characters show.
-fn text_in_base64(run: &[u8]) -> Option<String> {
+fn text_in_base64(run: &[u8], room: &Cell<u64>) -> Option<String> {
     let standard = |byte: &u8| match byte {
         b'-' => b'+',
         b'_' => b'/',
@@ -130,6 +135,8 @@ fn text_in_base64(run: &[u8]) -> Option<String> {
         return String::from_utf8(bytes).ok();
     }
     let mut unpacked = Vec::new();
-    flate2::read::GzDecoder::new(&bytes[..]).take(MOST_UNPACKED_BYTES).read_to_end(&mut unpacked).ok()?;
+    let outcome = flate2::read::GzDecoder::new(&bytes[..]).take(room.get()).read_to_end(&mut unpacked);
+    room.set(room.get() - unpacked.len() as u64);
+    outcome.ok()?;
     Some(String::from_utf8_lossy(&unpacked).into_owned())
 }

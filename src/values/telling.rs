@@ -66,8 +66,24 @@ fn is_public(text: &str) -> bool {
         || find_references(text).first().is_some_and(|found| found.text == text.trim_end_matches('/'))
 }
 
-/// Whether it has a run of letters and digits that no one would type as a word.
+/// Whether no one would type it as a word or a name.
 pub(super) fn is_random(text: &str) -> bool {
+    has_random_run(text) || is_mixed_with_signs(text)
+}
+
+/// As a `random_password` is by default. Its signs cut it into short runs.
+fn is_mixed_with_signs(text: &str) -> bool {
+    let class = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase(), byte.is_ascii_digit());
+    let turns = text.as_bytes().array_windows().filter(|[one, next]| class(one) != class(next)).count();
+    text.len() >= SHORTEST_RANDOM_RUN
+        && 5 * turns >= 2 * text.len()
+        && text.contains(|it: char| it.is_ascii_punctuation() && !"-_./:@,".contains(it))
+        && text.contains(char::is_uppercase)
+        && !text.contains(char::is_whitespace)
+        && !text.contains("://")
+}
+
+fn has_random_run(text: &str) -> bool {
     let is_random_run = |run: &str| {
         let turns = run.as_bytes().array_windows().filter(|[one, next]| one.is_ascii_digit() != next.is_ascii_digit());
         let capitals = run.bytes().skip(1).filter(u8::is_ascii_uppercase).count();

@@ -45,6 +45,12 @@ impl Session {
         for choice in findings.flat_map(|finding| &finding.choices) {
             match &choice.remedy {
                 Remedy::Blocked(step) => return Err(Problem::new(step.clone(), "do that, and run this again")),
+                Remedy::Adopt(all, _) if !change.stays_within(self.case(), &all[0]) => {
+                    return Err(refusal(
+                        "the patch gives the value to something that the generator does not feed",
+                        again,
+                    ));
+                }
                 Remedy::Adopt(all, _) if change.from == ResultOrigin::Secret(all[0].from.to_string()) => {
                     return Ok(all[0].result.clone().map_or(NewResult::Unread, NewResult::Live));
                 }

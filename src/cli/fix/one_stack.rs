@@ -85,6 +85,10 @@ impl Prepared {
             WantedRepairs::Selection(selection) => {
                 let edited = makes_edits.then(|| session.edited(&|address| selection.covers(address))).transpose()?;
                 let session = edited.as_ref().unwrap_or(session);
+                // An edit or a plan can bring up an adoption that the scan did not have.
+                let read = || session.with_values_to_adopt(&|it| selection.names_for_adoption(it), &|_| {});
+                let informed = wanted.may_adopt().then(read).flatten();
+                let session = informed.as_ref().unwrap_or(session);
                 session.review(&selection.stage(session.case(), &session.diagnosis)?)
             }
         };

@@ -22,12 +22,16 @@ pub fn find(environment: &Environment) -> CheckResult<Access> {
     };
     let paths = provider_files(environment);
     let mut access = if paths.is_empty() { Access::default() } else { Kubeconfig::read(&paths)?.access(choice)? };
+    let host = environment.get("KUBE_HOST").map(|host| with_scheme(host, environment));
+    if block.is_from_plan_alone {
+        let own_file = block.inherited("config_path").map(|(_, path)| PathBuf::from(path));
+        return operators_own(&host.unwrap_or(access.server), Vec::from_iter(own_file), environment);
+    }
     if block.unknown_place.is_some() {
         // The block's credentials are for a server that is not known. A `uid` can still prove the kubeconfig's own.
         let (why, next_step) = block.doubt();
         return if access.server.is_empty() { Err(Unanswered::new(why, next_step)) } else { Ok(access) };
     }
-    let host = environment.get("KUBE_HOST").map(|host| with_scheme(host, environment));
     if !block.unknown().is_empty() {
         let server = host.unwrap_or(access.server);
         return operators_own(&server, paths, environment);

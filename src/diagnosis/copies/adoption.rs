@@ -1,6 +1,6 @@
 //! Giving a generator the live value of the secret that it feeds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -11,10 +11,10 @@ use crate::diagnosis::choose::Decision;
 use crate::diagnosis::fault::Stale;
 use crate::diagnosis::finding::{Adoption, Choice, Remedy, Repair};
 use crate::evidence::ValueAnswer;
-use crate::stores::{Reference, Version};
-use crate::values::field_kinds::is_placeholder;
-use crate::values::fields::SHORTEST_SECRET;
-use crate::values::{Generator, SecretText, holds, part_in_place_of, telling_parts};
+use crate::stores::{MASK, Reference, Version};
+use crate::values::field_kinds::{is_placeholder, is_plain_name};
+use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET};
+use crate::values::{Generator, SecretText, holds, is_half_replaced, part_in_place_of, telling_parts};
 use crate::words::in_a_row;
 
 #[derive(Default)]
@@ -74,9 +74,30 @@ fn adoption(case: Case, feedings: &[Feeding]) -> Result<Arc<Adoption>, String> {
         generator: generator.instance,
         from: live_version(first),
         result,
+        revisions: feedings.iter().filter_map(|(past, ..)| Some((past.instance, past.revision.clone()?))).collect(),
+        cautions: feedings.iter().filter_map(other_changes).collect(),
         secrets: feedings.iter().map(|(past, ..)| past.mention.reference.clone()).collect(),
         settled_secrets: settled.map(|(past, ..)| past.instance).collect(),
     }))
+}
+
+/// A password often changes together with its user's name, and the generator gives only the password.
+fn other_changes(&(past, generator, position): &Feeding) -> Option<String> {
+    let result = &generator.results[position].1;
+    let (then, now) = (FieldMap::of_text(past.value_with(result)?), FieldMap::of_text(past.now.as_deref()?));
+    let is_other = |path: &&FieldPath| {
+        then.text(path).is_some_and(|text| !holds(text, result.reveal()) && now.text(path) != Some(text))
+    };
+    let name = |path: &FieldPath| path.first().filter(|name| is_plain_name(name)).map_or(MASK.to_owned(), Clone::clone);
+    let names = BTreeSet::from_iter(then.iter().map(|(path, _)| path).filter(is_other).map(name));
+    (!names.is_empty()).then(|| {
+        format!(
+            "In {}, more has changed than the password: {}. Change that in the configuration before you apply, or the \
+         copies get the new password with the old rest.",
+            past.mention.reference.target.short_name(),
+            in_a_row(&Vec::from_iter(names))
+        )
+    })
 }
 
 /// `None` where the live value can be read, and has not been yet.
@@ -87,6 +108,11 @@ fn live_result(
     position: usize,
 ) -> Result<Option<SecretText>, String> {
     let history = match past.answer {
+        _ if generator.may_be_name() => {
+            return Err("Terraform prints the result of a random_string in each plan. Use a random_password in its \
+                        place, and import the live value into that"
+                .to_owned());
+        }
         _ if case.evidence.live.is_none() => return Err("tfmend must read it from the store. Add --live".to_owned()),
         _ if case.evidence.metadata_only => return Err("with --metadata-only, tfmend reads no value".to_owned()),
         None | Some(ValueAnswer::TurnedOff) => return Ok(None),
@@ -108,12 +134,20 @@ fn live_result(
                     the two. If the secret had that result, give an earlier state with --previous"
             .to_owned());
     };
+    if is_half_replaced(value, text.reveal(), live) {
+        return Err(
+            "the old password still stands inside another of its fields, such as a URL. Change it there too".to_owned()
+        );
+    }
     let result = part_in_place_of(value, text.reveal(), live).and_then(|part| generator.result_from(attribute, &part));
     match result {
         None => Err("the live value has another form, so tfmend cannot tell which part is the password".to_owned()),
         Some(result) if result.trim().len() < SHORTEST_SECRET || is_placeholder(&result) => {
             Err("the live password is empty, very short or a placeholder. Give the secret a real one".to_owned())
         }
+        Some(result) if result.trim() != result => Err("the live password has a space or a line break at one end, as \
+            `echo` adds it. Write it again without that"
+            .to_owned()),
         Some(result) => Ok(Some(SecretText::new(result))),
     }
 }

@@ -3,6 +3,7 @@
 //! Nothing here has a `Debug` form, as it holds secrets.
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,14 +11,16 @@ use crate::diagnosis::case::Case;
 use crate::diagnosis::classify::status_of_reference;
 use crate::diagnosis::fault::{Exemption, Fault, ReferenceStatus, Stale};
 use crate::diagnosis::knowledge::Knowledge;
-use crate::evidence::{InstanceValue, StoredValue, ValueAnswer};
+use crate::diagnosis::outside_keys::other_writers;
+use crate::evidence::{InstanceValue, KeyWriter, StoredValue, ValueAnswer};
 use crate::plan::Action;
 use crate::state::{Address, State};
 use crate::stores::{Condition, Inventory, Mention, Reference, Role, Target};
 use crate::values::field_kinds::holds_placeholder;
 use crate::values::fields::FieldMap;
 use crate::values::{
-    Generator, Generators, OldValue, SecretText, holds, is_generator_name, part_in_place_of, telling_parts, value_of,
+    Generator, Generators, OldValue, SecretText, holds, is_generator_name, is_half_replaced, part_in_place_of,
+    telling_parts, value_of,
 };
 
 /// Only the secrets that may have had another value.
@@ -29,6 +32,8 @@ pub(super) struct SecretPast<'a> {
     pub instance: usize,
     pub stale: Option<Stale>,
     pub answer: Option<&'a ValueAnswer>,
+    /// Of the check, in a store without versions.
+    pub revision: Option<String>,
     /// `None` where only its version is known to be newer.
     pub now: Option<String>,
     pub earlier: Vec<String>,
@@ -82,7 +87,10 @@ impl<'a> Pasts<'a> {
             let parts = past.earlier.iter().flat_map(|value| telling_parts(Some(secret), value));
             let live_fields = past.now.as_deref().map(FieldMap::of_text).unwrap_or_default();
             let live_parts = HashSet::from_iter(live_fields.texts().map(str::trim));
-            let retired = parts.filter(|part| !live_parts.contains(&**part)).map(SecretText::new);
+            let is_half_gone = |part: &str| {
+                past.now.as_ref().is_some_and(|now| past.earlier.iter().any(|value| is_half_replaced(value, part, now)))
+            };
+            let retired = parts.filter(|part| !live_parts.contains(&**part) || is_half_gone(part)).map(SecretText::new);
             all.extend(generated.chain(retired).map(|text| OldValue {
                 text,
                 secret: secret.clone(),
@@ -120,6 +128,12 @@ impl<'a> PastReader<'a> {
         let current = stale.as_ref().and_then(Stale::current);
         let has_seen_current = matches!(mention.condition(),
             Condition::Superseded(Some(seen)) if current.is_none_or(|to| to.version.exact() == Some(seen)));
+        let presence = self.knowledge.found(&mention.reference).filter(|_| mention.role == Role::Producer);
+        let (values, revision) = (case.state.attributes(instance), presence.and_then(|it| it.revision.clone()));
+        let outside_keys = presence.map(|presence| other_writers(mention, &values, presence)).unwrap_or_default();
+        let pointer = mention.resource_type().and_then(|it| it.recorded_version.first()).filter(|_| revision.is_some());
+        let recorded = pointer.and_then(|pointer| values.at(pointer.strip_prefix("/attributes")?)?.as_plain());
+        let has_seen_current = has_seen_current || (revision.is_some() && recorded == revision.as_deref());
         let is_behind = awaits_refresh || (is_rotated && !has_seen_current);
         let mut now = if is_behind { current.and_then(|to| self.read_at(to)) } else { Some(held.clone()) };
         let mut holds_earlier = is_behind;
@@ -131,11 +145,22 @@ impl<'a> PastReader<'a> {
             let was_stored = !history.is_whole() || stale.is_some() || earlier.contains(&held);
             (now, holds_earlier) = (Some(live.to_owned()), was_stored && held != live);
         }
+        earlier.extend(as_configured(case, mention, &held, &outside_keys));
         if holds_earlier {
-            earlier.insert(0, held);
+            earlier.insert(0, if now.is_some() { held } else { only_keys(held, &outside_keys) });
         }
         earlier.retain(|value| Some(value) != now.as_ref());
-        Some(SecretPast { mention, instance, stale, answer, now, earlier, holds_earlier, generators: Vec::new() })
+        Some(SecretPast {
+            mention,
+            instance,
+            stale,
+            answer,
+            revision,
+            now,
+            earlier,
+            holds_earlier,
+            generators: Vec::new(),
+        })
     }
 
     fn before_writes(&self, instance: usize) -> &[&'a InstanceValue] {
@@ -183,7 +208,7 @@ impl SecretPast<'_> {
         let in_use = Vec::from_iter(self.now.iter().flat_map(|now| generators.found_in(now)));
         let resource = |generator: &Generator| case.state.instances[generator.instance].resource;
         found.retain(|&(generator, result)| match in_use.iter().find(|(it, _)| resource(it) == resource(generator)) {
-            Some((other, _)) if other.instance == generator.instance => self.is_extended(&generator.results[result].1),
+            Some((other, _)) if other.instance == generator.instance => self.is_left_over(&generator.results[result].1),
             // The team has switched to another key of the same resource.
             Some(_) => false,
             None => true,
@@ -192,17 +217,51 @@ impl SecretPast<'_> {
         found.into_iter().map(|(generator, result)| (generator.clone(), result)).collect()
     }
 
-    /// Whether the new password is the old one with something added.
-    fn is_extended(&self, result: &SecretText) -> bool {
+    /// Whether the new password is the old one with something added, or the old one is left in a URL beside it.
+    fn is_left_over(&self, result: &SecretText) -> bool {
         let Some((value, now)) = self.value_with(result).zip(self.now.as_deref()) else { return false };
         let is_whole_field = FieldMap::of_text(value).texts().any(|text| text == result.reveal());
-        is_whole_field && part_in_place_of(value, result.reveal(), now).is_some_and(|it| it != result.reveal())
+        is_half_replaced(value, result.reveal(), now)
+            || (is_whole_field && part_in_place_of(value, result.reveal(), now).is_some_and(|it| it != result.reveal()))
     }
 }
 
-/// The secret is the same one, and another version is current.
+/// A map with just the keys that others wrote, where those are known. The rest of it is still live.
+fn only_keys(value: String, writers: &[&KeyWriter]) -> String {
+    let mut keys: BTreeMap<String, String> = serde_json::from_str(&value).unwrap_or_default();
+    if keys.is_empty() || writers.is_empty() || writers.iter().any(|writer| writer.key.is_empty()) {
+        return value;
+    }
+    let written = HashSet::from_iter(writers.iter().map(|writer| &writer.key));
+    keys.retain(|key, _| written.contains(key));
+    serde_json::to_string(&keys).unwrap_or(value)
+}
+
+/// Without versions, a saved refresh leaves no earlier value. Where another client wrote a key that a generator feeds,
+/// the configuration still shows what Terraform had put there.
+fn as_configured(case: Case, producer: &Mention, held: &str, writers: &[&KeyWriter]) -> Option<String> {
+    let block = case.block(producer.holder).filter(|_| !writers.is_empty())?;
+    let generated = |address: &Address, attribute: &str| {
+        let generator = Generator::at(case.state, case.state.find(address)?)?;
+        generator.results.iter().find(|(name, _)| *name == attribute).map(|(_, text)| text.reveal().to_owned())
+    };
+    let (argument, mut keys): (_, BTreeMap<String, String>) =
+        (value_arguments(producer).first()?, serde_json::from_str(held).ok()?);
+    let before = keys.clone();
+    for KeyWriter { key, .. } in writers {
+        let is_literal = block.entry_of(argument, key, &|_, _| None).is_some();
+        let text = block.entry_of(argument, key, &generated).flatten().filter(|_| !is_literal);
+        keys.extend(text.map(|text| (key.clone(), text)));
+    }
+    serde_json::to_string(&keys).ok().filter(|_| keys != before)
+}
+
+/// The secret is the same one, and has another value or version.
 pub(super) fn is_rotation(stale: &Stale) -> bool {
-    matches!(stale.lead.fault, Fault::NewerVersion { .. } | Fault::VersionLost { current: Some(_), .. })
+    matches!(
+        stale.lead.fault,
+        Fault::NewerVersion { .. } | Fault::WrittenOutside { .. } | Fault::VersionLost { current: Some(_), .. }
+    )
 }
 
 pub(super) fn depends_on_generator(state: &State, instance: usize) -> bool {

@@ -16,13 +16,13 @@ use crate::values::{OldValue, ValueCopy, holds, is_generator_name, stands_in};
 /// Where a copy gets its value from. Of several, the first decides.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CopySource {
-    /// The copy is meant: a data source asks for that very version.
-    PinnedVersion,
     /// The entry of `ignore_changes`.
     Ignored(String),
     /// The place in the configuration.
     Typed(String),
     Variable(String),
+    /// The copy is meant: a data source asks for that very version.
+    PinnedVersion,
     /// The holder itself made the value, or was issued it.
     Itself,
     /// Its address. It still has the old value.
@@ -142,7 +142,7 @@ impl CopySource {
         let waiting =
             |text: String, what: String| (Repair::Apply, text, format!("It keeps the old value, because {what}."));
         match self {
-            Self::Ignored(entry) => by_hand(format!("remove {entry} from ignore_changes, and apply")),
+            Self::Ignored(entry) => by_hand(format!("remove `{entry}` from its ignore_changes, and apply")),
             Self::Typed(place) => by_hand(format!("replace the old value in {place}, and apply")),
             Self::Variable(name) => by_hand(format!("put the new value in the variable {name}, and apply")),
             Self::Nothing | Self::PinnedVersion => {

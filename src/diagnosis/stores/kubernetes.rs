@@ -2,11 +2,12 @@
 
 use crate::diagnosis::fault::{Fault, Stale, Successor};
 use crate::diagnosis::knowledge::Knowledge;
+use crate::diagnosis::outside_keys::other_writers;
 use crate::diagnosis::store_rules::{ServerCheck, Spelling, StoreRules, Versioning};
-use crate::evidence::{Connection, KeyWriter, Presence};
+use crate::evidence::Connection;
 use crate::plan::Action;
 use crate::state::{Address, Node};
-use crate::stores::{Command, Effect, Mention, Reference, Role, Target, ValueForm};
+use crate::stores::{Command, Effect, Mention, Reference, Role, Target};
 use crate::words::first_and_others;
 
 pub struct Kubernetes;
@@ -102,24 +103,6 @@ impl StoreRules for Kubernetes {
             "The data of {names} was written outside Terraform, and the next apply may put the old data back. Run `tfmend guard`."
         )]
     }
-}
-
-/// The clients, other than Terraform, that wrote a key which the instance manages.
-fn other_writers<'p>(mention: &Mention, values: &Node, presence: &'p Presence) -> Vec<&'p KeyWriter> {
-    let Some(writing) = mention.resource_type().and_then(|row| row.applying.value.as_ref()) else { return Vec::new() };
-    // The cluster itself fills in such a Secret.
-    if values.text("type") == Some("kubernetes.io/service-account-token") {
-        return Vec::new();
-    }
-    let (own, mut others): (Vec<_>, Vec<_>) =
-        presence.writers.iter().partition(|writer| (writing.is_own_writer)(values, &writer.name));
-    others.retain(|writer| {
-        let is_managed = writing.form != ValueForm::PartOfMap || values.get("data").member(&writer.key).is_some();
-        // Two writers share a key only while both have given it the same value.
-        let is_shared = !writer.is_indirect && own.iter().any(|own| own.key == writer.key);
-        writer.key.is_empty() || (is_managed && !is_shared)
-    });
-    others
 }
 
 /// After a saved refresh the state has the other client's value. Whether the plan, or else the configuration, has another.

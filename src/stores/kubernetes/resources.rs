@@ -50,6 +50,7 @@ const SECRET: ResourceType = ResourceType {
     can_make: |target| target.store() == Store::Kubernetes && target.class() == Class::Secret,
     new_version: NewVersion::Refresh,
     effects: &OF_SECRET,
+    recorded_version: &["/attributes/metadata/0/resource_version"],
     read: |attributes| {
         let metadata = attributes.argument("metadata.0");
         let by_id = || attributes.text("id")?.split_once('/');

@@ -91,7 +91,7 @@ def leak_on_screen(tfmend: Tfmend) -> None:
         terminal.see("checked at")
         terminal.press("a\r")
         terminal.see("adopt random_password.db")
-        terminal.see("No secret or key")
+        terminal.see("No harm")
         terminal.press("w")
         terminal.read()
         terminal.press("y")
