@@ -8,8 +8,8 @@ use super::{Harm, HarmCause, Ruling, Uncertainty};
 use crate::plan::{Action, Change};
 use crate::state::{Mode, Node};
 use crate::stores::{HarmKind, Reference, Version};
-use crate::values::fields::{FieldMap, FieldPath, Marks};
-use crate::values::{OldValue, holds, stands_in, telling_parts};
+use crate::values::fields::{FieldMap, FieldPath, Marks, SHORTEST_SECRET};
+use crate::values::{OldValue, OldValues, holds, stands_in, telling_parts};
 
 /// One for each secret whose old value the change writes.
 pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
@@ -26,7 +26,7 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     for (argument, value) in after.members() {
         for old in sought.found_in(value) {
             // An update that leaves an old value where it is makes nothing worse. The scan names that copy.
-            let is_there = change.action == Action::Update && stays_in_place(old, before.get(argument), value);
+            let is_there = change.action == Action::Update && stays_in_place(sought, old, before.get(argument), value);
             if is_there || own.as_ref() == Some(&old.secret) || is_meant(judge, change, argument, old) {
                 continue;
             }
@@ -39,12 +39,16 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
 }
 
 /// The items of a set change places, so a path alone does not tell.
-fn stays_in_place(old: &OldValue, before: &Node, after: &Node) -> bool {
+fn stays_in_place(sought: &OldValues, old: &OldValue, before: &Node, after: &Node) -> bool {
     let [then, now] = [before, after].map(|value| FieldMap::of_attribute("", value, Marks::none()));
-    let is_old = |text: &&str| holds(text, old.text.reveal());
+    let is_old = |text: &&str| sought.is_in(old, text);
     let new_parts = old.successor.iter().flat_map(|it| telling_parts(Some(&old.secret), it.reveal()));
     let new_parts = Vec::from_iter(new_parts);
-    let was_new = |text: &str| !is_old(&text) && new_parts.iter().any(|part| holds(text, part));
+    let may_be_new = |text: &str| match old.successor {
+        Some(_) => new_parts.iter().any(|part| holds(text, part)),
+        None => text.len() >= SHORTEST_SECRET,
+    };
+    let was_new = |text: &str| !is_old(&text) && may_be_new(text);
     let goes_back =
         |path: &FieldPath| now.text(path).is_some_and(|it| is_old(&it)) && then.text(path).is_some_and(was_new);
     stands_in(before, old.text.reveal())

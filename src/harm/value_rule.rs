@@ -99,7 +99,8 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
         return worst;
     }
-    if !absent.is_empty() {
+    let is_any_stack = matches!(author, Author::Terraform) && !is_own;
+    if !absent.is_empty() || is_any_stack {
         write.want_past();
     }
     let address = &write.step.change.address;

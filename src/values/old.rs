@@ -61,6 +61,11 @@ impl OldValues {
         found.into_iter().map(|position| &self.all[position]).collect()
     }
 
+    /// An old value that is only a part of its successor does not count.
+    pub fn is_in(&self, old: &OldValue, text: &str) -> bool {
+        self.finder.found_in(text).into_iter().any(|position| self.all[position].text.reveal() == old.text.reveal())
+    }
+
     pub fn finder(&self) -> &ValueFinder {
         &self.finder
     }

@@ -68,6 +68,15 @@ fn base64_in_lines_an_indented_key_and_a_passphrase_in_a_query_are_found() {
 }
 
 #[test]
+fn a_value_is_found_in_json_inside_a_query_and_in_base64_lines_inside_a_script() {
+    let finder = ValueFinder::of(["Zq8v\"Lm2Xc4Rt7Yp1", "Zq8vLm2Xc4Rt7Yp1Zq8vLm2Xc4Rt7Yp1"]);
+    let query = utf8_percent_encode(&go_json(&json!({"p": "Zq8v\"Lm2Xc4Rt7Yp1"})), NON_ALPHANUMERIC).to_string();
+    assert_eq!(finder.found_in(&format!("https://db/?settings={query}")), [0]);
+    let script = format!("base64 -d <<END.\n{}\nEND.\n", in_lines("Zq8vLm2Xc4Rt7Yp1Zq8vLm2Xc4Rt7Yp1"));
+    assert_eq!(finder.found_in(&script), [1]);
+}
+
+#[test]
 fn words_count_only_where_they_stand_alone_and_not_inside_their_successor() {
     let finder = ValueFinder::of(["winter-2024", "Zq8vLm2Xc4Rt7Yp1"]);
     assert_eq!(finder.found_in("app:winter-2024@db"), [0]);
@@ -127,5 +136,7 @@ fn a_password_is_put_in_as_terraform_spells_it_or_not_at_all() {
     assert_eq!(substituted(&STANDARD.encode("p=old"), "old", "new").unwrap(), STANDARD.encode("p=new"));
     assert_eq!(substituted("pg://a:old@db", "old", "new").unwrap(), "pg://a:new@db");
     assert_eq!(substituted("pg://a:old@db", "old", "n@ew"), None);
+    assert_eq!(substituted("pg://a:o%40ld@db", "o@ld", "n/ew").unwrap(), "pg://a:n%2Few@db");
+    assert_eq!(substituted(r#"{"url":"pg://a:o%40ld@db"}"#, "o@ld", "n/ew").unwrap(), r#"{"url":"pg://a:n%2Few@db"}"#);
     assert_eq!(substituted("other", "old", "new"), None);
 }

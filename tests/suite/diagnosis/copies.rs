@@ -53,7 +53,7 @@ fn a_copy_is_outdated_when_its_source_is_and_says_why_no_apply_updates_it() {
     let ignored = "password = azurerm_key_vault_secret.db.value\n  lifecycle {\n    ignore_changes = [password]\n  }";
     for (scene, expected) in [
         (rotated(database(SECRET), "password = azurerm_key_vault_secret.db.value"), "after the repair, the next apply"),
-        (rotated(database(SECRET), ignored), "remove password from ignore_changes"),
+        (rotated(database(SECRET), ignored), "remove `password` from its ignore_changes"),
         (rotated(database(VAULT), "password = \"$PASSWORD\""), "replace the old value in main.tf:8"),
         (rotated(database(VAULT), "password = var.db_password"), "put the new value in the variable db_password"),
         (rotated(database(VAULT), "password = file(\"x\")"), "give it the new value in the configuration"),
@@ -187,4 +187,38 @@ fn a_variable_is_named_with_all_that_it_feeds() {
     let scene = scene([secret("$V1"), database(VAULT)]).config(configuration + "variable \"db_password\" {}\n");
     let said = said_of(&scene.cloud("$DB", versions("$V1 $V2")), SECRET);
     assert!(said.contains("The variable db_password feeds this secret, and also aws_db_instance.main."), "{said}");
+}
+
+#[test]
+fn a_password_that_is_left_in_a_url_or_ends_in_a_line_break_is_not_adopted() {
+    let with_url = |password: &str| spell(&format!(r#"{{"password":"{password}","url":"pg://app:$PASSWORD@db"}}"#));
+    let (then, now) = (with_url("$PASSWORD"), with_url("correct-horse-41d7"));
+    let half = generated(secret("$V1").set("value", &*then)).storing("$DB", &format!("$V1={then} $V2={now}"));
+    let (then, now) = (spell(r#"{"password":"$PASSWORD"}"#), spell(r#"{"password":"correct-horse-41d7\n"}"#));
+    let echoed = generated(secret("$V1").set("value", &*then)).storing("$DB", &format!("$V1={then} $V2={now}"));
+    for (scene, why) in [(half, "such as a URL"), (echoed, "a line break at one end")] {
+        let said = said_of(&scene.reading_values_to_adopt(), GENERATOR);
+        assert!(said.contains(why), "{said}");
+    }
+}
+
+#[test]
+fn an_adoption_says_which_other_fields_have_changed() {
+    let value = |user: &str, password: &str| spell(&format!(r#"{{"password":"{password}","username":"{user}"}}"#));
+    let cautions = |user| {
+        let (then, now) = (value("app", "$PASSWORD"), value(user, "$ROTATED"));
+        let scene = generated(secret("$V1").set("value", &*then)).storing("$DB", &format!("$V1={then} $V2={now}"));
+        let (repairs, _) = scene.reading_values_to_adopt().repaired(&Selection::default()).unwrap();
+        repairs.cautions.iter().any(|it| it.contains("more has changed than the password: username."))
+    };
+    assert!(cautions("app_clone") && !cautions("app"));
+}
+
+#[test]
+fn a_random_string_adopts_nothing_because_each_plan_prints_it() {
+    const STRING: &str = "random_string.db";
+    let own = secret("$V1").with("dependencies", [STRING]);
+    let scene = scene([generator().at(STRING), own]).storing("$DB", OLD_AND_NEW).reading_values_to_adopt();
+    assert!(said_of(&scene, STRING).contains("Use a random_password in its place"), "{}", said_of(&scene, STRING));
+    assert_eq!(scene.repaired(&Selection::default()).unwrap().0.patch.adoptions().count(), 0);
 }

@@ -15,7 +15,17 @@ fn no_apply_writes_a_rotated_out_value_anywhere() {
     let (old, new) = ("pg://app:$PASSWORD@db", "pg://app:$ROTATED@db");
     let creating = plan().creates("aws_instance.new", json!({"user_data": "UEFTU1dPUkQ9aHVudGVyMi03ZjNhOWMK"}));
     let same = scene([secret("$V1"), function("")]).storing("$DB", "$V1=$PASSWORD $V2=$PASSWORD");
+    let settings = |first, second| json!({"environment": {"A": first, "B": second}});
+    let of_two = |first, second| {
+        let function = item(FUNCTION, settings(first, second));
+        scene([secret("$V1"), function]).storing("$DB", "$V1=$PASSWORD $V2=$ROTATED")
+    };
+    let setting = |first, second| plan().updates(FUNCTION, settings(first, second));
+    const ENVIRONMENT: &str = "harmful, function.export overwrite OldValueOf(environment)";
     judged(&[
+        ("beside a copy that is there", of_two(old, "").planned(setting(old, old)), ENVIRONMENT),
+        ("in exchange for the new value", of_two(old, new).planned(setting(new, old)), ENVIRONMENT),
+        ("one of two copies is mended", of_two(old, old).planned(setting(old, new)), "safe"),
         ("update", rotated("").planned(writing(old)), "harmful, function.export overwrite OldValueOf(url)"),
         ("create, in base64", rotated("").planned(creating), "harmful, instance.new overwrite OldValueOf(user_data)"),
         (

@@ -144,6 +144,21 @@ fn an_outsiders_value_gives_way_only_to_one_that_the_whole_past_lacks() {
 }
 
 #[test]
+fn an_earlier_value_is_stopped_although_terraform_wrote_last_as_any_stack_has_that_name() {
+    let (server, held) = (cluster("$ROTATED").start(), [secret("$ROTATED")]);
+    assert_eq!(ruling_after(Some(secret("$PASSWORD")), &held, writes("$PASSWORD"), &server), "harmful overwrite");
+    assert_eq!(ruling_after(Some(secret("$PASSWORD")), &held, writes("$NEWER"), &server), "safe");
+}
+
+#[test]
+fn a_secret_that_has_lost_its_record_of_writers_clears_no_unseen_value() {
+    let mut traceless = cluster("$ROTATED");
+    traceless.secret["metadata"]["managedFields"] = json!([]);
+    let next_revision = plan().updates(SECRET, json!({"data_wo_revision": 2}));
+    assert_eq!(ruling_after(None, &[write_only()], next_revision, &traceless.start()), "unknown");
+}
+
+#[test]
 fn a_deleted_secret_does_not_come_back_with_older_data_than_the_state_has() {
     let (server, held) = (cluster("").without_secret().start(), [secret("$ROTATED")]);
     let creates = |password| {

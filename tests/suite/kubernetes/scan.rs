@@ -69,11 +69,17 @@ fn after_a_saved_refresh_a_note_sends_the_operator_to_guard() {
 fn after_a_saved_refresh_a_known_configuration_shows_the_rollback() {
     let refreshed = secret("$ROTATED").set("metadata", metadata("uid-db", "11"));
     let items = [refreshed, item("random_password.db", json!({"id": "none", "result": "$PASSWORD"}))];
-    let rows = [("\"$PASSWORD\"", 1), ("random_password.db.result", 1), ("\"$ROTATED\"", 0), ("var.password", 0)];
-    for (expression, count) in rows {
+    let adopted = format!("{SECRET} outdated adopt, random_password.db outdated adopt");
+    let rows = [
+        ("\"$NEWER\"", format!("{SECRET} outdated edit-config")),
+        ("random_password.db.result", adopted),
+        ("\"$ROTATED\"", String::new()),
+        ("var.password", String::new()),
+    ];
+    for (expression, expected) in rows {
         let patched = cluster("$PASSWORD").written("kubectl-patch", "password", "$ROTATED");
         let found = findings(&items, &ENFORCED.replace("var.password", &spell(expression)), patched);
-        assert_eq!(found, vec![format!("{SECRET} outdated edit-config"); count], "{expression}");
+        assert_eq!(found.join(", "), expected, "{expression}");
     }
 }
 

@@ -126,3 +126,18 @@ fn a_program_is_run_for_the_files_and_never_for_a_plan() {
     desk.on_state("scan", "--live --plan plan.json").says("credential is not known");
     assert!(!desk.path("ran").exists());
 }
+
+#[test]
+fn a_plan_cannot_send_a_credential_to_another_server() {
+    for has_files in [true, false] {
+        let server = cluster("$PASSWORD").start();
+        let desk = desk_with("", &server).with("KUBE_TOKEN", "own-credential").with("KUBE_CONFIG_PATH", "files/config");
+        if !has_files {
+            std::fs::remove_file(desk.path("main.tf")).unwrap();
+        }
+        let sketch = plan().provider("kubernetes", "host", "https://third.cluster.test");
+        desk.put("plan.json", sketch.text(&[secret("$PASSWORD")]));
+        desk.on_state("scan", if has_files { "--live --config . --plan plan.json" } else { "--live --plan plan.json" });
+        assert!(!asked(&server).contains("third"), "{}", asked(&server));
+    }
+}

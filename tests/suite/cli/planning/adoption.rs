@@ -109,6 +109,11 @@ fn a_patch_file_and_a_script_name_the_source_and_the_patch_reads_it_again() {
     assert_eq!(patch.json()["changes"][0]["from"], json!({"secret": spell("$DB/$V2")}));
     stack.desk.put("shop/other.json", patch.out.replacen(&spell("$V2"), &spell("$V3"), 1));
     stack.run("fix --from other.json --write --yes").refuses("the live version is not the one in the patch");
+    let mut wider = patch.json();
+    wider["changes"][0]["secrets"] = json!([SECRET, DATABASE]);
+    stack.desk.put("shop/other.json", wider.to_string());
+    stack.run("fix --from other.json --write --yes").exits(1);
+    assert_eq!(stack.stored(), stack.first);
     stack.desk.put("shop/patch.json", &patch.out);
     stack.run("fix --from patch.json --metadata-only --write --yes").refuses("--metadata-only");
     stack.run("fix --from patch.json --write --yes").exits(0);
