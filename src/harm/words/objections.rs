@@ -2,7 +2,7 @@
 
 use super::{GIVE_THE_NEW_VALUE, describe, in_a_row, the_arguments, the_fields};
 use crate::evidence::{PlanError, Silence};
-use crate::harm::{Doubt, Failure, FailureCause, Gap, Uncertainty};
+use crate::harm::{Doubt, Failure, FailureCause, Gap, Sign, Uncertainty};
 use crate::stores::{Class, Target};
 use crate::words::sentence;
 
@@ -101,12 +101,7 @@ impl Doubt {
             Uncertainty::Unreadable => {
                 "tfmend cannot read its name or its values in the plan, so the change was not checked.".to_owned()
             }
-            Uncertainty::OutsideWrite { target, sign, gaps } => {
-                let opening = format!("The apply writes {}. {}", describe(target), sign.words());
-                format!("{opening} tfmend cannot tell whether an old value comes back. {}", Gap::words(gaps))
-                    .trim_end()
-                    .into()
-            }
+            Uncertainty::OutsideWrite { target, sign, gaps } => of_outside_write(target, sign, gaps),
             Uncertainty::Irreversible { target, gaps } => format!(
                 "The apply takes the present value of {} away for good, and tfmend cannot tell who wrote it. {}",
                 describe(target),
@@ -135,12 +130,10 @@ impl Doubt {
             Uncertainty::UnsavedValues => {
                 "An apply could not save its state, and errored.tfstate has newer values for this instance.".to_owned()
             }
-            Uncertainty::UnsavedUnreadable(why) => {
-                format!(
-                    "An apply could not save its state, and tfmend cannot read errored.tfstate: {}.",
-                    why.trim_end_matches('.')
-                )
-            }
+            Uncertainty::UnsavedUnreadable(why) => format!(
+                "An apply could not save its state, and tfmend cannot read errored.tfstate: {}.",
+                why.trim_end_matches('.')
+            ),
             Uncertainty::PassingEdit(at) => format!(
                 "This plan relies on a change to {}, which `init` installed. A fresh checkout loses that change, and its apply may then write an old value.",
                 at.file.display()
@@ -184,6 +177,11 @@ impl Doubt {
             }
         }
     }
+}
+
+fn of_outside_write(target: &Target, sign: &Sign, gaps: &[Gap]) -> String {
+    let opening = format!("The apply writes {}. {}", describe(target), sign.words());
+    format!("{opening} tfmend cannot tell whether an old value comes back. {}", Gap::words(gaps)).trim_end().into()
 }
 
 fn of_lookalike(target: &Target) -> String {

@@ -13,6 +13,10 @@ impl Model {
         if self.needs_result(action) {
             self.require_idle()?;
         }
+        self.carry_out(action)
+    }
+
+    fn carry_out(&mut self, action: Action) -> Acted {
         let on_findings = self.page == Page::Findings;
         match action {
             Action::Stage => self.stage()?,

@@ -49,15 +49,7 @@ impl Model {
                     .push(Line::new(Tone::Good, "Restored: the state is as it was before the interrupted write."));
                 self.reload();
             }
-            Ok(TaskResult::ValuesRead(scene)) => {
-                let staged = self.staging.len();
-                self.show_scene(scene);
-                if self.staging.len() < staged {
-                    self.say(Tone::Warning, "The live values have changed the findings. Read them again.");
-                } else {
-                    _ = self.begin_review();
-                }
-            }
+            Ok(TaskResult::ValuesRead(scene)) => self.review_with_values(scene),
             Ok(TaskResult::Holders(lines)) => self.open("Who holds this value?", lines, Dialog::Text),
             Ok(TaskResult::Reviewed(reviewed)) => self.open_review(reviewed),
             Ok(TaskResult::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
@@ -85,6 +77,16 @@ impl Model {
             }
             Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
             Ok(TaskResult::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
+        }
+    }
+
+    fn review_with_values(&mut self, scene: Arc<Scene>) {
+        let staged = self.staging.len();
+        self.show_scene(scene);
+        if self.staging.len() < staged {
+            self.say(Tone::Warning, "The live values have changed the findings. Read them again.");
+        } else {
+            _ = self.begin_review();
         }
     }
 

@@ -45,7 +45,8 @@ fn asked(server: &Server) -> String {
 #[rustfmt::skip]
 fn the_block_and_its_variables_choose_as_they_do_for_the_provider() {
     const COMPUTED_TOKEN: &str = "token = data.aws_eks_cluster_auth.main.token";
-    let rows: [(&str, &[(&str, &str)], &str); 13] = [
+    type Variables<'a> = &'a [(&'a str, &'a str)];
+    let rows: [(&str, Variables, &str); 13] = [
         ("config_path = \"~/.kube/config\"", &[], "other Bearer other-credential"),
         ("config_path = \"files/config\"\nconfig_context = \"shop\"", &[("KUBE_CTX", "other")], "shop Bearer shop-credential"),
         ("config_paths = [\"missing\", \"files/config\"]", &[("KUBE_CTX", "shop")], "shop Bearer shop-credential"),

@@ -87,7 +87,12 @@ def cases() -> list[Case]:
         _in_estate("refilled-pwsh", partial(recovery.refilled, shell="pwsh")),
         _in_estate("leaked", recovery.leaked),
         _on("estate2", "leak", partial(estate2.play, "leak", estate2.leak), "estate2"),
-        _on("estate2", "leak-on-screen", partial(estate2.play, "leak", estate2.leak_on_screen), "estate2"),
+        _on(
+            "estate2",
+            "leak-on-screen",
+            partial(estate2.play, "leak", estate2.leak_on_screen),
+            "estate2",
+        ),
         _on("estate2", "mount", partial(estate2.play, "mount", estate2.mount), "estate2"),
         *[
             _on("errors", cloud, past.errors, f"errors/{cloud}")

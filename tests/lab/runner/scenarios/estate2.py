@@ -14,7 +14,13 @@ from .terminal import Terminal
 
 Play = Callable[[Tfmend], None]
 
-STATES = [("platform", "default"), ("apps", "eu"), ("apps", "us"), ("vault", "default"), ("ci", "default")]
+STATES = [
+    ("platform", "default"),
+    ("apps", "eu"),
+    ("apps", "us"),
+    ("vault", "default"),
+    ("ci", "default"),
+]
 NEW_PASSWORD = "orders-db-password-v2"
 HOLDERS, MOST_LINES = 14, 40
 
@@ -41,11 +47,20 @@ def _holders(folder: Folder, password: str) -> list[str]:
     """The managed instances that have it, by Terraform's own reading of each state."""
     found = []
     for stack, workspace in STATES:
-        pull = ("env", f"TF_WORKSPACE={workspace}", "terraform", f"-chdir=stacks/{stack}", "state", "pull")
+        pull = (
+            "env",
+            f"TF_WORKSPACE={workspace}",
+            "terraform",
+            f"-chdir=stacks/{stack}",
+            "state",
+            "pull",
+        )
         for resource in json.loads(folder.run(*pull).out)["resources"]:
             name = f"{resource.get('module', '')}.{resource['type']}.{resource['name']}".lstrip(".")
             if resource["mode"] == "managed":
-                found += [name for instance in resource["instances"] if password in json.dumps(instance)]
+                found += [
+                    name for instance in resource["instances"] if password in json.dumps(instance)
+                ]
     return sorted(found)
 
 
