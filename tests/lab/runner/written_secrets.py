@@ -1,4 +1,4 @@
-"""Which secrets a plan writes, or copies from, by names that a cloud's log of requests also gives."""
+"""Which secrets a plan writes, by names that a cloud's log of requests also gives."""
 
 import json
 import re
@@ -7,34 +7,15 @@ from typing import Any
 
 def of_plan(shown: str) -> set[str]:
     """`shown` is the output of `show -json`."""
-    plan = json.loads(shown)
-    names: set[str] = set()
-    written: set[str] = set()
-    for row in plan.get("resource_changes", []):
+    names = set()
+    for row in json.loads(shown).get("resource_changes", []):
         change = row["change"]
         # An update of the secret around a version writes no value.
         writes = {"create"} if row["type"] in CONTAINERS else {"create", "update"}
         if row["mode"] == "managed" and writes & set(change["actions"]):
             sides = [side for side in (change["before"], change["after"]) if side]
             names |= {_name(row["type"], side) for side in sides}
-            written |= _texts(change["after"])
-    # Only the live value tells whether a secret's former value, written elsewhere, is out of date.
-    for row in plan.get("resource_drift", []):
-        before, after = row["change"]["before"], row["change"]["after"]
-        if after and written & (_texts(before) - _texts(after)):
-            names.add(_name(row["type"], before))
     return names - {""}
-
-
-def _texts(value: object) -> set[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return {text for item in value for text in _texts(item)}
-    return {value} if isinstance(value, str) and len(value) >= SHORTEST_SECRET else set()
-
-
-SHORTEST_SECRET = 8
 
 
 # While one of these is created, the plan does not yet know the secret of its version.

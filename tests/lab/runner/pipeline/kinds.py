@@ -10,7 +10,7 @@ from contextlib import suppress
 from ..hcl import block, resource
 from ..outside import Outside
 from ..stores.loopback import Refused
-from .secrets import ROTATED
+from .secrets import ROTATED, own
 
 GROUPS = "/subscriptions/11111111-1111-4111-8111-111111111111/resourceGroups"
 KEY_VAULT = "kv-team"
@@ -78,10 +78,10 @@ class Kind(ABC):
         return in_url[0] if in_url else text
 
     def rotate(self, cloud: Outside, id: str, password: str = ROTATED) -> None:
-        self.write(cloud, id, self._with_password(cloud, id, password))
+        self.write(cloud, id, self._with_password(cloud, id, own(password, id)))
 
     def recreate(self, cloud: Outside, id: str) -> None:
-        value = self._with_password(cloud, id, ROTATED)
+        value = self._with_password(cloud, id, own(ROTATED, id))
         self.purge(cloud, id)
         self.write(cloud, id, value)
 

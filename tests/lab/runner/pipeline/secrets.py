@@ -7,10 +7,11 @@ from ..failure import require
 from ..folder import Result
 from ..tfmend import shows
 
-FIRST, SECOND, THIRD = "s3cr3t-first-7f1c", "s3cr3t-second-a94e", "s3cr3t-third-52be"
+# Each story has values of its own. With shared ones, a story would write another's old password.
+FIRST, SECOND, THIRD = "s3cr3t-@-first-7f1c", "s3cr3t-@-second-a94e", "s3cr3t-@-third-52be"
 # Only outsiders write these.
-ROTATED, ROTATED_AGAIN = "s3cr3t-rotated-3d6b", "s3cr3t-rotated-again-c7a9"
-ADDED = "s3cr3t-added-5e02"
+ROTATED, ROTATED_AGAIN = "s3cr3t-@-rotated-3d6b", "s3cr3t-@-rotated-again-c7a9"
+ADDED = "s3cr3t-@-added-5e02"
 
 GENERATED_ATTRIBUTES = {
     "random_password": "result",
@@ -21,9 +22,17 @@ GENERATED_ATTRIBUTES = {
 DIGEST_LENGTH = 14
 
 
+def own(value: str, id: str) -> str:
+    return value.replace("@", id)
+
+
 class Secrets:
     def __init__(self) -> None:
-        self.values = {FIRST, SECOND, THIRD, ROTATED, ROTATED_AGAIN, ADDED}
+        self.values: set[str] = set()
+
+    def learn_story(self, id: str) -> None:
+        values = (FIRST, SECOND, THIRD, ROTATED, ROTATED_AGAIN, ADDED)
+        self.values |= {own(value, id) for value in values}
 
     def learn_generated(self, state: bytes) -> None:
         for resource in json.loads(state)["resources"]:

@@ -65,13 +65,14 @@ class Team:
     def prepare(self, release: int, turns: list[Turn]) -> None:
         """All that happens before the pipeline runs."""
         for turn in turns:
+            self.secrets.learn_story(turn.id)
             if turn.step.outside:
                 turn.step.outside(self.outside, turn.id)
         self._on_laptop([turn.filled(turn.step.laptop) for turn in turns if turn.step.laptop])
         self._refresh({turn.id for turn in turns if turn.step.refresh})
         for turn in turns:
             if turn.step.variable is not None:
-                self.repository.variables[f"TF_VAR_{turn.id}"] = turn.step.variable
+                self.repository.variables[f"TF_VAR_{turn.id}"] = turn.filled(turn.step.variable)
             if turn.step.commit is not None:
                 self.repository.write_step(turn, turn.step.commit)
         # So that each job saves a state, even if no story's step changes anything.

@@ -3,7 +3,7 @@
 from ...hcl import block, resource
 from ...outside import Outside
 from ..kinds import GROUPS
-from ..secrets import ROTATED
+from ..secrets import ROTATED, own
 from ..story import Step, Story
 
 NAME = "rg-platform"
@@ -13,7 +13,7 @@ GROUP = resource("azurerm_resource_group", "@", f'name = "{NAME}"', 'location = 
 
 def _add_vault(cloud: Outside, id: str) -> None:
     cloud.azure("create-vault", f"kv-{id}", NAME)
-    cloud.azure("rotate", f"kv-{id}", "theirs", ROTATED)
+    cloud.azure("rotate", f"kv-{id}", "theirs", own(ROTATED, id))
 
 
 def _has_group(cloud: Outside, id: str) -> bool:

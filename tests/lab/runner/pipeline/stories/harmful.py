@@ -5,7 +5,7 @@ from functools import partial
 
 from ...outside import Outside
 from ..kinds import Kind
-from ..secrets import ADDED, FIRST, ROTATED_AGAIN
+from ..secrets import ADDED, FIRST, ROTATED_AGAIN, own
 from ..story import Step
 from .parts import ONE, RANDOM, VARIABLE, generator, harm, new, same, url
 
@@ -82,7 +82,7 @@ def rotated_in_url_and_host(kind: Kind) -> list[Step]:
 
 def added_field_and_host(kind: Kind) -> list[Step]:
     def add_field(cloud: Outside, id: str) -> None:
-        kind.write(cloud, id, json.dumps(kind.fields(cloud, id) | {"api_key": ADDED}))
+        kind.write(cloud, id, json.dumps(kind.fields(cloud, id) | {"api_key": own(ADDED, id)}))
 
     def added_field(cloud: Outside, id: str) -> str | None:
         return kind.fields(cloud, id).get("api_key")

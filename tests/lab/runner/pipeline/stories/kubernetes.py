@@ -13,7 +13,7 @@ from ..kubernetes_kinds import (
     by_hand,
     metadata,
 )
-from ..secrets import ADDED, FIRST, ROTATED
+from ..secrets import ADDED, FIRST, ROTATED, own
 from ..story import Step, Story
 from . import harmful
 from .parts import ONE, TWO, harm, new, same, unless_refused
@@ -66,7 +66,7 @@ def _api_key(cloud: Outside, id: str) -> str | None:
 
 
 def _add_key(cloud: Outside, id: str) -> None:
-    by_hand(cloud, id).patch(stringData={"api_key": ADDED})
+    by_hand(cloud, id).patch(stringData={"api_key": own(ADDED, id)})
 
 
 def _remove_key(cloud: Outside, id: str) -> None:
@@ -78,15 +78,15 @@ def _annotate(cloud: Outside, id: str) -> None:
 
 
 def _make_by_hand(cloud: Outside, id: str) -> None:
-    by_hand(cloud, id).create({"host": "db1", "password": ROTATED})
+    by_hand(cloud, id).create({"host": "db1", "password": own(ROTATED, id)})
 
 
 def _make_with_first_password(cloud: Outside, id: str) -> None:
-    by_hand(cloud, id).create({"host": "db1", "password": FIRST})
+    by_hand(cloud, id).create({"host": "db1", "password": own(FIRST, id)})
 
 
 def _fill_namespace(cloud: Outside, id: str) -> None:
-    by_hand(cloud, "theirs", namespace=id).create({"password": ROTATED})
+    by_hand(cloud, "theirs", namespace=id).create({"password": own(ROTATED, id)})
 
 
 @unless_refused

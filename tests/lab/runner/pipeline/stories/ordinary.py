@@ -5,7 +5,7 @@ import json
 from ...hcl import block, resource
 from ...outside import Outside
 from ..kinds import KV2, SECRETSMANAGER, SSM, Kind
-from ..secrets import FIRST, ROTATED, SECOND, THIRD
+from ..secrets import FIRST, ROTATED, SECOND, THIRD, own
 from ..story import Step
 from .parts import ONE, RANDOM, THREE, TWO, VARIABLE, generator, new, same, url
 
@@ -154,8 +154,8 @@ def hand_over(kind: Kind) -> list[Step]:
 
 def imported(kind: Kind) -> list[Step]:
     def make_by_hand(cloud: Outside, id: str) -> None:
-        as_json = json.dumps({"host": "db1", "password": FIRST})
-        kind.write(cloud, id, as_json if kind.is_always_json else FIRST)
+        as_json = json.dumps({"host": "db1", "password": own(FIRST, id)})
+        kind.write(cloud, id, as_json if kind.is_always_json else own(FIRST, id))
 
     pairs = zip(kind.types, kind.import_ids, strict=True)
     imports = "".join(block("import", f"to = {type}.@", f'id = "{id}"') for type, id in pairs)

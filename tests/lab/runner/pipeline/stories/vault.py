@@ -5,7 +5,7 @@ import base64
 from ...hcl import resource
 from ...outside import Outside
 from ..kinds import KV2
-from ..secrets import FIRST, ROTATED
+from ..secrets import FIRST, ROTATED, own
 from ..story import Step, Story
 from .parts import new, unless_refused
 
@@ -18,7 +18,7 @@ def _mount(type: str, *lines: str, path: str = "@") -> str:
 
 
 def _fill_mount(cloud: Outside, id: str) -> None:
-    cloud.vault("POST", f"{id}/theirs", {"password": ROTATED})
+    cloud.vault("POST", f"{id}/theirs", {"password": own(ROTATED, id)})
 
 
 @unless_refused
