@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::author::Author;
 use super::comparison::FieldChange;
+use super::planned_value::Content;
 use super::value_write::ValueWrite;
 use super::{Sign, generator};
 use crate::evidence::KeyWriter;
@@ -58,7 +59,10 @@ pub fn absent_among<'c>(write: &ValueWrite, live: &str, changes: &[&'c FieldChan
 pub fn has_lost_record(write: &ValueWrite) -> bool {
     write.planned.writing.form != ValueForm::Text
         && write.presence.as_ref().is_ok_and(|presence| presence.writers.is_empty())
-        && write.live().is_some_and(|live| !keys_of(&live).is_empty())
+        && match write.live() {
+            Some(live) => !keys_of(&live).is_empty(),
+            None => write.planned.content == Content::WriteOnly,
+        }
 }
 
 /// Who wrote the keys that this write changes. `None` where the store's record does not settle that.

@@ -81,8 +81,11 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     let mut harms = of_empty_fields(write, &at_stake);
     let absent = key_writers::absent_among(write, live_text, &at_stake);
     // Where writers are known by name, every stack has the same one. That proves no revert by this team.
-    let is_own = matches!(author, Author::Terraform) && write.planned.writing.form == ValueForm::Text;
-    if !is_own {
+    let is_terraform = matches!(author, Author::Terraform);
+    let is_any_stack = is_terraform
+        && write.planned.writing.form != ValueForm::Text
+        && (at_stake.iter().any(|it| !it.is_removed) || !write.planned.is_changed);
+    if !is_terraform || is_any_stack {
         harms.extend(of_returning_fields(write, &all, &at_stake, is_outside));
     }
     let is_new = |it: &&FieldChange| it.movement == Movement::New;
@@ -99,7 +102,6 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     if let Some(worst) = write.judge.worst_of(harms.into_iter().map(Ruling::harm).collect()) {
         return worst;
     }
-    let is_any_stack = matches!(author, Author::Terraform) && !is_own;
     if !absent.is_empty() || is_any_stack {
         write.want_past();
     }
@@ -116,7 +118,7 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     if !removed.is_empty() {
         write.judge.notice(address, Notice::FieldsRemoved(removed));
     }
-    if let (Author::Terraform, false, Some(gap)) = (&author, absent.is_empty(), &write.past.gap) {
+    if let (true, Some(gap)) = (is_any_stack || (is_terraform && !absent.is_empty()), &write.past.gap) {
         return Ruling::assumed(Assumption::NewValue(vec![gap.clone()]));
     }
     let ruling = of_new_value(write, &author, true);

@@ -154,8 +154,11 @@ fn an_earlier_value_is_stopped_although_terraform_wrote_last_as_any_stack_has_th
 fn a_secret_that_has_lost_its_record_of_writers_clears_no_unseen_value() {
     let mut traceless = cluster("$ROTATED");
     traceless.secret["metadata"]["managedFields"] = json!([]);
-    let next_revision = plan().updates(SECRET, json!({"data_wo_revision": 2}));
-    assert_eq!(ruling_after(None, &[write_only()], next_revision, &traceless.start()), "unknown");
+    let next_revision = || plan().updates(SECRET, json!({"data_wo_revision": 2}));
+    let server = traceless.start();
+    for earlier in [None, Some(write_only())] {
+        assert_eq!(ruling_after(earlier, &[write_only()], next_revision(), &server), "unknown");
+    }
 }
 
 #[test]
