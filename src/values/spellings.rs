@@ -18,6 +18,16 @@ const SHORTEST_BASE64: usize = 11;
 const MOST_UNPACKED_BYTES: u64 = 4 << 20;
 const GZIP_IN_BASE64: &str = "H4sI";
 
+/// For each byte, in the standard alphabet or in the one for URLs. Every string of a state goes through this.
+const IS_BASE64: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+        byte += 1;
+    }
+    table
+};
+
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
     GeneralPurposeConfig::new()
@@ -47,6 +57,10 @@ pub fn stands_in(values: &Node, part: &str) -> bool {
 fn descend(text: &str, layers_left: usize, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
     visit(text);
     let Some(layers_left) = layers_left.checked_sub(1) else { return };
+    // Most texts have no escape of any kind, and one search shows that.
+    if memchr::memchr3(b'%', b'\'', b'\\', text.as_bytes()).is_none() {
+        return each_in_base64(text, room, &mut |decoded| descend(decoded, layers_left, room, visit));
+    }
     if text.contains('%') {
         let decoded = percent_decode_str(text).decode_utf8_lossy();
         if decoded.len() != text.len() {
@@ -95,7 +109,7 @@ fn escaped_character(text: &str) -> Option<(char, usize)> {
 }
 
 fn each_in_base64(text: &str, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
-    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+    let is_base64 = |byte: &u8| IS_BASE64[usize::from(*byte)];
     let runs = text.as_bytes().split(|byte| !is_base64(byte)).filter(|run| run.len() >= SHORTEST_BASE64);
     let mut has_several_lines = false;
     for run in runs {
@@ -105,7 +119,7 @@ fn each_in_base64(text: &str, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
         }
     }
     // The `base64` program breaks its output into lines.
-    if !has_several_lines && !text.contains(GZIP_IN_BASE64) {
+    if memchr::memchr(b'\n', text.as_bytes()).is_none() || (!has_several_lines && !text.contains(GZIP_IN_BASE64)) {
         return;
     }
     let lines = Vec::from_iter(text.lines().map(|line| line.trim().trim_end_matches('=').as_bytes()));
