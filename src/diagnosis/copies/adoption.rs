@@ -17,6 +17,9 @@ use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET};
 use crate::values::{Generator, SecretText, holds, is_half_replaced, part_in_place_of, telling_parts};
 use crate::words::in_a_row;
 
+const NEVER_HELD: &str = "no known version of the secret has the generator's result, so the generator may be the newer \
+    of the two. If the secret had that result, give an earlier state with --previous";
+
 #[derive(Default)]
 pub struct Adoptions {
     /// By the generator's instance. An error says what stands in the way, as a step to take.
@@ -107,6 +110,7 @@ fn live_result(
     generator: &Generator,
     position: usize,
 ) -> Result<Option<SecretText>, String> {
+    let (attribute, text) = &generator.results[position];
     let history = match past.answer {
         _ if generator.may_be_name() => {
             return Err("Terraform prints the result of a random_string in each plan. Use a random_password in its \
@@ -115,6 +119,10 @@ fn live_result(
         }
         _ if case.evidence.live.is_none() => return Err("tfmend must read it from the store. Add --live".to_owned()),
         _ if case.evidence.metadata_only => return Err("with --metadata-only, tfmend reads no value".to_owned()),
+        // Without versions, a read shows no more of the past.
+        _ if past.revision.is_some() && past.now.is_some() && past.value_with(text).is_none() => {
+            return Err(NEVER_HELD.to_owned());
+        }
         None | Some(ValueAnswer::TurnedOff) => return Ok(None),
         Some(ValueAnswer::Refused { why, next_step } | ValueAnswer::Failed { why, next_step }) => {
             return Err(format!("it could not be read ({why}). Next: {next_step}"));
@@ -128,12 +136,7 @@ fn live_result(
     if checked.zip(stored.version.as_deref()).is_some_and(|(checked, read)| checked != read) {
         return Err("it got another version while tfmend read it. Check again".to_owned());
     }
-    let (attribute, text) = &generator.results[position];
-    let Some(value) = past.value_with(text) else {
-        return Err("no known version of the secret has the generator's result, so the generator may be the newer of \
-                    the two. If the secret had that result, give an earlier state with --previous"
-            .to_owned());
-    };
+    let value = past.value_with(text).ok_or(NEVER_HELD)?;
     if is_half_replaced(value, text.reveal(), live) {
         return Err(
             "the old password still stands inside another of its fields, such as a URL. Change it there too".to_owned()
