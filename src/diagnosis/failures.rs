@@ -39,7 +39,10 @@ pub fn findings(knowledge: &Knowledge, explained: &[Finding]) -> Vec<Finding> {
             knowledge.facts(target, &whole).any(|fact| fact.origin <= Origin::Operator && fact.is_settled());
         !is_settled && seen.insert((address, target.outermost()))
     };
-    findings.extend(log.failed.iter().filter(is_open).map(|failure| failed(knowledge, failure)));
+    // A real plan is newer than one in a log, and the judge rules on it.
+    let has_plan = case.evidence.planned.as_ref().is_some_and(|planned| !planned.has_failed());
+    let failures = log.failed.iter().filter(|failure| !has_plan || failure.effect.harm.is_none());
+    findings.extend(failures.filter(is_open).map(|failure| failed(knowledge, failure)));
     findings
 }
 
@@ -67,10 +70,9 @@ fn failed(knowledge: &Knowledge, failure: &FailedInstance) -> Finding {
     let draft = Draft {
         attributes: mention.iter().map(|mention| Attribute::of(mention, None)).collect(),
         evidence: vec![EvidenceLine::new(Origin::Log, &failure.why)],
-        if_left_alone: "The next run fails in the same way, unless the cause has passed.".to_owned(),
         ..Draft::new(site, role, kind, cause.map_or_else(named, DraftCause::Object), summary)
     };
-    draft.finish(case.state, only(candidate))
+    draft.finish(case.state, Decision { effect: Some(failure.effect), ..only(candidate) })
 }
 
 fn hindered(Knowledge { case, .. }: &Knowledge, logged: &HinderedInstance) -> Finding {

@@ -7,11 +7,12 @@ use super::context::LogContext;
 use super::general::GeneralRemedy;
 use super::index::grouped;
 use super::placed::PlacedError;
+use super::refused_write::{self, NOT_TRIED_AGAIN, RefusedWrite};
 use super::relevance::Relevance;
 use super::remedy::LogRemedy;
 use super::template::{fill, list};
-use super::{phrasing, stores};
-use crate::evidence::log::{ErrorClass, ErrorKind, Log, TerraformError};
+use super::{collisions, deletions, phrasing, stores, twins};
+use crate::evidence::log::{ErrorClass, ErrorKind, ErrorPattern, Log, TerraformError, Verb};
 use crate::state::Address;
 use crate::stores::{Class, Target};
 
@@ -21,15 +22,19 @@ const MOST_REMEDIES: usize = 10;
 /// How many errors of one answer get a hint and a list of dependents.
 const MOST_DETAILED: usize = 3;
 
+const STATE_NOT_SAVED: ErrorKind = ErrorKind::Terraform(TerraformError::StateNotSaved);
+
 const NO_ERROR: &str = "The log is of a run that worked. It has no error.";
 const UNRECOGNISED: &str = "tfmend found no Terraform error in the log, and no end of a run. Give the whole output of the \
     run that failed, with its standard error.";
 const MASKED: &str = "The pipeline masked part of a reference in the log with ***, so tfmend does not use that error. Give a log from a run outside the pipeline, or ask the cloud with --live.";
 const OTHER_STATE: &str = "this one does not have {it}";
 const OTHER_ENVIRONMENT: &str = "it has addresses like this one's, but other objects at them";
+const PUSH_FIRST: &str = "Correct that, and push the state before you run Terraform again.";
 
-pub fn all(log: &Log, judged: &[(&PlacedError, Relevance)]) -> Vec<Advice> {
-    if judged.is_empty() {
+/// `about_plan` are the answers to the log's printed plan.
+pub fn all(log: &Log, judged: &[(&PlacedError, Relevance)], about_plan: Vec<Advice>) -> Vec<Advice> {
+    if judged.is_empty() && about_plan.is_empty() && !log.is_of_own_plan {
         return vec![Advice {
             is_open: !log.has_ending,
             ..note(if log.has_ending { NO_ERROR } else { UNRECOGNISED }.into())
@@ -39,14 +44,32 @@ pub fn all(log: &Log, judged: &[(&PlacedError, Relevance)]) -> Vec<Advice> {
     let (here, elsewhere): (Vec<_>, Vec<_>) =
         whole.into_iter().partition(|(_, relevance)| matches!(relevance, Relevance::ThisState | Relevance::AnyState));
     let mut groups = grouped(here.iter().map(|&(error, _)| {
-        ((error.pattern().kind, error.verb().filter(|_| error.matched.is_general()), vault(error)), error)
+        ((error.pattern(), error.verb().filter(|_| error.matched.is_general()), vault(error)), error)
     }));
-    // The first answer gives the verdict, and the others say to run Terraform again, which would fork the state.
-    groups.sort_by_key(|((kind, ..), _)| *kind != ErrorKind::Terraform(TerraformError::StateNotSaved));
-    let mut answers: Vec<_> = groups.iter().map(|((kind, ..), errors)| answer(*kind, errors)).collect();
+    // The first answer gives the verdict. No other may say to run Terraform again, which would fork the state.
+    groups.sort_by_key(|((pattern, ..), _)| pattern.kind != STATE_NOT_SAVED);
+    let awaits_push = groups.first().is_some_and(|((pattern, ..), _)| pattern.kind == STATE_NOT_SAVED);
+    let mut answers = Vec::new();
+    for ((pattern, ..), errors) in &groups {
+        let is_of_backend = pattern.kind != STATE_NOT_SAVED && errors.iter().all(|error| error.address().is_none());
+        answers.push(match awaits_push && is_of_backend {
+            true => note(format!("{} {PUSH_FIRST}", phrasing::meaning(errors))),
+            false => answer(pattern, errors),
+        });
+    }
+    if let Some((advice, deleted)) = answers.first_mut().zip(first_deletions(&here)) {
+        advice.text = format!("{} {deleted}", advice.text);
+    }
+    answers.extend(about_plan);
     answers.extend((!elsewhere.is_empty()).then(|| about_another_state(&elsewhere, here.is_empty())));
     answers.extend((!masked.is_empty()).then(|| note(MASKED.into())));
     answers
+}
+
+/// What the run has deleted is said once, however many of its deletions failed.
+fn first_deletions(errors: &[(&PlacedError, Relevance)]) -> Option<String> {
+    let is_of_deletion = |error: &&PlacedError| matches!(error.verb(), Some(Verb::Delete | Verb::Purge));
+    deletions::already_deleted(errors.iter().map(|&(error, _)| error).find(is_of_deletion)?)
 }
 
 fn note(text: String) -> Advice {
@@ -57,11 +80,11 @@ fn vault(error: &PlacedError) -> Option<Target> {
     error.target().map(Target::outermost).filter(|outermost| outermost.class() == Class::Container)
 }
 
-fn answer(kind: ErrorKind, errors: &[&PlacedError]) -> Advice {
+fn answer(pattern: &ErrorPattern<ErrorKind>, errors: &[&PlacedError]) -> Advice {
     let mut answer = note(phrasing::meaning(errors));
     let remedies = grouped(errors.iter().map(|&error| (LogRemedy::decide(error), error)));
     for (remedy, errors) in remedies.iter().take(MOST_REMEDIES) {
-        let sentences = phrasing::sentences(remedy, kind);
+        let sentences = phrasing::sentences(remedy, pattern);
         answer.text = format!("{} {}", answer.text, fill(&sentences.text, errors));
         answer.verdict = answer.verdict.or_else(|| Some(fill(&sentences.verdict?, errors)));
         if let Some((vault, error)) = remedy.may_forget_contents().zip(errors.first()) {
@@ -76,11 +99,44 @@ fn answer(kind: ErrorKind, errors: &[&PlacedError]) -> Advice {
     if remedies.len() > MOST_REMEDIES {
         answer.text = format!("{} The same is true of {} more.", answer.text, remedies.len() - MOST_REMEDIES);
     }
-    let mut details: Vec<_> = errors.iter().take(MOST_DETAILED).filter_map(|error| stores::hint(error)).collect();
+    answer.text = [vec![answer.text], details(&errors[..errors.len().min(MOST_DETAILED)])].concat().join(" ");
+    let collides = remedies.iter().any(|(remedy, _)| matches!(remedy, LogRemedy::CollidesWithItself(_)));
+    answer.is_open = match pattern.kind {
+        ErrorKind::General(ErrorClass::Exists) | ErrorKind::Store(_) => collides,
+        ErrorKind::General(_) | STATE_NOT_SAVED => true,
+        ErrorKind::Terraform(kind) => kind.is_about_the_state(),
+    };
+    let refused: Vec<_> = errors.iter().filter_map(|error| refused_write::of(error)).collect();
+    for RefusedWrite { warning, cure } in refused.iter().take(MOST_REMEDIES) {
+        answer.text = format!("{} {warning} {NOT_TRIED_AGAIN} {cure}", answer.text);
+    }
+    if refused.len() > MOST_REMEDIES {
+        answer.text = format!("{} That can be so for {} more updates.", answer.text, refused.len() - MOST_REMEDIES);
+    }
+    if let Some(RefusedWrite { warning, cure }) = refused.first() {
+        // An object that the cloud has confirmed has no finding, whose step would give the cure.
+        let has_step = !remedies.iter().any(|(remedy, _)| *remedy == LogRemedy::Keep);
+        answer.verdict = Some(if has_step { warning.clone() } else { format!("{warning} {cure}") });
+        answer.is_open = true;
+    }
+    answer
+}
+
+/// What the log, the state and the configuration add to the errors.
+fn details(errors: &[&PlacedError]) -> Vec<String> {
+    let sources: [fn(&PlacedError) -> Option<String>; 5] =
+        [deletions::only_purge_failed, stores::hint, collisions::hint, shared_object, dependents];
+    let mut details: Vec<_> =
+        sources.iter().flat_map(|source| errors.iter().filter_map(move |error| source(error))).collect();
     details.dedup();
-    details.extend(errors.iter().take(MOST_DETAILED).filter_map(|error| dependents(error)));
-    answer.text = [vec![answer.text], details].concat().join(" ");
-    Advice { is_open: matches!(kind, ErrorKind::General(class) if class != ErrorClass::Exists), ..answer }
+    details
+}
+
+fn shared_object(error: &PlacedError) -> Option<String> {
+    let (context, &[instance]) = (error.context, &error.instances[..]) else { return None };
+    let same_object = twins::same_object(context, instance, twins::twin_of(context, instance)?);
+    // The answer to bad content has the cure already.
+    Some(if error.is_bad_content() { same_object } else { format!("{same_object} {}", twins::cure(context, instance)) })
 }
 
 /// The failed instances, and their dependents whose ids lie under theirs.

@@ -10,16 +10,20 @@ use super::placed::PlacedError;
 use super::relevance::Relevance;
 use super::remedy::LogRemedy;
 use super::runs::{self, Runs};
-use super::{answer, facts, phrasing, placing, stores};
+use super::{answer, facts, phrasing, placing, printed_plan, refused_write, stores};
 use crate::evidence::log::{Activity, ErrorClass, Log, Noun, Proves, Verb};
 use crate::state::{Address, Mode, State};
-use crate::stores::{Inventory, Owns, find_resource_type};
+use crate::stores::{Effect, Inventory, Owns, find_resource_type};
 
-/// Whether any recognised error concerns what this state holds.
+const FAILS_AGAIN: &str = "The next run fails in the same way, unless the cause has passed.";
+
+/// Whether any recognised error, or a printed plan, concerns what this state holds.
 pub fn is_about(log: &Log, state: &State, inventory: &Inventory) -> bool {
     let context = LogContext::new(log, state, inventory, Background::default());
     let placed = placing::place_all(&context);
-    runs::judge(&context, &placed).iter().any(|&(_, relevance)| relevance == Relevance::ThisState)
+    let judged = runs::judge(&context, &placed);
+    judged.iter().any(|&(_, relevance)| relevance == Relevance::ThisState)
+        || (judged.is_empty() && printed_plan::is_about(&context, &Runs::new(&context, &judged)))
 }
 
 pub fn conclude(log: &Log, state: &State, inventory: &Inventory, background: Background) -> Conclusions {
@@ -29,11 +33,14 @@ pub fn conclude(log: &Log, state: &State, inventory: &Inventory, background: Bac
     let usable =
         judged.iter().filter(|(error, relevance)| *relevance == Relevance::ThisState && !error.matched.named.masked);
     let usable = usable.map(|&(error, _)| error);
+    let runs = Runs::new(&context, &judged);
+    let plan = printed_plan::answer(&context, &runs);
+    let failed = usable.clone().flat_map(failures).chain(plan.endangered);
     Conclusions {
         facts: facts::proven_by(usable.clone()),
-        failed: first_of_each(usable.clone().flat_map(failures), |it| (it.address.clone(), it.target.clone())),
+        failed: first_of_each(failed, |it| (it.address.clone(), it.target.clone())),
         missing: first_of_each(usable.clone().filter_map(missing), |it| it.address.clone()),
-        destroyed: destroyed(log, &Runs::new(&context, &judged)),
+        destroyed: destroyed(log, &runs),
         hindered: usable.clone().filter_map(hindered).collect(),
         reversions: usable.clone().filter_map(reversion).collect(),
         unpurged: usable
@@ -42,7 +49,7 @@ pub fn conclude(log: &Log, state: &State, inventory: &Inventory, background: Bac
             .filter_map(|it| it.address().cloned())
             .collect(),
         changed_ids: first_of_each(usable.filter_map(changed_id), |it| (it.owner, it.old.clone())),
-        answers: answer::all(log, &judged),
+        answers: answer::all(log, &judged, plan.answers),
     }
 }
 
@@ -64,7 +71,12 @@ fn failures(error: &PlacedError) -> Vec<FailedInstance> {
         (None, Some(object)) => context.producers(object).collect(),
         _ => error.instances.clone(),
     };
-    let (why, next_step, name) = (phrasing::wording(pattern.kind).why, phrasing::next_step(error), error.bare_name());
+    let (why, name) = (pattern.why, error.bare_name());
+    let (next_step, effect) = match refused_write::of(error) {
+        Some(refused) => (format!("{} {}", phrasing::next_step(error), refused.cure), refused_write::IF_LEFT_ALONE),
+        None => (phrasing::next_step(error), FAILS_AGAIN),
+    };
+    let effect = Effect::plain(effect);
     let has_no_id = error.class() == ErrorClass::EmptyId && error.has_no_id();
     let failure = |(address, instance): (Address, Option<usize>)| {
         let mut held =
@@ -73,6 +85,7 @@ fn failures(error: &PlacedError) -> Vec<FailedInstance> {
             (Some(subject), _) => Some(held.find(|held| held.is_within(subject)).unwrap_or(subject)),
             // A consumer's other references have nothing to do with its failure.
             (None, _) if error.matched.is_general() || error.named_instance.is_some() => None,
+            (None, None) if error.is_about_the_state() => None,
             (None, store) => held.find(|held| store.is_none_or(|store| store == held.store())),
         };
         let (why, next_step, name) = (
@@ -81,7 +94,16 @@ fn failures(error: &PlacedError) -> Vec<FailedInstance> {
             name.clone(),
         );
         let is_open = target.is_none_or(|target| context.settled(target).is_none());
-        is_open.then(|| FailedInstance { address, instance, target: target.cloned(), name, has_no_id, why, next_step })
+        is_open.then(|| FailedInstance {
+            address,
+            instance,
+            target: target.cloned(),
+            name,
+            has_no_id,
+            why,
+            next_step,
+            effect,
+        })
     };
     let absent = error.address().filter(|_| instances.is_empty()).map(|address| (address.clone(), None));
     instances.into_iter().map(|it| (context.state.address(it), Some(it))).chain(absent).filter_map(failure).collect()

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::evidence::Status;
 use crate::state::Address;
-use crate::stores::{Command, Reference, Target};
+use crate::stores::{Command, Effect, Reference, Target};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Conclusions {
@@ -30,7 +30,7 @@ pub struct LogFact {
     pub says: String,
 }
 
-/// An instance that failed in a way that proves nothing about its object.
+/// An instance that failed in a way that proves nothing about its object, or that a printed plan would harm.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FailedInstance {
     pub address: Address,
@@ -43,6 +43,8 @@ pub struct FailedInstance {
     /// Short enough for a list's row.
     pub why: String,
     pub next_step: String,
+    /// What the next run does.
+    pub effect: Effect,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,11 +1,12 @@
 //! A log beside one state. Every look-up is indexed, because a log can have an error for each instance.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::index::LazyIndex;
 use crate::config::{Config, Declared};
-use crate::evidence::Status;
-use crate::evidence::log::{Activity, Log, LoggedAddress, ProgressLine, Unit, squeeze};
+use crate::evidence::log::{Activity, Log, LoggedAddress, PrintedAction, PrintedChange, ProgressLine, Unit, squeeze};
+use crate::evidence::{Absentees, ProviderDefaults, Providers, Status};
 use crate::state::{Address, Mode, State};
 use crate::stores::{Class, Holder, Inventory, Mention, Role, Store, Target};
 
@@ -37,6 +38,9 @@ pub struct LogContext<'a> {
     providers: HashSet<&'a str>,
     activities: HashSet<(Unit, Activity)>,
     progress: LazyIndex<(Unit, Address), &'a ProgressLine>,
+    printed: LazyIndex<(Unit, Address), &'a PrintedChange>,
+    printed_by_type: LazyIndex<(Unit, PrintedAction, String, Option<String>), &'a PrintedChange>,
+    absent: OnceCell<Absentees>,
     by_block: LazyIndex<(Mode, String, String), usize>,
     by_squeezed_address: LazyIndex<String, usize>,
     by_id: LazyIndex<String, usize>,
@@ -57,6 +61,9 @@ impl<'a> LogContext<'a> {
             providers: state.resources.iter().map(|resource| provider(&resource.type_name)).collect(),
             activities: log.progress.iter().map(|line| (line.unit, line.activity)).collect(),
             progress: LazyIndex::default(),
+            printed: LazyIndex::default(),
+            printed_by_type: LazyIndex::default(),
+            absent: OnceCell::new(),
             by_block: LazyIndex::default(),
             by_squeezed_address: LazyIndex::default(),
             by_id: LazyIndex::default(),
@@ -92,9 +99,52 @@ impl<'a> LogContext<'a> {
         address: &Address,
         activity: Activity,
     ) -> impl Iterator<Item = &'a ProgressLine> {
+        self.progress_of(unit, address).iter().copied().filter(move |line| line.activity == activity)
+    }
+
+    pub fn last_activity(&self, unit: Unit, address: &Address) -> Option<Activity> {
+        self.progress_of(unit, address).last().map(|line| line.activity)
+    }
+
+    fn progress_of(&self, unit: Unit, address: &Address) -> &[&'a ProgressLine] {
         let entries = || self.log.progress.iter().map(|line| ((line.unit, line.address.clone()), line));
-        let lines = self.progress.get(&(unit, address.clone()), entries);
-        lines.iter().copied().filter(move |line| line.activity == activity)
+        self.progress.get(&(unit, address.clone()), entries)
+    }
+
+    /// What the last printed plan does to the current object at this address.
+    pub fn printed_at(&self, unit: Unit, address: &Address) -> Option<&'a PrintedChange> {
+        let is_of_current =
+            |it: &&PrintedChange| !matches!(it.action, PrintedAction::Drift | PrintedAction::DestroyDeposed);
+        let entries = || self.log.changes.iter().filter(is_of_current).map(|it| ((it.unit, it.at.address.clone()), it));
+        self.printed.get(&(unit, address.clone()), entries).last().copied()
+    }
+
+    /// The printed changes to one type, or to its blocks of one name. A log that repeats its plan gives each once.
+    pub fn printed_of_type(
+        &self,
+        unit: Unit,
+        action: PrintedAction,
+        type_name: &str,
+        name: Option<&str>,
+    ) -> &[&'a PrintedChange] {
+        let keys = |it: &'a PrintedChange| {
+            let Address { type_name, name, .. } = &it.at.address;
+            [None, Some(name.clone())].map(|name| ((it.unit, it.action, type_name.clone(), name), it))
+        };
+        let is_last =
+            |it: &&PrintedChange| self.printed_at(it.unit, &it.at.address).is_some_and(|last| std::ptr::eq(last, *it));
+        let key = (unit, action, type_name.to_owned(), name.map(str::to_owned));
+        self.printed_by_type.get(&key, || self.log.changes.iter().filter(is_last).flat_map(keys))
+    }
+
+    /// The object that the configuration gives to an address which the state lacks.
+    pub fn declared_at(&self, address: &Address) -> Option<Target> {
+        let absent = self.absent.get_or_init(|| {
+            let providers =
+                Providers { config: self.background.config, plan: None, defaults: &ProviderDefaults::default() };
+            Absentees::of(self.state, self.inventory, providers)
+        });
+        Some(absent.get(address)?.named.target.clone())
     }
 
     pub fn instance(&self, address: &Address) -> Option<usize> {

@@ -1,10 +1,12 @@
 //! The answer to any provider's error, from its class and its verb.
 
 use super::placed::PlacedError;
-use super::wording::{ErrorWording, Sentences};
+use super::twins;
+use super::wording::Sentences;
 use crate::evidence::log::{ErrorClass, Verb};
 use crate::quote::sh;
 use crate::state::{Address, Mode};
+use crate::stores::find_valuable;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum GeneralRemedy {
@@ -18,9 +20,18 @@ pub enum GeneralRemedy {
     CheckParent,
     /// The instance has no id, so it stands for nothing.
     ForgetEmpty,
+    /// What the state holds fails every refresh, and the object can be imported or made again.
+    ForgetBroken {
+        address: Address,
+        has_twin: bool,
+    },
+    /// The same, where only the state has the key or the password.
+    RestoreBroken(Address),
     Replace(Address),
     CreateBeforeDestroy,
 }
+
+const BREAKS_REFRESH: &str = "What the state holds for it fails every refresh, so -replace cannot help.";
 
 impl GeneralRemedy {
     pub fn decide(class: ErrorClass, error: &PlacedError) -> Option<Self> {
@@ -33,14 +44,44 @@ impl GeneralRemedy {
             (ErrorClass::NotFound, Some(Verb::Update)) => Some(Self::PlanAgain),
             (ErrorClass::NotFound, _) if !error.instances.is_empty() => Some(Self::CheckThenForget),
             (ErrorClass::EmptyId, _) if error.has_no_id() => Some(Self::ForgetEmpty),
+            (_, None | Some(Verb::Read)) if error.is_bad_content() && !is_lookup => Self::for_bad_content(error),
             (ErrorClass::Expired, _) => owner().filter(|owner| owner.mode == Mode::Managed).map(Self::Replace),
             (ErrorClass::InUse, Some(Verb::Delete)) => Some(Self::CreateBeforeDestroy),
             _ => None,
         }
     }
 
+    fn for_bad_content(error: &PlacedError) -> Option<Self> {
+        let &[instance] = &error.instances[..] else { return None };
+        let address = error.context.state.address(instance);
+        if find_valuable(&address.type_name).is_some() {
+            return Some(Self::RestoreBroken(address));
+        }
+        Some(Self::ForgetBroken { address, has_twin: twins::twin_of(error.context, instance).is_some() })
+    }
+
     pub fn sentences(&self) -> Sentences {
         match self {
+            Self::ForgetBroken { address, has_twin } => {
+                let afterwards = match has_twin {
+                    true => "After the forget, give it a name of its own in the configuration, and apply.".to_owned(),
+                    false => format!(
+                        "After the forget, an apply makes a new one. To keep the old object, run `tfmend fix --import {} --write`.",
+                        sh(&format!("{address}=ID"))
+                    ),
+                };
+                Sentences::literally(&format!(
+                    "If `terraform plan -refresh=false` works, run `tfmend fix --forget {} --write`.",
+                    sh(&address.to_string())
+                ))
+                .and(BREAKS_REFRESH)
+                .and_literally(&afterwards)
+            }
+            Self::RestoreBroken(address) => {
+                Sentences::new("Find {at} in an earlier version of the state, and restore that version.")
+                    .and(BREAKS_REFRESH)
+                    .and_literally(&format!("Do not forget {address}: an apply would make another key or password."))
+            }
             Self::CheckThenForget => Sentences::new("Check that the object of {at} is deleted before you remove anything.")
                 .and("A wrong account or server gives the same error. A newer provider release may handle the deletion itself."),
             Self::PlanAgain => Sentences::new("Make a new plan, with a refresh.")
@@ -60,116 +101,3 @@ impl GeneralRemedy {
         }
     }
 }
-
-pub fn wording(class: ErrorClass) -> &'static ErrorWording {
-    match class {
-        ErrorClass::NotFound => &NOT_FOUND,
-        ErrorClass::Exists => &EXISTS,
-        ErrorClass::BeingDeleted => &BEING_DELETED,
-        ErrorClass::BeingRecovered => &BEING_RECOVERED,
-        ErrorClass::Disabled => &DISABLED,
-        ErrorClass::Expired => &EXPIRED,
-        ErrorClass::InUse => &IN_USE,
-        ErrorClass::Protected => &PROTECTED,
-        ErrorClass::Denied => &DENIED,
-        ErrorClass::Login => &LOGIN,
-        ErrorClass::EmptyId => &EMPTY_ID,
-        ErrorClass::Unreachable => &UNREACHABLE,
-        ErrorClass::Crash => &CRASH,
-        ErrorClass::NotUnderstood => &NOT_UNDERSTOOD,
-    }
-}
-
-const NOT_FOUND: ErrorWording = ErrorWording {
-    why: "the service did not find it",
-    means: "{failed}: the service did not find the object.",
-    next: "Check the name and the account, and remove nothing yet.",
-    detail: "",
-};
-
-const EXISTS: ErrorWording =
-    ErrorWording { why: "", means: "{failed}: the object already exists.", next: "", detail: "" };
-
-const BEING_DELETED: ErrorWording = ErrorWording {
-    why: "it is being deleted",
-    means: "{failed}: the object is being deleted, and keeps its name until that ends.",
-    next: "Wait for the deletion to end, or restore the object if you need it.",
-    detail: "After a restore, import it if the state does not have it.",
-};
-
-const BEING_RECOVERED: ErrorWording = ErrorWording {
-    why: "it is being recovered",
-    means: "{failed}: the object is being recovered.",
-    next: "Wait a few minutes for the recovery, and plan again.",
-    detail: "If the state does not have the object, import it first.",
-};
-
-const DISABLED: ErrorWording = ErrorWording {
-    why: "something that it needs is disabled",
-    means: "{failed}: the object, or something that it needs, is disabled.",
-    next: "Enable it, unless it was disabled on purpose.",
-    detail: "Do not remove it from the state.",
-};
-
-const EXPIRED: ErrorWording = ErrorWording {
-    why: "it has expired",
-    means: "{failed}: something has expired.",
-    next: "Renew what has expired, and plan again.",
-    detail: "",
-};
-
-const IN_USE: ErrorWording = ErrorWording {
-    why: "it is still in use",
-    means: "{failed}: the object is still in use.",
-    next: "Wait until nothing uses the object, and plan again.",
-    detail: "Do not remove it from the state.",
-};
-
-const PROTECTED: ErrorWording = ErrorWording {
-    why: "it is protected against deletion",
-    means: "{failed}: the object is protected against deletion.",
-    next: "Check that you mean to delete it.",
-    detail: "If you do, turn the protection off in an apply of its own. More permissions do not help.",
-};
-
-const DENIED: ErrorWording = ErrorWording {
-    why: "access was denied",
-    means: "{failed}: access was denied. The object may or may not exist.",
-    next: "Give Terraform the missing permission, and remove nothing.",
-    detail: "",
-};
-
-const LOGIN: ErrorWording = ErrorWording {
-    why: "the provider could not sign in",
-    means: "The provider could not sign in{code}. The state is not the cause.",
-    next: "Give Terraform valid credentials, and plan again.",
-    detail: "Its own secret or token may be wrong, expired or rotated.",
-};
-
-const EMPTY_ID: ErrorWording = ErrorWording {
-    why: "the provider sent an empty value",
-    means: "{failed}: the provider sent an empty id or name.",
-    next: "Check the arguments of {at}.",
-    detail: "",
-};
-
-const UNREACHABLE: ErrorWording = ErrorWording {
-    why: "the service did not answer",
-    means: "{failed}: the service did not answer. That shows nothing about the object.",
-    next: "Check the network, wait a few minutes, and plan again.",
-    detail: "",
-};
-
-const CRASH: ErrorWording = ErrorWording {
-    why: "the provider crashed",
-    means: "{failed}: the provider crashed.",
-    next: "Upgrade the provider, and plan again.",
-    detail: "A provider often crashes on an object that was changed or deleted outside Terraform.",
-};
-
-const NOT_UNDERSTOOD: ErrorWording = ErrorWording {
-    why: "tfmend does not understand its error",
-    means: "{failed}, and tfmend does not understand the error.",
-    next: "Read that error in the log, and remove nothing.",
-    detail: "tfmend does not show its text, which can hold a secret.",
-};

@@ -1,36 +1,29 @@
 //! Puts an error and its remedy into English.
 
+use super::deletions::{DEPOSED_IS_LEFT, KEEP_THE_ADDRESS};
 use super::placed::PlacedError;
 use super::remedy::LogRemedy;
 use super::template::fill;
-use super::wording::{ErrorWording, Sentences};
-use super::{general, stores, terraform};
-use crate::evidence::log::ErrorKind;
-
-pub fn wording(kind: ErrorKind) -> &'static ErrorWording {
-    match kind {
-        ErrorKind::Terraform(kind) => terraform::wording(kind),
-        ErrorKind::Store(kind) => stores::wording(kind),
-        ErrorKind::General(class) => general::wording(class),
-    }
-}
+use super::terraform;
+use super::wording::Sentences;
+use crate::evidence::log::{ErrorKind, ErrorPattern};
 
 /// What these errors, which are all of one kind, mean.
 pub fn meaning(errors: &[&PlacedError]) -> String {
-    errors.first().map(|first| fill(wording(first.pattern().kind).means, errors)).unwrap_or_default()
+    errors.first().map(|first| fill(first.pattern().means, errors)).unwrap_or_default()
 }
 
 pub fn next_step(error: &PlacedError) -> String {
-    let Sentences { text, verdict } = sentences(&LogRemedy::decide(error), error.pattern().kind);
+    let Sentences { text, verdict } = sentences(&LogRemedy::decide(error), error.pattern());
     fill(&verdict.unwrap_or(text), &[error])
 }
 
-pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
-    let usual = wording(kind);
+pub fn sentences(remedy: &LogRemedy, pattern: &ErrorPattern<ErrorKind>) -> Sentences {
+    let usual = Sentences::new(pattern.next).and(pattern.detail);
     match remedy {
-        LogRemedy::Usual => usual.sentences(),
-        LogRemedy::UsualWith(commands) => usual.sentences().and_run(commands),
-        LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.sentences().text),
+        LogRemedy::Usual => usual,
+        LogRemedy::UsualWith(commands) => usual.and_run(commands),
+        LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.text),
         LogRemedy::ForgetGone => {
             Sentences::new("Permanently deleted: {it}.").and("`tfmend fix` removes what is deleted from the state.")
         }
@@ -46,7 +39,7 @@ pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
                 || "The provider's page for this resource type gives the form of the import id.".to_owned(),
                 |id| format!("The import id is {id}."),
             ))
-            .and(usual.sentences().text),
+            .and(usual.text),
         LogRemedy::ImportRecovered => {
             Sentences::new("Recovered since: {it}.").and("Import or put back {at} if it managed that, and apply again.")
         }
@@ -57,8 +50,16 @@ pub fn sentences(remedy: &LogRemedy, kind: ErrorKind) -> Sentences {
         LogRemedy::UpdateCollides => {
             Sentences::new("Do not import or remove {at}: it is in the state, and only its update failed.")
         }
+        LogRemedy::CollidesWithItself(collision) => collision.sentences(),
+        LogRemedy::DestroyDeposed { is_in_use } => {
+            let next = match is_in_use {
+                true => "Move what still uses the old object of {at} to the new one, and apply again.",
+                false => "Remove the cause of the error, and apply again to destroy the old object of {at}.",
+            };
+            Sentences::new(next).and(DEPOSED_IS_LEFT).and(KEEP_THE_ADDRESS)
+        }
         LogRemedy::General(remedy) => remedy.sentences(),
-        LogRemedy::Terraform(remedy) => terraform::sentences(remedy),
+        LogRemedy::Terraform(remedy) => terraform::sentences(remedy, usual),
         LogRemedy::Store(remedy) => remedy.sentences(usual),
     }
 }

@@ -1,7 +1,7 @@
 //! One error placed in a state: the instances that failed, and the object that the error is about.
 
 use super::context::LogContext;
-use crate::evidence::log::{ErrorClass, ErrorKind, ErrorPattern, MatchedError, Noun, Proves, Verb};
+use crate::evidence::log::{ErrorClass, ErrorKind, ErrorPattern, MatchedError, Noun, PrintedChange, Proves, Verb};
 use crate::evidence::{Health, Status};
 use crate::state::{Address, Mode};
 use crate::stores::{Command, Mention, Recovery, Reference, Target, find_resource_type, is_made_of, plain_name};
@@ -54,6 +54,21 @@ impl<'a> PlacedError<'a> {
     pub fn verb(&self) -> Option<Verb> {
         let is_understood = self.class() != ErrorClass::NotUnderstood;
         self.matched.structure.verb.or_else(|| self.absent_address().filter(|_| is_understood).map(|_| Verb::Create))
+    }
+
+    /// What the log's plan does to the failed instance.
+    pub fn printed_change(&self) -> Option<&'a PrintedChange> {
+        self.context.printed_at(self.matched.unit, self.address()?)
+    }
+
+    /// Whether the fault lies in the state or its provider, so that no object has a part in it.
+    pub fn is_about_the_state(&self) -> bool {
+        matches!(self.pattern().kind, ErrorKind::Terraform(kind) if kind.is_about_the_state())
+            || (self.matched.is_general() && self.is_bad_content())
+    }
+
+    pub fn is_bad_content(&self) -> bool {
+        matches!(self.class(), ErrorClass::KeyMismatch | ErrorClass::Unparsable)
     }
 
     pub fn type_name(&self) -> Option<&'a str> {

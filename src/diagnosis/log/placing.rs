@@ -52,7 +52,7 @@ impl<'a> Placer<'a> {
     /// The one object that the address, or a bare name, can mean.
     fn inferred(&self, error: &PlacedError) -> Option<Target> {
         let (proves, named) = (error.pattern().proves, &error.matched.named);
-        if proves == Proves::Change || named.id.is_some() {
+        if proves == Proves::Change || named.id.is_some() || error.is_about_the_state() {
             return None;
         }
         if !error.instances.is_empty() {
@@ -66,7 +66,10 @@ impl<'a> Placer<'a> {
             None => only(error, self.namesakes(error)),
             // The object that now has the name need not be the one that this address once had.
             Some(_) if proves == Proves::Exists => None,
-            Some(address) => self.refreshed_at(error, address).or_else(|| self.left_behind_by(error, address)),
+            Some(address) => self
+                .refreshed_at(error, address)
+                .or_else(|| self.left_behind_by(error, address))
+                .or_else(|| declared(error, address)),
         }
     }
 
@@ -116,6 +119,12 @@ fn place_by_id(error: &mut PlacedError) {
         error.instances.sort_unstable();
         error.instances.dedup();
     }
+}
+
+/// An error about a deleted object often gives only its name. The configuration gives the rest.
+fn declared(error: &PlacedError, address: &Address) -> Option<Target> {
+    let is_deleted = error.pattern().proves == Proves::Deleted;
+    only(error, is_deleted.then(|| error.context.declared_at(address)).flatten().into_iter())
 }
 
 fn target_of(mention: &Mention) -> Target {

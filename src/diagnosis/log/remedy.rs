@@ -1,10 +1,12 @@
 //! Decides what the operator should do about one error.
 
+use super::collisions::SelfCollision;
+use super::deletions;
 use super::general::GeneralRemedy;
 use super::placed::PlacedError;
 use super::stores::{self, StoreRemedy};
 use super::terraform::TerraformRemedy;
-use crate::evidence::log::{ErrorKind, Proves, Verb};
+use crate::evidence::log::{ErrorClass, ErrorKind, Proves, Verb};
 use crate::evidence::{Health, Presence, Status};
 use crate::stores::{Command, Target};
 
@@ -30,6 +32,11 @@ pub enum LogRemedy {
     UseCurrentVersion(String),
     /// An update, and not a create, was told that the object exists.
     UpdateCollides,
+    CollidesWithItself(SelfCollision),
+    /// What failed is the destroy of the old object that a replacement has left.
+    DestroyDeposed {
+        is_in_use: bool,
+    },
     General(GeneralRemedy),
     Terraform(TerraformRemedy),
     Store(StoreRemedy),
@@ -37,6 +44,9 @@ pub enum LogRemedy {
 
 impl LogRemedy {
     pub fn decide(error: &PlacedError) -> Self {
+        if deletions::is_of_deposed(error) && error.pattern().proves == Proves::OnlyFailure {
+            return Self::DestroyDeposed { is_in_use: error.class() == ErrorClass::InUse };
+        }
         let particular = match error.pattern().kind {
             ErrorKind::Terraform(kind) => TerraformRemedy::decide(kind, error).map(Self::Terraform),
             ErrorKind::Store(kind) => StoreRemedy::decide(kind, error).map(Self::Store),
@@ -55,7 +65,9 @@ impl LogRemedy {
             (_, Some(Status::Gone { .. })) => Self::ForgetGone,
             (_, Some(Status::Recoverable { recovery, .. })) => Self::Recover(error.recover_commands(&recovery)),
             (Proves::Exists, _) if error.verb() == Some(Verb::Update) => Self::UpdateCollides,
-            (Proves::Exists, _) if error.is_in_state() => Self::AlreadyImported,
+            (Proves::Exists, _) if error.is_in_state() => {
+                SelfCollision::of(error).map_or(Self::AlreadyImported, Self::CollidesWithItself)
+            }
             (Proves::Exists, _) => Self::Import { id: stores::import_id(error) },
             (Proves::Deleted, Some(Status::Present(_))) if error.absent_address().is_some() => Self::ImportRecovered,
             (Proves::Deleted, Some(Status::Present(_))) => Self::AlreadyRecovered,

@@ -35,6 +35,11 @@ pub trait StoreErrors {
     /// What is known about this error for its resource type, which need not manage anything in the store.
     fn hint(&self, error: &PlacedError) -> Option<String>;
 
+    /// How to give a version's resource a new value, and not destroy the old version.
+    fn how_to_keep_version(&self) -> Option<&'static str> {
+        None
+    }
+
     /// A sentence on how to refer to the object so that a new version does not fail an apply.
     fn versionless_hint(&self, _target: &Target) -> Option<String> {
         None

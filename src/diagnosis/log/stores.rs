@@ -1,8 +1,8 @@
-//! Registers each store's decisions and wording. No other shared file of this folder names a store or a provider.
+//! Registers each store's decisions. No other shared file of this folder names a store or a provider.
 
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
-use super::wording::{ErrorWording, Sentences};
+use super::wording::Sentences;
 use super::{aws, azure, google, kubernetes, neighbours, vault};
 use crate::evidence::log::StoreError;
 use crate::stores::{Store, Target};
@@ -17,16 +17,6 @@ pub fn errors_of(store: Store) -> &'static dyn StoreErrors {
     }
 }
 
-pub fn wording(kind: StoreError) -> &'static ErrorWording {
-    match kind {
-        StoreError::Azure(kind) => azure::wording(kind),
-        StoreError::Aws(kind) => aws::wording(kind),
-        StoreError::Google(kind) => google::wording(kind),
-        StoreError::Vault(kind) => vault::wording(kind),
-        StoreError::Kubernetes(kind) => kubernetes::wording(kind),
-    }
-}
-
 /// A remedy that only one store has.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum StoreRemedy {
@@ -38,7 +28,7 @@ impl StoreRemedy {
     pub fn decide(kind: StoreError, error: &PlacedError) -> Option<Self> {
         match kind {
             StoreError::Azure(kind) => azure::AzureRemedy::decide(kind, error).map(Self::Azure),
-            StoreError::Aws(_) | StoreError::Google(_) | StoreError::Vault(_) | StoreError::Kubernetes(_) => None,
+            StoreError::Aws(_) | StoreError::Google | StoreError::Vault | StoreError::Kubernetes => None,
         }
     }
 
@@ -49,7 +39,7 @@ impl StoreRemedy {
         }
     }
 
-    pub fn sentences(&self, usual: &ErrorWording) -> Sentences {
+    pub fn sentences(&self, usual: Sentences) -> Sentences {
         match self {
             Self::Azure(remedy) => azure::sentences(remedy, usual),
         }
@@ -73,4 +63,8 @@ pub fn hint(error: &PlacedError) -> Option<String> {
 
 pub fn import_id(error: &PlacedError) -> Option<String> {
     errors_of(error.matched.store()?).import_id(error)
+}
+
+pub fn how_to_keep_version(type_name: &str) -> Option<&'static str> {
+    errors_of(Store::of_type(type_name)?).how_to_keep_version()
 }

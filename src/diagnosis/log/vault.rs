@@ -3,8 +3,6 @@
 use super::context::LogContext;
 use super::placed::PlacedError;
 use super::store_errors::StoreErrors;
-use super::wording::ErrorWording;
-use crate::evidence::log::vault::VaultError;
 use crate::evidence::log::{ErrorClass, NamedParts};
 use crate::stores::{Reference, Store, Target, Version};
 
@@ -62,49 +60,3 @@ fn in_held_mount(path: &str, context: &LogContext) -> Option<Target> {
     let versioned = name.strip_prefix("data/").or(name.strip_prefix("metadata/"));
     mount.beside(mount.path(), versioned.unwrap_or(name), versioned.is_some()).map(Target::Vault)
 }
-
-pub fn wording(kind: VaultError) -> &'static ErrorWording {
-    match kind {
-        VaultError::NoSecretAtPath => &NO_SECRET_AT_PATH,
-        VaultError::NothingMounted => &NOTHING_MOUNTED,
-        VaultError::DroppedByRefresh => &DROPPED_BY_REFRESH,
-        VaultError::TokenRefused => &TOKEN_REFUSED,
-        VaultError::RequestFailed => &REQUEST_FAILED,
-    }
-}
-
-const NO_SECRET_AT_PATH: ErrorWording = ErrorWording {
-    why: "the read found nothing at that path",
-    means: "Vault found nothing at {it}. That is no proof of a deletion.",
-    next: "Check the mount, the namespace and the KV version, then the secret with --live.",
-    detail: "",
-};
-
-const NOTHING_MOUNTED: ErrorWording = ErrorWording {
-    why: "nothing is mounted there on that server",
-    means: "That Vault server has nothing mounted at {it}. The mount may be moved, or in another \
-            namespace.",
-    next: "Check VAULT_ADDR and the namespace, and look for the mount with `vault secrets list`.",
-    detail: "",
-};
-
-const DROPPED_BY_REFRESH: ErrorWording = ErrorWording {
-    why: "the refresh did not find it",
-    means: "The refresh did not find {it} in Vault, and dropped it from the state.",
-    next: "Check with --live whether it can be undeleted, before you apply.",
-    detail: "An earlier snapshot (--previous) has what was dropped.",
-};
-
-const TOKEN_REFUSED: ErrorWording = ErrorWording {
-    why: "Vault did not accept the token",
-    means: "The provider could not use its Vault token, which says nothing about any secret.",
-    next: "Sign in to Vault again, and remove nothing.",
-    detail: "The token has to be able to look itself up and make child tokens.",
-};
-
-const REQUEST_FAILED: ErrorWording = ErrorWording {
-    why: "the request to Vault failed",
-    means: "The request to Vault for {it} failed. A 403 or a 5xx does not show that anything is absent.",
-    next: "Check the token's policy and that the server is unsealed, and remove nothing.",
-    detail: "",
-};

@@ -1,26 +1,7 @@
-//! The forms that an error's English takes. In every text, `{it}` stands for the objects and `{at}` for the addresses;
-//! `{failed}` says what Terraform could not do. `{is}` and `{s}` agree with the number of objects.
+//! A remedy in English. Its texts have the placeholders of an `ErrorPattern`.
 
 use crate::stores::Command;
 
-/// What to say about one kind of error.
-pub struct ErrorWording {
-    /// The reason, short enough for a list's row. Only an error that proves `OnlyFailure` has one.
-    pub why: &'static str,
-    pub means: &'static str,
-    /// What to do, where the state and the cloud allow no better answer. It has to stand alone, as a verdict.
-    pub next: &'static str,
-    /// The sentences after `next`.
-    pub detail: &'static str,
-}
-
-impl ErrorWording {
-    pub fn sentences(&self) -> Sentences {
-        Sentences::new(self.next).and(self.detail)
-    }
-}
-
-/// A remedy in English.
 pub struct Sentences {
     pub text: String,
     /// The beginning of `text`, which can stand alone as the run's verdict.
@@ -31,6 +12,11 @@ impl Sentences {
     pub fn new(verdict: impl Into<String>) -> Self {
         let text = verdict.into();
         Self { verdict: Some(text.clone()), text }
+    }
+
+    /// For a verdict with text from a state.
+    pub fn literally(verdict: &str) -> Self {
+        Self::new(verdict.replace('{', "{{"))
     }
 
     pub fn without_verdict(text: &str) -> Self {

@@ -14,6 +14,10 @@ const SENTENCES: &[&str] = &[
     "«expanding the plan for» (.+?) «to include new»",
     "«applying changes to» (.+?) , [[:space:]]* «provider»",
     r#"«import an existing object to "» (.+?) «", the provider»"#,
+    r"«To work with» (.+?) (?: [[:space:]] \( [a-z0-9[:space:]]+ \) )? [[:space:]]+ «its original provider»",
+    "«The current state of» (.+?) «was created by a newer»",
+    r#"«Error decoding "» (.+?) «" from» (?: «previous» | «prior» )"#,
+    "(?-i: Instance ) (.+?) «data could not be decoded»",
     r#"«vertex "» (.+?) (?: [\ ] \( [a-z\ ]+ \) )? «" error:»"#,
     r#"(?: ^ | [[:space:]] ) with [[:space:]]+ ( (?: [^\ ,"] | "(?: [^"\\] | \\. )*" )+ ) [\ ]* ,"#,
 ];
@@ -51,6 +55,12 @@ pub fn of_bullet(line: &str) -> Option<Address> {
 pub fn ending(text: &str) -> Option<Address> {
     let starts = std::iter::once(0).chain(text.match_indices(' ').map(|(at, _)| at + 1));
     starts.filter_map(|at| starting(&text[at..])).find(|(_, rest)| rest.trim().is_empty()).map(|(address, _)| address)
+}
+
+/// The text before "(deposed object 1f2e)", and whether it had those words.
+pub fn without_deposed(text: &str) -> (&str, bool) {
+    let before = text.rsplit_once(" (deposed").filter(|(_, after)| after.ends_with(')'));
+    before.map_or((text, false), |(before, _)| (before, true))
 }
 
 fn starting(text: &str) -> Option<(Address, &str)> {

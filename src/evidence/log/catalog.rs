@@ -1,8 +1,8 @@
 //! Every error that tfmend knows by its own words.
 
+use super::classes::ErrorClass;
 use super::error_pattern::ErrorPattern;
 use super::stores::{self, StoreError};
-use super::structure::ErrorClass;
 use super::terraform::{self, TerraformError};
 use crate::stores::Store;
 

@@ -5,11 +5,13 @@ use std::sync::LazyLock;
 use super::address::{self, LoggedAddress};
 use super::catalog::{self, ErrorKind};
 use super::change::ValueChange;
+use super::classes::ErrorClass;
 use super::error_pattern::{ErrorPattern, Proves};
+use super::logged_provider::LoggedProvider;
 use super::loose_regex::{captures, squeeze};
 use super::message::{self, LogMessage, MessageKind};
 use super::named::NamedParts;
-use super::structure::{ErrorClass, Structure, Verb};
+use super::structure::{Structure, Verb};
 use super::terraform::TerraformError;
 use super::unit::Unit;
 use crate::state::{Address, Mode};
@@ -24,6 +26,7 @@ pub struct MatchedError {
     pub change: Option<ValueChange>,
     /// The top-level attribute that a plan changes.
     pub attribute: Option<String>,
+    pub provider: Option<LoggedProvider>,
     pub structure: Structure,
 }
 
@@ -55,6 +58,7 @@ impl MatchedError {
             Some(pattern) => pattern,
             None => general(message, at.is_some(), structure.class)?,
         };
+        let names_provider = matches!(pattern.kind, ErrorKind::Terraform(kind) if kind.names_provider());
         let mut error = Self {
             pattern,
             unit: message.unit,
@@ -62,6 +66,7 @@ impl MatchedError {
             named: NamedParts::default(),
             change: None,
             attribute: None,
+            provider: names_provider.then(|| LoggedProvider::read(&squeezed, &message.text)).flatten(),
             structure,
         };
         let read = |store| NamedParts::read(store, pattern.noun, &squeezed, &message.text);
@@ -80,6 +85,7 @@ impl MatchedError {
             named: NamedParts::default(),
             change: None,
             attribute: None,
+            provider: None,
             structure: Structure::of_class(ErrorClass::NotUnderstood),
         }
     }
@@ -109,6 +115,5 @@ fn general(message: &LogMessage, has_address: bool, class: ErrorClass) -> Option
         MessageKind::Loose => has_address && class != ErrorClass::NotUnderstood,
         MessageKind::Remark | MessageKind::Progress => false,
     };
-    let proves = if class == ErrorClass::Exists { Proves::Exists } else { Proves::OnlyFailure };
-    counts.then_some(ErrorPattern { proves, ..ErrorPattern::of(ErrorKind::General(class)) })
+    counts.then(|| class.pattern().map(ErrorKind::General))
 }

@@ -1,7 +1,7 @@
 //! Gathers unwrapped lines into messages: one error, or one entry of a debug log.
 
 use super::unit::Unit;
-use super::wrapper::EDGE;
+use super::wrapper::{EDGE, LogLine};
 use super::{address, loose_regex, progress};
 
 const SIZE_LIMIT: usize = 64 << 10;
@@ -34,8 +34,8 @@ impl LogMessage {
     }
 
     /// The message that `line` begins, if it does not go on with `open`.
-    pub fn begun_by(unit: Unit, line: &str, open: Option<&Self>) -> Option<Self> {
-        Self::headed(unit, line).filter(|_| open.is_none_or(|open| !open.goes_on_with(line)))
+    pub fn begun_by(line: &LogLine, open: Option<&Self>) -> Option<Self> {
+        Self::headed(line.unit, &line.text).filter(|_| open.is_none_or(|open| !open.goes_on_with(line)))
     }
 
     fn headed(unit: Unit, line: &str) -> Option<Self> {
@@ -72,8 +72,18 @@ impl LogMessage {
         }
     }
 
+    /// Whether it only announces the errors that follow it, as "2 error(s) occurred:" does.
+    pub fn is_only_heading(&self) -> bool {
+        ["error occurred:", "errors occurred:", "error(s) occurred:"].iter().any(|words| self.text.ends_with(words))
+    }
+
     /// Whether `line` only looks like the beginning of another message.
-    fn goes_on_with(&self, line: &str) -> bool {
+    fn goes_on_with(&self, LogLine { text: line, is_timed, .. }: &LogLine) -> bool {
+        // Some providers begin an error's detail with a level.
+        let is_detail = || {
+            let is_in_error = self.kind == MessageKind::Error && level(&self.text).is_none();
+            is_in_error && !is_timed && line.starts_with('[') && level(line).is_some_and(|it| line[1..].starts_with(it))
+        };
         // Azure's SDK has "Original Error:" in the middle of its errors.
         let is_cause = || {
             let Some((before, _)) = line.split_once("Error:").filter(|(before, _)| before.len() < 100) else {
@@ -85,9 +95,11 @@ impl LogMessage {
         // Terraform 0.11 nests an error under its full address, and repeats that without the module.
         let is_nested = || {
             let pair = address::of_bullet(&self.text).zip(address::of_bullet(line));
-            pair.is_some_and(|(outer, inner)| inner.module.is_empty() && inner.name == outer.name)
+            pair.is_some_and(|(outer, inner)| {
+                inner.module.is_empty() && inner.name == outer.name && (inner == outer || !outer.module.is_empty())
+            })
         };
-        is_cause() || (self.text.ends_with("occurred:") && is_nested())
+        is_detail() || is_cause() || (self.is_only_heading() && is_nested())
     }
 
     pub fn add(&mut self, line: &str) {
@@ -113,10 +125,15 @@ impl LogMessage {
     }
 }
 
-/// The level of a debug log's entry.
+/// The level of a debug log's entry. After an error's heading, a level is only a part of the error's text.
 pub fn level(line: &str) -> Option<&str> {
-    let mut words = line[..line.floor_char_boundary(HEAD)].split('[').skip(1).filter_map(|rest| rest.split_once(']'));
-    words.find(|(word, _)| matches!(*word, "ERROR" | "WARN" | "INFO" | "DEBUG" | "TRACE")).map(|(word, _)| word)
+    let head = &line[..line.floor_char_boundary(HEAD)];
+    let level_at = |(at, _)| Some((at, head[at + 1..].split_once(']')?.0));
+    let mut words = head.match_indices('[').filter_map(level_at);
+    let (at, level) = words.find(|(_, word)| matches!(*word, "ERROR" | "WARN" | "INFO" | "DEBUG" | "TRACE"))?;
+    let before = &head[..at];
+    let is_in_error = heading(before, "Error:").is_some() || address::of_bullet(before).is_some();
+    (!is_in_error).then_some(level)
 }
 
 /// Where `word` stands as a heading.

@@ -13,6 +13,9 @@ pub enum Activity {
     ToBeDestroyed,
     Destroying,
     Destroyed,
+    /// These two are of the old object that a replacement has left at the address.
+    DestroyingDeposed,
+    DestroyedDeposed,
     Modifying,
     Modified,
     Creating,
@@ -67,6 +70,13 @@ fn parse(line: &str) -> Option<(Address, Activity, &str)> {
     WORDS.iter().find_map(|&(words, activity)| {
         let (before, after) = line.split_at(lowered.find(&words.to_ascii_lowercase())?);
         let is_heading = words.starts_with(':') || before.contains("# ");
+        let (before, is_deposed) = address::without_deposed(before);
+        let activity = match activity {
+            _ if !is_deposed => activity,
+            Activity::Destroying => Activity::DestroyingDeposed,
+            Activity::Destroyed => Activity::DestroyedDeposed,
+            _ => return None,
+        };
         Some((address::ending(before).filter(|_| is_heading)?, activity, after))
     })
 }

@@ -6,21 +6,21 @@ use std::hash::BuildHasher;
 use super::address::LoggedAddress;
 use super::catalog::ErrorKind;
 use super::change::ValueChange;
+use super::classes::ErrorClass;
 use super::matched::MatchedError;
 use super::message::{LogMessage, MessageKind};
 use super::plan_text::PlanText;
+use super::printed_change::PrintedChange;
 use super::progress::{Activity, ProgressLine};
-use super::structure::{ErrorClass, Verb};
+use super::structure::Verb;
+use super::under_way::UnderWay;
 use super::unit::Unit;
 use super::wrapper::{LogLine, unwrap};
 use super::{excerpt, terraform};
-use crate::state::{Address, Mode};
+use crate::state::Address;
 
 /// How many lines a message may run on for, past its anchor.
 const LINES_AFTER: usize = 80;
-
-/// A unit, with the type and the name of a resource block.
-type LoggedBlock = (Unit, String, String);
 
 #[derive(Default)]
 struct LogReader {
@@ -31,14 +31,13 @@ struct LogReader {
     open: Vec<LogMessage>,
     /// The hashes of the errors already read.
     seen: HashSet<u64>,
-    /// By their blocks: the instances whose change has begun and not ended, with their ids before it.
-    under_way: HashMap<LoggedBlock, HashMap<Address, (Verb, Option<String>)>>,
+    under_way: UnderWay,
     plan: PlanText,
     /// The instances that were created, each with the number of errors read until then.
     created: HashMap<(Unit, Address), usize>,
 }
 
-pub fn read(text: &str) -> (Vec<MatchedError>, Vec<ProgressLine>) {
+pub fn read(text: &str) -> (Vec<MatchedError>, Vec<ProgressLine>, Vec<PrintedChange>) {
     let is_debug =
         ["[DEBUG]", "[TRACE]"].iter().any(|level| memchr::memmem::find(text.as_bytes(), level.as_bytes()).is_some());
     let mut reader = LogReader { is_debug, ..LogReader::default() };
@@ -51,8 +50,8 @@ pub fn read(text: &str) -> (Vec<MatchedError>, Vec<ProgressLine>) {
             if at > excerpt.anchor && (lines_left == 0 || lines.first().is_some_and(|line| reader.ends_at(line))) {
                 break;
             }
-            lines_left = lines_left.saturating_sub(1);
-            for line in lines {
+            lines_left = if reader.plan.is_open() { LINES_AFTER } else { lines_left.saturating_sub(1) };
+            for line in &lines {
                 if reader.take(line) == Some(MessageKind::Error) {
                     lines_left = LINES_AFTER;
                 }
@@ -64,31 +63,37 @@ pub fn read(text: &str) -> (Vec<MatchedError>, Vec<ProgressLine>) {
     }
     let errors = reader.errors.into_iter().enumerate();
     let errors = errors.filter(|(position, error)| !is_created_again(error, *position, &reader.created));
-    (without_echoes(without_repeats(errors.map(|(_, error)| error).collect())), reader.progress)
+    (
+        without_echoes(without_repeats(errors.map(|(_, error)| error).collect())),
+        reader.progress,
+        reader.plan.into_changes(),
+    )
 }
 
 impl LogReader {
-    /// Whether no open message can go on with this line, or after it.
+    /// Whether no open message can go on with this line, or after it. An item in a list of errors has no anchor of its
+    /// own, so an error does not end the excerpt.
     fn ends_at(&self, line: &LogLine) -> bool {
-        let mut open = self.open.iter().filter(|message| message.is_open());
-        !self.plan.is_open()
-            && open.all(|message| {
-                message.unit == line.unit && LogMessage::begun_by(line.unit, &line.text, Some(message)).is_some()
-            })
+        let is_ended = |message: &LogMessage| {
+            message.unit == line.unit
+                && LogMessage::begun_by(line, Some(message)).is_some_and(|begun| begun.kind != MessageKind::Error)
+        };
+        !self.plan.is_open() && self.open.iter().filter(|message| message.is_open()).all(is_ended)
     }
 
     /// Gives the kind of the message that the line begins.
-    fn take(&mut self, LogLine { unit, text }: LogLine) -> Option<MessageKind> {
-        self.errors.extend(self.plan.take(unit, &text));
+    fn take(&mut self, line: &LogLine) -> Option<MessageKind> {
+        let (unit, text) = (line.unit, &line.text);
+        self.errors.extend(self.plan.take(unit, text));
         let mut current = self.open.iter().position(|message| message.unit == unit).map(|at| self.open.remove(at));
-        let begun = LogMessage::begun_by(unit, &text, current.as_ref());
+        let begun = LogMessage::begun_by(line, current.as_ref());
         let kind = begun.as_ref().map(|message| message.kind);
         if let Some(ended) = current.take_if(|message| begun.is_some() || !message.is_open()) {
             self.close(ended);
         }
         self.open.push(begun.unwrap_or_else(|| {
             let mut message = current.unwrap_or_else(|| LogMessage::loose(unit));
-            message.add(&text);
+            message.add(text);
             message
         }));
         kind
@@ -98,7 +103,7 @@ impl LogReader {
         if message.kind == MessageKind::Progress {
             return self.take_progress(&message).unwrap_or_default();
         }
-        if !self.seen.insert(self.seen.hasher().hash_one(&message)) {
+        if message.is_only_heading() || !self.seen.insert(self.seen.hasher().hash_one(&message)) {
             return;
         }
         let Some(mut error) = MatchedError::of(&message) else { return };
@@ -107,64 +112,30 @@ impl LogReader {
         if is_stray && error.at.is_none() {
             return;
         }
-        self.add_change_under_way(&mut error);
+        self.under_way.place(&mut error, &message.text);
         self.errors.push(error);
-    }
-
-    /// Where the error gives only a block, or no address, the one instance that never finished is the one that failed.
-    fn add_change_under_way(&self, error: &mut MatchedError) {
-        let (unit, structure) = (error.unit, &mut error.structure);
-        let is_of_deletion = matches!(structure.verb, Some(Verb::Delete | Verb::Purge));
-        let of_block =
-            |address: &Address| self.under_way.get(&block_of(unit, address)).filter(|_| address.mode == Mode::Managed);
-        let only = |changes: &mut dyn Iterator<Item = _>| changes.next().filter(|_| changes.next().is_none());
-        let found = match &error.at {
-            Some(at) if at.exact => of_block(&at.address).and_then(|changes| changes.get_key_value(&at.address)),
-            Some(at) => only(&mut of_block(&at.address).into_iter().flatten()),
-            None if is_of_deletion => {
-                only(&mut self.under_way.iter().filter(|(it, _)| it.0 == unit).flat_map(|(_, it)| it))
-            }
-            None => None,
-        };
-        if let Some((address, (verb, _))) = found {
-            structure.verb = structure.verb.filter(|verb| *verb == Verb::Purge).or(Some(*verb));
-            error.at = Some(LoggedAddress { address: address.clone(), exact: true });
-        }
-    }
-
-    /// Returns the id that the instance had when its change began.
-    fn finish(&mut self, unit: Unit, address: &Address) -> Option<String> {
-        let block = block_of(unit, address);
-        let changes = self.under_way.get_mut(&block)?;
-        let (_, id) = changes.remove(address)?;
-        if changes.is_empty() {
-            self.under_way.remove(&block);
-        }
-        id
     }
 
     fn take_progress(&mut self, message: &LogMessage) -> Option<()> {
         let (line, id) = ProgressLine::parse(message.unit, &message.text)?;
         let (unit, address) = (line.unit, line.address.clone());
-        let mut begin = |verb| {
-            self.under_way.entry(block_of(unit, &address)).or_default().insert(address.clone(), (verb, id.clone()));
-        };
+        let mut begin = |verb| self.under_way.begin(unit, &address, verb, id.clone());
         match line.activity {
             Activity::Creating => begin(Verb::Create),
             Activity::Modifying => begin(Verb::Update),
-            Activity::Destroying => begin(Verb::Delete),
+            Activity::Destroying | Activity::DestroyingDeposed => begin(Verb::Delete),
             Activity::Vanished => self.errors.push(MatchedError::at(terraform::VANISHED, unit, address)),
             Activity::Modified => {
-                let ids = self.finish(unit, &address).zip(id).filter(|(old, new)| old != new);
+                let ids = self.under_way.finish(unit, &address).zip(id).filter(|(old, new)| old != new);
                 let change = ids.map(|(old, new)| ValueChange::new(&old, &new));
                 self.errors
                     .extend(change.map(|change| MatchedError::at(terraform::NEW_ID, unit, address).with(change)));
             }
             Activity::Created => {
-                self.finish(unit, &address);
+                self.under_way.finish(unit, &address);
                 self.created.insert((unit, address), self.errors.len());
             }
-            Activity::Destroyed => _ = self.finish(unit, &address),
+            Activity::Destroyed | Activity::DestroyedDeposed => _ = self.under_way.finish(unit, &address),
             Activity::Refreshing | Activity::ToBeDestroyed => {}
         }
         self.progress.push(line);
@@ -179,17 +150,13 @@ fn is_created_again(error: &MatchedError, position: usize, created: &HashMap<(Un
         && error.at.as_ref().and_then(errors_before_creation).is_some_and(|&count| position < count)
 }
 
-fn block_of(unit: Unit, address: &Address) -> LoggedBlock {
-    (unit, address.type_name.clone(), address.name.clone())
-}
-
 /// A run repeats an error in its summaries and debug entries, some of them without the unit or the address.
 fn without_repeats(mut errors: Vec<MatchedError>) -> Vec<MatchedError> {
     let hasher = foldhash::quality::RandomState::default();
     let key = |error: &MatchedError, unit: Unit, at: &Option<LoggedAddress>| {
-        let MatchedError { pattern, named, change, attribute, structure, .. } = error;
+        let MatchedError { pattern, named, change, attribute, provider, structure, .. } = error;
         let words = (error.is_general() && error.at.is_none()).then_some(&structure.words);
-        hasher.hash_one((pattern, named, change, attribute, words, unit, at))
+        hasher.hash_one((pattern, named, change, attribute, provider, words, unit, at))
     };
     let mut seen = HashSet::new();
     for error in &errors {

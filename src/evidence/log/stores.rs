@@ -9,9 +9,9 @@ use crate::stores::Store;
 pub enum StoreError {
     Azure(azure::AzureError),
     Aws(aws::AwsError),
-    Google(google::GoogleError),
-    Vault(vault::VaultError),
-    Kubernetes(kubernetes::KubernetesError),
+    Google,
+    Vault,
+    Kubernetes,
 }
 
 impl StoreError {
@@ -19,9 +19,9 @@ impl StoreError {
         match self {
             Self::Azure(_) => Store::Azure,
             Self::Aws(_) => Store::Aws,
-            Self::Google(_) => Store::Google,
-            Self::Vault(_) => Store::Vault,
-            Self::Kubernetes(_) => Store::Kubernetes,
+            Self::Google => Store::Google,
+            Self::Vault => Store::Vault,
+            Self::Kubernetes => Store::Kubernetes,
         }
     }
 }
@@ -40,8 +40,10 @@ pub fn patterns(store: Store) -> Vec<ErrorPattern<StoreError>> {
     match store {
         Store::Azure => azure::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Azure)).collect(),
         Store::Aws => aws::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Aws)).collect(),
-        Store::Google => google::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Google)).collect(),
-        Store::Vault => vault::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Vault)).collect(),
-        Store::Kubernetes => kubernetes::PATTERNS.iter().map(|pattern| pattern.map(StoreError::Kubernetes)).collect(),
+        Store::Google => google::PATTERNS.iter().map(|pattern| pattern.map(|()| StoreError::Google)).collect(),
+        Store::Vault => vault::PATTERNS.iter().map(|pattern| pattern.map(|()| StoreError::Vault)).collect(),
+        Store::Kubernetes => {
+            kubernetes::PATTERNS.iter().map(|pattern| pattern.map(|()| StoreError::Kubernetes)).collect()
+        }
     }
 }

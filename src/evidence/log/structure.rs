@@ -1,5 +1,6 @@
 //! What any provider's error says by its structure: what Terraform tried, and why that failed.
 
+use super::classes::{CLASSES, ErrorClass};
 use super::id::MaybeId;
 use super::loose_regex::captures;
 use crate::stores::{Store, is_made_of};
@@ -15,80 +16,10 @@ pub enum Verb {
     Purge,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ErrorClass {
-    NotFound,
-    Exists,
-    BeingDeleted,
-    BeingRecovered,
-    Disabled,
-    Expired,
-    InUse,
-    /// A lock or a protection refuses the deletion.
-    Protected,
-    Denied,
-    /// The provider could not sign in.
-    Login,
-    /// The provider asked with an empty id.
-    EmptyId,
-    Unreachable,
-    Crash,
-    NotUnderstood,
-}
-
-/// The first class that has one of its phrases wins. No phrase is one plain word, which a name could hold.
-#[rustfmt::skip]
-const REASONS: &[(ErrorClass, &[&str])] = &[
-    (ErrorClass::NotUnderstood, &["provisioner error", "invalid function argument", "reference to undeclared", "precondition failed", "postcondition failed"]),
-    (ErrorClass::Crash, &["plugin did not respond", "plugin crashed", "panic: "]),
-    (ErrorClass::Login, &[
-        "aadsts", "akv10032", "invalid_client", "invalid_grant", "invalidclienttokenid", "unrecognizedclient", "signaturedoesnotmatch",
-        "expiredtoken", "expiredauthenticationtoken", "invalidauthenticationtoken", "no valid credential", "default credentials",
-        "az login", "building account", "bad credentials", "invalid token", "invalid access token", "invalid api key", "token has expired",
-        "token is expired", "authentication failed", "cannot authenticate", "must be logged in", "code = unauthenticated",
-        "invalid authentication credentials", "asked for the client to provide credentials",
-    ]),
-    (ErrorClass::EmptyId, &["must not be empty", "id was empty", "id is empty", "cannot parse an empty string"]),
-    (ErrorClass::Protected, &[
-        "purge protection", "deletion protection", "deletion_protection", "deletionprotection", "scopelocked", "lifecycle.prevent_destroy",
-        "termination protection",
-    ]),
-    (ErrorClass::BeingRecovered, &["being recovered", "beingrecovered", "being restored"]),
-    (ErrorClass::BeingDeleted, &[
-        "being deleted", "beingdeleted", "scheduled for deletion", "marked for deletion", "pending deletion", "being terminated",
-        "soft deleted", "soft-deleted", "deleted but recoverable", "deletion in progress", "deletedrecently", "state is: destroy_scheduled",
-    ]),
-    (ErrorClass::Expired, &["has expired", "is expired", "state 'expired'", "expiredexception", "was expired", " expired on ", "state 'revoked'"]),
-    (ErrorClass::Disabled, &["is disabled", "disabledexception", "is not enabled", "on a disabled", "has been disabled", "in disabled state"]),
-    (ErrorClass::Exists, &[
-        "already exist", "alreadyexist", "already_exist", "is already in use", "already taken", "already been taken", "alreadyownedbyyou",
-        "existsexception", "name that is still in use", ".duplicate",
-    ]),
-    (ErrorClass::InUse, &[
-        " in use", "inuseexception", "inuseby", "inuse:", "dependencyviolation", "deleteconflict", "being used by", "still referenced",
-        "is not empty", "notempty", "has dependen", "still contains", "contains recovery points", "still attached",
-    ]),
-    (ErrorClass::Denied, &[
-        "accessdenied", "access denied", "access is denied", "permission denied", "permission_denied", "not authorized", "authorizationfailed",
-        "does not have permission", "does not have authorization", "unauthorizedoperation", "is forbidden", "forbiddenby", "or it may not exist",
-        "insufficient privileges",
-    ]),
-    (ErrorClass::Unreachable, &[
-        "no such host", "connection refused", "connection reset", "i/o timeout", "deadline exceeded", "timeout while waiting", "handshake timeout",
-        "throttling", "too many requests", "rate exceeded", "rate limit", "service unavailable", "vault is sealed", "cluster unreachable",
-    ]),
-    (ErrorClass::NotFound, &[
-        "not found", "notfound", "not_found", "not be found", "does not exist", "doesn't exist", "does_not_exist", "no longer exists",
-        "couldn't find", "could not find", "can't find", "cannot find", "unable to find", "unable to locate", "nosuch", "no such ",
-        "empty result", "no matching", "returned no results", "no secret engine mount", "no handler for route", "no secret found",
-        "response was nil",
-    ]),
-];
-
 #[rustfmt::skip]
 const VERBS: &[(Verb, &[&str])] = &[
     (Verb::Purge, &["purging", "to purge", "#purge"]),
-    (Verb::Delete, &["deleting", "destroying", "removing", "to delete", "cannot delete", "to destroy"]),
+    (Verb::Delete, &["deleting", "destroying", "removing", "to delete", "cannot delete", "to destroy", "(destroy)"]),
     (Verb::Create, &["creating", "to create", "cannot create"]),
     (Verb::Update, &["updating", "modifying", "to update", "cannot update"]),
     (Verb::Read, &["reading", "retrieving", "describing", "refreshing", "looking up", "to read", "cannot read", "to get"]),
@@ -115,9 +46,9 @@ impl Structure {
         let is_place = |line: &&str| line.starts_with("with ") || (line.starts_with("on ") && line.contains(" line "));
         let words: Vec<_> = text.lines().filter(|line| !is_place(line)).flat_map(str::split_whitespace).collect();
         let prose = words.join(" ").to_ascii_lowercase();
-        let by_reason = REASONS.iter().find(|(_, phrases)| phrases.iter().any(|phrase| prose.contains(phrase)));
+        let by_reason = CLASSES.iter().find(|row| row.signs.iter().any(|phrase| prose.contains(phrase)));
         let is_of_provider = text.contains("with provider[");
-        let class = match by_reason.map(|(class, _)| *class).or_else(|| by_status(&prose)) {
+        let class = match by_reason.map(|row| row.kind).or_else(|| by_status(&prose)) {
             Some(ErrorClass::Denied) if is_of_provider => ErrorClass::Login,
             class => class.unwrap_or(ErrorClass::NotUnderstood),
         };

@@ -4,15 +4,6 @@ use super::error_pattern::{ErrorPattern, Proves};
 use super::noun::Noun;
 use super::store_syntax::StoreSyntax;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum VaultError {
-    NoSecretAtPath,
-    NothingMounted,
-    DroppedByRefresh,
-    TokenRefused,
-    RequestFailed,
-}
-
 pub(super) struct VaultSyntax;
 
 impl StoreSyntax for VaultSyntax {
@@ -34,34 +25,53 @@ const PARTS: &[&str] = &[
     r"URL: [a-z]+ :// [^/]+ /v1/ (?: auth/ | sys/ | (?<it> [^?]+? ) (?: \? .*? )? Code: )",
 ];
 
-pub(super) const PATTERNS: &[ErrorPattern<VaultError>] = &[
+const PLAIN: ErrorPattern<()> = ErrorPattern::of(());
+
+pub(super) const PATTERNS: &[ErrorPattern<()>] = &[
     ErrorPattern {
         signs: &["no secret found at"],
         proves: Proves::OnlyFailure,
-        ..ErrorPattern::of(VaultError::NoSecretAtPath)
+        why: "the read found nothing at that path",
+        means: "Vault found nothing at {it}. That is no proof of a deletion.",
+        next: "Check the mount, the namespace and the KV version, then the secret with --live.",
+        ..PLAIN
     },
     ErrorPattern {
         signs: &["no handler for route"],
         noun: Some(Noun::Container),
         proves: Proves::OnlyFailure,
-        ..ErrorPattern::of(VaultError::NothingMounted)
+        why: "nothing is mounted there on that server",
+        means: "That Vault server has nothing mounted at {it}. The mount may be moved, or in another namespace.",
+        next: "Check VAULT_ADDR and the namespace, and look for the mount with `vault secrets list`.",
+        ..PLAIN
     },
     ErrorPattern {
         signs: &["not found, removing from state"],
         also: Some(r#"(?: secret \( [^)]+ \) | Mount "[^"]+" ) not found, removing"#),
         logged: true,
         proves: Proves::OnlyFailure,
-        ..ErrorPattern::of(VaultError::DroppedByRefresh)
+        why: "the refresh did not find it",
+        means: "The refresh did not find {it} in Vault, and dropped it from the state.",
+        next: "Check with --live whether it can be undeleted, before you apply.",
+        detail: "An earlier snapshot (--previous) has what was dropped.",
+        ..PLAIN
     },
     ErrorPattern {
         signs: &["failed to lookup token", "failed to create limited child token"],
         proves: Proves::OnlyFailure,
-        ..ErrorPattern::of(VaultError::TokenRefused)
+        why: "Vault did not accept the token",
+        means: "The provider could not use its Vault token, which says nothing about any secret.",
+        next: "Sign in to Vault again, and remove nothing.",
+        detail: "The token has to be able to look itself up and make child tokens.",
+        ..PLAIN
     },
     ErrorPattern {
         signs: &["Error making API request"],
         is_vague: true,
         proves: Proves::OnlyFailure,
-        ..ErrorPattern::of(VaultError::RequestFailed)
+        why: "the request to Vault failed",
+        means: "The request to Vault for {it} failed. A 403 or a 5xx does not show that anything is absent.",
+        next: "Check the token's policy and that the server is unsealed, and remove nothing.",
+        ..PLAIN
     },
 ];

@@ -11,6 +11,8 @@ use super::unit::Unit;
 pub struct LogLine {
     pub unit: Unit,
     pub text: String,
+    /// A time stood right before the text, as it does before the level of a debug entry.
+    pub is_timed: bool,
 }
 
 /// Stands for the top and the bottom of a frame.
@@ -48,7 +50,7 @@ pub fn unwrap(raw: &str) -> Vec<LogLine> {
 
 fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<LogLine>) {
     let plain = COLOUR.as_ref().map_or(Cow::Borrowed(raw), |colour| colour.replace_all(raw, ""));
-    let mut rest = plain.trim();
+    let (mut rest, mut is_timed) = (plain.trim(), false);
     loop {
         let known = PREFIX.as_ref().and_then(|prefix| prefix.find(rest)).map(|found| found.end());
         // Whatever stands before a frame is some other prefix.
@@ -60,6 +62,7 @@ fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<LogLine>) {
         if let Some((_, name)) = prefix.split_once(" [").filter(|_| known.is_some() && !prefix.contains('\t')) {
             unit = Unit::named(name.split(']').next().unwrap_or(name));
         }
+        is_timed = prefix.trim_end_matches(['Z', ']']).ends_with(|c: char| c.is_ascii_digit());
         rest = after.trim_start();
     }
     match record(rest).filter(|_| depth < DEPTH_LIMIT) {
@@ -67,8 +70,8 @@ fn peel(raw: &str, mut unit: Unit, depth: usize, lines: &mut Vec<LogLine>) {
             let unit = field(rest, "working-dir").map_or(unit, |name| Unit::named(&name));
             text.lines().for_each(|line| peel(line, unit, depth + 1, lines));
         }
-        None if rest.ends_with(['╷', '╵']) => lines.push(LogLine { unit, text: EDGE.into() }),
-        None => lines.push(LogLine { unit, text: rest.chars().map(straighten).collect() }),
+        None if rest.ends_with(['╷', '╵']) => lines.push(LogLine { unit, text: EDGE.into(), is_timed }),
+        None => lines.push(LogLine { unit, text: rest.chars().map(straighten).collect(), is_timed }),
     }
 }
 

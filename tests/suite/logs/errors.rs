@@ -85,6 +85,11 @@ pub const ERRORS: &[Row] = &[
     ("aws_ssm_parameter.url", "reading SSM Parameter (/prod/url): $SDK ParameterNotFound: ", "failed aws_ssm_parameter.url", "did not find /prod/url"),
     (VERSION, "$SDK api error AccessDeniedException: User: arn:aws:sts::***:assumed-role/ci is not authorized to perform: secretsmanager:GetSecretValue on resource: $ARN because no policy allows it",
         FAILED_VERSION, "denied access to prod/db"),
+    ("aws_kms_key.main", "AccessDeniedException: not authorized to perform: kms:DescribeKey on resource: $KEY because no resource-based policy allows the action",
+        "failed aws_kms_key.main", "The key policy of key/11111111"),
+    ("aws_kms_key.main", "MalformedPolicyDocumentException: The new key policy will not allow you to update the key policy in the future.", "failed aws_kms_key.main", "kms:PutKeyPolicy"),
+    (VERSION, "AccessDeniedException: not authorized on resource: $ARN with an explicit deny in a resource-based policy", FAILED_VERSION, "resource policy of prod/db"),
+    (VERSION, "AccessDeniedException: not authorized on resource: $ARN with an explicit deny in a service control policy", FAILED_VERSION, "AWS organization"),
     (VERSION, "$SDK api error ExpiredTokenException: The security token included in the request is expired", FAILED_VERSION, "Sign in"),
     (VERSION, "$SDK api error ThrottlingException: Rate exceeded", FAILED_VERSION, "-parallelism"),
 

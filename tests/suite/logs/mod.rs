@@ -2,10 +2,16 @@
 
 mod answers;
 mod bad_input;
+mod cases;
+mod destroys;
 mod errors;
+mod headings;
+mod plans;
 mod recorded;
 mod scale;
 mod shop;
+mod state_faults;
+mod updates;
 mod wrappers;
 
 use tfmend::diagnosis::log::{Background, Conclusions, conclude, is_about};
@@ -13,6 +19,8 @@ use tfmend::evidence::Status;
 use tfmend::evidence::log::Log;
 use tfmend::state::State;
 use tfmend::stores::{Inventory, Target};
+
+use crate::support::{Item, PASSWORD, item, spell, state_text};
 
 struct Reading {
     state: State,
@@ -59,6 +67,18 @@ impl Reading {
         let changed =
             changed_ids.iter().map(|change| format!("{} was {}", self.state.address(change.owner), change.old));
         facts.chain(failed).chain(missing).chain(destroyed).chain(changed).collect()
+    }
+
+    fn beside(items: &[Item], log: &str) -> Self {
+        let reading = Self::of(state_text(1, items).into_bytes(), spell(log).as_bytes(), &[]);
+        let everything = format!("{:?} {:?}", Log::of_text(&spell(log)), reading.found);
+        assert!(!everything.contains(PASSWORD), "{everything}");
+        reading
+    }
+
+    #[track_caller]
+    fn never_says(&self, words: &str) {
+        assert!(!self.answers().contains(words), "{words:?} is in: {}", self.answers());
     }
 
     fn answers(&self) -> String {

@@ -4,7 +4,7 @@ mod remedy;
 mod wording;
 
 pub use remedy::AzureRemedy;
-pub use wording::{sentences, wording};
+pub use wording::sentences;
 
 use super::context::LogContext;
 use super::placed::PlacedError;

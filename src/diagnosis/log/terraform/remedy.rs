@@ -1,5 +1,6 @@
 //! The remedies for Terraform's own errors that draw on the state.
 
+use super::provider_faults::ProviderCure;
 use crate::diagnosis::log::placed::PlacedError;
 use crate::evidence::log::TerraformError;
 use crate::state::Address;
@@ -9,6 +10,7 @@ use crate::stores::{NewVersion, Role, Target, Usage, shown_id};
 pub enum TerraformRemedy {
     /// The instance that vanished has left the state since.
     FindInSnapshot,
+    Provider(ProviderCure),
     ApplyNewVersion {
         target: Target,
         old: String,
@@ -29,7 +31,7 @@ impl TerraformRemedy {
         match kind {
             TerraformError::ValueChanged | TerraformError::NewId => new_version(error).or_else(|| new_id(error)),
             TerraformError::Vanished => error.instances.is_empty().then_some(Self::FindInSnapshot),
-            _ => None,
+            _ => ProviderCure::decide(kind, error).map(Self::Provider),
         }
     }
 }
