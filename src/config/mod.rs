@@ -47,9 +47,11 @@ pub use load::{
     needs_variables_for_state, read, variables_in_file,
 };
 pub use masking::masked;
+pub use moved::Move;
 pub use provider::ProviderArgument;
 pub use variables::Variables;
 
+use crate::state::provider::ProviderAddress;
 use crate::state::{Address, Key, ModuleStep};
 use evaluate::{Evaluator, Memory};
 use feeds::KnownExpressions;
@@ -173,6 +175,17 @@ impl Config {
             }
         }
         Declared::No
+    }
+
+    /// Whether a provider configuration that a state names is surely not there.
+    pub fn lacks_provider(&self, provider: &ProviderAddress) -> bool {
+        let calls = Vec::from_iter(provider.module.iter().map(|step| &*step.name));
+        if !self.is_complete() {
+            return false;
+        }
+        let Some(module) = self.module(&calls) else { return true };
+        let has = |alias| module.providers.keys().any(|name| name.split_once('.').is_some_and(|(_, own)| own == alias));
+        provider.alias().is_some_and(|alias| !has(alias))
     }
 
     /// The installed files that someone has changed since `init`.

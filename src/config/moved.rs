@@ -1,25 +1,27 @@
 //! What gives an instance another address at the next plan.
 
-use super::Config;
 use super::section::Section;
+use super::{Config, Edit, Location};
 use crate::state::{Address, Key, ModuleStep, Selector};
 
 /// Terraform refuses a cycle of moves; this ends one.
 const CHAIN_LIMIT: usize = 64;
+const FILE_OF_MOVES: &str = "moved.tf";
 
 /// Both ends are relative to the module that declares it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Move {
-    from: Selector,
-    to: Selector,
+    pub from: Selector,
+    pub to: Selector,
 }
 
 impl Move {
-    pub fn of(block: &Section) -> Option<Self> {
+    pub(super) fn of(block: &Section) -> Option<Self> {
         let end = |name: &str| block.arguments.get(name)?.expression.to_string().trim().parse().ok();
         Some(Self { from: end("from")?, to: end("to")? })
     }
 
-    fn apply(&self, address: &Address) -> Option<Address> {
+    pub fn apply(&self, address: &Address) -> Option<Address> {
         // With no key at either end, every instance moves and keeps its own.
         let key = |from: &Key, to: &Key, own: &Key| match (from, to) {
             (Key::None, Key::None) => Some(own.clone()),
@@ -48,6 +50,34 @@ impl Config {
         let moves = std::iter::successors(Some(address.clone()), |address| self.move_once(address));
         let moved = moves.take(CHAIN_LIMIT).last().unwrap_or_else(|| address.clone());
         self.implied_move(&moved).unwrap_or(moved)
+    }
+
+    /// What adds these `moved` blocks to the module that these calls lead to.
+    pub fn edit_to_move(&self, calls: &[&str], moves: &[Move]) -> Option<Edit> {
+        let folder = &self.module(calls)?.dir;
+        let block = |Move { from, to }: &Move| format!("moved {{\n  from = {from}\n  to   = {to}\n}}");
+        let (file, blocks) = (folder.join(FILE_OF_MOVES), Vec::from_iter(moves.iter().map(block)).join("\n\n"));
+        let line = self.sources.iter().find(|source| source.path == file).map_or(0, |it| it.text.lines().count());
+        let installed = self.sources.iter().any(|source| source.installed && source.path.parent() == Some(folder));
+        let at = Location { file, line, column: 0, is_one_of_several: false, installed };
+        Some(Edit::inserting(at, if line == 0 { blocks } else { format!("\n{blocks}") }))
+    }
+
+    /// Whether the text of that module still has what a `moved` block would start from, whatever its keys.
+    pub fn has_name(&self, calls: &[&str], name: &Selector) -> bool {
+        let (steps, resource) = match name {
+            Selector::Module(steps) => (steps, None),
+            Selector::Resource(address) => (&address.module, Some(address)),
+        };
+        let path = Vec::from_iter(calls.iter().copied().chain(steps.iter().map(|step| &*step.name)));
+        match resource {
+            Some(it) => {
+                self.module(&path).is_some_and(|module| module.resource(it.mode, &it.type_name, &it.name).is_some())
+            }
+            None => path
+                .split_last()
+                .is_some_and(|(call, outer)| self.module(outer).is_some_and(|it| it.calls.contains_key(*call))),
+        }
     }
 
     /// Adding `count` moves an instance to `[0]`, and removing it moves that back, unless a `moved` block speaks of it.

@@ -1,11 +1,23 @@
 //! One state, and all that bears on it.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 
 use crate::config::{Block, Config, Declared};
 use crate::evidence::{Evidence, Snapshot};
+use crate::problem::Result;
 use crate::state::{Address, State};
 use crate::stores::{Holder, Inventory, Mention, Owns, Target};
+
+/// A later version of the state that is not stored: `errored.tfstate`, or the file of `--push`.
+#[derive(Debug)]
+pub struct UnsavedState {
+    pub file: PathBuf,
+    /// The operator has named it.
+    pub is_given: bool,
+    pub state: Result<State>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -15,6 +27,7 @@ pub struct Case<'a> {
     pub inventory: &'a Inventory,
     pub config: Option<&'a Config>,
     pub evidence: &'a Evidence,
+    pub unsaved: Option<&'a UnsavedState>,
     /// The other states of this run, by label.
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
     /// The label of another stack whose configuration has this object, while its state does not.

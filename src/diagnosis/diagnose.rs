@@ -20,7 +20,7 @@ use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
 use super::{
     certificates, changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook,
-    producers, trust,
+    producers, renames, state_faults, trust, unsaved,
 };
 use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, FailureCause, Outlook};
@@ -96,6 +96,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         findings[index].import_fails = obstacle;
     }
     let (outlook, damages) = outlook::of(&surroundings, &sought, &mut findings);
+    notes.extend(add_findings_about_records(case, &mut findings));
     let causes = causes::arrange(&mut findings);
     notes.extend(notes::about_last_copies(&findings));
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
@@ -118,6 +119,18 @@ pub fn diagnose(case: Case) -> Diagnosis {
         damages,
         at: case.now,
     }
+}
+
+/// These need no store's answer, and no plan overrules them. Returns their notes.
+fn add_findings_about_records(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
+    let mut notes = unsaved::add_findings(case, findings);
+    // The rest shows only in the state as the crashed apply has left it.
+    if findings.iter().all(|finding| finding.kind != Kind::Unsaved) {
+        renames::add_findings(case, findings);
+        findings.extend(state_faults::findings(case.state));
+        notes.extend(state_faults::notes(case));
+    }
+    notes
 }
 
 fn by_generator(findings: &[Finding]) -> BTreeMap<usize, Vec<usize>> {
@@ -226,6 +239,10 @@ fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize
 }
 
 impl Diagnosis {
+    pub fn awaits_push(&self) -> bool {
+        self.causes.first().is_some_and(|cause| cause.kind == Kind::Unsaved)
+    }
+
     /// Whether there is no finding, and nothing to say of the apply.
     pub fn is_quiet(&self) -> bool {
         self.findings.is_empty() && self.outlook.is_quiet()

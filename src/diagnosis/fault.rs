@@ -127,6 +127,8 @@ pub enum Unverified {
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
+    Unsaved,
+    Renamed,
     Replaced,
     Malformed,
     Recoverable,
@@ -261,7 +263,9 @@ impl Fault {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
+        Self::Unsaved,
+        Self::Renamed,
         Self::Replaced,
         Self::Malformed,
         Self::Recoverable,
@@ -273,6 +277,8 @@ impl Kind {
 
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::Unsaved => "unsaved",
+            Self::Renamed => "renamed",
             Self::Replaced => "replaced",
             Self::Malformed => "malformed",
             Self::Recoverable => "recoverable",

@@ -17,6 +17,8 @@ pub enum Repair {
     Forget,
     PutBack,
     Adopt,
+    Push,
+    Rename,
     Recover,
     Apply,
     EditConfig,
@@ -129,6 +131,11 @@ pub enum Remedy {
     Import(String),
     /// For a secret, with the version that its instance then stands for.
     Adopt(Vec<Arc<Adoption>>, Option<Reference>),
+    /// All findings of `errored.tfstate` are one repair.
+    Push,
+    Rename(Address),
+    /// Only this deposed object, and not the current one beside it.
+    ForgetDeposed,
     Run(Vec<Command>),
     Refill(Box<Refill>),
     /// The finding's edits, which tfmend can make.
@@ -216,6 +223,8 @@ impl Repair {
             Self::Forget => "forget",
             Self::PutBack => "put-back",
             Self::Adopt => "adopt",
+            Self::Push => "push",
+            Self::Rename => "rename",
             Self::Recover => "recover",
             Self::Apply => "apply",
             Self::EditConfig => "edit-config",

@@ -6,9 +6,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::{Line, Tone};
 use crate::diagnosis::Refill;
 use crate::quote::sh_command;
-use crate::repair::{Repairs, ResultChange, ResultOrigin, Set, StateChange};
+use crate::repair::{Repairs, ResultChange, ResultOrigin, Set, StateChange, push};
+use crate::state::ObjectChange;
 use crate::stores::MASK;
-use crate::words::in_a_row;
+use crate::words::{count, in_a_row};
 
 /// One row of a side-by-side view; a unified view puts the old above the new.
 #[derive(Clone, Debug)]
@@ -42,13 +43,30 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
             repairs.refills.iter().map(row).collect(),
         );
     }
-    for change in &repairs.patch.changes {
+    let (compact, changes): (Vec<_>, Vec<_>) = repairs.patch.changes.iter().partition(|it| as_one_pair(it).is_some());
+    for group in compact.chunk_by(|one, next| std::mem::discriminant(*one) == std::mem::discriminant(*next)) {
+        let verb = if matches!(group[0], StateChange::Rename { .. }) { "rename" } else { "replace the provider of" };
+        let pairs = group.iter().filter_map(|change| as_one_pair(change));
+        section(format!("{verb} {}", count(group.len(), "instance")), pairs.collect());
+    }
+    for change in changes {
         let whole = |sign: &str, tone, id: &Option<String>| {
             [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
                 .map(|text| Some(Line::new(tone, text)))
         };
         let mut body: Vec<_> = match change {
-            StateChange::Repoint { .. } => Vec::new(),
+            StateChange::Repoint { .. } | StateChange::Rename { .. } | StateChange::ReplaceProvider { .. } => {
+                Vec::new()
+            }
+            StateChange::Set(change) => {
+                let shown = |value: &Option<Value>| value.clone().or(Some(MASK.into()));
+                vec![row(&Set {
+                    path: change.path.clone(),
+                    at: None,
+                    old: shown(&change.old),
+                    new: shown(&change.new),
+                })]
+            }
             StateChange::Adopt(change) => adoption(change),
             StateChange::Forget(object) => {
                 whole("-", Tone::Removed, &object.id).map(|line| DiffRow::Pair(line, None)).into()
@@ -63,6 +81,11 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
     for output in &repairs.patch.outputs {
         section(format!("move output.{}", output.name), output.values.iter().map(row).collect());
     }
+    if let Some(replacement) = repairs.patch.replacement() {
+        replacement.instances.iter().for_each(|it| section(push::title(it), pushed(&it.change)));
+        let value = ObjectChange::Changed(vec!["value".to_owned()]);
+        replacement.outputs.iter().for_each(|name| section(format!("push output.{name}"), pushed(&value)));
+    }
     for (address, id) in &repairs.imports {
         section(
             format!("put-back {address} (by import only)"),
@@ -70,6 +93,31 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
         );
     }
     rows
+}
+
+/// For the changes of which a patch can have thousands.
+fn as_one_pair(change: &StateChange) -> Option<DiffRow> {
+    let (old, new) = match change {
+        StateChange::Rename { address, to } => (address.to_string(), to.to_string()),
+        StateChange::ReplaceProvider { address, old, new } => {
+            (format!("{address}: {old}"), format!("{address}: {new}"))
+        }
+        _ => return None,
+    };
+    Some(DiffRow::Pair(
+        Some(Line::new(Tone::Removed, format!("- {old}"))),
+        Some(Line::new(Tone::Added, format!("+ {new}"))),
+    ))
+}
+
+fn pushed(change: &ObjectChange) -> Vec<DiffRow> {
+    let removed = |name: &str| Some(Line::new(Tone::Removed, format!("- {name} = {MASK}")));
+    let added = |name: &str| Some(Line::new(Tone::Added, format!("+ {name} = {MASK}")));
+    match change {
+        ObjectChange::Added => vec![DiffRow::Pair(None, added("every attribute"))],
+        ObjectChange::Removed => vec![DiffRow::Pair(removed("every attribute"), None)],
+        ObjectChange::Changed(names) => names.iter().map(|name| DiffRow::Pair(removed(name), added(name))).collect(),
+    }
 }
 
 pub fn unified(rows: &[DiffRow]) -> Vec<Line> {

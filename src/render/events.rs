@@ -88,7 +88,8 @@ impl IncidentEvent<'_> {
             Kind::Dropped => "they exist, but are not in the state",
             Kind::Outdated if self.causes[0].1.expires_at.is_some() => "expired, or about to expire",
             Kind::Outdated => "rotated outside Terraform",
-            Kind::Unverified => first,
+            Kind::Renamed => "they have new addresses",
+            Kind::Unsaved | Kind::Unverified => first,
         };
         plural.to_owned()
     }

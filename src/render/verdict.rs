@@ -66,6 +66,9 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
 
 /// The line that stands above everything else where an apply would do harm.
 pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
+    if diagnosis.awaits_push() {
+        return Some("DO NOT APPLY. An apply could not save its state. Push errored.tfstate first.".to_owned());
+    }
     let danger = danger(diagnosis)?;
     // A deletion that can still be undone has a deadline, so it is said first.
     let is_urgent = |it: &&Finding| it.harm.is_some() && matches!(it.recommended().remedy, Remedy::Run(_));
@@ -143,13 +146,21 @@ pub(super) fn harm_in_safe_plans(outlooks: &[&Outlook]) -> &'static str {
 
 /// Any other write or apply would fork the state, so nothing else is advised yet.
 fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Work> {
+    if !diagnosis.awaits_push() && !diagnosis.outlook.awaits_push() {
+        return None;
+    }
     let text = format!(
         "Do not run {} apply. An earlier apply could not save its state, and only errored.tfstate has what it did. \
          Push that file first, and do not remove it before.",
         invocation.name()
     );
-    let next = || vec![NextStep::preparing(invocation.push_errored_state()), NextStep::guard(invocation)];
-    diagnosis.outlook.awaits_push().then(|| Work { sentences: vec![text], next: next(), ..Work::default() })
+    let writes = diagnosis.awaits_push() && invocation.writing == ["--write"];
+    let push = if writes {
+        NextStep::fix(invocation, &["--write"])
+    } else {
+        NextStep::preparing(invocation.push_errored_state())
+    };
+    Some(Work { sentences: vec![text], next: vec![push, NextStep::guard(invocation)], writes, ..Work::default() })
 }
 
 /// What stands between this plan and a safe one.

@@ -80,6 +80,9 @@ fn from_findings(scanned: &Scanned) -> Work {
     }
     work.add_recoveries(findings, invocation);
     work.add_refills(findings, invocation);
+    if work.add_renames(findings, invocation) {
+        return work;
+    }
     let makes_edits = work.add_edits(diagnosis, invocation);
     work.add_repairs(scanned, makes_edits);
     work.offer_untaint(diagnosis);
@@ -141,6 +144,23 @@ impl Work {
             ));
             self.next.push(NextStep::fix(invocation, &["--emit", "sh"]));
         }
+    }
+
+    /// Returns whether there are any. The other findings are likely to change with them, so nothing else is advised yet.
+    fn add_renames(&mut self, findings: &[Finding], invocation: &Invocation) -> bool {
+        let renamed = recommending(findings, Repair::Rename);
+        if renamed.is_empty() {
+            return false;
+        }
+        let can_edit = invocation.writing == ["--write"] && renamed.iter().any(|finding| finding.can_be_edited());
+        self.sentences.push(format!(
+            "The configuration has a new address for {}, and an apply would destroy what is at the old one. {}",
+            count(renamed.len(), "instance"),
+            if can_edit { "tfmend can write the moved blocks." } else { "tfmend can rename that in the state." }
+        ));
+        self.next.push(NextStep::fix(invocation, if can_edit { &["--edit", "--write"] } else { invocation.writing }));
+        self.writes = true;
+        true
     }
 
     /// Returns whether tfmend can make any of them.

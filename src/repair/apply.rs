@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{ObjectAddress, Patch, Set, StateChange, adoption};
+use super::{ObjectAddress, Patch, Set, SnapshotId, StateChange, adoption, rename};
 use crate::problem::{Problem, Result};
 use crate::state::{State, StateEdit};
 use crate::stores::{
@@ -21,17 +21,51 @@ impl Patch {
                 "check the directory and the workspace",
             ));
         }
-        if self.changes.iter().all(|change| is_in_place(change, state)) {
+        if self.replacement().is_none() && self.changes.iter().all(|change| is_in_place(change, state)) {
             return Ok(None);
         }
         let serial = state.serial.checked_add(1).ok_or_else(|| {
             Problem::new("its serial cannot be raised", "export the commands instead, with --emit sh")
         })?;
+        if let Some((push, whole)) = self.push.as_ref().zip(self.replacement()) {
+            let file = snapshot.filter(|it| SnapshotId::of(it) == push.from && it.lineage == state.lineage);
+            let missing =
+                || Problem::new("this patch needs the file that it pushes", "give that file with --push FILE");
+            return whole.apply(
+                state,
+                file.filter(|_| self.changes.is_empty()).ok_or_else(missing)?,
+                self.serial,
+                serial,
+            );
+        }
+        let new_addresses = rename::new_addresses(&self.changes, state)?;
+        if self.changes.iter().all(|change| matches!(change, StateChange::Rename { .. })) {
+            return state.with_addresses(&new_addresses, serial).map(Some);
+        }
+        let after = self.at_same_addresses(state, snapshot, serial)?;
+        if new_addresses.is_empty() {
+            return Ok(Some(after));
+        }
+        after.with_addresses(&rename::new_addresses(&self.changes, &after)?, serial).map(Some)
+    }
+
+    /// Makes every change but the renames.
+    fn at_same_addresses(&self, state: &State, snapshot: Option<&State>, serial: u64) -> Result<State> {
         let copied = self.with_copies(state, snapshot)?;
         let state = copied.as_ref().unwrap_or(state);
         let (mut edits, mut touched) = (Vec::new(), HashSet::new());
         for change in &self.changes {
             let instance = match change {
+                StateChange::Rename { .. } => continue,
+                StateChange::Set(attribute) => {
+                    edits.push(attribute.edit(state, snapshot).map_err(|why| conflict(change, why))?);
+                    continue;
+                }
+                StateChange::ReplaceProvider { address, old, new } => {
+                    let own = rename::provider_edits(state, address, old, new);
+                    edits.extend(own.ok_or_else(|| conflict(change, "it no longer has the old provider"))?);
+                    continue;
+                }
                 StateChange::Repoint { .. } | StateChange::Adopt(_) => state.find(change.address()),
                 StateChange::Forget(object) | StateChange::PutBack { object, .. } => object.find(state),
             };
@@ -67,7 +101,7 @@ impl Patch {
             .find(|change| !self.moved.contains(change.address()) && !only_repoints(change, state, &after))
         {
             Some(change) => Err(conflict(change, "it would set something that is not a reference to the same object")),
-            None => Ok(Some(after)),
+            None => Ok(after),
         }
     }
 
@@ -120,6 +154,13 @@ fn is_in_place(change: &StateChange, state: &State) -> bool {
     match change {
         StateChange::Forget(object) => object.find(state).is_none(),
         StateChange::Adopt(change) => change.is_in_place(state),
+        StateChange::Set(change) => change.is_in_place(state),
+        StateChange::Rename { address, to } => {
+            state.objects_at(address).next().is_none() && state.objects_at(to).next().is_some()
+        }
+        StateChange::ReplaceProvider { address, new, .. } => {
+            state.objects_at(address).next().is_some_and(|instance| state.provider_of(instance) == *new)
+        }
         StateChange::PutBack { object, .. } => {
             object.id.is_some()
                 && object.find(state).is_some_and(|instance| ObjectAddress::of(state, instance) == object.after(change))

@@ -75,6 +75,6 @@ impl StackPatch {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patch.changes.is_empty() && self.patch.outputs.is_empty() && self.edits.is_empty()
+        self.patch.is_empty() && self.edits.is_empty()
     }
 }

@@ -2,19 +2,25 @@
 
 mod adoption;
 mod apply;
+mod attribute;
 mod file_change;
 mod handover;
+mod operation;
 mod outputs;
 mod patch;
 mod preview;
+pub mod push;
+mod rename;
 mod repairs;
 mod replay;
 mod selection;
 mod staging;
 
 pub use adoption::{NewResult, ResultChange, ResultOrigin};
+pub use attribute::AttributeChange;
 pub use file_change::FileChange;
 pub use handover::{Handover, StackPatch};
+pub use operation::Operation;
 pub use outputs::OutputChange;
 pub use patch::{ObjectAddress, Patch, Set, SnapshotId, StateChange};
 pub use preview::{Approved, Preview};

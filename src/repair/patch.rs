@@ -7,7 +7,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{OutputChange, ResultChange};
+use super::push::{Push, Replacement};
+use super::{AttributeChange, OutputChange, ResultChange};
 use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
@@ -34,6 +35,8 @@ pub struct Patch {
     pub moved: BTreeSet<Address>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<OutputChange>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub push: Option<Push>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +48,17 @@ pub enum StateChange {
     },
     Forget(ObjectAddress),
     Adopt(ResultChange),
+    /// With its deposed objects.
+    Rename {
+        address: Address,
+        to: Address,
+    },
+    Set(AttributeChange),
+    ReplaceProvider {
+        address: Address,
+        old: String,
+        new: String,
+    },
     PutBack {
         #[serde(flatten)]
         object: ObjectAddress,
@@ -86,7 +100,7 @@ pub struct Set {
     pub new: Option<Value>,
 }
 
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Value>, D::Error> {
+pub(super) fn present<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Option<Value>, D::Error> {
     Value::deserialize(deserializer).map(Some)
 }
 
@@ -102,11 +116,21 @@ impl Patch {
             gone: BTreeMap::new(),
             moved: BTreeSet::new(),
             outputs: Vec::new(),
+            push: None,
         }
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         document::parse(bytes, "a patch file", FORMAT_VERSION, "make it again with `tfmend fix --emit patch`")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.outputs.is_empty() && self.push.is_none()
+    }
+
+    /// Where another version takes the state's place.
+    pub fn replacement(&self) -> Option<&Replacement> {
+        self.push.as_ref()?.whole.as_ref()
     }
 
     pub fn adoptions(&self) -> impl Iterator<Item = &ResultChange> {
@@ -115,25 +139,33 @@ impl Patch {
 
     /// Whether other stacks read something else as soon as it is written.
     pub fn changes_outputs(&self) -> bool {
-        !self.outputs.is_empty() || self.adoptions().any(|change| !change.outputs.is_empty())
+        !self.outputs.is_empty()
+            || self.replacement().is_some_and(|it| !it.outputs.is_empty())
+            || self.adoptions().any(|change| !change.outputs.is_empty())
     }
 
     /// One line a change, such as `forget azurerm_key_vault.main`.
     pub fn summary(&self) -> Vec<String> {
         let outputs = self.outputs.iter().map(|output| format!("move output.{}", output.name));
-        self.changes.iter().map(|change| self.title_of(change)).chain(outputs).collect()
+        self.changes
+            .iter()
+            .map(|change| self.title_of(change))
+            .chain(outputs)
+            .chain(self.replacement().into_iter().flat_map(Replacement::summary))
+            .collect()
     }
 
     pub fn title_of(&self, change: &StateChange) -> String {
         match change {
             StateChange::Repoint { address, .. } if self.moved.contains(address) => format!("move {address}"),
+            StateChange::PutBack { object, .. } if self.push.is_some() => format!("push {} (added)", object.address),
             _ => change.to_string(),
         }
     }
 
     /// What takes this patch back. `before` is the state that it was applied to.
     pub fn inverse(&self, before: &State) -> Self {
-        let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
+        let snapshot = SnapshotId::of(before);
         let invert = |change: &StateChange| match change {
             StateChange::Repoint { address, attributes } => StateChange::Repoint {
                 address: address.clone(),
@@ -144,11 +176,17 @@ impl Patch {
             }
             StateChange::Adopt(change) => StateChange::Adopt(change.inverse(before, &snapshot)),
             StateChange::PutBack { object, .. } => StateChange::Forget(object.after(change)),
+            StateChange::Rename { address, to } => StateChange::Rename { address: to.clone(), to: address.clone() },
+            StateChange::Set(change) => StateChange::Set(change.inverse(&snapshot)),
+            StateChange::ReplaceProvider { address, old, new } => {
+                StateChange::ReplaceProvider { address: address.clone(), old: new.clone(), new: old.clone() }
+            }
         };
         Self {
             changes: self.changes.iter().map(invert).collect(),
             serial: before.serial.saturating_add(1),
             gone: BTreeMap::new(),
+            push: self.replacement().map(|it| Push { from: snapshot.clone(), whole: Some(it.inverse()) }),
             outputs: self.outputs.iter().map(OutputChange::inverse).collect(),
             ..self.clone()
         }
@@ -158,7 +196,11 @@ impl Patch {
 impl StateChange {
     pub fn address(&self) -> &Address {
         match self {
-            Self::Repoint { address, .. } | Self::Adopt(ResultChange { address, .. }) => address,
+            Self::Repoint { address, .. }
+            | Self::Adopt(ResultChange { address, .. })
+            | Self::Rename { address, .. }
+            | Self::Set(AttributeChange { address, .. })
+            | Self::ReplaceProvider { address, .. } => address,
             Self::Forget(object) | Self::PutBack { object, .. } => &object.address,
         }
     }
@@ -166,8 +208,14 @@ impl StateChange {
     pub fn sets(&self) -> &[Set] {
         match self {
             Self::Repoint { attributes, .. } | Self::PutBack { attributes, .. } => attributes,
-            Self::Forget(_) | Self::Adopt(_) => &[],
+            _ => &[],
         }
+    }
+}
+
+impl SnapshotId {
+    pub fn of(state: &State) -> Self {
+        Self { lineage: state.lineage.clone(), serial: state.serial }
     }
 }
 
@@ -250,6 +298,9 @@ impl fmt::Display for StateChange {
             Self::Repoint { attributes, .. } if attributes[..] == [Set::untainting().inverse()] => ("taint", &None),
             Self::Repoint { .. } => ("repoint", &None),
             Self::Adopt(_) => ("adopt", &None),
+            Self::Rename { address, to } => return write!(f, "rename {address} to {to}"),
+            Self::Set(change) => return write!(f, "set {} of {}", change.name(), change.address),
+            Self::ReplaceProvider { .. } => ("replace the provider of", &None),
             Self::Forget(object) => ("forget", &object.deposed),
             Self::PutBack { object, .. } => ("put-back", &object.deposed),
         };

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{ObjectAddress, OutputChange, Patch, ResultChange, Set, SnapshotId, Staging, StateChange, replay};
+use super::{
+    ObjectAddress, Operation, OutputChange, Patch, ResultChange, Set, SnapshotId, Staging, StateChange, replay,
+};
 use crate::diagnosis::{
     Adoption, Attribute, Case, Choice, Diagnosis, Finding, Kind, LostInstances, Places, Refill, Remedy, Repair, Site,
 };
@@ -44,6 +46,11 @@ impl Repairs {
         require_complete(diagnosis, staging)?;
         let state = case.state;
         let mut repairs = Self::of_patch(Patch::new(state, workspace, Vec::new()));
+        if staging.pushes(diagnosis) {
+            require_push_alone(diagnosis, staging)?;
+            repairs.add_push(case)?;
+            return Ok(repairs);
+        }
         let removed = staging.forgotten.iter().flat_map(|address| state.objects_at(address)).collect();
         let mut touched = TouchedInstances { removed, ..TouchedInstances::default() };
         for (index, choice) in staging.chosen() {
@@ -66,7 +73,7 @@ impl Repairs {
             bring_dependencies(case, diagnosis, earlier, &mut put_backs);
             changes.extend(put_backs.into_iter().map(|(instance, to)| StateChange::PutBack {
                 object: ObjectAddress::of(&earlier.state, instance),
-                snapshot: SnapshotId { lineage: earlier.state.lineage.clone(), serial: earlier.state.serial },
+                snapshot: SnapshotId::of(&earlier.state),
                 attributes:
                     to.iter().flat_map(|to| repoint(&earlier.state, &earlier.inventory, instance, to, moved)).collect(),
             }));
@@ -80,6 +87,7 @@ impl Repairs {
         );
         changes.extend(removed.iter().map(|&instance| StateChange::Forget(ObjectAddress::of(state, instance))));
         repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
+        staging.operations.iter().try_for_each(|operation| repairs.add_operation(case, operation))?;
         keep_first_of_each(&mut repairs.cautions);
         keep_first_of_each(&mut repairs.recover);
         keep_first_of_each(&mut repairs.imports);
@@ -132,6 +140,13 @@ impl Repairs {
                 touched.removed.extend(state.objects_at(&state.address(instance)));
                 touched.recommended_removals.extend(is_recommended.then_some(instance));
             }
+            (Remedy::ForgetDeposed, _, Some(instance)) => {
+                touched.removed.insert(instance);
+                touched.recommended_removals.insert(instance);
+            }
+            (Remedy::Rename(to), _, Some(instance)) => {
+                self.patch.changes.push(StateChange::Rename { address: state.address(instance), to: to.clone() });
+            }
             (Remedy::Import(id), Site::Missing(address, _), _) => {
                 self.imports.extend(finding.parents_to_import.iter().cloned());
                 self.imports.push((address.clone(), id.clone()));
@@ -144,7 +159,7 @@ impl Repairs {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patch.changes.is_empty() && self.recover.is_empty() && self.refills.is_empty() && self.imports.is_empty()
+        self.patch.is_empty() && self.recover.is_empty() && self.refills.is_empty() && self.imports.is_empty()
     }
 }
 
@@ -174,6 +189,18 @@ fn moved_outputs(case: Case, diagnosis: &Diagnosis, moves: &BTreeSet<&Target>) -
     }
     let change = |(output, values): (usize, _)| OutputChange { name: case.state.outputs[output].name.clone(), values };
     outputs.into_iter().filter(|(_, values)| !values.is_empty()).map(change).collect()
+}
+
+fn require_push_alone(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {
+    let of_findings = staging.chosen().filter(|&(index, _)| diagnosis.findings[index].kind == Kind::Unsaved);
+    let by_hand = staging.operations.iter().filter(|operation| **operation == Operation::Push);
+    if of_findings.count() + by_hand.count() < staging.len() {
+        return Err(Problem::new(
+            "a push cannot be written together with another repair",
+            "write the push alone, and scan again",
+        ));
+    }
+    Ok(())
 }
 
 fn require_complete(diagnosis: &Diagnosis, staging: &Staging) -> Result<()> {

@@ -40,6 +40,16 @@ impl Patch {
             (0..state.instances.len()).filter(|&it| state.instances[it].deposed.is_none()).filter_map(with_id).collect()
         });
         for change in &self.changes {
+            let is_blind = match change {
+                StateChange::Set(set) => set.old.is_none() && !set.is_in_place(state),
+                // A second run would swap them back.
+                StateChange::Rename { address, to } => state.find(address).and(state.find(to)).is_some(),
+                _ => false,
+            };
+            if is_blind && self.serial != state.serial {
+                let what = format!("cannot {change}: the state has changed since the patch was made");
+                return Err(Problem::new(what, "make a new patch"));
+            }
             let StateChange::Forget(object) = change else { continue };
             let namesake = || {
                 let id = object.id.clone().filter(|_| !object.address.to_string().is_ascii())?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Staging;
+use super::{Operation, Repairs, Staging};
 use crate::diagnosis::{Case, Diagnosis, LostInstances, Remedy, Repair};
 use crate::evidence::Snapshot;
 use crate::problem::{Problem, Result};
@@ -14,6 +14,9 @@ pub struct Selection {
     /// If there are any, just these are made, recommended or not.
     pub named: Vec<(Repair, Selector)>,
     pub untaint: Vec<Selector>,
+    pub operations: Vec<Operation>,
+    /// Its operations have become edits, so it is not one of the recommended repairs, even if it is empty.
+    pub is_by_hand: bool,
 }
 
 /// What lies under an address, and under `--only` too.
@@ -28,7 +31,7 @@ struct Selectable<'a> {
 
 impl Selection {
     pub fn is_of_recommended(&self) -> bool {
-        self.named.is_empty() && self.untaint.is_empty()
+        self.named.is_empty() && self.untaint.is_empty() && self.operations.is_empty() && !self.is_by_hand
     }
 
     pub fn names_for_adoption(&self, generator: &Address) -> bool {
@@ -37,6 +40,9 @@ impl Selection {
 
     /// Whether the edits for this instance or output are wanted.
     pub fn covers(&self, holder: &str) -> bool {
+        if !self.is_of_recommended() && self.named.is_empty() && self.untaint.is_empty() {
+            return false;
+        }
         let named = self.named.iter().map(|(_, selector)| selector).chain(&self.untaint);
         let is_under = |selectors: Vec<&Selector>| {
             selectors.is_empty() || holder.parse().is_ok_and(|address| selectors.iter().any(|it| it.contains(&address)))
@@ -66,6 +72,10 @@ impl Selection {
         }
         for (repair, selector) in &self.named {
             selectable.stage(&mut staging, *repair, selector)?;
+        }
+        if !self.operations.is_empty() {
+            staging.operations.clone_from(&self.operations);
+            Repairs::staged(case, diagnosis, &staging, None)?;
         }
         let mut repointed =
             self.named.iter().filter(|(repair, _)| *repair == Repair::Repoint).map(|(_, selector)| selector);

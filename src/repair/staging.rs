@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Operation;
 use crate::diagnosis::{Diagnosis, Finding, Kind, Remedy, Repair};
 use crate::state::Address;
 use crate::stores::Role;
@@ -15,6 +16,7 @@ pub struct Staging {
     /// Instances of the earlier snapshot that the operator chose to put back, though no finding names them.
     pub restored: BTreeSet<Address>,
     pub untainted: BTreeSet<Address>,
+    pub operations: Vec<Operation>,
     /// The edits that cure a plan's harms, where no finding has them.
     pub has_cures: bool,
 }
@@ -22,6 +24,12 @@ pub struct Staging {
 impl Staging {
     /// Stages the recommended repair of each of these findings, but for any whose partners cannot go yet.
     pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
+        let mut findings = Vec::from_iter(findings);
+        // A push or a rename changes what the other findings rest on, so it goes first and alone.
+        let comes_alone = |&index: &usize| matches!(diagnosis.findings[index].kind, Kind::Unsaved | Kind::Renamed);
+        if diagnosis.awaits_push() || findings.iter().any(comes_alone) {
+            findings.retain(comes_alone);
+        }
         // The partner that held the last finding back is likely to hold the next one back too.
         let mut blocker = None;
         for index in findings {
@@ -47,6 +55,9 @@ impl Staging {
     /// The same, with the edits to the configuration.
     pub fn stage_with_edits(&mut self, diagnosis: &Diagnosis, findings: &[usize]) {
         self.stage_recommended(diagnosis, findings.iter().copied());
+        if diagnosis.awaits_push() {
+            return;
+        }
         for &index in findings.iter().filter(|&&index| diagnosis.findings[index].recommended().remedy == Remedy::Edit) {
             self.chosen.entry(index).or_insert(0);
         }
@@ -98,6 +109,11 @@ impl Staging {
         }
     }
 
+    pub fn pushes(&self, diagnosis: &Diagnosis) -> bool {
+        self.operations.contains(&Operation::Push)
+            || self.chosen().any(|(index, _)| diagnosis.findings[index].kind == Kind::Unsaved)
+    }
+
     pub fn choice(&self, index: usize) -> Option<usize> {
         self.chosen.get(&index).copied()
     }
@@ -112,6 +128,7 @@ impl Staging {
             + self.forgotten.len()
             + self.restored.len()
             + self.untainted.len()
+            + self.operations.len()
             + usize::from(self.has_cures)
     }
 
@@ -143,6 +160,7 @@ impl Staging {
         let mut staging = Self {
             forgotten: self.forgotten.iter().filter(|address| is_present(address)).cloned().collect(),
             untainted: self.untainted.iter().filter(|address| is_present(address)).cloned().collect(),
+            operations: self.operations.clone(),
             ..Self::default()
         };
         for (index, choice) in self.chosen() {

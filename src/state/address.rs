@@ -51,7 +51,7 @@ pub struct Address {
 }
 
 /// A module, a resource or an instance, which selects as Terraform's `-target` does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Selector {
     Module(Vec<ModuleStep>),
     Resource(Address),

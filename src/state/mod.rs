@@ -3,10 +3,13 @@
 pub mod address;
 mod cursor;
 mod decode;
+mod difference;
 mod envelope;
 mod head;
 mod legacy;
 pub mod node;
+pub mod provider;
+mod relocate;
 mod resources;
 mod sensitive;
 mod splice;
@@ -21,6 +24,7 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
+pub use difference::{Difference, ObjectChange};
 pub use envelope::GIVE_THE_STATE;
 pub use head::StateHead;
 pub use node::{Node, Path};
@@ -272,11 +276,14 @@ impl State {
 
     /// Terraform before 0.12.14 recorded none, so in such a state their absence says nothing.
     pub fn records_dependencies(&self) -> bool {
+        let numbers = self.terraform_version();
+        !matches!(self.format, Format::Legacy(_)) && (numbers.is_empty() || numbers[..] >= [0, 12, 14][..])
+    }
+
+    fn terraform_version(&self) -> Vec<u64> {
         let head = self.text.get(..self.text.floor_char_boundary(512)).unwrap_or_default();
         let version = head.split_once("\"terraform_version\"").and_then(|(_, rest)| rest.split('"').nth(1));
-        let numbers: Vec<u64> =
-            version.iter().flat_map(|it| it.split(['.', '-'])).map_while(|it| it.parse().ok()).collect();
-        !matches!(self.format, Format::Legacy(_)) && (numbers.is_empty() || numbers[..] >= [0, 12, 14][..])
+        version.iter().flat_map(|it| it.split(['.', '-'])).map_while(|it| it.parse().ok()).collect()
     }
 
     /// Whether Terraform recorded that `instance` is computed from `other`, directly or not.

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::address::module_path;
 use super::cursor::Cursor;
 use super::node::pointer_step;
 use super::{Resource, Span, State};
@@ -13,11 +12,13 @@ pub enum StateEdit {
     Set { instance: usize, pointer: String, value: Option<serde_json::Value> },
     /// Sets the string at a JSON pointer into an output's entry.
     SetOutput { output: usize, pointer: String, text: String },
+    /// Sets the address of its provider configuration, which the instances of one resource can share.
+    SetProvider { instance: usize, text: String },
     /// Removes one object, and its resource with the last of them.
     Remove { instance: usize },
 }
 
-type Splice = (Span, String);
+pub(super) type Splice = (Span, String);
 
 impl State {
     /// This state with the edits made and the serial given.
@@ -25,6 +26,7 @@ impl State {
         let serial_span = self.serial_span.clone().ok_or_else(|| unfit("it has no serial"))?;
         let mut splices = vec![(serial_span, serial.to_string())];
         let mut removed: BTreeMap<usize, BTreeSet<usize>> = BTreeMap::new();
+        let mut shared_providers = BTreeSet::new();
         for edit in edits {
             match edit {
                 StateEdit::Set { instance, pointer, value } => {
@@ -36,6 +38,14 @@ impl State {
                         span.ok_or_else(|| unfit("an output lacks that value"))?,
                         go_json(&text.as_str().into()),
                     ));
+                }
+                StateEdit::SetProvider { instance, text } => {
+                    let (shared, text) = (self.resource_of(*instance).provider.get(), text.as_str().into());
+                    if shared.is_empty() {
+                        splices.push(self.set(*instance, "/provider", Some(&text))?);
+                    } else if shared_providers.insert(shared.start) {
+                        splices.push((shared, go_json(&text)));
+                    }
                 }
                 StateEdit::Remove { instance } => {
                     let instance = &self.instances[*instance];
@@ -93,7 +103,7 @@ impl State {
         self.spliced(splices)
     }
 
-    fn set(&self, instance: usize, pointer: &str, value: Option<&serde_json::Value>) -> Result<Splice> {
+    pub(super) fn set(&self, instance: usize, pointer: &str, value: Option<&serde_json::Value>) -> Result<Splice> {
         let entry = self.entry(instance);
         let missing = || unfit(&format!("{} has nothing at {pointer}", self.address(instance)));
         if let (Some(node), Some(value)) = (entry.at(pointer), value) {
@@ -145,7 +155,7 @@ impl State {
         }
     }
 
-    fn space_after(&self, bracket: usize) -> &str {
+    pub(super) fn space_after(&self, bracket: usize) -> &str {
         let rest = &self.text[bracket + 1..];
         &rest[..rest.len() - rest.trim_start().len()]
     }
@@ -164,14 +174,13 @@ impl State {
     }
 
     /// Reading the result again proves that it is still a state.
-    fn spliced(&self, splices: Vec<Splice>) -> Result<Self> {
+    pub(super) fn spliced(&self, splices: Vec<Splice>) -> Result<Self> {
         Self::parse(splice(&self.text, 0..self.text.len(), splices)?.into_bytes())
     }
 }
 
-/// The order in which Terraform writes resources.
 fn order(resource: &Resource) -> (String, super::Mode, &str, &str) {
-    (module_path(&resource.module), resource.mode, &resource.type_name, &resource.name)
+    super::relocate::rank(resource.identity())
 }
 
 /// Cuts the elements that begin at `starts` out of an array, each with one comma.
@@ -186,7 +195,7 @@ fn without(elements: &[Span], starts: &BTreeSet<usize>) -> Vec<Splice> {
     doomed.map(|element| (cut(element), String::new())).collect()
 }
 
-fn splice(text: &str, within: Span, mut splices: Vec<Splice>) -> Result<String> {
+pub(super) fn splice(text: &str, within: Span, mut splices: Vec<Splice>) -> Result<String> {
     splices.sort_by_key(|(span, _)| (span.start, span.end));
     let mut result = String::with_capacity(within.len() + splices.iter().map(|(_, new)| new.len()).sum::<usize>());
     let mut at = within.start;
@@ -204,6 +213,6 @@ pub fn go_json(value: &serde_json::Value) -> String {
     value.to_string().replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e")
 }
 
-fn unfit(why: &str) -> Problem {
+pub(super) fn unfit(why: &str) -> Problem {
     Problem::new(format!("the state cannot be patched: {why}"), "export the commands instead, with --emit sh")
 }

@@ -74,6 +74,7 @@ table! {
     Holders "holders" "H" LISTS, "" "List what holds a value, which you type or paste unseen";
     Forget "forget" "d" &[Resources], "forget" "Stage forgetting this instance, after seeing its dependents";
     Untaint "untaint" "t" LISTS, "" "Stage removing the taint of this instance, or of each one that an apply would destroy";
+    Operate "operate" ":" LISTS, "" "Stage a change by hand: rename, import, set or replace-provider";
     Move "move" "m" LISTS, "" "Give the successor of a vault, a mount or a secret";
     Copy "copy" "y" PAGES, "copy" "Copy the command, address or export, and show it";
     Filter "filter" "f" LISTS, "filter" "Show one kind of finding, or only stale resources";

@@ -34,6 +34,7 @@ impl Loaded {
             config: self.config.clone(),
             binary: self.binary,
             warnings: Vec::new(),
+            unsaved: self.unsaved.clone().filter(|_| repair.is_some_and(|patch| patch.push.is_none())),
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             repointed: OnceLock::new(),
@@ -59,7 +60,10 @@ pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis:
     // From the state alone, a repair only follows a newer version or an id in that state, and nothing leads back.
     let evidence = now.evidence;
     let has_outside_facts = evidence.checked().is_some() || evidence.previous.is_some();
-    if !has_outside_facts || !diagnosis.findings.iter().any(|finding| finding.recommended().remedy.changes_state()) {
+    if !has_outside_facts
+        || diagnosis.awaits_push()
+        || !diagnosis.findings.iter().any(|finding| finding.recommended().remedy.changes_state())
+    {
         return None;
     }
     let mut staging = Staging::default();

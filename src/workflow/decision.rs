@@ -41,7 +41,10 @@ impl Review {
         let found: Vec<_> = self.repairs.patch.gone.keys().filter(is_found).collect();
         let (harms, doubts) = (with.harms_beyond(without), with.doubts_beyond(without));
         let doubted: Vec<_> = doubts.iter().filter_map(|doubt| doubt.address.as_ref()).collect();
-        if without.awaits_push() {
+        if self.repairs.patch.push.is_some() {
+            // A push only records what an apply has done. The verdict on the next apply follows it.
+            Permission::Allowed
+        } else if without.awaits_push() {
             refuse(
                 "only errored.tfstate has what the last apply did, and a write would make that file impossible to push"
                     .to_owned(),
@@ -160,6 +163,8 @@ impl Review {
                     is_flagged(address) || ((resource_type.is_one_version() || sets_parent) && is_unseen())
                 }
                 StateChange::PutBack { .. } | StateChange::Adopt(_) => is_flagged(address),
+                StateChange::Set(_) => true,
+                StateChange::Rename { .. } | StateChange::ReplaceProvider { .. } => false,
             }
         };
         let imports = self.repairs.imports.iter().map(|(address, _)| address).filter(|address| is_flagged(address));

@@ -22,7 +22,7 @@ impl Session {
     /// With the edits that the findings and the harms at these addresses suggest.
     pub fn edited(&self, is_wanted: &dyn Fn(&str) -> bool) -> Result<Self> {
         let mut session = self.clone();
-        for _ in 0..MOST_ROUNDS {
+        for _ in (0..MOST_ROUNDS).take_while(|_| !self.diagnosis.awaits_push()) {
             let diagnosis = session.diagnosis.clone();
             let of_findings = diagnosis.findings.iter().filter(|it| is_wanted(&it.address)).map(|it| &*it.edits);
             let harms = diagnosis.outlook.harms.iter().filter(|harm| is_wanted(&harm.address.to_string()));

@@ -30,6 +30,8 @@ pub struct Inputs {
     pub moves: Vec<String>,
     pub logs: Vec<PathBuf>,
     pub previous: Option<PathBuf>,
+    /// From `--push`, in place of `errored.tfstate`.
+    pub push: Option<PathBuf>,
     pub saved: Option<PathBuf>,
     pub save_to: Option<PathBuf>,
     pub plan: Option<PathBuf>,
@@ -65,6 +67,7 @@ impl Inputs {
             moves: Vec::new(),
             logs: Vec::new(),
             previous: None,
+            push: None,
             saved: None,
             save_to: None,
             plan: None,

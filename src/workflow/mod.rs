@@ -25,6 +25,7 @@ mod repointings;
 mod review;
 mod session;
 mod shared_edits;
+mod surgery;
 mod timelines;
 mod undo;
 

@@ -52,7 +52,7 @@ impl Session {
             ));
         }
         let session = self.edited(&|address| part.edited_for.contains(address))?;
-        let review = session.review_of(repairs, self.snapshot(), None)?;
+        let review = session.review_of_new(repairs)?;
         review.repairs.patch.require_still_gone(self.case(), &self.diagnosis)?;
         review.preview.iter().try_for_each(|preview| review.repairs.patch.require_well_formed(&preview.after))?;
         Ok(review)

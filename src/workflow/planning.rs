@@ -9,7 +9,7 @@ use crate::evidence::log::Log;
 use crate::evidence::{Evidence, Further, PlanError, PlanOrigin, Planned, Snapshot};
 use crate::plan::Plan;
 use crate::problem::{Problem, Result};
-use crate::state::{self, Mode, State};
+use crate::state::{Mode, State};
 
 impl Loaded {
     /// The plan that Terraform makes now.
@@ -103,8 +103,7 @@ impl Loaded {
     }
 
     fn read_unsaved(&self, file: &Path) -> std::result::Result<Snapshot, String> {
-        let bytes = backend::read_limited(file, state::SIZE_LIMIT, state::too_large);
-        let unsaved = bytes.and_then(|bytes| self.source.parse_earlier(bytes, &self.state));
+        let unsaved = super::surgery::read_other_version(&self.source, &self.state, file);
         unsaved.map(|state| Snapshot::new(file.display().to_string(), state)).map_err(|problem| problem.what)
     }
 

@@ -51,11 +51,14 @@ impl Written {
 impl Session {
     pub fn review(&self, staging: &Staging) -> Result<Review> {
         let repairs = Repairs::staged(self.case(), &self.diagnosis, staging, self.loaded.source.workspace())?;
-        self.review_of(repairs, self.snapshot(), None)
+        self.review_of_new(repairs)
     }
 
-    pub(super) fn snapshot(&self) -> Option<&State> {
-        self.evidence.previous.as_ref().map(|snapshot| &snapshot.state)
+    /// For all but an undo.
+    pub(super) fn review_of_new(&self, repairs: Repairs) -> Result<Review> {
+        self.require_push_first(&repairs.patch)?;
+        let snapshot = self.snapshot_for(&repairs.patch);
+        self.review_of(repairs, snapshot, None)
     }
 
     pub(super) fn review_of(
@@ -166,7 +169,7 @@ impl Review {
 
     /// The patch has changes, and each is in the state already.
     pub fn is_already_applied(&self) -> bool {
-        self.preview.is_none() && self.files.is_empty() && !self.repairs.patch.changes.is_empty()
+        self.preview.is_none() && self.files.is_empty() && !self.repairs.patch.is_empty()
     }
 
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
@@ -211,8 +214,16 @@ impl Review {
 
     pub(super) fn export(&self, format: ExportFormat) -> String {
         // A script runs in another directory. A version from the backend is no file, and keeps its label.
-        let label =
-            self.session.evidence.previous.as_ref().map(|it| Path::new(&it.label)).filter(|it| *it != Path::new("-"));
+        let label = match (&self.repairs.patch.push, &self.session.loaded.unsaved) {
+            (Some(_), Some(unsaved)) => Some(&*unsaved.file),
+            _ => self
+                .session
+                .evidence
+                .previous
+                .as_ref()
+                .map(|it| Path::new(&it.label))
+                .filter(|it| *it != Path::new("-")),
+        };
         let snapshot = label.map(|label| label.canonicalize().unwrap_or_else(|_| label.to_owned()));
         let export = Export {
             scanned: &self.session.scanned(),
@@ -292,7 +303,7 @@ impl Review {
                 .or(source.push_hint(session.state()).filter(|_| preview.changes_state()))
                 .map(|text| Line::new(Tone::Warning, text)),
         );
-        lines.extend(stale_copy);
+        lines.extend(stale_copy.into_iter().chain(self.put_pushed_file_away()));
         let undo = preview.undoes.is_none().then(|| session.invocation.undo());
         Ok(Written { lines, undo, entry: Some(entry) })
     }
@@ -342,7 +353,7 @@ impl Review {
         let patched = self.preview.as_ref().map_or(before, |preview| &preview.after);
         let after = patched.with_copies(imported, &instances)?.edited(&[], before.serial.saturating_add(1))?;
         let mut repairs = Repairs { imports: Vec::new(), ..self.repairs.clone() };
-        let snapshot = SnapshotId { lineage: before.lineage.clone(), serial: before.serial };
+        let snapshot = SnapshotId::of(before);
         repairs.patch.changes.extend(instances.into_iter().map(|instance| StateChange::PutBack {
             object: ObjectAddress::of(imported, instance),
             snapshot: snapshot.clone(),

@@ -12,7 +12,7 @@ use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints, old_v
 use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
 use crate::config::Config;
-use crate::diagnosis::{Case, Diagnosis, diagnose};
+use crate::diagnosis::{Case, Diagnosis, UnsavedState, diagnose};
 use crate::evidence::log::Log;
 use crate::evidence::{
     Absentees, Allowance, Check, Connections, Evidence, Further, InstanceValue, Planned, Relocation, Snapshot,
@@ -33,6 +33,7 @@ pub struct Loaded {
     pub config: Option<Arc<Config>>,
     pub binary: Binary,
     pub warnings: Vec<String>,
+    pub(super) unsaved: Option<Arc<UnsavedState>>,
     /// From `.tfmend-allow`. A mistake in that file matters only once a plan is judged.
     pub(super) allowances: Result<Arc<[Allowance]>>,
     /// Without a plan, and worked out only once the cloud is to be asked.
@@ -77,6 +78,7 @@ impl Loaded {
         Ok(Arc::new(Self {
             binary: source.binary(&state),
             config: reading.config.map(Arc::new),
+            unsaved: super::surgery::read_unsaved(&source, &state, inputs),
             allowances: read_allowances(inputs.config.as_deref().or(source.directory())),
             source,
             state,
@@ -103,6 +105,7 @@ impl Loaded {
             config: self.config.clone(),
             binary: self.binary,
             warnings: self.warnings.clone(),
+            unsaved: self.unsaved.clone(),
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             repointed: self.repointed.clone(),
@@ -450,6 +453,7 @@ fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
         inventory: &loaded.inventory,
         config: config(loaded, evidence),
         evidence,
+        unsaved: loaded.unsaved.as_deref(),
         others: &[],
         declared_elsewhere: &|_| None,
         now: Timestamp::now(),

@@ -109,10 +109,10 @@ fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<(Rev
         return Err(Problem::new(format!("{} is in the state again", change.address()), ""));
     }
     let mut repairs = Repairs::of_patch(inverse);
-    repairs.cautions.push(
-        "After the undo, those references are stale again, so run `tfmend guard` before you apply. This does not undo an apply."
-            .to_owned(),
-    );
+    repairs.cautions.push(match patch.push {
+        Some(_) => "After the undo, the state again lacks what the pushed file has. Keep that file, and do not apply.",
+        None => "After the undo, what was repaired is wrong again, so run `tfmend guard` before you apply. This does not undo an apply.",
+    }.to_owned());
     if let Some(checkout) = entry.other_checkout().filter(|_| entry.files().is_ok_and(|files| !files.is_empty())) {
         let checkout = checkout.display();
         repairs.cautions.push(format!("The edits were made in {checkout}. This undo changes only this checkout."));

@@ -45,7 +45,7 @@ impl Source {
                     .to_owned(),
             );
         }
-        if let Some(errored) = self.errored_state() {
+        if let Some(errored) = self.errored_state().filter(|_| state.lineage.is_empty()) {
             warnings.push(format!(
                 "errored.tfstate exists: an apply could not save its state, so this one may be behind. `tfmend guard` lists \
                  what only that file has. If nothing has written the state since, run `{}` before any other write or apply.",

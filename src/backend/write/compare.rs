@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::state::{Address, Node, State};
+use crate::state::{Node, State};
 
 /// Ignores the serial, the program's version, layout, order and `check_results`.
 pub fn same_content(expected: &State, stored: &State) -> bool {
@@ -15,17 +15,8 @@ pub fn same_content(expected: &State, stored: &State) -> bool {
     };
     let same_output = |ours, theirs| same_value(expected.output(ours).get("value"), stored.output(theirs).get("value"));
     expected.lineage == stored.lineage
-        && pair_up(objects(expected), objects(stored), same_object)
-        && pair_up(outputs(expected), outputs(stored), same_output)
-}
-
-fn objects(state: &State) -> BTreeMap<(Address, Option<&str>), usize> {
-    let objects = state.instances.iter().enumerate();
-    objects.map(|(index, instance)| ((state.address(index), instance.deposed.as_deref()), index)).collect()
-}
-
-fn outputs(state: &State) -> BTreeMap<&str, usize> {
-    state.outputs.iter().enumerate().map(|(index, output)| (&*output.name, index)).collect()
+        && pair_up(expected.objects(), stored.objects(), same_object)
+        && pair_up(expected.outputs_by_name(), stored.outputs_by_name(), same_output)
 }
 
 fn same_value(ours: &Node, theirs: &Node) -> bool {

@@ -23,7 +23,7 @@ use crate::evidence::Unpinning;
 use crate::problem::Result;
 use crate::render::export::ExportFormat;
 use crate::render::{Invocation, NextStep};
-use crate::repair::Selection;
+use crate::repair::{Operation, Selection};
 use crate::state::{Address, Selector};
 
 const EXAMPLES: &str = "\
@@ -31,6 +31,7 @@ Examples:
   tfmend fix --live                                 preview the recommended repairs
   tfmend fix --live --edit --write                  plan them with their edits, and then write both
   tfmend fix --move kv-old=kv-new --edit --write    move every stack below this folder to a successor
+  tfmend fix --rename module.a=module.b --write     give a module a new address in the state
   tfmend fix --gone kv-old --emit sh > repair.sh    export the repairs as a guarded script
   tfmend fix --from approved.json --write           apply exactly what a colleague approved";
 
@@ -58,6 +59,21 @@ pub struct Fix {
     /// Only remove the taint of this, so that the next apply does not replace it
     #[arg(long, value_name = "ADDRESS")]
     untaint: Vec<String>,
+    /// Only store this later version of the state, such as errored.tfstate. If the state has moved on, merge it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["only", "edit"])]
+    push: Option<PathBuf>,
+    /// Only give an instance or a module a new address: in the state or, with --edit, by a moved block
+    #[arg(long, value_name = "OLD=NEW", conflicts_with_all = ["only", "from"])]
+    rename: Vec<String>,
+    /// Only import this object
+    #[arg(long, value_name = "ADDRESS=ID", conflicts_with_all = ["only", "from"])]
+    import: Vec<String>,
+    /// Only set this attribute, which keeps its type. A secret can only be emptied
+    #[arg(long, value_name = "ADDRESS:PATH=VALUE", conflicts_with_all = ["only", "from"])]
+    set: Vec<String>,
+    /// Only give the instances of one provider to another
+    #[arg(long, value_name = "OLD=NEW", allow_hyphen_values = true, conflicts_with_all = ["only", "from"])]
+    replace_provider: Vec<String>,
     /// Also make the suggested edits to the configuration
     #[arg(long, conflicts_with_all = ["out", "from"])]
     edit: bool,
@@ -90,6 +106,7 @@ pub struct Fix {
 pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
     let mut inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
     inputs.repair = Some(format!("{:016x}", fastrand::u64(..)));
+    inputs.push.clone_from(&fix.push);
     if inputs.unpinning == Unpinning::Nowhere && (fix.makes_edits() || fix.from.is_some()) {
         inputs.unpinning = Unpinning::WhereLagging;
     }
@@ -123,10 +140,24 @@ impl Fix {
         lists.into_iter().flat_map(|(repair, addresses)| addresses.iter().map(move |address| (repair, address)))
     }
 
+    /// Each with the name of its flag.
+    fn operations(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let lists = [
+            ("rename", &self.rename),
+            ("import", &self.import),
+            ("set", &self.set),
+            ("replace-provider", &self.replace_provider),
+        ];
+        lists.into_iter().flat_map(|(name, texts)| texts.iter().map(move |text| (name, text)))
+    }
+
     fn selection(&self) -> Result<Selection> {
         let parsed = |addresses: &[String]| addresses.iter().map(|address| address.parse()).collect::<Result<_>>();
         let named = self.named().map(|(repair, address)| Ok((repair, address.parse::<Selector>()?)));
+        let operations = self.operations().map(|(name, text)| Operation::parse(name, text));
         Ok(Selection {
+            operations: operations.chain(self.push.iter().map(|_| Ok(Operation::Push))).collect::<Result<_>>()?,
+            is_by_hand: false,
             only: parsed(&self.only)?,
             named: named.collect::<Result<_>>()?,
             untaint: parsed(&self.untaint)?,
@@ -151,6 +182,8 @@ impl Fix {
         let mut flags: Vec<_> = self.only.iter().flat_map(|address| ["--only".to_owned(), address.clone()]).collect();
         flags.extend(self.named().flat_map(|(repair, address)| [format!("--{}", repair.as_str()), address.clone()]));
         flags.extend(self.untaint.iter().flat_map(|address| ["--untaint".to_owned(), address.clone()]));
+        flags.extend(self.operations().flat_map(|(name, text)| [format!("--{name}"), text.clone()]));
+        flags.extend(self.push.iter().flat_map(|path| ["--push".to_owned(), path.display().to_string()]));
         flags.extend(self.from.iter().flat_map(|path| ["--from".to_owned(), path.display().to_string()]));
         let flags: Vec<_> = flags.iter().map(String::as_str).chain(self.edit.then_some("--edit")).collect();
         NextStep::fix(invocation, &[&flags, more].concat())

@@ -83,6 +83,9 @@ impl Prepared {
         let review_of = |session: &Session| match wanted {
             WantedRepairs::PatchFile(handover) => session.review_part(WantedRepairs::part_for(handover, session)?),
             WantedRepairs::Selection(selection) => {
+                let moved = makes_edits.then(|| session.with_moved_blocks(selection)).transpose()?;
+                let (session, selection) =
+                    moved.as_ref().map_or((session, selection), |(session, rest)| (session, rest));
                 let edited = makes_edits.then(|| session.edited(&|address| selection.covers(address))).transpose()?;
                 let session = edited.as_ref().unwrap_or(session);
                 // An edit or a plan can bring up an adoption that the scan did not have.

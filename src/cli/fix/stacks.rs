@@ -129,7 +129,7 @@ impl Turns<'_> {
             }
             // The summary has a line for it.
             None if prepared.review.repairs.is_empty() && !has_work => {}
-            None if !has_work && !prepared.review.repairs.patch.changes.is_empty() => {
+            None if !has_work && !prepared.review.repairs.patch.is_empty() => {
                 console::print(&[&heading[..], &[Line::plain("The patch is already applied.")]].concat())?;
             }
             None => console::print(&heading).and_then(|()| prepared.show(fix))?,

@@ -111,7 +111,7 @@ impl Harm {
             HarmCause::MovedMount(path) => {
                 format!("Move the state and the configuration to {path}, with `tfmend fix --live --edit`.")
             }
-            HarmCause::Unsaved { can_be_pushed: true } => "Push errored.tfstate, and then remove that file.".to_owned(),
+            HarmCause::Unsaved { can_be_pushed: true } => "Push errored.tfstate.".to_owned(),
             HarmCause::Unsaved { can_be_pushed: false } => {
                 "The state was written since, so do not push that file. Import the instance, and then remove the file."
                     .to_owned()

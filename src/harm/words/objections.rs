@@ -171,7 +171,7 @@ impl Doubt {
             Uncertainty::RefreshHides { .. } => {
                 "First run `tfmend guard` without this plan, and do what it says.".to_owned()
             }
-            Uncertainty::UnsavedValues => "Push errored.tfstate, and then remove that file.".to_owned(),
+            Uncertainty::UnsavedValues => "Push errored.tfstate.".to_owned(),
             Uncertainty::UnsavedUnreadable(_) => {
                 "Look into that file, and import what it has and the state lacks. Then remove the file.".to_owned()
             }

@@ -34,7 +34,7 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
         "\n## Afterwards\n\n{}",
         markdown_block("text", &joined(&steps.afterwards.iter().map(Line::plain).collect::<Vec<_>>()))
     );
-    if !repairs.patch.changes.is_empty() {
+    if !repairs.patch.is_empty() {
         text += &format!(
             "\n## How to undo\n\nAfter a write by tfmend, {} previews and writes the inverse, and keeps later work. It does not \
              undo an apply.\n\nAfter the script, take the instances from the backup that it names. Do not force that backup \

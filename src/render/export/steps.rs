@@ -10,6 +10,7 @@ use crate::quote;
 use crate::render::{Invocation, finding, work};
 use crate::repair::{Patch, Set, StateChange};
 use crate::state::address::printable;
+use crate::state::provider::ProviderAddress;
 use crate::state::{Address, Key, State};
 use crate::stores::{Command, repointable_type};
 
@@ -66,8 +67,14 @@ impl<'a> Steps<'a> {
         imports.extend(repairs.imports.iter().cloned());
         let adopted = BTreeSet::from_iter(repairs.patch.adoptions().flat_map(|change| &change.secrets));
         let named = handed.iter().filter(|change| !adopted.contains(change.address()));
-        let flags = named.flat_map(|change| [flag(change).to_owned(), change.address().to_string()]).collect();
-        let handover = (!handed.is_empty()).then(|| handover(export, handed));
+        let mut flags = Vec::from_iter(named.map(flag));
+        if repairs.patch.push.is_some() {
+            preface.push("This script runs `tfmend fix --from` to push, so that the write has a backup.".to_owned());
+            flags = vec![["--push".to_owned(), export.snapshot.unwrap_or_default().to_owned()]];
+        }
+        flags.dedup();
+        let flags = flags.concat();
+        let handover = (!flags.is_empty() || !handed.is_empty()).then(|| handover(export, handed));
         Self {
             state,
             invocation,
@@ -213,14 +220,25 @@ impl<'a> Steps<'a> {
     }
 }
 
-fn flag(change: &StateChange) -> &'static str {
-    match change {
-        StateChange::Forget(_) => "--forget",
-        StateChange::Adopt(_) => "--adopt",
-        StateChange::PutBack { .. } => "--put-back",
-        StateChange::Repoint { attributes, .. } if attributes.iter().all(Set::is_of_taint) => "--untaint",
-        StateChange::Repoint { .. } => "--repoint",
-    }
+fn flag(change: &StateChange) -> [String; 2] {
+    let address = change.address().to_string();
+    let source = |text| ProviderAddress::parse(text).map(|it| it.source.to_string()).unwrap_or_default();
+    let (flag, value) = match change {
+        StateChange::Forget(_) => ("--forget", address),
+        StateChange::Adopt(_) => ("--adopt", address),
+        StateChange::PutBack { .. } => ("--put-back", address),
+        StateChange::Repoint { attributes, .. } if attributes.iter().all(Set::is_of_taint) => ("--untaint", address),
+        StateChange::Repoint { .. } => ("--repoint", address),
+        StateChange::Rename { to, .. } => ("--rename", format!("{address}={to}")),
+        StateChange::ReplaceProvider { old, new, .. } => {
+            ("--replace-provider", format!("{}={}", source(old), source(new)))
+        }
+        StateChange::Set(change) => {
+            let value = change.new.as_ref().map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+            ("--set", format!("{address}:{}={}", change.name(), value.unwrap_or_default()))
+        }
+    };
+    [flag.to_owned(), value]
 }
 
 fn in_workspace(invocation: &Invocation) -> String {
@@ -256,6 +274,13 @@ fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, 
     }
     if export.repairs.patch.adoptions().next().is_some() {
         return Err("an adoption is safe only as one write, and no script may hold the value");
+    }
+    match change {
+        _ if export.repairs.patch.push.is_some() => return Err("only the pushed file has that instance"),
+        StateChange::Rename { .. } => return Err("`state mv` drops what other instances record of their dependencies"),
+        StateChange::Set(_) => return Err("Terraform has no command for that"),
+        StateChange::ReplaceProvider { .. } => return Err("tfmend can undo that later"),
+        _ => {}
     }
     if change.sets().iter().any(Set::is_of_taint) {
         return Err("tfmend checks that it is still the same object");
@@ -318,6 +343,7 @@ fn afterwards(export: &Export) -> Vec<String> {
         .iter()
         .map(StateChange::address)
         .chain(export.repairs.imports.iter().map(|(address, _)| address))
+        .chain(export.repairs.patch.replacement().into_iter().flat_map(|it| &it.instances).map(|it| &it.address))
         .map(ToString::to_string)
         .collect();
     let (mut is_safe, mut updated) = (true, BTreeSet::new());
@@ -383,14 +409,15 @@ fn handover(export: &Export, handed: Vec<StateChange>) -> (Command, String) {
     ]
     .map(str::to_owned)
     .into();
-    let snapshot =
-        export.snapshot.filter(|_| handed.iter().any(|change| matches!(change, StateChange::PutBack { .. })));
-    words.extend(snapshot.into_iter().flat_map(|path| ["--previous".to_owned(), path.to_owned()]));
+    let puts_back = handed.iter().any(|change| matches!(change, StateChange::PutBack { .. }));
+    let flag = if repairs.patch.push.is_some() { Some("--push") } else { puts_back.then_some("--previous") };
+    words.extend(flag.zip(export.snapshot).into_iter().flat_map(|(flag, path)| [flag.to_owned(), path.to_owned()]));
     words.extend(repairs.patch.adoptions().next().map(|_| "--live".to_owned()));
     words.extend(invocation.variables.files().map(|file| format!("--var-file={file}")));
     let mut patch = Patch::new(state, invocation.workspace.as_deref(), handed);
     let gone = patch.changes.iter().filter_map(|change| repairs.patch.gone.get_key_value(change.address()));
     patch.gone = gone.map(|(address, mark)| (address.clone(), mark.clone())).collect();
     (patch.moved, patch.outputs) = (repairs.patch.moved.clone(), repairs.patch.outputs.clone());
+    patch.push.clone_from(&repairs.patch.push);
     (words, quote::json(&patch))
 }

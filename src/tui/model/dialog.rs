@@ -52,6 +52,7 @@ pub enum DialogPurpose {
     Current,
     /// With the text to start from.
     Move(String),
+    Operation,
     Log,
     /// A secret, which is not shown while it is typed.
     Value,

@@ -39,6 +39,7 @@ impl Model {
             Action::Compare => self.compare()?,
             Action::Stacks => self.list_stacks()?,
             Action::Move => self.ask_for_successor()?,
+            Action::Operate => self.loaded().map(|_| self.prompt(DialogPurpose::Operation))?,
             Action::Untaint => self.untaint()?,
             Action::Editor => self.open_editor()?,
             Action::Reload => self.reload(),

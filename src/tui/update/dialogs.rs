@@ -70,6 +70,11 @@ impl Model {
             DialogPurpose::Move(start) => {
                 ("What is the successor?", "Type OLD=NEW, with the names of two vaults, mounts or secrets.", &**start)
             }
+            DialogPurpose::Operation => (
+                "Stage a change by hand",
+                "Type one of: rename OLD=NEW, import ADDRESS=ID, set ADDRESS:PATH=VALUE, replace-provider OLD=NEW.",
+                "",
+            ),
             DialogPurpose::Log => ("Read a log", "Paste Terraform's errors now, or type the name of a file.", ""),
             DialogPurpose::Value => ("Who holds this value?", "Type or paste it. It is not shown, and not saved.", ""),
             DialogPurpose::Snapshot => {
@@ -109,6 +114,7 @@ impl Model {
             DialogPurpose::Gone => self.learn(Lesson::Gone(typed))?,
             DialogPurpose::Current => self.learn(Lesson::Current(typed))?,
             DialogPurpose::Move(_) => self.learn(Lesson::Move(typed))?,
+            DialogPurpose::Operation => self.stage_operation(&typed)?,
             DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
             DialogPurpose::Value => {
                 let task = Task::Holders(self.several_stacks(), self.loaded()?, SecretText::new(typed));

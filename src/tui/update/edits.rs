@@ -3,9 +3,11 @@
 use super::{Acted, require};
 use crate::problem::Result;
 use crate::render::Tone;
+use crate::repair::Operation;
 use crate::stores::{Class, Holder};
 use crate::tui::message::SideEffect;
 use crate::tui::model::{DialogPurpose, Model, Page};
+use crate::words::sentence;
 
 impl Model {
     pub(super) fn open_editor(&mut self) -> Acted {
@@ -37,6 +39,25 @@ impl Model {
         self.prompt(DialogPurpose::Move(
             suggested.or(selected.map(|it| format!("{}=", it.short_name()))).unwrap_or_default(),
         ));
+        Ok(())
+    }
+
+    /// `typed` is a flag of `tfmend fix` with its value. The dashes may be left out.
+    pub(super) fn stage_operation(&mut self, typed: &str) -> Acted {
+        let (name, text) = typed.trim_start_matches('-').split_once(' ').unwrap_or((typed, ""));
+        let text = text.trim().strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(text);
+        let (scene, mut staged) = (self.loaded()?, self.staging.clone());
+        let tried = Operation::parse(name, text).and_then(|operation| {
+            staged.operations.push(operation);
+            scene.session.review(&staged)
+        });
+        match tried {
+            Ok(_) => {
+                self.restage(|staging, _| *staging = staged);
+                self.say(Tone::Good, "The change is staged. Review it, and then write it.");
+            }
+            Err(problem) => self.say(Tone::Warning, format!("{} {}", sentence(&problem.what), sentence(&problem.next))),
+        }
         Ok(())
     }
 

@@ -131,6 +131,7 @@ impl Scene {
         let mut evidence = self.evidence(&state, &inventory, config);
         let diagnosis = loop {
             let case = Case {
+                unsaved: None,
                 label: "own",
                 state: &state,
                 inventory: &inventory,
@@ -159,6 +160,7 @@ impl Scene {
             }
         };
         let case = Case {
+            unsaved: None,
             declared_elsewhere: &|_| None,
             label: "own",
             state: &state,
