@@ -77,7 +77,7 @@ fn other_owner(error: &PlacedError, address: &Address) -> Option<String> {
     let mut owners = producers.chain(error.named_instance).map(|instance| error.context.state.address(instance));
     let owner = owners.find(|owner| owner.type_name == address.type_name && owner.mode == address.mode)?;
     Some(format!(
-        "But {owner} already manages that object, so an import would give it two owners. If only its address has \
+        "{owner} already manages the object of {address}, so an import would give it two owners. If only its address has \
          changed, run `tfmend fix --rename {} --write`.",
         sh(&format!("{owner}={address}"))
     ))

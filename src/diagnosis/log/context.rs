@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::index::LazyIndex;
+use super::object_key::ObjectKey;
 use crate::config::{Config, Declared};
 use crate::evidence::log::{Activity, Log, LoggedAddress, PrintedAction, PrintedChange, ProgressLine, Unit, squeeze};
 use crate::evidence::{Absentees, ProviderDefaults, Providers, Status};
@@ -43,6 +44,7 @@ pub struct LogContext<'a> {
     absent: OnceCell<Absentees>,
     by_block: LazyIndex<(Mode, String, String), usize>,
     by_squeezed_address: LazyIndex<String, usize>,
+    by_object: LazyIndex<ObjectKey, usize>,
     by_id: LazyIndex<String, usize>,
     by_spelling: LazyIndex<(Store, String), Target>,
     by_outermost: LazyIndex<Target, &'a Mention>,
@@ -66,6 +68,7 @@ impl<'a> LogContext<'a> {
             absent: OnceCell::new(),
             by_block: LazyIndex::default(),
             by_squeezed_address: LazyIndex::default(),
+            by_object: LazyIndex::default(),
             by_id: LazyIndex::default(),
             by_spelling: LazyIndex::default(),
             by_outermost: LazyIndex::default(),
@@ -183,6 +186,12 @@ impl<'a> LogContext<'a> {
         };
         let is_managed = |index: &usize| self.state.resource_of(*index).mode == Mode::Managed;
         self.by_id.get(&id.to_owned(), || (0..self.state.instances.len()).filter(is_managed).flat_map(ids))
+    }
+
+    /// The instances that manage this one's object, itself among them.
+    pub fn managing_same_object(&self, instance: usize) -> &[usize] {
+        let entries = || (0..self.state.instances.len()).filter_map(|it| Some((ObjectKey::of(self.state, it)?, it)));
+        ObjectKey::of(self.state, instance).map_or(&[], |key| self.by_object.get(&key, entries))
     }
 
     pub fn has(&self, target: &Target) -> bool {

@@ -19,6 +19,7 @@ mod google;
 mod index;
 mod kubernetes;
 mod neighbours;
+mod object_key;
 mod phrasing;
 mod placed;
 mod placing;

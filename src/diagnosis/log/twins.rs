@@ -2,29 +2,10 @@
 
 use super::context::LogContext;
 use crate::quote::sh;
-use crate::state::Mode;
 
-/// These providers make nothing outside the state, so equal ids mean nothing.
-const LOCAL_PROVIDERS: &[&str] = &["random_", "time_", "null_", "tls_", "local_", "terraform_"];
-
-/// An id is unique only within the place that these attributes give.
-const PLACES: &[&str] = &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone"];
-
-/// Another current instance of the same type and provider, with the same id.
+/// Another current instance of the same type and provider, with the same id in the same place.
 pub fn twin_of(context: &LogContext, instance: usize) -> Option<usize> {
-    let (state, resource) = (context.state, context.state.resource_of(instance));
-    if resource.mode != Mode::Managed || LOCAL_PROVIDERS.iter().any(|it| resource.type_name.starts_with(it)) {
-        return None;
-    }
-    let own = state.attributes(instance);
-    let is_twin = |&other: &usize| {
-        other != instance
-            && state.instances[other].deposed.is_none()
-            && state.resource_of(other).type_name == resource.type_name
-            && state.provider_of(other) == state.provider_of(instance)
-            && PLACES.iter().all(|place| own.get(place).equals(state.attributes(other).get(place)))
-    };
-    context.with_id(own.text("id")?).iter().copied().find(is_twin)
+    context.managing_same_object(instance).iter().copied().find(|&other| other != instance)
 }
 
 pub fn same_object(context: &LogContext, instance: usize, twin: usize) -> String {

@@ -1,0 +1,28 @@
+//! What tells one managed object from another, for any provider.
+
+use crate::state::{Mode, State};
+
+/// These providers make nothing outside the state, so equal ids mean nothing.
+const LOCAL_PROVIDERS: &[&str] = &["random_", "time_", "null_", "tls_", "local_", "terraform_"];
+
+/// An id is unique only within the place that these attributes give.
+const PLACES: &[&str] = &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone"];
+
+/// It has no `Debug`, as an id can be a secret.
+#[derive(PartialEq, Eq, Hash)]
+pub struct ObjectKey(Vec<String>);
+
+impl ObjectKey {
+    pub fn of(state: &State, instance: usize) -> Option<Self> {
+        let resource = state.resource_of(instance);
+        let is_local = LOCAL_PROVIDERS.iter().any(|it| resource.type_name.starts_with(it));
+        if resource.mode != Mode::Managed || is_local || state.instances[instance].deposed.is_some() {
+            return None;
+        }
+        let values = state.attributes(instance);
+        let mut parts =
+            vec![resource.type_name.to_string(), state.provider_of(instance), values.text("id")?.to_owned()];
+        parts.extend(PLACES.iter().map(|place| values.text(place).unwrap_or_default().to_owned()));
+        Some(Self(parts))
+    }
+}
