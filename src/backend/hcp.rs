@@ -5,6 +5,7 @@ use regex::Regex;
 use super::Access;
 use super::complaint::{Complaint, excerpt};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
+use super::lock::LockHolder;
 use super::source::Backend;
 use crate::cloud::{Environment, HcpDetails, HcpWorkspace};
 use crate::problem::{Problem, Result};
@@ -55,6 +56,13 @@ impl Backend {
     pub(super) fn hcp_lock_holder(&self) -> Option<(String, String)> {
         let (id, details) = self.in_hcp()?;
         Some((id, details.ok().flatten().and_then(|details| details.locked_by).unwrap_or_default()))
+    }
+
+    /// `None` where the workspace is not locked, or that cannot be seen.
+    pub(super) fn held_hcp_lock(&self) -> Option<LockHolder> {
+        let (id, details) = self.in_hcp()?;
+        let details = details.ok()?.filter(|details| details.is_locked)?;
+        Some(LockHolder { id, who: details.locked_by.unwrap_or_default(), ..LockHolder::default() })
     }
 
     /// Terraform keeps the lock on purpose after an upload has failed.

@@ -85,8 +85,17 @@ fn description_of(state: &Path) -> PathBuf {
     state.with_file_name(format!(".{}.lock.info", name.strip_prefix('.').unwrap_or(name)))
 }
 
+/// A killed run leaves its description behind, so only the system can tell that the lock is held.
+pub fn local_holder(state: &Path) -> Option<LockHolder> {
+    let description = Some(description_of(state)).filter(|path| path.is_file())?;
+    let file = File::open(state).ok()?;
+    let is_locked = platform::is_locked_by_another(&file);
+    close(file);
+    is_locked.then(|| LockHolder::parse(&files::head(&description)))
+}
+
 fn held(state: &Path) -> Problem {
-    let holder: LockHolder = serde_json::from_slice(&files::head(&description_of(state))).unwrap_or_default();
+    let holder = LockHolder::parse(&files::head(&description_of(state)));
     Problem::new(
         holder.describe(),
         "wait for that process or end it, or pass --lock-timeout; a local lock ends with its process, and \
@@ -105,6 +114,11 @@ pub struct LockHolder {
 }
 
 impl LockHolder {
+    /// A lock whose description is damaged is held all the same.
+    pub fn parse(description: &[u8]) -> Self {
+        serde_json::Deserializer::from_slice(description).into_iter().next().and_then(|it| it.ok()).unwrap_or_default()
+    }
+
     pub fn describe(&self) -> String {
         let part =
             |lead: &str, text: &str| if text.is_empty() { String::new() } else { format!("{lead}{}", excerpt(text)) };

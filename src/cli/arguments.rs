@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, ValueEnum};
 
-use super::{diff, fix, guard, history, list, refs, scan, screen, undo};
+use super::{diff, fix, guard, history, list, refs, report, scan, screen, undo};
 use crate::backend::{Access, Binary};
 use crate::cloud::Environment;
 use crate::config::Assignment;
@@ -60,6 +60,8 @@ pub enum Subcommand {
     Fix(Box<fix::Fix>),
     /// List the writes to this state, with their backups
     History(history::HistoryCommand),
+    /// Print the incident's record in Markdown: causes, writes and their verdicts, and what is still open
+    Report(report::ReportCommand),
     /// Undo the last write after a preview, or restore an interrupted one
     Undo(undo::UndoCommand),
     /// Print completions for a shell

@@ -9,6 +9,7 @@ mod history;
 mod list;
 mod manual;
 mod refs;
+mod report;
 mod scan;
 mod screen;
 mod undo;
@@ -43,6 +44,7 @@ fn run(CommandLine { subcommand, screen, shared }: CommandLine) -> Result<ExitCo
         Some(Subcommand::List(arguments)) => list::run(&arguments, &shared),
         Some(Subcommand::Fix(arguments)) => return fix::run(&arguments, &shared),
         Some(Subcommand::History(arguments)) => history::run(&arguments, &shared),
+        Some(Subcommand::Report(arguments)) => return report::run(&arguments, &shared),
         Some(Subcommand::Undo(arguments)) => undo::run(&arguments, &shared),
         Some(Subcommand::Demo(looks)) => screen::demo(&looks),
         Some(Subcommand::Completions { shell }) => manual::completions(shell),

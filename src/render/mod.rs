@@ -16,6 +16,7 @@ pub mod json;
 mod line;
 pub mod masking;
 mod next_step;
+pub mod record;
 pub mod references;
 mod renewal;
 pub mod report;
@@ -25,6 +26,7 @@ pub mod timeline;
 mod variables;
 pub mod verdict;
 mod work;
+pub mod write_up;
 
 pub use invocation::Invocation;
 pub use line::{Line, Tone};

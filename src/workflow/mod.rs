@@ -1,5 +1,6 @@
 //! Load, check, stage, review, write: what both front ends call.
 
+mod account;
 mod adopting;
 mod afterwards;
 mod checking;
@@ -20,6 +21,7 @@ mod pending;
 mod permit;
 mod planning;
 mod reach;
+mod record;
 mod rehearsal;
 mod repointings;
 mod review;
@@ -36,6 +38,7 @@ pub use multi_state_scan::MultiStateScan;
 pub use pending::PendingRepairs;
 pub use permit::{Destination, Grounds, Permit};
 pub use reach::{Estate, EstateStack, OtherRehearsal};
+pub use record::incident_record;
 pub use rehearsal::{Rehearsed, Revision};
 pub use review::{Review, Written, here};
 pub use session::{Loaded, Session};

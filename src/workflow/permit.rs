@@ -6,6 +6,7 @@ use super::{Permission, Rehearsed, Review, Written};
 use crate::backend;
 use crate::problem::{Problem, Result};
 use crate::render::export::ExportFormat;
+use crate::render::record::WriteAccount;
 use crate::render::{Line, Tone};
 use crate::repair::Handover;
 use crate::words::first_and_others;
@@ -33,6 +34,8 @@ pub enum Grounds<'a> {
 pub struct Permit {
     review: Review,
     destination: Destination,
+    /// For the history.
+    account: Option<WriteAccount>,
 }
 
 impl Review {
@@ -41,9 +44,14 @@ impl Review {
             let what = "this repair needs its edits, and a script cannot make them";
             return Err(Problem::new(what, "write it with --write, or make the edits first"));
         }
+        let permit = |review: &Self| Permit {
+            account: (destination == Destination::Source).then(|| review.account(grounds)).flatten(),
+            review: review.clone(),
+            destination,
+        };
         let rehearsed = match grounds {
             Grounds::Plans(rehearsed) => rehearsed,
-            Grounds::Overruled => return Ok(Permit { review: self.clone(), destination }),
+            Grounds::Overruled => return Ok(permit(self)),
         };
         if let Some(problem) = self.objection(destination, rehearsed) {
             return Err(problem);
@@ -51,7 +59,7 @@ impl Review {
         // An export has the imports as commands.
         let is_export = matches!(destination, Destination::Export(_));
         let review = rehearsed.filter(|_| !is_export).map_or(self, |rehearsed| rehearsed.to_write(self).0);
-        Ok(Permit { review: review.clone(), destination })
+        Ok(permit(review))
     }
 
     /// Why the plans do not let this repair go there, if so.
@@ -90,7 +98,11 @@ impl Permit {
 
     /// Call this only after the operator has seen the diff and said yes.
     pub fn write(&self) -> Result<Written> {
-        if self.destination == Destination::Source { self.review.write() } else { Err(wrong_destination()) }
+        if self.destination == Destination::Source {
+            self.review.write(self.account.clone())
+        } else {
+            Err(wrong_destination())
+        }
     }
 
     /// Into a new file.

@@ -10,6 +10,7 @@ use crate::backend::{self, OtherReader, Receipt, WriteStatus};
 use crate::problem::{Problem, Result};
 use crate::render::export::{Export, ExportFormat};
 use crate::render::file_diff::{FileDiff, relative};
+use crate::render::record::WriteAccount;
 use crate::render::{Line, Tone, diff};
 use crate::repair::{FileChange, ObjectAddress, Preview, Repairs, SnapshotId, Staging, StateChange};
 use crate::state::{self, State};
@@ -267,7 +268,7 @@ impl Review {
         })
     }
 
-    pub(super) fn write(&self) -> Result<Written> {
+    pub(super) fn write(&self, account: Option<WriteAccount>) -> Result<Written> {
         let own = self.own_files();
         let inherited = self.files.iter().filter(|change| own.iter().all(|other| other.path != change.path));
         for FileChange { path, after, .. } in inherited {
@@ -276,15 +277,21 @@ impl Review {
                 return Err(Problem::new(what, "run the command again").about(relative(path, &here()).display()));
             }
         }
-        Self { files: own, ..self.clone() }.write_with_files()
+        Self { files: own, ..self.clone() }.write_with_account(account)
     }
 
+    /// For an undo, which needs no account.
     pub(super) fn write_with_files(&self) -> Result<Written> {
+        self.write_with_account(None)
+    }
+
+    fn write_with_account(&self, account: Option<WriteAccount>) -> Result<Written> {
         let (session, preview) = (&self.session, self.writable()?);
         let source = &session.loaded.source;
         let serial_of =
-            |reader: &OtherReader| reader.source.as_ref().ok()?.read().ok().map(|it| (it.lineage, it.serial));
+            |reader: &OtherReader| reader.source.as_ref().ok()?.read_state().ok().map(|it| (it.lineage, it.serial));
         let history = session.inputs.history()?.with_readers(self.other_readers.iter().filter_map(serial_of).collect());
+        let history = history.with_account(account);
         let stale_copy = self.stale_copy_warning();
         let Receipt { entry, backup, serial, warning } = backend::write(source, &history, preview.clone().approve())?;
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };

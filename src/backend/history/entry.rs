@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::{files, platform};
 use crate::problem::Problem;
+use crate::render::record::WriteAccount;
 use crate::repair::{FileChange, Patch, Preview};
 
 const FORMAT_VERSION: u32 = 1;
@@ -38,6 +39,9 @@ pub struct Entry {
     #[serde(skip)]
     moved: Option<(PathBuf, PathBuf)>,
     pub summary: Vec<String>,
+    /// An undo has none, and nor has an entry of an earlier release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub account: Option<WriteAccount>,
     pub undoes: Option<String>,
     /// The same in each write of one repair of several stacks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -134,6 +138,7 @@ impl Entry {
             moved: None,
             summary: preview.summary.clone(),
             undoes: preview.undoes.clone(),
+            account: None,
             repair: None,
             readers: Vec::new(),
             patch: preview.patch.clone(),

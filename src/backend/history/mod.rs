@@ -16,6 +16,7 @@ pub use entry::{Entry, StateLocation, WriteStatus, checksum};
 
 use super::{Source, files, platform};
 use crate::problem::{Problem, Result};
+use crate::render::record::WriteAccount;
 use crate::repair::Preview;
 
 /// After this long, a backup without an entry belongs to no running write.
@@ -28,6 +29,7 @@ pub struct History {
     repair: Option<String>,
     /// For the next write's entry.
     readers: Vec<(String, u64)>,
+    account: Option<WriteAccount>,
     /// Every entry, where they were read beforehand.
     known: Option<Arc<[Entry]>>,
 }
@@ -43,6 +45,7 @@ impl History {
             folder: std::path::absolute(&home).unwrap_or(home).join("history"),
             repair: None,
             readers: Vec::new(),
+            account: None,
             known: None,
         })
     }
@@ -55,6 +58,11 @@ impl History {
     /// For a write whose edits these other states read, each by its lineage and serial.
     pub fn with_readers(self, readers: Vec<(String, u64)>) -> Self {
         Self { readers, ..self }
+    }
+
+    /// For a write with these causes and this verdict.
+    pub fn with_account(self, account: Option<WriteAccount>) -> Self {
+        Self { account, ..self }
     }
 
     /// Read once, for a run that looks at many states. It does not see later writes.
@@ -116,6 +124,7 @@ impl History {
     ) -> Result<Entry> {
         let mut entry = Entry::pending(&self.folder, place, preview, in_place);
         (entry.repair, entry.readers) = (self.repair.clone(), self.readers.clone());
+        entry.account = self.account.clone();
         let saved = platform::create_private_folders(&self.folder)
             .and_then(|()| files::create(&entry.backup, backup))
             .and_then(|()| {

@@ -120,7 +120,8 @@ impl PlanFailure {
             let name = found.get(1).or(found.get(2)).map(|name| name.as_str().to_owned());
             self.missing_variables.extend(name.filter(|name| !self.missing_variables.contains(name)));
         }
-        let address = address.as_ref().and_then(|text| text.parse::<Address>().ok()).map(|address| address.to_string());
+        let address = address.as_ref().and_then(|text| text.parse::<Address>().ok());
+        let address = address.or_else(|| crate::evidence::log::address_in(&text)).map(|address| address.to_string());
         let place = range.as_ref().map(|range| format!(" ({} line {})", excerpt(&range.filename), range.start.line));
         self.errors.push((address, headline::safe(summary, &text) + &place.unwrap_or_default()));
     }

@@ -15,6 +15,11 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     }
 }
 
+/// On Windows, a lock keeps other processes from reading.
+pub fn is_locked_by_another(mut file: &File) -> bool {
+    file.read(&mut [0]).is_err()
+}
+
 pub fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     static POSITION: std::sync::Mutex<()> = std::sync::Mutex::new(());
     let _turn = POSITION.lock();

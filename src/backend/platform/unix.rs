@@ -9,7 +9,7 @@ use std::{io, thread};
 
 use rustix::fs::{Access, FlockOperation};
 use rustix::io::Errno;
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+use rustix::process::{FlockType, Pid, Signal, WaitId, WaitIdOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTTIN, SIGTTOU, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
@@ -20,6 +20,11 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
         Err(Errno::AGAIN | Errno::ACCESS) => Ok(false),
         Err(error) => Err(error.into()),
     }
+}
+
+/// Only asks, and takes no lock.
+pub fn is_locked_by_another(file: &File) -> bool {
+    rustix::process::fcntl_getlk(file, &FlockType::WriteLock.into()).is_ok_and(|holder| holder.is_some())
 }
 
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {

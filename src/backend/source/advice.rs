@@ -14,7 +14,7 @@ const WRITE_ELSEWHERE: &str = "write the patched state to a new file with --out 
 
 impl Source {
     pub fn warnings(&self, state: &State) -> Vec<String> {
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(self.lock_warning());
         if state.packaging == Packaging::SurroundingText {
             warnings.push("Text around the state, such as a Terragrunt hook's output, was skipped.".to_owned());
         }

@@ -13,6 +13,7 @@ pub use backend::Backend;
 
 use super::edited::EditedFiles;
 use super::files::{self, Disk, read_state};
+use super::held_lock::SeenLock;
 use super::history::{StateLocation, checksum};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
 use super::{Access, Binary};
@@ -45,6 +46,7 @@ pub struct Source {
     is_one_of_workspaces: bool,
     /// The file of variables that `{workspace}` names for it, if there is none.
     pub(super) missing_variable_file: Option<String>,
+    pub(super) seen_lock: SeenLock,
     /// Its state was worked out from a plan's JSON.
     pub is_rebuilt: bool,
 }
@@ -61,7 +63,8 @@ pub(super) enum Route {
 }
 
 impl Source {
-    pub fn read(&self) -> Result<State> {
+    /// Without a look at the lock.
+    pub fn read_state(&self) -> Result<State> {
         let state = match &self.route {
             Route::Stream(path, kept) if self.is_rebuilt => kept.read(path).and_then(State::parse_or_none),
             Route::Stream(path, kept) => kept.read(path).and_then(State::parse),

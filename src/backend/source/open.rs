@@ -28,6 +28,7 @@ impl Source {
             unwritten_states: Vec::new(),
             is_one_of_workspaces: false,
             missing_variable_file: None,
+            seen_lock: Default::default(),
             is_rebuilt: false,
             workspace: access.workspace.clone(),
         };

@@ -1,9 +1,12 @@
-//! The versions of a state in an Azure storage container, through `az`.
+//! The versions and the lock of a state in an Azure storage container, through `az`.
 
-use super::tool::Tool;
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::tool::{Stop, Tool};
 use super::{StoredVersion, VersionStore};
 use crate::backend::Source;
 use crate::backend::layout::Layout;
+use crate::backend::lock::LockHolder;
 use crate::problem::Result;
 use crate::quote::sh;
 
@@ -30,6 +33,25 @@ impl<'a> Container<'a> {
         let container = tool.required("container_name")?;
         tool.options.extend([format!("--account-name={account}"), format!("--container-name={container}")]);
         Ok(Self { tool, account, blob })
+    }
+
+    /// The lock is the blob's lease. The metadata only describes it, and stays when a lease is broken.
+    pub fn lock_holder(mut self, stop: Stop<'a>) -> Option<LockHolder> {
+        // `az` has its own choice of a cloud, in which an account of this name can be a stranger's.
+        let cloud = self.tool.setting("environment", &["ARM_ENVIRONMENT"]).filter(|name| name != "public");
+        if cloud.or(self.tool.setting("metadata_host", &["ARM_METADATA_HOSTNAME", "ARM_METADATA_HOST"])).is_some() {
+            return None;
+        }
+        self.tool.stop = Some(stop);
+        let reply =
+            self.tool.json(&["storage", "blob", "show", &format!("--name={}", self.blob), "--output=json"]).ok()?;
+        if reply["properties"]["lease"]["status"] != "locked" {
+            return None;
+        }
+        let mut metadata = reply["metadata"].as_object().into_iter().flatten();
+        let encoded = metadata.find(|(name, _)| name.eq_ignore_ascii_case("terraformlockid"));
+        let text = encoded.and_then(|(_, value)| BASE64_STANDARD.decode(value.as_str()?).ok());
+        Some(LockHolder::parse(&text.unwrap_or_default()))
     }
 }
 

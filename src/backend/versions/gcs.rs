@@ -1,11 +1,12 @@
-//! The versions of a state in a Cloud Storage bucket, through `gcloud`.
+//! The versions and the lock of a state in a Cloud Storage bucket, through `gcloud`.
 
 use std::path::Path;
 
-use super::tool::Tool;
+use super::tool::{Stop, Tool};
 use super::{StoredVersion, VersionStore};
 use crate::backend::Source;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
+use crate::backend::lock::LockHolder;
 use crate::problem::Result;
 use crate::quote::sh;
 
@@ -22,6 +23,11 @@ impl<'a> GcsBucket<'a> {
         let folder = layout.setting("prefix").map_or_else(String::new, |name| format!("{}/", name.trim_matches('/')));
         let object = format!("{url}/{folder}{}.tfstate", source.workspace().unwrap_or(DEFAULT_WORKSPACE));
         tool.pass_as_variable("CLOUDSDK_AUTH_ACCESS_TOKEN", "access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]);
+        if !tool.variables.is_empty() {
+            // With a token, it has no need to wait for a metadata server.
+            tool.variables.push(("CLOUDSDK_CORE_CHECK_GCE_METADATA", "false".to_owned()));
+        }
+        tool.variables.push(("CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK", "true".to_owned()));
         let impersonated = ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
         tool.pass_as_option("impersonate-service-account", "impersonate_service_account", &impersonated);
         let endpoints = ["GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"];
@@ -30,6 +36,16 @@ impl<'a> GcsBucket<'a> {
         let key_file = tool.setting("credentials", &keys).filter(|path| Path::new(path).is_file());
         tool.variables.extend(key_file.map(|path| ("CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE", path)));
         Ok(Self { tool, url, object })
+    }
+
+    /// `force-unlock` takes the lock file's generation, and not the ID that the file has.
+    pub fn lock_holder(mut self, stop: Stop<'a>) -> Option<LockHolder> {
+        self.tool.stop = Some(stop);
+        let file = format!("{}.tflock", self.object.strip_suffix(".tfstate")?);
+        let reply = self.tool.json(&["storage", "objects", "describe", &file, "--format=json"]).ok()?;
+        let generation = reply["generation"].as_u64().or_else(|| reply["generation"].as_str()?.parse().ok())?;
+        let text = self.tool.run(&["storage", "cat", &format!("{file}#{generation}")]).unwrap_or_default();
+        Some(LockHolder { id: generation.to_string(), ..LockHolder::parse(&text) })
     }
 }
 

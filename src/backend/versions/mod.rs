@@ -12,6 +12,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+pub(super) use azurerm::Container;
+pub(super) use gcs::GcsBucket;
+pub(super) use s3::lock_holder as s3_lock_holder;
+pub(super) use tool::Stop;
+
 use super::complaint::excerpt;
 use super::{Source, files};
 use crate::cloud::Environment;
@@ -55,13 +60,13 @@ impl Source {
         let store: Box<dyn VersionStore> = match layout.backend() {
             "local" => Box::new(LocalBackups(self)),
             "s3" => Box::new(s3::S3Bucket::of(self, layout)?),
-            "azurerm" => Box::new(azurerm::Container::of(self, layout)?),
-            "gcs" => Box::new(gcs::GcsBucket::of(self, layout)?),
+            "azurerm" => Box::new(Container::of(self, layout)?),
+            "gcs" => Box::new(GcsBucket::of(self, layout)?),
             _ if layout.is_hcp() => {
                 Box::new(super::hcp::workspace(layout, self.workspace().unwrap_or_default(), environment)?)
             }
             _ if let Some(state) = gitlab::state_of(layout, environment) => {
-                let serial = current.map_or_else(|| self.read().map(|it| it.serial), |it| Ok(it.serial))?;
+                let serial = current.map_or_else(|| self.read_state().map(|it| it.serial), |it| Ok(it.serial))?;
                 Box::new(gitlab::GitLabVersions { state, serial })
             }
             other => {

@@ -8,6 +8,10 @@ use crate::backend::{Binary, Source};
 use crate::problem::{Problem, Result};
 use crate::quote::sh_command;
 
+/// Says when a program is to be ended.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+#[derive(Clone)]
 pub struct Tool<'a> {
     source: &'a Source,
     layout: &'a Layout,
@@ -16,11 +20,13 @@ pub struct Tool<'a> {
     pub options: Vec<String>,
     /// Credentials go here, where other users of the machine cannot see them.
     pub variables: Vec<(&'static str, String)>,
+    /// With it, the program cannot ask on the terminal either.
+    pub stop: Option<Stop<'a>>,
 }
 
 impl<'a> Tool<'a> {
     pub fn new(name: &'static str, source: &'a Source, layout: &'a Layout) -> Self {
-        Self { source, layout, name, options: Vec::new(), variables: Vec::new() }
+        Self { source, layout, name, options: Vec::new(), variables: Vec::new(), stop: None }
     }
 
     /// A setting of the backend, or else the first of the variables from which Terraform would take it.
@@ -49,6 +55,7 @@ impl<'a> Tool<'a> {
             if cfg!(windows) && self.name != "aws" { format!("{}.cmd", self.name) } else { self.name.to_owned() };
         let program = Program::named(&file, Binary::Terraform, &self.source.access, &self.layout.root, &arguments);
         let program = self.variables.iter().fold(program, |program, (name, value)| program.variable(name, Some(value)));
+        let program = self.stop.into_iter().fold(program, |program, stop| program.shielded_until(stop));
         let by_hand = "or download a version yourself and give that file with --previous";
         let finished = program.run().map_err(|problem| Problem::new(problem.what, format!("install it, {by_hand}")))?;
         let command = sh_command(&[&[self.name], &arguments[..]].concat());

@@ -73,7 +73,7 @@ pub fn require_ready(source: &Source, preview: &Preview) -> Result<()> {
         (None, _) => Ok(()),
     };
     unlocked.map_err(|problem| problem.about(source.subject()))?;
-    require_same(preview, &source.read()?).map_err(|problem| problem.about(source.subject()))
+    require_same(preview, &source.read_state()?).map_err(|problem| problem.about(source.subject()))
 }
 
 fn require_same(preview: &Preview, current: &State) -> Result<()> {

@@ -43,6 +43,31 @@ fn signal_group(child: &Child, signal: &str) {
 }
 
 #[test]
+fn a_read_shows_a_local_lock_only_while_its_process_lives() {
+    if let Some(site) = second_process() {
+        let file = fs::File::options().write(true).open(site.path(STATE)).unwrap();
+        assert!(platform::try_lock(&file).unwrap());
+        site.put("locked", "");
+        return wait_for(&site.path("release"));
+    }
+    let site = Site::local();
+    site.put(
+        "shop/.terraform.tfstate.lock.info",
+        r#"{"ID": "1f", "Operation": "OperationTypeApply", "Who": "ana@ci"}"#,
+    );
+    let mut holder = start_second_process(&site, "");
+    wait_for(&site.path("locked"));
+    let source = site.open("shop");
+    let warnings = source.warnings(&source.read().unwrap());
+    site.put("release", "");
+    assert!(holder.wait().unwrap().success());
+    assert!(warnings[0].starts_with("The state is locked by ana@ci for apply"), "{warnings:?}");
+    assert!(warnings[0].contains("`force-unlock` cannot lift it"));
+    assert!(source.warnings(&source.read().unwrap()).is_empty());
+    assert!(site.path("shop/.terraform.tfstate.lock.info").exists());
+}
+
+#[test]
 fn a_local_lock_names_its_holder_and_can_be_waited_for() {
     if let Some(site) = second_process() {
         let file = fs::File::options().write(true).open(site.path(STATE)).unwrap();

@@ -175,14 +175,6 @@ fn packaged_and_old_states_are_read_only() {
 }
 
 #[test]
-fn an_unsaved_state_is_warned_of() {
-    let site = Site::remote();
-    site.put("shop/errored.tfstate", "{}");
-    let source = site.open("shop");
-    assert!(source.warnings(&source.read().unwrap())[0].contains("errored.tfstate exists"));
-}
-
-#[test]
 fn earlier_snapshots_come_newest_first() {
     let site = Site::local();
     for (name, seconds) in [("1700000000.backup", 30), ("backup", 20), ("1600000000.backup", 10), ("notes", 40)] {

@@ -13,12 +13,15 @@ mod incidents;
 #[cfg(unix)]
 mod kills;
 pub mod live;
+#[cfg(unix)]
+mod locks;
 mod logs;
 mod many_states;
 mod patch_files;
 #[cfg(unix)]
 mod planning;
 mod providers;
+mod report;
 mod reports;
 mod samples;
 mod situations;
