@@ -116,3 +116,19 @@ fn what_is_open_comes_from_the_evidence_given() {
     desk.on_state("report", "").exits(0).says("0 findings").says("NOT CHECKED");
     assert!(section(&desk.on_state("report", "--live").exits(0), "Still open").contains("`kv-shop/db` (outdated)"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_write_keeps_the_verdict_of_its_plan() {
+    let desk = Desk::empty();
+    let repaired = crate::backend::shown::Shown::of(&repaired_text()).updating(APP, "setting", "$DB/$V2");
+    desk.put("shop/terraform.tfstate", rotated().read(STATE));
+    desk.put("shop/main.tf", spell(&[block(VAULT, ""), ignoring(SECRET, "value"), block(APP, "")].concat()));
+    desk.put("backend/plan-with", repaired.text());
+    fs::create_dir(desk.path("shop/.terraform")).unwrap();
+    fs::create_dir(desk.path("bin")).unwrap();
+    std::os::unix::fs::symlink(in_tests("suite/backend/stand-in.sh"), desk.path("bin/terraform")).unwrap();
+    Ran::of(desk.command("fix shop --write --yes").env("BACKEND", desk.path("backend"))).exits(0);
+    let ran = desk.run("report shop").exits(0).says("Plan with it: 0 to add, 1 to change, 0 to destroy. No harm.");
+    assert!(!section(&ran, "Writes").contains("No plan"));
+}
