@@ -20,7 +20,7 @@ use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
 use super::{
     certificates, changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook,
-    producers, renames, state_faults, trust, unsaved,
+    producers, renames, state_faults, trust, unsaved, unwritten,
 };
 use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, FailureCause, Outlook};
@@ -96,6 +96,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         findings[index].import_fails = obstacle;
     }
     let (outlook, damages) = outlook::of(&surroundings, &sought, &mut findings);
+    findings.extend(unwritten::findings(&knowledge, &findings));
     notes.extend(add_findings_about_records(case, &mut findings));
     let causes = causes::arrange(&mut findings);
     notes.extend(notes::about_last_copies(&findings));

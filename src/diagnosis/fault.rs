@@ -128,11 +128,11 @@ pub enum Unverified {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Unsaved,
-    Renamed,
     Replaced,
     Malformed,
     Recoverable,
     Gone,
+    Renamed,
     Dropped,
     Outdated,
     Unverified,
@@ -265,11 +265,11 @@ impl Fault {
 impl Kind {
     pub const ALL: [Self; 9] = [
         Self::Unsaved,
-        Self::Renamed,
         Self::Replaced,
         Self::Malformed,
         Self::Recoverable,
         Self::Gone,
+        Self::Renamed,
         Self::Dropped,
         Self::Outdated,
         Self::Unverified,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::fault::{Kind, Stale};
+use super::log::Emptying;
 use crate::config::Edit;
 use crate::evidence::Origin;
 use crate::state::{Address, State};
@@ -19,6 +20,7 @@ pub enum Repair {
     Adopt,
     Push,
     Rename,
+    Set,
     Recover,
     Apply,
     EditConfig,
@@ -134,6 +136,7 @@ pub enum Remedy {
     /// All findings of `errored.tfstate` are one repair.
     Push,
     Rename(Address),
+    Empty(Emptying),
     /// Only this deposed object, and not the current one beside it.
     ForgetDeposed,
     Run(Vec<Command>),
@@ -225,6 +228,7 @@ impl Repair {
             Self::Adopt => "adopt",
             Self::Push => "push",
             Self::Rename => "rename",
+            Self::Set => "set",
             Self::Recover => "recover",
             Self::Apply => "apply",
             Self::EditConfig => "edit-config",

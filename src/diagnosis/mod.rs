@@ -28,6 +28,7 @@ mod intent;
 mod knowledge;
 pub mod log;
 mod notes;
+mod object_key;
 mod old_name;
 mod old_parent;
 mod outlook;
@@ -49,6 +50,7 @@ mod supply;
 mod timeline;
 mod trust;
 mod unsaved;
+mod unwritten;
 mod versionless;
 mod wording;
 

@@ -10,6 +10,7 @@ use super::choose::Decision;
 use super::draft::{Draft, DraftCause};
 use super::fault::Kind;
 use super::finding::{Choice, Finding, Remedy, Repair, Site};
+use super::object_key::ObjectKey;
 use crate::config::Declared;
 use crate::quote::sh;
 use crate::state::provider::ProviderAddress;
@@ -79,7 +80,7 @@ fn deposed(state: &State) -> impl Iterator<Item = usize> + '_ {
 }
 
 fn is_twin_of_current(state: &State, deposed: usize) -> bool {
-    let identity = |instance| crate::harm::object_identity(state, instance);
+    let identity = |instance| ObjectKey::of_any(state, instance);
     identity(deposed).is_some_and(|own| state.find(&state.address(deposed)).and_then(identity) == Some(own))
 }
 
@@ -141,7 +142,7 @@ fn about_ids(state: &State) -> Vec<String> {
         }
         if id.is_empty()
             && find_resource_type(&resource.type_name).is_none()
-            && state.attributes(instance).text("id") == Some("")
+            && state.attributes(instance).get("id").as_str() == Some("")
         {
             let address = state.address(instance);
             notes.push(format!(
@@ -160,15 +161,10 @@ fn about_ids(state: &State) -> Vec<String> {
 
 fn about_shared_object(state: &State, instances: &[usize]) -> Option<String> {
     let type_name = &state.resource_of(instances[0]).type_name;
-    let place = |instance: usize| {
-        let values = state.attributes(instance);
-        ["id", "namespace", "region", "bucket", "repository", "project"]
-            .map(|name| values.text(name).map(str::to_owned))
-    };
-    let own = place(instances[0]);
+    let own = ObjectKey::of(state, instances[0]);
     let twins =
-        Vec::from_iter(instances.iter().filter(|&&it| place(it) == own).map(|&it| state.address(it).to_string()));
-    if twins.len() < 2 || own[0].is_none() || PARTS_OF_OBJECTS.iter().any(|part| type_name.contains(part)) {
+        Vec::from_iter(instances.iter().filter(|&&it| ObjectKey::of(state, it) == own).map(|&it| state.address(it).to_string()));
+    if twins.len() < 2 || own.is_none() || PARTS_OF_OBJECTS.iter().any(|part| type_name.contains(part)) {
         return None;
     }
     Some(format!(

@@ -50,6 +50,26 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
         section(format!("{verb} {}", count(group.len(), "instance")), pairs.collect());
     }
     for change in changes {
+        section(repairs.patch.title_of(change), of_change(change));
+    }
+    for output in &repairs.patch.outputs {
+        section(format!("move output.{}", output.name), output.values.iter().map(row).collect());
+    }
+    if let Some(replacement) = repairs.patch.replacement() {
+        replacement.instances.iter().for_each(|it| section(push::title(it), pushed(&it.change)));
+        let value = ObjectChange::Changed(vec!["value".to_owned()]);
+        replacement.outputs.iter().for_each(|name| section(format!("push output.{name}"), pushed(&value)));
+    }
+    for (address, id) in &repairs.imports {
+        section(
+            format!("put-back {address} (by import only)"),
+            vec![DiffRow::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
+        );
+    }
+    rows
+}
+
+fn of_change(change: &StateChange) -> Vec<DiffRow> {
         let whole = |sign: &str, tone, id: &Option<String>| {
             [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
                 .map(|text| Some(Line::new(tone, text)))
@@ -76,23 +96,7 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
             }
         };
         body.extend(change.sets().iter().map(row));
-        section(repairs.patch.title_of(change), body);
-    }
-    for output in &repairs.patch.outputs {
-        section(format!("move output.{}", output.name), output.values.iter().map(row).collect());
-    }
-    if let Some(replacement) = repairs.patch.replacement() {
-        replacement.instances.iter().for_each(|it| section(push::title(it), pushed(&it.change)));
-        let value = ObjectChange::Changed(vec!["value".to_owned()]);
-        replacement.outputs.iter().for_each(|name| section(format!("push output.{name}"), pushed(&value)));
-    }
-    for (address, id) in &repairs.imports {
-        section(
-            format!("put-back {address} (by import only)"),
-            vec![DiffRow::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
-        );
-    }
-    rows
+body
 }
 
 /// For the changes of which a patch can have thousands.

@@ -11,7 +11,7 @@ use crate::stores::{Holder, Secrecy, secret_texts};
 use crate::values::field_kinds::is_surely_named_as_secret;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AttributeChange {
+pub struct SetByHand {
     pub address: Address,
     /// A JSON pointer into the instance's entry.
     pub path: String,
@@ -33,7 +33,7 @@ enum Privacy {
     Secret,
 }
 
-impl AttributeChange {
+impl SetByHand {
     pub(super) fn of(state: &State, address: &Address, steps: &[String], typed: &str) -> Result<Self> {
         let name = steps.join(".");
         let refuse = |why: &str, next: &str| Problem::new(format!("cannot set {name} of {address}: {why}"), next);

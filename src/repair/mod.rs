@@ -17,7 +17,7 @@ mod selection;
 mod staging;
 
 pub use adoption::{NewResult, ResultChange, ResultOrigin};
-pub use attribute::AttributeChange;
+pub use attribute::SetByHand;
 pub use file_change::FileChange;
 pub use handover::{Handover, StackPatch};
 pub use operation::Operation;

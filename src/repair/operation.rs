@@ -1,6 +1,6 @@
 //! What the operator asks for by hand, with or without a finding.
 
-use super::{AttributeChange, Repairs, StateChange, rename};
+use super::{SetByHand, Repairs, StateChange, rename};
 use crate::config::{Declared, Move};
 use crate::diagnosis::Case;
 use crate::problem::{Problem, Result};
@@ -24,9 +24,9 @@ impl Operation {
         let text = text.trim_start();
         let (parsed, form, example) = match name {
             "rename" => (renaming(text), "OLD=NEW", "module.team=module.squad"),
-            "import" => (importing(text), "ADDRESS=ID", "vault_mount.apps=apps"),
-            "set" => (setting(text), "ADDRESS:PATH=VALUE", "vault_mount.apps:options.version=2"),
-            "replace-provider" => (replacing(text), "OLD=NEW", "mycorp/vault=hashicorp/vault"),
+            "import" => (importing(text), "ADDRESS=ID", "example_role.app=role-id"),
+            "set" => (setting(text), "ADDRESS:PATH=VALUE", "example_role.app:tags.team=shop"),
+            "replace-provider" => (replacing(text), "OLD=NEW", "mycorp/random=hashicorp/random"),
             _ => {
                 return Err(Problem::new(
                     "tfmend has no such change",
@@ -89,7 +89,7 @@ impl Repairs {
             Operation::Rename(moving) => changes.extend(rename::renames(state, moving)?),
             Operation::ReplaceProvider(old, new) => changes.extend(rename::provider_changes(state, old, new)?),
             Operation::Set(address, steps, typed) => {
-                let change = AttributeChange::of(state, address, steps, typed)?;
+                let change = SetByHand::of(state, address, steps, typed)?;
                 if let Err(why) = change.edit(state, None) {
                     let next = "change a secret in the configuration or in its store";
                     return Err(Problem::new(format!("cannot set {} of {address}: {why}", change.name()), next));

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::push::{Push, Replacement};
-use super::{AttributeChange, OutputChange, ResultChange};
+use super::{SetByHand, OutputChange, ResultChange};
 use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;
@@ -53,7 +53,7 @@ pub enum StateChange {
         address: Address,
         to: Address,
     },
-    Set(AttributeChange),
+    Set(SetByHand),
     ReplaceProvider {
         address: Address,
         old: String,
@@ -199,7 +199,7 @@ impl StateChange {
             Self::Repoint { address, .. }
             | Self::Adopt(ResultChange { address, .. })
             | Self::Rename { address, .. }
-            | Self::Set(AttributeChange { address, .. })
+            | Self::Set(SetByHand { address, .. })
             | Self::ReplaceProvider { address, .. } => address,
             Self::Forget(object) | Self::PutBack { object, .. } => &object.address,
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{ObjectAddress, Repairs, SnapshotId, StateChange};
 use crate::diagnosis::{Case, Merge, PushPlan};
 use crate::problem::{Problem, Result};
-use crate::state::{Difference, ObjectChange, State};
+use crate::state::{ObjectDifference, ObjectChange, State};
 use crate::words::{count, first_and_others};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Push {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Replacement {
-    pub instances: Vec<Difference>,
+    pub instances: Vec<ObjectDifference>,
     pub outputs: Vec<String>,
 }
 
@@ -30,7 +30,7 @@ impl Replacement {
     }
 
     pub(super) fn inverse(&self) -> Self {
-        Self { instances: self.instances.iter().map(Difference::inverse).collect(), outputs: self.outputs.clone() }
+        Self { instances: self.instances.iter().map(ObjectDifference::inverse).collect(), outputs: self.outputs.clone() }
     }
 
     pub fn summary(&self) -> Vec<String> {
@@ -54,7 +54,7 @@ impl Replacement {
     }
 }
 
-pub fn title(Difference { address, deposed, change }: &Difference) -> String {
+pub fn title(ObjectDifference { address, deposed, change }: &ObjectDifference) -> String {
     let what = match change {
         ObjectChange::Added => "added",
         ObjectChange::Removed => "removed",

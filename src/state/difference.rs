@@ -8,7 +8,7 @@ use super::{Address, Node, State};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Difference {
+pub struct ObjectDifference {
     pub address: Address,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deposed: Option<String>,
@@ -24,7 +24,7 @@ pub enum ObjectChange {
     Changed(Vec<String>),
 }
 
-impl Difference {
+impl ObjectDifference {
     pub fn inverse(&self) -> Self {
         let change = match &self.change {
             ObjectChange::Added => ObjectChange::Removed,
@@ -37,7 +37,7 @@ impl Difference {
 
 impl State {
     /// What leads from this state to the other, in the order of the addresses.
-    pub fn differences_to(&self, other: &Self) -> Vec<Difference> {
+    pub fn differences_to(&self, other: &Self) -> Vec<ObjectDifference> {
         let (ours, theirs) = (self.objects(), other.objects());
         let mut differences = Vec::new();
         for object in BTreeSet::from_iter(ours.keys().chain(theirs.keys())) {
@@ -47,7 +47,7 @@ impl State {
                 (None, _) => ObjectChange::Added,
             };
             if change != ObjectChange::Changed(Vec::new()) {
-                differences.push(Difference {
+                differences.push(ObjectDifference {
                     address: object.0.clone(),
                     deposed: object.1.map(str::to_owned),
                     change,

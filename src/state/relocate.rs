@@ -133,13 +133,13 @@ impl State {
     }
 }
 
-type Identity<'a> = (&'a [super::ModuleStep], Mode, &'a str, &'a str);
+type ResourceName<'a> = (&'a [super::ModuleStep], Mode, &'a str, &'a str);
 
-fn identity_of(address: &Address) -> Identity<'_> {
+fn identity_of(address: &Address) -> ResourceName<'_> {
     (&address.module, address.mode, &address.type_name, &address.name)
 }
 
 /// The order in which Terraform writes resources.
-pub(super) fn rank((module, mode, type_name, name): Identity<'_>) -> (String, Mode, &str, &str) {
+pub(super) fn rank((module, mode, type_name, name): ResourceName<'_>) -> (String, Mode, &str, &str) {
     (module_path(module), mode, type_name, name)
 }

@@ -33,6 +33,7 @@ mod kubernetes;
 
 mod stores;
 
+mod surgery;
 mod values;
 
 mod structure;

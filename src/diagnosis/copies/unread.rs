@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use super::past::{configured_generators, depends_on_generator};
 use crate::diagnosis::case::Case;
 use crate::diagnosis::fault::{Kind, ReferenceStatus};
-use crate::diagnosis::finding::Finding;
+use crate::diagnosis::finding::{Finding, Remedy};
 use crate::state::Address;
 use crate::stores::{Reference, Role};
 use crate::values::{Generators, value_of};
@@ -21,6 +21,9 @@ pub fn secrets_to_read(
     for choice in findings.iter().flat_map(|finding| &finding.choices) {
         secrets.extend(choice.remedy.adoptions().iter().flat_map(|adoption| adoption.secrets.iter().cloned()));
     }
+    // Only the live value proves that a write was refused.
+    let unwritten = findings.iter().filter(|finding| matches!(finding.recommended().remedy, Remedy::Empty(_)));
+    secrets.extend(unwritten.filter_map(|it| Some(case.inventory.produced_by(it.instance()?)?.reference.clone())));
     let generators = LazyCell::new(|| Generators::of(case.state));
     for (mention, status) in case.inventory.mentions.iter().zip(statuses) {
         let Some(instance) = mention.holder.instance().filter(|_| mention.role == Role::Producer) else { continue };

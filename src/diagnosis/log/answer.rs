@@ -107,13 +107,14 @@ fn answer(pattern: &ErrorPattern<ErrorKind>, errors: &[&PlacedError]) -> Advice 
         ErrorKind::Terraform(kind) => kind.is_about_the_state(),
     };
     let refused: Vec<_> = errors.iter().filter_map(|error| refused_write::of(error)).collect();
-    for RefusedWrite { warning, cure } in refused.iter().take(MOST_REMEDIES) {
+    for RefusedWrite { warning, cure, .. } in refused.iter().take(MOST_REMEDIES) {
         answer.text = format!("{} {warning} {NOT_TRIED_AGAIN} {cure}", answer.text);
     }
+    answer.emptyings = refused.iter().filter_map(|it| it.emptying.clone()).collect();
     if refused.len() > MOST_REMEDIES {
         answer.text = format!("{} That can be so for {} more updates.", answer.text, refused.len() - MOST_REMEDIES);
     }
-    if let Some(RefusedWrite { warning, cure }) = refused.first() {
+    if let Some(RefusedWrite { warning, cure, .. }) = refused.first() {
         // An object that the cloud has confirmed has no finding, whose step would give the cure.
         let has_step = !remedies.iter().any(|(remedy, _)| *remedy == LogRemedy::Keep);
         answer.verdict = Some(if has_step { warning.clone() } else { format!("{warning} {cure}") });

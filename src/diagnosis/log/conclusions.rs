@@ -95,6 +95,15 @@ pub struct Advice {
     pub forget_when: &'static str,
     /// tfmend knows the error only by its class, or not at all, or cannot place it in this state.
     pub is_open: bool,
+    /// For each value that a store has refused, and that the state may hold all the same.
+    pub emptyings: Vec<Emptying>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Emptying {
+    pub address: Address,
+    pub argument: String,
+    pub empty: &'static str,
 }
 
 impl fmt::Debug for IdChange {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::index::LazyIndex;
-use super::object_key::ObjectKey;
+use crate::diagnosis::object_key::ObjectKey;
 use crate::config::{Config, Declared};
 use crate::evidence::log::{Activity, Log, LoggedAddress, PrintedAction, PrintedChange, ProgressLine, Unit, squeeze};
 use crate::evidence::{Absentees, ProviderDefaults, Providers, Status};

@@ -19,7 +19,6 @@ mod google;
 mod index;
 mod kubernetes;
 mod neighbours;
-mod object_key;
 mod phrasing;
 mod placed;
 mod placing;
@@ -37,4 +36,4 @@ mod vault;
 mod wording;
 
 pub use conclude::{Background, conclude, is_about};
-pub use conclusions::{Advice, Conclusions, FailedInstance, HinderedInstance, IdChange, LogFact, Missing, Reversion};
+pub use conclusions::{Advice, Emptying, Conclusions, FailedInstance, HinderedInstance, IdChange, LogFact, Missing, Reversion};

@@ -1,5 +1,6 @@
 //! After an update fails, many providers save the new value all the same. The next plan is then empty.
 
+use super::conclusions::Emptying;
 use super::placed::PlacedError;
 use crate::evidence::log::{Activity, ErrorClass, ErrorKind, Proves, Verb};
 use crate::quote::sh;
@@ -15,6 +16,8 @@ pub struct RefusedWrite {
     pub warning: String,
     /// What makes the next apply write again.
     pub cure: String,
+    /// Where that is to empty a store's value.
+    pub emptying: Option<Emptying>,
 }
 
 /// `None` where a refresh reads the live value, so that the next plan shows the change again.
@@ -29,31 +32,32 @@ pub fn of(error: &PlacedError) -> Option<RefusedWrite> {
     if error.verb() != Some(Verb::Update) || !is_refusal || is_written_since {
         return None;
     }
-    let cure = match find_resource_type(&address.type_name) {
+    let (cure, emptying) = match find_resource_type(&address.type_name) {
         // Its value changes only by a replacement, which an emptied value would force.
         Some(row) if row.is_one_version() => return None,
         Some(row) => for_store(&address, row.applying.value.as_ref()?, &context.state.attributes(instance))?,
-        None => for_other_type(error, &address),
+        None => (for_other_type(error, &address), None),
     };
     let warning = format!("The update of {address} failed, but the state may hold its new value all the same.");
-    Some(RefusedWrite { warning, cure: format!("If the next plan does not change {address}, {cure}.") })
+    Some(RefusedWrite { warning, cure: format!("If the next plan does not change {address}, {cure}."), emptying })
 }
 
-fn for_store(address: &Address, writing: &Writing, values: &Node) -> Option<String> {
+fn for_store(address: &Address, writing: &Writing, values: &Node) -> Option<(String, Option<Emptying>)> {
     if writing.is_write_only(values) {
-        return Some(format!("raise its `{}`, and apply", writing.write_only_version));
+        return Some((format!("raise its `{}`, and apply", writing.write_only_version), None));
     }
     if (writing.reads_otherwise)(values).unwrap_or(writing.reads) == ReadsBack::Newest {
         return None;
     }
     let argument = writing.arguments.iter().find(|argument| !values.get(argument).is_unset())?;
-    Some(emptying(address, argument, writing.form != ValueForm::Text))
+    let emptying = emptying(address, argument, writing.form != ValueForm::Text);
+    Some((step(&emptying), Some(emptying)))
 }
 
 fn for_other_type(error: &PlacedError, address: &Address) -> String {
     let printed = error.printed_change().and_then(|change| change.sensitive.first());
     if let Some(argument) = printed {
-        return emptying(address, argument, false);
+        return step(&emptying(address, argument, false));
     }
     format!(
         "empty the argument that you changed with `tfmend fix --set {} --write`, or check a replacement with `tfmend \
@@ -63,7 +67,11 @@ fn for_other_type(error: &PlacedError, address: &Address) -> String {
     )
 }
 
-fn emptying(address: &Address, argument: &str, is_map: bool) -> String {
+fn emptying(address: &Address, argument: &str, is_map: bool) -> Emptying {
     let empty = if is_map || argument.ends_with("_json") { "{}" } else { "" };
+    Emptying { address: address.clone(), argument: argument.to_owned(), empty }
+}
+
+fn step(Emptying { address, argument, empty }: &Emptying) -> String {
     format!("run `tfmend fix --set {} --write`, and apply", sh(&format!("{address}:{argument}={empty}")))
 }

@@ -260,9 +260,8 @@ pub fn comments(lines: &[String]) -> String {
     lines.iter().map(|line| textwrap::fill(&quote::plain(line), &options) + "\n").collect()
 }
 
-/// The import id that a change needs, if any; or why commands cannot make the change.
-fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, &'static str> {
-    let (state, address) = (export.scanned.state, change.address());
+/// An error says why only tfmend can make this change, whatever its instance is.
+fn require_commands_can_do(export: &Export, change: &StateChange) -> Result<(), &'static str> {
     if export.scanned.invocation.name() == "terragrunt" {
         return Err("the output of Terragrunt's hooks would defeat this script's guards");
     }
@@ -285,6 +284,13 @@ fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, 
     if change.sets().iter().any(Set::is_of_taint) {
         return Err("tfmend checks that it is still the same object");
     }
+Ok(())
+}
+
+/// The import id that a change needs, if any; or why commands cannot make the change.
+fn as_commands(export: &Export, change: &StateChange) -> Result<Option<String>, &'static str> {
+    let (state, address) = (export.scanned.state, change.address());
+    require_commands_can_do(export, change)?;
     let objects: Vec<_> = state.objects_at(address).collect();
     let is_forgotten = |&index: &usize| {
         objects.len() == 1

@@ -38,7 +38,7 @@ class Operator:
     def __init__(self, incident: Incident, folder: Folder) -> None:
         self.incident = incident
         self.folder = folder
-        self.pending = [FIRST]
+        self.pending = [f"{FIRST} --log error.log" if incident.starts_with_log else FIRST]
         self.done: list[str] = []
         self.is_cleared = False
 

@@ -57,6 +57,8 @@ class Incident(Fixture):
     chosen_repair: list[str]
     # The state names no object of a store, so a scan need not ask the cloud.
     has_nothing_to_ask: bool
+    # Only its error.log shows the fault.
+    starts_with_log: bool
 
     @property
     def name(self) -> str:
@@ -123,6 +125,7 @@ def load(name: str) -> Incident:
         following_repairs=answers.get("follow") == "repaired",
         written_on_purpose=set(answers.get("written_on_purpose", [])),
         chosen_repair=list(answers.get("chosen_repair", [])),
+        starts_with_log=answers.get("starts_with_log", False),
         has_nothing_to_ask=answers.get("nothing_to_ask", False),
     )
 

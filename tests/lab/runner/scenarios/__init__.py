@@ -93,6 +93,12 @@ def cases() -> list[Case]:
             partial(estate2.play, "leak", estate2.leak_on_screen),
             "estate2",
         ),
+        _on(
+            "estate2",
+            "crash-and-rename",
+            partial(estate2.play, "crash", estate2.crash_and_rename),
+            "estate2",
+        ),
         _on("estate2", "mount", partial(estate2.play, "mount", estate2.mount), "estate2"),
         *[
             _on("errors", cloud, past.errors, f"errors/{cloud}")

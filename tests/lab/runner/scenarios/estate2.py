@@ -1,6 +1,7 @@
 """Four stacks on `s3`, one with two workspaces: the advice reaches each, in order, and ends."""
 
 import json
+import re
 import shlex
 from collections.abc import Callable
 from contextlib import closing
@@ -22,7 +23,7 @@ STATES = [
     ("ci", "default"),
 ]
 NEW_PASSWORD = "orders-db-password-v2"
-HOLDERS, MOST_LINES = 14, 40
+HOLDERS, MOST_LINES, MOST_ROUNDS = 14, 40, 5
 
 
 def play(event: str, check: Play, fixture: Fixture, folder: Folder) -> None:
@@ -127,3 +128,40 @@ def mount(tfmend: Tfmend) -> None:
     tfmend.live("fix", "stacks/vault", "--write", "--yes").exits(0)
     order = _order(_scan(tfmend))
     require(order.index("vault") < order.index("ci"), f"after the forget, the order is {order}")
+
+
+def _follow(tfmend: Tfmend, stack: str) -> None:
+    """Runs the advice of `guard`, and no other command, until the plan is empty."""
+    folder = tfmend.folder
+    for _ in range(MOST_ROUNDS):
+        report = verdicts.report(tfmend.offline("guard", stack, "--format", "json"))
+        unlock = re.search(r"`([^`]*force-unlock [^`]*)`", " ".join(report["notes"]))
+        step = unlock[1] if unlock else report["next"][0]
+        if unlock:
+            step = step.replace("force-unlock", "force-unlock -force")
+        elif step.startswith("tfmend "):
+            step += " --yes"
+        else:
+            step += " -auto-approve"
+        destroyed = re.findall(r"(\S+): Destruction complete", folder.run("sh", "-c", step).out)
+        # The crash has tainted this one.
+        require(set(destroyed) <= {"terraform_data.migrate"}, f"`{step}` destroyed {destroyed}")
+        plan = ("terraform", f"-chdir={stack}", "plan", "-detailed-exitcode")
+        if not unlock and folder.attempt(*plan).code == 0:
+            return
+    require(False, f"the advice for {stack} does not end")
+
+
+def crash_and_rename(tfmend: Tfmend) -> None:
+    folder = tfmend.folder
+    scanned = tfmend.live("scan", "stacks/ci").exits(2).text
+    require("force-unlock" in scanned, "the scan does not show the lock")
+    _follow(tfmend, "stacks/ci")
+    folder.run(tfmend.fixture.path / "break", "rename")
+    _follow(tfmend, "stacks/vault")
+    blocks = (folder.path / "stacks/vault/moved.tf").read_text()
+    require(blocks.count("moved {") == 1, f"the rename took these blocks: {blocks}")
+    require("ignore_changes" not in folder.run("git", "diff").out, "a value is ignored")
+    record = tfmend.offline("report").out
+    for told in ("errored.tfstate", "module.squad"):
+        require(told in record, f"the report does not tell of {told}")

@@ -96,7 +96,7 @@ fn an_unsaved_state_is_pushed_before_anything_else() {
     stack.desk.put("shop/errored.tfstate", state_text(8, &[&shop("$V1", "$V1")[..], &[aws_key()]].concat()));
     assert_eq!(
         next(&stack.run("guard").exits(2).says(AWS_KEY)),
-        ["terraform state push errored.tfstate", "tfmend guard"]
+        ["tfmend fix --live --write", "tfmend guard"]
     );
     stack.desk.put("shop/errored.tfstate", "{");
     stack.run("guard").exits(3).says("tfmend cannot read errored.tfstate");
@@ -106,16 +106,8 @@ fn an_unsaved_state_is_pushed_before_anything_else() {
 fn no_repair_is_written_before_that_push() {
     let stack = Stack::rotated();
     stack.desk.put("shop/errored.tfstate", state_text(8, &[&shop("$V1", "$V1")[..], &[aws_key()]].concat()));
-    stack.run("fix --live --write --yes").refuses("impossible to push");
+    stack.run(&format!("fix --forget {VAULT} --write --yes --no-rehearse")).refuses("only errored.tfstate has");
     assert_eq!(stack.stored(), stack.first);
-    stack.desk.put(
-        "shop/error.log",
-        "Error: Failed to save state\n\nExpiredToken\n\nError: Failed to persist state to backend\n",
-    );
-    assert!(
-        stack.run("scan --log error.log --format json").json()["verdict"]
-            .as_str()
-            .unwrap()
-            .contains("state push errored.tfstate")
-    );
+    stack.run("fix --live --edit --write --yes").exits(0).says(&format!("push {AWS_KEY} (added)"));
+    assert!(stack.stored().contains("aws_kms_key") && !stack.desk.path("shop/errored.tfstate").exists());
 }

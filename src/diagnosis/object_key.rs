@@ -6,7 +6,7 @@ use crate::state::{Mode, State};
 const LOCAL_PROVIDERS: &[&str] = &["random_", "time_", "null_", "tls_", "local_", "terraform_"];
 
 /// An id is unique only within the place that these attributes give.
-const PLACES: &[&str] = &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone"];
+const PLACES: &[&str] = &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone", "bucket", "repository"];
 
 /// It has no `Debug`, as an id can be a secret.
 #[derive(PartialEq, Eq, Hash)]
@@ -14,9 +14,14 @@ pub struct ObjectKey(Vec<String>);
 
 impl ObjectKey {
     pub fn of(state: &State, instance: usize) -> Option<Self> {
+        Self::of_any(state, instance).filter(|_| state.instances[instance].deposed.is_none())
+    }
+
+    /// Also of a deposed object.
+    pub fn of_any(state: &State, instance: usize) -> Option<Self> {
         let resource = state.resource_of(instance);
         let is_local = LOCAL_PROVIDERS.iter().any(|it| resource.type_name.starts_with(it));
-        if resource.mode != Mode::Managed || is_local || state.instances[instance].deposed.is_some() {
+        if resource.mode != Mode::Managed || is_local {
             return None;
         }
         let values = state.attributes(instance);
