@@ -52,6 +52,15 @@ pub fn write(bench: &Bench) {
         bench.entrant("tofu state rm", "tofu", &["state", "rm", address], 0),
     ];
     race(entrants.map(|entrant| Entrant { before: &fresh, ..entrant }).into());
+    let resource: tfmend::state::Address = address.parse().unwrap();
+    let moved = &format!("module.moved.{}.renamed", resource.type_name);
+    let renaming = ["fix", "--rename", &format!("{address}={moved}"), "--write", "--yes"];
+    let entrants = [
+        bench.entrant("tfmend fix --rename OLD=NEW --write --yes", "tfmend", &renaming, 0),
+        bench.entrant("terraform state mv", "terraform", &["state", "mv", address, moved], 0),
+        bench.entrant("tofu state mv", "tofu", &["state", "mv", address, moved], 0),
+    ];
+    race(entrants.map(|entrant| Entrant { before: &fresh, ..entrant }).into());
 }
 
 pub fn scale(bench: &Bench) {

@@ -25,7 +25,7 @@ static ROTATED: LazyLock<(State, Inventory)> = LazyLock::new(|| {
 
 fn diagnosed<'a>(state: &'a State, inventory: &'a Inventory, evidence: &'a Evidence) -> (Case<'a>, Diagnosis) {
     let case = Case {
-unsaved: None,
+        unsaved: None,
         label: "",
         state,
         inventory,
@@ -154,7 +154,7 @@ pub fn configurations(input: &[u8]) {
     evidence.connections =
         Arc::new(Connections::of(state, inventory, &evidence.absent, evidence.providers(config), Path::new("root")));
     let case = Case {
-unsaved: None,
+        unsaved: None,
         label: "",
         state,
         inventory,

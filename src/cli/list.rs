@@ -13,7 +13,7 @@ pub struct List {
 
 pub fn run(List { one }: &List, shared: &Shared) -> Result<()> {
     let source = Source::open(&one.source, &shared.inputs([&one.source])?.access)?;
-    let state = console::with_progress("Reading the state", |_| source.read())?;
+    let state = console::with_progress("Reading the state", |_| source.read_state())?;
     console::warn(&source.warnings(&state));
     console::print_text(&state.addresses().iter().map(|address| format!("{address}\n")).collect::<String>())
 }

@@ -6,7 +6,8 @@ use crate::state::{Mode, State};
 const LOCAL_PROVIDERS: &[&str] = &["random_", "time_", "null_", "tls_", "local_", "terraform_"];
 
 /// An id is unique only within the place that these attributes give.
-const PLACES: &[&str] = &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone", "bucket", "repository"];
+const PLACES: &[&str] =
+    &["arn", "region", "location", "project", "namespace", "backend", "mount", "zone", "bucket", "repository"];
 
 /// It has no `Debug`, as an id can be a secret.
 #[derive(PartialEq, Eq, Hash)]

@@ -162,8 +162,9 @@ fn about_ids(state: &State) -> Vec<String> {
 fn about_shared_object(state: &State, instances: &[usize]) -> Option<String> {
     let type_name = &state.resource_of(instances[0]).type_name;
     let own = ObjectKey::of(state, instances[0]);
-    let twins =
-        Vec::from_iter(instances.iter().filter(|&&it| ObjectKey::of(state, it) == own).map(|&it| state.address(it).to_string()));
+    let twins = Vec::from_iter(
+        instances.iter().filter(|&&it| ObjectKey::of(state, it) == own).map(|&it| state.address(it).to_string()),
+    );
     if twins.len() < 2 || own.is_none() || PARTS_OF_OBJECTS.iter().any(|part| type_name.contains(part)) {
         return None;
     }

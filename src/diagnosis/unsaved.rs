@@ -11,7 +11,7 @@ use crate::config::Declared;
 use crate::evidence::Origin;
 use crate::harm::object_identity;
 use crate::problem::{Problem, Result};
-use crate::state::{Address, ObjectDifference, Format, Mode, ObjectChange, State};
+use crate::state::{Address, Format, Mode, ObjectChange, ObjectDifference, State};
 use crate::stores::{Holder, Role};
 use crate::words::{in_a_row, sentence};
 
@@ -80,7 +80,8 @@ impl UnsavedState {
         let (state, name, objects) = (case.state, self.name(), file.objects());
         let recorded = HashSet::from_iter((0..state.instances.len()).filter_map(|it| object_identity(state, it)));
         let mut merge = Merge::default();
-        for ObjectDifference { address, deposed, change } in differences.iter().filter(|it| it.address.mode == Mode::Managed)
+        for ObjectDifference { address, deposed, change } in
+            differences.iter().filter(|it| it.address.mode == Mode::Managed)
         {
             let Some(&instance) = objects.get(&(address.clone(), deposed.as_deref())) else { continue };
             let is_recorded = object_identity(file, instance).is_some_and(|it| recorded.contains(&it));
@@ -125,8 +126,11 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     let (text, differences, notes) = match plan {
         PushPlan::Whole(differences) => (format!("store {name} as the state"), differences, Vec::new()),
         PushPlan::Merge(Merge { instances, conflicts }) => {
-            let added =
-                |&it: &usize| ObjectDifference { address: file.address(it), deposed: None, change: ObjectChange::Added };
+            let added = |&it: &usize| ObjectDifference {
+                address: file.address(it),
+                deposed: None,
+                change: ObjectChange::Added,
+            };
             (format!("add to the state what only {name} has"), instances.iter().map(added).collect(), conflicts)
         }
     };
@@ -146,7 +150,12 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     notes
 }
 
-fn finding(state: &State, name: &str, text: &str, ObjectDifference { address, change, .. }: &ObjectDifference) -> Finding {
+fn finding(
+    state: &State,
+    name: &str,
+    text: &str,
+    ObjectDifference { address, change, .. }: &ObjectDifference,
+) -> Finding {
     let held = state.objects_at(address).next().map(|instance| Site::Held(Holder::Instance(instance)));
     let site = held.unwrap_or_else(|| Site::Missing(address.clone(), None));
     let (says, if_left_alone) = match change {

@@ -19,7 +19,10 @@ pub fn findings(knowledge: &Knowledge, others: &[Finding]) -> Vec<Finding> {
     let mut judged = HashSet::from_iter(others.iter().filter_map(Finding::instance));
     let emptyings = knowledge.log.answers.iter().flat_map(|advice| &advice.emptyings);
     let with_instances = emptyings.filter_map(|it| Some((it, knowledge.case.state.find(&it.address)?)));
-    with_instances.filter(|(_, instance)| judged.insert(*instance)).filter_map(|(it, instance)| finding(knowledge, it, instance)).collect()
+    with_instances
+        .filter(|(_, instance)| judged.insert(*instance))
+        .filter_map(|(it, instance)| finding(knowledge, it, instance))
+        .collect()
 }
 
 fn finding(knowledge: &Knowledge, emptying: &Emptying, instance: usize) -> Option<Finding> {
@@ -30,7 +33,8 @@ fn finding(knowledge: &Knowledge, emptying: &Emptying, instance: usize) -> Optio
     if change.is_some_and(|it| it.changed_names().contains(&emptying.argument)) {
         return None;
     }
-    let mut lines = vec![EvidenceLine::new(Origin::Log, "its update failed, and this provider saves the new value all the same")];
+    let mut lines =
+        vec![EvidenceLine::new(Origin::Log, "its update failed, and this provider saves the new value all the same")];
     let live = match evidence.values_of(&own.reference.target) {
         Some(ValueAnswer::Read(history)) => history.live.as_ref().and_then(StoredValue::text),
         _ => None,
@@ -51,10 +55,14 @@ fn finding(knowledge: &Knowledge, emptying: &Emptying, instance: usize) -> Optio
     };
     let text = format!("empty `{}` in the state, so that the next apply writes it again", emptying.argument);
     let choices = vec![Choice { repair: Repair::Set, text, harmful: false, remedy: Remedy::Empty(emptying.clone()) }];
-    let cautions = vec![match live {
-        Some(_) => "The store's live value is not the one in the state. Correct what refused the write before you apply.",
-        None => "Correct what refused the write before you apply.",
-    }
-    .to_owned()];
+    let cautions = vec![
+        match live {
+            Some(_) => {
+                "The store's live value is not the one in the state. Correct what refused the write before you apply."
+            }
+            None => "Correct what refused the write before you apply.",
+        }
+        .to_owned(),
+    ];
     Some(draft.finish(state, Decision { choices, cautions, ..Decision::default() }))
 }

@@ -41,8 +41,8 @@ mod words;
 pub use judge::Subject;
 pub use outlook::{ApplyStatus, Basis, Outlook, Removal, RuledChange, Unjudged};
 pub use remark::{Assumption, Gap, Notice, Remark};
-pub use unsaved::object_identity;
 pub use ruling::{
     Accident, Doubt, Failure, FailureCause, Harm, HarmCause, Harmless, Ruling, Sign, Uncertainty, ValueSource,
 };
 pub use rulings::judge;
+pub use unsaved::object_identity;

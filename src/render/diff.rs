@@ -70,33 +70,26 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
 }
 
 fn of_change(change: &StateChange) -> Vec<DiffRow> {
-        let whole = |sign: &str, tone, id: &Option<String>| {
-            [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
-                .map(|text| Some(Line::new(tone, text)))
-        };
-        let mut body: Vec<_> = match change {
-            StateChange::Repoint { .. } | StateChange::Rename { .. } | StateChange::ReplaceProvider { .. } => {
-                Vec::new()
-            }
-            StateChange::Set(change) => {
-                let shown = |value: &Option<Value>| value.clone().or(Some(MASK.into()));
-                vec![row(&Set {
-                    path: change.path.clone(),
-                    at: None,
-                    old: shown(&change.old),
-                    new: shown(&change.new),
-                })]
-            }
-            StateChange::Adopt(change) => adoption(change),
-            StateChange::Forget(object) => {
-                whole("-", Tone::Removed, &object.id).map(|line| DiffRow::Pair(line, None)).into()
-            }
-            StateChange::PutBack { object, .. } => {
-                whole("+", Tone::Added, &object.id).map(|line| DiffRow::Pair(None, line)).into()
-            }
-        };
-        body.extend(change.sets().iter().map(row));
-body
+    let whole = |sign: &str, tone, id: &Option<String>| {
+        [format!("{sign} id = {}", id.as_deref().unwrap_or(MASK)), format!("{sign} every other attribute = {MASK}")]
+            .map(|text| Some(Line::new(tone, text)))
+    };
+    let mut body: Vec<_> = match change {
+        StateChange::Repoint { .. } | StateChange::Rename { .. } | StateChange::ReplaceProvider { .. } => Vec::new(),
+        StateChange::Set(change) => {
+            let shown = |value: &Option<Value>| value.clone().or(Some(MASK.into()));
+            vec![row(&Set { path: change.path.clone(), at: None, old: shown(&change.old), new: shown(&change.new) })]
+        }
+        StateChange::Adopt(change) => adoption(change),
+        StateChange::Forget(object) => {
+            whole("-", Tone::Removed, &object.id).map(|line| DiffRow::Pair(line, None)).into()
+        }
+        StateChange::PutBack { object, .. } => {
+            whole("+", Tone::Added, &object.id).map(|line| DiffRow::Pair(None, line)).into()
+        }
+    };
+    body.extend(change.sets().iter().map(row));
+    body
 }
 
 /// For the changes of which a patch can have thousands.

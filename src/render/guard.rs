@@ -25,7 +25,8 @@ pub fn lines(report: &Report, details: bool) -> Vec<Line> {
             Line::plain(format!("{:width$} ", format!("{label}:")))
                 .joined(&said.shortened(&apply::headline(&scanned.diagnosis.outlook))),
         );
-        let details = apply::details_beyond(&scanned.diagnosis.outlook, &mut said);
+        let mut details = apply::details_beyond(&scanned.diagnosis.outlook, &mut said);
+        details.extend(scanned.held_lock.iter().map(|lock| Line::new(Tone::Warning, lock)));
         let gap = (!details.is_empty()).then(Line::default);
         lines.extend(details.into_iter().chain(gap));
     }
@@ -43,6 +44,7 @@ pub fn comment(report: &Report) -> String {
     let verdict = report.verdict();
     let mut text = format!("### tfmend guard: {title}\n\n{}\n", markdown(&verdict.text));
     text.extend(report.judged().map(section));
+    text.extend(report.judged().filter_map(|it| it.held_lock.as_ref()).map(|lock| format!("\n{}\n", markdown(lock))));
     text.extend(report.unreadable.iter().map(|(_, why)| format!("\nNot read: {}\n", markdown(why))));
     if report.apply_status() != ApplyStatus::Safe && !verdict.next.is_empty() {
         text += &format!(

@@ -32,6 +32,8 @@ pub struct Scanned<'a> {
     pub diagnosis: &'a Diagnosis,
     pub invocation: &'a Invocation,
     pub notes: Vec<String>,
+    /// Who holds the state's lock, and how to lift it. It is among the notes too.
+    pub held_lock: Option<String>,
     /// Why the plan that `guard` needs could not run.
     pub unplanned: Option<&'a Problem>,
     /// An earlier version of the state, found beside it, that has instances which are missing now.
@@ -125,7 +127,11 @@ impl Report<'_> {
     fn notes_as(&self, mut worded: impl FnMut(&str) -> Option<String>) -> Vec<String> {
         let is_one = self.states.len() + self.unreadable.len() == 1;
         let mut notes: Vec<_> = self.unreadable.iter().map(|(_, why)| format!("Not read: {why}")).collect();
-        let own = |it: &Scanned| [verdict::notes(it.diagnosis, it.invocation), it.notes.clone()].concat();
+        let own = |it: &Scanned| {
+            let mut notes = [verdict::notes(it.diagnosis, it.invocation), it.notes.clone()].concat();
+            notes.sort_by_key(|note| Some(note) != it.held_lock.as_ref());
+            notes
+        };
         for (names, shared) in estate::by_stacks(&Vec::from_iter(&self.states), own) {
             let shared = shared.iter().filter_map(|note| worded(note));
             notes.extend(shared.map(|note| if is_one { note } else { format!("{names}: {note}") }));

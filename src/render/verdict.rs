@@ -145,7 +145,7 @@ pub(super) fn harm_in_safe_plans(outlooks: &[&Outlook]) -> &'static str {
 }
 
 /// Any other write or apply would fork the state, so nothing else is advised yet.
-fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Work> {
+fn push_first(Scanned { diagnosis, invocation, held_lock, .. }: &Scanned) -> Option<Work> {
     if !diagnosis.awaits_push() && !diagnosis.outlook.awaits_push() {
         return None;
     }
@@ -160,7 +160,15 @@ fn push_first(Scanned { diagnosis, invocation, .. }: &Scanned) -> Option<Work> {
     } else {
         NextStep::preparing(invocation.push_errored_state())
     };
-    Some(Work { sentences: vec![text], next: vec![push, NextStep::guard(invocation)], writes, ..Work::default() })
+    let locked = held_lock
+        .iter()
+        .map(|_| "The state is locked too: lift that lock before the push, as the note says.".to_owned());
+    Some(Work {
+        sentences: [text].into_iter().chain(locked).collect(),
+        next: vec![push, NextStep::guard(invocation)],
+        writes,
+        ..Work::default()
+    })
 }
 
 /// What stands between this plan and a safe one.

@@ -1,6 +1,6 @@
 //! What the operator asks for by hand, with or without a finding.
 
-use super::{SetByHand, Repairs, StateChange, rename};
+use super::{Repairs, SetByHand, StateChange, rename};
 use crate::config::{Declared, Move};
 use crate::diagnosis::Case;
 use crate::problem::{Problem, Result};

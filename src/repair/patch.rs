@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::push::{Push, Replacement};
-use super::{SetByHand, OutputChange, ResultChange};
+use super::{OutputChange, ResultChange, SetByHand};
 use crate::document;
 use crate::problem::Result;
 use crate::state::node::pointer_step;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{ObjectAddress, Repairs, SnapshotId, StateChange};
 use crate::diagnosis::{Case, Merge, PushPlan};
 use crate::problem::{Problem, Result};
-use crate::state::{ObjectDifference, ObjectChange, State};
+use crate::state::{ObjectChange, ObjectDifference, State};
 use crate::words::{count, first_and_others};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +30,10 @@ impl Replacement {
     }
 
     pub(super) fn inverse(&self) -> Self {
-        Self { instances: self.instances.iter().map(ObjectDifference::inverse).collect(), outputs: self.outputs.clone() }
+        Self {
+            instances: self.instances.iter().map(ObjectDifference::inverse).collect(),
+            outputs: self.outputs.clone(),
+        }
     }
 
     pub fn summary(&self) -> Vec<String> {

@@ -64,7 +64,8 @@ impl Repairs {
                 .or_default()
                 .extend(state.instances[instance].tainted.then(Set::untainting));
         }
-        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs, moves, adoptions, operations } = touched;
+        let TouchedInstances { removed, recommended_removals, repoints, mut put_backs, moves, adoptions, operations } =
+            touched;
         repairs.patch.outputs = moved_outputs(case, diagnosis, &moves);
         let moved = &repairs.patch.moved;
         let changes = &mut repairs.patch.changes;
@@ -87,7 +88,10 @@ impl Repairs {
         );
         changes.extend(removed.iter().map(|&instance| StateChange::Forget(ObjectAddress::of(state, instance))));
         repairs.cautions.extend(own_choices(state, &removed, &recommended_removals));
-        operations.iter().chain(&staging.operations).try_for_each(|operation| repairs.add_operation(case, operation))?;
+        operations
+            .iter()
+            .chain(&staging.operations)
+            .try_for_each(|operation| repairs.add_operation(case, operation))?;
         keep_first_of_each(&mut repairs.cautions);
         keep_first_of_each(&mut repairs.recover);
         keep_first_of_each(&mut repairs.imports);
@@ -148,7 +152,11 @@ impl Repairs {
                 self.patch.changes.push(StateChange::Rename { address: state.address(instance), to: to.clone() });
             }
             (Remedy::Empty(it), ..) => {
-                touched.operations.push(Operation::Set(it.address.clone(), vec![it.argument.clone()], it.empty.to_owned()));
+                touched.operations.push(Operation::Set(
+                    it.address.clone(),
+                    vec![it.argument.clone()],
+                    it.empty.to_owned(),
+                ));
             }
             (Remedy::Import(id), Site::Missing(address, _), _) => {
                 self.imports.extend(finding.parents_to_import.iter().cloned());

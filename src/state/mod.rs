@@ -24,7 +24,7 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
 pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
-pub use difference::{ObjectDifference, ObjectChange};
+pub use difference::{ObjectChange, ObjectDifference};
 pub use envelope::GIVE_THE_STATE;
 pub use head::StateHead;
 pub use node::{Node, Path};

@@ -436,6 +436,7 @@ impl Session {
             diagnosis: &self.diagnosis,
             invocation: &self.invocation,
             notes: self.notes.to_vec(),
+            held_lock: self.loaded.source.lock_warning(),
             unplanned: self.unplanned.as_ref(),
             snapshot_at_hand: self.snapshot_at_hand.as_deref(),
         }

@@ -51,7 +51,7 @@ fn may_have_stayed_for(all: &[Entry], other: &Entry, entry: &Entry) -> bool {
 /// A state that was written since the edit can do harm without it, and so can one that cannot be read.
 fn may_need(reader: &OtherReader, maker: &Entry, history: &History, together: &[String]) -> bool {
     let Ok(source) = &reader.source else { return true };
-    let Ok(state) = source.read() else { return true };
+    let Ok(state) = source.read_state() else { return true };
     let Ok(mut writes) = history.entries(source, Some(&state.lineage)) else { return true };
     writes.retain(|write| write.at >= maker.at);
     if writes.iter().any(|write| stands(&writes, write) && !together.contains(&write.id)) {

@@ -171,7 +171,7 @@ fn workspaces_of_one_repair(specs: &[PathBuf], selected: &Source, inputs: &Input
 pub fn entries_by_source<'a>(sources: &'a [Source], inputs: &Inputs) -> Result<Vec<(&'a Source, Vec<Entry>)>> {
     let history = inputs.history()?.read_now()?;
     let own = |source: &'a Source| {
-        let lineage = source.read().ok().map(|state| state.lineage);
+        let lineage = source.read_state().ok().map(|state| state.lineage);
         Ok((source, history.entries(source, lineage.as_deref())?))
     };
     sources.par_iter().map(own).collect()

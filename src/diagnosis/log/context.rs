@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::index::LazyIndex;
-use crate::diagnosis::object_key::ObjectKey;
 use crate::config::{Config, Declared};
+use crate::diagnosis::object_key::ObjectKey;
 use crate::evidence::log::{Activity, Log, LoggedAddress, PrintedAction, PrintedChange, ProgressLine, Unit, squeeze};
 use crate::evidence::{Absentees, ProviderDefaults, Providers, Status};
 use crate::state::{Address, Mode, State};

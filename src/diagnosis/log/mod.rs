@@ -36,4 +36,6 @@ mod vault;
 mod wording;
 
 pub use conclude::{Background, conclude, is_about};
-pub use conclusions::{Advice, Emptying, Conclusions, FailedInstance, HinderedInstance, IdChange, LogFact, Missing, Reversion};
+pub use conclusions::{
+    Advice, Conclusions, Emptying, FailedInstance, HinderedInstance, IdChange, LogFact, Missing, Reversion,
+};

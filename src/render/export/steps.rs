@@ -284,7 +284,7 @@ fn require_commands_can_do(export: &Export, change: &StateChange) -> Result<(), 
     if change.sets().iter().any(Set::is_of_taint) {
         return Err("tfmend checks that it is still the same object");
     }
-Ok(())
+    Ok(())
 }
 
 /// The import id that a change needs, if any; or why commands cannot make the change.

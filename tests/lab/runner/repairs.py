@@ -60,6 +60,9 @@ def _diagnose(incident: Incident, folder: Folder) -> list[findings.Finding]:
         text = tfmend.live("scan")
         require(text.code != 1 and text.out.strip(), f"`{text.command}` gave no report")
         verdicts.require_not_cleared(text)
+        # To prove that a write was refused, `fix` reads the value.
+        if incident.starts_with_log:
+            return found
         verdicts.require_not_cleared(tfmend.live("fix").exits(0))
         for name in FORMATS:
             tfmend.live("fix", "--emit", name, "--no-rehearse").exits(0)

@@ -141,7 +141,10 @@ fn the_combinations_reach_every_kind_and_every_repair() {
     let findings = || OBSERVED.values().flat_map(|observation| &observation.findings);
     let kinds: BTreeSet<_> = findings().map(|finding| finding.kind).collect();
     let repairs: BTreeSet<_> = findings().map(|finding| finding.recommended().repair).collect();
-    assert_eq!(kinds, Kind::ALL.into_iter().filter(|kind| ![Kind::Malformed, Kind::Unsaved, Kind::Renamed].contains(kind)).collect());
+    assert_eq!(
+        kinds,
+        Kind::ALL.into_iter().filter(|kind| ![Kind::Malformed, Kind::Unsaved, Kind::Renamed].contains(kind)).collect()
+    );
     assert_eq!(repairs.len(), 7, "{repairs:?}");
     assert!(OBSERVED.len() > 5_000, "{}", OBSERVED.len());
 }

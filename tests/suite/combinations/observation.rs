@@ -82,6 +82,7 @@ fn verdict(case: Case, diagnosis: &Diagnosis) -> Verdict {
     let invocation = &Invocation { can_plan: true, writing: &["--write"], ..Invocation::default() };
     let (label, notes) = (String::new(), Vec::new());
     Scanned {
+        held_lock: None,
         source: String::new(),
         label,
         state,

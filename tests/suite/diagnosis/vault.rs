@@ -64,6 +64,7 @@ fn scanned<'a>(label: &str, case: Case<'a>, diagnosis: &'a Diagnosis, invocation
     let (Case { state, inventory, evidence, .. }, label) = (case, label.to_owned());
     let (source, notes) = (label.clone(), Vec::new());
     Scanned {
+        held_lock: None,
         label,
         source,
         state,

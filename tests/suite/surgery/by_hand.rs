@@ -7,7 +7,8 @@ use tfmend::workflow::Inputs;
 use super::*;
 
 fn thing() -> Item {
-    let values = json!({"id": "a", "size": 1, "enabled": false, "tags": {"team": "x"}, "script": "$NEWER", "password": null});
+    let values =
+        json!({"id": "a", "size": 1, "enabled": false, "tags": {"team": "x"}, "script": "$NEWER", "password": null});
     item("thing.a", values)
 }
 
@@ -65,9 +66,10 @@ fn a_provider_is_replaced_with_its_alias_and_from_its_legacy_address() {
         serde_json::to_string_pretty(&state).unwrap()
     };
     let new = r#"module.m.provider["example.org/new/thing"].second"#;
-    for (recorded, typed) in
-        [(r#"module.m.provider["example.org/old/thing"].second"#, "example.org/old/thing"), ("module.m.provider.thing.second", "-/thing")]
-    {
+    for (recorded, typed) in [
+        (r#"module.m.provider["example.org/old/thing"].second"#, "example.org/old/thing"),
+        ("module.m.provider.thing.second", "-/thing"),
+    ] {
         let desk = Desk::empty();
         desk.put(STATE, with(recorded));
         fix(&desk, &format!("--replace-provider {typed}=example.org/New/thing")).exits(0);
@@ -81,7 +83,11 @@ fn a_provider_is_replaced_with_its_alias_and_from_its_legacy_address() {
 fn the_screen_stages_and_writes_a_change_by_hand() {
     let desk = stack(&[thing()], "");
     let inputs = Inputs { home: Some(desk.path("home")), ..Inputs::new(Environment::default()) };
-    let mut screen = Driver::start(ScreenOptions::new(vec![desk.path(STATE)], Arc::new(inputs), Theme::colourless().unwrap()), 80, 24);
+    let mut screen = Driver::start(
+        ScreenOptions::new(vec![desk.path(STATE)], Arc::new(inputs), Theme::colourless().unwrap()),
+        80,
+        24,
+    );
     let refused = screen.settle().press(":").type_text("rename thing.x=thing.b").press("enter").text();
     assert!(refused.contains("the state has nothing there"), "{refused}");
     screen.press(":").type_text("--rename 'thing.a=thing.b'").press("enter").press("w").press("w").press("y");

@@ -94,10 +94,7 @@ fn a_long_history_costs_few_downloads() {
 fn an_unsaved_state_is_pushed_before_anything_else() {
     let stack = Stack::healthy();
     stack.desk.put("shop/errored.tfstate", state_text(8, &[&shop("$V1", "$V1")[..], &[aws_key()]].concat()));
-    assert_eq!(
-        next(&stack.run("guard").exits(2).says(AWS_KEY)),
-        ["tfmend fix --live --write", "tfmend guard"]
-    );
+    assert_eq!(next(&stack.run("guard").exits(2).says(AWS_KEY)), ["tfmend fix --live --write", "tfmend guard"]);
     stack.desk.put("shop/errored.tfstate", "{");
     stack.run("guard").exits(3).says("tfmend cannot read errored.tfstate");
 }
