@@ -9,7 +9,6 @@ use super::lock::LockHolder;
 use super::source::Backend;
 use crate::cloud::{Environment, HcpDetails, HcpWorkspace};
 use crate::problem::{Problem, Result};
-use crate::quote::sh;
 use crate::stores::is_made_of;
 
 /// `selected` is the workspace as Terraform's commands know it.
@@ -72,7 +71,7 @@ impl Backend {
             Some((id, Err(_))) => (id, "may be"),
             _ => return problem,
         };
-        let unlock = self.command(&format!("force-unlock {}", sh(&id)));
+        let unlock = self.unlock_command(&id);
         Problem {
             what: format!("{}\nThe workspace {certainty} still locked by this failed upload", problem.what),
             next: format!("run `{unlock}`. Then check that your token may write state versions"),

@@ -10,7 +10,6 @@ use super::source::{Backend, Route};
 use super::versions::{Container, GcsBucket, Stop, s3_lock_holder};
 use super::{Cancel, Source};
 use crate::problem::Result;
-use crate::quote::sh;
 use crate::state::State;
 use crate::words::sentence;
 
@@ -72,7 +71,7 @@ fn remote_warning(backend: &Backend, holder: &LockHolder) -> String {
         id if id.is_empty() || id.starts_with('-') => {
             "remove the lock with the backend's own tools, as it has no ID for `force-unlock`".to_owned()
         }
-        id => format!("run `{}` in this stack's directory", backend.command(&format!("force-unlock {}", sh(id)))),
+        id => format!("run `{}`", backend.unlock_command(id)),
     };
     format!(
         "{} No write or apply can start. First make sure that the run which holds the lock is dead. Only then {lifting}.",

@@ -95,9 +95,10 @@ pub fn diagnose(case: Case) -> Diagnosis {
     for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
         findings[index].import_fails = obstacle;
     }
-    let (outlook, damages) = outlook::of(&surroundings, &sought, &mut findings);
+    let (mut outlook, mut damages) = outlook::of(&surroundings, &sought, &mut findings);
     findings.extend(unwritten::findings(&knowledge, &findings));
     notes.extend(add_findings_about_records(case, &mut findings));
+    unsaved::drop_harms_that_a_push_ends(&findings, &mut outlook, &mut damages);
     let causes = causes::arrange(&mut findings);
     notes.extend(notes::about_last_copies(&findings));
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));

@@ -9,10 +9,10 @@ use super::fault::Kind;
 use super::finding::{Choice, EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::config::Declared;
 use crate::evidence::Origin;
-use crate::harm::object_identity;
+use crate::harm::{Basis, Harm, HarmCause, Outlook, object_identity};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Format, Mode, ObjectChange, ObjectDifference, State};
-use crate::stores::{Holder, Role};
+use crate::stores::{Damage, Holder, Role};
 use crate::words::{in_a_row, sentence};
 
 pub enum PushPlan {
@@ -148,6 +148,25 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
         findings.push(finding(case.state, &name, &text, difference));
     }
     notes
+}
+
+/// Their own cures, such as an import, would lead away from the push.
+pub fn drop_harms_that_a_push_ends(findings: &[Finding], outlook: &mut Outlook, damages: &mut Vec<Damage>) {
+    let pushed = HashSet::from_iter(findings.iter().filter(|it| it.kind == Kind::Unsaved).map(|it| &it.address));
+    if pushed.is_empty() {
+        return;
+    }
+    let is_unsaved = |harm: &Harm| matches!(harm.cause, HarmCause::Unsaved { .. });
+    // With a plan, an instance must keep one harm, or the apply would pass for safe.
+    let named = HashSet::from_iter(outlook.harms.iter().filter(|it| is_unsaved(it)).map(|it| it.address.clone()));
+    let is_ended = |harm: &Harm| match outlook.basis {
+        Basis::Prediction => pushed.contains(&harm.address.to_string()),
+        _ => named.contains(&harm.address) && !is_unsaved(harm),
+    };
+    let ended = Vec::from_iter(outlook.harms.iter().map(is_ended));
+    let (mut of_harms, mut of_damages) = (ended.iter(), ended.iter());
+    outlook.harms.retain(|_| of_harms.next() != Some(&true));
+    damages.retain(|_| of_damages.next() != Some(&true));
 }
 
 fn finding(

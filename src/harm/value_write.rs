@@ -176,11 +176,21 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
             }
         }
         values.extend(self.held.iter().chain(&self.refreshed).map(|text| value(ValueSource::State, text)));
-        for (label, instance) in &self.past.instances {
+        for (label, instance) in self.past.instances.iter().filter(|(_, instance)| !self.was_refused(instance)) {
             let text = self.planned.writing.value_in(&instance.attributes());
             values.extend(text.map(|text| value(ValueSource::EarlierState(label.clone()), &text)));
         }
         values
+    }
+
+    /// The state's value was emptied to have it written again. What it had for this very version counts only if the
+    /// store, whose versions are all read, has had it too.
+    fn was_refused(&self, earlier: &crate::evidence::PastInstance) -> bool {
+        let Some(then) = &earlier.reference else { return false };
+        matches!(self.held.as_deref(), Some("{}"))
+            && self.history().is_some_and(ValueHistory::is_whole)
+            && then.version.exact().is_some_and(|version| self.object.version.exact() == Some(version))
+            && then.existed_at.zip(self.object.existed_at).is_none_or(|(then, now)| is_same_time(then, now))
     }
 
     /// Whether an earlier state shows a value from before the one that the state has now.

@@ -260,7 +260,8 @@ impl Session {
         if let Some(afterwards) = afterwards::after_recommended(&inputs, &loaded, case, &diagnosis) {
             diagnosis.withhold_circles(&afterwards);
         }
-        let hint = hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis);
+        let hint =
+            hints::earlier_snapshot(&inputs, &loaded, &evidence, &diagnosis).filter(|_| !diagnosis.awaits_push());
         Self {
             notes: loaded.warnings.iter().cloned().chain(hint.as_ref().map(|hint| hint.text.clone())).collect(),
             snapshot_at_hand: hint.and_then(|hint| hint.needed_file),

@@ -1,6 +1,6 @@
 //! A state that is reached through its program.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{commands_with_variables, in_workspace};
@@ -9,6 +9,7 @@ use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
+use crate::quote::sh;
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
 
 #[derive(Clone, Debug)]
@@ -81,6 +82,17 @@ impl Backend {
     pub fn command(&self, rest: &str) -> String {
         let workspace = (self.workspace != self.layout.selected_workspace()).then_some(&*self.workspace);
         format!("{}{} {rest}", in_workspace(workspace), self.binary.words().join(" "))
+    }
+
+    /// The whole command, for the folder in which tfmend runs.
+    pub fn unlock_command(&self, id: &str) -> String {
+        let here = crate::backend::canonical(Path::new("."));
+        let directory = sh(&self.directory.strip_prefix(&here).unwrap_or(&self.directory).to_string_lossy());
+        self.command(&match self.binary {
+            _ if self.directory == here => format!("force-unlock {}", sh(id)),
+            Binary::Terragrunt => format!("force-unlock --working-dir={directory} {}", sh(id)),
+            _ => format!("-chdir={directory} force-unlock {}", sh(id)),
+        })
     }
 
     fn require_setup(&self) -> Result<()> {

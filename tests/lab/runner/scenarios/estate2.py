@@ -142,7 +142,7 @@ def _follow(tfmend: Tfmend, stack: str) -> None:
         elif step.startswith("tfmend "):
             step += " --yes"
         else:
-            step += " -auto-approve"
+            step += " -auto-approve -no-color"
         destroyed = re.findall(r"(\S+): Destruction complete", folder.run("sh", "-c", step).out)
         # The crash has tainted this one.
         require(set(destroyed) <= {"terraform_data.migrate"}, f"`{step}` destroyed {destroyed}")
