@@ -49,7 +49,7 @@ fn label_count(parent: &str, name: &str) -> Option<usize> {
         ("", "module" | "variable" | "output" | "check" | "provider")
         | ("terraform", "backend")
         | ("resource" | "data", "dynamic") => Some(1),
-        ("", "locals" | "terraform" | "moved" | "import")
+        ("", "locals" | "terraform" | "moved" | "removed" | "import")
         | ("terraform", "cloud")
         | ("resource" | "data" | "module", "lifecycle") => Some(0),
         _ => None,
@@ -77,7 +77,7 @@ impl JsonReader<'_> {
                 let strings = match (kind, &*name) {
                     ("variable", "type")
                     | ("lifecycle", "ignore_changes")
-                    | ("moved", _)
+                    | ("moved" | "removed", _)
                     | ("import", "to")
                     | ("resource" | "data" | "ephemeral", "provider")
                     | ("module", "providers") => Strings::Expressions,

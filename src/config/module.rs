@@ -7,8 +7,8 @@ use std::path::{Component, Path, PathBuf};
 use super::Location;
 use super::moved::Move;
 use super::section::{Argument, Arguments, Section};
-use crate::state::Mode;
 use crate::state::address::is_identifier;
+use crate::state::{Mode, Selector};
 
 #[derive(Default)]
 pub struct Module {
@@ -24,6 +24,8 @@ pub struct Module {
     /// Some of its text was not read, so what it seems to lack is unknown.
     pub is_partial: bool,
     pub moves: Vec<Move>,
+    /// The `from` of each `removed` block.
+    pub removals: Vec<Selector>,
     pub backend: Option<String>,
     pub has_encryption: bool,
     /// Whether a `terraform` block, which has the backend and the encryption, refers to a variable or a local.
@@ -83,6 +85,9 @@ impl Module {
                     match kind {
                         "locals" => self.locals.extend(block.arguments),
                         "moved" => self.moves.extend(Move::of(&block)),
+                        "removed" => self.removals.extend(
+                            block.arguments.get("from").and_then(|from| from.expression.to_string().parse().ok()),
+                        ),
                         "import" => self
                             .import_targets
                             .extend(block.arguments.get("to").map(|to| to.expression.to_string().trim().to_owned())),

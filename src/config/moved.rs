@@ -52,6 +52,16 @@ impl Config {
         self.implied_move(&moved).unwrap_or(moved)
     }
 
+    /// Whether a `removed` block says that this instance is meant to go.
+    pub fn removes(&self, address: &Address) -> bool {
+        let unkeyed = Vec::from_iter(address.module.iter().map(|step| ModuleStep { key: Key::None, ..step.clone() }));
+        (0..=unkeyed.len()).any(|depth| {
+            let relative = Address { module: unkeyed[depth..].to_vec(), ..address.clone() };
+            let module = self.module(&Vec::from_iter(unkeyed[..depth].iter().map(|step| &*step.name)));
+            module.is_some_and(|module| module.removals.iter().any(|from| from.contains(&relative)))
+        })
+    }
+
     /// What adds these `moved` blocks to the module that these calls lead to.
     pub fn edit_to_move(&self, calls: &[&str], moves: &[Move]) -> Option<Edit> {
         let folder = &self.module(calls)?.dir;

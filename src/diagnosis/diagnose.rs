@@ -112,7 +112,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         causes,
         statuses,
         unchecked,
-        advice: knowledge.log.answers,
+        advice: unsaved::open_question(case).into_iter().chain(knowledge.log.answers).collect(),
         notes,
         left_out,
         suggested_moves,
@@ -127,7 +127,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
 fn add_findings_about_records(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     let mut notes = unsaved::add_findings(case, findings);
     // The rest shows only in the state as the crashed apply has left it.
-    if findings.iter().all(|finding| finding.kind != Kind::Unsaved) {
+    if !findings.iter().any(Finding::is_pushed) {
         renames::add_findings(case, findings);
         findings.extend(state_faults::findings(case.state));
         notes.extend(state_faults::notes(case));
@@ -242,7 +242,7 @@ fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize
 
 impl Diagnosis {
     pub fn awaits_push(&self) -> bool {
-        self.causes.first().is_some_and(|cause| cause.kind == Kind::Unsaved)
+        self.findings.first().is_some_and(Finding::is_pushed)
     }
 
     /// Whether there is no finding, and nothing to say of the apply.

@@ -155,6 +155,10 @@ impl Finding {
         self.choices.iter().position(|choice| choice.repair == repair)
     }
 
+    pub fn is_pushed(&self) -> bool {
+        self.recommended().remedy == Remedy::Push
+    }
+
     pub fn can_be_edited(&self) -> bool {
         !self.edits.is_empty() && self.edits.iter().all(Edit::can_be_made)
     }

@@ -18,6 +18,20 @@ impl ObjectKey {
         Self::of_any(state, instance).filter(|_| state.instances[instance].deposed.is_none())
     }
 
+    /// Also of what exists only in the state, which has no place. Without an id of its own, its values are all that it is.
+    pub fn of_record(state: &State, instance: usize) -> Self {
+        Self::of_any(state, instance).unwrap_or_else(|| {
+            let values = state.attributes(instance);
+            let id = values.text("id").filter(|id| *id != "none").map(str::to_owned);
+            let all = || serde_json::from_str::<serde_json::Value>(values.reveal()).unwrap_or_default().to_string();
+            Self(vec![state.resource_of(instance).type_name.to_string(), id.unwrap_or_else(all)])
+        })
+    }
+
+    pub fn all_in(state: &State) -> foldhash::HashSet<Self> {
+        (0..state.instances.len()).map(|instance| Self::of_record(state, instance)).collect()
+    }
+
     /// Also of a deposed object.
     pub fn of_any(state: &State, instance: usize) -> Option<Self> {
         let resource = state.resource_of(instance);

@@ -7,17 +7,24 @@ use super::choose::Decision;
 use super::draft::{Draft, DraftCause};
 use super::fault::Kind;
 use super::finding::{Choice, EvidenceLine, Finding, Remedy, Repair, Site};
+use super::log::Advice;
+use super::object_key::ObjectKey;
 use crate::config::Declared;
 use crate::evidence::Origin;
-use crate::harm::{Basis, Harm, HarmCause, Outlook, object_identity};
+use crate::harm::{Basis, Harm, HarmCause, Outlook};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Format, Mode, ObjectChange, ObjectDifference, State};
-use crate::stores::{Damage, Holder, Role};
+use crate::stores::{Damage, Holder, Role, is_secret_field};
+use crate::values::field_kinds::is_surely_named_as_secret;
 use crate::words::{in_a_row, sentence};
 
 pub enum PushPlan {
     /// The file is the next version of the state, and takes its place.
-    Whole(Vec<ObjectDifference>),
+    Whole {
+        differences: Vec<ObjectDifference>,
+        /// Still declared, and not in the file. A colleague may have made them since, so they stay.
+        kept: Vec<Address>,
+    },
     Merge(Merge),
 }
 
@@ -28,6 +35,8 @@ pub struct Merge {
     pub instances: Vec<usize>,
     /// A sentence for each object of the file that is left out.
     pub conflicts: Vec<String>,
+    /// Those of them where only the file has an object or a secret.
+    pub at_risk: Vec<(Address, String)>,
 }
 
 impl UnsavedState {
@@ -40,7 +49,11 @@ impl UnsavedState {
         let (state, name) = (case.state, self.name());
         let file = self.state.as_ref().map_err(|problem| Problem {
             what: format!("{name} cannot be read: {}", problem.what),
-            next: "keep the file. If it is cut short, get it again from the job that crashed".to_owned(),
+            next: match self.file.exists() {
+                true => "if it is cut short, get it again from the job that crashed. To go on without it, move it away",
+                false => "check the file's name",
+            }
+            .to_owned(),
             ..problem.clone()
         })?;
         if file.format != Format::Current {
@@ -63,28 +76,45 @@ impl UnsavedState {
             ));
         }
         if file.serial > state.serial {
-            return Ok((file, PushPlan::Whole(differences)));
+            let in_file = ObjectKey::all_in(file);
+            let is_kept = |it: &ObjectDifference| {
+                it.change == ObjectChange::Removed
+                    && (it.address.mode, &it.deposed) == (Mode::Managed, &None)
+                    && case.config.is_some_and(|config| {
+                        config.declares(&it.address) != Declared::No
+                            && file.find(&config.after_moves(&it.address)).is_none()
+                    })
+                    && state.find(&it.address).is_some_and(|own| !in_file.contains(&ObjectKey::of_record(state, own)))
+            };
+            let (kept, differences): (Vec<_>, _) = differences.into_iter().partition(is_kept);
+            return Ok((file, PushPlan::Whole { differences, kept: kept.into_iter().map(|it| it.address).collect() }));
         }
-        let merge = self.merge(case, file, &differences);
-        if merge.instances.is_empty() {
-            let (then, now, conflicts) = (file.serial, state.serial, merge.conflicts.join(" "));
-            let what = format!(
-                "{name} is not newer than the state (serials {then} and {now}), and nothing can be merged. {conflicts}"
-            );
-            return Err(Problem::new(what.trim_end().trim_end_matches('.'), "move that file out of this directory"));
-        }
-        Ok((file, PushPlan::Merge(merge)))
+        Ok((file, PushPlan::Merge(self.merge(case, file, &differences))))
+    }
+
+    /// For a merge that would add nothing.
+    pub fn nothing_to_merge(&self, merge: &Merge) -> Problem {
+        let what = format!(
+            "{} is not newer than the state, and nothing can be merged. {}",
+            self.name(),
+            merge.conflicts.join(" ")
+        );
+        let next = match merge.at_risk.is_empty() {
+            true => "move that file out of this directory",
+            false => "keep that file until you have checked each of those",
+        };
+        Problem::new(what.trim_end().trim_end_matches('.'), next)
     }
 
     fn merge(&self, case: Case, file: &State, differences: &[ObjectDifference]) -> Merge {
         let (state, name, objects) = (case.state, self.name(), file.objects());
-        let recorded = HashSet::from_iter((0..state.instances.len()).filter_map(|it| object_identity(state, it)));
+        let recorded = ObjectKey::all_in(state);
         let mut merge = Merge::default();
         for ObjectDifference { address, deposed, change } in
             differences.iter().filter(|it| it.address.mode == Mode::Managed)
         {
             let Some(&instance) = objects.get(&(address.clone(), deposed.as_deref())) else { continue };
-            let is_recorded = object_identity(file, instance).is_some_and(|it| recorded.contains(&it));
+            let is_recorded = recorded.contains(&ObjectKey::of_record(file, instance));
             let why = match change {
                 ObjectChange::Changed(names) if names.iter().any(|it| it == "id") && !is_recorded => {
                     format!("{name} has another object there. That object may exist, with no state that manages it")
@@ -101,6 +131,15 @@ impl UnsavedState {
                     continue;
                 }
             };
+            let values = file.attributes(instance);
+            let is_precious = |it: &String| {
+                (it == "id" && !is_recorded)
+                    || is_secret_field(&address.type_name, it, &values)
+                    || is_surely_named_as_secret(std::slice::from_ref(it))
+            };
+            if matches!(change, ObjectChange::Changed(names) if names.iter().any(is_precious)) {
+                merge.at_risk.push((address.clone(), why.clone()));
+            }
             merge.conflicts.push(format!("Not merged: {address}: {why}."));
         }
         merge
@@ -120,12 +159,17 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     let Some(unsaved) = case.unsaved else { return Vec::new() };
     let (file, plan) = match unsaved.plan(case) {
         Ok(planned) => planned,
-        Err(problem) => return vec![format!("{}. {}", problem.what, sentence(&problem.next))],
+        Err(_) if unsaved.state.is_err() => return Vec::new(),
+        Err(problem) => return vec![as_note(&problem)],
     };
     let name = unsaved.name();
     let (text, differences, notes) = match plan {
-        PushPlan::Whole(differences) => (format!("store {name} as the state"), differences, Vec::new()),
-        PushPlan::Merge(Merge { instances, conflicts }) => {
+        PushPlan::Merge(merge) if merge.instances.is_empty() => {
+            findings.extend(merge.at_risk.iter().map(|(address, why)| of_conflict(case.state, &name, address, why)));
+            return vec![as_note(&unsaved.nothing_to_merge(&merge))];
+        }
+        PushPlan::Whole { differences, .. } => (format!("store {name} as the state"), differences, Vec::new()),
+        PushPlan::Merge(Merge { instances, conflicts, .. }) => {
             let added = |&it: &usize| ObjectDifference {
                 address: file.address(it),
                 deposed: None,
@@ -137,7 +181,7 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     let differences = Vec::from_iter(differences.into_iter().filter(|it| it.address.mode == Mode::Managed));
     if differences.is_empty() {
         return vec![format!(
-            "{name} differs only in outputs or data sources. The next apply brings those. Remove the file."
+            "{name} has no instance that is newer than in the state. Remove the file, as it holds secrets."
         )];
     }
     // Whatever else was found at these addresses was found in a version that is out of date.
@@ -150,9 +194,43 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     notes
 }
 
+/// What a file that cannot be read has is unknown, so the scan has no full answer.
+pub fn open_question(case: Case) -> Option<Advice> {
+    let problem = case.unsaved.filter(|unsaved| unsaved.state.is_err())?.plan(case).err()?;
+    let verdict =
+        Some("An apply could not save its state, and tfmend cannot read what it left. Do not apply yet.".to_owned());
+    Some(Advice { text: as_note(&problem), verdict, is_open: true, ..Advice::default() })
+}
+
+fn as_note(problem: &Problem) -> String {
+    format!("{}. {}", problem.what, sentence(&problem.next))
+}
+
+fn of_conflict(state: &State, name: &str, address: &Address, why: &str) -> Finding {
+    let site = state.find(address).map_or(Site::Missing(address.clone(), None), |it| Site::Held(Holder::Instance(it)));
+    let draft = Draft {
+        evidence: vec![EvidenceLine::new(Origin::State, why)],
+        if_left_alone: "What the crashed apply made for this instance stays outside the state.".to_owned(),
+        ..Draft::new(
+            site,
+            Role::Producer,
+            Kind::Unsaved,
+            DraftCause::Named(name.to_owned()),
+            "it conflicts with the state",
+        )
+    };
+    let step = format!(
+        "check which of the two is in use for {address}. For the file's object, use `tfmend fix --forget` with `--import`. \
+         Then move {name} away"
+    );
+    let text = "the state was written since, so tfmend cannot choose".to_owned();
+    let choice = Choice { repair: Repair::Push, text, harmful: false, remedy: Remedy::Blocked(step) };
+    draft.finish(state, Decision { choices: vec![choice], ..Decision::default() })
+}
+
 /// Their own cures, such as an import, would lead away from the push.
 pub fn drop_harms_that_a_push_ends(findings: &[Finding], outlook: &mut Outlook, damages: &mut Vec<Damage>) {
-    let pushed = HashSet::from_iter(findings.iter().filter(|it| it.kind == Kind::Unsaved).map(|it| &it.address));
+    let pushed = HashSet::from_iter(findings.iter().filter(|it| it.is_pushed()).map(|it| &it.address));
     if pushed.is_empty() {
         return;
     }

@@ -45,4 +45,3 @@ pub use ruling::{
     Accident, Doubt, Failure, FailureCause, Harm, HarmCause, Harmless, Ruling, Sign, Uncertainty, ValueSource,
 };
 pub use rulings::judge;
-pub use unsaved::object_identity;

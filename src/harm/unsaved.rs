@@ -27,13 +27,12 @@ pub fn rulings(judge: &Judge) -> Vec<Ruling> {
 fn against(judge: &Judge, Snapshot { state: unsaved, inventory, .. }: &Snapshot) -> Vec<Ruling> {
     let state = judge.subject.state;
     let can_be_pushed = unsaved.serial > state.serial || state.instances.is_empty();
-    let recorded: HashSet<_> =
-        (0..state.instances.len()).filter_map(|instance| object_identity(state, instance)).collect();
+    let recorded: HashSet<_> = (0..state.instances.len()).filter_map(|instance| identity(state, instance)).collect();
     let (mut harms, mut doubts) = (Vec::new(), Vec::new());
     for instance in (0..unsaved.instances.len()).filter(|&it| unsaved.resource_of(it).mode == Mode::Managed) {
         let address = unsaved.address(instance);
         let (twin, change) = (state.find(&address), judge.plan.change_of_recorded(&address));
-        let is_recorded = object_identity(unsaved, instance).map_or(twin.is_some(), |it| recorded.contains(&it));
+        let is_recorded = identity(unsaved, instance).map_or(twin.is_some(), |it| recorded.contains(&it));
         if is_recorded || change.is_some_and(|change| change.is_import) {
             let differs = |twin| !state.attributes(twin).equals(&unsaved.attributes(instance));
             if can_be_pushed && twin.is_some_and(differs) {
@@ -54,7 +53,7 @@ fn against(judge: &Judge, Snapshot { state: unsaved, inventory, .. }: &Snapshot)
 }
 
 /// An object's type and id. Some types give the same id to all of their objects.
-pub fn object_identity(state: &State, instance: usize) -> Option<(&str, String)> {
+fn identity(state: &State, instance: usize) -> Option<(&str, String)> {
     let id = state.attributes(instance).text("id").filter(|id| *id != "none")?.to_owned();
     Some((&state.resource_of(instance).type_name, id))
 }

@@ -98,7 +98,8 @@ fn from_findings(scanned: &Scanned) -> Work {
             .chain(could_not_check(&unanswered)),
     );
     // The refresh in an apply can erase the only sign that a generator has an old value.
-    let is_held_adoption = |it: &Choice| it.repair == Repair::Adopt && matches!(it.remedy, Remedy::Blocked(_));
+    let is_held_adoption =
+        |it: &Choice| matches!(it.repair, Repair::Adopt | Repair::Push) && matches!(it.remedy, Remedy::Blocked(_));
     work.needs_operator |= findings.iter().map(Finding::recommended).any(is_held_adoption);
     work.by_hand.extend(by_hand(diagnosis).chain(renewal::by_hand(scanned)));
     work.sentences.extend(renewal::sentences(diagnosis));
@@ -154,7 +155,7 @@ impl Work {
         }
         let can_edit = invocation.writing == ["--write"] && renamed.iter().any(|finding| finding.can_be_edited());
         self.sentences.push(format!(
-            "The configuration has a new address for {}, and an apply would destroy what is at the old one. {}",
+            "The configuration seems to have only a new address for {}. If so, do not apply yet, as that would destroy what is at the old one. {}",
             count(renamed.len(), "instance"),
             if can_edit { "tfmend can write the moved blocks." } else { "tfmend can rename that in the state." }
         ));

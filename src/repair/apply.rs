@@ -31,12 +31,7 @@ impl Patch {
             let file = snapshot.filter(|it| SnapshotId::of(it) == push.from && it.lineage == state.lineage);
             let missing =
                 || Problem::new("this patch needs the file that it pushes", "give that file with --push FILE");
-            return whole.apply(
-                state,
-                file.filter(|_| self.changes.is_empty()).ok_or_else(missing)?,
-                self.serial,
-                serial,
-            );
+            return whole.apply(state, file.filter(|_| self.changes.is_empty()).ok_or_else(missing)?, serial);
         }
         let new_addresses = rename::new_addresses(&self.changes, state)?;
         if self.changes.iter().all(|change| matches!(change, StateChange::Rename { .. })) {

@@ -9,6 +9,7 @@ use crate::problem::{Problem, Result};
 use crate::state::{Address, Node, Path, State, StateEdit};
 use crate::stores::{Holder, Secrecy, secret_texts};
 use crate::values::field_kinds::is_surely_named_as_secret;
+use crate::values::fields::FieldMap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SetByHand {
@@ -132,10 +133,16 @@ fn is_empty(value: &Value) -> bool {
     value.is_null() || ["\"\"", "\"{}\"", "{}", "[]"].contains(&&*value.to_string())
 }
 
+/// Such as a URL or a connection string has.
+fn has_password(text: &str) -> bool {
+    FieldMap::of_text(text).iter().any(|(path, _)| is_surely_named_as_secret(path))
+}
+
 fn has_secret(state: &State, value: &Value) -> bool {
     let (text, mut found) = (value.to_string(), false);
     Node::of(&text).leaves(&mut |path, leaf, _| {
-        let is_secret = |text| secret_texts(state).are_in(text) || is_surely_named_as_secret(&path.steps());
+        let is_secret =
+            |text| secret_texts(state).are_in(text) || has_password(text) || is_surely_named_as_secret(&path.steps());
         found |= leaf.as_str().is_some_and(is_secret);
     });
     found

@@ -7,6 +7,8 @@ use crate::problem::{Problem, Result};
 use crate::state::provider::ProviderSource;
 use crate::state::{Address, Mode, Selector};
 
+const IMPORTED_BY_VALUE: [&str; 2] = ["random_password", "random_bytes"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Operation {
     /// The file is read with the state.
@@ -19,6 +21,11 @@ pub enum Operation {
 }
 
 impl Operation {
+    /// An id or a file belongs to one state, while a name or a provider can change in all.
+    pub fn is_for_one_state(&self) -> bool {
+        matches!(self, Self::Push | Self::Import(..) | Self::Set(..))
+    }
+
     /// `name` is its flag without the dashes. No error repeats the text, which may have a secret.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let text = text.trim_start();
@@ -100,6 +107,10 @@ impl Repairs {
                 let is_forgotten =
                     changes.iter().any(|it| matches!(it, StateChange::Forget(object) if object.address == *address));
                 let (why, next) = match address.mode {
+                    Mode::Managed if IMPORTED_BY_VALUE.contains(&&*address.type_name) => (
+                        "its id is the secret itself, and a command line keeps no secret",
+                        "use an import block with a sensitive variable, or --adopt",
+                    ),
                     Mode::Managed if state.find(address).is_some() && !is_forgotten => {
                         ("that address is taken", "to replace what is there, add --forget with the same address")
                     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{ObjectAddress, Repairs, SnapshotId, StateChange};
 use crate::diagnosis::{Case, Merge, PushPlan};
 use crate::problem::{Problem, Result};
-use crate::state::{ObjectChange, ObjectDifference, State};
+use crate::state::{Address, ObjectChange, ObjectDifference, State};
 use crate::words::{count, first_and_others};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,17 +22,17 @@ pub struct Push {
 pub struct Replacement {
     pub instances: Vec<ObjectDifference>,
     pub outputs: Vec<String>,
+    /// The instances that stay, although that version lacks them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<Address>,
 }
 
 impl Replacement {
-    fn between(state: &State, next: &State) -> Self {
-        Self { instances: state.differences_to(next), outputs: state.outputs_unlike(next) }
-    }
-
     pub(super) fn inverse(&self) -> Self {
         Self {
             instances: self.instances.iter().map(ObjectDifference::inverse).collect(),
             outputs: self.outputs.clone(),
+            kept: Vec::new(),
         }
     }
 
@@ -41,20 +41,28 @@ impl Replacement {
         self.instances.iter().map(title).chain(outputs).collect()
     }
 
-    /// `made_at` is the serial that the patch expects. A backend can raise the serial of a write once more.
-    pub(super) fn apply(&self, state: &State, file: &State, made_at: u64, serial: u64) -> Result<Option<State>> {
-        let found = Self::between(state, file);
-        if found.instances.is_empty() && found.outputs.is_empty() {
+    /// `serial` is the least that the result gets. With a lower one than the file's, a copy of the file would pass for newer.
+    pub(super) fn apply(&self, state: &State, file: &State, serial: u64) -> Result<Option<State>> {
+        let kept =
+            Vec::from_iter(self.kept.iter().filter(|it| file.find(it).is_none()).filter_map(|it| state.find(it)));
+        let next = file.with_copies(state, &kept)?.edited(&[], serial.max(file.serial))?;
+        let (instances, outputs) = (state.differences_to(&next), state.outputs_unlike(&next));
+        if instances.is_empty() && outputs.is_empty() {
             return Ok(None);
         }
-        if found != *self || state.serial.saturating_sub(made_at) > 1 {
-            return Err(Problem::new(
-                "the state has changed since, and a push would undo that work",
-                "run `tfmend fix --push FILE` again, which merges what only the file has",
-            ));
+        if instances != self.instances || outputs != self.outputs {
+            return Err(changed_since());
         }
-        file.edited(&[], serial).map(Some)
+        Ok(Some(next))
     }
+}
+
+/// A patch has no values to compare, so only the serial shows that an instance has changed again.
+pub fn changed_since() -> Problem {
+    Problem::new(
+        "the state has changed since, and a push would undo that work",
+        "run `tfmend fix --push FILE` again, which merges what only the file has",
+    )
 }
 
 pub fn title(ObjectDifference { address, deposed, change }: &ObjectDifference) -> String {
@@ -74,14 +82,22 @@ impl Repairs {
         let (file, plan) = unsaved.plan(case)?;
         let from = SnapshotId::of(file);
         let whole = match plan {
-            PushPlan::Whole(instances) => {
+            PushPlan::Whole { differences: instances, kept } => {
+                self.cautions.extend(first_and_others(&kept, "instance").map(|names| {
+                    format!(
+                        "The file lacks {names}, which is still declared, so the state keeps that. If someone has applied \
+                         since the crash, check each changed instance above: the file may have the older values."
+                    )
+                }));
                 let removed = instances.iter().filter(|it| it.change == ObjectChange::Removed && it.deposed.is_none());
                 self.cautions.extend(first_and_others(&Vec::from_iter(removed.map(|it| &it.address)), "instance").map(|names| {
                     format!("The push removes {names} from the state. Check that the crashed apply has destroyed or moved that.")
                 }));
-                Some(Replacement { instances, outputs: case.state.outputs_unlike(file) })
+                Some(Replacement { instances, outputs: case.state.outputs_unlike(file), kept })
             }
-            PushPlan::Merge(Merge { instances, conflicts }) => {
+            PushPlan::Merge(merge) if merge.instances.is_empty() => return Err(unsaved.nothing_to_merge(&merge)),
+            PushPlan::Merge(Merge { instances, conflicts, at_risk }) => {
+                self.keeps_pushed_file = !at_risk.is_empty();
                 self.cautions.push(format!(
                     "The state was written after {}. tfmend adds {} that only the file has, and keeps all else.",
                     unsaved.name(),

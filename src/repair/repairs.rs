@@ -28,6 +28,8 @@ pub struct Repairs {
     pub dangers: Vec<String>,
     /// What else to weigh before saying yes.
     pub cautions: Vec<String>,
+    /// After a merge, the file still has an object or a secret that the state lacks.
+    pub keeps_pushed_file: bool,
 }
 
 impl Repairs {
@@ -39,6 +41,7 @@ impl Repairs {
             imports: Vec::new(),
             dangers: Vec::new(),
             cautions: Vec::new(),
+            keeps_pushed_file: false,
         }
     }
 
@@ -100,9 +103,7 @@ impl Repairs {
 
     fn add<'d>(&mut self, case: Case, finding: &'d Finding, choice: &'d Choice, touched: &mut TouchedInstances<'d>) {
         let state = case.state;
-        let danger = || format!("HARMFUL: {} {}: {}.", choice.repair.as_str(), finding.address, choice.text);
-        self.dangers.extend(choice.harmful.then(danger));
-        self.cautions.extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
+        self.add_warnings(finding, choice);
         let is_recommended = finding.recommended().repair == choice.repair;
         if finding.is_part_of_move && matches!(choice.remedy, Remedy::Repoint(_) | Remedy::PutBack(Some(_))) {
             self.patch.moved.extend(finding.instance_address(state));
@@ -111,13 +112,10 @@ impl Repairs {
         match (&choice.remedy, &finding.site, finding.instance()) {
             (Remedy::Refill(refill), ..) => self.refills.push(Refill::clone(refill)),
             (Remedy::Run(commands), ..) => self.recover.extend(commands.iter().cloned()),
-            (Remedy::Repoint(to), _, Some(instance)) => touched.repoints.entry(instance).or_default().extend(repoint(
-                state,
-                case.inventory,
-                instance,
-                to,
-                &self.patch.moved,
-            )),
+            (Remedy::Repoint(to), _, Some(instance)) => {
+                let sets = repoint(state, case.inventory, instance, to, &self.patch.moved);
+                touched.repoints.entry(instance).or_default().extend(sets);
+            }
             (Remedy::Adopt(adoptions, version), _, Some(instance)) => {
                 for adoption in adoptions {
                     let (_, secrets) = touched.adoptions.entry(adoption.generator).or_insert((adoption, Vec::new()));
@@ -167,6 +165,12 @@ impl Repairs {
             }
             _ => {}
         }
+    }
+
+    fn add_warnings(&mut self, finding: &Finding, choice: &Choice) {
+        let danger = || format!("HARMFUL: {} {}: {}.", choice.repair.as_str(), finding.address, choice.text);
+        self.dangers.extend(choice.harmful.then(danger));
+        self.cautions.extend(finding.cautions.iter().map(|caution| format!("{}: {caution}", finding.cause_name)));
     }
 
     pub fn is_empty(&self) -> bool {

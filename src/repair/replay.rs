@@ -34,6 +34,9 @@ impl Patch {
         if self.lineage != state.lineage {
             return Ok(());
         }
+        if self.replacement().is_some() && self.serial != state.serial {
+            return Err(super::push::changed_since());
+        }
         let held_ids = std::cell::LazyCell::new(|| -> HashMap<_, _> {
             let with_id =
                 |it| Some(((state.address(it).in_configuration(), state.attributes(it).text("id")?.to_owned()), it));

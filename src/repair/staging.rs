@@ -26,7 +26,8 @@ impl Staging {
     pub fn stage_recommended(&mut self, diagnosis: &Diagnosis, findings: impl IntoIterator<Item = usize>) {
         let mut findings = Vec::from_iter(findings);
         // A push or a rename changes what the other findings rest on, so it goes first and alone.
-        let comes_alone = |&index: &usize| matches!(diagnosis.findings[index].kind, Kind::Unsaved | Kind::Renamed);
+        let comes_alone =
+            |&index: &usize| diagnosis.findings[index].is_pushed() || diagnosis.findings[index].kind == Kind::Renamed;
         if diagnosis.awaits_push() || findings.iter().any(comes_alone) {
             findings.retain(comes_alone);
         }

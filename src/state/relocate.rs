@@ -1,12 +1,13 @@
 //! Giving instances other addresses. What depends on them follows, and each instance keeps its other bytes.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
 use super::address::module_path;
 use super::splice::{Splice, go_json, splice, unfit};
-use super::{Address, Key, Mode, Resource, State};
+use super::{Address, Key, Mode, Resource, Span, State};
 use crate::problem::Result;
 
 /// For each name that `dependencies` lists can have, the names that take its place.
@@ -34,8 +35,12 @@ impl State {
         for (index, resource) in self.resources.iter().enumerate() {
             let instances = self.instances_of(index);
             if moves.range(instances.clone()).next().is_none() && !destinations.contains(&resource.identity()) {
-                let splices = instances.filter_map(|it| self.new_dependencies(it, None, &successors)).collect();
-                entries.push((rank(resource.identity()), splice(&self.text, resource.span.get(), splices)?));
+                let splices = Vec::from_iter(instances.filter_map(|it| self.new_dependencies(it, None, &successors)));
+                let text = match splices.is_empty() {
+                    true => Cow::Borrowed(&self.text[resource.span.get()]),
+                    false => splice(&self.text, resource.span.get(), splices)?.into(),
+                };
+                entries.push((rank(resource.identity()), text));
                 continue;
             }
             for instance in instances {
@@ -52,12 +57,20 @@ impl State {
         }
         let indent = self.space_after(array.start);
         for (address, resource) in &mut rebuilt {
-            entries.push((rank(identity_of(address)), self.resource_text(address, resource, indent)));
+            entries.push((rank(identity_of(address)), self.resource_text(address, resource, indent).into()));
         }
         entries.sort_by(|(one, _), (other, _)| one.cmp(other));
-        let inside = Vec::from_iter(entries.into_iter().map(|(_, text)| text)).join(&format!(",{indent}"));
-        let span = array.start + 1 + indent.len()..self.text[..array.end - 1].trim_end().len();
-        self.spliced(vec![(serial_span, serial.to_string()), (span, inside)])
+        let with_serial = |span: Span| {
+            let own = span.contains(&serial_span.start).then(|| (serial_span.clone(), serial.to_string()));
+            splice(&self.text, span, Vec::from_iter(own))
+        };
+        let mut text = with_serial(0..array.start + 1)?;
+        text.reserve(self.text.len() + self.text.len() / 8);
+        for (place, (_, entry)) in entries.iter().enumerate() {
+            text.extend([if place == 0 { "" } else { "," }, indent, entry]);
+        }
+        text += &with_serial(self.text[..array.end - 1].trim_end().len()..self.text.len())?;
+        Self::parse(text.into_bytes())
     }
 
     fn successors(&self, moves: &BTreeMap<usize, Address>) -> Successors {

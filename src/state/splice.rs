@@ -174,7 +174,7 @@ impl State {
     }
 
     /// Reading the result again proves that it is still a state.
-    pub(super) fn spliced(&self, splices: Vec<Splice>) -> Result<Self> {
+    fn spliced(&self, splices: Vec<Splice>) -> Result<Self> {
         Self::parse(splice(&self.text, 0..self.text.len(), splices)?.into_bytes())
     }
 }

@@ -34,7 +34,7 @@ impl Loaded {
             config: self.config.clone(),
             binary: self.binary,
             warnings: Vec::new(),
-            unsaved: self.unsaved.clone().filter(|_| repair.is_some_and(|patch| patch.push.is_none())),
+            unsaved: self.unsaved.clone().filter(|_| repair.is_some_and(|patch| patch.replacement().is_none())),
             allowances: self.allowances.clone(),
             absent: OnceLock::new(),
             repointed: OnceLock::new(),

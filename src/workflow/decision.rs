@@ -12,6 +12,7 @@ use crate::quote::sh;
 use crate::render::apply;
 use crate::repair::{Set, StateChange};
 use crate::state::Address;
+use crate::state::provider::ProviderAddress;
 use crate::stores::{Collision, Holder, Role, find_resource_type, is_made_again_freely};
 use crate::words::first_and_others;
 
@@ -66,10 +67,7 @@ impl Review {
                 },
             )
         } else if with.basis == Basis::FailedPlan && without.basis != Basis::FailedPlan {
-            refuse(
-                "with this repair the plan fails, and without the repair it works".to_owned(),
-                "correct the error that is shown above. To write the repair anyway, add --no-rehearse",
-            )
+            Permission::Refused(self.breaks_plan())
         } else if with.basis == Basis::FailedPlan {
             Permission::Unproven(Problem::new("the plan fails with and without the repair", "correct the plan's error"))
         } else if let Some(names) = first_and_others(&doubted, "instance") {
@@ -87,6 +85,16 @@ impl Review {
                 self.deletions_brought_in(repaired, unrepaired).or_else(|| self.cancelled_value(with, without));
             side_effect.map_or(Permission::Allowed, Permission::Refused)
         }
+    }
+
+    fn breaks_plan(&self) -> Problem {
+        let next = match self.repairs.imports.is_empty() {
+            true => "correct the error that is shown above. To write the repair anyway, add --no-rehearse",
+            false => {
+                "an import has probably failed. Check that its object exists, and the form of its id in the provider's manual"
+            }
+        };
+        Problem::new("with this repair the plan fails, and without the repair it works", next)
     }
 
     /// An `ignore_changes` holds for each instance of its block, also for one that the team is about to rotate.
@@ -138,6 +146,11 @@ impl Review {
             // A copy of the password can be an argument that only a replacement changes.
             if matches!(change, StateChange::Adopt(_)) {
                 return true;
+            }
+            // With a wrong source no plan can run. With the address from Terraform 0.12, none could before.
+            if let StateChange::ReplaceProvider { old, .. } = change {
+                return self.session.invocation.can_plan
+                    && ProviderAddress::parse(old).is_some_and(|it| !it.source.is_legacy());
             }
             let Some(resource_type) =
                 find_resource_type(&address.type_name).filter(|resource_type| resource_type.applying.is_precious)

@@ -310,7 +310,7 @@ impl Review {
                 .or(source.push_hint(session.state()).filter(|_| preview.changes_state()))
                 .map(|text| Line::new(Tone::Warning, text)),
         );
-        lines.extend(stale_copy.into_iter().chain(self.put_pushed_file_away()));
+        lines.extend(stale_copy.into_iter().chain(self.move_pushed_file()));
         let undo = preview.undoes.is_none().then(|| session.invocation.undo());
         Ok(Written { lines, undo, entry: Some(entry) })
     }

@@ -1,6 +1,6 @@
 //! What a push and a rename by hand need beyond their patch: the file to read and put away, and the `moved` blocks.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::{Inputs, Review, Session};
@@ -9,7 +9,7 @@ use crate::config::Declared;
 use crate::diagnosis::UnsavedState;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
-use crate::repair::{Operation, Patch, Selection, SnapshotId, StateChange};
+use crate::repair::{Operation, Patch, Selection, SnapshotId};
 use crate::state::{self, State};
 
 pub(super) fn read_unsaved(source: &Source, state: &State, inputs: &Inputs) -> Option<Arc<UnsavedState>> {
@@ -39,6 +39,9 @@ impl Session {
 
     /// Any other write would fork the state.
     pub(super) fn require_push_first(&self, patch: &Patch) -> Result<()> {
+        // Once the state is written, a whole copy of a file that is cut short could no longer be pushed.
+        let unread = self.loaded.unsaved.as_ref().filter(|unsaved| unsaved.state.is_err() && !patch.is_empty());
+        unread.into_iter().try_for_each(|unsaved| unsaved.plan(self.case()).map(drop))?;
         if !self.diagnosis.awaits_push() || patch.push.is_some() || patch.is_empty() {
             return Ok(());
         }
@@ -64,10 +67,21 @@ impl Session {
         let without_edit = "leave --edit out, to rename it in the state";
         let config =
             self.loaded.config.as_ref().ok_or_else(|| cannot("it has found no configuration", without_edit))?;
-        for change in &self.review(&selection.stage(self.case(), &self.diagnosis)?)?.repairs.patch.changes {
-            if matches!(change, StateChange::Rename { address, .. } if config.declares(address) == Declared::Yes) {
-                let why = format!("the configuration still declares {}", change.address());
+        self.review(&selection.stage(self.case(), &self.diagnosis)?)?;
+        for moving in &moves {
+            let old =
+                Vec::from_iter(self.state().addresses().into_iter().filter(|address| moving.from.contains(address)));
+            if let Some(address) = old.iter().find(|address| config.declares(address) != Declared::No) {
+                let why = format!("the configuration still declares {address}");
                 return Err(cannot(&why, "rename it in the configuration first"));
+            }
+            if old
+                .iter()
+                .filter_map(|it| moving.apply(it))
+                .all(|new| config.declares(&new) == Declared::No || config.after_moves(&new) != new)
+            {
+                let why = format!("the configuration does not declare {}, or moves that on", moving.to);
+                return Err(cannot(&why, "check the new address"));
             }
         }
         let edited = self.with_edits(&[config.edit_to_move(&[], &moves).as_slice()])?;
@@ -77,22 +91,32 @@ impl Session {
 }
 
 impl Review {
-    /// After a push. Left where it is, the file would later pass for newer than the state.
-    pub(super) fn put_pushed_file_away(&self) -> Option<Line> {
-        let (loaded, push) = (&self.session.loaded, self.repairs.patch.push.as_ref());
-        let serial = push.filter(|_| self.undoes.is_none() && !loaded.source.is_copy())?.from.serial;
-        let file = loaded.source.errored_state()?;
-        (backend::canonical(&file) == backend::canonical(&loaded.unsaved.as_ref()?.file)).then_some(())?;
-        let free = (1..).map(|attempt| PathBuf::from(format!("{}.pushed-{serial}-{attempt}", file.display())));
-        let kept = free.take(1000).find(|path| !path.exists())?;
-        let name = kept.file_name()?.to_string_lossy().into_owned();
-        Some(match std::fs::rename(&file, &kept) {
-            Ok(()) => Line::plain(format!(
-                "errored.tfstate is now {name}. It holds secrets: delete it when the incident is over."
-            )),
-            Err(error) => {
-                Line::new(Tone::Warning, format!("Remove errored.tfstate now. tfmend could not rename it: {error}."))
-            }
-        })
+    /// Puts `errored.tfstate` away after its push, and brings it back after the undo of that.
+    pub(super) fn move_pushed_file(&self) -> Option<Line> {
+        let (loaded, patch) = (&self.session.loaded, &self.repairs.patch);
+        let file = loaded.source.place_of_errored_state().filter(|_| !loaded.source.is_copy())?;
+        // The name has the serial from before the push, which an undo knows too.
+        let serial = if self.undoes.is_some() { patch.serial.checked_sub(1)? } else { patch.serial };
+        let name = format!("errored.tfstate.pushed-{serial}");
+        let away = file.with_file_name(&name);
+        let (from, to, done) = if self.undoes.is_some() {
+            (away.exists() && self.removes_repair).then_some(())?;
+            (away, file, format!("{name} is errored.tfstate again."))
+        } else {
+            let pushed = loaded.unsaved.as_ref().filter(|_| patch.push.is_some() && !self.repairs.keeps_pushed_file)?;
+            (backend::canonical(&file) == backend::canonical(&pushed.file)).then_some(())?;
+            (
+                file,
+                away,
+                format!("errored.tfstate is now {name}. It holds secrets: delete it when the incident is over."),
+            )
+        };
+        if to.exists() || std::fs::rename(&from, &to).is_err() {
+            return Some(Line::new(
+                Tone::Warning,
+                format!("tfmend could not rename {} to {}.", from.display(), to.display()),
+            ));
+        }
+        Some(Line::plain(done))
     }
 }

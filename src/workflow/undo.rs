@@ -102,6 +102,9 @@ pub(super) fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
 fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<(Review, Vec<String>)> {
     let patch = entry.patch()?;
     let backup = read_earlier(&entry.backup, &session.loaded)?.state;
+    if patch.replacement().is_some() && entry.stored_serial.is_some_and(|serial| serial != session.state().serial) {
+        return Err(crate::repair::push::changed_since());
+    }
     let inverse = patch.inverse(&backup);
     // An address that an apply has filled again holds a new object, even under the same id.
     let is_taken = |change: &&StateChange| matches!(change, StateChange::PutBack { object, .. } if object.find(session.state()).is_some());

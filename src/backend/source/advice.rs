@@ -57,8 +57,11 @@ impl Source {
 
     /// What an apply leaves where it could not save its state.
     pub fn errored_state(&self) -> Option<PathBuf> {
-        let path = self.layout.as_ref().map(|layout| &*layout.root).or(self.directory())?.join("errored.tfstate");
-        (path.exists() && Some(&*path) != self.file()).then_some(path)
+        self.place_of_errored_state().filter(|path| path.exists() && Some(&**path) != self.file())
+    }
+
+    pub fn place_of_errored_state(&self) -> Option<PathBuf> {
+        Some(self.layout.as_ref().map(|layout| &*layout.root).or(self.directory())?.join("errored.tfstate"))
     }
 
     /// Says why the state must not be written over.

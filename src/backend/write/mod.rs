@@ -42,7 +42,9 @@ pub fn write(source: &Source, history: &History, approved: Approved) -> Result<R
     require_writable(&preview.files)?;
     let _hold = preview.edits_come_last.then(Hold::begin);
     // With a higher serial, a push would overwrite a colleague's work; with the same, a saved plan would undo it.
-    let follows = after.lineage == before.lineage && before.serial.checked_add(1) == Some(after.serial);
+    let is_next = before.serial.checked_add(1) == Some(after.serial);
+    let has_serial_of_file = preview.patch["push"]["from"]["serial"] == after.serial && after.serial > before.serial;
+    let follows = after.lineage == before.lineage && (is_next || has_serial_of_file);
     let written = match source.place() {
         Some(place) if follows || !preview.changes_state() => {
             store(source, Recording { history, place: &place, preview, edits, backup: before.text().as_bytes() })

@@ -122,6 +122,7 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
     let survey = &*survey;
     let why_unread = survey.unreadable.first().map(|(_, problem)| problem);
     wanted.require_all_in(&survey.sessions).map_err(|absent| why_unread.cloned().unwrap_or(absent))?;
+    wanted.require_one_state(&survey.sessions)?;
     match (&survey.whole, &survey.sessions[..]) {
         (None, [session]) => one_stack::run(fix, &wanted, session).map(|()| ExitCode::SUCCESS),
         (_, [first, ..]) if !fix.write => first.inputs.with_history_read_once(|| stacks::run(fix, &wanted, survey)),

@@ -51,9 +51,17 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
         }
         (Some(path), Ok(permit)) => permit.save(path).map(|written| console::tell(&written.lines)),
         (None, Ok(permit)) if fix.write => {
-            write(&permit, fix.yes)?;
+            // With no evidence, what follows the write does not depend on the history, so it need not wait for the disk.
+            let is_independent = session.evidence.checked().is_none()
+                && session.evidence.previous.is_none()
+                && session.evidence.logs.is_empty();
+            let (written, early) = std::thread::scope(|scope| {
+                let early = scope.spawn(|| is_independent.then(|| prepared.outcome()));
+                (write(&permit, fix.yes), early.join().ok().flatten())
+            });
+            written?;
             // The state is written: a closed output must not turn that into a failure.
-            let _ = ending(prepared.outcome().scanned().verdict());
+            let _ = ending(early.unwrap_or_else(|| prepared.outcome()).scanned().verdict());
             Ok(())
         }
         (None, Ok(_)) => ending(prepared.dry_run_verdict(fix)),

@@ -2,7 +2,7 @@
 
 use crate::diagnosis::Repair;
 use crate::problem::{Problem, Result};
-use crate::repair::{Handover, Selection, StackPatch};
+use crate::repair::{Handover, Operation, Selection, StackPatch};
 use crate::state::Address;
 use crate::workflow::Session;
 
@@ -38,6 +38,29 @@ impl WantedRepairs {
             Self::Selection(selection) => selection.stage(session.case(), &session.diagnosis).map(drop),
             Self::PatchFile(handover) => session.own_part(handover).map(drop).ok_or_else(|| absent(&handover.stacks)),
         }
+    }
+
+    /// Workspaces that were copied from one another share their lineage and their addresses.
+    pub fn require_one_state(&self, sessions: &[Session]) -> Result<()> {
+        let Self::Selection(selection) = self else { return Ok(()) };
+        let mut meant = Vec::new();
+        if sessions.len() > 1 && selection.operations.iter().any(Operation::is_for_one_state) {
+            meant.extend(sessions.iter().filter(|session| self.require_in(session).is_ok()));
+        } else if selection.is_of_recommended() {
+            let awaiting = Vec::from_iter(sessions.iter().filter(|session| session.diagnosis.awaits_push()));
+            let file = |session: &Session| session.loaded.source.errored_state();
+            meant.extend(
+                awaiting.iter().filter(|it| awaiting.iter().filter(|other| file(other) == file(it)).count() > 1),
+            );
+        }
+        if meant.len() < 2 {
+            return Ok(());
+        }
+        let names = Vec::from_iter(meant.iter().map(|session: &&Session| session.loaded.source.name())).join(", ");
+        Err(Problem::new(
+            format!("this change is for one state, and fits several: {names}"),
+            "give one directory, and --workspace",
+        ))
     }
 
     /// A patch for one state is tried on any, so that the error can say what differs.

@@ -35,9 +35,12 @@ pub struct Pair {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Likeness {
     OtherName,
+    /// Its name cannot be worked out without a plan.
+    UnknownName,
     OtherArguments,
-    /// Nothing that is known of it differs.
-    Unopposed,
+    /// None of its arguments can be compared.
+    Unknown,
+    SameArguments,
     SameName,
 }
 
@@ -46,23 +49,32 @@ struct Matcher<'a> {
     orphans: Vec<(usize, Address)>,
     newcomers: Vec<Address>,
     pairs: Vec<Pair>,
-    /// An old and a new instance of a module that name different objects, and so are not one.
+    /// An old and a new instance of a module that may name different objects, and so may not be one.
     unlike_modules: HashSet<(Vec<ModuleStep>, Vec<ModuleStep>)>,
 }
 
 impl Likeness {
     pub fn words(self) -> &'static str {
-        if self == Self::SameName { "the same name" } else { "no argument that differs" }
+        match self {
+            Self::SameName => "the same name",
+            Self::SameArguments => "no known argument that differs",
+            _ => "the same resource name, in a module that matches",
+        }
     }
 }
 
 impl Pairing {
     pub fn of(case: Case) -> Self {
-        let (orphans, newcomers) = match (case.evidence.plan().filter(|plan| !plan.is_errored), case.config) {
+        let (mut orphans, mut newcomers) = match (case.evidence.plan().filter(|plan| !plan.is_errored), case.config) {
             (Some(plan), _) => by_plan(case, plan),
             (None, Some(config)) => by_configuration(case, config),
             (None, None) => Default::default(),
         };
+        if let Some(config) = case.config {
+            orphans.retain(|(_, address)| !config.removes(address));
+            // A block that leads there would close a circle of moves.
+            newcomers.retain(|address| config.after_moves(address) == *address);
+        }
         if orphans.is_empty() || newcomers.is_empty() {
             return Self::default();
         }
@@ -72,10 +84,14 @@ impl Pairing {
         matcher.match_by(|it| (it.module.clone(), it.key.clone()));
         matcher.match_companions();
         let Matcher { orphans, newcomers, pairs, unlike_modules, .. } = matcher;
-        let is_meant = |pair: &Pair| {
-            pair.likeness == Likeness::SameName
-                || pair.from.module == pair.to.module
-                || !unlike_modules.contains(&(pair.from.module.clone(), pair.to.module.clone()))
+        let modules = |pair: &Pair| (pair.from.module.clone(), pair.to.module.clone());
+        let proven = HashSet::from_iter(pairs.iter().filter(|it| it.likeness == Likeness::SameName).map(modules));
+        let is_meant = |pair: &Pair| match pair.likeness {
+            Likeness::SameName => true,
+            _ if pair.from.name != pair.to.name => pair.likeness == Likeness::SameArguments && is_related(case, pair),
+            _ if proven.contains(&modules(pair)) => true,
+            Likeness::Unknown if pair.from.module == pair.to.module => false,
+            _ => !unlike_modules.contains(&modules(pair)),
         };
         let (mut pairs, refuted): (Vec<_>, Vec<_>) = pairs.into_iter().partition(is_meant);
         pairs.sort_by_key(|pair| pair.instance);
@@ -175,10 +191,13 @@ impl Matcher<'_> {
         for (orphans, newcomers) in groups.into_values() {
             let (&[orphan], &[newcomer]) = (&orphans[..], &newcomers[..]) else { continue };
             let ((instance, from), to) = (self.orphans[orphan].clone(), self.newcomers[newcomer].clone());
-            match likeness(self.case, instance, &from, &to) {
+            match likeness(self.case, instance, &to) {
                 Likeness::OtherName => _ = self.unlike_modules.insert((from.module, to.module)),
-                Likeness::OtherArguments => {}
+                Likeness::OtherArguments | Likeness::Unknown if from.name != to.name => {}
                 likeness => {
+                    if matches!(likeness, Likeness::UnknownName | Likeness::OtherArguments) {
+                        self.unlike_modules.insert((from.module.clone(), to.module.clone()));
+                    }
                     paired.insert(instance);
                     taken.insert(to.clone());
                     self.pairs.push(Pair { instance, from, to, likeness });
@@ -198,8 +217,8 @@ fn planned_text(case: Case, address: &Address, argument: &str) -> Option<String>
     .filter(|text| !text.is_empty())
 }
 
-fn likeness(case: Case, instance: usize, from: &Address, to: &Address) -> Likeness {
-    let (values, mut is_named, mut differs) = (case.state.attributes(instance), false, false);
+fn likeness(case: Case, instance: usize, to: &Address) -> Likeness {
+    let (values, mut found) = (case.state.attributes(instance), Vec::new());
     let planned = case.evidence.plan().and_then(|plan| plan.change(to));
     let after = planned.map(|change| change.after.node());
     let block = case.config.filter(|_| planned.is_none()).and_then(|config| config.block(to));
@@ -216,17 +235,25 @@ fn likeness(case: Case, instance: usize, from: &Address, to: &Address) -> Likene
         let is_own_name = OWN_NAMES.contains(&&**argument);
         match is_same {
             Some(false) if is_own_name || PLACES.iter().any(|it| argument.ends_with(it)) => return Likeness::OtherName,
-            Some(false) => differs = true,
-            Some(true) => is_named |= is_own_name,
+            Some(false) => found.push(Likeness::OtherArguments),
+            Some(true) => found.push(if is_own_name { Likeness::SameName } else { Likeness::SameArguments }),
+            None if is_own_name && block.as_ref().is_some_and(|it| it.sets(argument)) => {
+                found.push(Likeness::UnknownName)
+            }
             None => {}
         }
     }
-    match (is_named, differs) {
-        (true, _) => Likeness::SameName,
-        // The same block in a module of another name is the same instance, also with a new setting.
-        (false, true) if from.name != to.name || from.module == to.module => Likeness::OtherArguments,
-        (false, _) => Likeness::Unopposed,
-    }
+    let by_weight = [Likeness::SameName, Likeness::UnknownName, Likeness::OtherArguments, Likeness::SameArguments];
+    by_weight.into_iter().find(|likeness| found.contains(likeness)).unwrap_or(Likeness::Unknown)
+}
+
+/// Two passwords of one length have little in common. They are one if what used the first lives on, or by their names.
+fn is_related(case: Case, Pair { instance, from, to, .. }: &Pair) -> bool {
+    let shares_word = from
+        .name
+        .split(['_', '-'])
+        .any(|word| !word.is_empty() && to.name.split(['_', '-']).any(|other| other == word));
+    shares_word || !case.state.dependents(*instance).is_empty()
 }
 
 /// A state has a value of no fixed type together with its type, and a plan does not.

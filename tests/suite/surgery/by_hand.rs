@@ -29,6 +29,8 @@ fn a_secret_can_only_be_emptied_and_no_patch_holds_it() {
     assert_refused(&desk, "--set random_password.db:result=abcdefghij", "it is a secret");
     assert_refused(&desk, "--set thing.a:password=abcdefghij", "it is a secret");
     assert_refused(&desk, &format!("--set thing.a:id={PASSWORD}"), "it is a secret");
+    assert_refused(&desk, "--set thing.a:script=postgres://app:abcdefghij@db/shop", "it is a secret");
+    assert_refused(&desk, "--import random_password.new=abcdefghij", "its id is the secret itself");
     desk.put("patch.json", desk.on_state("fix", "--set random_password.db:result= --emit patch").exits(0).out);
     fix(&desk, "--from patch.json").exits(0);
     assert_has(&desk, &[thing(), generator().set("result", "")]);
@@ -92,4 +94,11 @@ fn the_screen_stages_and_writes_a_change_by_hand() {
     assert!(refused.contains("the state has nothing there"), "{refused}");
     screen.press(":").type_text("--rename 'thing.a=thing.b'").press("enter").press("w").press("w").press("y");
     assert_has(&desk, &[thing().at("thing.b")]);
+}
+
+#[test]
+fn an_attribute_is_not_set_in_several_states() {
+    let desk = stack(&[thing()], "");
+    desk.put("other.tfstate", desk.read(STATE).replace(LINEAGE, "other"));
+    desk.run(&format!("fix {STATE} other.tfstate --set thing.a:id=7")).refuses("fits several");
 }

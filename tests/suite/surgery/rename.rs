@@ -29,7 +29,7 @@ fn moved(from: &str, to: &str) -> String {
 fn a_renamed_module_takes_one_block_or_one_write_with_its_dependencies() {
     let renamed = || with_module(&teams("team"), &call("squad", r#"["a", "b"]"#), "thing.app");
     let desk = renamed();
-    desk.run("scan").exits(2).says("a new address for 4 instances").says("tfmend fix --edit --write");
+    desk.run("scan").exits(2).says("only a new address for 4 instances").says("tfmend fix --edit --write");
     desk.run(&format!("fix --edit {WRITE}")).exits(0);
     assert_eq!(desk.read("moved.tf"), moved("module.team", "module.squad"));
     assert_has(&desk, &teams("team"));
@@ -66,6 +66,11 @@ fn another_object_is_no_rename_and_neither_is_its_generator() {
     let other = "module \"new\" {\n  source = \"./team\"\n  name = \"other\"\n}\n";
     with_module(&team("module.old", "a"), other, "thing.app").run("scan").exits(0);
     with_module(&teams("team"), &call("team", r#"["a", "c"]"#), "thing.app").run("scan").exits(0);
+    let (long, same) = ([generator().set("length", 24)], block("random_password.db_main", "length = 24"));
+    stack(&long, &same).run("scan").exits(2);
+    stack(&long, &block("random_password.admin", "length = 24")).run("scan").exits(0);
+    stack(&long, &format!("{same}removed {{\n  from = random_password.db\n}}\n")).run("scan").exits(0);
+    stack(&long, &(same + &moved("random_password.db_main", GENERATOR))).run("scan").exits(0);
     let two = [block("random_password.x", ""), block("random_password.y", "")].concat();
     stack(&[generator()], &two).run("scan").exits(0);
 }
@@ -73,7 +78,7 @@ fn another_object_is_no_rename_and_neither_is_its_generator() {
 #[test]
 fn a_plan_shows_a_rename_unless_an_argument_differs() {
     let planned = |length: u64| {
-        let sketch = plan().deletes(GENERATOR).creates("random_password.main", json!({"length": length}));
+        let sketch = plan().deletes(GENERATOR).creates("random_password.db_main", json!({"length": length}));
         scene([generator().set("length", 24)]).planned(sketch)
     };
     check(&[("same", planned(24), "password.db renamed rename"), ("longer", planned(32), "")]);
