@@ -24,17 +24,7 @@ static ROTATED: LazyLock<(State, Inventory)> = LazyLock::new(|| {
 });
 
 fn diagnosed<'a>(state: &'a State, inventory: &'a Inventory, evidence: &'a Evidence) -> (Case<'a>, Diagnosis) {
-    let case = Case {
-        unsaved: None,
-        label: "",
-        state,
-        inventory,
-        config: None,
-        evidence,
-        others: &[],
-        declared_elsewhere: &|_| None,
-        now: Default::default(),
-    };
+    let case = Case::alone(state, inventory, evidence, Default::default());
     (case, diagnose(case))
 }
 
@@ -153,17 +143,7 @@ pub fn configurations(input: &[u8]) {
     evidence.absent = Arc::new(Absentees::of(state, inventory, evidence.providers(config)));
     evidence.connections =
         Arc::new(Connections::of(state, inventory, &evidence.absent, evidence.providers(config), Path::new("root")));
-    let case = Case {
-        unsaved: None,
-        label: "",
-        state,
-        inventory,
-        config,
-        evidence: &evidence,
-        others: &[],
-        declared_elsewhere: &|_| None,
-        now: Default::default(),
-    };
+    let case = Case { config, ..Case::alone(state, inventory, &evidence, Default::default()) };
     let text = String::from_utf8_lossy(input);
     for edit in diagnose(case).findings.iter().flat_map(|finding| &finding.edits) {
         let mut edits = config::TextEdits::new(Some(text.to_string()));

@@ -47,7 +47,7 @@ pub use load::{
     needs_variables_for_state, read, variables_in_file,
 };
 pub use masking::masked;
-pub use moved::Move;
+pub use moved::{FILE_OF_MOVES, Move};
 pub use provider::ProviderArgument;
 pub use variables::Variables;
 

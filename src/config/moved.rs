@@ -6,7 +6,7 @@ use crate::state::{Address, Key, ModuleStep, Selector};
 
 /// Terraform refuses a cycle of moves; this ends one.
 const CHAIN_LIMIT: usize = 64;
-const FILE_OF_MOVES: &str = "moved.tf";
+pub const FILE_OF_MOVES: &str = "moved.tf";
 
 /// Both ends are relative to the module that declares it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

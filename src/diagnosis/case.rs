@@ -32,10 +32,28 @@ pub struct Case<'a> {
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
     /// The label of another stack whose configuration has this object, while its state does not.
     pub declared_elsewhere: &'a (dyn Fn(&Target) -> Option<String> + Sync),
+    /// The label of another state of this configuration, in which the first address gets another one than the second.
+    pub renamed_otherwise: &'a (dyn Fn(&Address, &Address) -> Option<String> + Sync),
     pub now: Timestamp,
 }
 
 impl<'a> Case<'a> {
+    /// With no configuration, and no other state.
+    pub fn alone(state: &'a State, inventory: &'a Inventory, evidence: &'a Evidence, now: Timestamp) -> Self {
+        Self {
+            label: "",
+            state,
+            inventory,
+            config: None,
+            evidence,
+            unsaved: None,
+            others: &[],
+            declared_elsewhere: &|_| None,
+            renamed_otherwise: &|_, _| None,
+            now,
+        }
+    }
+
     /// The same evidence and configuration, with an earlier version of the state in the state's place.
     pub(super) fn as_of(self, snapshot: &'a Snapshot) -> Self {
         Self { state: &snapshot.state, inventory: &snapshot.inventory, ..self }

@@ -245,6 +245,11 @@ impl Diagnosis {
         self.findings.first().is_some_and(Finding::is_pushed)
     }
 
+    /// Whether an apply would destroy an instance that seems to have only a new address.
+    pub fn awaits_rename(&self) -> bool {
+        self.findings.iter().any(|finding| finding.kind == Kind::Renamed)
+    }
+
     /// Whether there is no finding, and nothing to say of the apply.
     pub fn is_quiet(&self) -> bool {
         self.findings.is_empty() && self.outlook.is_quiet()

@@ -62,6 +62,7 @@ pub use diagnose::{Diagnosis, diagnose};
 pub use dropped::{LostInstances, StaysOut};
 pub use fault::{Exemption, Kind, ReferenceStatus, Stale};
 pub use finding::{Adoption, Attribute, Choice, EvidenceLine, Finding, Refill, Remedy, RenewalStep, Repair, Site};
+pub use renames::new_addresses;
 pub use restoration::{Restoration, RestoreStep};
 pub use rule::{Rule, RuleCheck};
 pub use rules::RULES;

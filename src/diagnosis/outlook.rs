@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
 use super::finding::{Choice, Finding, Remedy, Repair};
-use super::producers;
 use super::situation::Surroundings;
+use super::{producers, unsaved};
 use crate::harm::{self, ApplyStatus, Basis, Harm, HarmCause, Harmless, Outlook, RuledChange, Ruling, Subject};
 use crate::plan::{Action, Change};
 use crate::quote::sh;
@@ -27,7 +27,8 @@ pub fn of(surroundings: &Surroundings, old_values: &OldValues, findings: &mut [F
     let case @ Case { state, inventory, config, evidence, others, .. } = surroundings.knowledge.case;
     let Some(planned) = &evidence.planned else { return predicted(surroundings, findings) };
     let answers = &surroundings.knowledge.answers;
-    let subject = Subject { state, inventory, config, evidence, answers, others, old_values, now: case.now };
+    let (unsaved_conflicts, now) = (&unsaved::conflicts(case), case.now);
+    let subject = Subject { state, inventory, config, evidence, answers, others, old_values, unsaved_conflicts, now };
     let mut outlook = harm::judge(subject, planned);
     prefer_adoption(case, &mut outlook, findings);
     if outlook.basis != Basis::FailedPlan {

@@ -194,6 +194,14 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     notes
 }
 
+/// The instances where a merge leaves an object or a secret only in the file.
+pub fn conflicts(case: Case) -> Vec<Address> {
+    match case.unsaved.map(|unsaved| unsaved.plan(case)) {
+        Some(Ok((_, PushPlan::Merge(merge)))) => merge.at_risk.into_iter().map(|(address, _)| address).collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// What a file that cannot be read has is unknown, so the scan has no full answer.
 pub fn open_question(case: Case) -> Option<Advice> {
     let problem = case.unsaved.filter(|unsaved| unsaved.state.is_err())?.plan(case).err()?;

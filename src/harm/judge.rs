@@ -31,6 +31,8 @@ pub struct Subject<'a> {
     pub others: &'a [(&'a str, &'a State, &'a Inventory)],
     /// What the secrets of those states and this one have held before.
     pub old_values: &'a OldValues,
+    /// Where only `errored.tfstate` has an object or a secret, and a merge cannot take it.
+    pub unsaved_conflicts: &'a [Address],
     pub now: Timestamp,
 }
 

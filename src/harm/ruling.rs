@@ -286,6 +286,8 @@ pub enum Uncertainty {
     },
     /// `errored.tfstate` has other values for this instance than the state.
     UnsavedValues,
+    /// That file has another object or secret for this instance, and the state was written since.
+    UnsavedConflict,
     /// Why `errored.tfstate` cannot be read.
     UnsavedUnreadable(String),
     /// The plan rests on an edit of this installed file, which a fresh checkout lacks.

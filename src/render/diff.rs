@@ -62,7 +62,7 @@ pub fn rows(repairs: &Repairs) -> Vec<DiffRow> {
     }
     for (address, id) in &repairs.imports {
         section(
-            format!("put-back {address} (by import only)"),
+            format!("import {address}"),
             vec![DiffRow::Pair(None, Some(Line::new(Tone::Added, format!("+ id = {id}"))))],
         );
     }

@@ -42,6 +42,9 @@ pub fn after_repair(report: &Report, whole: &Invocation) -> Verdict {
 fn all_clear(stacks: &[&Scanned]) -> String {
     let outlooks: Vec<_> = stacks.iter().map(|it| &it.diagnosis.outlook).collect();
     let shows = verdict::harm_in_safe_plans(&outlooks);
+    if stacks.iter().any(|it| it.diagnosis.awaits_rename()) {
+        return format!("The plans show {shows}.");
+    }
     let order = if applies(stacks).len() > 1 { ", in this order" } else { "" };
     format!("The plans show {shows}: it is safe to apply{order}.")
 }
@@ -117,7 +120,7 @@ fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     let speaking: Vec<_> = report.judged().filter(speaks).collect();
     let own = said_once(&speaking, |it| {
         let mut sentences = verdict::in_parts(it).sentences;
-        sentences.retain(|sentence| !is_safe || *sentence != verdict::all_clear(&it.diagnosis.outlook));
+        sentences.retain(|sentence| !is_safe || *sentence != verdict::all_clear(it.diagnosis));
         sentences
     });
     let text = [Vec::from_iter(is_safe.then(|| all_clear(&speaking))), causes(report), own].concat().join(" ");

@@ -36,6 +36,7 @@ pub fn lines(report: &Report, details: bool) -> Vec<Line> {
 /// A comment for a pull request.
 pub fn comment(report: &Report) -> String {
     let title = match report.apply_status() {
+        ApplyStatus::Safe if report.judged().any(|it| it.diagnosis.awaits_rename()) => "check a rename first",
         ApplyStatus::Safe => "safe to apply",
         ApplyStatus::Harmful => "do not apply",
         ApplyStatus::Fails => "the plan or the apply fails",

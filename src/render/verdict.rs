@@ -105,7 +105,7 @@ pub(super) fn in_parts(scanned: &Scanned) -> Work {
         (ApplyStatus::Fails, _) => Some("Do not apply yet: the apply would fail.".to_owned()),
         (ApplyStatus::Unknown, Basis::Prediction) => None,
         (ApplyStatus::Unknown, _) => Some("tfmend cannot tell whether the apply is safe.".to_owned()),
-        (ApplyStatus::Safe, _) => origin.map(|_| all_clear(&diagnosis.outlook)),
+        (ApplyStatus::Safe, _) => origin.map(|_| all_clear(diagnosis)),
     };
     let cleared_by = origin.filter(|_| status == ApplyStatus::Safe);
     let limits = cleared_by.map(|it| [apply::reservations(&diagnosis.outlook), vec![apply::conditions(it)]].concat());
@@ -130,8 +130,12 @@ pub(super) fn in_parts(scanned: &Scanned) -> Work {
     Work { sentences, next, by_hand, writes, needs_operator }
 }
 
-pub(super) fn all_clear(outlook: &Outlook) -> String {
-    format!("The plan shows {}: it is safe to apply.", harm_in_safe_plans(&[outlook]))
+pub(super) fn all_clear(diagnosis: &Diagnosis) -> String {
+    let shows = harm_in_safe_plans(&[&diagnosis.outlook]);
+    if diagnosis.awaits_rename() {
+        return format!("The plan shows {shows}.");
+    }
+    format!("The plan shows {shows}: it is safe to apply.")
 }
 
 pub(super) fn harm_in_safe_plans(outlooks: &[&Outlook]) -> &'static str {

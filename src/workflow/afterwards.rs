@@ -40,6 +40,7 @@ impl Loaded {
             repointed: OnceLock::new(),
             written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
+            new_addresses: OnceLock::new(),
         };
         let mut repointed = (*evidence.repointed).clone();
         let mut written_over = evidence.written_over.to_vec();

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::{Inputs, Loaded, MultiStateScan, PendingRepairs, Permission, Rehearsed, Review, Say, Session};
 use crate::backend::{Cancel, OtherReader, Source};
-use crate::config::Config;
+use crate::config::{Config, FILE_OF_MOVES};
 use crate::evidence::Evidence;
 use crate::harm::{RuledChange, Ruling};
 use crate::plan::Action;
@@ -40,6 +40,7 @@ pub struct EstateStack {
 pub struct OtherRehearsal {
     pub name: String,
     pub rehearsed: Rehearsed,
+    refusal: Option<Problem>,
 }
 
 impl Estate<'_> {
@@ -87,14 +88,18 @@ impl Review {
             if place >= readers_of_files.len() && matches!(rehearsed.decision, Permission::Unproven(_)) {
                 continue;
             }
-            let refusal = refusal(name, &rehearsed.decision);
-            own.others.push(OtherRehearsal { name: name.clone(), rehearsed });
+            let refusal = refusal(name, &rehearsed.decision, self.adds_moved_blocks());
+            own.others.push(OtherRehearsal { name: name.clone(), rehearsed, refusal: refusal.clone() });
             if let Some(problem) = refusal {
                 own.decision = Permission::Refused(problem);
                 break;
             }
         }
         Ok(own)
+    }
+
+    fn adds_moved_blocks(&self) -> bool {
+        self.own_files().iter().any(|change| change.path.ends_with(FILE_OF_MOVES))
     }
 
     /// Only the run itself shows which stacks read a file of variables that the operator named.
@@ -251,16 +256,20 @@ fn why_not_its_own_plan(rehearsed: &Rehearsed) -> Option<Problem> {
     Some(Problem::new(what, format!("apply what is pending, or {next}")))
 }
 
-fn refusal(name: &str, decision: &Permission) -> Option<Problem> {
+fn refusal(name: &str, decision: &Permission, adds_moved_blocks: bool) -> Option<Problem> {
     match decision {
         Permission::Allowed => None,
-        Permission::Refused(problem) => Some(Problem::new(
-            format!("the repair also reaches {name}. There, {}", problem.what),
-            format!(
-                "give each its own value, such as through a variable. If {name} needs the same repair, repeat this \
-                 command with --all-workspaces, in the folder that holds both"
-            ),
-        )),
+        Permission::Refused(problem) => {
+            let next = if adds_moved_blocks {
+                "a moved block holds for both. Repeat this command without --edit, to rename only in the state".into()
+            } else {
+                format!(
+                    "give each its own value, such as through a variable. If {name} needs the same repair, repeat \
+                     this command with --all-workspaces, in the folder that holds both"
+                )
+            };
+            Some(Problem::new(format!("the repair also reaches {name}. There, {}", problem.what), next))
+        }
         Permission::Unproven(why) => Some(Problem::new(
             format!("the edit also reaches {name}, and no plan shows what it does there: {}", why.what),
             format!("for {name}, {}. To go on without any plan, add --no-rehearse", why.next),
@@ -307,7 +316,7 @@ impl OtherRehearsal {
         }
         if matches!(self.rehearsed.decision, Permission::Refused(_)) {
             lines.extend(apply::details(with));
-            lines.extend(refusal(&self.name, &self.rehearsed.decision).map(|it| Line::plain(sentence(&it.next))));
+            lines.extend(self.refusal.iter().map(|it| Line::plain(sentence(&it.next))));
         }
         lines
     }

@@ -41,6 +41,8 @@ pub struct Loaded {
     pub(super) repointed: OnceLock<Arc<Repointings>>,
     pub(super) written_over: OnceLock<Arc<[InstanceValue]>>,
     pub(super) paths_read: OnceLock<BTreeSet<PathBuf>>,
+    /// By the configuration alone, and worked out only once another state has a rename.
+    pub(super) new_addresses: OnceLock<foldhash::HashMap<Address, Address>>,
 }
 
 /// Cheap to clone.
@@ -88,6 +90,7 @@ impl Loaded {
             repointed: OnceLock::new(),
             written_over: OnceLock::new(),
             paths_read: OnceLock::new(),
+            new_addresses: OnceLock::new(),
         }))
     }
 
@@ -111,6 +114,7 @@ impl Loaded {
             repointed: self.repointed.clone(),
             written_over: self.written_over.clone(),
             paths_read: OnceLock::new(),
+            new_addresses: OnceLock::new(),
         }
     }
 
@@ -255,7 +259,8 @@ impl Session {
             labelled.iter().map(|(label, other)| (label.as_str(), &*other.state, &other.inventory)).collect();
         let (label, declared_elsewhere) =
             (&loaded.source.name(), &|it: &_| super::order::declaring(&all, it, &evidence));
-        let case = Case { label, others: &others, declared_elsewhere, ..case(&loaded, &evidence) };
+        let renamed_otherwise = &|from: &_, to: &_| super::surgery::renaming_otherwise(&loaded, &all, from, to);
+        let case = Case { label, others: &others, declared_elsewhere, renamed_otherwise, ..case(&loaded, &evidence) };
         let mut diagnosis = diagnose(case);
         if let Some(afterwards) = afterwards::after_recommended(&inputs, &loaded, case, &diagnosis) {
             diagnosis.withhold_circles(&afterwards);
@@ -448,16 +453,7 @@ fn config<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Option<&'a Config> 
     evidence.planned.as_ref().and_then(|planned| planned.config.as_deref()).or(loaded.config.as_deref())
 }
 
-fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
-    Case {
-        label: "",
-        state: &loaded.state,
-        inventory: &loaded.inventory,
-        config: config(loaded, evidence),
-        evidence,
-        unsaved: loaded.unsaved.as_deref(),
-        others: &[],
-        declared_elsewhere: &|_| None,
-        now: Timestamp::now(),
-    }
+pub(super) fn case<'a>(loaded: &'a Loaded, evidence: &'a Evidence) -> Case<'a> {
+    let alone = Case::alone(&loaded.state, &loaded.inventory, evidence, Timestamp::now());
+    Case { config: config(loaded, evidence), unsaved: loaded.unsaved.as_deref(), ..alone }
 }

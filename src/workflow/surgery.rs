@@ -3,14 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Inputs, Review, Session};
+use super::{Inputs, Loaded, Review, Session, session};
 use crate::backend::{self, Source};
 use crate::config::Declared;
-use crate::diagnosis::UnsavedState;
+use crate::diagnosis::{UnsavedState, new_addresses};
+use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
 use crate::repair::{Operation, Patch, Selection, SnapshotId};
-use crate::state::{self, State};
+use crate::state::{self, Address, State};
 
 pub(super) fn read_unsaved(source: &Source, state: &State, inputs: &Inputs) -> Option<Arc<UnsavedState>> {
     // With no stored state there is nothing to back up or to compare, and only Terraform can store the first.
@@ -119,4 +120,16 @@ impl Review {
         }
         Some(Line::plain(done))
     }
+}
+
+/// The name of another state with the configuration of `own`, in which `from` gets another address than `to`.
+pub(super) fn renaming_otherwise(own: &Loaded, others: &[Arc<Loaded>], from: &Address, to: &Address) -> Option<String> {
+    let folder = own.source.configuration_folder()?;
+    for other in others.iter().filter(|other| other.source.configuration_folder() == Some(folder)) {
+        let find = || new_addresses(session::case(other, &Evidence::default()));
+        if other.new_addresses.get_or_init(find).get(from).is_some_and(|address| address != to) {
+            return Some(other.source.name());
+        }
+    }
+    None
 }

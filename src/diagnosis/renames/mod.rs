@@ -3,7 +3,7 @@
 mod blocks;
 mod pairing;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
 use super::choose::Decision;
@@ -11,8 +11,14 @@ use super::draft::{Draft, DraftCause};
 use super::fault::Kind;
 use super::finding::{Choice, EvidenceLine, Finding, Remedy, Repair, Site};
 use crate::evidence::Origin;
+use crate::state::Address;
 use crate::stores::{Holder, Role};
 use pairing::Pairing;
+
+/// By the old address.
+pub fn new_addresses(case: Case) -> HashMap<Address, Address> {
+    Pairing::of(case).pairs.into_iter().map(|pair| (pair.from, pair.to)).collect()
+}
 
 pub fn add_findings(case: Case, findings: &mut Vec<Finding>) {
     let pairing = Pairing::of(case);
@@ -23,7 +29,16 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) {
     let new_addresses = HashSet::from_iter(pairing.pairs.iter().map(|pair| &pair.to));
     findings.retain(|it| !matches!(&it.site, Site::Missing(address, _) if new_addresses.contains(address)));
     let blocks = blocks::fewest(case, &pairing);
-    let mut edits = case.config.map(|config| blocks::edits(config, &blocks)).unwrap_or_default();
+    // A block holds in every workspace, so it cannot give one address two new ones.
+    let dissenter = pairing.pairs.iter().find_map(|pair| (case.renamed_otherwise)(&pair.from, &pair.to));
+    let (text, mut edits) = match (dissenter, case.config) {
+        (Some(other), _) => {
+            (format!("rename it in the state: a moved block would be wrong for {other}"), Default::default())
+        }
+        (None, config) => {
+            ("give it its new address".to_owned(), config.map(|it| blocks::edits(it, &blocks)).unwrap_or_default())
+        }
+    };
     let origin = if case.evidence.plan().is_some() { Origin::Plan } else { Origin::Config };
     for (pair, block) in pairing.pairs.iter().zip(&blocks) {
         let (from, to) = block.ends();
@@ -34,7 +49,7 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) {
             if_left_alone: "The next apply destroys it, and makes a new one at the new address.".to_owned(),
             ..Draft::new(site, Role::Producer, Kind::Renamed, DraftCause::Named(from), format!("is now {to}"))
         };
-        let (text, remedy) = ("give it its new address".to_owned(), Remedy::Rename(pair.to.clone()));
+        let (text, remedy) = (text.clone(), Remedy::Rename(pair.to.clone()));
         let choices = vec![Choice { repair: Repair::Rename, text, harmful: false, remedy }];
         // Two insertions at one place would clash, so the first finding has all blocks of a file.
         let edits = Vec::from_iter(edits.remove(&block.calls));

@@ -127,9 +127,8 @@ impl Doubt {
                 "{} This plan saves that refresh, and a later plan then looks like a change that you mean.",
                 if *is_dropped { "The refresh did not find it." } else { "Its value was changed outside Terraform." }
             ),
-            Uncertainty::UnsavedValues => {
-                "An apply could not save its state, and errored.tfstate has newer values for this instance.".to_owned()
-            }
+            Uncertainty::UnsavedValues => unsaved_state_has("newer values"),
+            Uncertainty::UnsavedConflict => unsaved_state_has("another object or secret"),
             Uncertainty::UnsavedUnreadable(why) => format!(
                 "An apply could not save its state, and tfmend cannot read errored.tfstate: {}.",
                 why.trim_end_matches('.')
@@ -172,6 +171,9 @@ impl Doubt {
                 "First run `tfmend guard` without this plan, and do what it says.".to_owned()
             }
             Uncertainty::UnsavedValues => "Push errored.tfstate.".to_owned(),
+            Uncertainty::UnsavedConflict => {
+                "Check which of the two is in use. If it is the state's, move errored.tfstate away.".to_owned()
+            }
             Uncertainty::UnsavedUnreadable(_) => {
                 "Look into that file, and import what it has and the state lacks. Then remove the file.".to_owned()
             }
@@ -199,4 +201,8 @@ fn why_silent(silence: &Silence) -> &str {
         Silence::NoAnswer { why, .. } => why,
         Silence::NotAsked => "the cloud was not asked",
     }
+}
+
+fn unsaved_state_has(what: &str) -> String {
+    format!("An apply could not save its state, and errored.tfstate has {what} for this instance.")
 }

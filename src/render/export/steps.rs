@@ -91,7 +91,7 @@ impl<'a> Steps<'a> {
                 .iter()
                 .map(|refill| format!("refill {}", refill.target.short_name()))
                 .chain(repairs.patch.summary())
-                .chain(repairs.imports.iter().map(|(address, _)| format!("put-back {address}")))
+                .chain(repairs.imports.iter().map(|(address, _)| format!("import {address}")))
                 .map(|change| format!("- {change}"))
                 .collect(),
             preface,

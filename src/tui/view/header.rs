@@ -34,6 +34,9 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
 fn apply_line(scene: &Scene) -> Line {
     let outlook = &scene.session.diagnosis.outlook;
     match (outlook.status(), outlook.basis) {
+        (ApplyStatus::Safe, _) if scene.session.diagnosis.awaits_rename() => {
+            Line::new(Tone::Warning, "Do not apply yet. The plan destroys what seems to have only a new address.")
+        }
         (ApplyStatus::Safe, _) if !outlook.not_judged.is_empty() => {
             Line::new(Tone::Good, "No secret or key is harmed: safe to apply")
                 .with(Tone::Warning, format!(". Not judged: {}", count(outlook.not_judged.len(), "change")))

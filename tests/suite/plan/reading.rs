@@ -92,6 +92,7 @@ fn values_that_cannot_be_read_are_a_doubt() {
         answers,
         others: &[],
         old_values: &Default::default(),
+        unsaved_conflicts: &[],
         now: jiff::Timestamp::UNIX_EPOCH,
     };
     let text = plan().updates(SECRET, json!({"tags": "NESTED"})).text(&[secret("$V1")]);

@@ -10,6 +10,7 @@ mod looks;
 mod planning;
 mod random;
 mod settings;
+mod surgery;
 #[cfg(unix)]
 mod terminal;
 

@@ -130,17 +130,8 @@ impl Scene {
         let (config, others) = (reading.config.as_ref(), [("other", &other, &theirs)]);
         let mut evidence = self.evidence(&state, &inventory, config);
         let diagnosis = loop {
-            let case = Case {
-                unsaved: None,
-                label: "own",
-                state: &state,
-                inventory: &inventory,
-                config,
-                evidence: &evidence,
-                others: &others,
-                declared_elsewhere: &|_| None,
-                now: NOW,
-            };
+            let case =
+                Case { label: "own", config, others: &others, ..Case::alone(&state, &inventory, &evidence, NOW) };
             let diagnosis = diagnose(case);
             let target_of = |typed: &str| self.target_of(typed, &evidence, &inventory);
             let to_adopt = secrets_to_read(case, &diagnosis.findings, &diagnosis.statuses, &|_| false);
@@ -159,17 +150,7 @@ impl Scene {
                 None => break diagnosis,
             }
         };
-        let case = Case {
-            unsaved: None,
-            declared_elsewhere: &|_| None,
-            label: "own",
-            state: &state,
-            inventory: &inventory,
-            config,
-            evidence: &evidence,
-            others: &others,
-            now: NOW,
-        };
+        let case = Case { label: "own", config, others: &others, ..Case::alone(&state, &inventory, &evidence, NOW) };
         assert!(
             !format!(
                 "{:?}{:?}{:?}{:?}{:?}{:?}",

@@ -1,5 +1,7 @@
 use super::*;
 
+const PROD: &str = "terraform.tfstate.d/prod/terraform.tfstate";
+
 fn team(module: &str, name: &str) -> Vec<Item> {
     let generator_address = format!("{module}.random_password.db");
     let dependency = generator_address.parse::<tfmend::state::Address>().unwrap().in_configuration();
@@ -126,5 +128,35 @@ fn a_rename_that_cannot_be_made_says_why() {
         ("thing.a=thing.x --forget thing.a", "another change there"),
     ] {
         assert_refused(&desk, &format!("--rename {flags}"), why);
+    }
+}
+
+#[test]
+fn workspaces_that_need_different_blocks_are_renamed_in_their_states() {
+    let counted = |names: [&str; 2]| [named("thing.a[0]", names[0]), named("thing.a[1]", names[1])];
+    let with_prod = |names| {
+        let desk = stack(&counted(["x", "y"]), &block("thing.a", "for_each = toset([\"x\", \"y\"])\nname = each.key"));
+        desk.put(PROD, state_text(7, &counted(names)).replace(LINEAGE, "other"));
+        desk.run(&format!("fix --all-workspaces --edit {WRITE}")).exits(0);
+        desk.run("scan --all-workspaces").exits(0);
+        desk
+    };
+    assert!(with_prod(["x", "y"]).path("moved.tf").exists());
+    let desk = with_prod(["y", "x"]);
+    assert!(!desk.path("moved.tf").exists());
+    assert_has(&desk, &[named(r#"thing.a["x"]"#, "x"), named(r#"thing.a["y"]"#, "y")]);
+    assert_eq!(resources(&desk.read(PROD)), resources(&desk.read(STATE)));
+}
+
+#[test]
+fn a_plan_that_misses_a_rename_is_not_called_safe() {
+    let guard = |name: &str, format: &str| {
+        let (desk, sketch) = (Desk::empty(), plan().deletes("thing.a").creates("thing.b", json!({"name": name})));
+        desk.put("plan.json", sketch.text(&[named("thing.a", "x")]));
+        desk.run(&format!("guard --plan plan.json --format {format}")).exits(0)
+    };
+    for format in ["text", "markdown"] {
+        guard("y", format).says("safe to apply");
+        assert!(!guard("x", format).says("do not apply yet").out.contains("safe to apply"));
     }
 }

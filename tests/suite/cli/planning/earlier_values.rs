@@ -108,3 +108,17 @@ fn no_repair_is_written_before_that_push() {
     stack.run("fix --live --edit --write --yes").exits(0).says(&format!("push {AWS_KEY} (added)"));
     assert!(stack.stored().contains("aws_kms_key") && !stack.desk.path("shop/errored.tfstate").exists());
 }
+
+#[test]
+fn a_secret_that_only_an_older_unsaved_state_has_is_a_doubt() {
+    let stack = Stack::healthy();
+    let with = |secret: Item| state_text(1, &[vault(), secret]);
+    stack.desk.put("shop/errored.tfstate", with(secret("$V1").set("content_type", "text")));
+    stack.run("guard").exits(0);
+    for other in [secret("$V1").set("value", "crashed-$PASSWORD"), secret("$V2")] {
+        stack.desk.put("shop/errored.tfstate", with(other));
+        let apply = apply_of(&stack.run("guard --format json").exits(3));
+        assert_eq!(apply["doubts"][0]["address"], SECRET);
+        stack.run("guard").says("has another object or secret for this instance");
+    }
+}
