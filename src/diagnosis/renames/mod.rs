@@ -33,7 +33,7 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) {
     let dissenter = pairing.pairs.iter().find_map(|pair| (case.renamed_otherwise)(&pair.from, &pair.to));
     let (text, mut edits) = match (dissenter, case.config) {
         (Some(other), _) => {
-            (format!("rename it in the state: a moved block would be wrong for {other}"), Default::default())
+            (format!("only in the state, as a moved block would be wrong for {other}"), Default::default())
         }
         (None, config) => {
             ("give it its new address".to_owned(), config.map(|it| blocks::edits(it, &blocks)).unwrap_or_default())
