@@ -33,13 +33,9 @@ fn against(judge: &Judge, Snapshot { state: unsaved, inventory, .. }: &Snapshot)
     let state = judge.subject.state;
     let can_be_pushed = unsaved.serial > state.serial || state.instances.is_empty();
     let recorded: HashSet<_> = (0..state.instances.len()).filter_map(|instance| identity(state, instance)).collect();
-    let conflicts = HashSet::from_iter(judge.subject.unsaved_conflicts);
     let (mut harms, mut doubts) = (Vec::new(), Vec::new());
     for instance in (0..unsaved.instances.len()).filter(|&it| unsaved.resource_of(it).mode == Mode::Managed) {
         let address = unsaved.address(instance);
-        if conflicts.contains(&address) {
-            continue;
-        }
         let (twin, change) = (state.find(&address), judge.plan.change_of_recorded(&address));
         let is_recorded = identity(unsaved, instance).map_or(twin.is_some(), |it| recorded.contains(&it));
         if is_recorded || change.is_some_and(|change| change.is_import) {

@@ -113,7 +113,7 @@ impl Harm {
             }
             HarmCause::Unsaved { can_be_pushed: true } => "Push errored.tfstate.".to_owned(),
             HarmCause::Unsaved { can_be_pushed: false } => {
-                "The state was written since, so do not push that file whole. `tfmend fix --write` adds what only it has."
+                "The state was written since, so do not push that file whole. `tfmend fix` shows what can be merged."
                     .to_owned()
             }
             _ => return None,

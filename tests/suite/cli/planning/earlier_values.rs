@@ -122,3 +122,12 @@ fn a_secret_that_only_an_older_unsaved_state_has_is_a_doubt() {
         stack.run("guard").says("has another object or secret for this instance");
     }
 }
+
+#[test]
+fn another_object_in_an_unsaved_state_of_the_same_serial_is_a_harm() {
+    let stack = Stack::healthy();
+    let serial = stack.stored().parse::<Value>().unwrap()["serial"].as_u64().unwrap();
+    stack.desk.put("shop/errored.tfstate", state_text(serial, &[vault(), secret("$V2")]));
+    let apply = apply_of(&stack.run("guard --format json").exits(2));
+    assert_eq!(apply["harms"][0]["address"], SECRET);
+}
