@@ -26,18 +26,16 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) {
         return;
     }
     // An import at a new address would give one object two instances.
-    let new_addresses = HashSet::from_iter(pairing.pairs.iter().map(|pair| &pair.to));
-    findings.retain(|it| !matches!(&it.site, Site::Missing(address, _) if new_addresses.contains(address)));
+    let destinations = HashSet::from_iter(pairing.pairs.iter().map(|pair| &pair.to));
+    findings.retain(|it| !matches!(&it.site, Site::Missing(address, _) if destinations.contains(address)));
     let blocks = blocks::fewest(case, &pairing);
     // A block holds in every workspace, so it cannot give one address two new ones.
     let dissenter = pairing.pairs.iter().find_map(|pair| (case.renamed_otherwise)(&pair.from, &pair.to));
-    let (text, mut edits) = match (dissenter, case.config) {
-        (Some(other), _) => {
-            (format!("only in the state, as a moved block would be wrong for {other}"), Default::default())
-        }
-        (None, config) => {
-            ("give it its new address".to_owned(), config.map(|it| blocks::edits(it, &blocks)).unwrap_or_default())
-        }
+    let editable = case.config.filter(|_| dissenter.is_none());
+    let mut edits = editable.map(|config| blocks::edits(config, &blocks)).unwrap_or_default();
+    let text = match dissenter {
+        Some(other) => format!("only in the state, as a moved block would be wrong for {other}"),
+        None => "give it its new address".to_owned(),
     };
     let origin = if case.evidence.plan().is_some() { Origin::Plan } else { Origin::Config };
     for (pair, block) in pairing.pairs.iter().zip(&blocks) {

@@ -1,16 +1,13 @@
 //! A push, a rename and a change by hand, from the screen.
 
 use super::*;
-use crate::support::{Item, block, item, state_text};
-
-fn thing(address: &str, name: &str) -> Item {
-    item(address, serde_json::json!({"id": format!("id-{name}"), "name": name}))
-}
+use crate::support::{block, state_text};
+use crate::surgery::named;
 
 /// The state has only `thing.a`.
 fn with_configuration(text: &str) -> Incident {
     let incident = Incident::new();
-    fs::write(&incident.state_file, state_text(7, &[thing("thing.a", "x")])).unwrap();
+    fs::write(&incident.state_file, state_text(7, &[named("thing.a", "x")])).unwrap();
     incident.put("demo/main.tf", text);
     incident
 }
@@ -18,7 +15,7 @@ fn with_configuration(text: &str) -> Incident {
 #[test]
 fn an_unsaved_state_is_pushed_and_put_away() {
     let incident = with_configuration(&(block("thing.a", "") + &block("thing.b", "")));
-    incident.put("demo/errored.tfstate", &state_text(8, &[thing("thing.a", "x"), thing("thing.b", "y")]));
+    incident.put("demo/errored.tfstate", &state_text(8, &[named("thing.a", "x"), named("thing.b", "y")]));
     let mut screen = incident.open();
     shows(&screen, "Push errored.tfstate first");
     shows(screen.press("a enter"), "push thing.b (added)");

@@ -12,7 +12,7 @@ use crate::support::*;
 const STATE: &str = "terraform.tfstate";
 const WRITE: &str = "--write --yes --no-rehearse";
 
-fn named(address: &str, name: &str) -> Item {
+pub fn named(address: &str, name: &str) -> Item {
     item(address, json!({"id": format!("id-{name}"), "name": name}))
 }
 
