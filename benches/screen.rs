@@ -34,9 +34,12 @@ pub fn responses(bench: &Bench) {
     spread("a key and its frame", keys.split_whitespace().map(press).collect());
 
     let mut searches = Vec::new();
-    for (query, expected) in
-        [("team-004990 app", "team-004990"), ("db-password", "db-password"), ("ecstaskwrk", "worker")]
-    {
+    for (query, expected) in [
+        ("team-004990 app", "team-004990"),
+        ("db-password", "db-password"),
+        ("ecstaskwrk", "worker"),
+        ("container_definitions", "ecs_task"),
+    ] {
         driver.press("2 /");
         searches.extend(query.chars().map(|letter| timed(|| _ = driver.type_text(&letter.to_string())).1));
         assert!(driver.text().lines().skip(3).take(20).any(|row| row.contains(expected)), "{}", driver.text());

@@ -84,6 +84,21 @@ pub fn write_over(path: &Path, text: &str) -> Result<()> {
     replace(path, text.as_bytes()).map_err(|error| unwritable(error).about(path.display()))
 }
 
+/// Saves a file that the team shares, whole or not at all. It keeps its permissions, and a link to it stays a link.
+pub fn write_shared(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let _hold = platform::Hold::begin();
+        // This refuses a read-only file, and gives a new one the usual permissions.
+        let permissions = File::options().append(true).create(true).open(path)?.metadata()?.permissions();
+        let path = canonical(path);
+        let file = draft(&path, bytes)?;
+        file.as_file().set_permissions(permissions)?;
+        file.persist(&path)?;
+        platform::sync_folder(folder_of(&path))
+    };
+    write().map_err(unwritable)
+}
+
 pub fn unwritable(error: io::Error) -> Problem {
     match error.kind() {
         ErrorKind::AlreadyExists => Problem::new("it already exists", "choose another name, or remove that file"),

@@ -29,7 +29,7 @@ mod write;
 pub use access::{Access, Binary, Cancel};
 pub use complaint::Complaint;
 pub use editor::run_editor;
-pub use files::{canonical, modified, paths_starting_with, read_limited, write_new, write_over};
+pub use files::{canonical, modified, paths_starting_with, read_limited, write_new, write_over, write_shared};
 pub use folder::{remove_leftovers, write_new_state};
 pub use history::{Entry, History, WriteStatus};
 pub use notices::Notices;

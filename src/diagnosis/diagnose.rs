@@ -1,6 +1,7 @@
 //! The steps of a diagnosis, in order.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
@@ -26,7 +27,7 @@ use crate::evidence::{Origin, Relocation};
 use crate::harm::{Basis, FailureCause, Outlook};
 use crate::state::Address;
 use crate::stores::{Damage, Mention, Reference, Role, Target, Version};
-use crate::values::OldValue;
+use crate::values::{OldValue, RecognisedSecrets};
 
 #[derive(Debug, Default)]
 pub struct Diagnosis {
@@ -38,6 +39,8 @@ pub struct Diagnosis {
     pub adopting: BTreeMap<usize, Vec<usize>>,
     /// What this state shows that its secrets have held before.
     pub old_values: Vec<OldValue>,
+    /// Worked out only once the screen shows a value.
+    pub secrets: OnceLock<Arc<RecognisedSecrets>>,
     /// One for each of the inventory's mentions.
     pub statuses: Vec<ReferenceStatus>,
     /// How many references the cloud has not settled.
@@ -118,6 +121,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
         suggested_moves,
         unreadable,
         outlook,
+        secrets: OnceLock::new(),
         damages,
         at: case.now,
     }

@@ -4,9 +4,8 @@ use foldhash::HashSet;
 
 use super::ValueSource;
 use super::retired::Retired;
-use crate::stores::MASK;
-use crate::values::field_kinds::{is_placeholder, is_plain_name, is_setting, is_usual_name};
-use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank};
+use crate::values::field_kinds::{is_placeholder, is_setting};
+use crate::values::fields::{FieldMap, FieldPath, SHORTEST_SECRET, is_blank, shown_path};
 
 pub struct EarlierValue {
     pub source: ValueSource,
@@ -113,26 +112,10 @@ impl ValueComparison<'_> {
     }
 
     fn change(&self, path: &FieldPath, movement: Movement) -> FieldChange {
-        let names = (1..=path.len()).map(|length| self.shown_name(&path[..length].to_vec()));
-        FieldChange {
-            path: path.clone(),
-            name: Vec::from_iter(names).join("."),
-            is_setting: false,
-            is_removed: true,
-            movement,
-        }
-    }
-
-    /// The key of a map can be a secret too. One that comes or goes with the value is shown only if it is a usual name.
-    fn shown_name(&self, path: &FieldPath) -> String {
-        let Some(name) = path.last() else { return String::new() };
-        let is_in = |fields: &FieldMap| fields.get(path).is_some() || fields.below(path).next().is_some();
         let is_a_value =
-            self.planned_texts.contains(&**name) || self.live_texts.contains(&**name) || self.retired.has(name);
-        let is_name = is_plain_name(name) && !(is_a_value && name.len() >= SHORTEST_SECRET);
-        let is_shown = name.parse::<u16>().is_ok()
-            || (is_name && (is_usual_name(name) || (is_in(self.planned) && is_in(self.live))));
-        if is_shown { name.clone() } else { MASK.to_owned() }
+            |name: &str| self.planned_texts.contains(name) || self.live_texts.contains(name) || self.retired.has(name);
+        let name = shown_path(path, 0, [self.planned, self.live], &is_a_value);
+        FieldChange { path: path.clone(), name, is_setting: false, is_removed: true, movement }
     }
 }
 

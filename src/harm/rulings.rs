@@ -27,7 +27,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     for ruling in [of_passing_edits(subject), unsaved::rulings(&judge), refresh_only::rulings(&judge)].concat() {
         allowances.enter(&mut outlook, None, ruling);
     }
-    for change in plan.changes.iter().filter(|change| is_a_change(change)) {
+    for change in plan.changes.iter().filter(|change| change.changes_anything()) {
         let removal = Step::of(change).and_then(|step| users::of_removed(&judge, step));
         let main = ruling_of(&judge, change, removal.is_some());
         // A ruling that has found the old value by other means needs no second allowance.
@@ -61,10 +61,6 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
 
 fn writes(change: &Change) -> bool {
     matches!(change.action, Action::Create | Action::Update | Action::Replace)
-}
-
-fn is_a_change(change: &Change) -> bool {
-    change.action != Action::Nothing || change.is_import || change.previous_address.is_some()
 }
 
 fn ruling_of<'a>(judge: &Judge<'a>, change: &'a Change, is_used_elsewhere: bool) -> Ruling {

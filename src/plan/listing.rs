@@ -12,7 +12,8 @@ pub struct PlanListing {
     /// The instances whose objects the refresh did not find.
     pub(super) dropped: Vec<Address>,
     pub(super) totals: Totals,
-    pub(super) changes_outputs: bool,
+    /// Each output that changes, with Terraform's word for the action.
+    pub(super) changed_outputs: BTreeMap<String, Option<String>>,
 }
 
 pub(super) struct ListedChange {
@@ -70,7 +71,7 @@ impl PlanListing {
     /// For a plan that succeeded. `None` if a line is not understood, or the summary is missing.
     pub fn parse(output: &[u8]) -> Option<Self> {
         let (mut changes, mut dropped, mut totals) = (Vec::new(), Vec::new(), None);
-        let mut changes_outputs = false;
+        let mut changed_outputs = BTreeMap::new();
         for line in output.split(|&byte| byte == b'\n').filter(|line| line.starts_with(b"{")) {
             match serde_json::from_slice(line).ok()? {
                 PrintedLine::PlannedChange { change } => changes.push(listed(change)?),
@@ -81,12 +82,13 @@ impl PlanListing {
                     totals = Some(Totals { add, change, destroy: remove });
                 }
                 PrintedLine::Outputs { outputs } => {
-                    changes_outputs |= outputs.values().any(|output| output.action.as_deref() != Some("noop"));
+                    let actions = outputs.into_iter().map(|(name, output)| (name, output.action));
+                    changed_outputs.extend(actions.filter(|(_, action)| action.as_deref() != Some("noop")));
                 }
                 PrintedLine::ResourceDrift { .. } | PrintedLine::Other => {}
             }
         }
-        Some(Self { changes, dropped, totals: totals?, changes_outputs })
+        Some(Self { changes, dropped, totals: totals?, changed_outputs })
     }
 }
 

@@ -37,8 +37,8 @@ pub struct Plan {
     pub invocations: Vec<String>,
     /// The outputs that stay, and whose new value is known only after the apply.
     pub unknown_outputs: HashSet<String>,
-    /// Whether the apply changes an output, which another stack may read.
-    pub changes_outputs: bool,
+    /// Another stack may read these.
+    pub output_changes: Vec<OutputChange>,
     pub variables: Map<String, Value>,
     pub references: References,
     providers: ShownProviders,
@@ -65,6 +65,8 @@ pub struct Change {
     pub is_import: bool,
     /// A replacement that forgets the old object, and does not delete it.
     pub keeps_old_object: bool,
+    /// A replacement that makes the new object before the old one goes.
+    pub creates_first: bool,
     /// As the refresh found it.
     pub before: Values,
     pub after: Values,
@@ -72,6 +74,16 @@ pub struct Change {
     pub after_unknown: Values,
     pub before_sensitive: Values,
     pub after_sensitive: Values,
+}
+
+pub struct OutputChange {
+    pub name: String,
+    pub action: Action,
+    /// Before or after the apply.
+    pub is_sensitive: bool,
+    pub before: Values,
+    pub after: Values,
+    pub after_unknown: Values,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -205,6 +217,10 @@ impl Plan {
         self.refreshed.keys()
     }
 
+    pub fn changes_outputs(&self) -> bool {
+        !self.output_changes.is_empty()
+    }
+
     pub fn totals(&self) -> Totals {
         let count = |actions: &[Action]| self.changes.iter().filter(|change| actions.contains(&change.action)).count();
         Totals {
@@ -219,6 +235,11 @@ impl Change {
     /// From the first step of each path that forces the replacement. A later step can be a key that the user chose.
     fn distinct_arguments<'a>(first_steps: impl Iterator<Item = &'a str>) -> Vec<String> {
         BTreeSet::from_iter(first_steps).into_iter().map(str::to_owned).collect()
+    }
+
+    /// In the object, or only in the state.
+    pub fn changes_anything(&self) -> bool {
+        self.action != Action::Nothing || self.is_import || self.previous_address.is_some()
     }
 
     /// The address that the state has for it.
@@ -247,6 +268,19 @@ impl Change {
     /// Whether the argument's value is known only after the apply.
     pub fn is_unknown(&self, argument: &str) -> bool {
         self.after_unknown.node().get(argument).as_plain() == Some("true")
+    }
+}
+
+impl OutputChange {
+    /// `action` is Terraform's word. One that tfmend does not know counts as an update.
+    fn without_values(name: String, action: Option<&str>) -> Self {
+        let action = match action {
+            Some("create") => Action::Create,
+            Some("delete") => Action::Delete,
+            _ => Action::Update,
+        };
+        let (before, after, after_unknown) = Default::default();
+        Self { name, action, is_sensitive: false, before, after, after_unknown }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{Action, Change, Plan, PlanListing, Reason, Values};
+use super::{Action, Change, OutputChange, Plan, PlanListing, Reason, Values};
 use crate::state::{Address, Mode, State};
 use crate::stores::{Store, judged_type};
 
@@ -21,7 +21,10 @@ impl Plan {
         if listing.changes.iter().any(|change| is_of_store(&change.address)) {
             return None;
         }
-        let mut plan = Self { is_complete: true, changes_outputs: listing.changes_outputs, ..Self::default() };
+        let mut plan = Self { is_complete: true, ..Self::default() };
+        for (name, action) in &listing.changed_outputs {
+            plan.output_changes.push(OutputChange::without_values(name.clone(), action.as_deref()));
+        }
         for change in &listing.changes {
             plan.push(Change {
                 previous_address: change.previous_address.clone(),
@@ -52,6 +55,7 @@ fn without_values(address: Address, action: Action) -> Change {
         before: Values(is_found.then(|| RawValue::from_string("{}".to_owned()).ok()).flatten()),
         after: Values::default(),
         keeps_old_object: false,
+        creates_first: false,
         after_unknown: Values::default(),
         before_sensitive: Values::default(),
         after_sensitive: Values::default(),

@@ -8,7 +8,7 @@ use serde_json::error::Category;
 use serde_json::{Map, Value};
 
 use super::configuration::ShownConfiguration;
-use super::{Action, Change, Drift, Plan, Reason, Refreshed, Values, has_mark};
+use super::{Action, Change, Drift, OutputChange, Plan, Reason, Refreshed, Values, has_mark};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Mode};
 
@@ -144,9 +144,11 @@ impl Plan {
             plan.drift.insert(drift.address, Drift { is_dropped, before, before_sensitive });
         }
         for (name, output) in shown.output_changes {
-            plan.changes_outputs |= output.actions != ["no-op"];
             if output.actions == ["update"] && has_mark(&output.after_unknown.node()) {
-                plan.unknown_outputs.insert(name);
+                plan.unknown_outputs.insert(name.clone());
+            }
+            if output.actions != ["no-op"] {
+                plan.output_changes.push(output_change(name, output));
             }
         }
         let mut modules = vec![shown.prior_state.values.root_module];
@@ -169,6 +171,13 @@ impl Plan {
         plan.is_complete = plan.is_complete && !plan.is_refresh_only && !plan.refreshed.keys().any(is_passed_over);
         Ok(plan)
     }
+}
+
+fn output_change(name: String, shown: ShownDifference) -> OutputChange {
+    let is_sensitive = has_mark(&shown.before_sensitive.node()) || has_mark(&shown.after_sensitive.node());
+    let ShownDifference { actions, before, after, after_unknown, .. } = shown;
+    let named = OutputChange::without_values(name, actions.first().map(String::as_str));
+    OutputChange { is_sensitive, before, after, after_unknown, ..named }
 }
 
 fn value_of(variable: &mut Value) -> Value {
@@ -218,6 +227,7 @@ fn change(shown: ShownChange) -> Result<Change> {
         forced_by: Change::distinct_arguments(first_steps),
         is_import: difference.importing.is_some(),
         keeps_old_object: action == Action::Replace && difference.actions.iter().any(|it| it == "forget"),
+        creates_first: action == Action::Replace && difference.actions.first().is_some_and(|it| it == "create"),
         before_sensitive: difference.before_sensitive,
         after_sensitive: difference.after_sensitive,
         before: difference.before,

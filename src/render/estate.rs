@@ -164,7 +164,7 @@ fn applies(stacks: &[&Scanned]) -> Vec<NextStep> {
             steps.push(NextStep::guard(scanned.invocation));
             break;
         }
-        let changes_outputs = scanned.evidence.planned.as_ref().is_some_and(|planned| planned.plan.changes_outputs);
+        let changes_outputs = scanned.evidence.planned.as_ref().is_some_and(|planned| planned.plan.changes_outputs());
         let is_idle = matches!(outlook.basis, Basis::Plan(totals) if totals == Default::default()) && !changes_outputs;
         let Some(apply) = verdict::apply_command(scanned) else { continue };
         // What it reads from an earlier stack is not in its plan yet.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::state::{Node, State};
+use crate::state::{Node, Path, State};
 use crate::stores::{Holder, Inventory, MASK, Mention, Secrecy, is_secret_field, secret_texts, shown_id};
 
 #[derive(Clone)]
@@ -20,6 +20,17 @@ pub struct Leaf {
 
 /// Each value that is set, in the state's order.
 pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf> {
+    adjusted_leaves(state, inventory, holder, &|_, _| true, &|_, _, _, _| {})
+}
+
+/// `adjust` also gets the value, and whether it is marked or in a secret's own attribute.
+pub(super) fn adjusted_leaves(
+    state: &State,
+    inventory: &Inventory,
+    holder: Holder,
+    is_wanted: &dyn Fn(&str, &str) -> bool,
+    adjust: &dyn Fn(&mut Leaf, &Path, &Node, bool),
+) -> Vec<Leaf> {
     let values = holder.values(state);
     let held = inventory.held_by(holder);
     let claimed = inventory.mentions[held.clone()].iter().find(|mention| mention.resource_type().is_some());
@@ -35,6 +46,9 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
             return;
         }
         let (name, text) = (path.to_string(), leaf.as_plain().unwrap_or_default());
+        if !is_wanted(&name, text) {
+            return;
+        }
         let mentions = by_path.get(&*name).cloned().unwrap_or_default();
         let references: Vec<_> = mentions.iter().filter_map(|&index| inventory.mentions[index].shown()).collect();
         let is_sensitive = secrecy.depth_of(path).is_some();
@@ -51,8 +65,12 @@ pub fn leaves(state: &State, inventory: &Inventory, holder: Holder) -> Vec<Leaf>
         // A key, or a value that is not marked here, can be the text of a secret elsewhere.
         let has_secret_key = || !path.is_of_schema() && path.names().skip(1).any(|key| secret_texts(state).are_in(key));
         let masked_path = secrecy.masked_path(path).or_else(|| has_secret_key().then(|| format!("{field}.{MASK}")));
-        let is_sensitive = is_sensitive || (shown.contains(MASK) && secret_texts(state).are_in(text));
-        leaves.push(Leaf { path: masked_path.unwrap_or(name), shown, mentions, is_sensitive, pointer: path.pointer() });
+        let is_secret = is_sensitive;
+        let is_sensitive = is_secret || (shown.contains(MASK) && secret_texts(state).are_in(text));
+        let mut masked =
+            Leaf { path: masked_path.unwrap_or(name), shown, mentions, is_sensitive, pointer: path.pointer() };
+        adjust(&mut masked, path, leaf, is_secret);
+        leaves.push(masked);
     });
     leaves
 }

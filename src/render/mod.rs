@@ -16,6 +16,7 @@ pub mod json;
 mod line;
 pub mod masking;
 mod next_step;
+pub mod readable;
 pub mod record;
 pub mod references;
 mod renewal;

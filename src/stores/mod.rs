@@ -50,6 +50,6 @@ pub use resource_type::{
 };
 pub use scopes::{ScopeAlias, Scopes};
 pub use secret_store::{PartialReferences, SecretStore};
-pub use shown::{MASK, Secrecy, is_made_of, is_secret_field, plain_name, secret_texts, shown_id};
+pub use shown::{MASK, Secrecy, is_made_of, is_plain_field, is_secret_field, plain_name, secret_texts, shown_id};
 pub use typed::{resolve_typed, unbroken};
 pub use valuable::{Credential, Valuable, Worth, find_valuable, is_made_again_freely};

@@ -86,14 +86,18 @@ impl<'a> Secrecy<'a> {
     /// Whether the value is plain metadata, and no secret here or anywhere else in the state.
     pub fn is_plain(&self, path: &Path, text: &str) -> bool {
         let name = path.names().next_back().unwrap_or_default();
-        let of_store = || Store::of_type(self.type_name).is_some_and(|store| store.metadata_fields().contains(&name));
         self.holder.instance().is_some()
             && path.is_of_schema()
-            && (PLAIN_FIELDS.contains(&name) || (path.is_top_level() && of_store()))
-            && !text.contains("://")
+            && is_plain_field(self.type_name, name, path.is_top_level(), text)
             && self.depth_of(path).is_none()
             && !secret_texts(self.state).are_in(text)
     }
+}
+
+/// Whether an attribute of a provider's schema says what or where a resource is.
+pub fn is_plain_field(type_name: &str, name: &str, is_top_level: bool, text: &str) -> bool {
+    let of_store = || Store::of_type(type_name).is_some_and(|store| store.metadata_fields().contains(&name));
+    (PLAIN_FIELDS.contains(&name) || (is_top_level && of_store())) && !text.contains("://")
 }
 
 /// Every secret value and key in the state. A reference is a name, and is no secret.

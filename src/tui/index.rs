@@ -1,4 +1,5 @@
-//! The state as a tree of modules, and searching it. It holds addresses and shown references, and no value.
+//! The state as a tree of modules, and searching it. It holds addresses and shown references, and no value:
+//! a search reads the attributes from the state.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -9,9 +10,14 @@ use rayon::prelude::*;
 
 use super::scene::Scene;
 use crate::render::copies;
+use crate::render::readable::Readable;
+use crate::state::State;
 use crate::state::address::module_path;
 use crate::stores::{Class, Holder, Mention, Role, Target};
 use crate::workflow::Loaded;
+
+/// Fewer letters stand in nearly every instance.
+const SHORTEST_ATTRIBUTE_SEARCH: usize = 3;
 
 #[derive(Default)]
 pub struct ResourceIndex {
@@ -41,6 +47,12 @@ pub struct Query {
     pub uses: Option<Target>,
     /// Addresses of modules.
     pub folded: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy)]
+struct AttributeSearch<'a> {
+    state: &'a State,
+    readable: Readable<'a>,
 }
 
 impl ResourceIndex {
@@ -91,24 +103,59 @@ impl ResourceIndex {
         node.address.get(module..).unwrap_or(&node.address)
     }
 
-    /// Exact matches in an address or a reference, in their order; then fuzzy ones in an address, best first.
-    fn search(&self, nodes: Vec<usize>, text: &str) -> Vec<usize> {
+    /// Exact matches in an address or a reference, and then in the attributes. Fuzzy ones only where there are none.
+    fn search(&self, nodes: Vec<usize>, text: &str, attributes: AttributeSearch) -> Vec<usize> {
         let lower = text.to_lowercase();
         let words: Vec<_> = lower.split_whitespace().collect();
+        let searches_attributes = lower.trim().len() >= SHORTEST_ATTRIBUTE_SEARCH;
+        let exact = |&index: &usize| {
+            let node = &self.nodes[index];
+            let missing = Vec::from_iter(words.iter().copied().filter(|word| !node.searched.contains(word)));
+            let is_found = missing.is_empty() || (searches_attributes && attributes.finds(node.holder?, &missing));
+            is_found.then_some((!missing.is_empty(), index))
+        };
+        let mut found: Vec<_> = nodes.par_iter().with_min_len(1024).filter_map(exact).collect();
+        if found.is_empty() {
+            return self.fuzzy_search(nodes, text);
+        }
+        found.sort_by_key(|(is_in_attributes, _)| *is_in_attributes);
+        found.into_iter().map(|(_, index)| index).collect()
+    }
+
+    /// In the addresses, best first.
+    fn fuzzy_search(&self, nodes: Vec<usize>, text: &str) -> Vec<usize> {
         let pattern = Pattern::new(text, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
         let score = |(matcher, letters): &mut (Matcher, Vec<char>), index: usize| {
-            let node = &self.nodes[index];
-            let score = match words.iter().all(|word| node.searched.contains(word)) {
-                true => u32::MAX,
-                false => pattern.score(Utf32Str::new(&node.address, letters), matcher)?,
-            };
-            Some((Reverse(score), index))
+            Some((Reverse(pattern.score(Utf32Str::new(&self.nodes[index].address, letters), matcher)?), index))
         };
         let tools = || (Matcher::new(Config::DEFAULT), Vec::new());
         let mut found: Vec<_> = nodes.into_par_iter().with_min_len(4096).map_init(tools, score).flatten().collect();
         found.sort_by_key(|(score, _)| *score);
         found.into_iter().map(|(_, index)| index).collect()
     }
+}
+
+impl AttributeSearch<'_> {
+    /// Whether each word, in lower case, is in an attribute's name or value as the screen shows it.
+    fn finds(self, holder: Holder, words: &[&str]) -> bool {
+        if holder.instance().is_some_and(|instance| !may_hold(self.state.raw_attributes(instance), words)) {
+            return false;
+        }
+        let has_any = |text: &str| words.iter().any(|word| contains(text, word));
+        let leaves = self.readable.leaves_where(holder, &|path, value| has_any(path) || has_any(value));
+        words.iter().all(|word| leaves.iter().any(|leaf| contains(&leaf.path, word) || contains(&leaf.shown, word)))
+    }
+}
+
+/// Rules out most instances without parsing them. JSON spells a path's signs and positions otherwise, so those are skipped.
+fn may_hold(json: &str, words: &[&str]) -> bool {
+    let pieces = words.iter().flat_map(|word| word.split(|it: char| !it.is_ascii_alphanumeric() && !"-_".contains(it)));
+    let json = json.to_ascii_lowercase();
+    pieces.filter(|piece| piece.parse::<u16>().is_err()).all(|piece| json.contains(piece))
+}
+
+fn contains(text: &str, lower_case_word: &str) -> bool {
+    text.len() >= lower_case_word.len() && text.to_lowercase().contains(lower_case_word)
 }
 
 impl Query {
@@ -118,7 +165,8 @@ impl Query {
     }
 
     pub fn rows(&self, scene: &Scene) -> Vec<usize> {
-        let index = &scene.index;
+        // This comes first even for the tree, so that selecting a row need not wait for it.
+        let (index, readable) = (&scene.index, Readable::of(&scene.session.scanned()));
         let mut rows =
             self.uses.as_ref().map_or_else(|| (0..index.nodes.len()).collect(), |target| users(scene, target));
         rows.retain(|&node| !self.only_stale || scene.marks[node].is_some());
@@ -128,7 +176,7 @@ impl Query {
             return rows;
         }
         rows.retain(|&node| index.nodes[node].holder.is_some());
-        index.search(rows, &self.text)
+        index.search(rows, &self.text, AttributeSearch { state: scene.session.state(), readable })
     }
 }
 

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::field_kinds::{LONGEST_NAME, is_plain_name};
+use super::field_kinds::{LONGEST_NAME, is_plain_name, is_usual_name};
 use crate::state::Node;
+use crate::stores::MASK;
 
 /// A shorter text can be another one by chance.
 pub const SHORTEST_SECRET: usize = 8;
@@ -182,6 +183,20 @@ impl FieldMap {
         }
         self.0.insert(path, field);
     }
+}
+
+/// A field's path as it may be shown, without its first `skipped` names.
+///
+/// The key of a map can be a secret too. One that comes or goes with the value is shown only if it is a usual name.
+pub fn shown_path(path: &[String], skipped: usize, sides: [&FieldMap; 2], is_a_value: &dyn Fn(&str) -> bool) -> String {
+    let shown_name = |depth: usize| {
+        let (name, path) = (&*path[depth], path[..=depth].to_vec());
+        let is_in = |fields: &&FieldMap| fields.get(&path).is_some() || fields.below(&path).next().is_some();
+        let is_name = is_plain_name(name) && !(name.len() >= SHORTEST_SECRET && is_a_value(name));
+        let is_shown = name.parse::<u16>().is_ok() || (is_name && (is_usual_name(name) || sides.iter().all(is_in)));
+        if is_shown { name } else { MASK }
+    };
+    Vec::from_iter((skipped..path.len()).map(shown_name)).join(".")
 }
 
 /// As in a connection string, a `.env` file or flat YAML.

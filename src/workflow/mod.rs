@@ -3,6 +3,7 @@
 mod account;
 mod adopting;
 mod afterwards;
+mod allowing;
 mod checking;
 mod decision;
 pub mod demo;

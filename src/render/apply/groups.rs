@@ -34,19 +34,10 @@ pub fn groups(outlook: &Outlook) -> Vec<Group> {
         Group { cure: Some(it.next_step()), allow: Vec::from_iter(it.allow.clone()), ..group }
     });
     let allowed = outlook.allowed.iter().map(|it| Group::of("allowed", Tone::Muted, it.address.to_string(), it.says()));
-    let unjudged = outlook.not_judged.iter().map(|it| {
-        let says = match it.action {
-            "create" => {
-                "The refresh did not find it, so the apply makes a new one. Check yourself what needs the old one."
-                    .to_owned()
-            }
-            action => format!(
-                "The apply would {} it. tfmend has no rule for what that loses, so check it yourself.",
-                verb(action)
-            ),
-        };
-        Group::of("not judged", Tone::Warning, it.address.clone(), says)
-    });
+    let unjudged = outlook
+        .not_judged
+        .iter()
+        .map(|it| Group::of("not judged", Tone::Warning, it.address.clone(), why_not_judged(it.action)));
     let assumed =
         outlook.assumptions.iter().map(|it| Group::of("assumed", Tone::Warning, shown(&it.address), it.what.says()));
     let notices = outlook.notices.iter().map(|it| Group::of("notice", Tone::Plain, shown(&it.address), it.what.says()));
@@ -88,11 +79,22 @@ fn of_harms(harms: &[Harm]) -> Vec<Group> {
     groups
 }
 
+pub(super) fn why_not_judged(action: &'static str) -> String {
+    if action == "create" {
+        return "The refresh did not find it, so the apply makes a new one. Check yourself what needs the old one."
+            .to_owned();
+    }
+    format!("The apply would {} it. tfmend has no rule for what that loses, so check it yourself.", verb(action))
+}
+
 fn of_removal(removal: &Removal) -> Group {
+    Group::of("in use", Tone::Warning, removal.address.to_string(), in_use(removal))
+}
+
+pub(super) fn in_use(removal: &Removal) -> String {
     let users = removal.users.iter().map(|(label, users)| format!("{label} ({})", listed(users).join(", ")));
     let (name, users) = (removal.target.short_name(), Vec::from_iter(users).join("; "));
-    let says = format!("The plan removes {name}, which another stack uses: {users}.");
-    Group::of("in use", Tone::Warning, removal.address.to_string(), says)
+    format!("The plan removes {name}, which another stack uses: {users}.")
 }
 
 fn merged(singles: impl Iterator<Item = Group>) -> Vec<Group> {

@@ -1,10 +1,13 @@
 //! What the next apply does, for the report, the screen and a pull request.
 
+mod attributes;
+mod changes;
 mod groups;
 mod json;
 
 use std::collections::BTreeMap;
 
+pub use changes::{ChangeRemark, PlannedChange, RulingGroup, attributes, changes};
 pub use groups::{Group, groups, listed};
 pub use json::as_json;
 

@@ -1,7 +1,8 @@
 //! The rows of the resources page, and the attributes of the selected one.
 
-use crate::render::masking::{self, Leaf};
-use crate::stores::{Holder, Target};
+use crate::render::masking::Leaf;
+use crate::render::readable::Readable;
+use crate::stores::{Holder, MASK, Target};
 use crate::tui::index::{Query, TreeNode};
 use crate::tui::scene::Scene;
 
@@ -22,7 +23,10 @@ pub struct Browser {
     pub is_listing: bool,
     /// The query has changed under a listing; with the address to select after the next.
     pub relist: Option<Option<String>>,
+    /// Those that show something come first.
     pub leaves: Vec<Leaf>,
+    /// From this one on, the attributes are folded into one line.
+    pub first_hidden: usize,
     /// The selected attribute, while the keys are there.
     pub leaf: Option<usize>,
     pub revealed: Revealed,
@@ -45,11 +49,23 @@ impl Browser {
 
     pub fn select(&mut self, scene: &Scene, at: usize) {
         (self.at, self.leaf, self.revealed) = (at, None, Revealed::Nothing);
-        let loaded = &scene.session.loaded;
-        self.leaves = self
-            .holder(scene)
-            .map(|holder| masking::leaves(&loaded.state, &loaded.inventory, holder))
-            .unwrap_or_default();
+        let leaves = self.holder(scene).map(|holder| Readable::of(&scene.session.scanned()).leaves(holder));
+        self.leaves = leaves.unwrap_or_default();
+        // A hidden reference has a status, which must stay in view.
+        let is_hidden = |leaf: &Leaf| leaf.shown == MASK && leaf.mentions.is_empty();
+        self.leaves.sort_by_key(|leaf| is_hidden(leaf).then_some(!leaf.is_sensitive));
+        self.first_hidden = self.leaves.partition_point(|leaf| !is_hidden(leaf));
+    }
+
+    /// The attributes that one line stands for. It opens while the selection is there, or something is revealed.
+    pub fn folded_leaves(&self) -> &[Leaf] {
+        let is_open = self.revealed == Revealed::Unmarked || self.leaf.is_some_and(|leaf| leaf >= self.first_hidden);
+        if is_open { &[] } else { &self.leaves[self.first_hidden..] }
+    }
+
+    /// How many items the pane of attributes has.
+    pub fn attribute_rows(&self) -> usize {
+        if self.folded_leaves().is_empty() { self.leaves.len() } else { self.first_hidden + 1 }
     }
 
     pub fn select_leaf(&mut self, leaf: Option<usize>) {

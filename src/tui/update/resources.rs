@@ -84,6 +84,10 @@ impl Model {
             let first = browser.leaves.iter().position(|leaf| leaf.is_sensitive).or_else(masked);
             browser.leaf = Some(first.ok_or("Nothing here is masked.")?);
         }
+        // The hidden values come last, and may be out of view.
+        if browser.leaf.is_none() && browser.revealed != wanted && browser.first_hidden < browser.leaves.len() {
+            browser.leaf = Some(browser.first_hidden);
+        }
         browser.revealed = if browser.revealed == wanted { Revealed::Nothing } else { wanted };
         Ok(())
     }

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, list_and_detail};
+use crate::render::masking::Leaf;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
 use crate::tui::model::{Model, Pane, Revealed};
@@ -26,7 +27,7 @@ pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
         canvas.flow(&mut detail, &Line::plain(format!("A module with {}.", count(node.instances, "instance"))), 1);
     }
     let rows = |item, columns| attribute(model, scene, item, columns);
-    canvas.pane(detail, Pane::Detail, Items { count: browser.leaves.len(), selected: browser.leaf, rows: &rows });
+    canvas.pane(detail, Pane::Detail, Items { count: browser.attribute_rows(), selected: browser.leaf, rows: &rows });
 }
 
 fn title(model: &Model, scene: &Scene) -> Line {
@@ -69,9 +70,27 @@ fn row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
     text::spread(&Line::new(tone, sign).with(tone, label).indented(2 * depth), &right, columns)
 }
 
+/// As many of the names as fit.
+fn fold(hidden: &[Leaf], columns: usize) -> Line {
+    let mut text = format!("▸ {} hidden: ", hidden.len());
+    for (index, leaf) in hidden.iter().enumerate() {
+        let rest = if index + 1 == hidden.len() { "" } else { ", …" };
+        if index > 0 && text.chars().count() + leaf.path.chars().count() + rest.chars().count() > columns {
+            text.push('…');
+            break;
+        }
+        text += &leaf.path;
+        text += rest.trim_end_matches('…');
+    }
+    text::shortened(&Line::new(Tone::Muted, text), columns)
+}
+
 /// An attribute, and under it the status of each reference that it holds.
 fn attribute(model: &Model, scene: &Scene, index: usize, columns: usize) -> Vec<Line> {
     let (browser, leaf) = (&model.browser, &model.browser.leaves[index]);
+    if index == browser.first_hidden && !browser.folded_leaves().is_empty() {
+        return vec![fold(browser.folded_leaves(), columns)];
+    }
     let revealed = browser.revealed_value(scene, index).filter(|value| *value != leaf.shown);
     let is_whole = model.whole_ids || revealed.is_some() || browser.leaf == Some(index);
     let name = Line::new(Tone::Command, &leaf.path).with(Tone::Muted, " = ");

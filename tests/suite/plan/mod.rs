@@ -1,7 +1,9 @@
 //! Reading a plan, and telling whether it belongs to a state.
 
+mod allowing;
 mod origin;
 mod outline;
+mod page;
 mod reading;
 
 use tfmend::state::Address;

@@ -9,6 +9,7 @@ mod looks;
 #[cfg(unix)]
 mod planning;
 mod random;
+mod readable;
 mod settings;
 mod surgery;
 #[cfg(unix)]
