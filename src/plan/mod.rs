@@ -38,7 +38,7 @@ pub struct Plan {
     /// The outputs that stay, and whose new value is known only after the apply.
     pub unknown_outputs: HashSet<String>,
     /// Another stack may read these.
-    pub output_changes: Vec<OutputChange>,
+    pub output_changes: Vec<PlannedOutput>,
     pub variables: Map<String, Value>,
     pub references: References,
     providers: ShownProviders,
@@ -76,7 +76,7 @@ pub struct Change {
     pub after_sensitive: Values,
 }
 
-pub struct OutputChange {
+pub struct PlannedOutput {
     pub name: String,
     pub action: Action,
     /// Before or after the apply.
@@ -271,7 +271,7 @@ impl Change {
     }
 }
 
-impl OutputChange {
+impl PlannedOutput {
     /// `action` is Terraform's word. One that tfmend does not know counts as an update.
     fn without_values(name: String, action: Option<&str>) -> Self {
         let action = match action {

@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use super::{Action, Change, OutputChange, Plan, PlanListing, Reason, Values};
+use super::{Action, Change, Plan, PlanListing, PlannedOutput, Reason, Values};
 use crate::state::{Address, Mode, State};
 use crate::stores::{Store, judged_type};
 
@@ -23,7 +23,7 @@ impl Plan {
         }
         let mut plan = Self { is_complete: true, ..Self::default() };
         for (name, action) in &listing.changed_outputs {
-            plan.output_changes.push(OutputChange::without_values(name.clone(), action.as_deref()));
+            plan.output_changes.push(PlannedOutput::without_values(name.clone(), action.as_deref()));
         }
         for change in &listing.changes {
             plan.push(Change {

@@ -8,7 +8,7 @@ use serde_json::error::Category;
 use serde_json::{Map, Value};
 
 use super::configuration::ShownConfiguration;
-use super::{Action, Change, Drift, OutputChange, Plan, Reason, Refreshed, Values, has_mark};
+use super::{Action, Change, Drift, Plan, PlannedOutput, Reason, Refreshed, Values, has_mark};
 use crate::problem::{Problem, Result};
 use crate::state::{Address, Mode};
 
@@ -173,11 +173,11 @@ impl Plan {
     }
 }
 
-fn output_change(name: String, shown: ShownDifference) -> OutputChange {
+fn output_change(name: String, shown: ShownDifference) -> PlannedOutput {
     let is_sensitive = has_mark(&shown.before_sensitive.node()) || has_mark(&shown.after_sensitive.node());
     let ShownDifference { actions, before, after, after_unknown, .. } = shown;
-    let named = OutputChange::without_values(name, actions.first().map(String::as_str));
-    OutputChange { is_sensitive, before, after, after_unknown, ..named }
+    let named = PlannedOutput::without_values(name, actions.first().map(String::as_str));
+    PlannedOutput { is_sensitive, before, after, after_unknown, ..named }
 }
 
 fn value_of(variable: &mut Value) -> Value {

@@ -1,11 +1,13 @@
 //! What the screen shows of a state or a plan. It is more than a diff or an export has, as those are passed on.
 
+use std::cell::LazyCell;
+
 use super::masking::{self, Leaf};
 use super::report::Scanned;
 use crate::state::{Node, Path, State};
 use crate::stores::{Holder, Inventory, MASK, find_references, find_resource_type, is_plain_field};
 use crate::values::RecognisedSecrets;
-use crate::values::metadata::{is_free_form, is_metadata};
+use crate::values::metadata::{is_free_form, is_metadata, named_as_secrets};
 
 #[derive(Clone, Copy)]
 pub struct Readable<'a> {
@@ -38,6 +40,8 @@ impl<'a> Readable<'a> {
     /// `is_wanted` gets each path and value unmasked, and saves the work of masking the others.
     pub fn leaves_where(self, holder: Holder, is_wanted: &dyn Fn(&str, &str) -> bool) -> Vec<Leaf> {
         let type_name = holder.instance().map_or("", |index| &self.state.resource_of(index).type_name);
+        let values = LazyCell::new(|| holder.values(self.state));
+        let own_secrets = LazyCell::new(|| Vec::from_iter(named_as_secrets(&values)));
         let adjust = |leaf: &mut Leaf, path: &Path, value: &Node, is_secret: bool| {
             let text = value.as_plain().unwrap_or_default();
             if path.names().skip(1).any(|key| !path.is_of_schema() && self.has_secret(key)) {
@@ -48,7 +52,9 @@ impl<'a> Readable<'a> {
             }
             if self.is_copy(value) {
                 (leaf.shown, leaf.is_sensitive) = (MASK.to_owned(), true);
-            } else if self.steps_of_schema(holder, path).is_some_and(|steps| is_metadata(type_name, &steps, value)) {
+            } else if self.steps_of_schema(holder, path).is_some_and(|steps| is_metadata(type_name, &steps, value))
+                && (value.as_str().is_none() || !own_secrets.iter().any(|secret| text.contains(secret)))
+            {
                 (leaf.shown, leaf.is_sensitive) = (text.to_owned(), false);
             }
         };

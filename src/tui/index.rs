@@ -141,6 +141,15 @@ impl AttributeSearch<'_> {
         if holder.instance().is_some_and(|instance| !may_hold(self.state.raw_attributes(instance), words)) {
             return false;
         }
+        // A top-level name is never masked, and a common one would otherwise have most of the state masked for it.
+        let values = holder.instance().map(|instance| self.state.attributes(instance));
+        let set = values
+            .iter()
+            .flat_map(|values| values.members())
+            .filter(|(_, it)| it.as_plain().is_some_and(|it| !it.is_empty()));
+        if words.iter().all(|word| set.clone().any(|(name, _)| !name.contains('.') && name.contains(word))) {
+            return true;
+        }
         let has_any = |text: &str| words.iter().any(|word| contains(text, word));
         let leaves = self.readable.leaves_where(holder, &|path, value| has_any(path) || has_any(value));
         words.iter().all(|word| leaves.iter().any(|leaf| contains(&leaf.path, word) || contains(&leaf.shown, word)))

@@ -94,6 +94,14 @@ pub fn is_metadata(type_name: &str, path: &[String], value: &Node) -> bool {
     (is_among(DESCRIBING) || name.contains("version")) && (is_wording(text) || is_numbered_id(text))
 }
 
+/// The texts that the instance's own attributes call secrets. An old state marks none, and an id can repeat one.
+pub fn named_as_secrets<'n>(attributes: &'n Node) -> impl Iterator<Item = &'n str> {
+    let is_secret = |name: &str| name.ends_with("api_key") || is_surely_named_as_secret(&[name.to_owned()]);
+    let texts = attributes.members().iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
+    let is_id = |text: &str| Store::ALL.iter().any(|store| store.is_resource_id(text));
+    texts.filter(move |(name, text)| !text.is_empty() && is_secret(name) && !is_id(text)).map(|(_, text)| text)
+}
+
 /// Its own name, or that of a block around it. A private address is no secret.
 fn has_secret_name(path: &[String]) -> bool {
     let names = Vec::from_iter(path.iter().map(|name| name.trim_start_matches("private_").to_owned()));
@@ -116,7 +124,8 @@ fn is_host(text: &str) -> bool {
 fn is_wording(text: &str) -> bool {
     let is_word = |run: &str| {
         let has_digits = run.contains(|it: char| it.is_ascii_digit());
-        run.len() <= if has_digits { 11 } else { 24 }
+        let turns = run.as_bytes().array_windows().filter(|[one, next]| one.is_ascii_digit() != next.is_ascii_digit());
+        if has_digits { run.len() < 8 || (run.len() < 12 && turns.count() <= 2) } else { run.len() <= 24 }
     };
     let mut runs = text.split(|it: char| !it.is_ascii_alphanumeric());
     let has_uuid = text.as_bytes().windows(24).any(|part| [8, 13, 18, 23].iter().all(|&at| part[at] == b'-'));

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::fields::{FieldMap, Marks};
+use super::metadata::named_as_secrets;
 use super::{ValueFinder, known_values, telling_parts};
 use crate::plan::{Plan, Values};
 use crate::state::{Node, SecretTexts, State};
@@ -51,6 +52,7 @@ impl RecognisedSecrets {
 fn add_secrets(type_name: &str, values: &Values, marks: &Values, texts: &mut Vec<String>) {
     let (values, marks) = (values.node(), marks.node());
     let credential = find_valuable(type_name).and_then(|it| it.credential()).map(|it| it.secret);
+    texts.extend(named_as_secrets(&values).map(str::to_owned));
     for (name, value) in values.members() {
         if credential == Some(name) || is_secret_field(type_name, name, &values) {
             add_texts(value, texts);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::listed;
-use crate::plan::{Action, Change, OutputChange, has_mark};
+use crate::plan::{Action, Change, PlannedOutput, has_mark};
 use crate::render::readable::Readable;
 use crate::render::{Line, Tone};
 use crate::state::Node;
@@ -81,7 +81,7 @@ pub fn of_instance(readable: Readable, change: &Change) -> Vec<Line> {
     list.lines
 }
 
-pub fn of_output(readable: Readable, output: &OutputChange) -> Vec<Line> {
+pub fn of_output(readable: Readable, output: &PlannedOutput) -> Vec<Line> {
     let (before, after, unknown) = (output.before.node(), output.after.node(), output.after_unknown.node());
     if before.is_null() && after.is_null() && unknown.is_null() {
         return vec![Line::new(Tone::Muted, NO_VALUES)];

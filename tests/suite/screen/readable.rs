@@ -62,6 +62,8 @@ fn a_value_is_shown_only_if_its_name_and_its_form_are_plain() {
         ("thing", json!({"id": "$UUID"}), false),
         ("thing", json!({"id": "da39a3ee5e6b4b0d3255bfef95601890afd80709"}), false),
         ("thing", json!({"id": "2843105927"}), false),
+        ("thing", json!({"id": "Xk29fj3Lq0"}), false),
+        ("thing", json!({"id": "app:open-sesame", "password": "open-sesame"}), false),
         ("thing_token", json!({"id": "plain-words"}), false),
         ("thing", json!({"secret_id": "plain-words"}), false),
         ("thing", json!({"external_id": "plain-words"}), false),
