@@ -11,6 +11,11 @@ impl CommandLog {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// The newest first.
+    pub fn newest(&self, most: usize) -> Vec<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().rev().take(most).cloned().collect()
+    }
+
     pub fn record(&self, line: String) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(line);
     }

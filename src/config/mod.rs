@@ -201,6 +201,12 @@ impl Config {
         files.chain(self.modules.keys().map(PathBuf::as_path)).collect()
     }
 
+    pub fn has_same_files(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|config| BTreeMap::from_iter(config.sources.iter().map(|it| (&it.path, &it.text))));
+        own == other
+    }
+
     /// The same files and variables, with no value worked out yet.
     fn unevaluated(&self) -> Self {
         Self {

@@ -30,7 +30,7 @@ pub use connections::{Connection, Connections, ProviderPlaces};
 pub use fact::{Answer, Check, Health, KeyWriter, Origin, Presence, Question, Status, VersionInfo, WriteSettings};
 pub use further::{AmountRead, Further, Search, Wanted};
 pub use past::{Past, PastInstance, PastState, Present, Watch};
-pub use planned::{PlanError, PlanOrigin, Planned};
+pub use planned::{PlanError, PlanLapse, PlanOrigin, Planned};
 pub use providers::{ProviderDefaults, Providers};
 pub use questions::{Questions, places_of};
 pub use relocation::Relocation;
@@ -69,6 +69,8 @@ pub struct Evidence {
     /// From `.tfmend-allow`. This and what follows are about one state alone.
     pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,
+    /// It has a meaning only while there is no plan.
+    pub plan_lapse: Option<PlanLapse>,
     /// The plan of the configuration as it was, where tfmend has edited that since.
     pub planned_before_edits: Option<Arc<Planned>>,
     pub further: Further,
@@ -103,6 +105,11 @@ pub struct Repointing {
 }
 
 impl Evidence {
+    pub fn without_plan(self, why: PlanLapse) -> Self {
+        let plan_lapse = if self.planned.is_some() { Some(why) } else { self.plan_lapse };
+        Self { planned: None, planned_before_edits: None, further: Further::default(), plan_lapse, ..self }
+    }
+
     /// Whether an address belongs in the state: by an earlier snapshot, or else by the configuration.
     pub fn expects(&self, state: &State, config: Option<&Config>, address: &Address) -> Declared {
         let had_it = |it: &Arc<Snapshot>| it.objection(state).is_none() && it.state.find(address).is_some();

@@ -62,3 +62,26 @@ impl Default for PlanOrigin {
         Self::Run { workspace: None, variable_files: Vec::new(), skips_refresh: false }
     }
 }
+
+/// Why an earlier plan no longer counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlanLapse {
+    State,
+    Configuration,
+    Cloud,
+    OtherStack,
+    /// A plan also reads files that tfmend does not know.
+    ReadAgain,
+}
+
+impl PlanLapse {
+    pub fn why(self) -> &'static str {
+        match self {
+            Self::State => "the state has changed",
+            Self::Configuration => "the configuration has changed",
+            Self::Cloud => "the cloud has changed",
+            Self::OtherStack => "a stack that it reads may have changed",
+            Self::ReadAgain => "the files were read again",
+        }
+    }
+}

@@ -7,8 +7,7 @@ use crate::evidence::Origin;
 
 /// Labelled sentences: the evidence, what happens if it is left alone, and what to check.
 pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
-    let mut facts: Vec<_> =
-        finding.evidence.iter().map(|line| (label(line.origin), Tone::Plain, line.text.clone())).collect();
+    let mut facts: Vec<_> = evidence(finding).map(|(label, text)| (label, Tone::Plain, text.to_owned())).collect();
     facts.push((
         "If you do nothing",
         if finding.harm.is_some() { Tone::Danger } else { Tone::Plain },
@@ -20,6 +19,11 @@ pub fn facts(finding: &Finding) -> Vec<(&'static str, Tone, String)> {
     facts.extend(finding.cautions.iter().map(|caution| ("Warning", Tone::Warning, caution.clone())));
     facts.extend(finding.prevention.iter().map(|cure| ("Next time", Tone::Plain, cure.clone())));
     facts
+}
+
+/// Each with the word for its origin.
+pub fn evidence(finding: &Finding) -> impl Iterator<Item = (&'static str, &str)> {
+    finding.evidence.iter().map(|line| (label(line.origin), &*line.text))
 }
 
 fn label(origin: Origin) -> &'static str {

@@ -19,12 +19,20 @@ use crate::words::{count, in_a_row};
 /// A reference to an object, or a copy of its value.
 pub struct Use<'a> {
     scanned: &'a Scanned<'a>,
-    holder: Holder,
-    role: Role,
-    path: String,
+    /// The index of that state in the report.
+    pub state: usize,
+    pub holder: Holder,
+    pub role: Role,
+    pub path: String,
     /// `None` for a copy.
-    mention: Option<&'a Mention>,
-    status: (Tone, &'static str, String),
+    pub mention: Option<&'a Mention>,
+    pub status: (Tone, &'static str, String),
+}
+
+impl Use<'_> {
+    pub fn is_copy(&self) -> bool {
+        self.mention.is_none()
+    }
 }
 
 /// By object. A value that the operator gave has none.
@@ -79,7 +87,15 @@ pub fn uses<'a>(report: &'a Report, wanted: Option<&[Option<Reference>]>) -> Use
             scanned.inventory.mentions.iter().zip(&scanned.diagnosis.statuses).filter(|(mention, _)| is_wanted(mention))
         {
             let (path, status) = (mention.shown_path().to_owned(), describe(status, scanned.diagnosis.at));
-            let row = Use { scanned, holder: mention.holder, role: mention.role, path, mention: Some(mention), status };
+            let row = Use {
+                scanned,
+                state: index,
+                holder: mention.holder,
+                role: mention.role,
+                path,
+                mention: Some(mention),
+                status,
+            };
             uses.entry(Some(mention.reference.target.to_string())).or_default().push(row);
         }
     }
@@ -89,10 +105,10 @@ pub fn uses<'a>(report: &'a Report, wanted: Option<&[Option<Reference>]>) -> Use
 
 pub fn holders<'a>(report: &'a Report, sought: &[SoughtValue]) -> Uses<'a> {
     let mut uses = Uses::new();
-    for (scanned, copies) in report.states.iter().zip(copies::copies_of(&report.states, sought)) {
+    for (state, (scanned, copies)) in report.states.iter().zip(copies::copies_of(&report.states, sought)).enumerate() {
         for ValueCopy { holder, value, shown_path, .. } in copies {
             let (role, status) = (holder.role_as_user(scanned.state), sought[value].status.clone());
-            let row = Use { scanned, holder, role, path: shown_path, mention: None, status };
+            let row = Use { scanned, state, holder, role, path: shown_path, mention: None, status };
             uses.entry(sought[value].object.clone()).or_default().push(row);
         }
     }
@@ -161,7 +177,7 @@ fn rows(report: &Report, uses: &Uses) -> Vec<Line> {
     let mut lines = Vec::new();
     for (object, uses) in uses {
         lines.extend(object.iter().map(|object| Line::new(Tone::Heading, object)));
-        for Use { scanned, holder, role, path, mention, status: (tone, word, reason) } in uses {
+        for Use { scanned, holder, role, path, mention, status: (tone, word, reason), .. } in uses {
             let role = match (role, mention) {
                 (Role::Reader, _) => "data",
                 (_, None) => "copy",
@@ -187,7 +203,7 @@ fn rows(report: &Report, uses: &Uses) -> Vec<Line> {
 
 pub fn as_json(report: &Report, uses: &Uses, inquiry: Inquiry, timelines: &Timelines) -> String {
     let reference =
-        |object: &Option<String>, Use { scanned, holder, role, path, mention, status: (_, word, reason) }: &Use| {
+        |object: &Option<String>, Use { scanned, holder, role, path, mention, status: (_, word, reason), .. }: &Use| {
             json!({
                 "source": scanned.source,
                 "workspace": scanned.invocation.workspace,

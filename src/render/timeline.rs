@@ -84,17 +84,21 @@ pub fn lines(report: &Report, timeline: &Timeline, chosen: Option<&str>) -> Vec<
 
 fn version_line(row: &TimelineVersion, width: usize) -> Line {
     let created = row.version.created.map_or("date not known".to_owned(), date);
-    let (tone, word) = match (row.is_current, status(row)) {
-        (true, "usable") => (Tone::Good, "current".to_owned()),
-        (true, word) => (Tone::Danger, format!("current, but {word}")),
-        (false, "usable") => (Tone::Muted, "earlier".to_owned()),
-        (false, word) => (Tone::Warning, word.to_owned()),
-    };
+    let (tone, word) = standing(row);
     let labels = if row.labels.is_empty() { String::new() } else { format!("  {}", row.labels.join(", ")) };
     let until = row.version.until.map(|until| format!("  destroyed on {}", date(until))).unwrap_or_default();
     Line::plain(format!("  {created:<20}  {:<width$}  ", row.version.id))
         .with(tone, word)
         .with(Tone::Muted, labels + &until)
+}
+
+pub fn standing(row: &TimelineVersion) -> (Tone, String) {
+    match (row.is_current, status(row)) {
+        (true, "usable") => (Tone::Good, "current".to_owned()),
+        (true, word) => (Tone::Danger, format!("current, but {word}")),
+        (false, "usable") => (Tone::Muted, "earlier".to_owned()),
+        (false, word) => (Tone::Warning, word.to_owned()),
+    }
 }
 
 fn status(row: &TimelineVersion) -> &'static str {
@@ -108,7 +112,7 @@ fn status(row: &TimelineVersion) -> &'static str {
     }
 }
 
-fn gap(timeline: &Timeline) -> Option<String> {
+pub fn gap(timeline: &Timeline) -> Option<String> {
     timeline.gap.as_ref().map(|why| sentence(&format!("versions and dates may be missing: {why}")))
 }
 
@@ -139,8 +143,7 @@ fn restoring(timeline: &Timeline, chosen: Option<&str>) -> Vec<Line> {
     };
     let mut lines = vec![Line::new(Tone::Heading, format!("To make the value of version {id} current again, run:"))];
     lines.extend(commands(restoration).into_iter().map(|command| Line::new(Tone::Command, command).indented(2)));
-    let cautions = [LEAK].into_iter().chain(restoration.cautions.iter().map(String::as_str));
-    lines.extend(cautions.map(|caution| Line::labelled("Warning", Tone::Warning, caution)));
+    lines.extend(cautions(restoration).map(|caution| Line::labelled("Warning", Tone::Warning, caution)));
     lines.push(Line::plain("Then scan again with --live, before any apply."));
     let other = timeline.versions.iter().rfind(|other| other.restoration.is_some() && other.version.id != *id);
     let example = other.map(|other| sh(&timeline.target.with_version(&other.version.id)));
@@ -148,8 +151,12 @@ fn restoring(timeline: &Timeline, chosen: Option<&str>) -> Vec<Line> {
     lines
 }
 
+pub fn cautions(restoration: &Restoration) -> impl Iterator<Item = &str> {
+    [LEAK].into_iter().chain(restoration.cautions.iter().map(String::as_str))
+}
+
 /// For a POSIX shell.
-fn commands(restoration: &Restoration) -> Vec<String> {
+pub fn commands(restoration: &Restoration) -> Vec<String> {
     let spelled = |step: &RestoreStep| match step {
         RestoreStep::Run(command) => sh_command(command),
         // A plain pipe would write an empty value if the read failed. The dot keeps the value's own last line breaks.

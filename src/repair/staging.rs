@@ -17,8 +17,8 @@ pub struct Staging {
     pub restored: BTreeSet<Address>,
     pub untainted: BTreeSet<Address>,
     pub operations: Vec<Operation>,
-    /// The edits that cure a plan's harms, where no finding has them.
-    pub has_cures: bool,
+    /// The addresses whose harm in a plan is cured by an edit that no finding has.
+    pub cured: BTreeSet<String>,
 }
 
 impl Staging {
@@ -130,7 +130,7 @@ impl Staging {
             + self.restored.len()
             + self.untainted.len()
             + self.operations.len()
-            + usize::from(self.has_cures)
+            + self.cured.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -162,6 +162,13 @@ impl Staging {
             forgotten: self.forgotten.iter().filter(|address| is_present(address)).cloned().collect(),
             untainted: self.untainted.iter().filter(|address| is_present(address)).cloned().collect(),
             operations: self.operations.clone(),
+            cured: new
+                .outlook
+                .harms
+                .iter()
+                .map(|it| it.address.to_string())
+                .filter(|it| self.cured.contains(it))
+                .collect(),
             ..Self::default()
         };
         for (index, choice) in self.chosen() {

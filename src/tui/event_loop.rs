@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::keyboard::Keyboard;
 use super::message::{Message, SideEffect};
@@ -14,7 +14,7 @@ use crate::backend::{self, Cancel, platform};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 
-const SPINNER_STEP: Duration = Duration::from_millis(150);
+pub const SPINNER_STEP: Duration = Duration::from_millis(150);
 /// So many waiting messages are taken in before the next frame.
 const BATCH: usize = 64;
 
@@ -35,12 +35,14 @@ pub fn run(options: ScreenOptions) -> (Vec<Line>, Result<()>) {
     let (mut model, mut workers) = (Model::new(options), Workers { sender: sender.clone(), awaited: Vec::new() });
     let keyboard = Keyboard::listen(sender);
     model.begin().into_iter().for_each(|effect| workers.start(effect));
+    let started = Instant::now();
     while !model.is_over() {
         let first = if screen.draw(&mut model).is_err() && !model.is_ending {
             Message::Terminate
         } else {
             wait(&messages, &model)
         };
+        model.clock = started.elapsed();
         for message in [first].into_iter().chain(messages.try_iter().take(BATCH)) {
             let is_input = matches!(message, Message::Input(_));
             for effect in model.update(message) {

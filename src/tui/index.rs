@@ -9,11 +9,10 @@ use nucleo_matcher::{Config, Matcher, Utf32Str};
 use rayon::prelude::*;
 
 use super::scene::Scene;
-use crate::render::copies;
 use crate::render::readable::Readable;
 use crate::state::State;
 use crate::state::address::module_path;
-use crate::stores::{Class, Holder, Mention, Role, Target};
+use crate::stores::{Class, Holder, Mention, Target};
 use crate::workflow::Loaded;
 
 /// Fewer letters stand in nearly every instance.
@@ -44,7 +43,6 @@ pub struct TreeNode {
 pub struct Query {
     pub text: String,
     pub only_stale: bool,
-    pub uses: Option<Target>,
     /// Addresses of modules.
     pub folded: BTreeSet<String>,
 }
@@ -170,14 +168,13 @@ fn contains(text: &str, lower_case_word: &str) -> bool {
 impl Query {
     /// Otherwise the rows are a flat list of matches.
     pub fn shows_tree(&self) -> bool {
-        self.text.trim().is_empty() && self.uses.is_none()
+        self.text.trim().is_empty()
     }
 
     pub fn rows(&self, scene: &Scene) -> Vec<usize> {
         // This comes first even for the tree, so that selecting a row need not wait for it.
         let (index, readable) = (&scene.index, Readable::of(&scene.session.scanned()));
-        let mut rows =
-            self.uses.as_ref().map_or_else(|| (0..index.nodes.len()).collect(), |target| users(scene, target));
+        let mut rows = Vec::from_iter(0..index.nodes.len());
         rows.retain(|&node| !self.only_stale || scene.marks[node].is_some());
         if self.shows_tree() {
             let is_folded = |module: usize| self.folded.contains(&index.nodes[module].address);
@@ -187,19 +184,4 @@ impl Query {
         rows.retain(|&node| index.nodes[node].holder.is_some());
         index.search(rows, &self.text, AttributeSearch { state: scene.session.state(), readable })
     }
-}
-
-/// Those that name the object or something in it, producers first.
-fn users(scene: &Scene, target: &Target) -> Vec<usize> {
-    let inventory = &scene.session.loaded.inventory;
-    let objects = inventory.objects().keys().filter(|object| object.is_within(target));
-    let mentions = objects.flat_map(|object| inventory.naming(object));
-    let own = [scene.session.scanned()];
-    let sought = copies::sought_values(&own, &|secret| secret.is_some_and(|secret| secret.is_within(target)));
-    let copies = copies::copies_of(&own, &sought).into_iter().flatten().map(|copy| (Role::Consumer, copy.holder));
-    let holders = mentions.map(|mention| (mention.role, mention.holder)).chain(copies);
-    let by_role: BTreeSet<_> =
-        holders.filter_map(|(role, holder)| Some((role, *scene.index.node_of.get(&holder)?))).collect();
-    let mut seen = BTreeSet::new();
-    by_role.into_iter().map(|(_, node)| node).filter(|&node| seen.insert(node)).collect()
 }

@@ -11,6 +11,9 @@ pub enum KeyScope {
     Findings,
     Resources,
     History,
+    Plan,
+    Secret,
+    Stacks,
     Review,
     Text,
     Menu,
@@ -29,11 +32,15 @@ pub struct Binding {
     pub description: &'static str,
 }
 
-use KeyScope::{Failure, Findings, History, Menu, Question, Resources, Review, Text};
+use KeyScope::{Failure, Findings, History, Menu, Plan, Question, Resources, Review, Secret, Stacks, Text};
 const LISTS: &[KeyScope] = &[Findings, Resources];
-const PAGES: &[KeyScope] = &[Findings, Resources, History, Review];
-const ALL: &[KeyScope] = &[Findings, Resources, History, Review, Text, Menu, Question, Failure];
-const QUITTING: &[KeyScope] = &[Findings, Resources, History, Review, Question, Failure];
+const TREES: &[KeyScope] = &[Findings, Resources, Plan, Secret];
+const STAGING: &[KeyScope] = &[Findings, Plan];
+const RESTAGING: &[KeyScope] = &[Findings, Resources, Plan];
+const TABS: &[KeyScope] = &[Findings, Resources, History, Plan, Secret, Stacks];
+const PAGES: &[KeyScope] = &[Findings, Resources, History, Plan, Secret, Stacks, Review];
+const ALL: &[KeyScope] = &[Findings, Resources, History, Plan, Secret, Stacks, Review, Text, Menu, Question, Failure];
+const QUITTING: &[KeyScope] = &[Findings, Resources, History, Plan, Secret, Stacks, Review, Question, Failure];
 
 macro_rules! table {
     ($($action:ident $name:literal $keys:literal $scopes:expr, $label:literal $description:literal;)*) => {
@@ -53,27 +60,31 @@ macro_rules! table {
 }
 
 table! {
-    Stage "stage" "space" &[Findings], "stage" "Stage or unstage this repair, or all of this cause's";
-    StageAll "stage-all" "a" &[Findings], "all" "Stage every recommended repair that is shown";
-    Review "review" "enter" &[Findings], "review" "See the diff of what is staged";
-    Choose "choose" "r" &[Findings], "repairs" "Choose another repair for this finding";
+    Stage "stage" "space" STAGING, "stage" "Stage or unstage this repair, all of this event's, or this harm's cure";
+    StageAll "stage-all" "a" STAGING, "all" "Stage every recommended repair that is shown";
+    Review "review" "enter" STAGING, "review" "See the diff of what is staged";
+    Allow "allow" "!" &[Plan], "allow" "Write the allowance for this harm or doubt to .tfmend-allow, after a yes";
+    Visit "visit" "enter" &[Secret], "open" "Show this instance among the resources, or fold a group";
+    Narrow "narrow" "enter space right l" &[Stacks], "show" "Go on with only this stack, or with all";
+    Choose "choose" "r" &[Findings], "" "List the other repairs of this finding, and choose one";
     Inspect "inspect" "enter" &[Resources], "open" "Move into the attributes, or fold a module";
     Versions "versions" "P" &[History], "earlier versions" "List the versions that the backend keeps, and compare with one";
     Revert "revert" "enter u" &[History], "undo this write" "Preview the undoing of this write";
     Write "write" "w" PAGES, "write" "Open the review; from there, write after a yes";
-    Editor "editor" "e" &[Findings, Review], "" "Open the file of this edit in $EDITOR, and read it again afterwards";
+    Editor "editor" "e" &[Findings, Plan, Review], "" "Open the file of this edit in $EDITOR, and read it again afterwards";
     Rehearse "rehearse" "r" &[Review], "plan" "Run the plan of this repair again";
     Save "save" "s" &[Review], "export" "Save a script, import blocks, a runbook, a patch or a state";
     Format "format" "f" &[Review], "" "Show the commands in the next format";
     Check "check" "c" PAGES, "check" "Ask the cloud what is stale";
-    Guard "guard" "v" &[Findings], "plan" "Run a real plan of the state as it is, to see whether an apply is safe";
-    Find "find" "/" LISTS, "find" "Search addresses and references";
+    Guard "guard" "v" TABS, "plan" "Plan the stacks that are shown, to see whether an apply is safe";
+    Stacks "stacks" "S" TABS, "stacks" "Move into the list of stacks, to show one or all";
+    Follow "follow" "o" RESTAGING, "secret" "Open the page of this secret or vault: its versions, references and copies";
+    Find "find" "/" TREES, "find" "Search this page";
     Reveal "reveal" "x" &[Resources], "reveal" "Reveal one value, until the selection moves";
     RevealAll "reveal-all" "X" &[Resources], "" "Reveal the values that Terraform does not mark sensitive";
-    Follow "follow" "o" LISTS, "uses" "List everything that uses this vault or secret, or holds its value";
     Holders "holders" "H" LISTS, "" "List what holds a value, which you type or paste unseen";
     Forget "forget" "d" &[Resources], "forget" "Stage forgetting this instance, after seeing its dependents";
-    Untaint "untaint" "t" LISTS, "" "Stage removing the taint of this instance, or of each one that an apply would destroy";
+    Untaint "untaint" "t" RESTAGING, "" "Stage removing the taint of this instance, or of each one that an apply would destroy";
     Operate "operate" ":" LISTS, "" "Stage a change by hand: rename, import, set or replace-provider";
     Move "move" "m" LISTS, "" "Give the successor of a vault, a mount or a secret";
     Copy "copy" "y" PAGES, "copy" "Copy the command, address or export, and show it";
@@ -82,13 +93,14 @@ table! {
     Log "log" "p" LISTS, "paste a log" "Read Terraform's errors from a paste or a file";
     Compare "compare" "D" LISTS, "compare" "Show what has changed since the earlier version, and put an instance back";
     Snapshot "snapshot" "P" LISTS, "snapshot" "Read an earlier version of the state, to find what has left it";
-    UnstageAll "unstage-all" "A" LISTS, "" "Unstage everything";
-    Undo "undo" "u" LISTS, "" "Take back the last change to what is staged";
-    Redo "redo" "U" LISTS, "" "Make that change again";
-    Fold "fold" "left h" LISTS, "" "Fold, or leave the attributes";
-    Unfold "unfold" "right l" LISTS, "" "Unfold, or move into the attributes";
+    UnstageAll "unstage-all" "A" RESTAGING, "" "Unstage everything";
+    Undo "undo" "u" RESTAGING, "" "Take back the last change to what is staged";
+    Redo "redo" "U" RESTAGING, "" "Make that change again";
+    Fold "fold" "left h" TREES, "" "Fold, or leave the attributes";
+    Unfold "unfold" "right l" TREES, "" "Unfold, or move into the attributes";
     Workspace "workspace" "W" LISTS, "" "Switch to another workspace";
-    Stacks "stacks" "S" LISTS, "stacks" "List the stacks with one verdict, and switch to another";
+    NextStack "next-stack" "]" TABS, "" "Show only the next stack";
+    PreviousStack "previous-stack" "[" TABS, "" "Show only the previous stack, or all";
     Reload "reload" "R ctrl-r" PAGES, "" "Read the state again, keeping what still applies";
     Commands "commands" "@" PAGES, "" "Show every command that tfmend ran";
     WholeIds "whole-ids" "z" PAGES, "" "Show long ids whole, or shortened";
@@ -97,7 +109,7 @@ table! {
     First "tab-1" "1" PAGES, "" "Go to the findings; in the review, to the diff";
     Second "tab-2" "2" PAGES, "" "Go to the resources; in the review, to the commands";
     Third "tab-3" "3" PAGES, "" "Go to the history; in the review, to the plan";
-    Fourth "tab-4" "4" &[Review], "" "Go to the edits of the configuration";
+    Fourth "tab-4" "4" PAGES, "" "Go to the plan; in the review, to the edits";
     DetailDown "detail-down" "J" PAGES, "" "Scroll the detail, or the review's checks, down";
     DetailUp "detail-up" "K" PAGES, "" "Scroll them up";
     Yes "yes" "y" &[Question], "yes" "Say yes to a question that is on the screen";
@@ -167,9 +179,13 @@ impl Binding {
             [Findings] => "Findings",
             [Resources] => "Resources",
             [History] => "History",
+            [Plan] => "Plan",
+            [Secret] => "Secret",
+            [Stacks] => "Stacks",
             [Review] => "Review",
+            [Findings, Plan] | [Findings, Plan, Review] => "Findings and plan",
             [Findings, Resources] => "Findings and resources",
-            [Findings, Review] => "Findings and review",
+            [Findings, Resources, Plan] => "Findings, resources and plan",
             [_] => "Dialogs",
             _ => "Anywhere",
         }

@@ -1,27 +1,31 @@
 //! What reaches `update`, and what it asks to have done.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crossterm::event::Event;
 
+use super::estate::EstateScene;
 use super::index::Query;
-use super::model::Reviewed;
-use super::overview::Overview;
+use super::model::{PastWrite, Reviewed};
 use super::scene::Scene;
+use super::tree::Tree;
 use crate::backend::{Cancel, Entry, Source, StoredVersion};
 use crate::problem::{Problem, Result};
 use crate::render::Line;
 use crate::render::comparison::ComparedHolder;
 use crate::repair::Staging;
 use crate::state::Address;
+use crate::stores::Target;
 use crate::values::SecretText;
-use crate::workflow::{Inputs, Permit, Rehearsed, Session};
+use crate::workflow::{Destination, Inputs, JointRehearsal, Permit};
 
 pub enum Message {
     Input(Event),
-    /// These two carry their job's number, as it may have been given up.
+    /// These three carry their job's number, as it may have been given up.
     Progress(u64, String),
+    /// With a stack's index, and its step. Without a step, its work has ended.
+    StackProgress(u64, usize, Option<String>),
     Finished(u64, Result<TaskResult>),
     /// The resources' rows, and the one to select.
     Listed(Vec<usize>, usize),
@@ -43,7 +47,7 @@ pub enum SideEffect {
     /// With the address to select.
     List(Arc<Scene>, Query, Option<String>),
     /// Freeing a large state takes longer than a frame may.
-    Discard(Arc<Scene>),
+    Discard(Arc<EstateScene>),
     Copy(String),
     /// The start of a path.
     Complete(String),
@@ -54,31 +58,50 @@ pub enum SideEffect {
     Edit(PathBuf, usize),
 }
 
+/// A number beside an estate is the index of one of its stacks.
 pub enum Task {
-    /// The sources, and the stack among them to show; without one, the first that has a finding.
-    Open(Vec<PathBuf>, Option<String>, Arc<Inputs>),
-    Stacks(Vec<PathBuf>, Arc<Scene>),
-    Reload(Arc<Scene>),
-    ReloadAfterWrite(Arc<Scene>),
-    Check(Arc<Scene>),
-    Learn(Arc<Scene>, Lesson),
-    Review(Arc<Scene>, Staging),
-    Plan(Arc<Scene>, Cancel),
-    Rehearse(Arc<Scene>, Arc<Reviewed>, Vec<PathBuf>, Cancel),
-    /// With the session after the write, where it was planned.
-    Write(Arc<Scene>, Box<Permit>, Option<Box<Session>>),
-    /// An export, or without a format the patched state.
-    Save(Box<Permit>, PathBuf),
-    History(Arc<Scene>),
+    Open(Vec<PathBuf>, Arc<Inputs>),
+    Reload(Arc<EstateScene>),
+    Check(Arc<EstateScene>),
+    Learn(Arc<EstateScene>, usize, Lesson),
+    Review(Arc<EstateScene>, Vec<Staging>),
+    /// Without an index, all stacks.
+    Plan(Arc<EstateScene>, Option<usize>, Cancel),
+    Rehearse(Arc<EstateScene>, Arc<Reviewed>, Cancel),
+    /// With the quick plans that it follows.
+    RehearseWhole(Arc<EstateScene>, Arc<Reviewed>, Arc<JointRehearsal>, WholeRehearsal),
+    Write(Arc<EstateScene>, Arc<Reviewed>, Vec<Permit>, Option<Arc<JointRehearsal>>),
+    AfterWrite(Arc<EstateScene>, Arc<Reviewed>, Replanning, Cancel),
+    /// An export, or the patched state.
+    Save(Arc<Reviewed>, Vec<Permit>, Destination, PathBuf),
+    Allow(Arc<EstateScene>, usize, Vec<String>),
+    History(Arc<EstateScene>),
     /// With the entry's id.
-    Undo(Arc<Scene>, String),
+    Undo(Arc<EstateScene>, usize, String),
     Restore(Box<Interrupted>, Arc<Inputs>),
     Versions(Arc<Scene>),
     Compare(Arc<Scene>),
     Workspaces(Arc<Scene>),
     Dependents(Arc<Scene>, usize),
-    /// With the stacks, where there are several.
-    Holders(Vec<PathBuf>, Arc<Scene>, SecretText),
+    Holders(Arc<EstateScene>, SecretText),
+    Secret(Arc<EstateScene>, Target),
+}
+
+/// The whole plans that follow quick ones. They go on beside a write, and their result waits here for its end.
+#[derive(Clone, Default)]
+pub struct WholeRehearsal {
+    /// `None` where they were stopped.
+    pub result: Arc<OnceLock<Option<JointRehearsal>>>,
+    pub cancel: Cancel,
+}
+
+/// Which plans follow a write.
+pub enum Replanning {
+    None,
+    /// Those of the stacks that the incident or the write concerns, and that have none.
+    Missing,
+    /// The same, after those that are still running.
+    AfterWhole(WholeRehearsal),
 }
 
 /// Evidence from the operator.
@@ -95,31 +118,36 @@ pub enum Lesson {
 }
 
 pub enum TaskResult {
-    Opened(Vec<PathBuf>, Arc<Scene>, Option<Arc<Overview>>),
-    Stacks(Arc<Overview>),
-    /// The same source, read again or under other evidence.
-    Diagnosed(Arc<Scene>),
+    Opened(Vec<PathBuf>, Arc<Inputs>, Arc<EstateScene>),
+    /// The same sources, read again or under other evidence.
+    Diagnosed(Arc<EstateScene>),
     /// The problem is of saving the evidence.
-    Checked(Arc<Scene>, Option<Problem>),
+    Checked(Arc<EstateScene>, Option<Problem>),
     Interrupted(Box<Interrupted>),
     Restored,
-    /// A review needs the values to adopt, and this scene has them.
-    ValuesRead(Arc<Scene>),
+    /// A review needs the values to adopt, and this estate has them.
+    ValuesRead(Arc<EstateScene>),
     Reviewed(Arc<Reviewed>),
-    /// With the findings as the plan without the repair leaves them, where that plan has changed any.
-    Rehearsed(Arc<Rehearsed>, Option<Arc<Scene>>),
+    Rehearsed(Arc<JointRehearsal>),
+    /// The plan without the repair has changed the findings.
+    Overruled(Arc<EstateScene>),
     /// The plan has shown that the repair needs more edits, and this review has them.
     Revised(Arc<Reviewed>),
-    Planned(Arc<Scene>),
-    Written(Vec<Line>, Arc<Scene>),
+    Planned(Arc<EstateScene>),
+    Written(Vec<Line>, Arc<EstateScene>),
+    /// With the objection of a whole plan that has ended after the write.
+    Settled(Arc<EstateScene>, Option<Problem>),
     Saved(Vec<Line>),
-    History(Vec<Entry>),
+    /// With the file that has the allowance.
+    Allowed(Arc<EstateScene>, PathBuf),
+    History(Vec<PastWrite>),
     Versions(Vec<StoredVersion>),
-    /// With the scene, where the earlier version was read just now.
-    Compared(Option<Arc<Scene>>, String, Vec<ComparedHolder>),
+    /// With the estate, where the earlier version was read just now.
+    Compared(Option<Arc<EstateScene>>, String, Vec<ComparedHolder>),
     Workspaces(Vec<String>),
     Dependents(Address, Vec<String>),
     Holders(Vec<Line>),
+    Secret(Target, Tree),
 }
 
 /// A write that was cut short.
@@ -131,7 +159,7 @@ pub struct Interrupted {
 impl Task {
     /// Whether it must finish before the process does.
     pub fn writes(&self) -> bool {
-        matches!(self, Self::Write(..) | Self::Save(..) | Self::Restore(..))
+        matches!(self, Self::Write(..) | Self::Save(..) | Self::Restore(..) | Self::Allow(..))
     }
 
     pub fn opens(&self) -> bool {
@@ -142,31 +170,36 @@ impl Task {
                 | Self::History(_)
                 | Self::Versions(_)
                 | Self::Compare(_)
-                | Self::Learn(_, Lesson::Version(_))
+                | Self::Learn(.., Lesson::Version(_))
                 | Self::Workspaces(_)
-                | Self::Stacks(..)
                 | Self::Dependents(..)
                 | Self::Holders(..)
+                | Self::Secret(..)
         )
     }
 
     pub fn cancel(&self) -> Option<Cancel> {
-        if let Self::Rehearse(.., cancel) | Self::Plan(_, cancel) = self { Some(cancel.clone()) } else { None }
+        match self {
+            Self::Rehearse(.., cancel) | Self::Plan(.., cancel) | Self::AfterWrite(.., cancel) => Some(cancel.clone()),
+            Self::RehearseWhole(.., whole) => Some(whole.cancel.clone()),
+            _ => None,
+        }
     }
 
     pub fn label(&self) -> &'static str {
         match self {
-            Self::Open(..) | Self::Reload(_) | Self::ReloadAfterWrite(_) => "Reading the state",
-            Self::Stacks(..) => "Reading the stacks",
+            Self::AfterWrite(_, _, Replanning::AfterWhole(_), _) => "Waiting for the whole plan",
+            Self::Open(..) | Self::Reload(_) | Self::AfterWrite(..) => "Reading the state",
             Self::Holders(..) => "Looking for the value",
-            Self::Check(_) | Self::Learn(_, Lesson::Move(_)) => "Asking the cloud",
+            Self::Secret(..) => "Finding its versions and users",
+            Self::Check(_) | Self::Learn(.., Lesson::Move(_)) => "Asking the cloud",
             Self::Versions(_) => "Listing the backend's versions",
-            Self::Compare(_) | Self::Learn(_, Lesson::Version(_)) => "Comparing the versions",
+            Self::Compare(_) | Self::Learn(.., Lesson::Version(_)) => "Comparing the versions",
             Self::Learn(..) => "Reading the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
-            Self::Rehearse(..) | Self::Plan(..) => "Planning",
+            Self::Rehearse(..) | Self::RehearseWhole(..) | Self::Plan(..) => "Planning",
             Self::Write(..) => "Writing the state",
-            Self::Save(..) => "Saving",
+            Self::Save(..) | Self::Allow(..) => "Saving",
             Self::History(_) => "Reading the history",
             Self::Restore(..) => "Restoring the backup",
             Self::Workspaces(_) => "Listing the workspaces",

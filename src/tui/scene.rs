@@ -3,90 +3,62 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::index::ResourceIndex;
+use super::standing::Standing;
 use crate::config::Edit;
 use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Repair, Site};
-use crate::harm::Harm;
 use crate::quote::sh_command;
-use crate::render::events::IncidentEvent;
-use crate::render::summary::DetailLevel;
-use crate::render::verdict::{self, Verdict};
-use crate::render::{Line, Said, apply, events, summary};
+use crate::render::apply::{self, PlannedChange};
+use crate::render::verdict::Verdict;
+use crate::render::{Line, Said};
 use crate::repair::Staging;
-use crate::stores::{Holder, Role, secret_texts};
+use crate::stores::{Holder, Target, secret_texts};
 use crate::workflow::Session;
 
 pub struct Scene {
     pub session: Session,
+    pub name: String,
     pub index: Arc<ResourceIndex>,
     /// For each node of the index, the worst that is found in it.
     pub marks: Vec<Option<Kind>>,
     pub findings_of: HashMap<Holder, Vec<usize>>,
     /// For each finding, what a search looks through, in lower case.
     pub searched: Vec<String>,
-    pub events: Vec<ListedEvent>,
-    /// For each finding, the index of its event.
-    pub event_of: Vec<usize>,
-    pub banner: Option<String>,
+    pub standing: Standing,
+    pub changes: Vec<PlannedChange>,
     /// What the plan does, where there is one, and the harms that no finding speaks of.
     pub apply: Vec<Line>,
     pub verdict: Verdict,
-
     pub notes: Vec<String>,
     pub identities: Vec<String>,
     /// How many of the recommended repairs tfmend can carry out or export, and can be staged now.
     pub repairable: usize,
-    /// An edit cures a harm of the plan that no finding speaks of.
-    pub has_cures: bool,
+    /// The addresses where an edit cures a harm of the plan that no finding speaks of.
+    pub curable: Vec<String>,
     /// Some finding has a repair to choose, recommended or not.
     pub has_repairs: bool,
-    pub at: Timestamp,
-}
-
-pub struct ListedEvent {
-    pub subject: String,
-    pub summary: String,
-    pub kind: Kind,
-    pub until: Option<Timestamp>,
-    /// The producers' come first.
-    pub findings: Vec<usize>,
-    pub cures: Vec<Line>,
-}
-
-impl ListedEvent {
-    fn of(event: &IncidentEvent, diagnosis: &Diagnosis) -> Self {
-        let mut findings: Vec<_> = event.findings().collect();
-        findings.sort_by_key(|&index| diagnosis.findings[index].role != Role::Producer);
-        let of_event = findings.iter().map(|&index| &diagnosis.findings[index]);
-        Self {
-            subject: event.subject(),
-            summary: event.summary(),
-            kind: event.kind,
-            until: event.causes.iter().filter_map(|(_, cause)| cause.until).min(),
-            cures: summary::cures(of_event, DetailLevel::Summary, &mut Said::default()),
-            findings,
-        }
-    }
 }
 
 impl Scene {
-    pub fn of(session: Session) -> Arc<Self> {
-        let index = std::thread::scope(|threads| {
-            // The first masked value needs these, and would otherwise hold up a key press in a large state.
-            threads.spawn(|| secret_texts(&session.loaded.state));
-            Arc::new(ResourceIndex::of(&session.loaded))
-        });
-        Self::indexed(session, index)
+    /// What has not changed since `earlier` is taken from there.
+    pub fn of(session: &Session, earlier: Option<&Arc<Self>>) -> Arc<Self> {
+        let is_same = |it: &&Arc<Self>| {
+            Arc::ptr_eq(&it.session.diagnosis, &session.diagnosis)
+                && Arc::ptr_eq(&it.session.loaded, &session.loaded)
+                && it.session.unplanned == session.unplanned
+        };
+        if let Some(earlier) = earlier.filter(is_same) {
+            return earlier.clone();
+        }
+        let index = match earlier.filter(|it| Arc::ptr_eq(&it.session.loaded.state, &session.loaded.state)) {
+            Some(earlier) => earlier.index.clone(),
+            // The first masked value needs the texts, and would otherwise hold up a key press in a large state.
+            None => Arc::new(rayon::join(|| ResourceIndex::of(&session.loaded), || secret_texts(session.state())).0),
+        };
+        Arc::new(Self::indexed(session.clone(), index))
     }
 
-    /// For the same state under other evidence.
-    pub fn rediagnosed(&self, session: Session) -> Arc<Self> {
-        Self::indexed(session, self.index.clone())
-    }
-
-    fn indexed(session: Session, index: Arc<ResourceIndex>) -> Arc<Self> {
+    fn indexed(session: Session, index: Arc<ResourceIndex>) -> Self {
         let (diagnosis, scanned) = (&session.diagnosis, session.scanned());
         let (mut marks, mut findings_of) = (vec![None; index.nodes.len()], HashMap::<_, Vec<_>>::new());
         for (number, finding) in diagnosis.findings.iter().enumerate() {
@@ -102,39 +74,29 @@ impl Scene {
             let remedy = &diagnosis.findings[number].recommended().remedy;
             remedy.changes_state() || matches!(remedy, Remedy::Edit | Remedy::Refill(_))
         };
-        let edited: HashSet<_> =
-            diagnosis.findings.iter().filter(|it| it.can_be_edited()).map(|it| &it.address).collect();
-        let has_own_cure =
-            |harm: &Harm| harm.edits.iter().any(Edit::can_be_made) && !edited.contains(&harm.address.to_string());
-        let has_cures = diagnosis.outlook.harms.iter().any(has_own_cure);
+        let curable = curable(diagnosis);
         let mut choices = diagnosis.findings.iter().flat_map(|finding| &finding.choices);
-        let events = Vec::from_iter(events::of(&[diagnosis]).iter().map(|event| ListedEvent::of(event, diagnosis)));
-        let mut event_of = vec![0; diagnosis.findings.len()];
-        for (number, event) in events.iter().enumerate() {
-            event.findings.iter().for_each(|&finding| event_of[finding] = number);
-        }
         let (verdict, mut said) = (scanned.verdict(), Said::default());
         if let Some(step) = verdict.by_hand.first() {
             said.add_step(step, "see \"Do\" above".to_owned());
         }
-        Arc::new(Self {
-            events,
-            event_of,
+        Self {
+            name: scanned.label.clone(),
             searched: diagnosis.findings.iter().map(searched).collect(),
-            banner: verdict::banner(diagnosis),
+            standing: Standing::of(&scanned),
+            changes: apply::changes(&scanned),
             apply: apply::details_beyond(&diagnosis.beyond_findings(), &mut said),
             verdict,
             notes: session.report().notes(),
             identities: session.identities(),
             repairable: staging.chosen().filter(changes_state).count(),
-            has_cures,
-            has_repairs: has_cures || choices.any(|choice| choice.repair != Repair::None),
-            at: Timestamp::now(),
+            has_repairs: !curable.is_empty() || choices.any(|choice| choice.repair != Repair::None),
+            curable,
             marks,
             findings_of,
             index,
             session,
-        })
+        }
     }
 
     pub fn findings(&self) -> &[Finding] {
@@ -143,6 +105,15 @@ impl Scene {
 
     pub fn causes(&self) -> &[Cause] {
         &self.session.diagnosis.causes
+    }
+
+    /// What it manages or first names; or else the secret whose old value it holds.
+    pub fn target_of(&self, holder: Holder) -> Option<Target> {
+        let inventory = &self.session.loaded.inventory;
+        let named =
+            inventory.mentions[inventory.held_by(holder)].iter().filter(|it| !it.hidden).min_by_key(|it| it.role);
+        let of_finding = || self.findings_of.get(&holder)?.iter().find_map(|&it| self.findings()[it].cause.clone());
+        named.map(|mention| mention.reference.target.clone()).or_else(of_finding)
     }
 
     pub fn awaits_check(&self) -> bool {
@@ -184,6 +155,14 @@ impl Scene {
         let (address, repair) = (&partner.address, partner.recommended().repair.as_str());
         Some(format!("It must be repaired together with {address}, which first needs: {repair}."))
     }
+}
+
+fn curable(diagnosis: &Diagnosis) -> Vec<String> {
+    let findings = diagnosis.findings.iter();
+    let has_own_cure = |it: &&Finding| it.can_be_edited() || it.recommended().repair == Repair::Adopt;
+    let cured_by_finding: HashSet<_> = findings.filter(has_own_cure).map(|it| &it.address).collect();
+    let harms = diagnosis.outlook.harms.iter().filter(|harm| harm.edits.iter().any(Edit::can_be_made));
+    harms.map(|harm| harm.address.to_string()).filter(|address| !cured_by_finding.contains(address)).collect()
 }
 
 fn searched(finding: &Finding) -> String {

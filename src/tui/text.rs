@@ -74,6 +74,20 @@ pub fn without_end(text: &str, columns: usize) -> String {
     if text.width() <= columns { text.to_owned() } else { within(text.chars(), columns.saturating_sub(1)) + "…" }
 }
 
+/// The same for a line.
+pub fn cut_off(line: &Line, columns: usize) -> Line {
+    if width(line) <= columns {
+        return line.clone();
+    }
+    let mut room = columns.saturating_sub(1);
+    let start = mapped(line, |_, text| {
+        let kept = within(text.chars(), room);
+        room = if kept.len() == text.len() { room - kept.width() } else { 0 };
+        kept
+    });
+    start.with(Tone::Muted, if columns > 0 { "…" } else { "" })
+}
+
 fn within(letters: impl Iterator<Item = char>, columns: usize) -> String {
     let mut used = 0;
     let fits = |letter: &char| {

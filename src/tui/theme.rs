@@ -140,6 +140,8 @@ pub fn in_ascii(symbol: &str) -> Option<&'static str> {
         "•" | "●" => "*",
         "○" => "o",
         "…" => "~",
+        "✗" => "x",
+        "✓" => "+",
         _ => return None,
     })
 }

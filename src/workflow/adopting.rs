@@ -78,7 +78,8 @@ impl Session {
 
 impl MultiStateScan {
     /// Reads them for each state. What they show is then looked for in the other states too.
-    pub fn read_values_to_adopt(&mut self, is_named: &dyn Fn(&Address) -> bool, say: Say) {
+    /// Returns whether there was anything to read.
+    pub fn read_values_to_adopt(&mut self, is_named: &dyn Fn(&Address) -> bool, say: Say) -> bool {
         let mut has_read = false;
         for session in &mut self.sessions {
             if let Some(informed) = session.with_values_to_adopt(is_named, say) {
@@ -88,5 +89,6 @@ impl MultiStateScan {
         if has_read {
             self.sessions = old_values::shared_among(std::mem::take(&mut self.sessions));
         }
+        has_read
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Inputs, Loaded, Review, Session, old_values, repointings};
 use crate::diagnosis::{Case, Diagnosis, diagnose};
-use crate::evidence::Evidence;
+use crate::evidence::{Evidence, PlanLapse};
 use crate::repair::{Patch, Repairs, Staging, StateChange};
 use crate::state::State;
 use crate::stores::Inventory;
@@ -80,5 +80,5 @@ pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis:
 }
 
 fn without_plans(evidence: &Evidence) -> Evidence {
-    Evidence { planned: None, planned_before_edits: None, ..evidence.clone() }
+    Evidence { further: evidence.further.clone(), ..evidence.clone().without_plan(PlanLapse::State) }
 }

@@ -49,14 +49,16 @@ impl Session {
     }
 
     /// What is staged, with its edits and with the repairs that those make possible.
-    pub fn review_editing(&self, staging: &Staging) -> Result<Review> {
+    /// `assumed` is this session with the edits and the outputs of earlier stacks.
+    pub(super) fn review_editing(&self, assumed: &Self, staging: &Staging) -> Result<Review> {
         let staged: BTreeSet<_> = staging.chosen().map(|(index, _)| &*self.diagnosis.findings[index].address).collect();
-        let edited = self.edited(&|address| staging.has_cures || staged.contains(address))?;
-        if edited.edits().is_empty() {
-            return self.review(staging);
+        let edited = assumed.edited(&|address| staging.cured.contains(address) || staged.contains(address))?;
+        if Arc::ptr_eq(&edited.diagnosis, &self.diagnosis) {
+            return edited.review(staging);
         }
         let findings = &edited.diagnosis.findings;
         let mut after = staging.carried_over(&self.diagnosis, &edited.diagnosis, |_| true);
+        after.restored.clone_from(&staging.restored);
         after.stage_recommended(
             &edited.diagnosis,
             (0..findings.len()).filter(|&it| staged.contains(&*findings[it].address)),

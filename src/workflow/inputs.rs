@@ -85,6 +85,11 @@ impl Inputs {
         }
     }
 
+    /// For writes that one undo takes back together.
+    pub fn of_new_repair(self) -> Self {
+        Self { repair: Some(format!("{:016x}", fastrand::u64(..))), ..self }
+    }
+
     pub fn history(&self) -> Result<History> {
         Ok(History::open(self.home.as_deref())?.of_repair(self.repair.clone()))
     }

@@ -3,6 +3,7 @@
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
@@ -15,7 +16,10 @@ use crate::render::report::Report;
 use crate::render::{Invocation, TypedVariables};
 use crate::stores::CrossStateNames;
 
+#[derive(Clone)]
 pub struct MultiStateScan {
+    /// The sources as they were typed.
+    pub(super) specs: Vec<PathBuf>,
     /// States that others depend on come first.
     pub sessions: Vec<Session>,
     pub unreadable: Vec<(String, Problem)>,
@@ -48,7 +52,8 @@ impl MultiStateScan {
             match is_guard.then(|| from_plan_alone(&stacks, &inputs)).transpose()?.flatten() {
                 Some((loaded, planned)) => (vec![loaded], Vec::new(), Some((0, planned))),
                 None => {
-                    load(specs, &stacks, &inputs, is_guard).map(|(states, unreadable)| (states, unreadable, None))?
+                    let (states, unreadable) = load(specs, &stacks, &inputs, is_guard, say)?;
+                    (states, unreadable, None)
                 }
             };
 
@@ -89,9 +94,15 @@ impl MultiStateScan {
                 .with_further_evidence(say)
         };
         let sessions = old_values::shared_among(states.par_iter().zip(evidence).zip(unplanned).map(session).collect());
+        Ok(Self::of(specs.to_vec(), sessions, unreadable))
+    }
+
+    pub(super) fn of(specs: Vec<PathBuf>, sessions: Vec<Session>, unreadable: UnreadSources) -> Self {
         let is_several = sessions.len() + unreadable.len() > 1;
-        let whole = sessions.first().filter(|_| is_several).map(|first| whole_invocation(first, specs));
-        Ok(Self { sessions, unreadable, whole })
+        // On the screen, only the stacks that know an object take a statement about it.
+        let best_told = sessions.iter().rev().max_by_key(|session| session.inputs.evidence_flags().len());
+        let whole = best_told.filter(|_| is_several).map(|session| whole_invocation(session, &specs));
+        Self { specs, sessions, unreadable, whole }
     }
 
     pub fn report(&self) -> Report<'_> {
@@ -117,14 +128,15 @@ fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &
     Invocation { source: sources.chain(flags).collect(), variables, is_copy: false, writing: &["--write"], ..own }
 }
 
-type UnreadSources = Vec<(String, Problem)>;
+pub(super) type UnreadSources = Vec<(String, Problem)>;
 
 /// `stacks` were found for `specs`.
-fn load(
+pub(super) fn load(
     specs: &[PathBuf],
     stacks: &[PathBuf],
     inputs: &Inputs,
     is_guard: bool,
+    say: Say,
 ) -> Result<(Vec<Arc<Loaded>>, UnreadSources)> {
     let opened = open_all(specs, stacks, &inputs.access);
     // `guard` speaks of one apply, and a scan of all that could be stale.
@@ -136,8 +148,15 @@ fn load(
         Arc::get_mut(&mut loaded).into_iter().zip(warning).for_each(|(loaded, text)| loaded.warnings.push(text));
         Ok(loaded)
     };
-    let is_one = opened.len() == 1;
-    let outcomes = opened.into_par_iter().with_max_len(1).map(|(name, source)| (name, source.and_then(read)));
+    let (all, done) = (opened.len(), AtomicUsize::new(0));
+    let is_one = all == 1;
+    let outcomes = opened.into_par_iter().with_max_len(1).map(|(name, source)| {
+        let outcome = source.and_then(read);
+        if !is_one {
+            say(&format!("Reading the states: {} of {all}", done.fetch_add(1, Relaxed) + 1));
+        }
+        (name, outcome)
+    });
     let (mut states, mut unreadable) = (Vec::new(), Vec::new());
     for (name, outcome) in outcomes.collect::<Vec<_>>() {
         match outcome {
@@ -147,12 +166,17 @@ fn load(
             Err(problem) => unreadable.push((name, problem)),
         }
     }
+    merge_names(&mut states);
+    Ok((states, unreadable))
+}
+
+/// Gives the states that were just read the names that only another state spells out.
+pub(super) fn merge_names(states: &mut [Arc<Loaded>]) {
     if states.len() > 1 {
         let estate = CrossStateNames::of(&states.iter().map(|loaded| &loaded.inventory).collect::<Vec<_>>());
         let unshared = states.par_iter_mut().filter_map(Arc::get_mut);
         unshared.for_each(|loaded| loaded.inventory.merge_names(&loaded.state, &estate));
     }
-    Ok((states, unreadable))
 }
 
 /// A state file beside a directory is only searched for uses of what that directory's plan removes.

@@ -8,7 +8,6 @@ use crate::problem::{Problem, Result};
 use crate::render::export::ExportFormat;
 use crate::render::record::WriteAccount;
 use crate::render::{Line, Tone};
-use crate::repair::Handover;
 use crate::words::first_and_others;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,10 +114,8 @@ impl Permit {
         Ok(Written { lines: vec![saved], undo: None, entry: None })
     }
 
-    /// For a patch file of several stacks.
-    pub fn handover(&self) -> Result<Handover> {
-        let is_for_patch = self.destination == Destination::Export(ExportFormat::Patch);
-        if is_for_patch { Ok(self.review.handover()) } else { Err(wrong_destination()) }
+    pub(super) fn require_for_export(&self, format: ExportFormat) -> Result<()> {
+        if self.destination == Destination::Export(format) { Ok(()) } else { Err(wrong_destination()) }
     }
 
     pub fn export(&self) -> Result<String> {

@@ -1,12 +1,11 @@
 //! What a repair's edits do to everything else that reads the edited files.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Inputs, Loaded, MultiStateScan, PendingRepairs, Permission, Rehearsed, Review, Say, Session};
+use super::{Inputs, Loaded, PendingRepairs, Permission, Rehearsed, Review, Say, Session};
 use crate::backend::{Cancel, OtherReader, Source};
 use crate::config::{Config, FILE_OF_MOVES};
 use crate::evidence::Evidence;
@@ -14,7 +13,7 @@ use crate::harm::{RuledChange, Ruling};
 use crate::plan::Action;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
-use crate::repair::{Selection, Staging};
+use crate::repair::Staging;
 use crate::state::{Address, State};
 use crate::stores::Role;
 use crate::words::{count, first_and_others, sentence};
@@ -30,6 +29,7 @@ pub struct Estate<'a> {
     pub choose: &'a dyn Fn(&Session) -> Option<Review>,
 }
 
+#[derive(Clone)]
 pub struct EstateStack {
     pub session: Session,
     pub awaits_repair: bool,
@@ -48,21 +48,6 @@ impl Estate<'_> {
 }
 
 impl Review {
-    /// For the screen, which repairs the stacks of `specs` one at a time, each as recommended.
-    pub fn rehearse_among(&self, specs: &[PathBuf], say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        if specs.is_empty() || (self.files.is_empty() && !self.repairs.patch.changes_outputs()) {
-            return self.rehearse(Estate::NONE, say, cancel);
-        }
-        let inputs = Inputs { live: self.session.evidence.live.is_some(), ..(*self.session.inputs).clone() };
-        let sessions = MultiStateScan::take(specs, Arc::new(inputs), say)?.sessions.into_iter();
-        let stacks = &Vec::from_iter(sessions.map(|session| EstateStack { session, awaits_repair: true }));
-        let choose = &|session: &Session| {
-            let edited = session.edited(&|_| true).ok()?;
-            edited.review(&Selection::default().stage(edited.case(), &edited.diagnosis).ok()?).ok()
-        };
-        self.rehearse(Estate { stacks, choose, ..Estate::NONE }, say, cancel)
-    }
-
     /// Plans each other reader with the edits. The first that would be worse off ends the rehearsal.
     pub(super) fn with_other_readers(
         &self,
@@ -197,7 +182,7 @@ impl Review {
         let loaded = Loaded::read(source, &inputs)?;
         let evidence: Evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
         let session = Session::diagnosed(inputs, loaded, evidence);
-        Ok(if session.inputs.live { session.checked(say).0 } else { session })
+        Ok(if session.inputs.live { session.checked(say) } else { session })
     }
 
     /// Who else the edits reach, for the preview.

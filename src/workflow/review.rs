@@ -206,13 +206,6 @@ impl Review {
         lines
     }
 
-    /// An export's lines, to be read on the screen.
-    pub fn export_preview(&self, format: ExportFormat) -> Vec<Line> {
-        let is_comment = |line: &str| line.trim_start().starts_with('#') && format != ExportFormat::Markdown;
-        let line = |line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line);
-        self.export(format).lines().map(line).collect()
-    }
-
     pub(super) fn export(&self, format: ExportFormat) -> String {
         // A script runs in another directory. A version from the backend is no file, and keeps its label.
         let label = match (&self.repairs.patch.push, &self.session.loaded.unsaved) {

@@ -9,13 +9,13 @@ use jiff::Timestamp;
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::repointings::{self, Repointings};
 use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints, old_values};
-use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
+use crate::backend::{Binary, Source, StoredVersion, canonical};
 use crate::cloud;
 use crate::config::Config;
 use crate::diagnosis::{Case, Diagnosis, UnsavedState, diagnose};
 use crate::evidence::log::Log;
 use crate::evidence::{
-    Absentees, Allowance, Check, Connections, Evidence, Further, InstanceValue, Planned, Relocation, Snapshot,
+    Absentees, Allowance, Check, Connections, Evidence, InstanceValue, PlanLapse, Planned, Relocation, Snapshot,
     Statement, Status,
 };
 use crate::problem::{Problem, Result};
@@ -222,14 +222,6 @@ impl Loaded {
 }
 
 impl Session {
-    /// Reads the state and the evidence in files. The cloud is left to `checked`.
-    pub fn open(spec: &Path, inputs: Arc<Inputs>) -> Result<Self> {
-        let loaded = Loaded::read(Source::open(spec, &inputs.access)?, &inputs)?;
-        let evidence = inputs.evidence(std::slice::from_ref(&loaded))?;
-        let planned = inputs.plan.as_deref().map(|path| loaded.read_plan(path).map(Arc::new)).transpose()?;
-        Ok(Self::diagnosed(inputs, loaded, Evidence { planned, ..evidence }).with_further_evidence(&|_| {}))
-    }
-
     pub(super) fn diagnosed(inputs: Arc<Inputs>, loaded: Arc<Loaded>, evidence: Evidence) -> Self {
         Self::among(inputs, loaded, evidence, &[])
     }
@@ -287,19 +279,27 @@ impl Session {
 
     /// For when the configuration has changed under its plan.
     pub fn without_plan(&self) -> Self {
-        self.with_evidence(Evidence { planned: None, further: Further::default(), ..self.evidence.clone() })
+        let planned_before_edits = self.evidence.planned_before_edits.clone();
+        self.with_evidence(Evidence {
+            planned_before_edits,
+            ..self.evidence.clone().without_plan(PlanLapse::Configuration)
+        })
     }
 
-    /// After asking the cloud. The error is of saving the evidence, and the session is good all the same.
-    pub fn checked(&self, say: Say) -> (Self, Result<()>) {
-        let asking = Inputs { live: true, ..(*self.inputs).clone() };
+    /// After asking the cloud.
+    pub(super) fn checked(&self, say: Say) -> Self {
+        let asking = Inputs { live: true, save_to: None, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
-        let (mut checks, saving) = asking.check(&[(&self.loaded, &evidence)], say);
-        let live = checks.pop();
-        let planned = self.evidence.planned.clone().filter(|it| live.as_ref().is_none_or(|new| self.outlasts(it, new)));
+        let check = asking.check(&[(&self.loaded, &evidence)], say).0.pop();
+        self.with_evidence(self.evidence_with_check(check)).with_further_evidence(say)
+    }
+
+    pub(super) fn evidence_with_check(&self, live: Option<Arc<Check>>) -> Evidence {
+        let checked = self.evidence.planned.as_ref().zip(live.as_ref());
+        let has_lapsed = checked.is_some_and(|(planned, check)| !self.outlasts(planned, check));
         let (further, values_to_adopt) = Default::default();
-        let evidence = Evidence { live, planned, further, values_to_adopt, ..self.evidence.clone() };
-        (self.with_evidence(evidence).with_further_evidence(say), saving)
+        let evidence = Evidence { live, further, values_to_adopt, ..self.evidence.clone() };
+        if has_lapsed { evidence.without_plan(PlanLapse::Cloud) } else { evidence }
     }
 
     /// Whether a plan still holds after this check. It does not where the cloud has changed since it was made.
@@ -335,16 +335,15 @@ impl Session {
         })))
     }
 
-    /// With a move, given as `OLD=NEW`. The cloud is asked about the successor.
-    pub fn moving(&self, typed: &str, say: Say) -> Result<Self> {
+    /// With a move, given as `OLD=NEW`. Only a new check tells about the successor.
+    pub fn moving(&self, typed: &str) -> Result<Self> {
         let inventories: Vec<_> =
             [&self.loaded.inventory].into_iter().chain(self.evidence.previous.iter().map(|it| &it.inventory)).collect();
         let relocation = relocation(typed, &inventories)?;
-        let stated = self.amended(|inputs, evidence| {
+        Ok(self.amended(|inputs, evidence| {
             inputs.moves.push(typed.to_owned());
             evidence.relocations.extend(relocation);
-        });
-        Ok(stated.checked(say).0)
+        }))
     }
 
     /// With nothing that the operator has stated.
@@ -362,11 +361,11 @@ impl Session {
     }
 
     /// With one more log. A pasted one is named `-`, as it can be given again on standard input.
-    pub fn with_log(&self, name: &Path, log: Log) -> Self {
+    pub fn with_log(&self, name: &Path, log: Arc<Log>) -> Self {
         self.amended(|inputs, evidence| {
             inputs.logs.retain(|other| other != name);
             inputs.logs.push(name.to_owned());
-            evidence.logs.push(Arc::new(log));
+            evidence.logs.push(log);
         })
     }
 
@@ -394,23 +393,7 @@ impl Session {
     /// With the state and the configuration read again, and so without a plan.
     pub fn reloaded(&self) -> Result<Self> {
         let loaded = Loaded::read(self.loaded.source.with_inherited_edits(Vec::new()), &self.inputs)?;
-        Ok(self.rediagnosed(
-            loaded,
-            Evidence {
-                planned: None,
-                planned_before_edits: None,
-                further: Further::default(),
-                ..self.evidence.clone()
-            },
-        ))
-    }
-
-    /// The same just after a write, where a backend has only raised the serial again and the plan still holds.
-    pub fn reloaded_after_write(&self) -> Result<Self> {
-        let session = self.reloaded()?;
-        let planned = self.evidence.planned.clone().filter(|_| same_content(self.state(), session.state()));
-        let further = if planned.is_some() { self.evidence.further.clone() } else { Further::default() };
-        Ok(session.with_evidence(Evidence { planned, further, ..session.evidence.clone() }))
+        Ok(self.rediagnosed(loaded, self.evidence.clone().without_plan(PlanLapse::ReadAgain)))
     }
 
     pub fn state(&self) -> &State {

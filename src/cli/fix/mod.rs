@@ -1,6 +1,5 @@
 //! `tfmend fix`
 
-mod exports;
 mod groups;
 mod one_stack;
 mod stacks;
@@ -104,8 +103,7 @@ pub struct Fix {
 }
 
 pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
-    let mut inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?;
-    inputs.repair = Some(format!("{:016x}", fastrand::u64(..)));
+    let mut inputs = shared.inputs_for_plan(fix.sources.iter().chain(&fix.from), &fix.plan_arguments)?.of_new_repair();
     inputs.push.clone_from(&fix.push);
     if inputs.unpinning == Unpinning::Nowhere && (fix.makes_edits() || fix.from.is_some()) {
         inputs.unpinning = Unpinning::WhereLagging;

@@ -5,17 +5,17 @@
 
 use std::process::ExitCode;
 
-use super::exports::Exports;
 use super::groups::{GroupMember, split_into_groups};
 use super::one_stack::Prepared;
 use super::{Fix, WantedRepairs, writing};
 use crate::backend::text_of;
 use crate::cli::console;
 use crate::problem::{Problem, Result, Touched};
-use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone};
 use crate::repair::FileChange;
-use crate::workflow::{Estate, EstateStack, MultiStateScan, PendingRepairs, Permit, Session, WriteOutcome};
+use crate::workflow::{
+    Estate, EstateStack, JointExport, MultiStateScan, PendingRepairs, Permit, Session, WriteOutcome,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum StackResult {
@@ -41,11 +41,11 @@ pub struct Turns<'a> {
     pub written_edits: Vec<FileChange>,
     /// The stacks that had failed before an edit reached them. It may be what their repair lacked.
     to_try_again: Vec<usize>,
-    exports: Exports,
+    exports: JointExport,
 }
 
 pub fn run(fix: &Fix, wanted: &WantedRepairs, survey: &MultiStateScan) -> Result<ExitCode> {
-    if fix.out.is_some() || fix.emit.is_some_and(|it| !it.has_edits() && it != ExportFormat::Sh) {
+    if fix.out.is_some() || fix.emit.is_some_and(|it| !JointExport::can_be(it)) {
         return Err(Problem::new("--out and this --emit work on one stack, and there are several", "give one stack"));
     }
     // An address is wrong only if no stack has it.
@@ -65,7 +65,11 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, survey: &MultiStateScan) -> Result
     match fix.emit {
         // A part of a repair can do harm without the rest.
         Some(format) if format.has_edits() && turns.has_failed() => {}
-        Some(format) => console::print_text(&turns.exports.text(format, &turns.pending))?,
+        Some(format) => {
+            let (text, advice) = turns.exports.text(format, &turns.pending);
+            console::tell(&Vec::from_iter(advice));
+            console::print_text(&text)?;
+        }
         // A state may be written: a closed output must not turn that into a failure.
         None => _ = console::print(&turns.summary(survey)),
     }
@@ -125,7 +129,8 @@ impl Turns<'_> {
         match fix.emit {
             Some(format) => {
                 console::tell(&heading);
-                self.exports.add(&prepared, format)?;
+                prepared.export(format)?;
+                self.exports.add(&prepared.permit.clone()?, format)?;
             }
             // The summary has a line for it.
             None if prepared.review.repairs.is_empty() && !has_work => {}

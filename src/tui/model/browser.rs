@@ -30,8 +30,8 @@ pub struct Browser {
     /// The selected attribute, while the keys are there.
     pub leaf: Option<usize>,
     pub revealed: Revealed,
-    /// Where each jump came from: its page, its query and its address.
-    pub trail: Vec<(super::Page, Query, Option<String>)>,
+    /// It was opened from the page of a secret, and leads back there.
+    pub is_visit: bool,
 }
 
 impl Browser {
@@ -87,8 +87,6 @@ impl Browser {
     pub fn target(&self, scene: &Scene) -> Option<Target> {
         let (inventory, holder) = (&scene.session.loaded.inventory, self.holder(scene)?);
         let in_leaf = self.leaf.and_then(|leaf| inventory.mentions.get(*self.leaves.get(leaf)?.mentions.first()?));
-        let held = inventory.mentions[inventory.held_by(holder)].iter();
-        let mention = in_leaf.filter(|it| !it.hidden).or(held.filter(|it| !it.hidden).min_by_key(|it| it.role));
-        mention.map(|mention| mention.reference.target.clone())
+        in_leaf.filter(|it| !it.hidden).map(|it| it.reference.target.clone()).or_else(|| scene.target_of(holder))
     }
 }

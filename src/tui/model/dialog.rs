@@ -31,6 +31,7 @@ pub enum Dialog {
 
 #[derive(Clone)]
 pub enum Item {
+    /// With an index into the estate's findings.
     Repair {
         finding: usize,
         choice: usize,
@@ -41,8 +42,6 @@ pub enum Item {
     Save(Destination),
     Compared(Arc<ComparedHolder>),
     Workspace(String),
-    /// Without a label, it could not be read.
-    Stack(Option<String>),
 }
 
 /// What typed text is for.
@@ -71,5 +70,7 @@ pub enum Deed {
     Write,
     Restore(Box<Interrupted>),
     Forget(Address),
+    /// A stack's index, and the entries for its file of allowances.
+    Allow(usize, Vec<String>),
     Quit,
 }

@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use crate::diagnosis::Kind;
-use crate::tui::scene::Scene;
+use crate::tui::estate::{EstateScene, ListedFinding};
 
+/// With an index into the estate's events or findings.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ListRow {
     Verdict,
@@ -16,7 +17,7 @@ pub enum ListRow {
 pub struct FindingList {
     pub rows: Vec<ListRow>,
     pub at: usize,
-    /// The findings that pass the filters, folded or not.
+    /// The findings that pass the filters, folded or not, in their order.
     pub shown: Vec<usize>,
     pub kind: Option<Kind>,
     pub text: String,
@@ -30,19 +31,19 @@ impl FindingList {
     }
 
     /// The selected finding, or the first of the selected event.
-    pub fn finding(&self, scene: &Scene) -> Option<usize> {
-        self.selected(scene).next()
+    pub fn finding(&self, estate: &EstateScene) -> Option<usize> {
+        self.selected(estate).first().copied()
     }
 
     /// The selected finding, or those shown of the selected event.
-    pub fn selected<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = usize> + 'a {
-        let is_selected = move |&finding: &usize| self.row() == ListRow::Event(scene.event_of[finding]);
-        let (own, of_event) = match self.row() {
-            ListRow::Finding(finding) => (Some(finding), &[][..]),
-            ListRow::Event(_) => (None, &self.shown[..]),
-            ListRow::Verdict => (None, &[][..]),
+    pub fn selected(&self, estate: &EstateScene) -> &[usize] {
+        let wanted = match self.row() {
+            ListRow::Finding(finding) => finding..finding + 1,
+            ListRow::Event(event) => estate.events[event].findings.clone(),
+            ListRow::Verdict => 0..0,
         };
-        own.into_iter().chain(of_event.iter().copied().filter(is_selected))
+        let [start, end] = [wanted.start, wanted.end].map(|limit| self.shown.partition_point(|&it| it < limit));
+        &self.shown[start..end]
     }
 
     /// The indexes of the rows to draw, where all would not fit: every event, and some findings of the selected one.
@@ -62,28 +63,36 @@ impl FindingList {
         self.kind.is_some() || !self.text.is_empty()
     }
 
-    /// Selects `wanted` if it is shown, and otherwise the first finding.
-    pub fn arrange(&mut self, scene: &Scene, wanted: Option<ListRow>) {
+    /// Selects `wanted` if it is shown. Otherwise it selects the first finding, or its event if that spans stacks.
+    pub fn arrange(&mut self, estate: &EstateScene, only_stack: Option<usize>, wanted: Option<ListRow>) {
         let text = self.text.to_lowercase();
-        let passes = |&finding: &usize| {
-            self.kind.is_none_or(|kind| kind == scene.findings()[finding].kind)
-                && text.split_whitespace().all(|word| scene.searched[finding].contains(word))
+        let passes = |&listed: &usize| {
+            let ListedFinding { stack, index, .. } = estate.findings[listed];
+            only_stack.is_none_or(|only| only == stack)
+                && self.kind.is_none_or(|kind| kind == estate.finding(listed).kind)
+                && text.split_whitespace().all(|word| estate.scenes[stack].searched[index].contains(word))
         };
-        self.shown = scene.events.iter().flat_map(|event| &event.findings).copied().filter(passes).collect();
+        self.shown = (0..estate.findings.len()).filter(passes).collect();
         self.rows = vec![ListRow::Verdict];
-        for group in self.shown.chunk_by(|&a, &b| scene.event_of[a] == scene.event_of[b]) {
-            let (event, mut listed) = (scene.event_of[group[0]], HashSet::new());
+        for group in self.shown.chunk_by(|&one, &next| estate.findings[one].event == estate.findings[next].event) {
+            let (event, mut seen) = (estate.findings[group[0]].event, HashSet::new());
             // An output that has forty of the secrets, and only waits for the apply, gets one row.
-            let needs_row = |&&index: &&usize| {
-                let finding = &scene.findings()[index];
-                listed.insert(&finding.address) || finding.recommended().remedy.is_work()
+            let needs_row = |&&listed: &&usize| {
+                let finding = estate.finding(listed);
+                finding.recommended().remedy.is_work() || seen.insert((estate.findings[listed].stack, &finding.address))
             };
             self.rows.push(ListRow::Event(event));
-            if !self.folded.contains(&scene.events[event].subject) {
+            if !self.folded.contains(&estate.events[event].subject) {
                 self.rows.extend(group.iter().filter(needs_row).copied().map(ListRow::Finding));
             }
         }
-        let first = || self.rows.iter().position(|row| matches!(row, ListRow::Finding(_)));
+        let opens_on_event = estate.has_several() && only_stack.is_none() && !self.is_filtered();
+        let first = || {
+            let is_first = |row: &ListRow| {
+                if opens_on_event { *row != ListRow::Verdict } else { matches!(row, ListRow::Finding(_)) }
+            };
+            self.rows.iter().position(is_first)
+        };
         self.at = self.rows.iter().position(|row| Some(*row) == wanted).or_else(first).unwrap_or(0);
     }
 }

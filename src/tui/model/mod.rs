@@ -3,12 +3,15 @@
 mod browser;
 mod dialog;
 mod findings;
+mod job;
 mod panes;
 mod review;
+mod staged;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crossterm::event::Event;
 use tui_input::Input;
@@ -16,21 +19,25 @@ use tui_input::Input;
 pub use browser::{Browser, Revealed};
 pub use dialog::{Deed, Dialog, DialogPurpose, Item, Sheet};
 pub use findings::{FindingList, ListRow};
+pub use job::Job;
 pub use panes::{Drawn, DrawnPane, Pane, Scroll, Scrolls};
 pub use review::{Reviewed, Reviewing, Tab};
+pub use staged::Staged;
 
+use super::estate::EstateScene;
 use super::keys::{Action, KeyScope, Keymap};
-use super::message::SideEffect;
-use super::overview::Overview;
+use super::message::{SideEffect, WholeRehearsal};
 use super::scene::Scene;
 use super::theme::Theme;
-use crate::backend::{Cancel, Entry};
+use super::tree::TreeView;
+use crate::backend::Entry;
 use crate::problem::Problem;
-
+use crate::render::verdict::Verdict;
 use crate::render::{Line, report};
 use crate::repair::Staging;
+use crate::stores::Target;
 use crate::workflow::demo::Demo;
-use crate::workflow::{Destination, Inputs, Rehearsed};
+use crate::workflow::{Destination, Inputs, JointRehearsal, Permission};
 
 #[derive(Clone)]
 pub struct ScreenOptions {
@@ -51,41 +58,58 @@ pub enum Page {
     Findings,
     Resources,
     History,
+    Plan,
+    /// It has no tab: it is opened from another page, and leads back there.
+    Secret,
 }
 
-/// The one slow task that is under way.
-pub struct Job {
-    pub number: u64,
-    pub label: String,
-    pub writes: bool,
-    /// Its result takes the keys: a review, a list or a dialog.
-    pub opens: bool,
-    pub cancel: Option<Cancel>,
-    /// What starts it again.
-    pub retry: Option<Action>,
+pub struct SecretPage {
+    pub target: Target,
+    pub view: TreeView,
+    pub from: Page,
+}
+
+/// A page to work out again for a new estate.
+pub enum Reopening {
+    Secret(Target),
+    History,
+}
+
+pub struct PastWrite {
+    pub stack: usize,
+    pub entry: Entry,
 }
 
 pub struct Model {
     pub options: ScreenOptions,
-    pub scene: Option<Arc<Scene>>,
-    /// Where there are several stacks: as they were when last read.
-    pub overview: Option<Arc<Overview>>,
+    pub estate: Option<Arc<EstateScene>>,
+    /// The stack that the resources page shows, and that a key for one stack acts on.
+    pub stack: usize,
+    /// The stack to which the estate's pane narrows the pages. It may be one that could not be read.
+    pub only_stack: Option<usize>,
+    /// The keys move in the estate's pane.
+    pub is_in_stacks: bool,
     pub page: Page,
+    pub plan: TreeView,
+    pub secret: Option<SecretPage>,
+    pub reopens: Option<Reopening>,
     pub findings: FindingList,
     pub browser: Browser,
-    pub history: Vec<Entry>,
+    pub history: Vec<PastWrite>,
     pub history_at: usize,
     /// It covers the page.
     pub review: Option<Reviewing>,
     /// With the review that was rehearsed, so that leaving the review does not lose the warning.
-    pub rehearsal: Option<(Arc<Reviewed>, Arc<Rehearsed>)>,
+    pub rehearsal: Option<(Arc<Reviewed>, Arc<JointRehearsal>)>,
+    /// It runs after the quick plans in `rehearsal`.
+    pub whole_rehearsal: Option<WholeRehearsal>,
     /// The operator said yes while the rehearsal ran. The write follows only if the rehearsal allows it.
     pub writes_if_allowed: bool,
-    pub staging: Staging,
+    pub staging: Staged,
     /// The staging that was last saved as a file, which quitting does not lose.
-    pub exported: Staging,
-    pub undo: Vec<Staging>,
-    pub redo: Vec<Staging>,
+    pub exported: Staged,
+    pub undo: Vec<Staged>,
+    pub redo: Vec<Staged>,
     pub sheet: Option<Sheet>,
     /// The search, while it is being typed.
     pub search: Option<Input>,
@@ -94,7 +118,8 @@ pub struct Model {
     pub notice: Option<Line>,
     pub job: Option<Job>,
     pub jobs_started: u64,
-    pub ticks: usize,
+    /// The time since the start, as the event loop last told it.
+    pub clock: Duration,
     /// Typed ahead of the result that it needs.
     pub waiting: VecDeque<Event>,
     /// What was written and saved, for the scrollback.
@@ -124,8 +149,14 @@ impl Model {
     pub fn new(options: ScreenOptions) -> Self {
         Self {
             options,
-            scene: None,
-            overview: None,
+            estate: None,
+            stack: 0,
+            only_stack: None,
+            is_in_stacks: false,
+            plan: TreeView::default(),
+            secret: None,
+            reopens: None,
+            whole_rehearsal: None,
             page: Page::default(),
             findings: FindingList::default(),
             browser: Browser::default(),
@@ -134,8 +165,8 @@ impl Model {
             review: None,
             rehearsal: None,
             writes_if_allowed: false,
-            staging: Staging::default(),
-            exported: Staging::default(),
+            staging: Staged::default(),
+            exported: Staged::default(),
             undo: Vec::new(),
             redo: Vec::new(),
             sheet: None,
@@ -144,7 +175,7 @@ impl Model {
             notice: None,
             job: None,
             jobs_started: 0,
-            ticks: 0,
+            clock: Duration::ZERO,
             waiting: VecDeque::new(),
             journal: Vec::new(),
             written: Vec::new(),
@@ -166,6 +197,9 @@ impl Model {
             (Some(Dialog::Failure(_)), _) => KeyScope::Failure,
             _ if self.search.is_some() => return None,
             _ if self.review.is_some() => KeyScope::Review,
+            _ if self.is_in_stacks => KeyScope::Stacks,
+            (_, Page::Plan) => KeyScope::Plan,
+            (_, Page::Secret) => KeyScope::Secret,
             (_, Page::Findings) => KeyScope::Findings,
             (_, Page::Resources) => KeyScope::Resources,
             (_, Page::History) => KeyScope::History,
@@ -187,24 +221,59 @@ impl Model {
         self.options.keys.keys(action).first().map_or("", String::as_str)
     }
 
+    pub fn scene(&self) -> Option<&Arc<Scene>> {
+        self.estate.as_ref()?.scenes.get(self.stack)
+    }
+
+    /// Call it only once the state is read.
+    pub fn staging_of_stack(&self) -> &Staging {
+        &self.staging.0[self.stack]
+    }
+
+    /// The tree of the open page, if that is one.
+    pub fn tree(&self) -> Option<&TreeView> {
+        match self.page {
+            Page::Plan => Some(&self.plan),
+            Page::Secret => self.secret.as_ref().map(|page| &page.view),
+            _ => None,
+        }
+    }
+
     /// The rehearsal of the repair that is under review.
-    pub fn rehearsed(&self) -> Option<&Arc<Rehearsed>> {
+    pub fn rehearsed(&self) -> Option<&Arc<JointRehearsal>> {
         let (reviewed, rehearsed) = self.rehearsal.as_ref()?;
-        reviewed.is_same_repair(&self.review.as_ref()?.reviewed).then_some(rehearsed)
+        let open = &self.review.as_ref()?.reviewed;
+        (Arc::ptr_eq(reviewed, open) || reviewed.joint.is_same_repair(&open.joint)).then_some(rehearsed)
+    }
+
+    /// The same, unless a new plan is about to take its place.
+    pub fn shown_rehearsal(&self) -> Option<&Arc<JointRehearsal>> {
+        self.rehearsed().filter(|_| !self.is_rehearsing() || self.whole_rehearsal.is_some())
     }
 
     /// Why the repair under review must not be written or exported without a typed answer.
     pub fn objection(&self) -> Option<Problem> {
-        self.review.as_ref()?.reviewed.review.objection(Destination::Source, Some(self.rehearsed()?))
+        self.review.as_ref()?.reviewed.joint.objection(Destination::Source, Some(self.rehearsed()?))
     }
 
     pub fn is_rehearsing(&self) -> bool {
         self.review.is_some() && self.job.as_ref().is_some_and(|job| job.cancel.is_some())
     }
 
+    /// A write need not wait for the whole plan where the quick one allows it.
+    pub fn write_awaits_plan(&self) -> bool {
+        self.is_rehearsing() && !self.shown_rehearsal().is_some_and(|it| matches!(it.decision(), Permission::Allowed))
+    }
+
+    /// The verdict on the stacks that are shown.
+    pub fn verdict<'e>(&self, estate: &'e EstateScene) -> &'e Verdict {
+        self.only_stack.and_then(|stack| estate.scenes.get(stack)).map_or(&estate.verdict, |scene| &scene.verdict)
+    }
+
     /// The verdict's commands, without those for which the screen has keys, and those that must wait for a repair.
-    pub fn next_commands<'s>(&self, scene: &'s Scene) -> impl Iterator<Item = &'s str> + use<'s> {
-        let steps = scene.verdict.next.iter().take_while(|step| !step.is_tfmends() || scene.repairable == 0);
+    pub fn next_commands<'e>(&self, estate: &'e EstateScene) -> impl Iterator<Item = &'e str> + use<'e> {
+        let has_repairs = estate.any(|scene| scene.repairable > 0);
+        let steps = self.verdict(estate).next.iter().take_while(move |step| !step.is_tfmends() || !has_repairs);
         steps.filter(|step| !step.is_tfmends()).map(|step| &*step.command)
     }
 
@@ -218,8 +287,8 @@ impl Model {
         if self.options.is_demo {
             return vec![Line::plain("That was the demo. Next: run tfmend in a Terraform directory.")];
         }
-        let Some(scene) = self.scene.as_ref().filter(|_| self.failure.is_none()) else { return self.journal.clone() };
+        let Some(estate) = self.estate.as_ref().filter(|_| self.failure.is_none()) else { return self.journal.clone() };
         let journal = if self.journal.is_empty() { &[Line::plain("Nothing was written.")][..] } else { &self.journal };
-        [journal, &[Line::default()], &report::ending(&scene.notes, &scene.verdict)].concat()
+        [journal, &[Line::default()], &report::ending(&estate.notes, &estate.verdict)].concat()
     }
 }

@@ -10,6 +10,9 @@ pub enum Pane {
     Detail,
     Review,
     Sheet,
+    Stacks,
+    Verdict,
+    Work,
 }
 
 /// An item, and a number of rows from its start. Only the view knows how items wrap, so it settles the two.
@@ -20,7 +23,7 @@ pub struct Scroll {
 }
 
 #[derive(Default)]
-pub struct Scrolls([Scroll; 4]);
+pub struct Scrolls([Scroll; 7]);
 
 #[derive(Default)]
 pub struct Drawn {

@@ -1,13 +1,15 @@
 //! A review, with its diff, checks and exports worked out beforehand.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
 use crate::problem::Problem;
+use crate::render::diff::DiffRow;
 use crate::render::export::ExportFormat;
-use crate::render::{Line, diff};
-use crate::workflow::Review;
+use crate::render::{Line, Tone};
+use crate::workflow::{JointReview, Review};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -26,64 +28,99 @@ pub struct Reviewing {
 }
 
 pub struct Reviewed {
-    pub review: Review,
-    pub diff: Vec<diff::DiffRow>,
+    pub joint: JointReview,
+    pub diff: Vec<DiffRow>,
     pub edits: Vec<Line>,
     pub checks: Vec<Line>,
     pub unwritable: Option<Problem>,
+    /// Where no stack of the review can be planned.
     pub unplannable: Option<Problem>,
     /// For an undo, when the write was made.
     pub undoes: Option<Timestamp>,
     /// An undo has none.
-    exports: Vec<ExportPreview>,
-}
-
-pub struct ExportPreview {
-    format: ExportFormat,
-    pub lines: Vec<Line>,
+    exports: Vec<(ExportFormat, Vec<Line>)>,
 }
 
 impl Reviewed {
-    pub fn of(review: Review, undoes: Option<Timestamp>) -> Arc<Self> {
-        let export = |format| ExportPreview { format, lines: review.export_preview(format) };
-        let is_offered = |it: &ExportFormat| {
-            undoes.is_none() && if review.files.is_empty() { *it != ExportFormat::Diff } else { it.has_edits() }
+    pub fn of(joint: JointReview, undoes: Option<Timestamp>) -> Arc<Self> {
+        let has_edits = joint.reviews().any(|review| !review.files.is_empty());
+        let is_offered = |format: &ExportFormat| {
+            undoes.is_none() && if has_edits { format.has_edits() } else { *format != ExportFormat::Diff }
         };
+        let export = |format| Some((format, export_lines(&joint.export_preview(format).ok()?, format)));
+        let unplannable = joint.reviews().map(|it| it.session.loaded.source.plannable(it.session.state()).err());
+        let mut writers = joint.members.iter().filter(|it| it.review.has_own_work() || !joint.has_work());
         Arc::new(Self {
-            diff: review.diff(),
-            edits: review.file_diff().lines(),
-            checks: review.checks(),
-            unplannable: review.session.loaded.source.plannable(review.session.state()).err(),
-            unwritable: match review.repairs.imports.is_empty() || !review.session.invocation.can_plan {
-                true => review.writable().err(),
-                // The rehearsal carries the imports out.
-                false => review.session.loaded.source.writable(review.session.state()).err(),
-            },
-            exports: ExportFormat::ALL.into_iter().filter(is_offered).map(export).collect(),
+            diff: diff(&joint),
+            edits: joint.reviews().flat_map(|review| review.file_diff().lines()).collect(),
+            checks: checks(&joint),
+            unplannable: unplannable.collect::<Option<Vec<_>>>().and_then(|mut all| all.pop()),
+            unwritable: writers.find_map(|it| Some(joint.survey.about(it.stack, why_unwritable(&it.review)?))),
+            exports: ExportFormat::ALL.into_iter().filter(is_offered).filter_map(export).collect(),
             undoes,
-            review,
+            joint,
         })
     }
 
-    pub fn export(&self, format: ExportFormat) -> Option<&ExportPreview> {
-        self.exports.iter().find(|export| export.format == format)
+    pub fn export(&self, format: ExportFormat) -> Option<&[Line]> {
+        self.exports.iter().find(|(own, _)| *own == format).map(|(_, lines)| &lines[..])
     }
 
     pub fn formats(&self) -> impl Iterator<Item = ExportFormat> + Clone {
-        self.exports.iter().map(|export| export.format)
-    }
-
-    pub fn is_same_repair(&self, other: &Self) -> bool {
-        self.review.is_same_repair(&other.review)
+        self.exports.iter().map(|(format, _)| *format)
     }
 
     /// Whether a plan has anything to judge. An undo goes back to a state that was there before.
     pub fn is_rehearsed(&self) -> bool {
-        self.undoes.is_none() && self.review.has_work()
+        self.undoes.is_none() && self.joint.has_work()
     }
 
     pub fn changes(&self) -> usize {
-        let imports = if self.review.session.invocation.can_plan { self.review.repairs.imports.len() } else { 0 };
-        self.review.preview.as_ref().map_or(0, |preview| preview.summary.len()) + imports
+        self.joint.total(|review| {
+            let imports = if review.session.invocation.can_plan { review.repairs.imports.len() } else { 0 };
+            review.preview.as_ref().map_or(0, |preview| preview.summary.len()) + imports
+        })
     }
+
+    pub fn edited_files(&self) -> usize {
+        HashSet::<_>::from_iter(self.joint.reviews().flat_map(|review| &review.files).map(|change| &change.path)).len()
+    }
+}
+
+fn why_unwritable(review: &Review) -> Option<Problem> {
+    if review.repairs.imports.is_empty() || !review.session.invocation.can_plan {
+        return review.writable().err();
+    }
+    // The rehearsal carries the imports out.
+    review.session.loaded.source.writable(review.session.state()).err()
+}
+
+fn export_lines(text: &str, format: ExportFormat) -> Vec<Line> {
+    let is_comment = |line: &str| line.trim_start().starts_with('#') && format != ExportFormat::Markdown;
+    text.lines().map(|line| Line::new(if is_comment(line) { Tone::Muted } else { Tone::Plain }, line)).collect()
+}
+
+fn diff(joint: &JointReview) -> Vec<DiffRow> {
+    let mut rows = Vec::new();
+    for review in joint.reviews() {
+        let own = review.diff();
+        if joint.survey.whole.is_some() && !own.is_empty() {
+            rows.extend((!rows.is_empty()).then(|| DiffRow::Across(Line::default())));
+            rows.push(DiffRow::Across(Line::new(Tone::Command, format!("In {}", review.session.loaded.source.name()))));
+        }
+        rows.extend(own);
+    }
+    rows
+}
+
+/// The warnings of all stacks come first, and each line stands once.
+fn checks(joint: &JointReview) -> Vec<Line> {
+    let mut seen = HashSet::new();
+    let mut lines = Vec::from_iter(joint.reviews().flat_map(Review::checks).filter(|it| seen.insert(it.to_string())));
+    if joint.members.len() > 1 {
+        lines.retain(|line| !line.to_string().starts_with("- tfmend writes only if"));
+        lines.sort_by_key(|line| line.spans().iter().all(|(tone, _)| *tone == Tone::Plain));
+        lines.push(Line::plain("- tfmend writes all of these stacks or none, and only if no state has changed."));
+    }
+    lines
 }

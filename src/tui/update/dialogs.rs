@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Acted, require};
+use crate::backend::Source;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
 use crate::tui::message::{Lesson, Task};
@@ -21,13 +22,17 @@ impl Model {
         let early = format!("That {} came before this question. Read it, then answer.", self.key(Action::Yes));
         require(self.drawn.question || is_harmless, early)?;
         match self.take_dialog() {
-            Some(Dialog::Question(Deed::Write)) if self.is_rehearsing() => self.writes_if_allowed = true,
+            Some(Dialog::Question(Deed::Write)) if self.write_awaits_plan() => self.writes_if_allowed = true,
             Some(Dialog::Question(Deed::Write)) => self.write()?,
             Some(Dialog::Question(Deed::Restore(interrupted))) => {
                 self.start(Task::Restore(interrupted, self.options.inputs.clone()), Some(Action::Reload));
             }
             Some(Dialog::Question(Deed::Forget(address))) => {
-                self.restage(|staging, _| _ = staging.forgotten.insert(address));
+                let stack = self.stack;
+                self.restage(|staged| _ = staged.0[stack].forgotten.insert(address));
+            }
+            Some(Dialog::Question(Deed::Allow(stack, entries))) => {
+                self.start(Task::Allow(self.loaded()?, stack, entries), None);
             }
             Some(Dialog::Question(Deed::Quit)) => self.end(),
             _ => {}
@@ -54,7 +59,6 @@ impl Model {
             Some(Item::Prompt(purpose)) => self.prompt(purpose),
             Some(Item::Save(destination)) => self.ask_to_save(destination)?,
             Some(Item::Compared(holder)) => self.pick_compared(&holder)?,
-            Some(Item::Stack(label)) => self.open_stack(label)?,
             Some(Item::Workspace(name)) => self.switch_to(name)?,
             None => {}
         }
@@ -117,12 +121,12 @@ impl Model {
             DialogPurpose::Operation => self.stage_operation(&typed)?,
             DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
             DialogPurpose::Value => {
-                let task = Task::Holders(self.several_stacks(), self.loaded()?, SecretText::new(typed));
-                self.start(task, Some(Action::Holders));
+                self.start(Task::Holders(self.loaded()?, SecretText::new(typed)), Some(Action::Holders));
             }
             DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
             DialogPurpose::Save(destination) => {
-                self.start(Task::Save(Box::new(self.permit(destination)?), typed.into()), Some(Action::Save));
+                let task = Task::Save(self.reviewed()?, self.permits(destination)?, destination, typed.into());
+                self.start(task, Some(Action::Save));
             }
             DialogPurpose::Overrule { destination, .. } => {
                 self.review.iter_mut().for_each(|review| review.is_overruled = true);
@@ -136,7 +140,7 @@ impl Model {
     }
 
     pub(super) fn offer_workspaces(&mut self, names: Vec<String>) {
-        let current = self.scene.as_ref().and_then(|scene| scene.session.loaded.source.workspace());
+        let current = self.scene().and_then(|scene| scene.session.loaded.source.workspace());
         if names.iter().all(|name| Some(&**name) == current) {
             return self.say(Tone::Warning, "This source has no other workspace.");
         }
@@ -159,9 +163,15 @@ impl Model {
     }
 
     fn switch_to(&mut self, workspace: String) -> Acted {
-        let scene = self.loaded()?;
+        let (estate, scene) = (self.loaded()?, self.open_scene()?);
         let (source, given) = (&scene.session.loaded.source, &*self.options.inputs);
         require(source.workspace() != Some(&workspace), "That workspace is open already.")?;
+        let is_wanted =
+            |other: &Source| other.directory() == source.directory() && other.workspace() == Some(&workspace);
+        if let Some(stack) = estate.scenes.iter().position(|scene| is_wanted(&scene.session.loaded.source)) {
+            self.narrow_to(stack + 1);
+            return Ok(());
+        }
         // A file is the state of one workspace, and its directory leads to the others.
         let is_file =
             source.file().is_some_and(|file| self.options.sources.iter().any(|it| it.file_name() == file.file_name()));
@@ -180,7 +190,7 @@ impl Model {
         };
         (inputs.access.workspace, inputs.access.all_workspaces) = (Some(workspace), false);
         let specs = directory.map_or_else(|| self.options.sources.clone(), |directory| vec![directory.to_owned()]);
-        self.start(Task::Open(specs, Some(source.label()), Arc::new(inputs)), Some(Action::Workspace));
+        self.start(Task::Open(specs, Arc::new(inputs)), Some(Action::Workspace));
         Ok(())
     }
 }

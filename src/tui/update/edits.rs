@@ -12,12 +12,21 @@ use crate::words::sentence;
 impl Model {
     pub(super) fn open_editor(&mut self) -> Acted {
         self.may_write()?;
-        let scene = self.loaded()?;
-        let (session, findings) = (&scene.session, scene.findings());
-        let selected = self.findings.finding(&scene).filter(|_| self.review.is_none());
-        let chosen = selected.into_iter().chain(self.staging.chosen().map(|(index, _)| index)).chain(0..findings.len());
+        let (estate, mut stack) = (self.loaded()?, self.stack);
+        if let Some(review) = &self.review {
+            let mut editors = review.reviewed.joint.members.iter().filter(|it| !it.review.files.is_empty());
+            stack = editors.next().map_or(stack, |member| member.stack);
+        }
+        let (session, findings) = (&estate.scenes[stack].session, estate.scenes[stack].findings());
+        let is_on = |page| self.page == page && self.review.is_none();
+        let selected =
+            self.findings.finding(&estate).filter(|_| is_on(Page::Findings)).map(|it| estate.findings[it].index);
+        let staged = self.staging.0[stack].chosen().map(|(index, _)| index);
+        let chosen = selected.into_iter().chain(staged).chain(0..findings.len());
+        let of_change =
+            self.selected_change(&estate).filter(|_| is_on(Page::Plan)).into_iter().flat_map(|it| &it.1.edits);
         let cures = session.diagnosis.outlook.harms.iter().flat_map(|harm| &harm.edits);
-        let mut edits = chosen.flat_map(|index| &findings[index].edits).chain(cures);
+        let mut edits = of_change.chain(chosen.flat_map(|index| &findings[index].edits)).chain(cures);
         let at = &edits.next().ok_or("No edit is suggested here.")?.at;
         let file = session.loaded.source.file_to_edit(session.inputs.config.as_deref(), &at.file);
         self.effects.push(SideEffect::Edit(file.ok_or("That file is only a copy.")?, at.line.max(1)));
@@ -32,10 +41,12 @@ impl Model {
     }
 
     pub(super) fn ask_for_successor(&mut self) -> Acted {
-        let scene = self.loaded()?;
-        let suggested = scene.session.diagnosis.suggested_moves.first().map(ToString::to_string);
+        let (estate, scene) = (self.loaded()?, self.open_scene()?);
+        let mut suggested =
+            [&scene].into_iter().chain(&estate.scenes).flat_map(|it| &it.session.diagnosis.suggested_moves);
+        let suggested = suggested.next().map(ToString::to_string);
         let selected =
-            self.target(&scene).or_else(|| scene.index.vaults.first().cloned()).filter(|it| it.class() != Class::Key);
+            self.target(&estate).or_else(|| scene.index.vaults.first().cloned()).filter(|it| it.class() != Class::Key);
         self.prompt(DialogPurpose::Move(
             suggested.or(selected.map(|it| format!("{}=", it.short_name()))).unwrap_or_default(),
         ));
@@ -46,14 +57,15 @@ impl Model {
     pub(super) fn stage_operation(&mut self, typed: &str) -> Acted {
         let (name, text) = typed.trim_start_matches('-').split_once(' ').unwrap_or((typed, ""));
         let text = text.trim().strip_prefix('\'').and_then(|text| text.strip_suffix('\'')).unwrap_or(text);
-        let (scene, mut staged) = (self.loaded()?, self.staging.clone());
+        let (scene, stack) = (self.open_scene()?, self.stack);
+        let mut staging = self.staging_of_stack().clone();
         let tried = Operation::parse(name, text).and_then(|operation| {
-            staged.operations.push(operation);
-            scene.session.review(&staged)
+            staging.operations.push(operation);
+            scene.session.review(&staging)
         });
         match tried {
             Ok(_) => {
-                self.restage(|staging, _| *staging = staged);
+                self.restage(|staged| staged.0[stack] = staging);
                 self.say(Tone::Good, "The change is staged. Review it, and then write it.");
             }
             Err(problem) => self.say(Tone::Warning, format!("{} {}", sentence(&problem.what), sentence(&problem.next))),
@@ -62,18 +74,26 @@ impl Model {
     }
 
     pub(super) fn untaint(&mut self) -> Acted {
-        let scene = self.loaded()?;
+        self.open_selected_stack();
+        let (estate, scene, stack) = (self.loaded()?, self.open_scene()?, self.stack);
         let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
         let instances: Vec<_> = match self.page {
             Page::Resources => self.browser.holder(&scene).and_then(Holder::instance).into_iter().collect(),
+            Page::Plan => {
+                let address = self.selected_change(&estate).and_then(|(_, change)| change.address.parse().ok());
+                address.and_then(|address| state.find(&address)).into_iter().collect()
+            }
             _ => harms.iter().filter_map(|harm| state.find(&harm.address)).collect(),
         };
         let tainted: Vec<_> =
             instances.into_iter().filter(|&it| state.instances[it].tainted).map(|it| state.address(it)).collect();
         require(!tainted.is_empty(), "Nothing here is tainted.")?;
-        self.restage(|staging, _| match tainted.iter().all(|address| staging.untainted.contains(address)) {
-            true => staging.untainted.retain(|address| !tainted.contains(address)),
-            false => staging.untainted.extend(tainted),
+        self.restage(|staged| {
+            let untainted = &mut staged.0[stack].untainted;
+            match tainted.iter().all(|address| untainted.contains(address)) {
+                true => untainted.retain(|address| !tainted.contains(address)),
+                false => untainted.extend(tainted),
+            }
         });
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Acted, require};
+use crate::backend::Cancel;
 use crate::evidence::{Health, Status};
 use crate::render::{Line, Tone};
 use crate::stores::Target;
@@ -19,15 +20,26 @@ const MOST_VAULTS: usize = 12;
 
 impl Model {
     pub(super) fn check(&mut self) -> Acted {
-        let scene = self.loaded()?;
-        let evidence = &scene.session.evidence;
-        let names_nothing = scene.session.loaded.inventory.mentions.is_empty() && scene.session.loaded.config.is_none();
-        let has_record = || Issued::all_in(&scene.session.loaded.state).iter().any(|issued| issued.record.is_some());
-        require(
-            !names_nothing || has_record() || !evidence.logs.is_empty() || evidence.previous.is_some(),
-            "There is no reference to check.",
-        )?;
-        self.start(Task::Check(scene), Some(Action::Check));
+        let estate = self.loaded()?;
+        let has_question = |Scene { session, .. }: &Scene| {
+            let (loaded, evidence) = (&session.loaded, &session.evidence);
+            !loaded.inventory.mentions.is_empty()
+                || loaded.config.is_some()
+                || !evidence.logs.is_empty()
+                || evidence.previous.is_some()
+                || evidence.planned.is_some()
+                || Issued::all_in(&loaded.state).iter().any(|issued| issued.record.is_some())
+        };
+        require(estate.any(has_question), "There is no reference to check.")?;
+        self.start(Task::Check(estate), Some(Action::Check));
+        Ok(())
+    }
+
+    pub(super) fn plan(&mut self) -> Acted {
+        // A plan keeps a copy of the state in its scratch directory.
+        self.may_write()?;
+        self.open_scene()?;
+        self.start(Task::Plan(self.loaded()?, self.only_stack, Cancel::default()), Some(Action::Guard));
         Ok(())
     }
 
@@ -39,19 +51,19 @@ impl Model {
             Lesson::Move(_) => Action::Move,
             _ => Action::Assume,
         };
-        let scene = self.loaded()?;
+        let estate = self.loaded()?;
         self.show_page(Page::Findings);
         // The answers to a log stand with the verdict.
         if retry == Action::Log {
             self.arrange_findings(Some(ListRow::Verdict));
         }
-        self.start(Task::Learn(scene, lesson), Some(retry));
+        self.start(Task::Learn(estate, self.stack, lesson), Some(retry));
         Ok(())
     }
 
     pub(super) fn offer_statements(&mut self) -> Acted {
-        let scene = self.loaded()?;
-        let (mut items, candidates): (_, Vec<_>) = match self.target(&scene) {
+        let (estate, scene) = (self.loaded()?, self.open_scene()?);
+        let (mut items, candidates): (_, Vec<_>) = match self.target(&estate) {
             Some(target) => {
                 (versions(&scene, &target), [Some(target.clone()), target.container()].into_iter().flatten().collect())
             }
@@ -63,8 +75,8 @@ impl Model {
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
-        let Inputs { gone, current, moves, .. } = &*scene.session.inputs;
-        if gone.len() + current.len() + moves.len() > 0 {
+        let was_told = |Inputs { gone, current, moves, .. }: &Inputs| gone.len() + current.len() + moves.len() > 0;
+        if estate.any(|scene| was_told(&scene.session.inputs)) {
             items.push((Line::plain("Take back everything that you told tfmend"), Item::Lesson(Lesson::Withdrawal)));
         }
         let note = Line::new(Tone::Muted, "tfmend marks it as your word. An answer from the cloud replaces it.");

@@ -34,6 +34,7 @@ impl Model {
 
     /// Whether the help and the footer name it.
     pub fn offers(&self, action: Action) -> bool {
-        !(self.options.readonly && matches!(action, Action::Write | Action::Revert | Action::Rehearse | Action::Guard))
+        !(self.options.readonly
+            && matches!(action, Action::Write | Action::Revert | Action::Rehearse | Action::Guard | Action::Allow))
     }
 }

@@ -145,7 +145,10 @@ impl Model {
             Some(Sheet { dialog: Dialog::Prompt(DialogPurpose::Log, _), .. }) => {
                 text.trim().contains(['\n', '\r']) || text.contains("Error")
             }
-            _ => matches!(self.scope(), Some(KeyScope::Findings | KeyScope::Resources | KeyScope::History)),
+            _ => matches!(
+                self.scope(),
+                Some(KeyScope::Findings | KeyScope::Resources | KeyScope::History | KeyScope::Plan)
+            ),
         };
         if is_log {
             self.require_idle()?;

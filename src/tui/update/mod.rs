@@ -12,10 +12,16 @@ mod outcomes;
 mod resources;
 mod review;
 mod stacks;
+mod trees;
 mod versions;
+mod writing;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use trees::Cure;
+
+use super::estate::EstateScene;
 use super::keys::Action;
 use super::message::{Message, SideEffect, Task};
 use super::model::{Dialog, Drawn, Job, Model, Pane, Sheet};
@@ -40,12 +46,14 @@ impl Model {
                 self.job.iter_mut().for_each(|job| job.label.clone_from(&label));
             }
             Message::Finished(number, outcome) if is_current(number) => self.finish(outcome),
-            Message::Progress(..) | Message::Finished(..) => {}
+            Message::StackProgress(number, stack, step) if is_current(number) => {
+                self.job.iter_mut().for_each(|job| _ = job.steps.insert(stack, step.clone()));
+            }
+            Message::Progress(..) | Message::StackProgress(..) | Message::Finished(..) | Message::Tick => {}
             Message::Listed(rows, selected) => self.listed(rows, selected),
             Message::Completed(typed, paths) => self.complete(&typed, &paths),
             Message::Edited(outcome) => self.note_editor(outcome),
             Message::Notice(text) => self.say(Tone::Warning, text),
-            Message::Tick => self.ticks = self.ticks.wrapping_add(1),
             Message::Terminate => self.end(),
             Message::Crashed => {
                 let touched = if self.job.take().is_some_and(|job| job.writes) { Touched::Maybe } else { Touched::No };
@@ -54,6 +62,7 @@ impl Model {
                 self.end();
             }
         }
+        self.reopen();
         self.catch_up();
         std::mem::take(&mut self.effects)
     }
@@ -69,23 +78,32 @@ impl Model {
         self.sheet = None;
         self.waiting.clear();
         self.job.iter().flat_map(|job| &job.cancel).for_each(|cancel| cancel.cancel());
+        self.stop_whole_rehearsal();
     }
 
     fn start(&mut self, task: Task, retry: Option<Action>) {
         self.jobs_started += 1;
         let (number, label) = (self.jobs_started, task.label().to_owned());
+        let (writes, opens, cancel) = (task.writes(), task.opens(), task.cancel());
         self.job =
-            Some(Job { number, label, writes: task.writes(), opens: task.opens(), cancel: task.cancel(), retry });
+            Some(Job { number, label, writes, opens, cancel, retry, started: self.clock, steps: BTreeMap::new() });
         self.effects.push(SideEffect::Run(number, task));
     }
 
     fn reload(&mut self) {
-        let open = || Task::Open(self.options.sources.clone(), None, self.options.inputs.clone());
-        self.start(self.scene.clone().map_or_else(open, Task::Reload), Some(Action::Reload));
+        let open = || Task::Open(self.options.sources.clone(), self.options.inputs.clone());
+        self.start(self.estate.clone().map_or_else(open, Task::Reload), Some(Action::Reload));
     }
 
-    fn loaded(&self) -> Acted<Arc<Scene>> {
-        self.scene.clone().ok_or_else(|| "The state has not been read.".to_owned())
+    fn loaded(&self) -> Acted<Arc<EstateScene>> {
+        self.estate.clone().ok_or_else(|| "The state has not been read.".to_owned())
+    }
+
+    /// The stack that a key for one stack acts on.
+    fn open_scene(&self) -> Acted<Arc<Scene>> {
+        let estate = self.loaded()?;
+        require(self.only_stack.is_none_or(|stack| stack < estate.scenes.len()), "This stack could not be read.")?;
+        Ok(estate.scenes[self.stack].clone())
     }
 
     fn may_write(&self) -> Acted {

@@ -9,6 +9,7 @@ impl Model {
             // A question about a diff leaves the diff to be read.
             _ if self.sheet.is_some() && !self.asks_to_write() => Pane::Sheet,
             _ if self.review.is_some() => Pane::Review,
+            _ if self.is_in_stacks => Pane::Stacks,
             Page::Resources if self.browser.leaf.is_some() => Pane::Detail,
             Page::Findings if self.findings.rows.len() == 1 => Pane::Detail,
             _ => Pane::List,
@@ -31,6 +32,8 @@ impl Model {
         match (pane, self.page, &self.sheet) {
             (Pane::Sheet, _, Some(Sheet { dialog: Dialog::Menu(items, at), .. })) => Some((*at, items.len())),
             _ if self.review.is_some() => None,
+            (Pane::Stacks, ..) => Some((self.stack_row(), self.estate.as_ref()?.names.len() + 1)),
+            (Pane::List, Page::Plan | Page::Secret, _) => self.tree().map(|view| (view.at, view.rows.len())),
             (Pane::List, Page::Findings, _) => Some((self.findings.at, self.findings.rows.len())),
             (Pane::List, Page::Resources, _) => Some((self.browser.at, self.browser.rows.len())),
             (Pane::List, Page::History, _) => Some((self.history_at, self.history.len())),
@@ -41,12 +44,15 @@ impl Model {
 
     pub(super) fn select_in(&mut self, pane: Pane, item: usize) {
         let exists = self.selection_in(pane).is_some_and(|(_, count)| item < count);
-        match (pane, self.page, &mut self.sheet, &self.scene) {
+        let scene = self.scene().cloned();
+        match (pane, self.page, &mut self.sheet, &scene) {
             (Pane::Detail, Page::Resources, ..) if self.review.is_none() && item < self.browser.leaves.len() => {
                 self.browser.select_leaf(Some(item));
             }
             _ if !exists => {}
             (Pane::Sheet, _, Some(Sheet { dialog: Dialog::Menu(_, at), .. }), _) => *at = item,
+            (Pane::Stacks, ..) => self.narrow_to(item),
+            (Pane::List, Page::Plan | Page::Secret, ..) => self.change_tree(|view| view.at = item),
             (Pane::List, Page::Findings, ..) => self.findings.at = item,
             (Pane::List, Page::Resources, _, Some(scene)) => self.browser.select(scene, item),
             (Pane::List, Page::History, ..) => self.history_at = item,

@@ -1,16 +1,17 @@
 //! Taking in what a job came to.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::problem::{Problem, Result, Touched};
 use crate::render::{Line, Tone};
-use crate::repair::Staging;
+use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, SideEffect, Task, TaskResult};
-use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page, Tab};
-use crate::tui::scene::Scene;
+use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page, Reopening, Staged, Tab};
+use crate::tui::tree::TreeView;
 use crate::words::count;
-use crate::workflow::{Rehearsed, describe_entry};
+use crate::workflow::{Inputs, describe_entry};
 
 impl Model {
     pub(super) fn finish(&mut self, outcome: Result<TaskResult>) {
@@ -18,28 +19,16 @@ impl Model {
         self.notice = None;
         match outcome {
             Err(problem) => self.fail(problem, &job),
-            Ok(TaskResult::Stacks(overview)) => self.offer_stacks(overview),
             Ok(TaskResult::Revised(reviewed)) => {
                 (self.writes_if_allowed, self.sheet) = (false, None);
                 self.open_review(reviewed);
                 self.show_review_tab(Tab::Edits);
                 self.say(Tone::Warning, "The plan shows that this repair needs these edits too. Nothing was written.");
             }
-            Ok(TaskResult::Opened(sources, scene, overview)) => {
-                let is_checked = scene.session.evidence.live.is_some();
-                (self.options.sources, self.options.inputs, self.overview) =
-                    (sources, scene.session.inputs.clone(), overview);
-                let Browser { is_listing, .. } = self.browser;
-                (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
-                (self.staging, self.written) = Default::default();
-                self.show_scene(scene);
-                if self.options.inputs.live && !is_checked {
-                    _ = self.check();
-                }
-            }
-            Ok(TaskResult::Diagnosed(scene)) => self.show_scene(scene),
-            Ok(TaskResult::Checked(scene, saving)) => {
-                self.show_scene(scene);
+            Ok(TaskResult::Opened(sources, inputs, estate)) => self.show_opened(sources, inputs, estate),
+            Ok(TaskResult::Diagnosed(estate)) => self.show_estate(estate),
+            Ok(TaskResult::Checked(estate, saving)) => {
+                self.show_estate(estate);
                 saving.into_iter().for_each(|problem| self.fail(problem, &job));
             }
             Ok(TaskResult::Interrupted(interrupted)) => self.offer_restore(interrupted),
@@ -49,21 +38,30 @@ impl Model {
                     .push(Line::new(Tone::Good, "Restored: the state is as it was before the interrupted write."));
                 self.reload();
             }
-            Ok(TaskResult::ValuesRead(scene)) => self.review_with_values(scene),
+            Ok(TaskResult::ValuesRead(estate)) => self.review_with_values(estate),
             Ok(TaskResult::Holders(lines)) => self.open("Who holds this value?", lines, Dialog::Text),
             Ok(TaskResult::Reviewed(reviewed)) => self.open_review(reviewed),
-            Ok(TaskResult::Rehearsed(rehearsed, None)) => self.note_rehearsal(rehearsed),
-            Ok(TaskResult::Rehearsed(_, Some(overruled))) => {
+            Ok(TaskResult::Rehearsed(rehearsed)) => self.note_rehearsal(rehearsed),
+            Ok(TaskResult::Overruled(overruled)) => {
                 (self.writes_if_allowed, self.sheet) = (false, None);
-                self.show_scene(overruled);
+                self.show_estate(overruled);
                 self.arrange_findings(Some(ListRow::Verdict));
                 self.say(Tone::Warning, "The plan has changed the findings. Nothing was written. Read them again.");
             }
-            Ok(TaskResult::Planned(scene)) => {
-                self.show_scene(scene);
+            Ok(TaskResult::Planned(estate)) => {
+                self.show_estate(estate);
                 self.arrange_findings(Some(ListRow::Verdict));
             }
-            Ok(TaskResult::Written(lines, scene)) => self.note_write(lines, scene),
+            Ok(TaskResult::Written(lines, estate)) => self.note_write(lines, estate),
+            Ok(TaskResult::Settled(estate, objection)) => self.note_settled(estate, objection),
+            Ok(TaskResult::Allowed(estate, file)) => {
+                self.show_estate(estate);
+                let text =
+                    format!("Allowed in {}. Commit that file, so that a pipeline allows it too.", file.display());
+                self.journal.push(Line::new(Tone::Warning, &text));
+                self.say(Tone::Warning, text);
+            }
+            Ok(TaskResult::Secret(target, tree)) => self.show_secret(target, tree),
             Ok(TaskResult::Saved(lines)) => {
                 self.journal.extend(lines.clone());
                 self.exported = self.staging.clone();
@@ -71,8 +69,8 @@ impl Model {
             }
             Ok(TaskResult::History(entries)) => (self.history, self.history_at) = (entries, 0),
             Ok(TaskResult::Versions(versions)) => self.offer_versions(versions),
-            Ok(TaskResult::Compared(scene, summary, holders)) => {
-                scene.into_iter().for_each(|scene| self.show_scene(scene));
+            Ok(TaskResult::Compared(estate, summary, holders)) => {
+                estate.into_iter().for_each(|estate| self.show_estate(estate));
                 self.show_comparison(summary, holders);
             }
             Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
@@ -80,9 +78,9 @@ impl Model {
         }
     }
 
-    fn review_with_values(&mut self, scene: Arc<Scene>) {
+    fn review_with_values(&mut self, estate: Arc<EstateScene>) {
         let staged = self.staging.len();
-        self.show_scene(scene);
+        self.show_estate(estate);
         if self.staging.len() < staged {
             self.say(Tone::Warning, "The live values have changed the findings. Read them again.");
         } else {
@@ -90,52 +88,86 @@ impl Model {
         }
     }
 
-    /// Shows a new scene, keeping the selection and the staged work where they still apply.
-    fn show_scene(&mut self, scene: Arc<Scene>) {
-        let (mut row, mut address) = (None, None);
-        if let Some(old) = self.scene.replace(scene.clone()) {
-            let (was, now, staged) = (&old.session, &scene.session, self.staging.len());
-            self.staging =
-                self.staging.carried_over(&was.diagnosis, &now.diagnosis, |it| now.state().find(it).is_some());
-            if let lost @ 1.. = staged.saturating_sub(self.staging.len()) {
-                self.say(
-                    Tone::Warning,
-                    format!("Unstaged {}: done by now, or no longer right.", count(lost, "repair")),
-                );
-            }
-            let has_more_to_say = !self.written.is_empty() || was.evidence.logs.len() < now.evidence.logs.len();
-            let is_first_check = was.evidence.live.is_none() && now.evidence.live.is_some();
-            row = match self.findings.row() {
-                ListRow::Verdict => has_more_to_say.then_some(ListRow::Verdict),
-                _ if is_first_check => None,
-                _ => self.findings.finding(&old).and_then(|selected| {
-                    let address = &old.findings()[selected].address;
-                    scene.findings().iter().position(|finding| finding.address == *address).map(ListRow::Finding)
-                }),
-            };
-            address = self.browser.address(&old);
-            // A rehearsal was judged on the earlier evidence.
-            self.rehearsal = None;
-            if !Arc::ptr_eq(&old.index, &scene.index) {
-                self.browser.rows.clear();
-                self.browser.select(&scene, 0);
-            }
-            self.effects.push(SideEffect::Discard(old));
+    fn show_opened(&mut self, sources: Vec<PathBuf>, inputs: Arc<Inputs>, estate: Arc<EstateScene>) {
+        (self.options.sources, self.options.inputs) = (sources, inputs);
+        let Browser { is_listing, .. } = self.browser;
+        (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
+        (self.stack, self.only_stack, self.written) = Default::default();
+        self.effects.extend(self.estate.take().map(SideEffect::Discard));
+        self.show_estate(estate);
+        if self.options.inputs.plan.is_some() {
+            self.show_page(Page::Plan);
         }
-        (self.undo, self.redo, self.exported, self.review, self.failure) = Default::default();
-        self.arrange_findings(row);
-        self.list(address);
+        if self.options.inputs.live {
+            _ = self.check();
+        }
     }
 
-    fn note_write(&mut self, lines: Vec<Line>, scene: Arc<Scene>) {
-        // A backend raises the serial again, so only a new pull gives a state that can be written once more.
-        let is_remote = scene.session.loaded.source.file().is_none();
-        self.journal.extend(lines.clone());
-        (self.written, self.staging, self.findings) = (lines, Staging::default(), FindingList::default());
-        self.show_scene(scene.clone());
-        self.show_page(Page::Findings);
-        if is_remote && !self.is_ending {
-            self.start(Task::ReloadAfterWrite(scene), Some(Action::Reload));
+    /// Keeps the selection and the staged work where they still apply.
+    pub(super) fn show_estate(&mut self, estate: Arc<EstateScene>) {
+        let (mut row, mut address) = (None, None);
+        match self.estate.replace(estate.clone()) {
+            None => self.staging = Staged::nothing_in(&estate),
+            Some(old) => {
+                let staged = self.staging.len();
+                self.staging = self.staging.carried_over(&old, &estate);
+                if let lost @ 1.. = staged.saturating_sub(self.staging.len()) {
+                    let text = format!("Unstaged {}: done by now, or no longer right.", count(lost, "repair"));
+                    self.say(Tone::Warning, text);
+                }
+                (row, address) = (self.row_in(&old, &estate), self.browser.address(&old.scenes[self.stack]));
+                let (old_index, place) =
+                    (old.scenes[self.stack].index.clone(), |it: usize| estate.place_of(old.scenes.get(it)?));
+                (self.stack, self.only_stack) = (place(self.stack).unwrap_or(0), self.only_stack.and_then(place));
+                self.only_stack = self.only_stack.filter(|_| estate.has_several());
+                if !Arc::ptr_eq(&old_index, &estate.scenes[self.stack].index) {
+                    self.browser.rows.clear();
+                    self.browser.select(&estate.scenes[self.stack], 0);
+                }
+                self.effects.push(SideEffect::Discard(old));
+            }
+        }
+        // A rehearsal was judged on the earlier evidence.
+        (self.rehearsal, self.undo, self.redo, self.review, self.failure) = Default::default();
+        (self.exported, self.is_in_stacks) = (Staged::default(), self.is_in_stacks && estate.has_several());
+        self.plan = TreeView::of(estate.plans.clone(), self.only_stack);
+        self.arrange_findings(row);
+        self.list(address);
+        // The rows of these two pages point into the earlier estate.
+        self.history.clear();
+        match self.secret.take().filter(|_| self.page == Page::Secret) {
+            Some(secret) => (self.page, self.reopens) = (secret.from, Some(Reopening::Secret(secret.target))),
+            None if self.page == Page::History => self.reopens = Some(Reopening::History),
+            None => {}
+        }
+    }
+
+    /// The row of the new estate that stands for the selected one.
+    fn row_in(&self, old: &EstateScene, new: &EstateScene) -> Option<ListRow> {
+        let logs = |estate: &EstateScene| estate.total(|scene| scene.session.evidence.logs.len());
+        match self.findings.row() {
+            ListRow::Verdict => (!self.written.is_empty() || logs(old) < logs(new)).then_some(ListRow::Verdict),
+            _ if !old.survey.is_checked() && new.survey.is_checked() => None,
+            ListRow::Event(event) => {
+                new.events.iter().position(|other| other.subject == old.events[event].subject).map(ListRow::Event)
+            }
+            ListRow::Finding(listed) => {
+                let (stack, address) =
+                    (new.place_of(&old.scenes[old.findings[listed].stack])?, &old.finding(listed).address);
+                let is_it =
+                    |other: &usize| new.findings[*other].stack == stack && new.finding(*other).address == *address;
+                (0..new.findings.len()).find(is_it).map(ListRow::Finding)
+            }
+        }
+    }
+
+    /// Works the open page out anew, once no other job runs.
+    pub(super) fn reopen(&mut self) {
+        let Some(estate) = self.estate.clone().filter(|_| self.job.is_none() && !self.is_ending) else { return };
+        match self.reopens.take() {
+            Some(Reopening::Secret(target)) => self.start(Task::Secret(estate, target), None),
+            Some(Reopening::History) => self.start(Task::History(estate), Some(Action::Third)),
+            None => {}
         }
     }
 
@@ -153,21 +185,18 @@ impl Model {
 
     fn fail(&mut self, problem: Problem, job: &Job) {
         self.waiting.clear();
-        if job.cancel.as_ref().is_some_and(|cancel| cancel.is_cancelled()) {
-            let declined =
-                Problem::new("you stopped the plan", format!("press {} to plan again", self.key(Action::Rehearse)));
-            self.rehearsal = self.reviewed().ok().map(|reviewed| (reviewed, Arc::new(Rehearsed::unproven(declined))));
-            self.writes_if_allowed = false;
-            return self.say(Tone::Warning, "The plan was stopped. Nothing was written.");
+        if job.is_cancelled() && !matches!(problem.touched, Touched::Yes | Touched::Maybe) {
+            return self.note_stopped_plan();
         }
+        self.stop_whole_rehearsal();
         if problem.touched != Touched::No {
             self.journal
                 .push(Line::new(Tone::Danger, format!("A write failed. {} See `tfmend history`.", problem.touched)));
         }
-        if self.scene.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
+        if self.estate.is_none() || problem.touched != Touched::No || (self.is_ending && job.writes) {
             self.failure = Some(problem.clone());
         }
-        if self.scene.is_none() && !job.writes && !problem.is_transient {
+        if self.estate.is_none() && !job.writes && !problem.is_transient {
             return self.end();
         }
         let mut lines: Vec<_> = problem.what.lines().map(|line| Line::new(Tone::Danger, line)).collect();

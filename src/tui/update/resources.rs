@@ -1,10 +1,9 @@
-//! Browsing the state: listing, folding, revealing, following a reference and forgetting.
+//! Browsing the state: listing, folding, revealing and forgetting.
 
 use super::{Acted, require};
 use crate::render::{Line, Tone};
 use crate::state::Address;
-use crate::stores::{Holder, MASK, Target};
-use crate::tui::index::Query;
+use crate::stores::{Holder, MASK};
 use crate::tui::message::{SideEffect, Task};
 use crate::tui::model::{Deed, Dialog, Model, Page, Pane, Revealed};
 use crate::tui::scene::Scene;
@@ -15,7 +14,7 @@ const SELECT_ONE: &str = "Select an instance first.";
 impl Model {
     /// Asks for the rows of the query. One listing runs at a time, and only the last counts.
     pub(super) fn list(&mut self, selected: Option<String>) {
-        let Some(scene) = self.scene.clone() else { return };
+        let Some(scene) = self.scene().cloned() else { return };
         if std::mem::replace(&mut self.browser.is_listing, true) {
             self.browser.relist = Some(selected);
         } else {
@@ -27,9 +26,9 @@ impl Model {
         self.browser.is_listing = false;
         if let Some(selected) = self.browser.relist.take() {
             self.list(selected);
-        } else if let Some(scene) = &self.scene {
+        } else if let Some(scene) = self.scene().cloned() {
             self.browser.rows = rows;
-            self.browser.select(scene, selected);
+            self.browser.select(&scene, selected);
             if self.page == Page::Resources {
                 self.scrolls.reset(Pane::Detail);
             }
@@ -37,7 +36,7 @@ impl Model {
     }
 
     fn list_in_place(&mut self) {
-        self.list(self.scene.as_ref().and_then(|scene| self.browser.address(scene)));
+        self.list(self.scene().and_then(|scene| self.browser.address(scene)));
     }
 
     pub(super) fn toggle_stale(&mut self) {
@@ -46,7 +45,7 @@ impl Model {
     }
 
     pub(super) fn enter_resource(&mut self, toggles: bool) -> Acted {
-        let scene = self.loaded()?;
+        let scene = self.open_scene()?;
         let node = self.browser.node(&scene).ok_or(SELECT_ONE)?;
         if node.holder.is_some() {
             require(!self.browser.leaves.is_empty(), "It has no attribute that is set.")?;
@@ -65,7 +64,7 @@ impl Model {
             self.browser.select_leaf(None);
             return Ok(());
         }
-        let scene = self.loaded()?;
+        let scene = self.open_scene()?;
         let node = self.browser.node(&scene).ok_or(SELECT_ONE)?;
         let query = &mut self.browser.query;
         let is_open = node.holder.is_none() && !query.folded.contains(&node.address);
@@ -92,35 +91,15 @@ impl Model {
         Ok(())
     }
 
-    /// The vault or secret that the selection is about.
-    pub(super) fn target(&self, scene: &Scene) -> Option<Target> {
-        match self.page {
-            Page::Findings => scene.findings()[self.findings.finding(scene)?].cause.clone(),
-            _ => self.browser.target(scene),
-        }
-    }
-
-    pub(super) fn follow(&mut self) -> Acted {
-        let scene = self.loaded()?;
-        let target = self.target(&scene).ok_or("This refers to no vault or secret.")?;
-        let from = std::mem::replace(&mut self.browser.query, Query { uses: Some(target), ..Query::default() });
-        self.browser.trail.push((self.page, from, self.browser.address(&scene)));
-        self.show_page(Page::Resources);
-        self.list(None);
-        Ok(())
-    }
-
     pub(super) fn back_in_resources(&mut self) {
         let browser = &mut self.browser;
         if browser.leaf.is_some() || browser.revealed != Revealed::Nothing {
             browser.select_leaf(None);
         } else if !browser.query.text.is_empty() {
             self.search_for(String::new());
-        } else if let Some((page, query, address)) = browser.trail.pop() {
-            browser.query = query;
-            self.show_page(page);
-            self.list(address);
-        } else if browser.query.only_stale {
+        } else if std::mem::take(&mut browser.is_visit) && self.secret.is_some() {
+            self.show_page(Page::Secret);
+        } else if self.browser.query.only_stale {
             self.toggle_stale();
         } else {
             self.show_page(Page::Findings);
@@ -128,10 +107,11 @@ impl Model {
     }
 
     pub(super) fn forget(&mut self) -> Acted {
-        let scene = self.loaded()?;
+        let scene = self.open_scene()?;
         let instance = self.browser.holder(&scene).and_then(Holder::instance).ok_or(SELECT_ONE)?;
         let address = scene.session.state().address(instance);
-        if !self.restage(|staging, _| _ = staging.forgotten.remove(&address)) {
+        let stack = self.stack;
+        if !self.restage(|staged| _ = staged.0[stack].forgotten.remove(&address)) {
             self.start(Task::Dependents(scene, instance), None);
         }
         Ok(())

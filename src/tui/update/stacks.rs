@@ -1,48 +1,63 @@
-//! Going from one stack to another.
-
-use std::sync::Arc;
+//! The estate's pane: narrowing the pages to one stack, and which stack a key acts on.
 
 use super::{Acted, require};
-use crate::render::{Line, Tone};
-use crate::tui::keys::Action;
-use crate::tui::message::Task;
-use crate::tui::model::{Dialog, Item, Model};
-use crate::tui::overview::Overview;
-use crate::words::count;
-use crate::workflow::Inputs;
+use crate::tui::model::{Browser, Model, Page, Pane};
+use crate::tui::tree::{Branch, TreeView};
 
 impl Model {
-    pub(super) fn list_stacks(&mut self) -> Acted {
-        require(
-            self.overview.is_some(),
-            "There is only this stack. For several, start tfmend in the folder above them.",
-        )?;
-        self.start(Task::Stacks(self.options.sources.clone(), self.loaded()?), Some(Action::Stacks));
+    fn require_several(&self) -> Acted {
+        let only_one = "There is only this stack. For several, start tfmend in the folder above them.";
+        require(self.loaded()?.has_several(), only_one)
+    }
+
+    pub(super) fn toggle_stacks(&mut self) -> Acted {
+        self.require_several()?;
+        self.is_in_stacks ^= true;
+        self.scrolls.reset(Pane::Detail);
         Ok(())
     }
 
-    /// The next stack is selected, as they are repaired in this order.
-    pub(super) fn offer_stacks(&mut self, overview: Arc<Overview>) {
-        let open = self.scene.as_ref().and_then(|scene| overview.position_of(&scene.session.loaded.source.name()));
-        let item = |(number, (label, line)): (usize, &(Option<String>, Line))| {
-            let mark = if Some(number) == open { "  (open)" } else { "" };
-            (Line::plain(format!("{number}. ")).joined(line).with(Tone::Muted, mark), Item::Stack(label.clone()))
+    /// The first row of the pane stands for all stacks.
+    pub fn stack_row(&self) -> usize {
+        self.only_stack.map_or(0, |stack| stack + 1)
+    }
+
+    pub(super) fn step_stack(&mut self, forwards: bool) -> Acted {
+        self.require_several()?;
+        let rows = self.loaded()?.names.len() + 1;
+        self.narrow_to((self.stack_row() + if forwards { 1 } else { rows - 1 }) % rows);
+        Ok(())
+    }
+
+    pub(super) fn narrow_to(&mut self, row: usize) {
+        let Some(estate) = self.estate.clone() else { return };
+        self.only_stack = row.checked_sub(1);
+        self.arrange_findings(None);
+        self.plan = TreeView::of(estate.plans.clone(), self.only_stack);
+        self.only_stack.into_iter().for_each(|stack| self.open_stack(stack));
+        self.scrolls.reset(Pane::List);
+    }
+
+    /// A key that acts on one stack takes that of the selected row.
+    pub(super) fn open_selected_stack(&mut self) {
+        let Some(estate) = self.estate.clone().filter(|_| self.review.is_none() && self.sheet.is_none()) else {
+            return;
         };
-        let items: Vec<_> = (1..).zip(&overview.stacks).map(item).collect();
-        let mut lines =
-            vec![Line::plain(&overview.verdict), Line::new(Tone::Muted, "Repair and apply them in this order.")];
-        let dropped = format!("Switching drops {}.", count(self.staging.len(), "staged repair"));
-        lines.extend((!self.staging.is_empty()).then(|| Line::new(Tone::Warning, dropped)));
-        let next = open.unwrap_or(0) % items.len().max(1);
-        self.open("Open which stack?", lines, Dialog::Menu(items, next));
-        self.overview = Some(overview);
+        let selected = match self.page {
+            Page::Findings => self.findings.finding(&estate).map(|listed| estate.findings[listed].stack),
+            Page::History => self.history.get(self.history_at).map(|write| write.stack),
+            Page::Plan | Page::Secret => self.tree().and_then(TreeView::selected).and_then(Branch::stack),
+            Page::Resources => None,
+        };
+        self.only_stack.or(selected).into_iter().for_each(|stack| self.open_stack(stack));
     }
 
-    /// What the operator has told tfmend, and the check of the cloud, hold for every stack.
-    pub(super) fn open_stack(&mut self, label: Option<String>) -> Acted {
-        let (label, scene) = (label.ok_or("That stack could not be read.")?, self.loaded()?);
-        let inputs = Inputs { live: scene.session.evidence.live.is_some(), ..(*scene.session.inputs).clone() };
-        self.start(Task::Open(self.options.sources.clone(), Some(label), Arc::new(inputs)), Some(Action::Stacks));
-        Ok(())
+    pub(super) fn open_stack(&mut self, stack: usize) {
+        if stack == self.stack || self.estate.as_ref().is_none_or(|estate| stack >= estate.scenes.len()) {
+            return;
+        }
+        self.stack = stack;
+        self.browser = Browser { is_listing: self.browser.is_listing, ..Browser::default() };
+        self.list(None);
     }
 }

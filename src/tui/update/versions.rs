@@ -27,7 +27,7 @@ impl Model {
     }
 
     pub(super) fn compare(&mut self) -> Acted {
-        let scene = self.loaded()?;
+        let scene = self.open_scene()?;
         let first = format!("First read an earlier version: press {}.", self.key(Action::Snapshot));
         require(scene.session.evidence.previous.is_some(), first)?;
         self.start(Task::Compare(scene), Some(Action::Compare));
@@ -55,12 +55,14 @@ impl Model {
             self.open(&holder.label, holder.lines(), Dialog::Text);
             return Ok(());
         };
-        let scene = self.loaded()?;
+        let scene = self.open_scene()?;
         let selection =
             Selection { named: vec![(Repair::PutBack, Selector::Resource(address.clone()))], ..Selection::default() };
         let chosen = selection.stage(scene.session.case(), &scene.session.diagnosis);
         let chosen = chosen.map_err(|problem| format!("{}. Next: {}.", problem.what, problem.next))?;
-        self.restage(|staging, _| {
+        let stack = self.stack;
+        self.restage(|staged| {
+            let staging = &mut staged.0[stack];
             chosen.chosen().for_each(|(index, choice)| staging.stage(&scene.session.diagnosis, index, choice));
             let has_finding =
                 scene.findings().iter().any(|it| matches!(&it.site, Site::Missing(other, _) if *other == address));

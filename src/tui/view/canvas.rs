@@ -2,8 +2,9 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
+use ratatui::style::Modifier;
 use ratatui::text::{self as styled, Span};
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Block, BorderType, Borders, Clear, Widget};
 use tui_input::Input;
 
 use crate::render::{Line, Tone};
@@ -12,13 +13,12 @@ use crate::tui::model::{Drawn, DrawnPane, Model, Pane, Scroll};
 use crate::tui::text;
 use crate::tui::theme::Part;
 
-/// From this width on, panes stand side by side.
-pub const WIDE: u16 = 130;
-
 pub struct Canvas<'a> {
     pub model: &'a Model,
     pub buffer: &'a mut Buffer,
     pub drawn: Drawn,
+    /// Panes have borders all around, and not only a rule above.
+    pub is_roomy: bool,
 }
 
 /// Items of any height, of which only those in view are asked for.
@@ -45,30 +45,23 @@ pub fn inset(area: Rect) -> Rect {
     area.inner(Margin::new(1, 0))
 }
 
-/// The areas of a list of so many rows and of its detail. Each starts with a row for its rule.
-pub fn list_and_detail(mut area: Rect, rows: usize) -> (Rect, Rect) {
-    if area.width >= WIDE {
-        let list = Rect { width: area.width * 9 / 20, ..area };
-        return (list, Rect { x: list.right() + 1, width: area.width - list.width - 1, ..area });
-    }
-    let height = rows.clamp(1, usize::from(area.height * 9 / 20).max(1)) as u16 + 1;
-    (take_top(&mut area, height), area)
-}
-
 /// A line's rows: the ids of a diff are shortened, and all else is wrapped.
 pub fn fitted(model: &Model, line: &Line, columns: usize) -> Vec<Line> {
-    let rename = |text: &str, folder: &str| match text.contains(folder) {
-        true => text.replace(folder, "/scratch").replace("../", ""),
-        false => text.to_owned(),
-    };
-    let renamed = model.options.scratch.as_ref().map(|folder| text::mapped(line, |_, text| rename(text, folder)));
-    let line = renamed.as_ref().unwrap_or(line);
+    let line = &unscratched(model, line);
     match line.spans().first() {
         Some((Tone::Added | Tone::Removed, first)) if first.contains(" = ") && !model.whole_ids => {
             vec![text::shortened(line, columns)]
         }
         _ => text::wrapped(line, columns),
     }
+}
+
+fn unscratched(model: &Model, line: &Line) -> Line {
+    let rename = |text: &str, folder: &str| match text.contains(folder) {
+        true => text.replace(folder, "/scratch").replace("../", ""),
+        false => text.to_owned(),
+    };
+    model.options.scratch.as_ref().map_or_else(|| line.clone(), |it| text::mapped(line, |_, text| rename(text, it)))
 }
 
 /// How many rows these lines take, counting no further than `most`.
@@ -94,17 +87,52 @@ impl Canvas<'_> {
         }
     }
 
-    /// Takes the area's top row for a rule with a title.
-    pub fn rule(&mut self, area: &mut Rect, title: &Line) {
-        let row = take_top(area, 1);
-        let title = text::shortened(title, usize::from(row.width).saturating_sub(6));
-        let width = text::width(&title) as u16;
-        let end = if width == 0 { 0 } else { width + 4 };
-        for part in [Rect { width: 2, ..row }, Rect { x: row.x + end, width: row.width.saturating_sub(end), ..row }] {
-            self.put(part, &Line::plain("─".repeat(part.width.into())));
-            self.paint(part, Part::Border);
+    pub fn unscratched(&self, line: &Line) -> Line {
+        unscratched(self.model, line)
+    }
+
+    pub fn clear(&mut self, area: Rect) {
+        Clear.render(area, self.buffer);
+        self.paint(area, Part::Text);
+    }
+
+    /// How many rows a pane's border takes.
+    pub fn frame_rows(&self) -> u16 {
+        1 + u16::from(self.is_roomy)
+    }
+
+    pub fn key_hint(&self, action: Action, label: &str) -> Line {
+        Line::new(Tone::Command, self.model.key(action)).with(Tone::Muted, format!(" {label}"))
+    }
+
+    /// Draws a pane's border, with a title and a note for its far end. Returns the area inside.
+    pub fn frame(&mut self, area: Rect, title: &Line, note: &Line, is_focused: bool) -> Rect {
+        if area.is_empty() {
+            return area;
         }
-        self.put(Rect { x: row.x + 3, width, ..row }, &title);
+        let block = Block::new().borders(if self.is_roomy { Borders::ALL } else { Borders::TOP });
+        let style = self.model.options.theme.part(if is_focused && self.is_roomy { Part::Title } else { Part::Border });
+        let (inside, mut room) = (block.inner(area), usize::from(area.width).saturating_sub(6));
+        block
+            .border_type(BorderType::Rounded)
+            .border_style(style.remove_modifier(Modifier::BOLD))
+            .render(area, self.buffer);
+        let note = text::cut_off(note, room / 2);
+        if let width @ 1.. = text::width(&note) {
+            self.inscribe(area.right() - 3 - width as u16, area.y, &note);
+            room = room.saturating_sub(width + 3);
+        }
+        self.inscribe(area.x + 3, area.y, &text::shortened(title, room));
+        inside
+    }
+
+    /// Puts a text into a border, with a space on either side.
+    fn inscribe(&mut self, x: u16, y: u16, text: &Line) {
+        if let width @ 1.. = text::width(text) as u16 {
+            let place = Rect::new(x.saturating_sub(1), y, width + 2, 1).intersection(self.buffer.area);
+            self.clear(place);
+            self.put(inset(place), text);
+        }
     }
 
     pub fn input(&mut self, area: Rect, prefix: &str, input: &Input) {
@@ -140,7 +168,10 @@ impl Canvas<'_> {
                 if previous.replace(*item).is_none() {
                     self.put(place, &Line::plain("›"));
                 }
-                self.paint(place, Part::Selected);
+                // Only the pane that has the keys shows a bar.
+                if pane != Pane::Stacks || self.model.is_in_stacks {
+                    self.paint(place, Part::Selected);
+                }
             }
         }
         let margin = |y| Rect::new(area.right() - 1, y, 1, 1);
@@ -163,12 +194,11 @@ impl Canvas<'_> {
 
     /// On the rule above the detail, whose keys are not the arrows.
     fn scrolling_hint(&mut self, area: Rect) {
-        let hint = Line::plain(" ").with(Tone::Command, self.model.key(Action::DetailDown)).with(Tone::Muted, " more ");
-        let width = text::width(&hint) as u16;
-        let place = Rect::new(area.right().saturating_sub(width + 1), area.y - 1, width, 1);
-        if self.buffer.cell((place.x, place.y)).is_some_and(|cell| cell.symbol() == "─") {
-            self.paint(place, Part::Text);
-            self.put(place, &hint);
+        let hint = self.key_hint(Action::DetailDown, "more");
+        let x = area.right().saturating_sub(text::width(&hint) as u16 + 2);
+        let is_free = |x| self.buffer.cell((x, area.y - 1)).is_some_and(|cell| cell.symbol() == "─");
+        if (x.saturating_sub(1)..area.right()).all(is_free) {
+            self.inscribe(x, area.y - 1, &hint);
         }
     }
 }

@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, height_of, inset, take_bottom};
-use super::guidance;
+use super::{guidance, header};
 use crate::render::{Line, Tone};
+use crate::tui::event_loop::SPINNER_STEP;
 use crate::tui::keys::{Action, Binding, KeyScope, TABLE};
 use crate::tui::model::{Dialog, Job, Model, Sheet};
 use crate::tui::text;
@@ -20,31 +21,56 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
         let height = height_of(model, [&status], inset(*area).width, 3);
         canvas.flow(&mut take_bottom(area, height), &status, height);
     }
-    if model.sheet.is_none() {
-        canvas.rule(&mut take_bottom(area, 1), &Line::default());
+    if model.sheet.is_none() && !canvas.is_roomy {
+        let cloud = model.estate.as_ref().map(|estate| header::cloud(model, estate)).unwrap_or_default();
+        let row = take_bottom(area, 1);
+        canvas.frame(row, &text::cut_off(&cloud, usize::from(row.width).saturating_sub(6)), &Line::default(), false);
     }
 }
 
 fn status(model: &Model) -> Option<Line> {
     let next = || model.sheet.is_none().then(|| guidance::next(model));
-    model.notice.clone().or_else(|| model.job.as_ref().map(|job| progress(model, job))).or_else(next)
+    model
+        .notice
+        .clone()
+        .or_else(|| model.job.as_ref().map(|job| progress(model, job).with(Tone::Muted, aside(model, job))))
+        .or_else(next)
 }
 
-fn progress(model: &Model, job: &Job) -> Line {
-    let aside = match model.waiting.len() {
+pub fn spinner(model: &Model) -> &'static str {
+    SPINNER[(model.clock.as_millis() / SPINNER_STEP.as_millis()) as usize % SPINNER.len()]
+}
+
+/// What the job waits for, and how far it is.
+pub fn progress(model: &Model, job: &Job) -> Line {
+    let running = Vec::from_iter(job.running());
+    let name = |stack: usize| model.estate.as_ref().filter(|it| it.has_several()).and_then(|it| it.names.get(stack));
+    let label = match running[..] {
+        [] => job.label.clone(),
+        [(stack, step)] => name(stack).map_or(step.to_owned(), |name| format!("{name}: {step}")),
+        _ => format!("Planning: {} of {} stacks done", job.steps.len() - running.len(), job.steps.len()),
+    };
+    let seconds = Some(model.clock.saturating_sub(job.started).as_secs()).filter(|seconds| *seconds > 1);
+    Line::new(Tone::Command, spinner(model))
+        .with(Tone::Heading, format!(" {label}…  "))
+        .with(Tone::Plain, seconds.map(|seconds| format!("{seconds} s  ")).unwrap_or_default())
+}
+
+fn aside(model: &Model, job: &Job) -> String {
+    match model.waiting.len() {
         _ if model.is_ending && job.writes => "tfmend quits after this; Ctrl-C gives up".to_owned(),
         _ if model.is_ending => "tfmend quits when this has finished".to_owned(),
         _ if job.writes => String::new(),
         _ if model.writes_if_allowed => format!("writes if the plan allows it; {} stops", model.key(Action::Back)),
+        0 if model.is_rehearsing() && !model.write_awaits_plan() => {
+            format!("{} writes now; {} stops", model.key(Action::Write), model.key(Action::Back))
+        }
         0 if model.is_rehearsing() => {
             format!("{} writes after it; {} stops", model.key(Action::Write), model.key(Action::Back))
         }
         0 => format!("{} stops", model.key(Action::Back)),
         _ => format!("your keys are queued; {} stops", model.key(Action::Back)),
-    };
-    Line::new(Tone::Command, SPINNER[model.ticks % SPINNER.len()])
-        .with(Tone::Heading, format!(" {}…  ", job.label))
-        .with(Tone::Muted, aside)
+    }
 }
 
 fn hint(key: &str, label: &str) -> Line {
@@ -80,7 +106,7 @@ fn keys(canvas: &mut Canvas, mut row: Rect) {
 }
 
 fn has_repairs(model: &Model) -> bool {
-    model.scene.as_ref().is_some_and(|scene| scene.has_repairs)
+    model.estate.as_ref().is_some_and(|estate| estate.any(|scene| scene.has_repairs))
 }
 
 /// The footer is short, so it leaves to the help what matters less on a page.
@@ -89,15 +115,18 @@ fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
         && match (binding.action, scope) {
             (Action::Write, _) => model.review.as_ref().is_some_and(|review| review.reviewed.unwritable.is_none()),
             (Action::Review, _) => !model.staging.is_empty() || has_repairs(model),
-            (Action::Stage | Action::StageAll | Action::Choose, KeyScope::Findings) => has_repairs(model),
+            (Action::Stage | Action::StageAll, _) => has_repairs(model),
             (Action::Find | Action::Follow | Action::Filter, KeyScope::Findings) => {
-                model.scene.as_ref().is_some_and(|scene| !scene.findings().is_empty())
+                model.estate.as_ref().is_some_and(|estate| !estate.findings.is_empty())
             }
-            (Action::Back, KeyScope::Findings) => model.findings.is_filtered(),
+            (Action::Back, KeyScope::Findings) => model.findings.is_filtered() || model.only_stack.is_some(),
+            (Action::Guard, KeyScope::Resources | KeyScope::History | KeyScope::Secret) => false,
             (Action::Rehearse | Action::Guard, _) => {
-                model.scene.as_ref().is_some_and(|scene| scene.session.invocation.can_plan)
+                model.estate.as_ref().is_some_and(|estate| estate.any(|scene| scene.session.invocation.can_plan))
             }
-            (Action::Stacks, _) => model.overview.is_some(),
+            // The estate's pane names this key itself.
+            (Action::Stacks, _) => false,
+            (Action::Allow, _) => !model.plan.rows.is_empty(),
             (Action::Check, scope) => scope == KeyScope::Findings,
             (Action::Back | Action::Quit, KeyScope::Question) => false,
             (Action::Retry, _) => matches!(model.sheet, Some(Sheet { dialog: Dialog::Failure(Some(_)), .. })),

@@ -1,11 +1,13 @@
 //! What to do next, in the screen's own keys.
 
 use crate::diagnosis::{Kind, Repair};
-use crate::harm::ApplyStatus;
 use crate::render::{Line, Tone};
+use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action::{self, *};
 use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
-use crate::tui::scene::{Scene, recover_commands};
+use crate::tui::scene::Scene;
+use crate::tui::standing::Standing;
+use crate::tui::tree::Topic;
 use crate::words::count;
 use crate::workflow::Permission;
 
@@ -13,10 +15,13 @@ use crate::workflow::Permission;
 type Suggestion = (String, &'static [Action]);
 
 pub fn next(model: &Model) -> Line {
-    let (sentence, actions) = match (&model.review, &model.scene, model.page) {
+    let (sentence, actions) = match (&model.review, &model.estate, model.page) {
         (Some(review), ..) => in_review(model, review),
         (_, None, _) => step("{} reads the state again; {} quits.", &[Reload, Quit]),
-        (_, Some(scene), Page::Findings) => in_findings(model, scene),
+        _ if model.is_in_stacks => step("{} and {} choose a stack. {} shows it.", &[Down, Up, Narrow]),
+        (_, Some(estate), Page::Findings) => in_findings(model, estate),
+        (_, Some(estate), Page::Plan) => in_plan(model, estate),
+        (_, _, Page::Secret) => in_secret(model),
         (_, _, Page::Resources) => in_resources(model),
         _ if model.history.is_empty() || model.options.readonly => {
             step("{} lists the backend's earlier versions. {} goes back.", &[Action::Versions, Back])
@@ -34,7 +39,7 @@ fn step(sentence: impl Into<String>, actions: &'static [Action]) -> Suggestion {
 }
 
 fn to_review(model: &Model, key: &'static [Action]) -> Suggestion {
-    match model.scene.as_ref().map_or(0, |scene| scene.ticked(&model.staging)) {
+    match model.estate.as_ref().map_or(0, |estate| model.staging.ticked(estate)) {
         0 => step("{} shows the commands that you must run.", key),
         ticked => {
             step(format!("{{}} shows the diff of {}. Nothing changes until you say yes.", count(ticked, "repair")), key)
@@ -42,70 +47,120 @@ fn to_review(model: &Model, key: &'static [Action]) -> Suggestion {
     }
 }
 
-fn in_findings(model: &Model, scene: &Scene) -> Suggestion {
-    let findings = scene.findings();
-    let wanting = |repair| findings.iter().any(|finding| finding.recommended().repair == repair);
-    let is_planned = scene.session.evidence.planned.is_some();
-    let can_plan = scene.session.invocation.can_plan && !model.options.readonly;
-    let selected = model.findings.finding(scene);
-    let copies_command =
-        selected.is_none_or(|it| !recover_commands(&findings[it], model.staging.choice(it)).is_empty());
-    let shows_edit = selected.is_some_and(|it| findings[it].recommended().repair == Repair::EditConfig);
-    let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
-    let harms_tainted = harms.iter().filter_map(|harm| state.find(&harm.address)).any(|it| state.instances[it].tainted);
-    let label = scene.session.loaded.source.name();
-    let has_next_stack = model.overview.as_ref().is_some_and(|it| it.position_of(&label) < Some(it.stacks.len()));
+fn shown<'e>(model: &Model, estate: &'e EstateScene) -> impl Iterator<Item = &'e Scene> + Clone {
+    let only = model.only_stack;
+    estate
+        .scenes
+        .iter()
+        .enumerate()
+        .filter(move |(stack, _)| only.is_none_or(|only| only == *stack))
+        .map(|(_, it)| &**it)
+}
+
+fn in_findings(model: &Model, estate: &EstateScene) -> Suggestion {
+    let any = |holds: &dyn Fn(&Scene) -> bool| shown(model, estate).any(holds);
+    let is_repairable = any(&|scene| scene.repairable > 0);
+    let selected = model.findings.finding(estate).map(|listed| estate.finding(listed).recommended().repair);
+    let is_locked = |scene: &Scene| scene.repairable > 0 && scene.session.loaded.source.lock_warning().is_some();
+    let harms_tainted = |Scene { session, .. }: &Scene| {
+        let mut harmed = session.diagnosis.outlook.harms.iter().filter_map(|harm| session.state().find(&harm.address));
+        harmed.any(|instance| session.state().instances[instance].tainted)
+    };
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
-        () if scene.awaits_check() && model.written.is_empty() => match scene.repairable {
-            0 => step("{} asks the cloud. No access? {} reads a log, {} takes what you know.", &[Check, Log, Assume]),
-            _ => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
+        () if any(&is_locked) => {
+            step("lift the lock as shown. Then {} reads again, and {} stages.", &[Reload, StageAll])
+        }
+        () if any(&Scene::awaits_check) && model.written.is_empty() => match is_repairable {
+            false => {
+                step("{} asks the cloud. No access? {} reads a log, {} takes what you know.", &[Check, Log, Assume])
+            }
+            true => step("{} asks the cloud, or {} stages the repairs on this evidence.", &[Check, StageAll]),
         },
-        () if !scene.session.diagnosis.suggested_moves.is_empty() => {
+        () if any(&|scene| !scene.session.diagnosis.suggested_moves.is_empty()) => {
             step("the configuration has a successor. {} moves the state to it.", &[Move])
         }
-        () if scene.repairable > 0
-            && model.findings.finding(scene).is_some_and(|it| findings[it].recommended().repair == Repair::Recover) =>
-        {
+        () if is_repairable && selected == Some(Repair::Recover) => {
             step("{} copies the recover command for you to run. {} stages the other repairs.", &[Copy, StageAll])
         }
-        () if scene.repairable > 0 || scene.has_cures => {
+        () if is_repairable || any(&|scene| !scene.curable.is_empty()) => {
             step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage])
         }
-        () if harms_tainted => step("{} stages removing the taint, so that the apply keeps the object.", &[Untaint]),
-        () if has_next_stack && !model.written.is_empty() => {
-            step("{} goes on to the next stack. Apply in the same order.", &[Stacks])
+        () if any(&harms_tainted) => {
+            step("{} stages removing the taint, so that the apply keeps the object.", &[Untaint])
         }
-        () if wanting(Repair::Recover) && copies_command => {
+        () => with_nothing_to_stage(model, estate, selected),
+    }
+}
+
+fn with_nothing_to_stage(model: &Model, estate: &EstateScene, selected: Option<Repair>) -> Suggestion {
+    let mut findings = shown(model, estate).flat_map(Scene::findings);
+    let wanting = |repair| findings.clone().any(|finding| finding.recommended().repair == repair);
+    let only_applies = findings.clone().all(|finding| finding.recommended().repair == Repair::Apply);
+    let worst = shown(model, estate).map(|scene| scene.standing).min().unwrap_or(Standing::NotPlanned);
+    let is_planned = shown(model, estate).any(|scene| scene.session.evidence.planned.is_some());
+    let lacks_plan = |scene: &Scene| scene.session.evidence.planned.is_none() && scene.session.invocation.can_plan;
+    let can_plan = shown(model, estate).any(lacks_plan) && !model.options.readonly;
+    let has_commands = model.next_commands(estate).next().is_some();
+    match () {
+        () if wanting(Repair::Recover) && (selected.is_none() || !model.selected_commands(estate).is_empty()) => {
             step("{} copies the recover command. Run it yourself; then {} checks again.", &[Copy, Check])
         }
         () if wanting(Repair::Recover) => step("{} shows the recover commands, for you to run.", &[Top]),
-        () if shows_edit => step("{} opens the file in your editor. Make the edit as shown.", &[Editor]),
+        () if selected == Some(Repair::EditConfig) => {
+            step("{} opens the file in your editor. Make the edit as shown.", &[Editor])
+        }
         () if wanting(Repair::EditConfig) => {
             step("select an edit-config finding, and make its edit; then {} reads it.", &[Reload])
         }
-        () if is_planned && scene.session.diagnosis.outlook.status() != ApplyStatus::Safe => {
-            step("correct what the verdict shows; then {} reads again, and {} plans.", &[Reload, Guard])
+        () if is_planned && has_commands && selected.is_none() && (worst < Standing::Lapsed || !can_plan) => {
+            step("{} copies the commands for you to run. Then {} plans again.", &[Copy, Guard])
         }
-        () if is_planned && model.next_commands(scene).next().is_some() => {
-            step("{} quits, and prints the command that applies this plan.", &[Quit])
+        () if is_planned && worst < Standing::Lapsed => {
+            step("{} shows each change with its ruling. After a correction, {} plans.", &[Fourth, Guard])
         }
-        () if findings.iter().any(|finding| finding.kind == Kind::Unverified) => {
+        () if is_planned && has_commands && !can_plan => step("{} shows the commands that apply this.", &[Top]),
+        () if findings.clone().any(|finding| finding.kind == Kind::Unverified) => {
             step("do what the finding says. Then {} checks again.", &[Check])
         }
-        () if !is_planned
-            && can_plan
-            && findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) =>
-        {
+        () if can_plan && (only_applies || estate.has_several()) => {
             step("{} runs a plan, which shows whether an apply is safe.", &[Guard])
         }
-        () if findings.is_empty() && model.written.is_empty() && !is_planned => {
+        () if findings.next().is_none() && model.written.is_empty() && !is_planned => {
             step("does a plan still fail? {} reads its log, {} an earlier state.", &[Log, Snapshot])
         }
-        () if findings.iter().all(|finding| finding.recommended().repair == Repair::Apply) => {
-            step("{} quits, and leaves the verdict and its commands on the terminal.", &[Quit])
-        }
+        () if only_applies => step("{} quits, and leaves the verdict and its commands on the terminal.", &[Quit]),
         () => step("each finding says what it needs. {} lists its other repairs.", &[Choose]),
+    }
+}
+
+fn in_plan(model: &Model, estate: &EstateScene) -> Suggestion {
+    let selected = model.selected_change(estate);
+    let has_cure = selected.is_some_and(|(stack, change)| estate.scenes[stack].cure_of(change).is_some());
+    let is_unchecked = !estate.survey.is_checked() && shown(model, estate).any(|it| it.standing < Standing::Safe);
+    match selected {
+        _ if !model.staging.is_empty() => to_review(model, &[Review]),
+        _ if shown(model, estate).all(|scene| scene.session.evidence.planned.is_none()) => {
+            step("{} runs a plan, and gives each of its changes a ruling.", &[Guard])
+        }
+        _ if is_unchecked => step("{} asks the cloud, which these rulings need.", &[Check]),
+        Some(_) if has_cure => step("{} stages the cure of this change, {} all cures.", &[Stage, StageAll]),
+        Some((_, change)) if !change.allow.is_empty() && change.cure.is_some() && model.offers(Allow) => {
+            step("do what the detail says, and {} plans again. Or {} allows it.", &[Guard, Allow])
+        }
+        _ => step("{} searches the changes, {} folds them. {} has the verdict.", &[Find, Fold, First]),
+    }
+}
+
+fn in_secret(model: &Model) -> Suggestion {
+    let is_checked = model.estate.as_ref().is_some_and(|estate| estate.survey.is_checked());
+    match model.tree().and_then(|view| view.selected()).map(|branch| &branch.topic) {
+        _ if !is_checked => step("{} asks the cloud for its versions. {} goes back.", &[Check, Back]),
+        Some(Topic::Version { commands, .. }) if !commands.is_empty() => {
+            step("{} copies the commands that restore this version. {} goes back.", &[Copy, Back])
+        }
+        Some(Topic::Use { .. }) => step("{} shows this instance. {} goes back.", &[Visit, Back]),
+        _ => step("{} searches, {} folds. {} goes back.", &[Find, Fold, Back]),
     }
 }
 
@@ -114,11 +169,9 @@ fn in_resources(model: &Model) -> Suggestion {
     match () {
         () if browser.revealed != Revealed::Nothing => step("moving, or {}, masks the values again.", &[Back]),
         () if !model.staging.is_empty() => to_review(model, &[Write]),
-        () if browser.leaf.is_some() => {
-            step("{} reveals this value; {} lists what uses its reference.", &[Reveal, Follow])
-        }
-        () if browser.query.uses.is_some() => step("{} goes back to where you came from.", &[Back]),
-        () => step("{} searches addresses and references; {} shows only what is stale.", &[Find, Filter]),
+        () if browser.leaf.is_some() => step("{} reveals this value; {} opens its secret.", &[Reveal, Follow]),
+        () if browser.is_visit => step("{} goes back to where you came from.", &[Back]),
+        () => step("{} searches addresses and attributes; {} shows only what is stale.", &[Find, Filter]),
     }
 }
 
@@ -127,17 +180,15 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Sugg
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])
         }
-        _ if !reviewed.review.repairs.refills.is_empty() && !reviewed.review.has_work() => {
+        _ if reviewed.joint.total(|review| review.repairs.refills.len()) > 0 && !reviewed.joint.has_work() => {
             step("{} saves the script. Run it; then {} checks again.", &[Save, Check])
         }
         Tab::Edits => step("{} writes this, after a yes. Or {} opens the file in your editor.", &[Write, Editor]),
-        _ if !reviewed.review.has_work() => {
-            step("{} copies the command. Run it; then {} checks again.", &[Copy, Check])
-        }
+        _ if !reviewed.joint.has_work() => step("{} copies the command. Run it; then {} checks again.", &[Copy, Check]),
         _ if model.options.readonly || reviewed.unwritable.is_some() => {
             step("this state cannot be written here. {} exports the repair.", &[Save])
         }
-        _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision, Permission::Refused(_))) => {
+        _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision(), Permission::Refused(_))) => {
             step("do not write. Correct the configuration; then {} reads it again.", &[Reload])
         }
         _ if model.objection().is_some() => {

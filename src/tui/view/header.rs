@@ -1,13 +1,13 @@
-//! The top rows: which state this is, the tabs, what the cloud was asked, and the danger of an apply.
+//! The top rows: which states these are, the tabs, and whether an apply is safe.
 
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, inset, take_top};
-use crate::harm::{ApplyStatus, Basis};
 use crate::render::{Line, Tone};
+use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::model::Model;
-use crate::tui::scene::Scene;
+use crate::tui::standing::Standing;
 use crate::tui::text;
 use crate::tui::theme::Part;
 use crate::words::{count, date};
@@ -18,44 +18,32 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     tabs(canvas, &mut row);
     canvas.put(row, &title(model, row.width.into()));
     canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
-    let Some(scene) = &model.scene else { return };
-    canvas.flow(area, &cloud(model, scene), 2);
-    if scene.banner.is_none() {
-        canvas.flow(area, &apply_line(scene), 1);
+    let Some(estate) = &model.estate else { return };
+    let row = take_top(area, 1);
+    canvas.put(inset(row), &text::cut_off(&estate.headline, inset(row).width.into()));
+    if estate.any(|scene| scene.standing == Standing::Harmful) {
+        canvas.paint(row, Part::Banner);
     }
-    if let Some(banner) = &scene.banner {
-        let top = *area;
-        canvas.flow(area, &Line::plain(banner), 2);
-        canvas.paint(Rect { height: area.y - top.y, ..top }, Part::Banner);
-    }
-}
-
-/// Whether an apply is safe, where no harm is known.
-fn apply_line(scene: &Scene) -> Line {
-    let outlook = &scene.session.diagnosis.outlook;
-    match (outlook.status(), outlook.basis) {
-        (ApplyStatus::Safe, _) if scene.session.diagnosis.awaits_rename() => {
-            Line::new(Tone::Warning, "Do not apply yet. The plan destroys what seems to have only a new address.")
-        }
-        (ApplyStatus::Safe, _) if !outlook.not_judged.is_empty() => {
-            Line::new(Tone::Good, "No secret or key is harmed: safe to apply")
-                .with(Tone::Warning, format!(". Not judged: {}", count(outlook.not_judged.len(), "change")))
-        }
-        (ApplyStatus::Safe, _) if !outlook.assumptions.is_empty() => {
-            Line::new(Tone::Good, "The plan shows no harm: safe to apply")
-                .with(Tone::Warning, format!(", with {}", count(outlook.assumptions.len(), "assumption")))
-        }
-        (ApplyStatus::Safe, _) => Line::new(Tone::Good, "The plan shows no harm: safe to apply"),
-        (ApplyStatus::Fails, _) => Line::new(Tone::Danger, "Do not apply yet. The plan or the apply fails."),
-        (_, Basis::Prediction) => Line::new(Tone::Warning, "Not known whether an apply is safe: no plan has run yet"),
-        _ => Line::new(Tone::Warning, "Do not apply yet. tfmend could not check all that the plan changes."),
+    if canvas.is_roomy {
+        canvas.flow(area, &cloud(model, estate), 1);
     }
 }
 
 /// Short of room, the serial goes first and then the backend's name.
 fn title(model: &Model, columns: usize) -> Line {
     let line = Line::plain("tfmend  ").with(Tone::Warning, if model.options.readonly { "READ-ONLY  " } else { "" });
-    let Some(scene) = &model.scene else { return line };
+    let Some((estate, scene)) = model.estate.as_ref().zip(model.scene()) else { return line };
+    if estate.has_several() {
+        let instances = count(estate.total(|scene| scene.session.state().instances.len()), "instance");
+        let (tone, name) = match model.only_stack {
+            Some(stack) => (Tone::Heading, &*estate.names[stack]),
+            None if model.options.is_demo => (Tone::Warning, "demo"),
+            None => (Tone::Heading, "all stacks"),
+        };
+        let whole = line.clone().with(tone, name).with(Tone::Muted, format!(" · {instances}"));
+        let has_room = model.only_stack.is_none() && text::width(&whole) <= columns;
+        return if has_room { whole } else { text::shortened(&line.with(tone, name), columns) };
+    }
     let (source, serial) = (&scene.session.loaded.source, format!("serial {}", scene.session.state().serial));
     let described = source.describe();
     let (tone, (name, backend)) = match described.rsplit_once(" · ") {
@@ -65,11 +53,7 @@ fn title(model: &Model, columns: usize) -> Line {
     };
     let line = line.with(tone, name);
     let mut room = columns.saturating_sub(text::width(&line));
-    let overview = model.overview.as_ref();
-    let stack = overview
-        .and_then(|it| Some(format!("stack {} of {}", it.position_of(&source.name())?, it.stacks.len())))
-        .unwrap_or_default();
-    let extras = [&stack, backend, &serial].into_iter().filter(|extra| !extra.is_empty());
+    let extras = [backend, &serial].into_iter().filter(|extra| !extra.is_empty());
     let fitting = extras.take_while(|extra| room.checked_sub(extra.len() + 3).map(|left| room = left).is_some());
     text::shortened(&fitting.fold(line, |line, extra| line.with(Tone::Muted, format!(" · {extra}"))), columns)
 }
@@ -77,10 +61,12 @@ fn title(model: &Model, columns: usize) -> Line {
 /// Takes their room from the end of the row. On a narrow screen, only the open tab keeps its name.
 fn tabs(canvas: &mut Canvas, row: &mut Rect) {
     let model = canvas.model;
-    let (names, open) = match &model.review {
-        Some(review) => (["Diff", "Commands", "Plan", "Edits"], review.tab as usize),
-        None => (["Findings", "Resources", "History", ""], model.page as usize),
+    let names = if model.review.is_some() {
+        ["Diff", "Commands", "Plan", "Edits"]
+    } else {
+        ["Findings", "Resources", "History", "Plan"]
     };
+    let open = model.tab();
     let is_tight = row.width < 76;
     for (number, action) in
         [Action::First, Action::Second, Action::Third, Action::Fourth].into_iter().take(model.tabs()).enumerate().rev()
@@ -103,26 +89,27 @@ fn tabs(canvas: &mut Canvas, row: &mut Rect) {
     row.width = row.width.saturating_sub(1);
 }
 
-fn cloud(model: &Model, scene: &Scene) -> Line {
-    let (session, key) = (&scene.session, model.key(Action::Check));
-    let (all, unchecked) = (session.loaded.inventory.mentions.len(), session.diagnosis.unchecked);
-    let line = match session.evidence.checked() {
+/// What the cloud was asked.
+pub fn cloud(model: &Model, estate: &EstateScene) -> Line {
+    let key = model.key(Action::Check);
+    let all = estate.total(|scene| scene.session.loaded.inventory.mentions.len());
+    let unchecked = estate.total(|scene| scene.session.diagnosis.unchecked);
+    let evidence = || estate.scenes.iter().map(|scene| &scene.session.evidence);
+    let checks = evidence().filter_map(|evidence| evidence.checked());
+    let line = match checks.max_by_key(|(_, identity)| identity.len()) {
         None if all == 0 => Line::new(Tone::Muted, "No references to a secret store"),
         None => Line::new(Tone::Warning, format!("NOT CHECKED: {}. Press {key}", count(all, "reference")))
-            .with(Tone::Plain, format!(" to ask the cloud ({})", scene.identities.join(", "))),
+            .with(Tone::Plain, format!(" to ask the cloud ({})", estate.identities.join(", "))),
         Some((at, identity)) => {
-            let is_recent = scene.at.duration_since(at).as_hours() < 12;
+            let is_recent = estate.at.duration_since(at).as_hours() < 12;
             let time = if is_recent { at.strftime("%H:%M UTC").to_string() } else { date(at) };
+            let text = format!("Cloud: {} of {all} checked at {time}", all.saturating_sub(unchecked));
             let identity = if identity.is_empty() { identity } else { format!(" as {identity}") };
-            let text = format!("Cloud: {} of {all} checked at {time}{identity}", all.saturating_sub(unchecked));
-            match unchecked {
-                0 => Line::plain(text),
-                _ => Line::new(Tone::Warning, text).with(Tone::Muted, format!(" · {key} tries again")),
-            }
+            Line::new(if unchecked == 0 { Tone::Plain } else { Tone::Warning }, text).with(Tone::Muted, identity)
         }
     };
-    match session.evidence.statements.len() {
+    match evidence().map(|evidence| evidence.statements.len()).max().unwrap_or(0) {
         0 => line,
-        number => line.with(Tone::Warning, format!(" · {} assumed", count(number, "fact"))),
+        number => Line::new(Tone::Warning, format!("{} assumed · ", count(number, "fact"))).joined(&line),
     }
 }

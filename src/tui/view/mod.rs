@@ -6,14 +6,18 @@ mod footer;
 mod guidance;
 mod header;
 mod history;
+mod layout;
+mod page;
 mod resources;
 mod review;
 mod sheet;
+mod stacks;
+mod summary;
+mod tree;
+mod work;
 
 use ratatui::Frame;
 use ratatui::layout::Rect;
-
-pub use findings::choice_line;
 
 use super::keys::Action;
 use super::model::{Drawn, Model, Page};
@@ -26,7 +30,8 @@ const LEAST_HEIGHT: u16 = 16;
 
 pub fn draw(model: &Model, frame: &mut Frame) -> Drawn {
     let (mut area, theme) = (frame.area(), &model.options.theme);
-    let mut canvas = Canvas { model, buffer: frame.buffer_mut(), drawn: Drawn::default() };
+    let mut canvas =
+        Canvas { model, buffer: frame.buffer_mut(), drawn: Drawn::default(), is_roomy: layout::is_roomy(area) };
     canvas.paint(area, Part::Text);
     if area.width < LEAST_WIDTH || area.height < LEAST_HEIGHT {
         let text = format!(
@@ -54,12 +59,13 @@ fn screen(canvas: &mut Canvas, mut area: Rect) {
         let height = sheet::draw(canvas, sheet, area);
         canvas::take_bottom(&mut area, height);
     }
-    match (&model.review, &model.scene, model.page) {
-        (Some(review), ..) => review::draw(canvas, review, area),
-        (_, None, _) => canvas.rule(&mut area, &Line::default()),
-        (_, Some(scene), Page::Findings) => findings::draw(canvas, scene, area),
-        (_, Some(scene), Page::Resources) => resources::draw(canvas, scene, area),
-        (_, Some(_), Page::History) => history::draw(canvas, area),
+    match (&model.estate, &model.review, model.tree()) {
+        (None, ..) => _ = canvas.frame(area, &Line::default(), &Line::default(), false),
+        (Some(estate), Some(review), _) => review::draw(canvas, estate, review, area),
+        (Some(estate), _, Some(view)) => tree::draw(canvas, estate, view, area),
+        (Some(estate), ..) if model.page == Page::Resources => resources::draw(canvas, estate, area),
+        (Some(estate), ..) if model.page == Page::History => history::draw(canvas, estate, area),
+        (Some(estate), ..) => findings::draw(canvas, estate, area),
     }
     if let Some(sheet) = model.sheet.as_ref().filter(|_| !model.asks_to_write()) {
         sheet::draw(canvas, sheet, area);

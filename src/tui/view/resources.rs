@@ -2,45 +2,56 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Items, list_and_detail};
+use super::canvas::{Canvas, Items};
+use super::layout;
+use super::page::{self, ListPage};
 use crate::render::masking::Leaf;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
+use crate::tui::estate::EstateScene;
 use crate::tui::model::{Model, Pane, Revealed};
 use crate::tui::scene::Scene;
 use crate::tui::text;
 use crate::words::count;
 
-pub fn draw(canvas: &mut Canvas, scene: &Scene, area: Rect) {
+pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let (model, browser) = (canvas.model, &canvas.model.browser);
-    let (mut list, mut detail) = list_and_detail(area, browser.rows.len());
-    canvas.rule(&mut list, &title(model, scene));
-    let rows = |item: usize, columns| vec![row(model, scene, browser.rows[item], columns)];
-    canvas.pane(list, Pane::List, Items { count: browser.rows.len(), selected: Some(browser.at), rows: &rows });
-    let Some(node) = browser.node(scene) else {
-        let nothing = if browser.is_listing { "" } else { "Nothing to show. A search never looks into masked values." };
-        return canvas.flow(&mut list, &Line::new(Tone::Muted, nothing), 1);
+    let scene = &estate.scenes[model.stack];
+    let is_unread = model.only_stack.is_some_and(|stack| stack != model.stack);
+    let (node, query) = (browser.node(scene).filter(|_| !is_unread), &browser.query);
+    let text = match node {
+        Some(node) if node.holder.is_none() => format!("A module with {}.", count(node.instances, "instance")),
+        None if is_unread => "This stack could not be read.".to_owned(),
+        None if !browser.is_listing => "Nothing to show. A search never looks into hidden values.".to_owned(),
+        _ => String::new(),
     };
     let revealed = if browser.revealed == Revealed::Nothing { "" } else { " · REVEALED" };
-    canvas.rule(&mut detail, &Line::new(Tone::Heading, &node.address).with(Tone::Danger, revealed));
-    if node.holder.is_none() {
-        canvas.flow(&mut detail, &Line::plain(format!("A module with {}.", count(node.instances, "instance"))), 1);
+    let page = ListPage {
+        title: title(model, estate),
+        note: page::filters([&*query.text, if query.only_stale { "stale" } else { "" }]),
+        count: if is_unread { 0 } else { browser.rows.len() },
+        selected: browser.at,
+        row: &|item, columns| row(model, scene, browser.rows[item], columns),
+        detail_title: Line::new(Tone::Heading, node.map_or("", |node| &node.address)).with(Tone::Danger, revealed),
+        detail: vec![Line::plain(text)],
+    };
+    if node.is_none_or(|node| node.holder.is_none()) || model.is_in_stacks {
+        return page::draw(canvas, estate, page, area);
     }
+    let (list, detail) = layout::around(canvas, estate, area, page.count, false);
+    page::list(canvas, (&page.title, &page.note), page.count, page.selected, page.row, list);
+    let inside = canvas.frame(detail, &page.detail_title, &Line::default(), false);
     let rows = |item, columns| attribute(model, scene, item, columns);
-    canvas.pane(detail, Pane::Detail, Items { count: browser.attribute_rows(), selected: browser.leaf, rows: &rows });
+    canvas.pane(inside, Pane::Detail, Items { count: browser.attribute_rows(), selected: browser.leaf, rows: &rows });
 }
 
-fn title(model: &Model, scene: &Scene) -> Line {
-    let (query, found) = (&model.browser.query, model.browser.rows.len());
-    let heading = match &query.uses {
-        Some(target) => format!("{} of {}", count(found, "user"), target.short_name()),
-        None if query.shows_tree() => count(scene.session.state().instances.len(), "instance"),
-        None => format!("{found} found"),
+fn title(model: &Model, estate: &EstateScene) -> Line {
+    let heading = match model.browser.query.shows_tree() {
+        true => count(estate.scenes[model.stack].session.state().instances.len(), "instance"),
+        false => format!("{} found", model.browser.rows.len()),
     };
-    let search = if query.text.is_empty() { String::new() } else { format!(" · {}", query.text) };
-    Line::new(Tone::Heading, heading)
-        .with(Tone::Warning, search)
-        .with(Tone::Warning, if query.only_stale { " · only stale" } else { "" })
+    let within = if estate.has_several() { format!(" in {}", estate.names[model.stack]) } else { String::new() };
+    Line::new(Tone::Heading, heading + &within)
 }
 
 fn row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
@@ -54,9 +65,13 @@ fn row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
     };
     let instance = node.holder.and_then(Holder::instance);
     let mut findings = node.holder.and_then(|holder| scene.findings_of.get(&holder)).into_iter().flatten();
-    let staged = match findings.find_map(|&it| scene.findings()[it].choices.get(model.staging.choice(it)?)) {
-        _ if instance.is_some_and(|it| model.staging.forgotten.contains(&state.address(it))) => Some("forget"),
-        _ if instance.is_some_and(|it| model.staging.untainted.contains(&state.address(it))) => Some("untaint"),
+    let staged = match findings.find_map(|&it| scene.findings()[it].choices.get(model.staging_of_stack().choice(it)?)) {
+        _ if instance.is_some_and(|it| model.staging_of_stack().forgotten.contains(&state.address(it))) => {
+            Some("forget")
+        }
+        _ if instance.is_some_and(|it| model.staging_of_stack().untainted.contains(&state.address(it))) => {
+            Some("untaint")
+        }
         choice => choice.map(|choice| choice.repair.as_str()),
     };
     let words = [

@@ -2,21 +2,41 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Items, WIDE, fitted, height_of, inset, take_bottom};
+use super::canvas::{Canvas, Items, fitted, height_of, take_bottom, take_top};
+use super::layout::{WIDE, take_left};
+use super::stacks;
 use crate::render::diff::DiffRow;
 use crate::render::{Line, Tone, apply};
+use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
 use crate::words::{count, date, sentence};
-use crate::workflow::Permission;
+use crate::workflow::{Permission, Rehearsed};
 
-pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
+pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut area: Rect) {
     let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
-    let checks = checks(model, reviewed);
-    let height = height_of(model, &checks, inset(area).width, area.height / 4);
-    let mut below = take_bottom(&mut area, if height == 0 { 0 } else { height + 1 });
-    canvas.rule(&mut area, &title(review));
+    let (checks, frame) = (checks(model, estate, reviewed), canvas.frame_rows());
+    let has_plan_pane = canvas.is_roomy && review.tab != Tab::Plan && reviewed.is_rehearsed();
+    let height = match height_of(model, &checks, area.width - 2 * frame, area.height / 4) {
+        _ if has_plan_pane => area.height * 2 / 5,
+        0 => 0,
+        height => height + frame,
+    };
+    let mut below = take_bottom(&mut area, height);
+    if has_plan_pane {
+        let half = below.width / 2;
+        let mut beside = below;
+        below = take_left(&mut beside, half);
+        if estate.has_several() && model.is_rehearsing() {
+            let height = beside.height;
+            stacks::table(canvas, estate, take_top(&mut beside, height));
+        }
+        let inside =
+            canvas.frame(beside, &Line::new(Tone::Heading, "Plan"), &canvas.key_hint(Action::Third, "opens it"), false);
+        canvas.text(inside, Pane::Verdict, &plan(model, reviewed));
+    }
+    let area = canvas.frame(area, &title(review), &Line::default(), true);
     match (review.tab, reviewed.export(review.format)) {
         (Tab::Diff, _) => {
             // The edits stand first, so that no yes is given without them in view.
@@ -31,44 +51,63 @@ pub fn draw(canvas: &mut Canvas, review: &Reviewing, mut area: Rect) {
             canvas.text(area, Pane::Review, &[Line::plain("This repair needs no edit.")])
         }
         (Tab::Edits, _) => canvas.text(area, Pane::Review, &reviewed.edits),
-        (Tab::Commands, Some(export)) => canvas.text(area, Pane::Review, &export.lines),
+        (Tab::Commands, Some(export)) => canvas.text(area, Pane::Review, export),
         (Tab::Commands, None) => canvas.text(area, Pane::Review, &[Line::plain("An undo can only be written.")]),
-        (Tab::Plan, _) => canvas.text(area, Pane::Review, &plan(model)),
+        (Tab::Plan, _) => canvas.text(area, Pane::Review, &plan(model, reviewed)),
     }
-    canvas.rule(&mut below, &Line::new(Tone::Heading, "Checks"));
+    let below = canvas.frame(below, &Line::new(Tone::Heading, "Checks"), &Line::default(), false);
     canvas.text(below, Pane::Detail, &checks);
 }
 
 fn title(Reviewing { reviewed, tab, format, .. }: &Reviewing) -> Line {
-    let repairs = &reviewed.review.repairs;
+    let joint = &reviewed.joint;
+    let counted = |number: usize, noun, verb| (number > 0).then(|| format!("{} to {verb}", count(number, noun)));
+    let states = joint.reviews().filter(|review| review.preview.is_some()).count();
+    let target = if states > 1 { count(states, "state") } else { "the state".to_owned() };
     let parts = [
         reviewed.undoes.map(|at| format!("undoing {}", date(at))),
-        Some(format!("{} to the state", count(reviewed.changes(), "change"))),
-        Some(reviewed.review.files.len()).filter(|&it| it > 0).map(|it| format!("{} to edit", count(it, "file"))),
-        (!repairs.refills.is_empty()).then(|| format!("{} to refill", count(repairs.refills.len(), "value"))),
-        (!repairs.recover.is_empty()).then(|| format!("{} to run", count(repairs.recover.len(), "command"))),
+        Some(format!("{} to {target}", count(reviewed.changes(), "change"))),
+        counted(reviewed.edited_files(), "file", "edit"),
+        counted(joint.total(|review| review.repairs.refills.len()), "value", "refill"),
+        counted(joint.total(|review| review.repairs.recover.len()), "command", "run"),
         (*tab == Tab::Commands && reviewed.undoes.is_none()).then(|| format!("as {}", format.names().0)),
     ];
     let title = Line::new(Tone::Heading, "Review");
     parts.into_iter().flatten().fold(title, |line, part| line.with(Tone::Muted, " · ").with(Tone::Plain, part))
 }
 
-fn checks(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
-    let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
-    let by_plan = rehearsed.map(|rehearsed| match (model.objection(), &rehearsed.decision, &rehearsed.repaired) {
-        (Some(problem), ..) => Line::new(Tone::Danger, format!("! {}", sentence(&problem.what))),
+/// What one stack's plans come to, where they do not object.
+fn outcome(rehearsed: &Rehearsed, within: &str) -> Option<Line> {
+    match (&rehearsed.decision, &rehearsed.repaired) {
+        (Permission::Unproven(why), _) => Some(Line::new(Tone::Warning, format!("! No plan{within}: {}.", why.what))),
+        _ if rehearsed.is_quick() => Some(Line::plain(format!("- A quick plan{within} allows the write."))),
+        (_, repaired) => {
+            let headline = apply::headline(&repaired.as_ref()?.diagnosis.outlook);
+            Some(Line::plain(format!("- Plan{within} with the repair: ")).joined(&headline))
+        }
+    }
+}
+
+fn checks(model: &Model, estate: &EstateScene, reviewed: &Reviewed) -> Vec<Line> {
+    let mut lines = match (model.shown_rehearsal(), model.objection()) {
+        (None, _) => Vec::new(),
+        (_, Some(problem)) => vec![Line::new(Tone::Danger, format!("! {}", sentence(&problem.what)))],
         // The reason holds a path, which would push the other checks out of view.
         _ if reviewed.unplannable.is_some() => {
-            Line::new(Tone::Warning, format!("! No plan can run here. Press {} to see why.", model.key(Action::Third)))
+            vec![Line::new(
+                Tone::Warning,
+                format!("! No plan can run here. Press {} to see why.", model.key(Action::Third)),
+            )]
         }
-        (_, Permission::Unproven(why), _) => Line::new(Tone::Warning, format!("! No plan: {}.", why.what)),
-        (_, _, repaired) => {
-            let headline = repaired.as_ref().map(|session| apply::headline(&session.diagnosis.outlook));
-            Line::plain("- Plan with the repair: ").joined(&headline.unwrap_or_default())
+        (Some(rehearsal), None) => {
+            let within = |stack: usize| {
+                if estate.has_several() { format!(" of {}", estate.names[stack]) } else { String::new() }
+            };
+            let members = reviewed.joint.members.iter().zip(&rehearsal.members);
+            members.filter_map(|(member, rehearsed)| outcome(rehearsed, &within(member.stack))).collect()
         }
-    });
-    let mut lines = Vec::from_iter(by_plan);
-    let refusal = reviewed.unwritable.as_ref().filter(|_| reviewed.review.has_work());
+    };
+    let refusal = reviewed.unwritable.as_ref().filter(|_| reviewed.joint.has_work());
     lines.extend(refusal.map(|it| Line::new(Tone::Warning, format!("! No write is possible: {}.", it.what))));
     lines.extend(reviewed.checks.iter().cloned());
     if reviewed.unwritable.is_none() && reviewed.undoes.is_none() && !model.options.readonly {
@@ -95,7 +134,7 @@ fn diff_rows(model: &Model, row: &DiffRow, columns: usize, is_wide: bool) -> Vec
     }
 }
 
-fn plan(model: &Model) -> Vec<Line> {
+fn plan(model: &Model, reviewed: &Reviewed) -> Vec<Line> {
     let introduction = [
         "A real plan of the repaired state runs in a scratch directory. It leaves the backend alone.",
         "",
@@ -103,10 +142,9 @@ fn plan(model: &Model) -> Vec<Line> {
         "",
         "If your plan needs variables, start tfmend with --var-file FILE.",
     ];
-    let rehearsed = model.rehearsed().filter(|_| !model.is_rehearsing());
-    let Some(rehearsed) = rehearsed else { return introduction.map(Line::plain).into() };
-    let mut lines = rehearsed.lines();
-    if let Permission::Unproven(why) = &rehearsed.decision {
+    let Some(rehearsed) = model.shown_rehearsal() else { return introduction.map(Line::plain).into() };
+    let mut lines = reviewed.joint.lines_of(rehearsed);
+    if let Permission::Unproven(why) = rehearsed.decision() {
         lines.push(Line::new(Tone::Heading, "To get a plan: ").with(Tone::Plain, format!("{}.", why.next)));
     }
     lines

@@ -1,7 +1,7 @@
 //! The open dialog, which rises from the bottom.
 
 use ratatui::layout::{Margin, Rect};
-use ratatui::widgets::{Block, BorderType, Borders, Clear, Widget};
+use ratatui::widgets::{Block, BorderType, Borders, Widget};
 use tui_input::Input;
 
 use super::canvas::{Canvas, Items, fitted, height_of, inset, take_bottom};
@@ -24,8 +24,7 @@ pub fn draw(canvas: &mut Canvas, Sheet { title, lines, dialog }: &Sheet, mut are
     let content =
         height_of(model, lines.iter().chain(items.iter().map(|(line, _)| line)), area.width - 2 - 2 * side, most);
     let frame = take_bottom(&mut area, (content + 2 + u16::from(matches!(dialog, Dialog::Prompt(..)))).min(most));
-    Clear.render(frame, canvas.buffer);
-    canvas.paint(frame, Part::Text);
+    canvas.clear(frame);
     let title = text::shortened(&Line::plain(title), usize::from(frame.width) - 5);
     let block = Block::new().borders(borders).border_type(BorderType::Rounded).title(format!("─ {title} "));
     block.border_style(model.options.theme.part(Part::Title)).render(frame, canvas.buffer);

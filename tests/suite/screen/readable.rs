@@ -7,7 +7,7 @@ use tfmend::render::masking;
 use tfmend::render::readable::Readable;
 use tfmend::stores::{Holder, MASK};
 use tfmend::tui::{Driver, ScreenOptions};
-use tfmend::workflow::{Inputs, Session};
+use tfmend::workflow::{Inputs, MultiStateScan};
 
 use super::{lacks, open, shows, theme};
 use crate::support::*;
@@ -82,7 +82,7 @@ fn a_value_is_shown_only_if_its_name_and_its_form_are_plain() {
         item("random_integer.pin", json!({"id": "7391", "result": 7391})),
     ];
     let desk = Desk::of(&Vec::from_iter(numbered.chain(secrets)));
-    let session = Session::open(&desk.path(STATE), inputs(&desk)).unwrap();
+    let session = MultiStateScan::take(&[desk.path(STATE)], inputs(&desk), &|_| {}).unwrap().sessions.remove(0);
     for (number, (type_name, attributes, is_shown)) in rows.iter().enumerate() {
         let instance = session.state().find(&format!("{type_name}.n{number}").parse().unwrap()).unwrap();
         let leaves = Readable::of(&session.scanned()).leaves(Holder::Instance(instance));

@@ -1,0 +1,114 @@
+//! Whether an apply is safe in one stack, and the one line that says so for all of them.
+
+use super::scene::Scene;
+use crate::evidence::PlanLapse;
+use crate::harm::{ApplyStatus, Basis};
+use crate::render::report::Scanned;
+use crate::render::{Line, Tone, verdict};
+use crate::words::count;
+
+/// Worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Harmful,
+    /// The plan destroys what seems to have only a new address.
+    Renamed,
+    Fails,
+    Doubted,
+    /// A plan was wanted, and could not run.
+    Unplannable,
+    Lapsed,
+    NotPlanned,
+    Safe,
+}
+
+impl Standing {
+    pub fn of(Scanned { diagnosis, evidence, unplanned, .. }: &Scanned) -> Self {
+        match (diagnosis.outlook.status(), diagnosis.outlook.basis) {
+            _ if verdict::banner(diagnosis).is_some() => Self::Harmful,
+            _ if unplanned.is_some() => Self::Unplannable,
+            (ApplyStatus::Safe, _) if diagnosis.awaits_rename() => Self::Renamed,
+            (ApplyStatus::Safe, _) => Self::Safe,
+            (ApplyStatus::Fails, _) => Self::Fails,
+            (_, Basis::Prediction) if evidence.plan_lapse.is_some() => Self::Lapsed,
+            (_, Basis::Prediction) => Self::NotPlanned,
+            _ => Self::Doubted,
+        }
+    }
+
+    /// Its sign, its word and their tone.
+    pub fn shown(self) -> (&'static str, &'static str, Tone) {
+        match self {
+            Self::Harmful | Self::Renamed => ("✗", "do not apply", Tone::Danger),
+            Self::Fails => ("✗", "apply fails", Tone::Danger),
+            Self::Doubted => ("?", "may do harm", Tone::Warning),
+            Self::Unplannable => ("?", "cannot plan", Tone::Warning),
+            Self::Lapsed => ("?", "plan is old", Tone::Warning),
+            Self::NotPlanned => ("?", "not planned", Tone::Muted),
+            Self::Safe => ("✓", "safe", Tone::Good),
+        }
+    }
+}
+
+/// It speaks of the worst stacks. `names` is empty where there is only one.
+pub fn headline(scenes: &[&Scene], names: &[&str], unreadable: usize) -> Line {
+    let worst = scenes.iter().map(|scene| scene.standing).min().unwrap_or(Standing::NotPlanned);
+    let places = Vec::from_iter((0..scenes.len()).filter(|&place| scenes[place].standing == worst));
+    let Some(first) = places.first().map(|&place| scenes[place]) else { return Line::default() };
+    let within = match (names.get(places[0]), places.len()) {
+        (None, _) => String::new(),
+        (Some(name), 1) => format!(" in {name}"),
+        (Some(_), number) => format!(" in {}", count(number, "stack")),
+    };
+    let (tone, text) = match worst {
+        Standing::Harmful => {
+            let banner = verdict::banner(&first.session.diagnosis).unwrap_or_default();
+            (Tone::Plain, banner.replacen("DO NOT APPLY", &format!("DO NOT APPLY{within}"), 1))
+        }
+        Standing::Renamed => (
+            Tone::Warning,
+            format!("Do not apply{within} yet. The plan destroys what seems to have only a new address."),
+        ),
+        Standing::Fails => (Tone::Danger, format!("Do not apply{within} yet. The plan or the apply fails.")),
+        Standing::Doubted => {
+            (Tone::Warning, format!("Do not apply{within} yet. tfmend could not check all that the plan changes."))
+        }
+        Standing::Unplannable => {
+            (Tone::Warning, format!("Not known whether an apply is safe: no plan can run{within}"))
+        }
+        Standing::Lapsed => {
+            let why = first.session.evidence.plan_lapse.map_or("", PlanLapse::why);
+            (Tone::Warning, format!("Not known whether an apply is safe{within}: {why} since the plan"))
+        }
+        Standing::NotPlanned if places.len() == scenes.len() => {
+            (Tone::Warning, "Not known whether an apply is safe: no plan has run yet".to_owned())
+        }
+        Standing::NotPlanned => {
+            let planned = scenes.len() - places.len();
+            (Tone::Warning, format!("No harm in the {} with a plan. No plan has run{within}", count(planned, "stack")))
+        }
+        Standing::Safe if unreadable > 0 => {
+            (Tone::Warning, format!("Do not apply yet. tfmend could not read {}.", count(unreadable, "stack")))
+        }
+        Standing::Safe => return all_clear(scenes, &within),
+    };
+    Line::new(tone, text)
+}
+
+fn all_clear(scenes: &[&Scene], within: &str) -> Line {
+    let outlooks = || scenes.iter().map(|scene| &scene.session.diagnosis.outlook);
+    let not_judged: usize = outlooks().map(|outlook| outlook.not_judged.len()).sum();
+    let assumptions: usize = outlooks().map(|outlook| outlook.assumptions.len()).sum();
+    let plans = if scenes.len() == 1 { "The plan shows" } else { "The plans show" };
+    let what = match (outlooks().any(|outlook| outlook.has_allowance_in_use()), not_judged) {
+        (true, _) => "No harm but what you allowed".to_owned(),
+        (false, 0) => format!("{plans} no harm"),
+        (false, _) => "No secret or key is harmed".to_owned(),
+    };
+    let line = Line::new(Tone::Good, format!("{what}: safe to apply{within}"));
+    match (not_judged, assumptions) {
+        (0, 0) => line,
+        (0, _) => line.with(Tone::Warning, format!(", with {}", count(assumptions, "assumption"))),
+        _ => line.with(Tone::Warning, format!(". Not judged: {}", count(not_judged, "change"))),
+    }
+}

@@ -1,0 +1,182 @@
+//! The page of a plan and that of a secret.
+
+use std::sync::Arc;
+
+use super::{Acted, require};
+use crate::diagnosis::Remedy;
+use crate::evidence::ALLOWANCES_FILE;
+use crate::render::apply::{PlannedChange, RulingGroup};
+use crate::render::{Line, Tone};
+use crate::stores::{Holder, Target};
+use crate::tui::estate::EstateScene;
+use crate::tui::index::Query;
+use crate::tui::keys::Action;
+use crate::tui::message::Task;
+use crate::tui::model::{Deed, Dialog, Model, Page, Pane, SecretPage};
+use crate::tui::scene::Scene;
+use crate::tui::tree::{Topic, Tree, TreeView};
+
+const SELECT_ONE: &str = "Select a change first.";
+
+impl Model {
+    pub(super) fn change_tree(&mut self, change: impl FnOnce(&mut TreeView)) {
+        match (self.page, &mut self.secret) {
+            (Page::Secret, Some(page)) => change(&mut page.view),
+            _ => change(&mut self.plan),
+        }
+        self.scrolls.reset(Pane::Detail);
+    }
+
+    /// With its stack's index.
+    pub fn selected_change<'e>(&self, estate: &'e EstateScene) -> Option<(usize, &'e PlannedChange)> {
+        let Topic::Change { stack, index } = self.plan.selected()?.topic else { return None };
+        Some((stack, estate.scenes.get(stack)?.changes.get(index)?))
+    }
+
+    pub(super) fn stage_cure(&mut self) -> Acted {
+        let estate = self.loaded()?;
+        let (stack, change) = self.selected_change(&estate).ok_or(SELECT_ONE)?;
+        let scene = &estate.scenes[stack];
+        match scene.cure_of(change) {
+            Some(Cure::Findings(findings)) => self.toggle_findings(&[(stack, findings)]),
+            Some(Cure::Edit) => self.restage(|staged| {
+                let cured = &mut staged.0[stack].cured;
+                _ = cured.remove(&change.address) || cured.insert(change.address.clone());
+            }),
+            Some(Cure::Untaint) => return self.untaint(),
+            None if change.ruling >= RulingGroup::NotJudged => return Err("This change needs no cure.".to_owned()),
+            None => return Err("tfmend cannot make this cure. The detail says what to do.".to_owned()),
+        };
+        Ok(())
+    }
+
+    pub(super) fn ask_to_allow(&mut self) -> Acted {
+        require(!self.options.readonly, "tfmend was started with --readonly, so it writes no allowance.")?;
+        let estate = self.loaded()?;
+        let (stack, change) = self.selected_change(&estate).ok_or(SELECT_ONE)?;
+        require(change.ruling != RulingGroup::Allowed, "This is allowed already.")?;
+        require(!change.allow.is_empty(), "There is nothing here that an allowance would pass.")?;
+        let mut lines = vec![Line::new(Tone::Danger, &change.says)];
+        let remarks = change.remarks.iter().filter(|remark| matches!(remark.tone, Tone::Danger | Tone::Warning));
+        lines.extend(remarks.map(|remark| Line::new(remark.tone, &remark.says)));
+        let within = if estate.has_several() { format!(" of {}", estate.names[stack]) } else { String::new() };
+        lines.push(Line::plain(format!("With this in the {ALLOWANCES_FILE}{within}, tfmend lets that pass:")));
+        lines.extend(change.allow.iter().map(|entry| Line::new(Tone::Command, entry).indented(2)));
+        self.open(
+            format!("Allow {}?", change.address),
+            lines,
+            Dialog::Question(Deed::Allow(stack, change.allow.clone())),
+        );
+        Ok(())
+    }
+
+    /// The vault or secret that the selection is about.
+    pub(super) fn target(&self, estate: &EstateScene) -> Option<Target> {
+        let (scene, holder) = match self.page {
+            Page::Findings => {
+                let listed = self.findings.finding(estate)?;
+                let finding = estate.finding(listed);
+                if finding.cause.is_some() {
+                    return finding.cause.clone();
+                }
+                (&estate.scenes[estate.findings[listed].stack], Holder::Instance(finding.instance()?))
+            }
+            Page::Plan => {
+                let (stack, change) = self.selected_change(estate)?;
+                let scene = &estate.scenes[stack];
+                let of_finding = scene.findings().iter().find(|it| it.address == change.address && it.cause.is_some());
+                if let Some(finding) = of_finding {
+                    return finding.cause.clone();
+                }
+                (scene, Holder::Instance(scene.session.state().find(&change.address.parse().ok()?)?))
+            }
+            _ => return self.browser.target(self.scene()?),
+        };
+        scene.target_of(holder)
+    }
+
+    pub(super) fn follow(&mut self) -> Acted {
+        let estate = self.loaded()?;
+        let target = self.target(&estate).ok_or("This refers to no vault or secret.")?;
+        self.start(Task::Secret(estate, target), Some(Action::Follow));
+        Ok(())
+    }
+
+    pub(super) fn show_secret(&mut self, target: Target, tree: Tree) {
+        // The resources may have been reached from this page, which must not lead back in a circle.
+        let earlier = self.secret.take().filter(|_| self.page == Page::Secret || self.browser.is_visit);
+        let from = earlier.map_or(self.page, |page| page.from);
+        self.secret = Some(SecretPage { target, view: TreeView::of(Arc::new(tree), None), from });
+        self.browser.is_visit = false;
+        self.show_page(Page::Secret);
+    }
+
+    pub(super) fn visit(&mut self) -> Acted {
+        let (estate, view) = (self.loaded()?, self.tree().ok_or("No secret is open.")?);
+        let (stack, holder) = match view.selected().map(|branch| &branch.topic) {
+            Some(Topic::Use { stack, holder, .. }) => (*stack, *holder),
+            Some(Topic::Group(_)) => {
+                let folds = !view.folded.contains(&view.rows[view.at]);
+                self.change_tree(|view| view.fold(folds));
+                return Ok(());
+            }
+            _ => return Err("Select a reference or a copy first.".to_owned()),
+        };
+        if self.only_stack.is_some_and(|only| only != stack) {
+            self.narrow_to(0);
+        }
+        self.open_stack(stack);
+        let index = &estate.scenes[stack].index;
+        (self.browser.query, self.browser.is_visit) = (Query::default(), true);
+        self.show_page(Page::Resources);
+        self.list(index.node_of.get(&holder).map(|&node| index.nodes[node].address.clone()));
+        Ok(())
+    }
+
+    pub(super) fn back_in_tree(&mut self) {
+        if self.tree().is_some_and(|view| !view.text.is_empty()) {
+            return self.search_for(String::new());
+        }
+        let from = self.secret.as_ref().filter(|_| self.page == Page::Secret).map(|page| page.from);
+        self.show_page(from.unwrap_or(Page::Findings));
+    }
+
+    /// A version's commands, or else an address.
+    pub(super) fn tree_text(&self, estate: &EstateScene) -> Option<String> {
+        match &self.tree()?.selected()?.topic {
+            Topic::Version { commands, .. } => Some(commands.join("\n")),
+            Topic::Use { stack, holder, .. } => Some(holder.label(estate.scenes[*stack].session.state())),
+            Topic::Change { .. } => self.selected_change(estate).map(|(_, change)| change.address.clone()),
+            Topic::Group(_) => None,
+        }
+    }
+}
+
+/// What tfmend can stage against a change's objection.
+pub enum Cure {
+    /// Indexes into the stack's findings.
+    Findings(Vec<usize>),
+    Edit,
+    Untaint,
+}
+
+impl Scene {
+    pub fn cure_of(&self, change: &PlannedChange) -> Option<Cure> {
+        let is_cure = |&index: &usize| {
+            let (finding, is_objected) = (&self.findings()[index], change.ruling < RulingGroup::NotJudged);
+            let remedy = &finding.recommended().remedy;
+            let is_work = remedy.is_work() && (is_objected || !matches!(remedy, Remedy::Run(_)));
+            is_work && (finding.address == change.address || (is_objected && finding.is_pushed()))
+        };
+        let findings = Vec::from_iter((0..self.findings().len()).filter(is_cure));
+        if !findings.is_empty() {
+            return Some(Cure::Findings(findings));
+        }
+        if self.curable.contains(&change.address) {
+            return Some(Cure::Edit);
+        }
+        let state = self.session.state();
+        let instance = state.find(&change.address.parse().ok().filter(|_| change.ruling == RulingGroup::Harm)?)?;
+        state.instances[instance].tainted.then_some(Cure::Untaint)
+    }
+}

@@ -1,0 +1,162 @@
+//! From the review to a write, and what follows one.
+
+use std::sync::Arc;
+
+use super::{Acted, require};
+use crate::backend::Cancel;
+use crate::problem::Problem;
+use crate::render::{Line, Tone};
+use crate::tui::estate::EstateScene;
+use crate::tui::keys::Action;
+use crate::tui::message::{Replanning, Task};
+use crate::tui::model::{
+    Deed, Dialog, DialogPurpose, FindingList, ListRow, Model, Page, Reviewed, Reviewing, Sheet, Staged, Tab,
+};
+use crate::tui::scene::Scene;
+use crate::words::{count, in_a_row, sentence};
+use crate::workflow::{Destination, JointRehearsal, Permit, Review};
+
+impl Model {
+    pub(super) fn write(&mut self) -> Acted {
+        let (permits, reviewed) = (self.permits(Destination::Source)?, self.reviewed()?);
+        self.start(Task::Write(self.loaded()?, reviewed, permits, self.rehearsed().cloned()), Some(Action::Write));
+        Ok(())
+    }
+
+    pub(super) fn permits(&self, destination: Destination) -> Acted<Vec<Permit>> {
+        let must_wait =
+            if destination == Destination::Source { self.write_awaits_plan() } else { self.is_rehearsing() };
+        require(!must_wait, "The plan is still running. Wait for its verdict.")?;
+        let Reviewing { reviewed, is_overruled, .. } = self.review.as_ref().ok_or("No review is open.")?;
+        let permits = reviewed.joint.permits(destination, self.rehearsed().map(|it| &**it), *is_overruled);
+        let save = self.key(Action::Save);
+        permits.map_err(|problem| format!("{} To export it anyway, press {save}.", sentence(&problem.what)))
+    }
+
+    pub(super) fn ask_to_write(&mut self) -> Acted {
+        self.may_write()?;
+        // The new answer replaces an earlier yes.
+        self.writes_if_allowed = false;
+        let reviewed = self.reviewed()?;
+        let (copy, save) = (self.key(Action::Copy), self.key(Action::Save));
+        require(
+            reviewed.joint.has_work(),
+            if reviewed.joint.total(|review| review.repairs.refills.len()) == 0 {
+                format!("The state needs no change. Run what is shown; {copy} copies it.")
+            } else {
+                format!("First refill the successor. {save} saves the script.")
+            },
+        )?;
+        if let Some(problem) = &reviewed.unwritable {
+            return Err(format!("No write is possible: {}. {save} exports the repair instead.", problem.what));
+        }
+        let is_writable = |review: &Review| review.preview.is_some() || !review.files.is_empty();
+        require(
+            self.write_awaits_plan() || self.to_write(&reviewed).all(is_writable),
+            format!("No write is possible: no plan has made the import. {save} exports the repair instead."),
+        )?;
+        match self.objection().filter(|_| !self.write_awaits_plan()) {
+            Some(problem) => self.prompt(self.overruling(&problem, Destination::Source)),
+            None => self.confirm_write(&reviewed),
+        }
+        Ok(())
+    }
+
+    /// Where a plan shows new harm, the operator types the address of what is harmed.
+    pub(super) fn overruling(&self, problem: &Problem, destination: Destination) -> DialogPurpose {
+        let harmed = self.rehearsed().iter().flat_map(|it| &it.members).find_map(|rehearsed| {
+            let (with, without) = rehearsed.repaired.as_ref().zip(rehearsed.unrepaired.as_ref())?;
+            with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first().map(|harm| harm.address.to_string())
+        });
+        DialogPurpose::Overrule {
+            destination,
+            answer: harmed.unwrap_or_else(|| "yes".to_owned()),
+            why: sentence(&problem.what),
+        }
+    }
+
+    fn to_write<'a>(&'a self, reviewed: &'a Reviewed) -> impl Iterator<Item = &'a Review> {
+        reviewed.joint.to_write(self.rehearsed().map(|it| &**it))
+    }
+
+    pub(super) fn confirm_write(&mut self, reviewed: &Reviewed) {
+        self.show_review_tab(Tab::Diff);
+        let title = match (reviewed.changes(), self.to_write(reviewed).count()) {
+            (0, _) => "Make these edits?",
+            (_, 1) => "Write the state?",
+            _ => "Write the states?",
+        };
+        self.open(title, self.write_question(reviewed), Dialog::Question(Deed::Write));
+    }
+
+    pub(super) fn write_question(&self, reviewed: &Reviewed) -> Vec<Line> {
+        let sources = Vec::from_iter(self.to_write(reviewed).map(|review| &review.session.loaded.source));
+        let source = match sources[..] {
+            [only] => only.describe(),
+            _ => in_a_row(&Vec::from_iter(sources.iter().map(|source| source.name()))),
+        };
+        let changes = count(reviewed.changes(), "change");
+        let what = match (reviewed.changes(), reviewed.edited_files()) {
+            (_, 0) => format!("{changes} to {source}"),
+            (0, files) => format!("Edits to {}", count(files, "file")),
+            (_, files) => format!("{changes} to {source}, and edits to {}", count(files, "file")),
+        };
+        let mut lines = vec![Line::plain(format!("{what}, after a backup."))];
+        if let harmful @ 1.. = reviewed.joint.total(|review| review.repairs.dangers.len()) {
+            lines.push(Line::new(Tone::Danger, format!("You staged {}.", count(harmful, "HARMFUL repair"))));
+        }
+        if self.write_awaits_plan() {
+            lines.push(Line::plain("The plan is still running. The write follows only if the plan shows no new harm."));
+        } else {
+            lines.extend(self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what))));
+            if self.rehearsed().is_some_and(|rehearsed| rehearsed.is_quick()) {
+                lines.push(Line::plain("A quick plan allows this. Only the whole plan says whether to apply."));
+            }
+            lines.extend(self.to_write(reviewed).filter_map(Review::imports_left_out));
+        }
+        if reviewed.joint.total(|review| review.repairs.recover.len()) > 0 {
+            lines.push(Line::new(Tone::Warning, "This recovers nothing: that command is yours to run."));
+        }
+        lines
+    }
+
+    pub fn asks_to_write(&self) -> bool {
+        matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Write), .. }))
+    }
+
+    pub(super) fn note_write(&mut self, lines: Vec<Line>, estate: Arc<EstateScene>) {
+        let has_planned = |it: &JointRehearsal| it.is_quick() || it.members.iter().any(|it| it.repaired.is_some());
+        let (replanning, cancel) = match self.whole_rehearsal.take() {
+            Some(whole) => (Replanning::AfterWhole(whole.clone()), whole.cancel),
+            None if self.rehearsed().is_some_and(|it| has_planned(it)) => (Replanning::Missing, Cancel::default()),
+            None => (Replanning::None, Cancel::default()),
+        };
+        let reviewed = self.reviewed();
+        self.journal.extend(lines.clone());
+        (self.written, self.staging, self.findings) = (lines, Staged::default(), FindingList::default());
+        self.only_stack = None;
+        self.show_estate(estate.clone());
+        self.show_page(Page::Findings);
+        // One file that has its plan is already as a new reading would find it.
+        let is_settled = |scene: &Scene| {
+            let has_plan = scene.session.evidence.planned.is_some() || matches!(replanning, Replanning::None);
+            has_plan && scene.session.loaded.source.file().is_some()
+        };
+        let has_more_to_do = estate.has_several() || !estate.any(is_settled);
+        if let Some(reviewed) = reviewed.ok().filter(|_| has_more_to_do && !self.is_ending) {
+            self.start(Task::AfterWrite(estate, reviewed, replanning, cancel), Some(Action::Reload));
+        }
+    }
+
+    pub(super) fn note_settled(&mut self, estate: Arc<EstateScene>, objection: Option<Problem>) {
+        self.show_estate(estate);
+        let Some(problem) = objection else { return };
+        let (history, revert) = (self.key(Action::Third), self.key(Action::Revert));
+        let what = Line::new(Tone::Danger, format!("The whole plan objects to this write: {}.", problem.what));
+        let next = Line::plain(format!("Do not apply. To undo the write, press {history}, and then {revert}."));
+        self.journal.push(what.clone());
+        self.written.splice(0..0, [what.clone(), next.clone()]);
+        self.arrange_findings(Some(ListRow::Verdict));
+        self.open("The write has made something worse", vec![what, next], Dialog::Text);
+    }
+}
