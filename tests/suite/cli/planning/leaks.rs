@@ -217,7 +217,9 @@ fn no_screen_shows_a_planted_value() {
         screen.press("s G up enter").type_text(&current).press("enter z");
         let walk = |each: &str| format!("{each} ").repeat(30);
         let mut seen = String::new();
-        for key in ["v esc", &walk("down"), "D esc 2 g", &walk("d y down"), "@ esc"].join(" ").split_whitespace() {
+        for key in
+            ["v esc", &walk("down"), "D esc 2 g", &walk("d y enter G esc down"), "@ esc"].join(" ").split_whitespace()
+        {
             seen += &screen.press(key).text();
         }
         // The plan would close this review, so it is left running.
