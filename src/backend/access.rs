@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -52,6 +53,8 @@ pub struct Access {
     pub accepts_no_state: bool,
     /// It is one of several stacks, which need not all have each variable and each file of variables.
     pub is_among_others: bool,
+    /// Sources are named as if tfmend ran in this folder.
+    pub base: Option<PathBuf>,
     pub commands: CommandLog,
     pub notices: Notices,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.
@@ -68,6 +71,14 @@ impl fmt::Debug for Access {
 }
 
 impl Access {
+    pub fn label_of(&self, source: &Path) -> String {
+        match self.base.as_deref().and_then(|base| source.strip_prefix(base).ok()) {
+            Some(within) if within.as_os_str().is_empty() => ".".to_owned(),
+            Some(within) => within.display().to_string(),
+            None => source.display().to_string(),
+        }
+    }
+
     pub(super) fn variable(&self, name: &str) -> Option<String> {
         let value = self.environment.get(&OsString::from(name)).cloned().or_else(|| env::var_os(name))?;
         value.into_string().ok().filter(|value| !value.is_empty())

@@ -43,7 +43,7 @@ pub fn open_all(sources: &[PathBuf], stacks: &[PathBuf], access: &Access) -> Vec
     };
     let named = |stack: &PathBuf| match open(stack) {
         Ok(sources) => sources.into_iter().map(|source| (source.name(), Ok(source))).collect(),
-        Err(problem) => vec![(stack.display().to_string(), Err(problem))],
+        Err(problem) => vec![(access.label_of(stack), Err(problem))],
     };
     let opened: Vec<_> = stacks.par_iter().with_max_len(1).flat_map_iter(named).collect();
     match asked.filter(|_| opened.is_empty()) {

@@ -1,6 +1,7 @@
 //! What the configuration declares, ignores and hard-codes.
 
 mod alignment;
+mod as_json;
 mod assignment;
 mod block;
 mod edit;

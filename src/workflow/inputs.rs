@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::{BackendVersion, Loaded};
-use crate::backend::{Access, Entry, History, KnownReaders, read_limited};
+use crate::backend::{Access, Entry, History, KnownReaders, canonical, read_limited};
 use crate::cloud::{Environment, Transport};
 use crate::document;
 use crate::evidence::log::{self, Log};
@@ -44,7 +44,7 @@ pub struct Inputs {
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
     /// In place of Terraform.
-    pub played: Option<Played>,
+    pub played: Option<Arc<dyn Played>>,
     /// In place of the user's data directory.
     pub home: Option<PathBuf>,
     /// What the history calls this run's writes, which are one repair.
@@ -83,6 +83,11 @@ impl Inputs {
             known_history: Arc::default(),
             readers: KnownReaders::default(),
         }
+    }
+
+    /// The folder that shown paths count from.
+    pub fn here(&self) -> PathBuf {
+        self.access.base.as_deref().map_or_else(super::here, canonical)
     }
 
     pub fn history(&self) -> Result<History> {

@@ -67,7 +67,7 @@ impl MultiStateScan {
         let (checked, mut plans) = std::thread::scope(|scope| {
             let check = || inputs.check(&paired(&states, &evidence), say);
             let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
-            let plans = run_plans(&states, is_guard && inputs.plan.is_none(), say);
+            let plans = run_plans(&states, &inputs, is_guard && inputs.plan.is_none(), say);
             (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)
         });
         let checks = checked.map(|(checks, saving)| saving.map(|()| checks)).transpose()?.unwrap_or_default();
@@ -110,7 +110,7 @@ fn whole_invocation(Session { loaded, inputs, evidence, .. }: &Session, specs: &
     let own = loaded.invocation(inputs, &Evidence { previous: None, ..evidence.clone() }, false);
     let flags = inputs.access_flags(inputs.access.workspace.as_deref());
     let flags = flags.into_iter().chain(inputs.access.all_workspaces.then(|| "--all-workspaces".to_owned()));
-    let sources = specs.iter().map(|spec| spec.display().to_string()).filter(|label| specs.len() > 1 || label != ".");
+    let sources = specs.iter().map(|spec| inputs.access.label_of(spec)).filter(|label| specs.len() > 1 || label != ".");
     let sources =
         sources.map(|label| if label.len() > 1 && label.starts_with('-') { format!("./{label}") } else { label });
     let variables = TypedVariables::new(&inputs.access.typed_assignments(Path::new(".")), None, &[]);
@@ -156,10 +156,13 @@ fn load(
 }
 
 /// A state file beside a directory is only searched for uses of what that directory's plan removes.
-fn run_plans(states: &[Arc<Loaded>], is_wanted: bool, say: Say) -> Vec<Option<Result<Planned>>> {
+fn run_plans(states: &[Arc<Loaded>], inputs: &Inputs, is_wanted: bool, say: Say) -> Vec<Option<Result<Planned>>> {
     let has_directory = states.iter().any(|loaded| !loaded.source.is_copy());
     let plan = |loaded: &Arc<Loaded>| {
-        (is_wanted && !(has_directory && loaded.source.is_copy())).then(|| loaded.run_plan(say, &Cancel::default()))
+        if !is_wanted || (has_directory && loaded.source.is_copy()) {
+            return None;
+        }
+        Some(loaded.played_plan(&loaded.state, inputs).unwrap_or_else(|| loaded.run_plan(say, &Cancel::default())))
     };
     states.par_iter().with_max_len(1).map(plan).collect()
 }

@@ -29,6 +29,11 @@ impl Loaded {
         }
     }
 
+    /// A plan of `state` with this configuration. `None` outside the demo.
+    pub(super) fn played_plan(&self, state: &State, inputs: &Inputs) -> Option<Result<Planned>> {
+        Some(inputs.played.as_ref()?.plan(self, state).and_then(|raw| self.interpret(raw, None)))
+    }
+
     pub(super) fn read_plan(&self, path: &Path) -> Result<Planned> {
         self.interpret_given(backend::read_plan(&self.source, &self.state, path, &Cancel::default())?, path)
     }
@@ -142,8 +147,7 @@ impl Session {
     }
 
     pub(super) fn with_played_plan(&self, say: Say) -> Option<Result<Self>> {
-        let raw = self.inputs.played.as_ref()?.plan(self.state(), self.loaded.config.as_deref());
-        Some(self.loaded.interpret(raw, None).map(|planned| self.with_plan(planned, say)))
+        Some(self.loaded.played_plan(self.state(), &self.inputs)?.map(|planned| self.with_plan(planned, say)))
     }
 
     /// If the cloud has been asked, it is also asked about what the plan creates and writes.

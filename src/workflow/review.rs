@@ -130,7 +130,7 @@ impl Review {
     }
 
     pub fn file_diff(&self) -> FileDiff {
-        FileDiff::of(&self.own_files(), &here())
+        FileDiff::of(&self.own_files(), &self.session.inputs.here())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -150,7 +150,7 @@ impl Review {
     /// A warning, where an export cannot hold all of the repairs.
     pub fn left_out_of(&self, format: ExportFormat) -> Option<Line> {
         if format == ExportFormat::Diff {
-            return FileDiff::to_apply(&self.own_files(), &here()).advice();
+            return FileDiff::to_apply(&self.own_files(), &self.session.inputs.here()).advice();
         }
         let commands = self.repairs.imports.len() + self.repairs.recover.len() + self.repairs.refills.len();
         let text = format!(
@@ -230,7 +230,7 @@ impl Review {
             scanned: &self.session.scanned(),
             repairs: &self.repairs,
             handover: &|| self.handover(),
-            edits: &FileDiff::to_apply(&self.own_files(), &here()),
+            edits: &FileDiff::to_apply(&self.own_files(), &self.session.inputs.here()),
             after: self.preview.as_ref().map(|preview| &*preview.after),
             snapshot: snapshot.as_ref().and_then(|path| path.to_str()),
         };
@@ -252,7 +252,7 @@ impl Review {
                 "git ignores this file, so a pipeline would get the repaired state without its edit",
                 "make the edit by hand, also where the pipeline takes it from. Then run this again",
             )
-            .about(relative(&change.path, &here()).display()));
+            .about(relative(&change.path, &self.session.inputs.here()).display()));
         }
         preview.summary.extend(self.files.iter().map(|change| format!("edit {}", change.path.display())));
         Ok(Preview { files: self.files.clone(), edits_come_last: self.removes_repair, ..preview })
@@ -274,7 +274,8 @@ impl Review {
         for FileChange { path, after, .. } in inherited {
             if backend::text_of(path)? != *after {
                 let what = "this repair was planned with an edit that the file does not have";
-                return Err(Problem::new(what, "run the command again").about(relative(path, &here()).display()));
+                return Err(Problem::new(what, "run the command again")
+                    .about(relative(path, &self.session.inputs.here()).display()));
             }
         }
         Self { files: own, ..self.clone() }.write_with_account(account)
@@ -297,8 +298,9 @@ impl Review {
         let as_undo = if preview.undoes.is_some() { " as an undo" } else { "" };
         let changes = count(preview.summary.len() - self.files.len(), "change");
         let written = preview.changes_state().then(|| format!("Written{as_undo}: {changes}, now at serial {serial}."));
-        let edited =
-            self.files.iter().map(|change| format!("Edited{as_undo}: {}", relative(&change.path, &here()).display()));
+        let edited = self.files.iter().map(|change| {
+            format!("Edited{as_undo}: {}", relative(&change.path, &self.session.inputs.here()).display())
+        });
         let mut lines: Vec<_> = written.into_iter().chain(edited).map(|text| Line::new(Tone::Good, text)).collect();
         lines.extend(
             (!self.files.is_empty())

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::repointings::{self, Repointings};
-use super::{BackendVersion, Inputs, Say, afterwards, earlier, here, hints, old_values};
+use super::{BackendVersion, Inputs, Say, afterwards, earlier, hints, old_values};
 use crate::backend::{Binary, Source, StoredVersion, canonical, same_content};
 use crate::cloud;
 use crate::config::Config;
@@ -191,7 +191,7 @@ impl Loaded {
             label => vec![label],
         };
         source.extend(inputs.access_flags(self.source.asked_workspace()));
-        let here = here();
+        let here = inputs.here();
         let directory = self
             .source
             .directory()

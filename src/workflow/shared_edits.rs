@@ -1,7 +1,6 @@
 //! Which edits an undo takes back, where other stacks read the same files.
 
 use super::Session;
-use super::review::here;
 use super::undo::{is_undone, stands};
 use crate::backend::{self, Entry, History, OtherReader, WriteStatus};
 use crate::problem::{Problem, Result};
@@ -21,7 +20,7 @@ pub fn taken_back(session: &Session, entry: &Entry, together: &[String]) -> Resu
     }
     let (mut files, mut kept) = (Vec::<FileChange>::new(), Vec::new());
     for (maker, change) in edits {
-        let path = relative(&change.path, &here()).display().to_string();
+        let path = relative(&change.path, &session.inputs.here()).display().to_string();
         let readers = session.inputs.readers.of(std::slice::from_ref(&change), &session.loaded.source, None);
         let users = readers.iter().filter(|reader| may_need(reader, maker, &history, together)).map(|it| &it.name);
         if let Some(users) = first_and_others(&Vec::from_iter(users), "stack") {

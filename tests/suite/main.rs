@@ -14,6 +14,8 @@ mod logs;
 
 mod support;
 
+mod demo;
+
 mod diagnosis;
 
 mod repair;

@@ -27,6 +27,8 @@ use crate::state::{Format, State};
 #[derive(Clone, Debug)]
 pub struct Source {
     label: String,
+    /// What it was opened by.
+    spec: PathBuf,
     pub(super) access: Access,
     /// As the operator gave it, before it was fitted to this directory and workspace.
     pub(super) given_access: Access,
@@ -108,7 +110,7 @@ impl Source {
     pub(super) fn subject(&self) -> String {
         match (&self.route, self.label.as_str()) {
             (_, "-") => "standard input".to_owned(),
-            (Route::File { path, .. }, label) if Path::new(label).is_dir() => {
+            (Route::File { path, .. }, label) if self.spec.is_dir() => {
                 let within = self.directory().and_then(|directory| path.strip_prefix(directory).ok());
                 Path::new(label).join(within.unwrap_or(path)).display().to_string()
             }

@@ -17,7 +17,8 @@ impl Source {
     /// Succeeds also where the state cannot be read, so that its history can be.
     pub fn open(spec: &Path, access: &Access) -> Result<Self> {
         let stream = Self {
-            label: spec.display().to_string(),
+            label: access.label_of(spec),
+            spec: spec.to_owned(),
             access: access.clone(),
             route: Route::Stream(spec.to_owned(), Arc::default()),
             directory: None,
@@ -40,7 +41,7 @@ impl Source {
             _ if metadata.is_file() && !platform::is_descriptor(spec) => stream.into_file(spec),
             _ => Ok(stream),
         });
-        source.map_err(|problem| problem.about(spec.display()))?.with_variable_files()
+        source.map_err(|problem| problem.about(access.label_of(spec)))?.with_variable_files()
     }
 
     /// Whether it is a directory from which no state can be pulled, or that has none yet.

@@ -25,6 +25,11 @@ impl Source {
         self
     }
 
+    /// What its rehearsal reads through the `terraform_remote_state` of this name, in place of the stored state.
+    pub fn unwritten_state_behind(&self, name: &str) -> Option<Arc<State>> {
+        self.unwritten_states.iter().find(|(reader, _)| reader == name).map(|(_, state)| state.clone())
+    }
+
     /// Whether its rehearsal sees the repaired state of that lineage.
     pub fn reads_unwritten(&self, lineage: &str) -> bool {
         self.unwritten_states.iter().any(|(_, state)| state.lineage == lineage)

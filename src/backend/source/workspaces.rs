@@ -1,7 +1,5 @@
 //! A directory's other workspaces.
 
-use std::path::Path;
-
 use super::{Route, Source};
 use crate::backend::layout::DEFAULT_WORKSPACE;
 use crate::backend::{Access, Binary};
@@ -19,13 +17,13 @@ impl Source {
 
     /// One source for each workspace. A source that is no directory has only its own.
     pub fn in_every_workspace(&self) -> Result<Vec<Self>> {
-        let names = if Path::new(&self.label).is_dir() { self.used_workspaces()? } else { Vec::new() };
+        let names = if self.spec.is_dir() { self.used_workspaces()? } else { Vec::new() };
         if names.iter().all(|name| self.workspace() == Some(name)) {
             return Ok(vec![self.clone()]);
         }
         let open = |name: String| {
             let access = Access { workspace: Some(name), accepts_no_state: true, ..self.given_access.clone() };
-            Ok(Self { is_one_of_workspaces: true, ..Self::open(Path::new(&self.label), &access)? })
+            Ok(Self { is_one_of_workspaces: true, ..Self::open(&self.spec, &access)? })
         };
         names.into_iter().map(open).collect()
     }

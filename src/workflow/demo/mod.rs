@@ -1,68 +1,67 @@
-//! A built-in incident on a scratch copy. Only the network and Terraform are played; all else is the real code.
+//! A built-in estate on a scratch copy. Only the network and Terraform are played; all else is the real code.
 
 mod cloud;
+mod estate;
+mod evaluation;
+mod last_apply;
 mod plan;
+mod provider;
+mod vaults;
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::{fs, io};
 
 use tempfile::TempDir;
 
-use super::Inputs;
+use super::{Inputs, Loaded};
 use crate::backend::RawPlan;
-use crate::config::Config;
+use crate::cloud::Transport;
 use crate::problem::{Problem, Result};
 use crate::state::State;
 
-const STATE: &str = include_str!("state.json");
-const FILES: [(&str, &str); 2] = [("terraform.tfstate", STATE), ("main.tf", include_str!("main.tf"))];
-
 /// Its files are removed when it is dropped.
 pub struct Demo {
+    /// The folder above the stacks.
     pub directory: PathBuf,
     pub inputs: Inputs,
     _scratch: TempDir,
 }
 
 /// What stands in for the programs that the demo does not run.
-#[derive(Clone)]
-pub struct Played(Arc<cloud::PlayedAzure>);
-
-impl Played {
-    pub(super) fn plan(&self, state: &State, config: Option<&Config>) -> RawPlan {
-        plan::played(state, config, self.0.is_recovered.load(Relaxed))
-    }
+pub trait Played: Send + Sync {
+    /// `state` is the stack's own, or what a repair would make of it.
+    fn plan(&self, stack: &Loaded, state: &State) -> Result<RawPlan>;
 
     /// Returns whether the commands did anything.
-    pub fn run(&self, commands: &str) -> bool {
-        commands.starts_with("az keyvault recover") && !self.0.is_recovered.swap(true, Relaxed)
-    }
+    fn run(&self, commands: &str) -> bool;
 }
 
 impl Demo {
     pub fn stage() -> Result<Self> {
-        let stage = || {
-            let scratch = tempfile::Builder::new().prefix("tfmend-").tempdir()?;
-            let directory = scratch.path().join("demo");
-            // With this folder, it counts as initialised.
-            fs::create_dir_all(directory.join(".terraform"))?;
-            FILES.iter().try_for_each(|(name, text)| fs::write(directory.join(name), text))?;
-            Ok((scratch, directory))
-        };
-        let unwritable = |error: std::io::Error| {
-            Problem::new(
-                format!("the demo's scratch folder cannot be made: {error}"),
-                "set TMPDIR to a writable folder",
-            )
-        };
-        let (scratch, directory) = stage().map_err(unwritable)?;
-        let azure = Arc::new(cloud::PlayedAzure::default());
+        let (files, azure) = estate::build()?;
+        let mut demo = Self::with_files(&files, Arc::new(azure))?;
+        demo.inputs.access.base = Some(demo.directory.clone());
+        Ok(demo)
+    }
+
+    /// Each file is a path below `directory`, and its text.
+    pub fn with_files(
+        files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+        stand_in: Arc<impl Played + Transport + 'static>,
+    ) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix("tfmend-").tempdir().map_err(unwritable)?;
+        let directory = scratch.path().join("demo");
+        for (name, text) in files {
+            let file = directory.join(name);
+            // With this folder, a stack counts as initialised.
+            fs::create_dir_all(file.with_file_name(".terraform")).map_err(unwritable)?;
+            fs::write(file, text).map_err(unwritable)?;
+        }
         let mut inputs = Inputs {
             live: true,
-            transport: Some(azure.clone()),
-            played: Some(Played(azure)),
+            transport: Some(stand_in.clone()),
+            played: Some(stand_in),
             home: Some(scratch.path().join("home")),
             ..Inputs::new(cloud::environment())
         };
@@ -70,4 +69,8 @@ impl Demo {
         inputs.access.environment = ["TF_WORKSPACE", "TF_DATA_DIR", "PATH"].map(|name| (name.into(), "".into())).into();
         Ok(Self { directory, inputs, _scratch: scratch })
     }
+}
+
+fn unwritable(error: io::Error) -> Problem {
+    Problem::new(format!("the demo's scratch folder cannot be made: {error}"), "set TMPDIR to a writable folder")
 }

@@ -1,10 +1,11 @@
-//! The screen, driven by keys on the demo's incident.
+//! The screen, driven by keys on an incident in one stack.
 
 mod bad_input;
 mod expiry;
 #[cfg(unix)]
 mod failures;
 mod flows;
+mod incident;
 mod looks;
 #[cfg(unix)]
 mod planning;
@@ -21,7 +22,8 @@ use std::sync::Arc;
 use regex::Regex;
 use tfmend::backend::platform;
 use tfmend::tui::{Driver, ScreenOptions, Theme};
-use tfmend::workflow::demo::Demo;
+
+use incident::OneStackDemo as Demo;
 
 /// Each secret value in the demo's state starts so.
 const SECRET: &str = "demo-value-of";
