@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -54,7 +54,7 @@ pub struct Access {
     /// It is one of several stacks, which need not all have each variable and each file of variables.
     pub is_among_others: bool,
     /// Sources are named as if tfmend ran in this folder.
-    pub base: Option<PathBuf>,
+    pub base: Option<Arc<Path>>,
     pub commands: CommandLog,
     pub notices: Notices,
     /// Laid over the process's environment, for tfmend and for the programs that it runs.

@@ -41,7 +41,7 @@ impl Demo {
     pub fn stage() -> Result<Self> {
         let (files, azure) = estate::build()?;
         let mut demo = Self::with_files(&files, Arc::new(azure))?;
-        demo.inputs.access.base = Some(demo.directory.clone());
+        demo.inputs.access.base = Some(demo.directory.as_path().into());
         Ok(demo)
     }
 
