@@ -98,7 +98,7 @@ fn the_plans_have_a_harm_a_harmless_update_and_an_unjudged_replacement() {
     };
     let overwrite = change("platform", "azurerm_key_vault_secret.db");
     assert_eq!(overwrite.changed_names(), ["value"]);
-    assert!(tfmend::plan::has_mark(&overwrite.after_sensitive.node().get("value")));
+    assert!(tfmend::plan::has_mark(overwrite.after_sensitive.node().get("value")));
     let replacement = change("apps", "azurerm_public_ip.gateway");
     assert_eq!(replacement.forced_by, ["sku"]);
     assert!(replacement.is_unknown("ip_address"));
