@@ -7,6 +7,7 @@ mod guard;
 mod large_plan;
 mod limits;
 mod measure;
+mod rehearsal;
 mod screen;
 #[path = "../tests/suite/server.rs"]
 mod server;
@@ -25,7 +26,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Part = fn(&Bench);
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 13] = [
     ("scan", states::scan),
     ("write", states::write),
     ("scale", states::scale),
@@ -36,6 +37,7 @@ const PARTS: [(&str, Part); 12] = [
     ("log", evidence::log),
     ("live", evidence::live),
     ("guard", guard::guard),
+    ("rehearsal", rehearsal::beside_a_plan),
     ("screen", screen::responses),
     ("limits", limits::refusals),
 ];

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
-const ROUNDS: usize = 9;
+pub const ROUNDS: usize = 9;
 
 pub struct Bench {
     pub scratch: TempDir,

@@ -10,6 +10,7 @@ use std::{env, fmt};
 use super::Notices;
 use crate::command_log::CommandLog;
 use crate::config::Assignment;
+use crate::problem::{Problem, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Binary {
@@ -90,5 +91,13 @@ impl Cancel {
 
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn require_not_cancelled(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Self::problem()) } else { Ok(()) }
+    }
+
+    pub(super) fn problem() -> Problem {
+        Problem { is_transient: true, ..Problem::new("the plan was cancelled", "start it again when you are ready") }
     }
 }

@@ -3,6 +3,7 @@
 mod alignment;
 mod assignment;
 mod block;
+mod dependents;
 mod edit;
 mod evaluate;
 mod feeds;
@@ -39,6 +40,7 @@ use std::sync::{Arc, Mutex};
 
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
+pub use dependents::BlockGraph;
 pub use edit::{Edit, TextEdits};
 
 pub use instances::DeclaredInstances;

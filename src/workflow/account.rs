@@ -87,7 +87,7 @@ impl Review {
     /// For an edit that a plan's harm asked for, and no finding.
     fn cured_harm(&self, rehearsed: Option<&Rehearsed>) -> Option<RecordedCause> {
         let unedited = self.session.unedited.as_deref().filter(|_| !self.files.is_empty())?;
-        let diagnosis = &rehearsed.and_then(|it| it.unrepaired.as_ref()).unwrap_or(unedited).diagnosis;
+        let diagnosis = &rehearsed.and_then(|it| it.without_repair()).unwrap_or(unedited).diagnosis;
         let harms = Vec::from_iter(diagnosis.outlook.harms.iter().filter(|harm| !harm.edits.is_empty()));
         Some(RecordedCause {
             kind: "harmful".to_owned(),
@@ -107,8 +107,8 @@ fn asks_for_edit(finding: &Finding) -> bool {
 
 fn verdict_of(rehearsed: &Rehearsed) -> Vec<String> {
     let headline = |session: &Session| apply::headline(&session.diagnosis.outlook);
-    let mut lines = Vec::from_iter(rehearsed.unrepaired.iter().map(|it| format!("Plan without it: {}", headline(it))));
-    lines.extend(rehearsed.repaired.iter().map(|it| format!("Plan with it: {}", headline(it))));
+    let own = rehearsed.headlines().into_iter();
+    let mut lines = Vec::from_iter(own.map(|(word, extent, headline)| format!("Plan {word} it{extent}: {headline}")));
     for other in &rehearsed.others {
         lines.extend(other.rehearsed.repaired.iter().map(|it| format!("Plan of {}: {}", other.name, headline(it))));
     }

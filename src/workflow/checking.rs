@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::inputs::read_saved;
-use super::{Inputs, Loaded, Say};
+use super::{Inputs, Loaded, Say, SecondLooks};
 use crate::cloud::{Environment, Transport};
 use crate::diagnosis::log::{Background, conclude};
 use crate::evidence::{Check, Connection, Evidence, Question, Questions, Saved, Status, places_of};
@@ -26,17 +26,22 @@ impl Inputs {
             places.retain(|_, place| !place.is_empty());
             groups.entry(places).or_default().push(index);
         }
+        // Saved evidence is used without the run that made it, so it must have had its second look.
+        let looks = self.second_looks.as_deref().filter(|_| states.len() == 1 && self.save_to.is_none());
         let mut checks = vec![Arc::<Check>::default(); states.len()];
         for group in groups.into_values() {
-            let check = self.check_together(&Vec::from_iter(group.iter().map(|&index| states[index])), say);
+            let check = self.check_together(&Vec::from_iter(group.iter().map(|&index| states[index])), looks, say);
             group.into_iter().for_each(|index| checks[index] = check.clone());
         }
         let saving = self.save_to.iter().try_for_each(|path| save(path, &saved(states, &checks)));
         (checks, saving)
     }
 
-    fn check_together(&self, states: &[StateWithEvidence], say: Say) -> Arc<Check> {
-        let first = Arc::new(self.ask(&questions(states), say));
+    fn check_together(&self, states: &[StateWithEvidence], looks: Option<&SecondLooks>, say: Say) -> Arc<Check> {
+        let first = Arc::new(match looks {
+            Some(looks) => self.ask_and_look_again_later(looks, &questions(states), say),
+            None => self.ask(&questions(states), say),
+        });
         if first.answers.iter().all(|answer| matches!(answer.status, Status::Present(_))) {
             return first;
         }

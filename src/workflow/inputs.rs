@@ -52,6 +52,8 @@ pub struct Inputs {
     /// Set while many states are read, so that the history is read only once.
     pub known_history: Arc<Mutex<Option<History>>>,
     pub readers: KnownReaders,
+    /// With this, a check of one state does not wait for its second look. A permit does.
+    pub second_looks: Option<Arc<super::SecondLooks>>,
 }
 
 type Read = fn(&str, &Loaded) -> Result<Option<Statement>>;
@@ -73,6 +75,7 @@ impl Inputs {
             plan: None,
             allowed: Vec::new(),
             metadata_only: false,
+            second_looks: None,
             expiring: None,
             unpinning: Unpinning::Nowhere,
             environment,

@@ -40,6 +40,7 @@ pub struct Permit {
 
 impl Review {
     pub fn permit(&self, destination: Destination, grounds: Grounds) -> Result<Permit> {
+        self.session.inputs.require_agreeing_second_look()?;
         if !self.files.is_empty() && matches!(destination, Destination::Export(format) if !format.has_edits()) {
             let what = "this repair needs its edits, and a script cannot make them";
             return Err(Problem::new(what, "write it with --write, or make the edits first"));

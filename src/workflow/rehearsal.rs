@@ -1,9 +1,10 @@
 //! Running the plans with and without a repair.
 
+use super::narrowing::{NarrowedPlan, Narrowing};
 use super::{Estate, OtherRehearsal, Permission, Review, Say, Session};
 use crate::backend::{Cancel, Rehearsal};
 use crate::diagnosis::{Finding, Repair};
-use crate::harm::{ApplyStatus, RuledChange};
+use crate::harm::{ApplyStatus, Basis, RuledChange};
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone, apply};
 use crate::repair::StateChange;
@@ -13,14 +14,16 @@ use crate::stores::Role;
 #[derive(Clone)]
 pub struct Rehearsed {
     pub decision: Permission,
-    /// The session as it is once the repair is written, with its plan.
+    /// The session as it is once the repair is written, with its whole plan. A quick answer has none.
     pub repaired: Option<Session>,
-    /// The session as it is now, with its plan. That plan is made only where the decision needs it.
+    /// The session as it is now, with its whole plan. That plan is made only where the decision needs all of it.
     pub unrepaired: Option<Session>,
     /// The same repair with its imports carried out, so that one write does all of it.
     pub with_imports: Option<Review>,
     /// The other states that read an edited file.
     pub others: Vec<OtherRehearsal>,
+    pub(super) narrowed_repaired: Option<NarrowedPlan>,
+    pub(super) narrowed_unrepaired: Option<NarrowedPlan>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,12 +33,29 @@ pub struct Revision<'a> {
     /// Also where there is nothing to write.
     pub always_plans: bool,
     pub makes_edits: bool,
+    /// The caller goes on with `rehearse_after` if it gets a quick answer.
+    pub takes_quick_answer: bool,
 }
 
 impl Review {
     /// An error means that the operator cancelled it.
     pub fn rehearse(&self, estate: Estate, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        match self.plans(false, say, cancel) {
+        self.rehearse_wholly(None, estate, say, cancel)
+    }
+
+    /// The same, but it does not repeat a comparison that the quick answer for this review has made.
+    pub fn rehearse_after(&self, quick: &Rehearsed, estate: Estate, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        self.rehearse_wholly(quick.narrowed_unrepaired.as_ref(), estate, say, cancel)
+    }
+
+    fn rehearse_wholly(
+        &self,
+        earlier: Option<&NarrowedPlan>,
+        estate: Estate,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Result<Rehearsed> {
+        match self.plans_knowing(earlier, false, say, cancel) {
             Err(problem) if cancel.is_cancelled() => Err(problem),
             Err(problem) => Ok(Rehearsed::unproven(problem)),
             Ok(own) if matches!(own.decision, Permission::Allowed) => self.with_other_readers(own, estate, say, cancel),
@@ -46,9 +66,9 @@ impl Review {
     /// A plan of the state as it is can overrule a finding, or release a repair that a prediction held back.
     /// The repairs are then chosen again, for the session that knows this plan.
     pub fn rehearse_and_revise(self, revision: &Revision, say: Say) -> Result<(Self, Option<Rehearsed>)> {
-        let Revision { estate, always_plans, makes_edits } = *revision;
+        let Revision { estate, always_plans, makes_edits, takes_quick_answer } = *revision;
         let choose_again = estate.choose;
-        let (cancel, session) = (&Cancel::default(), self.session.unedited.as_deref().unwrap_or(&self.session));
+        let (cancel, session) = (&Cancel::default(), self.session_as_it_is());
         let is_held = |it: &Finding| {
             let repair = it.recommended().repair;
             repair == Repair::Adopt
@@ -67,8 +87,15 @@ impl Review {
         if !review.has_work() {
             return Ok((review, None));
         }
+        if takes_quick_answer
+            && review.files.is_empty()
+            && let Some(quick) = review.rehearse_quickly(estate, say, cancel)?
+            && !(makes_edits && review.cured(&quick).is_some())
+        {
+            return Ok((review, Some(quick)));
+        }
         let rehearsed = review.rehearse(estate, say, cancel)?;
-        let is_informed = review.session.unedited.as_deref().unwrap_or(&review.session).evidence.planned.is_some();
+        let is_informed = review.session_as_it_is().evidence.planned.is_some();
         let overruled = || rehearsed.unrepaired.as_ref().filter(|_| !is_informed).and_then(choose_again);
         let cured = || choose_again(&review.curing(&rehearsed).filter(|_| makes_edits)?);
         let is_other = |it: &Self| !it.is_same_repair(&review);
@@ -94,24 +121,50 @@ impl Review {
 
     /// Its session, with the edits that cure what the plan of the repair still harms.
     fn curing(&self, rehearsed: &Rehearsed) -> Option<Session> {
-        let harms = &rehearsed.repaired.as_ref()?.diagnosis.outlook.harms;
+        let harms = &rehearsed.with_repair()?.diagnosis.outlook.harms;
         self.session.with_edits(&harms.iter().map(|harm| &*harm.edits).collect::<Vec<_>>()).ok()?
     }
 
-    /// With `compares`, the state as it is is planned also where the decision does not need it.
+    /// The session if nothing is written.
+    pub fn session_as_it_is(&self) -> &Session {
+        self.session.unedited.as_deref().unwrap_or(&self.session)
+    }
+
+    pub(super) fn forgets(&self) -> bool {
+        self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)))
+    }
+
+    /// The session as it is, if it already has a plan to compare with.
+    pub(super) fn plan_at_hand(&self) -> Option<&Session> {
+        let planned = self.session_as_it_is().evidence.planned.as_ref()?;
+        // Only a refresh shows that an object which is to be forgotten is still there.
+        (!self.forgets() || planned.has_refreshed() || planned.skips_refresh()).then(|| self.session_as_it_is())
+    }
+
+    pub(super) fn needs_comparison(&self, repaired: &Session) -> bool {
+        let outlook = &repaired.diagnosis.outlook;
+        outlook.status() != ApplyStatus::Safe
+            || self.forgets()
+            || outlook.changes.iter().any(RuledChange::deletes_unopposed)
+    }
+
+    /// With `compares`, all of the state as it is is planned, also where the decision does not need it.
     pub(super) fn plans(&self, compares: bool, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        let (session, loaded) = (&self.session, &self.session.loaded);
-        let as_it_is = session.unedited.as_deref().unwrap_or(session);
+        self.plans_knowing(None, compares, say, cancel)
+    }
+
+    fn plans_knowing(
+        &self,
+        earlier: Option<&NarrowedPlan>,
+        compares: bool,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Result<Rehearsed> {
+        let (session, loaded, as_it_is) = (&self.session, &self.session.loaded, self.session_as_it_is());
         if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
             let repaired = self.outcome().planned(say, cancel)?;
-            let decision = self.decide(&repaired, &unrepaired);
-            return Ok(Rehearsed {
-                decision,
-                repaired: Some(repaired),
-                unrepaired: Some(unrepaired),
-                with_imports: None,
-                others: Vec::new(),
-            });
+            let decided = Rehearsed::without_plans(self.decide(&repaired, &unrepaired));
+            return Ok(Rehearsed { repaired: Some(repaired), unrepaired: Some(unrepaired), ..decided });
         }
         let step = std::sync::Mutex::new("With the repair");
         let progress = |text: &str| say(&format!("{}: {}", step.lock().map_or("", |step| *step), text.to_lowercase()));
@@ -121,41 +174,89 @@ impl Review {
         let imported = raw.refreshed_state.as_ref().and_then(|text| State::parse(text.to_vec()).ok());
         let with_imports = imported.and_then(|imported| self.with_imported(&imported).ok());
         let repaired = with_imports.as_ref().unwrap_or(self).outcome().with_plan(loaded.interpret(raw, None)?, say);
-        let forgets = self.repairs.patch.changes.iter().any(|change| matches!(change, StateChange::Forget(_)));
-        let deletes = repaired.diagnosis.outlook.changes.iter().any(RuledChange::deletes_unopposed);
         let compares = compares || !self.others_in_edited_blocks().is_empty();
         step.lock().iter_mut().for_each(|step| **step = "Without the repair");
-        let unrepaired = match repaired.diagnosis.outlook.status() {
-            // Only a refresh shows that an object which is to be forgotten is still there.
-            _ if as_it_is
-                .evidence
-                .planned
-                .as_ref()
-                .is_some_and(|it| !forgets || it.has_refreshed() || it.skips_refresh()) =>
-            {
-                Some(as_it_is.clone())
-            }
-            ApplyStatus::Safe if !(forgets || deletes || compares) => None,
-            _ if session.unedited.is_some() => {
+        let mut unrepaired = self.plan_at_hand().cloned();
+        let lacks_comparison = unrepaired.is_none() && (compares || self.needs_comparison(&repaired));
+        let mut narrowed_unrepaired = None;
+        if lacks_comparison && !compares {
+            narrowed_unrepaired = self.narrowed_comparison(&repaired, earlier, &progress, cancel);
+        }
+        if lacks_comparison && narrowed_unrepaired.is_none() {
+            // Without an edit, a quick answer may have led to a write by now, so the real state is not planned.
+            unrepaired = Some(if session.unedited.is_some() && !self.files.is_empty() {
                 drop(rehearsal);
-                Some(as_it_is.planned(&progress, cancel)?)
-            }
-            _ => Some(session.with_plan(loaded.interpret(rehearsal.plan(session.state())?, None)?, say)),
-        };
-        let decision = unrepaired.as_ref().map_or(Permission::Allowed, |it| self.decide(&repaired, it));
-        Ok(Rehearsed { decision, repaired: Some(repaired), unrepaired, with_imports, others: Vec::new() })
+                as_it_is.planned(&progress, cancel)?
+            } else {
+                as_it_is.with_plan(loaded.interpret(rehearsal.plan(session.state())?, None)?, say)
+            });
+        }
+        let without = unrepaired.as_ref().or(narrowed_unrepaired.as_ref().map(|it| &it.session));
+        let decided = Rehearsed::without_plans(without.map_or(Permission::Allowed, |it| self.decide(&repaired, it)));
+        Ok(Rehearsed { repaired: Some(repaired), unrepaired, narrowed_unrepaired, with_imports, ..decided })
+    }
+
+    /// A plan of the state as it is, around the repair and what the repaired state's plan harms or deletes.
+    fn narrowed_comparison(
+        &self,
+        repaired: &Session,
+        earlier: Option<&NarrowedPlan>,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Option<NarrowedPlan> {
+        let outlook = &repaired.diagnosis.outlook;
+        // A narrowed plan neither shows that the whole one works, nor settles a doubt.
+        if outlook.basis == Basis::FailedPlan || !outlook.doubts.is_empty() {
+            return None;
+        }
+        let mut subjects = self.touched_instances()?;
+        subjects.extend(outlook.harms.iter().map(|harm| &harm.address));
+        subjects.extend(outlook.changes.iter().filter(|change| change.deletes_unopposed()).map(|it| &it.address));
+        let narrowing = Narrowing::around(&subjects, self.session_as_it_is())?;
+        if let Some(earlier) = earlier.filter(|earlier| earlier.narrowing.includes(&narrowing)) {
+            return Some(earlier.clone());
+        }
+        let planned = narrowing.plan_as_it_is(self.session_as_it_is(), say, cancel)?;
+        (!self.is_overtaken_by(&planned, &|_| None)).then_some(planned)
     }
 }
 
 impl Rehearsed {
     pub fn unproven(why: Problem) -> Self {
-        Self {
-            decision: Permission::Unproven(why),
-            repaired: None,
-            unrepaired: None,
-            with_imports: None,
-            others: Vec::new(),
+        Self::without_plans(Permission::Unproven(why))
+    }
+
+    pub(super) fn without_plans(decision: Permission) -> Self {
+        let (repaired, unrepaired, with_imports, others, narrowed_repaired, narrowed_unrepaired) = Default::default();
+        Self { decision, repaired, unrepaired, with_imports, others, narrowed_repaired, narrowed_unrepaired }
+    }
+
+    /// Whether only a part of the repaired state was planned. It then says nothing about an apply.
+    pub fn is_quick(&self) -> bool {
+        self.narrowed_repaired.is_some()
+    }
+
+    fn with_repair(&self) -> Option<&Session> {
+        self.repaired.as_ref().or(self.narrowed_repaired.as_ref().map(|it| &it.session))
+    }
+
+    pub(super) fn without_repair(&self) -> Option<&Session> {
+        self.unrepaired.as_ref().or(self.narrowed_unrepaired.as_ref().map(|it| &it.session))
+    }
+
+    /// For each plan that ran: `without` or `with`, how much of the stack it has if not all, and what it comes to.
+    pub(super) fn headlines(&self) -> Vec<(&'static str, String, Line)> {
+        let plans = [
+            ("without", self.without_repair(), &self.narrowed_unrepaired),
+            ("with", self.with_repair(), &self.narrowed_repaired),
+        ];
+        let mut headlines = Vec::new();
+        for (word, session, narrowed) in plans {
+            let Some(session) = session else { continue };
+            let extent = narrowed.as_ref().map(|it| format!(", for {}", it.extent())).unwrap_or_default();
+            headlines.push((word, extent, apply::headline(&session.diagnosis.outlook)));
         }
+        headlines
     }
 
     /// The review to write, and the session after that write where the plan was made for exactly that state.
@@ -166,14 +267,16 @@ impl Rehearsed {
 
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
-        let plans = [("Without the repair", &self.unrepaired), ("With the repair", &self.repaired)];
-        for (heading, session) in plans.into_iter().filter_map(|(heading, session)| Some((heading, session.as_ref()?)))
-        {
-            lines.push(
-                Line::new(Tone::Heading, format!("{heading}: ")).joined(&apply::headline(&session.diagnosis.outlook)),
-            );
+        if self.is_quick() {
+            let text = "A quick plan covers what the repair changes, all that depends on it, and the stores' own \
+                        instances. It does not tell whether you can apply.";
+            lines.push(Line::plain(text));
         }
-        if let Some(repaired) = &self.repaired {
+        for (word, extent, headline) in self.headlines() {
+            let heading = if word == "with" { "With the repair" } else { "Without the repair" };
+            lines.push(Line::new(Tone::Heading, format!("{heading}{extent}: ")).joined(&headline));
+        }
+        if let Some(repaired) = self.with_repair() {
             lines.extend(apply::details(&repaired.diagnosis.outlook));
         }
         lines.extend(self.others.iter().flat_map(OtherRehearsal::lines));

@@ -70,6 +70,10 @@ impl PlanOptions {
 }
 
 impl PlanOption {
+    pub fn target(address: &str) -> Self {
+        Self { name: "target".to_owned(), value: Some(address.to_owned()), typed: None }
+    }
+
     /// With its value, which for a `-var` can be a secret.
     pub fn word(&self) -> String {
         self.value.as_ref().map_or_else(|| format!("-{}", self.name), |value| format!("-{}={value}", self.name))

@@ -1,5 +1,7 @@
 //! Whether a plan can run for a source, judged from its files alone.
 
+use super::arguments::{self, PlanOptions};
+use super::planner::Purpose;
 use crate::backend::layout::{Layout, PROVIDER_LOCK_FILE};
 use crate::backend::{Binary, Source};
 use crate::problem::{Problem, Result};
@@ -24,6 +26,14 @@ impl Source {
         Ok(())
     }
 
+    /// Whether tfmend's own targets alone would decide what a plan has. Terragrunt can add others, and generates files.
+    pub fn takes_targets(&self, state: &State) -> bool {
+        let Ok(layout) = self.initialised_layout(state) else { return false };
+        let folders: Vec<_> = [&*layout.root].into_iter().chain(self.directory()).collect();
+        let Ok(options) = PlanOptions::vetted(&self.access, Purpose::Rehearsal, &folders) else { return false };
+        self.binary(state) != Binary::Terragrunt && !arguments::describe(&layout.root, options.all()).is_targeted
+    }
+
     /// A plan in HCP Terraform's own directory would start a run that others can apply.
     pub fn plans_only_in_scratch(&self) -> bool {
         self.layout.as_ref().is_some_and(|layout| layout.is_hcp())
@@ -31,7 +41,7 @@ impl Source {
 
     /// The options after `--` that give no variable, each as one word.
     pub fn plan_options(&self) -> Vec<String> {
-        let options = super::arguments::parse(&self.access.plan_arguments).into_iter();
+        let options = arguments::parse(&self.access.plan_arguments).into_iter();
         options.filter(|it| !matches!(&*it.name, "" | "var" | "var-file")).map(|it| it.word()).collect()
     }
 

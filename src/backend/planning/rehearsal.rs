@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::arguments::as_variable;
+use super::arguments::{PlanOption, as_variable};
 use super::planner::{PlanDetail, Planner, Purpose};
 use super::terragrunt::StateCommand;
 use super::twin::Twin;
@@ -49,6 +49,12 @@ impl<'a> Rehearsal<'a> {
         twin.redirect_remote_states(&source.unwritten_states, &setting.private).map_err(unprepared)?;
         planner.arguments.redirect_files(|file| twin.place_of_edited(file));
         Ok(Self { twin, planner })
+    }
+
+    /// Its plans have only these, and what they are computed from. `Source::takes_targets` says where that holds.
+    pub fn with_targets(mut self, targets: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.planner.arguments.given.extend(targets.into_iter().map(|target| PlanOption::target(target.as_ref())));
+        self
     }
 
     pub fn plan(&self, state: &State) -> Result<RawPlan> {

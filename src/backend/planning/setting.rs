@@ -75,7 +75,7 @@ impl<'a> PlanSetting<'a> {
         let finished = program.shielded_until(&stop).run_watched(watch);
         let name = self.binary.name();
         let problem = match finished {
-            _ if is_cancelled() => Problem::new("the plan was cancelled", "start it again when you are ready"),
+            _ if is_cancelled() => Cancel::problem(),
             Ok(finished) if finished.was_stopped && started.elapsed() > limit => Problem::new(
                 format!(
                     "the plan did not finish within {:#}, so tfmend stopped {name} and its providers",

@@ -3,6 +3,7 @@
 mod exports;
 mod groups;
 mod one_stack;
+mod quick_write;
 mod stacks;
 mod summary;
 mod wanted;
@@ -110,11 +111,21 @@ pub fn run(fix: &Fix, shared: &Shared) -> Result<ExitCode> {
     if inputs.unpinning == Unpinning::Nowhere && (fix.makes_edits() || fix.from.is_some()) {
         inputs.unpinning = Unpinning::WhereLagging;
     }
+    if fix.rehearses() {
+        inputs.second_looks = Some(Arc::default());
+    }
     let wanted = match &fix.from {
         Some(path) => WantedRepairs::PatchFile(inputs.read_patch_file(path)?),
         None => WantedRepairs::Selection(fix.selection()?),
     };
     let survey = console::survey(&fix.sources, Arc::new(inputs))?;
+    // A stack beside unreadable ones takes its turn as one of several, and those are not planned beside the second look.
+    if let (Some(_), [session]) = (&survey.whole, &mut survey.sessions[..])
+        && let Some(corrected) =
+            console::with_progress("Checking the cloud", |say| session.corrected_by_second_look(say))
+    {
+        *session = corrected;
+    }
     if wanted.may_adopt() {
         let is_named = |generator: &Address| wanted.names_for_adoption(generator);
         console::with_progress("Reading the values to adopt", |say| survey.read_values_to_adopt(&is_named, say));

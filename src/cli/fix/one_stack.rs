@@ -1,6 +1,6 @@
 //! Previewing, planning and writing the repair of one stack.
 
-use super::{Fix, WantedRepairs, write};
+use super::{Fix, WantedRepairs, quick_write, write};
 use crate::cli::console;
 use crate::problem::Result;
 use crate::render::export::ExportFormat;
@@ -19,8 +19,25 @@ pub struct Prepared {
     pub permit: Result<Permit>,
 }
 
+/// The same before the permit, which has to wait for the cloud's second look.
+pub struct PlannedRepair {
+    pub review: Review,
+    pub rehearsed: Option<Rehearsed>,
+}
+
 pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
-    let prepared = Prepared::of(fix, wanted, session, Estate::NONE, fix.rehearse)?;
+    let planned = PlannedRepair::of(fix, wanted, session, Estate::NONE, fix.rehearse);
+    if let Ok(PlannedRepair { review, rehearsed: Some(quick) }) = &planned
+        && quick.is_quick()
+        && matches!(quick.decision, Permission::Allowed)
+        && let Some(ended) = quick_write::run(fix, review, quick)
+    {
+        return ended;
+    }
+    if let Some(corrected) = console::with_progress("Checking the cloud", |say| session.corrected_by_second_look(say)) {
+        return run(fix, wanted, &corrected);
+    }
+    let prepared = planned?.permitted(fix);
     let review = &prepared.review;
     if let Some(format) = fix.emit {
         return console::print_text(&prepared.export(format)?);
@@ -37,7 +54,6 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
         return console::print(&review.session.report().lines(false));
     }
     prepared.show(fix)?;
-    let ending = |verdict| console::print(&[vec![Line::default()], report::ending(&[], &verdict)].concat());
     match (&fix.out, prepared.permit.clone()) {
         _ if !review.has_work() => {
             let verdict = prepared.as_it_is().scanned().verdict();
@@ -68,21 +84,18 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
     }
 }
 
+pub fn ending(verdict: Verdict) -> Result<()> {
+    console::print(&[vec![Line::default()], report::ending(&[], &verdict)].concat())
+}
+
 /// The edits, and then the changes to the state.
 pub fn preview(review: &Review) -> Vec<Line> {
     let parts = [review.file_diff().lines(), diff::unified(&review.diff())];
     parts.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&Line::default())
 }
 
-impl Prepared {
-    /// With `always_plans`, the stack is planned also where it has nothing to write.
-    pub fn of(
-        fix: &Fix,
-        wanted: &WantedRepairs,
-        session: &Session,
-        estate: Estate,
-        always_plans: bool,
-    ) -> Result<Self> {
+impl PlannedRepair {
+    fn of(fix: &Fix, wanted: &WantedRepairs, session: &Session, estate: Estate, always_plans: bool) -> Result<Self> {
         let part = match wanted {
             WantedRepairs::PatchFile(handover) => Some(WantedRepairs::part_for(handover, session)?),
             WantedRepairs::Selection(_) => None,
@@ -109,24 +122,45 @@ impl Prepared {
         if fix.write && (review.preview.is_some() || !review.files.is_empty()) {
             review.writable()?;
         }
+        if !fix.rehearses() || review.is_already_applied() {
+            require_approved(&review)?;
+            return Ok(Self { review, rehearsed: None });
+        }
+        let choose = &|session: &Session| choose(session).ok();
+        // With --rehearse a write waits for the whole plan, and so does each of several stacks.
+        let takes_quick_answer = fix.write && !fix.rehearse && estate.stacks.is_empty();
+        let revision = Revision { estate: Estate { choose, ..estate }, always_plans, makes_edits, takes_quick_answer };
+        let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&revision, say))?;
+        require_approved(&review)?;
+        Ok(Self { review, rehearsed })
+    }
+
+    pub fn permitted(self, fix: &Fix) -> Prepared {
+        let Self { review, rehearsed } = self;
         let destination = match (fix.emit, &fix.out) {
             (Some(format), _) => Destination::Export(format),
             (None, Some(_)) => Destination::Copy,
             (None, None) => Destination::Source,
         };
-        if !fix.rehearses() || review.is_already_applied() {
-            require_approved(&review)?;
-            return Ok(Self { permit: review.permit(destination, Grounds::Overruled), review, rehearsed: None });
-        }
-        let choose = &|session: &Session| choose(session).ok();
-        let revision = Revision { estate: Estate { choose, ..estate }, always_plans, makes_edits };
-        let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&revision, say))?;
-        require_approved(&review)?;
         let permit = match rehearsed.as_ref().map(|rehearsed| &rehearsed.decision) {
+            _ if !fix.rehearses() || review.is_already_applied() => review.permit(destination, Grounds::Overruled),
             Some(Permission::Unproven(why)) if fix.rehearse => Err(why.clone()),
             _ => review.permit(destination, Grounds::Plans(rehearsed.as_ref())),
         };
-        Ok(Self { review, rehearsed, permit })
+        Prepared { review, rehearsed, permit }
+    }
+}
+
+impl Prepared {
+    /// With `always_plans`, the stack is planned also where it has nothing to write.
+    pub fn of(
+        fix: &Fix,
+        wanted: &WantedRepairs,
+        session: &Session,
+        estate: Estate,
+        always_plans: bool,
+    ) -> Result<Self> {
+        Ok(PlannedRepair::of(fix, wanted, session, estate, always_plans)?.permitted(fix))
     }
 
     /// The plans of the other stacks that read an edited file.
@@ -140,7 +174,7 @@ impl Prepared {
 
     /// The session if nothing is written.
     pub fn as_it_is(&self) -> &Session {
-        self.review.session.unedited.as_deref().unwrap_or(&self.review.session)
+        self.review.session_as_it_is()
     }
 
     /// The session after the write, with its plan where there is one.
@@ -169,7 +203,7 @@ impl Prepared {
         Ok(())
     }
 
-    fn plans(&self) -> Vec<Line> {
+    pub fn plans(&self) -> Vec<Line> {
         self.rehearsed.as_ref().map_or_else(Vec::new, |it| [vec![Line::default()], it.lines()].concat())
     }
 

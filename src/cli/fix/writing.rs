@@ -12,8 +12,16 @@ use crate::workflow::{Permit, WriteOutcome, write_together};
 /// Asks, unless told yes, and writes.
 pub fn write(permit: &Permit, yes: bool) -> Result<()> {
     require_yes(std::slice::from_ref(permit), yes)?;
+    write_after_yes(permit)
+}
+
+pub fn write_after_yes(permit: &Permit) -> Result<()> {
     // Ctrl-C waits until the operator has been told what became of the state.
     let hold = Hold::begin();
+    // A plan that runs beside this may be holding back an earlier Ctrl-C.
+    if hold.is_signal_waiting() {
+        return Err(Problem::new("you stopped tfmend before the write", "run it again when you are ready"));
+    }
     let written = console::with_progress("Writing the state", |_| permit.write());
     if let (Err(problem), true) = (&written, hold.is_signal_waiting()) {
         console::fail(problem);

@@ -1,0 +1,68 @@
+//! The cloud's second look at what seems deleted, taken on a thread of its own while the plans run.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+
+use super::{Inputs, Say, Session};
+use crate::cloud::FirstLook;
+use crate::evidence::{Check, Question};
+use crate::problem::{Problem, Result};
+
+#[derive(Default)]
+pub struct SecondLooks(Mutex<StartedLooks>);
+
+#[derive(Default)]
+struct StartedLooks {
+    /// Each tells whether it got the answers of its first look.
+    running: Vec<JoinHandle<bool>>,
+    has_found_change: bool,
+}
+
+impl Inputs {
+    /// The answers of a first look. They count only once `second_look_agrees`.
+    pub(super) fn ask_and_look_again_later(&self, looks: &SecondLooks, questions: &[Question], say: Say) -> Check {
+        let environment = self.logged_environment();
+        let first = FirstLook::take(self.transport(), questions, &environment, say);
+        let check = first.as_check();
+        if first.needs_second() {
+            let (inputs, answers) = (self.clone(), check.answers.clone());
+            let agrees = move || first.with_second(inputs.transport(), &environment, &|_| {}).answers == answers;
+            let mut looks = looks.0.lock().unwrap_or_else(PoisonError::into_inner);
+            match std::thread::Builder::new().spawn(agrees) {
+                Ok(thread) => looks.running.push(thread),
+                Err(_) => looks.has_found_change = true,
+            }
+        }
+        check
+    }
+
+    /// Waits for it, if one is under way.
+    pub fn second_look_agrees(&self, say: Say) -> bool {
+        let Some(looks) = &self.second_looks else { return true };
+        let mut looks = looks.0.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Some(thread) = looks.running.pop() {
+            say("Waiting for a second look, because a deletion or a recovery takes time");
+            looks.has_found_change |= !thread.join().unwrap_or(false);
+        }
+        !looks.has_found_change
+    }
+
+    pub(super) fn require_agreeing_second_look(&self) -> Result<()> {
+        if self.second_look_agrees(&|_| {}) {
+            return Ok(());
+        }
+        let what = "something seemed to be deleted, and the cloud gave another answer at a second look";
+        Err(Problem::new(what, "run the command again"))
+    }
+}
+
+impl Session {
+    /// Waits for the second look. `None` if that agrees with the first. Otherwise the cloud is checked anew.
+    pub fn corrected_by_second_look(&self, say: Say) -> Option<Self> {
+        if self.inputs.second_look_agrees(say) {
+            return None;
+        }
+        let inputs = Arc::new(Inputs { second_looks: None, ..(*self.inputs).clone() });
+        Some(Self { inputs, ..self.clone() }.checked(say).0)
+    }
+}
