@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod declares;
+mod dependents;
 mod edits;
 mod feeds;
 mod files;

@@ -79,7 +79,7 @@ def rehearsal(project: Project, incident: Incident) -> None:
     verdicts.require_not_cleared(by_argument)
 
     original = (folder.path / "main.tf").read_text()
-    _take_old_group_from_another_state(folder)
+    take_old_group_from_another_state(folder)
     refusal = tfmend.live(*fix, "--write", "--yes").exits(1)
     require(project.stored() == before, "a refused rehearsal changed the state")
     require("azurerm_key_vault.main" in refusal.text, "the refusal does not name the vault")
@@ -94,7 +94,7 @@ def rehearsal(project: Project, incident: Incident) -> None:
     staging.judge(folder)
 
 
-def _take_old_group_from_another_state(folder: Folder) -> None:
+def take_old_group_from_another_state(folder: Folder) -> None:
     """No reading of the `.tf` files can show the group now. Only a plan can."""
     outputs = {"vault": {"type": "string", "value": "rg-app"}}
     state = {"version": 4, "serial": 1, "lineage": "groups", "outputs": outputs, "resources": []}

@@ -8,6 +8,7 @@ mod guard;
 mod interruptions;
 mod leaks;
 mod plan_alone;
+mod quick;
 mod rehearsal;
 mod renewal;
 mod verdicts;
