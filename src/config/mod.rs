@@ -4,6 +4,7 @@ mod alignment;
 mod as_json;
 mod assignment;
 mod block;
+mod dependents;
 mod edit;
 mod evaluate;
 mod feeds;
@@ -40,6 +41,7 @@ use std::sync::{Arc, Mutex};
 
 pub use assignment::Assignment;
 pub use block::{Block, Pin};
+pub use dependents::BlockGraph;
 pub use edit::{Edit, TextEdits};
 
 pub use instances::DeclaredInstances;
