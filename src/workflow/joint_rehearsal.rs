@@ -7,6 +7,7 @@ use crate::backend::Cancel;
 use crate::harm::ApplyStatus;
 use crate::problem::{Problem, Result};
 use crate::render::{Line, Tone};
+use crate::state::Address;
 
 #[derive(Clone)]
 pub struct JointRehearsal {
@@ -18,14 +19,17 @@ impl JointReview {
     /// Without `quick`, each stack gets a quick plan where that decides anything. With it, those get their whole plans.
     /// An error means that the operator cancelled it.
     pub fn rehearse(&self, quick: Option<&JointRehearsal>, say: SayOfStack, cancel: &Cancel) -> Result<JointRehearsal> {
-        let nothing = Rehearsed { decision: Permission::Allowed, ..Rehearsed::unproven(Problem::new("", "")) };
+        let nothing = Rehearsed::without_plans(Permission::Allowed);
         let mut members = quick.map_or_else(|| vec![nothing; self.members.len()], |it| it.members.clone());
         let is_due = |(member, known): &(&JointMember, &Rehearsed)| {
             member.review.has_own_work() && (quick.is_none() || known.is_quick())
         };
         let stacks = Vec::from_iter(self.members.iter().zip(&members).filter(is_due).map(|(member, _)| member.stack));
         let place_of = |stack: usize| self.members.partition_point(|member| member.stack < stack);
-        let plan = |stack, say: Say| self.rehearse_member(place_of(stack), quick.is_none(), say, cancel);
+        let plan = |stack, say: Say| {
+            let place = place_of(stack);
+            self.rehearse_member(place, quick.map(|it| &it.members[place]), say, cancel)
+        };
         for (rehearsed, &stack) in for_stacks(&stacks, say, plan).into_iter().zip(&stacks) {
             members[place_of(stack)] = rehearsed?;
         }
@@ -40,7 +44,7 @@ impl JointReview {
         Ok(JointRehearsal { members })
     }
 
-    fn rehearse_member(&self, place: usize, may_be_quick: bool, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+    fn rehearse_member(&self, place: usize, quick: Option<&Rehearsed>, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         let later = &self.members[place + 1..];
         let stacks = &self.survey.estate_stacks(|stack| later.iter().any(|member| member.stack == stack));
         let choose = &|assumed: &Session| {
@@ -49,7 +53,10 @@ impl JointReview {
             self.survey.sessions[member.stack].review_editing(assumed, &member.staging).ok()
         };
         let (review, estate) = (&self.members[place].review, Estate { stacks, pending: &self.pending(place), choose });
-        if may_be_quick && let Some(quick) = review.rehearse_quickly(estate, say, cancel)? {
+        if let Some(quick) = quick {
+            return review.rehearse_after(quick, estate, say, cancel);
+        }
+        if let Some(quick) = review.rehearse_quickly(estate, say, cancel)? {
             return Ok(quick);
         }
         review.rehearse(estate, say, cancel)
@@ -114,6 +121,14 @@ impl JointRehearsal {
         self.members.iter().map(|rehearsed| &rehearsed.decision).min_by_key(rank).unwrap_or(&Permission::Allowed)
     }
 
+    /// The first instance that is harmed only with the repair.
+    pub fn newly_harmed(&self) -> Option<&Address> {
+        self.members.iter().find_map(|rehearsed| {
+            let (with, without) = rehearsed.with_repair().zip(rehearsed.without_repair())?;
+            Some(&with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first()?.address)
+        })
+    }
+
     /// Whether a whole plan is still to come.
     pub fn is_quick(&self) -> bool {
         self.members.iter().any(Rehearsed::is_quick)
@@ -133,17 +148,5 @@ impl MultiStateScan {
             awaits_repair: awaits_repair(index),
         };
         self.sessions.iter().enumerate().map(stack).collect()
-    }
-}
-
-// SHIM
-impl super::Review {
-    pub fn rehearse_quickly(&self, _: Estate, _: Say, _: &Cancel) -> Result<Option<Rehearsed>> {
-        Ok(None)
-    }
-}
-impl Rehearsed {
-    pub fn is_quick(&self) -> bool {
-        false
     }
 }

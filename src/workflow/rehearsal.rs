@@ -236,7 +236,7 @@ impl Rehearsed {
         self.narrowed_repaired.is_some()
     }
 
-    fn with_repair(&self) -> Option<&Session> {
+    pub(super) fn with_repair(&self) -> Option<&Session> {
         self.repaired.as_ref().or(self.narrowed_repaired.as_ref().map(|it| &it.session))
     }
 

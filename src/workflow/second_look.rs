@@ -63,6 +63,6 @@ impl Session {
             return None;
         }
         let inputs = Arc::new(Inputs { second_looks: None, ..(*self.inputs).clone() });
-        Some(Self { inputs, ..self.clone() }.checked(say).0)
+        Some(Self { inputs, ..self.clone() }.checked(say))
     }
 }

@@ -64,10 +64,7 @@ impl Model {
 
     /// Where a plan shows new harm, the operator types the address of what is harmed.
     pub(super) fn overruling(&self, problem: &Problem, destination: Destination) -> DialogPurpose {
-        let harmed = self.rehearsed().iter().flat_map(|it| &it.members).find_map(|rehearsed| {
-            let (with, without) = rehearsed.repaired.as_ref().zip(rehearsed.unrepaired.as_ref())?;
-            with.diagnosis.outlook.harms_beyond(&without.diagnosis.outlook).first().map(|harm| harm.address.to_string())
-        });
+        let harmed = self.rehearsed().and_then(|rehearsed| rehearsed.newly_harmed()).map(ToString::to_string);
         DialogPurpose::Overrule {
             destination,
             answer: harmed.unwrap_or_else(|| "yes".to_owned()),
