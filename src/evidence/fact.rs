@@ -78,9 +78,10 @@ pub struct Check {
 
 impl Check {
     /// Whether an object that both have an answer for has since come, gone, or got another version.
-    pub fn differs_from(&self, earlier: &Self) -> bool {
+    pub fn differs_from(&self, earlier: &Self, matters: impl Fn(&Target) -> bool) -> bool {
         let earlier: BTreeMap<_, _> = earlier.answers.iter().map(|answer| (&answer.target, &answer.status)).collect();
-        self.answers.iter().any(|answer| match (earlier.get(&answer.target), &answer.status) {
+        let mut answers = self.answers.iter().filter(|answer| matters(&answer.target));
+        answers.any(|answer| match (earlier.get(&answer.target), &answer.status) {
             (None | Some(Status::Unknown { .. }), _) | (_, Status::Unknown { .. }) => false,
             (Some(Status::Present(then)), Status::Present(now)) => {
                 let [old, new] = [then, now].map(|it| it.versions.iter().map(|version| (&version.id, version.health)));

@@ -80,7 +80,7 @@ impl PlanLapse {
             Self::State => "the state has changed",
             Self::Configuration => "the configuration has changed",
             Self::Cloud => "the cloud has changed",
-            Self::OtherStack => "a stack that it reads may have changed",
+            Self::OtherStack => "another stack has changed",
             Self::ReadAgain => "the files were read again",
         }
     }

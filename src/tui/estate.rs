@@ -32,6 +32,8 @@ pub struct EstateScene {
     pub findings: Vec<ListedFinding>,
     pub plans: Arc<Tree>,
     pub headline: Line,
+    /// For several stacks, what an apply would do in each.
+    pub prospects: Vec<Line>,
     pub verdict: Verdict,
     pub notes: Vec<String>,
     pub identities: Vec<String>,
@@ -71,10 +73,12 @@ impl EstateScene {
         identities.dedup();
         Arc::new(Self {
             headline: standing::headline(
-                &Vec::from_iter(scenes.iter().map(|scene| &**scene)),
-                &Vec::from_iter(shown_names.iter().map(String::as_str)),
+                &scenes,
+                shown_names,
+                findings.first().map(|it| it.stack),
                 survey.unreadable.len(),
             ),
+            prospects: standing::table(&scenes, shown_names),
             plans: Arc::new(plan_tree::of(&scenes, shown_names)),
             verdict: verdict(&survey, &scenes),
             notes: survey.report().notes(),

@@ -90,11 +90,11 @@ fn meaning(ruling: RulingGroup) -> &'static str {
     }
 }
 
-/// `keys` say how to cure it or allow it.
-pub fn detail(scene: &Scene, change: &PlannedChange, keys: Vec<Line>) -> Vec<Line> {
+/// `steps` say how to cure it or allow it.
+pub fn detail(scene: &Scene, change: &PlannedChange, steps: Vec<Line>) -> Vec<Line> {
     let tone = if change.ruling == RulingGroup::Harmless { Tone::Plain } else { change.ruling.tone() };
     let mut lines = vec![Line::labelled(IF_APPLIED, tone, &change.says)];
-    lines.extend(labelled(TO_DO, change.cure.iter().map(Line::plain).chain(keys)));
+    lines.extend(labelled(TO_DO, steps));
     lines.extend(labelled("Edit", change.edits.iter().flat_map(finding::edit)));
     for remark in &change.remarks {
         lines.push(Line::labelled(remark.label, remark.tone, &remark.says));

@@ -2,6 +2,7 @@
 
 use super::estate::EstateScene;
 use super::story::{labelled, to_run};
+use super::text;
 use super::tree::{Topic, Tree};
 use crate::diagnosis::{Timeline, TimelineHolder, TimelineVersion};
 use crate::render::references::{self, Use};
@@ -10,6 +11,8 @@ use crate::stores::{Reference, Role, Target, Version};
 use crate::words::{count, date};
 use crate::workflow::Say;
 
+/// The detail has all of it.
+const LONGEST_ID: usize = 13;
 const MOST_HOLDERS: usize = 50;
 
 /// It may ask the store once more, for the dates of the versions.
@@ -20,10 +23,14 @@ pub fn of(estate: &EstateScene, target: &Target, say: Say) -> Tree {
     let all = || by_object.values().flatten();
     let stale = all().filter(|it| matches!(it.status.0, Tone::Kind(_))).count();
     let copies = all().filter(|it| it.is_copy()).count();
-    let mut title = Line::new(Tone::Heading, target.short_name())
-        .with(Tone::Muted, format!(" · {} · {copies} by value", count(all().count(), "use")));
-    if stale > 0 {
-        title = title.with(Tone::Muted, " · ").with(Tone::Warning, format!("{stale} stale"));
+    let mut title = Line::new(Tone::Heading, target.short_name());
+    let numbers = [
+        (all().count() - copies, "by reference", Tone::Plain),
+        (copies, "by value", Tone::Plain),
+        (stale, "stale", Tone::Warning),
+    ];
+    for (number, words, tone) in numbers.into_iter().filter(|(number, ..)| *number > 0) {
+        title = title.with(Tone::Muted, " · ").with(tone, format!("{number} {words}"));
     }
     let mut tree = Tree { title, ..Tree::default() };
     for timeline in estate.survey.timelines(&wanted, say) {
@@ -79,9 +86,9 @@ fn add_use(tree: &mut Tree, estate: &EstateScene, row: &Use, names_stack: bool) 
         Line::labelled("Attribute", Tone::Plain, &row.path),
         Line::labelled("Holds", Tone::Plain, held),
     ];
-    let label = Line::new(Tone::Muted, name).with(Tone::Plain, address).with(Tone::Muted, format!("  {}", row.path));
+    let label = Line::new(Tone::Muted, name).with(Tone::Plain, address);
     let note = Line::new(Tone::Muted, format!("{how}  ")).with(*tone, format!("{word:>9}"));
-    tree.add(1, label, note, Topic::Use { stack, holder: row.holder, lines });
+    tree.add_with_aside(1, (label, row.path.clone()), note, Topic::Use { stack, holder: row.holder, lines });
 }
 
 fn add_versions(tree: &mut Tree, estate: &EstateScene, timeline: &Timeline) {
@@ -97,7 +104,8 @@ fn add_versions(tree: &mut Tree, estate: &EstateScene, timeline: &Timeline) {
         let (tone, word) = timeline::standing(row);
         let named = [&row.holders[..], if row.is_current { &timeline.followers } else { &[] }].concat();
         let held = if named.is_empty() { String::new() } else { format!("{}  ", count(named.len(), "reference")) };
-        let label = Line::plain(format!("{created:<20}  ")).with(Tone::Muted, &row.version.id);
+        let label =
+            Line::plain(format!("{created:<20}  ")).with(Tone::Muted, text::without_end(&row.version.id, LONGEST_ID));
         tree.add(1, label, Line::new(Tone::Muted, held).with(tone, format!("{word:>9}")), version(estate, row, &named));
     }
 }

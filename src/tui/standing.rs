@@ -1,11 +1,17 @@
 //! Whether an apply is safe in one stack, and the one line that says so for all of them.
 
+use std::sync::Arc;
+
 use super::scene::Scene;
 use crate::evidence::PlanLapse;
 use crate::harm::{ApplyStatus, Basis};
+use crate::problem::Problem;
 use crate::render::report::Scanned;
-use crate::render::{Line, Tone, verdict};
-use crate::words::count;
+use crate::render::{Line, Tone, apply, verdict};
+use crate::words::{count, sentence};
+use crate::workflow::Session;
+
+const MOST_ROWS: usize = 12;
 
 /// Worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,12 +56,16 @@ impl Standing {
     }
 }
 
-/// It speaks of the worst stacks. `names` is empty where there is only one.
-pub fn headline(scenes: &[&Scene], names: &[&str], unreadable: usize) -> Line {
+/// It speaks of the worst stacks, and of the one at `leading` if that is among them.
+/// `names` is empty where there is only one.
+pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>, unreadable: usize) -> Line {
     let worst = scenes.iter().map(|scene| scene.standing).min().unwrap_or(Standing::NotPlanned);
     let places = Vec::from_iter((0..scenes.len()).filter(|&place| scenes[place].standing == worst));
-    let Some(first) = places.first().map(|&place| scenes[place]) else { return Line::default() };
-    let within = match (names.get(places[0]), places.len()) {
+    let Some(place) = leading.filter(|it| places.contains(it)).or(places.first().copied()) else {
+        return Line::default();
+    };
+    let first = &scenes[place];
+    let within = match (names.get(place), places.len()) {
         (None, _) => String::new(),
         (Some(name), 1) => format!(" in {name}"),
         (Some(_), number) => format!(" in {}", count(number, "stack")),
@@ -63,7 +73,9 @@ pub fn headline(scenes: &[&Scene], names: &[&str], unreadable: usize) -> Line {
     let (tone, text) = match worst {
         Standing::Harmful => {
             let banner = verdict::banner(&first.session.diagnosis).unwrap_or_default();
-            (Tone::Plain, banner.replacen("DO NOT APPLY", &format!("DO NOT APPLY{within}"), 1))
+            let whose =
+                names.get(place).filter(|_| places.len() > 1).map(|name| format!(" {name}:")).unwrap_or_default();
+            (Tone::Plain, banner.replacen("DO NOT APPLY.", &format!("DO NOT APPLY{within}.{whose}"), 1))
         }
         Standing::Renamed => (
             Tone::Warning,
@@ -78,7 +90,7 @@ pub fn headline(scenes: &[&Scene], names: &[&str], unreadable: usize) -> Line {
         }
         Standing::Lapsed => {
             let why = first.session.evidence.plan_lapse.map_or("", PlanLapse::why);
-            (Tone::Warning, format!("Not known whether an apply is safe{within}: {why} since the plan"))
+            (Tone::Warning, format!("Not known whether an apply is safe: {why} since the plan"))
         }
         Standing::NotPlanned if places.len() == scenes.len() => {
             (Tone::Warning, "Not known whether an apply is safe: no plan has run yet".to_owned())
@@ -95,7 +107,7 @@ pub fn headline(scenes: &[&Scene], names: &[&str], unreadable: usize) -> Line {
     Line::new(tone, text)
 }
 
-fn all_clear(scenes: &[&Scene], within: &str) -> Line {
+fn all_clear(scenes: &[Arc<Scene>], within: &str) -> Line {
     let outlooks = || scenes.iter().map(|scene| &scene.session.diagnosis.outlook);
     let not_judged: usize = outlooks().map(|outlook| outlook.not_judged.len()).sum();
     let assumptions: usize = outlooks().map(|outlook| outlook.assumptions.len()).sum();
@@ -111,4 +123,48 @@ fn all_clear(scenes: &[&Scene], within: &str) -> Line {
         (0, _) => line.with(Tone::Warning, format!(", with {}", count(assumptions, "assumption"))),
         _ => line.with(Tone::Warning, format!(". Not judged: {}", count(not_judged, "change"))),
     }
+}
+
+/// A row for each stack that has anything to say, in their order. Of many, only the worst have one.
+pub fn table(scenes: &[Arc<Scene>], names: &[String]) -> Vec<Line> {
+    let mut rows = Vec::from_iter(
+        scenes
+            .iter()
+            .zip(names)
+            .enumerate()
+            .filter_map(|(place, (scene, name))| Some((scene.standing, place, name, prospect(scene)?))),
+    );
+    rows.sort_by_key(|(standing, ..)| *standing);
+    let rest = rows.split_off(rows.len().min(MOST_ROWS)).len();
+    rows.sort_by_key(|(_, place, ..)| *place);
+    let row = |(standing, _, name, text): (Standing, _, &String, Line)| {
+        let (sign, _, tone) = standing.shown();
+        Line::new(tone, format!("{:<10}  ", format!("{sign} {name}"))).joined(&text)
+    };
+    let rest = (rest > 0).then(|| Line::new(Tone::Muted, format!("The list of stacks has {rest} more.")));
+    rows.into_iter().map(row).chain(rest).collect()
+}
+
+/// What an apply in this stack would do, as far as that is known.
+fn prospect(scene: &Scene) -> Option<Line> {
+    let Session { diagnosis, evidence, unplanned, .. } = &scene.session;
+    if let Some(Problem { what, next, .. }) = unplanned {
+        return Some(Line::new(Tone::Warning, sentence(what)).with(Tone::Plain, format!(" {}", sentence(next))));
+    }
+    if diagnosis.awaits_push() || (evidence.planned.is_none() && scene.standing == Standing::Harmful) {
+        let text = verdict::banner(diagnosis)?.replacen("DO NOT APPLY. ", "", 1);
+        return Some(Line::new(Tone::Danger, text));
+    }
+    if evidence.planned.is_none() {
+        let why = evidence.plan_lapse.map(|lapse| format!("Its plan no longer counts: {}.", lapse.why()));
+        return why
+            .or((!diagnosis.is_quiet()).then(|| "No plan has run.".to_owned()))
+            .map(|it| Line::new(Tone::Muted, it));
+    }
+    let mut line = apply::headline(&diagnosis.outlook);
+    if diagnosis.outlook.basis == Basis::FailedPlan {
+        line = Line::new(Tone::Danger, "The plan fails.");
+    }
+    let awaited = Some(&diagnosis.awaited_stacks).filter(|it| !it.is_empty() && scene.standing == Standing::Fails);
+    Some(line.with(Tone::Plain, awaited.map(|it| format!(" Apply {} first.", it.join(" and "))).unwrap_or_default()))
 }

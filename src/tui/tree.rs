@@ -17,6 +17,8 @@ pub struct Tree {
 pub struct Branch {
     pub depth: usize,
     pub label: Line,
+    /// It follows the label, as far as there is room.
+    pub aside: String,
     /// For the far end of its row.
     pub note: Line,
     pub topic: Topic,
@@ -59,8 +61,12 @@ pub struct TreeView {
 
 impl Tree {
     pub fn add(&mut self, depth: usize, label: Line, note: Line, topic: Topic) {
-        let searched = format!("{label} {note}").to_lowercase();
-        self.branches.push(Branch { depth, label, note, topic, searched });
+        self.add_with_aside(depth, (label, String::new()), note, topic);
+    }
+
+    pub fn add_with_aside(&mut self, depth: usize, (label, aside): (Line, String), note: Line, topic: Topic) {
+        let searched = format!("{label} {aside} {note}").to_lowercase();
+        self.branches.push(Branch { depth, label, aside, note, topic, searched });
     }
 }
 

@@ -132,6 +132,13 @@ fn questions(states: &[StateWithEvidence]) -> Vec<Question> {
     all.finish()
 }
 
+/// All that was asked for this state and its plan, with the containers.
+pub(super) fn objects_of(loaded: &Loaded, evidence: &Evidence) -> HashSet<Target> {
+    let asked = questions(&[(loaded, evidence)]).into_iter().map(|question| question.target);
+    let further = evidence.further.objects.iter().chain(evidence.further.values.keys()).cloned();
+    asked.chain(further).flat_map(|target| [target.outermost(), target]).collect()
+}
+
 fn questions_of(loaded: &Loaded, evidence: &Evidence) -> Questions {
     let mut questions = Questions::default();
     let (state, inventory) = (&*loaded.state, &loaded.inventory);

@@ -162,7 +162,9 @@ impl Review {
     ) -> Result<Rehearsed> {
         let (session, loaded, as_it_is) = (&self.session, &self.session.loaded, self.session_as_it_is());
         if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
-            let repaired = self.outcome().planned(say, cancel)?;
+            let after = self.preview.as_ref().map_or(session.state(), |preview| &preview.after);
+            let planned = loaded.played_plan(after, &session.inputs).transpose()?;
+            let repaired = planned.into_iter().fold(self.outcome(), |outcome, plan| outcome.with_plan(plan, say));
             let decided = Rehearsed::without_plans(self.decide(&repaired, &unrepaired));
             return Ok(Rehearsed { repaired: Some(repaired), unrepaired: Some(unrepaired), ..decided });
         }

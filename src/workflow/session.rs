@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::inputs::{gone_object, plain_instance, read_allowances, read_earlier, relocation};
 use super::repointings::{self, Repointings};
-use super::{BackendVersion, Inputs, Say, afterwards, earlier, hints, old_values};
+use super::{BackendVersion, Inputs, Say, afterwards, checking, earlier, hints, old_values};
 use crate::backend::{Binary, Source, StoredVersion, canonical};
 use crate::cloud;
 use crate::config::Config;
@@ -305,7 +305,9 @@ impl Session {
     /// Whether a plan still holds after this check. It does not where the cloud has changed since it was made.
     fn outlasts(&self, planned: &Planned, check: &Check) -> bool {
         if let Some(earlier) = &self.evidence.live {
-            return !check.differs_from(earlier);
+            // The stacks of a run share one check, and each has asked only a part of it.
+            let own = checking::objects_of(&self.loaded, &self.evidence);
+            return !check.differs_from(earlier, |target| own.contains(target));
         }
         let is_dropped = |address: &&Address| planned.plan.refreshed(address).is_none();
         let dropped = planned.plan.drifted_addresses().filter(is_dropped);

@@ -118,8 +118,7 @@ fn two_writes_and_a_recovery_make_every_plan_safe() {
     let demo = Demo::stage().unwrap();
     for (name, told) in [("platform", "Written: 2 changes, now at serial 42."), ("apps", "Edited: apps/main.tf")] {
         let review = recommended(stack(&scan(&demo), name));
-        let specs = std::slice::from_ref(&demo.directory);
-        let rehearsed = review.rehearse_among(specs, &|_| {}, &Cancel::default()).unwrap();
+        let rehearsed = review.rehearse(tfmend::workflow::Estate::NONE, &|_| {}, &Cancel::default()).unwrap();
         let written = review.permit(Destination::Source, Grounds::Plans(Some(&rehearsed))).unwrap().write().unwrap();
         assert_eq!(written.lines[0].to_string().replace('\\', "/"), told);
     }

@@ -144,6 +144,6 @@ fn a_check_differs_only_where_the_store_has_changed() {
     };
     for (now, differs) in [(versions("$V1"), false), (forbidden(), false), (versions("$V1 $V2"), true), (gone(), true)]
     {
-        assert_eq!(check(now).differs_from(&check(versions("$V1"))), differs);
+        assert_eq!(check(now).differs_from(&check(versions("$V1")), |_| true), differs);
     }
 }

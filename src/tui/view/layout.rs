@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 use super::canvas::{Canvas, take_bottom, take_top};
 use super::{stacks, summary, work};
 use crate::tui::estate::EstateScene;
+use crate::tui::model::Page;
 
 /// From this width on, a list and its detail stand side by side.
 pub const WIDE: u16 = 140;
@@ -67,9 +68,11 @@ pub fn around(
         let height = framed(stack_rows, area.height * 3 / 5);
         stacks::table(canvas, estate, take_top(&mut area, height));
         return (Rect::default(), area);
-    } else if estate.has_several() {
+    } else if estate.has_several() && canvas.model.page != Page::Secret {
         stacks::strip(canvas, estate, &mut area);
     }
-    let height = framed(list_rows, area.height * 9 / 20 + 1);
+    // A secret has many rows, and each has a short detail.
+    let twentieths = if canvas.model.page == Page::Secret { 12 } else { 9 };
+    let height = framed(list_rows, area.height * twentieths / 20 + 1);
     (take_top(&mut area, height), area)
 }

@@ -4,6 +4,8 @@ use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, Items, inset, take_top};
 use super::footer::spinner;
+use crate::harm::Basis;
+use crate::plan::Totals;
 use crate::render::{Line, Tone};
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
@@ -86,11 +88,15 @@ fn counts(model: &Model, estate: &EstateScene, stack: usize) -> Line {
         let place = estate.scenes.iter().position(|other| other.name == *awaited);
         add(Tone::Warning, format!("waits for {}", place.map_or(awaited, |place| &estate.names[place])));
     }
-    if !scene.changes.is_empty() {
-        add(Tone::Plain, count(scene.changes.len(), "change"));
+    if let Basis::Plan(Totals { add, change, destroy }) = diagnosis.outlook.basis {
+        line = line.with(Tone::Muted, " ·");
+        for (sign, number, tone) in
+            [('+', add, Tone::Added), ('~', change, Tone::Warning), ('-', destroy, Tone::Removed)]
+        {
+            line = line.with(if number == 0 { Tone::Muted } else { tone }, format!(" {sign}{number}"));
+        }
     }
-    add(Tone::Muted, count(scene.session.state().instances.len(), "instance"));
-    line
+    line.with(Tone::Muted, format!(" · {}", count(scene.session.state().instances.len(), "instance")))
 }
 
 /// For a small screen: one row, which starts where the chosen or the first harmful stack stays in view.

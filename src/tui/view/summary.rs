@@ -51,8 +51,16 @@ pub fn lines(model: &Model, estate: &EstateScene) -> Vec<Line> {
         lines.push(Line::default());
     }
     let verdict = model.verdict(estate);
-    lines.push(Line::plain(&verdict.text));
-    lines.extend(model.next_commands(estate).map(to_run));
+    // The verdict on several stacks is a paragraph, which a table says better.
+    let has_table = model.only_stack.is_none() && !estate.prospects.is_empty();
+    lines.extend(if has_table { estate.prospects.clone() } else { vec![Line::plain(&verdict.text)] });
+    let commands = Vec::from_iter(model.next_commands(estate));
+    let numbered = |(number, command): (usize, &&str)| Line::labelled(&format!("Run {number}"), Tone::Command, command);
+    lines.extend(if let [only] = commands[..] {
+        vec![to_run(only)]
+    } else {
+        (1..).zip(&commands).map(numbered).collect()
+    });
     lines.extend(verdict.by_hand.first().map(|step| Line::labelled("Do", Tone::Plain, step)));
     lines.extend((backups.len() > 1).then(Line::default));
     lines.extend(backups.into_iter().skip(1));

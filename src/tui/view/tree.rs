@@ -14,6 +14,8 @@ use crate::tui::tree::{Branch, Topic, TreeView};
 use crate::tui::update::Cure;
 use crate::tui::{plan_tree, story, text};
 
+const LEAST_ASIDE: usize = 6;
+
 pub fn draw(canvas: &mut Canvas, estate: &EstateScene, view: &TreeView, area: Rect) {
     let model = canvas.model;
     let (detail_title, detail) = match view.selected() {
@@ -60,11 +62,12 @@ fn row(model: &Model, estate: &EstateScene, view: &TreeView, index: usize, colum
         }
         _ => "",
     };
-    text::spread(
-        &branch.label.clone().indented(2 * branch.depth),
-        &Line::new(Tone::Good, staged).joined(&branch.note),
-        columns,
-    )
+    let (label, note) =
+        (branch.label.clone().indented(2 * branch.depth), Line::new(Tone::Good, staged).joined(&branch.note));
+    let room = columns.saturating_sub(text::width(&label) + text::width(&note) + 4);
+    let aside =
+        if room < LEAST_ASIDE { String::new() } else { format!("  {}", text::without_end(&branch.aside, room)) };
+    text::spread(&label.with(Tone::Muted, aside), &note, columns)
 }
 
 fn is_staged(model: &Model, estate: &EstateScene, stack: usize, change: &PlannedChange) -> bool {
@@ -91,7 +94,10 @@ fn detail(model: &Model, estate: &EstateScene, branch: &Branch) -> (Line, Vec<Li
         Topic::Change { stack, index } => {
             let (scene, change) = (&estate.scenes[*stack], &estate.scenes[*stack].changes[*index]);
             let key = |action, text: &str| Line::new(Tone::Command, model.key(action)).with(Tone::Plain, text);
-            let cure = scene.cure_of(change).map(|cure| match cure {
+            let cure = scene.cure_of(change);
+            // The words for the command line name a command, for which the screen has a key.
+            let told = change.cure.as_ref().filter(|_| !matches!(cure, Some(Cure::Findings(_)))).map(Line::plain);
+            let cure = cure.map(|cure| match cure {
                 Cure::Findings(own) => {
                     let repair = scene.findings()[own[0]].recommended();
                     key(Action::Stage, &format!(" stages the repair: {}.", repair.text.trim_end_matches('.')))
@@ -104,7 +110,7 @@ fn detail(model: &Model, estate: &EstateScene, branch: &Branch) -> (Line, Vec<Li
             let allow = may_allow.then(|| key(Action::Allow, " allows it, if you mean it."));
             let title =
                 heading(&change.address).with(Tone::Muted, " · ").with(change.ruling.tone(), change.ruling.as_str());
-            (title, plan_tree::detail(scene, change, cure.into_iter().chain(allow).collect()))
+            (title, plan_tree::detail(scene, change, told.into_iter().chain(cure).chain(allow).collect()))
         }
     }
 }

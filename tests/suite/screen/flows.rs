@@ -118,7 +118,7 @@ fn a_jump_to_the_users_of_a_secret_leads_back() {
     let incident = Incident::new();
     let mut screen = incident.open();
     let before = screen.press("c down").text();
-    shows(screen.press("o"), "3 users of kv-pay");
+    shows(screen.press("o"), "kv-pay · 3 by reference");
     assert_eq!(screen.press("esc").text(), before);
 }
 

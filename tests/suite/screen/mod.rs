@@ -1,6 +1,7 @@
 //! The screen, driven by keys on an incident in one stack.
 
 mod bad_input;
+mod estate;
 mod expiry;
 #[cfg(unix)]
 mod failures;

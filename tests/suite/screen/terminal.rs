@@ -96,7 +96,7 @@ fn eventually(mut holds: impl FnMut() -> bool) -> bool {
 fn the_demo_is_repaired_and_the_terminal_restored() {
     let incident = Incident::new();
     let mut session = Session::start(&incident, "demo");
-    session.press("", "demo").press("ca\rw", "Write the state?").press("y", "Written").press("q", "That was the demo");
+    session.press("", "demo").press("ca\rw", "Write the states?").press("y", "Written").press("q", "That was the demo");
     assert_eq!(session.exit_code(), 0);
 }
 
