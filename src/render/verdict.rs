@@ -22,6 +22,7 @@ pub struct Verdict {
 /// Any more are left to the findings.
 const MOST_BY_HAND: usize = 4;
 const MOST_DAMAGES: usize = 3;
+pub const HOW_TO_ALLOW: &str = "If you mean it, allow it as is shown above.";
 
 impl Verdict {
     pub fn new(text: String, next: Vec<NextStep>) -> Self {
@@ -188,7 +189,7 @@ fn for_the_plan(scanned: &Scanned) -> Vec<String> {
         }
     }
     let allow = outlook.harms.iter().any(|harm| harm.allow.is_some() && harm.cure(true).is_none());
-    let allow = allow.then(|| "If you mean it, allow it as is shown above.".to_owned());
+    let allow = allow.then(|| HOW_TO_ALLOW.to_owned());
     let is_one_of_several = cures.len() > 1;
     let step = |(cure, addresses): (String, Vec<String>)| match first_and_others(&addresses, "instance") {
         Some(names) if is_one_of_several && !names.is_empty() => format!("For {names}: {cure}"),

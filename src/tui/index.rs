@@ -172,7 +172,6 @@ impl Query {
     }
 
     pub fn rows(&self, scene: &Scene) -> Vec<usize> {
-        // This comes first even for the tree, so that selecting a row need not wait for it.
         let (index, readable) = (&scene.index, Readable::of(&scene.session.scanned()));
         let mut rows = Vec::from_iter(0..index.nodes.len());
         rows.retain(|&node| !self.only_stale || scene.marks[node].is_some());

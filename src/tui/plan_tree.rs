@@ -6,11 +6,13 @@ use super::scene::Scene;
 use super::story::{IF_APPLIED, TO_DO, labelled};
 use super::text;
 use super::tree::{Topic, Tree};
-use crate::harm::Basis;
+use crate::harm::{Basis, Outlook};
 use crate::plan::Totals;
 use crate::render::apply::{self, PlannedChange, RulingGroup};
 use crate::render::{Line, Tone, finding};
 use crate::words::{count, sentence};
+
+const MOST_IN_DIGEST: usize = 4;
 
 /// `names` is empty where there is only one stack.
 pub fn of(scenes: &[Arc<Scene>], names: &[String]) -> Tree {
@@ -35,6 +37,21 @@ pub fn of(scenes: &[Arc<Scene>], names: &[String]) -> Tree {
         }
     }
     tree
+}
+
+/// For the summary: the first changes that are not simply harmless.
+pub fn digest(outlook: &Outlook, changes: &[PlannedChange]) -> Vec<Line> {
+    let notable = &changes[..changes.partition_point(|change| change.ruling < RulingGroup::Harmless)];
+    let line = |change: &PlannedChange| {
+        let subject = if change.address.is_empty() { String::new() } else { format!("{}: ", change.address) };
+        let label = Line::new(change.ruling.tone(), format!("{:<10}  ", change.ruling.as_str()));
+        label.with(Tone::Heading, subject).with(Tone::Plain, &change.says)
+    };
+    let mut lines = Vec::from_iter(notable.iter().take(MOST_IN_DIGEST).map(line));
+    let rest = notable.len().checked_sub(MOST_IN_DIGEST).filter(|rest| *rest > 0);
+    lines.extend(rest.map(|rest| Line::labelled("", Tone::Muted, format!("and {rest} more, on the page of the plan"))));
+    lines.extend(apply::what_was_read(outlook).map(|read| Line::new(Tone::Muted, read)));
+    lines
 }
 
 fn totals(scenes: &[Arc<Scene>]) -> Line {

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::index::ResourceIndex;
+use super::plan_tree;
 use super::standing::Standing;
 use crate::config::Edit;
 use crate::diagnosis::{Cause, Choice, Diagnosis, Finding, Kind, Remedy, Repair, Site};
 use crate::quote::sh_command;
 use crate::render::apply::{self, PlannedChange};
+use crate::render::readable::Readable;
 use crate::render::verdict::Verdict;
 use crate::render::{Line, Said};
 use crate::repair::Staging;
@@ -26,7 +28,7 @@ pub struct Scene {
     pub searched: Vec<String>,
     pub standing: Standing,
     pub changes: Vec<PlannedChange>,
-    /// What the plan does, where there is one, and the harms that no finding speaks of.
+    /// What the plan has beside harmless changes. Without a plan, the harms that no finding speaks of.
     pub apply: Vec<Line>,
     pub verdict: Verdict,
     pub notes: Vec<String>,
@@ -80,12 +82,19 @@ impl Scene {
         if let Some(step) = verdict.by_hand.first() {
             said.add_step(step, "see \"Do\" above".to_owned());
         }
+        let changes = apply::changes(&scanned);
+        let apply = match &session.evidence.planned {
+            Some(_) => plan_tree::digest(&diagnosis.outlook, &changes),
+            None => apply::details_beyond(&diagnosis.beyond_findings(), &mut said),
+        };
+        // The first instance that is shown needs this, and would otherwise hold up a key press in a large state.
+        Readable::of(&scanned);
         Self {
             name: scanned.label.clone(),
             searched: diagnosis.findings.iter().map(searched).collect(),
             standing: Standing::of(&scanned),
-            changes: apply::changes(&scanned),
-            apply: apply::details_beyond(&diagnosis.beyond_findings(), &mut said),
+            changes,
+            apply,
             verdict,
             notes: session.report().notes(),
             identities: session.identities(),

@@ -161,10 +161,7 @@ fn prospect(scene: &Scene) -> Option<Line> {
             .or((!diagnosis.is_quiet()).then(|| "No plan has run.".to_owned()))
             .map(|it| Line::new(Tone::Muted, it));
     }
-    let mut line = apply::headline(&diagnosis.outlook);
-    if diagnosis.outlook.basis == Basis::FailedPlan {
-        line = Line::new(Tone::Danger, "The plan fails.");
-    }
+    let line = apply::outcome(&diagnosis.outlook);
     let awaited = Some(&diagnosis.awaited_stacks).filter(|it| !it.is_empty() && scene.standing == Standing::Fails);
     Some(line.with(Tone::Plain, awaited.map(|it| format!(" Apply {} first.", it.join(" and "))).unwrap_or_default()))
 }

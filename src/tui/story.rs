@@ -31,8 +31,7 @@ fn repair(choice: &Choice) -> Line {
     let name = choice.repair.as_str();
     match choice.repair {
         _ if choice.harmful => Line::new(Tone::Danger, format!("HARMFUL {name}: ")).with(Tone::Plain, &choice.text),
-        Repair::None => Line::new(Tone::Warning, sentence(&choice.text)),
-        Repair::Apply | Repair::Recover => Line::plain(sentence(&choice.text)),
+        Repair::None | Repair::Apply | Repair::Recover => Line::plain(sentence(&choice.text)),
         _ => Line::new(Tone::Good, name).with(Tone::Plain, format!(": {}", sentence_end(&choice.text))),
     }
 }

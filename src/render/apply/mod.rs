@@ -48,6 +48,12 @@ fn joined(mut phrases: Vec<String>) -> Option<String> {
 /// A plan's totals, and what they come to.
 pub fn headline(outlook: &Outlook) -> Line {
     let Basis::Plan(totals) = outlook.basis else { return Line::new(Tone::Danger, "the plan fails") };
+    let totals = format!("{} to add, {} to change, {} to destroy. ", totals.add, totals.change, totals.destroy);
+    Line::plain(totals).joined(&outcome(outlook))
+}
+
+/// What a plan comes to.
+pub fn outcome(outlook: &Outlook) -> Line {
     let unjudged = not_judged(outlook);
     let (tone, result) = match outlook.status() {
         ApplyStatus::Safe => match (!outlook.has_allowance_in_use(), &unjudged) {
@@ -57,11 +63,11 @@ pub fn headline(outlook: &Outlook) -> Line {
             (false, Some(_)) => (Tone::Good, "No secret or key is harmed, but for what you allowed.".to_owned()),
         },
         ApplyStatus::Harmful => (Tone::Danger, format!("It would {}.", summary(&outlook.harms).unwrap_or_default())),
+        ApplyStatus::Fails if outlook.basis == Basis::FailedPlan => (Tone::Danger, "The plan fails.".to_owned()),
         ApplyStatus::Fails => (Tone::Danger, "The apply would fail.".to_owned()),
         ApplyStatus::Unknown => (Tone::Warning, "It may do harm.".to_owned()),
     };
-    let totals = format!("{} to add, {} to change, {} to destroy. ", totals.add, totals.change, totals.destroy);
-    let line = Line::plain(totals).with(tone, result);
+    let line = Line::new(tone, result);
     match unjudged {
         Some(unjudged) => line.with(Tone::Warning, format!(" {unjudged}")),
         None => line,

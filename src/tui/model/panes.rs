@@ -13,6 +13,7 @@ pub enum Pane {
     Stacks,
     Verdict,
     Work,
+    Instance,
 }
 
 /// An item, and a number of rows from its start. Only the view knows how items wrap, so it settles the two.
@@ -23,7 +24,7 @@ pub struct Scroll {
 }
 
 #[derive(Default)]
-pub struct Scrolls([Scroll; 7]);
+pub struct Scrolls([Scroll; 8]);
 
 #[derive(Default)]
 pub struct Drawn {

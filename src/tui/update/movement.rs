@@ -60,6 +60,7 @@ impl Model {
         }
         if pane == Pane::List {
             self.scrolls.reset(Pane::Detail);
+            self.scrolls.reset(Pane::Instance);
         }
     }
 }

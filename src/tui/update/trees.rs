@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Acted, require};
-use crate::diagnosis::Remedy;
+use crate::diagnosis::{Remedy, Site};
 use crate::evidence::ALLOWANCES_FILE;
 use crate::render::apply::{PlannedChange, RulingGroup};
 use crate::render::{Line, Tone};
@@ -70,29 +70,42 @@ impl Model {
         Ok(())
     }
 
+    /// The instance or output of the selected finding, change or use, with its stack's index.
+    pub fn selected_holder(&self, estate: &EstateScene) -> Option<(usize, Holder)> {
+        match (self.page, self.tree().and_then(TreeView::selected).map(|branch| &branch.topic)) {
+            (_, Some(Topic::Use { stack, holder, .. })) => Some((*stack, *holder)),
+            (Page::Plan, _) => {
+                let (stack, change) = self.selected_change(estate)?;
+                Some((
+                    stack,
+                    Holder::Instance(estate.scenes[stack].session.state().find(&change.address.parse().ok()?)?),
+                ))
+            }
+            (Page::Findings, _) => {
+                let listed = self.findings.finding(estate)?;
+                let Site::Held(holder) = estate.finding(listed).site else { return None };
+                Some((estate.findings[listed].stack, holder))
+            }
+            _ => None,
+        }
+    }
+
     /// The vault or secret that the selection is about.
     pub(super) fn target(&self, estate: &EstateScene) -> Option<Target> {
-        let (scene, holder) = match self.page {
-            Page::Findings => {
-                let listed = self.findings.finding(estate)?;
-                let finding = estate.finding(listed);
-                if finding.cause.is_some() {
-                    return finding.cause.clone();
-                }
-                (&estate.scenes[estate.findings[listed].stack], Holder::Instance(finding.instance()?))
-            }
+        let cause = match self.page {
+            Page::Findings => estate.finding(self.findings.finding(estate)?).cause.clone(),
             Page::Plan => {
                 let (stack, change) = self.selected_change(estate)?;
-                let scene = &estate.scenes[stack];
-                let of_finding = scene.findings().iter().find(|it| it.address == change.address && it.cause.is_some());
-                if let Some(finding) = of_finding {
-                    return finding.cause.clone();
-                }
-                (scene, Holder::Instance(scene.session.state().find(&change.address.parse().ok()?)?))
+                estate.scenes[stack]
+                    .findings()
+                    .iter()
+                    .filter(|it| it.address == change.address)
+                    .find_map(|it| it.cause.clone())
             }
             _ => return self.browser.target(self.scene()?),
         };
-        scene.target_of(holder)
+        cause
+            .or_else(|| self.selected_holder(estate).and_then(|(stack, holder)| estate.scenes[stack].target_of(holder)))
     }
 
     pub(super) fn follow(&mut self) -> Acted {

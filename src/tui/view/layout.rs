@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::{Canvas, take_bottom, take_top};
-use super::{stacks, summary, work};
+use super::{resources, stacks, summary, work};
 use crate::tui::estate::EstateScene;
 use crate::tui::model::Page;
 
@@ -13,6 +13,7 @@ pub const WIDE: u16 = 140;
 const ROOMY: (u16, u16) = (110, 30);
 /// A pane that only uses spare room needs this many rows.
 const LEAST_SPARE: u16 = 6;
+const WORK_ROWS: u16 = 8;
 
 pub fn is_roomy(screen: Rect) -> bool {
     screen.width >= ROOMY.0 && screen.height >= ROOMY.1
@@ -46,7 +47,12 @@ pub fn around(
         }
         let spare = left.height - framed(list_rows, left.height).min(left.height);
         if spare >= LEAST_SPARE {
-            work::draw(canvas, estate, take_bottom(&mut left, spare.min(area.height / 2)));
+            work::draw(canvas, estate, take_bottom(&mut left, spare.min(WORK_ROWS)));
+        }
+        if spare >= LEAST_SPARE + WORK_ROWS
+            && let Some((stack, holder)) = canvas.model.selected_holder(estate)
+        {
+            resources::aside(canvas, &estate.scenes[stack], holder, take_bottom(&mut left, spare - WORK_ROWS));
         }
         if !has_verdict {
             let height = area.height * 2 / 5;

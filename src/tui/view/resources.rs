@@ -6,6 +6,7 @@ use super::canvas::{Canvas, Items};
 use super::layout;
 use super::page::{self, ListPage};
 use crate::render::masking::Leaf;
+use crate::render::readable::Readable;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
 use crate::tui::estate::EstateScene;
@@ -43,6 +44,25 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let inside = canvas.frame(detail, &page.detail_title, &Line::default(), false);
     let rows = |item, columns| attribute(model, scene, item, columns);
     canvas.pane(inside, Pane::Detail, Items { count: browser.attribute_rows(), selected: browser.leaf, rows: &rows });
+}
+
+/// Beside another page: what the state has for its selected row.
+pub fn aside(canvas: &mut Canvas, scene: &Scene, holder: Holder, area: Rect) {
+    let title = Line::new(Tone::Heading, "In the state")
+        .with(Tone::Muted, format!(" · {}", holder.label(scene.session.state())));
+    let inside = canvas.frame(area, &title, &Line::default(), false);
+    let leaves = Readable::of(&scene.session.scanned()).leaves(holder);
+    let (hidden, shown): (Vec<_>, Vec<_>) = leaves.into_iter().partition(|leaf| leaf.shown == MASK);
+    let row = |item: usize, columns| match shown.get(item) {
+        Some(leaf) => vec![text::shortened(&named(leaf).with(Tone::Plain, &leaf.shown), columns)],
+        None => vec![fold(&hidden, columns)],
+    };
+    let count = shown.len() + usize::from(!hidden.is_empty());
+    canvas.pane(inside, Pane::Instance, Items { count, selected: None, rows: &row });
+}
+
+fn named(leaf: &Leaf) -> Line {
+    Line::new(Tone::Command, &leaf.path).with(Tone::Muted, " = ")
 }
 
 fn title(model: &Model, estate: &EstateScene) -> Line {
@@ -108,7 +128,7 @@ fn attribute(model: &Model, scene: &Scene, index: usize, columns: usize) -> Vec<
     }
     let revealed = browser.revealed_value(scene, index).filter(|value| *value != leaf.shown);
     let is_whole = model.whole_ids || revealed.is_some() || browser.leaf == Some(index);
-    let name = Line::new(Tone::Command, &leaf.path).with(Tone::Muted, " = ");
+    let name = named(leaf);
     let line = match revealed {
         Some(value) => name.with(Tone::Warning, value),
         None if leaf.is_sensitive && leaf.shown == MASK => name.with(Tone::Muted, format!("{MASK} (sensitive)")),

@@ -46,10 +46,10 @@ pub fn table(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let rows = |item: usize, columns: usize| {
         let name_columns = longest.min(columns * 2 / 5);
         let name = |text: &str| text::padded(text::shortened(&Line::plain(text), name_columns), name_columns + 2);
-        let (left, right) = match item.checked_sub(1) {
+        let (left, parts) = match item.checked_sub(1) {
             None => {
                 let findings = Line::plain(count(estate.findings.len(), "finding"));
-                (text::padded(name("all stacks"), name_columns + 2 + VERDICT_COLUMNS), findings)
+                (text::padded(name("all stacks"), name_columns + 2 + VERDICT_COLUMNS), vec![findings])
             }
             Some(stack) => {
                 let (sign, word, tone) = verdict(model, estate, stack);
@@ -57,46 +57,49 @@ pub fn table(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
                 (name(&estate.names[stack]).joined(&verdict), counts(model, estate, stack))
             }
         };
-        let room = columns.saturating_sub(text::width(&left));
-        vec![left.joined(&text::cut_off(&right, room))]
+        let mut row = text::cut_off(&left.joined(&parts[0]), columns);
+        for part in &parts[1..] {
+            if text::width(&row) + text::width(part) + 3 <= columns {
+                row = row.with(Tone::Muted, " · ").joined(part);
+            }
+        }
+        vec![row]
     };
     let selected = Some(model.stack_row()).filter(|_| model.review.is_none());
     canvas.pane(inside, Pane::Stacks, Items { count: self::rows(estate), selected, rows: &rows });
 }
 
-fn counts(model: &Model, estate: &EstateScene, stack: usize) -> Line {
+/// There is at least one, and the first matters most.
+fn counts(model: &Model, estate: &EstateScene, stack: usize) -> Vec<Line> {
     if let Some(step) = running(model, stack) {
-        return Line::new(Tone::Command, step.strip_prefix("Planning: ").unwrap_or(step));
+        return vec![Line::new(Tone::Command, step.strip_prefix("Planning: ").unwrap_or(step))];
     }
     let Some(scene) = estate.scenes.get(stack) else {
-        return Line::new(Tone::Muted, estate.problem_of(stack).map_or("", |problem| &problem.what));
+        return vec![Line::new(Tone::Muted, estate.problem_of(stack).map_or("", |problem| &problem.what))];
     };
     let diagnosis = &scene.session.diagnosis;
-    let mut line = match diagnosis.causes.first() {
+    let mut parts = vec![match diagnosis.causes.first() {
         Some(cause) => Line::new(Tone::Kind(cause.kind), count(diagnosis.findings.len(), "finding")),
         None if diagnosis.unchecked > 0 => Line::new(Tone::Muted, "not checked"),
         None => Line::new(Tone::Muted, "nothing stale"),
-    };
-    let mut add = |tone, text: String| line = std::mem::take(&mut line).with(Tone::Muted, " · ").with(tone, text);
-    if scene.session.loaded.source.lock_warning().is_some() {
-        add(Tone::Danger, "locked".to_owned());
-    }
+    }];
+    parts.extend(scene.session.loaded.source.lock_warning().map(|_| Line::new(Tone::Danger, "locked")));
     if let ticked @ 1.. = scene.ticked(&model.staging.0[stack]) {
-        add(Tone::Good, format!("{ticked} staged"));
+        parts.push(Line::new(Tone::Good, format!("{ticked} staged")));
     }
     if let Some(awaited) = diagnosis.awaited_stacks.first() {
         let place = estate.scenes.iter().position(|other| other.name == *awaited);
-        add(Tone::Warning, format!("waits for {}", place.map_or(awaited, |place| &estate.names[place])));
+        parts.push(Line::new(Tone::Warning, format!("waits for {}", place.map_or(awaited, |it| &estate.names[it]))));
     }
     if let Basis::Plan(Totals { add, change, destroy }) = diagnosis.outlook.basis {
-        line = line.with(Tone::Muted, " ·");
-        for (sign, number, tone) in
-            [('+', add, Tone::Added), ('~', change, Tone::Warning), ('-', destroy, Tone::Removed)]
-        {
-            line = line.with(if number == 0 { Tone::Muted } else { tone }, format!(" {sign}{number}"));
-        }
+        let tone = |number: usize, tone| if number == 0 { Tone::Muted } else { tone };
+        let totals = Line::new(tone(add, Tone::Added), format!("+{add}"))
+            .with(tone(change, Tone::Warning), format!(" ~{change}"))
+            .with(tone(destroy, Tone::Removed), format!(" -{destroy}"));
+        parts.push(totals);
     }
-    line.with(Tone::Muted, format!(" · {}", count(scene.session.state().instances.len(), "instance")))
+    parts.push(Line::new(Tone::Muted, count(scene.session.state().instances.len(), "instance")));
+    parts
 }
 
 /// For a small screen: one row, which starts where the chosen or the first harmful stack stays in view.

@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::canvas::Canvas;
+use crate::render::verdict::HOW_TO_ALLOW;
 use crate::render::{Line, Tone};
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
@@ -61,7 +62,9 @@ pub fn lines(model: &Model, estate: &EstateScene) -> Vec<Line> {
     } else {
         (1..).zip(&commands).map(numbered).collect()
     });
-    lines.extend(verdict.by_hand.first().map(|step| Line::labelled("Do", Tone::Plain, step)));
+    let allowing = format!("If you mean it, allow it on the page of the plan: {}.", model.key(Action::Fourth));
+    let by_hand = verdict.by_hand.first().map(|step| step.replace(HOW_TO_ALLOW, &allowing));
+    lines.extend(by_hand.map(|step| Line::labelled("Do", Tone::Plain, step)));
     lines.extend((backups.len() > 1).then(Line::default));
     lines.extend(backups.into_iter().skip(1));
     let shown =
@@ -70,7 +73,13 @@ pub fn lines(model: &Model, estate: &EstateScene) -> Vec<Line> {
         let is_named = estate.has_several() && model.only_stack.is_none() && !scene.apply.is_empty();
         let heading =
             is_named.then(|| [Line::default(), Line::new(Tone::Command, format!("In {}", estate.names[stack]))]);
-        heading.into_iter().flatten().chain(scene.apply.iter().take(MOST_OF_PLANS).cloned()).collect::<Vec<_>>()
+        let gap = (!is_named && !scene.apply.is_empty()).then(Line::default);
+        heading
+            .into_iter()
+            .flatten()
+            .chain(gap)
+            .chain(scene.apply.iter().take(MOST_OF_PLANS).cloned())
+            .collect::<Vec<_>>()
     };
     lines.extend(shown.flat_map(of_plan).take(MOST_OF_PLANS));
     lines.extend(notes(model, estate).iter().map(|note| Line::labelled("Note", Tone::Plain, note)));
