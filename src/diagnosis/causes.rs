@@ -7,11 +7,13 @@ use jiff::Timestamp;
 
 use super::fault::Kind;
 use super::finding::Finding;
-use crate::stores::Role;
+use crate::stores::{Class, Inventory, Role, Target};
 
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub name: String,
+    /// For a key: a name that an operator knows it by.
+    pub alias: Option<String>,
     pub kind: Kind,
     pub summary: String,
     pub until: Option<Timestamp>,
@@ -20,7 +22,7 @@ pub struct Cause {
     pub findings: Range<usize>,
 }
 
-pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
+pub fn arrange(findings: &mut Vec<Finding>, inventory: &Inventory) -> Vec<Cause> {
     let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for finding in findings.drain(..) {
         by_cause.entry(finding.cause_id()).or_default().push(finding);
@@ -47,6 +49,7 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
         let range = findings.len()..findings.len() + group.len();
         causes.push(Cause {
             name: first.cause_name.clone(),
+            alias: first.cause.as_ref().and_then(|key| alias_of(key, inventory)),
             kind: first.kind,
             summary: first.summary.clone(),
             until: first.until,
@@ -60,4 +63,10 @@ pub fn arrange(findings: &mut Vec<Finding>) -> Vec<Cause> {
 
 fn worst(group: &[Finding]) -> Option<&Finding> {
     group.iter().min_by_key(|finding| finding.kind)
+}
+
+fn alias_of(key: &Target, inventory: &Inventory) -> Option<String> {
+    let naming = inventory.naming(key).filter(|_| key.class() == Class::Key);
+    let mut held = naming.filter_map(|mention| inventory.produced_by(mention.holder.instance()?));
+    held.find(|own| own.reference.target.class() == Class::Alias).map(|own| own.reference.target.short_name())
 }

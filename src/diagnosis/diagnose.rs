@@ -102,7 +102,7 @@ pub fn diagnose(case: Case) -> Diagnosis {
     findings.extend(unwritten::findings(&knowledge, &findings));
     notes.extend(add_findings_about_records(case, &mut findings));
     unsaved::drop_harms_that_a_push_ends(&findings, &mut outlook, &mut damages);
-    let causes = causes::arrange(&mut findings);
+    let causes = causes::arrange(&mut findings, case.inventory);
     notes.extend(notes::about_last_copies(&findings));
     notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
     let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));

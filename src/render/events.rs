@@ -73,7 +73,9 @@ impl IncidentEvent<'_> {
     pub fn subject(&self) -> String {
         match (&self.place, self.size()) {
             (Some(EventPlace { name, noun }), size @ 2..) => format!("{} in {name}", count(size, noun)),
-            _ => self.causes[0].1.name.clone(),
+            _ => {
+                self.causes.iter().find_map(|(_, it)| it.alias.clone()).unwrap_or_else(|| self.causes[0].1.name.clone())
+            }
         }
     }
 

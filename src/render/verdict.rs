@@ -76,7 +76,10 @@ pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
     let deleted = diagnosis.findings.iter().filter(is_urgent).find_map(|it| it.cause.as_ref().zip(it.until));
     let why = match (deleted, diagnosis.outlook.basis) {
         (Some((object, until)), _) => {
-            let (noun, name) = (object.noun(), object.short_name());
+            let cause =
+                diagnosis.causes.iter().find(|it| diagnosis.findings[it.findings.start].cause.as_ref() == Some(object));
+            let (noun, name) =
+                (object.noun(), cause.and_then(|it| it.alias.clone()).unwrap_or_else(|| object.short_name()));
             format!("The {noun} {name} is deleted. Recover it first ({}).", left(until, diagnosis.at))
         }
         (None, Basis::Prediction) => format!("An apply would {danger}."),

@@ -1,5 +1,6 @@
 //! The terminal UI. `update` turns a message into a new model and effects, and does no I/O; `view` only draws.
 
+mod cure;
 mod driver;
 mod estate;
 mod event_loop;

@@ -137,9 +137,10 @@ pub fn table(scenes: &[Arc<Scene>], names: &[String]) -> Vec<Line> {
     rows.sort_by_key(|(standing, ..)| *standing);
     let rest = rows.split_off(rows.len().min(MOST_ROWS)).len();
     rows.sort_by_key(|(_, place, ..)| *place);
+    let width = rows.iter().map(|(.., name, _)| name.len()).max().unwrap_or(0).clamp(8, 24);
     let row = |(standing, _, name, text): (Standing, _, &String, Line)| {
         let (sign, _, tone) = standing.shown();
-        Line::new(tone, format!("{:<10}  ", format!("{sign} {name}"))).joined(&text)
+        Line::new(tone, format!("{sign} {name:<width$}  ")).joined(&text)
     };
     let rest = (rest > 0).then(|| Line::new(Tone::Muted, format!("The list of stacks has {rest} more.")));
     rows.into_iter().map(row).chain(rest).collect()

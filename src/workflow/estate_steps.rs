@@ -76,9 +76,9 @@ impl MultiStateScan {
             is_wanted(&self.sessions[stack]) && !(has_directory && self.sessions[stack].loaded.source.is_copy())
         };
         let stacks = Vec::from_iter((0..self.sessions.len()).filter(is_planned));
-        let plan = |stack: usize, say: Say| match cancel.is_cancelled() {
-            true => Err(Problem::new("you stopped the plan", "plan again")),
-            false => self.sessions[stack].planned(say, cancel),
+        let plan = |stack: usize, say: Say| {
+            cancel.require_not_cancelled()?;
+            self.sessions[stack].planned(say, cancel)
         };
         let mut changed = Vec::new();
         for (outcome, stack) in for_stacks(&stacks, say, plan).into_iter().zip(stacks) {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
-use super::{Inputs, Loaded, PendingRepairs, Permission, Rehearsed, Review, Say, Session};
+use super::{Inputs, Loaded, PendingRepairs, Permission, Rehearsed, Review, Say, Session, side_by_side};
 use crate::backend::{Cancel, OtherReader, Source};
 use crate::config::{Config, FILE_OF_MOVES};
 use crate::evidence::Evidence;
@@ -48,7 +49,7 @@ impl Estate<'_> {
 }
 
 impl Review {
-    /// Plans each other reader with the edits. The first that would be worse off ends the rehearsal.
+    /// Plans the other readers with the edits, side by side. The first that would be worse off refuses the repair.
     pub(super) fn with_other_readers(
         &self,
         mut own: Rehearsed,
@@ -58,12 +59,22 @@ impl Review {
     ) -> Result<Rehearsed> {
         let mut unwritten = Vec::from_iter(estate.pending.states().iter().cloned().chain(self.unwritten_state()));
         let readers_of_files = self.readers_among(estate.stacks);
-        for (place, reader) in
-            readers_of_files.iter().chain(&self.readers_of_outputs(estate, &readers_of_files)).enumerate()
-        {
+        let readers = [&readers_of_files[..], &self.readers_of_outputs(estate, &readers_of_files)].concat();
+        let reviews = Vec::from_iter(readers.iter().map(|it| self.review_of_other(it, estate, &mut unwritten, say)));
+        let done = AtomicUsize::new(0);
+        let plan = |review: &Result<Option<Self>>| {
+            let progress = |_: &str| {
+                let all = count(readers.len(), "stack");
+                say(&format!("Planning {all} that the repair reaches: {} done", done.load(Relaxed)));
+            };
+            let rehearsed =
+                review.as_ref().map_err(Problem::clone)?.as_ref().map(|it| it.plans_as_other(&progress, cancel));
+            done.fetch_add(1, Relaxed);
+            rehearsed.transpose()
+        };
+        for (place, (reader, outcome)) in readers.iter().zip(side_by_side::map(&reviews, plan)).enumerate() {
             let name = &reader.name;
-            let progress = |text: &str| say(&format!("{name}, which the repair reaches: {}", text.to_lowercase()));
-            let rehearsed = match self.rehearse_other(reader, estate, &mut unwritten, &progress, cancel) {
+            let rehearsed = match outcome {
                 Ok(None) => continue,
                 Ok(Some(rehearsed)) => rehearsed,
                 Err(problem) if cancel.is_cancelled() => return Err(problem),
@@ -132,14 +143,13 @@ impl Review {
     }
 
     /// `None` where it has no state, and so nothing to lose. It reads the outputs of the repairs that come before it.
-    fn rehearse_other(
+    fn review_of_other(
         &self,
         reader: &OtherReader,
         estate: Estate,
         unwritten: &mut Vec<(Source, Arc<State>)>,
         say: Say,
-        cancel: &Cancel,
-    ) -> Result<Option<Rehearsed>> {
+    ) -> Result<Option<Self>> {
         let source = reader.source.clone()?;
         let known = estate.stacks.iter().find(|stack| stack.session.loaded.source.is_same_state(&source));
         let session = known.map_or_else(|| self.open_other(source, say), |stack| Ok(stack.session.clone()))?;
@@ -160,11 +170,16 @@ impl Review {
             review.writable()?;
         }
         unwritten.extend(review.unwritten_state());
-        let mut rehearsed = review.plans(true, say, cancel)?;
-        if matches!(rehearsed.decision, Permission::Allowed) && review.preview.is_none() {
+        Ok(Some(review))
+    }
+
+    fn plans_as_other(&self, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+        cancel.require_not_cancelled()?;
+        let mut rehearsed = self.plans(true, say, cancel)?;
+        if matches!(rehearsed.decision, Permission::Allowed) && self.preview.is_none() {
             rehearsed.decision = why_not_its_own_plan(&rehearsed).map_or(Permission::Allowed, Permission::Unproven);
         }
-        Ok(Some(rehearsed))
+        Ok(rehearsed)
     }
 
     /// What the operator gave as evidence or allowed was about the repaired stack.

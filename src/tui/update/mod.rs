@@ -19,8 +19,6 @@ mod writing;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use trees::Cure;
-
 use super::estate::EstateScene;
 use super::keys::Action;
 use super::message::{Message, SideEffect, Task};

@@ -148,6 +148,10 @@ impl Model {
         match self.findings.row() {
             ListRow::Verdict => (!self.written.is_empty() || logs(old) < logs(new)).then_some(ListRow::Verdict),
             _ if !old.survey.is_checked() && new.survey.is_checked() => None,
+            // A new event that is worse than all known ones must not be missed.
+            _ if new.events.first().is_some_and(|worst| old.events.iter().all(|it| it.subject != worst.subject)) => {
+                None
+            }
             ListRow::Event(event) => {
                 new.events.iter().position(|other| other.subject == old.events[event].subject).map(ListRow::Event)
             }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::{Acted, require};
-use crate::diagnosis::{Remedy, Site};
+use crate::diagnosis::Site;
 use crate::evidence::ALLOWANCES_FILE;
 use crate::render::apply::{PlannedChange, RulingGroup};
 use crate::render::{Line, Tone};
 use crate::stores::{Holder, Target};
+use crate::tui::cure::Cure;
 use crate::tui::estate::EstateScene;
 use crate::tui::index::Query;
 use crate::tui::keys::Action;
 use crate::tui::message::Task;
 use crate::tui::model::{Deed, Dialog, Model, Page, Pane, SecretPage};
-use crate::tui::scene::Scene;
 use crate::tui::tree::{Topic, Tree, TreeView};
 
 const SELECT_ONE: &str = "Select a change first.";
@@ -159,37 +159,11 @@ impl Model {
         match &self.tree()?.selected()?.topic {
             Topic::Version { commands, .. } => Some(commands.join("\n")),
             Topic::Use { stack, holder, .. } => Some(holder.label(estate.scenes[*stack].session.state())),
-            Topic::Change { .. } => self.selected_change(estate).map(|(_, change)| change.address.clone()),
+            Topic::Change { stack, index } => {
+                let (scene, change) = (&estate.scenes[*stack], &estate.scenes[*stack].changes[*index]);
+                Some(scene.commands_for(change).join("\n")).filter(|it| !it.is_empty()).or(Some(change.address.clone()))
+            }
             Topic::Group(_) => None,
         }
-    }
-}
-
-/// What tfmend can stage against a change's objection.
-pub enum Cure {
-    /// Indexes into the stack's findings.
-    Findings(Vec<usize>),
-    Edit,
-    Untaint,
-}
-
-impl Scene {
-    pub fn cure_of(&self, change: &PlannedChange) -> Option<Cure> {
-        let is_cure = |&index: &usize| {
-            let (finding, is_objected) = (&self.findings()[index], change.ruling < RulingGroup::NotJudged);
-            let remedy = &finding.recommended().remedy;
-            let is_work = remedy.is_work() && (is_objected || !matches!(remedy, Remedy::Run(_)));
-            is_work && (finding.address == change.address || (is_objected && finding.is_pushed()))
-        };
-        let findings = Vec::from_iter((0..self.findings().len()).filter(is_cure));
-        if !findings.is_empty() {
-            return Some(Cure::Findings(findings));
-        }
-        if self.curable.contains(&change.address) {
-            return Some(Cure::Edit);
-        }
-        let state = self.session.state();
-        let instance = state.find(&change.address.parse().ok().filter(|_| change.ruling == RulingGroup::Harm)?)?;
-        state.instances[instance].tainted.then_some(Cure::Untaint)
     }
 }

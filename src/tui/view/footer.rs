@@ -113,6 +113,8 @@ fn has_repairs(model: &Model) -> bool {
 fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
     model.offers(binding.action)
         && match (binding.action, scope) {
+            (Action::Help | Action::Quit, scope) if model.estate.is_none() => scope != KeyScope::Question,
+            _ if model.estate.is_none() && model.sheet.is_none() => false,
             (Action::Write, _) => model.review.as_ref().is_some_and(|review| review.reviewed.unwritable.is_none()),
             (Action::Review, _) => !model.staging.is_empty() || has_repairs(model),
             (Action::Stage | Action::StageAll, _) => has_repairs(model),

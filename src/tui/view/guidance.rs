@@ -144,6 +144,9 @@ fn in_plan(model: &Model, estate: &EstateScene) -> Suggestion {
             step("{} runs a plan, and gives each of its changes a ruling.", &[Guard])
         }
         _ if is_unchecked => step("{} asks the cloud, which these rulings need.", &[Check]),
+        Some((stack, change)) if !estate.scenes[stack].commands_for(change).is_empty() => {
+            step("{} copies the recover command. Run it yourself; then {} plans again.", &[Copy, Guard])
+        }
         Some(_) if has_cure => step("{} stages the cure of this change, {} all cures.", &[Stage, StageAll]),
         Some((_, change)) if !change.allow.is_empty() && change.cure.is_some() && model.offers(Allow) => {
             step("do what the detail says, and {} plans again. Or {} allows it.", &[Guard, Allow])

@@ -7,11 +7,11 @@ use super::page::{self, ListPage, fold_mark};
 use crate::render::apply::{PlannedChange, RulingGroup};
 use crate::render::{Line, Tone};
 use crate::stores::Target;
+use crate::tui::cure::Cure;
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::model::{Model, Page};
 use crate::tui::tree::{Branch, Topic, TreeView};
-use crate::tui::update::Cure;
 use crate::tui::{plan_tree, story, text};
 
 const LEAST_ASIDE: usize = 6;
@@ -105,12 +105,16 @@ fn detail(model: &Model, estate: &EstateScene, branch: &Branch) -> (Line, Vec<Li
                 Cure::Edit => key(Action::Stage, " stages the edit."),
                 Cure::Untaint => key(Action::Stage, " stages removing the taint."),
             });
+            let commands = scene.commands_for(change).into_iter().map(|command| Line::new(Tone::Command, command));
             let may_allow =
                 !change.allow.is_empty() && change.ruling != RulingGroup::Allowed && model.offers(Action::Allow);
             let allow = may_allow.then(|| key(Action::Allow, " allows it, if you mean it."));
             let title =
                 heading(&change.address).with(Tone::Muted, " · ").with(change.ruling.tone(), change.ruling.as_str());
-            (title, plan_tree::detail(scene, change, told.into_iter().chain(cure).chain(allow).collect()))
+            (
+                title,
+                plan_tree::detail(scene, change, told.into_iter().chain(commands).chain(cure).chain(allow).collect()),
+            )
         }
     }
 }
