@@ -38,7 +38,7 @@ impl Review {
         if known.is_none() && self.needs_comparison(&repaired.session) {
             progress("Comparing with the state as it is");
             let planned = early.unwrap_or_else(plan_without)?;
-            if self.is_overtaken_by(&planned, estate.choose) {
+            if self.is_overtaken_by(&planned, estate) {
                 return None;
             }
             unrepaired = Some(planned);
@@ -81,13 +81,13 @@ impl Review {
     }
 
     /// Whether the plan leads to other repairs than were chosen without it. Those need a whole plan to stand on.
-    pub(super) fn is_overtaken_by(&self, plan: &NarrowedPlan, choose: &dyn Fn(&Session) -> Option<Self>) -> bool {
+    pub(super) fn is_overtaken_by(&self, plan: &NarrowedPlan, estate: Estate) -> bool {
         let recommended = |it: &Session| it.review(&Selection::default().stage(it.case(), &it.diagnosis).ok()?).ok();
         let differs =
             |choose: &dyn Fn(&Session) -> Option<Self>| match [self.session_as_it_is(), &plan.session].map(choose) {
                 [Some(before), Some(after)] => !before.is_same_repair(&after),
                 [before, after] => before.is_some() != after.is_some(),
             };
-        differs(&recommended) || differs(choose)
+        differs(&recommended) || differs(estate.choose)
     }
 }

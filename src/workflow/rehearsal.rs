@@ -55,7 +55,7 @@ impl Review {
         say: Say,
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
-        match self.plans_knowing(earlier, false, say, cancel) {
+        match self.plans_knowing(earlier, false, estate, say, cancel) {
             Err(problem) if cancel.is_cancelled() => Err(problem),
             Err(problem) => Ok(Rehearsed::unproven(problem)),
             Ok(own) if matches!(own.decision, Permission::Allowed) => self.with_other_readers(own, estate, say, cancel),
@@ -150,13 +150,14 @@ impl Review {
 
     /// With `compares`, all of the state as it is is planned, also where the decision does not need it.
     pub(super) fn plans(&self, compares: bool, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
-        self.plans_knowing(None, compares, say, cancel)
+        self.plans_knowing(None, compares, Estate::NONE, say, cancel)
     }
 
     fn plans_knowing(
         &self,
         earlier: Option<&NarrowedPlan>,
         compares: bool,
+        estate: Estate,
         say: Say,
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
@@ -180,7 +181,7 @@ impl Review {
         let lacks_comparison = unrepaired.is_none() && (compares || self.needs_comparison(&repaired));
         let mut narrowed_unrepaired = None;
         if lacks_comparison && !compares {
-            narrowed_unrepaired = self.narrowed_comparison(&repaired, earlier, &progress, cancel);
+            narrowed_unrepaired = self.narrowed_comparison(&repaired, earlier, estate, &progress, cancel);
         }
         if lacks_comparison && narrowed_unrepaired.is_none() {
             // Without an edit, a quick answer may have led to a write by now, so the real state is not planned.
@@ -201,6 +202,7 @@ impl Review {
         &self,
         repaired: &Session,
         earlier: Option<&NarrowedPlan>,
+        estate: Estate,
         say: Say,
         cancel: &Cancel,
     ) -> Option<NarrowedPlan> {
@@ -217,7 +219,7 @@ impl Review {
             return Some(earlier.clone());
         }
         let planned = narrowing.plan_as_it_is(self.session_as_it_is(), say, cancel)?;
-        (!self.is_overtaken_by(&planned, &|_| None)).then_some(planned)
+        (!self.is_overtaken_by(&planned, estate)).then_some(planned)
     }
 }
 

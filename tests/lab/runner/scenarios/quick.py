@@ -49,7 +49,8 @@ def unrecorded_dependent(project: Project) -> None:
 
     _require_quick_refusal(folder.attempt(*project.forget("--write", "--yes")), "module.user[")
     require(project.stored() == before, "a refused repair changed the state")
-    _require_quick_write(folder.attempt(*project.tfmend("fix", "--forget", KEPT, "--write", "--yes")))
+    unused = project.tfmend("fix", "--forget", KEPT, "--write", "--yes")
+    _require_quick_write(folder.attempt(*unused))
 
 
 def _require_quick_refusal(result: Result, address: str) -> None:
