@@ -19,7 +19,7 @@ const PART_LIMIT: usize = 500_000;
 /// Its addresses have no keys.
 #[derive(Default)]
 pub struct BlockGraph {
-    parts: Vec<Part>,
+    parts: Vec<GraphPart>,
     /// For each part, those that are computed from it.
     users: Vec<Vec<usize>>,
     sources: Vec<Vec<usize>>,
@@ -27,7 +27,7 @@ pub struct BlockGraph {
     imported: Vec<String>,
 }
 
-enum Part {
+enum GraphPart {
     Resource(Address),
     Provider,
     RootOutput,
@@ -52,7 +52,7 @@ impl Config {
             return None;
         }
         let mut graph = BlockGraph::default();
-        let (start, end) = (graph.add(Part::Value), graph.add(Part::Value));
+        let (start, end) = (graph.add(GraphPart::Value), graph.add(GraphPart::Value));
         graph.add_module(self, &[], start, end)?;
         Some(graph)
     }
@@ -68,7 +68,7 @@ impl Config {
 impl BlockGraph {
     /// The resources and the data sources.
     pub fn blocks(&self) -> impl Iterator<Item = &Address> {
-        self.parts.iter().filter_map(Part::address)
+        self.parts.iter().filter_map(GraphPart::address)
     }
 
     /// The blocks that a plan needs in order to show all that follows from a change of these, which are spelled as a
@@ -79,16 +79,16 @@ impl BlockGraph {
             name.is_some_and(|name| changed.contains(&name) || self.imported.contains(&name))
         };
         let mut affected = reached((0..self.parts.len()).filter(is_changed).collect(), &self.users);
-        if affected.iter().any(|&part| matches!(self.parts[part], Part::Provider)) {
+        if affected.iter().any(|&part| matches!(self.parts[part], GraphPart::Provider)) {
             return None;
         }
         // Terraform works an output out only if all of its sources are planned.
-        let outputs = affected.iter().copied().filter(|&part| matches!(self.parts[part], Part::RootOutput));
+        let outputs = affected.iter().copied().filter(|&part| matches!(self.parts[part], GraphPart::RootOutput));
         affected.extend(reached(outputs.collect(), &self.sources));
         Some(affected.into_iter().filter_map(|part| self.parts[part].address()).collect())
     }
 
-    fn add(&mut self, part: Part) -> usize {
+    fn add(&mut self, part: GraphPart) -> usize {
         self.parts.push(part);
         self.users.push(Vec::new());
         self.sources.push(Vec::new());
@@ -100,7 +100,7 @@ impl BlockGraph {
         self.sources[user].push(source);
     }
 
-    fn add_within<'a>(&mut self, own: &mut ModuleParts<'a>, part: Part, arguments: Vec<&'a Argument>) -> usize {
+    fn add_within<'a>(&mut self, own: &mut ModuleParts<'a>, part: GraphPart, arguments: Vec<&'a Argument>) -> usize {
         let part = self.add(part);
         self.link(own.start, part);
         self.link(part, own.end);
@@ -124,25 +124,25 @@ impl BlockGraph {
         self.add_resources(&mut own, module, calls)?;
         let mut variables = HashMap::default();
         for (name, section) in &module.variables {
-            let part = self.add_within(&mut own, Part::Value, section.all_arguments());
+            let part = self.add_within(&mut own, GraphPart::Value, section.all_arguments());
             own.name("var", name, part);
             variables.insert(name.as_str(), part);
         }
         for (name, argument) in &module.locals {
-            let part = self.add_within(&mut own, Part::Value, vec![argument]);
+            let part = self.add_within(&mut own, GraphPart::Value, vec![argument]);
             own.name("local", name, part);
         }
         for section in module.outputs.values() {
-            let part = if calls.is_empty() { Part::RootOutput } else { Part::Value };
+            let part = if calls.is_empty() { GraphPart::RootOutput } else { GraphPart::Value };
             self.add_within(&mut own, part, section.all_arguments());
         }
         for section in module.providers.values() {
-            self.add_within(&mut own, Part::Provider, section.all_arguments());
+            self.add_within(&mut own, GraphPart::Provider, section.all_arguments());
         }
         for (name, call) in &module.calls {
             let nested = call.blocks.iter().flat_map(Section::all_arguments).collect();
-            let inner_start = self.add_within(&mut own, Part::Value, nested);
-            let inner_end = self.add_within(&mut own, Part::Value, Vec::new());
+            let inner_start = self.add_within(&mut own, GraphPart::Value, nested);
+            let inner_end = self.add_within(&mut own, GraphPart::Value, Vec::new());
             self.link(inner_start, inner_end);
             own.name("module", name, inner_end);
             let inputs = self.add_module(config, &[calls, &[name.as_str()]].concat(), inner_start, inner_end)?;
@@ -167,7 +167,7 @@ impl BlockGraph {
                     name: name.into(),
                     key: Key::None,
                 };
-                let part = if mode == Mode::Ephemeral { Part::Value } else { Part::Resource(address) };
+                let part = if mode == Mode::Ephemeral { GraphPart::Value } else { GraphPart::Resource(address) };
                 let part = self.add_within(own, part, section.all_arguments());
                 own.name(type_name, name, part);
             }
@@ -180,7 +180,7 @@ impl BlockGraph {
     }
 }
 
-impl Part {
+impl GraphPart {
     fn address(&self) -> Option<&Address> {
         if let Self::Resource(address) = self { Some(address) } else { None }
     }
