@@ -63,7 +63,7 @@ fn part(line: &Line, bytes: Range<usize>) -> Line {
 }
 
 fn hang_of(line: &Line, text: &str) -> usize {
-    const LABEL: usize = 12;
+    const LABEL: usize = 28;
     let indent = text.len() - text.trim_start().len();
     let first =
         line.spans().iter().map(|(_, span)| span.trim_start()).find(|span| !span.is_empty()).unwrap_or_default();

@@ -21,7 +21,7 @@ pub enum Standing {
     Renamed,
     Fails,
     Doubted,
-    /// A plan was wanted, and could not run.
+    /// A plan was wanted, and none can speak for it.
     Unplannable,
     Lapsed,
     NotPlanned,
@@ -48,7 +48,7 @@ impl Standing {
             Self::Harmful | Self::Renamed => ("✗", "do not apply", Tone::Danger),
             Self::Fails => ("✗", "apply fails", Tone::Danger),
             Self::Doubted => ("?", "may do harm", Tone::Warning),
-            Self::Unplannable => ("?", "cannot plan", Tone::Warning),
+            Self::Unplannable => ("?", "no verdict", Tone::Warning),
             Self::Lapsed => ("?", "plan is old", Tone::Warning),
             Self::NotPlanned => ("?", "not planned", Tone::Muted),
             Self::Safe => ("✓", "safe", Tone::Good),
@@ -86,7 +86,8 @@ pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>,
             (Tone::Warning, format!("Do not apply{within} yet. tfmend could not check all that the plan changes."))
         }
         Standing::Unplannable => {
-            (Tone::Warning, format!("Not known whether an apply is safe: no plan can run{within}"))
+            let why = first.session.unplanned.as_ref().map_or("", |problem| &problem.what);
+            (Tone::Warning, format!("Do not apply{within} yet: {why}"))
         }
         Standing::Lapsed => {
             let why = first.session.evidence.plan_lapse.map_or("", PlanLapse::why);

@@ -87,7 +87,7 @@ impl MultiStateScan {
                 Err(problem) if self.whole.is_none() => return Err(problem),
                 Err(_) if cancel.is_cancelled() => {}
                 Err(problem) => {
-                    changed.push((stack, Session { unplanned: Some(problem), ..self.sessions[stack].without_plan() }));
+                    changed.push((stack, self.sessions[stack].unjudged(problem)));
                 }
             }
         }

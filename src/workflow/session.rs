@@ -286,6 +286,11 @@ impl Session {
         })
     }
 
+    /// Without a plan, and with the reason why none speaks for it.
+    pub fn unjudged(&self, why: Problem) -> Self {
+        Self { unplanned: Some(why), ..self.without_plan() }
+    }
+
     /// After asking the cloud.
     pub(super) fn checked(&self, say: Say) -> Self {
         let asking = Inputs { live: true, save_to: None, ..(*self.inputs).clone() };

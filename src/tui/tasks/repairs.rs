@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use crate::backend::Cancel;
 use crate::diagnosis::Repair;
+use crate::harm::ApplyStatus;
 use crate::problem::{Problem, Result};
 use crate::repair::Staging;
 use crate::tui::estate::EstateScene;
@@ -68,6 +69,14 @@ pub fn after_write(
     if !matches!(replanning, Replanning::None) && !cancel.is_cancelled() {
         // The write stands, whatever becomes of these plans.
         survey = survey.planned(&lacks_plan, say_of_stack, cancel).unwrap_or(survey);
+    }
+    // A plan alone does not show what the repair has brought in, so it must not clear the apply.
+    if let Some(problem) = &objection {
+        let why = Problem::new(format!("the whole plan objects to the write: {}", problem.what), "undo the write");
+        let is_cleared =
+            |it: &(usize, &Session)| joint.touches(it.1) && it.1.diagnosis.outlook.status() == ApplyStatus::Safe;
+        let cleared = survey.sessions.iter().enumerate().filter(is_cleared);
+        survey = survey.replacing(cleared.map(|(stack, session)| (stack, session.unjudged(why.clone()))));
     }
     Ok(TaskResult::Settled(estate.then(survey), objection))
 }

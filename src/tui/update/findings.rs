@@ -194,7 +194,7 @@ impl Model {
         self.findings.selected(estate).iter().flat_map(own).filter(|command| seen.insert(command.clone())).collect()
     }
 
-    /// What is most worth copying: commands to run, else the text of an edit, else the address.
+    /// What is most worth copying: commands to run, else the unlock, else the text of an edit, else the address.
     pub(super) fn finding_text(&self, estate: &EstateScene) -> String {
         let Some(listed) = self.findings.finding(estate).filter(|_| !self.is_in_stacks) else {
             let commands: Vec<_> = self.next_commands(estate).collect();
@@ -203,6 +203,9 @@ impl Model {
         let (finding, commands) = (estate.finding(listed), self.selected_commands(estate));
         if !commands.is_empty() {
             return commands.join("\n");
+        }
+        if let Some(command) = estate.scenes[estate.findings[listed].stack].session.loaded.source.command_to_unlock() {
+            return command;
         }
         finding.edits.first().and_then(|edit| edit.text.clone()).unwrap_or_else(|| finding.address.clone())
     }

@@ -61,15 +61,16 @@ fn in_findings(model: &Model, estate: &EstateScene) -> Suggestion {
     let any = |holds: &dyn Fn(&Scene) -> bool| shown(model, estate).any(holds);
     let is_repairable = any(&|scene| scene.repairable > 0);
     let selected = model.findings.finding(estate).map(|listed| estate.finding(listed).recommended().repair);
-    let is_locked = |scene: &Scene| scene.repairable > 0 && scene.session.loaded.source.lock_warning().is_some();
+    let selected_source = model.findings.finding(estate).filter(|_| model.selected_commands(estate).is_empty());
+    let selected_source = selected_source.map(|it| &estate.scenes[estate.findings[it].stack].session.loaded.source);
     let harms_tainted = |Scene { session, .. }: &Scene| {
         let mut harmed = session.diagnosis.outlook.harms.iter().filter_map(|harm| session.state().find(&harm.address));
         harmed.any(|instance| session.state().instances[instance].tainted)
     };
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
-        () if any(&is_locked) => {
-            step("lift the lock as shown. Then {} reads again, and {} stages.", &[Reload, StageAll])
+        () if selected_source.is_some_and(|source| source.command_to_unlock().is_some()) => {
+            step("if the lock's run is dead, {} copies the unlock. Then {} reads again.", &[Copy, Reload])
         }
         () if any(&Scene::awaits_check) && model.written.is_empty() => match is_repairable {
             false => {

@@ -14,7 +14,7 @@ from . import (
     backends,
     directories,
     estate,
-    estate2,
+    estate2, estate2_on_screen,
     exports,
     imports,
     old_group,
@@ -92,8 +92,8 @@ def cases() -> list[Case]:
         _on("estate2", "leak", partial(estate2.play, "leak", estate2.leak), "estate2"),
         _on(
             "estate2",
-            "leak-on-screen",
-            partial(estate2.play, "leak", estate2.leak_on_screen),
+            "on-screen",
+            partial(estate2.play, "key", estate2_on_screen.one_after_another),
             "estate2",
         ),
         _on(

@@ -4,14 +4,12 @@ import json
 import re
 import shlex
 from collections.abc import Callable
-from contextlib import closing
 
 from .. import staging, stores, verdicts
 from ..failure import require
 from ..folder import Folder
 from ..incidents import Fixture
 from ..tfmend import Tfmend
-from .terminal import Terminal
 
 Play = Callable[[Tfmend], None]
 
@@ -40,11 +38,11 @@ def _order(report: verdicts.Report) -> list[str]:
     return [source["source"].removeprefix("stacks/") for source in report["sources"]]
 
 
-def _old_password(folder: Folder) -> str:
+def old_password(folder: Folder) -> str:
     return folder.run("terraform", "-chdir=stacks/platform", "output", "-raw", "db_password").out
 
 
-def _holders(folder: Folder, password: str) -> list[str]:
+def holders_of(folder: Folder, password: str) -> list[str]:
     """The managed instances that have it, by Terraform's own reading of each state."""
     found = []
     for stack, workspace in STATES:
@@ -74,8 +72,8 @@ def _apply_all(tfmend: Tfmend, old: str) -> None:
     require(len(steps) <= len(STATES), f"the applies are {shlex.join(steps)}")
     for step in steps:
         folder.run("sh", "-c", f"{step} -auto-approve")
-    require(not _holders(folder, old), f"the old password outlasts {shlex.join(steps)}")
-    require(len(_holders(folder, NEW_PASSWORD)) == HOLDERS, "a copy lacks the new password")
+    require(not holders_of(folder, old), f"the old password outlasts {shlex.join(steps)}")
+    require(len(holders_of(folder, NEW_PASSWORD)) == HOLDERS, "a copy lacks the new password")
     changed = [name for name, held in stores.read(folder, "aws").items() if live[name] != held]
     require(not any("db-password" in name for name in changed), f"the applies wrote {changed}")
     require(not _scan(tfmend)["findings"], f"a finding outlasts {shlex.join(steps)}")
@@ -84,8 +82,8 @@ def _apply_all(tfmend: Tfmend, old: str) -> None:
 
 def leak(tfmend: Tfmend) -> None:
     """The scan names every holder, also in the workspace that is not selected."""
-    old = _old_password(tfmend.folder)
-    holders, findings = _holders(tfmend.folder, old), _scan(tfmend)["findings"]
+    old = old_password(tfmend.folder)
+    holders, findings = holders_of(tfmend.folder, old), _scan(tfmend)["findings"]
     copies = [row for row in findings if any(each["by"] == "value" for each in row["attributes"])]
     named = sorted(row["address"] for row in copies if not row["address"].startswith("output."))
     require(named == holders and len(holders) == HOLDERS, f"the scan names {named}, not {holders}")
@@ -98,22 +96,6 @@ def leak(tfmend: Tfmend) -> None:
     written = tfmend.live("fix", "--edit", "--write", "--yes").exits(0)
     require(old not in report + written.text, "the old password is shown")
     require("adopt" in tfmend.offline("history").text, "the root's history lacks the write")
-    _apply_all(tfmend, old)
-
-
-def leak_on_screen(tfmend: Tfmend) -> None:
-    old = _old_password(tfmend.folder)
-    with closing(Terminal(tfmend.folder, tfmend.fixture, "--live")) as terminal:
-        terminal.see("checked at")
-        terminal.press("a\r")
-        terminal.see("adopt random_password.db")
-        terminal.see("No harm")
-        terminal.press("w")
-        terminal.read()
-        terminal.press("y")
-        terminal.see("Written")
-        terminal.leave()
-        require(old.encode() not in terminal.everything, "the old password is shown")
     _apply_all(tfmend, old)
 
 

@@ -1,5 +1,6 @@
 """The five keys that lead from the first screen to a repaired state."""
 
+import base64
 import re
 import time
 from contextlib import closing
@@ -15,7 +16,8 @@ from ..requests import no_change, only_metadata
 from ..tfmend import require_no_secret
 
 ROWS, COLUMNS = 24, 80
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 300
+SPINNER = re.compile(r"^ [|/\\-] .*…", re.MULTILINE)
 
 
 class Terminal:
@@ -61,6 +63,26 @@ class Terminal:
             if not self.read():
                 raise Failure(f"tfmend ended before showing {pattern!r}")
             require(time.monotonic() < deadline, f"the screen never showed {pattern!r}")
+
+    def settle(self) -> None:
+        """Waits until a second has passed with nothing drawn and no work under way."""
+        deadline, seen = time.monotonic() + PATIENCE_SECONDS, -1
+        while seen < len(self.everything) or SPINNER.search("\n".join(self.screen.display[-4:])):
+            seen = len(self.everything)
+            require(self.read(), "tfmend ended while it was at work")
+            require(time.monotonic() < deadline, "the screen never came to rest")
+
+    def do(self, keys: str, pattern: str | re.Pattern[str]) -> None:
+        self.press(keys)
+        self.settle()
+        require(re.search(pattern, self.shown), f"after {keys!r}, the screen lacks {pattern!r}")
+
+    def copy(self) -> list[str]:
+        """The lines that `y` sends to the clipboard."""
+        self.do("y", "Sent to the clipboard")
+        sent = re.findall(rb"\x1b\]52;c;([A-Za-z0-9+/=]*)", self.everything)
+        self.do("\x1b", "Next:")
+        return base64.b64decode(sent[-1]).decode().splitlines()
 
     def leave(self) -> None:
         # The first `q` may only close a dialog.

@@ -1,11 +1,5 @@
 //! A leak from the scan to the undo: copies, `adopt`, and its exports. No run may show either password.
 
-use std::sync::Arc;
-
-use tfmend::cloud::Environment;
-use tfmend::tui::{Driver, ScreenOptions, Theme};
-use tfmend::workflow::Inputs;
-
 use super::*;
 
 const DATABASE: &str = "aws_db_instance.main";
@@ -182,13 +176,8 @@ fn a_stack_that_is_not_applied_yet_holds_what_the_other_stacks_output_had() {
 #[test]
 fn the_screen_finds_a_value_that_it_does_not_show() {
     let stack = stack();
-    let path = |name| stack.desk.path(name);
-    let mut inputs = Inputs { home: Some(path("home")), ..Inputs::new(Environment::default()) };
-    let variables = [("PATH", "bin"), ("BACKEND", "backend"), ("XDG_RUNTIME_DIR", "runtime")];
-    inputs.access.environment = variables.map(|(name, folder)| (name.into(), path(folder).into())).into();
-    let theme = Theme::find("terminal", &path("")).unwrap();
-    let mut screen = Driver::start(ScreenOptions::new(vec![path("shop")], Arc::new(inputs), theme), 80, 24);
-    let typed = screen.settle().press("H").type_text(PASSWORD).text();
+    let mut screen = stack.screen(80, 24);
+    let typed = screen.press("H").type_text(PASSWORD).text();
     assert!(typed.contains("› ••••") && !typed.contains("hunter"), "{typed}");
     let answer = screen.press("enter").text();
     assert!(

@@ -1,11 +1,6 @@
 //! Marked values are planted at random, wherever a secret can be. None may come out anywhere.
 
-use std::sync::Arc;
-
 use fastrand::Rng;
-use tfmend::cloud::Environment;
-use tfmend::tui::{Driver, ScreenOptions, Theme};
-use tfmend::workflow::Inputs;
 
 use super::*;
 
@@ -206,13 +201,9 @@ fn no_screen_shows_a_planted_value() {
     for seed in 0..SEEDS {
         let (stack, _) = planted(seed);
         let path = |name| stack.desk.path(name);
-        let mut inputs = Inputs { home: Some(path("home")), ..Inputs::new(Environment::default()) };
-        let variables = [("PATH", "bin"), ("BACKEND", "backend"), ("XDG_RUNTIME_DIR", "runtime")];
-        inputs.access.environment = variables.map(|(name, folder)| (name.into(), path(folder).into())).into();
-        let theme = Theme::find("terminal", &path("")).unwrap();
-        let mut screen = Driver::start(ScreenOptions::new(vec![path("shop")], Arc::new(inputs), theme), 160, 45);
+        let mut screen = stack.screen(160, 45);
         let current = spell("$DB/$V2");
-        screen.settle().press("P").type_text(path("shop/earlier").to_str().unwrap()).press("enter");
+        screen.press("P").type_text(path("shop/earlier").to_str().unwrap()).press("enter");
         screen.press("p").type_text(path("shop/run.log").to_str().unwrap()).press("enter");
         screen.press("s G up enter").type_text(&current).press("enter z");
         let walk = |each: &str| format!("{each} ").repeat(30);

@@ -37,6 +37,20 @@ struct Stack {
 }
 
 impl Stack {
+    /// It has read the state, and reaches no cloud.
+    fn screen(&self, width: u16, height: u16) -> tfmend::tui::Driver {
+        use tfmend::tui::{Driver, ScreenOptions, Theme};
+        let path = |name| self.desk.path(name);
+        let mut inputs = tfmend::workflow::Inputs::new(Default::default());
+        let variables = [("PATH", "bin"), ("BACKEND", "backend"), ("XDG_RUNTIME_DIR", "runtime")];
+        inputs.access.environment = variables.map(|(name, folder)| (name.into(), path(folder).into())).into();
+        inputs.home = Some(path("home"));
+        let options = ScreenOptions::new(vec![path("shop")], inputs.into(), Theme::colourless().unwrap());
+        let mut screen = Driver::start(options, width, height);
+        screen.settle();
+        screen
+    }
+
     fn of(items: &[Item], configuration: &str, cloud: Server) -> Self {
         let stack = Self { desk: Desk::empty().connected(&cloud), first: state_text(7, items), cloud };
         let desk = &stack.desk;

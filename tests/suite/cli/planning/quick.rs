@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tfmend::tui::Driver;
+
 use super::*;
 
 const WRITE: &str = "fix --live --write --yes";
@@ -211,4 +213,40 @@ fn the_second_look_runs_beside_the_plan_and_no_write_comes_before_it() {
         stack.run(WRITE).exits(0).says("There is nothing here to write");
         assert_eq!(stack.stored(), stack.first);
     }
+}
+
+/// The review is open, the quick plan has answered, and the whole plan has not ended.
+fn after_quick_plan(stack: &Stack, answer: &str) -> Driver {
+    let mut screen = stack.screen(80, 24);
+    screen.press("s G up enter").type_text(&spell("$DB/$V2")).press("enter a").type_ahead("enter");
+    screen.settle_until(|screen| screen.text().contains(answer));
+    assert!(screen.text().contains(answer) && !screen.text().contains("safe to apply"), "{}", screen.text());
+    screen
+}
+
+#[test]
+fn the_screen_writes_beside_the_whole_plan_and_ends_with_its_verdict() {
+    let stack = rotated();
+    let mut screen = after_quick_plan(&stack, "w writes now");
+    assert!(screen.type_ahead("w y").text().contains("Writing the state"), "{}", screen.text());
+    assert!(screen.settle().text().contains("safe to apply"), "{}", screen.text());
+    assert_eq!(stack.planned(), ["quick-with", "with"]);
+    assert_ne!(stack.stored(), stack.first);
+}
+
+#[test]
+fn the_screen_tells_of_an_objection_that_comes_after_the_write() {
+    let stack = rotated();
+    stack.plans("with", &whole_with_repair().deleting(OTHER));
+    let text = after_quick_plan(&stack, "w writes now").type_ahead("w y").settle().text();
+    assert!(text.contains("The whole plan objects to this write") && !text.contains("safe to apply"), "{text}");
+}
+
+#[test]
+fn on_the_screen_a_quick_refusal_outlasts_a_stopped_whole_plan() {
+    let stack = rotated();
+    stack.plans("quick-with", &repaired().replacing(SECRET, "name", "other"));
+    let text = after_quick_plan(&stack, "would destroy 1 secret").type_ahead("esc").settle().press("w y").text();
+    assert!(text.contains("To write anyway, type:") && text.contains(SECRET), "{text}");
+    assert_eq!(stack.stored(), stack.first);
 }
