@@ -17,11 +17,14 @@ use document::Shot;
 
 /// The recording: the keys to press, how many seconds their result stays, and its caption.
 const SCRIPT: &[(&str, f64, &str)] = &[
-    ("", 4.0, "A password has leaked, and a vault was deleted"),
-    ("a", 3.0, "Stage the recommended repairs"),
-    ("enter", 4.0, "Review the change, and what a plan says of it"),
+    ("", 4.5, "Four stacks: a vault was deleted, and a password has leaked"),
+    ("left down", 4.0, "The leak is one event, in three stacks"),
+    ("o", 4.0, "Its versions, and every reference and copy"),
+    ("esc v 4", 4.5, "A plan of each stack: every change has a ruling"),
+    ("1 a enter", 4.5, "Stage the repairs. A plan rehearses them"),
     ("w", 3.0, "Nothing is written without a yes"),
-    ("y", 4.0, "Written, after a backup"),
+    ("y", 4.0, "Written, after a backup. The vault is yours to recover"),
+    ("y esc v", 5.0, "After the recovery: safe to apply, in this order"),
 ];
 
 #[derive(Parser)]
