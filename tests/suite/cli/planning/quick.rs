@@ -220,7 +220,12 @@ fn after_quick_plan(stack: &Stack, answer: &str) -> Driver {
     let mut screen = stack.screen(80, 24);
     screen.press("s G up enter").type_text(&spell("$DB/$V2")).press("enter a").type_ahead("enter");
     screen.settle_until(|screen| screen.text().contains(answer));
-    assert!(screen.text().contains(answer) && !screen.text().contains("safe to apply"), "{}", screen.text());
+    assert!(
+        screen.text().contains(answer) && !screen.text().contains("safe to apply"),
+        "{:?}\n{}",
+        stack.planned(),
+        screen.text()
+    );
     screen
 }
 
