@@ -75,9 +75,11 @@ fn among(bench: &Bench, vault: &Vault, type_name: &str, others: &str) {
         times[2].push(ended);
     }
     let plan = format!("terraform plan, beside 1,500 of {type_name}");
-    let medians = times.map(|times| median(times).unwrap());
-    for (name, time) in [&*plan, "tfmend fix --live --write, until written", "until its verdict"].iter().zip(medians) {
-        report(name, format!("{}  {:>5.2} ×", milliseconds(time), time.div_duration_f64(medians[0])));
+    for (name, own) in [&*plan, "tfmend fix --live --write, until written", "until its verdict"].iter().zip(&times) {
+        // A round takes seconds, and the load can change between rounds. So each is held against its own plan.
+        let mut ratios = Vec::from_iter(own.iter().zip(&times[0]).map(|(time, plan)| time.div_duration_f64(*plan)));
+        ratios.sort_by(f64::total_cmp);
+        report(name, format!("{}  {:>5.2} ×", milliseconds(median(own.clone()).unwrap()), ratios[ROUNDS / 2]));
     }
 }
 
