@@ -18,7 +18,7 @@ use crate::repair::Staging;
 use crate::state::Address;
 use crate::stores::Target;
 use crate::values::SecretText;
-use crate::workflow::{Destination, Inputs, JointRehearsal, Permit};
+use crate::workflow::{Destination, Inputs, JointRehearsal, Permit, SecondLooks};
 
 pub enum Message {
     Input(Event),
@@ -35,6 +35,8 @@ pub enum Message {
     Edited(Result<()>),
     /// Something that work under way must tell at once.
     Notice(String),
+    /// The second look that this check has started has ended.
+    SecondLook(Arc<SecondLooks>),
     Tick,
     /// A signal, or the terminal is gone.
     Terminate,
@@ -48,6 +50,7 @@ pub enum SideEffect {
     List(Arc<Scene>, Query, Option<String>),
     /// Freeing a large state takes longer than a frame may.
     Discard(Arc<EstateScene>),
+    AwaitSecondLook(Arc<SecondLooks>),
     Copy(String),
     /// The start of a path.
     Complete(String),
@@ -62,12 +65,14 @@ pub enum SideEffect {
 pub enum Task {
     Open(Vec<PathBuf>, Arc<Inputs>),
     Reload(Arc<EstateScene>),
-    Check(Arc<EstateScene>),
+    /// With somewhere to leave it, the second look goes on after the task.
+    Check(Arc<EstateScene>, Option<Arc<SecondLooks>>),
     Learn(Arc<EstateScene>, usize, Lesson),
     Review(Arc<EstateScene>, Vec<Staging>),
     /// Without an index, all stacks.
     Plan(Arc<EstateScene>, Option<usize>, Cancel),
-    Rehearse(Arc<EstateScene>, Arc<Reviewed>, Cancel),
+    /// It ends no sooner than the last check's second look.
+    Rehearse(Arc<EstateScene>, Arc<Reviewed>, Arc<SecondLooks>, Cancel),
     /// With the quick plans that it follows.
     RehearseWhole(Arc<EstateScene>, Arc<Reviewed>, Arc<JointRehearsal>, WholeRehearsal),
     Write(Arc<EstateScene>, Arc<Reviewed>, Vec<Permit>, Option<Arc<JointRehearsal>>),
@@ -122,7 +127,7 @@ pub enum TaskResult {
     /// The same sources, read again or under other evidence.
     Diagnosed(Arc<EstateScene>),
     /// The problem is of saving the evidence.
-    Checked(Arc<EstateScene>, Option<Problem>),
+    Checked(Arc<EstateScene>, Arc<SecondLooks>, Option<Problem>),
     Interrupted(Box<Interrupted>),
     Restored,
     /// A review needs the values to adopt, and this estate has them.
@@ -192,7 +197,7 @@ impl Task {
             Self::Open(..) | Self::Reload(_) | Self::AfterWrite(..) => "Reading the state",
             Self::Holders(..) => "Looking for the value",
             Self::Secret(..) => "Finding its versions and users",
-            Self::Check(_) | Self::Learn(.., Lesson::Move(_)) => "Asking the cloud",
+            Self::Check(..) | Self::Learn(.., Lesson::Move(_)) => "Asking the cloud",
             Self::Versions(_) => "Listing the backend's versions",
             Self::Compare(_) | Self::Learn(.., Lesson::Version(_)) => "Comparing the versions",
             Self::Learn(..) => "Reading the evidence",

@@ -17,8 +17,13 @@ use crate::{backend, cloud, quote};
 type StateWithEvidence<'a> = (&'a Loaded, &'a Evidence);
 
 impl Inputs {
-    /// Gives each state its check, and saves the answers if wanted.
-    pub(super) fn check(&self, states: &[StateWithEvidence], say: Say) -> (Vec<Arc<Check>>, Result<()>) {
+    /// Gives each state its check, and saves the answers if wanted. With `looks`, it does not wait for the second look.
+    pub(super) fn check(
+        &self,
+        states: &[StateWithEvidence],
+        looks: Option<&SecondLooks>,
+        say: Say,
+    ) -> (Vec<Arc<Check>>, Result<()>) {
         // States can share their answers only if a path or a bare name means the same to them.
         let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (index, state) in states.iter().enumerate() {
@@ -27,7 +32,7 @@ impl Inputs {
             groups.entry(places).or_default().push(index);
         }
         // Saved evidence is used without the run that made it, so it must have had its second look.
-        let looks = self.second_looks.as_deref().filter(|_| states.len() == 1 && self.save_to.is_none());
+        let looks = looks.filter(|_| self.save_to.is_none());
         let mut checks = vec![Arc::<Check>::default(); states.len()];
         for group in groups.into_values() {
             let check = self.check_together(&Vec::from_iter(group.iter().map(|&index| states[index])), looks, say);

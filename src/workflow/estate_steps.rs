@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::side_by_side::{SayOfStack, for_stacks};
-use super::{Inputs, Loaded, MultiStateScan, Say, Session, old_values};
+use super::{Inputs, Loaded, MultiStateScan, Say, SecondLooks, Session, old_values};
 use crate::backend::Cancel;
 use crate::evidence::Evidence;
 use crate::problem::{Problem, Result};
@@ -44,13 +44,14 @@ impl MultiStateScan {
     }
 
     /// After asking the cloud, once for all. The error is of saving the evidence, and the run is good all the same.
-    pub fn checked(&self, say: Say) -> (Self, Result<()>) {
+    /// With `looks`, it does not wait for the second look.
+    pub fn checked(&self, looks: Option<&SecondLooks>, say: Say) -> (Self, Result<()>) {
         let Some(first) = self.sessions.first() else { return (self.clone(), Ok(())) };
         let asking = Inputs { live: true, ..(*first.inputs).clone() };
         let own = |session: &Session| session.loaded.own_evidence(&asking, session.evidence.clone());
         let evidence: Vec<_> = self.sessions.par_iter().map(own).collect();
         let states = Vec::from_iter(self.sessions.iter().map(|session| &*session.loaded).zip(&evidence));
-        let (checks, saving) = asking.check(&states, say);
+        let (checks, saving) = asking.check(&states, looks, say);
         let with_check = |(session, check): (&Session, _)| {
             (session.inputs.clone(), session.loaded.clone(), session.evidence_with_check(Some(check)))
         };

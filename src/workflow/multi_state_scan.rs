@@ -69,8 +69,9 @@ impl MultiStateScan {
             Ok(loaded.own_evidence(&inputs, Evidence { previous, ..shared.clone() }))
         };
         let mut evidence = states.par_iter().map(own).collect::<Result<Vec<_>>>()?;
+        let looks = inputs.second_looks.as_deref().filter(|_| states.len() == 1);
         let (checked, mut plans) = std::thread::scope(|scope| {
-            let check = || inputs.check(&paired(&states, &evidence), say);
+            let check = || inputs.check(&paired(&states, &evidence), looks, say);
             let checking = (inputs.live && !states.is_empty()).then(|| scope.spawn(check));
             let plans = run_plans(&states, &inputs, is_guard && inputs.plan.is_none(), say);
             (checking.map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))), plans)

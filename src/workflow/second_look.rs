@@ -1,5 +1,6 @@
 //! The cloud's second look at what seems deleted, taken on a thread of its own while the plans run.
 
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
@@ -9,13 +10,32 @@ use crate::evidence::{Check, Question};
 use crate::problem::{Problem, Result};
 
 #[derive(Default)]
-pub struct SecondLooks(Mutex<StartedLooks>);
-
-#[derive(Default)]
-struct StartedLooks {
+pub struct SecondLooks {
     /// Each tells whether it got the answers of its first look.
-    running: Vec<JoinHandle<bool>>,
-    has_found_change: bool,
+    running: Mutex<Vec<JoinHandle<bool>>>,
+    /// These two can be read while another thread waits for the looks.
+    is_open: AtomicBool,
+    has_found_change: AtomicBool,
+}
+
+impl SecondLooks {
+    /// Waits for those that are under way.
+    pub fn agree(&self, say: Say) -> bool {
+        if self.is_open.load(SeqCst) {
+            say("Waiting for a second look, because a deletion or a recovery takes time");
+        }
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        for thread in running.drain(..) {
+            self.has_found_change.fetch_or(!thread.join().unwrap_or(false), SeqCst);
+        }
+        self.is_open.store(false, SeqCst);
+        !self.has_found_change.load(SeqCst)
+    }
+
+    /// The same without waiting. `None` until `agree` has waited for each.
+    pub fn outcome(&self) -> Option<bool> {
+        (!self.is_open.load(SeqCst)).then(|| !self.has_found_change.load(SeqCst))
+    }
 }
 
 impl Inputs {
@@ -27,10 +47,11 @@ impl Inputs {
         if first.needs_second() {
             let (inputs, answers) = (self.clone(), check.answers.clone());
             let agrees = move || first.with_second(inputs.transport(), &environment, &|_| {}).answers == answers;
-            let mut looks = looks.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut running = looks.running.lock().unwrap_or_else(PoisonError::into_inner);
+            looks.is_open.store(true, SeqCst);
             match std::thread::Builder::new().spawn(agrees) {
-                Ok(thread) => looks.running.push(thread),
-                Err(_) => looks.has_found_change = true,
+                Ok(thread) => running.push(thread),
+                Err(_) => looks.has_found_change.store(true, SeqCst),
             }
         }
         check
@@ -38,13 +59,7 @@ impl Inputs {
 
     /// Waits for it, if one is under way.
     pub fn second_look_agrees(&self, say: Say) -> bool {
-        let Some(looks) = &self.second_looks else { return true };
-        let mut looks = looks.0.lock().unwrap_or_else(PoisonError::into_inner);
-        while let Some(thread) = looks.running.pop() {
-            say("Waiting for a second look, because a deletion or a recovery takes time");
-            looks.has_found_change |= !thread.join().unwrap_or(false);
-        }
-        !looks.has_found_change
+        self.second_looks.as_ref().is_none_or(|looks| looks.agree(say))
     }
 
     pub(super) fn require_agreeing_second_look(&self) -> Result<()> {

@@ -295,7 +295,7 @@ impl Session {
     pub(super) fn checked(&self, say: Say) -> Self {
         let asking = Inputs { live: true, save_to: None, ..(*self.inputs).clone() };
         let evidence = self.loaded.own_evidence(&asking, self.evidence.clone());
-        let check = asking.check(&[(&self.loaded, &evidence)], say).0.pop();
+        let check = asking.check(&[(&self.loaded, &evidence)], asking.second_looks.as_deref(), say).0.pop();
         self.with_evidence(self.evidence_with_check(check)).with_further_evidence(say)
     }
 

@@ -37,7 +37,7 @@ use crate::render::{Line, report};
 use crate::repair::Staging;
 use crate::stores::Target;
 use crate::workflow::demo::Demo;
-use crate::workflow::{Destination, Inputs, JointRehearsal, Permission};
+use crate::workflow::{Destination, Inputs, JointRehearsal, Permission, SecondLooks};
 
 #[derive(Clone)]
 pub struct ScreenOptions {
@@ -117,6 +117,8 @@ pub struct Model {
     /// The answer to the last key.
     pub notice: Option<Line>,
     pub job: Option<Job>,
+    /// Of the last check. No write or export passes before it agrees.
+    pub second_looks: Arc<SecondLooks>,
     pub jobs_started: u64,
     /// The time since the start, as the event loop last told it.
     pub clock: Duration,
@@ -174,6 +176,7 @@ impl Model {
             whole_ids: false,
             notice: None,
             job: None,
+            second_looks: Arc::default(),
             jobs_started: 0,
             clock: Duration::ZERO,
             waiting: VecDeque::new(),

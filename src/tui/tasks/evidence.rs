@@ -10,15 +10,15 @@ use crate::problem::{Problem, Result};
 use crate::render::comparison::{Side, StateComparison};
 use crate::tui::estate::EstateScene;
 use crate::tui::message::{Lesson, TaskResult};
-use crate::workflow::{BackendVersion, MultiStateScan, Say, SayOfStack, Session};
+use crate::workflow::{BackendVersion, MultiStateScan, Say, SayOfStack, SecondLooks, Session};
 
 /// A later check often follows an apply or a recovery, so it reads the states again.
-pub fn check(estate: &EstateScene, say: Say) -> Result<TaskResult> {
+pub fn check(estate: &EstateScene, looks: Option<Arc<SecondLooks>>, say: Say) -> Result<TaskResult> {
     let has_run_plan = |session: &Session| session.evidence.planned.is_some() && session.inputs.plan.is_none();
     let is_later = estate.survey.is_checked() || estate.survey.sessions.iter().any(has_run_plan);
     let reread = is_later.then(|| estate.survey.reread(&|_| true, say)).transpose()?;
-    let (survey, saving) = reread.as_ref().unwrap_or(&estate.survey).checked(say);
-    Ok(TaskResult::Checked(estate.then(survey), saving.err()))
+    let (survey, saving) = reread.as_ref().unwrap_or(&estate.survey).checked(looks.as_deref(), say);
+    Ok(TaskResult::Checked(estate.then(survey), looks.unwrap_or_default(), saving.err()))
 }
 
 /// A new plan is held against the states and the cloud as they are now.
@@ -33,10 +33,15 @@ pub fn plan(
     let is_wanted = |session: &Session| name.is_none_or(|name| *name == session.loaded.source.name());
     say("Reading the state");
     let mut survey = estate.survey.reread(&is_wanted, say)?;
+    let looks = SecondLooks::default();
     if survey.is_checked() {
-        survey = survey.checked(say).0;
+        survey = survey.checked(Some(&looks), say).0;
     }
-    Ok(TaskResult::Planned(estate.then(survey.planned(&is_wanted, say_of_stack, cancel)?)))
+    survey = survey.planned(&is_wanted, say_of_stack, cancel)?;
+    if !looks.agree(say) {
+        survey = survey.checked(None, say).0;
+    }
+    Ok(TaskResult::Planned(estate.then(survey)))
 }
 
 pub fn compared(Session { loaded, evidence, .. }: &Session, estate: Option<Arc<EstateScene>>) -> TaskResult {
@@ -61,7 +66,7 @@ pub fn learn(survey: &MultiStateScan, stack: usize, lesson: Lesson, say: Say) ->
         Lesson::Current(typed) => survey.told(|session| {
             Ok(session.stating(Statement::current(&typed, &session.loaded.inventory)?.ok_or_else(|| unknown(&typed))?))
         }),
-        Lesson::Move(typed) => Ok(survey.told(|session| session.moving(&typed))?.checked(say).0),
+        Lesson::Move(typed) => Ok(survey.told(|session| session.moving(&typed))?.checked(None, say).0),
         Lesson::Withdrawal => survey.told(|session| Ok(session.without_statements())),
         // Terminals paste a line break as a carriage return.
         Lesson::Log(text) => with_log("-".as_ref(), Log::of_text(&text.replace("\r\n", "\n").replace('\r', "\n"))),

@@ -34,6 +34,10 @@ pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
             let paths = backend::paths_starting_with(&typed);
             send(Message::Completed(typed, paths));
         }
+        SideEffect::AwaitSecondLook(looks) => {
+            looks.agree(&|_| {});
+            send(Message::SecondLook(looks));
+        }
         SideEffect::Discard(estate) => drop(estate),
         SideEffect::Copy(_) | SideEffect::Suspend | SideEffect::GiveUp | SideEffect::Edit(..) => {}
     }
@@ -43,7 +47,7 @@ fn run(task: Task, say: Say, say_of_stack: SayOfStack) -> Result<TaskResult> {
     Ok(match task {
         Task::Open(specs, inputs) => open(specs, inputs, say)?,
         Task::Reload(estate) => reload(&estate, say)?,
-        Task::Check(estate) => evidence::check(&estate, say)?,
+        Task::Check(estate, looks) => evidence::check(&estate, looks, say)?,
         Task::Learn(estate, stack, lesson @ Lesson::Version(_)) => {
             let estate = estate.then(evidence::learn(&estate.survey, stack, lesson, say)?);
             evidence::compared(&estate.scenes[stack].session, Some(estate.clone()))
@@ -57,8 +61,10 @@ fn run(task: Task, say: Say, say_of_stack: SayOfStack) -> Result<TaskResult> {
         ),
         Task::Plan(estate, stack, cancel) => evidence::plan(&estate, stack, say, say_of_stack, &cancel)?,
         Task::Review(estate, stagings) => repairs::review(&estate, &stagings, say)?,
-        Task::Rehearse(estate, reviewed, cancel) => {
-            repairs::concluded(&estate, &reviewed, reviewed.joint.rehearse(None, say_of_stack, &cancel)?)
+        Task::Rehearse(estate, reviewed, looks, cancel) => {
+            let rehearsal = reviewed.joint.rehearse(None, say_of_stack, &cancel)?;
+            looks.agree(say);
+            repairs::concluded(&estate, &reviewed, rehearsal)
         }
         Task::RehearseWhole(estate, reviewed, quick, whole) => {
             let rehearsal = reviewed.joint.rehearse(Some(&quick), say_of_stack, &whole.cancel);

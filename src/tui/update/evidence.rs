@@ -1,6 +1,7 @@
 //! Gathering evidence: the cloud's, a log's and the operator's own word.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::{Acted, require};
 use crate::backend::Cancel;
@@ -13,7 +14,7 @@ use crate::tui::message::{Lesson, Task};
 use crate::tui::model::{Dialog, DialogPurpose, Item, ListRow, Model, Page};
 use crate::tui::scene::Scene;
 use crate::words::date;
-use crate::workflow::Inputs;
+use crate::workflow::{Inputs, SecondLooks};
 
 /// Offered where nothing is selected. Any other is typed.
 const MOST_VAULTS: usize = 12;
@@ -31,8 +32,21 @@ impl Model {
                 || Issued::all_in(&loaded.state).iter().any(|issued| issued.record.is_some())
         };
         require(estate.any(has_question), "There is no reference to check.")?;
-        self.start(Task::Check(estate), Some(Action::Check));
+        self.start(Task::Check(estate, Some(Arc::default())), Some(Action::Check));
         Ok(())
+    }
+
+    /// What rests on a first look that did not hold is dropped, and the cloud is asked anew.
+    pub(super) fn note_second_look(&mut self, looks: &Arc<SecondLooks>) {
+        let is_overturned = Arc::ptr_eq(looks, &self.second_looks) && looks.outcome() == Some(false);
+        let is_busy = self.is_ending || self.job.as_ref().is_some_and(|job| job.writes);
+        let Some(estate) = self.estate.clone().filter(|_| is_overturned && !is_busy) else { return };
+        self.job.iter().flat_map(|job| &job.cancel).for_each(Cancel::cancel);
+        self.stop_whole_rehearsal();
+        self.waiting.clear();
+        (self.writes_if_allowed, self.review, self.sheet) = (false, None, None);
+        self.start(Task::Check(estate, None), Some(Action::Check));
+        self.say(Tone::Warning, "At a second look, the cloud gave another answer. tfmend asks it again.");
     }
 
     pub(super) fn plan(&mut self) -> Acted {

@@ -52,6 +52,7 @@ impl Model {
             Message::Completed(typed, paths) => self.complete(&typed, &paths),
             Message::Edited(outcome) => self.note_editor(outcome),
             Message::Notice(text) => self.say(Tone::Warning, text),
+            Message::SecondLook(looks) => self.note_second_look(&looks),
             Message::Terminate => self.end(),
             Message::Crashed => {
                 let touched = if self.job.take().is_some_and(|job| job.writes) { Touched::Maybe } else { Touched::No };

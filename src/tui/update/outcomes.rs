@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::problem::{Problem, Result, Touched};
 use crate::render::{Line, Tone};
-use crate::tui::estate::EstateScene;
+use crate::tui::estate::{EstateScene, ListedEvent};
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, SideEffect, Task, TaskResult};
 use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page, Reopening, Staged, Tab};
@@ -27,7 +27,10 @@ impl Model {
             }
             Ok(TaskResult::Opened(sources, inputs, estate)) => self.show_opened(sources, inputs, estate),
             Ok(TaskResult::Diagnosed(estate)) => self.show_estate(estate),
-            Ok(TaskResult::Checked(estate, saving)) => {
+            Ok(TaskResult::Checked(estate, looks, saving)) => {
+                self.effects
+                    .extend(looks.outcome().ne(&Some(true)).then(|| SideEffect::AwaitSecondLook(looks.clone())));
+                self.second_looks = looks;
                 self.show_estate(estate);
                 saving.into_iter().for_each(|problem| self.fail(problem, &job));
             }
@@ -92,7 +95,7 @@ impl Model {
         (self.options.sources, self.options.inputs) = (sources, inputs);
         let Browser { is_listing, .. } = self.browser;
         (self.findings, self.browser) = (FindingList::default(), Browser { is_listing, ..Browser::default() });
-        (self.stack, self.only_stack, self.written) = Default::default();
+        (self.stack, self.only_stack, self.written, self.second_looks) = Default::default();
         self.effects.extend(self.estate.take().map(SideEffect::Discard));
         self.show_estate(estate);
         if self.options.inputs.plan.is_some() {
@@ -145,13 +148,13 @@ impl Model {
     /// The row of the new estate that stands for the selected one.
     fn row_in(&self, old: &EstateScene, new: &EstateScene) -> Option<ListRow> {
         let logs = |estate: &EstateScene| estate.total(|scene| scene.session.evidence.logs.len());
+        let is_new = |worst: &ListedEvent| old.events.iter().all(|known| known.subject != worst.subject);
         match self.findings.row() {
-            ListRow::Verdict => (!self.written.is_empty() || logs(old) < logs(new)).then_some(ListRow::Verdict),
-            _ if !old.survey.is_checked() && new.survey.is_checked() => None,
+            ListRow::Verdict if logs(old) < logs(new) => Some(ListRow::Verdict),
             // A new event that is worse than all known ones must not be missed.
-            _ if new.events.first().is_some_and(|worst| old.events.iter().all(|it| it.subject != worst.subject)) => {
-                None
-            }
+            _ if new.events.first().is_some_and(is_new) => None,
+            ListRow::Verdict => (!self.written.is_empty()).then_some(ListRow::Verdict),
+            _ if !old.survey.is_checked() && new.survey.is_checked() => None,
             ListRow::Event(event) => {
                 new.events.iter().position(|other| other.subject == old.events[event].subject).map(ListRow::Event)
             }

@@ -77,7 +77,10 @@ impl Model {
         let reviewed = self.reviewed()?;
         require(reviewed.is_rehearsed(), "There is no repair here for a plan to judge.")?;
         self.show_review_tab(Tab::Plan);
-        self.start(Task::Rehearse(self.loaded()?, reviewed, Cancel::default()), Some(Action::Rehearse));
+        self.start(
+            Task::Rehearse(self.loaded()?, reviewed, self.second_looks.clone(), Cancel::default()),
+            Some(Action::Rehearse),
+        );
         Ok(())
     }
 
@@ -88,7 +91,10 @@ impl Model {
             Some(quick) if quick.is_quick() => self.begin_whole_rehearsal(reviewed, quick),
             Some(known) if !matches!(known.decision(), Permission::Unproven(_)) => {}
             _ if reviewed.unplannable.is_none() && !self.options.readonly => {
-                self.start(Task::Rehearse(estate, reviewed, Cancel::default()), Some(Action::Rehearse));
+                self.start(
+                    Task::Rehearse(estate, reviewed, self.second_looks.clone(), Cancel::default()),
+                    Some(Action::Rehearse),
+                );
             }
             _ => {
                 let guard = reviewed.joint.members[0].review.session.invocation.guard();

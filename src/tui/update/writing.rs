@@ -27,6 +27,13 @@ impl Model {
         let must_wait =
             if destination == Destination::Source { self.write_awaits_plan() } else { self.is_rehearsing() };
         require(!must_wait, "The plan is still running. Wait for its verdict.")?;
+        match self.second_looks.outcome() {
+            Some(true) => {}
+            Some(false) => {
+                return Err(format!("The cloud has changed. Press {} to ask it again.", self.key(Action::Check)));
+            }
+            None => return Err("tfmend takes a second look at what seems deleted. Try again in a moment.".to_owned()),
+        }
         let Reviewing { reviewed, is_overruled, .. } = self.review.as_ref().ok_or("No review is open.")?;
         let permits = reviewed.joint.permits(destination, self.rehearsed().map(|it| &**it), *is_overruled);
         let save = self.key(Action::Save);
@@ -134,6 +141,7 @@ impl Model {
         self.only_stack = None;
         self.show_estate(estate.clone());
         self.show_page(Page::Findings);
+        self.arrange_findings(Some(ListRow::Verdict));
         // One file that has its plan is already as a new reading would find it.
         let is_settled = |scene: &Scene| {
             let has_plan = scene.session.evidence.planned.is_some() || matches!(replanning, Replanning::None);

@@ -104,6 +104,7 @@ pub fn cloud(model: &Model, estate: &EstateScene) -> Line {
             let is_recent = estate.at.duration_since(at).as_hours() < 12;
             let time = if is_recent { at.strftime("%H:%M UTC").to_string() } else { date(at) };
             let text = format!("Cloud: {} of {all} checked at {time}", all.saturating_sub(unchecked));
+            let text = if model.second_looks.outcome().is_none() { text + ", second look under way," } else { text };
             let identity = if identity.is_empty() { identity } else { format!(" as {identity}") };
             Line::new(if unchecked == 0 { Tone::Plain } else { Tone::Warning }, text).with(Tone::Muted, identity)
         }

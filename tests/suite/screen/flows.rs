@@ -1,6 +1,9 @@
 //! Whole flows, by keys.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use tfmend::cloud::{Reply, Request, Transport, TransportError};
 
 use super::*;
 
@@ -251,4 +254,30 @@ fn a_long_address_keeps_its_keys_and_loses_its_type() {
         resource["instances"][0]["index_key"] = "primary-password".into();
     });
     shows(incident.open().press("c / d b - enter"), r#"secrets["billing-and-invoices"].….db["primary-password"]"#);
+}
+
+/// The name kv-legacy is free only the first time that someone asks.
+struct TakenLater(Arc<dyn Transport + Send>, AtomicUsize);
+
+impl Transport for TakenLater {
+    fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
+        if request.body.contains("kv-legacy") && self.1.fetch_add(1, Ordering::SeqCst) > 0 {
+            return Ok(Reply::new(200, serde_json::json!({"nameAvailable": false})));
+        }
+        self.0.exchange(request)
+    }
+}
+
+#[test]
+fn the_findings_come_before_the_second_look_and_a_repair_that_it_overturns_is_dropped() {
+    let mut incident = Incident::new();
+    let azure = incident.demo.inputs.transport.take().unwrap();
+    incident.demo.inputs.transport = Some(Arc::new(TakenLater(azure, AtomicUsize::new(0))));
+    let mut screen = incident.open();
+    screen.type_ahead("c").settle_until(|screen| screen.text().contains("second look under way"));
+    shows(&screen, "kv-legacy  permanently deleted");
+    screen.settle();
+    lacks(&screen, "permanently deleted");
+    screen.press("a enter w y");
+    assert!(incident.state().contains(NEW_VERSION) && incident.state().contains("demo-value-of-ftp-password"));
 }

@@ -250,8 +250,8 @@ fn the_screen_tells_of_an_objection_that_comes_after_the_write() {
 #[test]
 fn on_the_screen_a_quick_refusal_outlasts_a_stopped_whole_plan() {
     let stack = rotated();
-    stack.plans("quick-with", &repaired().replacing(SECRET, "name", "other"));
-    let text = after_quick_plan(&stack, "would destroy 1 secret").type_ahead("esc").settle().press("w y").text();
-    assert!(text.contains("To write anyway, type:") && text.contains(SECRET), "{text}");
+    stack.plans("quick-with", &repaired().replacing(VAULT, "location", "northeurope"));
+    let text = after_quick_plan(&stack, "would destroy 1 vault").type_ahead("esc").settle().press("w y").text();
+    assert!(text.contains("To write anyway, type:") && text.contains(VAULT), "{text}");
     assert_eq!(stack.stored(), stack.first);
 }
