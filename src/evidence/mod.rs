@@ -69,6 +69,8 @@ pub struct Evidence {
     /// From `.tfmend-allow`. This and what follows are about one state alone.
     pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,
+    /// What the whole plan had against the repair that made this state. A later plan alone would not show that.
+    pub late_objection: Option<String>,
     /// It has a meaning only while there is no plan.
     pub plan_lapse: Option<PlanLapse>,
     /// The plan of the configuration as it was, where tfmend has edited that since.

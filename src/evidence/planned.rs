@@ -70,6 +70,9 @@ pub enum PlanLapse {
     Configuration,
     Cloud,
     OtherStack,
+    NewPlanFailed,
+    /// The file from `--plan` can no longer be read, or is for another state.
+    GivenFile,
     /// A plan also reads files that tfmend does not know.
     ReadAgain,
 }
@@ -81,6 +84,8 @@ impl PlanLapse {
             Self::Configuration => "the configuration has changed",
             Self::Cloud => "the cloud has changed",
             Self::OtherStack => "another stack has changed",
+            Self::NewPlanFailed => "a new plan could not run",
+            Self::GivenFile => "its file has no plan of this state",
             Self::ReadAgain => "the files were read again",
         }
     }

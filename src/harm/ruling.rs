@@ -286,6 +286,8 @@ pub enum Uncertainty {
     },
     /// `errored.tfstate` has other values for this instance than the state.
     UnsavedValues,
+    /// What the whole plan had against a repair that a quick plan had let tfmend write.
+    LateObjection(String),
     /// That file has another object or secret for this instance, and the state was written since.
     UnsavedConflict,
     /// Why `errored.tfstate` cannot be read.

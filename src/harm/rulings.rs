@@ -4,7 +4,7 @@ use super::allowances::Allowances;
 use super::consumers::Consumers;
 use super::judge::{Judge, Step, Subject};
 use super::{
-    Basis, Failure, FailureCause, Harmless, Outlook, RuledChange, Ruling, Uncertainty, Unjudged, create, delete,
+    Basis, Doubt, Failure, FailureCause, Harmless, Outlook, RuledChange, Ruling, Uncertainty, Unjudged, create, delete,
     hazards, mix_ups, old_values, other_types, refresh_only, unsaved, update, users, valuables,
 };
 use crate::evidence::Planned;
@@ -27,6 +27,8 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
     for ruling in [of_passing_edits(subject), unsaved::rulings(&judge), refresh_only::rulings(&judge)].concat() {
         allowances.enter(&mut outlook, None, ruling);
     }
+    let objected = subject.evidence.late_objection.clone().map(Uncertainty::LateObjection);
+    outlook.doubts.extend(objected.map(|why| Doubt { address: None, why, allow: None }));
     for change in plan.changes.iter().filter(|change| change.changes_anything()) {
         let removal = Step::of(change).and_then(|step| users::of_removed(&judge, step));
         let main = ruling_of(&judge, change, removal.is_some());

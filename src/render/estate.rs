@@ -6,6 +6,7 @@ use super::report::{Report, Scanned};
 use super::verdict::{self, Verdict};
 use super::{Invocation, NextStep, StepPurpose, apply, events, renewal};
 use crate::harm::{ApplyStatus, Basis};
+use crate::plan::Action;
 use crate::words::count;
 
 const MOST_EVENTS: usize = 3;
@@ -165,7 +166,8 @@ fn applies(stacks: &[&Scanned]) -> Vec<NextStep> {
             break;
         }
         let changes_outputs = scanned.evidence.planned.as_ref().is_some_and(|planned| planned.plan.changes_outputs());
-        let is_idle = matches!(outlook.basis, Basis::Plan(totals) if totals == Default::default()) && !changes_outputs;
+        // A move or an import is in none of a plan's totals, and still needs its apply.
+        let is_idle = outlook.changes.iter().all(|change| change.action == Action::Read) && !changes_outputs;
         let Some(apply) = verdict::apply_command(scanned) else { continue };
         // What it reads from an earlier stack is not in its plan yet.
         let may_follow = !steps.is_empty() && scanned.state.reads_other_state();

@@ -67,8 +67,12 @@ pub fn danger(diagnosis: &Diagnosis) -> Option<String> {
 
 /// The line that stands above everything else where an apply would do harm.
 pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
+    why_not_to_apply(diagnosis).map(|why| format!("DO NOT APPLY. {why}"))
+}
+
+pub fn why_not_to_apply(diagnosis: &Diagnosis) -> Option<String> {
     if diagnosis.awaits_push() {
-        return Some("DO NOT APPLY. An apply could not save its state. Push errored.tfstate first.".to_owned());
+        return Some("An apply could not save its state. Push errored.tfstate first.".to_owned());
     }
     let danger = danger(diagnosis)?;
     // A deletion that can still be undone has a deadline, so it is said first.
@@ -85,7 +89,7 @@ pub fn banner(diagnosis: &Diagnosis) -> Option<String> {
         (None, Basis::Prediction) => format!("An apply would {danger}."),
         (None, _) => format!("The plan would {danger}."),
     };
-    Some(format!("DO NOT APPLY. {why}"))
+    Some(why)
 }
 
 pub fn verdict(scanned: &Scanned) -> Verdict {

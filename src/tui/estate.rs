@@ -115,9 +115,6 @@ impl EstateScene {
 
     /// The index here of a stack of another estate.
     pub fn place_of(&self, scene: &Scene) -> Option<usize> {
-        if !self.has_several() {
-            return Some(0);
-        }
         self.scenes.iter().position(|other| other.name == scene.name)
     }
 
@@ -177,7 +174,7 @@ fn verdict(survey: &MultiStateScan, scenes: &[Arc<Scene>]) -> Verdict {
     let Some(whole) = report.whole.filter(|_| !scenes.iter().all(|scene| lacks_plan(scene))) else {
         return report.verdict();
     };
-    let (no_plan, mut left_out) = (Problem::new("no plan has run", "plan it"), Vec::new());
+    let (no_plan, mut left_out) = (Problem::new("no plan has run", "run a plan"), Vec::new());
     for (scanned, scene) in report.states.iter_mut().zip(scenes).filter(|(_, scene)| lacks_plan(scene)) {
         if scene.findings().is_empty() && scene.standing == Standing::NotPlanned {
             left_out.push(&scene.name);
@@ -187,7 +184,8 @@ fn verdict(survey: &MultiStateScan, scenes: &[Arc<Scene>]) -> Verdict {
     }
     let mut verdict = estate::after_repair(&report, whole);
     if !left_out.is_empty() {
-        verdict.text += &format!(" That does not hold for {}, where no plan has run.", in_a_row(&left_out));
+        let names = in_a_row(&left_out);
+        verdict.text = format!("No plan has run in {names}, so this speaks only of the other stacks. {}", verdict.text);
     }
     verdict
 }

@@ -172,9 +172,9 @@ impl Query {
     }
 
     pub fn rows(&self, scene: &Scene) -> Vec<usize> {
-        let (index, readable) = (&scene.index, Readable::of(&scene.session.scanned()));
+        let (index, readable) = (scene.index(), Readable::of(&scene.session.scanned()));
         let mut rows = Vec::from_iter(0..index.nodes.len());
-        rows.retain(|&node| !self.only_stale || scene.marks[node].is_some());
+        rows.retain(|&node| !self.only_stale || scene.marks()[node].is_some());
         if self.shows_tree() {
             let is_folded = |module: usize| self.folded.contains(&index.nodes[module].address);
             rows.retain(|&node| !index.ancestry(node).skip(1).any(is_folded));

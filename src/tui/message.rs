@@ -71,8 +71,8 @@ pub enum Task {
     Review(Arc<EstateScene>, Vec<Staging>),
     /// Without an index, all stacks.
     Plan(Arc<EstateScene>, Option<usize>, Cancel),
-    /// It ends no sooner than the last check's second look.
-    Rehearse(Arc<EstateScene>, Arc<Reviewed>, Arc<SecondLooks>, Cancel),
+    /// With the plans that it repeats. It ends no sooner than the last check's second look.
+    Rehearse(Arc<EstateScene>, Arc<Reviewed>, Option<Arc<JointRehearsal>>, Arc<SecondLooks>, Cancel),
     /// With the quick plans that it follows.
     RehearseWhole(Arc<EstateScene>, Arc<Reviewed>, Arc<JointRehearsal>, WholeRehearsal),
     Write(Arc<EstateScene>, Arc<Reviewed>, Vec<Permit>, Option<Arc<JointRehearsal>>),
@@ -107,6 +107,8 @@ pub enum Replanning {
     Missing,
     /// The same, after those that are still running.
     AfterWhole(WholeRehearsal),
+    /// The same, after the whole plans that must still follow these quick ones.
+    AfterQuick(Arc<JointRehearsal>),
 }
 
 /// Evidence from the operator.
@@ -140,7 +142,7 @@ pub enum TaskResult {
     Revised(Arc<Reviewed>),
     Planned(Arc<EstateScene>),
     Written(Vec<Line>, Arc<EstateScene>),
-    /// With the objection of a whole plan that has ended after the write.
+    /// After a write. The problem is of reading the states again.
     Settled(Arc<EstateScene>, Option<Problem>),
     Saved(Vec<Line>),
     /// With the file that has the allowance.

@@ -1,7 +1,7 @@
 //! A session with all that is slow to derive from it, worked out once and off the screen's thread.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::index::ResourceIndex;
 use super::plan_tree;
@@ -17,12 +17,14 @@ use crate::repair::Staging;
 use crate::stores::{Holder, Target, secret_texts};
 use crate::workflow::Session;
 
+const MOST_UNPREPARED: usize = 2_000;
+
 pub struct Scene {
     pub session: Session,
     pub name: String,
-    pub index: Arc<ResourceIndex>,
-    /// For each node of the index, the worst that is found in it.
-    pub marks: Vec<Option<Kind>>,
+    /// These two are built by the first listing of the resources, so that the first frame does not wait for them.
+    index: Arc<OnceLock<ResourceIndex>>,
+    marks: OnceLock<Vec<Option<Kind>>>,
     pub findings_of: HashMap<Holder, Vec<usize>>,
     /// For each finding, what a search looks through, in lower case.
     pub searched: Vec<String>,
@@ -52,22 +54,16 @@ impl Scene {
         if let Some(earlier) = earlier.filter(is_same) {
             return earlier.clone();
         }
-        let index = match earlier.filter(|it| Arc::ptr_eq(&it.session.loaded.state, &session.loaded.state)) {
-            Some(earlier) => earlier.index.clone(),
-            // The first masked value needs the texts, and would otherwise hold up a key press in a large state.
-            None => Arc::new(rayon::join(|| ResourceIndex::of(&session.loaded), || secret_texts(session.state())).0),
-        };
-        Arc::new(Self::indexed(session.clone(), index))
+        let of_same_state = earlier.filter(|it| Arc::ptr_eq(&it.session.loaded.state, &session.loaded.state));
+        Arc::new(Self::new(session.clone(), of_same_state.map(|earlier| earlier.index.clone()).unwrap_or_default()))
     }
 
-    fn indexed(session: Session, index: Arc<ResourceIndex>) -> Self {
+    fn new(session: Session, index: Arc<OnceLock<ResourceIndex>>) -> Self {
         let (diagnosis, scanned) = (&session.diagnosis, session.scanned());
-        let (mut marks, mut findings_of) = (vec![None; index.nodes.len()], HashMap::<_, Vec<_>>::new());
+        let mut findings_of = HashMap::<_, Vec<_>>::new();
         for (number, finding) in diagnosis.findings.iter().enumerate() {
-            let Site::Held(holder) = finding.site else { continue };
-            findings_of.entry(holder).or_default().push(number);
-            for node in index.node_of.get(&holder).into_iter().flat_map(|&node| index.ancestry(node)) {
-                marks[node] = Some(finding.kind.min(marks[node].unwrap_or(finding.kind)));
+            if let Site::Held(holder) = finding.site {
+                findings_of.entry(holder).or_default().push(number);
             }
         }
         let mut staging = Staging::default();
@@ -87,8 +83,6 @@ impl Scene {
             Some(_) => plan_tree::digest(&diagnosis.outlook, &changes),
             None => apply::details_beyond(&diagnosis.beyond_findings(), &mut said),
         };
-        // The first instance that is shown needs this, and would otherwise hold up a key press in a large state.
-        Readable::of(&scanned);
         Self {
             name: scanned.label.clone(),
             searched: diagnosis.findings.iter().map(searched).collect(),
@@ -101,11 +95,46 @@ impl Scene {
             repairable: staging.chosen().filter(changes_state).count(),
             has_repairs: !curable.is_empty() || choices.any(|choice| choice.repair != Repair::None),
             curable,
-            marks,
+            marks: OnceLock::new(),
             findings_of,
             index,
             session,
         }
+    }
+
+    pub fn index(&self) -> &ResourceIndex {
+        // The index is built on several threads, which must not wait here for each other.
+        if self.index.get().is_none() {
+            _ = self.index.set(ResourceIndex::of(&self.session.loaded));
+        }
+        self.index.get_or_init(ResourceIndex::default)
+    }
+
+    /// For each node of the index, the worst that is found in it.
+    pub fn marks(&self) -> &[Option<Kind>] {
+        let index = self.index();
+        self.marks.get_or_init(|| {
+            let mut marks = vec![None; index.nodes.len()];
+            for (holder, findings) in &self.findings_of {
+                let worst = findings.iter().map(|&finding| self.findings()[finding].kind).min();
+                for node in index.node_of.get(holder).into_iter().flat_map(|&node| index.ancestry(node)) {
+                    marks[node] = marks[node].into_iter().chain(worst).min();
+                }
+            }
+            marks
+        })
+    }
+
+    /// Works out all that showing an instance needs, which would otherwise hold up a key press in a large state.
+    pub fn prepare_resources(&self) {
+        secret_texts(self.session.state());
+        Readable::of(&self.session.scanned());
+        self.marks();
+    }
+
+    /// Whether a frame has the time to show one of its instances.
+    pub fn is_prepared(&self) -> bool {
+        self.marks.get().is_some() || self.session.state().instances.len() <= MOST_UNPREPARED
     }
 
     pub fn findings(&self) -> &[Finding] {

@@ -72,16 +72,18 @@ pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>,
     };
     let (tone, text) = match worst {
         Standing::Harmful => {
-            let banner = verdict::banner(&first.session.diagnosis).unwrap_or_default();
-            let whose =
-                names.get(place).filter(|_| places.len() > 1).map(|name| format!(" {name}:")).unwrap_or_default();
-            (Tone::Plain, banner.replacen("DO NOT APPLY.", &format!("DO NOT APPLY{within}.{whose}"), 1))
+            let whose = names.get(place).filter(|_| places.len() > 1).map(|it| format!(" {it}:")).unwrap_or_default();
+            let why = verdict::why_not_to_apply(&first.session.diagnosis).unwrap_or_default();
+            (Tone::Plain, format!("DO NOT APPLY{within}.{whose} {why}"))
         }
         Standing::Renamed => (
             Tone::Warning,
             format!("Do not apply{within} yet. The plan destroys what seems to have only a new address."),
         ),
         Standing::Fails => (Tone::Danger, format!("Do not apply{within} yet. The plan or the apply fails.")),
+        Standing::Doubted if first.session.evidence.late_objection.is_some() => {
+            (Tone::Danger, format!("Do not apply{within}. The whole plan has objected to the last write."))
+        }
         Standing::Doubted => {
             (Tone::Warning, format!("Do not apply{within} yet. tfmend could not check all that the plan changes."))
         }
@@ -91,17 +93,17 @@ pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>,
         }
         Standing::Lapsed => {
             let why = first.session.evidence.plan_lapse.map_or("", PlanLapse::why);
-            (Tone::Warning, format!("Not known whether an apply is safe: {why} since the plan"))
+            (Tone::Warning, format!("The plan{within} no longer counts: {why}"))
+        }
+        Standing::NotPlanned | Standing::Safe if unreadable > 0 => {
+            (Tone::Warning, format!("Do not apply yet. tfmend could not read {}.", count(unreadable, "stack")))
         }
         Standing::NotPlanned if places.len() == scenes.len() => {
             (Tone::Warning, "Not known whether an apply is safe: no plan has run yet".to_owned())
         }
         Standing::NotPlanned => {
-            let planned = scenes.len() - places.len();
-            (Tone::Warning, format!("No harm in the {} with a plan. No plan has run{within}", count(planned, "stack")))
-        }
-        Standing::Safe if unreadable > 0 => {
-            (Tone::Warning, format!("Do not apply yet. tfmend could not read {}.", count(unreadable, "stack")))
+            let others = if scenes.len() - places.len() == 1 { "other" } else { "others" };
+            (Tone::Warning, format!("No plan has run{within}. No secret or key is harmed in the {others}"))
         }
         Standing::Safe => return all_clear(scenes, &within),
     };
@@ -154,8 +156,7 @@ fn prospect(scene: &Scene) -> Option<Line> {
         return Some(Line::new(Tone::Warning, sentence(what)).with(Tone::Plain, format!(" {}", sentence(next))));
     }
     if diagnosis.awaits_push() || (evidence.planned.is_none() && scene.standing == Standing::Harmful) {
-        let text = verdict::banner(diagnosis)?.replacen("DO NOT APPLY. ", "", 1);
-        return Some(Line::new(Tone::Danger, text));
+        return Some(Line::new(Tone::Danger, verdict::why_not_to_apply(diagnosis)?));
     }
     if evidence.planned.is_none() {
         let why = evidence.plan_lapse.map(|lapse| format!("Its plan no longer counts: {}.", lapse.why()));

@@ -6,7 +6,7 @@ use super::scene::recover_commands;
 use crate::diagnosis::{Choice, Finding, Remedy, Repair};
 use crate::render::{Line, Tone, finding};
 use crate::stores::Role;
-use crate::words::{count, in_a_row, sentence};
+use crate::words::{count, first_and_others, in_a_row, sentence};
 
 /// Beyond these, the attributes are for the resources page and the review.
 const MOST_ATTRIBUTES: usize = 20;
@@ -50,19 +50,19 @@ pub fn of_event(happened: &str, findings: &[(usize, &Finding)], names: &[String]
     let mut lines = vec![Line::labelled(HAPPENED, Tone::Plain, format!("{happened} {}", reach(findings, names)))];
     let worst = findings.iter().find(|(_, finding)| finding.harm.is_some()).or(findings.first());
     lines.extend(worst.map(|(_, finding)| if_applied(finding)));
-    let mut repairs: Vec<(&Choice, usize)> = Vec::new();
-    for choice in findings.iter().map(|(_, finding)| finding.recommended()) {
+    let mut repairs: Vec<(&Choice, Vec<&String>)> = Vec::new();
+    for (choice, address) in findings.iter().map(|(_, finding)| (finding.recommended(), &finding.address)) {
         let has_room = repairs.len() < MOST_OF_EVENT;
         let is_alike = |other: &Choice| other.repair == choice.repair && (other.text == choice.text || !has_room);
         match repairs.iter_mut().find(|(other, _)| is_alike(other)) {
-            Some((_, number)) => *number += 1,
-            None => repairs.push((choice, 1)),
+            Some((_, addresses)) => addresses.push(address),
+            None => repairs.push((choice, vec![address])),
         }
     }
     repairs.sort_by_key(|(choice, _)| (!choice.remedy.is_work(), choice.repair == Repair::Apply));
-    let counted = |(choice, number): &(&Choice, usize)| match number {
-        1 => repair(choice),
-        _ => repair(choice).with(Tone::Muted, format!(" ({})", count(*number, "finding"))),
+    let counted = |(choice, addresses): &(&Choice, Vec<&String>)| {
+        let whose = first_and_others(addresses, "place").filter(|_| findings.len() > 1);
+        repair(choice).with(Tone::Muted, whose.map(|whose| format!(" ({whose})")).unwrap_or_default())
     };
     let (first, rest) = repairs.split_at(repairs.len().min(1));
     lines.extend(labelled(TO_DO, first.iter().map(counted)));

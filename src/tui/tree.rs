@@ -56,6 +56,8 @@ pub struct TreeView {
     pub text: String,
     /// For each group that is shown, how many of its rows pass the filters.
     pub sizes: HashMap<usize, usize>,
+    /// The rows that pass the filters, folded or not.
+    matches: Vec<usize>,
     stack: Option<usize>,
 }
 
@@ -95,11 +97,16 @@ impl TreeView {
         self.tree.branches.get(*self.rows.get(self.at)?)
     }
 
+    pub fn matching(&self) -> impl Iterator<Item = &Branch> {
+        self.matches.iter().map(|&index| &self.tree.branches[index])
+    }
+
     /// Selects `wanted` if it is shown, and otherwise the first row that is no group.
     pub fn arrange(&mut self, wanted: Option<usize>) {
         let (branches, text) = (&self.tree.branches, self.text.to_lowercase());
         let words = Vec::from_iter(text.split_whitespace());
         let (mut around, mut rows, mut sizes) = (Vec::<usize>::new(), Vec::new(), HashMap::default());
+        self.matches.clear();
         for (index, branch) in branches.iter().enumerate() {
             around.truncate(branch.depth);
             if branch.is_group() {
@@ -113,6 +120,7 @@ impl TreeView {
             if is_elsewhere || !words.iter().all(is_in_text) {
                 continue;
             }
+            self.matches.push(index);
             let mut is_hidden = false;
             for &group in &around {
                 let size: &mut usize = sizes.entry(group).or_default();

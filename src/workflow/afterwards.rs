@@ -80,5 +80,9 @@ pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis:
 }
 
 fn without_plans(evidence: &Evidence) -> Evidence {
-    Evidence { further: evidence.further.clone(), ..evidence.clone().without_plan(PlanLapse::State) }
+    Evidence {
+        further: evidence.further.clone(),
+        late_objection: None,
+        ..evidence.clone().without_plan(PlanLapse::State)
+    }
 }

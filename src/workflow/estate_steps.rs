@@ -1,5 +1,6 @@
 //! New evidence for all stacks of a run. Each step gives a new run.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -19,11 +20,16 @@ impl MultiStateScan {
             (inputs, loaded, evidence)
         };
         let Some(first) = stacks.first().map(|(inputs, ..)| inputs.clone()) else { return self.with(Vec::new()) };
+        let reasons = self.sessions.iter().filter_map(|it| Some((it.unplanned.clone()?, it.loaded.source.name())));
+        let unplanned = HashMap::<_, _>::from_iter(reasons.map(|(why, name)| (name, why)));
         first.with_history_read_once(|| {
             let stacks: Vec<_> = stacks.into_par_iter().map(renamed).collect();
             let all = Vec::from_iter(stacks.iter().map(|(_, loaded, _)| loaded.clone()));
-            let diagnosed =
-                |(inputs, loaded, evidence)| Session::of(inputs, loaded, evidence, &all).with_further_evidence(say);
+            let diagnosed = |(inputs, loaded, evidence): (_, Arc<Loaded>, Evidence)| {
+                let unplanned = unplanned.get(&loaded.source.name()).filter(|_| evidence.planned.is_none());
+                Session { unplanned: unplanned.cloned(), ..Session::of(inputs, loaded, evidence, &all) }
+                    .with_further_evidence(say)
+            };
             self.with(old_values::shared_among(stacks.into_par_iter().map(diagnosed).collect()))
         })
     }
@@ -68,9 +74,9 @@ impl MultiStateScan {
         Ok(self.with(old_values::shared_among(answers.into_iter().zip(&self.sessions).map(told).collect())))
     }
 
-    /// With a real plan of each wanted stack. Among several, one that cannot be planned keeps the reason,
-    /// and the plans that have ended outlast a cancellation.
-    pub fn planned(&self, is_wanted: &dyn Fn(&Session) -> bool, say: SayOfStack, cancel: &Cancel) -> Result<Self> {
+    /// With a real plan of each wanted stack. One that cannot be planned keeps the reason, and the plans that have
+    /// ended outlast a cancellation.
+    pub fn planned(&self, is_wanted: &dyn Fn(&Session) -> bool, say: SayOfStack, cancel: &Cancel) -> Self {
         // A state file beside a directory is only searched for uses of what that directory's plan removes.
         let has_directory = self.sessions.iter().any(|session| !session.loaded.source.is_copy());
         let is_planned = |&stack: &usize| {
@@ -85,13 +91,12 @@ impl MultiStateScan {
         for (outcome, stack) in for_stacks(&stacks, say, plan).into_iter().zip(stacks) {
             match outcome {
                 Ok(session) => changed.push((stack, session)),
-                Err(problem) if self.whole.is_none() => return Err(problem),
                 Err(_) if cancel.is_cancelled() => {}
                 Err(problem) => {
                     changed.push((stack, self.sessions[stack].unjudged(problem)));
                 }
             }
         }
-        Ok(self.replacing(changed))
+        self.replacing(changed)
     }
 }

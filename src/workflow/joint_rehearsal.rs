@@ -16,22 +16,33 @@ pub struct JointRehearsal {
 }
 
 impl JointReview {
-    /// Without `quick`, each stack gets a quick plan where that decides anything. With it, those get their whole plans.
-    /// An error means that the operator cancelled it.
-    pub fn rehearse(&self, quick: Option<&JointRehearsal>, say: SayOfStack, cancel: &Cancel) -> Result<JointRehearsal> {
+    /// Without `earlier`, each stack gets a quick plan where that decides anything. After quick plans, those stacks get
+    /// their whole ones; after whole plans, all get them again. An error means that the operator cancelled it.
+    pub fn rehearse(
+        &self,
+        earlier: Option<&JointRehearsal>,
+        say: SayOfStack,
+        cancel: &Cancel,
+    ) -> Result<JointRehearsal> {
         let nothing = Rehearsed::without_plans(Permission::Allowed);
-        let mut members = quick.map_or_else(|| vec![nothing; self.members.len()], |it| it.members.clone());
+        let mut members = earlier.map_or_else(|| vec![nothing; self.members.len()], |it| it.members.clone());
         let is_due = |(member, known): &(&JointMember, &Rehearsed)| {
-            member.review.has_own_work() && (quick.is_none() || known.is_quick())
+            let is_open = known.is_quick() || !earlier.is_some_and(JointRehearsal::is_quick);
+            member.review.has_own_work() && is_open
         };
         let stacks = Vec::from_iter(self.members.iter().zip(&members).filter(is_due).map(|(member, _)| member.stack));
         let place_of = |stack: usize| self.members.partition_point(|member| member.stack < stack);
         let plan = |stack, say: Say| {
             let place = place_of(stack);
-            self.rehearse_member(place, quick.map(|it| &it.members[place]), say, cancel)
+            self.rehearse_member(place, earlier.map(|it| &it.members[place]), say, cancel)
         };
         for (rehearsed, &stack) in for_stacks(&stacks, say, plan).into_iter().zip(&stacks) {
-            members[place_of(stack)] = rehearsed?;
+            let (mut rehearsed, known) = (rehearsed?, &mut members[place_of(stack)]);
+            // Only a plan that works can lift a refusal.
+            if let (Permission::Refused(_), Permission::Unproven(_)) = (&known.decision, &rehearsed.decision) {
+                rehearsed.decision = known.decision.clone();
+            }
+            *known = rehearsed;
         }
         for (place, JointMember { review, .. }) in self.members.iter().enumerate() {
             let (earlier, own) = (&members[..place], &members[place]);
@@ -44,7 +55,13 @@ impl JointReview {
         Ok(JointRehearsal { members })
     }
 
-    fn rehearse_member(&self, place: usize, quick: Option<&Rehearsed>, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
+    fn rehearse_member(
+        &self,
+        place: usize,
+        earlier: Option<&Rehearsed>,
+        say: Say,
+        cancel: &Cancel,
+    ) -> Result<Rehearsed> {
         let later = &self.members[place + 1..];
         let stacks = &self.survey.estate_stacks(|stack| later.iter().any(|member| member.stack == stack));
         let choose = &|assumed: &Session| {
@@ -53,8 +70,10 @@ impl JointReview {
             self.survey.sessions[member.stack].review_editing(assumed, &member.staging).ok()
         };
         let (review, estate) = (&self.members[place].review, Estate { stacks, pending: &self.pending(place), choose });
-        if let Some(quick) = quick {
-            return review.rehearse_after(quick, estate, say, cancel);
+        match earlier {
+            Some(quick) if quick.is_quick() => return review.rehearse_after(quick, estate, say, cancel),
+            Some(_) => return review.rehearse(estate, say, cancel),
+            None => {}
         }
         if let Some(quick) = review.rehearse_quickly(estate, say, cancel)? {
             return Ok(quick);

@@ -7,11 +7,11 @@ use jiff::Timestamp;
 
 use super::undo::stands;
 use super::{
-    Destination, Grounds, JointExport, JointRehearsal, MultiStateScan, PendingRepairs, Permit, Review, Session, Undo,
-    WriteOutcome, write_together, writes_of_repair,
+    Destination, Grounds, JointExport, JointRehearsal, MultiStateScan, PendingRepairs, Permission, Permit, Review,
+    Session, Undo, WriteOutcome, write_together, writes_of_repair,
 };
 use crate::backend::{self, Entry};
-use crate::evidence::PlanLapse;
+use crate::evidence::{Evidence, PlanLapse};
 use crate::problem::{Problem, Result, Touched};
 use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone};
@@ -122,13 +122,17 @@ impl JointReview {
         pending
     }
 
-    /// Why the plans do not let these repairs go there, if so.
-    pub fn objection(&self, destination: Destination, rehearsal: Option<&JointRehearsal>) -> Option<Problem> {
-        let of_member = |(place, member): (usize, &JointMember)| {
-            let problem = member.review.objection(destination, rehearsal.map(|it| &it.members[place]))?;
-            Some(self.survey.about(member.stack, problem))
-        };
-        self.members.iter().enumerate().filter(|(_, member)| member.review.has_own_work()).find_map(of_member)
+    /// Why the plans do not let these repairs go there. The refusals come first.
+    pub fn objections(&self, destination: Destination, rehearsal: Option<&JointRehearsal>) -> Vec<Problem> {
+        let mut objections = Vec::new();
+        for (place, member) in self.members.iter().enumerate().filter(|(_, member)| member.review.has_own_work()) {
+            let rehearsed = rehearsal.map(|it| &it.members[place]);
+            let is_refusal = rehearsed.is_some_and(|it| matches!(it.decision, Permission::Refused(_)));
+            let problem = member.review.objection(destination, rehearsed);
+            objections.extend(problem.map(|problem| (!is_refusal, self.survey.about(member.stack, problem))));
+        }
+        objections.sort_by_key(|(is_milder, _)| *is_milder);
+        objections.into_iter().map(|(_, problem)| problem).collect()
     }
 
     /// With `is_overruled`, the operator has typed the answer to the plans' objection.
@@ -212,7 +216,8 @@ impl JointReview {
             }
             None => {}
         }
-        lines.insert(0, Line::new(Tone::Good, format!("Written: {}.", in_a_row(&written))));
+        let done = if self.reviews().any(|review| review.undoes.is_some()) { "Undone" } else { "Written" };
+        lines.insert(0, Line::new(Tone::Good, format!("{done}: {}.", in_a_row(&written))));
         let of_all = self.survey.whole.as_ref().filter(|_| written.len() > 1 && self.survey.specs.len() == 1);
         let of_each = permits.iter().rev().map(|permit| permit.review().session.invocation.undo());
         let command = of_all.map_or_else(|| Vec::from_iter(of_each).join(" && "), |whole| whole.undo());
@@ -221,7 +226,8 @@ impl JointReview {
     }
 
     /// The run once this is written, without reading it again. A stack has its rehearsal's plan where that still holds.
-    pub fn outcome(&self, rehearsal: Option<&JointRehearsal>) -> MultiStateScan {
+    /// With `is_late`, the rehearsal has ended after the write, so the operator has not overruled its objections.
+    pub fn outcome(&self, rehearsal: Option<&JointRehearsal>, is_late: bool) -> MultiStateScan {
         let mut sessions = self.survey.sessions.clone();
         for (place, JointMember { stack, review, .. }) in self.members.iter().enumerate() {
             if !review.has_own_work() {
@@ -232,10 +238,18 @@ impl JointReview {
             // An undo is prepared without evidence.
             if review.undoes.is_some() {
                 let evidence = sessions[*stack].evidence.clone();
-                session = session.with_evidence(evidence.without_plan(PlanLapse::State));
+                session =
+                    session.with_evidence(Evidence { late_objection: None, ..evidence.without_plan(PlanLapse::State) });
+            }
+            if let Some(Permission::Refused(problem)) =
+                rehearsal.filter(|_| is_late).map(|it| &it.members[place].decision)
+            {
+                let late_objection = Some(problem.what.clone());
+                session = session.with_evidence(Evidence { late_objection, ..session.evidence.clone() });
             }
             sessions[*stack] = session;
-            let later_members = Vec::from_iter(self.members[place..].iter().map(|member| member.stack));
+            let later_members =
+                Vec::from_iter(self.members[place..].iter().filter(|it| it.review.has_own_work()).map(|it| it.stack));
             for (other, session) in sessions.iter_mut().enumerate() {
                 // The later members were planned with this repair.
                 if let Some(lapse) = review.lapse_of(session).filter(|_| !later_members.contains(&other)) {

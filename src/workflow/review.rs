@@ -175,6 +175,11 @@ impl Review {
 
     /// What to weigh before a yes: the cautions, then the evidence's age, what is assumed, and the backup.
     pub fn checks(&self) -> Vec<Line> {
+        self.checks_among(false)
+    }
+
+    /// Among others, each stack's own serial would say the same many times.
+    pub fn checks_among(&self, has_others: bool) -> Vec<Line> {
         let session = &self.session;
         let dangers = self.repairs.dangers.iter().map(|text| (Tone::Danger, text));
         let warnings = dangers.chain(self.repairs.cautions.iter().map(|text| (Tone::Warning, text)));
@@ -195,10 +200,11 @@ impl Review {
         });
         if session.loaded.source.writable(session.state()).is_ok() {
             let copy = if session.loaded.source.is_copy() { " This file is a copy: no backend changes." } else { "" };
-            lines.push(Line::plain(format!(
-                "- tfmend writes only if the state is still at serial {}.{copy}",
-                session.state().serial
-            )));
+            let serial = session.state().serial;
+            lines.push(Line::plain(match has_others {
+                true => "- tfmend writes all of these stacks or none, and only if no state has changed.".to_owned(),
+                false => format!("- tfmend writes only if the state is still at serial {serial}.{copy}"),
+            }));
             lines.extend(session.inputs.history().ok().map(|history| {
                 Line::plain(format!("- tfmend first saves a private backup in {}", history.folder().display()))
             }));

@@ -288,7 +288,10 @@ impl Session {
 
     /// Without a plan, and with the reason why none speaks for it.
     pub fn unjudged(&self, why: Problem) -> Self {
-        Self { unplanned: Some(why), ..self.without_plan() }
+        Self {
+            unplanned: Some(why),
+            ..self.with_evidence(self.evidence.clone().without_plan(PlanLapse::NewPlanFailed))
+        }
     }
 
     /// After asking the cloud.

@@ -1,10 +1,11 @@
 //! Slow work for several stacks at once.
 
 use std::num::NonZero;
+use std::sync::LazyLock;
 use std::thread;
 
-use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Say;
 
@@ -25,12 +26,16 @@ pub(super) fn for_stacks<T: Send>(stacks: &[usize], say: SayOfStack, work: impl 
     map(stacks, of_stack)
 }
 
-/// It has threads of its own, as a search on the screen needs the shared ones meanwhile.
+/// All such work shares these threads, which limits the plans that run at once. A search on the screen needs the others.
 pub(super) fn map<I: Sync, T: Send>(items: &[I], work: impl Fn(&I) -> T + Sync) -> Vec<T> {
-    let threads = thread::available_parallelism().map_or(1, NonZero::get).max(FEWEST_AT_ONCE);
-    // The work's own parallel steps use these threads too, so a few items do not get fewer.
-    let pool = (!items.is_empty()).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
-    match pool {
+    static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        let threads = thread::available_parallelism().map_or(1, NonZero::get).max(FEWEST_AT_ONCE);
+        ThreadPoolBuilder::new().num_threads(threads).build().ok()
+    });
+    if items.is_empty() {
+        return Vec::new();
+    }
+    match &*POOL {
         Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
         None => items.iter().map(work).collect(),
     }

@@ -127,6 +127,7 @@ impl Doubt {
                 "{} This plan saves that refresh, and a later plan then looks like a change that you mean.",
                 if *is_dropped { "The refresh did not find it." } else { "Its value was changed outside Terraform." }
             ),
+            Uncertainty::LateObjection(what) => format!("The whole plan objected to the last write: {what}."),
             Uncertainty::UnsavedValues => unsaved_state_has("newer values"),
             Uncertainty::UnsavedConflict => unsaved_state_has("another object or secret"),
             Uncertainty::UnsavedUnreadable(why) => format!(
@@ -170,6 +171,7 @@ impl Doubt {
             Uncertainty::RefreshHides { .. } => {
                 "First run `tfmend guard` without this plan, and do what it says.".to_owned()
             }
+            Uncertainty::LateObjection(_) => "Undo that write, or correct the configuration.".to_owned(),
             Uncertainty::UnsavedValues => "Push errored.tfstate.".to_owned(),
             Uncertainty::UnsavedConflict => {
                 "Check which of the two is in use. If it is the state's, move errored.tfstate away.".to_owned()

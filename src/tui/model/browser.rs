@@ -36,7 +36,7 @@ pub struct Browser {
 
 impl Browser {
     pub fn node<'s>(&self, scene: &'s Scene) -> Option<&'s TreeNode> {
-        scene.index.nodes.get(*self.rows.get(self.at)?)
+        self.rows.get(self.at).and_then(|&node| scene.index().nodes.get(node))
     }
 
     pub fn holder(&self, scene: &Scene) -> Option<Holder> {

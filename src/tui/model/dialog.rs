@@ -61,7 +61,7 @@ pub enum DialogPurpose {
     Overrule {
         destination: Destination,
         answer: String,
-        why: String,
+        why: Vec<String>,
     },
 }
 

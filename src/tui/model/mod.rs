@@ -255,8 +255,9 @@ impl Model {
     }
 
     /// Why the repair under review must not be written or exported without a typed answer.
-    pub fn objection(&self) -> Option<Problem> {
-        self.review.as_ref()?.reviewed.joint.objection(Destination::Source, Some(self.rehearsed()?))
+    pub fn objections(&self) -> Vec<Problem> {
+        let known = self.review.as_ref().zip(self.rehearsed());
+        known.map(|(review, it)| review.reviewed.joint.objections(Destination::Source, Some(it))).unwrap_or_default()
     }
 
     pub fn is_rehearsing(&self) -> bool {

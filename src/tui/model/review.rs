@@ -116,11 +116,8 @@ fn diff(joint: &JointReview) -> Vec<DiffRow> {
 /// The warnings of all stacks come first, and each line stands once.
 fn checks(joint: &JointReview) -> Vec<Line> {
     let mut seen = HashSet::new();
-    let mut lines = Vec::from_iter(joint.reviews().flat_map(Review::checks).filter(|it| seen.insert(it.to_string())));
-    if joint.members.len() > 1 {
-        lines.retain(|line| !line.to_string().starts_with("- tfmend writes only if"));
-        lines.sort_by_key(|line| line.spans().iter().all(|(tone, _)| *tone == Tone::Plain));
-        lines.push(Line::plain("- tfmend writes all of these stacks or none, and only if no state has changed."));
-    }
+    let all = joint.reviews().flat_map(|review| review.checks_among(joint.members.len() > 1));
+    let mut lines = Vec::from_iter(all.filter(|line| seen.insert(line.to_string())));
+    lines.sort_by_key(|line| line.spans().iter().all(|(tone, _)| *tone == Tone::Plain));
     lines
 }

@@ -32,16 +32,23 @@ pub fn plan(
     let name = stack.and_then(|stack| Some(&estate.scenes.get(stack)?.name));
     let is_wanted = |session: &Session| name.is_none_or(|name| *name == session.loaded.source.name());
     say("Reading the state");
-    let mut survey = estate.survey.reread(&is_wanted, say)?;
+    let survey = estate.survey.reread(&is_wanted, say)?;
+    Ok(TaskResult::Planned(estate.then(checked_and_planned(survey, &is_wanted, (say, say_of_stack), cancel))))
+}
+
+/// It asks the cloud only if that was asked before. The second look runs beside the plans.
+pub fn checked_and_planned(
+    mut survey: MultiStateScan,
+    is_wanted: &dyn Fn(&Session) -> bool,
+    (say, say_of_stack): (Say, SayOfStack),
+    cancel: &Cancel,
+) -> MultiStateScan {
     let looks = SecondLooks::default();
     if survey.is_checked() {
         survey = survey.checked(Some(&looks), say).0;
     }
-    survey = survey.planned(&is_wanted, say_of_stack, cancel)?;
-    if !looks.agree(say) {
-        survey = survey.checked(None, say).0;
-    }
-    Ok(TaskResult::Planned(estate.then(survey)))
+    survey = survey.planned(is_wanted, say_of_stack, cancel);
+    if looks.agree(say) { survey } else { survey.checked(None, say).0 }
 }
 
 pub fn compared(Session { loaded, evidence, .. }: &Session, estate: Option<Arc<EstateScene>>) -> TaskResult {

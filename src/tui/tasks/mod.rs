@@ -25,8 +25,9 @@ pub fn perform(effect: SideEffect, send: &(dyn Fn(Message) + Sync)) {
             send(Message::Finished(job, run(task, say, say_of_stack)));
         }
         SideEffect::List(scene, query, wanted) => {
+            scene.prepare_resources();
             let rows = query.rows(&scene);
-            let is_wanted = |&node: &usize| Some(&scene.index.nodes[node].address) == wanted.as_ref();
+            let is_wanted = |&node: &usize| Some(&scene.index().nodes[node].address) == wanted.as_ref();
             let selected = rows.iter().position(is_wanted).unwrap_or(0);
             send(Message::Listed(rows, selected));
         }
@@ -61,8 +62,8 @@ fn run(task: Task, say: Say, say_of_stack: SayOfStack) -> Result<TaskResult> {
         ),
         Task::Plan(estate, stack, cancel) => evidence::plan(&estate, stack, say, say_of_stack, &cancel)?,
         Task::Review(estate, stagings) => repairs::review(&estate, &stagings, say)?,
-        Task::Rehearse(estate, reviewed, looks, cancel) => {
-            let rehearsal = reviewed.joint.rehearse(None, say_of_stack, &cancel)?;
+        Task::Rehearse(estate, reviewed, earlier, looks, cancel) => {
+            let rehearsal = reviewed.joint.rehearse(earlier.as_deref(), say_of_stack, &cancel)?;
             looks.agree(say);
             repairs::concluded(&estate, &reviewed, rehearsal)
         }
@@ -73,10 +74,10 @@ fn run(task: Task, say: Say, say_of_stack: SayOfStack) -> Result<TaskResult> {
         }
         Task::Write(estate, reviewed, permits, rehearsal) => {
             let lines = reviewed.joint.write(&permits)?;
-            TaskResult::Written(lines, estate.then(reviewed.joint.outcome(rehearsal.as_deref())))
+            TaskResult::Written(lines, estate.then(reviewed.joint.outcome(rehearsal.as_deref(), false)))
         }
         Task::AfterWrite(estate, reviewed, replanning, cancel) => {
-            repairs::after_write(&estate, &reviewed.joint, replanning, (say, say_of_stack), &cancel)?
+            repairs::after_write(&estate, &reviewed.joint, replanning, (say, say_of_stack), &cancel)
         }
         Task::Save(reviewed, permits, destination, path) => {
             TaskResult::Saved(reviewed.joint.save(&permits, destination, &path)?)
@@ -129,7 +130,16 @@ fn open(specs: Vec<PathBuf>, inputs: Arc<Inputs>, say: Say) -> Result<TaskResult
 
 fn reload(estate: &EstateScene, say: Say) -> Result<TaskResult> {
     let problem = match estate.survey.reopened(say) {
-        Ok(survey) => return Ok(TaskResult::Diagnosed(estate.then(survey))),
+        Ok(survey) => {
+            let states = |it: &MultiStateScan| Vec::from_iter(it.sessions.iter().map(|it| it.state().serial));
+            // An apply has changed the cloud too, and an old answer would call what it has made deleted.
+            let is_outdated = survey.is_checked() && states(&survey) != states(&estate.survey);
+            return Ok(TaskResult::Diagnosed(estate.then(if is_outdated {
+                survey.checked(None, say).0
+            } else {
+                survey
+            })));
+        }
         Err(problem) => problem,
     };
     let mut sessions = estate.survey.sessions.iter();

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use super::evidence::checked_and_planned;
 use crate::backend::Cancel;
 use crate::diagnosis::Repair;
-use crate::harm::ApplyStatus;
 use crate::problem::{Problem, Result};
 use crate::repair::Staging;
 use crate::tui::estate::EstateScene;
 use crate::tui::message::{Interrupted, Replanning, TaskResult, WholeRehearsal};
 use crate::tui::model::{PastWrite, Reviewed};
-use crate::workflow::{JointRehearsal, JointReview, Permission, Say, SayOfStack, Session, Undo};
+use crate::workflow::{JointRehearsal, JointReview, Say, SayOfStack, Session, Undo};
 
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(20);
 
@@ -51,34 +51,29 @@ pub fn after_write(
     replanning: Replanning,
     (say, say_of_stack): (Say, SayOfStack),
     cancel: &Cancel,
-) -> Result<TaskResult> {
-    let whole = if let Replanning::AfterWhole(whole) = &replanning { awaited(whole) } else { None };
-    let objection = match whole.map(JointRehearsal::decision) {
-        Some(Permission::Refused(problem)) => Some(problem.clone()),
-        _ => None,
+) -> TaskResult {
+    let whole = match &replanning {
+        Replanning::AfterWhole(whole) => awaited(whole).cloned(),
+        Replanning::AfterQuick(quick) => joint.rehearse(Some(quick), say_of_stack, cancel).ok(),
+        Replanning::Missing | Replanning::None => None,
     };
-    let planned = whole.map(|whole| joint.outcome(Some(whole)));
+    let written = whole.map_or_else(|| (*estate.survey).clone(), |whole| joint.outcome(Some(&whole), true));
     // A backend raises the serial again, so only a new pull gives a state that can be written once more.
     say("Reading the state");
-    let mut survey = planned.as_ref().unwrap_or(&estate.survey).reread(&|session| joint.touches(session), say)?;
+    let survey = match written.reread(&|session| joint.touches(session), say) {
+        Ok(survey) => survey,
+        Err(problem) => return TaskResult::Settled(estate.then(written), Some(problem)),
+    };
+    if cancel.is_cancelled() || matches!(replanning, Replanning::None) {
+        return TaskResult::Settled(estate.then(survey), None);
+    }
     let lacks_plan = |session: &Session| {
         let is_concerned =
             joint.touches(session) || session.evidence.plan_lapse.is_some() || !session.diagnosis.is_quiet();
         is_concerned && session.evidence.planned.is_none() && session.invocation.can_plan
     };
-    if !matches!(replanning, Replanning::None) && !cancel.is_cancelled() {
-        // The write stands, whatever becomes of these plans.
-        survey = survey.planned(&lacks_plan, say_of_stack, cancel).unwrap_or(survey);
-    }
-    // A plan alone does not show what the repair has brought in, so it must not clear the apply.
-    if let Some(problem) = &objection {
-        let why = Problem::new(format!("the whole plan objects to the write: {}", problem.what), "undo the write");
-        let is_cleared =
-            |it: &(usize, &Session)| joint.touches(it.1) && it.1.diagnosis.outlook.status() == ApplyStatus::Safe;
-        let cleared = survey.sessions.iter().enumerate().filter(is_cleared);
-        survey = survey.replacing(cleared.map(|(stack, session)| (stack, session.unjudged(why.clone()))));
-    }
-    Ok(TaskResult::Settled(estate.then(survey), objection))
+    // The cloud may have changed while the operator read the review.
+    TaskResult::Settled(estate.then(checked_and_planned(survey, &lacks_plan, (say, say_of_stack), cancel)), None)
 }
 
 /// It gives up on a cancellation too, as a thread that has crashed leaves no result.

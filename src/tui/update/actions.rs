@@ -24,6 +24,7 @@ impl Model {
         match action {
             Action::Stage if self.page == Page::Plan => self.stage_cure()?,
             Action::Stage => self.stage()?,
+            Action::StageAll if self.page == Page::Plan => self.stage_all_cures()?,
             Action::StageAll => self.stage_all()?,
             Action::UnstageAll => self.unstage_all()?,
             Action::Undo | Action::Redo => self.step_staging(action == Action::Undo)?,

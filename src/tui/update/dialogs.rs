@@ -97,11 +97,13 @@ impl Model {
         };
         let mut lines = vec![Line::plain(text)];
         if let DialogPurpose::Overrule { answer, why, .. } = &purpose {
-            lines.insert(0, Line::new(Tone::Danger, why));
+            lines.splice(0..0, why.iter().map(|why| Line::new(Tone::Danger, why)));
             lines.push(Line::new(Tone::Heading, answer).indented(2));
             self.show_review_tab(Tab::Plan);
         }
-        let input = proposed.into();
+        let is_for_one = matches!(purpose, DialogPurpose::Operation | DialogPurpose::Snapshot);
+        let stack = self.estate.as_ref().filter(|it| it.has_several() && is_for_one).map(|it| &it.names[self.stack]);
+        let (title, input) = (stack.map_or(title.to_owned(), |name| format!("{title}, in {name}")), proposed.into());
         self.open(title, lines, Dialog::Prompt(purpose, input));
     }
 

@@ -45,8 +45,10 @@ impl Model {
         let mut suggested =
             [&scene].into_iter().chain(&estate.scenes).flat_map(|it| &it.session.diagnosis.suggested_moves);
         let suggested = suggested.next().map(ToString::to_string);
-        let selected =
-            self.target(&estate).or_else(|| scene.index.vaults.first().cloned()).filter(|it| it.class() != Class::Key);
+        let selected = self
+            .target(&estate)
+            .or_else(|| scene.index().vaults.first().cloned())
+            .filter(|it| it.class() != Class::Key);
         self.prompt(DialogPurpose::Move(
             suggested.or(selected.map(|it| format!("{}=", it.short_name()))).unwrap_or_default(),
         ));
@@ -75,7 +77,15 @@ impl Model {
 
     pub(super) fn untaint(&mut self) -> Acted {
         self.open_selected_stack();
-        let (estate, scene, stack) = (self.loaded()?, self.open_scene()?, self.stack);
+        let is_shown = |stack: &usize| self.only_stack.is_none_or(|only| only == *stack);
+        let estate = self.loaded()?;
+        let mut harmed = (0..estate.scenes.len()).filter(is_shown).filter(|&it| estate.scenes[it].harms_tainted());
+        if let Some(stack) =
+            harmed.next().filter(|_| self.page == Page::Findings && !estate.scenes[self.stack].harms_tainted())
+        {
+            self.open_stack(stack);
+        }
+        let (scene, stack) = (self.open_scene()?, self.stack);
         let (state, harms) = (scene.session.state(), &scene.session.diagnosis.outlook.harms);
         let instances: Vec<_> = match self.page {
             Page::Resources => self.browser.holder(&scene).and_then(Holder::instance).into_iter().collect(),

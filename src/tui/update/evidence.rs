@@ -81,7 +81,7 @@ impl Model {
             Some(target) => {
                 (versions(&scene, &target), [Some(target.clone()), target.container()].into_iter().flatten().collect())
             }
-            None => (Vec::new(), scene.index.vaults.iter().take(MOST_VAULTS).cloned().collect()),
+            None => (Vec::new(), scene.index().vaults.iter().take(MOST_VAULTS).cloned().collect()),
         };
         for gone in candidates {
             let line = Line::plain(format!("The {} {} is permanently deleted", gone.noun(), gone.short_name()));

@@ -7,7 +7,7 @@ use crate::diagnosis::{Kind, Remedy};
 use crate::render::{Line, Tone};
 use crate::tui::estate::{EstateScene, ListedFinding};
 use crate::tui::keys::Action;
-use crate::tui::model::{Dialog, Item, ListRow, Model, Page, Pane, Staged};
+use crate::tui::model::{Dialog, Item, ListRow, Model, Pane, Staged};
 use crate::tui::scene::recover_commands;
 use crate::tui::story::choice_line;
 use crate::words::count;
@@ -83,11 +83,8 @@ impl Model {
     pub(super) fn stage_all(&mut self) -> Acted {
         let (estate, only_stack) = (self.loaded()?, self.only_stack);
         let is_shown = |stack: usize| only_stack.is_none_or(|only| only == stack);
-        let is_filtered = self.page == Page::Findings && self.findings.is_filtered();
-        let shown = match is_filtered {
-            true => self.findings.shown.clone(),
-            false => (0..estate.findings.len()).filter(|&listed| is_shown(estate.findings[listed].stack)).collect(),
-        };
+        let is_filtered = self.findings.is_filtered();
+        let shown = self.findings.shown.clone();
         let has_changed = self.restage(|staged| {
             for (stack, own) in by_stack(&estate, &shown) {
                 staged.0[stack].stage_with_edits(&estate.scenes[stack].session.diagnosis, &own);

@@ -18,12 +18,16 @@ impl Model {
             line.with(Tone::Command, self.key(*action)).with(Tone::Plain, text)
         });
         let mut bindings: Vec<_> = TABLE.iter().filter(|binding| self.offers(binding.action)).collect();
-        let is_elsewhere = |binding: &Binding| !self.scope().is_some_and(|scope| binding.scopes.contains(&scope));
-        let order = |binding: &Binding| TABLE.iter().position(|other| other.place() == binding.place());
-        bindings.sort_by_key(|it| (is_elsewhere(it), it.place() == "Anywhere", it.scopes.len() > 1, order(it)));
+        let place = |binding: &Binding| match binding.place() {
+            "Anywhere" => "Anywhere",
+            _ if self.scope().is_some_and(|scope| binding.scopes.contains(&scope)) => "On this page",
+            other => other,
+        };
+        let order = |binding: &Binding| TABLE.iter().position(|other| place(other) == place(binding));
+        bindings.sort_by_key(|it| (place(it) != "On this page", place(it) != "Anywhere", order(it)));
         let mut lines = vec![path];
-        for group in bindings.chunk_by(|a, b| a.place() == b.place()) {
-            lines.extend([Line::default(), Line::new(Tone::Heading, group[0].place())]);
+        for group in bindings.chunk_by(|one, next| place(one) == place(next)) {
+            lines.extend([Line::default(), Line::new(Tone::Heading, place(group[0]))]);
             lines.extend(group.iter().map(|binding| {
                 let keys = self.options.keys.keys(binding.action).join(" ");
                 Line::new(Tone::Command, format!("{keys:<15}  ")).with(Tone::Plain, binding.description)

@@ -10,7 +10,7 @@ use crate::state::address::printable;
 use crate::tui::keys::{self, Action, KeyScope};
 use crate::tui::message::Lesson;
 use crate::tui::message::SideEffect;
-use crate::tui::model::{Dialog, DialogPurpose, Model, Pane, Sheet};
+use crate::tui::model::{Dialog, DialogPurpose, Model, Page, Pane, Sheet};
 use crate::tui::update::Line;
 
 const MOST_WAITING: usize = 256;
@@ -61,7 +61,12 @@ impl Model {
         match (self.action_of(event), event) {
             (None, Event::Paste(_)) => awaits_job && self.scope().is_some(),
             (None, _) => false,
-            (Some(action), _) => self.browser.is_listing || (awaits_job && self.needs_result(action)),
+            (Some(action), _) if awaits_job && self.needs_result(action) => true,
+            // The first listing of a large state takes a while, and the other pages do not need it.
+            (Some(action), _) => {
+                self.browser.is_listing
+                    && (self.page == Page::Resources || matches!(action, Action::Assume | Action::Move))
+            }
         }
     }
 
@@ -164,7 +169,9 @@ impl Model {
     fn point(&mut self, mouse: MouseEvent) {
         let position = (mouse.column, mouse.row).into();
         let under = self.drawn.panes.iter().rfind(|drawn| drawn.area.contains(position));
-        let under = under.filter(|drawn| self.sheet.is_none() || drawn.pane == Pane::Sheet);
+        // What a job is about to open is for the stack and the row that are selected now.
+        let awaits_sheet = self.job.as_ref().is_some_and(|job| job.opens);
+        let under = under.filter(|drawn| (self.sheet.is_none() && !awaits_sheet) || drawn.pane == Pane::Sheet);
         let under = under.map(|drawn| (drawn.pane, drawn.items.get(usize::from(mouse.row - drawn.area.y)).copied()));
         let button = self.drawn.buttons.iter().find(|(area, _)| area.contains(position)).map(|(_, action)| *action);
         match (mouse.kind, under, button) {

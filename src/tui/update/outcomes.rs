@@ -31,6 +31,7 @@ impl Model {
                 self.effects
                     .extend(looks.outcome().ne(&Some(true)).then(|| SideEffect::AwaitSecondLook(looks.clone())));
                 self.second_looks = looks;
+                self.written.clear();
                 self.show_estate(estate);
                 saving.into_iter().for_each(|problem| self.fail(problem, &job));
             }
@@ -51,12 +52,12 @@ impl Model {
                 self.arrange_findings(Some(ListRow::Verdict));
                 self.say(Tone::Warning, "The plan has changed the findings. Nothing was written. Read them again.");
             }
-            Ok(TaskResult::Planned(estate)) => {
-                self.show_estate(estate);
-                self.arrange_findings(Some(ListRow::Verdict));
-            }
+            Ok(TaskResult::Planned(estate)) => self.note_plans(estate, &job),
             Ok(TaskResult::Written(lines, estate)) => self.note_write(lines, estate),
-            Ok(TaskResult::Settled(estate, objection)) => self.note_settled(estate, objection),
+            Ok(TaskResult::Settled(estate, unread)) => {
+                self.note_settled(estate);
+                unread.into_iter().for_each(|problem| self.show_failure(problem, &job));
+            }
             Ok(TaskResult::Allowed(estate, file)) => {
                 self.show_estate(estate);
                 let text =
@@ -78,6 +79,18 @@ impl Model {
             }
             Ok(TaskResult::Workspaces(names)) => self.offer_workspaces(names),
             Ok(TaskResult::Dependents(address, dependents)) => self.ask_to_forget(address, &dependents),
+        }
+    }
+
+    fn note_plans(&mut self, estate: Arc<EstateScene>, job: &Job) {
+        let failure = estate.scenes[0].session.unplanned.clone().filter(|_| !estate.has_several());
+        self.written.clear();
+        self.show_estate(estate);
+        self.arrange_findings(Some(ListRow::Verdict));
+        if job.is_cancelled() {
+            self.say(Tone::Warning, "The plan was stopped.");
+        } else if let Some(problem) = failure {
+            self.show_failure(problem, job);
         }
     }
 
@@ -119,11 +132,11 @@ impl Model {
                     self.say(Tone::Warning, text);
                 }
                 (row, address) = (self.row_in(&old, &estate), self.browser.address(&old.scenes[self.stack]));
-                let (old_index, place) =
-                    (old.scenes[self.stack].index.clone(), |it: usize| estate.place_of(old.scenes.get(it)?));
+                let (old_state, place) =
+                    (&old.scenes[self.stack].session.loaded.state, |it: usize| estate.place_of(old.scenes.get(it)?));
                 (self.stack, self.only_stack) = (place(self.stack).unwrap_or(0), self.only_stack.and_then(place));
                 self.only_stack = self.only_stack.filter(|_| estate.has_several());
-                if !Arc::ptr_eq(&old_index, &estate.scenes[self.stack].index) {
+                if !Arc::ptr_eq(old_state, &estate.scenes[self.stack].session.loaded.state) {
                     self.browser.rows.clear();
                     self.browser.select(&estate.scenes[self.stack], 0);
                 }
@@ -196,6 +209,10 @@ impl Model {
             return self.note_stopped_plan();
         }
         self.stop_whole_rehearsal();
+        self.show_failure(problem, job);
+    }
+
+    fn show_failure(&mut self, problem: Problem, job: &Job) {
         if problem.touched != Touched::No {
             self.journal
                 .push(Line::new(Tone::Danger, format!("A write failed. {} See `tfmend history`.", problem.touched)));

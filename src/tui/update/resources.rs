@@ -68,7 +68,7 @@ impl Model {
         let node = self.browser.node(&scene).ok_or(SELECT_ONE)?;
         let query = &mut self.browser.query;
         let is_open = node.holder.is_none() && !query.folded.contains(&node.address);
-        let module = if is_open { Some(node) } else { node.parent.map(|parent| &scene.index.nodes[parent]) };
+        let module = if is_open { Some(node) } else { node.parent.map(|parent| &scene.index().nodes[parent]) };
         let module = module.filter(|_| query.shows_tree()).ok_or("There is no module here to fold.")?;
         query.folded.insert(module.address.clone());
         self.list(Some(module.address.clone()));

@@ -77,8 +77,10 @@ impl Model {
         let reviewed = self.reviewed()?;
         require(reviewed.is_rehearsed(), "There is no repair here for a plan to judge.")?;
         self.show_review_tab(Tab::Plan);
+        // A quick plan must not take the place of a whole one that has refused.
+        let earlier = self.rehearsed().filter(|it| matches!(it.decision(), Permission::Refused(_))).cloned();
         self.start(
-            Task::Rehearse(self.loaded()?, reviewed, self.second_looks.clone(), Cancel::default()),
+            Task::Rehearse(self.loaded()?, reviewed, earlier, self.second_looks.clone(), Cancel::default()),
             Some(Action::Rehearse),
         );
         Ok(())
@@ -92,7 +94,7 @@ impl Model {
             Some(known) if !matches!(known.decision(), Permission::Unproven(_)) => {}
             _ if reviewed.unplannable.is_none() && !self.options.readonly => {
                 self.start(
-                    Task::Rehearse(estate, reviewed, self.second_looks.clone(), Cancel::default()),
+                    Task::Rehearse(estate, reviewed, None, self.second_looks.clone(), Cancel::default()),
                     Some(Action::Rehearse),
                 );
             }
@@ -158,10 +160,11 @@ impl Model {
 
     /// Asks for the file's name. Where the plans object, it first asks for the typed answer.
     pub(super) fn ask_to_save(&mut self, destination: Destination) -> Acted {
-        let objection = self.reviewed()?.joint.objection(destination, self.rehearsed().map(|it| &**it));
-        match objection.filter(|_| self.review.as_ref().is_some_and(|review| !review.is_overruled)) {
-            Some(problem) if !self.is_rehearsing() => self.prompt(self.overruling(&problem, destination)),
-            _ => self.prompt(DialogPurpose::Save(destination)),
+        let objections = self.reviewed()?.joint.objections(destination, self.rehearsed().map(|it| &**it));
+        let is_overruled = self.review.as_ref().is_some_and(|review| review.is_overruled);
+        match objections.is_empty() || is_overruled || self.is_rehearsing() {
+            true => self.prompt(DialogPurpose::Save(destination)),
+            false => self.prompt(self.overruling(&objections, destination)),
         }
         Ok(())
     }
@@ -184,7 +187,7 @@ impl Model {
         if !self.options.readonly
             && matches!(&reviewed.joint.members[..], [only] if only.review.preview.is_some())
             && reviewed.edits.is_empty()
-            && self.objection().is_none()
+            && self.objections().is_empty()
         {
             items.push(item(
                 "state",
@@ -193,7 +196,7 @@ impl Model {
             ));
         }
         let shown = reviewed.formats().position(|format| self.review.as_ref().is_some_and(|it| it.format == format));
-        let warning = self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
+        let warning = self.objections().into_iter().map(|problem| Line::new(Tone::Danger, sentence(&problem.what)));
         self.open(
             "Save as a file; the state stays as it is",
             Vec::from_iter(warning),

@@ -1,6 +1,7 @@
 //! The estate's pane: narrowing the pages to one stack, and which stack a key acts on.
 
 use super::{Acted, require};
+use crate::tui::index::Query;
 use crate::tui::model::{Browser, Model, Page, Pane};
 use crate::tui::tree::{Branch, TreeView};
 
@@ -25,7 +26,10 @@ impl Model {
     pub(super) fn step_stack(&mut self, forwards: bool) -> Acted {
         self.require_several()?;
         let rows = self.loaded()?.names.len() + 1;
-        self.narrow_to((self.stack_row() + if forwards { 1 } else { rows - 1 }) % rows);
+        // The resources are always those of one stack.
+        let row =
+            if self.page == Page::Resources && self.only_stack.is_none() { self.stack + 1 } else { self.stack_row() };
+        self.narrow_to((row + if forwards { 1 } else { rows - 1 }) % rows);
         Ok(())
     }
 
@@ -57,7 +61,8 @@ impl Model {
             return;
         }
         self.stack = stack;
-        self.browser = Browser { is_listing: self.browser.is_listing, ..Browser::default() };
+        let query = Query { folded: Default::default(), ..std::mem::take(&mut self.browser.query) };
+        self.browser = Browser { is_listing: self.browser.is_listing, query, ..Browser::default() };
         self.list(None);
     }
 }

@@ -50,6 +50,27 @@ impl Model {
         Ok(())
     }
 
+    /// Of each change that is shown and that a rule objects to.
+    pub(super) fn stage_all_cures(&mut self) -> Acted {
+        let estate = self.loaded()?;
+        let shown = Vec::from_iter(self.plan.matching().filter_map(|branch| match branch.topic {
+            Topic::Change { stack, index } => Some((stack, &estate.scenes[stack].changes[index])),
+            _ => None,
+        }));
+        let has_changed = self.restage(|staged| {
+            for (stack, change) in shown.into_iter().filter(|(_, change)| change.ruling < RulingGroup::NotJudged) {
+                let (scene, staging) = (&estate.scenes[stack], &mut staged.0[stack]);
+                match scene.cure_of(change) {
+                    Some(Cure::Findings(findings)) => staging.stage_with_edits(&scene.session.diagnosis, &findings),
+                    Some(Cure::Edit) => _ = staging.cured.insert(change.address.clone()),
+                    Some(Cure::Untaint) => staging.untainted.extend(change.address.parse()),
+                    None => {}
+                }
+            }
+        });
+        require(has_changed, "No change here has a further cure that tfmend can stage.")
+    }
+
     pub(super) fn ask_to_allow(&mut self) -> Acted {
         require(!self.options.readonly, "tfmend was started with --readonly, so it writes no allowance.")?;
         let estate = self.loaded()?;
@@ -139,10 +160,9 @@ impl Model {
             self.narrow_to(0);
         }
         self.open_stack(stack);
-        let index = &estate.scenes[stack].index;
         (self.browser.query, self.browser.is_visit) = (Query::default(), true);
         self.show_page(Page::Resources);
-        self.list(index.node_of.get(&holder).map(|&node| index.nodes[node].address.clone()));
+        self.list(Some(holder.label(estate.scenes[stack].session.state())));
         Ok(())
     }
 

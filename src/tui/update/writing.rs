@@ -5,16 +5,15 @@ use std::sync::Arc;
 use super::{Acted, require};
 use crate::backend::Cancel;
 use crate::problem::Problem;
-use crate::render::{Line, Tone};
+use crate::render::{Line, Tone, verdict};
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::message::{Replanning, Task};
 use crate::tui::model::{
     Deed, Dialog, DialogPurpose, FindingList, ListRow, Model, Page, Reviewed, Reviewing, Sheet, Staged, Tab,
 };
-use crate::tui::scene::Scene;
 use crate::words::{count, in_a_row, sentence};
-use crate::workflow::{Destination, JointRehearsal, Permit, Review};
+use crate::workflow::{Destination, Permit, Review};
 
 impl Model {
     pub(super) fn write(&mut self) -> Acted {
@@ -62,20 +61,22 @@ impl Model {
             self.write_awaits_plan() || self.to_write(&reviewed).all(is_writable),
             format!("No write is possible: no plan has made the import. {save} exports the repair instead."),
         )?;
-        match self.objection().filter(|_| !self.write_awaits_plan()) {
-            Some(problem) => self.prompt(self.overruling(&problem, Destination::Source)),
-            None => self.confirm_write(&reviewed),
+        let objections = self.objections();
+        if objections.is_empty() || self.write_awaits_plan() {
+            self.confirm_write(&reviewed);
+        } else {
+            self.prompt(self.overruling(&objections, Destination::Source));
         }
         Ok(())
     }
 
     /// Where a plan shows new harm, the operator types the address of what is harmed.
-    pub(super) fn overruling(&self, problem: &Problem, destination: Destination) -> DialogPurpose {
+    pub(super) fn overruling(&self, objections: &[Problem], destination: Destination) -> DialogPurpose {
         let harmed = self.rehearsed().and_then(|rehearsed| rehearsed.newly_harmed()).map(ToString::to_string);
         DialogPurpose::Overrule {
             destination,
             answer: harmed.unwrap_or_else(|| "yes".to_owned()),
-            why: sentence(&problem.what),
+            why: objections.iter().map(|problem| sentence(&problem.what)).collect(),
         }
     }
 
@@ -94,9 +95,10 @@ impl Model {
     }
 
     pub(super) fn write_question(&self, reviewed: &Reviewed) -> Vec<Line> {
-        let sources = Vec::from_iter(self.to_write(reviewed).map(|review| &review.session.loaded.source));
+        let changed = self.to_write(reviewed).filter(|it| it.preview.is_some() || !it.repairs.imports.is_empty());
+        let sources = Vec::from_iter(changed.map(|review| &review.session.loaded.source));
         let source = match sources[..] {
-            [only] => only.describe(),
+            [only] if reviewed.joint.survey.whole.is_none() => only.describe(),
             _ => in_a_row(&Vec::from_iter(sources.iter().map(|source| source.name()))),
         };
         let changes = count(reviewed.changes(), "change");
@@ -112,7 +114,12 @@ impl Model {
         if self.write_awaits_plan() {
             lines.push(Line::plain("The plan is still running. The write follows only if the plan shows no new harm."));
         } else {
-            lines.extend(self.objection().map(|problem| Line::new(Tone::Danger, sentence(&problem.what))));
+            lines.extend(self.objections().iter().map(|problem| Line::new(Tone::Danger, sentence(&problem.what))));
+            let mut planned =
+                self.rehearsed().into_iter().flat_map(|it| &it.members).filter_map(|it| it.repaired.as_ref());
+            if let Some(harm) = planned.find_map(|session| verdict::danger(&session.diagnosis)) {
+                lines.push(Line::new(Tone::Warning, format!("After this write, an apply would still {harm}.")));
+            }
             if self.rehearsed().is_some_and(|rehearsed| rehearsed.is_quick()) {
                 lines.push(Line::plain("A quick plan allows this. Only the whole plan says whether to apply."));
             }
@@ -129,11 +136,16 @@ impl Model {
     }
 
     pub(super) fn note_write(&mut self, lines: Vec<Line>, estate: Arc<EstateScene>) {
-        let has_planned = |it: &JointRehearsal| it.is_quick() || it.members.iter().any(|it| it.repaired.is_some());
-        let (replanning, cancel) = match self.whole_rehearsal.take() {
-            Some(whole) => (Replanning::AfterWhole(whole.clone()), whole.cancel),
-            None if self.rehearsed().is_some_and(|it| has_planned(it)) => (Replanning::Missing, Cancel::default()),
-            None => (Replanning::None, Cancel::default()),
+        let (replanning, cancel) = match (self.whole_rehearsal.take(), self.rehearsed()) {
+            (Some(whole), _) => (Replanning::AfterWhole(whole.clone()), whole.cancel),
+            // The operator has stopped the whole plan. A refusal of the quick one was overruled, and needs none.
+            (_, Some(quick)) if quick.is_quick() && self.objections().is_empty() => {
+                (Replanning::AfterQuick(quick.clone()), Cancel::default())
+            }
+            (_, Some(it)) if it.is_quick() || it.members.iter().any(|it| it.repaired.is_some()) => {
+                (Replanning::Missing, Cancel::default())
+            }
+            _ => (Replanning::None, Cancel::default()),
         };
         let reviewed = self.reviewed();
         self.journal.extend(lines.clone());
@@ -142,26 +154,26 @@ impl Model {
         self.show_estate(estate.clone());
         self.show_page(Page::Findings);
         self.arrange_findings(Some(ListRow::Verdict));
-        // One file that has its plan is already as a new reading would find it.
-        let is_settled = |scene: &Scene| {
-            let has_plan = scene.session.evidence.planned.is_some() || matches!(replanning, Replanning::None);
-            has_plan && scene.session.loaded.source.file().is_some()
-        };
-        let has_more_to_do = estate.has_several() || !estate.any(is_settled);
+        // One file is already as a new reading would find it.
+        let is_one_file = !estate.has_several() && estate.scenes[0].session.loaded.source.file().is_some();
+        let has_more_to_do = !is_one_file || !matches!(replanning, Replanning::None);
         if let Some(reviewed) = reviewed.ok().filter(|_| has_more_to_do && !self.is_ending) {
             self.start(Task::AfterWrite(estate, reviewed, replanning, cancel), Some(Action::Reload));
         }
     }
 
-    pub(super) fn note_settled(&mut self, estate: Arc<EstateScene>, objection: Option<Problem>) {
+    /// A whole plan that ends after the write may object to it.
+    pub(super) fn note_settled(&mut self, estate: Arc<EstateScene>) {
+        let objections = estate.scenes.iter().filter_map(|scene| scene.session.evidence.late_objection.as_ref());
+        let told = |what| Line::new(Tone::Danger, format!("The whole plan objects to this write: {what}."));
+        let mut lines = Vec::from_iter(objections.map(told));
         self.show_estate(estate);
-        let Some(problem) = objection else { return };
+        if lines.is_empty() {
+            return;
+        }
         let (history, revert) = (self.key(Action::Third), self.key(Action::Revert));
-        let what = Line::new(Tone::Danger, format!("The whole plan objects to this write: {}.", problem.what));
-        let next = Line::plain(format!("Do not apply. To undo the write, press {history}, and then {revert}."));
-        self.journal.push(what.clone());
-        self.written.splice(0..0, [what.clone(), next.clone()]);
+        lines.push(Line::plain(format!("Do not apply. To undo the write, press {history}, and then {revert}.")));
         self.arrange_findings(Some(ListRow::Verdict));
-        self.open("The write has made something worse", vec![what, next], Dialog::Text);
+        self.open("The write has made something worse", lines, Dialog::Text);
     }
 }

@@ -123,9 +123,9 @@ fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
             }
             (Action::Back, KeyScope::Findings) => model.findings.is_filtered() || model.only_stack.is_some(),
             (Action::Guard, KeyScope::Resources | KeyScope::History | KeyScope::Secret) => false,
-            (Action::Rehearse | Action::Guard, _) => {
-                model.estate.as_ref().is_some_and(|estate| estate.any(|scene| scene.session.invocation.can_plan))
-            }
+            (Action::Rehearse | Action::Guard, _) => model.estate.as_ref().is_some_and(|estate| {
+                estate.any(|it| it.session.invocation.can_plan && !it.session.loaded.source.is_rebuilt)
+            }),
             // The estate's pane names this key itself.
             (Action::Stacks, _) => false,
             (Action::Allow, _) => !model.plan.rows.is_empty(),

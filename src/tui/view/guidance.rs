@@ -63,12 +63,12 @@ fn in_findings(model: &Model, estate: &EstateScene) -> Suggestion {
     let selected = model.findings.finding(estate).map(|listed| estate.finding(listed).recommended().repair);
     let selected_source = model.findings.finding(estate).filter(|_| model.selected_commands(estate).is_empty());
     let selected_source = selected_source.map(|it| &estate.scenes[estate.findings[it].stack].session.loaded.source);
-    let harms_tainted = |Scene { session, .. }: &Scene| {
-        let mut harmed = session.diagnosis.outlook.harms.iter().filter_map(|harm| session.state().find(&harm.address));
-        harmed.any(|instance| session.state().instances[instance].tainted)
-    };
     match () {
         () if !model.staging.is_empty() => to_review(model, &[Review]),
+        () if shown(model, estate).next().is_none() => step("correct that; then {} reads it again.", &[Reload]),
+        () if any(&|scene| scene.session.evidence.late_objection.is_some()) => {
+            step("{} opens the history, where {} undoes the write.", &[Third, Revert])
+        }
         () if selected_source.is_some_and(|source| source.command_to_unlock().is_some()) => {
             step("if the lock's run is dead, {} copies the unlock. Then {} reads again.", &[Copy, Reload])
         }
@@ -87,7 +87,7 @@ fn in_findings(model: &Model, estate: &EstateScene) -> Suggestion {
         () if is_repairable || any(&|scene| !scene.curable.is_empty()) => {
             step("{} stages all recommended repairs, {} only this one.", &[StageAll, Stage])
         }
-        () if any(&harms_tainted) => {
+        () if any(&Scene::harms_tainted) => {
             step("{} stages removing the taint, so that the apply keeps the object.", &[Untaint])
         }
         () => with_nothing_to_stage(model, estate, selected),
@@ -150,6 +150,12 @@ fn in_plan(model: &Model, estate: &EstateScene) -> Suggestion {
         }
         Some(_) if has_cure => step("{} stages the cure of this change, {} all cures.", &[Stage, StageAll]),
         Some((_, change)) if !change.allow.is_empty() && change.cure.is_some() && model.offers(Allow) => {
+            if model.options.inputs.plan.is_some() {
+                return step(
+                    "do what the detail says, plan again, and {} reads it. Or {} allows it.",
+                    &[Reload, Allow],
+                );
+            }
             step("do what the detail says, and {} plans again. Or {} allows it.", &[Guard, Allow])
         }
         _ => step("{} searches the changes, {} folds them. {} has the verdict.", &[Find, Fold, First]),
@@ -195,7 +201,7 @@ fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Sugg
         _ if model.rehearsed().is_some_and(|rehearsed| matches!(rehearsed.decision(), Permission::Refused(_))) => {
             step("do not write. Correct the configuration; then {} reads it again.", &[Reload])
         }
-        _ if model.objection().is_some() => {
+        _ if !model.objections().is_empty() => {
             step("this repair needs a plan. {} tries again; {} writes without one.", &[Rehearse, Write])
         }
         _ if reviewed.undoes.is_some() => step("{} writes this undo, after a yes.", &[Write]),

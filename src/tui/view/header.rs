@@ -20,13 +20,21 @@ pub fn draw(canvas: &mut Canvas, area: &mut Rect) {
     canvas.paint(Rect { width: row.width.min(6), ..row }, Part::Title);
     let Some(estate) = &model.estate else { return };
     let row = take_top(area, 1);
-    canvas.put(inset(row), &text::cut_off(&estate.headline, inset(row).width.into()));
+    let is_cleared = estate.scenes.iter().all(|scene| scene.standing == Standing::Safe);
+    let about = if is_cleared && model.review.is_some() { "Without this write: " } else { "" };
+    canvas.put(inset(row), &whole_sentences(Line::plain(about).joined(&estate.headline), inset(row).width.into()));
     if estate.any(|scene| scene.standing == Standing::Harmful) {
         canvas.paint(row, Part::Banner);
     }
     if canvas.is_roomy {
         canvas.flow(area, &cloud(model, estate), 1);
     }
+}
+
+/// A third sentence that does not fit is left to the detail. The first two are cut only if they must be.
+fn whole_sentences(line: Line, columns: usize) -> Line {
+    let shorter = |_, text: &str| text.match_indices(". ").nth(1).map_or(text, |(at, _)| &text[..=at]).to_owned();
+    if text::width(&line) <= columns { line } else { text::cut_off(&text::mapped(&line, shorter), columns) }
 }
 
 /// Short of room, the serial goes first and then the backend's name.

@@ -51,6 +51,7 @@ pub fn around(
         }
         if spare >= LEAST_SPARE + WORK_ROWS
             && let Some((stack, holder)) = canvas.model.selected_holder(estate)
+            && estate.scenes[stack].is_prepared()
         {
             resources::aside(canvas, &estate.scenes[stack], holder, take_bottom(&mut left, spare - WORK_ROWS));
         }

@@ -10,6 +10,7 @@ use crate::render::readable::Readable;
 use crate::render::{Line, Tone, references};
 use crate::stores::{Holder, MASK};
 use crate::tui::estate::EstateScene;
+use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Revealed};
 use crate::tui::scene::Scene;
 use crate::tui::text;
@@ -23,12 +24,18 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let text = match node {
         Some(node) if node.holder.is_none() => format!("A module with {}.", count(node.instances, "instance")),
         None if is_unread => "This stack could not be read.".to_owned(),
+        None if !browser.is_listing && estate.has_several() => {
+            format!(
+                "Nothing in this stack. {} shows the next one. Hidden values are never searched.",
+                model.key(Action::NextStack)
+            )
+        }
         None if !browser.is_listing => "Nothing to show. A search never looks into hidden values.".to_owned(),
         _ => String::new(),
     };
     let revealed = if browser.revealed == Revealed::Nothing { "" } else { " · REVEALED" };
     let page = ListPage {
-        title: title(model, estate),
+        title: if is_unread { Line::new(Tone::Heading, "Resources") } else { title(model, estate) },
         note: page::filters([&*query.text, if query.only_stale { "stale" } else { "" }]),
         count: if is_unread { 0 } else { browser.rows.len() },
         selected: browser.at,
@@ -75,9 +82,9 @@ fn title(model: &Model, estate: &EstateScene) -> Line {
 }
 
 fn row(model: &Model, scene: &Scene, index: usize, columns: usize) -> Line {
-    let (node, query, state) = (&scene.index.nodes[index], &model.browser.query, scene.session.state());
-    let (depth, label) = if query.shows_tree() { (node.depth, scene.index.label(node)) } else { (0, &*node.address) };
-    let mark = scene.marks[index];
+    let (node, query, state) = (&scene.index().nodes[index], &model.browser.query, scene.session.state());
+    let (depth, label) = if query.shows_tree() { (node.depth, scene.index().label(node)) } else { (0, &*node.address) };
+    let mark = scene.marks()[index];
     let (sign, tone) = match (node.holder, mark) {
         (None, _) => (if query.folded.contains(&node.address) { "▸ " } else { "▾ " }, Tone::Heading),
         (_, Some(kind)) => ("! ", Tone::Kind(kind)),

@@ -11,7 +11,7 @@ use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
-use crate::words::{count, date, sentence};
+use crate::words::{count, sentence};
 use crate::workflow::{Permission, Rehearsed};
 
 pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut area: Rect) {
@@ -65,7 +65,7 @@ fn title(Reviewing { reviewed, tab, format, .. }: &Reviewing) -> Line {
     let states = joint.reviews().filter(|review| review.preview.is_some()).count();
     let target = if states > 1 { count(states, "state") } else { "the state".to_owned() };
     let parts = [
-        reviewed.undoes.map(|at| format!("undoing {}", date(at))),
+        reviewed.undoes.map(|at| format!("undo of {}", at.strftime("%m-%d %H:%M"))),
         Some(format!("{} to {target}", count(reviewed.changes(), "change"))),
         counted(reviewed.edited_files(), "file", "edit"),
         counted(joint.total(|review| review.repairs.refills.len()), "value", "refill"),
@@ -89,9 +89,11 @@ fn outcome(rehearsed: &Rehearsed, within: &str) -> Option<Line> {
 }
 
 fn checks(model: &Model, estate: &EstateScene, reviewed: &Reviewed) -> Vec<Line> {
-    let mut lines = match (model.shown_rehearsal(), model.objection()) {
+    let mut lines = match (model.shown_rehearsal(), &model.objections()[..]) {
         (None, _) => Vec::new(),
-        (_, Some(problem)) => vec![Line::new(Tone::Danger, format!("! {}", sentence(&problem.what)))],
+        (_, all @ [_, ..]) => {
+            all.iter().map(|it| Line::new(Tone::Danger, format!("! {}", sentence(&it.what)))).collect()
+        }
         // The reason holds a path, which would push the other checks out of view.
         _ if reviewed.unplannable.is_some() => {
             vec![Line::new(
@@ -99,7 +101,7 @@ fn checks(model: &Model, estate: &EstateScene, reviewed: &Reviewed) -> Vec<Line>
                 format!("! No plan can run here. Press {} to see why.", model.key(Action::Third)),
             )]
         }
-        (Some(rehearsal), None) => {
+        (Some(rehearsal), []) => {
             let within = |stack: usize| {
                 if estate.has_several() { format!(" of {}", estate.names[stack]) } else { String::new() }
             };

@@ -114,7 +114,8 @@ pub fn strip(canvas: &mut Canvas, estate: &EstateScene, area: &mut Rect) {
         let name = text::without_end(&estate.names[stack], 24);
         Line::new(tone, format!("{sign} ")).with(Tone::Plain, name).with(Tone::Muted, findings)
     };
-    let worst = estate.findings.first().map(|finding| finding.stack);
+    let unread = estate.problem_of(estate.scenes.len()).map(|_| estate.scenes.len());
+    let worst = estate.findings.first().map(|finding| finding.stack).or(unread);
     let (wanted, all) = (model.only_stack.or(worst).unwrap_or(0), estate.names.len());
     let width = |stack| text::width(&item(stack)) + 2;
     let is_short = all <= 20 && (0..all).map(width).sum::<usize>() <= usize::from(row.width) + 2;

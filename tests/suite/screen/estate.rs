@@ -96,7 +96,7 @@ fn the_demo_ends_safe_and_a_recovery_ends_only_the_plan_that_it_concerns() {
     let (_demo, mut screen) = opened();
     lacks(screen.press("a enter w y"), "safe to apply");
     shows(&screen, "DO NOT APPLY in reports");
-    shows(screen.press("y esc c"), "the cloud has changed since the plan");
+    shows(screen.press("y esc c"), "The plan in reports no longer counts: the cloud has changed");
     shows(&screen, "✓ platform 2  ✓ apps 4  ? reports");
     shows(screen.press("v"), "safe to apply in 4 stacks");
     shows(&screen, "Run 1       terraform -chdir=platform apply");
@@ -106,7 +106,7 @@ fn the_demo_ends_safe_and_a_recovery_ends_only_the_plan_that_it_concerns() {
 fn the_plan_of_one_stack_does_not_speak_for_the_others() {
     let (_demo, mut screen) = opened();
     screen.press("y esc c a enter w y");
-    shows(screen.press("R ] v"), "Not known whether an apply is safe");
+    shows(screen.press("R ] v"), "no longer counts: the files were read again");
     shows(&screen, "✓ network");
     lacks(screen.press("esc"), "safe to apply");
 }
@@ -198,4 +198,30 @@ fn random_keys_never_panic_and_show_no_value() {
             lacks(&screen, SECRET);
         }
     }
+}
+
+#[test]
+fn planning_one_stack_ends_the_plan_of_another_whose_file_has_changed() {
+    let (demo, mut screen) = opened();
+    screen.press("v");
+    fs::write(demo.directory.join("apps/main.tf"), read(&demo, "apps/main.tf") + "# changed\n").unwrap();
+    shows(screen.press("] v"), "✓ network  ✗ platform 5  ? apps");
+}
+
+#[test]
+fn what_was_staged_in_a_stack_that_is_gone_does_not_move_to_the_last_one() {
+    let (demo, mut screen) = opened();
+    screen.press("] :").type_text("set azurerm_resource_group.network:location=x").press("enter");
+    shows(&screen, "The change is staged");
+    for stack in ["network", "apps", "reports"] {
+        fs::remove_dir_all(demo.directory.join(stack)).unwrap();
+    }
+    shows(screen.press("R"), "Unstaged 1 repair");
+}
+
+#[test]
+fn on_the_page_of_the_plan_all_means_the_cures_of_its_harms() {
+    let (_demo, mut screen) = opened();
+    shows(screen.press("v 4 a enter"), "adopt random_password.db");
+    lacks(&screen, "apps/main.tf");
 }

@@ -164,3 +164,31 @@ fn a_plan_outlasts_a_write_and_a_check_that_finds_nothing_new() {
     let mut screen = incident.open();
     shows(screen.press("c a enter w y").press("c"), "safe to apply");
 }
+
+#[test]
+fn a_stopped_plan_does_not_bring_back_one_that_a_changed_file_has_ended() {
+    let incident = rotated();
+    fs::write(&incident.state_file, incident.state().replace(OLD_VERSION, NEW_VERSION)).unwrap();
+    let mut screen = incident.open();
+    shows(screen.press("c v"), "safe to apply");
+    incident.put("demo/more.tf", &block("thing.a", ""));
+    shows(screen.type_ahead("v esc").settle(), "no longer counts: the configuration has changed");
+}
+
+#[test]
+fn a_given_plan_opens_on_its_page_and_its_file_is_read_again() {
+    let mut incident = rotated();
+    let (harmless, file) = (Shown::of(&incident.state()), incident.path("plan.json"));
+    incident.put("plan.json", &harmless.text());
+    incident.demo.inputs.plan = Some(file);
+    for key in ["R", "c"] {
+        incident.put("plan.json", &harmless.text());
+        let mut screen = incident.open();
+        shows(screen.press("c"), "The plan changes nothing");
+        incident.put("plan.json", &Shown::of(&incident.state()).deleting(DB).text());
+        shows(screen.press(key), "DO NOT APPLY");
+        shows(&screen, "›  - azurerm_key_vault_secret.db");
+        incident.put("plan.json", "{");
+        shows(screen.press(key), "its file has no plan of this state");
+    }
+}

@@ -52,7 +52,7 @@ def _key(terminal: Terminal) -> None:
     terminal.do("v4", r"-/\+ aws_rds_cluster.orders")
     for command in terminal.copy():
         terminal.folder.run("sh", "-c", command)
-    terminal.do("1c", "the cloud has changed since the plan")
+    terminal.do("1c", "no longer counts: the cloud has changed")
     terminal.do("v", verdicts.SAFE)
 
 

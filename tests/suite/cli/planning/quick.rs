@@ -243,8 +243,30 @@ fn the_screen_writes_beside_the_whole_plan_and_ends_with_its_verdict() {
 fn the_screen_tells_of_an_objection_that_comes_after_the_write() {
     let stack = rotated();
     stack.plans("with", &whole_with_repair().deleting(OTHER));
-    let text = after_quick_plan(&stack, "w writes now").type_ahead("w y").settle().text();
-    assert!(text.contains("The whole plan objects to this write") && !text.contains("safe to apply"), "{text}");
+    let mut screen = after_quick_plan(&stack, "w writes now");
+    assert!(screen.type_ahead("w y").settle().text().contains("The whole plan objects to this write"));
+    for keys in ["esc", "v", "R v"] {
+        let text = screen.press(keys).text();
+        assert!(text.contains("has objected to the last write") && !text.contains("safe to apply"), "{text}");
+    }
+}
+
+#[test]
+fn on_the_screen_a_stopped_whole_plan_runs_again_after_the_write() {
+    let stack = rotated();
+    stack.plans("with", &whole_with_repair().deleting(OTHER));
+    let text = after_quick_plan(&stack, "w writes now").type_ahead("esc").settle().press("w y").text();
+    assert!(text.contains("The whole plan objects to this write"), "{text}");
+}
+
+#[test]
+fn on_the_screen_a_new_quick_plan_does_not_lift_the_refusal_of_a_whole_one() {
+    let stack = rotated();
+    stack.plans("with", &whole_with_repair().deleting(OTHER));
+    let mut screen = after_quick_plan(&stack, "w writes now");
+    screen.settle().type_ahead("r w y").settle().press("w y");
+    assert_eq!(stack.stored(), stack.first);
+    assert_eq!(stack.planned().iter().filter(|plan| *plan == "quick-with").count(), 1);
 }
 
 #[test]
