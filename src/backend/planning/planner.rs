@@ -12,7 +12,7 @@ use crate::backend::planning::arguments::PlanOption;
 use crate::backend::{Binary, Cancel, Source, remove_leftovers};
 use crate::plan::{Plan, PlanListing};
 use crate::problem::Result;
-use crate::state::State;
+use crate::state::{Mode, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -32,6 +32,8 @@ pub struct Planner<'a> {
     pub arguments: PlanOptions,
     pub progress: &'a dyn Fn(&str),
     pub setting: PlanSetting<'a>,
+    /// How many instances a plan without targets refreshes.
+    managed: usize,
 }
 
 impl<'a> Planner<'a> {
@@ -50,7 +52,8 @@ impl<'a> Planner<'a> {
         let files = workspace_variables::as_files(&setting)?;
         arguments.inherited.splice(0..0, files.first.as_ref().map(PlanOption::from));
         arguments.given.extend(files.last.as_ref().map(PlanOption::from));
-        Ok(Self { arguments, progress, setting })
+        let managed = (0..state.instances.len()).filter(|&it| state.resource_of(it).mode == Mode::Managed).count();
+        Ok(Self { arguments, progress, setting, managed })
     }
 
     pub fn plan(&self, twin: Option<&Path>, wanted: PlanDetail) -> Result<RawPlan> {
@@ -79,9 +82,9 @@ impl<'a> Planner<'a> {
             .program(twin, &["plan", "-input=false", "-lock=false", "-json"])
             .private_arguments(&[self.out_option()])
             .variable("TF_CLI_ARGS_plan", Some(&as_variable(self.arguments.all())));
-        let mut stream = Stream::new(self.progress);
-        let finished = setting.run(program, &mut |output| stream.follow(output))?;
         let mut plan = arguments::describe(&setting.layout.root, self.arguments.all());
+        let mut stream = Stream::new(self.progress, (!plan.is_targeted).then_some(self.managed));
+        let finished = setting.run(program, &mut |output| stream.follow(output))?;
         let succeeded = finished.succeeded;
         if let PlanDetail::OutlineOf(state) = wanted
             && succeeded

@@ -2,16 +2,19 @@
 
 use memchr::memmem;
 
+use crate::words::count;
+
 pub struct Stream<'a> {
     progress: &'a dyn Fn(&str),
     /// How much of the output was looked at: whole lines only.
     seen: usize,
     refreshed: usize,
+    expected: Option<usize>,
 }
 
 impl<'a> Stream<'a> {
-    pub fn new(progress: &'a dyn Fn(&str)) -> Self {
-        Self { progress, seen: 0, refreshed: 0 }
+    pub fn new(progress: &'a dyn Fn(&str), expected: Option<usize>) -> Self {
+        Self { progress, seen: 0, refreshed: 0, expected }
     }
 
     /// `output` is all that was printed so far.
@@ -22,8 +25,11 @@ impl<'a> Stream<'a> {
         let more = memmem::find_iter(&unseen[..end], br#""type":"refresh_complete""#).count();
         if more > 0 {
             self.refreshed += more;
-            let noun = if self.refreshed == 1 { "resource" } else { "resources" };
-            (self.progress)(&format!("Planning: {} {noun} refreshed", self.refreshed));
+            let so_far = match self.expected.filter(|expected| *expected >= self.refreshed) {
+                Some(expected) => format!("{} of {}", self.refreshed, count(expected, "resource")),
+                None => count(self.refreshed, "resource"),
+            };
+            (self.progress)(&format!("Planning: {so_far} refreshed"));
         }
     }
 }

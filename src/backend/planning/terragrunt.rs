@@ -66,7 +66,7 @@ fn relay(planner: &Planner, twin: Option<&Path>, step: &str) -> Result<Finished>
     let program = setting.program(None, &["plan", "-input=false", "-lock=false", "-json"]);
     let program = program.private_arguments(&[planner.out_option()]);
     let program = variables.iter().fold(program, |program, (name, value)| program.variable(name, Some(value)));
-    let mut stream = Stream::new(planner.progress);
+    let mut stream = Stream::new(planner.progress, None);
     setting.run(program, &mut |output| stream.follow(output))
 }
 

@@ -11,7 +11,7 @@ use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
 use crate::tui::text;
-use crate::words::{count, sentence};
+use crate::words::{count, date, sentence};
 use crate::workflow::{Permission, Rehearsed};
 
 pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut area: Rect) {
@@ -63,10 +63,14 @@ fn title(Reviewing { reviewed, tab, format, .. }: &Reviewing) -> Line {
     let joint = &reviewed.joint;
     let counted = |number: usize, noun, verb| (number > 0).then(|| format!("{} to {verb}", count(number, noun)));
     let states = joint.reviews().filter(|review| review.preview.is_some()).count();
-    let target = if states > 1 { count(states, "state") } else { "the state".to_owned() };
+    let target = match states {
+        2.. => format!(" to {}", count(states, "state")),
+        _ if reviewed.undoes.is_some() => String::new(),
+        _ => " to the state".to_owned(),
+    };
     let parts = [
-        reviewed.undoes.map(|at| format!("undo of {}", at.strftime("%m-%d %H:%M"))),
-        Some(format!("{} to {target}", count(reviewed.changes(), "change"))),
+        reviewed.undoes.map(|at| format!("undo of {}", date(at))),
+        Some(format!("{}{target}", count(reviewed.changes(), "change"))),
         counted(reviewed.edited_files(), "file", "edit"),
         counted(joint.total(|review| review.repairs.refills.len()), "value", "refill"),
         counted(joint.total(|review| review.repairs.recover.len()), "command", "run"),
