@@ -13,7 +13,7 @@ fn a_failed_pull_can_be_tried_again_and_keeps_the_staged_work() {
     let mut screen = incident.open();
     snapshot("failed-pull", &screen);
     mend();
-    snapshot("commands", screen.press("r c a @"));
+    shows(screen.press("r c a @"), "terraform state pull (exit status: 1");
     incident.put("backend/before-pull", REFUSAL);
     shows(screen.press("esc R"), "What you staged is kept");
     mend();
