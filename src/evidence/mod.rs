@@ -43,7 +43,7 @@ use crate::config::{Config, Declared};
 use crate::plan::Plan;
 use crate::state::{Address, State};
 use crate::stores::{Scopes, Store, Target};
-use crate::values::OldValue;
+use crate::values::{OldValue, RunSecrets};
 
 /// Everything that is known besides the state and its configuration. Cheap to clone.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +66,8 @@ pub struct Evidence {
     pub metadata_only: bool,
     /// What the other states of the run show that secrets have held before.
     pub old_elsewhere: Arc<[OldValue]>,
+    /// Only where the run has several stacks. The screen hides these in each of them.
+    pub run_secrets: Option<Arc<RunSecrets>>,
     /// From `.tfmend-allow`. This and what follows are about one state alone.
     pub allowed_by_file: Arc<[Allowance]>,
     pub planned: Option<Arc<Planned>>,

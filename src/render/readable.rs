@@ -5,31 +5,33 @@ use std::cell::LazyCell;
 use super::masking::{self, Leaf};
 use super::report::Scanned;
 use crate::state::{Node, Path, State};
-use crate::stores::{Holder, Inventory, MASK, find_references, find_resource_type, is_plain_field};
-use crate::values::RecognisedSecrets;
+use crate::stores::{Holder, Inventory, MASK, find_references, find_resource_type, is_plain_field, secret_texts};
 use crate::values::metadata::{is_free_form, is_metadata, named_as_secrets};
+use crate::values::{GatheredSecrets, RecognisedSecrets, RunSecrets};
 
 #[derive(Clone, Copy)]
 pub struct Readable<'a> {
     state: &'a State,
     inventory: &'a Inventory,
     secrets: &'a RecognisedSecrets,
+    run_secrets: Option<&'a RecognisedSecrets>,
 }
 
 impl<'a> Readable<'a> {
-    /// The first call for a diagnosis goes through the whole state and plan, so make it off the screen's thread.
+    /// The first call for a diagnosis goes through all states and plans of the run, so make it off the screen's thread.
     pub fn of(scanned: &Scanned<'a>) -> Self {
         let Scanned { state, inventory, evidence, diagnosis, .. } = *scanned;
+        let run_secrets = evidence.run_secrets.as_deref().map(RunSecrets::get);
         if let Some(secrets) = diagnosis.secrets.get() {
-            return Self { state, inventory, secrets };
+            return Self { state, inventory, secrets, run_secrets };
         }
-        let old = evidence.old_elsewhere.iter().chain(&diagnosis.old_values);
-        let texts = old.flat_map(|old| [&old.text].into_iter().chain(&old.successor)).map(|text| text.reveal());
-        let plan = evidence.planned.as_ref().map(|planned| &planned.plan);
+        // The run's finder lacks what an edit, a repair or a plan has brought to this stack since.
+        let mut own = GatheredSecrets::default();
+        own.add_old_values(&diagnosis.old_values);
         // This uses the pool, so it runs outside the cell's lock, for which a thread of the pool may be waiting.
-        let found = RecognisedSecrets::of(state, inventory, plan, texts);
-        let secrets = diagnosis.secrets.get_or_init(|| found.into());
-        Self { state, inventory, secrets }
+        own.add_stack(state, inventory, evidence.planned.as_ref().map(|planned| &planned.plan));
+        let secrets = diagnosis.secrets.get_or_init(|| own.finish().into());
+        Self { state, inventory, secrets, run_secrets }
     }
 
     /// Each value that is set, in the state's order.
@@ -90,7 +92,9 @@ impl<'a> Readable<'a> {
     }
 
     pub(super) fn has_secret(self, text: &str) -> bool {
-        self.secrets.are_in(self.state, text)
+        secret_texts(self.state).are_in(text)
+            || self.secrets.are_in(text)
+            || self.run_secrets.is_some_and(|all| all.are_in(text))
     }
 
     /// A flag is no copy of a secret that happens to be `true`.

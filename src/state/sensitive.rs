@@ -55,6 +55,10 @@ impl SecretTexts {
         Self { parts: AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(parts).ok(), whole }
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.whole.iter().map(|text| &**text)
+    }
+
     pub fn are_in(&self, text: &str) -> bool {
         self.whole.contains(text) || self.parts.as_ref().is_none_or(|parts| parts.is_match(text))
     }

@@ -19,7 +19,7 @@ pub use finder::ValueFinder;
 pub use generator::{Generator, Generators, is_generator_name};
 pub use known::{KnownValue, ValueOwner, known_values, value_of};
 pub use old::{OldValue, OldValues};
-pub use recognised::RecognisedSecrets;
+pub use recognised::{GatheredSecrets, RecognisedSecrets, RunSecrets};
 pub use spellings::{holds, stands_in};
 pub use substitution::{is_half_replaced, part_in_place_of, substituted};
 pub use telling::telling_parts;

@@ -1,10 +1,11 @@
-//! The secrets of a state and its plan, to be recognised in a text before it is shown.
+//! The secrets of states and their plans, to be recognised in a text before it is shown.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use super::fields::{FieldMap, Marks};
 use super::metadata::named_as_secrets;
-use super::{ValueFinder, known_values, telling_parts};
+use super::{OldValue, ValueFinder, known_values, telling_parts};
 use crate::plan::{Plan, Values};
 use crate::state::{Node, SecretTexts, State};
 use crate::stores::{Inventory, find_references, find_valuable, is_secret_field, secret_texts};
@@ -12,17 +13,22 @@ use crate::stores::{Inventory, find_references, find_valuable, is_secret_field, 
 pub struct RecognisedSecrets {
     /// The telling parts, in any spelling.
     parts: ValueFinder,
-    /// The plan's secrets, however short. The state keeps its own.
-    planned: SecretTexts,
+    /// The secrets as they are written, however short.
+    whole: SecretTexts,
 }
 
-impl RecognisedSecrets {
-    pub fn of<'v>(
-        state: &State,
-        inventory: &Inventory,
-        plan: Option<&Plan>,
-        others: impl Iterator<Item = &'v str>,
-    ) -> Self {
+/// The secrets of all stacks of a run, which are gathered only when the screen first needs them.
+pub struct RunSecrets(LazyLock<RecognisedSecrets, Box<dyn FnOnce() -> RecognisedSecrets + Send>>);
+
+/// What one finder is built from. It has no `Debug`, as it holds secrets.
+#[derive(Default)]
+pub struct GatheredSecrets {
+    parts: Vec<String>,
+    whole: Vec<String>,
+}
+
+impl GatheredSecrets {
+    pub fn add_stack(&mut self, state: &State, inventory: &Inventory, plan: Option<&Plan>) {
         let mut planned = Vec::new();
         for change in plan.iter().flat_map(|plan| &plan.changes) {
             let type_name = &change.address.type_name;
@@ -35,17 +41,43 @@ impl RecognisedSecrets {
         }
         planned.sort_unstable();
         planned.dedup();
-        let mut parts = Vec::from_iter(others.map(str::to_owned));
-        parts.extend(known_values(state, inventory).iter().map(|value| value.text.reveal().to_owned()));
-        parts.extend(planned.iter().flat_map(|text| telling_parts(None, text)));
-        Self {
-            parts: ValueFinder::of(parts.iter().map(String::as_str)).also_inside_words(),
-            planned: SecretTexts::of(planned.into_iter().map(Box::from)),
-        }
+        self.parts.extend(known_values(state, inventory).iter().map(|value| value.text.reveal().to_owned()));
+        self.parts.extend(planned.iter().flat_map(|text| telling_parts(None, text)));
+        self.whole.extend(planned);
     }
 
-    pub fn are_in(&self, state: &State, text: &str) -> bool {
-        secret_texts(state).are_in(text) || self.planned.are_in(text) || !self.parts.found_in(text).is_empty()
+    /// A state has its own finder for these, so only the other stacks need them here.
+    pub fn add_marked_in(&mut self, state: &State) {
+        self.whole.extend(secret_texts(state).texts().map(str::to_owned));
+    }
+
+    pub fn add_old_values(&mut self, values: &[OldValue]) {
+        let texts = values.iter().flat_map(|old| [&old.text].into_iter().chain(&old.successor));
+        self.parts.extend(texts.map(|text| text.reveal().to_owned()));
+    }
+
+    pub fn finish(self) -> RecognisedSecrets {
+        RecognisedSecrets {
+            parts: ValueFinder::of(self.parts.iter().map(String::as_str)).also_inside_words(),
+            whole: SecretTexts::of(self.whole.into_iter().map(Box::from)),
+        }
+    }
+}
+
+impl RecognisedSecrets {
+    pub fn are_in(&self, text: &str) -> bool {
+        self.whole.are_in(text) || !self.parts.found_in(text).is_empty()
+    }
+}
+
+impl RunSecrets {
+    /// `gather` runs under a lock for which the shared pool's threads may wait, so it must not use that pool.
+    pub fn lazily(gather: impl FnOnce() -> RecognisedSecrets + Send + 'static) -> Self {
+        Self(LazyLock::new(Box::new(gather)))
+    }
+
+    pub fn get(&self) -> &RecognisedSecrets {
+        &self.0
     }
 }
 
@@ -80,5 +112,11 @@ fn add_texts(value: &Node, texts: &mut Vec<String>) {
 impl fmt::Debug for RecognisedSecrets {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("RecognisedSecrets")
+    }
+}
+
+impl fmt::Debug for RunSecrets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RunSecrets")
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{MultiStateScan, Say, Session, old_values};
+use super::{MultiStateScan, Say, Session, old_values, run_secrets};
 use crate::diagnosis::{Remedy, secrets_to_read};
 use crate::evidence::{StoredValue, ValueAnswer};
 use crate::problem::{Problem, Result};
@@ -88,6 +88,7 @@ impl MultiStateScan {
         }
         if has_read {
             self.sessions = old_values::shared_among(std::mem::take(&mut self.sessions));
+            run_secrets::share_among(&mut self.sessions);
         }
         has_read
     }

@@ -33,6 +33,7 @@ mod rehearsal;
 mod repointings;
 mod rereading;
 mod review;
+mod run_secrets;
 mod second_look;
 mod session;
 mod shared_edits;

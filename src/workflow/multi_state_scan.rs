@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::order::producers_first;
-use super::{Inputs, Loaded, Say, Session, old_values};
+use super::{Inputs, Loaded, Say, Session, old_values, run_secrets};
 use crate::backend::{Cancel, Source, find_stacks, open_all};
 use crate::evidence::{Evidence, Planned};
 use crate::problem::{Problem, Result};
@@ -98,7 +98,8 @@ impl MultiStateScan {
         Ok(Self::of(specs.to_vec(), sessions, unreadable))
     }
 
-    pub(super) fn of(specs: Vec<PathBuf>, sessions: Vec<Session>, unreadable: UnreadSources) -> Self {
+    pub(super) fn of(specs: Vec<PathBuf>, mut sessions: Vec<Session>, unreadable: UnreadSources) -> Self {
+        run_secrets::share_among(&mut sessions);
         let is_several = sessions.len() + unreadable.len() > 1;
         // On the screen, only the stacks that know an object take a statement about it.
         let best_told = sessions.iter().rev().max_by_key(|session| session.inputs.evidence_flags().len());

@@ -24,6 +24,8 @@ mod exports;
 
 mod cli;
 
+mod run_secrets;
+
 mod schemes;
 mod screen;
 
