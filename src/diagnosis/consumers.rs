@@ -11,7 +11,7 @@ use super::finding::{Attribute, Finding, Remedy, Repair, Site};
 use super::rule::{Outcome, RuleCheck};
 use super::situation::{Consumer, HeldReference};
 use super::stores::rules_of;
-use super::supply::{Supply, awaited_stack};
+use super::supply::{Supply, awaited_stack, stack_with_old_name};
 use super::versionless;
 use crate::stores::{Holder, Mention, Role, Target};
 
@@ -113,6 +113,16 @@ fn cure(case: Case, mention: &Mention, stale: &Stale, awaited: &Awaited) -> (Can
         return (
             Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied),
             format!("It cannot use the {noun} until that is created again."),
+        );
+    }
+    if let Some(stack) = stack_with_old_name(case, mention, stale) {
+        let text = format!("it works again after the apply in {stack}, which gives its outputs the new name");
+        return (
+            Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied),
+            format!(
+                "It cannot read the {} while the outputs of {stack} have the old name.",
+                mention.reference.target.noun()
+            ),
         );
     }
     let (text, if_left_alone) = match awaited.repaired.contains(&stale.cause) {

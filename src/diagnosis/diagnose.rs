@@ -19,6 +19,7 @@ use super::log::Advice;
 use super::situation::Surroundings;
 use super::spelling::ConfiguredIds;
 use super::stores::rules_of;
+use super::supply::stack_with_old_name;
 use super::{
     certificates, changed_ids, consumers, directing, dropped, ephemeral, expiry, failures, imports, notes, outlook,
     producers, renames, state_faults, trust, unsaved, unwritten,
@@ -54,7 +55,7 @@ pub struct Diagnosis {
     pub suggested_moves: Vec<Relocation>,
     /// The secrets that fail every plan, though nothing names them wrongly.
     pub unreadable: Vec<String>,
-    /// The other stacks whose applies create something that this one needs.
+    /// The other stacks whose applies create or publish something that this one needs.
     pub awaited_stacks: Vec<String>,
     pub outlook: Outlook,
     /// Without a plan: what each harm in the outlook is expected to do.
@@ -158,7 +159,10 @@ fn awaited_stacks(case: Case, statuses: &[ReferenceStatus], outlook: &Outlook) -
             missing.insert(container);
         }
     }
-    let makers: BTreeSet<_> = missing.into_iter().filter_map(|target| case.other_maker(target)).collect();
+    let mut makers: BTreeSet<_> = missing.into_iter().filter_map(|target| case.other_maker(target)).collect();
+    makers.extend(
+        stale_mentions(case, statuses).filter_map(|(mention, stale)| stack_with_old_name(case, mention, stale)),
+    );
     makers.into_iter().collect()
 }
 
@@ -238,7 +242,11 @@ fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize
     let is_open = |(mention, status): &(&Mention, &ReferenceStatus)| {
         // A moved mount has no answer under its old name, and yet the cloud has settled it.
         let is_proven = status.stale().is_some_and(|it| it.lead.origin.is_cloud() && it.kind() == Kind::Replaced);
-        let is_answered = is_proven || knowledge.is_checked(&mention.reference);
+        let is_found_in_new_place = || {
+            let shown = knowledge.relocations.iter().filter(|relocation| relocation.origin.is_cloud());
+            shown.filter_map(|it| it.question_for(&mention.reference.target)).any(|new| knowledge.is_checked(&new))
+        };
+        let is_answered = is_proven || is_found_in_new_place() || knowledge.is_checked(&mention.reference);
         !is_asked || matches!(status, ReferenceStatus::Unchecked) || !is_answered
     };
     knowledge.case.inventory.mentions.iter().zip(statuses).filter(is_open).count()

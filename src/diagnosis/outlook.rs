@@ -7,9 +7,10 @@ use foldhash::{HashMap, HashSet};
 use super::case::Case;
 use super::finding::{Choice, Finding, Remedy, Repair};
 use super::situation::Surroundings;
+use super::stores::rules_of;
 use super::{producers, unsaved};
 use crate::harm::{self, ApplyStatus, Basis, Harm, HarmCause, Harmless, Outlook, RuledChange, Ruling, Subject};
-use crate::plan::{Action, Change};
+use crate::plan::{Action, Change, Plan};
 use crate::quote::sh;
 use crate::state::Address;
 use crate::stores::{Damage, Role, Target, find_resource_type};
@@ -111,7 +112,9 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
             || failures.get(&address.to_string()).map(|failure| format!("The apply fails. {}", failure.says()));
         let is_contradicted = finding.harm.is_some() || finding.role == Role::Producer;
         let harmless = || is_contradicted.then(|| describe(change).to_owned());
-        if let Some(text) = harm.map(|harm| harm.says()).or_else(failure).or_else(harmless) {
+        let read =
+            || is_read_against_prediction(plan, finding, &recorded).then(|| "The plan does not fail on it.".to_owned());
+        if let Some(text) = harm.map(|harm| harm.says()).or_else(failure).or_else(harmless).or_else(read) {
             finding.if_left_alone = text;
         }
         if finding.recommended().repair == Repair::EditConfig && written.contains(address) {
@@ -119,6 +122,13 @@ fn overrule(case: Case, outlook: &Outlook, findings: &mut [Finding]) {
         }
         (finding.harm, finding.damage) = (harm.map(|harm| harm.kind), None);
     }
+}
+
+/// Whether a plan that works has passed a data source that was expected to fail every plan.
+fn is_read_against_prediction(plan: &Plan, finding: &Finding, address: &Address) -> bool {
+    let Some(cause) = finding.cause.as_ref().filter(|_| finding.role == Role::Reader) else { return false };
+    let is_put_off = plan.change_of_recorded(address).is_some_and(|change| change.action == Action::Read);
+    finding.if_left_alone == rules_of(cause.store()).effect_of_missing_read().text && !is_put_off
 }
 
 /// The secrets to which a safe plan gives a value. To ignore that value would drop what the team means to write.

@@ -8,11 +8,12 @@ use super::case::Case;
 use super::fault::{Fault, Kind, Stale};
 use super::hard_coded::WrittenReference;
 use super::intent::asks_for_version;
+use super::old_name;
 use super::readers::ReaderIndex;
 use super::store_rules::StoreRules;
 use super::stores::rules_of;
 use crate::config::Declared;
-use crate::state::{Address, Key, Mode};
+use crate::state::{Address, Key, Mode, Node};
 use crate::stores::{Mention, Owns, Role, Target, find_resource_type, id_of_new};
 
 /// A data source can be given its vault by another; this ends a configuration in which they lead in a circle.
@@ -40,6 +41,29 @@ pub fn awaited_stack(case: Case, mention: &Mention, stale: &Stale) -> Option<Str
     case.other_maker(&reference.target)
 }
 
+/// For a data source that may take a moved container's name from another stack: that stack, while one of its outputs
+/// still has the old name.
+pub fn stack_with_old_name(case: Case, reader: &Mention, stale: &Stale) -> Option<String> {
+    let Fault::Moved { to, .. } = &stale.lead.fault else { return None };
+    if reader.role != Role::Reader || reader.resource_type().is_none() {
+        return None;
+    }
+    let (label, state, _) = case.others.iter().find(|(.., inventory)| inventory.producing(to).next().is_some())?;
+    let old_name = stale.cause.short_name();
+    let has_old_name = |values: Node| {
+        let mut is_found = false;
+        values.leaves(&mut |_, leaf, _| is_found |= leaf.as_str() == Some(&old_name));
+        is_found
+    };
+    let has_read_it = |instance| {
+        case.state.resource_of(instance).reads_other_state() && has_old_name(case.state.attributes(instance))
+    };
+    let is_passed_on = (0..state.outputs.len()).any(|output| has_old_name(state.output(output)))
+        && (0..case.state.instances.len()).any(has_read_it)
+        && old_name::edits_of_reader(case, reader, stale).is_empty();
+    is_passed_on.then(|| (*label).to_owned())
+}
+
 impl<'a> Supply<'a> {
     pub fn of(case: Case<'a>, recreated: HashSet<&'a Target>) -> Self {
         Self { case, recreated, resources: OnceCell::new(), readers: OnceCell::new() }
@@ -51,6 +75,7 @@ impl<'a> Supply<'a> {
         if case.reads_other_state(mention.holder)
             || self.reads_what_will_exist(mention, stale)
             || awaited_stack(case, mention, stale).is_some()
+            || stack_with_old_name(case, mention, stale).is_some()
         {
             return true;
         }

@@ -134,12 +134,13 @@ fn of_plans(report: &Report, whole: &Invocation) -> Verdict {
     }
 }
 
-/// Whether the plan of `waiting` fails without something that the safe plan of `maker` may create.
+/// Whether the plan of `waiting` fails without something that the safe plan of `maker` may create or publish.
 fn waits_for(waiting: &Scanned, maker: &Scanned) -> bool {
     waiting.apply_status() == ApplyStatus::Fails
         && waiting.diagnosis.awaited_stacks.contains(&maker.label)
         && maker.apply_status() == ApplyStatus::Safe
-        && matches!(maker.diagnosis.outlook.basis, Basis::Plan(totals) if totals.add > 0)
+        && (matches!(maker.diagnosis.outlook.basis, Basis::Plan(totals) if totals.add > 0)
+            || maker.evidence.plan().is_some_and(|plan| plan.changes_outputs()))
 }
 
 /// `None` unless nothing is left to write, and each stack that is not safe only waits for one that is.

@@ -203,7 +203,7 @@ fn for_the_plan(scanned: &Scanned) -> Vec<String> {
     let failure = has_no_cure.then(|| match &scanned.diagnosis.awaited_stacks[..] {
         [] => "Correct the error that is shown above.".to_owned(),
         stacks => format!(
-            "Apply {} first, once `tfmend guard` clears that. It creates what is missing here.",
+            "Apply {} first, once `tfmend guard` clears that. That apply provides what is missing here.",
             stacks.join(" and ")
         ),
     });

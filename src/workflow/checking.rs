@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::inputs::read_saved;
-use super::{Inputs, Loaded, Say, SecondLooks};
+use super::{Inputs, Loaded, Say, SecondLooks, former_names};
 use crate::cloud::{Environment, Transport};
 use crate::diagnosis::log::{Background, conclude};
 use crate::evidence::{Check, Connection, Evidence, Question, Questions, Saved, Status, places_of};
@@ -43,9 +43,11 @@ impl Inputs {
     }
 
     fn check_together(&self, states: &[StateWithEvidence], looks: Option<&SecondLooks>, say: Say) -> Arc<Check> {
+        let mut questions = questions(states);
+        former_names::add_ids(self, states.iter().map(|(loaded, _)| *loaded), &mut questions);
         let first = Arc::new(match looks {
-            Some(looks) => self.ask_and_look_again_later(looks, &questions(states), say),
-            None => self.ask(&questions(states), say),
+            Some(looks) => self.ask_and_look_again_later(looks, &questions, say),
+            None => self.ask(&questions, say),
         });
         if first.answers.iter().all(|answer| matches!(answer.status, Status::Present(_))) {
             return first;

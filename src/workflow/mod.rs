@@ -10,6 +10,7 @@ pub mod demo;
 mod earlier;
 mod editing;
 mod estate_steps;
+mod former_names;
 mod further;
 mod hints;
 mod inputs;

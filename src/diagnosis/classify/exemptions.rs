@@ -9,6 +9,7 @@ use crate::diagnosis::knowledge::Knowledge;
 use crate::diagnosis::old_parent::ChangedId;
 use crate::diagnosis::store_rules::Spelling;
 use crate::diagnosis::stores::rules_of;
+use crate::diagnosis::supply::stack_with_old_name;
 use crate::diagnosis::{Case, old_name};
 use crate::evidence::Origin;
 use crate::stores::{Class, Mention, Role};
@@ -114,7 +115,11 @@ fn is_read_again(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: 
     }
     let (reference, block) = (&mention.reference, case.block(mention.holder));
     let finds_successor = || match has_successor(stale) {
-        true if stale.is_moved() => block.is_some() && old_name::edits_of_reader(case, mention, stale).is_empty(),
+        true if stale.is_moved() => {
+            block.is_some()
+                && old_name::edits_of_reader(case, mention, stale).is_empty()
+                && stack_with_old_name(case, mention, stale).is_none()
+        }
         true => ChangedId::of(reference, stale, rules_of(reference.target.store()))
             .zip(block.as_ref())
             .is_none_or(|(ids, block)| ids.edit(block).is_none()),

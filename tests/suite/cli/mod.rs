@@ -17,6 +17,7 @@ pub mod live;
 mod locks;
 mod logs;
 mod many_states;
+mod moved_mount;
 mod patch_files;
 #[cfg(unix)]
 mod planning;

@@ -185,3 +185,14 @@ fn a_name_that_cannot_be_asked_about_is_pointed_out() {
         assert!(named(refused).contains("Not checked, as tfmend cannot look up"), "{refused}");
     }
 }
+
+#[test]
+fn a_plan_that_works_overrules_the_prediction_that_a_read_fails() {
+    let reader =
+        item("data.vault_kv_secret_v2.db", json!({"id": "kv/data/db", "mount": "kv", "name": "db", "version": 1}));
+    let said = |scene: Scene| scene.diagnosed(|_, found| found.findings[0].if_left_alone.clone());
+    let lost = || scene([reader.clone()]).cloud("kv", gone());
+    assert_eq!(said(lost()), "Every plan fails when it reads this.");
+    assert_eq!(said(lost().planned(plan().errored())), "Every plan fails when it reads this.");
+    assert_eq!(said(lost().planned(plan())), "The plan does not fail on it.");
+}
