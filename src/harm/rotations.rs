@@ -1,4 +1,4 @@
-//! The credentials that a plan makes anew though nobody asked for a rotation, and who holds their present values.
+//! The credentials that a plan makes anew though nobody asked for a rotation, and who holds their old results.
 
 use foldhash::{HashMap, HashSet};
 

@@ -135,7 +135,7 @@ impl Harm {
                 let why = accident.words(generator);
                 match holders.join(", ") {
                     holders if holders.is_empty() => why,
-                    holders => format!("{why} The present value is in {holders}."),
+                    holders => format!("{why} Terraform has the generator's old result in {holders}."),
                 }
             }
             HarmCause::CurrentLabel(argument) => {

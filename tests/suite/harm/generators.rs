@@ -91,7 +91,8 @@ fn a_password_that_is_new_by_accident_names_the_cause_and_its_holders() {
         assert_eq!(summary(&outlook), "harmful, secret.db overwrite NewByAccident");
         format!("{} {}", outlook.harms[0].reason(), outlook.harms[0].cure(true).unwrap())
     };
-    let holders = "The present value is in azurerm_key_vault_secret.db, terraform_data.app, output.password.";
+    let holders =
+        "Terraform has the generator's old result in azurerm_key_vault_secret.db, terraform_data.app, output.password.";
     assert_eq!(
         harm(new_value("random_password.db.result").replaces(GENERATOR, json!({"special": false}))),
         format!(
@@ -105,4 +106,12 @@ fn a_password_that_is_new_by_accident_names_the_cause_and_its_holders() {
              Add a moved block with `from = {GENERATOR}` and `to = {MOVED}`."
         )
     );
+}
+
+#[test]
+fn the_holders_of_a_replaced_result_are_not_said_to_have_the_live_value() {
+    let replaced = new_value("random_password.db.result").replaces(GENERATOR, json!({"length": 24}));
+    let rotated = scene([fed(), generator()]).planned(replaced).storing("$DB", "$V1=$PASSWORD $V2=$ROTATED");
+    let reason = outlook_of(&rotated).harms[0].reason();
+    assert!(reason.ends_with("Terraform has the generator's old result in azurerm_key_vault_secret.db."), "{reason}");
 }
