@@ -59,7 +59,18 @@ pub fn pwsh(word: &str) -> String {
 /// Prose, with every word that could be markup, a link or a mention in a code span.
 pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
-    for word in plain(text).split_inclusive(' ') {
+    let text = plain(text);
+    let mut rest = &*text;
+    while !rest.is_empty() {
+        if let Some((code, after)) = leading_code(rest) {
+            escaped.push_str(&markdown_code(code));
+            let closing = after.len() - after.trim_start_matches(AFTER_CODE).len();
+            escaped.push_str(&after[..closing]);
+            rest = &after[closing..];
+            continue;
+        }
+        let word = rest.split_inclusive(' ').next().unwrap_or(rest);
+        rest = &rest[word.len()..];
         let bare = word.trim_end_matches([' ', '.', ',', ':', ';']);
         // A bracket that an earlier word opened belongs to the sentence.
         let bare = if bare.contains('(') { bare } else { bare.trim_end_matches(')') };
@@ -72,6 +83,15 @@ pub fn markdown(text: &str) -> String {
         });
     }
     escaped
+}
+
+const AFTER_CODE: [char; 6] = [' ', '.', ',', ':', ';', ')'];
+
+/// What a message has put in backticks, and the rest. It must end a word, or its backticks could join the next ones.
+fn leading_code(text: &str) -> Option<(&str, &str)> {
+    let (code, after) = text.strip_prefix('`')?.split_once('`')?;
+    let rest_of_word = after.split(' ').next().unwrap_or_default();
+    (!code.trim().is_empty() && rest_of_word.chars().all(|it| AFTER_CODE.contains(&it))).then_some((code, after))
 }
 
 pub fn markdown_code(text: &str) -> String {

@@ -221,6 +221,12 @@ impl Review {
         let snapshot = label.map(|label| label.canonicalize().unwrap_or_else(|_| label.to_owned()));
         let export = Export {
             scanned: &self.session.scanned(),
+            unedited: self
+                .session
+                .unedited
+                .as_ref()
+                .filter(|_| !self.session.edits().is_empty())
+                .map(|session| &*session.diagnosis),
             repairs: &self.repairs,
             handover: &|| self.handover(),
             edits: &FileDiff::to_apply(&self.own_files(), &self.session.inputs.here()),

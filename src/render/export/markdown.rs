@@ -14,6 +14,11 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
         format!("# State repair: {}\n\n{}\n\n", markdown_code(&scanned.label), markdown(&scanned.verdict().text));
     text += &list(&[format!("Serial {}, lineage {}", state.serial, state.lineage), scanned.cloud().to_string()]);
     text += &list(&verdict::notes(diagnosis, scanned.invocation));
+    if export.unedited.is_some() {
+        text += "\nThis summary holds only after the edits to the configuration are made.\n";
+    }
+    // The reader has not made the edits yet, so each finding must say what happens without them.
+    let diagnosis = export.unedited.unwrap_or(diagnosis);
     text += if diagnosis.causes.is_empty() { "" } else { "\n## Causes and evidence\n" };
     for cause in &diagnosis.causes {
         text +=
@@ -37,10 +42,13 @@ pub fn runbook(export: &Export, steps: &Steps) -> String {
     if !repairs.patch.is_empty() {
         text += &format!(
             "\n## How to undo\n\nAfter a write by tfmend, {} previews and writes the inverse, and keeps later work. It does not \
-             undo an apply.\n\nAfter the script, take the instances from the backup that it names. Do not force that backup \
-             over the state: whatever was applied since would be lost.\n",
+             undo an apply.\n",
             markdown_code(&scanned.invocation.undo())
         );
+        if steps.has_commands() {
+            text += "\nIf you ran the script from `--emit sh`, take the instances from the backup that it names. Do not \
+                     force that backup over the state: whatever was applied since would be lost.\n";
+        }
     }
     text
 }
@@ -71,6 +79,7 @@ fn commands(steps: &Steps) -> String {
         text += "\nTo write this diff under a lock and with a backup, save it with `--emit patch`, and apply that with \
                  `tfmend fix --from FILE --write`.\n";
     }
+    text.extend(steps.why_handed.iter().map(|why| format!("\n{}\n", markdown(&format!("Use tfmend to {why}")))));
     if steps.has_commands() {
         text.extend(steps.variables_notice().map(|notice| format!("\n{}\n", markdown(&notice))));
         let all: String = steps.changes(ToString::to_string).iter().map(|words| steps.line(words) + "\n").collect();

@@ -12,6 +12,7 @@ pub use sh::joined;
 
 use super::file_diff::FileDiff;
 use super::report::Scanned;
+use crate::diagnosis::Diagnosis;
 use crate::repair::{Handover, Repairs};
 use crate::state::State;
 use steps::Steps;
@@ -34,6 +35,8 @@ pub enum ExportFormat {
 
 pub struct Export<'a> {
     pub scanned: &'a Scanned<'a>,
+    /// Where `scanned` takes edits as made: the diagnosis without them.
+    pub unedited: Option<&'a Diagnosis>,
     pub repairs: &'a Repairs,
     /// The state with the patch applied, if it has any change.
     pub after: Option<&'a State>,

@@ -37,6 +37,8 @@ pub struct Steps<'a> {
     pub summary: Vec<String>,
     /// Lines to read before running anything.
     pub preface: Vec<String>,
+    /// For each change that only tfmend can make: what it is, and why.
+    pub why_handed: Vec<String>,
     /// Lines that say what is still to do at the end.
     pub afterwards: Vec<String>,
 }
@@ -45,7 +47,7 @@ impl<'a> Steps<'a> {
     pub fn of(export: &'a Export) -> Self {
         let Export { scanned, repairs, .. } = export;
         let (state, invocation) = (scanned.state, scanned.invocation);
-        let mut preface = [&repairs.dangers[..], &repairs.cautions].concat();
+        let (preface, mut why_handed) = ([&repairs.dangers[..], &repairs.cautions].concat(), Vec::new());
         let (mut handed, mut removals, mut imports) = (Vec::new(), BTreeSet::new(), Vec::new());
         let findings = scanned.diagnosis.findings.iter();
         let failing: BTreeMap<_, _> =
@@ -59,7 +61,7 @@ impl<'a> Steps<'a> {
                     imports.extend(import.map(|id| (change.address().clone(), id)));
                 }
                 Err(why) => {
-                    preface.push(format!("This script runs `tfmend fix --from` to {change}, because {why}."));
+                    why_handed.push(format!("{change}, because {why}."));
                     handed.push(change.clone());
                 }
             }
@@ -69,7 +71,7 @@ impl<'a> Steps<'a> {
         let named = handed.iter().filter(|change| !adopted.contains(change.address()));
         let mut flags = Vec::from_iter(named.map(flag));
         if repairs.patch.push.is_some() {
-            preface.push("This script runs `tfmend fix --from` to push, so that the write has a backup.".to_owned());
+            why_handed.push("push, so that the write has a backup.".to_owned());
             flags = vec![["--push".to_owned(), export.snapshot.unwrap_or_default().to_owned()]];
         }
         flags.dedup();
@@ -95,6 +97,7 @@ impl<'a> Steps<'a> {
                 .map(|change| format!("- {change}"))
                 .collect(),
             preface,
+            why_handed,
             afterwards: afterwards(export),
         }
     }
@@ -144,7 +147,9 @@ impl<'a> Steps<'a> {
             self.state.lineage,
             in_workspace(self.invocation)
         );
-        [&[first][..], &self.summary, &self.preface, self.variables_notice().as_slice()].concat()
+        let handed =
+            Vec::from_iter(self.why_handed.iter().map(|why| format!("This script runs `tfmend fix --from` to {why}")));
+        [&[first][..], &self.summary, &self.preface, &handed, self.variables_notice().as_slice()].concat()
     }
 
     /// A `--var` may be a secret, so no export holds its value. The commands take it from these instead.

@@ -2,5 +2,6 @@
 
 mod commands;
 mod hostile;
+mod runbook;
 #[cfg(unix)]
 mod script;
