@@ -8,7 +8,7 @@ use super::case::Case;
 use super::finding::{Choice, Finding, Remedy, Repair};
 use super::situation::Surroundings;
 use super::stores::rules_of;
-use super::{producers, unsaved};
+use super::{copies, producers, unsaved};
 use crate::harm::{self, ApplyStatus, Basis, Harm, HarmCause, Harmless, Outlook, RuledChange, Ruling, Subject};
 use crate::plan::{Action, Change, Plan};
 use crate::quote::sh;
@@ -34,6 +34,7 @@ pub fn of(surroundings: &Surroundings, old_values: &OldValues, findings: &mut [F
     prefer_adoption(case, &mut outlook, findings);
     if outlook.basis != Basis::FailedPlan {
         overrule(case, &outlook, findings);
+        outlook.notices.extend(copies::hidden_adoptions(case, findings));
     }
     (outlook, Vec::new())
 }

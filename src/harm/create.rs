@@ -16,9 +16,13 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
     let target = judge.planned_target(step);
     let of_name = match &target {
         Some(target) => match with_name(judge, step, target) {
-            new @ Ruling::Harmless(_) if step.change.action == Action::Create => {
-                last_copy::ruling(judge, step, target).unwrap_or(new)
-            }
+            new @ Ruling::Harmless(_) if step.change.action == Action::Create => last_copy::ruling(judge, step, target)
+                .unwrap_or_else(|| {
+                    if matches!(new, Ruling::Harmless(Harmless::NewObject)) {
+                        last_copy::note_later_version(judge, step, target);
+                    }
+                    new
+                }),
             other => other,
         },
         None => without_name(judge, step),

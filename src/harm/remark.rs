@@ -98,6 +98,16 @@ pub enum Notice {
     OfStore(&'static str),
     /// It keeps its value in the store, outside the state.
     LeftInStore(Target),
+    /// The apply records the secret's new version, and no scan then sees that the generator has the old value.
+    HidesAdoption {
+        generator: Address,
+        secret: Target,
+    },
+    /// A deleted secret gets the configured value again, where the state records this later version.
+    CreatedWithConfiguredValue {
+        secret: Target,
+        version: u64,
+    },
     RefreshOnly,
     /// It allows anything under its address. These entries allow just what it covered here.
     UnmarkedAllowance {

@@ -2,11 +2,13 @@
 
 mod adoption;
 mod findings;
+mod hidden;
 mod past;
 mod reason;
 mod unread;
 
 pub use adoption::{Adoptions, with_adoption};
 pub use findings::add_findings;
+pub use hidden::hidden_adoptions;
 pub use past::Pasts;
 pub use unread::secrets_to_read;

@@ -155,6 +155,17 @@ impl Notice {
             }
             Self::OfStore(text) => (*text).to_owned(),
             Self::LeftInStore(target) => format!("The value of {} stays in the store, outside the state.", describe(target)),
+            Self::HidesAdoption { generator, secret } => format!(
+                "Repair first, with `tfmend fix --live --adopt {} --write`. This apply records the new version of {}, \
+                 but {generator} and its copies keep the value that they have. After the apply, a scan may no longer find that.",
+                crate::quote::sh(&generator.to_string()),
+                describe(secret)
+            ),
+            Self::CreatedWithConfiguredValue { secret, version } => format!(
+                "The apply creates {} again, with the value in the configuration. The state records version {version}, \
+                 which may have had a newer value. If so, write that value again after the apply.",
+                describe(secret)
+            ),
             Self::RefreshOnly => "This plan only saves a refresh. It does not show what the next apply does.".to_owned(),
             Self::UnmarkedAllowance { allowance, entries } => format!(
                 "--allow {allowance} has no mark, so it allows any later harm there too. In its place, give {}.",

@@ -8,6 +8,7 @@ mod doubts;
 mod earlier_values;
 mod fields;
 mod generators;
+mod hidden_rotations;
 mod invariants;
 mod old_values;
 mod ordinary;
