@@ -50,8 +50,14 @@ impl SensitivePaths {
 
 impl SecretTexts {
     pub fn of(texts: impl Iterator<Item = Box<str>>) -> Self {
+        Self::with_parts(texts, |_| true)
+    }
+
+    /// A text that `may_be_part` refuses is recognised only where it stands alone.
+    pub fn with_parts(texts: impl Iterator<Item = Box<str>>, may_be_part: fn(&str) -> bool) -> Self {
         let whole: HashSet<_> = texts.filter(|text| (1..=LONGEST_TEXT).contains(&text.len())).collect();
-        let parts = whole.iter().filter(|text| text.len() >= SHORTEST_PART).map(|text| text.as_bytes());
+        let parts =
+            whole.iter().filter(|text| text.len() >= SHORTEST_PART && may_be_part(text)).map(|text| text.as_bytes());
         Self { parts: AhoCorasick::builder().kind(Some(AhoCorasickKind::ContiguousNFA)).build(parts).ok(), whole }
     }
 

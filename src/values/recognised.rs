@@ -10,6 +10,9 @@ use crate::plan::{Plan, Values};
 use crate::state::{Node, SecretTexts, State};
 use crate::stores::{Inventory, find_references, find_valuable, is_secret_field, secret_texts};
 
+/// Letters alone count as a common word up to this length.
+const LONGEST_WORD: usize = 11;
+
 pub struct RecognisedSecrets {
     /// The telling parts, in any spelling.
     parts: ValueFinder,
@@ -57,9 +60,18 @@ impl GatheredSecrets {
     }
 
     pub fn finish(self) -> RecognisedSecrets {
+        self.finish_with_parts(|_| true)
+    }
+
+    /// A sensitive block has words such as `PostgreSQL` too, which would hide ids in every other stack.
+    pub fn finish_for_run(self) -> RecognisedSecrets {
+        self.finish_with_parts(|text| text.len() > LONGEST_WORD || !text.chars().all(char::is_alphabetic))
+    }
+
+    fn finish_with_parts(self, may_be_part: fn(&str) -> bool) -> RecognisedSecrets {
         RecognisedSecrets {
             parts: ValueFinder::of(self.parts.iter().map(String::as_str)).also_inside_words(),
-            whole: SecretTexts::of(self.whole.into_iter().map(Box::from)),
+            whole: SecretTexts::with_parts(self.whole.into_iter().map(Box::from), may_be_part),
         }
     }
 }

@@ -3,6 +3,8 @@
 use std::panic::resume_unwind;
 use std::sync::Arc;
 
+use rayon::ThreadPoolBuilder;
+
 use super::{Loaded, Session};
 use crate::diagnosis::Diagnosis;
 use crate::evidence::Planned;
@@ -38,8 +40,12 @@ pub fn share_among(sessions: &mut [Session]) {
 /// So a plain thread does the waiting.
 fn gather_in_own_pool(stacks: &[SecretSources]) -> RecognisedSecrets {
     let work = || {
-        let pool = rayon::ThreadPoolBuilder::new().build().expect("the system gives threads");
-        pool.install(|| gather(stacks))
+        // Where the system gives no more threads, this one is the whole pool.
+        let alone = |_| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
+        match ThreadPoolBuilder::new().build().or_else(alone) {
+            Ok(pool) => pool.install(|| gather(stacks)),
+            Err(_) => gather(stacks),
+        }
     };
     std::thread::scope(|scope| scope.spawn(work).join().unwrap_or_else(|panic| resume_unwind(panic)))
 }
@@ -55,5 +61,5 @@ fn gather(stacks: &[SecretSources]) -> RecognisedSecrets {
             all.add_old_values(old_elsewhere);
         }
     }
-    all.finish()
+    all.finish_for_run()
 }

@@ -12,6 +12,7 @@ use crate::support::*;
 
 const STORED: &str = "Wombat-Trellis-Quasar7";
 const MARKED: &str = "plain-words";
+const AROUND_MARKED: &str = "app-plain-words";
 
 fn run(desk: &Desk, names: &[String]) -> MultiStateScan {
     let inputs = Arc::new(Inputs { home: Some(desk.path("home")), ..Inputs::new(Default::default()) });
@@ -27,14 +28,14 @@ fn shown_ids(session: &Session) -> Vec<String> {
 #[test]
 fn a_secret_of_one_stack_is_hidden_in_all_others() {
     let desk = Desk::empty();
-    let marked = item("thing.marked", json!({"motto": MARKED}))
+    let marked = item("thing.marked", json!({"motto": [MARKED, "orders"]}))
         .with("sensitive_attributes", json!([[{"type": "get_attr", "value": "motto"}]]));
     desk.put("a.tfstate", state_text(7, &[aws_version("$OWN1", "AWSCURRENT").set("secret_string", STORED), marked]));
-    let holders = [("a", STORED), ("b", MARKED), ("c", "orders-prod")];
+    let holders = [("a", STORED), ("b", AROUND_MARKED), ("c", "orders-prod")];
     let holders = holders.map(|(name, id)| item(&format!("thing.{name}"), json!({"id": id})));
     let mut names = Vec::from_iter((0..20).map(|number| format!("b{number}.tfstate")));
     names.iter().for_each(|name| desk.put(name, state_text(7, &holders)));
-    assert_eq!(shown_ids(&run(&desk, &names[..1]).sessions[0]), [STORED, MARKED, "orders-prod"]);
+    assert_eq!(shown_ids(&run(&desk, &names[..1]).sessions[0]), [STORED, AROUND_MARKED, "orders-prod"]);
 
     names.push("a.tfstate".to_owned());
     let mut sessions = run(&desk, &names).sessions;
