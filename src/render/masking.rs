@@ -51,11 +51,11 @@ pub(super) fn adjusted_leaves(
         }
         let mentions = by_path.get(&*name).cloned().unwrap_or_default();
         let references: Vec<_> = mentions.iter().filter_map(|&index| inventory.mentions[index].shown()).collect();
-        let is_sensitive = secrecy.depth_of(path).is_some();
-        let is_own_id = || id_attributes.contains(&field) && !is_sensitive && !secret_texts(state).are_in(text);
+        let is_marked = secrecy.depth_of(path).is_some();
+        let is_own_id = || id_attributes.contains(&field) && !is_marked && !secret_texts(state).are_in(text);
         let shown = match references[..] {
             _ if is_secret_field(type_name, field, &values) => MASK.to_owned(),
-            [] if is_sensitive => MASK.to_owned(),
+            [] if is_marked => MASK.to_owned(),
             _ if is_own_id() || secrecy.is_plain(path, text) => text.to_owned(),
             [] if ["id", "arn"].contains(&&*name) => shown_id(state, text).into_owned(),
             [] => MASK.to_owned(),
@@ -65,11 +65,10 @@ pub(super) fn adjusted_leaves(
         // A key, or a value that is not marked here, can be the text of a secret elsewhere.
         let has_secret_key = || !path.is_of_schema() && path.names().skip(1).any(|key| secret_texts(state).are_in(key));
         let masked_path = secrecy.masked_path(path).or_else(|| has_secret_key().then(|| format!("{field}.{MASK}")));
-        let is_secret = is_sensitive;
-        let is_sensitive = is_secret || (shown.contains(MASK) && secret_texts(state).are_in(text));
+        let is_sensitive = is_marked || (shown.contains(MASK) && secret_texts(state).are_in(text));
         let mut masked =
             Leaf { path: masked_path.unwrap_or(name), shown, mentions, is_sensitive, pointer: path.pointer() };
-        adjust(&mut masked, path, leaf, is_secret);
+        adjust(&mut masked, path, leaf, is_marked);
         leaves.push(masked);
     });
     leaves

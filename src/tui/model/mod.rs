@@ -228,6 +228,19 @@ impl Model {
         self.estate.as_ref()?.scenes.get(self.stack)
     }
 
+    pub fn shows_stack(&self, stack: usize) -> bool {
+        self.only_stack.is_none_or(|only| only == stack)
+    }
+
+    /// Each with its index.
+    pub fn shown_scenes<'e>(
+        &self,
+        estate: &'e EstateScene,
+    ) -> impl Iterator<Item = (usize, &'e Scene)> + Clone + use<'e> {
+        let all = estate.scenes.iter().map(|scene| &**scene).enumerate();
+        all.skip(self.only_stack.unwrap_or(0)).take(if self.only_stack.is_some() { 1 } else { usize::MAX })
+    }
+
     /// Call it only once the state is read.
     pub fn staging_of_stack(&self) -> &Staging {
         &self.staging.0[self.stack]

@@ -77,9 +77,8 @@ impl Model {
 
     pub(super) fn untaint(&mut self) -> Acted {
         self.open_selected_stack();
-        let is_shown = |stack: &usize| self.only_stack.is_none_or(|only| only == *stack);
         let estate = self.loaded()?;
-        let mut harmed = (0..estate.scenes.len()).filter(is_shown).filter(|&it| estate.scenes[it].harms_tainted());
+        let mut harmed = self.shown_scenes(&estate).filter(|(_, scene)| scene.harms_tainted()).map(|(stack, _)| stack);
         if let Some(stack) =
             harmed.next().filter(|_| self.page == Page::Findings && !estate.scenes[self.stack].harms_tainted())
         {

@@ -81,16 +81,15 @@ impl Model {
     }
 
     pub(super) fn stage_all(&mut self) -> Acted {
-        let (estate, only_stack) = (self.loaded()?, self.only_stack);
-        let is_shown = |stack: usize| only_stack.is_none_or(|only| only == stack);
+        let estate = self.loaded()?;
+        let with_cures = self.shown_scenes(&estate);
         let is_filtered = self.findings.is_filtered();
         let shown = self.findings.shown.clone();
         let has_changed = self.restage(|staged| {
             for (stack, own) in by_stack(&estate, &shown) {
                 staged.0[stack].stage_with_edits(&estate.scenes[stack].session.diagnosis, &own);
             }
-            for (stack, scene) in estate.scenes.iter().enumerate().filter(|(stack, _)| !is_filtered && is_shown(*stack))
-            {
+            for (stack, scene) in with_cures.filter(|_| !is_filtered) {
                 staged.0[stack].cured.extend(scene.curable.iter().cloned());
             }
         });
@@ -160,7 +159,7 @@ impl Model {
         let estate = self.loaded()?;
         let item = |kind: Option<Kind>| {
             let is_counted = |&listed: &usize| {
-                self.only_stack.is_none_or(|only| only == estate.findings[listed].stack)
+                self.shows_stack(estate.findings[listed].stack)
                     && kind.is_none_or(|kind| kind == estate.finding(listed).kind)
             };
             let number = (0..estate.findings.len()).filter(is_counted).count();

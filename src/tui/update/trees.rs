@@ -156,7 +156,7 @@ impl Model {
             }
             _ => return Err("Select a reference or a copy first.".to_owned()),
         };
-        if self.only_stack.is_some_and(|only| only != stack) {
+        if !self.shows_stack(stack) {
             self.narrow_to(0);
         }
         self.open_stack(stack);

@@ -48,13 +48,7 @@ fn to_review(model: &Model, key: &'static [Action]) -> Suggestion {
 }
 
 fn shown<'e>(model: &Model, estate: &'e EstateScene) -> impl Iterator<Item = &'e Scene> + Clone {
-    let only = model.only_stack;
-    estate
-        .scenes
-        .iter()
-        .enumerate()
-        .filter(move |(stack, _)| only.is_none_or(|only| only == *stack))
-        .map(|(_, it)| &**it)
+    model.shown_scenes(estate).map(|(_, scene)| scene)
 }
 
 fn in_findings(model: &Model, estate: &EstateScene) -> Suggestion {

@@ -19,7 +19,7 @@ use crate::words::count;
 pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let (model, browser) = (canvas.model, &canvas.model.browser);
     let scene = &estate.scenes[model.stack];
-    let is_unread = model.only_stack.is_some_and(|stack| stack != model.stack);
+    let is_unread = !model.shows_stack(model.stack);
     let (node, query) = (browser.node(scene).filter(|_| !is_unread), &browser.query);
     let text = match node {
         Some(node) if node.holder.is_none() => format!("A module with {}.", count(node.instances, "instance")),

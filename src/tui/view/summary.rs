@@ -67,9 +67,7 @@ pub fn lines(model: &Model, estate: &EstateScene) -> Vec<Line> {
     lines.extend(by_hand.map(|step| Line::labelled("Do", Tone::Plain, step)));
     lines.extend((backups.len() > 1).then(Line::default));
     lines.extend(backups.into_iter().skip(1));
-    let shown =
-        estate.scenes.iter().enumerate().filter(|(stack, _)| model.only_stack.is_none_or(|only| only == *stack));
-    let of_plan = |(stack, scene): (usize, &std::sync::Arc<Scene>)| {
+    let of_plan = |(stack, scene): (usize, &Scene)| {
         let is_named = estate.has_several() && model.only_stack.is_none() && !scene.apply.is_empty();
         let heading =
             is_named.then(|| [Line::default(), Line::new(Tone::Command, format!("In {}", estate.names[stack]))]);
@@ -81,7 +79,7 @@ pub fn lines(model: &Model, estate: &EstateScene) -> Vec<Line> {
             .chain(scene.apply.iter().take(MOST_OF_PLANS).cloned())
             .collect::<Vec<_>>()
     };
-    lines.extend(shown.flat_map(of_plan).take(MOST_OF_PLANS));
+    lines.extend(model.shown_scenes(estate).flat_map(of_plan).take(MOST_OF_PLANS));
     lines.extend(notes(model, estate).iter().map(|note| Line::labelled("Note", Tone::Plain, note)));
     lines
 }

@@ -36,8 +36,7 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, view: &TreeView, area: Re
 }
 
 fn nothing(model: &Model, estate: &EstateScene, view: &TreeView) -> Vec<Line> {
-    let mut shown =
-        estate.scenes.iter().enumerate().filter(|(stack, _)| model.only_stack.is_none_or(|it| it == *stack));
+    let mut shown = model.shown_scenes(estate);
     let lapse = shown.clone().find_map(|(_, scene)| scene.session.evidence.plan_lapse);
     let text = match (model.page, lapse) {
         _ if !view.text.is_empty() => "Nothing here has this text.".to_owned(),
