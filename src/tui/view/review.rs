@@ -86,7 +86,9 @@ fn outcome(rehearsed: &Rehearsed, within: &str) -> Option<Line> {
         (Permission::Unproven(why), _) => Some(Line::new(Tone::Warning, format!("! No plan{within}: {}.", why.what))),
         _ if rehearsed.is_quick() => Some(Line::plain(format!("- A quick plan{within} allows the write."))),
         (_, repaired) => {
-            let headline = apply::headline(&repaired.as_ref()?.diagnosis.outlook);
+            // Several stacks must each fit into one row.
+            let words = if within.is_empty() { apply::headline } else { apply::outcome };
+            let headline = words(&repaired.as_ref()?.diagnosis.outlook);
             Some(Line::plain(format!("- Plan{within} with the repair: ")).joined(&headline))
         }
     }
