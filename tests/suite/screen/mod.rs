@@ -139,7 +139,8 @@ fn snapshot(name: &str, screen: &Driver) {
         (r"\d\d:\d\d", "HH:MM"),
         (r"@[0-9a-f]{8}", "@the-mark"),
         (r"\d\.\d s\)", "N.N s)"),
-        (&format!("{}(.*?)(?: *(│))?\n", regex::escape(&platform::who())), "user@host$1$2\n"),
+        // The gap after a name depends on its length.
+        (&format!("{}(.*?) *(│|\n)", regex::escape(&platform::who())), "user@host$1$2"),
     ];
     for (pattern, stand_in) in varying {
         text = Regex::new(pattern).unwrap().replace_all(&text, stand_in).into_owned();
