@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::diagnosis::{Cause, Diagnosis, Kind};
-use crate::stores::Target;
+use crate::stores::{Class, Target};
 use crate::words::{count, sentence};
 
 /// Causes of one kind, in one vault or store.
@@ -18,6 +18,7 @@ pub struct IncidentEvent<'a> {
 struct EventPlace {
     name: String,
     noun: &'static str,
+    is_container: bool,
 }
 
 /// Worst first.
@@ -54,6 +55,7 @@ impl EventPlace {
         Self {
             name: target.container().map_or_else(|| target.store().to_string(), |it| it.short_name()),
             noun: target.noun(),
+            is_container: target.class() == Class::Container,
         }
     }
 }
@@ -72,11 +74,16 @@ impl IncidentEvent<'_> {
     /// Such as `kv-shop/db`, or `40 secrets in kv-shop`.
     pub fn subject(&self) -> String {
         match (&self.place, self.size()) {
-            (Some(EventPlace { name, noun }), size @ 2..) => format!("{} in {name}", count(size, noun)),
+            (Some(EventPlace { name, noun, .. }), size @ 2..) => format!("{} in {name}", count(size, noun)),
             _ => {
                 self.causes.iter().find_map(|(_, it)| it.alias.clone()).unwrap_or_else(|| self.causes[0].1.name.clone())
             }
         }
+    }
+
+    /// For one vault or mount, whose bare name could be taken for a stack's.
+    pub fn container_noun(&self) -> Option<&'static str> {
+        self.place.as_ref().filter(|place| place.is_container && self.size() == 1).map(|place| place.noun)
     }
 
     pub fn summary(&self) -> String {

@@ -141,7 +141,9 @@ fn listed_events(scenes: &[Arc<Scene>], names: &[String]) -> (Vec<ListedEvent>, 
         own.sort_by_key(|place| finding(place).role != Role::Producer);
         let told = Vec::from_iter(own.iter().map(|place| (place.0, finding(place))));
         let listed = ListedEvent {
-            subject: event.subject(),
+            subject: event
+                .container_noun()
+                .map_or_else(|| event.subject(), |noun| format!("{noun} {}", event.subject())),
             summary: event.summary(),
             kind: event.kind,
             until: event.causes.iter().filter_map(|(_, cause)| cause.until).min(),

@@ -17,7 +17,7 @@ const MOST_ROWS: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Harmful,
-    /// The plan destroys what seems to have only a new address.
+    /// An apply destroys what seems to have only a new address.
     Renamed,
     Fails,
     Doubted,
@@ -33,7 +33,7 @@ impl Standing {
         match (diagnosis.outlook.status(), diagnosis.outlook.basis) {
             _ if verdict::banner(diagnosis).is_some() => Self::Harmful,
             _ if unplanned.is_some() => Self::Unplannable,
-            (ApplyStatus::Safe, _) if diagnosis.awaits_rename() => Self::Renamed,
+            (ApplyStatus::Safe, _) | (_, Basis::Prediction) if diagnosis.awaits_rename() => Self::Renamed,
             (ApplyStatus::Safe, _) => Self::Safe,
             (ApplyStatus::Fails, _) => Self::Fails,
             (_, Basis::Prediction) if evidence.plan_lapse.is_some() => Self::Lapsed,
@@ -76,10 +76,9 @@ pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>,
             let why = verdict::why_not_to_apply(&first.session.diagnosis).unwrap_or_default();
             (Tone::Plain, format!("DO NOT APPLY{within}.{whose} {why}"))
         }
-        Standing::Renamed => (
-            Tone::Warning,
-            format!("Do not apply{within} yet. The plan destroys what seems to have only a new address."),
-        ),
+        Standing::Renamed => {
+            (Tone::Warning, format!("Do not apply{within} yet. An apply destroys what seems only renamed."))
+        }
         Standing::Fails => (Tone::Danger, format!("Do not apply{within} yet. The plan or the apply fails.")),
         Standing::Doubted if first.session.evidence.late_objection.is_some() => {
             (Tone::Danger, format!("Do not apply{within}. The whole plan has objected to the last write."))

@@ -60,7 +60,7 @@ fn ascii_mode_draws_nothing_else() {
 #[test]
 fn it_opens_on_the_worst_event_and_a_leak_in_three_stacks_is_one_row() {
     let (_demo, screen) = opened();
-    shows(&screen, "›▾ kv-reports");
+    shows(&screen, "›▾ vault kv-reports");
     shows(&screen, "DO NOT APPLY in 2 stacks. reports: The vault kv-reports is deleted");
     assert_eq!(screen.text().matches("kv-platform/db-password").count(), 1);
     shows(&screen, "3 stacks  outdated");

@@ -228,10 +228,10 @@ fn the_demo_shows_every_cause_and_ends_in_a_safe_plan_after_its_edit() {
 fn a_click_finds_its_row_while_other_causes_are_condensed() {
     let incident = Incident::new();
     let mut screen = incident.open();
-    let row = screen.press("c").text().lines().position(|line| line.contains("▸ kv-hub")).unwrap() as u16;
+    let row = screen.press("c").text().lines().position(|line| line.contains("▸ vault kv-hub")).unwrap() as u16;
     let click =
         MouseEvent { kind: MouseEventKind::Down(MouseButton::Left), column: 5, row, modifiers: KeyModifiers::NONE };
-    shows(screen.send(Event::Mouse(click)), "›▾ kv-hub");
+    shows(screen.send(Event::Mouse(click)), "›▾ vault kv-hub");
 }
 
 #[test]

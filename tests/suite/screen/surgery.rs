@@ -28,6 +28,7 @@ fn a_rename_is_written_as_a_moved_block() {
     let incident = with_configuration(&block("thing.b", "name = \"x\""));
     let (before, mut screen) = (incident.state(), incident.open());
     shows(&screen, "is now thing.b");
+    shows(&screen, "Do not apply yet. An apply destroys what seems only renamed.");
     screen.press("a enter w y");
     assert!(fs::read_to_string(incident.path("demo/moved.tf")).unwrap().contains("to   = thing.b"));
     assert_eq!(incident.state(), before);

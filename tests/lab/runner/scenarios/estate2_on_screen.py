@@ -92,7 +92,7 @@ def _rename(terminal: Terminal) -> None:
 
 
 def _mount(terminal: Terminal) -> None:
-    terminal.do("c", r"›▾ apps  permanently deleted +2 stacks")
+    terminal.do("c", r"›▾ mount apps  permanently deleted +2 stacks")
     _write(terminal, "forget vault_")
     terminal.see("Apply stacks/vault first")
     _apply(terminal)
