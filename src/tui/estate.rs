@@ -100,6 +100,16 @@ impl EstateScene {
         self.survey.whole.is_some()
     }
 
+    /// As in " of apps", to follow a noun. Empty where there is only one stack.
+    pub fn of_stack(&self, stack: usize) -> String {
+        if self.has_several() { format!(" of {}", self.names[stack]) } else { String::new() }
+    }
+
+    /// The table of stacks has a row for each, and one for all of them.
+    pub fn stack_rows(&self) -> usize {
+        self.names.len() + 1
+    }
+
     pub fn finding(&self, listed: usize) -> &Finding {
         let ListedFinding { stack, index, .. } = self.findings[listed];
         &self.scenes[stack].findings()[index]

@@ -40,7 +40,8 @@ pub fn run(fix: &Fix, wanted: &WantedRepairs, session: &Session) -> Result<()> {
     let prepared = planned?.permitted(fix);
     let review = &prepared.review;
     if let Some(format) = fix.emit {
-        return console::print_text(&prepared.export(format)?);
+        prepared.tell_about_export(format);
+        return console::print_text(&prepared.permit.clone()?.export()?);
     }
     if review.is_already_applied() {
         let text = "The patch is already applied. Nothing was written.".to_owned();
@@ -183,12 +184,11 @@ impl Prepared {
         repaired.cloned().unwrap_or_else(|| self.to_write().outcome())
     }
 
-    pub fn export(&self, format: ExportFormat) -> Result<String> {
+    pub fn tell_about_export(&self, format: ExportFormat) {
         console::tell(
             &[self.notes(), self.review.reach(), self.review.left_out_of(format).into_iter().collect(), self.plans()]
                 .concat(),
         );
-        self.permit.clone()?.export()
     }
 
     pub fn show(&self, fix: &Fix) -> Result<()> {

@@ -129,7 +129,7 @@ impl Turns<'_> {
         match fix.emit {
             Some(format) => {
                 console::tell(&heading);
-                prepared.export(format)?;
+                prepared.tell_about_export(format);
                 self.exports.add(&prepared.permit.clone()?, format)?;
             }
             // The summary has a line for it.

@@ -32,7 +32,7 @@ impl Model {
         match (pane, self.page, &self.sheet) {
             (Pane::Sheet, _, Some(Sheet { dialog: Dialog::Menu(items, at), .. })) => Some((*at, items.len())),
             _ if self.review.is_some() => None,
-            (Pane::Stacks, ..) => Some((self.stack_row(), self.estate.as_ref()?.names.len() + 1)),
+            (Pane::Stacks, ..) => Some((self.stack_row(), self.estate.as_ref()?.stack_rows())),
             (Pane::List, Page::Plan | Page::Secret, _) => self.tree().map(|view| (view.at, view.rows.len())),
             (Pane::List, Page::Findings, _) => Some((self.findings.at, self.findings.rows.len())),
             (Pane::List, Page::Resources, _) => Some((self.browser.at, self.browser.rows.len())),

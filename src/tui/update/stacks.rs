@@ -25,7 +25,7 @@ impl Model {
 
     pub(super) fn step_stack(&mut self, forwards: bool) -> Acted {
         self.require_several()?;
-        let rows = self.loaded()?.names.len() + 1;
+        let rows = self.loaded()?.stack_rows();
         // The resources are always those of one stack.
         let row =
             if self.page == Page::Resources && self.only_stack.is_none() { self.stack + 1 } else { self.stack_row() };

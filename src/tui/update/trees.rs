@@ -80,7 +80,7 @@ impl Model {
         let mut lines = vec![Line::new(Tone::Danger, &change.says)];
         let remarks = change.remarks.iter().filter(|remark| matches!(remark.tone, Tone::Danger | Tone::Warning));
         lines.extend(remarks.map(|remark| Line::new(remark.tone, &remark.says)));
-        let within = if estate.has_several() { format!(" of {}", estate.names[stack]) } else { String::new() };
+        let within = estate.of_stack(stack);
         lines.push(Line::plain(format!("With this in the {ALLOWANCES_FILE}{within}, tfmend lets that pass:")));
         lines.extend(change.allow.iter().map(|entry| Line::new(Tone::Command, entry).indented(2)));
         self.open(

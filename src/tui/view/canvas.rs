@@ -56,7 +56,7 @@ pub fn fitted(model: &Model, line: &Line, columns: usize) -> Vec<Line> {
     }
 }
 
-fn unscratched(model: &Model, line: &Line) -> Line {
+pub fn unscratched(model: &Model, line: &Line) -> Line {
     let rename = |text: &str, folder: &str| match text.contains(folder) {
         true => text.replace(folder, "/scratch").replace("../", ""),
         false => text.to_owned(),
@@ -85,10 +85,6 @@ impl Canvas<'_> {
         for row in fitted(self.model, line, inset(*area).width.into()).iter().take(most.into()) {
             self.put(inset(take_top(area, 1)), row);
         }
-    }
-
-    pub fn unscratched(&self, line: &Line) -> Line {
-        unscratched(self.model, line)
     }
 
     pub fn clear(&mut self, area: Rect) {

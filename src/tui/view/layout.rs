@@ -36,7 +36,7 @@ pub fn around(
 ) -> (Rect, Rect) {
     let (frame, has_verdict) = (canvas.frame_rows(), has_verdict || canvas.model.is_in_stacks);
     let framed = |rows: usize, most: u16| (rows.max(1).min(usize::from(most)) as u16 + frame).min(most.max(frame + 1));
-    let stack_rows = stacks::rows(estate);
+    let stack_rows = estate.stack_rows();
     if area.width >= WIDE {
         let half = area.width / 2;
         let mut left = take_left(&mut area, half);

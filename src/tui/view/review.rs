@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, Items, fitted, height_of, take_bottom, take_top};
+use super::canvas::{Canvas, Items, fitted, height_of, take_bottom};
 use super::layout::{WIDE, take_left};
 use super::stacks;
 use crate::render::diff::DiffRow;
@@ -29,12 +29,12 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut a
         let mut beside = below;
         below = take_left(&mut beside, half);
         if estate.has_several() && model.is_rehearsing() {
-            let height = beside.height;
-            stacks::table(canvas, estate, take_top(&mut beside, height));
+            stacks::table(canvas, estate, beside);
+        } else {
+            let hint = canvas.key_hint(Action::Third, "opens it");
+            let inside = canvas.frame(beside, &Line::new(Tone::Heading, "Plan"), &hint, false);
+            canvas.text(inside, Pane::Verdict, &plan(model, reviewed));
         }
-        let inside =
-            canvas.frame(beside, &Line::new(Tone::Heading, "Plan"), &canvas.key_hint(Action::Third, "opens it"), false);
-        canvas.text(inside, Pane::Verdict, &plan(model, reviewed));
     }
     let area = canvas.frame(area, &title(review), &Line::default(), true);
     match (review.tab, reviewed.export(review.format)) {
@@ -108,11 +108,8 @@ fn checks(model: &Model, estate: &EstateScene, reviewed: &Reviewed) -> Vec<Line>
             )]
         }
         (Some(rehearsal), []) => {
-            let within = |stack: usize| {
-                if estate.has_several() { format!(" of {}", estate.names[stack]) } else { String::new() }
-            };
             let members = reviewed.joint.members.iter().zip(&rehearsal.members);
-            members.filter_map(|(member, rehearsed)| outcome(rehearsed, &within(member.stack))).collect()
+            members.filter_map(|(member, rehearsed)| outcome(rehearsed, &estate.of_stack(member.stack))).collect()
         }
     };
     let refusal = reviewed.unwritable.as_ref().filter(|_| reviewed.joint.has_work());

@@ -16,11 +16,6 @@ use crate::words::count;
 
 const VERDICT_COLUMNS: usize = 16;
 
-/// With the row that stands for all stacks.
-pub fn rows(estate: &EstateScene) -> usize {
-    estate.names.len() + 1
-}
-
 fn title(estate: &EstateScene) -> Line {
     Line::new(Tone::Heading, count(estate.names.len(), "stack")).with(Tone::Muted, " · in the order of repair")
 }
@@ -66,7 +61,7 @@ pub fn table(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
         vec![row]
     };
     let selected = Some(model.stack_row()).filter(|_| model.review.is_none());
-    canvas.pane(inside, Pane::Stacks, Items { count: self::rows(estate), selected, rows: &rows });
+    canvas.pane(inside, Pane::Stacks, Items { count: estate.stack_rows(), selected, rows: &rows });
 }
 
 /// There is at least one, and the first matters most.
@@ -120,10 +115,20 @@ pub fn strip(canvas: &mut Canvas, estate: &EstateScene, area: &mut Rect) {
     let width = |stack| text::width(&item(stack)) + 2;
     let is_short = all <= 20 && (0..all).map(width).sum::<usize>() <= usize::from(row.width) + 2;
     let room = usize::from(row.width).saturating_sub(if is_short { 0 } else { 10 }) + 2;
-    let mut used = 0;
-    let first = (0..=wanted).rev().take_while(|&stack| (used += width(stack), used <= room).1).last().unwrap_or(wanted);
+    let (mut first, mut used) = (wanted, 0);
+    for stack in (0..=wanted).rev() {
+        used += width(stack);
+        if used > room {
+            break;
+        }
+        first = stack;
+    }
     let (mut shown, mut used) = (0, 0);
-    for stack in (first..all).take_while(|&stack| (used += width(stack), used <= room).1) {
+    for stack in first..all {
+        used += width(stack);
+        if used > room {
+            break;
+        }
         let place = Rect { width: width(stack) as u16 - 2, ..row };
         canvas.put(place, &item(stack));
         if model.only_stack == Some(stack) {

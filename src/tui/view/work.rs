@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::canvas::{Canvas, inset};
+use super::canvas::{Canvas, inset, unscratched};
 use super::footer::{progress, spinner};
 use crate::render::{Line, Tone};
 use crate::tui::estate::EstateScene;
@@ -31,7 +31,8 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     }
     lines.extend(model.options.inputs.access.commands.newest(room).into_iter().map(|it| Line::new(Tone::Muted, it)));
     lines.extend(lines.is_empty().then(|| Line::new(Tone::Muted, "Nothing has been asked, run or written yet.")));
-    let lines = Vec::from_iter(lines.iter().take(room).map(|line| text::cut_off(&canvas.unscratched(line), columns)));
+    let lines =
+        Vec::from_iter(lines.iter().take(room).map(|line| text::cut_off(&unscratched(canvas.model, line), columns)));
     canvas.text(inside, Pane::Work, &lines);
 }
 
