@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from .environment import variables_in
 from .folder import Folder
 from .incidents import Fixture
 from .paths import LAB
@@ -21,8 +22,7 @@ def stage(folder: Folder, fixture: Fixture) -> None:
 
 
 def load_environment(folder: Folder) -> None:
-    exported = folder.run("bash", "-c", ". .lab/env && env -0").out
-    folder.env = dict(entry.split("=", 1) for entry in exported.split("\0") if entry)
+    folder.env = variables_in(folder.run("bash", "-c", ". .lab/env && env -0").out)
 
 
 def reusable(folder: Folder, fixture: Fixture) -> bool:

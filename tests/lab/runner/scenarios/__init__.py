@@ -12,6 +12,7 @@ from ..incidents import Fixture, Incident
 from ..paths import LAB
 from . import (
     backends,
+    by_hand,
     directories,
     estate,
     estate2,
@@ -57,6 +58,7 @@ def cases() -> list[Case]:
         Case("backend", "cloud", partial(backends.hcp_terraform, "cloud"), None),
         Case("backend", "remote", partial(backends.hcp_terraform, "remote"), None),
         Case("backend", "cloud-variables", backends.variables_from_environment, None),
+        *by_hand.cases(),
         *_under("wrapper", wrappers.play, ("terraform-http", "tofu-http")),
         *_under("terragrunt", directories.terragrunt),
         *_under("encrypted", directories.encrypted, ("tofu-local", "tofu-http")),
