@@ -7,7 +7,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from . import binary, selection
+from . import binary, releases, selection
 from .case import Case
 from .execution import Outcome, Plan, clean, execute
 from .failure import Failure
@@ -19,7 +19,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/lab/run",
         description="Stages incidents with real Terraform and judges tfmend's repairs.",
-        epilog="TFMEND_BIN names a binary to test in place of a fresh release build.",
+        epilog=f"{binary.HELP} {releases.HELP}",
     )
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="an incident, scenario or case; may be a glob")
@@ -40,24 +40,27 @@ def options() -> argparse.Namespace:
 
 def describe(outcome: Outcome, success: str) -> str:
     line = f"{outcome.case.name:<48} {outcome.seconds:4.0f} s"
+    if outcome.skipped:
+        return f"skip   {line}  {outcome.skipped}"
     if outcome.failure is None:
         return f"{success:<6} {line}"
     return f"FAIL   {line}  {outcome.failure}  [{outcome.folder}]"
 
 
-def run(cases: list[Case], plan: Plan, jobs: int) -> int:
-    """Returns how many failed."""
-    failed = 0
+def run(cases: list[Case], plan: Plan, jobs: int) -> tuple[int, int]:
+    """Returns how many failed, and how many were skipped."""
+    failed = skipped = 0
     pool = ThreadPoolExecutor(jobs)
     try:
         for future in as_completed([pool.submit(execute, case, plan) for case in cases]):
             outcome = future.result()
             failed += outcome.failure is not None
+            skipped += outcome.skipped is not None
             print(describe(outcome, "ok" if plan.tfmend else "staged"), flush=True)
     finally:
         # After Ctrl-C, the running cases finish and stop their servers.
         pool.shutdown(cancel_futures=True)
-    return failed
+    return failed, skipped
 
 
 def main() -> int:
@@ -78,10 +81,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix=".binary-", dir=work) as held:
         # A copy, so that a rebuild during the run does not change what is judged.
         tfmend = Path(shutil.copy(built, held)) if built else None
-        failed = run(cases, Plan(work, tfmend, keep_servers=bool(chosen.work)), chosen.jobs)
+        plan = Plan(work, tfmend, keep_servers=bool(chosen.work))
+        failed, skipped = run(cases, plan, chosen.jobs)
     if not chosen.work and not failed:
         shutil.rmtree(work)
-    print(f"lab: {len(cases) - failed} {'passed' if built else 'staged'}, {failed} failed")
+    passed = f"{len(cases) - failed - skipped} {'passed' if built else 'staged'}"
+    print(f"lab: {passed}, {failed} failed" + f", {skipped} skipped" * bool(skipped))
     return 1 if failed else 0
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from .failure import Failure, require
 from .paths import PROJECT
 
+HELP = "TFMEND_BIN names a binary to test in place of a fresh release build."
+
 
 def obtain() -> Path:
     if named := os.environ.get("TFMEND_BIN"):

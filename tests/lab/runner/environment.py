@@ -6,7 +6,8 @@ import socket
 import subprocess
 from pathlib import Path
 
-from .paths import LAB, TOOLS
+from . import releases
+from .paths import LAB, RELEASES, TOOLS
 
 TOOL_FOLDERS = ("env", "kubernetes", "venv", "shellcheck", "pwsh")
 
@@ -35,13 +36,14 @@ def variables_in(listing: str) -> dict[str, str]:
 
 def isolated(private: Path) -> dict[str, str]:
     """A cloud's own variables go on top of these. `private` is the case's `.lab` folder."""
-    path = [private / "bin", *(TOOLS / name / "bin" for name in TOOL_FOLDERS)]
+    path = [private / "bin", RELEASES / "bin", *(TOOLS / name / "bin" for name in TOOL_FOLDERS)]
     return {
         **_closed_to_the_outside(),
         "PATH": os.pathsep.join([*map(str, path), os.environ["PATH"]]),
         "HOME": str(private / "home"),
         "TFMEND_HOME": str(private / "tfmend"),
         "TFMEND_LAB": str(TOOLS),
+        "LAB_RELEASES": releases.NAME,
         "LANG": "C.UTF-8",
         "USER": "lab",
         "TFMEND_RETRY_MS": "20",

@@ -6,9 +6,9 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import staging
+from . import releases, staging
 from .case import Case
-from .failure import Failure
+from .failure import Failure, Skipped
 from .folder import Folder
 
 
@@ -26,6 +26,8 @@ class Outcome:
     folder: Path
     seconds: float
     failure: str | None
+    # Why it was not judged.
+    skipped: str | None = None
 
 
 def execute(case: Case, plan: Plan) -> Outcome:
@@ -36,6 +38,9 @@ def execute(case: Case, plan: Plan) -> Outcome:
         began = time.monotonic()
         try:
             failure = _attempt(case, folder, plan.tfmend)
+        except Skipped as reason:
+            staging.discard(folder)
+            return Outcome(case, folder.path, time.monotonic() - began, None, str(reason))
         except KeyboardInterrupt:
             staging.stop(folder)
             raise
@@ -53,6 +58,7 @@ def _folder(case: Case, work: Path) -> Folder:
 
 
 def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
+    _skip_if_releases_cannot_play(case)
     try:
         if case.fixture:
             staging.stage(folder, case.fixture)
@@ -64,6 +70,8 @@ def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
             link.unlink(missing_ok=True)
             link.symlink_to(tfmend)
             case.play(folder)
+    except Skipped:
+        raise
     except Failure as failure:
         return str(failure)
     except Exception as error:
@@ -71,6 +79,13 @@ def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
         folder.record(traceback.format_exc())
         return f"{type(error).__name__}: {error}"
     return None
+
+
+def _skip_if_releases_cannot_play(case: Case) -> None:
+    if releases.ARE_OLD and "tofu" in case.variant:
+        raise Skipped("the old releases have no OpenTofu")
+    for file in case.fixture.path.glob("config/**/*.tf*") if case.fixture else []:
+        releases.skip_if_lacking(file.read_text())
 
 
 def _tidy(case: Case, folder: Folder, plan: Plan, failed: bool) -> None:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from . import releases
 from .environment import isolated
 from .failure import Failure, require
 
@@ -98,6 +99,9 @@ class Folder:
         return other
 
     def write(self, name: str, text: str) -> Path:
+        if name.endswith(".tf"):
+            releases.skip_if_lacking(text)
+            text = releases.respelled(text)
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
         # As in a working copy, a file that nobody edits keeps its time.

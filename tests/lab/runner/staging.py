@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from . import releases
 from .environment import variables_in
 from .folder import Folder
 from .incidents import Fixture
@@ -70,7 +71,7 @@ def _seal(folder: Folder) -> Path:
 
 def _fingerprint(folder: Folder, fixture: Fixture) -> str:
     recipe = [fixture.path / "stage", *fixture.path.glob("config/**/*")]
-    return f"{LAB} {_digest(recipe)} {contents(folder)}"
+    return f"{LAB} {releases.NAME} {_digest(recipe)} {contents(folder)}"
 
 
 def _digest(files: Iterable[Path]) -> str:

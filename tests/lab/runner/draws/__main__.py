@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from .. import binary
+from .. import binary, releases
 from ..failure import Failure, require
 from ..pairs import trial as pairs
 from . import chance, report, trial
@@ -34,7 +34,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/lab/draw",
         usage=USAGE,
-        epilog="TFMEND_BIN names a binary to test in place of a fresh release build.",
+        epilog=f"{binary.HELP} {releases.HELP}",
     )
     add = parser.add_argument
     add("words", nargs="+", help=argparse.SUPPRESS)

@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 
+from .. import releases
 from .events import EVENTS, can_follow
 from .recipe import Recipe
 
@@ -10,7 +11,7 @@ KINDS = {
     "azure": dict(secret=3, key=1, certificate=1),
     "aws": dict(secret=6, parameter=2, key=2),
     "gcp": dict(secret=3, key=1),
-    "vault": dict(secret=6, kv1=2, generic=1),
+    "vault": dict(secret=6, generic=3) if releases.ARE_OLD else dict(secret=6, kv1=2, generic=1),
     "kubernetes": dict(secret=5, unversioned=3, immutable=2),
 }
 

@@ -109,7 +109,7 @@ def _merge(cloud: Cloud, roots: list[Root]) -> None:
     states = [root.state() for root in roots]
     state = {
         "version": 4,
-        "terraform_version": "1.15.0",
+        "terraform_version": "1.5.0",
         "serial": 1,
         "lineage": "merged",
         "outputs": {name: output for each in states for name, output in each["outputs"].items()},

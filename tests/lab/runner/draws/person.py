@@ -22,6 +22,7 @@ def reason(root: Root, holdings: Holdings, open_addresses: set[str]) -> str | No
     if recipe.team_writes_value and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
         return "the team and an outsider each gave a new value: choose one"
     sends_value = recipe.store == "vault" and recipe.meant == "tag"
+    sends_value &= not recipe.has_no_own_tags_in_vault
     if sends_value and any(OUTSIDE_MARK in (each[-1].value or "") for each in objects):
         return "the team's new label sends the old value too: drop it, or take the live value"
     replaces_version = recipe.kind == "secret" and not recipe.shares_container

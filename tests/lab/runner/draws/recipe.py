@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from .. import releases
 from ..failure import require
 from .events import EVENTS, INTERLUDES
 
@@ -77,6 +78,10 @@ class Recipe:
         return self.store in ("azure", "vault", "kubernetes")
 
     @property
+    def has_no_own_tags_in_vault(self) -> bool:
+        return self.store == "vault" and (self.kind != "secret" or releases.ARE_OLD)
+
+    @property
     def label(self) -> str:
         chosen = [f"{name}={getattr(self, name)}" for name in self._changed_options()]
         return " ".join([self.store, ",".join(self.history) or "nothing", *chosen])
@@ -84,6 +89,8 @@ class Recipe:
     def contradiction(self) -> str | None:
         """Why no configuration can be written for this recipe."""
         is_write_only = self.value in ("write_only", "ephemeral")
+        if releases.ARE_OLD and (is_write_only or self.kind == "kv1"):
+            return "the old releases have no write-only argument, and no vault_kv_secret"
         if not self.has_value and (self.value, self.ignore, self.meant == "value") not in (
             ("literal", "none", False),
             ("literal", "all", False),
@@ -95,7 +102,7 @@ class Recipe:
             return f"an AWS {self.kind} has no container"
         if is_write_only and (self.store, self.meant) == ("vault", "tag"):
             return "Vault's provider fails on any update that does not send the write-only value"
-        tags_are_on_container = self.kind in ("kv1", "generic") or (
+        tags_are_on_container = self.has_no_own_tags_in_vault or (
             self.kind == "secret" and not self.shares_container
         )
         if self.meant == "tag" and tags_are_on_container and self.container != "managed":

@@ -6,6 +6,7 @@ an instance. LABELS stands where the tags go, if that is inside a block.
 
 from dataclasses import dataclass
 
+from .. import releases
 from ..hcl import block
 
 
@@ -69,7 +70,7 @@ def _in_key_vault(noun: str, *arguments: str, reference: str = "id") -> Subject:
     )
 
 
-def _in_kv1(type: str) -> Subject:
+def _by_path(type: str) -> Subject:
     path = ('path = "${CONTAINER}/${NAME}"',)
     return Subject(type, path, "data_json", "@.path", "@.path", query=("path = @.path",))
 
@@ -157,12 +158,15 @@ SUBJECTS = {
         read="[@.path, @.created_time]",
         tags=block("custom_metadata", 'data = { team = "payments" }'),
     ),
-    ("vault", "kv1"): _in_kv1("vault_kv_secret"),
-    ("vault", "generic"): _in_kv1("vault_generic_secret"),
+    ("vault", "kv1"): _by_path("vault_kv_secret"),
+    ("vault", "generic"): _by_path("vault_generic_secret"),
     ("kubernetes", "secret"): _in_namespace("kubernetes_secret_v1"),
     ("kubernetes", "unversioned"): _in_namespace("kubernetes_secret"),
     ("kubernetes", "immutable"): _in_namespace("kubernetes_secret_v1", "immutable = true"),
 }
+if releases.ARE_OLD:
+    # Release 3.0 has only this type, for both versions of the engine.
+    SUBJECTS["vault", "secret"] = _by_path("vault_generic_secret")
 
 TYPES = {
     *(subject.type for subject in SUBJECTS.values()),

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
-from .. import binary, execution, incidents
+from .. import binary, execution, incidents, releases
 from ..case import Case
 from ..failure import Failure, require
 from ..folder import Folder
@@ -22,7 +22,7 @@ def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tests/lab/pipeline",
         description="Plays teams' stories through a pipeline, and judges `tfmend guard` at each step.",
-        epilog="TFMEND_BIN names a binary to test in place of a fresh release build.",
+        epilog=f"{binary.HELP} {releases.HELP}",
     )
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a story, a glob, or a cloud, such as vault")
@@ -75,13 +75,17 @@ def main() -> int:
     if chosen.list:
         print("\n".join(f"{story.cloud:6}{story.name}" for story in wanted))
         return 0
+    skipped = [story for story in wanted if story.why_skipped]
+    wanted = [story for story in wanted if story not in skipped]
+    for story in skipped:
+        print(outcome.skip_line(story))
     work = Path(tempfile.mkdtemp(prefix="tfmend-pipeline-")).resolve()
     run, failed = Run(chosen, work), []
     for cloud in dict.fromkeys(story.cloud for story in wanted):
         if not run.in_cloud(cloud, [story for story in wanted if story.cloud == cloud]):
             failed.append(cloud)
     run.tfmend.unlink()
-    print(outcome.summary(run.outcomes))
+    print(outcome.summary(run.outcomes, len(skipped)))
     require(not failed, f"failed in {', '.join(failed)}")
     shutil.rmtree(work)
     return 0

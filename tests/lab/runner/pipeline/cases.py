@@ -18,9 +18,12 @@ def cases() -> list[Case]:
 
 
 def _play(cloud: str, has_history: bool, folder: Folder) -> None:
-    outcomes = list(team.play(folder, stories.BY_CLOUD[cloud], has_history))
+    skipped = [story for story in stories.BY_CLOUD[cloud] if story.why_skipped]
+    played = [story for story in stories.BY_CLOUD[cloud] if story not in skipped]
+    outcomes = list(team.play(folder, played, has_history))
     for each in outcomes:
         folder.record("\n    ".join([each.line(), *each.reasons()]))
-    folder.record(outcome.summary(outcomes))
+    summary = outcome.summary(outcomes, len(skipped))
+    folder.record("\n".join([*map(outcome.skip_line, skipped), summary]))
     failed = [each.name for each in outcomes if not each.has_passed(has_history)]
-    require(not failed, f"{outcome.summary(outcomes)}: {', '.join(failed)}")
+    require(not failed, f"{summary}: {', '.join(failed)}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from .rulings import Ruling
-from .story import Turn
+from .story import Story, Turn
 
 
 class Grade(StrEnum):
@@ -88,7 +88,11 @@ class Outcome:
         return lines + [f"assumed: {says}" for says in self.ruling.assumptions]
 
 
-def summary(outcomes: list[Outcome]) -> str:
+def skip_line(story: Story) -> str:
+    return f"{'skip':7} {story.name}: {story.why_skipped}"
+
+
+def summary(outcomes: list[Outcome], skipped_stories: int) -> str:
     def share(is_harmful: bool) -> str:
         grades = [each.grade for each in outcomes if each.turn.step.must_stop == is_harmful]
         return f"{grades.count(Grade.RIGHT)}/{len(grades)}"
@@ -97,4 +101,6 @@ def summary(outcomes: list[Outcome]) -> str:
     others = "".join(f"; {counts[g]} {g}" for g in Grade if counts[g] and g != Grade.RIGHT)
     if silent := sum(each.is_milder_in_silence for each in outcomes):
         others += f"; {silent} SILENT"
+    if skipped_stories:
+        others += f"; {skipped_stories} stories skipped"
     return f"{share(False)} ordinary steps pass, {share(True)} harmful steps stopped{others}"

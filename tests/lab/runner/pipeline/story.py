@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .. import releases
 from ..outside import Outside
 
 # Changes or reads the store, given the story's id.
@@ -58,6 +59,10 @@ class Story:
     comes_last: bool = False
     # Its `guard` runs in a job of its own, which gets the plan's JSON and no directory or state.
     has_only_json: bool = False
+
+    @property
+    def why_skipped(self) -> str | None:
+        return releases.lacking("".join(str(step.commit) for step in self.steps))
 
 
 @dataclass(frozen=True)

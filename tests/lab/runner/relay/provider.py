@@ -5,6 +5,7 @@ import tempfile
 
 import grpc
 
+from .. import releases
 from ..failure import require
 from ..folder import Folder
 from ..paths import PLUGINS
@@ -41,6 +42,9 @@ class Provider:
         require(is_known, f"the provider {name} began with {greeting}")
         self.protocol = PROTOCOLS[greeting[1]]
         self.channel = grpc.insecure_channel(f"unix:{greeting[3]}", CHANNEL_OPTIONS)
+        if releases.ARE_OLD and name == "random":
+            # That release learns its own types' names only from this call.
+            self.call(self.protocol.service + self.protocol.get_schema, b"")
 
     def call(self, method: str, request: bytes) -> bytes:
         send: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self.channel.unary_unary(method)

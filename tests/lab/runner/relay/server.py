@@ -24,12 +24,7 @@ class Relay(grpc.GenericRpcHandler):
         self.validator = self.start_provider()
         self.protocol = self.validator.protocol
         self.configured: dict[str, Provider] = {}
-        self.schemas = {
-            call: schema.cut_down(
-                self.validator.call(self.protocol.service + call, b""), maps, types
-            )
-            for call, maps in self.protocol.maps_by_call.items()
-        }
+        self.schemas = self._cut_down_schemas(types)
         self.server = grpc.server(ThreadPoolExecutor(MOST_CALLS_AT_ONCE), [self])
         self.inner_port = self.server.add_insecure_port("127.0.0.1:0")
         self.server.start()
@@ -51,6 +46,19 @@ class Relay(grpc.GenericRpcHandler):
         if not method.startswith(self.protocol.service):
             return None
         return grpc.unary_unary_rpc_method_handler(partial(self._answer, method))
+
+    def _cut_down_schemas(self, types: set[str]) -> dict[str, bytes]:
+        schemas = {}
+        for call, maps in self.protocol.maps_by_call.items():
+            try:
+                reply = self.validator.call(self.protocol.service + call, b"")
+            except grpc.RpcError as error:
+                # An old provider has no identities.
+                if error.code() != grpc.StatusCode.UNIMPLEMENTED:
+                    raise
+                continue
+            schemas[call] = schema.cut_down(reply, maps, types)
+        return schemas
 
     def _answer(self, method: str, request: bytes, context: grpc.ServicerContext) -> bytes:
         call, peer = method.removeprefix(self.protocol.service), context.peer().rpartition(":")[2]

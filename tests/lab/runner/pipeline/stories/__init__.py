@@ -1,5 +1,6 @@
 """Every story. Each plot is told of the kinds on which providers or stores differ."""
 
+from ... import releases
 from ..kinds import GENERIC, GOOGLE, KEYVAULT, KV1, KV2, SECRETSMANAGER, SSM
 from ..kubernetes_kinds import (
     BY_MANIFEST,
@@ -76,6 +77,33 @@ _STORIES = [
     *azure.STORIES,
     *kubernetes.STORIES,
 ]
+
+if releases.ARE_OLD:
+    # Release 3.0 of Vault's provider has only this type, so it takes over the other types' plots.
+    _STORIES += [
+        story
+        for plot in (
+            ordinary.literal,
+            ordinary.variable,
+            ordinary.schedule,
+            ordinary.host_in_url,
+            ordinary.refactor,
+            ordinary.retire,
+            ordinary.imported,
+            ordinary.rotated_by_design,
+            harmful.rotated,
+            harmful.rotated_refreshed_variable,
+            harmful.rotated_in_url_and_host,
+            harmful.added_field_and_host,
+            harmful.recreated,
+            harmful.left_the_state,
+            harmful.generator_lost,
+            harmful.empty_variable,
+            harmful.dropped,
+        )
+        for story in told(plot, GENERIC)
+    ]
+    _STORIES += by_json_alone(told(ordinary.variable, GENERIC) + told(harmful.rotated, GENERIC))
 
 BY_CLOUD = {
     cloud: [story for story in _STORIES if story.cloud == cloud]
