@@ -107,7 +107,7 @@ const CAUSES: &[(&str, &str)] = &[
     (r"(status|code|error|response)\D{0,8}429\b|throttl|too many requests", "The server had too many requests"),
     (
         r"(status|code|error|response)\D{0,8}404\b|not ?found|does not exist|couldn't find|no secret found",
-        "Something that was needed was not found",
+        "The requested object was not found",
     ),
     (r"^expected |invalid value|must (be|not)|cannot be (empty|longer)", "A value was refused"),
 ];

@@ -24,9 +24,8 @@ pub fn sentences(remedy: &LogRemedy, pattern: &ErrorPattern<ErrorKind>) -> Sente
         LogRemedy::Usual => usual,
         LogRemedy::UsualWith(commands) => usual.and_run(commands),
         LogRemedy::Keep => Sentences::new("Keep {it}, which still exist{s}.").and(usual.text),
-        LogRemedy::ForgetGone => {
-            Sentences::new("Permanently deleted: {it}.").and("`tfmend fix` removes what is deleted from the state.")
-        }
+        LogRemedy::ForgetGone => Sentences::new("Other evidence shows that {it} {is} permanently deleted.")
+            .and("`tfmend fix` removes what is deleted from the state."),
         LogRemedy::Recover(commands) => {
             Sentences::new("Recover {it}, which {is} still recoverable, and leave the state as it is.")
                 .and_run(commands)

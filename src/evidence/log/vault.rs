@@ -32,7 +32,7 @@ pub(super) const PATTERNS: &[ErrorPattern<()>] = &[
         signs: &["no secret found at"],
         proves: Proves::OnlyFailure,
         why: "the read found nothing at that path",
-        means: "Vault found nothing at {it}. That is no proof of a deletion.",
+        means: "Vault found nothing at {it}. This error alone does not prove a deletion.",
         next: "Check the mount, the namespace and the KV version, then the secret with --live.",
         ..PLAIN
     },
