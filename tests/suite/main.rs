@@ -40,6 +40,7 @@ mod stores;
 mod surgery;
 mod values;
 
+mod manual;
 mod structure;
 
 mod combinations;

@@ -92,7 +92,7 @@ pub struct Fix {
     /// With --write: do not ask
     #[arg(long, short)]
     yes: bool,
-    /// Plan for a dry run too, and go on only if the plan can run
+    /// Plan for a dry run too, and go on only if the plan can run. With --write, wait for the whole plan
     #[arg(long)]
     rehearse: bool,
     /// Do not plan. Otherwise --write, --out and --emit first plan the repaired state, in an initialised directory

@@ -1,4 +1,7 @@
 //! The verdict on a vault or HSM, and which of them a resource group holds.
+//!
+//! A vault is gone only if it is not at its id, is not among the deleted, its host does not answer, and its name is
+//! free. If its host answers and Resource Manager does not, its contents are checked, and its id is not.
 
 use super::arm::{Arm, AtId};
 use super::requests::{Api, Call};

@@ -1,4 +1,6 @@
 //! Which failures are worth another try, and after how long.
+//!
+//! Throttling is retried for 31 seconds, a server's error three times, a broken connection twice, and a time-out once.
 
 use std::time::Duration;
 

@@ -1,4 +1,9 @@
 //! Which instance that is no longer declared is which one that is not yet in the state.
+//!
+//! Two instances of a type are a pair if no name or place of their objects differs, and they alone share one of these:
+//! - the object's own name or path;
+//! - the resource's name and keys, with equal arguments or beside a pair of the first sort;
+//! - the module and key, with equal arguments, if something depends on the instance or the two names share a word.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;

@@ -7,8 +7,9 @@ use crate::stores::{Condition, Effect};
 
 pub const RULE: Rule = Rule {
     id: "adopted-value",
-    reason: "After tfmend has pointed an instance at a rotated value, the state looks healthy. Its history still \
-             shows the repair, so the warning stays while the configuration enforces the old value.",
+    reason: "After a repoint to a rotated version, the state looks healthy. tfmend's history still shows the \
+             repoint, so the warning stays while the configuration enforces the old value. This rule is not about \
+             the repair `adopt`.",
     check: RuleCheck::Producer(check),
 };
 

@@ -11,7 +11,7 @@ pub const RULE: Rule = Rule {
     id: "enforced-value",
     reason: "If the configuration sets a secret's value and does not ignore changes to it, an apply after a \
              rotation writes the old value back. So a repoint, a put-back or an import of a rotated secret waits \
-             until the value is ignored, or the configuration has the new value.",
+             until the value is ignored, the configuration has the new value, or its generator adopts it.",
     check: RuleCheck::Producer(check),
 };
 

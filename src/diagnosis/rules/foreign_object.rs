@@ -7,7 +7,7 @@ use crate::stores::Class;
 
 pub const RULE: Rule = Rule {
     id: "foreign-object",
-    reason: "tfmend compares no secret values, so it cannot tell that a re-created or imported object is yours, \
+    reason: "A scan compares no secret values, so it cannot tell that a re-created or imported object is yours, \
              or that the configuration describes it. It asks you to check.",
     check: RuleCheck::Producer(check),
 };

@@ -69,19 +69,22 @@ fn each_key_of_the_table_reaches_its_action() {
 }
 
 #[test]
-fn the_manual_has_the_table_of_keys() {
-    let mut bindings: Vec<_> = TABLE.iter().collect();
-    bindings.sort_by_key(|binding| TABLE.iter().position(|other| other.place() == binding.place()));
-    let row = |binding: &keys::Binding| {
-        let keys = binding.keys.replace(' ', "` `");
-        format!("| {} | `{keys}` | {} | `{}` |\n", binding.place(), binding.description, binding.name)
-    };
-    let table: String = bindings.into_iter().map(row).collect();
+fn the_manual_names_each_action() {
+    const INTRODUCTION: &str = "each with its first key:\n\n";
+    let mut places: Vec<(&str, Vec<String>)> = Vec::new();
+    for binding in TABLE {
+        let action = format!("`{}` (`{}`)", binding.name, binding.keys.split(' ').next().unwrap());
+        match places.iter_mut().find(|(place, _)| *place == binding.place()) {
+            Some((_, actions)) => actions.push(action),
+            None => places.push((binding.place(), vec![action])),
+        }
+    }
+    let list: String = places.iter().map(|(place, actions)| format!("- {place}: {}\n", actions.join(", "))).collect();
     let manual = fs::read_to_string(project("docs/screen.md")).unwrap().replace('\r', "");
-    let (head, rest) = manual.split_once("|---|---|---|---|\n").unwrap();
-    let current = format!("{head}|---|---|---|---|\n{table}{}", &rest[rest.find("\n\n").unwrap() + 1..]);
+    let (head, rest) = manual.split_once(INTRODUCTION).unwrap();
+    let current = format!("{head}{INTRODUCTION}{list}{}", &rest[rest.find("\n\n").unwrap() + 1..]);
     match std::env::var_os("UPDATE_DOCS") {
         Some(_) => fs::write(project("docs/screen.md"), current).unwrap(),
-        None => assert!(manual == current, "run UPDATE_DOCS=1 cargo test table_of_keys"),
+        None => assert!(manual == current, "run UPDATE_DOCS=1 cargo test names_each_action"),
     }
 }
