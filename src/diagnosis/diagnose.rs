@@ -128,10 +128,11 @@ pub fn diagnose(case: Case) -> Diagnosis {
     }
 }
 
-/// These need no store's answer, and no plan overrules them. Returns their notes.
+/// Adds the findings about the state's own records, and returns their notes. They need no store, and no plan overrules
+/// them.
 fn add_findings_about_records(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
     let mut notes = unsaved::add_findings(case, findings);
-    // The rest shows only in the state as the crashed apply has left it.
+    // While a push is pending the state is out of date, so the other faults are looked for only afterwards.
     if !findings.iter().any(Finding::is_pushed) {
         renames::add_findings(case, findings);
         findings.extend(state_faults::findings(case.state));
@@ -173,7 +174,8 @@ fn stale_mentions<'a>(
     case.inventory.mentions.iter().zip(statuses).filter_map(|(mention, status)| Some((mention, status.stale()?)))
 }
 
-/// An alias's producer, for one, is only a consumer of the key behind it.
+/// Whether the fault is in the object that the instance manages. An alias, for example, manages itself and only uses
+/// its key.
 fn is_about_own_object((mention, stale): (&Mention, &Stale)) -> bool {
     let is_in_unseen_container =
         || stale.is_part_of_move() && mention.reference.target.moved_with(&stale.cause, &stale.cause).is_some();
@@ -219,7 +221,8 @@ fn suggested_moves(knowledge: &Knowledge) -> Vec<Relocation> {
     moves
 }
 
-/// What a consumer needs shows only once its producer is back in the state.
+/// Holds back the findings for consumers of a dropped producer. What they need shows only after the producer is put
+/// back.
 fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [ReferenceStatus]) {
     let object = |finding: &Finding| match (&finding.site, &case.evidence.previous) {
         (Site::Missing(_, Some(instance)), Some(snapshot)) => {

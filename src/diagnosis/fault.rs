@@ -197,12 +197,12 @@ impl Stale {
         )
     }
 
-    /// Whether the object is there, and only the version is at fault.
     /// Whether a whole object is permanently deleted, and nothing has taken its place.
     pub fn is_lost(&self) -> bool {
         self.kind() == Kind::Gone && !self.is_about_version() && self.current().is_none()
     }
 
+    /// Whether the object is there, and only the version is at fault.
     pub fn is_about_version(&self) -> bool {
         match self.lead.fault {
             Fault::NewerVersion { .. }

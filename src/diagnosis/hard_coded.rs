@@ -37,7 +37,8 @@ impl<'a> WrittenReference<'a> {
         let written = mention.shown().zip(mention.reference.version.exact());
         let Some(text) = written.and_then(|(text, version)| store.without_version(text, version)) else { return false };
         let Some(block) = case.block(mention.holder) else { return false };
-        // Such a literal has reached the state already, so it does not feed the stale attribute.
+        // If the instance already holds this text in another attribute, the literal feeds that one, and not the stale
+        // one.
         if case.inventory.mentions[case.inventory.held_by(mention.holder)].iter().any(|it| it.shown() == Some(&text)) {
             return false;
         }
@@ -96,7 +97,7 @@ impl<'a> WrittenReference<'a> {
         let is_its_own = |pin: &&Pin| {
             pin.subject.rsplit('/').next() == object.rsplit('/').next() || reads_object(case, mention, &pin.subject)
         };
-        // Where nothing is computed, one of them must be its own.
+        // If every version in the block is a literal, one of them must belong to this reference.
         let any = pins.iter().filter(|_| pins.iter().all(|pin| pin.value.is_some()));
         let own: Vec<_> = pins.iter().filter(is_its_own).collect();
         let candidates = if own.is_empty() { any.collect() } else { own };

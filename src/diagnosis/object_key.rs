@@ -18,7 +18,8 @@ impl ObjectKey {
         Self::of_any(state, instance).filter(|_| state.instances[instance].deposed.is_none())
     }
 
-    /// Also of what exists only in the state, which has no place. Without an id of its own, its values are all that it is.
+    /// The key of any instance, even one that exists only in the state. If it has no id, all of its values together
+    /// identify it.
     pub fn of_record(state: &State, instance: usize) -> Self {
         Self::of_any(state, instance).unwrap_or_else(|| {
             let values = state.attributes(instance);

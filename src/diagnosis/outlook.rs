@@ -75,7 +75,8 @@ fn without_finding(surroundings: &Surroundings, findings: &[Finding]) -> Vec<Pre
         .collect()
 }
 
-/// To ignore the value would end the harm too, and leave the old value in the generator and in each copy.
+/// Makes the adoption the cure of a harm. `ignore_changes` would end the harm too, but the generator and each copy
+/// would keep the old value.
 fn prefer_adoption(case: Case, outlook: &mut Outlook, findings: &[Finding]) {
     let mut generators = HashMap::default();
     for adoption in findings.iter().flat_map(|finding| finding.recommended().remedy.adoptions()) {

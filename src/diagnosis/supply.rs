@@ -16,7 +16,7 @@ use crate::config::Declared;
 use crate::state::{Address, Key, Mode, Node};
 use crate::stores::{Mention, Owns, Role, Target, find_resource_type, id_of_new};
 
-/// A data source can be given its vault by another; this ends a configuration in which they lead in a circle.
+/// One data source can get its vault from another. This limits how far that is followed, in case they form a cycle.
 const PARENT_LIMIT: usize = 3;
 
 pub struct Supply<'a> {
@@ -28,7 +28,8 @@ pub struct Supply<'a> {
     readers: OnceCell<ReaderIndex>,
 }
 
-/// The other stack that creates the object again, where its name is all that this holder needs.
+/// The other stack whose apply creates the object again, if this holder needs only the object's name and no version or
+/// id.
 pub fn awaited_stack(case: Case, mention: &Mention, stale: &Stale) -> Option<String> {
     let (reference, store) = (&mention.reference, rules_of(mention.reference.target.store()));
     let needs_only_name = || match (mention.role, mention.resource_type()) {
@@ -103,7 +104,7 @@ impl<'a> Supply<'a> {
         {
             return true;
         }
-        // The id of an object in a vault is computed from the vault's id as often as from the object's.
+        // A configuration often builds an object's id from its vault's id, so the vault's producer can supply it too.
         let vault = reference
             .target
             .container()
@@ -157,7 +158,8 @@ impl<'a> Supply<'a> {
         waits.get() || named.is_some_and(|named| named.target.short_name() != reader.reference.target.short_name())
     }
 
-    /// An argument by the files alone, as the state has only what the last plan read. Notes a reference to a producer.
+    /// An argument's value by the configuration alone, because the state has only what the last plan read. This also
+    /// records whether the argument refers to a producer.
     fn configured(
         &self,
         address: &Address,

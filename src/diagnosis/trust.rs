@@ -73,7 +73,7 @@ fn found_by_refresh(case: Case) -> HashSet<Target> {
     let Some(planned) = case.evidence.planned.as_ref().filter(|planned| !planned.skips_refresh()) else {
         return HashSet::default();
     };
-    // A plan that may not have looked cannot overrule the store itself.
+    // A plan that may have skipped its refresh cannot overrule the store's answer that an object is deleted.
     let answers = case.evidence.live.iter().filter(|_| !planned.has_refreshed()).flat_map(|check| &check.answers);
     let deleted: HashSet<_> =
         answers.filter(|answer| answer.status.is_deletion()).map(|answer| &answer.target).collect();

@@ -184,7 +184,7 @@ pub fn add_findings(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
             "{name} has no instance that is newer than in the state. Remove the file, as it holds secrets."
         )];
     }
-    // Whatever else was found at these addresses was found in a version that is out of date.
+    // Other findings at these addresses come from the outdated state, so they are dropped.
     let addresses = HashSet::from_iter(differences.iter().map(|it| it.address.to_string()));
     findings.retain(|finding| !addresses.contains(&finding.address));
     let mut seen = HashSet::default();
@@ -236,14 +236,15 @@ fn of_conflict(state: &State, name: &str, address: &Address, why: &str) -> Findi
     draft.finish(state, Decision { choices: vec![choice], ..Decision::default() })
 }
 
-/// Their own cures, such as an import, would lead away from the push.
+/// Drops the harms that the push ends. Their own cures, such as an import, would distract the operator from the push.
 pub fn drop_harms_that_a_push_ends(findings: &[Finding], outlook: &mut Outlook, damages: &mut Vec<Damage>) {
     let pushed = HashSet::from_iter(findings.iter().filter(|it| it.is_pushed()).map(|it| &it.address));
     if pushed.is_empty() {
         return;
     }
     let is_unsaved = |harm: &Harm| matches!(harm.cause, HarmCause::Unsaved { .. });
-    // With a plan, an instance must keep one harm, or the apply would pass for safe.
+    // With a plan, drop an instance's harms only if its harm of being unsaved remains. Otherwise the apply would look
+    // safe.
     let named = HashSet::from_iter(outlook.harms.iter().filter(|it| is_unsaved(it)).map(|it| it.address.clone()));
     let is_ended = |harm: &Harm| match outlook.basis {
         Basis::Prediction => pushed.contains(&harm.address.to_string()),

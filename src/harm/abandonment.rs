@@ -12,7 +12,8 @@ const MOST_USERS: usize = 256;
 /// `None` where nothing can be left behind. `new` is the object that the instance will stand for, if its name is known.
 pub fn ruling(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling> {
     let (change, applying) = (step.change, step.resource_type.applying);
-    // What has a name, or lies in something that has one, is found again by that name.
+    // An object with a name of its own, or inside a named parent, cannot be left behind: the create meets it by that
+    // name.
     let is_nameless = new.is_none() && applying.parents.is_empty() && applying.is_named_by_store;
     if change.action != Action::Create || !(is_nameless || applying.can_move) {
         return None;
@@ -44,7 +45,8 @@ pub fn ruling(judge: &Judge, step: Step, new: Option<&Target>) -> Option<Ruling>
     Some(Ruling::harm(step.harm(HarmKind::Unmanage, Some(&old), cause)))
 }
 
-/// The object that the instance last stood for. Otherwise why the past cannot prove that it had none, unless it does.
+/// The object that the instance last managed. `Err(None)` means that it never had one, and `Err(Some(gap))` says why
+/// the earlier states cannot tell.
 fn earlier_object(judge: &Judge, step: Step, is_nameless: bool) -> Result<Target, Option<Gap>> {
     let change = step.change;
     if let Some(mention) = judge.recorded_mention(change) {
@@ -64,7 +66,7 @@ fn earlier_object(judge: &Judge, step: Step, is_nameless: bool) -> Result<Target
     }
 }
 
-/// An object that no instance stands for, in something that was computed from this resource.
+/// An object that no instance manages, but that a dependent of this resource still refers to.
 fn still_in_use(judge: &Judge, step: Step) -> Option<Target> {
     let (Subject { state, inventory, .. }, address) = (judge.subject, &step.change.address);
     let is_orphan = |mention: &&Mention| {

@@ -20,7 +20,8 @@ pub struct Allowances<'j, 'a> {
     covered: BTreeMap<usize, Vec<String>>,
     /// The addresses with an objection that nothing allows.
     stopped: HashSet<Address>,
-    /// An allowance without a mark also lets a repair bring one of these in.
+    /// The instances that the plan deletes or replaces. An allowance without a mark also lets a repair cause such a
+    /// delete.
     deleted: Vec<Address>,
 }
 
@@ -56,7 +57,7 @@ impl<'j, 'a> Allowances<'j, 'a> {
             Ruling::Doubt(doubt) => {
                 doubt.allow = entry;
                 let last = outlook.doubts.last();
-                // Two rules can meet the same silence.
+                // Two rules can raise the same doubt when a store does not answer. It is entered only once.
                 if !last.is_some_and(|last| last.address == doubt.address && last.why == doubt.why) {
                     outlook.doubts.push(doubt.clone());
                 }

@@ -21,7 +21,7 @@ pub fn of_live_value(write: &ValueWrite) -> Author {
     if let Some(author) = key_writers::author(write, live.as_deref()) {
         return author;
     }
-    // This state has the value that Terraform wrote, whatever the refresh found.
+    // This type never reads its value back, so the state still has what Terraform wrote, even after a refresh.
     let is_as_written =
         write.held.as_deref().zip(live.as_deref()).is_some_and(|(held, live)| is_same_value(held, live));
     if write.reads == ReadsBack::Nothing && is_as_written {
@@ -43,7 +43,7 @@ pub fn of_live_value(write: &ValueWrite) -> Author {
 fn proof_of_outsider(write: &ValueWrite, live: Option<&str>) -> Option<Sign> {
     if write.is_behind() {
         return match write.live_version() {
-            // Another instance of this state stands for it.
+            // Another instance of this state manages the newer version, so Terraform wrote it.
             Some(version) if write.judge.manages(write.target(), &version) => None,
             Some(version) => Some(Sign::NewerVersion(version)),
             None => Some(Sign::Drift),
@@ -125,7 +125,8 @@ fn hint_of_outsider(write: &ValueWrite, live: Option<&str>) -> Option<Sign> {
         .then_some(Sign::LeftToOthers)
 }
 
-/// Terraform's own write changes the value, or another argument, together with the version.
+/// Whether the instance got its present version from a refresh or a repoint, with no other change. A write by Terraform
+/// would also have changed the value or another argument.
 pub fn was_version_taken_up(write: &ValueWrite) -> bool {
     let Some((then, now)) = instance_before_own_version(write).zip(write.recorded.as_ref()) else { return false };
     let (then, ids) = (then.attributes(), write.step.resource_type.id_attributes);

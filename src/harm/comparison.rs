@@ -27,7 +27,7 @@ pub struct FieldChange {
 pub enum Movement {
     Emptied,
     Placeholder,
-    /// It gets the value that it had there, or goes, as it was not there yet.
+    /// The field returns to what it was in this source: it gets that value, or is removed because the source lacked it.
     Back(ValueSource),
     /// Known only after the apply.
     Unknown,
@@ -91,7 +91,7 @@ impl ValueComparison<'_> {
     fn of_lost_field(&self, path: &FieldPath, text: &str, is_all_blank: bool) -> Option<FieldChange> {
         let is_filler =
             |length| self.planned.text(&path[..length]).is_some_and(|it| is_blank(it) || is_placeholder(it));
-        // What takes the place of its parent has been counted there.
+        // If a plain value replaces one of this field's parents, that change is already counted at the parent.
         if is_blank(text) || (0..path.len()).any(is_filler) {
             return None;
         }
@@ -128,7 +128,7 @@ impl FieldChange {
     }
 }
 
-/// The names of those that are fields.
+/// The names of the changed fields, sorted. A value without fields adds no name.
 pub fn names_of<'d>(differences: impl IntoIterator<Item = &'d FieldChange>) -> Vec<String> {
     let mut names: Vec<_> = differences.into_iter().map(|it| it.name.clone()).filter(|name| !name.is_empty()).collect();
     names.sort();

@@ -34,14 +34,15 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
 }
 
 fn with_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
-    // What the plan deletes first is judged there, and leaves the name free.
+    // If the plan first deletes the object of this name, the name is free. That delete gets its own ruling.
     if is_freed(judge, step, target) {
         return NEW_OBJECT;
     }
     if !has_new_parent(judge, step, target) {
         return in_container(judge, step, target).unwrap_or_else(|| over_name(judge, step, target));
     }
-    // Only a failure is possible, and where the parent's own create fails, that is reported.
+    // The parent is new, so this create cannot overwrite anything. If the parent's own create fails, that is reported
+    // there.
     let is_parent_known = judge.creating.contains_key(&target.outermost());
     match judge.status(&step.change.address, target) {
         _ if is_parent_known => NEW_OBJECT,
@@ -51,7 +52,8 @@ fn with_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
     }
 }
 
-/// A name that is computed from something new is new too. Any other may be taken.
+/// The ruling where the name is known only after the apply. A name that is computed from something new counts as free.
+/// Any other may be taken.
 fn without_name<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
     if !can_overwrite(judge, step) {
         return Ruling::Harmless(Harmless::CannotOverwrite);
@@ -80,7 +82,7 @@ fn is_freed(judge: &Judge, step: Step, target: &Target) -> bool {
         && judge.deleting.get(target).is_some_and(|changes| changes.iter().any(frees_it))
 }
 
-/// Its vault, mount or secret is created first. That fails if the name is taken, and else holds nothing.
+/// Whether the plan first creates its vault, mount or secret. That create either fails, or gives an empty parent.
 fn has_new_parent<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> bool {
     let parents = step.resource_type.applying.parents;
     if judge.pending_sources(step.change, parents).into_iter().any(is_store_object) {
@@ -164,7 +166,8 @@ fn over_value<'a>(
     planned: PlannedValue,
 ) -> Ruling {
     let is_at_stake = match presence.survivor() {
-        // Version 1 is what the configuration gave, so after a later one was destroyed nothing newer is displaced.
+        // Version 1 came from the configuration. If it is the only one left, writing the configured value replaces
+        // nothing newer.
         Some(survivor) => {
             planned.text().is_none()
                 || survivor.id != "1"

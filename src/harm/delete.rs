@@ -18,7 +18,8 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) ->
         return Ruling::Harmless(Harmless::StaysInStore);
     }
     if applying.current_label.is_some() {
-        // The delete takes only a version's labels, and passes over the one that makes it current.
+        // Deleting such an instance only removes the version's labels. It leaves the label that makes the version
+        // current.
         if let Some(before) = before.filter(|it| step.change.action == Action::Delete && is_left_alone(judge, it)) {
             judge.notice(&step.change.address, Notice::LeftInStore(before.target));
         }
@@ -43,7 +44,8 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, is_used_elsewhere: bool) ->
     }
 }
 
-/// A secret that the plan deletes first is judged by itself. Whatever else the container holds is not judged.
+/// The ruling on the secrets in a container that the plan deletes. A secret that the plan itself deletes gets its own
+/// ruling, and objects that are no secrets are not judged.
 fn of_contents(judge: &Judge, step: Step, container: &Target) -> Ruling {
     let mut secrets = match judge.search(&step.change.address, Search::InContainer(container.clone())) {
         Ok(secrets) => secrets.to_vec(),
@@ -104,7 +106,7 @@ fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
 fn of_new_value<'a>(judge: &Judge<'a>, step: Step<'a>, before: &Reference, is_used_elsewhere: bool) -> Ruling {
     let Some(planned) = PlannedValue::of(step) else { return Ruling::NotJudged };
     let write = ValueWrite::new(judge, step, before, planned);
-    // Where another instance takes its place, that one's create is judged.
+    // If another instance writes the new value, the ruling on that value is made at its create.
     let of_value = match step.change.action {
         Action::Replace if becomes_current(step) => value_rule::ruling(&write),
         _ => Ruling::Harmless(Harmless::NoSecretChanges),
@@ -187,7 +189,8 @@ pub fn of_unlisted_vault(judge: &Judge, step: Step) -> Option<Ruling> {
 /// Why the plan deletes or replaces it. `parents` are the arguments that say what it lies in.
 pub fn cause(judge: &Judge, change: &Change, parents: &[&str]) -> HarmCause {
     let (before, after) = (change.before.node(), change.after.node());
-    // After a refresh was saved, the only signs are a value that the configuration never gave, and other capitals.
+    // A saved refresh leaves no drift. Then only two signs show that the store changed an argument: the configuration
+    // does not set it, or it differs only in letter case.
     let is_from_store = |argument: &&String| {
         judge.plan.has_drifted(change, argument)
             || (after.get(argument).is_unset() && !change.is_unknown(argument))

@@ -9,7 +9,7 @@ use crate::plan::Change;
 use crate::state::Address;
 use crate::stores::Target;
 
-/// An apply would have undone a hidden change long ago, if so many versions of the state had passed since.
+/// A history of this many versions counts as long enough: any hidden change before it would have been applied by now.
 const LONG_HISTORY: usize = 10;
 
 pub struct InstancePast {
@@ -25,7 +25,7 @@ pub struct InstancePast {
 }
 
 impl InstancePast {
-    /// The ruling on a value that its whole past lacks.
+    /// The ruling on a value that the instance had in none of its earlier states.
     pub fn with_no_earlier_value(&self) -> Ruling {
         if self.may_be_migrated {
             Ruling::assumed(Assumption::NotMigrated)
@@ -79,7 +79,7 @@ impl Judge<'_> {
         }
     }
 
-    /// No refresh can have been saved before a backend's first serial.
+    /// Whether this is the backend's first state. If so, no saved refresh can have hidden a change.
     fn is_first_state(&self) -> bool {
         let state = self.subject.state;
         if state.lineage.is_empty() { state.instances.is_empty() && self.planned.has_state } else { state.serial <= 1 }

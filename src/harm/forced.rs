@@ -12,7 +12,7 @@ pub fn replacement(judge: &Judge, change: &Change) -> Option<Harm> {
     }
     let inventory = judge.subject.inventory;
     let mentions = &inventory.mentions[inventory.held_by(Holder::Instance(judge.recorded(change)?))];
-    // What hangs off a vault is made again with that vault.
+    // An instance that lies in a vault is replaced together with that vault, and the vault's ruling covers it.
     if mentions.iter().any(|mention| mention.role == Role::Producer) {
         return None;
     }
@@ -31,7 +31,8 @@ pub fn replacement(judge: &Judge, change: &Change) -> Option<Harm> {
     None
 }
 
-/// A resource that follows a secret's new version by being replaced is made for that. Another object, or any key, is not.
+/// Whether the replacement is caused by a key, or by a switch to another object. A replacement for a secret's new
+/// version is how such a resource is meant to follow a rotation.
 fn is_harmful(judge: &Judge, change: &Change, mention: &Mention, planned: &[String]) -> bool {
     let (inventory, target) = (judge.subject.inventory, &mention.reference.target);
     let mut named = planned.iter().flat_map(|text| find_references(text)).peekable();
@@ -40,7 +41,7 @@ fn is_harmful(judge: &Judge, change: &Change, mention: &Mention, planned: &[Stri
         None => is_made_anew(judge, mention) || !change.forced_by.iter().any(|it| change.has_unknown_part(it)),
     };
     let is_key = matches!(target.class(), Class::Key | Class::Alias);
-    // These hold nothing themselves, and only run something again.
+    // These types hold no data. Replacing one only runs its provisioners again.
     if matches!(&*change.address.type_name, "terraform_data" | "null_resource") {
         return is_key && is_other_object;
     }

@@ -32,7 +32,7 @@ fn lost<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Option<&'a
     let is_of_store = Step::of(change).is_some();
     for resource in candidates(judge, change, argument) {
         let generator = match judge.sources().used_by(&change.address, &resource) {
-            Some(Used::Namesake(it)) if it.action == Action::Create && judge.recorded(it).is_none() => it,
+            Some(Used::SameKeys(it)) if it.action == Action::Create && judge.recorded(it).is_none() => it,
             Some(Used::OneOf(instances)) if !is_rotated_by_key(change, argument, instances) => {
                 let Some(unrecorded) = instances.unrecorded else { continue };
                 unrecorded
@@ -52,7 +52,7 @@ fn lost<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Option<&'a
 fn candidates<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Vec<String> {
     let direct = judge.plan.references.sources(&change.address, &[argument]);
     let Some(mut dependencies) = dependencies(judge, change) else {
-        // A new instance beside one that manages a version is a rotation that the team means.
+        // If the state already manages a version of this secret, a new instance is a rotation that the team intends.
         let target = Step::of(change).and_then(|step| judge.planned_target(step));
         let is_rotation = target.is_some_and(|target| judge.managed_versions(&target).next().is_some());
         return if is_rotation { Vec::new() } else { direct };
@@ -72,7 +72,7 @@ fn dependencies(judge: &Judge, change: &Change) -> Option<Vec<String>> {
     judge.past_of(change, None).instances.into_iter().next().map(|(_, instance)| instance.dependencies)
 }
 
-/// Otherwise it only passes on what is new behind it.
+/// Whether the change makes a new value itself, and does not just pass on a new value from one of its sources.
 fn is_new_by_itself(change: &Change) -> bool {
     change.action != Action::Read && !change.forced_by.iter().any(|argument| change.is_unknown(argument))
 }
@@ -91,7 +91,7 @@ fn generators_of<'a>(write: &ValueWrite<'_, 'a>) -> Vec<(&'a Change, String)> {
     let mut generators = Vec::new();
     for resource in dependencies(judge, change).unwrap_or_default() {
         match judge.sources().used_by(&change.address, &resource) {
-            Some(Used::Namesake(generator)) => generators.push(generator),
+            Some(Used::SameKeys(generator)) => generators.push(generator),
             Some(Used::OneOf(instances)) => generators.extend(instances.all.iter().take(SEARCH_LIMIT)),
             None => {}
         }
@@ -119,7 +119,8 @@ pub fn rotated_out<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Cha
     retired_results(write, live).first().map(|(generator, _)| *generator)
 }
 
-/// Such a generator that stays as it is gives the old password again, whatever else is new in the value.
+/// An earlier value whose generator the plan leaves unchanged. That generator supplies the old password again, even if
+/// other parts of the value are new.
 pub fn old_result_returning(write: &ValueWrite, live: &str) -> Option<ValueSource> {
     let mut retired = retired_results(write, live).into_iter();
     retired.find(|(generator, _)| generator.action == Action::Nothing).map(|(_, source)| source)

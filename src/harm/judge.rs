@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
     pub fn before(&self, step: Step) -> Option<Reference> {
         let values = step.change.before.node();
         let Some(claim) = (step.resource_type.read)(&values) else {
-            // A type that a scan passes over has only its arguments to name its object by.
+            // A scan records no reference for this type, so the object's name must come from its arguments.
             let is_unscanned = find_resource_type(&step.change.address.type_name).is_none();
             return Some(Reference::new(self.named_by(step, &values).filter(|_| is_unscanned)?, Version::Whole));
         };
@@ -231,7 +231,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Has the store asked about it, with the ids in this reference.
+    /// Requests a check of this object, with the ids in this reference, before the next round of rulings.
     pub fn want_object(&self, address: &Address, reference: &Reference) {
         if !self.subject.evidence.further.objects.contains(&reference.target) {
             self.wanted.borrow_mut().objects.push((reference.clone(), address.clone()));
@@ -246,7 +246,8 @@ impl<'a> Judge<'a> {
         found.as_deref().map_err(Silence::clone)
     }
 
-    /// The worst of them, or `None` of none. Each other objection is entered too, so that one allowance covers only itself.
+    /// The worst of these rulings, if there is any. The other objections are recorded too, because each needs its own
+    /// allowance.
     pub fn worst_of(&self, mut rulings: Vec<Ruling>) -> Option<Ruling> {
         rulings.sort_by_key(Ruling::rank);
         let mut rulings = rulings.into_iter();

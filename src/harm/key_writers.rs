@@ -80,7 +80,7 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
     let (mut suspicion, mut is_proven) = (None, !has_lost_result);
     let mut by_key: BTreeMap<&str, Vec<&KeyWriter>> = BTreeMap::new();
     presence.writers.iter().for_each(|writer| by_key.entry(&writer.key).or_default().push(writer));
-    // Another stack writes under the same name as this one, and only the state's own value shows that.
+    // Every stack writes under Terraform's name. Only a live value that differs from this state's shows another stack.
     let held = write.held.as_deref().map(keys_of);
     let has_drifted =
         |key: &str| held.as_ref().zip(live.as_ref()).is_some_and(|(held, live)| held.get(key) != live.get(key));
@@ -92,7 +92,8 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
         for other in writers.iter().filter(|writer| !is_own(writer)) {
             match own {
                 Some(_) if !other.is_indirect => {}
-                // A writer's time also moves with a label, so a later time of Terraform's own proves nothing.
+                // A change of a label also updates a writer's time. So a later time for Terraform does not prove that
+                // it wrote the key.
                 Some(own) if other.at < own.at => suspicion = Some(Sign::EarlierWriter(other.name.clone())),
                 _ => return Some(Author::Outside(Sign::OtherWriter(other.name.clone()))),
             }
@@ -108,13 +109,15 @@ pub fn author(write: &ValueWrite, live: Option<&str>) -> Option<Author> {
     is_proven.then_some(Author::Terraform)
 }
 
-/// A client stays on record after the team has put its value in the configuration. A later value is then the team's own
-/// wish, if the state has had the live one, and its whole past shows that the planned one is no old value.
+/// Whether the team has already taken over another client's value, and now changes it on purpose. The cluster still
+/// names that client as the writer. So the state must have the live value, and no earlier state may have the planned
+/// one.
 pub fn has_caught_up(write: &ValueWrite, changes: &[FieldChange]) -> bool {
     if write.planned.writing.form == ValueForm::Text || write.held.is_none() || write.held != write.live() {
         return false;
     }
-    // An import leaves defaults unset until the first apply, which has yet to show that the configuration agrees.
+    // After an import, defaults are unset until the first apply. Until then, nothing shows that the configuration has
+    // the live value.
     let (before, after) = (write.step.change.before.node(), write.step.change.after.node());
     let is_first_apply = after.members().iter().any(|(name, value)| before.get(name).is_null() && !value.is_unset());
     if is_first_apply || changes.iter().any(|change| change.is_removed) {

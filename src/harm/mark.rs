@@ -46,7 +46,8 @@ pub fn entry_for(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Opt
         }
         None => !identity.is_empty(),
     };
-    // With nothing else to lapse by, an entry that is left in would cover the next accident too.
+    // Where no version or id can end the mark, the serial must. Otherwise an old entry would allow the next accident
+    // too.
     let lapses_by_serial = match ruling {
         Ruling::Harm(harm) if matches!(harm.kind, HarmKind::ReEnable | HarmKind::LockOut) => true,
         Ruling::Harm(harm) if harm.kind == HarmKind::Overwrite => version.is_none(),
@@ -118,7 +119,7 @@ fn object_of(judge: &Judge, change: Option<&Change>, ruling: &Ruling) -> Option<
         Ruling::Harm(harm) if harm.target.is_some() => return harm.target.clone(),
         Ruling::Doubt(doubt) => match &doubt.why {
             Uncertainty::Unanswered(target, _) => return Some(target.clone()),
-            // Another rotation must not pass under the same entry.
+            // The mark includes the secret, so that it lapses when that secret is rotated again.
             Uncertainty::RefreshHides { .. } => {
                 let instance = judge.recorded_at(doubt.address.as_ref()?)?;
                 return Some(judge.subject.inventory.produced_by(instance)?.reference.target.clone());

@@ -38,7 +38,7 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     by_secret.into_values().map(|(old, arguments)| ruling(judge, change, old, arguments)).collect()
 }
 
-/// The items of a set change places, so a path alone does not tell.
+/// Whether the update only leaves the old value where it was. Paths cannot show that, because the items of a set move.
 fn stays_in_place(sought: &OldValues, old: &OldValue, before: &Node, after: &Node) -> bool {
     let [then, now] = [before, after].map(|value| FieldMap::of_attribute("", value, Marks::none()));
     let is_old = |text: &&str| sought.is_in(old, text);
@@ -69,8 +69,8 @@ fn ruling(judge: &Judge, change: &Change, old: &OldValue, arguments: Vec<String>
     Ruling::doubt(&change.address, Uncertainty::MayWriteOldValue { secret, arguments })
 }
 
-/// The same apply makes it the secret's value again, and that write has a ruling of its own. Or the instance is
-/// computed from a data source that has read this value just now, and so asks for that very version.
+/// Whether writing this old value is intended. It is if the same apply restores it in the secret, which gets its own
+/// ruling. It is also intended if it comes from a data source that asks for that very version.
 fn is_meant(judge: &Judge, change: &Change, argument: &str, old: &OldValue) -> bool {
     let has_it = |values: &Node| stands_in(values, old.text.reveal());
     judge.holding(&old.secret).iter().any(|(address, _)| match address.mode {

@@ -26,7 +26,7 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change) -> Ruling {
     }
 }
 
-/// The refresh no longer found it, and whatever has its old key or password does not get the new one.
+/// Whether the plan re-creates a key or a credential that the refresh no longer found. Its users keep the old one.
 fn is_secret_made_again(judge: &Judge, change: &Change) -> bool {
     let has_secret = || judge.plan.sensitive_marks(&change.address).is_some_and(|marks| has_mark(&marks));
     judge.recorded(change).is_some() && (find_valuable(&change.address.type_name).is_some() || has_secret())
@@ -98,7 +98,8 @@ fn of_attribute(judge: &Judge, change: &Change, name: &str) -> Vec<Ruling> {
 }
 
 fn of_unknown_value(judge: &Judge, change: &Change, name: &str, has_drifted: bool) -> Option<Ruling> {
-    // What the provider itself computes is unknown too, and is no write.
+    // An attribute that the configuration does not set is unknown only because the provider computes it. That is no
+    // write.
     if judge.plan.references.is_left_out(&change.address, name) {
         return None;
     }
@@ -131,7 +132,8 @@ fn of_rewritten_fields(
     }
 }
 
-/// A whole file of settings is sensitive as soon as one of them is, and teams roll those back every day.
+/// Whether the text is one secret, and not a file of settings. Such a file is sensitive as soon as one setting is, and
+/// going back to an earlier file is ordinary work.
 fn is_one_secret(text: &str) -> bool {
     !text.trim().contains('\n') || text.contains("PRIVATE KEY")
 }

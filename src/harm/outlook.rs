@@ -104,7 +104,8 @@ impl Outlook {
             || self.doubts.iter().any(|doubt| doubt.why == Uncertainty::UnsavedValues)
     }
 
-    /// The harms that `earlier` does not have. Where that destroys an instance, nothing else is worse for it.
+    /// The harms that `earlier` does not have. If `earlier` already destroys an instance, no other harm to it counts as
+    /// new.
     pub fn harms_beyond<'a>(&'a self, earlier: &Self) -> Vec<&'a Harm> {
         let known: foldhash::HashSet<_> = earlier.harms.iter().map(|harm| (&harm.address, harm.kind)).collect();
         let is_new =

@@ -38,7 +38,8 @@ impl<'v> Retired<'v> {
         if let Some(source) = pieces_of(planned).find_map(|piece| self.pieces.get(piece)) {
             return Some(source);
         }
-        // A generated password can have separators of its own. It is then what a rotation took out of the text.
+        // A password can contain separators, so splitting may miss it. Look for the part of the text that a rotation
+        // replaced.
         let live = self.live.text(path)?;
         for value in self.earlier {
             let taken_out = value.fields.text(path).map_or("", |then| without_common_ends(then, live));

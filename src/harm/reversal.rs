@@ -49,7 +49,7 @@ impl AttributeChange {
         self.has_drifted(difference) && matches!(difference.movement, Movement::Back(_) | Movement::Emptied)
     }
 
-    /// Where only an earlier state has the planned value. To remove a field that was once added is ordinary work.
+    /// The earlier state that had the planned value. `None` if the plan removes the field, which is ordinary work.
     pub fn source_in_past<'d>(&self, difference: &'d FieldChange) -> Option<&'d ValueSource> {
         difference.source().filter(|_| self.planned.text(&difference.path).is_some())
     }

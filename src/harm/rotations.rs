@@ -110,7 +110,7 @@ impl<'a> Rotations<'a> {
         }
         let is_secret = judged_type(&holder.address.type_name).is_some_and(|row| row.applying.value.is_some())
             || has_mark(holder.before_sensitive.node().get(argument));
-        // A holder that moves while its generator only gets a new key was renamed, and not rotated.
+        // A new key for a generator is usually a rotation. But if its holder moves too, the team has only renamed both.
         let is_accident = !unasked.is_new_key || holder.previous_address.is_some();
         if holder.has_unknown_part(argument)
             && is_accident
@@ -125,7 +125,7 @@ impl<'a> Rotations<'a> {
 
 impl Unasked<'_> {
     pub fn cause(&self) -> HarmCause {
-        /// Each of thousands of holders would otherwise carry the names of all.
+        /// A limit, because each of thousands of holders would otherwise get a message that names all the others.
         const MOST_NAMED: usize = 20;
         let mut holders: Vec<_> = self.holders.iter().take(MOST_NAMED).cloned().collect();
         if self.holders.len() > MOST_NAMED {
@@ -156,7 +156,8 @@ impl<'a> Twins<'a> {
         twins
     }
 
-    /// With whether its own resource gets a new key.
+    /// The new credential that may be this deleted one at another address, and whether the deleted one's resource gets
+    /// a new key.
     fn of_deleted(&self, address: &Address) -> Option<(&'a Address, bool)> {
         let namesake = self.by_name.get(&(&*address.type_name, &*address.name, &address.key)).copied();
         let twin = namesake.or(self.by_type.get(&*address.type_name).copied())?;

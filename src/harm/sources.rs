@@ -31,7 +31,7 @@ pub struct Instances<'a> {
 
 pub enum Used<'s, 'a> {
     /// The instance with the user's own keys, or the only one.
-    Namesake(&'a Change),
+    SameKeys(&'a Change),
     OneOf(&'s Instances<'a>),
 }
 
@@ -54,24 +54,27 @@ impl<'a> Sources<'a> {
         Self { plan, resources }
     }
 
-    /// One instance of a module cannot reach into its twin, so only those in the user's own are considered.
+    /// The instances of `resource` that `user` may use. One instance of a module cannot refer to another instance of
+    /// that module, so only those in the user's own count.
     pub fn used_by<'s>(&'s self, user: &'a Address, resource: &str) -> Option<Used<'s, 'a>> {
         let resource = self.resources.get(resource)?;
         let shared = resource.module.iter().zip(&*user.module).take_while(|(a, b)| a.name == b.name).count();
         let instances = resource.within.get(&user.module[..shared])?;
         let [first, last] = [instances.all.first()?, instances.all.last()?].map(|it| it.address.with_keys_of(user));
-        // A plan lists a data source only where it is read late, so the user's own may be missing.
-        let namesake = self.plan.change(&first).filter(|_| first == last);
+        // A plan lists a data source only if it is read during the apply. So the one with the user's keys may be
+        // absent.
+        let same_keys = self.plan.change(&first).filter(|_| first == last);
         let is_read_already = first == last && first.mode == Mode::Data && self.plan.refreshed(&first).is_some();
-        namesake.map(Used::Namesake).or((!is_read_already).then_some(Used::OneOf(instances)))
+        same_keys.map(Used::SameKeys).or((!is_read_already).then_some(Used::OneOf(instances)))
     }
 }
 
 impl<'a> Used<'_, 'a> {
-    /// Where any of several may be meant, only a value that is not known yet shows that the pending one is.
+    /// The used instance that is created, replaced or read late. Among several, it counts only if the user's value is
+    /// unknown.
     pub fn pending(&self, is_unknown: bool) -> Option<&'a Change> {
         match *self {
-            Self::Namesake(change) => is_pending(change).then_some(change),
+            Self::SameKeys(change) => is_pending(change).then_some(change),
             Self::OneOf(instances) => instances.pending.filter(|_| is_unknown),
         }
     }

@@ -60,7 +60,8 @@ fn of_generator(judge: &Judge, change: &Change, valuable: &Valuable, credential:
     Ruling::Harmless(Harmless::GeneratorRetired)
 }
 
-/// Such an instance may have the value in a form that cannot be recognised, such as a hash.
+/// Whether the plan changes an instance that depends on this generator. Such an instance may hold the value in a form
+/// that tfmend cannot recognise, such as a hash.
 fn changes_a_dependent(judge: &Judge, generator: &Change) -> bool {
     let (state, Some(instance)) = (judge.subject.state, judge.recorded(generator)) else { return false };
     let users = state.depending_on(&state.address(instance).in_configuration());

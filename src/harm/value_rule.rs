@@ -16,7 +16,7 @@ pub fn ruling(write: &ValueWrite) -> Ruling {
     let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) else {
         return of_value(write);
     };
-    // A harm stands without the store's answer, and its mark then differs.
+    // This harm holds even if the store did not answer. The value is judged as well only if it did.
     if silence(write).is_none() {
         write.judge.further_objections.borrow_mut().extend(Some(of_value(write)).filter(Ruling::is_objection));
     }
@@ -29,7 +29,7 @@ fn of_value(write: &ValueWrite) -> Ruling {
         (Some(planned), None) => without_live_value(write, planned),
         (None, live) => of_unseen_value(write, live.as_deref()),
     };
-    // A store that did not answer may have a newer value, so only a harm stands without it.
+    // If the store did not answer, it may have a newer value. So every ruling but a harm becomes a doubt.
     match (ruling, silence(write)) {
         (harm @ Ruling::Harm(_), _) => harm,
         (_, Some(why)) => write.step.doubt(why),
@@ -80,7 +80,8 @@ fn against_live_value(write: &ValueWrite, planned: &str, live_text: &str) -> Rul
     let returning = going_back(at_stake.iter().copied());
     let mut harms = of_empty_fields(write, &at_stake);
     let absent = key_writers::absent_among(write, live_text, &at_stake);
-    // Where writers are known by name, every stack has the same one. That proves no revert by this team.
+    // A store that records writers has one name for all of Terraform. So the live value may be another stack's, and
+    // going back is not proven to be this team's own revert.
     let is_terraform = matches!(author, Author::Terraform);
     let is_any_stack = is_terraform
         && write.planned.writing.form != ValueForm::Text
@@ -213,7 +214,7 @@ fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruli
     }
     write.want_past();
     let in_store = write.gaps_in_store();
-    // Nothing can be read from these, with any role, and the state's past has what Terraform wrote there.
+    // No role could read more in these cases, and the earlier states have every value that Terraform wrote.
     let is_inherent = |gap: &Gap| matches!(gap, Gap::NoVersions | Gap::Versions(Unreadable::Destroyed, _));
     let assume =
         |gaps| Ruling::assumed(if is_live_seen { Assumption::NewValue(gaps) } else { Assumption::OwnValue(gaps) });
@@ -229,7 +230,8 @@ fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruli
     if in_store.is_empty() {
         return Ruling::assumed(Assumption::NotRecreated(in_past));
     }
-    // The value from before the outside write is at hand, and it is the one that an old configuration would give.
+    // The state still has the value from before the outside write. An outdated configuration would give that value, and
+    // the planned one differs from it.
     let is_held_earlier =
         write.held.as_deref().zip(write.live()).is_some_and(|(held, live)| !is_same_value(held, &live));
     if is_held_earlier && write.reads != ReadsBack::Newest && refusal_of_earlier_values(write).is_none() {
@@ -297,7 +299,7 @@ pub fn differences_from(write: &ValueWrite, planned: &str, live: &FieldMap) -> V
     let mut all = differences(&FieldMap::of_text(planned), live, &earlier);
     let is_plain = |values| (write.planned.writing.is_plain)(&values);
     if is_plain(write.step.change.after.node()) && is_plain(write.step.change.before.node()) {
-        // Only a name such as `password` shows a secret in what is declared to be none.
+        // The value is declared not to be a secret, so a field counts as one only if it has a name such as `password`.
         all.iter_mut().for_each(|it| it.is_setting = !may_be_named_as_secret(&it.path));
     }
     all

@@ -147,7 +147,7 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
     }
 
     fn has_refresh_read_live_value(&self) -> bool {
-        // Whatever a table says of the provider, a value that the refresh changed was read.
+        // If the refresh changed the value, the provider has read it, even if the type's row says that it never does.
         let has_drifted = self.held.is_some() && self.held != self.refreshed;
         let is_read = has_drifted || matches!(self.reads, ReadsBack::Newest | ReadsBack::OwnVersion);
         let is_outdated = if self.seen_version().is_some() { self.is_behind() } else { self.is_newer_than_plan() };
@@ -183,8 +183,8 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
         values
     }
 
-    /// The state's value was emptied to have it written again. What it had for this very version counts only if the
-    /// store, whose versions are all read, has had it too.
+    /// Whether this earlier state only shows a write that the store refused. tfmend has then emptied the value, so that
+    /// it is written again. The refused value is no old value unless one of the store's versions has it.
     fn was_refused(&self, earlier: &crate::evidence::PastInstance) -> bool {
         let Some(then) = &earlier.reference else { return false };
         matches!(self.held.as_deref(), Some("{}"))

@@ -139,7 +139,8 @@ impl AttributeSearch<'_> {
         if holder.instance().is_some_and(|instance| !may_hold(self.state.raw_attributes(instance), words)) {
             return false;
         }
-        // A top-level name is never masked, and a common one would otherwise have most of the state masked for it.
+        // Look at the top-level names first. They are never masked, so a match there saves the slow masking of the
+        // instance.
         let values = holder.instance().map(|instance| self.state.attributes(instance));
         let set = values
             .iter()

@@ -9,12 +9,13 @@ use crossterm::event::{self, Event, KeyEventKind, MouseEventKind};
 
 use super::message::Message;
 
-/// How long lending the keys can take. A key is read as soon as it comes.
+/// The longest that `lend` must wait for the reading thread. This does not delay any key.
 const TURN: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Default)]
 pub struct Keyboard {
-    /// Whoever wants `reading` holds this first, so that the reader cannot take every turn.
+    /// A thread locks this before `reading`. Otherwise the reading thread could lock `reading` again and again, and
+    /// starve `lend`.
     queue: Arc<Mutex<()>>,
     reading: Arc<Mutex<()>>,
 }
@@ -37,7 +38,7 @@ impl Keyboard {
         keyboard
     }
 
-    /// No key is read while the answer lives.
+    /// Stops reading keys until the guard is dropped, so that another program can have the terminal.
     pub fn lend(&self) -> MutexGuard<'_, ()> {
         let _queue = self.queue.lock();
         self.reading.lock().unwrap_or_else(PoisonError::into_inner)

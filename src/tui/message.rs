@@ -22,7 +22,7 @@ use crate::workflow::{Destination, Inputs, JointRehearsal, Permit, SecondLooks};
 
 pub enum Message {
     Input(Event),
-    /// These three carry their job's number, as it may have been given up.
+    /// This and the next two carry their job's number, so that messages from an abandoned job can be ignored.
     Progress(u64, String),
     /// With a stack's index, and its step. Without a step, its work has ended.
     StackProgress(u64, usize, Option<String>),
@@ -65,15 +65,15 @@ pub enum SideEffect {
 pub enum Task {
     Open(Vec<PathBuf>, Arc<Inputs>),
     Reload(Arc<EstateScene>),
-    /// With somewhere to leave it, the second look goes on after the task.
+    /// If `SecondLooks` is given, the task ends after the first look, and the second goes on there.
     Check(Arc<EstateScene>, Option<Arc<SecondLooks>>),
-    Learn(Arc<EstateScene>, usize, Lesson),
+    AddEvidence(Arc<EstateScene>, usize, GivenEvidence),
     Review(Arc<EstateScene>, Vec<Staging>),
     /// Without an index, all stacks.
     Plan(Arc<EstateScene>, Option<usize>, Cancel),
-    /// With the plans that it repeats. It ends no sooner than the last check's second look.
+    /// Has the earlier rehearsal, if this one repeats it. The task also waits for the last check's second look.
     Rehearse(Arc<EstateScene>, Arc<Reviewed>, Option<Arc<JointRehearsal>>, Arc<SecondLooks>, Cancel),
-    /// With the quick plans that it follows.
+    /// Has the quick plans that came before these whole ones.
     RehearseWhole(Arc<EstateScene>, Arc<Reviewed>, Arc<JointRehearsal>, WholeRehearsal),
     Write(Arc<EstateScene>, Arc<Reviewed>, Vec<Permit>, Option<Arc<JointRehearsal>>),
     AfterWrite(Arc<EstateScene>, Arc<Reviewed>, Replanning, Cancel),
@@ -103,17 +103,17 @@ pub struct WholeRehearsal {
 /// Which plans follow a write.
 pub enum Replanning {
     None,
-    /// Those of the stacks that the incident or the write concerns, and that have none.
+    /// Plan each stack that the incident or the write concerns, and that has no plan.
     Missing,
-    /// The same, after those that are still running.
+    /// Wait for the running whole plans, and then do as for `Missing`.
     AfterWhole(WholeRehearsal),
-    /// The same, after the whole plans that must still follow these quick ones.
+    /// Run the whole plans that must follow these quick ones, and then do as for `Missing`.
     AfterQuick(Arc<JointRehearsal>),
 }
 
 /// Evidence from the operator.
 #[derive(Clone)]
-pub enum Lesson {
+pub enum GivenEvidence {
     Gone(String),
     Current(String),
     Move(String),
@@ -128,7 +128,7 @@ pub enum TaskResult {
     Opened(Vec<PathBuf>, Arc<Inputs>, Arc<EstateScene>),
     /// The same sources, read again or under other evidence.
     Diagnosed(Arc<EstateScene>),
-    /// The problem is of saving the evidence.
+    /// A `Problem` means that the evidence could not be saved.
     Checked(Arc<EstateScene>, Arc<SecondLooks>, Option<Problem>),
     Interrupted(Box<Interrupted>),
     Restored,
@@ -142,7 +142,7 @@ pub enum TaskResult {
     Revised(Arc<Reviewed>),
     Planned(Arc<EstateScene>),
     Written(Vec<Line>, Arc<EstateScene>),
-    /// After a write. The problem is of reading the states again.
+    /// The estate after a write. A `Problem` means that the states could not be read again.
     Settled(Arc<EstateScene>, Option<Problem>),
     Saved(Vec<Line>),
     /// With the file that has the allowance.
@@ -177,7 +177,7 @@ impl Task {
                 | Self::History(_)
                 | Self::Versions(_)
                 | Self::Compare(_)
-                | Self::Learn(.., Lesson::Version(_))
+                | Self::AddEvidence(.., GivenEvidence::Version(_))
                 | Self::Workspaces(_)
                 | Self::Dependents(..)
                 | Self::Holders(..)
@@ -199,10 +199,10 @@ impl Task {
             Self::Open(..) | Self::Reload(_) | Self::AfterWrite(..) => "Reading the state",
             Self::Holders(..) => "Looking for the value",
             Self::Secret(..) => "Finding its versions and users",
-            Self::Check(..) | Self::Learn(.., Lesson::Move(_)) => "Asking the cloud",
+            Self::Check(..) | Self::AddEvidence(.., GivenEvidence::Move(_)) => "Asking the cloud",
             Self::Versions(_) => "Listing the backend's versions",
-            Self::Compare(_) | Self::Learn(.., Lesson::Version(_)) => "Comparing the versions",
-            Self::Learn(..) => "Reading the evidence",
+            Self::Compare(_) | Self::AddEvidence(.., GivenEvidence::Version(_)) => "Comparing the versions",
+            Self::AddEvidence(..) => "Reading the evidence",
             Self::Review(..) | Self::Undo(..) => "Preparing the diff",
             Self::Rehearse(..) | Self::RehearseWhole(..) | Self::Plan(..) => "Planning",
             Self::Write(..) => "Writing the state",

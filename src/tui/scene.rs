@@ -132,7 +132,7 @@ impl Scene {
         self.marks();
     }
 
-    /// Whether a frame has the time to show one of its instances.
+    /// Whether one of its instances can be shown without delaying a frame.
     pub fn is_prepared(&self) -> bool {
         self.marks.get().is_some() || self.session.state().instances.len() <= MOST_UNPREPARED
     }

@@ -11,7 +11,7 @@ use crate::stores::{Reference, Role, Target, Version};
 use crate::words::{count, date};
 use crate::workflow::Say;
 
-/// The detail has all of it.
+/// A row shows this much of a version's id. The detail shows the whole id.
 const LONGEST_ID: usize = 13;
 const MOST_HOLDERS: usize = 50;
 

@@ -21,7 +21,7 @@ pub enum Standing {
     Renamed,
     Fails,
     Doubted,
-    /// A plan was wanted, and none can speak for it.
+    /// A plan was wanted, but none could be made.
     Unplannable,
     Lapsed,
     NotPlanned,
@@ -56,8 +56,8 @@ impl Standing {
     }
 }
 
-/// It speaks of the worst stacks, and of the one at `leading` if that is among them.
-/// `names` is empty where there is only one.
+/// The verdict in one line. It is about the worst stacks, and names `leading` first if that is one of them. `names` is
+/// empty if there is only one stack.
 pub fn headline(scenes: &[Arc<Scene>], names: &[String], leading: Option<usize>, unreadable: usize) -> Line {
     let worst = scenes.iter().map(|scene| scene.standing).min().unwrap_or(Standing::NotPlanned);
     let places = Vec::from_iter((0..scenes.len()).filter(|&place| scenes[place].standing == worst));

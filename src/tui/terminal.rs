@@ -71,7 +71,7 @@ fn take() -> io::Result<()> {
     terminal::enable_raw_mode()?;
     IS_TAKEN.store(true, Ordering::SeqCst);
     execute!(io::stdout(), EnterAlternateScreen, Clear(ClearType::All))?;
-    // An old console does without these.
+    // An old console supports neither of these, and the screen works without them.
     _ = execute!(io::stdout(), EnableMouseCapture, EnableBracketedPaste);
     Ok(())
 }

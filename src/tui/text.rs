@@ -21,7 +21,7 @@ pub fn spread(left: &Line, right: &Line, columns: usize) -> Line {
     Line::joined(padded(shortened(left, room.saturating_sub(1)), room), right)
 }
 
-/// Cuts the middle out of the longest spans, and out of the parts that differ last of all.
+/// Fits the line by cutting the middle out of its longest spans. The parts that mark a difference are cut last.
 pub fn shortened(line: &Line, columns: usize) -> Line {
     if width(line) <= columns {
         return line.clone();

@@ -29,7 +29,7 @@ impl Review {
             causes.extend(self.cured_harm(rehearsed));
         }
         let is_unexplained = |change: &StateChange| match change {
-            // These bring along instances that have no finding of their own.
+            // A put-back or an adoption also changes instances that have no finding, and that is no change by hand.
             StateChange::PutBack { .. } | StateChange::Adopt(_) => false,
             StateChange::Set(_) | StateChange::ReplaceProvider { .. } => true,
             _ => !explained.contains(&*change.address().to_string()),
@@ -63,7 +63,8 @@ impl Review {
         let crash =
             session.loaded.unsaved.as_ref().and_then(|it| Timestamp::try_from(backend::modified(&it.file)?).ok());
         let (mut causes, mut explained, mut seen) = (Vec::new(), HashSet::new(), HashSet::new());
-        // An edit takes its findings out of the session, and can bring up others.
+        // Look at the session before the edits and after them, because an edit removes its findings and can cause new
+        // ones.
         for Session { diagnosis, .. } in session.unedited.as_deref().into_iter().chain([session]) {
             let all = RecordedCause::all_of(diagnosis, &is_repaired, crash);
             causes.extend(all.into_iter().filter(|it| seen.insert((it.kind.clone(), it.subject.clone()))));

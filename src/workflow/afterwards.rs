@@ -58,7 +58,8 @@ impl Loaded {
 
 /// What the next scan would find once the recommended repairs are written. `None` where no circle can form.
 pub fn after_recommended(inputs: &Inputs, loaded: &Loaded, now: Case, diagnosis: &Diagnosis) -> Option<Diagnosis> {
-    // From the state alone, a repair only follows a newer version or an id in that state, and nothing leads back.
+    // Only outside evidence can make advice go in a circle. From the state alone, a repair always moves to a newer
+    // version or id.
     let evidence = now.evidence;
     let has_outside_facts = evidence.checked().is_some() || evidence.previous.is_some();
     if !has_outside_facts

@@ -33,7 +33,8 @@ impl Review {
         let (with, without) = (&repaired.diagnosis.outlook, &unrepaired.diagnosis.outlook);
         let refuse = |what: String, next: &str| Permission::Refused(Problem::new(what, next));
         let planned = unrepaired.evidence.planned.as_ref().filter(|planned| planned.has_refreshed());
-        // A refresh also finds a secret whose only version is destroyed, and that finding stands.
+        // A refresh also finds a secret whose only version is destroyed. That secret is still gone, so it does not
+        // count as found.
         let gone = unrepaired.diagnosis.findings.iter().filter(|finding| finding.kind == Kind::Gone);
         let still_gone: HashSet<_> = gone.map(|finding| &finding.address).collect();
         let is_found = |address: &&Address| {
@@ -143,11 +144,12 @@ impl Review {
         let is_flagged = |address: &Address| flagged.contains(&address.to_string());
         let is_at_risk = |change: &&StateChange| {
             let address = change.address();
-            // A copy of the password can be an argument that only a replacement changes.
+            // An adoption changes every copy of the password, and a copy may be an argument that forces a replacement.
             if matches!(change, StateChange::Adopt(_)) {
                 return true;
             }
-            // With a wrong source no plan can run. With the address from Terraform 0.12, none could before.
+            // A wrong provider source would break every plan. An address from Terraform 0.12 breaks them already, so
+            // nothing is lost.
             if let StateChange::ReplaceProvider { old, .. } = change {
                 return self.session.invocation.can_plan
                     && ProviderAddress::parse(old).is_some_and(|it| !it.source.is_legacy());

@@ -49,8 +49,8 @@ impl MultiStateScan {
         self.sessions.iter().any(|session| session.evidence.live.is_some())
     }
 
-    /// After asking the cloud, once for all. The error is of saving the evidence, and the run is good all the same.
-    /// With `looks`, it does not wait for the second look.
+    /// The run after one check of the cloud for all stacks. An error means only that the evidence could not be saved.
+    /// With `looks`, this does not wait for the second look.
     pub fn checked(&self, looks: Option<&SecondLooks>, say: Say) -> (Self, Result<()>) {
         let Some(first) = self.sessions.first() else { return (self.clone(), Ok(())) };
         let asking = Inputs { live: true, ..(*first.inputs).clone() };
@@ -64,7 +64,7 @@ impl MultiStateScan {
         (self.rejoined(self.sessions.iter().zip(checks).map(with_check).collect(), say), saving)
     }
 
-    /// Tells every stack something. That is a mistake only if no stack can take it.
+    /// Gives the operator's statement to every stack. This fails only if all of them refuse it.
     pub fn told(&self, tell: impl Fn(&Session) -> Result<Session> + Sync) -> Result<Self> {
         let answers: Vec<_> = self.sessions.par_iter().map(&tell).collect();
         if answers.iter().all(Result::is_err) {

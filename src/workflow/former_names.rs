@@ -11,7 +11,7 @@ use crate::evidence::Question;
 use crate::repair::StateChange;
 use crate::stores::{Class, Mention, Role, Target};
 
-/// Gives a question about a former name the container's id. Only the store's answer then tells of a move.
+/// Adds the container's id to each question about one of its former names. With that id, the store can report the move.
 pub fn add_ids<'a>(inputs: &Inputs, states: impl Iterator<Item = &'a Loaded>, questions: &mut [Question]) {
     let lacks_id =
         |question: &&mut Question| question.target.class() == Class::Container && question.unique_ids.is_empty();

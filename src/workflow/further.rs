@@ -106,7 +106,8 @@ impl Session {
         {
             return None;
         }
-        // A ruling that the past has settled no longer asks for it, and must not lose it.
+        // Keep watching the instances of earlier rounds. A ruling that the past has settled stops asking, but still
+        // needs the answer.
         let mut watches = known.map(|past| past.watches.clone()).unwrap_or_default();
         watches.extend(wanted.watches.clone());
         let mut evidence = self.evidence.clone();

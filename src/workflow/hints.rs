@@ -27,7 +27,8 @@ pub struct Hint {
 pub fn earlier_snapshot(inputs: &Inputs, loaded: &Loaded, evidence: &Evidence, diagnosis: &Diagnosis) -> Option<Hint> {
     let Loaded { source, state, inventory, .. } = loaded;
     let (mut needed, absent) = (needed(diagnosis), absent_producers(loaded, diagnosis));
-    // A plan also creates an instance that only its own refresh has dropped.
+    // A plan also creates an instance that its own refresh has dropped. The state still has that one, so it needs no
+    // snapshot.
     needed.retain(|address| state.find(address).is_none());
     if needed.is_empty() && absent.is_empty() && (evidence.previous.is_some() || state.text().len() > SMALL_STATE) {
         return None;

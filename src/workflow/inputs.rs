@@ -52,7 +52,7 @@ pub struct Inputs {
     /// Set while many states are read, so that the history is read only once.
     pub known_history: Arc<Mutex<Option<History>>>,
     pub readers: KnownReaders,
-    /// With this, a check of one state does not wait for its second look. A permit does.
+    /// If set, a check of one state leaves its second look running here. `Review::permit` waits for it.
     pub second_looks: Option<Arc<super::SecondLooks>>,
 }
 

@@ -33,7 +33,8 @@ pub fn write_together(permits: &[Permit]) -> Vec<WriteOutcome> {
             Err(problem) => {
                 let is_all_undone = problem.touched == Touched::No && take_back(permits, &mut outcomes);
                 outcomes.push(WriteOutcome::Failed(problem));
-                // Otherwise some edits stand, and the other stacks need their repairs.
+                // If an earlier write could not be undone, its edits remain, and the other stacks still need their
+                // repairs.
                 if is_all_undone {
                     break;
                 }
@@ -44,14 +45,14 @@ pub fn write_together(permits: &[Permit]) -> Vec<WriteOutcome> {
     outcomes
 }
 
-/// For each, why its write would be refused at this moment, if so.
+/// For each review, whether its write could start now.
 pub fn readiness_of(reviews: &[&Review]) -> Vec<Result<()>> {
     let require_ready = |review: &&Review| backend::require_ready(&review.session.loaded.source, &review.writable()?);
     reviews.par_iter().map(require_ready).collect()
 }
 
-/// The last write first. One that stays may need the edits of those before it, so they stay too.
-/// Returns whether none stays.
+/// Undoes the writes, last one first, and returns whether all were undone. If one cannot be undone, the earlier ones
+/// stay too, because it may need their edits.
 fn take_back(permits: &[Permit], outcomes: &mut [WriteOutcome]) -> bool {
     if outcomes.iter().any(|outcome| !matches!(outcome, WriteOutcome::Written(_))) {
         return false;

@@ -54,7 +54,7 @@ pub use pending::PendingRepairs;
 pub use permit::{Destination, Grounds, Permit};
 pub use reach::{Estate, EstateStack, OtherRehearsal};
 pub use record::incident_record;
-pub use rehearsal::{Rehearsed, Revision};
+pub use rehearsal::{RehearsalOptions, Rehearsed};
 pub use review::{Review, Written, here};
 pub use second_look::SecondLooks;
 pub use session::{Loaded, Session};

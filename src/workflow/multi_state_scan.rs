@@ -101,7 +101,8 @@ impl MultiStateScan {
     pub(super) fn of(specs: Vec<PathBuf>, mut sessions: Vec<Session>, unreadable: UnreadSources) -> Self {
         run_secrets::share_among(&mut sessions);
         let is_several = sessions.len() + unreadable.len() > 1;
-        // On the screen, only the stacks that know an object take a statement about it.
+        // On the screen, a statement goes only to the stacks that know its object. So take the flags of the stack that
+        // has the most.
         let best_told = sessions.iter().rev().max_by_key(|session| session.inputs.evidence_flags().len());
         let whole = best_told.filter(|_| is_several).map(|session| whole_invocation(session, &specs));
         Self { specs, sessions, unreadable, whole }
@@ -141,7 +142,7 @@ pub(super) fn load(
     say: Say,
 ) -> Result<(Vec<Arc<Loaded>>, UnreadSources)> {
     let opened = open_all(specs, stacks, &inputs.access);
-    // `guard` speaks of one apply, and a scan of all that could be stale.
+    // A scan names the workspaces that it did not read. `guard` does not, because it judges only one apply.
     let names_unread = !is_guard && !inputs.access.all_workspaces && stacks == specs;
     let read = |source: Source| {
         let list = || names_unread.then(|| source.warning_of_other_workspaces()).flatten();

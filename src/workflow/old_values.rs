@@ -17,7 +17,7 @@ use crate::values::{
     telling_parts,
 };
 
-/// Each takes as long to read as the state itself.
+/// Few backups are read, because each takes as long to read as the state itself.
 const MOST_BACKUPS: usize = 3;
 
 /// What the secrets held before tfmend's newest writes to them.

@@ -10,7 +10,7 @@ use super::Loaded;
 use crate::evidence::{Absentees, Evidence, Providers};
 use crate::stores::{Role, Target};
 
-/// Where nothing decides, and in a cycle, they stay as they were given.
+/// Sorts each stack after those that it reads. Unrelated stacks, and stacks in a cycle, keep their given order.
 pub fn producers_first(states: Vec<Arc<Loaded>>, evidence: &Evidence) -> Vec<Arc<Loaded>> {
     if states.len() < 2 {
         return states;
@@ -30,7 +30,7 @@ pub fn producers_first(states: Vec<Arc<Loaded>>, evidence: &Evidence) -> Vec<Arc
     let suppliers = |(own, loaded): (usize, &Arc<Loaded>)| {
         let mut suppliers = BTreeSet::from_iter(whose_outputs_are_read(loaded, &states).into_iter().map(|(_, it)| it));
         for target in loaded.inventory.targets() {
-            // A stack that has moved already stays ahead of those that still have the old name.
+            // A stack that already manages the new name still supplies the stacks that use the old name.
             let names = evidence.relocations.iter().filter_map(|it| it.place_of(&target)).chain([target.clone()]);
             let found: Vec<_> = names.filter_map(|name| producers.get(&name)).flatten().copied().collect();
             if !found.contains(&own) {

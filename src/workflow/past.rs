@@ -106,7 +106,8 @@ impl PastSearch<'_> {
         [oldest].into_iter().chain(steps.take(if is_dated { 1 } else { usize::MAX })).collect()
     }
 
-    /// Where the store has every value since the secret began, only a state from before that can show another.
+    /// Drops the earlier states whose values the store's own versions already show. Only a state from before the secret
+    /// was created can have another value.
     fn drop_what_the_store_tells(&mut self) -> bool {
         let beginnings: Option<Vec<_>> = self.watches.iter().map(|watch| watch.known_since).collect();
         let latest = beginnings.and_then(|all| all.into_iter().max()?.checked_add(CLOCK_SKEW).ok());

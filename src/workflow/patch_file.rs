@@ -118,7 +118,8 @@ impl Review {
         None
     }
 
-    /// Whether someone has made the patch's edits already: nothing asks for one, on evidence that shows the fault.
+    /// Whether someone has already made the patch's edits: the evidence would show the fault, and no finding asks for
+    /// an edit.
     fn has_made(&self, part: &StackPatch) -> bool {
         let diagnosis = &self.session.diagnosis;
         let has_evidence = self.session.evidence.checked().is_some() || !diagnosis.findings.is_empty();

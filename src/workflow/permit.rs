@@ -19,7 +19,7 @@ pub enum Destination {
     Export(ExportFormat),
 }
 
-/// What speaks for a repair.
+/// The reason why a repair may be permitted.
 #[derive(Clone, Copy)]
 pub enum Grounds<'a> {
     /// `None` where no plan has run.

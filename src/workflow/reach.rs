@@ -239,7 +239,7 @@ impl Review {
     }
 }
 
-/// With the wrong variables, both plans are of another stack than the real one, and their difference shows nothing.
+/// Why these plans were probably made with the wrong variables, if so. They then say nothing about the real stack.
 fn why_not_its_own_plan(rehearsed: &Rehearsed) -> Option<Problem> {
     let Session { loaded, diagnosis, evidence, .. } = rehearsed.repaired.as_ref()?;
     let next = "give its variables with --var-file in the folder above all stacks. `{workspace}` stands for each name";
@@ -278,7 +278,8 @@ fn refusal(name: &str, decision: &Permission, adds_moved_blocks: bool) -> Option
 }
 
 impl OtherRehearsal {
-    /// In its own turn a stack can get another repair than this plan had. That one must make nothing worse either.
+    /// Fails if the stack's final repair makes anything worse. That repair can differ from the one that was planned
+    /// here.
     pub fn require_no_worse(&self, review: &Review, repaired: &Session) -> Result<()> {
         let is_same_stack = |it: &&Session| it.loaded.source.is_same_state(&repaired.loaded.source);
         let Some(as_it_is) = self.rehearsed.unrepaired.as_ref().filter(is_same_stack) else { return Ok(()) };

@@ -27,10 +27,10 @@ pub struct Rehearsed {
 }
 
 #[derive(Clone, Copy)]
-pub struct Revision<'a> {
-    /// Its `choose` also gives this stack's repair anew.
+pub struct RehearsalOptions<'a> {
+    /// The other stacks of the run. Its `choose` is also used to choose this stack's repair again.
     pub estate: Estate<'a>,
-    /// Also where there is nothing to write.
+    /// Plan even if there is nothing to write.
     pub always_plans: bool,
     pub makes_edits: bool,
     /// The caller goes on with `rehearse_after` if it gets a quick answer.
@@ -43,7 +43,8 @@ impl Review {
         self.rehearse_wholly(None, estate, say, cancel)
     }
 
-    /// The same, but it does not repeat a comparison that the quick answer for this review has made.
+    /// Runs the whole plans after a quick answer, and reuses the plan of the unrepaired state that the quick answer
+    /// made.
     pub fn rehearse_after(&self, quick: &Rehearsed, estate: Estate, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         self.rehearse_wholly(quick.narrowed_unrepaired.as_ref(), estate, say, cancel)
     }
@@ -65,8 +66,8 @@ impl Review {
 
     /// A plan of the state as it is can overrule a finding, or release a repair that a prediction held back.
     /// The repairs are then chosen again, for the session that knows this plan.
-    pub fn rehearse_and_revise(self, revision: &Revision, say: Say) -> Result<(Self, Option<Rehearsed>)> {
-        let Revision { estate, always_plans, makes_edits, takes_quick_answer } = *revision;
+    pub fn rehearse_and_revise(self, options: &RehearsalOptions, say: Say) -> Result<(Self, Option<Rehearsed>)> {
+        let RehearsalOptions { estate, always_plans, makes_edits, takes_quick_answer } = *options;
         let choose_again = estate.choose;
         let (cancel, session) = (&Cancel::default(), self.session_as_it_is());
         let is_held = |it: &Finding| {
@@ -113,7 +114,7 @@ impl Review {
         own == other
     }
 
-    /// For a repair that its plan has refused: the same, with the edits that cure that plan's harms.
+    /// For a repair that its plan has refused: this review with the edits added that cure that plan's harms.
     pub fn cured(&self, rehearsed: &Rehearsed) -> Option<Self> {
         let session = self.curing(rehearsed).filter(|_| matches!(rehearsed.decision, Permission::Refused(_)))?;
         Some(self.clone().with_edits_of(session))
@@ -186,7 +187,8 @@ impl Review {
             narrowed_unrepaired = self.narrowed_comparison(&repaired, earlier, estate, &progress, cancel);
         }
         if lacks_comparison && narrowed_unrepaired.is_none() {
-            // Without an edit, a quick answer may have led to a write by now, so the real state is not planned.
+            // A repair without an edit may be written by now, after a quick plan. So plan the state as it was read, not
+            // the stored one.
             unrepaired = Some(if session.unedited.is_some() && !self.files.is_empty() {
                 drop(rehearsal);
                 as_it_is.planned(&progress, cancel)?

@@ -74,7 +74,7 @@ impl Session {
         self.evidence.planned.as_ref().is_some_and(|planned| !matches!(planned.origin, PlanOrigin::Run { .. }))
     }
 
-    /// The file from `--plan` may hold another plan by now. Standard input cannot.
+    /// Reads the file of `--plan` again, as it may hold another plan by now. Standard input cannot be read again.
     fn with_given_plan_again(
         &self,
         loaded: Arc<Loaded>,
@@ -102,7 +102,8 @@ impl Session {
         self.state().text() != loaded.state.text() && !same_content(self.state(), &loaded.state)
     }
 
-    /// `lapse` ends a plan that tfmend ran, also where nothing that it knows has changed.
+    /// The evidence for the state as it was read again. Its plan is dropped if the state or the files have changed.
+    /// With `lapse`, a plan that tfmend ran is dropped in any case.
     fn evidence_for(&self, loaded: &Loaded, lapse: Option<PlanLapse>) -> Evidence {
         let has_other_state = self.has_other_state_than(loaded);
         let has_other_files = match (&self.loaded.config, &loaded.config) {
@@ -116,7 +117,7 @@ impl Session {
         match lapse {
             _ if evidence.planned.is_none() => Evidence { planned_before_edits: None, ..evidence },
             _ if has_other_state => evidence.without_plan(PlanLapse::State),
-            // An apply of a saved plan reads no file again.
+            // A saved plan contains its configuration, so changed files do not affect it.
             _ if self.has_given_plan() => evidence,
             _ if has_other_files => evidence.without_plan(PlanLapse::Configuration),
             Some(lapse) => evidence.without_plan(lapse),

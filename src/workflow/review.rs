@@ -108,7 +108,7 @@ impl Review {
         Self { other_readers, ..review }
     }
 
-    /// Without those that only the repair of another stack changes.
+    /// The changed files, without those that only another stack's repair changes.
     pub fn own_files(&self) -> Vec<FileChange> {
         let inherited = self.session.loaded.source.inherited_edits();
         let beyond_inherited = |change: &FileChange| match inherited.iter().find(|other| other.path == change.path) {

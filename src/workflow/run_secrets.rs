@@ -10,7 +10,7 @@ use crate::diagnosis::Diagnosis;
 use crate::evidence::Planned;
 use crate::values::{GatheredSecrets, OldValue, RecognisedSecrets, RunSecrets};
 
-/// A whole session would keep the finder of each earlier step alive.
+/// The parts of a session that the finder needs. Keeping the whole session would keep every earlier finder alive.
 struct SecretSources {
     loaded: Arc<Loaded>,
     planned: Option<Arc<Planned>>,
@@ -40,7 +40,7 @@ pub fn share_among(sessions: &mut [Session]) {
 /// So a plain thread does the waiting.
 fn gather_in_own_pool(stacks: &[SecretSources]) -> RecognisedSecrets {
     let work = || {
-        // Where the system gives no more threads, this one is the whole pool.
+        // If the system refuses more threads, do the work on this thread alone.
         let alone = |_| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
         match ThreadPoolBuilder::new().build().or_else(alone) {
             Ok(pool) => pool.install(|| gather(stacks)),

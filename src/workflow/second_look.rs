@@ -11,15 +11,15 @@ use crate::problem::{Problem, Result};
 
 #[derive(Default)]
 pub struct SecondLooks {
-    /// Each tells whether it got the answers of its first look.
+    /// Each thread returns whether its second look got the same answers as the first.
     running: Mutex<Vec<JoinHandle<bool>>>,
-    /// These two can be read while another thread waits for the looks.
+    /// The two flags are atomic, so that they can be read while another thread holds `running` and waits.
     is_open: AtomicBool,
     has_found_change: AtomicBool,
 }
 
 impl SecondLooks {
-    /// Waits for those that are under way.
+    /// Waits for the running looks, and returns whether all agree with their first looks.
     pub fn agree(&self, say: Say) -> bool {
         if self.is_open.load(SeqCst) {
             say("Waiting for a second look, because a deletion or a recovery takes time");
@@ -32,7 +32,7 @@ impl SecondLooks {
         !self.has_found_change.load(SeqCst)
     }
 
-    /// The same without waiting. `None` until `agree` has waited for each.
+    /// The result of `agree`, without waiting. It is `None` until `agree` has waited for every look.
     pub fn outcome(&self) -> Option<bool> {
         (!self.is_open.load(SeqCst)).then(|| !self.has_found_change.load(SeqCst))
     }
@@ -57,7 +57,7 @@ impl Inputs {
         check
     }
 
-    /// Waits for it, if one is under way.
+    /// Whether the second look agrees with the first. This waits for it, if one is running.
     pub fn second_look_agrees(&self, say: Say) -> bool {
         self.second_looks.as_ref().is_none_or(|looks| looks.agree(say))
     }

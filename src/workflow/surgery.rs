@@ -40,7 +40,8 @@ impl Session {
 
     /// Any other write would fork the state.
     pub(super) fn require_push_first(&self, patch: &Patch) -> Result<()> {
-        // Once the state is written, a whole copy of a file that is cut short could no longer be pushed.
+        // An unreadable `errored.tfstate` blocks the write too. After a write, an intact copy of it could no longer be
+        // pushed.
         let unread = self.loaded.unsaved.as_ref().filter(|unsaved| unsaved.state.is_err() && !patch.is_empty());
         unread.into_iter().try_for_each(|unsaved| unsaved.plan(self.case()).map(drop))?;
         if !self.diagnosis.awaits_push() || patch.push.is_some() || patch.is_empty() {

@@ -80,7 +80,8 @@ impl Undo {
 }
 
 impl Review {
-    /// Undoes the write that this review has just become. No one has had the time to count on its edits.
+    /// Undoes this review's write straight after it was made. Its edits are always taken back, as nothing can rely on
+    /// them yet.
     pub(super) fn take_back(&self, entry: &str) -> Result<()> {
         let before = self.session.state();
         let inverse = Repairs::of_patch(self.repairs.patch.inverse(before));
@@ -98,7 +99,7 @@ pub(super) fn is_undone(entries: &[Entry], entry: &Entry) -> bool {
     later.iter().filter(undoes_it).any(|undo| !is_undone(later, undo))
 }
 
-/// With a sentence for each of its edits that stays.
+/// The review that undoes this entry, and a sentence for each edit that must stay.
 fn inverse(session: &Session, entry: &Entry, together: &[String]) -> Result<(Review, Vec<String>)> {
     let patch = entry.patch()?;
     let backup = read_earlier(&entry.backup, &session.loaded)?.state;

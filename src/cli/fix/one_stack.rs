@@ -8,7 +8,7 @@ use crate::render::verdict::Verdict;
 use crate::render::{Line, NextStep, Tone, diff, report};
 use crate::words::sentence;
 use crate::workflow::{
-    Destination, Estate, Grounds, OtherRehearsal, Permission, Permit, Rehearsed, Review, Revision, Session,
+    Destination, Estate, Grounds, OtherRehearsal, Permission, Permit, RehearsalOptions, Rehearsed, Review, Session,
 };
 
 /// A repair, and what its plans say.
@@ -130,8 +130,9 @@ impl PlannedRepair {
         let choose = &|session: &Session| choose(session).ok();
         // With --rehearse a write waits for the whole plan, and so does each of several stacks.
         let takes_quick_answer = fix.write && !fix.rehearse && estate.stacks.is_empty();
-        let revision = Revision { estate: Estate { choose, ..estate }, always_plans, makes_edits, takes_quick_answer };
-        let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&revision, say))?;
+        let options =
+            RehearsalOptions { estate: Estate { choose, ..estate }, always_plans, makes_edits, takes_quick_answer };
+        let (review, rehearsed) = console::with_progress("Planning", |say| review.rehearse_and_revise(&options, say))?;
         require_approved(&review)?;
         Ok(Self { review, rehearsed })
     }

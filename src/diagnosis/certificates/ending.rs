@@ -60,7 +60,7 @@ impl Ending<'_> {
 
 pub fn all<'a>(case: Case, issuers: &'a [Issuer<'a>], found: Vec<(Certificate, Holding)>) -> Vec<Ending<'a>> {
     let mut endings = Endings::default();
-    // What only uploads a certificate is its issuer only if nothing else is.
+    // An instance that only uploads a certificate comes last, so it counts as the issuer only if there is no other.
     let mut in_order: Vec<_> = issuers.iter().collect();
     in_order.sort_by_key(|issuer| issuer.issued.renewal == Renewal::Upload);
     let mut held_as = Vec::new();
@@ -93,7 +93,7 @@ struct Endings<'a> {
 }
 
 impl Endings<'_> {
-    /// Whatever has no certificate is like no other.
+    /// The entry for this certificate. A credential without a certificate always gets a new entry.
     fn index_of(&mut self, certificate: Option<Certificate>) -> usize {
         let mut index = self.all.len();
         if let Some(certificate) = &certificate {

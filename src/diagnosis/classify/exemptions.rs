@@ -109,7 +109,8 @@ pub fn is_pinned_by_reader(knowledge: &Knowledge, mention: &Mention) -> bool {
 
 fn is_read_again(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
     let Some(instance) = mention.holder.instance().filter(|_| mention.role == Role::Reader) else { return false };
-    // A list is shorter at the next plan, unless the vault itself is missing.
+    // A data source that lists objects just leaves the missing one out at the next plan. It fails only if the vault is
+    // missing.
     if spelling(mention).listing_types.contains(&&*case.state.resource_of(instance).type_name) {
         return stale.cause.class() != Class::Container;
     }
@@ -132,7 +133,8 @@ fn is_read_again(&Knowledge { case, .. }: &Knowledge, mention: &Mention, stale: 
     mention.resource_type().is_some() && !asks_for_version(case, spelling(mention), mention) && finds_successor()
 }
 
-/// A data source may name any version, so it speaks only for what is computed from it.
+/// Whether only a data source suggests that the version is stale. A data source may ask for any version, so it is
+/// evidence only about the instances that are computed from it.
 fn only_data_source_differs(knowledge: &Knowledge, mention: &Mention, stale: &Stale) -> bool {
     let target = &mention.reference.target;
     stale.lead.origin == Origin::State

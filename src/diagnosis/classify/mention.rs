@@ -68,7 +68,8 @@ fn after_refresh(knowledge: &Knowledge, mention: &Mention, own: ReferenceStatus)
         && let Fault::VersionLost { survivor, current: None, .. } = &mut stale.lead.fault
     {
         let newest = knowledge.found(&mention.reference).and_then(Presence::current).map(|version| version.id.clone());
-        // With any version left, a forget would only lead to a put-back.
+        // If any version is left, name it as the survivor. After a forget, the next scan would only recommend a
+        // put-back.
         *survivor = successor.or(newest);
     }
     status

@@ -13,7 +13,7 @@ struct Succession<'a> {
     old: &'a Reference,
     /// Without a version or an id.
     new: Reference,
-    /// The old object is deleted, or has taken its id with it.
+    /// The old object is deleted, or was itself moved and keeps its id under the new name.
     is_old_gone: bool,
 }
 
@@ -26,7 +26,7 @@ pub fn status(knowledge: &Knowledge, old: &Reference, usage: Usage, in_place: Re
     let is_deleted =
         |stale: &Stale| matches!(stale.kind(), Kind::Gone | Kind::Recoverable) && !stale.is_about_version();
     let is_old_gone = relocation.origin.is_cloud() || in_place.stale().is_some_and(is_deleted);
-    // A move to the same name asks for a refill of what a re-created container lacks.
+    // `--move X=X` only asks to refill what a re-created container lacks. Every other reference keeps its status.
     if new == old.target && in_place.stale().is_none_or(|stale| stale.kind() != Kind::Gone || stale.current().is_some())
     {
         return in_place;

@@ -50,7 +50,8 @@ impl<'a> Comparison<'a> {
                 self.among_tied()
             }
             Health::Expired if self.usage == Usage::Pinned => self.expired(listed),
-            // Only the cloud lists all versions. A state's or a log's list may just lack this one's place.
+            // Only the cloud lists all versions. A list from a state or a log is incomplete, and cannot show that this
+            // one is behind.
             Health::Usable | Health::Expired | Health::Pending if self.is_behind() && self.fact.origin.is_cloud() => {
                 self.outdated()
             }

@@ -115,7 +115,8 @@ fn answer(pattern: &ErrorPattern<ErrorKind>, errors: &[&PlacedError]) -> Advice 
         answer.text = format!("{} That can be so for {} more updates.", answer.text, refused.len() - MOST_REMEDIES);
     }
     if let Some(RefusedWrite { warning, cure, .. }) = refused.first() {
-        // An object that the cloud has confirmed has no finding, whose step would give the cure.
+        // A finding's step usually gives the cure. An object that the cloud has confirmed has no finding, so the
+        // verdict must give it.
         let has_step = !remedies.iter().any(|(remedy, _)| *remedy == LogRemedy::Keep);
         answer.verdict = Some(if has_step { warning.clone() } else { format!("{warning} {cure}") });
         answer.is_open = true;

@@ -14,7 +14,8 @@ pub struct SelfCollision {
 }
 
 impl SelfCollision {
-    /// The state must have had the instance during the run. Otherwise it was imported since.
+    /// `None` unless the state had the instance during the run. Otherwise it was imported afterwards, and there is no
+    /// collision.
     pub fn of(error: &PlacedError) -> Option<Self> {
         let address = error.address().filter(|_| error.is_in_state() && error.verb() != Some(Verb::Update))?;
         let has = |activity| error.context.progress_at(error.matched.unit, address, activity).next().is_some();

@@ -164,7 +164,7 @@ impl<'a> LogContext<'a> {
         if let Some(instance) = self.instance(address) {
             return vec![instance];
         }
-        // A line break in a key may not have been a space.
+        // Compare without white space, because the log may have wrapped a line in the middle of a key.
         let squeezed = |address: &Address| squeeze(&address.to_string());
         let entries = || current_instances(self.state).map(|(address, index)| (squeezed(&address), index));
         self.by_squeezed_address.get(&squeezed(address), entries).to_vec()

@@ -57,7 +57,8 @@ impl<'a> Placer<'a> {
         }
         if !error.instances.is_empty() {
             let own = error.held().filter(|mention| mention.resource_type().is_some());
-            // A consumer can fail for reasons of its own, so only a name can blame a reference that it holds.
+            // A consumer can fail for reasons of its own. So one of its references is blamed only if the error names
+            // it, or proves nothing.
             let may_blame = named.name.is_some() || proves == Proves::Nothing;
             return only(error, own.map(target_of))
                 .or_else(|| only(error, error.held().filter(|_| may_blame).map(target_of)));

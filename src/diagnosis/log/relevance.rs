@@ -4,7 +4,7 @@ use super::placed::PlacedError;
 use crate::evidence::log::Proves;
 use crate::stores::{Class, Target};
 
-/// The variants are ordered, and in a run the later one wins.
+/// How closely an error concerns this state. If the errors of one run differ, the later variant counts for the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relevance {
     /// The error names nothing, so it could be about any state.
@@ -48,7 +48,8 @@ fn holds_another(error: &PlacedError, named: &Target) -> bool {
     telling.any(|mention| is_alike(&mention.reference.target))
 }
 
-/// A dropped instance, or one that was never created, leaves no trace in the state, so its absence does not speak against the log.
+/// Whether the error may be about an instance that belongs in this state and is missing. Such an instance leaves no
+/// trace in the state, so its absence does not show that the log is another state's.
 fn is_dropped_here(error: &PlacedError) -> bool {
     let context = error.context;
     let is_in_other_vault = error.target().map(Target::outermost).is_some_and(|vault| {

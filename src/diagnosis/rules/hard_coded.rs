@@ -38,8 +38,8 @@ fn check(consumer: &Consumer, outcome: Outcome) -> Option<Objection> {
     Some(never_updated(consumer, outcome, texts.into_iter().next()?, edits)?.because(Origin::Config, evidence))
 }
 
-/// Without a supplier, the text may reach the attribute by a way that tfmend does not follow. It may also be meant for
-/// something else, so the edit is the operator's.
+/// Finds the stale text elsewhere in the configuration, if nothing supplies the attribute. The text may reach the
+/// attribute in a way that tfmend does not follow, or may be unrelated. So the operator must make this edit.
 fn elsewhere(case: Case, held: &HeldReference, written: &WrittenReference) -> Option<Edit> {
     let current = WrittenReference::current(held.mention, held.stale, held.store);
     if held.is_supplied || current.is_some_and(|current| current.in_block(case, held.mention).is_some()) {

@@ -27,7 +27,8 @@ fn check(producer: &Producer, outcome: Outcome) -> Option<Objection> {
         ));
     };
     let user = user.holder.label(producer.case().state);
-    // A lost key must come back all the same, and then only the operator can keep its users on the old version.
+    // A dropped or replaced key must be repaired in any case, so "leave it" is no option. The operator must decide
+    // about its users.
     let step = match stale.kind() == Kind::Outdated && producer.is_in_state() {
         true => format!("leave it, unless you want to re-key {user}: choose that with --repoint"),
         false => format!("decide whether {user} may be re-keyed, and add --repoint ADDRESS to `tfmend fix`"),

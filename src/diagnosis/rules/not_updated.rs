@@ -6,7 +6,7 @@ use crate::diagnosis::rule::{Objection, Outcome};
 use crate::diagnosis::situation::{Consumer, HeldReference};
 use crate::stores::{Effect, Role};
 
-/// Otherwise the reference needs a recovery or a check, and stays as it is.
+/// Whether an apply could cure the consumer at all. It cannot while a reference needs a recovery or a check.
 pub fn is_cured_by_apply(consumer: &Consumer) -> bool {
     let worst = consumer.references.iter().map(|held| held.stale.kind()).min();
     !matches!(worst, Some(Kind::Unverified | Kind::Recoverable))

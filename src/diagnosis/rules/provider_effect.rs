@@ -76,7 +76,7 @@ fn of_fault(producer: &Producer, stale: &Stale) -> Effect {
         Fault::VersionLost { .. } | Fault::Purged { .. } | Fault::RecreatedEmpty | Fault::NotInSuccessor { .. } => {
             effects.gone
         }
-        // With no secret here to fail on its name first, the apply goes on to write the version.
+        // This state does not manage the secret, so no "already exists" stops the apply before it writes the version.
         Fault::Recreated { .. }
             if resource_type.is_one_version()
                 && !producer.case().inventory.producing(producer.target()).any(manages_secret) =>

@@ -21,13 +21,13 @@ pub struct Browser {
     pub rows: Vec<usize>,
     pub at: usize,
     pub is_listing: bool,
-    /// The query has changed under a listing; with the address to select after the next.
+    /// Set if the query changed while a listing ran, so that another must follow. It holds the address to select then.
     pub relist: Option<Option<String>>,
-    /// Those that show something come first.
+    /// The selected instance's attributes. The visible ones come before the hidden ones.
     pub leaves: Vec<Leaf>,
     /// From this one on, the attributes are folded into one line.
     pub first_hidden: usize,
-    /// The selected attribute, while the keys are there.
+    /// The selected attribute, while the pane of attributes has the focus.
     pub leaf: Option<usize>,
     pub revealed: Revealed,
     /// It was opened from the page of a secret, and leads back there.

@@ -9,7 +9,7 @@ use crate::render::Line;
 use crate::render::comparison::ComparedHolder;
 use crate::state::Address;
 use crate::tui::keys::Action;
-use crate::tui::message::{Interrupted, Lesson};
+use crate::tui::message::{GivenEvidence, Interrupted};
 use crate::workflow::Destination;
 
 pub struct Sheet {
@@ -24,7 +24,7 @@ pub enum Dialog {
     /// With the selected item.
     Menu(Vec<(Line, Item)>, usize),
     Prompt(DialogPurpose, Input),
-    Question(Deed),
+    Question(OnYes),
     /// With what tries again.
     Failure(Option<Action>),
 }
@@ -37,7 +37,7 @@ pub enum Item {
         choice: usize,
     },
     Kind(Option<Kind>),
-    Lesson(Lesson),
+    Evidence(GivenEvidence),
     Prompt(DialogPurpose),
     Save(Destination),
     Compared(Arc<ComparedHolder>),
@@ -66,7 +66,7 @@ pub enum DialogPurpose {
 }
 
 /// What a yes does.
-pub enum Deed {
+pub enum OnYes {
     Write,
     Restore(Box<Interrupted>),
     Forget(Address),

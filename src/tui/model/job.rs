@@ -10,7 +10,7 @@ pub struct Job {
     pub number: u64,
     pub label: String,
     pub writes: bool,
-    /// Its result takes the keys: a review, a list or a dialog.
+    /// Whether its result opens something that takes the keyboard: a review, a list or a dialog.
     pub opens: bool,
     pub cancel: Option<Cancel>,
     /// What starts it again.

@@ -17,11 +17,11 @@ use crossterm::event::Event;
 use tui_input::Input;
 
 pub use browser::{Browser, Revealed};
-pub use dialog::{Deed, Dialog, DialogPurpose, Item, Sheet};
+pub use dialog::{Dialog, DialogPurpose, Item, OnYes, Sheet};
 pub use findings::{FindingList, ListRow};
 pub use job::Job;
 pub use panes::{Drawn, DrawnPane, Pane, Scroll, Scrolls};
-pub use review::{Reviewed, Reviewing, Tab};
+pub use review::{OpenReview, Reviewed, Tab};
 pub use staged::Staged;
 
 use super::estate::EstateScene;
@@ -98,10 +98,11 @@ pub struct Model {
     pub history: Vec<PastWrite>,
     pub history_at: usize,
     /// It covers the page.
-    pub review: Option<Reviewing>,
-    /// With the review that was rehearsed, so that leaving the review does not lose the warning.
+    pub review: Option<OpenReview>,
+    /// The last rehearsal and its review. It is kept here so that its warning survives when the operator leaves the
+    /// review.
     pub rehearsal: Option<(Arc<Reviewed>, Arc<JointRehearsal>)>,
-    /// It runs after the quick plans in `rehearsal`.
+    /// The whole plans that are running after the quick plans in `rehearsal`.
     pub whole_rehearsal: Option<WholeRehearsal>,
     /// The operator said yes while the rehearsal ran. The write follows only if the rehearsal allows it.
     pub writes_if_allowed: bool,
@@ -117,12 +118,12 @@ pub struct Model {
     /// The answer to the last key.
     pub notice: Option<Line>,
     pub job: Option<Job>,
-    /// Of the last check. No write or export passes before it agrees.
+    /// The second looks of the last check. No write or export is permitted until they agree with the first.
     pub second_looks: Arc<SecondLooks>,
     pub jobs_started: u64,
     /// The time since the start, as the event loop last told it.
     pub clock: Duration,
-    /// Typed ahead of the result that it needs.
+    /// Keys that were typed during a job, and that wait for its result.
     pub waiting: VecDeque<Event>,
     /// What was written and saved, for the scrollback.
     pub journal: Vec<Line>,
@@ -262,7 +263,7 @@ impl Model {
         (Arc::ptr_eq(reviewed, open) || reviewed.joint.is_same_repair(&open.joint)).then_some(rehearsed)
     }
 
-    /// The same, unless a new plan is about to take its place.
+    /// The rehearsal to show. It is `None` while a new plan is about to replace it.
     pub fn shown_rehearsal(&self) -> Option<&Arc<JointRehearsal>> {
         self.rehearsed().filter(|_| !self.is_rehearsing() || self.whole_rehearsal.is_some())
     }

@@ -57,7 +57,7 @@ impl Scrolls {
         self.set(pane, Scroll::default());
     }
 
-    /// The extremes go straight to either end.
+    /// Scrolls by so many rows. `isize::MIN` goes to the top, and `isize::MAX` to the bottom.
     pub fn shift(&mut self, pane: Pane, rows: isize) {
         let Scroll { item, rows: before } = self.get(pane);
         match rows {

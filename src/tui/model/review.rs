@@ -19,7 +19,8 @@ pub enum Tab {
     Edits,
 }
 
-pub struct Reviewing {
+/// The review that is open on the screen.
+pub struct OpenReview {
     pub reviewed: Arc<Reviewed>,
     pub tab: Tab,
     pub format: ExportFormat,
@@ -27,6 +28,7 @@ pub struct Reviewing {
     pub is_overruled: bool,
 }
 
+/// A review with its diff, its edits and its checks worked out for drawing.
 pub struct Reviewed {
     pub joint: JointReview,
     pub diff: Vec<DiffRow>,

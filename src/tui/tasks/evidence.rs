@@ -9,7 +9,7 @@ use crate::evidence::log::{self, Log};
 use crate::problem::{Problem, Result};
 use crate::render::comparison::{Side, StateComparison};
 use crate::tui::estate::EstateScene;
-use crate::tui::message::{Lesson, TaskResult};
+use crate::tui::message::{GivenEvidence, TaskResult};
 use crate::workflow::{BackendVersion, MultiStateScan, Say, SayOfStack, SecondLooks, Session};
 
 /// A later check often follows an apply or a recovery, so it reads the states again.
@@ -60,7 +60,7 @@ pub fn compared(Session { loaded, evidence, .. }: &Session, estate: Option<Arc<E
 }
 
 /// An earlier version is of the stack at `stack`. All else holds for every stack.
-pub fn learn(survey: &MultiStateScan, stack: usize, lesson: Lesson, say: Say) -> Result<MultiStateScan> {
+pub fn add_evidence(survey: &MultiStateScan, stack: usize, given: GivenEvidence, say: Say) -> Result<MultiStateScan> {
     let unknown =
         |typed: &str| Problem::new(format!("nothing in the state refers to {typed}"), "look it up among the resources");
     let with_log = |name: &Path, log: Log| {
@@ -68,26 +68,30 @@ pub fn learn(survey: &MultiStateScan, stack: usize, lesson: Lesson, say: Say) ->
         survey.told(|session| Ok(session.with_log(name, log.clone())))
     };
     let own = &survey.sessions[stack];
-    match lesson {
-        Lesson::Gone(typed) => survey.told(|session| session.stating_gone(&typed)?.ok_or_else(|| unknown(&typed))),
-        Lesson::Current(typed) => survey.told(|session| {
+    match given {
+        GivenEvidence::Gone(typed) => {
+            survey.told(|session| session.stating_gone(&typed)?.ok_or_else(|| unknown(&typed)))
+        }
+        GivenEvidence::Current(typed) => survey.told(|session| {
             Ok(session.stating(Statement::current(&typed, &session.loaded.inventory)?.ok_or_else(|| unknown(&typed))?))
         }),
-        Lesson::Move(typed) => Ok(survey.told(|session| session.moving(&typed))?.checked(None, say).0),
-        Lesson::Withdrawal => survey.told(|session| Ok(session.without_statements())),
+        GivenEvidence::Move(typed) => Ok(survey.told(|session| session.moving(&typed))?.checked(None, say).0),
+        GivenEvidence::Withdrawal => survey.told(|session| Ok(session.without_statements())),
         // Terminals paste a line break as a carriage return.
-        Lesson::Log(text) => with_log("-".as_ref(), Log::of_text(&text.replace("\r\n", "\n").replace('\r', "\n"))),
+        GivenEvidence::Log(text) => {
+            with_log("-".as_ref(), Log::of_text(&text.replace("\r\n", "\n").replace('\r', "\n")))
+        }
         // What was typed is not repeated: it may be a line of the log itself.
-        Lesson::LogFile(path) if !path.is_file() => {
+        GivenEvidence::LogFile(path) if !path.is_file() => {
             Err(Problem::new("there is no file of that name", "check the name, or paste the log itself"))
         }
-        Lesson::LogFile(path) => {
+        GivenEvidence::LogFile(path) => {
             with_log(&path, Log::read(&backend::read_limited(&path, log::SIZE_LIMIT, log::too_large)?)?)
         }
-        Lesson::Snapshot(path) if !path.is_file() && BackendVersion::named_by(&path)?.is_none() => {
+        GivenEvidence::Snapshot(path) if !path.is_file() && BackendVersion::named_by(&path)?.is_none() => {
             Err(Problem::new("there is no file of that name", "check the name"))
         }
-        Lesson::Snapshot(path) => Ok(survey.replacing([(stack, own.with_snapshot(&path)?)])),
-        Lesson::Version(version) => Ok(survey.replacing([(stack, own.with_version(&version)?)])),
+        GivenEvidence::Snapshot(path) => Ok(survey.replacing([(stack, own.with_snapshot(&path)?)])),
+        GivenEvidence::Version(version) => Ok(survey.replacing([(stack, own.with_version(&version)?)])),
     }
 }

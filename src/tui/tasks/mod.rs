@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::estate::EstateScene;
-use super::message::{Interrupted, Lesson, Message, SideEffect, Task, TaskResult};
+use super::message::{GivenEvidence, Interrupted, Message, SideEffect, Task, TaskResult};
 use super::secret_tree;
 use crate::backend::{self, Source};
 use crate::problem::{Problem, Result};
@@ -49,12 +49,12 @@ fn run(task: Task, say: Say, say_of_stack: SayOfStack) -> Result<TaskResult> {
         Task::Open(specs, inputs) => open(specs, inputs, say)?,
         Task::Reload(estate) => reload(&estate, say)?,
         Task::Check(estate, looks) => evidence::check(&estate, looks, say)?,
-        Task::Learn(estate, stack, lesson @ Lesson::Version(_)) => {
-            let estate = estate.then(evidence::learn(&estate.survey, stack, lesson, say)?);
+        Task::AddEvidence(estate, stack, given @ GivenEvidence::Version(_)) => {
+            let estate = estate.then(evidence::add_evidence(&estate.survey, stack, given, say)?);
             evidence::compared(&estate.scenes[stack].session, Some(estate.clone()))
         }
-        Task::Learn(estate, stack, lesson) => {
-            TaskResult::Diagnosed(estate.then(evidence::learn(&estate.survey, stack, lesson, say)?))
+        Task::AddEvidence(estate, stack, given) => {
+            TaskResult::Diagnosed(estate.then(evidence::add_evidence(&estate.survey, stack, given, say)?))
         }
         Task::Compare(scene) => evidence::compared(&scene.session, None),
         Task::Versions(scene) => TaskResult::Versions(

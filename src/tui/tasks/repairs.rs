@@ -76,7 +76,7 @@ pub fn after_write(
     TaskResult::Settled(estate.then(checked_and_planned(survey, &lacks_plan, (say, say_of_stack), cancel)), None)
 }
 
-/// It gives up on a cancellation too, as a thread that has crashed leaves no result.
+/// Waits for the whole plans. It also stops on a cancellation, because a thread that has crashed never gives a result.
 fn awaited(whole: &WholeRehearsal) -> Option<&JointRehearsal> {
     while whole.result.get().is_none() && !whole.cancel.is_cancelled() {
         thread::sleep(LOOK_AGAIN_AFTER);

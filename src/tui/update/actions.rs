@@ -4,7 +4,7 @@ use super::{Acted, require};
 use crate::render::{Line, Tone};
 use crate::tui::keys::{Action, KeyScope};
 use crate::tui::message::{SideEffect, Task};
-use crate::tui::model::{Deed, Dialog, DialogPurpose, Model, Page, Pane, Revealed, Sheet, Tab};
+use crate::tui::model::{Dialog, DialogPurpose, Model, OnYes, Page, Pane, Revealed, Sheet, Tab};
 use crate::words::count;
 use crate::workflow::describe_entry;
 
@@ -109,14 +109,15 @@ impl Model {
         require(!self.is_writing(), "The write must finish first.").map(|()| self.effects.push(SideEffect::Suspend))
     }
 
-    /// Whether it starts a job, or rests on what one may change. Looking around does neither.
+    /// Whether the action must wait for the running job, because it starts another or depends on the result. Moving
+    /// around never waits.
     pub(super) fn needs_result(&self, action: Action) -> bool {
         use Action::*;
         match action {
             Back | Help | Quit | Suspend | Yes | No | Close | Commands => false,
-            // The question can be read while the plan runs.
+            // The question before a write opens at once, so that the operator can read it while the plan runs.
             Write if self.is_rehearsing() && self.job.as_ref().is_some_and(|job| !job.is_cancelled()) => false,
-            // What a job opens, these keys are meant for.
+            // The key is meant for what the job is about to open, so it waits until that is there.
             _ if self.estate.is_none() || self.job.as_ref().is_some_and(|job| job.opens) => self.sheet.is_none(),
             Down | Up | PageDown | PageUp | Top | Bottom | DetailDown | DetailUp | WholeIds | Format => false,
             First | Second | Fourth | Stacks | Narrow | NextStack | PreviousStack => false,
@@ -226,14 +227,14 @@ impl Model {
     }
 
     fn quit(&mut self) {
-        // No write may start behind the question whether to quit without one.
+        // Drop a pending yes, so that no write starts while the operator is asked whether to quit without writing.
         self.writes_if_allowed = false;
-        let was_asked = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
+        let was_asked = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(OnYes::Quit), .. }));
         if self.staging.is_empty() || self.staging == self.exported || was_asked || self.is_writing() {
             return self.end();
         }
         let staged = count(self.staging.len(), "staged repair");
-        self.open("Quit?", vec![Line::plain(format!("Quit without writing {staged}?"))], Dialog::Question(Deed::Quit));
+        self.open("Quit?", vec![Line::plain(format!("Quit without writing {staged}?"))], Dialog::Question(OnYes::Quit));
     }
 
     fn copy(&mut self) -> Acted {

@@ -6,8 +6,8 @@ use super::{Acted, require};
 use crate::backend::Source;
 use crate::render::{Line, Tone};
 use crate::tui::keys::Action;
-use crate::tui::message::{Lesson, Task};
-use crate::tui::model::{Deed, Dialog, DialogPurpose, Item, Model, Sheet, Tab};
+use crate::tui::message::{GivenEvidence, Task};
+use crate::tui::model::{Dialog, DialogPurpose, Item, Model, OnYes, Sheet, Tab};
 use crate::values::SecretText;
 use crate::words::count;
 use crate::workflow::{Destination, Inputs};
@@ -18,23 +18,23 @@ impl Model {
     }
 
     pub(super) fn agree(&mut self) -> Acted {
-        let is_harmless = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Quit), .. }));
+        let is_harmless = matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(OnYes::Quit), .. }));
         let early = format!("That {} came before this question. Read it, then answer.", self.key(Action::Yes));
         require(self.drawn.question || is_harmless, early)?;
         match self.take_dialog() {
-            Some(Dialog::Question(Deed::Write)) if self.write_awaits_plan() => self.writes_if_allowed = true,
-            Some(Dialog::Question(Deed::Write)) => self.write()?,
-            Some(Dialog::Question(Deed::Restore(interrupted))) => {
+            Some(Dialog::Question(OnYes::Write)) if self.write_awaits_plan() => self.writes_if_allowed = true,
+            Some(Dialog::Question(OnYes::Write)) => self.write()?,
+            Some(Dialog::Question(OnYes::Restore(interrupted))) => {
                 self.start(Task::Restore(interrupted, self.options.inputs.clone()), Some(Action::Reload));
             }
-            Some(Dialog::Question(Deed::Forget(address))) => {
+            Some(Dialog::Question(OnYes::Forget(address))) => {
                 let stack = self.stack;
                 self.restage(|staged| _ = staged.0[stack].forgotten.insert(address));
             }
-            Some(Dialog::Question(Deed::Allow(stack, entries))) => {
+            Some(Dialog::Question(OnYes::Allow(stack, entries))) => {
                 self.start(Task::Allow(self.loaded()?, stack, entries), None);
             }
-            Some(Dialog::Question(Deed::Quit)) => self.end(),
+            Some(Dialog::Question(OnYes::Quit)) => self.end(),
             _ => {}
         }
         Ok(())
@@ -55,7 +55,7 @@ impl Model {
                 self.findings.kind = kind;
                 self.arrange_findings(None);
             }
-            Some(Item::Lesson(lesson)) => self.learn(lesson)?,
+            Some(Item::Evidence(given)) => self.add_evidence(given)?,
             Some(Item::Prompt(purpose)) => self.prompt(purpose),
             Some(Item::Save(destination)) => self.ask_to_save(destination)?,
             Some(Item::Compared(holder)) => self.pick_compared(&holder)?,
@@ -117,15 +117,15 @@ impl Model {
         )?;
         self.sheet = None;
         match purpose {
-            DialogPurpose::Gone => self.learn(Lesson::Gone(typed))?,
-            DialogPurpose::Current => self.learn(Lesson::Current(typed))?,
-            DialogPurpose::Move(_) => self.learn(Lesson::Move(typed))?,
+            DialogPurpose::Gone => self.add_evidence(GivenEvidence::Gone(typed))?,
+            DialogPurpose::Current => self.add_evidence(GivenEvidence::Current(typed))?,
+            DialogPurpose::Move(_) => self.add_evidence(GivenEvidence::Move(typed))?,
             DialogPurpose::Operation => self.stage_operation(&typed)?,
-            DialogPurpose::Log => self.learn(Lesson::LogFile(typed.into()))?,
+            DialogPurpose::Log => self.add_evidence(GivenEvidence::LogFile(typed.into()))?,
             DialogPurpose::Value => {
                 self.start(Task::Holders(self.loaded()?, SecretText::new(typed)), Some(Action::Holders));
             }
-            DialogPurpose::Snapshot => self.learn(Lesson::Snapshot(typed.into()))?,
+            DialogPurpose::Snapshot => self.add_evidence(GivenEvidence::Snapshot(typed.into()))?,
             DialogPurpose::Save(destination) => {
                 let task = Task::Save(self.reviewed()?, self.permits(destination)?, destination, typed.into());
                 self.start(task, Some(Action::Save));

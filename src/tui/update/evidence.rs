@@ -10,13 +10,13 @@ use crate::render::{Line, Tone};
 use crate::stores::Target;
 use crate::stores::expiring::Issued;
 use crate::tui::keys::Action;
-use crate::tui::message::{Lesson, Task};
+use crate::tui::message::{GivenEvidence, Task};
 use crate::tui::model::{Dialog, DialogPurpose, Item, ListRow, Model, Page};
 use crate::tui::scene::Scene;
 use crate::words::date;
 use crate::workflow::{Inputs, SecondLooks};
 
-/// Offered where nothing is selected. Any other is typed.
+/// How many vaults the menu offers if nothing is selected. The operator can type any other.
 const MOST_VAULTS: usize = 12;
 
 impl Model {
@@ -50,19 +50,19 @@ impl Model {
     }
 
     pub(super) fn plan(&mut self) -> Acted {
-        // A plan keeps a copy of the state in its scratch directory.
+        // A plan writes a copy of the state to its scratch directory, which `--readonly` forbids.
         self.may_write()?;
         self.open_scene()?;
         self.start(Task::Plan(self.loaded()?, self.only_stack, Cancel::default()), Some(Action::Guard));
         Ok(())
     }
 
-    pub(super) fn learn(&mut self, lesson: Lesson) -> Acted {
-        let retry = match lesson {
-            Lesson::Log(_) | Lesson::LogFile(_) => Action::Log,
-            Lesson::Snapshot(_) => Action::Snapshot,
-            Lesson::Version(_) => Action::Versions,
-            Lesson::Move(_) => Action::Move,
+    pub(super) fn add_evidence(&mut self, given: GivenEvidence) -> Acted {
+        let retry = match given {
+            GivenEvidence::Log(_) | GivenEvidence::LogFile(_) => Action::Log,
+            GivenEvidence::Snapshot(_) => Action::Snapshot,
+            GivenEvidence::Version(_) => Action::Versions,
+            GivenEvidence::Move(_) => Action::Move,
             _ => Action::Assume,
         };
         let estate = self.loaded()?;
@@ -71,7 +71,7 @@ impl Model {
         if retry == Action::Log {
             self.arrange_findings(Some(ListRow::Verdict));
         }
-        self.start(Task::Learn(estate, self.stack, lesson), Some(retry));
+        self.start(Task::AddEvidence(estate, self.stack, given), Some(retry));
         Ok(())
     }
 
@@ -85,13 +85,16 @@ impl Model {
         };
         for gone in candidates {
             let line = Line::plain(format!("The {} {} is permanently deleted", gone.noun(), gone.short_name()));
-            items.push((line, Item::Lesson(Lesson::Gone(gone.to_string()))));
+            items.push((line, Item::Evidence(GivenEvidence::Gone(gone.to_string()))));
         }
         items.push((Line::plain("Type what is current…"), Item::Prompt(DialogPurpose::Current)));
         items.push((Line::plain("Type what is gone…"), Item::Prompt(DialogPurpose::Gone)));
         let was_told = |Inputs { gone, current, moves, .. }: &Inputs| gone.len() + current.len() + moves.len() > 0;
         if estate.any(|scene| was_told(&scene.session.inputs)) {
-            items.push((Line::plain("Take back everything that you told tfmend"), Item::Lesson(Lesson::Withdrawal)));
+            items.push((
+                Line::plain("Take back everything that you told tfmend"),
+                Item::Evidence(GivenEvidence::Withdrawal),
+            ));
         }
         let note = Line::new(Tone::Muted, "tfmend marks it as your word. An answer from the cloud replaces it.");
         self.open("Tell tfmend what you know", vec![note], Dialog::Menu(items, 0));
@@ -115,7 +118,7 @@ fn versions(scene: &Scene, target: &Target) -> Vec<(Line, Item)> {
     let mut seen = BTreeSet::new();
     let item = |(id, about): (&str, String)| {
         let line = Line::plain(format!("Version {id} is current  ")).with(Tone::Muted, about);
-        (line, Item::Lesson(Lesson::Current(target.with_version(id))))
+        (line, Item::Evidence(GivenEvidence::Current(target.with_version(id))))
     };
     listed.chain(named).filter(|(id, _)| seen.insert(*id)).map(item).collect()
 }

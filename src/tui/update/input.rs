@@ -8,7 +8,7 @@ use super::Acted;
 use crate::render::Tone;
 use crate::state::address::printable;
 use crate::tui::keys::{self, Action, KeyScope};
-use crate::tui::message::Lesson;
+use crate::tui::message::GivenEvidence;
 use crate::tui::message::SideEffect;
 use crate::tui::model::{Dialog, DialogPurpose, Model, Page, Pane, Sheet};
 use crate::tui::update::Line;
@@ -22,7 +22,7 @@ impl Model {
     pub(super) fn receive(&mut self, event: Event) {
         let is_urgent = match self.action_of(&event) {
             Some(Action::Back) => self.job.is_some(),
-            // Behind other keys, `q` may be a letter of a search, so only Ctrl-C overtakes them.
+            // Only Ctrl-C skips the queue of waiting keys. A `q` in that queue may be a letter of a search.
             _ => is_interrupt(&event),
         };
         match event {
@@ -56,7 +56,7 @@ impl Model {
     }
 
     fn must_wait(&self, event: &Event) -> bool {
-        // Nothing waits for a write or a rehearsal: what follows them needs a look first.
+        // Keys are never queued behind a write or a rehearsal, because the operator must see that result first.
         let awaits_job = self.job.as_ref().is_some_and(|job| !job.writes && job.cancel.is_none());
         match (self.action_of(event), event) {
             (None, Event::Paste(_)) => awaits_job && self.scope().is_some(),
@@ -158,7 +158,7 @@ impl Model {
         if is_log {
             self.require_idle()?;
             self.sheet = None;
-            return self.learn(Lesson::Log(text));
+            return self.add_evidence(GivenEvidence::Log(text));
         }
         super::require(self.scope().is_none(), "A paste is not read here. Go back to the findings to paste a log.")?;
         let letters = text.trim().chars().filter(|&letter| printable(letter)).take(LONGEST_TYPED);
@@ -169,7 +169,7 @@ impl Model {
     fn point(&mut self, mouse: MouseEvent) {
         let position = (mouse.column, mouse.row).into();
         let under = self.drawn.panes.iter().rfind(|drawn| drawn.area.contains(position));
-        // What a job is about to open is for the stack and the row that are selected now.
+        // Ignore the mouse while a job is about to open a dialog, because that dialog is for the present selection.
         let awaits_sheet = self.job.as_ref().is_some_and(|job| job.opens);
         let under = under.filter(|drawn| (self.sheet.is_none() && !awaits_sheet) || drawn.pane == Pane::Sheet);
         let under = under.map(|drawn| (drawn.pane, drawn.items.get(usize::from(mouse.row - drawn.area.y)).copied()));

@@ -8,7 +8,7 @@ use crate::render::{Line, Tone};
 use crate::tui::estate::{EstateScene, ListedEvent};
 use crate::tui::keys::Action;
 use crate::tui::message::{Interrupted, SideEffect, Task, TaskResult};
-use crate::tui::model::{Browser, Deed, Dialog, FindingList, Job, ListRow, Model, Page, Reopening, Staged, Tab};
+use crate::tui::model::{Browser, Dialog, FindingList, Job, ListRow, Model, OnYes, Page, Reopening, Staged, Tab};
 use crate::tui::tree::TreeView;
 use crate::words::count;
 use crate::workflow::{Inputs, describe_entry};
@@ -200,7 +200,7 @@ impl Model {
         }
         let why = Line::new(Tone::Warning, "A write was interrupted. Its backup can take the damaged file's place.");
         let lines = [vec![why], describe_entry(&interrupted.entry)].concat();
-        self.open("Restore the backup?", lines, Dialog::Question(Deed::Restore(interrupted)));
+        self.open("Restore the backup?", lines, Dialog::Question(OnYes::Restore(interrupted)));
     }
 
     fn fail(&mut self, problem: Problem, job: &Job) {

@@ -5,7 +5,7 @@ use crate::render::{Line, Tone};
 use crate::state::Address;
 use crate::stores::{Holder, MASK};
 use crate::tui::message::{SideEffect, Task};
-use crate::tui::model::{Deed, Dialog, Model, Page, Pane, Revealed};
+use crate::tui::model::{Dialog, Model, OnYes, Page, Pane, Revealed};
 use crate::tui::scene::Scene;
 use crate::words::count;
 
@@ -127,7 +127,7 @@ impl Model {
             },
         ];
         lines.extend(dependents.iter().map(|dependent| Line::plain(dependent).indented(2)));
-        self.open(format!("Stage forgetting {address}?"), lines, Dialog::Question(Deed::Forget(address)));
+        self.open(format!("Stage forgetting {address}?"), lines, Dialog::Question(OnYes::Forget(address)));
     }
 
     /// The selected attribute as it is shown, or else the address.

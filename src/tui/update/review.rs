@@ -12,7 +12,7 @@ use crate::render::export::ExportFormat;
 use crate::render::{Line, Tone, diff};
 use crate::tui::keys::Action;
 use crate::tui::message::{Task, WholeRehearsal};
-use crate::tui::model::{Dialog, DialogPurpose, Item, Model, Page, Pane, Reviewed, Reviewing, Sheet, Tab};
+use crate::tui::model::{Dialog, DialogPurpose, Item, Model, OpenReview, Page, Pane, Reviewed, Sheet, Tab};
 use crate::words::sentence;
 use crate::workflow::{Destination, JointRehearsal, Permission};
 
@@ -40,7 +40,7 @@ impl Model {
     pub(super) fn open_review(&mut self, reviewed: Arc<Reviewed>) {
         self.show_page(self.page);
         let format = reviewed.formats().next().unwrap_or(ExportFormat::Sh);
-        self.review = Some(Reviewing { reviewed: reviewed.clone(), tab: Tab::Diff, format, is_overruled: false });
+        self.review = Some(OpenReview { reviewed: reviewed.clone(), tab: Tab::Diff, format, is_overruled: false });
         self.scrolls.reset(Pane::Review);
         self.begin_rehearsal(reviewed);
     }
@@ -183,7 +183,7 @@ impl Model {
         let mut items = Vec::from_iter(
             reviewed.formats().map(|it| item(it.names().0, about(it).unwrap_or_default(), Destination::Export(it))),
         );
-        // A state that is pushed by hand would pass by the typed answer that a write asks for.
+        // Saving the state is not offered if a plan objects. Pushing that file by hand would bypass the typed answer.
         if !self.options.readonly
             && matches!(&reviewed.joint.members[..], [only] if only.review.preview.is_some())
             && reviewed.edits.is_empty()
@@ -207,7 +207,7 @@ impl Model {
 
     /// What the open tab shows. Of a diff with recover commands, just those.
     pub(super) fn review_text(&self) -> Acted<Option<String>> {
-        let Some(Reviewing { reviewed, tab, format, .. }) = &self.review else { return Ok(None) };
+        let Some(OpenReview { reviewed, tab, format, .. }) = &self.review else { return Ok(None) };
         let export = |format| {
             reviewed.joint.export(&self.permits(Destination::Export(format))?, format).map_err(|it| it.what).map(Some)
         };

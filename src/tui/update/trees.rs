@@ -13,7 +13,7 @@ use crate::tui::estate::EstateScene;
 use crate::tui::index::Query;
 use crate::tui::keys::Action;
 use crate::tui::message::Task;
-use crate::tui::model::{Deed, Dialog, Model, Page, Pane, SecretPage};
+use crate::tui::model::{Dialog, Model, OnYes, Page, Pane, SecretPage};
 use crate::tui::tree::{Topic, Tree, TreeView};
 
 const SELECT_ONE: &str = "Select a change first.";
@@ -86,7 +86,7 @@ impl Model {
         self.open(
             format!("Allow {}?", change.address),
             lines,
-            Dialog::Question(Deed::Allow(stack, change.allow.clone())),
+            Dialog::Question(OnYes::Allow(stack, change.allow.clone())),
         );
         Ok(())
     }

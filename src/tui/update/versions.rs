@@ -10,7 +10,7 @@ use crate::render::{Line, Tone};
 use crate::repair::Selection;
 use crate::state::{Mode, Selector};
 use crate::tui::keys::Action;
-use crate::tui::message::{Lesson, Task};
+use crate::tui::message::{GivenEvidence, Task};
 use crate::tui::model::{Dialog, Item, Model};
 use crate::workflow::describe_version;
 
@@ -18,7 +18,7 @@ impl Model {
     pub(super) fn offer_versions(&mut self, versions: Vec<StoredVersion>) {
         let item = |(index, version): (usize, StoredVersion)| {
             let line = describe_version(&version).with(Tone::Muted, if index == 0 { "  (current)" } else { "" });
-            (line, Item::Lesson(Lesson::Version(version)))
+            (line, Item::Evidence(GivenEvidence::Version(version)))
         };
         let items = versions.into_iter().enumerate().map(item).collect();
         let lines =

@@ -10,7 +10,7 @@ use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
 use crate::tui::message::{Replanning, Task};
 use crate::tui::model::{
-    Deed, Dialog, DialogPurpose, FindingList, ListRow, Model, Page, Reviewed, Reviewing, Sheet, Staged, Tab,
+    Dialog, DialogPurpose, FindingList, ListRow, Model, OnYes, OpenReview, Page, Reviewed, Sheet, Staged, Tab,
 };
 use crate::words::{count, in_a_row, sentence};
 use crate::workflow::{Destination, Permit, Review};
@@ -33,7 +33,7 @@ impl Model {
             }
             None => return Err("tfmend takes a second look at what seems deleted. Try again in a moment.".to_owned()),
         }
-        let Reviewing { reviewed, is_overruled, .. } = self.review.as_ref().ok_or("No review is open.")?;
+        let OpenReview { reviewed, is_overruled, .. } = self.review.as_ref().ok_or("No review is open.")?;
         let permits = reviewed.joint.permits(destination, self.rehearsed().map(|it| &**it), *is_overruled);
         let save = self.key(Action::Save);
         permits.map_err(|problem| format!("{} To export it anyway, press {save}.", sentence(&problem.what)))
@@ -91,7 +91,7 @@ impl Model {
             (_, 1) => "Write the state?",
             _ => "Write the states?",
         };
-        self.open(title, self.write_question(reviewed), Dialog::Question(Deed::Write));
+        self.open(title, self.write_question(reviewed), Dialog::Question(OnYes::Write));
     }
 
     pub(super) fn write_question(&self, reviewed: &Reviewed) -> Vec<Line> {
@@ -132,13 +132,14 @@ impl Model {
     }
 
     pub fn asks_to_write(&self) -> bool {
-        matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(Deed::Write), .. }))
+        matches!(self.sheet, Some(Sheet { dialog: Dialog::Question(OnYes::Write), .. }))
     }
 
     pub(super) fn note_write(&mut self, lines: Vec<Line>, estate: Arc<EstateScene>) {
         let (replanning, cancel) = match (self.whole_rehearsal.take(), self.rehearsed()) {
             (Some(whole), _) => (Replanning::AfterWhole(whole.clone()), whole.cancel),
-            // The operator has stopped the whole plan. A refusal of the quick one was overruled, and needs none.
+            // The operator stopped the whole plan, so it runs now. That is needless if they overruled a refusal by the
+            // quick plan.
             (_, Some(quick)) if quick.is_quick() && self.objections().is_empty() => {
                 (Replanning::AfterQuick(quick.clone()), Cancel::default())
             }
@@ -154,7 +155,7 @@ impl Model {
         self.show_estate(estate.clone());
         self.show_page(Page::Findings);
         self.arrange_findings(Some(ListRow::Verdict));
-        // One file is already as a new reading would find it.
+        // A single local file need not be read again: the model already has what was written.
         let is_one_file = !estate.has_several() && estate.scenes[0].session.loaded.source.file().is_some();
         let has_more_to_do = !is_one_file || !matches!(replanning, Replanning::None);
         if let Some(reviewed) = reviewed.ok().filter(|_| has_more_to_do && !self.is_ending) {

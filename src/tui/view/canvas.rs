@@ -188,7 +188,7 @@ impl Canvas<'_> {
         });
     }
 
-    /// On the rule above the detail, whose keys are not the arrows.
+    /// Names the key that scrolls the detail, on the line above it. The arrows move in the list instead.
     fn scrolling_hint(&mut self, area: Rect) {
         let hint = self.key_hint(Action::DetailDown, "more");
         let x = area.right().saturating_sub(text::width(&hint) as u16 + 2);

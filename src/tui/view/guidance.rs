@@ -4,7 +4,7 @@ use crate::diagnosis::{Kind, Repair};
 use crate::render::{Line, Tone};
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action::{self, *};
-use crate::tui::model::{Model, Page, Revealed, Reviewing, Tab};
+use crate::tui::model::{Model, OpenReview, Page, Revealed, Tab};
 use crate::tui::scene::Scene;
 use crate::tui::standing::Standing;
 use crate::tui::tree::Topic;
@@ -179,7 +179,7 @@ fn in_resources(model: &Model) -> Suggestion {
     }
 }
 
-fn in_review(model: &Model, Reviewing { reviewed, tab, .. }: &Reviewing) -> Suggestion {
+fn in_review(model: &Model, OpenReview { reviewed, tab, .. }: &OpenReview) -> Suggestion {
     match tab {
         Tab::Commands if reviewed.undoes.is_none() => {
             step("{} saves this, {} copies it, {} shows the next format.", &[Save, Copy, Format])

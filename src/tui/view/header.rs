@@ -66,7 +66,8 @@ fn title(model: &Model, columns: usize) -> Line {
     text::shortened(&fitting.fold(line, |line, extra| line.with(Tone::Muted, format!(" · {extra}"))), columns)
 }
 
-/// Takes their room from the end of the row. On a narrow screen, only the open tab keeps its name.
+/// Draws the tabs at the end of the row, and shortens `row` by their width. On a narrow screen, only the open tab has a
+/// name.
 fn tabs(canvas: &mut Canvas, row: &mut Rect) {
     let model = canvas.model;
     let names = if model.review.is_some() {

@@ -54,7 +54,7 @@ fn screen(canvas: &mut Canvas, mut area: Rect) {
     let model = canvas.model;
     header::draw(canvas, &mut area);
     footer::draw(canvas, &mut area);
-    // The question before a write takes the place of nothing: the diff and the checks stay in view.
+    // The question before a write goes below the page and does not cover it, so the diff and the checks stay in view.
     if let Some(sheet) = model.sheet.as_ref().filter(|_| model.asks_to_write()) {
         let height = sheet::draw(canvas, sheet, area);
         canvas::take_bottom(&mut area, height);

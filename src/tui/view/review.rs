@@ -9,12 +9,12 @@ use crate::render::diff::DiffRow;
 use crate::render::{Line, Tone, apply};
 use crate::tui::estate::EstateScene;
 use crate::tui::keys::Action;
-use crate::tui::model::{Model, Pane, Reviewed, Reviewing, Tab};
+use crate::tui::model::{Model, OpenReview, Pane, Reviewed, Tab};
 use crate::tui::text;
 use crate::words::{count, date, sentence};
 use crate::workflow::{Permission, Rehearsed};
 
-pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut area: Rect) {
+pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &OpenReview, mut area: Rect) {
     let (model, reviewed, is_wide) = (canvas.model, &*review.reviewed, area.width >= WIDE);
     let (checks, frame) = (checks(model, estate, reviewed), canvas.frame_rows());
     let has_plan_pane = canvas.is_roomy && review.tab != Tab::Plan && reviewed.is_rehearsed();
@@ -59,7 +59,7 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, review: &Reviewing, mut a
     canvas.text(below, Pane::Detail, &checks);
 }
 
-fn title(Reviewing { reviewed, tab, format, .. }: &Reviewing) -> Line {
+fn title(OpenReview { reviewed, tab, format, .. }: &OpenReview) -> Line {
     let joint = &reviewed.joint;
     let counted = |number: usize, noun, verb| (number > 0).then(|| format!("{} to {verb}", count(number, noun)));
     let states = joint.reviews().filter(|review| review.preview.is_some()).count();

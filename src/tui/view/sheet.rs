@@ -14,7 +14,7 @@ use crate::tui::theme::Part;
 /// Returns how many rows it takes.
 pub fn draw(canvas: &mut Canvas, Sheet { title, lines, dialog }: &Sheet, mut area: Rect) -> u16 {
     let model = canvas.model;
-    // Sides would be selected along with the text.
+    // Copied text gets no side borders, because the mouse would select them along with it.
     let (borders, side) = match dialog {
         Dialog::Copied => (Borders::TOP | Borders::BOTTOM, 0),
         _ => (Borders::ALL, 1),

@@ -24,7 +24,7 @@ pub fn notes<'e>(model: &Model, estate: &'e EstateScene) -> &'e [String] {
     model.only_stack.and_then(|stack| estate.scenes.get(stack)).map_or(&estate.notes, |scene| &scene.notes)
 }
 
-/// Beside another detail.
+/// Draws the summary in a pane of its own, while the detail shows something else.
 pub fn pane(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let model = canvas.model;
     let number = Some(notes(model, estate).len()).filter(|number| *number > 0);

@@ -35,7 +35,7 @@ pub fn is_about(context: &LogContext, runs: &Runs) -> bool {
 
 pub fn answer(context: &LogContext, runs: &Runs) -> PlanAnswers {
     let (log, mut seen) = (context.log, HashSet::new());
-    // An error's own answer uses the change that failed.
+    // Leave out the changes that failed, because the answer to their error covers them.
     let failed: HashSet<_> = log.errors.iter().filter_map(|it| Some((it.unit, &it.at.as_ref()?.address))).collect();
     let changes = log.changes.iter().filter(|change| {
         runs.relevance(change.unit) != Some(Relevance::OtherEnvironment)
