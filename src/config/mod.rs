@@ -15,6 +15,7 @@ mod instances;
 mod json;
 mod literals;
 mod load;
+mod lock_file;
 mod lower;
 mod masking;
 mod module;
@@ -49,6 +50,7 @@ pub use load::{
     ModuleRecord, declared_backend, declared_variables, declares_encryption, declares_resources,
     needs_variables_for_state, read, variables_in_file,
 };
+pub use lock_file::locked_releases;
 pub use masking::masked;
 pub use moved::{FILE_OF_MOVES, Move};
 pub use provider::ProviderArgument;

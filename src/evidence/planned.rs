@@ -1,11 +1,13 @@
 //! A real plan of the state, and how it was made.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Snapshot;
 use super::log::Log;
 use crate::config::Config;
 use crate::plan::Plan;
+use crate::stores::{Release, Store};
 
 #[derive(Debug, Default)]
 pub struct Planned {
@@ -17,6 +19,8 @@ pub struct Planned {
     /// The configuration with the variables that the plan really had.
     pub config: Option<Arc<Config>>,
     pub origin: PlanOrigin,
+    /// From the directory's lock file.
+    pub provider_releases: BTreeMap<Store, Release>,
     /// Whether the state itself was read. Otherwise it was worked out from the plan.
     pub has_state: bool,
     /// The `errored.tfstate` in its directory, or why that cannot be read.

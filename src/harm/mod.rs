@@ -31,6 +31,7 @@ mod ruling;
 mod rulings;
 mod sources;
 mod unsaved;
+mod untried;
 mod update;
 mod users;
 mod valuables;

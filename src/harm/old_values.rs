@@ -7,7 +7,7 @@ use super::rotations::credential_of;
 use super::{Harm, HarmCause, Ruling, Uncertainty};
 use crate::plan::{Action, Change};
 use crate::state::{Mode, Node};
-use crate::stores::{HarmKind, Reference, Version};
+use crate::stores::{HarmKind, Reference, Target, Version};
 use crate::values::fields::{FieldMap, FieldPath, Marks, SHORTEST_SECRET};
 use crate::values::{OldValue, OldValues, holds, stands_in, telling_parts};
 
@@ -21,7 +21,7 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
     {
         return Vec::new();
     }
-    let own = Step::of(change).and_then(|step| judge.before(step).map(|it| it.target).or(judge.planned_target(step)));
+    let own = own_secret(judge, change);
     let mut by_secret: BTreeMap<_, (&OldValue, Vec<String>)> = BTreeMap::new();
     for (argument, value) in after.members() {
         for old in sought.found_in(value) {
@@ -36,6 +36,19 @@ pub fn rulings<'a>(judge: &Judge<'a>, change: &'a Change) -> Vec<Ruling> {
         }
     }
     by_secret.into_values().map(|(old, arguments)| ruling(judge, change, old, arguments)).collect()
+}
+
+fn own_secret(judge: &Judge, change: &Change) -> Option<Target> {
+    let step = Step::of(change)?;
+    if let Some(before) = judge.before(step) {
+        return Some(before.target);
+    }
+    // A plan may give only a path, where the state also knows which part of it is the container.
+    let planned = judge.planned_target(step)?;
+    match judge.recorded_mention(change).map(|mention| &mention.reference.target) {
+        Some(recorded) if recorded.short_name() == planned.short_name() => Some(recorded.clone()),
+        _ => Some(planned),
+    }
 }
 
 /// Whether the update only leaves the old value where it was. Paths cannot show that, because the items of a set move.

@@ -3,7 +3,7 @@
 use super::ValueSource;
 use crate::evidence::{Allowance, Unreadable};
 use crate::state::Address;
-use crate::stores::Target;
+use crate::stores::{Release, Store, Target};
 
 #[derive(Clone, Debug)]
 pub struct Remark<T> {
@@ -109,6 +109,16 @@ pub enum Notice {
         version: u64,
     },
     RefreshOnly,
+    /// The lab has run no release as new as this one. A lower bound comes from the configuration's constraint.
+    NewerProvider {
+        store: Store,
+        release: Release,
+        is_lower_bound: bool,
+    },
+    OlderProvider {
+        store: Store,
+        release: Release,
+    },
     /// It allows anything under its address. These entries allow just what it covered here.
     UnmarkedAllowance {
         allowance: Allowance,
@@ -119,4 +129,11 @@ pub enum Notice {
     UnusedAllowance(Allowance),
     /// It lapses with the state's serial, which a plan's JSON lacks.
     LastingAllowance(String),
+}
+
+impl Notice {
+    /// Such a notice bears on every ruling of that provider's changes.
+    pub fn is_about_a_release(&self) -> bool {
+        matches!(self, Self::NewerProvider { .. } | Self::OlderProvider { .. })
+    }
 }

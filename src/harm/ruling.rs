@@ -127,6 +127,8 @@ pub enum HarmCause {
     Renewal(&'static str),
     CreateOverLive,
     CreateOverDeleted,
+    /// An update, where the newest version is deleted or destroyed, and it or an older one can be restored.
+    OverDeletedVersion,
     /// This argument writes over another object than the instance's own.
     OverwritesOther(&'static str),
     /// This argument enables the object.

@@ -5,7 +5,7 @@ use super::consumers::Consumers;
 use super::judge::{Judge, Step, Subject};
 use super::{
     Basis, Doubt, Failure, FailureCause, Harmless, Outlook, RuledChange, Ruling, Uncertainty, Unjudged, create, delete,
-    hazards, mix_ups, old_values, other_types, refresh_only, unsaved, update, users, valuables,
+    hazards, mix_ups, old_values, other_types, refresh_only, unsaved, untried, update, users, valuables,
 };
 use crate::evidence::Planned;
 use crate::plan::{Action, Change};
@@ -52,6 +52,7 @@ pub fn judge<'a>(subject: Subject<'a>, planned: &'a Planned) -> Outlook {
         outlook.removals.extend(removal);
     }
     mix_ups::notice_all(&judge);
+    untried::notice_all(&judge);
     let invocation = |address: &String| Unjudged { address: address.clone(), action: "invoke" };
     outlook.not_judged.extend(plan.invocations.iter().map(invocation));
     outlook.harms.sort_by_key(|harm| harm.kind);

@@ -29,6 +29,11 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
         if judge.subject.answers.is_passed_over(&before.target) && !is_in_deleted_container(judge, step, &before) {
             return Ruling::NotJudged;
         }
+        if (planned.writing.has_read_deletion)(&step.change.before.node())
+            && let Some(ruling) = over_deleted_version(judge, step, &before)
+        {
+            return ruling;
+        }
         return value_rule::ruling(&ValueWrite::new(judge, step, &before, planned));
     }
     if let Some(harm) = takes_current_label(judge, step, &before) {
@@ -45,6 +50,23 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
         Some(_) => Ruling::Harmless(Harmless::NoSecretChanges),
         None => Ruling::NotJudged,
     }
+}
+
+/// `None` where the store does not confirm it, as when the secret has got a usable version since the plan.
+fn over_deleted_version(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
+    let has_something_to_lose = match judge.status(&step.change.address, &before.target) {
+        Ok(Status::Present(presence)) if presence.versions.last().is_none_or(|it| it.health == Health::Usable) => {
+            return None;
+        }
+        Ok(Status::Present(presence)) => presence.survivor().is_some(),
+        Ok(Status::Recoverable { .. }) => true,
+        Ok(Status::Gone { .. }) => false,
+        Ok(Status::Unknown { .. }) | Err(_) => return None,
+    };
+    if !has_something_to_lose {
+        return Some(Ruling::Harmless(Harmless::DestroyedAlready));
+    }
+    Some(Ruling::harm(step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::OverDeletedVersion)))
 }
 
 fn is_in_deleted_container(judge: &Judge, step: Step, before: &Reference) -> bool {

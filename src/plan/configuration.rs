@@ -32,6 +32,7 @@ pub(super) struct ShownConfiguration {
 struct ShownProvider {
     full_name: String,
     alias: Option<String>,
+    version_constraint: Option<String>,
     module_address: Option<String>,
     expressions: Map<String, Value>,
 }
@@ -81,6 +82,11 @@ impl Plan {
     /// The provider configuration that this instance uses. `None` where the plan does not show it.
     pub fn provider(&self, store: Store, address: &Address) -> Option<ProviderName> {
         self.providers.of(address).map(|provider| provider.name(store))
+    }
+
+    /// Which releases of that provider the configuration allows, as in `~> 6.0`.
+    pub fn provider_constraint(&self, address: &Address) -> Option<&str> {
+        self.providers.of(address)?.version_constraint.as_deref()
     }
 
     /// An argument of that provider. It may be a path, as in `assume_role.0.role_arn`.

@@ -106,6 +106,8 @@ pub struct Writing {
     pub is_own_writer: fn(values: &Node, writer: &str) -> bool,
     /// The value as the store gives it back, from the text of one of `arguments`, or of one key in it.
     pub as_stored: fn(values: &Node, argument: &str, text: &str) -> String,
+    /// Whether the refresh found the newest version deleted, and has put the store's report of that in the value's place.
+    pub has_read_deletion: fn(values: &Node) -> bool,
     /// Whether the instance declares its value to be no secret.
     pub is_plain: fn(values: &Node) -> bool,
 }
@@ -187,6 +189,7 @@ impl Writing {
         own_version_prefix: None,
         is_own_writer: |_, _| false,
         as_stored: |_, _, text| text.to_owned(),
+        has_read_deletion: |_| false,
         is_plain: |_| false,
     };
 

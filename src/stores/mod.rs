@@ -21,6 +21,7 @@ mod place;
 mod provider;
 mod reference;
 mod registry;
+mod release;
 mod renaming;
 mod resource_type;
 mod scanner;
@@ -44,6 +45,7 @@ pub use mention::{Holder, Mention, Role, Usage};
 pub use provider::{AccountReader, Locator, ProviderName, ProviderSetting, SettingRole};
 pub use reference::{Class, Command, Object, Recovery, Reference, Unlisted, VALUE_FILE, Version};
 pub use registry::{Store, Target};
+pub use release::{Release, TriedReleases};
 pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Unusable, WRITE_ONLY,
     find_resource_type, id_of_new, judged_type, repointable_type,

@@ -9,7 +9,7 @@ use super::place::Place;
 use super::scopes::ScopeReader;
 use super::{ArgumentLookup, Class, Holder, Mention, ProviderSetting, Reference, ResourceType, Store, Target, Usage};
 use crate::state::{Node, State};
-use crate::stores::{AccountReader, Hazard, Transition, Valuable};
+use crate::stores::{AccountReader, Hazard, Transition, TriedReleases, Valuable};
 
 /// Methods that take a type's name or a `Place` are asked only about the types of the store's own provider, except
 /// for `attachment` and `may_make_container`.
@@ -21,6 +21,7 @@ pub trait SecretStore: Sync {
 
     /// The first word of the provider's resource types.
     fn provider(&self) -> &'static str;
+    fn tried_releases(&self) -> TriedReleases;
     fn provider_settings(&self) -> &'static [ProviderSetting];
     /// The value that the provider gives to an argument that names an object, where the instance leaves it out.
     fn implied_argument(&self, _argument: &str) -> Option<&'static str> {

@@ -50,6 +50,9 @@ pub fn digest(outlook: &Outlook, changes: &[PlannedChange]) -> Vec<Line> {
     let mut lines = Vec::from_iter(notable.iter().take(MOST_IN_DIGEST).map(line));
     let rest = notable.len().checked_sub(MOST_IN_DIGEST).filter(|rest| *rest > 0);
     lines.extend(rest.map(|rest| Line::labelled("", Tone::Muted, format!("and {rest} more, on the page of the plan"))));
+    for notice in outlook.notices.iter().filter(|notice| notice.what.is_about_a_release()) {
+        lines.push(Line::new(Tone::Warning, format!("{:<10}  ", "notice")).with(Tone::Plain, notice.what.says()));
+    }
     lines.extend(apply::what_was_read(outlook).map(|read| Line::new(Tone::Muted, read)));
     lines
 }

@@ -96,6 +96,7 @@ impl Loaded {
                 .filter(|it| !it.log.is_empty())
                 .map(|it| Arc::new(Log::of_text(&String::from_utf8_lossy(&it.log)).understood())),
             config: config.map(Arc::new),
+            provider_releases: self.source.provider_releases(),
             has_state: !self.source.is_rebuilt,
             unsaved: self.source.errored_state().map(|file| self.read_unsaved(&file)),
             plan,

@@ -1,11 +1,16 @@
 //! Whether a plan can run for a source, judged from its files alone.
 
+use std::collections::BTreeMap;
+
 use super::arguments::{self, PlanOptions};
 use super::planner::Purpose;
+use crate::backend::files::Disk;
 use crate::backend::layout::{Layout, PROVIDER_LOCK_FILE};
 use crate::backend::{Binary, Source};
+use crate::config;
 use crate::problem::{Problem, Result};
 use crate::state::{Format, State};
+use crate::stores::{Release, Store};
 
 impl Source {
     /// Says why no plan can run here, if none can. It runs no program.
@@ -43,6 +48,14 @@ impl Source {
     pub fn plan_options(&self) -> Vec<String> {
         let options = arguments::parse(&self.access.plan_arguments).into_iter();
         options.filter(|it| !matches!(&*it.name, "" | "var" | "var-file")).map(|it| it.word()).collect()
+    }
+
+    /// Those that a plan in this directory runs. Empty without a lock file.
+    pub fn provider_releases(&self) -> BTreeMap<Store, Release> {
+        let Some(root) = self.layout.as_ref().map(|layout| &*layout.root).or(self.directory()) else {
+            return BTreeMap::new();
+        };
+        config::locked_releases(&root.join(PROVIDER_LOCK_FILE), &Disk)
     }
 
     /// The directory in which the program can load the configuration and its providers.

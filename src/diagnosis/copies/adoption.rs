@@ -120,7 +120,7 @@ fn live_result(
         _ if case.evidence.live.is_none() => return Err("tfmend must read it from the store. Add --live".to_owned()),
         _ if case.evidence.metadata_only => return Err("with --metadata-only, tfmend reads no value".to_owned()),
         // Without versions, a read shows no more of the past.
-        _ if past.revision.is_some() && past.now.is_some() && past.value_with(text).is_none() => {
+        _ if past.keeps_no_versions && past.now.is_some() && past.value_with(text).is_none() => {
             return Err(NEVER_HELD.to_owned());
         }
         None | Some(ValueAnswer::TurnedOff) => return Ok(None),

@@ -34,6 +34,7 @@ pub(super) struct SecretPast<'a> {
     pub answer: Option<&'a ValueAnswer>,
     /// Of the check, in a store without versions.
     pub revision: Option<String>,
+    pub keeps_no_versions: bool,
     /// `None` where only its version is known to be newer.
     pub now: Option<String>,
     pub earlier: Vec<String>,
@@ -156,6 +157,7 @@ impl<'a> PastReader<'a> {
             stale,
             answer,
             revision,
+            keeps_no_versions: presence.is_some_and(|presence| presence.versions.is_empty()),
             now,
             earlier,
             holds_earlier,

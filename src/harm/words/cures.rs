@@ -17,7 +17,9 @@ impl Harm {
 
     fn cure_for_delete(&self, is_one: bool) -> Option<String> {
         Some(match &self.cause {
-            HarmCause::NotDeclared => "Put it back in the configuration, or add a moved or removed block.".to_owned(),
+            HarmCause::NotDeclared => {
+                "Put it back in the configuration, or add a moved block. From Terraform 1.7, a removed block can keep it.".to_owned()
+            }
             HarmCause::Tainted => {
                 let address = if is_one { sh(&self.address.to_string()) } else { "ADDRESS".to_owned() };
                 format!("Run `tfmend fix --untaint {address} --write`.")
@@ -98,6 +100,9 @@ impl Harm {
             }
             HarmCause::CreateOverDeleted | HarmCause::RecoveredVault | HarmCause::Abandoned { is_deleted: true } => {
                 format!("Recover the {noun} first.")
+            }
+            HarmCause::OverDeletedVersion => {
+                "Restore the last good version first. `tfmend scan --live` gives the command.".to_owned()
             }
             HarmCause::Switch(argument) => {
                 format!("Add `{argument}` to ignore_changes, or put its live value in the configuration.")

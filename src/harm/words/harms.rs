@@ -152,6 +152,9 @@ impl Harm {
         let (noun, store) = (self.noun, self.store());
         match &self.cause {
             HarmCause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
+            HarmCause::OverDeletedVersion => {
+                "Its newest version is deleted or destroyed, so the plan writes the configured value.".to_owned()
+            }
             HarmCause::CreateOverDeleted => {
                 format!("The {noun} is deleted and can be recovered, but Terraform plans to create it.")
             }

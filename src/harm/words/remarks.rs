@@ -5,6 +5,8 @@ use crate::evidence::{ALLOWANCES_FILE, Allowance, Unreadable};
 use crate::harm::{Assumption, Gap, Harmless, Notice, Ruling};
 use crate::words::count;
 
+const READ_THE_PLAN: &str = "It may act differently, so read its changes to secrets and keys yourself too.";
+
 impl Ruling {
     pub fn says(&self) -> String {
         match self {
@@ -167,6 +169,17 @@ impl Notice {
                 describe(secret)
             ),
             Self::RefreshOnly => "This plan only saves a refresh. It does not show what the next apply does.".to_owned(),
+            Self::NewerProvider { store, release, is_lower_bound } => format!(
+                "The {} provider is release {release}{}. The newest that tfmend was tried with is {}. {READ_THE_PLAN}",
+                store.provider(),
+                if *is_lower_bound { " or later" } else { "" },
+                store.tried_releases().newest
+            ),
+            Self::OlderProvider { store, release } => format!(
+                "The {} provider is release {release}. The oldest that tfmend was tried with is {}. {READ_THE_PLAN}",
+                store.provider(),
+                store.tried_releases().oldest
+            ),
             Self::UnmarkedAllowance { allowance, entries } => format!(
                 "--allow {allowance} has no mark, so it allows any later harm there too. In its place, give {}.",
                 in_a_row(entries)

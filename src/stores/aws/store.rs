@@ -5,6 +5,7 @@ use crate::state::Node;
 use crate::stores::expiring::ExpiringType;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
+use crate::stores::release::{Release, TriedReleases};
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
     AccountReader, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore, Target,
@@ -26,6 +27,10 @@ impl SecretStore for Aws {
 
     fn provider(&self) -> &'static str {
         "aws"
+    }
+
+    fn tried_releases(&self) -> TriedReleases {
+        TriedReleases { oldest: Release::new(4, 67), newest: Release::new(6, 46) }
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {

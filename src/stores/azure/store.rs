@@ -4,6 +4,7 @@ use super::{consumers, hazards, resources, settings, spelling, valuables};
 use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
+use crate::stores::release::{Release, TriedReleases};
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
     Class, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore, Target,
@@ -26,6 +27,10 @@ impl SecretStore for Azure {
 
     fn provider(&self) -> &'static str {
         "azurerm"
+    }
+
+    fn tried_releases(&self) -> TriedReleases {
+        TriedReleases { oldest: Release::new(3, 62), newest: Release::new(4, 74) }
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {

@@ -6,6 +6,7 @@ use crate::stores::finder::Parser;
 use crate::stores::google::applying;
 use crate::stores::place::Place;
 use crate::stores::scopes::ScopeReader;
+use crate::stores::release::{Release, TriedReleases};
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
     ArgumentLookup, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
@@ -26,6 +27,10 @@ impl SecretStore for Google {
 
     fn provider(&self) -> &'static str {
         "google"
+    }
+
+    fn tried_releases(&self) -> TriedReleases {
+        TriedReleases { oldest: Release::new(5, 42), newest: Release::new(7, 33) }
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {

@@ -4,6 +4,7 @@ use super::{applying, consumers, hazards, resources, settings};
 use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::place::Place;
+use crate::stores::release::{Release, TriedReleases};
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{
     Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore, Transition, Valuable,
@@ -20,6 +21,10 @@ impl SecretStore for Kubernetes {
 
     fn provider(&self) -> &'static str {
         "kubernetes"
+    }
+
+    fn tried_releases(&self) -> TriedReleases {
+        TriedReleases { oldest: Release::new(2, 23), newest: Release::new(3, 1) }
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {

@@ -17,6 +17,7 @@ const READ_BACK: Writing = Writing {
     reads_otherwise: |values| is_reading_off(values).then_some(ReadsBack::Nothing),
     sends: Sends::UnlessOnly(&[]),
     as_stored: |values, _, text| without_envelope(values, text),
+    has_read_deletion: |values| values.text("data_json").is_some_and(is_envelope_without_data),
     ..Writing::USUAL
 };
 
@@ -65,6 +66,12 @@ fn without_envelope(values: &Node, text: &str) -> String {
         }
         _ => text.to_owned(),
     }
+}
+
+/// What Vault answers for a version that is deleted or destroyed.
+fn is_envelope_without_data(text: &str) -> bool {
+    let body = Node::of(text);
+    body.member("data").is_some_and(Node::is_null) && body.get("metadata").member("destroyed").is_some()
 }
 
 fn is_system_path(path: &str) -> bool {

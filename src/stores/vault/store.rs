@@ -5,6 +5,7 @@ use crate::state::{Node, State};
 use crate::stores::bare_names::NameTable;
 use crate::stores::expiring::ExpiringType;
 use crate::stores::finder::Parser;
+use crate::stores::release::{Release, TriedReleases};
 use crate::stores::shown::{SecretFields, is_listed};
 use crate::stores::{Hazard, Holder, Mention, ProviderSetting, ResourceType, SecretStore, Transition, Valuable};
 
@@ -19,6 +20,10 @@ impl SecretStore for Vault {
 
     fn provider(&self) -> &'static str {
         "vault"
+    }
+
+    fn tried_releases(&self) -> TriedReleases {
+        TriedReleases { oldest: Release::new(3, 0), newest: Release::new(5, 9) }
     }
 
     fn provider_settings(&self) -> &'static [ProviderSetting] {

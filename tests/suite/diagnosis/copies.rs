@@ -149,6 +149,15 @@ fn a_generator_stays_a_finding_after_its_secret_was_repaired_another_way() {
 }
 
 #[test]
+fn without_versions_the_scan_already_asks_for_an_earlier_state() {
+    let ignoring = "data_json = random_password.db.result\n  lifecycle {\n    ignore_changes = [data_json]\n  }";
+    let refreshed = scene([generator(), fed(generic_secret().set("data_json", "$ROTATED"))])
+        .config(block(GENERATOR, "") + &block(GENERIC_SECRET, ignoring))
+        .cloud("kv/db", versions(""));
+    assert!(said_of(&refreshed, GENERATOR).contains("give an earlier state with --previous"));
+}
+
+#[test]
 fn a_generator_that_is_ahead_of_its_secret_or_is_replaced_adopts_nothing() {
     let ahead = generated(secret("$V1").set("value", "$NEWER")).storing("$DB", "$V1=$NEWER").reading_values_to_adopt();
     let same = generated(secret("$V1")).storing("$DB", "$V1=$PASSWORD $V2=$PASSWORD").reading_values_to_adopt();

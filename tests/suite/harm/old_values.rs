@@ -43,3 +43,16 @@ fn no_apply_writes_a_rotated_out_value_anywhere() {
         ("the new version has the same value", same.planned(writing(old)), "safe"),
     ]);
 }
+
+#[test]
+fn a_purged_secret_that_is_known_by_its_path_is_no_copy_of_itself() {
+    let rotated = generic_secret().set("data_json", "$ROTATED").after(GENERATOR);
+    let ignoring = "data_json = random_password.db.result\n  lifecycle {\n    ignore_changes = [data_json]\n  }";
+    let creating =
+        plan().drops(GENERIC_SECRET).creates(GENERIC_SECRET, json!({"path": "kv/db", "data_json": "$PASSWORD"}));
+    let purged = scene([kv_mount(), generator(), rotated])
+        .config(block(KV_MOUNT, "") + &block(GENERATOR, "") + &block(GENERIC_SECRET, ignoring))
+        .planned(creating)
+        .cloud("kv/db", gone());
+    judged(&[("under a managed mount", purged, "safe")]);
+}

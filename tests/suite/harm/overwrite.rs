@@ -103,3 +103,22 @@ fn a_google_version_keeps_its_old_value_in_the_state() {
         ("a re-created secret after a saved refresh", scene([namesake()]).backup([google_version("1")]).planned(replaced()), AGAIN),
     ]);
 }
+
+#[test]
+fn a_deleted_version_that_the_provider_reads_as_a_value_is_no_value() {
+    let envelope = r#"{"data":null,"metadata":{"deletion_time":"","destroyed":true,"version":2}}"#;
+    let writing = || {
+        let refreshed = plan().finds(generic_secret().set("data_json", envelope));
+        scene([generic_secret()]).planned(refreshed.updates(GENERIC_SECRET, json!({"data_json": "$PASSWORD"})))
+    };
+    const OVERWRITES: &str = "harmful, secret.db overwrite OverDeletedVersion";
+    judged(&[
+        ("nothing is left", writing().cloud("kv/db", versions("1:destroyed 2:destroyed")), "safe"),
+        ("an older version is left", writing().cloud("kv/db", versions("1 2:destroyed")), OVERWRITES),
+        ("it can be restored", writing().cloud("kv/db", versions("1:destroyed 2:deleted")), OVERWRITES),
+    ]);
+    let written_since = writing().storing("kv/db", "1=$PASSWORD 2:destroyed= 3=$ROTATED");
+    for stopped in [written_since, writing().cloud("kv/db", forbidden())] {
+        assert_ne!(super::outlook_of(&stopped).status(), tfmend::harm::ApplyStatus::Safe);
+    }
+}

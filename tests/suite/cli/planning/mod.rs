@@ -10,6 +10,7 @@ mod leaks;
 mod plan_alone;
 mod quick;
 mod rehearsal;
+mod releases;
 mod renewal;
 mod verdicts;
 mod versionless;
