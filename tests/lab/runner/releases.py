@@ -19,6 +19,7 @@ _LACKED_BY_OLD = {
     r"\bremoved +\{": "Terraform 1.5 has no `removed` blocks",
     r'"vault_kv_secret(_v2)?"': "vault 3.0 has no vault_kv_secret or vault_kv_secret_v2",
     r"\bauto_rotate_period\b": "vault 3.0 has no auto_rotate_period",
+    r"\bkubernetes_secret_v1_data\b": "kubernetes 2.23 has no kubernetes_secret_v1_data",
 }
 
 

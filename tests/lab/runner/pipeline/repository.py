@@ -21,7 +21,9 @@ class Repository:
         self.origin = self.empty_directory()
         self.origin.run("git", "init", "-q")
         self.origin.write(".gitignore", ".lab/\n")
-        self.origin.write("providers.tf", (lab.path / "providers.tf").read_text())
+        # `init` writes no lock file for relayed providers, and a real one says which program it is for.
+        for name in ("providers.tf", ".terraform.lock.hcl"):
+            self.origin.write(name, (lab.path / name).read_text())
         self.origin.write("backend.tf", backend.block)
 
     def write_step(self, turn: Turn, commit: Commit) -> None:
