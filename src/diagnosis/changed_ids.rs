@@ -60,7 +60,7 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
 /// For each dependent, the paths that hold an old id, and whether the text there is hidden.
 type Holdings = BTreeMap<usize, Vec<(String, bool)>>;
 
-/// Those of each owner and its old id. Every dependent is read once, whatever the number of owners.
+/// For each owner and its old id, the dependents that hold that id. Every dependent is read only once.
 fn holdings(state: &State, old_ids: &[(usize, &str)]) -> Vec<Holdings> {
     let mut holdings = vec![Holdings::new(); old_ids.len()];
     let Ok(search) = AhoCorasick::new(old_ids.iter().map(|(_, old)| old)) else { return holdings };

@@ -121,7 +121,7 @@ impl Decision {
         (!texts.is_empty()).then(|| (if is_edit { Repair::EditConfig } else { Repair::None }, texts.join("; ")))
     }
 
-    /// Only a lasting file gets an edit. The next `init` takes back a change to a module that it installed.
+    /// Suggests the edit, unless it is in an installed module. The next `init` would remove an edit there.
     fn suggest(&mut self, edit: Edit) {
         let at = &edit.at;
         match (&edit.replace, &edit.text) {

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::{Choice, Diagnosis, Finding, Remedy, Repair};
 
 impl Diagnosis {
-    /// `afterwards` is the diagnosis of the state with the recommended repairs. Those that lead back are only offered.
+    /// Stops recommending each repair that `afterwards` would reverse. `afterwards` is the diagnosis of the repaired
+    /// state.
     pub fn withhold_circles(&mut self, afterwards: &Self) {
         let mut later: HashMap<&str, Vec<&Finding>> = HashMap::default();
         afterwards.findings.iter().for_each(|finding| later.entry(&finding.address).or_default().push(finding));

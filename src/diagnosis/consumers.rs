@@ -136,7 +136,7 @@ fn cure(case: Case, mention: &Mention, stale: &Stale, awaited: &Awaited) -> (Can
     (Candidate::new(Repair::Apply, text, Remedy::Nothing, Outcome::Applied), if_left_alone.to_owned())
 }
 
-/// Operators ask for this repair, so it is offered, with the rule that says why it does not help.
+/// A repoint of the consumer. Operators expect it, so it is offered, and a rule explains why it does not help.
 fn rewriting(rewrites: Vec<Attribute>) -> Option<Candidate<'static>> {
     (!rewrites.is_empty()).then(|| Candidate::new(Repair::Repoint, "", Remedy::Rewrite(rewrites), Outcome::Holds(None)))
 }
@@ -179,7 +179,8 @@ fn prevention(held @ HeldReference { mention, store, .. }: &HeldReference) -> Op
     Some(store.prevention(mention, text, version))
 }
 
-/// An apply here brings only what the other state has published, so alone it may change nothing.
+/// A note to apply the other stack first. An apply here gets only what that stack has published, so it may change
+/// nothing.
 pub fn note(case: Case, findings: &[Finding]) -> Option<String> {
     let is_reader = |finding: &&Finding| matches!(finding.site, Site::Held(holder) if case.reads_other_state(holder));
     let reader = findings.iter().filter(is_reader).find(|finding| finding.recommended().repair == Repair::Apply)?;

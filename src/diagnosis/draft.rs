@@ -18,7 +18,7 @@ pub struct Draft {
     pub summary: String,
     pub attributes: Vec<Attribute>,
     pub evidence: Vec<EvidenceLine>,
-    /// Unless a rule predicts otherwise.
+    /// What the next apply does, unless a rule predicts something else.
     pub if_left_alone: String,
     pub until: Option<Timestamp>,
     pub is_part_of_move: bool,

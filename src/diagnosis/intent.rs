@@ -38,7 +38,8 @@ pub fn is_kept_previous(case: Case, mention: &Mention) -> bool {
             || case.inventory.producing(&mention.reference.target).any(is_newer))
 }
 
-/// Before a refresh, two of a secret's versions can both claim to be current. Only the cloud tells their order.
+/// Whether some instance manages the current version. Before a refresh, two instances can both claim that, so the
+/// cloud's answer decides.
 pub fn is_current_managed(case: Case, stale: &Stale) -> bool {
     let is_current = |other: &Mention| stale.current().is_some_and(|to| to.version == other.reference.version);
     case.inventory.producing(&stale.cause).any(|other| owns_one_version(case, other) && is_current(other))

@@ -106,7 +106,7 @@ fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
     })
 }
 
-/// These instances give no reference, so nothing else would tell that they were passed over.
+/// A note for the instances of a store's type whose id could not be read. Without it, they would be skipped in silence.
 fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
     let is_known = |&index: &usize| {
         state.resources[index].mode == Mode::Managed && find_resource_type(&state.resources[index].type_name).is_some()

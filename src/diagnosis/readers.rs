@@ -59,7 +59,8 @@ impl<'a> Readers<'a> {
         self.mentions(Vec::from_iter(self.of_object.and_then(|readers| readers.by_holder.get(&holder))))
     }
 
-    /// Those that `holder` is computed from. One instance of a module cannot reach into its twin.
+    /// The data sources that `holder` is computed from. One instance of a module cannot refer to another instance of
+    /// that module.
     pub fn feeding(self, holder: Holder) -> impl Iterator<Item = &'a Mention> {
         let state = self.case.state;
         let Some((readers, instance)) = self.of_object.zip(holder.instance()) else {

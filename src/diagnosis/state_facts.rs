@@ -5,7 +5,8 @@ use crate::evidence::{Health, Origin, Presence, Status, VersionInfo};
 use crate::state::State;
 use crate::stores::{Class, Condition, Inventory, Mention, Owns, Recovery, Reference, Role, Target, Unusable, Version};
 
-/// This state's producers speak first, then another state's, then this state's data sources.
+/// What the states record about the object. This state's producers count first, then another state's, and then this
+/// state's data sources.
 pub fn recorded(case: Case, target: &Target) -> Option<(Origin, Status, String)> {
     if agrees_with_itself(case, target) {
         return None;
@@ -38,7 +39,8 @@ fn agrees_with_itself(case: Case, target: &Target) -> bool {
             && (other.version.exact().is_none() || other.version == own.version)
             && (other.unique_id.is_none() || other.unique_id == own.unique_id)
     };
-    // A vault's record is held against its contents too, and any record against a snapshot's or a log's references.
+    // The short cut does not hold for a vault, which is also compared with its contents, nor where a snapshot or a log
+    // may differ.
     target.class() != Class::Container
         && case.evidence.previous.is_none()
         && case.evidence.all_logs().next().is_none()

@@ -20,7 +20,7 @@ use crate::words::{first_and_others, in_a_row};
 
 /// Any more notes of one sort would bury the rest.
 const MOST_NOTES: usize = 10;
-/// The types whose name has one of these manage a part of another's object, and have its id.
+/// A type with one of these words in its name manages a part of another resource's object, and shares that object's id.
 const PARTS_OF_OBJECTS: &[&str] = &[
     "association",
     "attachment",

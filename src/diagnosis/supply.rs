@@ -23,7 +23,7 @@ pub struct Supply<'a> {
     case: Case<'a>,
     /// The objects with a producer that is gone, which the next apply creates again.
     recreated: HashSet<&'a Target>,
-    /// As `dependencies` spells them, and whether their instances have keys.
+    /// The state's resources as `dependencies` spell them, and whether each one's instances have keys.
     resources: OnceCell<HashMap<String, bool>>,
     readers: OnceCell<ReaderIndex>,
 }
@@ -80,7 +80,7 @@ impl<'a> Supply<'a> {
         {
             return true;
         }
-        // A reference without a version follows the newest one already, so only a newer one cures it.
+        // A reference without a version already gets the newest one. So only the creation of a new version cures it.
         if stale.is_about_version() && reference.version.exact().is_none() && !self.recreated.contains(&stale.cause) {
             return self.awaits_creation(mention, stale, store);
         }

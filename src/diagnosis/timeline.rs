@@ -100,7 +100,7 @@ impl Timeline {
     pub fn add_holders(&mut self, state: usize, case: Case, statuses: &[ReferenceStatus]) {
         for &index in case.inventory.objects().get(&self.target).into_iter().flatten() {
             let (mention, holder) = (&case.inventory.mentions[index], TimelineHolder { state, mention: index });
-            // The version in a secret's value is a part of that value.
+            // A reference inside a secret's value is part of that value, so its version is not shown.
             if mention.hidden {
                 continue;
             }
@@ -134,7 +134,7 @@ impl Timeline {
     }
 }
 
-/// Such an instance manages the secret's name or its policy, and gets no value.
+/// Whether the instance manages only the secret's name or policy, and so holds no version.
 fn is_of_object_alone(mention: &Mention) -> bool {
     mention.role != Role::Consumer && mention.resource_type().is_some_and(|it| it.applying.value.is_none())
 }

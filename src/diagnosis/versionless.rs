@@ -85,7 +85,8 @@ fn edits(consumer: &Consumer) -> Option<Vec<Edit>> {
 fn of_literal(block: &Block, held: &HeldReference, at: Location, old: String) -> Option<Edit> {
     let version = held.mention.reference.version.exact()?;
     if old == version {
-        // A version in an argument of its own becomes the word for the current one. An id in a variable cannot.
+        // A version number in an argument of its own can become the word for the current version, such as `latest`. An
+        // id in a variable cannot.
         let is_split = held.mention.shown()? == held.mention.reference.to_string() && version.parse::<u64>().is_ok();
         let word = held.store.spelling().current_version_words.first().filter(|_| is_split)?;
         let is_quoted =

@@ -14,9 +14,9 @@ use crate::state::Address;
 pub struct Allowances<'j, 'a> {
     judge: &'j Judge<'a>,
     unmarked: Vec<&'a Allowance>,
-    /// By `ADDRESS@MARK`, each with whether it has allowed something.
+    /// The allowances with a mark, by `ADDRESS@MARK`, and whether each has allowed something.
     marked: HashMap<String, (&'a Allowance, bool)>,
-    /// By the index in `unmarked`: the entries that would allow the same.
+    /// For each index in `unmarked`: the entries with a mark that would allow the same objections.
     covered: BTreeMap<usize, Vec<String>>,
     /// The addresses with an objection that nothing allows.
     stopped: HashSet<Address>,
@@ -33,7 +33,7 @@ impl<'j, 'a> Allowances<'j, 'a> {
         Self { judge, unmarked, marked, covered: BTreeMap::new(), stopped: HashSet::default(), deleted: Vec::new() }
     }
 
-    /// Returns the ruling with its `ADDRESS@MARK`.
+    /// Enters the ruling in the outlook, and returns it with its `ADDRESS@MARK`.
     pub fn enter(&mut self, outlook: &mut Outlook, change: Option<&Change>, mut ruling: Ruling) -> Ruling {
         let entry = mark::entry_for(self.judge, change, &ruling);
         let is_allowed = entry.as_ref().is_some_and(|entry| self.allows(entry, &ruling));
@@ -95,7 +95,7 @@ impl<'j, 'a> Allowances<'j, 'a> {
         true
     }
 
-    /// For each allowance that allowed nothing, or that can allow too much.
+    /// A notice for each allowance that allowed nothing, or that has no mark and so can allow too much.
     pub fn notices(mut self) -> Vec<Remark<Notice>> {
         // With several stacks, a flag may be meant for another one.
         let is_alone = self.judge.subject.others.is_empty();

@@ -59,7 +59,7 @@ fn proof_of_outsider(write: &ValueWrite, live: Option<&str>) -> Option<Sign> {
     generator::rotated_out(write, live).map(|generator| Sign::LacksResult(generator.address.clone().into()))
 }
 
-/// What shows that Terraform did not write the very version that the instance stands for.
+/// Proof that someone other than Terraform wrote the version that the instance has now.
 pub fn proof_against_own_version(write: &ValueWrite) -> Option<Sign> {
     let (judge, change, seen) = (write.judge, write.step.change, write.object);
     if is_imported(write) {
@@ -134,7 +134,7 @@ pub fn was_version_taken_up(write: &ValueWrite) -> bool {
     now.members().iter().all(|(name, value): &(_, Node)| is_the_stores(name) || value.equals(then.get(name)))
 }
 
-/// The instance as it last was before it came to stand for its present version.
+/// The instance in the newest earlier state in which it had another version than now.
 fn instance_before_own_version<'w>(write: &'w ValueWrite) -> Option<&'w PastInstance> {
     let own = &write.judge.recorded_mention(write.step.change)?.reference;
     own.version.exact()?;

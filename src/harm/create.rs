@@ -125,7 +125,7 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
         Ok(Status::Gone { lacks_container: true, .. }) => return without_container(judge, step),
         Ok(Status::Gone { .. }) => return without_object(judge, step, target),
         Ok(Status::Unknown { .. }) => return Ruling::failure(&step.change.address, FailureCause::NowhereToCreate),
-        // The check passes over a Vault path that is in no key-value engine: such a write sets something up.
+        // The check skips a Vault path outside a key-value engine. A write there changes a setting, and no secret.
         Err(_) if judge.subject.answers.is_passed_over(target) => return Ruling::Harmless(Harmless::NoSecretChanges),
         Err(_) if step.resource_type.applying.creates_unasked => return Ruling::assumed(Assumption::CreatesUnasked),
         Err(why) => return step.doubt(why),
@@ -140,7 +140,8 @@ fn over_name<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Ruling {
     }
 }
 
-/// Many of a provider's types can make a mount, so any that the plan creates may be the missing one.
+/// The ruling where the vault or mount is missing. Many types can make a mount, so any that the plan creates may make
+/// it.
 fn without_container(judge: &Judge, step: Step) -> Ruling {
     if Store::of_type(&step.change.address.type_name).is_some_and(|store| judge.sets_something_up_in(store)) {
         return NEW_OBJECT;
@@ -214,7 +215,10 @@ fn is_meant_as_next_version(write: &ValueWrite, presence: &Presence, newest: &Ve
         // A failed apply can stop between the two halves of a replacement, which leaves Terraform's own version behind.
         let is_secret_managed = judge.holding(target).iter().any(|(address, _)| address.mode == Mode::Managed);
         let is_own = write.planned.writing.own_version_prefix.is_some_and(|prefix| newest.id.starts_with(prefix));
-        return is_own && is_secret_managed && earlier.is_none_or(|it| it.version.exact() == Some(&newest.id));
+        let stood_for_it = earlier.map(|it| it.version.exact() == Some(&newest.id));
+        let is_proven =
+            if is_own { stood_for_it != Some(false) } else { stood_for_it == Some(true) && is_replacing(write) };
+        return is_secret_managed && is_proven;
     }
     // An old version that no instance stands for may be this very instance's, dropped from the state.
     let is_orphan = |version: &VersionInfo| version.health != Health::Destroyed && !judge.manages(target, &version.id);
@@ -222,6 +226,15 @@ fn is_meant_as_next_version(write: &ValueWrite, presence: &Presence, newest: &Ve
         earlier.is_some_and(|it| it.version.exact().is_some_and(|version| !judge.manages(target, version)));
     !was_dropped
         && (judge.deleting.contains_key(target) || past.gap.is_none() || !presence.versions.iter().any(is_orphan))
+}
+
+/// For a provider whose old releases give their versions no id of their own. Were the instance still in the state, the
+/// plan would replace it with this same value, unless the configuration ignores that.
+fn is_replacing(write: &ValueWrite) -> bool {
+    let block = write.judge.block(&write.step.change.address);
+    write.planned.writing.own_version_prefix.is_some()
+        && write.planned.text().is_some()
+        && block.is_some_and(|block| !block.ignores(write.planned.argument))
 }
 
 /// Whether the plan creates something in the vault, or the refresh dropped something from it.

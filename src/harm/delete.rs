@@ -59,7 +59,7 @@ fn of_contents(judge: &Judge, step: Step, container: &Target) -> Ruling {
     Ruling::harm(step.harm(HarmKind::Destroy, Some(container), HarmCause::HoldsVaults(secrets)))
 }
 
-/// Whether the secret stays, and no instance stands for its value any more.
+/// Whether the plan keeps the secret, but deletes every instance that manages one of its versions.
 fn is_left_alone(judge: &Judge, before: &Reference) -> bool {
     let deletes = judge.deleting.get(&before.target).map_or(&[][..], Vec::as_slice);
     let is_of_version = |change: &&Change| Step::of(change).is_some_and(|step| step.resource_type.is_one_version());
@@ -87,11 +87,11 @@ fn is_new_value(judge: &Judge, step: Step, before: &Reference) -> bool {
     let is_successor =
         |new: &&Change| new.address.type_name == step.change.address.type_name && new.action == Action::Create;
     match step.change.action {
-        // A secret that cannot be changed gets its new value in this way.
+        // An immutable secret gets a new value by a replacement.
         Action::Replace if writing.form == ValueForm::Map => {
             !step.change.forced_by.is_empty() && step.change.forced_by.iter().all(is_about_value) && is_same_secret()
         }
-        // The provider writes over the object that the old instance leaves behind.
+        // The delete leaves the object in the store, and the create then writes over it.
         Action::Replace if !step.resource_type.is_one_version() => step.keeps_value() && is_same_secret(),
         _ if !step.resource_type.is_one_version() => false,
         Action::Replace => {

@@ -15,7 +15,7 @@ const LONG_HISTORY: usize = 10;
 pub struct InstancePast {
     /// Each with the label of its state, newest first.
     pub instances: Vec<(String, PastInstance)>,
-    /// Why it may have had yet other values. `None` where its whole life is known.
+    /// Why the instance may have had other values than these. `None` if its whole history is known.
     pub gap: Option<Gap>,
     /// Whether any earlier state was read.
     pub is_read: bool,

@@ -39,7 +39,7 @@ fn lost<'a>(judge: &Judge<'a>, change: &'a Change, argument: &str) -> Option<&'a
             }
             _ => continue,
         };
-        // A store's own object gives out ids, not passwords, and its create is judged by itself.
+        // A store's own resource supplies ids, not passwords, and its create gets its own ruling.
         let may_generate = is_of_store && find_resource_type(&generator.address.type_name).is_none();
         if may_generate || credential_of(generator).is_some() {
             return Some(generator);
@@ -114,7 +114,7 @@ fn retired_results<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Vec<(&'a Chang
     retired
 }
 
-/// A generator that gave an earlier value, and not the live one. So someone else has written that.
+/// A generator whose result was in an earlier value, and is not in the live one. So someone else wrote the live value.
 pub fn rotated_out<'a>(write: &ValueWrite<'_, 'a>, live: &str) -> Option<&'a Change> {
     retired_results(write, live).first().map(|(generator, _)| *generator)
 }

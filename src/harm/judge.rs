@@ -220,7 +220,7 @@ impl<'a> Judge<'a> {
         used.filter_map(|used| used.pending(is_unknown)).collect()
     }
 
-    /// What the store says of an object that this instance's change bears on. The caller must say what silence means.
+    /// The store's answer about an object that this instance's change affects. The caller must handle a missing answer.
     pub fn status(&self, address: &Address, target: &Target) -> Result<&'a Status, Uncertainty> {
         let answers = self.subject.answers;
         answers.for_plan(target).map_err(|silence| {

@@ -55,7 +55,8 @@ pub fn absent_among<'c>(write: &ValueWrite, live: &str, changes: &[&'c FieldChan
     changes.iter().copied().filter(|change| change.path.first().is_some_and(|key| !live.contains_key(key))).collect()
 }
 
-/// Terraform's own write leaves a record, so another client has written a map that has keys and no writer.
+/// Whether the map has keys, but no recorded writer. Terraform always leaves a record, so another client has written
+/// it.
 pub fn has_lost_record(write: &ValueWrite) -> bool {
     write.planned.writing.form != ValueForm::Text
         && write.presence.as_ref().is_ok_and(|presence| presence.writers.is_empty())

@@ -26,7 +26,8 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) -> Option<
     (!lost.is_empty()).then(|| Ruling::harm(Harm { fields: names_of(&lost), ..harm }))
 }
 
-/// Terraform writes an ignored value only at the create, so a later version may be someone else's.
+/// Adds a notice if a deleted secret was past its first version. Terraform writes an ignored value only at the create,
+/// so that later version may have been someone else's.
 pub fn note_later_version<'a>(judge: &Judge<'a>, step: Step<'a>, target: &Target) {
     let Some((planned, instance)) = PlannedValue::of(step).zip(judge.recorded(step.change)) else { return };
     let Some(held) = judge.subject.inventory.produced_by(instance).map(|mention| &mention.reference) else { return };

@@ -52,7 +52,7 @@ impl PlannedValue {
         }
     }
 
-    /// A change to any of the arguments sends them all.
+    /// The value of a type that holds a map. A change to any of its arguments sends all of them.
     fn of_map(step: Step, writing: &'static Writing) -> Self {
         let (change, before, after) = (step.change, step.change.before.node(), step.change.after.node());
         let is_changed = |name: &&str| change.has_unknown_part(name) || !before.get(name).equals(after.get(name));

@@ -13,7 +13,7 @@ pub struct AttributeChange {
     pub planned: FieldMap,
     /// As the refresh found it.
     pub live: FieldMap,
-    /// Before the refresh, if that changed the instance.
+    /// The attribute before the refresh, if the refresh changed the instance.
     pub held: Option<FieldMap>,
     pub differences: Vec<FieldChange>,
 }

@@ -40,7 +40,7 @@ pub enum Harmless {
     RotatedOnPurpose,
     /// The generator goes, and no live value changes because of that.
     GeneratorRetired,
-    /// The harm is said of the instances that hold its value.
+    /// The ruling is made at the instances that hold its value, and not here.
     JudgedAtHolders,
     Assumed(Assumption),
 }
@@ -55,9 +55,9 @@ pub struct Harm {
     pub cause: HarmCause,
     /// The fields of the value that are at fault, as they may be shown.
     pub fields: Vec<String>,
-    /// They make Terraform ignore the arguments at fault.
+    /// The edits that make Terraform ignore the arguments at fault.
     pub edits: Vec<Edit>,
-    /// In the place of the usual cure, as for an instance in an installed module.
+    /// A cure to print in place of the usual one, as for an instance in an installed module.
     pub own_cure: Option<String>,
     /// The `ADDRESS@MARK` that allows it. A prediction has none.
     pub allow: Option<String>,

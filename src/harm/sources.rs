@@ -14,11 +14,11 @@ pub struct Sources<'a> {
 
 struct PlannedResource<'a> {
     module: &'a [ModuleStep],
-    /// Its instances under each module instance on the way to it.
+    /// The resource's instances, listed under each module instance that contains them.
     within: HashMap<&'a [ModuleStep], Instances<'a>>,
 }
 
-/// Summed up, so that thousands of users do not each go through thousands of instances.
+/// A summary of some instances. It is worked out once, so that thousands of users do not each go through all of them.
 #[derive(Default)]
 pub struct Instances<'a> {
     pub all: Vec<&'a Change>,

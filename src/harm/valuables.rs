@@ -21,7 +21,7 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change, valuable: &'static Valu
         _ if stays => Ruling::Harmless(Harmless::StaysInStore),
         Worth::Key | Worth::Container => destroy(delete::cause(judge, change, &[])),
         Worth::Group { protection_switch } => of_group(judge, change, valuable, protection_switch),
-        // With `create_before_destroy`, its successor was made by an apply that then failed.
+        // This is the old credential of a `create_before_destroy`. An earlier apply made the new one, and then failed.
         Worth::Credential(_) if change.is_deposed => Ruling::Harmless(Harmless::RotatedOnPurpose),
         Worth::Credential(_) if change.action == Action::Delete => destroy(delete::cause(judge, change, &[])),
         Worth::Credential(_) => match judge.rotations().of_generator(&change.address) {
@@ -31,7 +31,7 @@ pub fn ruling<'a>(judge: &Judge<'a>, change: &'a Change, valuable: &'static Valu
     }
 }
 
-/// It exists only in the state, so its harm is what happens to those that hold its value.
+/// A generator exists only in the state. So its change is judged by what happens to the instances that hold its value.
 fn of_generator(judge: &Judge, change: &Change, valuable: &Valuable, credential: &Credential) -> Ruling {
     if change.action == Action::Replace
         && let Intent::Meant(reason) = intent(judge, change, credential)
@@ -81,7 +81,7 @@ fn of_group(judge: &Judge, change: &Change, valuable: &Valuable, protection_swit
         Ok(vaults) => vaults,
         Err(silence) => return Ruling::doubt(&change.address, Uncertainty::UnknownContents(silence)),
     };
-    // A vault that the plan deletes first is judged by itself.
+    // A vault that the plan itself deletes gets its own ruling.
     let vaults: Vec<_> = vaults.iter().filter(|vault| !judge.deleting.contains_key(vault)).cloned().collect();
     if vaults.is_empty() {
         return Ruling::NotJudged;

@@ -38,7 +38,8 @@ fn of_value(write: &ValueWrite) -> Ruling {
     }
 }
 
-/// Without a version to compare, only the store's value shows a write that the plan's refresh did not see.
+/// Adds an assumption where one is needed. If the secret has no versions, only its live value would show a write that
+/// the plan's refresh missed.
 fn with_live_value_in_mind(write: &ValueWrite, reason: Harmless) -> Ruling {
     if write.history().is_some() || write.object.version.exact().is_some() {
         return Ruling::Harmless(reason);
@@ -154,7 +155,8 @@ fn of_foreign_fields(write: &ValueWrite, all: &[FieldChange], lost: Vec<&FieldCh
     Some(if can_ignore { write.judge.unless_ignored(harm, &[write.planned.argument]) } else { harm })
 }
 
-/// The state's value stands in for the live one, unless something speaks against that.
+/// The ruling where the live value cannot be read. The state's value takes its place, unless something suggests a
+/// change.
 fn without_live_value(write: &ValueWrite, planned: &str) -> Ruling {
     write.want_past();
     let held = write.held.as_deref().unwrap_or_default();
@@ -207,7 +209,7 @@ fn of_unseen_value(write: &ValueWrite, live: Option<&str>) -> Ruling {
     }
 }
 
-/// No field goes back to any value that is known. Whether that clears it depends on how far the known values reach.
+/// The ruling on a value that matches no known earlier one. Whether it is harmless depends on how far back those reach.
 fn of_new_value(write: &ValueWrite, author: &Author, is_live_seen: bool) -> Ruling {
     if matches!(author, Author::Terraform) {
         return Ruling::Harmless(Harmless::NewValue);
@@ -268,7 +270,8 @@ fn without_earlier_value(write: &ValueWrite) -> Option<Ruling> {
     is_irreversible(write).then(|| irreversible(write))
 }
 
-/// Terraform itself withdraws a version only where an instance is one version.
+/// Whether someone has disabled or deleted the version before the live one. For a type that manages single versions,
+/// that may be Terraform's own work, so it does not count.
 fn is_version_before_withdrawn(write: &ValueWrite) -> bool {
     let Ok(presence) = write.presence else { return false };
     let before_live = presence.versions.iter().rev().nth(1);
@@ -312,7 +315,8 @@ fn going_back<'d>(differences: impl IntoIterator<Item = &'d FieldChange>) -> Opt
     Some((names_of(returning), source))
 }
 
-/// An unset variable gives an empty value, so that is a harm also over Terraform's own.
+/// The harms of empty fields and placeholders. They count even over Terraform's own value, as an unset variable gives
+/// one.
 fn of_empty_fields(write: &ValueWrite, at_stake: &[&FieldChange]) -> Vec<Harm> {
     let argument = write.planned.argument;
     let with = |movement: Movement| Vec::from_iter(at_stake.iter().copied().filter(|it| it.movement == movement));

@@ -50,7 +50,8 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
             judge.wanted.borrow_mut().values.push(object.clone());
         }
         let before = change.before.node();
-        // A newer release of the provider clears the attributes that show what an older one has read.
+        // Prefer the attributes from before the refresh. A newer provider clears those that show how an older one read
+        // the value.
         let reads = recorded.as_ref().and_then(writing.reads_otherwise).unwrap_or(writing.reads_in(&before));
         let (refreshed, past) = (writing.value_in(&before), judge.past_of(change, Some(target)));
         Self { judge, step, object, planned, reads, recorded, held, refreshed, presence, values, past }
@@ -233,7 +234,7 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
         gaps
     }
 
-    /// Why the values cannot settle it.
+    /// Why the known values are not enough for a ruling.
     pub fn gaps(&self) -> Vec<Gap> {
         match self.planned.content {
             Content::WriteOnly => vec![Gap::WriteOnly],

@@ -63,7 +63,7 @@ impl Driver {
         self.draw()
     }
 
-    /// The same until a frame is the wanted one. The remaining effects count as still running.
+    /// Like `settle`, but stops at the first frame that is wanted. The remaining effects count as still running.
     pub fn settle_until(&mut self, is_wanted: impl Fn(&Self) -> bool) -> &mut Self {
         while !is_wanted(self.draw())
             && let Some(effect) = self.pending.pop_front()

@@ -24,7 +24,7 @@ pub struct EstateScene {
     pub survey: Arc<MultiStateScan>,
     /// In the order in which they are repaired and applied.
     pub scenes: Vec<Arc<Scene>>,
-    /// Without the folder that all share. Those of the stacks that could not be read come last.
+    /// The stacks' names, without the folder that all share. The stacks that could not be read come last.
     pub names: Vec<String>,
     /// Worst first.
     pub events: Vec<ListedEvent>,
@@ -179,7 +179,7 @@ fn listed_events(scenes: &[Arc<Scene>], names: &[String]) -> (Vec<ListedEvent>, 
     (events, findings)
 }
 
-/// The plans of some stacks must not speak for the rest.
+/// The verdict on all stacks. If only some have a plan, it must not call the others safe.
 fn verdict(survey: &MultiStateScan, scenes: &[Arc<Scene>]) -> Verdict {
     let mut report = survey.report();
     let lacks_plan = |scene: &Scene| scene.session.evidence.planned.is_none() && scene.session.unplanned.is_none();

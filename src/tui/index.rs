@@ -167,7 +167,7 @@ fn contains(text: &str, lower_case_word: &str) -> bool {
 }
 
 impl Query {
-    /// Otherwise the rows are a flat list of matches.
+    /// Whether the rows form a tree. With a search, they are a flat list of matches.
     pub fn shows_tree(&self) -> bool {
         self.text.trim().is_empty()
     }

@@ -192,7 +192,7 @@ impl Binding {
     }
 
     fn meets(&self, other: &Self) -> bool {
-        // With one key for both, holding it down would write.
+        // If `write` and `yes` shared a key, holding it down would write the state.
         let leads_to_yes = |a: &Self, b: &Self| a.action == Action::Yes && b.action == Action::Write;
         self.scopes.iter().any(|scope| other.scopes.contains(scope))
             || leads_to_yes(self, other)

@@ -46,9 +46,9 @@ pub enum Message {
 
 pub enum SideEffect {
     Run(u64, Task),
-    /// With the address to select.
+    /// Lists the resources that match the query, and then selects this address.
     List(Arc<Scene>, Query, Option<String>),
-    /// Freeing a large state takes longer than a frame may.
+    /// Frees an estate on another thread, because freeing a large state would delay a frame.
     Discard(Arc<EstateScene>),
     AwaitSecondLook(Arc<SecondLooks>),
     Copy(String),
@@ -81,7 +81,7 @@ pub enum Task {
     Save(Arc<Reviewed>, Vec<Permit>, Destination, PathBuf),
     Allow(Arc<EstateScene>, usize, Vec<String>),
     History(Arc<EstateScene>),
-    /// With the entry's id.
+    /// Has the id of the history's entry.
     Undo(Arc<EstateScene>, usize, String),
     Restore(Box<Interrupted>, Arc<Inputs>),
     Versions(Arc<Scene>),
@@ -149,7 +149,7 @@ pub enum TaskResult {
     Allowed(Arc<EstateScene>, PathBuf),
     History(Vec<PastWrite>),
     Versions(Vec<StoredVersion>),
-    /// With the estate, where the earlier version was read just now.
+    /// Has a new estate if the earlier version had to be read first.
     Compared(Option<Arc<EstateScene>>, String, Vec<ComparedHolder>),
     Workspaces(Vec<String>),
     Dependents(Address, Vec<String>),

@@ -145,7 +145,7 @@ impl Scene {
         &self.session.diagnosis.causes
     }
 
-    /// What it manages or first names; or else the secret whose old value it holds.
+    /// The object that the holder manages or first names, or else the secret whose old value it holds.
     pub fn target_of(&self, holder: Holder) -> Option<Target> {
         let inventory = &self.session.loaded.inventory;
         let named =

@@ -42,7 +42,7 @@ impl Review {
         })
     }
 
-    /// With the addresses of the findings that the write repairs.
+    /// The causes of the write, and the addresses of the findings that it repairs.
     fn causes(&self) -> (Vec<RecordedCause>, HashSet<&str>) {
         let (session, patch) = (&self.session, &self.repairs.patch);
         let changed = self.changed_addresses();
@@ -73,7 +73,7 @@ impl Review {
         (causes, explained)
     }
 
-    /// Each with whether it is renamed, as a rename repairs no other finding at its address.
+    /// Each changed address, and whether the change is a rename. A rename repairs no other finding at its address.
     fn changed_addresses(&self) -> HashSet<(String, bool)> {
         let patch = &self.repairs.patch;
         let mut changed = HashSet::from_iter(patch.outputs.iter().map(|it| (format!("output.{}", it.name), false)));

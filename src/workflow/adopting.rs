@@ -77,7 +77,7 @@ impl Session {
 }
 
 impl MultiStateScan {
-    /// Reads them for each state. What they show is then looked for in the other states too.
+    /// Reads the values to adopt for each state, and then searches the other states for the old values that they show.
     /// Returns whether there was anything to read.
     pub fn read_values_to_adopt(&mut self, is_named: &dyn Fn(&Address) -> bool, say: Say) -> bool {
         let mut has_read = false;

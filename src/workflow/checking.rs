@@ -52,7 +52,7 @@ impl Inputs {
         if first.answers.iter().all(|answer| matches!(answer.status, Status::Present(_))) {
             return first;
         }
-        // The first answers can show a move, or a deleted object whose instance has another name now.
+        // The first answers can reveal new names, as after a move, and those need questions of their own.
         let evidence: Vec<_> =
             states.iter().map(|(_, it)| Evidence { live: Some(first.clone()), ..(*it).clone() }).collect();
         self.extended(first, &Vec::from_iter(states.iter().map(|(loaded, _)| *loaded).zip(&evidence)), say)

@@ -10,7 +10,7 @@ use crate::evidence::Evidence;
 use crate::problem::Result;
 use crate::repair::{FileChange, Staging};
 
-/// One edit can bring up another, such as a version that is typed beside a vault's name.
+/// Editing takes rounds, because one edit can reveal another, such as a version that is typed beside a vault's name.
 const MOST_ROUNDS: usize = 8;
 
 impl Session {

@@ -13,7 +13,8 @@ use crate::stores::{Reference, Store, Target, Version};
 const MOST_ROUNDS: usize = 6;
 
 impl Session {
-    /// With all that its plan's rulings need. The stores and a remote backend are asked only after a live check.
+    /// Fetches what the plan's rulings need, and judges again. Stores and a remote backend are asked only after a live
+    /// check.
     pub(super) fn with_further_evidence(mut self, say: Say) -> Self {
         for _ in 0..MOST_ROUNDS {
             let wanted = &self.diagnosis.outlook.wanted;

@@ -17,7 +17,7 @@ use crate::evidence::{
 use crate::problem::{Problem, Result};
 use crate::state::{self, Address, State};
 use crate::stores::{Inventory, Mention, Owns, Reference, ResourceType, Version};
-use crate::workflow::demo::Played;
+use crate::workflow::demo::Simulator;
 
 #[derive(Clone)]
 pub struct Inputs {
@@ -44,7 +44,7 @@ pub struct Inputs {
     /// In place of the network.
     pub transport: Option<Arc<dyn Transport + Send>>,
     /// In place of Terraform.
-    pub played: Option<Arc<dyn Played>>,
+    pub simulator: Option<Arc<dyn Simulator>>,
     /// In place of the user's data directory.
     pub home: Option<PathBuf>,
     /// What the history calls this run's writes, which are one repair.
@@ -80,7 +80,7 @@ impl Inputs {
             unpinning: Unpinning::Nowhere,
             environment,
             transport: None,
-            played: None,
+            simulator: None,
             home: None,
             repair: None,
             known_history: Arc::default(),
@@ -88,7 +88,7 @@ impl Inputs {
         }
     }
 
-    /// For writes that one undo takes back together.
+    /// These inputs with a new repair id, so that one undo takes back all writes that are made with them.
     pub fn of_new_repair(self) -> Self {
         Self { repair: Some(format!("{:016x}", fastrand::u64(..))), ..self }
     }
@@ -102,7 +102,7 @@ impl Inputs {
         Ok(History::open(self.home.as_deref())?.of_repair(self.repair.clone()))
     }
 
-    /// For looking only.
+    /// The history as it was last read. It may be out of date, so use it only for reading.
     pub(super) fn history_so_far(&self) -> Result<History> {
         self.known_history.lock().ok().and_then(|known| known.clone()).map_or_else(|| self.history(), Ok)
     }

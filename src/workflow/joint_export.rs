@@ -9,7 +9,7 @@ use crate::repair::Handover;
 
 #[derive(Default)]
 pub struct JointExport {
-    /// Each with its directory.
+    /// Each stack's script, with its directory.
     scripts: Vec<(String, String)>,
     handover: Option<Handover>,
     texts: String,
@@ -25,7 +25,7 @@ impl JointExport {
         self.add_unpermitted(permit.review(), format)
     }
 
-    /// For a text that is only shown.
+    /// Adds a review without a `Permit`. Use this only for text that is shown and never leaves the screen.
     pub(super) fn add_unpermitted(&mut self, review: &Review, format: ExportFormat) -> Result<()> {
         match (format, review.session.loaded.source.directory()) {
             (ExportFormat::Diff, _) => {}
@@ -45,7 +45,7 @@ impl JointExport {
         Ok(())
     }
 
-    /// With any advice on how to use it.
+    /// The export, and any advice on how to use it.
     pub fn text(&self, format: ExportFormat, repairs: &PendingRepairs) -> (String, Option<Line>) {
         match format {
             ExportFormat::Diff => {

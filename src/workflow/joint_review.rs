@@ -115,7 +115,7 @@ impl JointReview {
         self.members.len() == other.members.len() && self.members.iter().zip(&other.members).all(is_same)
     }
 
-    /// The repairs of the first so many members.
+    /// The repairs of the first `members` stacks.
     pub(super) fn pending(&self, members: usize) -> PendingRepairs {
         let mut pending = PendingRepairs::NONE;
         self.reviews().take(members).filter(|review| review.has_own_work()).for_each(|review| pending.add(review));

@@ -61,6 +61,6 @@ pub use session::{Loaded, Session};
 pub use side_by_side::SayOfStack;
 pub use undo::{Undo, describe_entry, entries_by_source, sources_with_history, writes_of_repair};
 
-/// Told what a slow step is doing.
+/// A callback that is told what a slow step is doing.
 pub type Say<'a> = &'a (dyn Fn(&str) + Sync);
 pub use earlier::{BackendVersion, describe_version};

@@ -189,7 +189,7 @@ fn run_plans(states: &[Arc<Loaded>], inputs: &Inputs, is_wanted: bool, say: Say)
         if !is_wanted || (has_directory && loaded.source.is_copy()) {
             return None;
         }
-        Some(loaded.played_plan(&loaded.state, inputs).unwrap_or_else(|| loaded.run_plan(say, &Cancel::default())))
+        Some(loaded.simulated_plan(&loaded.state, inputs).unwrap_or_else(|| loaded.run_plan(say, &Cancel::default())))
     };
     states.par_iter().with_max_len(1).map(plan).collect()
 }

@@ -39,7 +39,7 @@ impl Narrowing {
     pub fn around(subjects: &[&Address], session: &Session) -> Option<Self> {
         let (loaded, state) = (&session.loaded, session.state());
         // `--config` can name other files than Terraform reads.
-        let is_planned_as_read = session.inputs.config.is_none() && session.inputs.played.is_none();
+        let is_planned_as_read = session.inputs.config.is_none() && session.inputs.simulator.is_none();
         if state.instances.len() < FEWEST_INSTANCES || !is_planned_as_read || !loaded.source.takes_targets(state) {
             return None;
         }

@@ -72,7 +72,7 @@ impl Review {
         Handover::new(evidence.live.is_some(), inputs.moves.clone(), vec![part])
     }
 
-    /// Says why its edits are not the approved ones, if so.
+    /// Fails unless this review's edits are the ones in the patch file.
     pub fn require_edits_of(&self, part: &StackPatch) -> Result<()> {
         let own = self.changed_lines();
         if own.is_empty()

@@ -12,7 +12,7 @@ use crate::state::State;
 #[derive(Default)]
 pub struct PendingRepairs {
     reviews: Vec<Review>,
-    /// By the path that a stack reads them by, and then by the file.
+    /// The edits, by the path through which a stack reads them, and then by the file.
     edits: BTreeMap<PathBuf, BTreeMap<PathBuf, FileChange>>,
     states: Vec<(Source, Arc<State>)>,
 }
@@ -46,7 +46,8 @@ impl PendingRepairs {
         self.reviews.iter().find(|review| review.session.loaded.source.is_same_state(source))
     }
 
-    /// The session as its own turn finds it. Its plan "without the repair" has these edits and outputs too.
+    /// The session as it will be once the pending repairs are written. Even its unrepaired plan has their edits and
+    /// outputs.
     pub fn assumed_by(&self, session: &Session) -> Session {
         let source = session.loaded.source.with_inherited_edits(self.edits_read_by(&session.loaded));
         let source = source.reading_unwritten(session.state(), &self.states);

@@ -30,8 +30,8 @@ impl Loaded {
     }
 
     /// A plan of `state` with this configuration. `None` outside the demo.
-    pub(super) fn played_plan(&self, state: &State, inputs: &Inputs) -> Option<Result<Planned>> {
-        Some(inputs.played.as_ref()?.plan(self, state).and_then(|raw| self.interpret(raw, None)))
+    pub(super) fn simulated_plan(&self, state: &State, inputs: &Inputs) -> Option<Result<Planned>> {
+        Some(inputs.simulator.as_ref()?.plan(self, state).and_then(|raw| self.interpret(raw, None)))
     }
 
     pub(super) fn read_plan(&self, path: &Path) -> Result<Planned> {
@@ -133,7 +133,7 @@ impl Loaded {
 impl Session {
     /// With a real plan of the state as it is.
     pub fn planned(&self, say: Say, cancel: &Cancel) -> Result<Self> {
-        if let Some(planned) = self.with_played_plan(say) {
+        if let Some(planned) = self.with_simulated_plan(say) {
             return planned;
         }
         let planned = match self.loaded.source.is_copy() || self.loaded.source.assumes_anything() {
@@ -147,8 +147,8 @@ impl Session {
         Ok(self.with_plan(planned, say))
     }
 
-    pub(super) fn with_played_plan(&self, say: Say) -> Option<Result<Self>> {
-        Some(self.loaded.played_plan(self.state(), &self.inputs)?.map(|planned| self.with_plan(planned, say)))
+    pub(super) fn with_simulated_plan(&self, say: Say) -> Option<Result<Self>> {
+        Some(self.loaded.simulated_plan(self.state(), &self.inputs)?.map(|planned| self.with_plan(planned, say)))
     }
 
     /// If the cloud has been asked, it is also asked about what the plan creates and writes.

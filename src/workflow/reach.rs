@@ -182,7 +182,7 @@ impl Review {
         Ok(rehearsed)
     }
 
-    /// What the operator gave as evidence or allowed was about the repaired stack.
+    /// Opens another stack without the operator's evidence and allowances, which were meant for the repaired stack.
     fn open_other(&self, source: Source, say: Say) -> Result<Session> {
         let own = &self.session.inputs;
         let inputs = Arc::new(Inputs {

@@ -149,7 +149,8 @@ impl Review {
             || outlook.changes.iter().any(RuledChange::deletes_unopposed)
     }
 
-    /// With `compares`, all of the state as it is is planned, also where the decision does not need it.
+    /// Runs the plans. With `compares`, the whole unrepaired state is planned too, even if the decision does not need
+    /// it.
     pub(super) fn plans(&self, compares: bool, say: Say, cancel: &Cancel) -> Result<Rehearsed> {
         self.plans_knowing(None, compares, Estate::NONE, say, cancel)
     }
@@ -163,9 +164,9 @@ impl Review {
         cancel: &Cancel,
     ) -> Result<Rehearsed> {
         let (session, loaded, as_it_is) = (&self.session, &self.session.loaded, self.session_as_it_is());
-        if let Some(unrepaired) = as_it_is.with_played_plan(say).transpose()? {
+        if let Some(unrepaired) = as_it_is.with_simulated_plan(say).transpose()? {
             let after = self.preview.as_ref().map_or(session.state(), |preview| &preview.after);
-            let planned = loaded.played_plan(after, &session.inputs).transpose()?;
+            let planned = loaded.simulated_plan(after, &session.inputs).transpose()?;
             let repaired = planned.into_iter().fold(self.outcome(), |outcome, plan| outcome.with_plan(plan, say));
             let decided = Rehearsed::without_plans(self.decide(&repaired, &unrepaired));
             return Ok(Rehearsed { repaired: Some(repaired), unrepaired: Some(unrepaired), ..decided });

@@ -119,7 +119,7 @@ impl Review {
         self.files.iter().filter_map(beyond_inherited).collect()
     }
 
-    /// The same files, as they change from what is on the disk. That decides who reads them.
+    /// The changed files, each compared with its text on disk. This list decides which other stacks must be planned.
     pub fn edited_files(&self) -> Vec<FileChange> {
         let inherited = self.session.loaded.source.inherited_edits();
         self.files.iter().filter(|change| !inherited.contains(change)).cloned().collect()
@@ -142,7 +142,7 @@ impl Review {
         self.preview.is_some() || !self.repairs.imports.is_empty() || !self.files.is_empty()
     }
 
-    /// The same, without the edits that the repair of another stack makes.
+    /// Whether this review has anything to write, apart from the edits of another stack's repair.
     pub fn has_own_work(&self) -> bool {
         self.preview.is_some() || !self.repairs.imports.is_empty() || !self.own_files().is_empty()
     }
@@ -178,7 +178,7 @@ impl Review {
         self.checks_among(false)
     }
 
-    /// Among others, each stack's own serial would say the same many times.
+    /// The checks to show. With `has_others`, the line about the serial is left out, as it would repeat for each stack.
     pub fn checks_among(&self, has_others: bool) -> Vec<Line> {
         let session = &self.session;
         let dangers = self.repairs.dangers.iter().map(|text| (Tone::Danger, text));
@@ -286,7 +286,7 @@ impl Review {
         Self { files: own, ..self.clone() }.write_with_account(account)
     }
 
-    /// For an undo, which needs no account.
+    /// Writes without recording causes, which an undo does not have.
     pub(super) fn write_with_files(&self) -> Result<Written> {
         self.write_with_account(None)
     }

@@ -60,7 +60,7 @@ pub struct Session {
     pub(super) snapshot_at_hand: Option<String>,
     /// The other stacks of this run.
     pub(super) others: Arc<[Arc<Loaded>]>,
-    /// Where it takes edits as made: the session without them.
+    /// If this session assumes unwritten edits: the same session without them.
     pub unedited: Option<Arc<Self>>,
 }
 
@@ -186,7 +186,7 @@ impl Loaded {
         own.moves.retain(|typed| !among_others || matches!(Relocation::parse(typed, &self.inventory), Ok(Some(_))));
         let mut source = match self.source.label() {
             label if label == "." || self.source.is_rebuilt => Vec::new(),
-            // It would be taken for a flag.
+            // A path that begins with a dash would be read as a flag.
             label if label.len() > 1 && label.starts_with('-') => vec![format!("./{label}")],
             label => vec![label],
         };
@@ -286,7 +286,7 @@ impl Session {
         })
     }
 
-    /// Without a plan, and with the reason why none speaks for it.
+    /// This session without a plan, and with the reason why none could be made.
     pub fn unjudged(&self, why: Problem) -> Self {
         Self {
             unplanned: Some(why),
@@ -393,7 +393,7 @@ impl Session {
         self.amended(|inputs, evidence| (inputs.previous, evidence.previous) = (Some(path), Some(Arc::new(snapshot))))
     }
 
-    /// The inputs change with the evidence, so that the commands that are suggested carry it.
+    /// Changes the inputs together with the evidence, so that suggested commands repeat the new flags.
     fn amended(&self, amend: impl FnOnce(&mut Inputs, &mut Evidence)) -> Self {
         let (mut inputs, mut evidence) = ((*self.inputs).clone(), self.evidence.clone());
         amend(&mut inputs, &mut evidence);

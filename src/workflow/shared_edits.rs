@@ -97,7 +97,8 @@ pub fn made_by_others(session: &Session, entry: &Entry, together: &[String]) -> 
     }))
 }
 
-/// To undo an undo makes the repair again, and that may have counted on the edit of another stack's write.
+/// Undoing an undo makes the repair again. This fails if that repair may need another stack's edit, which is undone by
+/// now.
 fn require_edits_for_redo(all: &[Entry], entry: &Entry) -> Result<()> {
     let Some(write) = all.iter().find(|write| entry.undoes.as_ref() == Some(&write.id)) else { return Ok(()) };
     let is_missed =

@@ -12,7 +12,7 @@ use super::Say;
 /// A plan mostly waits for the network, so a small machine runs this many too.
 const FEWEST_AT_ONCE: usize = 4;
 
-/// Told what the work for the stack at an index is doing, and `None` once that has ended.
+/// A callback that gets a stack's index and its present step, or `None` once its work has ended.
 pub type SayOfStack<'a> = &'a (dyn Fn(usize, Option<&str>) + Sync);
 
 pub(super) fn for_stacks<T: Send>(stacks: &[usize], say: SayOfStack, work: impl Fn(usize, Say) -> T + Sync) -> Vec<T> {

@@ -97,7 +97,7 @@ impl Review {
     pub(super) fn move_pushed_file(&self) -> Option<Line> {
         let (loaded, patch) = (&self.session.loaded, &self.repairs.patch);
         let file = loaded.source.place_of_errored_state().filter(|_| !loaded.source.is_copy())?;
-        // The name has the serial from before the push, which an undo knows too.
+        // The name uses the serial from before the push, so that an undo can work it out too.
         let serial = if self.undoes.is_some() { patch.serial.checked_sub(1)? } else { patch.serial };
         let name = format!("errored.tfstate.pushed-{serial}");
         let away = file.with_file_name(&name);

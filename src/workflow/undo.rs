@@ -156,7 +156,7 @@ pub fn sources_with_history(spec: &Path, inputs: &Inputs) -> Result<Vec<Source>>
     Ok(opened.into_iter().filter_map(|(_, source)| source.ok()).collect())
 }
 
-/// All workspaces of a stack, where one repair has written several and none is named.
+/// The stack's workspaces, if one repair has written several of them and the operator has not named one.
 fn workspaces_of_one_repair(specs: &[PathBuf], selected: &Source, inputs: &Inputs) -> Option<Vec<Source>> {
     let history = inputs.history().ok().filter(|_| inputs.access.workspace.is_none())?.read_now().ok()?;
     let own = history.entries(selected, None).ok()?;

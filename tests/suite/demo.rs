@@ -124,10 +124,10 @@ fn two_writes_and_a_recovery_make_every_plan_safe() {
     }
     assert_eq!(stack(&guard(&demo), "reports").diagnosis.outlook.status(), ApplyStatus::Harmful);
 
-    let played = demo.inputs.played.as_ref().unwrap();
+    let simulator = demo.inputs.simulator.as_ref().unwrap();
     let recovery = recommended(stack(&scan(&demo), "reports")).repairs.recover[0].join(" ");
-    assert!(!played.run("az keyvault recover --name kv-other"));
-    assert!(played.run(&recovery) && !played.run(&recovery));
+    assert!(!simulator.run("az keyvault recover --name kv-other"));
+    assert!(simulator.run(&recovery) && !simulator.run(&recovery));
 
     let guarded = guard(&demo);
     for session in &guarded.sessions {

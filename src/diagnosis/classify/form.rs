@@ -42,7 +42,7 @@ pub fn malformed(
     Stale { other_faults, ..Stale::new(malformed, Successor::or_unknown(corrected)) }.into()
 }
 
-/// By the evidence, by the instance's other attributes, or else by its neighbours in the vault.
+/// The vault's id: from the evidence, from the instance's other attributes, or else from other instances in that vault.
 fn vault_id(knowledge: &Knowledge, mention: &Mention, vault: &Target) -> Option<String> {
     let known = knowledge.unique_id(vault, &mention.reference).map(|(id, _)| id.to_owned());
     let own_copy = || rules_of(vault.store()).container_id_in(&mention.holder.values(knowledge.case.state), vault);

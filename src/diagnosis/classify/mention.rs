@@ -39,7 +39,8 @@ pub fn status_of_mention(knowledge: &Knowledge, mention: &Mention) -> ReferenceS
     }
 }
 
-/// A key must follow its vault, or the next apply purges it. It need not take up a newer version on the way.
+/// Keeps a key on its version when its vault was re-created. The key must get the vault's new id, or the next apply
+/// purges it, but it need not move to a newer version too.
 fn keep_version_in_use(case: Case, mention: &Mention, stale: &mut Stale) {
     let has_own_version = |it: &ProvenFault| matches!(it.fault, Fault::NewerVersion { is_held_disabled: false, .. });
     if let (Fault::Recreated { id: Some(vault), .. }, Some(instance)) = (&stale.lead.fault, mention.holder.instance())

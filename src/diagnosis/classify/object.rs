@@ -86,7 +86,7 @@ fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Pr
     let target = &reference.target;
     let ids = reference.unique_id.as_deref().zip(presence.unique_id.as_deref());
     let predates = |reference: &Reference| reference.existed_at.zip(presence.created).is_some_and(is_before);
-    // A consumer records no time, so the producer of the same version speaks for it.
+    // A consumer records no time of creation, so use that of a producer with the same version.
     let producer_predates = || {
         let mut producers = knowledge.case.inventory.producing(target);
         reference.version.exact().is_some()

@@ -201,7 +201,8 @@ impl SecretPast<'_> {
         }
         let mut found = Vec::from_iter(self.earlier.iter().flat_map(|value| generators.found_in(value)));
         found.retain(|(generator, _)| case.state.depends_on(self.instance, generator.instance));
-        // Unless the secret has changed or is left to others, the generator may be the newer of the two.
+        // A generator whose result the secret lacks may just be newer than the secret. So it counts only if the secret
+        // was rotated, or its value is ignored.
         if self.stale.as_ref().is_some_and(is_rotation) || ignores_value(case, self.mention) {
             found.extend(configured_generators(case, self.mention, generators));
         }
@@ -305,7 +306,7 @@ fn value_in_snapshot(case: Case, instance: usize) -> Option<String> {
     value_of(&snapshot.state, then).filter(|_| is_same_secret)
 }
 
-/// The plan replaces or removes it, so its result is about to go.
+/// Whether the generator is tainted, or the plan replaces or removes it. Its result is then about to go.
 fn is_made_anew(case: Case, generator: &Generator) -> bool {
     let change = case.evidence.plan().and_then(|plan| plan.change_of_recorded(&case.state.address(generator.instance)));
     case.state.instances[generator.instance].tainted

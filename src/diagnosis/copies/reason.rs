@@ -103,7 +103,7 @@ pub fn source_of(case: Case, copy: &ValueCopy, old: &OldValue, suppliers: &Suppl
         find_valuable(type_name).is_some_and(|it| matches!(it.worth, Worth::Credential(_) | Worth::Key));
     let sources = by_files.into_iter().chain(dependencies.iter().filter_map(of_dependency));
     match sources.chain(is_credential.then_some(CopySource::Itself)).min() {
-        // The refresh has found the new value in it, or else nothing brings that.
+        // If the planned value still has the old one, nothing supplies the new value.
         Some(CopySource::Current) if change.is_some_and(|change| is_in(&change.after.node(), old)) => {
             CopySource::Nothing
         }

@@ -36,7 +36,7 @@ pub fn findings(surroundings: &Surroundings, ids: &ConfiguredIds, explained: &Ha
     open.iter().filter_map(finding).collect()
 }
 
-/// Another address or another state has the object, so this instance is new, renamed or a second version.
+/// Whether another address or another state manages the object. This instance is then new, renamed or a second version.
 fn is_managed_elsewhere(knowledge: &Knowledge, absent: &Absent) -> bool {
     let (case, reference) = (knowledge.case, absent.reference());
     let newest = knowledge.found(&reference).and_then(Presence::survivor).map(|version| &*version.id);

@@ -77,7 +77,8 @@ pub fn find(surroundings: &Surroundings, ids: &ConfiguredIds) -> Dropped {
     Dropped { findings: [findings, dependencies].concat(), left_out }
 }
 
-/// While a container is missing, its own create fails first. That is all that protects its missing contents.
+/// Holds back a container's put-back while a missing instance in it is unrepaired. As long as the container is missing,
+/// its create fails, and only that stops the apply from overwriting its contents.
 fn hold_back_containers(findings: &mut [Finding]) {
     let is_exposed = |finding: &&Finding| finding.harm.is_some() && !finding.recommended().remedy.changes_state();
     let in_container = |finding: &Finding| Some((finding.cause.as_ref()?.container()?, finding.address.clone()));

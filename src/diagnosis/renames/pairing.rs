@@ -252,7 +252,8 @@ fn likeness(case: Case, instance: usize, to: &Address) -> Likeness {
     by_weight.into_iter().find(|likeness| found.contains(likeness)).unwrap_or(Likeness::Unknown)
 }
 
-/// Two passwords of one length have little in common. They are one if what used the first lives on, or by their names.
+/// Whether the two instances are linked by more than equal arguments, which any two passwords of one length have. They
+/// are if a dependent of the old one remains, or if their names share a word.
 fn is_related(case: Case, Pair { instance, from, to, .. }: &Pair) -> bool {
     let shares_word = from
         .name

@@ -46,7 +46,8 @@ impl StoreRules for Kubernetes {
         true
     }
 
-    /// The type that writes only some keys stays in the state when its Secret is gone. It alone records no `uid`.
+    /// `kubernetes_secret_v1_data` stays in the state when its Secret is gone. It is the only type that records no
+    /// `uid`.
     fn refresh_reads(&self, attributes: &Node) -> bool {
         !attributes.argument("metadata.0.uid").is_unset()
     }
@@ -105,7 +106,8 @@ impl StoreRules for Kubernetes {
     }
 }
 
-/// After a saved refresh the state has the other client's value. Whether the plan, or else the configuration, has another.
+/// Whether the plan, or else the configuration, gives this key another value than the state. After a saved refresh, the
+/// state has the other client's value.
 fn is_undone_by_apply(knowledge: &Knowledge, mention: &Mention, values: &Node, key: &str) -> bool {
     let (case, state) = (knowledge.case, knowledge.case.state);
     let Some(live) = values.get("data").get(key).as_str() else { return false };

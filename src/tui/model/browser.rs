@@ -51,13 +51,14 @@ impl Browser {
         (self.at, self.leaf, self.revealed) = (at, None, Revealed::Nothing);
         let leaves = self.holder(scene).map(|holder| Readable::of(&scene.session.scanned()).leaves(holder));
         self.leaves = leaves.unwrap_or_default();
-        // A hidden reference has a status, which must stay in view.
+        // A masked attribute with a reference is not folded away, because the reference's status must stay in view.
         let is_hidden = |leaf: &Leaf| leaf.shown == MASK && leaf.mentions.is_empty();
         self.leaves.sort_by_key(|leaf| is_hidden(leaf).then_some(!leaf.is_sensitive));
         self.first_hidden = self.leaves.partition_point(|leaf| !is_hidden(leaf));
     }
 
-    /// The attributes that one line stands for. It opens while the selection is there, or something is revealed.
+    /// The hidden attributes that are folded into one line. There are none while one is selected, or values are
+    /// revealed.
     pub fn folded_leaves(&self) -> &[Leaf] {
         let is_open = self.revealed == Revealed::Unmarked || self.leaf.is_some_and(|leaf| leaf >= self.first_hidden);
         if is_open { &[] } else { &self.leaves[self.first_hidden..] }

@@ -21,11 +21,11 @@ pub struct Sheet {
 pub enum Dialog {
     Text,
     Copied,
-    /// With the selected item.
+    /// The items, and the index of the selected one.
     Menu(Vec<(Line, Item)>, usize),
     Prompt(DialogPurpose, Input),
     Question(OnYes),
-    /// With what tries again.
+    /// Has the action that tries again, if there is one.
     Failure(Option<Action>),
 }
 
@@ -49,7 +49,7 @@ pub enum Item {
 pub enum DialogPurpose {
     Gone,
     Current,
-    /// With the text to start from.
+    /// Has the text that the prompt starts with.
     Move(String),
     Operation,
     Log,

@@ -21,7 +21,7 @@ pub struct FindingList {
     pub shown: Vec<usize>,
     pub kind: Option<Kind>,
     pub text: String,
-    /// Subjects of events.
+    /// The subjects of the events that are folded.
     pub folded: BTreeSet<String>,
 }
 
@@ -76,7 +76,7 @@ impl FindingList {
         self.rows = vec![ListRow::Verdict];
         for group in self.shown.chunk_by(|&one, &next| estate.findings[one].event == estate.findings[next].event) {
             let (event, mut seen) = (estate.findings[group[0]].event, HashSet::new());
-            // An output that has forty of the secrets, and only waits for the apply, gets one row.
+            // A place that only waits for the apply gets one row, even if it holds many of the event's secrets.
             let needs_row = |&&listed: &&usize| {
                 let finding = estate.finding(listed);
                 finding.recommended().remedy.is_work() || seen.insert((estate.findings[listed].stack, &finding.address))

@@ -15,7 +15,7 @@ pub struct Job {
     pub cancel: Option<Cancel>,
     /// What starts it again.
     pub retry: Option<Action>,
-    /// On the model's clock.
+    /// When it started, by `Model::clock`.
     pub started: Duration,
     /// By a stack's index: what is being done for it, or `None` once that has ended.
     pub steps: BTreeMap<usize, Option<String>>,

@@ -87,7 +87,7 @@ pub struct Model {
     pub stack: usize,
     /// The stack to which the estate's pane narrows the pages. It may be one that could not be read.
     pub only_stack: Option<usize>,
-    /// The keys move in the estate's pane.
+    /// Whether the list of stacks has the focus.
     pub is_in_stacks: bool,
     pub page: Page,
     pub plan: TreeView,
@@ -97,7 +97,7 @@ pub struct Model {
     pub browser: Browser,
     pub history: Vec<PastWrite>,
     pub history_at: usize,
-    /// It covers the page.
+    /// The open review, which covers the page.
     pub review: Option<OpenReview>,
     /// The last rehearsal and its review. It is kept here so that its warning survives when the operator leaves the
     /// review.
@@ -191,7 +191,7 @@ impl Model {
         }
     }
 
-    /// `None` while text is typed.
+    /// Which keys apply now. `None` while the operator types text.
     pub fn scope(&self) -> Option<KeyScope> {
         Some(match (self.sheet.as_ref().map(|sheet| &sheet.dialog), self.page) {
             (Some(Dialog::Prompt(..)), _) => return None,

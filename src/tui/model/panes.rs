@@ -16,7 +16,8 @@ pub enum Pane {
     Instance,
 }
 
-/// An item, and a number of rows from its start. Only the view knows how items wrap, so it settles the two.
+/// A scroll position: an item, and a number of rows from its start. The view corrects it, as only the view knows how
+/// items wrap.
 #[derive(Clone, Copy, Default)]
 pub struct Scroll {
     pub item: usize,
@@ -28,7 +29,7 @@ pub struct Scrolls([Scroll; 8]);
 
 #[derive(Default)]
 pub struct Drawn {
-    /// The topmost last.
+    /// The panes in the order of drawing, so the topmost comes last.
     pub panes: Vec<DrawnPane>,
     pub buttons: Vec<(Rect, Action)>,
     pub cursor: Option<Position>,

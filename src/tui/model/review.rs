@@ -35,11 +35,11 @@ pub struct Reviewed {
     pub edits: Vec<Line>,
     pub checks: Vec<Line>,
     pub unwritable: Option<Problem>,
-    /// Where no stack of the review can be planned.
+    /// Why no stack of the review can be planned, if so.
     pub unplannable: Option<Problem>,
     /// For an undo, when the write was made.
     pub undoes: Option<Timestamp>,
-    /// An undo has none.
+    /// The text of each export. An undo has none.
     exports: Vec<(ExportFormat, Vec<Line>)>,
 }
 

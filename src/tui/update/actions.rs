@@ -251,7 +251,7 @@ impl Model {
         let text = text.filter(|text| !text.is_empty()).ok_or("There is nothing here to copy.")?;
         let lines = text.lines().map(|line| Line::new(Tone::Command, line)).collect();
         self.open("Sent to the clipboard. If your terminal ignores that, select it with Shift", lines, Dialog::Copied);
-        if self.options.inputs.played.as_ref().is_some_and(|played| played.run(&text)) {
+        if self.options.inputs.simulator.as_ref().is_some_and(|simulator| simulator.run(&text)) {
             let (back, check) = (self.key(Action::Back), self.key(Action::Check));
             self.say(
                 Tone::Good,

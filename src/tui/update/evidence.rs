@@ -36,7 +36,7 @@ impl Model {
         Ok(())
     }
 
-    /// What rests on a first look that did not hold is dropped, and the cloud is asked anew.
+    /// If the second look disagrees with the first, this drops what rested on the first, and asks the cloud again.
     pub(super) fn note_second_look(&mut self, looks: &Arc<SecondLooks>) {
         let is_overturned = Arc::ptr_eq(looks, &self.second_looks) && looks.outcome() == Some(false);
         let is_busy = self.is_ending || self.job.as_ref().is_some_and(|job| job.writes);
@@ -67,7 +67,7 @@ impl Model {
         };
         let estate = self.loaded()?;
         self.show_page(Page::Findings);
-        // The answers to a log stand with the verdict.
+        // The answers to a log are shown with the verdict, so select that row.
         if retry == Action::Log {
             self.arrange_findings(Some(ListRow::Verdict));
         }

@@ -6,7 +6,7 @@ impl Model {
     /// The pane that the arrow keys move in.
     pub(super) fn focus(&self) -> Pane {
         match self.page {
-            // A question about a diff leaves the diff to be read.
+            // During the question before a write, the arrows still scroll the diff.
             _ if self.sheet.is_some() && !self.asks_to_write() => Pane::Sheet,
             _ if self.review.is_some() => Pane::Review,
             _ if self.is_in_stacks => Pane::Stacks,

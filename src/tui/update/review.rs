@@ -72,7 +72,7 @@ impl Model {
     }
 
     pub(super) fn rehearse(&mut self) -> Acted {
-        // A plan keeps a copy of the state in its scratch directory.
+        // A plan writes a copy of the state to its scratch directory, which `--readonly` forbids.
         self.may_write()?;
         let reviewed = self.reviewed()?;
         require(reviewed.is_rehearsed(), "There is no repair here for a plan to judge.")?;
@@ -86,7 +86,7 @@ impl Model {
         Ok(())
     }
 
-    /// Starts by itself where a plan can run. Where none can, that is known at once.
+    /// Starts the review's plans without a key press, or records at once why none can run.
     fn begin_rehearsal(&mut self, reviewed: Arc<Reviewed>) {
         let Some(estate) = self.estate.clone().filter(|_| reviewed.is_rehearsed()) else { return };
         match self.rehearsed().cloned() {

@@ -27,7 +27,7 @@ impl Model {
         self.scrolls.reset(Pane::Detail);
     }
 
-    /// With its stack's index.
+    /// The selected change, with its stack's index.
     pub fn selected_change<'e>(&self, estate: &'e EstateScene) -> Option<(usize, &'e PlannedChange)> {
         let Topic::Change { stack, index } = self.plan.selected()?.topic else { return None };
         Some((stack, estate.scenes.get(stack)?.changes.get(index)?))
@@ -50,7 +50,7 @@ impl Model {
         Ok(())
     }
 
-    /// Of each change that is shown and that a rule objects to.
+    /// Stages the cure of each shown change that a rule objects to.
     pub(super) fn stage_all_cures(&mut self) -> Acted {
         let estate = self.loaded()?;
         let shown = Vec::from_iter(self.plan.matching().filter_map(|branch| match branch.topic {
@@ -137,7 +137,8 @@ impl Model {
     }
 
     pub(super) fn show_secret(&mut self, target: Target, tree: Tree) {
-        // The resources may have been reached from this page, which must not lead back in a circle.
+        // Keep the page from which the first secret was opened. Otherwise going back would loop between a secret and
+        // the resources.
         let earlier = self.secret.take().filter(|_| self.page == Page::Secret || self.browser.is_visit);
         let from = earlier.map_or(self.page, |page| page.from);
         self.secret = Some(SecretPage { target, view: TreeView::of(Arc::new(tree), None), from });

@@ -24,7 +24,7 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
         ListRow::Event(event) => (heading(&estate.events[event].subject), estate.events[event].story.clone()),
         ListRow::Verdict => (summary::title(model, estate), summary::lines(model, estate)),
     };
-    // No write gets past a lock, so it comes before what there is to do.
+    // A held lock stops every write, so it is shown above the other steps.
     let stack = list.finding(estate).map(|listed| &estate.scenes[estate.findings[listed].stack]);
     if let Some(lock) = stack.and_then(|scene| scene.session.loaded.source.lock_warning()) {
         detail.insert(2, Line::labelled("Do first", Tone::Warning, lock));
@@ -43,7 +43,7 @@ pub fn draw(canvas: &mut Canvas, estate: &EstateScene, area: Rect) {
     let filters = [model.only_stack.map(|stack| &*estate.names[stack]), list.kind.map(Kind::as_str), Some(&list.text)];
     let (note, selected) = (page::filters(filters.into_iter().flatten()), drawn.partition_point(|&it| it < list.at));
     page::list(canvas, (&title(model, estate), &note), drawn.len(), selected, &row, above);
-    // A click must find the row in the whole list.
+    // Only some rows were drawn. Map them back to their indexes in the whole list, so that a click finds the right one.
     for pane in canvas.drawn.panes.iter_mut().filter(|pane| pane.pane == Pane::List) {
         pane.items.iter_mut().for_each(|item| *item = drawn[*item]);
     }

@@ -77,7 +77,7 @@ fn hint(key: &str, label: &str) -> Line {
     Line::new(Tone::Command, key).with(Tone::Muted, format!(" {label}  "))
 }
 
-/// As many as fit, but always those that lead out.
+/// Draws as many keys as fit, and always those that go back, quit or open the help.
 fn keys(canvas: &mut Canvas, mut row: Rect) {
     let model = canvas.model;
     let Some(scope) = model.scope() else {
@@ -109,7 +109,7 @@ fn has_repairs(model: &Model) -> bool {
     model.estate.as_ref().is_some_and(|estate| estate.any(|scene| scene.has_repairs))
 }
 
-/// The footer is short, so it leaves to the help what matters less on a page.
+/// Whether the footer names this key here. It is short, so the less important keys are only in the help.
 fn fits_here(model: &Model, scope: KeyScope, binding: &Binding) -> bool {
     model.offers(binding.action)
         && match (binding.action, scope) {

@@ -37,7 +37,7 @@ fn whole_sentences(line: Line, columns: usize) -> Line {
     if text::width(&line) <= columns { line } else { text::cut_off(&text::mapped(&line, shorter), columns) }
 }
 
-/// Short of room, the serial goes first and then the backend's name.
+/// The title. If it is too long, the serial is dropped first, and then the backend's name.
 fn title(model: &Model, columns: usize) -> Line {
     let line = Line::plain("tfmend  ").with(Tone::Warning, if model.options.readonly { "READ-ONLY  " } else { "" });
     let Some((estate, scene)) = model.estate.as_ref().zip(model.scene()) else { return line };

@@ -12,7 +12,7 @@ use crate::tui::scene::Scene;
 use crate::tui::story::{labelled, to_run};
 use crate::words::{count, sentence};
 
-/// The rest is on the page of the plan, and with each stack.
+/// The summary shows this much of the plans. The rest is on the plan's page, and in each stack's detail.
 const MOST_OF_PLANS: usize = 200;
 
 pub fn title(model: &Model, estate: &EstateScene) -> Line {

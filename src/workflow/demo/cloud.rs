@@ -7,12 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::provider::{self, SUBSCRIPTION};
-use super::vaults::{self, DELETED_VAULT, LIVE_VAULT, PlayedVersion};
+use super::vaults::{self, DELETED_VAULT, LIVE_VAULT, SimulatedVersion};
 use crate::cloud::{Environment, Reply, Request, Transport, TransportError};
 
 const HOURS_UNTIL_PURGE: i64 = 6 * 24 + 5;
 
-pub struct PlayedAzure {
+pub struct SimulatedAzure {
     /// The attributes that the last applies gave each resource, by its id.
     deployed: HashMap<String, Value>,
     /// Dates count from here, so that two checks get the same answers.
@@ -31,7 +31,7 @@ pub fn environment() -> Environment {
     variables.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
-impl PlayedAzure {
+impl SimulatedAzure {
     pub fn new(deployed: HashMap<String, Value>) -> Self {
         Self { deployed, staged_at: Timestamp::now(), is_recovered: AtomicBool::new(false) }
     }
@@ -93,7 +93,7 @@ impl PlayedAzure {
     fn key_vault(&self, vault: &str, path: &[&str]) -> Option<Value> {
         match *path {
             ["secrets", name, "versions"] => {
-                let listed = |version: &PlayedVersion| {
+                let listed = |version: &SimulatedVersion| {
                     let created = self.in_hours(-version.age_in_hours).as_second();
                     json!({"id": version.url(), "attributes": {"enabled": true, "created": created}})
                 };
@@ -110,7 +110,7 @@ impl PlayedAzure {
     }
 }
 
-impl Transport for PlayedAzure {
+impl Transport for SimulatedAzure {
     fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
         let url = request.url.split('?').next().unwrap_or_default().trim_start_matches("https://");
         let (host, path) = url.split_once('/').unwrap_or((url, ""));

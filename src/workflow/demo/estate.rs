@@ -1,11 +1,11 @@
-//! The demo's four stacks, and the programs that are played for them.
+//! The demo's four stacks, and the programs that are simulated for them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::cloud::PlayedAzure;
+use super::cloud::SimulatedAzure;
 use super::vaults::DELETED_VAULT;
-use super::{Played, last_apply, plan};
+use super::{Simulator, last_apply, plan};
 use crate::backend::RawPlan;
 use crate::problem::Result;
 use crate::state::State;
@@ -38,7 +38,7 @@ const STACKS: [DemoStack; 4] = [
 ];
 
 /// The files of all stacks, and the cloud that they were applied to.
-pub fn build() -> Result<(Vec<(PathBuf, String)>, PlayedAzure)> {
+pub fn build() -> Result<(Vec<(PathBuf, String)>, SimulatedAzure)> {
     let (mut files, mut states, mut deployed) = (Vec::new(), HashMap::new(), HashMap::new());
     for stack in &STACKS {
         let state = last_apply::state_of(stack, &states, &mut deployed)?;
@@ -47,10 +47,10 @@ pub fn build() -> Result<(Vec<(PathBuf, String)>, PlayedAzure)> {
         files.push((folder.join("terraform.tfstate"), state.text().to_owned()));
         states.insert(format!("../{}/terraform.tfstate", stack.name), state);
     }
-    Ok((files, PlayedAzure::new(deployed)))
+    Ok((files, SimulatedAzure::new(deployed)))
 }
 
-impl Played for PlayedAzure {
+impl Simulator for SimulatedAzure {
     fn plan(&self, stack: &Loaded, state: &State) -> Result<RawPlan> {
         plan::of(stack, state, self)
     }

@@ -1,4 +1,4 @@
-//! A built-in estate on a scratch copy. Only the network and Terraform are played; all else is the real code.
+//! A built-in estate on a scratch copy. Only the network and Terraform are simulated; all else is the real code.
 
 mod cloud;
 mod estate;
@@ -29,7 +29,7 @@ pub struct Demo {
 }
 
 /// What stands in for the programs that the demo does not run.
-pub trait Played: Send + Sync {
+pub trait Simulator: Send + Sync {
     /// `state` is the stack's own, or what a repair would make of it.
     fn plan(&self, stack: &Loaded, state: &State) -> Result<RawPlan>;
 
@@ -48,7 +48,7 @@ impl Demo {
     /// Each file is a path below `directory`, and its text.
     pub fn with_files(
         files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
-        stand_in: Arc<impl Played + Transport + 'static>,
+        stand_in: Arc<impl Simulator + Transport + 'static>,
     ) -> Result<Self> {
         let scratch = tempfile::Builder::new().prefix("tfmend-").tempdir().map_err(unwritable)?;
         let directory = scratch.path().join("demo");
@@ -61,7 +61,7 @@ impl Demo {
         let mut inputs = Inputs {
             live: true,
             transport: Some(stand_in.clone()),
-            played: Some(stand_in),
+            simulator: Some(stand_in),
             home: Some(scratch.path().join("home")),
             ..Inputs::new(cloud::environment())
         };

@@ -1,8 +1,8 @@
-//! The demo's Terraform. It refreshes a state against the played cloud, and holds it against the configuration.
+//! The demo's Terraform. It refreshes a state against the simulated cloud, and holds it against the configuration.
 
 use serde_json::{Map, Value, json};
 
-use super::cloud::PlayedAzure;
+use super::cloud::SimulatedAzure;
 use super::evaluation::{Evaluation, output_values, recorded_outputs};
 use super::provider::{self, FORCING_ARGUMENTS};
 use super::vaults;
@@ -12,7 +12,7 @@ use crate::problem::{Problem, Result};
 use crate::state::{Address, Mode, State};
 use crate::workflow::Loaded;
 
-pub fn of(stack: &Loaded, state: &State, azure: &PlayedAzure) -> Result<RawPlan> {
+pub fn of(stack: &Loaded, state: &State, azure: &SimulatedAzure) -> Result<RawPlan> {
     let Some(config) = stack.config.as_deref() else {
         return Err(Problem::new("the stack's configuration cannot be read", "start the demo again"));
     };

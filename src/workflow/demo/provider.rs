@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::vaults::{self, GENERATED_PASSWORD, PlayedVersion};
+use super::vaults::{self, GENERATED_PASSWORD, SimulatedVersion};
 
 pub const SUBSCRIPTION: &str = "5ab50000-0000-4000-8000-000000000001";
 
@@ -55,8 +55,8 @@ pub fn vault_of(attributes: &Value) -> &str {
     attributes["key_vault_id"].as_str().and_then(|id| id.rsplit('/').next()).unwrap_or_default()
 }
 
-pub fn at_version(secret: Value, version: &PlayedVersion) -> Value {
-    let PlayedVersion { vault, secret: name, id, value, .. } = version;
+pub fn at_version(secret: Value, version: &SimulatedVersion) -> Value {
+    let SimulatedVersion { vault, secret: name, id, value, .. } = version;
     let vault_id = secret["key_vault_id"].as_str().unwrap_or_default();
     let read = json!({
         "id": version.url(),

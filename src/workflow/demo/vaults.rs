@@ -8,7 +8,7 @@ pub const GENERATED_PASSWORD: &str = "demo-value-of-Xq7Lw2Rk9Tz4Hn6B";
 const DAY: i64 = 24;
 const HOURS_SINCE_LAST_APPLY: i64 = 3 * DAY;
 
-pub struct PlayedVersion {
+pub struct SimulatedVersion {
     pub vault: &'static str,
     pub secret: &'static str,
     pub id: &'static str,
@@ -27,13 +27,13 @@ const VERSIONS: &[(&str, &str, &str, i64, &str)] = &[
 ];
 
 /// The oldest first.
-pub fn versions(vault: &str, secret: &str) -> Vec<PlayedVersion> {
+pub fn versions(vault: &str, secret: &str) -> Vec<SimulatedVersion> {
     let rows = VERSIONS.iter().filter(|row| (row.0, row.1) == (vault, secret));
-    rows.map(|&(vault, secret, id, age_in_hours, value)| PlayedVersion { vault, secret, id, age_in_hours, value })
+    rows.map(|&(vault, secret, id, age_in_hours, value)| SimulatedVersion { vault, secret, id, age_in_hours, value })
         .collect()
 }
 
-pub fn version_at_last_apply(vault: &str, secret: &str) -> Option<PlayedVersion> {
+pub fn version_at_last_apply(vault: &str, secret: &str) -> Option<SimulatedVersion> {
     versions(vault, secret).into_iter().rfind(|version| version.age_in_hours > HOURS_SINCE_LAST_APPLY)
 }
 
@@ -41,7 +41,7 @@ pub fn holds_a_value(text: &str) -> bool {
     VERSIONS.iter().any(|(.., value)| text.contains(value))
 }
 
-impl PlayedVersion {
+impl SimulatedVersion {
     pub fn url(&self) -> String {
         format!("https://{}.vault.azure.net/secrets/{}/{}", self.vault, self.secret, self.id)
     }

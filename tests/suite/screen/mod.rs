@@ -41,7 +41,7 @@ struct Incident {
 impl Incident {
     fn new() -> Self {
         let mut demo = Demo::stage().unwrap();
-        (demo.inputs.live, demo.inputs.played) = (false, None);
+        (demo.inputs.live, demo.inputs.simulator) = (false, None);
         fs::remove_dir(demo.directory.join(".terraform")).unwrap();
         // With the demo's edit made, the rotated secret only needs a repoint.
         let file = demo.directory.join("main.tf");

@@ -22,12 +22,12 @@ const SECRETS: &[(&str, &[(&str, i64)])] = &[
 ];
 
 #[derive(Default)]
-pub struct PlayedAzure {
+pub struct SimulatedAzure {
     /// Whether kv-pay has been recovered.
     pub is_recovered: AtomicBool,
 }
 
-impl Transport for PlayedAzure {
+impl Transport for SimulatedAzure {
     fn exchange(&self, request: &Request) -> Result<Reply, TransportError> {
         let url = request.url.split('?').next().unwrap_or_default().trim_start_matches("https://");
         let is_live = |name: &str| name != "kv-legacy" && (name != "kv-pay" || self.is_recovered.load(Relaxed));

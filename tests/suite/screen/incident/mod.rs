@@ -11,9 +11,9 @@ use tfmend::backend::RawPlan;
 use tfmend::problem::Result;
 use tfmend::state::State;
 use tfmend::workflow::Loaded;
-use tfmend::workflow::demo::{Demo, Played};
+use tfmend::workflow::demo::{Demo, Simulator};
 
-use cloud::PlayedAzure;
+use cloud::SimulatedAzure;
 
 const STATE: &str = include_str!("state.json");
 
@@ -22,7 +22,7 @@ pub struct OneStackDemo(Demo);
 impl OneStackDemo {
     pub fn stage() -> Result<Self> {
         let files = [("terraform.tfstate", STATE), ("main.tf", include_str!("main.tf"))];
-        Demo::with_files(&files, Arc::new(PlayedAzure::default())).map(Self)
+        Demo::with_files(&files, Arc::new(SimulatedAzure::default())).map(Self)
     }
 }
 
@@ -40,9 +40,9 @@ impl DerefMut for OneStackDemo {
     }
 }
 
-impl Played for PlayedAzure {
+impl Simulator for SimulatedAzure {
     fn plan(&self, stack: &Loaded, state: &State) -> Result<RawPlan> {
-        Ok(plan::played(state, stack.config.as_deref(), self.is_recovered.load(Relaxed)))
+        Ok(plan::simulated(state, stack.config.as_deref(), self.is_recovered.load(Relaxed)))
     }
 
     fn run(&self, commands: &str) -> bool {

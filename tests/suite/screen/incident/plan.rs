@@ -9,7 +9,7 @@ use tfmend::state::{Address, State};
 
 const ROTATED: &str = "azurerm_key_vault_secret.db";
 
-pub fn played(state: &State, config: Option<&Config>, is_recovered: bool) -> RawPlan {
+pub fn simulated(state: &State, config: Option<&Config>, is_recovered: bool) -> RawPlan {
     let values = |state: &State, index| serde_json::from_str::<Value>(state.raw_attributes(index)).unwrap_or_default();
     let held = |address: &Address| state.find(address).map(|index| values(state, index));
     let with_new_version =
