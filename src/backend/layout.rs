@@ -81,7 +81,12 @@ impl Layout {
 
     /// One of the backend's settings; `a/b` is one inside a block. It may be a credential.
     pub fn setting(&self, name: &str) -> Option<&str> {
-        self.pointer["backend"]["config"].pointer(&format!("/{name}"))?.as_str().filter(|value| !value.is_empty())
+        self.recorded(name).as_str().filter(|value| !value.is_empty())
+    }
+
+    /// The same for a setting that is a list or a block, or that may be empty. Null if it is not set.
+    pub fn recorded(&self, name: &str) -> &Value {
+        self.pointer["backend"]["config"].pointer(&format!("/{name}")).unwrap_or(&Value::Null)
     }
 
     pub fn is_on(&self, name: &str) -> bool {

@@ -25,6 +25,7 @@ pub use environment::Environment;
 pub use gitlab::GitLabState;
 pub use hcp::{HcpDetails, HcpVariable, HcpWorkspace};
 pub use http::{Reply, Request, Transport, TransportError};
+pub use registry::AzureClient;
 pub use rounds::{FirstLook, check, check_through};
 pub use searches::search;
 pub use values::read_values;

@@ -1,5 +1,6 @@
 //! The API of each store.
 
+pub use super::azure::AzureClient;
 use super::store_api::StoreApi;
 use super::{aws, azure, google, kubernetes, vault};
 use crate::stores::Store;

@@ -1,6 +1,9 @@
 //! The versions and the lock of a state in a Cloud Storage bucket, through `gcloud`.
 
-use std::path::Path;
+use std::fs;
+
+use serde_json::json;
+use zeroize::Zeroizing;
 
 use super::tool::{Stop, Tool};
 use super::{StoredVersion, VersionStore};
@@ -20,21 +23,15 @@ impl<'a> GcsBucket<'a> {
     pub fn of(source: &'a Source, layout: &'a Layout) -> Result<Self> {
         let mut tool = Tool::new("gcloud", source, layout);
         let url = format!("gs://{}", tool.required("bucket")?);
-        let folder = layout.setting("prefix").map_or_else(String::new, |name| format!("{}/", name.trim_matches('/')));
+        let prefix = layout.setting("prefix").unwrap_or_default().trim_start_matches('/');
+        let folder = if prefix.is_empty() || prefix.ends_with('/') { prefix.to_owned() } else { format!("{prefix}/") };
         let object = format!("{url}/{folder}{}.tfstate", source.workspace().unwrap_or(DEFAULT_WORKSPACE));
-        tool.pass_as_variable("CLOUDSDK_AUTH_ACCESS_TOKEN", "access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]);
-        if !tool.variables.is_empty() {
-            // With a token, it has no need to wait for a metadata server.
-            tool.variables.push(("CLOUDSDK_CORE_CHECK_GCE_METADATA", "false".to_owned()));
-        }
         tool.variables.push(("CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK", "true".to_owned()));
-        let impersonated = ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
-        tool.pass_as_option("impersonate-service-account", "impersonate_service_account", &impersonated);
         let endpoints = ["GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"];
         tool.pass_as_variable("CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE", "storage_custom_endpoint", &endpoints);
-        let keys = ["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS"];
-        let key_file = tool.setting("credentials", &keys).filter(|path| Path::new(path).is_file());
-        tool.variables.extend(key_file.map(|path| ("CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE", path)));
+        pass_credentials(&mut tool)?;
+        pass_impersonation(&mut tool);
+        pass_encryption_key(&mut tool)?;
         Ok(Self { tool, url, object })
     }
 
@@ -47,6 +44,44 @@ impl<'a> GcsBucket<'a> {
         let text = self.tool.run(&["storage", "cat", &format!("{file}#{generation}")]).unwrap_or_default();
         Some(LockHolder { id: generation.to_string(), ..LockHolder::parse(&text) })
     }
+}
+
+fn pass_credentials(tool: &mut Tool) -> Result<()> {
+    if let Some(token) = tool.setting("access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]) {
+        tool.variables.push(("CLOUDSDK_AUTH_ACCESS_TOKEN", token));
+        // With a token, it has no need to wait for a metadata server.
+        tool.variables.push(("CLOUDSDK_CORE_CHECK_GCE_METADATA", "false".to_owned()));
+        return Ok(());
+    }
+    let variables = ["GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS", "GOOGLE_APPLICATION_CREDENTIALS"];
+    let Some(given) = tool.setting("credentials", &variables).map(Zeroizing::new) else { return Ok(()) };
+    // The setting is a key file's path, or its text.
+    let file = match tool.path(&given) {
+        _ if given.trim_start().starts_with('{') => tool.private_file("credentials.json", given.as_bytes())?,
+        path if path.is_file() => path.to_string_lossy().into_owned(),
+        _ => return Ok(()),
+    };
+    tool.variables.push(("CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE", file));
+    Ok(())
+}
+
+/// gcloud takes the delegates and the account as one list, which ends in the account.
+fn pass_impersonation(tool: &mut Tool) {
+    let variables = ["GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"];
+    let Some(account) = tool.setting("impersonate_service_account", &variables) else { return };
+    let chain = [tool.list("impersonate_service_account_delegates"), vec![&account]].concat();
+    tool.options.push(format!("--impersonate-service-account={}", chain.join(",")));
+}
+
+/// Through gcloud's key store, since `--decryption-keys` would show the key to the machine's other users.
+fn pass_encryption_key(tool: &mut Tool) -> Result<()> {
+    let Some(given) = tool.setting("encryption_key", &["GOOGLE_ENCRYPTION_KEY"]) else { return Ok(()) };
+    // The setting is a file's path, or the key.
+    let key = Zeroizing::new(fs::read_to_string(tool.path(&given)).unwrap_or(given));
+    let store = Zeroizing::new(json!({"decryption_keys": [key.trim()]}).to_string());
+    let file = tool.private_file("keys.yaml", store.as_bytes())?;
+    tool.variables.push(("CLOUDSDK_STORAGE_KEY_STORE_PATH", file));
+    Ok(())
 }
 
 impl VersionStore for GcsBucket<'_> {

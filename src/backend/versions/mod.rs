@@ -5,6 +5,7 @@ mod gcs;
 mod gitlab;
 mod hcp;
 mod s3;
+mod s3_sign_in;
 mod tool;
 
 use std::cmp::Reverse;
@@ -60,7 +61,7 @@ impl Source {
         let store: Box<dyn VersionStore> = match layout.backend() {
             "local" => Box::new(LocalBackups(self)),
             "s3" => Box::new(s3::S3Bucket::of(self, layout)?),
-            "azurerm" => Box::new(Container::of(self, layout)?),
+            "azurerm" => Box::new(Container::signed_in(self, layout)?),
             "gcs" => Box::new(GcsBucket::of(self, layout)?),
             _ if layout.is_hcp() => {
                 Box::new(super::hcp::workspace(layout, self.workspace().unwrap_or_default(), environment)?)

@@ -2,24 +2,24 @@
 
 use std::fs;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use zeroize::Zeroizing;
+
+use super::s3_sign_in::signed_in;
 use super::tool::{Stop, Tool};
 use super::{StoredVersion, VersionStore};
 use crate::backend::layout::Layout;
 use crate::backend::lock::LockHolder;
 use crate::backend::{Source, files};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::quote::sh;
-
-const CREDENTIALS: [(&str, &str, &str); 3] = [
-    ("AWS_ACCESS_KEY_ID", "access_key", "AccessKeyId"),
-    ("AWS_SECRET_ACCESS_KEY", "secret_key", "SecretAccessKey"),
-    ("AWS_SESSION_TOKEN", "token", "SessionToken"),
-];
 
 pub struct S3Bucket<'a> {
     tool: Tool<'a>,
     name: String,
     key: String,
+    /// The file that holds the backend's own encryption key.
+    customer_key: Option<String>,
 }
 
 impl<'a> S3Bucket<'a> {
@@ -28,17 +28,27 @@ impl<'a> S3Bucket<'a> {
     }
 
     fn through(mut tool: Tool<'a>, source: &Source, layout: &Layout) -> Result<Self> {
-        let prefix = layout.setting("workspace_key_prefix").unwrap_or("env:");
-        let folder = source.named_workspace().map_or_else(String::new, |name| format!("{prefix}/{name}/"));
-        let (name, key) = (tool.required("bucket")?, folder + &tool.required("key")?);
+        let (name, mut key) = (tool.required("bucket")?, tool.required("key")?);
+        if let Some(workspace) = source.named_workspace() {
+            key = joined(&[layout.recorded("workspace_key_prefix").as_str().unwrap_or("env:"), workspace, &key]);
+        }
         let setting = if layout.setting("endpoints/s3").is_some() { "endpoints/s3" } else { "endpoint" };
-        tool.pass_as_option("endpoint-url", setting, &["AWS_S3_ENDPOINT"]);
+        tool.pass_as_option("endpoint-url", setting, &["AWS_ENDPOINT_URL_S3", "AWS_S3_ENDPOINT"]);
         tool.options.push(format!("--bucket={name}"));
-        Ok(Self { tool, name, key })
+        let customer_key = customer_key_file(&mut tool, layout)?;
+        Ok(Self { tool, name, key, customer_key })
     }
 
     /// `which` are the options that name it.
     fn object(&self, which: &[&str]) -> Result<Vec<u8>> {
+        let Some(file) = &self.customer_key else { return self.download(which) };
+        let key = format!("--sse-customer-key=fileb://{file}");
+        // S3 refuses a key for a version that was stored before the backend had one.
+        self.download(&[which, &["--sse-customer-algorithm=AES256", &key]].concat())
+            .or_else(|problem| self.download(which).map_err(|_| problem))
+    }
+
+    fn download(&self, which: &[&str]) -> Result<Vec<u8>> {
         // The empty query keeps the object's metadata from following its content.
         let into = |file: &str| {
             self.tool.run(&[&["s3api", "get-object"], which, &["--query=''", "--output=text", file]].concat())
@@ -52,26 +62,27 @@ impl<'a> S3Bucket<'a> {
     }
 }
 
-/// With the backend's credentials, region and role.
-fn signed_in<'a>(source: &'a Source, layout: &'a Layout, stop: Option<Stop<'a>>) -> Result<Tool<'a>> {
-    let mut tool = Tool::new("aws", source, layout);
-    tool.stop = stop;
-    tool.variables.push(("AWS_PAGER", String::new()));
-    CREDENTIALS.iter().for_each(|(variable, setting, _)| tool.pass_as_variable(variable, setting, &[]));
-    tool.pass_as_variable("AWS_ENDPOINT_URL_STS", "endpoints/sts", &[]);
-    tool.pass_as_option("region", "region", &[]);
-    tool.pass_as_option("profile", "profile", &[]);
-    if let Some(role) = layout.setting("assume_role/role_arn").or(layout.setting("role_arn")) {
-        let mut asked = vec![format!("--role-arn={role}"), "--role-session-name=tfmend".to_owned()];
-        asked.extend(layout.setting("assume_role/external_id").map(|id| format!("--external-id={id}")));
-        let words = ["sts", "assume-role", "--output=json"].into_iter().chain(asked.iter().map(String::as_str));
-        let reply = tool.json(&words.collect::<Vec<_>>())?;
-        let given =
-            |(variable, _, field): (_, &str, &str)| Some((variable, reply["Credentials"][field].as_str()?.to_owned()));
-        tool.variables.extend(CREDENTIALS.into_iter().filter_map(given));
-        tool.options.retain(|option| !option.starts_with("--profile"));
+/// Terraform joins a workspace's key as a path, which drops empty parts and `.`, and resolves `..`.
+fn joined(pieces: &[&str]) -> String {
+    let mut parts = Vec::new();
+    for part in pieces.iter().flat_map(|piece| piece.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
     }
-    Ok(tool)
+    parts.join("/")
+}
+
+/// Terraform uses the key only with `encrypt`.
+fn customer_key_file(tool: &mut Tool, layout: &Layout) -> Result<Option<String>> {
+    let encoded = tool.setting("sse_customer_key", &["AWS_SSE_CUSTOMER_KEY"]).map(Zeroizing::new);
+    let Some(encoded) = encoded.filter(|_| layout.is_on("encrypt")) else { return Ok(None) };
+    let key = BASE64_STANDARD.decode(&*encoded).map(Zeroizing::new).map_err(|_| {
+        Problem::new("the backend's sse_customer_key is not base64", "check it, or AWS_SSE_CUSTOMER_KEY")
+    })?;
+    tool.private_file("customer-key", &key).map(Some)
 }
 
 /// From the lock file beside the state, or else from the DynamoDB table. A backend can use both.
@@ -87,7 +98,7 @@ pub fn lock_holder(source: &Source, layout: &Layout, stop: Stop) -> Option<LockH
     }
     let setting =
         if layout.setting("endpoints/dynamodb").is_some() { "endpoints/dynamodb" } else { "dynamodb_endpoint" };
-    tool.pass_as_option("endpoint-url", setting, &["AWS_DYNAMODB_ENDPOINT"]);
+    tool.pass_as_option("endpoint-url", setting, &["AWS_ENDPOINT_URL_DYNAMODB", "AWS_DYNAMODB_ENDPOINT"]);
     let key = serde_json::json!({"LockID": {"S": format!("{}/{}", bucket.name, bucket.key)}});
     let (table, key) = (format!("--table-name={}", table?), format!("--key={key}"));
     let reply = tool.json(&["dynamodb", "get-item", &table, &key, "--consistent-read", "--output=json"]).ok()?;

@@ -1,6 +1,6 @@
 //! Tokens, from the provider's `ARM_*` variables or else from `az`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -85,23 +85,47 @@ fn value(environment: &Environment, names: &[&str]) -> CheckResult<Secret> {
     }
 }
 
-fn client_id(environment: &Environment) -> CheckResult<Secret> {
+pub fn client_id(environment: &Environment) -> CheckResult<Secret> {
     value(environment, &["ARM_CLIENT_ID", "ARM_CLIENT_ID_FILE_PATH", "AZURE_CLIENT_ID"])
 }
 
+pub fn tenant(environment: &Environment) -> CheckResult<Secret> {
+    value(environment, &TENANT)
+}
+
+/// With its login and Resource Manager hosts.
+pub fn cloud_of(environment: &Environment) -> Option<(Cloud, &'static str, &'static str)> {
+    let named = Cloud::named(environment.get("ARM_ENVIRONMENT").unwrap_or("public"));
+    let metadata_host = environment.first(&["ARM_METADATA_HOSTNAME", "ARM_METADATA_HOST"]);
+    CLOUDS.into_iter().find(|(cloud, _, arm_host)| match metadata_host {
+        Some((_, host)) => host.eq_ignore_ascii_case(arm_host),
+        None => named == Some(*cloud),
+    })
+}
+
+pub fn has_client(environment: &Environment) -> bool {
+    source(environment).is_some_and(|source| !matches!(source, CredentialSource::Cli(_)))
+}
+
 fn token_path(environment: &Environment) -> CheckResult<String> {
-    Ok(format!("/{}/oauth2/v2.0/token", encode(&value(environment, &TENANT)?)))
+    Ok(format!("/{}/oauth2/v2.0/token", encode(&tenant(environment)?)))
+}
+
+fn token_from_cli(az: &Path, scope: &str, environment: &Environment) -> CheckResult<Secret> {
+    let mut arguments = vec!["account", "get-access-token", "--scope", scope, "--output", "json"];
+    // az refuses the two together. The subscription also chooses among several accounts.
+    let tenant = environment.get("ARM_TENANT_ID").map(|id| ["--tenant", id]);
+    let subscription = environment.get("ARM_SUBSCRIPTION_ID").map(|id| ["--subscription", id]);
+    arguments.extend(subscription.or(tenant).into_iter().flatten());
+    let output = program::run(az, &arguments, environment, SETTLE)?;
+    let token = serde_json::from_str::<Value>(&output).unwrap_or_default().take_secret("accessToken");
+    token.ok_or_else(|| Unanswered::new("az gave no credentials", SETTLE))
 }
 
 impl<'a> Login<'a> {
     pub fn new(session: &'a CheckSession<'a>) -> CheckResult<Self> {
         let environment = session.environment;
-        let named = Cloud::named(environment.get("ARM_ENVIRONMENT").unwrap_or("public"));
-        let known = CLOUDS.into_iter().find(|(cloud, _, arm_host)| match environment.get("ARM_METADATA_HOSTNAME") {
-            Some(host) => host.eq_ignore_ascii_case(arm_host),
-            None => named == Some(*cloud),
-        });
-        let (cloud, login_host, arm_host) = known.ok_or_else(|| {
+        let (cloud, login_host, arm_host) = cloud_of(environment).ok_or_else(|| {
             let next_step =
                 "tfmend knows the environments public, usgovernment, china and bleu. Check this one with `az keyvault`";
             Unanswered::new("this Azure cloud is not supported", next_step)
@@ -111,34 +135,35 @@ impl<'a> Login<'a> {
     }
 
     pub fn token(&self, audience: &str) -> CheckResult<Secret> {
-        let (environment, scope) = (self.session.environment, format!("https://{audience}/.default"));
-        let asserting = |assertion: Secret| {
-            let kind = ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
-            self.exchange(&scope, &[kind, ("client_assertion", &assertion)])
-        };
-        self.tokens.get(audience.to_owned(), || match &self.source {
-            CredentialSource::ClientSecret(name) => {
-                self.exchange(&scope, &[("client_secret", &value(environment, &[name])?)])
+        let scope = format!("https://{audience}/.default");
+        self.tokens.get(audience.to_owned(), || {
+            if let CredentialSource::Cli(az) = &self.source {
+                return token_from_cli(az, &scope, self.session.environment);
             }
-            CredentialSource::Certificate(name) => asserting(certificate::assertion(
+            let (proof, is_assertion) = self.proof()?;
+            if !is_assertion {
+                return self.exchange(&scope, &[("client_secret", &proof)]);
+            }
+            let kind = ("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer");
+            self.exchange(&scope, &[kind, ("client_assertion", &proof)])
+        })
+    }
+
+    /// What the client signs in with, and whether that is an assertion rather than its secret.
+    pub fn proof(&self) -> CheckResult<(Secret, bool)> {
+        let environment = self.session.environment;
+        let proof = match &self.source {
+            CredentialSource::ClientSecret(name) | CredentialSource::Assertion(name) => value(environment, &[name])?,
+            CredentialSource::Certificate(name) => certificate::assertion(
                 environment,
                 name,
                 &client_id(environment)?,
                 &format!("https://{}{}", self.login_host, token_path(environment)?),
-            )?),
-            CredentialSource::Assertion(name) => asserting(value(environment, &[name])?),
-            CredentialSource::AssertionUrl(name) => asserting(self.request_assertion(name)?),
-            CredentialSource::Cli(az) => {
-                let mut arguments = vec!["account", "get-access-token", "--scope", &scope, "--output", "json"];
-                // az refuses the two together. The subscription also chooses among several accounts.
-                let tenant = environment.get("ARM_TENANT_ID").map(|id| ["--tenant", id]);
-                let subscription = environment.get("ARM_SUBSCRIPTION_ID").map(|id| ["--subscription", id]);
-                arguments.extend(subscription.or(tenant).into_iter().flatten());
-                let output = program::run(az, &arguments, environment, SETTLE)?;
-                let token = serde_json::from_str::<Value>(&output).unwrap_or_default().take_secret("accessToken");
-                token.ok_or_else(|| Unanswered::new("az gave no credentials", SETTLE))
-            }
-        })
+            )?,
+            CredentialSource::AssertionUrl(name) => self.request_assertion(name)?,
+            CredentialSource::Cli(_) => return Err(Unanswered::new("no Azure client", SETTLE)),
+        };
+        Ok((proof, !matches!(self.source, CredentialSource::ClientSecret(_))))
     }
 
     fn exchange(&self, scope: &str, proof: &[(&str, &str)]) -> CheckResult<Secret> {

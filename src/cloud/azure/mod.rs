@@ -1,6 +1,7 @@
 //! Azure Key Vault and Managed HSM.
 
 mod arm;
+mod backend_client;
 mod certificate;
 mod credentials;
 mod objects;
@@ -9,6 +10,8 @@ mod values;
 mod vaults;
 
 use rayon::prelude::*;
+
+pub use backend_client::AzureClient;
 
 use super::doubt::{CheckResult, Unanswered};
 use super::http::TlsSettings;

@@ -15,8 +15,10 @@ use crate::stores::Store;
 
 const TOKEN: &str = "GOOGLE_OAUTH_ACCESS_TOKEN";
 const IMPERSONATE: &str = "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT";
+const DELEGATES: &str = "impersonate_service_account_delegates.*";
 const KEY_FILES: [&str; 4] = ["GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", DEFAULT_FILE];
 const DEFAULT_FILE: &str = "GOOGLE_APPLICATION_CREDENTIALS";
+const ACCOUNTS: &str = "projects/-/serviceAccounts/";
 const SCOPE: &str = "https://www.googleapis.com/auth/cloud-platform";
 pub const SETTLE: &str =
     "run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN";
@@ -76,7 +78,8 @@ fn from_gcloud(environment: &Environment, gcloud: &Path, identity: String) -> Ch
     let file = environment.first(&KEY_FILES).map(|(_, path)| path).filter(|path| Path::new(path).is_file());
     let environment = &environment.with(file.map(|path| (DEFAULT_FILE, path)));
     let impersonated = environment.get(IMPERSONATE);
-    let flag = impersonated.map(|account| format!("--impersonate-service-account={account}"));
+    let chain = impersonated.map(|account| [delegates(environment), vec![account.to_owned()]].concat());
+    let flag = chain.map(|chain| format!("--impersonate-service-account={}", chain.join(",")));
     let print = |command: &[&str]| {
         let arguments: Vec<_> =
             command.iter().copied().chain(["print-access-token", "--quiet"]).chain(flag.as_deref()).collect();
@@ -126,18 +129,32 @@ fn exchange(session: &CheckSession, variable: &str, text: &str) -> CheckResult<S
     })
 }
 
+/// The service accounts through which the provider reaches the one that it impersonates, in their order.
+fn delegates(environment: &Environment) -> Vec<String> {
+    let listed = environment.provider.configured(DELEGATES).and_then(|list| serde_json::from_str(list).ok());
+    let listed: Vec<String> = listed.unwrap_or_default();
+    listed.iter().map(|account| account.trim_start_matches(ACCOUNTS).to_owned()).collect()
+}
+
 fn impersonate(session: &CheckSession, account: &str, token: &str) -> CheckResult<Secret> {
     const VARIABLE: &str = "GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT";
     let endpoint = match session.environment.get(VARIABLE) {
         Some(url) => Endpoint::chosen(Store::Google, VARIABLE, url.trim_end_matches('/').trim_end_matches("/v1"))?,
         None => Endpoint::own(Store::Google, "iamcredentials.googleapis.com")?,
     };
-    let path = format!("/v1/projects/-/serviceAccounts/{}:generateAccessToken", encode(account));
-    let request = endpoint.post(&path, "application/json", json!({"scope": [SCOPE]}).to_string());
+    let path = format!("/v1/{ACCOUNTS}{}:generateAccessToken", encode(account));
+    let delegates = delegates(session.environment);
+    let names: Vec<_> = delegates.iter().map(|delegate| format!("{ACCOUNTS}{delegate}")).collect();
+    let request = endpoint.post(&path, "application/json", json!({"scope": [SCOPE], "delegates": names}).to_string());
     session.client.send(&request.bearing(token))?.json().take_secret("accessToken").ok_or_else(|| {
-        Unanswered::new(
-            "the service account cannot be impersonated",
-            format!("grant roles/iam.serviceAccountTokenCreator on {account}"),
-        )
+        let next_step = if session.environment.provider.unknown().contains(&DELEGATES) {
+            "the provider's delegates are not known. Give its variables with --var-file or --var".to_owned()
+        } else if delegates.is_empty() {
+            format!("grant roles/iam.serviceAccountTokenCreator on {account}")
+        } else {
+            let chain = delegates.join(", ");
+            format!("check that you, and then {chain}, each have roles/iam.serviceAccountTokenCreator on the next, up to {account}")
+        };
+        Unanswered::new("the service account cannot be impersonated", next_step)
     })
 }

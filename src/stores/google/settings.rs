@@ -12,6 +12,7 @@ pub(super) const SETTINGS: &[ProviderSetting] = &[
     ProviderSetting::new(Access, "access_token", &["GOOGLE_OAUTH_ACCESS_TOKEN"]),
     ProviderSetting::new(Access, "credentials", &["GOOGLE_CREDENTIALS"]),
     ProviderSetting::new(Place, "impersonate_service_account", &["GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"]),
+    ProviderSetting::new(Access, "impersonate_service_account_delegates.*", &[]),
     ProviderSetting::new(Default, "billing_project", &["GOOGLE_BILLING_PROJECT"]),
     ProviderSetting::new(Default, "user_project_override", &["USER_PROJECT_OVERRIDE"]),
     ProviderSetting::new(Default, "secret_manager_custom_endpoint", &["GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT"]),

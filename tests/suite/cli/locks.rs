@@ -105,7 +105,7 @@ fn an_azure_blob_is_locked_only_while_it_is_leased() {
     blob("locked", &json!({}));
     scan(&desk, "").says("it has no ID for `force-unlock`");
 
-    settings["environment"] = "china".into();
+    settings["metadata_host"] = "management.stack.test".into();
     let in_other_cloud = stack(Desk::empty(), "azurerm", settings);
     shows_no_lock(&in_other_cloud);
     assert!(!in_other_cloud.path("backend/asked").exists());

@@ -157,3 +157,15 @@ fn a_command_goes_to_the_providers_server_and_its_whole_namespace() {
     desk.put("main.tf", format!("provider \"vault\" {{\naddress = \"{}\"\n}}\n", server.url()));
     desk.on_state("scan", "--live").says(&format!("-address={}", server.url())).says("-namespace=admin/team");
 }
+
+#[test]
+fn google_impersonates_through_the_providers_delegates() {
+    let server = Server::start(|_| Reply::new(403, json!({})));
+    let desk = Desk::of(&[google_secret()]).connected(&server);
+    let arguments = "impersonate_service_account = \"deploy@shop.test\"\n\
+        impersonate_service_account_delegates = [\"ci@shop.test\", \"projects/-/serviceAccounts/ops@shop.test\"]";
+    desk.put("main.tf", format!("provider \"google\" {{\n{arguments}\n}}\n"));
+    desk.on_state("scan", "--live").exits(3).says("ci@shop.test, ops@shop.test");
+    let delegates = ["ci", "ops"].map(|name| format!("projects/-/serviceAccounts/{name}@shop.test"));
+    assert_eq!(server.log()[0].json()["delegates"], json!(delegates));
+}
