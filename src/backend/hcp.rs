@@ -1,5 +1,7 @@
 //! What differs for the `cloud` block and the `remote` backend.
 
+use std::sync::OnceLock;
+
 use regex::Regex;
 
 use super::Access;
@@ -23,7 +25,17 @@ pub fn workspace<'a>(layout: &'a Layout, selected: &str, environment: &'a Enviro
         setting("organization", "TF_CLOUD_ORGANIZATION").zip(in_block("name").map(str::to_owned).or_else(selected));
     let unknown = || Problem::new("the backend's host, organization or workspace is not known", "run `terraform init`");
     let (organization, name) = names.filter(|_| is_made_of(&host, "-.:")).ok_or_else(unknown)?;
-    Ok(HcpWorkspace { host, organization, name, token: layout.setting("token"), environment })
+    Ok(HcpWorkspace { host, organization, name, token: layout.setting("token"), environment, api: OnceLock::new() })
+}
+
+/// How to give `guard` a run's own plan, whose JSON holds secrets and so needs admin rights.
+pub fn way_to_a_runs_plan(layout: &Layout) -> &'static str {
+    if layout.backend() == "cloud" {
+        return "with admin rights on the workspace, run `terraform plan -out=tfplan`, and then `tfmend guard --plan tfplan`";
+    }
+    // The `remote` backend refuses `-out`.
+    "with admin rights on the workspace, run `terraform plan`, save the API's `runs/RUN-ID/plan/json-output` as \
+     plan.json, and run `tfmend guard --plan plan.json`"
 }
 
 impl Access {

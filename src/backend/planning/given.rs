@@ -97,6 +97,11 @@ fn unreadable(complaint: &Complaint, origin: &PlannedFrom, is_encrypted: bool, g
     if mentions(&OTHER_VERSION) {
         let version = origin.program_version.as_ref().map(|version| format!(" ({version})")).unwrap_or_default();
         Problem::new(format!("it was made by another program or version{version} than this `{name}`"), give_json)
+    } else if mentions(&["admin permissions on the workspace"]) {
+        Problem::new(
+            "HCP Terraform gives a run's JSON only to a token with admin rights on the workspace",
+            "use such a token, or run `tfmend guard` without --plan",
+        )
     } else if mentions(&NO_PROVIDERS) {
         Problem::new(
             "it needs providers that are not installed in this directory",

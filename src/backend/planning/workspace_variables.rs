@@ -13,8 +13,6 @@ use crate::problem::{Problem, Result};
 use crate::state::address::{hcl_string, is_identifier};
 use crate::stores::Store;
 
-const GIVE_A_PLAN: &str = "Or run `terraform plan -out=tfplan`, and then `tfmend guard --plan tfplan`";
-
 /// Private files of variables, to go before and after the operator's own options.
 #[derive(Default)]
 pub struct WorkspaceFiles {
@@ -25,13 +23,18 @@ pub struct WorkspaceFiles {
 }
 
 pub fn as_files(setting: &PlanSetting) -> Result<WorkspaceFiles> {
-    let Some(environment) = setting.layout.is_hcp().then(|| setting.source.access.for_requests()) else {
+    if !setting.layout.is_hcp() {
         return Ok(WorkspaceFiles::default());
-    };
-    let unread = |problem: Problem| Problem {
-        next: format!("{}. {GIVE_A_PLAN}", problem.next),
-        ..problem.about("the workspace's variables")
-    };
+    }
+    of_workspace(setting).map_err(|problem| Problem {
+        next: format!("{}. Or, {}", problem.next, hcp::way_to_a_runs_plan(setting.layout)),
+        ..problem
+    })
+}
+
+fn of_workspace(setting: &PlanSetting) -> Result<WorkspaceFiles> {
+    let environment = setting.source.access.for_requests();
+    let unread = |problem: Problem| problem.about("the workspace's variables");
     let workspace = hcp::workspace(setting.layout, &setting.workspace, &environment).map_err(unread)?;
     let Some(details) = workspace.details().map_err(unread)?.filter(|details| details.runs_remotely) else {
         return Ok(WorkspaceFiles::default());
@@ -85,7 +88,7 @@ fn require_same_places<'a>(variables: &[HcpVariable], own: impl Fn(&str) -> Opti
         names if names.is_empty() => Ok(()),
         names => Err(Problem::new(
             format!("the workspace sets {names} to other values than this shell"),
-            format!("set the same values here. {GIVE_A_PLAN}"),
+            "set the same values here",
         )),
     }
 }
@@ -105,7 +108,7 @@ fn require_no_sensitive(variables: &[(&str, &HcpVariable)]) -> Result<()> {
         names if names.is_empty() => Ok(()),
         names => Err(Problem::new(
             format!("HCP Terraform gives these sensitive variables only to its own runs: {names}"),
-            format!("give the same values with TF_VAR_NAME or --var-file. {GIVE_A_PLAN}"),
+            "give the same values with TF_VAR_NAME or --var-file",
         )),
     }
 }

@@ -7,8 +7,8 @@ use crate::cloud::http::Fields;
 use crate::cloud::{Environment, Secret};
 
 pub struct HostLogin {
-    /// It ends in a slash.
-    pub api: String,
+    /// From a `host` block in Terraform's own settings, which takes the place of discovery. It ends in a slash.
+    pub configured_api: Option<String>,
     pub token: Option<Secret>,
 }
 
@@ -31,11 +31,18 @@ impl HostLogin {
             token_in(&mut serde_json::from_str(&read_secret(&path)?).ok()?)
         };
         let token = given.map(|token| Secret::new(token.to_owned())).or_else(|| token_in(&mut settings)).or_else(saved);
-        let api = match settings["host"][host]["services"]["tfe.v2"].as_str().unwrap_or("/api/v2").trim_end_matches('/')
-        {
-            path if path.starts_with('/') => format!("https://{host}{path}/"),
-            url => format!("{url}/"),
-        };
-        Self { api, token }
+        Self { configured_api: api_among(&settings["host"][host]["services"], host), token }
     }
+}
+
+/// The API's URL in a host's list of services. It ends in a slash.
+pub fn api_among(services: &Value, host: &str) -> Option<String> {
+    // The `cloud` block asks for the first, and the `remote` backend for the second.
+    let place = services["tfe.v2"].as_str().or(services["tfe.v2.1"].as_str())?;
+    let url = match place {
+        _ if place.starts_with("//") => format!("https:{place}"),
+        _ if place.starts_with('/') => format!("https://{host}{place}"),
+        _ => place.to_owned(),
+    };
+    Some(format!("{}/", url.trim_end_matches('/')))
 }

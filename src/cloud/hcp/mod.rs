@@ -1,6 +1,9 @@
 //! A workspace in HCP Terraform or Terraform Enterprise: its lock, its variables and its state versions. It only reads.
 
+mod discovery;
 mod login;
+
+use std::sync::OnceLock;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -19,6 +22,8 @@ pub struct HcpWorkspace<'a> {
     pub name: String,
     pub token: Option<&'a str>,
     pub environment: &'a Environment,
+    /// The API's URL, once it is known.
+    pub api: OnceLock<String>,
 }
 
 pub struct HcpVersion {
@@ -145,38 +150,54 @@ impl HcpWorkspace<'_> {
         }
     }
 
-    /// A download is redirected to a signed address on another host, which never gets the token.
+    /// `place` is a URL, or a path from the API's host or from the API.
     fn fetch(&self, place: &str) -> Result<Reply> {
         let login = login::HostLogin::of(&self.host, self.environment);
-        let origin = login.api.split_inclusive('/').take(3).collect::<String>();
-        let mut url = if place.contains("://") || place.starts_with('/') {
-            place.to_owned()
-        } else {
-            format!("{}{place}", login.api)
+        let Some(token) = self.token.or(login.token.as_deref().map(String::as_str)) else {
+            let login = format!("run `terraform login {}`", self.host);
+            return Err(Problem::new(format!("there is no token for {}", self.host), login));
         };
+        let api = match login.configured_api.as_ref().or(self.api.get()) {
+            Some(api) => api,
+            None => {
+                let discovered = self.discover(token)?;
+                self.api.get_or_init(|| discovered)
+            }
+        };
+        let is_whole = place.contains("://") || place.starts_with('/');
+        let url = if is_whole { place.to_owned() } else { format!("{api}{place}") };
+        Ok(self.follow(url, &origin_of(api), token)?.1)
+    }
+
+    fn discover(&self, token: &str) -> Result<String> {
+        let origin = origin_of(&discovery::usual_api(&self.host));
+        let (served_at, document) = self.follow(discovery::DOCUMENT.to_owned(), &origin, token)?;
+        discovery::api_in(&document, &served_at, &self.host)
+    }
+
+    /// The last URL and its reply. Only `origin` gets the token: a download is redirected to a signed address elsewhere.
+    fn follow(&self, mut url: String, origin: &str, token: &str) -> Result<(String, Reply)> {
+        let bearer = Secret::new(format!("Bearer {token}"));
         for _ in 0..3 {
             url = url.strip_prefix('/').map_or_else(|| url.clone(), |path| format!("{origin}{path}"));
-            let token = match (url.starts_with(&origin), self.token.or(login.token.as_deref().map(String::as_str))) {
-                (true, None) => {
-                    return Err(Problem::new(
-                        format!("there is no token for {}", self.host),
-                        format!("run `terraform login {}`", self.host),
-                    ));
-                }
-                (true, token) => token,
-                (false, _) if url.starts_with("https://") => None,
-                (false, _) => break,
-            };
-            let bearer = token.map(|token| Secret::new(format!("Bearer {token}")));
-            let reply = download(&url, bearer.as_deref().map(String::as_str), TlsSettings::default(), self.environment)
+            let authorization = url.starts_with(origin).then_some(bearer.as_str());
+            if authorization.is_none() && !url.starts_with("https://") {
+                break;
+            }
+            let reply = download(&url, authorization, TlsSettings::default(), self.environment)
                 .map_err(|fault| failure(fault.doubt(&self.host)))?;
             match (reply.status, reply.header("location")) {
                 (301..=308, Some(location)) => url = location.to_owned(),
-                _ => return Ok(reply),
+                _ => return Ok((url, reply)),
             }
         }
         Err(failure(Unanswered::malformed()))
     }
+}
+
+/// The scheme and the host, with the slash after them.
+fn origin_of(url: &str) -> String {
+    url.split_inclusive('/').take(3).collect()
 }
 
 fn failure(Unanswered { why, next_step, .. }: Unanswered) -> Problem {

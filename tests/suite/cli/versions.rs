@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::*;
@@ -11,9 +12,15 @@ use crate::server::{Reply, Server};
 const CLI: &str = r#"#!/bin/sh
 PATH=/usr/bin:/bin
 echo "$* $AZURE_STORAGE_KEY" >> "$BACKEND/asked"
+[ ! -e "$BACKEND/watch" ] || . "$BACKEND/watch"
 case "$*" in
+  login*) ;;
+  sts*) echo '{"Credentials": {"AccessKeyId": "'"$2"'", "SecretAccessKey": "s", "SessionToken": "t"}}' ;;
   *list* | *" ls "*) cat "$BACKEND/listing" ;;
-  *) cat "$BACKEND/version-$(echo "$*" | sed -E 's/.*(--version-id=|#)[^ ]*([0-9])Z?( .*|$)/\2/')" ;;
+  *--version-id=* | *--snapshot=* | *#*)
+    cat "$BACKEND/version-$(echo "$*" | sed -E 's/.*(--version-id=|--snapshot=|#)[^ ]*([0-9])Z?( .*|$)/\2/')" ;;
+  *download*) cat "$BACKEND/version-5" ;;
+  *) exit 1 ;;
 esac
 "#;
 
@@ -118,6 +125,144 @@ fn hcp_terraform_keeps_its_token_from_the_host_that_it_redirects_to() {
     for seen in server.log() {
         let token = if seen.host == "vault.test" { "Bearer hcp-credential" } else { "" };
         assert_eq!([&*seen.method, seen.header("authorization")], ["GET", token]);
+    }
+}
+
+/// A host that serves `services` for discovery, and its state versions under `/remote/tfe/v2/` alone.
+fn discovered(services: Value) -> (Desk, Server) {
+    let server = Server::start(move |seen| match &*seen.path {
+        "/.well-known/terraform.json" => Reply::new(200, &services),
+        "/remote/tfe/v2/organizations/acme/workspaces/shop" => Reply::new(200, json!({"data": {"id": "ws-1"}})),
+        "/remote/tfe/v2/state-versions" => Reply::new(200, json!({"data": [{"id": "sv-4"}, {"id": "sv-5"}]})),
+        _ => Reply::new(404, json!({"errors": []})),
+    });
+    let settings = json!({"hostname": "vault.test", "organization": "acme", "workspaces": {"name": "shop"}});
+    (stack(Desk::empty().connected(&server), "remote", settings, Value::Null), server)
+}
+
+#[test]
+fn a_host_says_where_its_api_is() {
+    for services in [json!({"tfe.v2": "/remote/tfe/v2"}), json!({"tfe.v2.1": "https://VAULT.test:443/remote/tfe/v2/"})]
+    {
+        let (desk, _server) = discovered(services);
+        run(&desk, "scan").exits(0);
+        run(&desk, "history --versions --format json").exits(0).says("sv-4");
+    }
+}
+
+#[test]
+fn discovery_cannot_send_the_token_elsewhere_unless_the_operator_does() {
+    for origin in ["https://other.cluster.test", "//other.cluster.test", "http://vault.test", "https://vault.test:8443"]
+    {
+        let (desk, server) = discovered(json!({"tfe.v2": format!("{origin}/remote/tfe/v2/")}));
+        run(&desk, "history --versions").refuses("its API is on another host");
+        assert!(server.log().iter().all(|seen| seen.host == "vault.test" && seen.path.starts_with("/.well-known")));
+    }
+    let (desk, _server) = discovered(Value::Null);
+    let services = r#"services = { "tfe.v2" = "https://other.cluster.test/remote/tfe/v2/" }"#;
+    desk.put("home/.terraformrc", format!("host \"vault.test\" {{\n{services}\n}}\n"));
+    run(&desk, "history --versions --format json").exits(0).says("sv-4");
+}
+
+#[test]
+fn a_workspaces_key_in_s3_is_joined_as_terraform_joins_it() {
+    for (prefix, key) in
+        [(json!(""), "prod/a/shop"), (Value::Null, "env:/prod/a/shop"), (json!("x//y"), "x/y/prod/a/shop")]
+    {
+        let rows = (1..=5).map(|serial| json!({"Key": key, "VersionId": format!("v{serial}")}));
+        let settings = json!({"bucket": "states", "key": "./a/shop", "workspace_key_prefix": prefix});
+        let desk = stack(Desk::empty(), "s3", settings, json!({"Versions": rows.collect::<Value>()}));
+        run(&desk, "history --versions --workspace prod --format json").exits(0).says("v3");
+    }
+}
+
+/// Reads an earlier version. Returns what `watch`, a part of the CLI's script, printed in all its runs.
+fn watched(desk: &Desk, watch: &str) -> String {
+    desk.put("backend/watch", format!("{{ {watch}\n}} >> \"$BACKEND/watched\""));
+    desk.put("private/.keep", "");
+    let mut command = desk.command("diff backend:3 .");
+    command.env("BACKEND", desk.path("backend")).env("XDG_RUNTIME_DIR", desk.path("private"));
+    let ran = Ran::of(&mut command).exits(0);
+    assert!(!format!("{}{}{}", desk.read("backend/asked"), ran.out, ran.err).contains("-credential"));
+    assert_eq!(fs::read_dir(desk.path("private")).unwrap().count(), 1, "a file with a secret is left");
+    desk.read("backend/watched")
+}
+
+const SHOW_FILES: &str = r#"for word; do case $word in *://*/* | @*) cat "/${word#*/}"; echo ;; esac; done"#;
+
+fn s3_with(mut settings: Value) -> Desk {
+    (settings["bucket"], settings["key"]) = ("states".into(), "shop".into());
+    let row = |serial| json!({"Key": "shop", "VersionId": format!("v{serial}"), "LastModified": time(serial)});
+    stack(Desk::empty(), "s3", settings, json!({"Versions": (1..=5).map(row).collect::<Value>()}))
+}
+
+#[test]
+fn s3_gets_its_encryption_key_and_a_web_identity_in_files() {
+    let desk = s3_with(json!({
+        "encrypt": true,
+        "sse_customer_key": BASE64_STANDARD.encode("key-credential"),
+        "assume_role_with_web_identity": {"role_arn": "first", "web_identity_token": "oidc-credential"},
+        "assume_role": {"role_arn": "second", "session_name": "ci"},
+    }));
+    let seen = watched(&desk, &format!("echo \"$2 as $AWS_ACCESS_KEY_ID\"; {SHOW_FILES}"));
+    let signing_in =
+        "assume-role-with-web-identity as \noidc-credential\nassume-role as assume-role-with-web-identity\n";
+    assert!(seen.starts_with(signing_in), "{seen}");
+    assert!(seen.contains("get-object as assume-role\nkey-credential\n"), "{seen}");
+    assert!(desk.read("backend/asked").contains("--role-arn=second --role-session-name=ci"));
+}
+
+#[test]
+fn s3_gets_the_shared_file_that_has_the_profile() {
+    let desk = s3_with(json!({"profile": "ci", "shared_credentials_files": ["one", "~/two", "three"]}));
+    desk.put("one", "[ci]\n");
+    desk.put("home/two", "[ci]\n");
+    desk.put("three", "[default]\n");
+    assert!(watched(&desk, "echo $AWS_SHARED_CREDENTIALS_FILE").lines().all(|line| line.ends_with("home/two")));
+}
+
+#[test]
+fn gcs_gets_its_key_and_its_credentials_in_files_and_its_delegates_in_order() {
+    let row = |serial| json!({"url": format!("gs://states/default.tfstate#17{serial}"), "metadata": {"timeCreated": time(1)}});
+    let settings = json!({
+        "bucket": "states", "prefix": "/", "encryption_key": "key-credential", "credentials": "{own-credential}",
+        "impersonate_service_account": "last", "impersonate_service_account_delegates": ["first", "second"],
+    });
+    let desk = stack(Desk::empty(), "gcs", settings, (1..=5).map(row).collect());
+    let seen = watched(&desk, "cat $CLOUDSDK_STORAGE_KEY_STORE_PATH $CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE; echo");
+    assert!(seen.lines().all(|line| line == r#"{"decryption_keys":["key-credential"]}{own-credential}"#), "{seen}");
+    assert!(desk.read("backend/asked").contains("--impersonate-service-account=first,second,last"));
+}
+
+fn azurerm(mut settings: Value, rows: Vec<Value>) -> Desk {
+    for (name, value) in [("storage_account_name", "st"), ("container_name", "states"), ("key", "shop")] {
+        settings[name] = value.into();
+    }
+    stack(Desk::empty(), "azurerm", settings, rows.into())
+}
+
+#[test]
+fn azurerm_snapshots_count_as_versions() {
+    let snapshot = |serial| json!({"name": "shop", "snapshot": time(serial)});
+    let version = |serial| json!({"name": "shop", "versionId": time(serial)});
+    finds_its_versions(&azurerm(json!({}), (1..=4).map(snapshot).chain([json!({"name": "shop"})]).collect()));
+    // Versioning began at serial 3, and the later snapshots only repeat its versions.
+    finds_its_versions(&azurerm(json!({}), (1..=4).map(snapshot).chain((3..=5).map(version)).collect()));
+}
+
+#[test]
+fn azurerm_signs_in_as_the_backends_client_in_its_cloud_and_apart_from_the_operator() {
+    let rows: Vec<_> = (1..=5).map(|serial| json!({"name": "shop", "versionId": time(serial)})).collect();
+    for (proof, option) in [("client_secret", "--password @"), ("oidc_token", "--federated-token @")] {
+        let settings = json!({"client_id": "app", "tenant_id": "shop", "use_oidc": true, proof: "client-credential", "environment": "china"});
+        let desk = azurerm(settings, rows.clone());
+        let seen =
+            watched(&desk, &format!("echo \"$1 $3 $AZURE_CLOUD_NAME ${{AZURE_CONFIG_DIR:+apart}}\"; {SHOW_FILES}"));
+        assert!(
+            seen.contains("AzureChinaCloud apart\nclient-credential\nstorage list AzureChinaCloud apart\n"),
+            "{seen}"
+        );
+        assert!(desk.read("backend/asked").contains(option));
     }
 }
 
