@@ -99,7 +99,9 @@ impl Complaint {
     }
 
     pub fn lock_holder(&self) -> Option<LockHolder> {
-        self.mentions("Error acquiring the state lock").then(|| {
+        // Consul takes a named workspace's lock for every command, also one that only reads.
+        let is_held_in_consul = self.mentions("failed to lock state in Consul") && self.mentions("Lock Info:");
+        (is_held_in_consul || self.mentions("Error acquiring the state lock")).then(|| {
             let field = |name| self.text.lines().find_map(|line| line.trim().strip_prefix(name)).map(str::trim);
             let text = |name| field(name).unwrap_or_default().to_owned();
             let created =

@@ -2,15 +2,20 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::{commands_with_variables, in_workspace};
 use crate::backend::complaint::excerpt;
 use crate::backend::layout::{DEFAULT_WORKSPACE, Layout};
+use crate::backend::lock::LockHolder;
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
 use crate::quote::sh;
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
+
+const LOCKS_IN_POSTGRESQL: &str = "SELECT pid, client_addr, backend_start FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory'";
 
 #[derive(Clone, Debug)]
 pub struct Backend {
@@ -28,8 +33,46 @@ impl Backend {
         self.require_setup()?;
         self.require_hcp_workspace()?;
         self.require_workspace()?;
-        let output = self.program(&["state", "pull"]).output()?;
+        let output = self.pull_when_unlocked()?;
         Self::parse_pulled(output, if self.access.accepts_no_state { State::parse_or_none } else { State::parse })
+    }
+
+    /// Most backends can be read while they are locked.
+    fn pull_when_unlocked(&self) -> Result<Vec<u8>> {
+        let started = Instant::now();
+        loop {
+            let pull = self.program(&["state", "pull"]).run()?;
+            if pull.succeeded {
+                return Ok(pull.output);
+            }
+            let Some(holder) = pull.complaint.lock_holder() else { return Err(pull.complaint.problem()) };
+            let Some(left) = self.access.lock_timeout.checked_sub(started.elapsed()) else {
+                return Err(Problem { is_transient: true, ..self.locked(holder) });
+            };
+            thread::sleep(left.min(Duration::from_secs(1)));
+        }
+    }
+
+    /// HCP Terraform and PostgreSQL describe our own attempt in place of the holder.
+    pub fn locked(&self, holder: LockHolder) -> Problem {
+        let holder = match self.hcp_lock_holder() {
+            Some((id, who)) => LockHolder { id, who, ..LockHolder::default() },
+            None if self.layout.backend() == "pg" => LockHolder::default(),
+            None => holder,
+        };
+        let next = match self.layout.backend() {
+            "local" => "a local lock ends with its process, and `force-unlock` cannot lift it".to_owned(),
+            "pg" => format!(
+                "a lock in PostgreSQL ends with its connection, which `{LOCKS_IN_POSTGRESQL}` lists. Only if that \
+                 run is dead, end it with `SELECT pg_terminate_backend(PID)`"
+            ),
+            // There, `force-unlock` would itself wait for the lock.
+            "consul" if self.workspace != DEFAULT_WORKSPACE => {
+                "a lock in Consul ends by itself, about a minute after its run has died".to_owned()
+            }
+            _ => format!("only if that run is dead, run `{}`", self.unlock_command(&holder.id)),
+        };
+        Problem::new(holder.describe(), format!("wait for it, or pass --lock-timeout; {next}"))
     }
 
     pub fn pulled(pull: Program) -> Result<State> {

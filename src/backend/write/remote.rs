@@ -7,13 +7,11 @@ use super::compare::same_content;
 use super::patience::Patience;
 use super::{Receipt, Recording, moved, require_same};
 use crate::backend::hcp::may_ignore_version;
-use crate::backend::lock::LockHolder;
 use crate::backend::platform::Hold;
 use crate::backend::program::Finished;
 use crate::backend::source::Backend;
 use crate::backend::{Entry, WriteStatus};
 use crate::problem::{Problem, Result, Touched};
-use crate::quote::sh;
 use crate::repair::Preview;
 
 /// How a push says that another writer got in first.
@@ -48,7 +46,7 @@ pub fn write(backend: &Backend, recording: &Recording) -> Result<Receipt> {
             let what = "HCP Terraform did not let this token lock the workspace";
             return Err(Problem::new(what, "check the token's permissions"));
         }
-        return Err(locked(backend, holder));
+        return Err(backend.locked(holder));
     }
 }
 
@@ -79,7 +77,7 @@ pub fn require_unlocked(backend: &Backend) -> Result<()> {
             return Ok(());
         };
         if !pause_for_lock(backend, started, &hold) {
-            return Err(locked(backend, holder));
+            return Err(backend.locked(holder));
         }
     }
 }
@@ -149,21 +147,4 @@ fn verify(
         }
         (false, ..) => report(format!("{pushed}\nWhat is stored is neither the old state nor the new"), Touched::Maybe),
     }
-}
-
-/// HCP Terraform and PostgreSQL describe our own attempt in place of the holder.
-fn locked(backend: &Backend, holder: LockHolder) -> Problem {
-    let holder = match backend.hcp_lock_holder() {
-        Some((id, who)) => LockHolder { id, who, ..LockHolder::default() },
-        None if backend.layout.backend() == "pg" => LockHolder::default(),
-        None => holder,
-    };
-    let next = match backend.layout.backend() {
-        "local" => "a local lock ends with its process, and `force-unlock` cannot lift it".to_owned(),
-        "pg" => "a lock in PostgreSQL ends with its connection".to_owned(),
-        _ => {
-            format!("only if that run is dead, run `{}`", backend.command(&format!("force-unlock {}", sh(&holder.id))))
-        }
-    };
-    Problem::new(holder.describe(), format!("wait for it, or pass --lock-timeout; {next}"))
 }

@@ -1,5 +1,7 @@
 use std::time::Duration;
 
+use serde_json::json;
+
 use super::*;
 
 const LOCKED: &str = r#"printf '\033[31m│\033[0m Error: Error acquiring the state lock
@@ -81,9 +83,27 @@ fn a_stuck_lock_shows_its_holder_age_and_command() {
     let mut site = Site::remote();
     site.access.workspace = Some("staging".into());
     site.put("backend/before-push", LOCKED);
-    let phrases = ["locked by ann@ci for apply", "days ago", "`TF_WORKSPACE=staging terraform force-unlock abc-123`"];
+    let phrases = [
+        "locked by ann@ci for apply",
+        "days ago",
+        "`TF_WORKSPACE=staging terraform -chdir=",
+        "shop force-unlock abc-123`",
+    ];
     assert_problem(site.forget_first(), Touched::No, &phrases);
     assert_eq!(site.names_in("home/history"), [""; 0]);
+}
+
+#[test]
+fn a_pull_that_needs_the_lock_names_its_holder_or_waits() {
+    let mut site = Site::remote();
+    site.point_at("consul", json!({"path": "shop"}));
+    site.access.workspace = Some("staging".into());
+    let locked = LOCKED.replace("Error acquiring the state lock", "Error loading: failed to lock state in Consul:");
+    site.put("backend/before-pull", &locked);
+    assert_problem(site.open("shop").read(), Touched::No, &["locked by ann@ci for apply", "ends by itself"]);
+    site.access.lock_timeout = Duration::from_secs(60);
+    site.put("backend/before-pull", &format!("rm $BACKEND/before-pull; {locked}"));
+    assert_eq!(site.open("shop").read().unwrap().serial, 7);
 }
 
 #[test]
