@@ -122,3 +122,22 @@ fn a_deleted_version_that_the_provider_reads_as_a_value_is_no_value() {
         assert_ne!(super::outlook_of(&stopped).status(), tfmend::harm::ApplyStatus::Safe);
     }
 }
+
+#[test]
+#[rustfmt::skip]
+fn half_a_replacement_is_finished_also_where_the_provider_names_its_versions_at_random() {
+    let creating = |value: &str, configured: String| {
+        let create = plan().creates(AWS_VERSION, json!({"secret_id": "$ARN", "secret_string": value}));
+        scene([aws_secret()]).config(block(AWS_SECRET, "") + &configured).planned(create).storing("$ARN", "$V1=$PASSWORD $V2=$ROTATED")
+    };
+    let enforced = |value| creating(value, block(AWS_VERSION, ""));
+    let stood_for = |version| [aws_secret(), aws_version(version, "AWSCURRENT").set("secret_string", "$ROTATED")];
+    const OVER_LIVE: &str = "harmful, version.db overwrite CreateOverLive";
+    judged(&[
+        ("it stood for the live version", enforced("$NEWER").began_with(stood_for("$V2")), "safe"),
+        ("and writes an old value", enforced("$PASSWORD").began_with(stood_for("$V2")), "harmful, version.db overwrite GoesBack"),
+        ("and ignores its value", creating("$NEWER", ignoring(AWS_VERSION, "secret_string")).began_with(stood_for("$V2")), OVER_LIVE),
+        ("it stood for an older one", enforced("$NEWER").began_with(stood_for("$V1")), OVER_LIVE),
+        ("no earlier state", enforced("$NEWER"), OVER_LIVE),
+    ]);
+}
