@@ -82,9 +82,15 @@ def _attempt(case: Case, folder: Folder, tfmend: Path | None) -> str | None:
 
 
 def _skip_if_releases_cannot_play(case: Case) -> None:
-    if releases.ARE_OLD and "tofu" in case.variant:
+    if not releases.ARE_OLD:
+        return
+    if "tofu" in case.variant:
         raise Skipped("the old releases have no OpenTofu")
-    for file in case.fixture.path.glob("config/**/*.tf*") if case.fixture else []:
+    if not case.fixture:
+        return
+    if case.fixture.not_on_old_releases:
+        raise Skipped(case.fixture.not_on_old_releases)
+    for file in case.fixture.path.glob("config/**/*.tf*"):
         releases.skip_if_lacking(file.read_text())
 
 

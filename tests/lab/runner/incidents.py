@@ -40,6 +40,8 @@ class Fixture:
     path: Path
     cloud: str
     secrets: list[str]
+    # Why the old releases do not get into this situation.
+    not_on_old_releases: str | None
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Incident(Fixture):
 
 def fixture(path: Path) -> Fixture:
     answers = json.loads((path / "expected.json").read_text())
-    return Fixture(path, answers["cloud"], answers["secrets"])
+    return Fixture(path, answers["cloud"], answers["secrets"], answers.get("not_on_old_releases"))
 
 
 def empty(cloud: str) -> Fixture:
@@ -116,6 +118,7 @@ def load(name: str) -> Incident:
         path=path,
         cloud=answers["cloud"],
         secrets=answers["secrets"],
+        not_on_old_releases=answers.get("not_on_old_releases"),
         is_trap=is_trap,
         offline=findings("offline"),
         live=findings("live"),

@@ -37,7 +37,7 @@ def respelled(configuration: str) -> str:
     """With these releases' names for the arguments."""
     if not ARE_OLD:
         return configuration
-    for current, old in re.findall(r"^s/(.+)/(.+)/$", _OLD_SPELLINGS.read_text(), re.MULTILINE):
+    for current, old in re.findall(r"^s/(.+)/(.*)/$", _OLD_SPELLINGS.read_text(), re.MULTILINE):
         configuration = configuration.replace(current, old)
     return configuration
 
