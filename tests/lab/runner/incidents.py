@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from . import releases
 from .failure import require
 from .paths import LAB
 
@@ -106,6 +107,8 @@ def empty(cloud: str) -> Fixture:
 def load(name: str) -> Incident:
     path = LAB / "incidents" / name
     answers = json.loads((path / "expected.json").read_text())
+    if releases.ARE_OLD:
+        answers |= answers.get("on_old_releases", {})
     is_trap = "live" not in answers
 
     def listed(key: str) -> list[Any]:
