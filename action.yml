@@ -5,11 +5,17 @@ inputs:
     description: The initialised Terraform directory.
     default: .
   plan:
-    description: A saved plan in that directory. Without one, tfmend runs a plan.
+    description: A saved plan in that directory, or its JSON. Without one, tfmend runs a plan.
     default: ""
   allow:
     description: The ADDRESS@MARK entries that guard printed for what is meant, one on each line. .tfmend-allow can hold them too.
     default: ""
+  name:
+    description: The stack's name in the pull request's comment. By default, the directory and its workspace.
+    default: ""
+  token:
+    description: Writes the pull request's comment, and needs `pull-requests` write. An empty one turns the comment off.
+    default: ${{ github.token }}
 outputs:
   status:
     description: safe, harmful, unknown or error.
@@ -36,4 +42,17 @@ runs:
       env:
         PLAN: ${{ inputs.plan }}
         ALLOW: ${{ inputs.allow }}
+        STACK: ${{ inputs.name || inputs.directory }}
       run: bash "$GITHUB_ACTION_PATH/release/guard-step"
+    - name: Update the pull request's comment
+      if: ${{ !cancelled() }}
+      continue-on-error: true
+      shell: bash
+      env:
+        TOKEN: ${{ inputs.token }}
+        NAME: ${{ inputs.name }}
+        DIRECTORY: ${{ inputs.directory }}
+        JOB_INDEX: ${{ strategy.job-index }}
+        STATUS: ${{ steps.guard.outputs.status }}
+        VERDICT: ${{ steps.guard.outputs.comment }}
+      run: bash "$GITHUB_ACTION_PATH/release/guard-comment"
