@@ -10,6 +10,7 @@ from .pipeline import cases as pipeline
 
 # Every cloud, harm and kind of repair, with few AWS cases: its provider takes seconds to start.
 CI = (
+    "action.several-stacks",
     "aws-kms-pending-deletion",
     "aws-random-password-dropped",
     "aws-recreated.write",
@@ -50,11 +51,21 @@ CI = (
     "provider-azure.lagging-consumer",
     "provider-gcp.version-alias",
     "provider-vault",
+    "recipe.gitlab",
     "rehearsal.tofu-http",
     "saved-plan-azure.terraform-local",
     "saved-plan-vault.tofu-local",
     "state-rm",
     "terminal",
+)
+# These have no incident, but start slow servers or wait.
+NOT_IN_CI = (
+    "action.matrix",
+    "action.size-limit",
+    "by-hand.kubernetes",
+    "real-backend.consul",
+    "real-backend.kubernetes",
+    "real-backend.s3-customer-key",
 )
 
 
@@ -79,6 +90,8 @@ def select(patterns: list[str], mode: str | None, ci: bool) -> list[Case]:
 
 def _in_ci(case: Case) -> bool:
     """A case without an incident is a short draw, or starts no cloud and takes a few seconds."""
+    if case.name in NOT_IN_CI:
+        return False
     return case.fixture is None or any(_matches(case, pattern) for pattern in CI)
 
 

@@ -11,6 +11,7 @@ from ..folder import Folder
 from ..incidents import Fixture, Incident
 from ..paths import LAB
 from . import (
+    action,
     backends,
     by_hand,
     directories,
@@ -25,6 +26,8 @@ from . import (
     providers,
     quick,
     races,
+    real_backends,
+    recipes,
     recovery,
     terminal,
     wrappers,
@@ -58,7 +61,10 @@ def cases() -> list[Case]:
         Case("backend", "cloud", partial(backends.hcp_terraform, "cloud"), None),
         Case("backend", "remote", partial(backends.hcp_terraform, "remote"), None),
         Case("backend", "cloud-variables", backends.variables_from_environment, None),
+        *real_backends.cases(),
         *by_hand.cases(),
+        *action.cases(),
+        *recipes.cases(),
         *_under("wrapper", wrappers.play, ("terraform-http", "tofu-http")),
         *_under("terragrunt", directories.terragrunt),
         *_under("encrypted", directories.encrypted, ("tofu-local", "tofu-http")),

@@ -113,6 +113,6 @@ def variables(project: Project, workspace: hcp.Workspace) -> None:
         refusal.code and "sensitive" in refusal.text, "a default stood in for a sensitive value"
     )
     can_save_plan = "cloud {" in (project.folder.path / "backend.tf").read_text()
-    require(("-out" in refusal.text) == can_save_plan, "the way to a run's plan does not fit")
+    require(("-out=" in refusal.text) == can_save_plan, "the way to a run's plan does not fit")
     require("admin rights" in " ".join(refusal.text.split()), "the advice hides what it needs")
     project.folder.run(*project.tfmend("guard", "--var", "stage=prod"))
