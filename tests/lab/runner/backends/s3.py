@@ -9,6 +9,7 @@ from .processes import PROGRAMS, free_ports, serving
 
 ACCESS_KEY, SECRET_KEY = "lab", "s3cr3t-s3-0b7e"
 BUCKET = "states"
+READY = "Start Seaweed S3 API Server"
 
 
 @contextlib.contextmanager
@@ -25,7 +26,9 @@ def backend(folder: Folder, settings: str = "") -> Iterator[str]:
     command += ["-master.volumeSizeLimitMB=16", "-volume.max=100", "-s3.port.iceberg=0"]
     command += [f"-{name}={port}" for name, port in zip(names, ports, strict=True)]
     url = f"http://127.0.0.1:{ports[0]}"
-    with serving(folder, command, lambda said: "Start Seaweed S3 API Server" in said):
+    with contextlib.ExitStack() as running:
+        running.callback(_remove_sockets, ports)
+        running.enter_context(serving(folder, command, lambda said: READY in said))
         aws = ["env", *keys, "aws", "s3api", f"--endpoint-url={url}", "--region=us-east-1"]
         folder.run(*aws, "create-bucket", f"--bucket={BUCKET}")
         versioning = "--versioning-configuration=Status=Enabled"
@@ -44,3 +47,10 @@ def backend(folder: Folder, settings: str = "") -> Iterator[str]:
   skip_metadata_api_check     = true
 {settings}
 }}"""
+
+
+def _remove_sockets(ports: list[int]) -> None:
+    """SeaweedFS makes one for each port, in a place that no option changes."""
+    for port in ports:
+        for file in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+            file.unlink()

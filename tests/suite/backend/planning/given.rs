@@ -82,6 +82,12 @@ fn a_saved_plan_that_cannot_be_shown_says_why() {
         site.put("backend/before-show", &format!("echo 'Error: {error}' >&2; exit 1"));
         assert_problem(read_given(&site, &saved), Touched::No, &[phrase, "show -json tfplan > plan.json"]);
     }
+    site.put(
+        "backend/before-show",
+        "echo 'Error: make sure that you have admin permissions on the workspace' >&2; exit 1",
+    );
+    assert_problem(read_given(&site, br#"{"remote_plan_format":1}"#), Touched::No, &["admin rights", "without --plan"]);
+    site.put("backend/before-show", "exit 1");
     assert_problem(read_given(&site, br#"{"encrypted_data":"abc"}"#), Touched::No, &["could not decrypt", "--var"]);
     fs::remove_dir_all(site.path("shop/.terraform")).unwrap();
     assert_problem(read_given(&site, &saved), Touched::No, &["only in its initialised", "terraform init"]);
