@@ -59,6 +59,10 @@ pub fn head(path: &Path) -> Vec<u8> {
 }
 
 pub fn unreadable(error: io::Error) -> Problem {
+    if platform::is_barred_by_another(&error) {
+        let problem = Problem::new("another program has locked it", "wait for that program, or end it");
+        return Problem { is_transient: true, ..problem };
+    }
     match error.kind() {
         ErrorKind::NotFound => Problem::new("there is no such file or directory", "check the path"),
         ErrorKind::IsADirectory => Problem::new("it is a directory", "give a file"),
@@ -136,9 +140,9 @@ pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-/// Without symbolic links, where it exists.
+/// Without symbolic links, where it exists. On Windows it has no `\\?\` in front, which other programs refuse.
 pub fn canonical(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
 
 /// A folder's entries in order; none if it cannot be read.

@@ -16,6 +16,8 @@ use super::platform::{self, Hold};
 use crate::problem::{Problem, Result};
 use crate::words::ago;
 
+const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(100);
+
 /// The lock belongs to the process, and is lost when any thread closes any descriptor of the file.
 static TURN: Mutex<()> = Mutex::new(());
 
@@ -23,6 +25,23 @@ static TURN: Mutex<()> = Mutex::new(());
 pub fn close(file: File) {
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     drop(file);
+}
+
+/// Reads a state's file. On Windows a lock keeps readers out, so this waits for it as a write does.
+pub fn read_when_free(path: &Path, timeout: Duration) -> Result<Vec<u8>> {
+    let mut first_refusal = None;
+    loop {
+        match files::read_state(path) {
+            Err(problem) if problem.is_transient => {}
+            outcome => return outcome,
+        }
+        // It tries at least twice, because the holder may have been one of tfmend's own threads.
+        if first_refusal.is_some_and(|first: Instant| first.elapsed() >= timeout) {
+            return Err(Problem { is_transient: true, ..held(path) });
+        }
+        first_refusal.get_or_insert_with(Instant::now);
+        thread::sleep(PAUSE_BETWEEN_TRIES);
+    }
 }
 
 /// Holds signals back too. The fields are released in their order.
@@ -42,9 +61,7 @@ impl Lock {
         loop {
             match Self::attempt(path).map_err(failed)? {
                 Some(lock) => return Ok(lock),
-                None if started.elapsed() < timeout && !hold.is_signal_waiting() => {
-                    thread::sleep(Duration::from_millis(100))
-                }
+                None if started.elapsed() < timeout && !hold.is_signal_waiting() => thread::sleep(PAUSE_BETWEEN_TRIES),
                 None => return Err(held(path)),
             }
         }
@@ -52,7 +69,10 @@ impl Lock {
 
     fn attempt(path: &Path) -> io::Result<Option<Self>> {
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = File::options().read(true).write(true).open(path)?;
+        let file = match File::options().read(true).write(true).open(path) {
+            Err(error) if platform::is_barred_by_another(&error) => return Ok(None),
+            opened => opened?,
+        };
         if !platform::try_lock(&file)? || !platform::names_file(path, &file)? {
             return Ok(None);
         }

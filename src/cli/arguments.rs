@@ -152,7 +152,7 @@ pub struct Shared {
     /// Every workspace; the default for a folder with stacks below it. `{workspace}` in a --var-file is each name
     #[arg(long, global = true, help_heading = "Backend", conflicts_with = "workspace")]
     all_workspaces: bool,
-    /// How long a write waits for the state's lock, such as 30s or 5m
+    /// How long to wait for the state's lock, such as 30s or 5m
     #[arg(long, global = true, help_heading = "Backend", value_name = "TIME", default_value = "0s", value_parser = duration)]
     lock_timeout: Duration,
 }

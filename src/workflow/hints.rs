@@ -81,7 +81,7 @@ fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
 
 /// The hint for one snapshot, if it has a wanted instance that the state lacks.
 fn point_out(path: &Path, loaded: &Loaded, needed: &[&Address], is_wanted: impl Fn(&Address) -> bool) -> Option<Hint> {
-    let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+    let here = crate::backend::canonical(Path::new("."));
     let path = path.strip_prefix(&here).unwrap_or(path);
     let snapshot = read_snapshot(path).ok().filter(|snapshot| snapshot.objection(&loaded.state).is_none())?;
     let departed = snapshot.departed(&loaded.state, &loaded.inventory).into_iter().map(|(_, address, _)| address);

@@ -58,8 +58,7 @@ impl Loaded {
         let origin = match std::path::absolute(path) {
             Ok(file) if raw.is_saved_file && path.is_file() => {
                 // `-chdir` comes before the file's name is read.
-                let is_here =
-                    self.source.directory() == std::env::current_dir().and_then(|it| it.canonicalize()).ok().as_deref();
+                let is_here = self.source.directory() == Some(&backend::canonical(Path::new(".")));
                 PlanOrigin::SavedFile(if is_here { typed } else { file.display().to_string() })
             }
             _ => PlanOrigin::Json(typed),

@@ -224,7 +224,7 @@ impl Review {
                 .map(|it| Path::new(&it.label))
                 .filter(|it| *it != Path::new("-")),
         };
-        let snapshot = label.map(|label| label.canonicalize().unwrap_or_else(|_| label.to_owned()));
+        let snapshot = label.map(backend::canonical);
         let export = Export {
             scanned: &self.session.scanned(),
             unedited: self

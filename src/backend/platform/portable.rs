@@ -6,6 +6,8 @@ use std::path::Path;
 use std::process::{self, Child, Command};
 use std::{env, io};
 
+use same_file::Handle;
+
 /// On Windows this is `LockFileEx`, as Terraform's lock is.
 pub fn try_lock(file: &File) -> io::Result<bool> {
     match file.try_lock() {
@@ -15,9 +17,15 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     }
 }
 
-/// On Windows, a lock keeps other processes from reading.
+/// Whether Windows refused to open or read a file because another program holds it, as Terraform does while it runs.
+pub fn is_barred_by_another(error: &io::Error) -> bool {
+    const SHARING_VIOLATION: i32 = 32;
+    const LOCK_VIOLATION: i32 = 33;
+    matches!(error.raw_os_error(), Some(SHARING_VIOLATION | LOCK_VIOLATION))
+}
+
 pub fn is_locked_by_another(mut file: &File) -> bool {
-    file.read(&mut [0]).is_err()
+    file.read(&mut [0]).is_err_and(|error| is_barred_by_another(&error))
 }
 
 pub fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
@@ -27,8 +35,9 @@ pub fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()
     file.read_exact(buffer)
 }
 
+/// Compares the volume and the file's number on it. Times prove nothing: NTFS hands them on with a name.
 pub fn names_file(path: &Path, file: &File) -> io::Result<bool> {
-    Ok(fs::metadata(path)?.created().ok() == file.metadata()?.created().ok())
+    Ok(Handle::from_path(path)? == Handle::from_file(file.try_clone()?)?)
 }
 
 pub fn is_descriptor(_: &Path) -> bool {
@@ -129,8 +138,28 @@ mod tests {
         read_at(&first, &mut part, 4)?;
         assert_eq!(&part, b"456");
         assert!(read_at(&first, &mut part, 8).is_err() && names_file(&path, &first)?);
+        assert!(!try_lock(&second)?);
         drop(first);
         assert!(try_lock(&second)?);
+        Ok(())
+    }
+
+    #[test]
+    fn a_file_that_takes_over_a_name_and_its_times_is_another_file() -> io::Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("state");
+        // NTFS hands the time of creation on to a file that takes a name within 15 seconds.
+        let create = || {
+            let times = fs::FileTimes::new().set_modified(std::time::UNIX_EPOCH);
+            #[cfg(windows)]
+            let times = std::os::windows::fs::FileTimesExt::set_created(times, std::time::UNIX_EPOCH);
+            let file = File::create_new(&path)?;
+            file.set_times(times).map(|()| file)
+        };
+        let old = create()?;
+        fs::rename(&path, folder.path().join("old"))?;
+        let new = create()?;
+        assert_eq!((names_file(&path, &old)?, names_file(&path, &new)?), (false, true));
         Ok(())
     }
 

@@ -22,6 +22,11 @@ pub fn try_lock(file: &File) -> io::Result<bool> {
     }
 }
 
+/// A lock here never keeps a reader out.
+pub fn is_barred_by_another(_: &io::Error) -> bool {
+    false
+}
+
 /// Only asks, and takes no lock.
 pub fn is_locked_by_another(file: &File) -> bool {
     rustix::process::fcntl_getlk(file, &FlockType::WriteLock.into()).is_ok_and(|holder| holder.is_some())

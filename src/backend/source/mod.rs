@@ -12,10 +12,11 @@ use std::sync::Arc;
 pub use backend::Backend;
 
 use super::edited::EditedFiles;
-use super::files::{self, Disk, read_state};
+use super::files::{self, Disk};
 use super::held_lock::SeenLock;
 use super::history::{StateLocation, checksum};
 use super::layout::{DEFAULT_WORKSPACE, Layout};
+use super::lock::read_when_free;
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
@@ -70,9 +71,9 @@ impl Source {
         let state = match &self.route {
             Route::Stream(path, kept) if self.is_rebuilt => kept.read(path).and_then(State::parse_or_none),
             Route::Stream(path, kept) => kept.read(path).and_then(State::parse),
-            Route::File { path, .. } => read_state(path).and_then(State::parse),
+            Route::File { path, .. } => read_when_free(path, self.access.lock_timeout).and_then(State::parse),
             Route::Backend(backend) => match self.file_behind_program().filter(|_| self.is_half_written()) {
-                Some(file) => read_state(&file).and_then(State::parse),
+                Some(file) => read_when_free(&file, self.access.lock_timeout).and_then(State::parse),
                 None => backend.pull(),
             },
         };

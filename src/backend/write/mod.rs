@@ -13,11 +13,11 @@ use configuration::EditLock;
 pub use configuration::{require_writable, text_of};
 
 use super::history::StateLocation;
-use super::lock::Lock;
+use super::lock::{self, Lock};
 use super::planning::Cipher;
 use super::platform::Hold;
 use super::source::{Backend, Route};
-use super::{Entry, History, Source, WriteStatus, files};
+use super::{Entry, History, Source, WriteStatus};
 use crate::problem::{Problem, Result, Touched};
 use crate::repair::{Approved, Preview};
 use crate::state::{State, StateHead};
@@ -127,7 +127,7 @@ fn store(source: &Source, recording: Recording) -> Result<Receipt> {
 
 /// The program's own write would leave half a file on a full disk, so it only reads here.
 fn store_in_file(backend: &Backend, path: &Path, recording: Recording, new: &[u8]) -> Result<Receipt> {
-    let old = files::read_state(path)?;
+    let old = lock::read_when_free(path, backend.access.lock_timeout)?;
     require_same(recording.preview, &backend.pull()?)?;
     let (head, before) = (StateHead::of(&old), &recording.preview.before);
     if (head.lineage(), head.serial()) != (Some(&before.lineage), Some(before.serial)) {

@@ -224,6 +224,7 @@ fn a_file_of_variables_reaches_each_stack_that_may_be_given_it() {
 }
 
 /// The state of `prod` is behind the stand-in for Terraform, which runs `hook` before that step.
+#[cfg(unix)]
 fn with_remote_prod(step: &str, hook: &str) -> Desk {
     let desk = sharing_a_module();
     std::fs::remove_file(desk.path("prod/terraform.tfstate")).unwrap();
@@ -238,8 +239,10 @@ fn with_remote_prod(step: &str, hook: &str) -> Desk {
     desk.with("PATH", &bin).with("BACKEND", &backend)
 }
 
+#[cfg(unix)]
 const LOCKED: &str = "printf 'Error: Error acquiring the state lock\\n  ID: abc-123\\n  Who: ann@ci\\n' >&2; exit 1";
 
+#[cfg(unix)]
 #[test]
 fn a_lock_in_one_stack_stops_every_write_that_shares_its_edit() {
     let desk = with_remote_prod("rm", LOCKED);
@@ -248,6 +251,7 @@ fn a_lock_in_one_stack_stops_every_write_that_shares_its_edit() {
     desk.run("history").exits(0).says("none of these stacks");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_fails_takes_back_those_that_share_its_edit() {
     let desk = with_remote_prod("push", LOCKED);
@@ -261,6 +265,7 @@ fn a_write_that_fails_takes_back_those_that_share_its_edit() {
     assert!(is_edited(&desk));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_stack_that_shares_no_edit_is_written_although_another_fails() {
     let desk = with_remote_prod("rm", LOCKED);
@@ -284,6 +289,7 @@ fn a_stack_that_cannot_be_written_holds_back_the_edit_that_it_shares() {
     assert_eq!([desk.read(MODULE), desk.read("dev/terraform.tfstate")], [module(), state_of("dev")]);
 }
 
+#[cfg(unix)]
 #[test]
 fn an_undo_that_may_not_have_arrived_leaves_the_edit() {
     let desk = with_remote_prod("push", "");
@@ -293,6 +299,7 @@ fn an_undo_that_may_not_have_arrived_leaves_the_edit() {
     assert!(is_edited(&desk));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_lock_in_one_stack_stops_the_undo_of_all() {
     let desk = with_remote_prod("rm", "");

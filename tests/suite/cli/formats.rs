@@ -33,7 +33,7 @@ fn a_patch_and_saved_evidence_of_format_1_repair_their_state() {
 fn a_history_entry_of_format_1_is_undone() {
     let desk = Desk::empty();
     desk.put(STATE, after());
-    let place = serde_json::to_string(&desk.path(STATE).canonicalize().unwrap()).unwrap();
+    let place = serde_json::to_string(&tfmend::backend::canonical(&desk.path(STATE))).unwrap();
     let record = frozen(&format!("history-1/{ENTRY}.json")).replace("\"/srv/shop/terraform.tfstate\"", &place);
     desk.put(&format!("home/history/{ENTRY}.json"), record);
     desk.put(&format!("home/history/{ENTRY}.tfstate"), before());

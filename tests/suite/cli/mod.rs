@@ -2,6 +2,8 @@
 
 mod any_error;
 mod bad_input;
+#[cfg(windows)]
+mod barred_reads;
 mod certificates;
 mod diff;
 mod edits;

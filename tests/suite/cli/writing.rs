@@ -44,7 +44,7 @@ fn what_stands_before_the_subcommand_is_not_passed_over() {
 fn the_push_after_out_works_from_the_terraform_directory() {
     let desk = rotated();
     desk.put("shop/terraform.tfstate.d/prod/terraform.tfstate", desk.read(STATE));
-    let copy = desk.path("").canonicalize().unwrap().join("copy");
+    let copy = tfmend::backend::canonical(&desk.path("")).join("copy");
     let ran = desk.run("fix shop --workspace prod --out copy").exits(0);
     ran.says("TF_WORKSPACE=prod terraform state push ").says(copy.to_str().unwrap());
 }

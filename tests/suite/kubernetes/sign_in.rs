@@ -1,7 +1,5 @@
 //! Which cluster is asked, and with which credential.
 
-use serde_json::json;
-
 use super::*;
 use crate::support::plan;
 
@@ -122,7 +120,7 @@ fn a_program_is_run_for_the_files_and_never_for_a_plan() {
     }
     let mut sketch: Value = plan().provider("kubernetes", "host", HOST).text(&[secret("$PASSWORD")]).parse().unwrap();
     sketch["configuration"]["provider_config"]["kubernetes"]["expressions"]["exec"] =
-        json!([{"command": {"constant_value": "./sign-in"}}]);
+        serde_json::json!([{"command": {"constant_value": "./sign-in"}}]);
     desk.put("plan.json", sketch.to_string());
     desk.on_state("scan", "--live --plan plan.json").says("credential is not known");
     assert!(!desk.path("ran").exists());

@@ -64,6 +64,8 @@ impl Desk {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env_clear().envs(self.variables.clone()).stdin(Stdio::null());
+        // Without it, a program on Windows cannot open a socket.
+        command.envs(std::env::var_os("SystemRoot").map(|folder| ("SystemRoot", folder)));
         command.env("TFMEND_HOME", self.path("home")).env("HOME", self.path("home")).env("PATH", self.path("bin"));
         command
     }
