@@ -19,7 +19,7 @@ pub fn holds(mut file: &File, expected: &[u8]) -> io::Result<bool> {
     let mut buffer = vec![0; BLOCK];
     for block in expected.chunks(BLOCK) {
         file.read_exact(&mut buffer[..block.len()])?;
-        if buffer[..block.len()] != *block {
+        if !same_bytes(&buffer[..block.len()], block) {
             return Ok(false);
         }
     }
@@ -51,7 +51,7 @@ pub fn overwrite(file: &File, old: &[u8], new: &[u8]) -> io::Result<()> {
     put(file, 0, &[MARK])?;
     file.sync_data()?;
     for (at, block) in (1..).step_by(BLOCK).zip(rest.chunks(BLOCK)) {
-        if old.get(at..at + block.len()) != Some(block) {
+        if !old.get(at..at + block.len()).is_some_and(|present| same_bytes(present, block)) {
             put(file, at, block)?;
         }
     }
@@ -70,4 +70,26 @@ pub fn overwrite(file: &File, old: &[u8], new: &[u8]) -> io::Result<()> {
 fn put(mut file: &File, at: usize, bytes: &[u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(at as u64))?;
     file.write_all(bytes)
+}
+
+/// `==` calls the C library, and that of the static build compares one byte at a time. Arrays are compared inline.
+fn same_bytes(one: &[u8], other: &[u8]) -> bool {
+    let ((one_parts, one_rest), (other_parts, other_rest)) = (one.as_chunks::<32>(), other.as_chunks::<32>());
+    one.len() == other.len() && one_rest == other_rest && one_parts.iter().zip(other_parts).all(|(a, b)| a == b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_bytes;
+
+    #[test]
+    fn a_difference_is_seen_at_every_place_and_in_the_length() {
+        let bytes = [7; 100];
+        assert!(same_bytes(&bytes, &[7; 100]));
+        for at in 0..bytes.len() {
+            let mut changed = bytes;
+            changed[at] = 8;
+            assert!(!same_bytes(&bytes, &changed) && !same_bytes(&bytes, &bytes[..at]));
+        }
+    }
 }
