@@ -2,8 +2,17 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use crate::state::address::printable;
+
+/// A relative path with `/` between its parts. Windows takes that too, while git, a shell and a teammate's system need it.
+pub fn with_slashes(path: &Path) -> PathBuf {
+    match path.to_str() {
+        Some(text) if cfg!(windows) && path.is_relative() => text.replace('\\', "/").into(),
+        _ => path.to_owned(),
+    }
+}
 
 /// With escapes, controls and direction overrides spelled out.
 pub fn plain(text: &str) -> Cow<'_, str> {

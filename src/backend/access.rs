@@ -12,6 +12,7 @@ use super::Notices;
 use crate::command_log::CommandLog;
 use crate::config::Assignment;
 use crate::problem::{Problem, Result};
+use crate::quote::with_slashes;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Binary {
@@ -75,8 +76,8 @@ impl Access {
     pub fn label_of(&self, source: &Path) -> String {
         match self.base.as_deref().and_then(|base| source.strip_prefix(base).ok()) {
             Some(within) if within.as_os_str().is_empty() => ".".to_owned(),
-            Some(within) => within.display().to_string(),
-            None => source.display().to_string(),
+            Some(within) => with_slashes(within).display().to_string(),
+            None => with_slashes(source).display().to_string(),
         }
     }
 

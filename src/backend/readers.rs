@@ -10,6 +10,7 @@ use super::layout::Layout;
 use super::{Access, Source, files, repository, stacks};
 use crate::config::{self, Assignment};
 use crate::problem::{Problem, Result};
+use crate::quote::with_slashes;
 use crate::render::file_diff::relative;
 use crate::repair::FileChange;
 
@@ -125,7 +126,7 @@ fn paths_read(layout: &Layout) -> BTreeSet<PathBuf> {
 
 fn typed(directory: &Path, here: &Path) -> PathBuf {
     let way = relative(directory, here);
-    if way.components().next().is_none() { ".".into() } else { way.components().collect() }
+    if way.components().next().is_none() { ".".into() } else { with_slashes(way.components().as_path()) }
 }
 
 /// Each workspace's state, but for that of `repaired`.

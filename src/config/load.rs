@@ -11,6 +11,7 @@ use super::section::{Argument, Arguments, Parsed, Section};
 use super::source::SourceFile;
 use super::variables::RootValues;
 use super::{Assignment, Config, Files, Options, Reading, Variables, json, native, variables};
+use crate::quote::with_slashes;
 
 /// Symbolic links can give a cycle of calls ever new names.
 const MODULE_LIMIT: usize = 5000;
@@ -157,6 +158,7 @@ impl<'a> Loader<'a> {
     }
 
     fn source(&mut self, path: PathBuf, installed: bool) -> Option<SourceFile> {
+        let path = with_slashes(&path);
         let Some(bytes) = self.files.read(&self.root.join(&path)) else {
             self.warnings.push(format!("{} cannot be read", path.display()));
             return None;

@@ -7,6 +7,7 @@ use similar::{DiffTag, TextDiff};
 
 use super::{Line, Tone};
 use crate::config::masked;
+use crate::quote::with_slashes;
 use crate::repair::FileChange;
 
 const MOST_CONTEXT: usize = 3;
@@ -131,8 +132,7 @@ impl<'a> MaskedLines<'a> {
 /// The way from the directory `here` to `path`. Both are full paths.
 pub fn relative(path: &Path, here: &Path) -> PathBuf {
     let up = here.ancestors().enumerate().find_map(|(steps, above)| Some((steps, path.strip_prefix(above).ok()?)));
-    up.map_or_else(
-        || path.to_owned(),
-        |(steps, rest)| std::iter::repeat_n(Path::new(".."), steps).chain([rest]).collect(),
-    )
+    let Some((steps, rest)) = up else { return path.to_owned() };
+    let way: PathBuf = std::iter::repeat_n(Path::new(".."), steps).chain([rest]).collect();
+    with_slashes(&way)
 }

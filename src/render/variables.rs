@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::config::Assignment;
-use crate::quote::sh;
+use crate::quote::{sh, with_slashes};
 
 /// Unquoted, it makes a shell refuse the command. So it cannot become a password by being pasted.
 const PLACEHOLDER: &str = "<VALUE>";
@@ -30,9 +30,10 @@ impl TypedVariables {
             Assignment::Value { name, .. } => Typed::Value { name: name.clone() },
             Assignment::File { typed, path } => {
                 let within = directory.and_then(|directory| path.strip_prefix(directory).ok());
+                let for_terraform = with_slashes(within.unwrap_or(path)).display().to_string();
                 // It would be taken for a flag.
                 let for_tfmend = if typed.starts_with('-') { format!("./{typed}") } else { typed.clone() };
-                Typed::File { for_tfmend, for_terraform: within.unwrap_or(path).display().to_string() }
+                Typed::File { for_tfmend, for_terraform }
             }
         };
         Self { in_order: assignments.iter().map(typed).collect(), state_commands }

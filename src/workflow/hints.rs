@@ -9,7 +9,7 @@ use crate::config::Declared;
 use crate::diagnosis::{Diagnosis, Kind, Site};
 use crate::evidence::Evidence;
 use crate::harm::HarmCause;
-use crate::quote::sh;
+use crate::quote::{sh, with_slashes};
 use crate::repair::StateChange;
 use crate::state::{Address, Mode};
 use crate::stores::{Role, find_resource_type};
@@ -82,7 +82,7 @@ fn needed(diagnosis: &Diagnosis) -> Vec<&Address> {
 /// The hint for one snapshot, if it has a wanted instance that the state lacks.
 fn point_out(path: &Path, loaded: &Loaded, needed: &[&Address], is_wanted: impl Fn(&Address) -> bool) -> Option<Hint> {
     let here = crate::backend::canonical(Path::new("."));
-    let path = path.strip_prefix(&here).unwrap_or(path);
+    let path = &with_slashes(path.strip_prefix(&here).unwrap_or(path));
     let snapshot = read_snapshot(path).ok().filter(|snapshot| snapshot.objection(&loaded.state).is_none())?;
     let departed = snapshot.departed(&loaded.state, &loaded.inventory).into_iter().map(|(_, address, _)| address);
     let is_declared =

@@ -19,6 +19,7 @@ use crate::evidence::{
     Statement, Status,
 };
 use crate::problem::{Problem, Result};
+use crate::quote::with_slashes;
 use crate::render::Invocation;
 use crate::render::report::{Report, Scanned};
 use crate::repair::FileChange;
@@ -196,7 +197,7 @@ impl Loaded {
             .source
             .directory()
             .filter(|_| !self.source.is_copy())
-            .map(|path| path.strip_prefix(&here).unwrap_or(path));
+            .map(|path| with_slashes(path.strip_prefix(&here).unwrap_or(path)));
         Invocation {
             source,
             evidence: own.evidence_flags(),

@@ -12,7 +12,7 @@ use crate::backend::lock::LockHolder;
 use crate::backend::program::Program;
 use crate::backend::{Access, Binary, variables};
 use crate::problem::{Problem, Result};
-use crate::quote::sh;
+use crate::quote::{sh, with_slashes};
 use crate::state::{Packaging, SIZE_LIMIT, State, too_large};
 
 const LOCKS_IN_POSTGRESQL: &str = "SELECT pid, client_addr, backend_start FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory'";
@@ -130,7 +130,8 @@ impl Backend {
     /// The whole command, for the folder in which tfmend runs.
     pub fn unlock_command(&self, id: &str) -> String {
         let here = crate::backend::canonical(Path::new("."));
-        let directory = sh(&self.directory.strip_prefix(&here).unwrap_or(&self.directory).to_string_lossy());
+        let directory =
+            sh(&with_slashes(self.directory.strip_prefix(&here).unwrap_or(&self.directory)).to_string_lossy());
         self.command(&match self.binary {
             _ if self.directory == here => format!("force-unlock {}", sh(id)),
             Binary::Terragrunt => format!("force-unlock --working-dir={directory} {}", sh(id)),

@@ -20,7 +20,7 @@ use super::lock::read_when_free;
 use super::{Access, Binary};
 use crate::config;
 use crate::problem::Result;
-use crate::quote::sh;
+use crate::quote::{sh, with_slashes};
 use crate::render::TypedVariables;
 use crate::repair::FileChange;
 use crate::state::{Format, State};
@@ -113,7 +113,7 @@ impl Source {
             (_, "-") => "standard input".to_owned(),
             (Route::File { path, .. }, label) if self.spec.is_dir() => {
                 let within = self.directory().and_then(|directory| path.strip_prefix(directory).ok());
-                Path::new(label).join(within.unwrap_or(path)).display().to_string()
+                with_slashes(&Path::new(label).join(within.unwrap_or(path))).display().to_string()
             }
             (Route::Backend(backend), ".") => backend.directory.display().to_string(),
             _ => self.name(),
