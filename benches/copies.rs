@@ -14,12 +14,13 @@ const INSTANCES_PER_COPY: usize = 200;
 
 pub fn following(bench: &Bench) {
     let plain = &state(bench, 10_000);
-    let [small, large] =
-        &[(10_000, 2_000), (100_000, 20_000)].map(|(instances, values)| leaked(bench, instances, values));
+    let [few, small, large] = &[(10_000, 100), (10_000, 2_000), (100_000, 20_000)]
+        .map(|(instances, values)| leaked(bench, instances, values));
     let scan = |name, path| bench.entrant(name, "tfmend", &["scan", path, "--format", "json"], 2);
     race(vec![
-        scan("tfmend scan, 10,000 instances", plain),
-        scan("the same, following 2,000 old values", small),
+        scan("tfmend scan, 10,000 instances, following 2,000 old values", small),
+        scan("the same, following 100", few),
+        scan("the same, with no old value", plain),
         bench.entrant("tfmend refs, following every value", "tfmend", &["refs", small, "--format", "json"], 0),
         bench.entrant("terraform state list", "terraform", &["state", "list", &format!("-state={small}")], 0),
     ]);
@@ -45,7 +46,7 @@ fn leaked(bench: &Bench, instances: usize, values: usize) -> String {
         passwords.chunks(FIELDS_PER_SECRET).enumerate().map(secret).chain((0..copies).map(copy)).collect();
     let added = state_text(7, &items).parse::<Value>().unwrap()["resources"].to_string();
     let text = fs::read_to_string(state(bench, instances)).unwrap();
-    let path = bench.file(&format!("leaked-{instances}.tfstate")).display().to_string();
+    let path = bench.file(&format!("leaked-{instances}-{values}.tfstate")).display().to_string();
     let resources = format!("\"resources\": {},", added.trim_end_matches(']'));
     fs::write(&path, text.replacen("\"resources\": [", &resources, 1)).unwrap();
     let found = Bench::findings(bench.program("tfmend", &["scan", &path, "--format", "json"]).unwrap());

@@ -39,10 +39,15 @@ fn spell_out(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
 #[allow(clippy::expect_used, reason = "an empty patch file or report must not pass for a real one")]
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys") + "\n";
-    match spell_out(&text, |c| matches!(c, '\n' | ' '..='~')) {
-        Cow::Owned(spelled) => spelled,
-        Cow::Borrowed(_) => text,
+    let (mut spelled, mut rest) = (String::with_capacity(text.len()), &*text);
+    // serde_json has escaped the control characters below the space.
+    while let Some(at) = rest.bytes().position(|byte| byte > b'~') {
+        let end = rest.ceil_char_boundary(at + 1);
+        spelled.push_str(&rest[..at]);
+        spelled.push_str(&spell_out(&rest[at..end], |_| false));
+        rest = &rest[end..];
     }
+    spelled + rest
 }
 
 /// One word for a POSIX shell, in the single quotes that operators know from Terraform's manual.

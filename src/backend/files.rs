@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
-use super::{lock, platform};
+use super::{lock, memory, platform};
 use crate::problem::{Problem, Result};
 use crate::{config, state};
 
@@ -17,6 +17,7 @@ const READ_SHARE: usize = 2 << 20;
 pub fn read_limited(path: &Path, limit: u64, too_large: fn() -> Problem) -> Result<Vec<u8>> {
     let finish = |mut bytes: Vec<u8>, input: &mut dyn Read| {
         input.take(limit.saturating_add(1) - bytes.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+        memory::spare_beside(&bytes);
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     };
     if path == Path::new("-") {

@@ -13,6 +13,7 @@ mod history;
 mod in_place;
 mod layout;
 mod lock;
+mod memory;
 mod notices;
 mod planning;
 pub mod platform;

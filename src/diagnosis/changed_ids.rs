@@ -1,10 +1,11 @@
 //! Dependents that still hold the old id of any resource, by an earlier snapshot or a log.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
 
 use super::case::Case;
 use super::choose::Candidate;
@@ -32,24 +33,23 @@ pub fn findings(knowledge: &Knowledge) -> Vec<Finding> {
     }
     if let Some(snapshot) = knowledge.case.evidence.snapshot_of(state) {
         let earlier = &snapshot.state;
-        let current = |index: &usize| earlier.instances[*index].deposed.is_none();
-        let by_address: HashMap<_, _> =
-            (0..earlier.instances.len()).filter(current).map(|index| (earlier.address(index), index)).collect();
-        for index in (0..state.instances.len()).filter(|&index| state.instances[index].deposed.is_none()) {
-            let Some(&before) = by_address.get(&state.address(index)) else { continue };
+        let old_id = |index: usize| {
             // A store's own objects are judged by their references.
-            if earlier.raw_attributes(before) == state.raw_attributes(index)
-                || knowledge.case.inventory.produced_by(index).is_some()
+            if state.instances[index].deposed.is_some()
                 || state.resource_of(index).mode == Mode::Data
+                || knowledge.case.inventory.produced_by(index).is_some()
             {
-                continue;
+                return None;
             }
-            if let Some(old) =
-                earlier.attributes(before).text("id").filter(|old| Some(*old) != state.attributes(index).text("id"))
-            {
-                old_ids.entry((index, old.to_owned())).or_default().push(Origin::Previous);
+            let before = earlier.find(&state.address(index))?;
+            if earlier.raw_attributes(before) == state.raw_attributes(index) {
+                return None;
             }
-        }
+            let old = earlier.attributes(before).text("id")?.to_owned();
+            (Some(&*old) != state.attributes(index).text("id")).then_some((index, old))
+        };
+        let changed: Vec<_> = (0..state.instances.len()).into_par_iter().with_min_len(512).filter_map(old_id).collect();
+        changed.into_iter().for_each(|change| old_ids.entry(change).or_default().push(Origin::Previous));
     }
     let stale: Vec<_> = old_ids.iter().filter(|((_, old), _)| old.len() >= SHORTEST_ID).collect();
     let holdings = holdings(state, &Vec::from_iter(stale.iter().map(|((owner, old), _)| (*owner, &**old))));

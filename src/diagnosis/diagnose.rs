@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::case::Case;
 use super::causes::{self, Cause};
 use super::classify::status_of_mention;
-use super::copies::{self, Adoptions, Pasts};
+use super::copies::{self, Adoptions, CopySearch, Pasts};
 use super::dropped::{Dropped, StaysOut};
 use super::fault::{Exemption, Kind, ReferenceStatus, Stale};
 use super::finding::{Finding, Site};
@@ -64,6 +64,11 @@ pub struct Diagnosis {
 }
 
 pub fn diagnose(case: Case) -> Diagnosis {
+    // On a thread of the pool, the many parallel steps need not wake it and wait for it each time.
+    rayon::scope(|_| diagnose_in_pool(case))
+}
+
+fn diagnose_in_pool(case: Case) -> Diagnosis {
     let ((knowledge, unconfirmed_servers), ids) = (trust::gather(case), ConfiguredIds::of(case));
     let status = |it: &Mention| ids.respelled(it.reference.unique_id.as_deref(), status_of_mention(&knowledge, it));
     let mut statuses: Vec<_> = case.inventory.mentions.par_iter().with_min_len(512).map(status).collect();
@@ -78,15 +83,14 @@ pub fn diagnose(case: Case) -> Diagnosis {
     let Dropped { mut findings, left_out } = dropped::find(&surroundings, &ids);
     notes.extend(notes::about_snapshot(case, &left_out));
     exempt_users_of_dropped(case, &findings, &mut statuses);
-    let (of_producers, of_consumers): (Vec<_>, Vec<_>) =
-        stale_mentions(case, &statuses).partition(|it| is_about_own_object(*it));
-    let pasts = Pasts::of(&knowledge, &statuses);
-    let adoptions = Adoptions::of(case, &pasts);
-    let of_producer = |(mention, stale)| producers::finding(&surroundings, &adoptions, mention, stale);
-    findings.extend(of_producers.into_iter().filter_map(of_producer));
-    let of_consumers = consumers::findings(case, by_holder_and_cause(of_consumers), &findings);
-    findings.extend(of_consumers);
-    let (old_values, sought) = copies::add_findings(case, &pasts, &adoptions, &mut findings);
+    let (pasts, (unchecked, about_state)) = rayon::join(
+        || Pasts::of(&knowledge, &statuses),
+        || (count_unchecked(&knowledge, &statuses), notes::about_state(&knowledge)),
+    );
+    let (search, about_records) = rayon::join(
+        || add_stale_and_copies(&surroundings, &statuses, &pasts, &mut findings),
+        || state_faults::notes(case),
+    );
     findings.extend(failures::findings(&knowledge, &findings));
     findings.extend(changed_ids::findings(&knowledge));
 
@@ -99,19 +103,19 @@ pub fn diagnose(case: Case) -> Diagnosis {
     for (index, obstacle) in imports::obstacles(&knowledge, &findings).into_iter().enumerate() {
         findings[index].import_fails = obstacle;
     }
-    let (mut outlook, mut damages) = outlook::of(&surroundings, &sought, &mut findings);
+    let (mut outlook, mut damages) = outlook::of(&surroundings, &search.sought, &mut findings);
     findings.extend(unwritten::findings(&knowledge, &findings));
-    notes.extend(add_findings_about_records(case, &mut findings));
+    notes.extend(add_findings_about_records(case, &mut findings, about_records));
     unsaved::drop_harms_that_a_push_ends(&findings, &mut outlook, &mut damages);
     let causes = causes::arrange(&mut findings, case.inventory);
     notes.extend(notes::about_last_copies(&findings));
-    notes.extend(consumers::note(case, &findings).into_iter().chain(notes::about_state(&knowledge)));
+    notes.extend(consumers::note(case, &findings).into_iter().chain(about_state));
     let unreadable = knowledge.checked_names(|it| rules_of(it.reference.target.store()).is_unreadable(&knowledge, it));
-    let (unchecked, suggested_moves) = (count_unchecked(&knowledge, &statuses), surroundings.suggested_moves);
+    let suggested_moves = surroundings.suggested_moves;
     Diagnosis {
         awaited_stacks: awaited_stacks(case, &statuses, &outlook),
         adopting: by_generator(&findings),
-        old_values,
+        old_values: search.own,
         findings,
         causes,
         statuses,
@@ -128,15 +132,37 @@ pub fn diagnose(case: Case) -> Diagnosis {
     }
 }
 
+/// Adds the findings for stale references, and then those for the copies that a search beside them has found.
+fn add_stale_and_copies<'a>(
+    surroundings: &'a Surroundings<'a>,
+    statuses: &'a [ReferenceStatus],
+    pasts: &Pasts<'a>,
+    findings: &mut Vec<Finding>,
+) -> CopySearch {
+    let case = surroundings.knowledge.case;
+    let adoptions = Adoptions::of(case, pasts);
+    let add_stale = || {
+        let (of_producers, of_consumers): (Vec<_>, Vec<_>) =
+            stale_mentions(case, statuses).partition(|it| is_about_own_object(*it));
+        let of_producer = |(mention, stale)| producers::finding(surroundings, &adoptions, mention, stale);
+        findings.par_extend(of_producers.into_par_iter().with_min_len(32).filter_map(of_producer));
+        let of_consumers = consumers::findings(case, by_holder_and_cause(of_consumers), findings);
+        findings.extend(of_consumers);
+    };
+    let (search, ()) = rayon::join(|| CopySearch::of(case, pasts), add_stale);
+    copies::add_findings(case, pasts, &adoptions, &search, findings);
+    search
+}
+
 /// Adds the findings about the state's own records, and returns their notes. They need no store, and no plan overrules
 /// them.
-fn add_findings_about_records(case: Case, findings: &mut Vec<Finding>) -> Vec<String> {
+fn add_findings_about_records(case: Case, findings: &mut Vec<Finding>, about_faults: Vec<String>) -> Vec<String> {
     let mut notes = unsaved::add_findings(case, findings);
     // While a push is pending the state is out of date, so the other faults are looked for only afterwards.
     if !findings.iter().any(Finding::is_pushed) {
         renames::add_findings(case, findings);
         findings.extend(state_faults::findings(case.state));
-        notes.extend(state_faults::notes(case));
+        notes.extend(about_faults);
     }
     notes
 }
@@ -241,7 +267,9 @@ fn exempt_users_of_dropped(case: Case, findings: &[Finding], statuses: &mut [Ref
 }
 
 fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize {
-    let is_asked = knowledge.case.evidence.last_check().is_some();
+    if knowledge.case.evidence.last_check().is_none() {
+        return statuses.len();
+    }
     let is_open = |(mention, status): &(&Mention, &ReferenceStatus)| {
         // A moved mount has no answer under its old name, and yet the cloud has settled it.
         let is_proven = status.stale().is_some_and(|it| it.lead.origin.is_cloud() && it.kind() == Kind::Replaced);
@@ -250,7 +278,7 @@ fn count_unchecked(knowledge: &Knowledge, statuses: &[ReferenceStatus]) -> usize
             shown.filter_map(|it| it.question_for(&mention.reference.target)).any(|new| knowledge.is_checked(&new))
         };
         let is_answered = is_proven || is_found_in_new_place() || knowledge.is_checked(&mention.reference);
-        !is_asked || matches!(status, ReferenceStatus::Unchecked) || !is_answered
+        matches!(status, ReferenceStatus::Unchecked) || !is_answered
     };
     knowledge.case.inventory.mentions.iter().zip(statuses).filter(is_open).count()
 }

@@ -11,7 +11,7 @@ use crate::evidence::{Health, Presence, Statement, Status};
 use crate::quote::sh;
 use crate::state::{Address, Mode, Resource};
 use crate::stores::expiring::Issued;
-use crate::stores::{Reference, Store, Target, Version, Worth, find_resource_type, find_valuable};
+use crate::stores::{Reference, Role, Store, Target, Version, Worth, find_resource_type, find_valuable};
 use crate::words::{count, first_and_others};
 
 pub fn about_evidence(knowledge: &Knowledge) -> Vec<String> {
@@ -108,11 +108,13 @@ fn not_covered_by_saved(knowledge: &Knowledge) -> Option<String> {
 
 /// A note for the instances of a store's type whose id could not be read. Without it, they would be skipped in silence.
 fn unread_ids(Case { state, inventory, .. }: Case) -> Option<String> {
-    let is_known = |&index: &usize| {
-        state.resources[index].mode == Mode::Managed && find_resource_type(&state.resources[index].type_name).is_some()
-    };
-    let instances = (0..state.resources.len()).filter(is_known).flat_map(|index| state.instances_of(index));
-    let unread = instances.filter(|&instance| inventory.produced_by(instance).is_none());
+    let is_known =
+        |resource: &Resource| resource.mode == Mode::Managed && find_resource_type(&resource.type_name).is_some();
+    let known = Vec::from_iter(state.resources.iter().map(is_known));
+    let mut is_read = vec![false; state.instances.len()];
+    let producers = inventory.mentions.iter().filter(|mention| mention.role == Role::Producer);
+    producers.filter_map(|mention| mention.holder.instance()).for_each(|instance| is_read[instance] = true);
+    let unread = (0..state.instances.len()).filter(|&it| !is_read[it] && known[state.instances[it].resource]);
     let addresses: Vec<_> = unread.map(|instance| state.address(instance).to_string()).collect();
     Some(format!(
         "Not checked, as tfmend cannot look up an id of that form: {}.",

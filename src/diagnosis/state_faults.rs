@@ -1,9 +1,11 @@
 //! What is wrong with the state's own records, whatever the stores hold.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::HashMap;
-use memchr::memmem::Finder;
+use foldhash::fast::RandomState;
 
 use super::case::Case;
 use super::choose::Decision;
@@ -14,7 +16,7 @@ use super::object_key::ObjectKey;
 use crate::config::Declared;
 use crate::quote::sh;
 use crate::state::provider::ProviderAddress;
-use crate::state::{Format, Mode, State};
+use crate::state::{Format, IdSummary, Mode, State};
 use crate::stores::{Holder, Role, find_resource_type};
 use crate::words::{first_and_others, in_a_row};
 
@@ -96,17 +98,22 @@ fn about_deposed(state: &State) -> Vec<String> {
 }
 
 fn about_providers(Case { state, config, .. }: Case) -> Vec<String> {
-    let mut users = BTreeMap::<&str, Vec<usize>>::new();
-    (0..state.instances.len())
-        .for_each(|instance| users.entry(state.raw_provider(instance)).or_default().push(instance));
+    let mut users = BTreeMap::<&str, Vec<Range<usize>>>::new();
+    let mut first = 0;
+    for of_resource in state.instances.chunk_by(|one, next| one.resource == next.resource) {
+        users.entry(state.raw_provider(first)).or_default().push(first..first + of_resource.len());
+        first += of_resource.len();
+    }
     let mut notes = Vec::new();
-    for instances in users.into_values() {
-        let Some(provider) = ProviderAddress::parse(&state.provider_of(instances[0])) else { continue };
+    for ranges in users.into_values() {
+        let first = ranges[0].start;
+        let instances = ranges.into_iter().flatten();
+        let Some(provider) = ProviderAddress::parse(&state.provider_of(first)) else { continue };
         let named = |instances: Vec<usize>| {
             first_and_others(&Vec::from_iter(instances.into_iter().map(|it| state.address(it))), "instance")
         };
-        if provider.source.is_legacy() && state.raw_provider(instances[0]).contains('[') {
-            let (name, names) = (&provider.source.type_name, named(instances).unwrap_or_default());
+        if provider.source.is_legacy() && state.raw_provider(first).contains('[') {
+            let (name, names) = (&provider.source.type_name, named(instances.collect()).unwrap_or_default());
             notes.push(format!(
                 "The provider of {names} has an address from Terraform 0.12, so `init` fails. If its source is \
                  hashicorp/{name}, run `tfmend fix --replace-provider=-/{name}=hashicorp/{name} --write`."
@@ -114,8 +121,7 @@ fn about_providers(Case { state, config, .. }: Case) -> Vec<String> {
         } else if let Some(config) = config.filter(|config| config.lacks_provider(&provider)) {
             // What is still declared gets its provider from the configuration.
             let is_orphan = |&it: &usize| config.declares(&state.address(it)) == Declared::No;
-            let orphans =
-                instances.into_iter().filter(|&it| state.resource_of(it).mode == Mode::Managed).filter(is_orphan);
+            let orphans = instances.filter(|&it| state.resource_of(it).mode == Mode::Managed).filter(is_orphan);
             let Some(names) = named(orphans.collect()) else { continue };
             notes.push(format!(
                 "Every plan fails, because {names} needs {provider} to be destroyed, and the configuration no longer has \
@@ -127,51 +133,50 @@ fn about_providers(Case { state, config, .. }: Case) -> Vec<String> {
 }
 
 fn about_ids(state: &State) -> Vec<String> {
-    let (mut notes, mut by_id) = (Vec::new(), HashMap::<_, Vec<usize>>::default());
-    let finder = Finder::new("\"id\":");
+    let (mut notes, mut qualified, hasher) = (Vec::new(), Vec::new(), RandomState::default());
     for (instance, entry) in state.instances.iter().enumerate() {
-        let (resource, raw) = (state.resource_of(instance), state.raw_attributes(instance));
-        // To parse each instance would double a scan's time. This finds the candidates, and a parse confirms them.
-        let Some(id) =
-            finder.find(raw.as_bytes()).and_then(|at| raw[at + 5..].trim_start().strip_prefix('"')?.split('"').next())
-        else {
-            continue;
-        };
+        let resource = state.resource_of(instance);
         if resource.mode != Mode::Managed || entry.deposed.is_some() {
             continue;
         }
-        if id.is_empty()
-            && find_resource_type(&resource.type_name).is_none()
-            && state.attributes(instance).get("id").as_str() == Some("")
-        {
-            let address = state.address(instance);
-            notes.push(format!(
-                "{address} has an empty id, so no refresh can find its object. Run `tfmend fix --set {} --write` with its id.",
-                sh(&format!("{address}:id=ID"))
-            ));
-        } else if id.contains('/') || id.starts_with("arn:") {
-            by_id.entry((&*resource.type_name, id, state.raw_provider(instance))).or_default().push(instance);
+        match entry.id {
+            IdSummary::Empty if find_resource_type(&resource.type_name).is_none() => {
+                let address = state.address(instance);
+                notes.push(format!(
+                    "{address} has an empty id, so no refresh can find its object. Run `tfmend fix --set {} --write` with its id.",
+                    sh(&format!("{address}:id=ID"))
+                ));
+            }
+            IdSummary::Qualified(hash) => {
+                qualified.push((hasher.hash_one((hash, &resource.type_name)) as u32, instance as u32));
+            }
+            IdSummary::Empty | IdSummary::Other => {}
         }
     }
-    let mut shared = Vec::from_iter(by_id.into_values().filter(|instances| instances.len() > 1));
+    // Only the instances whose type and id seem equal are parsed.
+    qualified.sort_unstable();
+    let alike = qualified.chunk_by(|one, next| one.0 == next.0).filter(|alike| alike.len() > 1);
+    let mut by_object = HashMap::<_, Vec<usize>>::default();
+    for instance in alike.flatten().map(|&(_, instance)| instance as usize) {
+        let type_name = &state.resource_of(instance).type_name;
+        if !PARTS_OF_OBJECTS.iter().any(|part| type_name.contains(part))
+            && let Some(object) = ObjectKey::of(state, instance)
+        {
+            by_object.entry(object).or_default().push(instance);
+        }
+    }
+    let mut shared = Vec::from_iter(by_object.into_values().filter(|instances| instances.len() > 1));
     shared.sort_unstable();
-    notes.extend(shared.iter().filter_map(|instances| about_shared_object(state, instances)));
+    notes.extend(shared.iter().map(|twins| about_shared_object(state, [twins[0], twins[1]])));
     notes
 }
 
-fn about_shared_object(state: &State, instances: &[usize]) -> Option<String> {
-    let type_name = &state.resource_of(instances[0]).type_name;
-    let own = ObjectKey::of(state, instances[0]);
-    let twins = Vec::from_iter(
-        instances.iter().filter(|&&it| ObjectKey::of(state, it) == own).map(|&it| state.address(it).to_string()),
-    );
-    if twins.len() < 2 || own.is_none() || PARTS_OF_OBJECTS.iter().any(|part| type_name.contains(part)) {
-        return None;
-    }
-    Some(format!(
+fn about_shared_object(state: &State, twins: [usize; 2]) -> String {
+    let twins = twins.map(|instance| state.address(instance).to_string());
+    format!(
         "{} manage one object. They overwrite each other, and to destroy one deletes the other's object. Remove the spare \
          block, and before any apply run `tfmend fix --forget {} --write`, or the same for the other.",
-        in_a_row(&twins[..2]),
+        in_a_row(&twins),
         sh(&twins[1])
-    ))
+    )
 }

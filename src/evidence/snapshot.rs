@@ -1,8 +1,10 @@
 //! An earlier version of a state.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::OnceLock;
+
+use rayon::prelude::*;
 
 use crate::state::{Address, State};
 use crate::stores::{Inventory, Mention, ResourceType, Role};
@@ -52,11 +54,14 @@ impl Snapshot {
 
     /// Its producers that `later` has no object for, and whose object nothing else there manages.
     pub fn departed<'a>(&'a self, later: &State, inventory: &Inventory) -> Vec<(usize, Address, &'a Mention)> {
-        let present: HashSet<_> = (0..later.instances.len()).map(|index| later.address(index)).collect();
-        let producers = self.inventory.mentions.iter().filter(|mention| mention.role == Role::Producer);
+        let producers =
+            self.inventory.mentions.par_iter().with_min_len(512).filter(|mention| mention.role == Role::Producer);
         let departed = producers.filter_map(|mention| {
             let instance = mention.holder.instance().filter(|&index| self.state.instances[index].deposed.is_none())?;
             let address = self.state.address(instance);
+            if later.objects_at(&address).next().is_some() {
+                return None;
+            }
             // `terraform state mv` and `moved` blocks keep the object under another address.
             let moved = inventory.naming(&mention.reference.target).any(|other| {
                 let Some(index) = other.holder.instance().filter(|_| other.role == Role::Producer) else {
@@ -67,7 +72,7 @@ impl Snapshot {
                         || !mention.resource_type().is_some_and(ResourceType::is_one_version))
                     && self.state.find(&later.address(index)).is_none()
             });
-            (!present.contains(&address) && !moved).then_some((instance, address, mention))
+            (!moved).then_some((instance, address, mention))
         });
         departed.collect()
     }

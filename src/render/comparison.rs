@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::masking::{self, Leaf};
@@ -87,7 +88,7 @@ impl<'a> StateComparison<'a> {
             };
             Some(ComparedHolder { difference, label, address: address.filter(|_| name.is_none()), attributes })
         };
-        let mut holders: Vec<_> = pairs.into_iter().filter_map(compare).collect();
+        let mut holders: Vec<_> = pairs.into_par_iter().filter_map(compare).collect();
         holders.sort_by_key(|holder| holder.difference);
         Self { sides, holders }
     }
@@ -160,13 +161,13 @@ impl ComparedHolder {
 
 /// What is secret in either state is masked in both.
 fn changed(sides: [Side; 2], holders: [Holder; 2]) -> Vec<ChangedAttribute> {
-    let values = [0, 1].map(|side| holders[side].values(sides[side].state));
     let taints = [0, 1].map(|side| holders[side].instance().is_some_and(|it| sides[side].state.instances[it].tainted));
     let taint = ChangedAttribute { path: "(tainted)".to_owned(), values: Some(taints.map(|it| Some(it.to_string()))) };
     let mut attributes = Vec::from_iter((taints[0] != taints[1]).then_some(taint));
-    if values[0].reveal() == values[1].reveal() {
+    if holders[0].raw_values(sides[0].state) == holders[1].raw_values(sides[1].state) {
         return attributes;
     }
+    let values = [0, 1].map(|side| holders[side].values(sides[side].state));
     let mut pairs: BTreeMap<String, [Option<Leaf>; 2]> = BTreeMap::new();
     for (side, Side { state, inventory, .. }) in sides.iter().enumerate() {
         for leaf in masking::leaves(state, inventory, holders[side]) {

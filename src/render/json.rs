@@ -1,11 +1,13 @@
 //! What `scan --format json` prints. Programs rely on these fields: add to them, and change none.
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::report::{Report, Scanned};
 use crate::config::Edit;
-use crate::diagnosis::{Attribute, Choice, Finding, Remedy};
+use crate::diagnosis::{Choice, Finding, Remedy};
+use crate::evidence::Origin;
 use crate::quote::{self, sh_command};
 use crate::stores::{MASK, Role};
 
@@ -33,9 +35,8 @@ pub fn report(report: &Report) -> String {
     quote::json(&Document { head, findings: report })
 }
 
-/// One at a time, because a `Value` takes five times the room of its text.
 fn findings<S: Serializer>(report: &Report, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(report.findings().map(|(scanned, found)| StateName::of(scanned).added_to(finding(found))))
+    serializer.collect_seq(report.findings().map(|(scanned, finding)| FindingIn(StateName::of(scanned), finding)))
 }
 
 pub fn unreadable(sources: &[(String, String)]) -> Value {
@@ -78,34 +79,69 @@ pub fn role(role: Role) -> &'static str {
     if role == Role::Producer { "producer" } else { "consumer" }
 }
 
-fn finding(finding: &Finding) -> Value {
-    let reference =
-        |it: &Attribute| json!({"path": it.path, "by": "reference", "reference": it.reference, "current": it.current});
-    let copy = |path: &String| json!({"path": path, "by": "value", "reference": MASK, "current": null});
-    let attributes = finding.attributes.iter().map(reference).chain(finding.copies.iter().map(copy));
-    let evidence = finding.evidence.iter().map(|line| json!({"origin": line.origin, "says": line.text}));
-    json!({
-            "address": finding.address,
-            "role": role(finding.role),
-            "kind": finding.kind.as_str(),
-            "repair": finding.recommended().repair.as_str(),
-            "cause": finding.cause_id(),
-            "summary": finding.summary,
-            "attributes": attributes.collect::<Vec<_>>(),
-            "evidence": evidence.collect::<Vec<_>>(),
-            "if_left_alone": finding.if_left_alone,
-            "apply_is_harmful": finding.harm.is_some(),
-            "recoverable_until": finding.until,
-            "expires_at": finding.expires_at,
-    "together": finding.together,
-            "repairs": finding.choices.iter().map(choice).collect::<Vec<_>>(),
-            "rules": finding.rules,
-            "cautions": finding.cautions,
-            "prevention": finding.prevention,
-            "edit": finding.edits.first().map(edit),
-        "edits": finding.edits.iter().map(edit).collect::<Vec<_>>(),
-        "holds_last_copy": finding.holds_last_copy,
-    })
+/// A report can have thousands, so they are written out without a `Value` of each.
+struct FindingIn<'a>(StateName<'a>, &'a Finding);
+
+#[derive(Serialize)]
+struct AttributeFields<'a> {
+    path: &'a str,
+    by: &'a str,
+    reference: &'a str,
+    current: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct EvidenceFields<'a> {
+    origin: Origin,
+    says: &'a str,
+}
+
+#[derive(Serialize)]
+struct RepairFields<'a> {
+    repair: &'a str,
+    says: &'a str,
+    harmful: bool,
+    commands: Vec<String>,
+    needs: Option<&'a str>,
+}
+
+impl Serialize for FindingIn<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(state, finding) = self;
+        let references = finding.attributes.iter().map(|it| AttributeFields {
+            path: &it.path,
+            by: "reference",
+            reference: &it.reference,
+            current: it.current.as_deref(),
+        });
+        let copies =
+            finding.copies.iter().map(|path| AttributeFields { path, by: "value", reference: MASK, current: None });
+        let evidence = finding.evidence.iter().map(|line| EvidenceFields { origin: line.origin, says: &line.text });
+        let mut fields = serializer.serialize_map(None)?;
+        fields.serialize_entry("source", state.source)?;
+        fields.serialize_entry("workspace", &state.workspace)?;
+        fields.serialize_entry("address", &finding.address)?;
+        fields.serialize_entry("role", role(finding.role))?;
+        fields.serialize_entry("kind", finding.kind.as_str())?;
+        fields.serialize_entry("repair", finding.recommended().repair.as_str())?;
+        fields.serialize_entry("cause", &finding.cause_id())?;
+        fields.serialize_entry("summary", &finding.summary)?;
+        fields.serialize_entry("attributes", &Vec::from_iter(references.chain(copies)))?;
+        fields.serialize_entry("evidence", &Vec::from_iter(evidence))?;
+        fields.serialize_entry("if_left_alone", &finding.if_left_alone)?;
+        fields.serialize_entry("apply_is_harmful", &finding.harm.is_some())?;
+        fields.serialize_entry("recoverable_until", &finding.until)?;
+        fields.serialize_entry("expires_at", &finding.expires_at)?;
+        fields.serialize_entry("together", &finding.together)?;
+        fields.serialize_entry("repairs", &Vec::from_iter(finding.choices.iter().map(choice)))?;
+        fields.serialize_entry("rules", &finding.rules)?;
+        fields.serialize_entry("cautions", &finding.cautions)?;
+        fields.serialize_entry("prevention", &finding.prevention)?;
+        fields.serialize_entry("edit", &finding.edits.first().map(edit))?;
+        fields.serialize_entry("edits", &Vec::from_iter(finding.edits.iter().map(edit)))?;
+        fields.serialize_entry("holds_last_copy", &finding.holds_last_copy)?;
+        fields.end()
+    }
 }
 
 pub fn edit(edit: &Edit) -> Value {
@@ -125,11 +161,11 @@ fn apply(report: &Report) -> Value {
     super::apply::as_json(report.apply_status(), &outlooks, &unplanned)
 }
 
-fn choice(choice: &Choice) -> Value {
+fn choice(choice: &Choice) -> RepairFields<'_> {
     let (commands, needs): (Vec<_>, _) = match &choice.remedy {
         Remedy::Run(commands) => (commands.iter().map(|command| sh_command(command)).collect(), None),
-        Remedy::Blocked(needs) => (Vec::new(), Some(needs)),
+        Remedy::Blocked(needs) => (Vec::new(), Some(&**needs)),
         _ => (Vec::new(), None),
     };
-    json!({"repair": choice.repair.as_str(), "says": choice.text, "harmful": choice.harmful, "commands": commands, "needs": needs})
+    RepairFields { repair: choice.repair.as_str(), says: &choice.text, harmful: choice.harmful, commands, needs }
 }

@@ -188,7 +188,8 @@ pub fn printable(c: char) -> bool {
 
 /// Whether Terraform accepts this as the name of a resource, a type or a module.
 pub fn is_identifier(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with('-') && text.chars().all(in_identifier)
+    let is_usual = || text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
+    !text.is_empty() && !text.starts_with('-') && (is_usual() || text.chars().all(in_identifier))
 }
 
 fn in_identifier(c: char) -> bool {

@@ -1,9 +1,10 @@
-//! Steps through JSON text and reports where things stand, which serde_json does not tell.
+//! Steps through JSON text, checks it, and reports where things stand, which serde_json does not tell.
 
 use std::borrow::Cow;
 
 use serde::de::IgnoredAny;
 
+use super::bytes::{after_spaces, next_string_stop};
 use super::{DEPTH_LIMIT, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,8 +17,10 @@ pub enum SyntaxError {
 
 pub type SyntaxResult<T> = Result<T, SyntaxError>;
 
+/// Its steps are inlined, and it is copied into the few that are not. That keeps its position in a register.
+#[derive(Clone, Copy)]
 pub struct Cursor<'a> {
-    text: &'a str,
+    pub text: &'a str,
     pub at: usize,
 }
 
@@ -27,142 +30,186 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that is not white space.
+    #[inline(always)]
     pub fn peek(&mut self) -> SyntaxResult<u8> {
-        for &byte in self.text.as_bytes().get(self.at..).unwrap_or_default() {
-            if !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+        let bytes = self.text.as_bytes();
+        loop {
+            let byte = *bytes.get(self.at).ok_or(SyntaxError::EndsEarly)?;
+            if byte > b' ' || !matches!(byte, b'\n' | b' ' | b'\r' | b'\t') {
                 return Ok(byte);
             }
-            self.at += 1;
+            self.at = after_spaces(bytes, self.at + 1);
         }
-        Err(SyntaxError::EndsEarly)
     }
 
+    #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> SyntaxResult<bool> {
         let found = self.peek()? == byte;
         self.at += usize::from(found);
         Ok(found)
     }
 
+    #[inline(always)]
     pub fn require(&mut self, byte: u8) -> SyntaxResult<()> {
         if self.eat(byte)? { Ok(()) } else { Err(SyntaxError::Invalid(self.at)) }
     }
 
     /// Visits an object's members. `visit` must consume the value.
+    #[inline(always)]
     pub fn members(
         &mut self,
         mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> SyntaxResult<()>,
     ) -> SyntaxResult<Span> {
-        self.sequence(b'{', b'}', |cursor| {
-            let key = cursor.string()?;
-            cursor.require(b':')?;
-            visit(key, cursor)
-        })
+        let start = self.open(b'{')?;
+        let mut has_more = !self.eat(b'}')?;
+        while has_more {
+            let key = self.string()?;
+            self.colon()?;
+            visit(key, self)?;
+            has_more = self.comma_or(b'}')?;
+        }
+        Ok(start..self.at)
     }
 
-    /// As `members`, in text that nothing has checked yet. A name that `string` left as it is spelled must be plain.
-    pub fn checked_members(
-        &mut self,
-        mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> SyntaxResult<()>,
-    ) -> SyntaxResult<Span> {
-        self.members(|name, cursor| match name {
-            Cow::Borrowed(raw) if raw.bytes().any(|byte| byte < b' ' || byte == b'\\') => {
-                Err(SyntaxError::Invalid(cursor.at))
-            }
-            name => visit(name, cursor),
-        })
-    }
-
-    pub fn elements(&mut self, visit: impl FnMut(&mut Self) -> SyntaxResult<()>) -> SyntaxResult<Span> {
-        self.sequence(b'[', b']', visit)
-    }
-
-    fn sequence(
-        &mut self,
-        open: u8,
-        close: u8,
-        mut visit: impl FnMut(&mut Self) -> SyntaxResult<()>,
-    ) -> SyntaxResult<Span> {
-        self.require(open)?;
-        let start = self.at - 1;
-        if !self.eat(close)? {
+    #[inline(always)]
+    pub fn elements(&mut self, mut visit: impl FnMut(&mut Self) -> SyntaxResult<()>) -> SyntaxResult<Span> {
+        let start = self.open(b'[')?;
+        let mut has_more = !self.eat(b']')?;
+        while has_more {
             visit(self)?;
-            while self.eat(b',')? {
-                visit(self)?;
-            }
-            self.require(close)?;
+            has_more = self.comma_or(b']')?;
         }
         Ok(start..self.at)
     }
 
+    #[inline(always)]
+    fn open(&mut self, bracket: u8) -> SyntaxResult<usize> {
+        self.require(bracket)?;
+        Ok(self.at - 1)
+    }
+
+    #[inline(always)]
+    fn colon(&mut self) -> SyntaxResult<()> {
+        if self.text.as_bytes().get(self.at..self.at + 2) == Some(b": ") {
+            self.at += 2;
+            return Ok(());
+        }
+        self.require(b':')
+    }
+
+    /// Says whether it was a comma.
+    #[inline(always)]
+    fn comma_or(&mut self, close: u8) -> SyntaxResult<bool> {
+        let bytes = self.text.as_bytes();
+        if bytes.get(self.at..self.at + 2) == Some(b",\n") {
+            self.at = after_spaces(bytes, self.at + 2);
+            return Ok(true);
+        }
+        if self.eat(b',')? {
+            return Ok(true);
+        }
+        self.require(close).map(|()| false)
+    }
+
+    #[inline(always)]
     pub fn string(&mut self) -> SyntaxResult<Cow<'a, str>> {
-        self.require(b'"')?;
-        let (start, bytes) = (self.at, self.text.as_bytes());
-        let mut end = start;
-        let mut escaped = false;
-        loop {
-            end += memchr::memchr2(b'"', b'\\', bytes.get(end..).unwrap_or_default()).ok_or(SyntaxError::EndsEarly)?;
-            if bytes[end] == b'"' {
-                break;
-            }
-            (escaped, end) = (true, end + 2);
+        let start = self.open(b'"')?;
+        let has_escapes = self.finish_string()?;
+        if has_escapes {
+            return Ok(unescaped(&self.text[start..self.at]));
         }
-        self.at = end + 1;
-        let raw = Cow::Borrowed(&self.text[start..end]);
-        // Go reads a lone surrogate, which serde_json refuses; such a string is kept as it is spelled.
-        Ok(if escaped { serde_json::from_str(&self.text[start - 1..=end]).map_or(raw, Cow::Owned) } else { raw })
+        Ok(Cow::Borrowed(&self.text[start + 1..self.at - 1]))
     }
 
-    /// Passes over one value, which serde_json checks.
-    pub fn skip(&mut self) -> SyntaxResult<Span> {
-        self.peek()?;
-        let start = self.at;
-        let rest = self.text.get(start..).ok_or(SyntaxError::Invalid(start))?;
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        let outcome = values.next();
-        let read = match &outcome {
-            Some(Err(error)) => offset_of(rest, error),
-            _ => values.byte_offset(),
-        };
-        if nests_too_deep(&rest.as_bytes()[..read]) {
-            return Err(SyntaxError::TooDeep);
+    /// Passes over a string whose first quote is behind the cursor, and says whether it has an escape.
+    #[inline(always)]
+    fn finish_string(&mut self) -> SyntaxResult<bool> {
+        let bytes = self.text.as_bytes();
+        let stop = next_string_stop(bytes, self.at).ok_or(SyntaxError::EndsEarly)?;
+        if bytes[stop] == b'"' {
+            self.at = stop + 1;
+            return Ok(false);
         }
-        match outcome {
-            Some(Ok(IgnoredAny)) => self.at += read,
-            Some(Err(error)) if !error.is_eof() => return Err(SyntaxError::Invalid(start + read.saturating_sub(1))),
-            _ => return Err(SyntaxError::EndsEarly),
+        self.at = end_of_escaped_string(bytes, stop)?;
+        Ok(true)
+    }
+
+    /// Passes over one value.
+    #[inline(always)]
+    pub fn skip(&mut self) -> SyntaxResult<Span> {
+        self.skip_within(DEPTH_LIMIT)
+    }
+
+    /// The same, for a value that may have so many levels of arrays and objects.
+    #[inline(always)]
+    pub fn skip_within(&mut self, levels: usize) -> SyntaxResult<Span> {
+        let first = self.peek()?;
+        let start = self.at;
+        match first {
+            b'"' => {
+                self.at += 1;
+                self.finish_string()?;
+            }
+            b'[' | b'{' if levels == 0 => return Err(SyntaxError::TooDeep),
+            b'[' => self.at = self.end_of_array(levels - 1)?,
+            b'{' => self.at = self.end_of_object(levels - 1)?,
+            _ => self.at = end_of_scalar(self.text.as_bytes(), start)?,
         }
         Ok(start..self.at)
     }
 
-    /// Passes over a number or a literal, in text that `skip` has checked.
-    pub fn scalar(&mut self) {
-        let rest = self.text.as_bytes().get(self.at..).unwrap_or_default();
-        self.at += rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+    fn end_of_array(mut self, levels: usize) -> SyntaxResult<usize> {
+        Ok(self.elements(|cursor| cursor.skip_within(levels).map(drop))?.end)
     }
-}
 
-fn offset_of(text: &str, error: &serde_json::Error) -> usize {
-    let lines_before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-    (lines_before + error.column()).min(text.len())
-}
-
-fn nests_too_deep(json: &[u8]) -> bool {
-    let openers = |byte| memchr::memchr_iter(byte, json).count();
-    if json.len() <= DEPTH_LIMIT || openers(b'[') + openers(b'{') <= DEPTH_LIMIT {
-        return false;
-    }
-    let (mut depth, mut quoted, mut escaped) = (0usize, false, false);
-    json.iter().any(|&byte| {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' => escaped = true,
-            b'"' => quoted = !quoted,
-            b'[' | b'{' if !quoted => depth += 1,
-            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
-            _ => {}
+    /// As `members`, without making a text of each key.
+    fn end_of_object(mut self, levels: usize) -> SyntaxResult<usize> {
+        self.at += 1;
+        let mut has_more = !self.eat(b'}')?;
+        while has_more {
+            self.require(b'"')?;
+            self.finish_string()?;
+            self.colon()?;
+            self.skip_within(levels)?;
+            has_more = self.comma_or(b'}')?;
         }
-        depth > DEPTH_LIMIT
-    })
+        Ok(self.at)
+    }
+}
+
+fn end_of_escaped_string(bytes: &[u8], mut at: usize) -> SyntaxResult<usize> {
+    loop {
+        at += match &bytes[at..] {
+            [b'"', ..] => return Ok(at + 1),
+            [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+            [b'\\', b'u', digits @ ..] if digits.iter().take(4).all(u8::is_ascii_hexdigit) => 6,
+            [b'\\'] => return Err(SyntaxError::EndsEarly),
+            _ => return Err(SyntaxError::Invalid(at)),
+        };
+        at = next_string_stop(bytes, at).ok_or(SyntaxError::EndsEarly)?;
+    }
+}
+
+/// Go reads a lone surrogate, which serde_json refuses; such a string is kept as it is spelled.
+fn unescaped(quoted: &str) -> Cow<'_, str> {
+    serde_json::from_str(quoted).map_or(Cow::Borrowed(&quoted[1..quoted.len() - 1]), Cow::Owned)
+}
+
+/// Of a number or a literal. serde_json checks all but the usual ones.
+fn end_of_scalar(bytes: &[u8], at: usize) -> SyntaxResult<usize> {
+    let rest = &bytes[at..];
+    match rest {
+        [b'n', b'u', b'l', b'l', ..] | [b't', b'r', b'u', b'e', ..] => return Ok(at + 4),
+        [b'f', b'a', b'l', b's', b'e', ..] => return Ok(at + 5),
+        [b'0'..=b'9', b',' | b'\n', ..] => return Ok(at + 1),
+        _ => {}
+    }
+    let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<IgnoredAny>();
+    match values.next() {
+        Some(Ok(IgnoredAny)) => Ok(at + values.byte_offset()),
+        Some(Err(error)) if !error.is_eof() => Err(SyntaxError::Invalid(at + error.column().saturating_sub(1))),
+        _ => Err(SyntaxError::EndsEarly),
+    }
 }
 
 /// The line and column of a byte, both counted from 1.

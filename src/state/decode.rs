@@ -1,6 +1,5 @@
 //! From stored bytes to text.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 use flate2::read::MultiGzDecoder;
@@ -32,11 +31,11 @@ pub fn text(bytes: Vec<u8>) -> Result<(String, Packaging)> {
             "give the Terraform directory, or save the output of `terraform state pull` as UTF-8",
         )
     };
+    if encoding_rs::Encoding::for_bom(&bytes).is_none() {
+        return Ok((String::from_utf8(bytes).map_err(|_| not_text())?, packaging));
+    }
     match encoding_rs::UTF_8.decode(&bytes) {
         (_, _, true) => Err(not_text()),
-        (Cow::Borrowed(text), ..) if text.len() == bytes.len() => {
-            Ok((String::from_utf8(bytes).map_err(|_| not_text())?, packaging))
-        }
         (text, ..) => Ok((text.into_owned(), Packaging::ByteOrderMark)),
     }
 }

@@ -123,7 +123,7 @@ impl Envelope {
         if cursor.peek()? == b'[' && cursor.skip() == Err(SyntaxError::TooDeep) {
             return Err(SyntaxError::TooDeep);
         }
-        envelope.span = Cursor::new(text, start).checked_members(|key, cursor| {
+        envelope.span = Cursor::new(text, start).members(|key, cursor| {
             let span = if key == "resources" && cursor.peek()? == b'[' {
                 let start = cursor.at;
                 envelope.listing = resources::read(text, cursor)?;
@@ -182,7 +182,7 @@ impl Envelope {
             .map(|(name, node)| Output { name: name.to_string(), span: node.span.clone() })
             .collect();
         let resources_span = self.fields.get("resources").filter(|span| text[span.start..].starts_with('[')).cloned();
-        let Listing { resources, instances, odd } = self.listing;
+        let Listing { resources, instances, odd, .. } = self.listing;
         State {
             odd_lines: odd.into_iter().take(100).map(|at| position(&text, at).0).collect(),
             serial_span: serial.and(self.fields.get("serial").cloned()),

@@ -1,11 +1,14 @@
 //! A Terraform state, kept as its original text and the spans of its parts. Knows no cloud.
 
 pub mod address;
+mod bytes;
 mod cursor;
 mod decode;
 mod difference;
 mod envelope;
+mod escapes;
 mod head;
+mod id_summary;
 mod legacy;
 pub mod node;
 pub mod provider;
@@ -23,10 +26,13 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet, HashSetExt};
 
 pub use address::{Address, Key, Mode, ModuleStep, Selector};
+pub use bytes::any_string_value;
 pub use decode::{SIZE_LIMIT, text as decode_text, too_large};
 pub use difference::{ObjectChange, ObjectDifference};
 pub use envelope::GIVE_THE_STATE;
+pub use escapes::without_escapes;
 pub use head::StateHead;
+pub use id_summary::IdSummary;
 pub use node::{Node, Path};
 pub use sensitive::{SecretTexts, SensitivePaths};
 pub use splice::{StateEdit, go_json};
@@ -38,7 +44,7 @@ use crate::problem::Result;
 
 pub type Span = Range<usize>;
 
-/// Half the size of a `Span`. A state has six for each instance, and its text is far below 4 GiB.
+/// Half the size of a `Span`. A state has several for each instance, and its text is far below 4 GiB.
 #[derive(Clone, Copy, Debug)]
 struct PackedSpan(u32, u32);
 
@@ -100,12 +106,14 @@ pub enum Packaging {
 
 #[derive(Debug)]
 pub struct Resource {
-    /// This and the type are shared with the resource before it, where they are the same.
+    /// This and the type are shared with a resource before it, where they are the same.
     pub module: Arc<[ModuleStep]>,
     pub mode: Mode,
     pub type_name: Arc<str>,
     pub name: Box<str>,
     provider: PackedSpan,
+    /// The same text, where it stood first in this run of resources. Reading it there stays in the processor's cache.
+    provider_text: PackedSpan,
     span: PackedSpan,
     instances_span: PackedSpan,
 }
@@ -123,8 +131,10 @@ pub struct Instance {
     pub key: Key,
     pub deposed: Option<Box<str>>,
     pub tainted: bool,
+    pub id: IdSummary,
     span: PackedSpan,
     attributes: PackedSpan,
+    sensitive_paths: PackedSpan,
     dependencies: PackedSpan,
 }
 
@@ -248,7 +258,7 @@ impl State {
 
     /// The same as JSON text, which is quicker to compare. Empty where the instance records it.
     pub fn raw_provider(&self, instance: usize) -> &str {
-        &self.text[self.resource_of(instance).provider.get()]
+        &self.text[self.resource_of(instance).provider_text.get()]
     }
 
     /// An instance's whole entry: `attributes`, `identity`, `sensitive_attributes` and the rest.

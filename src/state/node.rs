@@ -46,31 +46,45 @@ impl<'a> Node<'a> {
 
     /// The span was checked when the state was read; an empty one gives null.
     pub(super) fn parse(text: &'a str, span: Span) -> Self {
-        let text = &text[..span.end];
-        Self::read(text, &mut Cursor::new(text, span.start)).unwrap_or(Self { span, raw: "null", value: Value::Scalar })
+        let node = if span.is_empty() { None } else { Self::read(&mut Cursor::new(text, span.start)).ok() };
+        node.unwrap_or(Self { span, raw: "null", value: Value::Scalar })
     }
 
-    fn read(text: &'a str, cursor: &mut Cursor<'a>) -> SyntaxResult<Self> {
+    #[inline(always)]
+    fn read(cursor: &mut Cursor<'a>) -> SyntaxResult<Self> {
         let first = cursor.peek()?;
         let start = cursor.at;
         let value = match first {
             b'"' => Value::Text(cursor.string()?),
             b'[' => {
                 let mut items = Vec::new();
-                cursor.elements(|cursor| Self::read(text, cursor).map(|item| items.push(item)))?;
+                cursor.at = Self::read_items(*cursor, &mut items)?;
                 Value::Array(items)
             }
             b'{' => {
                 let mut members = Vec::with_capacity(16);
-                cursor.members(|key, cursor| Self::read(text, cursor).map(|value| members.push((key, value))))?;
+                cursor.at = Self::read_members(*cursor, &mut members)?;
                 Value::Object(members)
             }
             _ => {
-                cursor.scalar();
+                cursor.skip()?;
                 Value::Scalar
             }
         };
-        Ok(Self { span: start..cursor.at, raw: &text[start..cursor.at], value })
+        Ok(Self { span: start..cursor.at, raw: &cursor.text[start..cursor.at], value })
+    }
+
+    fn read_items(mut cursor: Cursor<'a>, items: &mut Vec<Self>) -> SyntaxResult<usize> {
+        Ok(cursor.elements(|cursor| Self::read(cursor).map(|item| items.push(item)))?.end)
+    }
+
+    fn read_members(mut cursor: Cursor<'a>, members: &mut Vec<(Cow<'a, str>, Self)>) -> SyntaxResult<usize> {
+        Ok(cursor.members(|key, cursor| Self::read(cursor).map(|value| members.push((key, value))))?.end)
+    }
+
+    /// Its position in the text that it was read from.
+    pub fn start(&self) -> usize {
+        self.span.start
     }
 
     pub fn member(&self, name: &str) -> Option<&Self> {
@@ -244,8 +258,10 @@ impl fmt::Display for Path<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (depth, turn) in self.0.iter().enumerate() {
             match turn {
-                Turn::Name(name) if depth == 0 && name.split('.').all(is_identifier) => f.write_str(name)?,
-                Turn::Name(name) if is_identifier(name) => write!(f, ".{name}")?,
+                Turn::Name(name) if depth == 0 && (is_identifier(name) || name.split('.').all(is_identifier)) => {
+                    f.write_str(name)?
+                }
+                Turn::Name(name) if is_identifier(name) => f.write_char('.').and_then(|()| f.write_str(name))?,
                 Turn::Name(name) => write!(f, "[{}]", hcl_string(name))?,
                 Turn::Index(index) => write!(f, "[{index}]")?,
                 Turn::Unwrap => {}

@@ -8,11 +8,13 @@ use rayon::prelude::*;
 
 use super::address::{is_identifier, parse_module};
 use super::cursor::{Cursor, SyntaxResult};
-use super::{Instance, Key, Mode, Node, PackedSpan, Resource, Span};
+use super::{DEPTH_LIMIT, IdSummary, Instance, Key, Mode, Node, PackedSpan, Resource, Span};
 
 const SHARE: usize = 512 << 10;
 /// How many shares are read at a time, so that a large state's listing is never in memory twice.
 const WAVE: usize = 48;
+/// How many resources before one are looked through for a type that it can share.
+const NEARBY: usize = 8;
 
 #[derive(Default)]
 pub struct Listing {
@@ -20,6 +22,8 @@ pub struct Listing {
     pub instances: Vec<Instance>,
     /// The offsets of entries that are no resource or instance.
     pub odd: Vec<usize>,
+    /// The `module` of the last resource, which the next one often shares.
+    last_module: Span,
 }
 
 struct Share {
@@ -40,8 +44,11 @@ pub fn read(text: &str, cursor: &mut Cursor) -> SyntaxResult<Listing> {
         guesses = &guesses[guesses.partition_point(|&start| start <= cursor.at)..];
         let bounds: Vec<_> =
             [cursor.at].into_iter().chain(guesses.iter().copied()).chain([text.len()]).take(WAVE + 1).collect();
-        let shares: Vec<_> =
-            bounds.par_windows(2).map(|bounds| (bounds[0], read_share(text, bounds[0], bounds[1]))).collect();
+        let shares: Vec<_> = bounds
+            .par_windows(2)
+            .with_max_len(1)
+            .map(|bounds| (bounds[0], read_share(text, bounds[0], bounds[1])))
+            .collect();
         for (start, share) in shares {
             if start != cursor.at {
                 continue;
@@ -89,6 +96,9 @@ fn guess_starts(text: &str, first: usize) -> Vec<usize> {
 fn read_share(text: &str, start: usize, limit: usize) -> SyntaxResult<Share> {
     let mut cursor = Cursor::new(text, start);
     let mut listing = Listing::default();
+    // This fits most shares. To grow step by step would touch memory of each size on the way.
+    listing.instances.reserve((limit - start).min(SHARE) / 1024);
+    listing.resources.reserve((limit - start).min(SHARE) / 2048);
     loop {
         read_resource(text, &mut cursor, &mut listing)?;
         let closed = !cursor.eat(b',')?;
@@ -110,7 +120,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
     }
     let first_instance = listing.instances.len();
     let [mut module, mut mode, mut type_name, mut name, mut provider, mut instances_span] = [const { 0..0 }; 6];
-    let span = cursor.checked_members(|key, cursor| {
+    let span = cursor.members(|key, cursor| {
         match &*key {
             "instances" if cursor.peek()? == b'[' => {
                 // Of two such lists, Terraform reads the last.
@@ -131,26 +141,35 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
     let start = span.start;
     let earlier = listing.resources.last();
     let resource = || {
-        let (module, type_name) =
-            (parse_module(Node::parse(text, module).as_str().unwrap_or_default())?, identifier(type_name)?);
         Some(Resource {
-            module: earlier.filter(|it| *it.module == *module).map_or_else(|| module.into(), |it| it.module.clone()),
+            module: match earlier.filter(|_| text[listing.last_module.clone()] == text[module.clone()]) {
+                Some(earlier) => earlier.module.clone(),
+                None => parse_module(Node::parse(text, module.clone()).as_str().unwrap_or_default())?.into(),
+            },
             mode: match Node::parse(text, mode).as_str()? {
                 "managed" => Mode::Managed,
                 "data" => Mode::Data,
                 _ => return None,
             },
-            type_name: earlier
-                .filter(|it| *it.type_name == *type_name)
-                .map_or_else(|| type_name.into(), |it| it.type_name.clone()),
+            type_name: {
+                let type_name = identifier(type_name)?;
+                let same = listing.resources.iter().rev().take(NEARBY).find(|it| *it.type_name == *type_name);
+                same.map_or_else(|| type_name.into(), |it| it.type_name.clone())
+            },
             name: identifier(name)?,
+            provider_text: earlier
+                .filter(|it| text[it.provider.get()] == text[provider.clone()])
+                .map_or(PackedSpan::of(provider.clone()), |it| it.provider_text),
             provider: PackedSpan::of(provider),
             span: PackedSpan::of(span),
             instances_span: PackedSpan::of(instances_span),
         })
     };
     match resource() {
-        Some(resource) => listing.resources.push(resource),
+        Some(resource) => {
+            listing.resources.push(resource);
+            listing.last_module = module;
+        }
         None => {
             listing.instances.truncate(first_instance);
             listing.odd.push(start);
@@ -165,15 +184,20 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
         return Ok(());
     }
     let (mut key, mut deposed, mut tainted) = (Some(Key::None), None, false);
-    let (mut attributes, mut dependencies) = (0..0, 0..0);
-    let span = cursor.checked_members(|name, cursor| {
+    let [mut attributes, mut id, mut sensitive_paths, mut dependencies] = [const { 0..0 }; 4];
+    let span = cursor.members(|name, cursor| {
+        if matches!(&*name, "attributes" | "attributes_flat") && cursor.peek()? == b'{' {
+            (attributes, id) = read_attributes(*cursor)?;
+            cursor.at = attributes.end;
+            return Ok(());
+        }
         let span = cursor.skip()?;
         let value = || Node::parse(text, span.clone());
         match &*name {
             "index_key" => key = read_key(&value()),
             "deposed" => deposed = value().as_str().filter(|id| !id.is_empty()).map(Box::from),
             "status" => tainted = value().as_str() == Some("tainted"),
-            "attributes" | "attributes_flat" if text[span.start..].starts_with('{') => attributes = span,
+            "sensitive_attributes" if sensitive_paths.is_empty() => sensitive_paths = span,
             "dependencies" | "depends_on" if dependencies.is_empty() => dependencies = span,
             _ => {}
         }
@@ -181,13 +205,34 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
     })?;
     let resource = listing.resources.len();
     match key {
-        Some(key) => {
-            let [span, attributes, dependencies] = [span, attributes, dependencies].map(PackedSpan::of);
-            listing.instances.push(Instance { resource, key, deposed, tainted, span, attributes, dependencies })
-        }
+        Some(key) => listing.instances.push(Instance {
+            resource,
+            key,
+            deposed,
+            tainted,
+            span: PackedSpan::of(span),
+            attributes: PackedSpan::of(attributes),
+            sensitive_paths: PackedSpan::of(sensitive_paths),
+            dependencies: PackedSpan::of(dependencies),
+            id: IdSummary::of(&text[id]),
+        }),
         None => listing.odd.push(span.start),
     }
     Ok(())
+}
+
+/// The spans of the attributes and of the `id` among them.
+#[inline(never)]
+fn read_attributes(mut cursor: Cursor) -> SyntaxResult<(Span, Span)> {
+    let mut id = 0..0;
+    let attributes = cursor.members(|name, cursor| {
+        let value = cursor.skip_within(DEPTH_LIMIT - 1)?;
+        if name == "id" {
+            id = value;
+        }
+        Ok(())
+    })?;
+    Ok((attributes, id))
 }
 
 fn read_key(value: &Node) -> Option<Key> {

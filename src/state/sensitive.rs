@@ -23,15 +23,8 @@ impl SensitivePaths {
     pub fn of_instance(state: &State, instance: usize) -> Self {
         let step =
             |step: &Node| step.get("value").as_plain().or(step.get("value").get("value").as_plain()).map(str::to_owned);
-        let entry = state.entry(instance);
-        Self(
-            entry
-                .get("sensitive_attributes")
-                .items()
-                .iter()
-                .map(|path| path.items().iter().map(step).collect())
-                .collect(),
-        )
+        let marks = state.node(&state.instances[instance].sensitive_paths.get());
+        Self(marks.items().iter().map(|path| path.items().iter().map(step).collect()).collect())
     }
 
     pub fn of_output(output: &Node) -> Self {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use memchr::memmem;
 
 use super::{Reference, Store};
 use crate::state::{Node, Span};
@@ -21,6 +22,7 @@ struct Anchors {
     parsers: Vec<Parser>,
     exact: AhoCorasick,
     with_hints: AhoCorasick,
+    escaped_slash: memmem::Finder<'static>,
 }
 
 static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
@@ -29,7 +31,12 @@ static ANCHORS: LazyLock<Anchors> = LazyLock::new(|| {
     let unhinted = words.iter().filter(|word| !hints.iter().any(|hint| word.contains(hint)));
     // In raw JSON a slash may be escaped, so these words stop short of one.
     let with_hints: Vec<_> = unhinted.map(|word| word.trim_end_matches(['/', '"'])).chain(hints.clone()).collect();
-    Anchors { parsers, exact: searcher(&words), with_hints: searcher(&with_hints) }
+    Anchors {
+        parsers,
+        exact: searcher(&words),
+        with_hints: searcher(&with_hints),
+        escaped_slash: memmem::Finder::new("\\/"),
+    }
 });
 
 #[allow(clippy::expect_used, reason = "without a searcher, every state would seem to have no consumers")]
@@ -46,8 +53,7 @@ pub(super) struct Finder {
 impl Finder {
     fn lower(&mut self, text: &str) -> &[u8] {
         self.lowered.clear();
-        self.lowered.extend_from_slice(text.as_bytes());
-        self.lowered.make_ascii_lowercase();
+        self.lowered.extend(text.as_bytes().iter().map(u8::to_ascii_lowercase));
         &self.lowered
     }
 
@@ -61,7 +67,8 @@ impl Finder {
             return Vec::new();
         }
         let anchors = &*ANCHORS;
-        let text = if text.contains('\\') { Cow::Owned(text.replace("\\/", "/")) } else { Cow::Borrowed(text) };
+        let has_escaped_slash = anchors.escaped_slash.find(text.as_bytes()).is_some();
+        let text = if has_escaped_slash { Cow::Owned(text.replace("\\/", "/")) } else { Cow::Borrowed(text) };
         let (mut found, mut end) = (Vec::new(), 0);
         for anchor in anchors.exact.find_iter(self.lower(&text)) {
             if anchor.start() >= end

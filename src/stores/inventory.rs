@@ -4,7 +4,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::bare_names::BareNames;
-use super::mention_collector::{MentionCollector, of_loose_version};
+use super::loose_versions::{self, LooseWord};
+use super::mention_collector::Harvest;
 use super::{CrossStateNames, Holder, Mention, Reference, Role, Scopes, Store, Target};
 use crate::state::State;
 use crate::stores::Locator;
@@ -28,32 +29,34 @@ impl Inventory {
         const SHARE: usize = 128;
         const WAVE: usize = 32 * SHARE;
         let holders = holders(state);
-        let read = |holders: &[Holder]| {
-            let mut harvest = MentionCollector::default();
-            holders.iter().for_each(|&holder| harvest.read(state, holder));
-            harvest
-        };
-        // In waves, so that a large state's mentions are never all in memory twice.
-        let harvests = holders.chunks(WAVE).flat_map(|wave| wave.par_chunks(SHARE).map(read).collect::<Vec<_>>());
         let mut inventory = Self { mentions: Vec::with_capacity(holders.len()), ..Self::default() };
-        let mut loose = Vec::new();
-        for harvest in harvests {
-            inventory.mentions.extend(harvest.mentions);
-            loose.extend(harvest.loose);
-            inventory.scopes.merge(&harvest.scopes);
-            for claim in harvest.claims {
-                let target = claim.reference.target;
-                inventory.aliases.extend(claim.aliases.into_iter().map(|alias| (alias, target.clone())));
-                inventory.locations.extend(claim.location.map(|location| (target, location)));
-            }
+        let (mut loose, mut harvests) = (Vec::new(), Vec::new());
+        // Each wave is added while the next is read, so that a large state's mentions are never all in memory twice.
+        for wave in holders.chunks(WAVE).chain([&[][..]]) {
+            let read = || wave.par_chunks(SHARE).with_max_len(1).map(|share| Harvest::of(state, share)).collect();
+            (harvests, ()) = rayon::join(read, || inventory.add(harvests, &mut loose));
         }
         Locator::new(state).locate_all(&mut inventory.mentions);
         Store::ALL.iter().for_each(|store| store.complete_names(&mut inventory.mentions));
-        inventory.add_loose_versions(state, loose);
+        let by_version = loose_versions::mentions(state, &inventory, loose);
+        inventory.mentions.extend(by_version);
         let by_bare_name = inventory.bare_names().find(state, &holders);
         inventory.mentions.extend(by_bare_name);
         inventory.index();
         inventory
+    }
+
+    fn add(&mut self, harvests: Vec<Harvest>, loose: &mut Vec<LooseWord>) {
+        for harvest in harvests {
+            self.mentions.extend(harvest.mentions);
+            loose.extend(harvest.loose);
+            self.scopes.merge(&harvest.scopes);
+            for claim in harvest.claims {
+                let target = claim.reference.target;
+                self.aliases.extend(claim.aliases.into_iter().map(|alias| (alias, target.clone())));
+                self.locations.extend(claim.location.map(|location| (target, location)));
+            }
+        }
     }
 
     /// Takes up the names and paths that only other states know.
@@ -157,24 +160,6 @@ impl Inventory {
         {
             reference.target = target.clone();
         }
-    }
-
-    fn add_loose_versions(&mut self, state: &State, loose: Vec<(Holder, Box<str>, Box<str>)>) {
-        if loose.is_empty() {
-            return;
-        }
-        let claimed = self.mentions.iter().filter(|mention| mention.resource_type().is_some());
-        let versions: HashMap<_, _> =
-            claimed.filter_map(|mention| Some((mention.reference.version.exact()?, mention))).collect();
-        let resolve = |word: (Holder, Box<str>, Box<str>)| {
-            let producer = versions.get(&*word.2)?;
-            // Beside a full reference, a version on its own only repeats it.
-            let mut beside = self.mentions[self.held_by(word.0)].iter();
-            let repeats = beside.any(|mention| mention.reference.version == producer.reference.version);
-            (!repeats).then(|| of_loose_version(state, word, producer))
-        };
-        let found: Vec<_> = loose.into_iter().filter_map(resolve).collect();
-        self.mentions.extend(found);
     }
 
     fn index(&mut self) {

@@ -93,6 +93,14 @@ impl Holder {
         }
     }
 
+    /// The JSON text of `values`, which is quicker to compare.
+    pub fn raw_values(self, state: &State) -> &str {
+        match self {
+            Self::Instance(index) => state.raw_attributes(index),
+            Self::Output(index) => state.output(index).reveal(),
+        }
+    }
+
     /// The tree in which its references stand.
     pub fn values(self, state: &State) -> Node<'_> {
         match self {

@@ -1,36 +1,36 @@
 //! Reading the mentions out of each instance and output.
 
-use std::ops::RangeInclusive;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashSet;
 use memchr::memmem;
 
 use super::finder::{Finder, FoundReference};
+use super::loose_versions::{LooseWord, loose_words};
 use super::place::{Place, places};
 use super::resource_type::attachment;
 use super::scopes::ScopeReader;
 use super::{
-    Claim, Class, Holder, Mention, PartialReferences, Reference, ResourceType, Role, Scopes, Store, Usage,
-    find_resource_type,
+    Claim, Holder, Mention, PartialReferences, Reference, ResourceType, Role, Scopes, Store, Usage, find_resource_type,
 };
 use crate::state::{Mode, Node, Resource, State};
 use crate::stores::{Condition, Target};
-
-/// The lengths of the version ids that are distinct enough to be recognised on their own.
-const VERSION_LENGTH: RangeInclusive<usize> = 32..=64;
 
 static VERSION_SOURCES: LazyLock<Vec<memmem::Finder>> =
     LazyLock::new(|| Store::ALL.iter().filter_map(|store| store.version_source()).map(memmem::Finder::new).collect());
 
 /// What one thread finds.
 #[derive(Default)]
-pub(super) struct MentionCollector {
+pub(super) struct Harvest {
     pub mentions: Vec<Mention>,
     pub claims: Vec<Claim>,
-    /// Words that may be a version id on its own. The producers' versions decide which are.
-    pub loose: Vec<(Holder, Box<str>, Box<str>)>,
+    pub loose: Vec<LooseWord>,
     pub scopes: Scopes,
+}
+
+#[derive(Default)]
+struct MentionCollector {
+    harvest: Harvest,
     finder: Finder,
     texts: HashSet<Arc<str>>,
     targets: HashSet<Target>,
@@ -65,8 +65,20 @@ impl ReadingPlan {
     }
 }
 
+impl Harvest {
+    pub fn of(state: &State, holders: &[Holder]) -> Self {
+        let mut collector = MentionCollector::default();
+        // To grow step by step would touch memory of each size on the way.
+        collector.harvest.mentions.reserve(2 * holders.len());
+        collector.texts.reserve(2 * holders.len());
+        collector.targets.reserve(holders.len() / 2);
+        holders.iter().for_each(|&holder| collector.read(state, holder));
+        collector.harvest
+    }
+}
+
 impl MentionCollector {
-    pub fn read(&mut self, state: &State, holder: Holder) {
+    fn read(&mut self, state: &State, holder: Holder) {
         let (mut plan, mut may_hold_version) = (ReadingPlan::default(), true);
         if let Holder::Instance(index) = holder {
             plan = self.plan_for(state, index);
@@ -77,9 +89,9 @@ impl MentionCollector {
                 return;
             }
         }
-        let (attributes, first) = (holder.values(state), self.mentions.len());
+        let (attributes, first) = (holder.values(state), self.harvest.mentions.len());
         if let Some(alias) = plan.scope_reader.and_then(|read| read(&attributes)) {
-            self.scopes.add(alias);
+            self.harvest.scopes.add(alias);
         }
         let resource_type = plan.resource_type.or(plan.attachment);
         let own = holder
@@ -90,10 +102,10 @@ impl MentionCollector {
             if own.as_ref().is_some_and(|(resource_type, _)| resource_type.id_attributes.contains(&place.field())) {
                 return;
             }
-            let before = self.mentions.len();
+            let before = self.harvest.mentions.len();
             self.read_place(place, plan.joiner, own.as_ref().map(|(_, reference)| reference));
-            if may_hold_version && place.text.len() >= *VERSION_LENGTH.start() {
-                self.keep_loose_words(place, before);
+            if may_hold_version {
+                self.harvest.loose.extend(loose_words(place, &self.harvest.mentions[before..]));
             }
         });
         self.share_texts(first);
@@ -101,13 +113,7 @@ impl MentionCollector {
 
     /// An object's users spell it as its producer does, and mostly stand near it.
     fn share_texts(&mut self, first: usize) {
-        fn share<T: Clone + Eq + std::hash::Hash>(known: &mut HashSet<T>, value: &mut T) {
-            match known.get(value) {
-                Some(same) => *value = same.clone(),
-                None => _ = known.insert(value.clone()),
-            }
-        }
-        for Mention { path, text, reference, .. } in &mut self.mentions[first..] {
+        for Mention { path, text, reference, .. } in &mut self.harvest.mentions[first..] {
             share(&mut self.targets, &mut reference.target);
             [path, text].into_iter().chain(&mut reference.unique_id).for_each(|text| share(&mut self.texts, text));
         }
@@ -124,11 +130,12 @@ impl MentionCollector {
         let found = self.finder.find(place.text, Some(place.attributes));
         if found.is_empty() {
             let joined = joiner.and_then(|store| store.join(place));
-            self.mentions.extend(joined.map(|reference| place.mention(&reference.to_string(), reference)));
+            self.harvest.mentions.extend(joined.map(|reference| place.mention(&reference.to_string(), reference)));
             return;
         }
         let is_foreign = |found: &FoundReference| own.is_none_or(|own| !own.target.is_within(&found.reference.target));
-        self.mentions
+        self.harvest
+            .mentions
             .extend(found.into_iter().filter(is_foreign).map(|found| place.mention(&found.text, found.reference)));
     }
 
@@ -142,57 +149,32 @@ impl MentionCollector {
         let resource = state.resource_of(index);
         let claim = (resource_type.read)(attributes)?;
         let reference = claim.reference.clone();
-        let spelled = attributes
-            .text("id")
-            .filter(|id| self.finder.find(id, None).first().is_some_and(|found| found.text == *id));
-        self.mentions.push(Mention {
+        let normal = reference.to_string();
+        let is_whole_reference = |id: &&str| self.finder.find(id, None).first().is_some_and(|found| found.text == *id);
+        let other_spelling = attributes.text("id").filter(|id| *id != normal).filter(is_whole_reference);
+        self.harvest.mentions.push(Mention {
             holder: Holder::Instance(index),
             role: if resource.mode == Mode::Data { Role::Reader } else { Role::Producer },
             usage: Usage::Follows { versionless: false },
             hidden: false,
             path: "id".into(),
             masked_path: None,
-            text: spelled.map_or_else(|| reference.to_string().into(), Arc::from),
+            text: other_spelling.unwrap_or(&normal).into(),
             reference: reference.clone(),
             resource_type: Some(resource_type),
             condition: (claim.condition != Condition::Fine).then(|| Box::new(claim.condition.clone())),
         });
         if !claim.aliases.is_empty() || claim.location.is_some() {
-            self.claims.push(claim);
+            self.harvest.claims.push(claim);
         }
         Some((resource_type, reference))
     }
-
-    fn keep_loose_words(&mut self, place: &Place, first_mention: usize) {
-        let spelled = &self.mentions[first_mention..];
-        let words = place.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-        let loose =
-            words.filter(|word| VERSION_LENGTH.contains(&word.len()) && !spelled.iter().any(|m| m.text.contains(word)));
-        let mut loose = loose.peekable();
-        if place.name() != "id" && !place.is_secret() && loose.peek().is_some() {
-            let path = place.secrecy.masked_path(place.path).unwrap_or_else(|| place.path.to_string());
-            self.loose.extend(loose.map(|word| (place.holder, path.as_str().into(), word.into())));
-        }
-    }
 }
 
-/// A consumer that holds nothing of a reference but the version's id.
-pub(super) fn of_loose_version(
-    state: &State,
-    (holder, path, text): (Holder, Box<str>, Box<str>),
-    producer: &Mention,
-) -> Mention {
-    let pinned = producer.reference.target.class() == Class::Key;
-    Mention {
-        holder,
-        role: holder.role_as_user(state),
-        usage: if pinned { Usage::Pinned } else { Usage::Follows { versionless: false } },
-        hidden: false,
-        path: path.into(),
-        masked_path: None,
-        text: text.into(),
-        reference: Reference::new(producer.reference.target.clone(), producer.reference.version.clone()),
-        resource_type: None,
-        condition: None,
+/// Puts an equal value that is known in this one's place, so that its text is kept once.
+fn share<T: Clone + Eq + std::hash::Hash>(known: &mut HashSet<T>, value: &mut T) {
+    match known.get(value) {
+        Some(same) => *value = same.clone(),
+        None => _ = known.insert(value.clone()),
     }
 }

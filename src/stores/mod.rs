@@ -15,6 +15,7 @@ mod cross_state_names;
 mod finder;
 mod hazard;
 mod inventory;
+mod loose_versions;
 mod mention;
 mod mention_collector;
 mod place;
@@ -50,6 +51,7 @@ pub use resource_type::{
     Claim, Condition, Damage, Effect, Effects, NewVersion, Owns, ResourceType, Unusable, WRITE_ONLY,
     find_resource_type, id_of_new, judged_type, repointable_type,
 };
+pub use scanner::long_runs;
 pub use scopes::{ScopeAlias, Scopes};
 pub use secret_store::{PartialReferences, SecretStore};
 pub use shown::{MASK, Secrecy, is_made_of, is_plain_field, is_secret_field, plain_name, secret_texts, shown_id};

@@ -12,6 +12,8 @@ pub struct Place<'a> {
     pub path: &'a Path<'a>,
     pub parent: &'a Node<'a>,
     pub text: &'a str,
+    /// Where the string begins in the state.
+    pub start: usize,
     pub secrecy: &'a Secrecy<'a>,
 }
 
@@ -56,7 +58,7 @@ pub(super) fn places(state: &State, holder: Holder, attributes: &Node, mut visit
     let secrecy = &Secrecy::of(state, holder, attributes);
     attributes.leaves(&mut |path, leaf, parent| {
         if let Some(text) = leaf.as_str().filter(|text| !text.is_empty()) {
-            visit(&Place { state, holder, type_name, attributes, path, parent, text, secrecy });
+            visit(&Place { state, holder, type_name, attributes, path, parent, text, start: leaf.start(), secrecy });
         }
     });
 }

@@ -131,15 +131,21 @@ impl<'a> Locator<'a> {
     }
 
     pub(super) fn locate_all(&mut self, mentions: &mut [Mention]) {
+        let mut providers = HashMap::default();
         for mention in mentions.iter_mut().filter(|mention| !mention.reference.target.is_absolute()) {
             let (state, store) = (self.state, mention.reference.target.store());
             let is_of_store = |&index: &usize| Store::of_type(&state.resource_of(index).type_name) == Some(store);
             if let Some(instance) = mention.holder.instance().filter(is_of_store) {
                 let own = store.account_reader().and_then(|read| read(&state.entry(instance)));
-                let provider = ProviderName::of_instance(store, state, instance);
-                let is_put_together = *mention.text == mention.reference.to_string();
-                mention.reference.target = self.locate(&mention.reference.target, &provider, own);
-                if is_put_together && mention.reference.target.is_absolute() {
+                let read_provider = || ProviderName::of_instance(store, state, instance);
+                let provider = match state.raw_provider(instance) {
+                    "" => read_provider(),
+                    spelled => providers.entry((store, spelled)).or_insert_with(read_provider).clone(),
+                };
+                let target = self.locate(&mention.reference.target, &provider, own);
+                let is_respelled = target.is_absolute() && *mention.text == mention.reference.to_string();
+                mention.reference.target = target;
+                if is_respelled {
                     mention.text = mention.reference.to_string().into();
                 }
             }

@@ -21,12 +21,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes over `word`, in any letter case.
+    #[inline]
     pub fn eat(&mut self, word: &str) -> Option<()> {
-        let found = self.rest().as_bytes().get(..word.len())?.eq_ignore_ascii_case(word.as_bytes());
+        let found = self.text.as_bytes().get(self.at..self.at + word.len())?.eq_ignore_ascii_case(word.as_bytes());
         found.then(|| self.at += word.len())
     }
 
     /// The run of ASCII bytes that are alphanumeric or among `others`; it may be empty.
+    #[inline]
     pub fn run(&mut self, others: &str) -> &'a str {
         let rest = self.rest();
         let length = rest.bytes().take_while(|&byte| within(byte, others)).count();
@@ -35,6 +37,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// A run of `shortest` to `longest` bytes.
+    #[inline]
     pub fn word(&mut self, others: &str, shortest: usize, longest: usize) -> Option<&'a str> {
         Some(self.run(others)).filter(|word| (shortest..=longest).contains(&word.len()))
     }
@@ -46,15 +49,39 @@ impl<'a> Scanner<'a> {
     }
 
     /// `prefix` and then a word, or nothing.
+    #[inline]
     pub fn after(&mut self, prefix: &str, others: &str, shortest: usize, longest: usize) -> Option<&'a str> {
         self.attempt(|scanner| scanner.eat(prefix).and_then(|()| scanner.word(others, shortest, longest)))
     }
 }
 
+#[inline]
 pub fn within(byte: u8, others: &str) -> bool {
-    byte.is_ascii_alphanumeric() || others.as_bytes().contains(&byte)
+    const IS_ALPHANUMERIC: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric();
+            byte += 1;
+        }
+        table
+    };
+    IS_ALPHANUMERIC[usize::from(byte)] || others.bytes().any(|other| other == byte)
 }
 
+/// Each run of at least `shortest` bytes that pass the test, which only ASCII may. Most other bytes are never looked at.
+pub fn long_runs(text: &str, shortest: usize, test: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while let Some(gap) = bytes.get(start..start + shortest)?.iter().rposition(|&byte| !test(byte)) {
+            start += gap + 1;
+        }
+        let length = shortest + bytes[start + shortest..].iter().take_while(|&&byte| test(byte)).count();
+        start += length;
+        Some(&text[start - length..start])
+    })
+}
+
+#[inline]
 pub fn is_word(text: &str, others: &str, shortest: usize, longest: usize) -> bool {
     (shortest..=longest).contains(&text.len()) && text.bytes().all(|byte| within(byte, others))
 }

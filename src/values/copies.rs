@@ -1,5 +1,6 @@
 //! The places in a state that hold a value.
 
+use foldhash::{HashSet, HashSetExt};
 use rayon::prelude::*;
 
 use super::finder::ValueFinder;
@@ -25,9 +26,14 @@ pub fn copies_in(state: &State, finder: &ValueFinder) -> Vec<ValueCopy> {
     if finder.is_empty() {
         return Vec::new();
     }
-    let instances = (0..state.instances.len()).into_par_iter().with_min_len(128);
-    let holding = instances.filter(|&instance| finder.is_any_in_json(state.raw_attributes(instance)));
-    let holders = holding.map(Holder::Instance).chain((0..state.outputs.len()).into_par_iter().map(Holder::Output));
+    const SHARE: usize = 256;
+    let holding = |first: usize| {
+        let mut clean = HashSet::with_capacity(6 * SHARE);
+        let share = first..state.instances.len().min(first + SHARE);
+        share.filter(move |&instance| finder.is_any_in_json_beyond(state.raw_attributes(instance), &mut clean))
+    };
+    let instances = (0..state.instances.len()).into_par_iter().step_by(SHARE).with_max_len(1).flat_map_iter(holding);
+    let holders = instances.map(Holder::Instance).chain((0..state.outputs.len()).into_par_iter().map(Holder::Output));
     holders.flat_map_iter(|holder| held_by(state, holder, finder)).collect()
 }
 

@@ -50,12 +50,9 @@ pub fn is_placeholder(text: &str) -> bool {
         |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-. ".contains(it));
     let is_unexpanded =
         |(start, end): &(&str, &str)| text.strip_prefix(start).and_then(|it| it.strip_suffix(end)).is_some_and(is_name);
-    let is_request =
-        ["changeme", "replaceme", "placeholder"].iter().any(|start| letters.to_lowercase().starts_with(start));
-    is_mask
-        || is_request
-        || UNEXPANDED.iter().any(is_unexpanded)
-        || PLACEHOLDERS.iter().any(|word| letters.eq_ignore_ascii_case(word))
+    let letters = letters.to_lowercase();
+    let is_request = ["changeme", "replaceme", "placeholder"].iter().any(|start| letters.starts_with(start));
+    is_mask || is_request || UNEXPANDED.iter().any(is_unexpanded) || PLACEHOLDERS.contains(&&*letters)
 }
 
 /// Whether the field is a host, a flag or the like. What does not show itself to be one counts as a secret.
@@ -78,7 +75,7 @@ fn is_part_of_secret(path: &[String]) -> bool {
 pub fn may_be_named_as_secret(path: &[String]) -> bool {
     let mut names = names_in(path).map(words_of);
     let Some(own) = names.next().map(|words| words.concat()) else { return false };
-    if own.ends_with("keyid") || DESCRIBING_WORDS.iter().any(|word| last_word(path).as_deref() == Some(word)) {
+    if own.ends_with("keyid") || last_word(path).is_some_and(|word| DESCRIBING_WORDS.contains(&&*word)) {
         return false;
     }
     let is_in_collection =
@@ -118,17 +115,16 @@ pub(super) fn last_word(path: &[String]) -> Option<String> {
 
 /// `dbHost`, `DB_HOST` and `db-host` have the same words.
 fn words_of(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (vec![String::new()], ' ');
-    for character in name.chars() {
+    let (mut words, mut start, mut previous) = (Vec::new(), None, ' ');
+    for (at, character) in name.char_indices().chain([(name.len(), ' ')]) {
         if !character.is_alphabetic() || (character.is_uppercase() && previous.is_lowercase()) {
-            words.push(String::new());
+            words.extend(start.take().map(|start| name[start..at].to_lowercase()));
         }
-        if let Some(word) = words.last_mut().filter(|_| character.is_alphabetic()) {
-            word.extend(character.to_lowercase());
+        if character.is_alphabetic() {
+            start = start.or(Some(at));
         }
         previous = character;
     }
-    words.retain(|word| !word.is_empty());
     words
 }
 

@@ -1,21 +1,28 @@
 //! Looking for many values in one pass.
 //!
 //! An automaton of thousands of random texts takes longer to build than a scan takes, and does not fit in the cache.
-//! So each position is first held against one bit for a value's first eight bytes.
+//! So eight bytes of the text are first held against one bit, and only at every few positions.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::fields::SHORTEST_SECRET;
-use super::spellings::{each_spelling, without_escapes};
+use super::spellings::{each_spelling, shortest_spelling};
 use super::telling::is_random;
+use crate::state::{any_string_value, without_escapes};
 
-/// With this many bits for each value, one position in 256 passes the filter by chance.
-const BITS_PER_VALUE: usize = 256;
+/// The most positions that a search moves on at a time.
+const LONGEST_STRIDE: usize = 8;
 
 /// It has no `Debug`, as it holds secrets.
 #[derive(Default)]
 pub struct ValueFinder {
-    filter: Vec<u64>,
+    /// The length of the shortest value.
+    shortest: usize,
+    /// Each value is so long that a search with this stride meets eight whole bytes of it.
+    stride: usize,
+    /// Each eight bytes that such a search can meet first.
+    samples: Filter,
+    beginnings: Filter,
     /// For each beginning, the lengths of the values that have it. Longest first.
     lengths: HashMap<u64, Vec<usize>>,
     needles: HashMap<Box<[u8]>, Needle>,
@@ -41,23 +48,29 @@ impl ValueFinder {
         values: impl IntoIterator<Item = &'v str>,
         covers: impl IntoIterator<Item = &'v str>,
     ) -> Self {
-        let mut finder = Self::default();
-        for (index, value) in values.into_iter().enumerate() {
+        let (values, mut finder) = (values.into_iter(), Self::default());
+        finder.lengths.reserve(values.size_hint().0);
+        finder.needles.reserve(values.size_hint().0);
+        for (index, value) in values.enumerate() {
             let text = telling_line(value);
-            finder.wordings.push(!is_random(text));
-            finder.add(text, Some(index));
+            let is_wording = !is_random(text);
+            finder.wordings.push(is_wording);
+            finder.add(text, Needle { index: Some(index), needs_boundary: is_wording });
             // A URL's query has a plus for each space.
             if text.contains(' ') {
-                finder.add(&text.replace(' ', "+"), Some(index));
+                let query = text.replace(' ', "+");
+                finder.add(&query, Needle { index: Some(index), needs_boundary: !is_random(&query) });
             }
         }
-        covers.into_iter().for_each(|text| finder.add(text, None));
-        finder.filter = vec![0; (finder.lengths.len() * BITS_PER_VALUE / 64).next_power_of_two().max(512)];
-        for (beginning, lengths) in &mut finder.lengths {
-            lengths.sort_unstable_by(|one, other| other.cmp(one));
-            let (word, bit) = place_in_filter(*beginning, finder.filter.len());
-            finder.filter[word] |= bit;
+        for text in covers {
+            finder.add(text, Needle { index: None, needs_boundary: !is_random(text) });
         }
+        finder.lengths.values_mut().for_each(|lengths| lengths.sort_unstable_by(|one, other| other.cmp(one)));
+        finder.shortest = finder.needles.keys().map(|text| text.len()).min().unwrap_or(SHORTEST_SECRET);
+        finder.stride = LONGEST_STRIDE.min(finder.shortest + 1 - SHORTEST_SECRET);
+        let samples = finder.needles.keys().flat_map(|text| text.array_windows().take(finder.stride));
+        finder.samples = Filter::of(finder.needles.len() * finder.stride, samples.copied().map(u64::from_le_bytes));
+        finder.beginnings = Filter::of(finder.lengths.len(), finder.lengths.keys().copied());
         finder
     }
 
@@ -78,8 +91,8 @@ impl ValueFinder {
     /// The values that stand in the text in any spelling, each once.
     pub fn found_in(&self, text: &str) -> Vec<usize> {
         let mut found = Vec::new();
-        if text.len() >= SHORTEST_SECRET && !self.is_empty() {
-            each_spelling(text, &mut |spelling| self.search(spelling.as_bytes(), &mut found));
+        if text.len() >= shortest_spelling(self.shortest) && !self.is_empty() {
+            each_spelling(text, self.shortest, &mut |spelling| self.search(spelling.as_bytes(), &mut found));
         }
         found.sort_unstable();
         found.dedup();
@@ -88,67 +101,91 @@ impl ValueFinder {
 
     /// Whether any string in this JSON text holds a value. It is far quicker than parsing the text.
     pub fn is_any_in_json(&self, json: &str) -> bool {
-        let (bytes, mut start) = (json.as_bytes(), None);
-        let (mut has_escapes, mut escaped) = (false, usize::MAX);
-        for at in memchr::memchr2_iter(b'"', b'\\', bytes) {
-            if at == escaped {
-                continue;
-            }
-            if bytes[at] == b'\\' {
-                (has_escapes, escaped) = (true, at + 1);
-                continue;
-            }
-            let Some(first) = start.take() else {
-                (start, has_escapes) = (Some(at + 1), false);
-                continue;
-            };
-            let is_key = bytes.get(at + 1) == Some(&b':');
-            if is_key || at - first < SHORTEST_SECRET {
-                continue;
-            }
-            let unescaped = if has_escapes { without_escapes(&json[first..at]) } else { None };
-            if !self.found_in(unescaped.as_deref().unwrap_or(&json[first..at])).is_empty() {
-                return true;
-            }
-        }
-        false
+        self.is_any_in_json_beyond(json, &mut HashSet::default())
     }
 
-    fn add(&mut self, text: &str, index: Option<usize>) {
+    /// The same, but the strings in `clean` are passed over, and it gains each that holds no value.
+    /// Four in five strings of a state repeat a nearby one.
+    pub(super) fn is_any_in_json_beyond<'j>(&self, json: &'j str, clean: &mut HashSet<&'j str>) -> bool {
+        any_string_value(json, |spelled| {
+            if spelled.len() < shortest_spelling(self.shortest) || !clean.insert(spelled) {
+                return false;
+            }
+            let is_found = !self.found_in(without_escapes(spelled).as_deref().unwrap_or(spelled)).is_empty();
+            if is_found {
+                clean.remove(spelled);
+            }
+            is_found
+        })
+    }
+
+    fn add(&mut self, text: &str, needle: Needle) {
         let Some(beginning) = text.as_bytes().first_chunk::<SHORTEST_SECRET>() else { return };
         let lengths = self.lengths.entry(u64::from_le_bytes(*beginning)).or_default();
         if !lengths.contains(&text.len()) {
             lengths.push(text.len());
         }
-        self.needles.entry(text.as_bytes().into()).or_insert(Needle { index, needs_boundary: !is_random(text) });
+        self.needles.entry(text.as_bytes().into()).or_insert(needle);
     }
 
     fn search(&self, text: &[u8], found: &mut Vec<usize>) {
-        let mut covered_until = 0;
-        for (start, window) in text.array_windows::<SHORTEST_SECRET>().enumerate() {
-            let beginning = u64::from_le_bytes(*window);
-            let (word, bit) = place_in_filter(beginning, self.filter.len());
-            if self.filter[word] & bit == 0 {
+        let eight_at = |at: usize| Some(u64::from_le_bytes(*text.get(at..)?.first_chunk::<SHORTEST_SECRET>()?));
+        let (mut at, mut covered_until) = (0, 0);
+        while let Some(sample) = eight_at(at) {
+            if self.samples.may_have(sample) {
+                for start in (at + 1).saturating_sub(self.stride)..=at {
+                    if let Some(beginning) = eight_at(start).filter(|&it| self.beginnings.may_have(it)) {
+                        self.find_at(text, (start, beginning), &mut covered_until, found);
+                    }
+                }
+            }
+            at += self.stride;
+        }
+    }
+
+    fn find_at(
+        &self,
+        text: &[u8],
+        (start, beginning): (usize, u64),
+        covered_until: &mut usize,
+        found: &mut Vec<usize>,
+    ) {
+        for end in self.lengths.get(&beginning).into_iter().flatten().map(|length| start + length) {
+            let Some(needle) = text.get(start..end).and_then(|part| self.needles.get(part)) else { continue };
+            if end <= *covered_until || (needle.needs_boundary && !stands_alone(text, start, end)) {
                 continue;
             }
-            for end in self.lengths.get(&beginning).into_iter().flatten().map(|length| start + length) {
-                let Some(needle) = text.get(start..end).and_then(|part| self.needles.get(part)) else { continue };
-                if end <= covered_until || (needle.needs_boundary && !stands_alone(text, start, end)) {
-                    continue;
-                }
-                match needle.index {
-                    Some(index) => found.push(index),
-                    None => covered_until = end,
-                }
+            match needle.index {
+                Some(index) => found.push(index),
+                None => *covered_until = end,
             }
         }
     }
 }
 
-/// `words` is a power of two.
-fn place_in_filter(beginning: u64, words: usize) -> (usize, u64) {
-    let mixed = (beginning.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
-    ((mixed >> 6) & (words - 1), 1 << (mixed & 63))
+/// A set that has one bit for each member. About one in a hundred others seems to be a member too.
+#[derive(Default)]
+struct Filter(Vec<u64>);
+
+impl Filter {
+    fn of(count: usize, members: impl Iterator<Item = u64>) -> Self {
+        let mut filter = Self(vec![0; count.next_power_of_two().max(512)]);
+        for member in members {
+            let (word, bit) = filter.place_of(member);
+            filter.0[word] |= bit;
+        }
+        filter
+    }
+
+    fn may_have(&self, member: u64) -> bool {
+        let (word, bit) = self.place_of(member);
+        self.0[word] & bit != 0
+    }
+
+    fn place_of(&self, member: u64) -> (usize, u64) {
+        let mixed = (member.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize;
+        ((mixed >> 6) & (self.0.len() - 1), 1 << (mixed & 63))
+    }
 }
 
 fn stands_alone(text: &[u8], start: usize, end: usize) -> bool {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::finder::ValueFinder;
 use super::text::SecretText;
@@ -32,9 +32,11 @@ pub struct OldValues {
 impl OldValues {
     /// A value that several secrets had counts for the first of them.
     pub fn of(values: impl IntoIterator<Item = OldValue>) -> Self {
-        let (mut all, mut positions) = (Vec::<OldValue>::new(), HashMap::<Box<str>, _>::default());
+        let values = Vec::from_iter(values);
+        let (mut all, mut positions) =
+            (Vec::<OldValue>::with_capacity(values.len()), HashMap::with_capacity(values.len()));
         for value in values {
-            let position = *positions.entry(value.text.reveal().into()).or_insert(all.len());
+            let position = *positions.entry(Box::<str>::from(value.text.reveal())).or_insert(all.len());
             match all.get_mut(position) {
                 Some(first) if first.successor.is_none() && first.secret == value.secret => {
                     first.successor = value.successor;

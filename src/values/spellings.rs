@@ -8,21 +8,32 @@ use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use crate::state::Node;
+use super::fields::SHORTEST_SECRET;
+use crate::state::{Node, without_escapes};
+use crate::stores::long_runs;
 
 /// A Kubernetes manifest can have a URL in JSON in base64 in YAML.
 const MOST_LAYERS: usize = 4;
-/// The shortest value that is followed, in base64.
-const SHORTEST_BASE64: usize = 11;
+/// No gzip file is shorter, in base64, though what it holds can be longer.
+const SHORTEST_PACKED: usize = 24;
 /// For one text with all of its layers. User data is far smaller.
 const MOST_UNPACKED_BYTES: u64 = 4 << 20;
 const GZIP_IN_BASE64: &str = "H4sI";
 
-/// For each byte, in the standard alphabet or in the one for URLs. Every string of a state goes through this.
-const IS_BASE64: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+const NO_DIGIT: u8 = u8::MAX;
+/// Each byte's value as a digit of base64, in the standard alphabet or in the one for URLs.
+/// Every string of a state goes through this.
+const DIGITS: [u8; 256] = {
+    let (mut table, mut byte) = ([NO_DIGIT; 256], 0_u8);
     while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+        table[byte as usize] = match byte {
+            b'A'..=b'Z' => byte - b'A',
+            b'a'..=b'z' => byte - b'a' + 26,
+            b'0'..=b'9' => byte - b'0' + 52,
+            b'+' | b'-' => 62,
+            b'/' | b'_' => 63,
+            _ => NO_DIGIT,
+        };
         byte += 1;
     }
     table
@@ -35,15 +46,29 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
-/// Visits the text, and what each layer of encoding in it stands for.
-pub(super) fn each_spelling(text: &str, visit: &mut dyn FnMut(&str)) {
-    descend(text, MOST_LAYERS, &Cell::new(MOST_UNPACKED_BYTES), visit);
+/// What is carried through all layers of one text.
+struct Limits {
+    /// A shorter run of base64 cannot hold what is looked for.
+    shortest_run: usize,
+    room_to_unpack: Cell<u64>,
+}
+
+/// Visits the text, and what each layer of encoding in it stands for. It leaves out what is too short to hold
+/// `shortest` bytes.
+pub(super) fn each_spelling(text: &str, shortest: usize, visit: &mut dyn FnMut(&str)) {
+    let shortest_run = (4 * shortest.max(SHORTEST_SECRET)).div_ceil(3).min(SHORTEST_PACKED);
+    descend(text, MOST_LAYERS, &Limits { shortest_run, room_to_unpack: Cell::new(MOST_UNPACKED_BYTES) }, visit);
+}
+
+/// The fewest bytes in which a value of this length can be spelled.
+pub(super) fn shortest_spelling(length: usize) -> usize {
+    length.min(SHORTEST_PACKED)
 }
 
 /// Whether `part` stands in `text`, in any spelling.
 pub fn holds(text: &str, part: &str) -> bool {
     let mut is_inside = false;
-    each_spelling(text, &mut |spelling| is_inside |= spelling.contains(part));
+    each_spelling(text, part.len(), &mut |spelling| is_inside |= spelling.contains(part));
     is_inside
 }
 
@@ -54,17 +79,17 @@ pub fn stands_in(values: &Node, part: &str) -> bool {
     is_inside
 }
 
-fn descend(text: &str, layers_left: usize, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
+fn descend(text: &str, layers_left: usize, limits: &Limits, visit: &mut dyn FnMut(&str)) {
     visit(text);
     let Some(layers_left) = layers_left.checked_sub(1) else { return };
     // Most texts have no escape of any kind, and one search shows that.
     if memchr::memchr3(b'%', b'\'', b'\\', text.as_bytes()).is_none() {
-        return each_in_base64(text, room, &mut |decoded| descend(decoded, layers_left, room, visit));
+        return each_in_base64(text, limits, &mut |decoded| descend(decoded, layers_left, limits, visit));
     }
     if text.contains('%') {
         let decoded = percent_decode_str(text).decode_utf8_lossy();
         if decoded.len() != text.len() {
-            descend(&decoded, layers_left, room, visit);
+            descend(&decoded, layers_left, limits, visit);
         }
     }
     // Between YAML's single quotes, only the quote itself is escaped.
@@ -73,47 +98,17 @@ fn descend(text: &str, layers_left: usize, room: &Cell<u64>, visit: &mut dyn FnM
     }
     // Base64 survives the removal of escapes, so it is looked for only in the last of those layers.
     match without_escapes(text) {
-        Some(unescaped) => descend(&unescaped, layers_left, room, visit),
-        None => each_in_base64(text, room, &mut |decoded| descend(decoded, layers_left, room, visit)),
+        Some(unescaped) => descend(&unescaped, layers_left, limits, visit),
+        None => each_in_base64(text, limits, &mut |decoded| descend(decoded, layers_left, limits, visit)),
     }
 }
 
-/// One layer less of the escapes of JSON, of YAML and of a shell's double quotes. `None` where it has none.
-pub(super) fn without_escapes(text: &str) -> Option<String> {
-    if !text.contains('\\') {
-        return None;
-    }
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let Some((character, length)) = escaped_character(after) else { return Some(plain) };
-        plain.push(character);
-        rest = &after[length..];
-    }
-    Some(plain + rest)
-}
-
-/// What the text after a backslash stands for, and how long that escape is.
-fn escaped_character(text: &str) -> Option<(char, usize)> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 4)?, 16).ok();
-    Some(match text.chars().next()? {
-        'n' => ('\n', 1),
-        'r' => ('\r', 1),
-        't' => ('\t', 1),
-        'u' => match char::decode_utf16(unit(1).into_iter().chain(unit(7))).next() {
-            Some(Ok(character)) => (character, 6 * character.len_utf16() - 1),
-            _ => ('u', 1),
-        },
-        other => (other, other.len_utf8()),
-    })
-}
-
-fn each_in_base64(text: &str, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
-    let is_base64 = |byte: &u8| IS_BASE64[usize::from(*byte)];
-    let runs = text.as_bytes().split(|byte| !is_base64(byte)).filter(|run| run.len() >= SHORTEST_BASE64);
+fn each_in_base64(text: &str, limits: &Limits, visit: &mut dyn FnMut(&str)) {
+    let is_base64 = |byte: &u8| DIGITS[usize::from(*byte)] != NO_DIGIT;
+    let runs = long_runs(text, limits.shortest_run, |byte| is_base64(&byte)).map(str::as_bytes);
     let mut has_several_lines = false;
     for run in runs {
-        if let Some(decoded) = text_in_base64(run, room) {
+        if let Some(decoded) = text_in_base64(run, &limits.room_to_unpack) {
             has_several_lines |= run.len() >= 60 && run.len() < text.trim().len();
             visit(&decoded);
         }
@@ -124,7 +119,7 @@ fn each_in_base64(text: &str, room: &Cell<u64>, visit: &mut dyn FnMut(&str)) {
     }
     let lines = Vec::from_iter(text.lines().map(|line| line.trim().trim_end_matches('=').as_bytes()));
     for block in lines.split(|line| line.is_empty() || !line.iter().all(is_base64)).filter(|block| block.len() > 1) {
-        if let Some(decoded) = text_in_base64(&block.concat(), room) {
+        if let Some(decoded) = text_in_base64(&block.concat(), &limits.room_to_unpack) {
             visit(&decoded);
         }
     }
@@ -138,9 +133,8 @@ fn text_in_base64(run: &[u8], room: &Cell<u64>) -> Option<String> {
         other => *other,
     };
     let is_packed = run.starts_with(GZIP_IN_BASE64.as_bytes());
-    let (start, mut decoded_start) = (run.first_chunk::<8>()?.each_ref().map(standard), [0; 6]);
-    BASE64.decode_slice(start, &mut decoded_start).ok()?;
-    let is_text = std::str::from_utf8(&decoded_start).err().is_none_or(|error| error.error_len().is_none());
+    let start = run.first_chunk::<8>()?.iter().fold(0, |bits, &byte| bits << 6 | u64::from(DIGITS[usize::from(byte)]));
+    let is_text = std::str::from_utf8(&start.to_be_bytes()[2..]).err().is_none_or(|error| error.error_len().is_none());
     if !is_packed && !is_text {
         return None;
     }

@@ -51,7 +51,10 @@ fn is_telling(path: &[String], text: &str) -> bool {
 
 /// Whether an attribute or a field with this name says what or where something is.
 pub(super) fn names_something(path: &[String]) -> bool {
-    let is_secret_id = path.last().is_some_and(|name| name.to_lowercase().replace('-', "_").ends_with("secret_id"));
+    let is_secret_id = path.last().is_some_and(|name| {
+        let name = name.to_lowercase();
+        name.ends_with("secret_id") || name.ends_with("secret-id")
+    });
     !is_secret_id && last_word(path).is_some_and(|word| NAMING_WORDS.contains(&&*word))
 }
 
@@ -85,10 +88,13 @@ fn is_mixed_with_signs(text: &str) -> bool {
 
 fn has_random_run(text: &str) -> bool {
     let is_random_run = |run: &str| {
+        if run.len() < SHORTEST_RANDOM_RUN {
+            return false;
+        }
         let turns = run.as_bytes().array_windows().filter(|[one, next]| one.is_ascii_digit() != next.is_ascii_digit());
         let capitals = run.bytes().skip(1).filter(u8::is_ascii_uppercase).count();
         let has_mixed_capitals = capitals > 3 && run.contains(char::is_lowercase);
-        run.len() >= SHORTEST_RANDOM_RUN && (has_mixed_capitals || turns.count() > 2)
+        has_mixed_capitals || turns.count() > 2
     };
     text.split(|it: char| !it.is_ascii_alphanumeric()).any(is_random_run)
 }

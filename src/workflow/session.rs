@@ -68,8 +68,8 @@ pub struct Session {
 impl Loaded {
     pub fn read(source: Source, inputs: &Inputs) -> Result<Arc<Self>> {
         let state = Arc::new(source.read()?);
-        let inventory = Inventory::of(&state);
-        let reading = source.configuration(&state, inputs.config.as_deref());
+        let read_the_rest = || (source.configuration(&state, inputs.config.as_deref()), source.warnings(&state));
+        let (inventory, (reading, warnings)) = rayon::join(|| Inventory::of(&state), read_the_rest);
         if let Some(folder) = inputs.config.as_ref().filter(|_| reading.config.is_none() && reading.warnings.is_empty())
         {
             return Err(Problem::new(
@@ -77,7 +77,7 @@ impl Loaded {
                 "give the folder with the root module's .tf files",
             ));
         }
-        let warnings = [source.warnings(&state), reading.warnings].concat();
+        let warnings = [warnings, reading.warnings].concat();
         Ok(Arc::new(Self {
             binary: source.binary(&state),
             config: reading.config.map(Arc::new),

@@ -33,6 +33,7 @@ mod plan;
 
 mod harm;
 
+mod json_syntax;
 mod kubernetes;
 
 mod stores;

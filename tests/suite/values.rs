@@ -55,6 +55,23 @@ proptest! {
     }
 }
 
+/// The shortest value sets how far a search moves on at a time, and which texts it leaves out.
+#[test]
+fn a_value_of_any_length_is_found_at_any_position_plain_and_in_base64() {
+    const RANDOM: &str = "Zq8vLm2Xc4Rt7Yp1Kd9sWb3Nh6Fj0GuA";
+    for (length, before) in (8..=RANDOM.len()).flat_map(|length| (0..10).map(move |before| (length, before))) {
+        let finder = ValueFinder::of([&RANDOM[..length]]);
+        let text = "=".repeat(before) + &RANDOM[..length];
+        for spelled in [text.clone(), URL_SAFE_NO_PAD.encode(&text), packed(&text)] {
+            assert_eq!(finder.found_in(&spelled), [0], "{length} after {before}");
+            assert!(finder.is_any_in_json(&json!({"setting": spelled}).to_string()), "{length} after {before}");
+        }
+        assert_eq!(finder.found_in(&text[..text.len() - 1]), [0; 0]);
+    }
+    let long = "Ab3".repeat(100);
+    assert!(ValueFinder::of([&*long]).is_any_in_json(&json!([packed(&long)]).to_string()));
+}
+
 #[test]
 fn base64_in_lines_an_indented_key_and_a_passphrase_in_a_query_are_found() {
     let body =

@@ -18,3 +18,9 @@ pub fn who() -> String {
     let named = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
     format!("{}@{}", named.unwrap_or_else(nameless_user), host())
 }
+
+/// Only Linux gives huge pages unasked. The setting is passed on to the programs that tfmend runs.
+pub fn stop_using_huge_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}

@@ -29,17 +29,31 @@ struct CopyFindings<'a, 'f> {
     places: HashMap<(Holder, Target), usize>,
 }
 
-/// Returns the old values that this state knows, and all that it was searched for.
+/// What a search of the state for old values has found.
+pub struct CopySearch {
+    /// The old values that this state knows.
+    pub own: Vec<OldValue>,
+    /// Those, and the ones that other states know.
+    pub sought: OldValues,
+    copies: Vec<ValueCopy>,
+}
+
+impl CopySearch {
+    pub fn of(case: Case, pasts: &Pasts) -> Self {
+        let own = pasts.old_values(case);
+        let elsewhere = case.evidence.old_elsewhere.iter().filter(|old| old.state.as_deref() != Some(case.label));
+        let sought = OldValues::of(elsewhere.chain(&own).cloned());
+        Self { copies: copies_in(case.state, sought.finder()), own, sought }
+    }
+}
+
 pub fn add_findings<'a>(
     case: Case<'a>,
     pasts: &Pasts<'a>,
     adoptions: &Adoptions,
+    CopySearch { sought, copies, .. }: &CopySearch,
     findings: &mut Vec<Finding>,
-) -> (Vec<OldValue>, OldValues) {
-    let own = pasts.old_values(case);
-    let elsewhere = case.evidence.old_elsewhere.iter().filter(|old| old.state.as_deref() != Some(case.label));
-    let sought = OldValues::of(elsewhere.chain(&own).cloned());
-    let copies = copies_in(case.state, sought.finder());
+) {
     let mut by_secret: BTreeMap<&Target, Copies> = BTreeMap::new();
     for copy in copies.iter().filter(|copy| !copy.may_be_name) {
         let old = &sought.all()[copy.value];
@@ -53,7 +67,6 @@ pub fn add_findings<'a>(
     let pasts = pasts.0.iter().map(|past| (past.instance, past)).collect();
     let mut adding = CopyFindings { case, adoptions, pasts, findings, places };
     by_secret.iter().for_each(|(secret, copies)| adding.add_copies_of(secret, copies));
-    (own, sought)
 }
 
 impl CopyFindings<'_, '_> {

@@ -8,7 +8,7 @@ mod reason;
 mod unread;
 
 pub use adoption::{Adoptions, with_adoption};
-pub use findings::add_findings;
+pub use findings::{CopySearch, add_findings};
 pub use hidden::hidden_adoptions;
 pub use past::Pasts;
 pub use unread::secrets_to_read;

@@ -6,6 +6,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use crate::diagnosis::case::Case;
 use crate::diagnosis::classify::status_of_reference;
@@ -81,8 +82,8 @@ impl<'a> Pasts<'a> {
     }
 
     pub(super) fn old_values(&self, case: Case) -> Vec<OldValue> {
-        let mut all = Vec::new();
-        for past in &self.0 {
+        let of_secret = |past: &SecretPast| {
+            let summary = past.summary(case);
             let (secret, successor) = (&past.mention.reference.target, past.now.clone().map(SecretText::new));
             let generated = past.generators.iter().flat_map(|(it, _)| it.results.iter().map(|(_, text)| text.clone()));
             let parts = past.earlier.iter().flat_map(|value| telling_parts(Some(secret), value));
@@ -92,15 +93,15 @@ impl<'a> Pasts<'a> {
                 past.now.as_ref().is_some_and(|now| past.earlier.iter().any(|value| is_half_replaced(value, part, now)))
             };
             let retired = parts.filter(|part| !live_parts.contains(&**part) || is_half_gone(part)).map(SecretText::new);
-            all.extend(generated.chain(retired).map(|text| OldValue {
+            Vec::from_iter(generated.chain(retired).map(|text| OldValue {
                 text,
                 secret: secret.clone(),
                 successor: successor.clone(),
                 state: Some(case.label.to_owned()),
-                summary: past.summary(case),
-            }));
-        }
-        all
+                summary: summary.clone(),
+            }))
+        };
+        self.0.par_iter().flat_map_iter(of_secret).collect()
     }
 }
 

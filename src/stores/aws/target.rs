@@ -8,6 +8,8 @@ use crate::stores::reference::{command, unlisted_number};
 use crate::stores::scanner::{is_number, is_word};
 use crate::stores::{self, Class, Command, Object, ProviderName, Recovery, Store, Unlisted, VALUE_FILE};
 
+const LONGEST_REGION: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Service {
     Secret,
@@ -20,6 +22,8 @@ pub enum Service {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target {
     arn: Arc<str>,
+    /// Where each of the ARN's five fields begins.
+    starts: [u8; 5],
     service: Service,
     /// Only where the account is not known.
     provider: Option<ProviderName>,
@@ -72,7 +76,13 @@ impl Target {
             && (account.is_empty() || (account.len() == 12 && is_number(account)))
             && is_word(name, service.alphabet(), 1, 2048);
         let (signing_name, lead) = service.spelling();
+        let mut start = 0;
+        let starts = ["arn", partition, signing_name, region, account].map(|before| {
+            start += before.len() + 1;
+            start as u8
+        });
         valid.then(|| Self {
+            starts,
             service,
             provider: None,
             arn: ["arn:", partition, ":", signing_name, ":", region, ":", account, ":", lead, name].concat().into(),
@@ -87,8 +97,10 @@ impl Target {
         &self.arn
     }
 
+    /// Counted from the partition, which is 1.
     fn field(&self, index: usize) -> &str {
-        self.arn.splitn(6, ':').nth(index).unwrap_or_default()
+        let end = self.starts.get(index).map_or(self.arn.len(), |&next| usize::from(next) - 1);
+        &self.arn[usize::from(self.starts[index - 1])..end]
     }
 
     pub fn partition(&self) -> &str {
@@ -111,7 +123,7 @@ impl Target {
 
     /// A secret's name, if its last seven characters could be the suffix that AWS adds.
     pub fn name_without_suffix(&self) -> Option<&str> {
-        let (name, suffix) = self.name().rsplit_once('-').filter(|_| self.service == Service::Secret)?;
+        let (name, suffix) = self.name().rsplit_once(['-']).filter(|_| self.service == Service::Secret)?;
         (is_word(suffix, "", 6, 6) && !name.is_empty()).then_some(name)
     }
 
@@ -136,9 +148,12 @@ impl Target {
 
 /// `us-gov-west-1`, and nothing that could make another host of a URL.
 fn is_region(text: &str) -> bool {
-    let Some((words, number)) = text.rsplit_once('-') else { return false };
-    let is_lower = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    is_number(number) && words.contains('-') && words.split('-').all(is_lower)
+    let mut words = text.as_bytes().rsplit(|byte| *byte == b'-');
+    let is_all = |word: &[u8], test: fn(&u8) -> bool| !word.is_empty() && word.iter().all(test);
+    text.len() <= LONGEST_REGION
+        && words.next().is_some_and(|number| is_all(number, u8::is_ascii_digit))
+        && words.clone().count() >= 2
+        && words.all(|word| is_all(word, u8::is_ascii_lowercase))
 }
 
 fn is_key_id(text: &str) -> bool {

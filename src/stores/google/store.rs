@@ -5,8 +5,8 @@ use crate::state::Node;
 use crate::stores::finder::Parser;
 use crate::stores::google::applying;
 use crate::stores::place::Place;
-use crate::stores::scopes::ScopeReader;
 use crate::stores::release::{Release, TriedReleases};
+use crate::stores::scopes::ScopeReader;
 use crate::stores::shown::{SecretFields, is_listed, is_made_of};
 use crate::stores::{
     ArgumentLookup, Hazard, Mention, PartialReferences, ProviderSetting, Reference, ResourceType, SecretStore,
