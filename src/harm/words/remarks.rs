@@ -3,6 +3,7 @@
 use super::{describe, in_a_row, the_fields};
 use crate::evidence::{ALLOWANCES_FILE, Allowance, Unreadable};
 use crate::harm::{Assumption, Gap, Harmless, Notice, Ruling};
+use crate::stores::{Release, Store};
 use crate::words::count;
 
 const READ_THE_PLAN: &str = "It may act differently, so read its changes to secrets and keys yourself too.";
@@ -169,17 +170,8 @@ impl Notice {
                 describe(secret)
             ),
             Self::RefreshOnly => "This plan only saves a refresh. It does not show what the next apply does.".to_owned(),
-            Self::NewerProvider { store, release, is_lower_bound } => format!(
-                "The {} provider is release {release}{}. The newest that tfmend was tried with is {}. {READ_THE_PLAN}",
-                store.provider(),
-                if *is_lower_bound { " or later" } else { "" },
-                store.tried_releases().newest
-            ),
-            Self::OlderProvider { store, release } => format!(
-                "The {} provider is release {release}. The oldest that tfmend was tried with is {}. {READ_THE_PLAN}",
-                store.provider(),
-                store.tried_releases().oldest
-            ),
+            Self::NewerProvider { store, release, is_lower_bound } => of_newer_provider(*store, *release, *is_lower_bound),
+            Self::OlderProvider { store, release } => of_older_provider(*store, *release),
             Self::UnmarkedAllowance { allowance, entries } => format!(
                 "--allow {allowance} has no mark, so it allows any later harm there too. In its place, give {}.",
                 in_a_row(entries)
@@ -191,6 +183,21 @@ impl Notice {
             Self::UnusedAllowance(allowance) => format!("{} allows nothing in this plan. You can remove it.", place_of(allowance)),
         }
     }
+}
+
+fn of_newer_provider(store: Store, release: Release, is_lower_bound: bool) -> String {
+    let (name, newest) = (store.provider(), store.tried_releases().newest);
+    let or_later = if is_lower_bound { " or later" } else { "" };
+    format!(
+        "The {name} provider is release {release}{or_later}. The newest that tfmend was tried with is {newest}. {READ_THE_PLAN}"
+    )
+}
+
+fn of_older_provider(store: Store, release: Release) -> String {
+    let (name, oldest) = (store.provider(), store.tried_releases().oldest);
+    format!(
+        "The {name} provider is release {release}. The oldest that tfmend was tried with is {oldest}. {READ_THE_PLAN}"
+    )
 }
 
 fn place_of(allowance: &Allowance) -> String {

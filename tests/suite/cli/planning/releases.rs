@@ -100,3 +100,13 @@ fn the_lab_installs_the_releases_that_are_called_tried() {
         assert_eq!(installed, [tried.oldest, tried.newest], "{store}");
     }
 }
+
+#[test]
+fn the_manual_lists_the_releases_that_are_called_tried() {
+    let manual = fs::read_to_string(in_tests("../docs/stores.md")).unwrap();
+    for store in Store::ALL {
+        let tried = store.tried_releases();
+        let row = format!("| `{}` | {} | {} |", store.provider(), tried.oldest, tried.newest);
+        assert!(manual.contains(&row), "docs/stores.md lacks {row}");
+    }
+}
