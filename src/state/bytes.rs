@@ -5,7 +5,7 @@
 use wide::u8x16;
 
 /// The position of the first byte from `at` on that is no space. Near the text's end it may stop short of that.
-#[inline(always)]
+#[inline]
 pub fn after_spaces(bytes: &[u8], mut at: usize) -> usize {
     while let Some(block) = block_at(bytes, at) {
         let others = block.simd_eq(u8x16::splat(b' ')).to_bitmask() ^ 0xffff;
@@ -18,18 +18,18 @@ pub fn after_spaces(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The position of the first quote, backslash or control character from `at` on.
-#[inline(always)]
+#[inline]
 pub fn next_string_stop(bytes: &[u8], at: usize) -> Option<usize> {
     first_marked(bytes, at, |block| quotes_and_backslashes(block) | block.simd_eq(block.min(u8x16::splat(b' ' - 1))))
 }
 
-#[inline(always)]
+#[inline]
 pub fn next_backslash(bytes: &[u8]) -> Option<usize> {
     first_marked(bytes, 0, |block| block.simd_eq(u8x16::splat(b'\\')))
 }
 
 /// `mark` must not mark a space.
-#[inline(always)]
+#[inline]
 fn first_marked(bytes: &[u8], mut at: usize, mark: impl Fn(u8x16) -> u8x16) -> Option<usize> {
     while let Some(block) = block_at(bytes, at) {
         let marks = mark(block).to_bitmask();
@@ -49,12 +49,12 @@ fn padded<const LENGTH: usize>(rest: &[u8]) -> [u8; LENGTH] {
     block
 }
 
-#[inline(always)]
+#[inline]
 fn block_at(bytes: &[u8], at: usize) -> Option<u8x16> {
     bytes.get(at..at + 16)?.try_into().ok().map(u8x16::from_array)
 }
 
-#[inline(always)]
+#[inline]
 fn quotes_and_backslashes(block: u8x16) -> u8x16 {
     block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\'))
 }

@@ -18,6 +18,7 @@ pub enum SyntaxError {
 pub type SyntaxResult<T> = Result<T, SyntaxError>;
 
 /// Its steps are inlined, and it is copied into the few that are not. That keeps its position in a register.
+/// A debug build inlines nothing, as its frames would then overflow the stack within the limit of depth.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub text: &'a str,
@@ -30,7 +31,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The next byte that is not white space.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn peek(&mut self) -> SyntaxResult<u8> {
         let bytes = self.text.as_bytes();
         loop {
@@ -42,20 +43,20 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn eat(&mut self, byte: u8) -> SyntaxResult<bool> {
         let found = self.peek()? == byte;
         self.at += usize::from(found);
         Ok(found)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn require(&mut self, byte: u8) -> SyntaxResult<()> {
         if self.eat(byte)? { Ok(()) } else { Err(SyntaxError::Invalid(self.at)) }
     }
 
     /// Visits an object's members. `visit` must consume the value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn members(
         &mut self,
         mut visit: impl FnMut(Cow<'a, str>, &mut Self) -> SyntaxResult<()>,
@@ -71,7 +72,7 @@ impl<'a> Cursor<'a> {
         Ok(start..self.at)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn elements(&mut self, mut visit: impl FnMut(&mut Self) -> SyntaxResult<()>) -> SyntaxResult<Span> {
         let start = self.open(b'[')?;
         let mut has_more = !self.eat(b']')?;
@@ -82,13 +83,13 @@ impl<'a> Cursor<'a> {
         Ok(start..self.at)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn open(&mut self, bracket: u8) -> SyntaxResult<usize> {
         self.require(bracket)?;
         Ok(self.at - 1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn colon(&mut self) -> SyntaxResult<()> {
         if self.text.as_bytes().get(self.at..self.at + 2) == Some(b": ") {
             self.at += 2;
@@ -98,7 +99,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Says whether it was a comma.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn comma_or(&mut self, close: u8) -> SyntaxResult<bool> {
         let bytes = self.text.as_bytes();
         if bytes.get(self.at..self.at + 2) == Some(b",\n") {
@@ -111,7 +112,7 @@ impl<'a> Cursor<'a> {
         self.require(close).map(|()| false)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn string(&mut self) -> SyntaxResult<Cow<'a, str>> {
         let start = self.open(b'"')?;
         let has_escapes = self.finish_string()?;
@@ -122,7 +123,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes over a string whose first quote is behind the cursor, and says whether it has an escape.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish_string(&mut self) -> SyntaxResult<bool> {
         let bytes = self.text.as_bytes();
         let stop = next_string_stop(bytes, self.at).ok_or(SyntaxError::EndsEarly)?;
@@ -135,13 +136,13 @@ impl<'a> Cursor<'a> {
     }
 
     /// Passes over one value.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn skip(&mut self) -> SyntaxResult<Span> {
         self.skip_within(DEPTH_LIMIT)
     }
 
     /// The same, for a value that may have so many levels of arrays and objects.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn skip_within(&mut self, levels: usize) -> SyntaxResult<Span> {
         let first = self.peek()?;
         let start = self.at;
@@ -204,10 +205,13 @@ fn end_of_scalar(bytes: &[u8], at: usize) -> SyntaxResult<usize> {
         [b'0'..=b'9', b',' | b'\n', ..] => return Ok(at + 1),
         _ => {}
     }
+    let is_cut_number = || rest.iter().all(|byte| b"0123456789+-.eE".contains(byte));
     let mut values = serde_json::Deserializer::from_slice(rest).into_iter::<IgnoredAny>();
     match values.next() {
         Some(Ok(IgnoredAny)) => Ok(at + values.byte_offset()),
-        Some(Err(error)) if !error.is_eof() => Err(SyntaxError::Invalid(at + error.column().saturating_sub(1))),
+        Some(Err(error)) if !error.is_eof() && !is_cut_number() => {
+            Err(SyntaxError::Invalid(at + error.column().saturating_sub(1)))
+        }
         _ => Err(SyntaxError::EndsEarly),
     }
 }

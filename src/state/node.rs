@@ -50,7 +50,7 @@ impl<'a> Node<'a> {
         node.unwrap_or(Self { span, raw: "null", value: Value::Scalar })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(cursor: &mut Cursor<'a>) -> SyntaxResult<Self> {
         let first = cursor.peek()?;
         let start = cursor.at;
