@@ -190,6 +190,8 @@ fn evidence_that_is_read_on_screen_is_carried_into_the_commands() {
     screen.press("p").type_text(incident.path("error.log").to_str().unwrap()).press("enter");
     screen.press("P").type_text(incident.path("earlier.tfstate").to_str().unwrap()).press("enter q");
     let farewell: String = screen.ending().unwrap().0.iter().map(ToString::to_string).collect();
+    // A path on Windows is quoted.
+    let farewell = farewell.replace('\'', "");
     assert!(farewell.contains("earlier.tfstate --log ") && farewell.contains("error.log"), "{farewell}");
 }
 

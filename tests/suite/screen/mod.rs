@@ -139,12 +139,17 @@ fn snapshot(name: &str, screen: &Driver) {
         (r"\d\d:\d\d", "HH:MM"),
         (r"@[0-9a-f]{8}", "@the-mark"),
         (r"\d\.\d s\)", "N.N s)"),
+        // A path on Windows is quoted. A border after it keeps its place.
+        (r"'(/scratch\\\S*)'( +│)", "$1  $2"),
+        (r"'(/scratch\\\S*)'", "$1"),
         // The gap after a name depends on its length.
         (&format!("{}(.*?) *(│|\n)", regex::escape(&platform::who())), "user@host$1$2"),
     ];
     for (pattern, stand_in) in varying {
         text = Regex::new(pattern).unwrap().replace_all(&text, stand_in).into_owned();
     }
+    let with_slashes = |path: &regex::Captures| path[0].replace(std::path::MAIN_SEPARATOR, "/");
+    text = Regex::new(r"/scratch\S*").unwrap().replace_all(&text, with_slashes).into_owned();
     let name = format!("{name}-{}x{}", area.width, area.height);
     insta::with_settings!({snapshot_path => project("snapshots"), prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, text);
