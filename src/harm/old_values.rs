@@ -46,7 +46,7 @@ fn own_secret(judge: &Judge, change: &Change) -> Option<Target> {
     // A plan may give only a path, where the state also knows which part of it is the container.
     let planned = judge.planned_target(step)?;
     match judge.recorded_mention(change).map(|mention| &mention.reference.target) {
-        Some(recorded) if recorded.short_name() == planned.short_name() => Some(recorded.clone()),
+        Some(recorded) if recorded.to_string() == planned.to_string() => Some(recorded.clone()),
         _ => Some(planned),
     }
 }

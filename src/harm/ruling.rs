@@ -129,6 +129,8 @@ pub enum HarmCause {
     CreateOverDeleted,
     /// An update, where the newest version is deleted or destroyed, and it or an older one can be restored.
     OverDeletedVersion,
+    /// All versions are destroyed, and the update writes a value that one of them had, by this source.
+    DestroyedValue(ValueSource),
     /// This argument writes over another object than the instance's own.
     OverwritesOther(&'static str),
     /// This argument enables the object.

@@ -29,12 +29,12 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
         if judge.subject.answers.is_passed_over(&before.target) && !is_in_deleted_container(judge, step, &before) {
             return Ruling::NotJudged;
         }
-        if (planned.writing.has_read_deletion)(&step.change.before.node())
-            && let Some(ruling) = over_deleted_version(judge, step, &before)
-        {
+        let has_read_deletion = (planned.writing.has_read_deletion)(&step.change.before.node());
+        let write = ValueWrite::new(judge, step, &before, planned);
+        if has_read_deletion && let Some(ruling) = over_deleted_version(&write) {
             return ruling;
         }
-        return value_rule::ruling(&ValueWrite::new(judge, step, &before, planned));
+        return value_rule::ruling(&write);
     }
     if let Some(harm) = takes_current_label(judge, step, &before) {
         return Ruling::harm(harm);
@@ -53,20 +53,17 @@ pub fn ruling<'a>(judge: &Judge<'a>, step: Step<'a>) -> Ruling {
 }
 
 /// `None` where the store does not confirm it, as when the secret has got a usable version since the plan.
-fn over_deleted_version(judge: &Judge, step: Step, before: &Reference) -> Option<Ruling> {
-    let has_something_to_lose = match judge.status(&step.change.address, &before.target) {
-        Ok(Status::Present(presence)) if presence.versions.last().is_none_or(|it| it.health == Health::Usable) => {
-            return None;
-        }
-        Ok(Status::Present(presence)) => presence.survivor().is_some(),
-        Ok(Status::Recoverable { .. }) => true,
-        Ok(Status::Gone { .. }) => false,
-        Ok(Status::Unknown { .. }) | Err(_) => return None,
-    };
-    if !has_something_to_lose {
-        return Some(Ruling::Harmless(Harmless::DestroyedAlready));
+fn over_deleted_version(write: &ValueWrite) -> Option<Ruling> {
+    match write.judge.status(&write.step.change.address, write.target()).ok()? {
+        Status::Present(presence) if presence.versions.last().is_none_or(|it| it.health == Health::Usable) => None,
+        Status::Present(presence) if presence.survivor().is_none() => Some(value_rule::after_destruction(write)),
+        Status::Present(_) | Status::Recoverable { .. } => Some(Ruling::harm(write.step.harm(
+            HarmKind::Overwrite,
+            Some(write.target()),
+            HarmCause::OverDeletedVersion,
+        ))),
+        Status::Gone { .. } | Status::Unknown { .. } => None,
     }
-    Some(Ruling::harm(step.harm(HarmKind::Overwrite, Some(&before.target), HarmCause::OverDeletedVersion)))
 }
 
 fn is_in_deleted_container(judge: &Judge, step: Step, before: &Reference) -> bool {

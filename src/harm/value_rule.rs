@@ -23,6 +23,19 @@ pub fn ruling(write: &ValueWrite) -> Ruling {
     Ruling::harm(harm(write, cause))
 }
 
+/// The ruling where all versions are destroyed. Nothing can be lost, but they may have been destroyed after a leak.
+pub fn after_destruction(write: &ValueWrite) -> Ruling {
+    if let Some(cause) = generator::unasked_change(write.judge, write.step.change, write.planned.argument) {
+        return Ruling::harm(harm(write, cause));
+    }
+    write.want_past();
+    let all = write.planned.text().map(|planned| differences_from(write, planned, &FieldMap::default()));
+    match going_back(all.iter().flatten().filter(|it| !it.is_setting)) {
+        Some((fields, source)) => Ruling::harm(Harm { fields, ..harm(write, HarmCause::DestroyedValue(source)) }),
+        None => Ruling::assumed(Assumption::NewValue(write.gaps())),
+    }
+}
+
 fn of_value(write: &ValueWrite) -> Ruling {
     let ruling = match (write.planned.text(), write.live()) {
         (Some(planned), Some(live)) => against_live_value(write, planned, &live),

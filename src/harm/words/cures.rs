@@ -101,6 +101,7 @@ impl Harm {
             HarmCause::CreateOverDeleted | HarmCause::RecoveredVault | HarmCause::Abandoned { is_deleted: true } => {
                 format!("Recover the {noun} first.")
             }
+            HarmCause::DestroyedValue(_) => "If that value has leaked, put a new one in the configuration.".to_owned(),
             HarmCause::OverDeletedVersion => {
                 "Restore the last good version first. `tfmend scan --live` gives the command.".to_owned()
             }

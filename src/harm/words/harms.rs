@@ -152,6 +152,11 @@ impl Harm {
         let (noun, store) = (self.noun, self.store());
         match &self.cause {
             HarmCause::CreateOverLive => format!("The {noun} exists in {store}, but Terraform plans to create it."),
+            HarmCause::DestroyedValue(source) => format!(
+                "All of its versions are destroyed. The plan puts back {} as in {}.",
+                the_fields(&self.fields),
+                source.words()
+            ),
             HarmCause::OverDeletedVersion => {
                 "Its newest version is deleted or destroyed, so the plan writes the configured value.".to_owned()
             }

@@ -107,13 +107,20 @@ fn a_google_version_keeps_its_old_value_in_the_state() {
 #[test]
 fn a_deleted_version_that_the_provider_reads_as_a_value_is_no_value() {
     let envelope = r#"{"data":null,"metadata":{"deletion_time":"","destroyed":true,"version":2}}"#;
-    let writing = || {
+    let writing_value = |value: &str| {
         let refreshed = plan().finds(generic_secret().set("data_json", envelope));
-        scene([generic_secret()]).planned(refreshed.updates(GENERIC_SECRET, json!({"data_json": "$PASSWORD"})))
+        scene([generic_secret()]).planned(refreshed.updates(GENERIC_SECRET, json!({"data_json": value})))
     };
+    let writing = || writing_value("$PASSWORD");
+    let destroyed = || versions("1:destroyed 2:destroyed");
     const OVERWRITES: &str = "harmful, secret.db overwrite OverDeletedVersion";
     judged(&[
-        ("nothing is left", writing().cloud("kv/db", versions("1:destroyed 2:destroyed")), "safe"),
+        (
+            "the destroyed value returns",
+            writing().cloud("kv/db", destroyed()),
+            "harmful, secret.db overwrite DestroyedValue",
+        ),
+        ("a new value follows it", writing_value("$NEWER").cloud("kv/db", destroyed()), "safe, assumes NewValue"),
         ("an older version is left", writing().cloud("kv/db", versions("1 2:destroyed")), OVERWRITES),
         ("it can be restored", writing().cloud("kv/db", versions("1:destroyed 2:deleted")), OVERWRITES),
     ]);
