@@ -33,6 +33,15 @@ impl<'a> Container<'a> {
         let account = tool.required("storage_account_name")?;
         let blob =
             tool.required("key")? + &source.named_workspace().map_or_else(String::new, |name| format!("env:{name}"));
+        let setting = |name: &str| layout.setting(name).or(layout.is_on(name).then_some("true"));
+        let client = AzureClient::of_backend(&source.access.for_requests(), setting);
+        // `az` has its own choice of a cloud, in which an account of this name can be a stranger's.
+        if client.cloud().is_none() && !client.metadata_host().is_some_and(|host| is_active_cloud(&tool, host)) {
+            return Err(Problem::new(
+                "`az` is not set to the backend's Azure cloud",
+                "choose that cloud with `az cloud set`, or download a version yourself and give that file with --previous",
+            ));
+        }
         tool.pass_as_variable("AZURE_STORAGE_KEY", "access_key", &["ARM_ACCESS_KEY"]);
         tool.pass_as_variable("AZURE_STORAGE_SAS_TOKEN", "sas_token", &["ARM_SAS_TOKEN"]);
         let needs_login = tool.variables.is_empty();
@@ -42,17 +51,10 @@ impl<'a> Container<'a> {
             tool.options.push(format!("--auth-mode={}", if signs_in { "login" } else { "key" }));
             tool.pass_as_option("subscription", "subscription_id", &["ARM_SUBSCRIPTION_ID"]);
         }
-        let setting = |name: &str| layout.setting(name).or(layout.is_on(name).then_some("true"));
-        let client = AzureClient::of_backend(&source.access.for_requests(), setting);
-        // `az` has its own choice of a cloud, in which an account of this name can be a stranger's.
-        let Some(cloud) = client.cloud() else {
-            let by_hand = "download a version yourself and give that file with --previous";
-            return Err(Problem::new("tfmend cannot list versions in this Azure cloud", by_hand));
-        };
-        tool.variables.push(("AZURE_CLOUD_NAME", cloud.to_owned()));
+        tool.variables.extend(client.cloud().map(|cloud| ("AZURE_CLOUD_NAME", cloud.to_owned())));
         let container = tool.required("container_name")?;
         tool.options.extend([format!("--account-name={account}"), format!("--container-name={container}")]);
-        let client = (needs_login && client.has_credentials()).then_some(client);
+        let client = (needs_login && client.has_credentials() && client.cloud().is_some()).then_some(client);
         Ok(Self { tool, account, blob, client })
     }
 
@@ -79,6 +81,12 @@ impl<'a> Container<'a> {
         let text = encoded.and_then(|(_, value)| BASE64_STANDARD.decode(value.as_str()?).ok());
         Some(LockHolder::parse(&text.unwrap_or_default()))
     }
+}
+
+fn is_active_cloud(tool: &Tool, metadata_host: &str) -> bool {
+    let Ok(cloud) = tool.json(&["cloud", "show", "--output=json"]) else { return false };
+    let address = cloud["endpoints"]["resourceManager"].as_str().unwrap_or_default();
+    address.trim_end_matches('/').eq_ignore_ascii_case(&format!("https://{metadata_host}"))
 }
 
 /// `az` reads no `ARM_*` variable. This login goes into a private folder, so the operator's own stays as it is.

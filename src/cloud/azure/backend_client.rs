@@ -24,6 +24,9 @@ pub struct ClientProof {
 impl AzureClient {
     /// The backend's settings have the names of the provider's.
     pub fn of_backend<'a>(environment: &Environment, setting: impl Fn(&str) -> Option<&'a str>) -> Self {
+        // Only the backend reads this spelling, and the provider may be in another cloud.
+        let host = environment.get("ARM_METADATA_HOST").map(|host| ("ARM_METADATA_HOSTNAME", host));
+        let environment = environment.with(host);
         let settings = Store::Azure.provider_settings().iter();
         Self(environment.with(settings.filter_map(|it| Some((it.variables.first()?, setting(it.argument)?)))))
     }
@@ -37,6 +40,11 @@ impl AzureClient {
             Cloud::Bleu => Some("AzureBleuCloud"),
             Cloud::Germany | Cloud::CloudApi => None,
         }
+    }
+
+    /// The Resource Manager of a cloud that is given by its address, such as Azure Stack.
+    pub fn metadata_host(&self) -> Option<&str> {
+        self.0.get("ARM_METADATA_HOSTNAME")
     }
 
     /// Otherwise the backend uses the operator's own login.

@@ -96,9 +96,9 @@ pub fn tenant(environment: &Environment) -> CheckResult<Secret> {
 /// With its login and Resource Manager hosts.
 pub fn cloud_of(environment: &Environment) -> Option<(Cloud, &'static str, &'static str)> {
     let named = Cloud::named(environment.get("ARM_ENVIRONMENT").unwrap_or("public"));
-    let metadata_host = environment.first(&["ARM_METADATA_HOSTNAME", "ARM_METADATA_HOST"]);
+    let metadata_host = environment.get("ARM_METADATA_HOSTNAME");
     CLOUDS.into_iter().find(|(cloud, _, arm_host)| match metadata_host {
-        Some((_, host)) => host.eq_ignore_ascii_case(arm_host),
+        Some(host) => host.eq_ignore_ascii_case(arm_host),
         None => named == Some(*cloud),
     })
 }

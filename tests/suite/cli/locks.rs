@@ -107,8 +107,16 @@ fn an_azure_blob_is_locked_only_while_it_is_leased() {
 
     settings["metadata_host"] = "management.stack.test".into();
     let in_other_cloud = stack(Desk::empty(), "azurerm", settings);
+    let leased = json!({"properties": {"lease": {"status": "locked"}}, "metadata": metadata});
+    in_other_cloud.put("backend/answer-blob", leased.to_string());
+    let active_cloud = |address: &str| {
+        in_other_cloud.put("backend/answer-show", json!({"endpoints": {"resourceManager": address}}).to_string());
+    };
+    active_cloud("https://management.azure.com/");
     shows_no_lock(&in_other_cloud);
-    assert!(!in_other_cloud.path("backend/asked").exists());
+    assert!(in_other_cloud.read("backend/asked").lines().all(|line| line.starts_with("cloud show")));
+    active_cloud("https://management.stack.test/");
+    scan(&in_other_cloud, "").says(HOLDER);
 }
 
 #[test]
