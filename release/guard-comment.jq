@@ -15,6 +15,7 @@ def row($event; $verdict; $workspace; $use):
       use: $use,
       commit: ($event.pull_request.head.sha | short_commit),
       run: env.GITHUB_RUN_ID,
+      attempt: "\(env.GITHUB_RUN_ID) \(env.GITHUB_RUN_ATTEMPT)",
       at: (now * 1000 | floor),
       is_safe: (env.STATUS == "safe"),
       title: ($lines[0] // "could not run" | ltrimstr("### tfmend guard: ")),
@@ -26,16 +27,22 @@ def row($event; $verdict; $workspace; $use):
 # A table that someone has damaged counts as empty.
 def stored_table:
   def is_row:
-    ([.name, .use, .commit, .run, .title, .summary, .details] | all(type == "string")) and (.at | type == "number");
+    ([.name, .use, .commit, .run, .attempt, .title, .summary, .details] | all(type == "string")) and (.at | type == "number");
   [try (.body | ltrimstr(marker) | split(" ")[0] | @base64d | fromjson | .rows |= map(select(is_row))) catch empty]
   | .[0] // {rows: []};
 
-# The latest verdict of each use for this commit, and one row for each stack that has only earlier ones.
+# The calls of a reusable workflow look like one use, so all rows of the latest attempt stay.
+# A row that calls itself safe and is dated in the future was edited, or comes from a wrong clock.
+def of_latest_attempt:
+  (max_by(if .is_safe and .at > now * 1000 then 0 else .at end) | .attempt) as $latest
+  | map(select(.attempt == $latest)) | unique_by([.at, .is_safe]);
+
+# The latest verdicts of each use for this commit, and one row for each stack that has only earlier ones.
 def merged($commit):
   group_by(.name)
   | map(
       map(select(.commit == $commit)) as $current
-      | if $current != [] then $current | group_by(.use) | map(max_by(.at))[]
+      | if $current != [] then $current | group_by(.use) | map(of_latest_attempt[])[]
         else max_by(.at) + {is_safe: false, title: "", summary: "", details: ""}
         end
     );

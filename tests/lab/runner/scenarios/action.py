@@ -1,6 +1,8 @@
 """The GitHub action: its verdict, and the one comment that it keeps on a pull request."""
 
+import base64
 import html
+import json
 import re
 import shutil
 from collections.abc import Callable
@@ -34,8 +36,8 @@ class Repository:
     api: str
     server: str
 
-    def job(self, commit: str = FIRST, index: int = 0) -> Job:
-        return Job(self.folder, self.api, self.server, commit, index=index)
+    def job(self, commit: str = FIRST, index: int = 0, attempt: int = 1) -> Job:
+        return Job(self.folder, self.api, self.server, commit, index=index, attempt=attempt)
 
     def stack(self, name: str, is_harmful: bool) -> None:
         """With a saved plan. The harmful one deletes its secret."""
@@ -74,7 +76,7 @@ class Repository:
 
 def cases() -> list[Case]:
     vault = incidents.fixture(LAB / "empty" / "vault")
-    of_the_comment = (commits, matrix, other_comments, odd_text, size_limit)
+    of_the_comment = (commits, like_jobs, matrix, other_comments, odd_text, size_limit)
     plays = [(several_stacks, vault), (failures, vault)]
     return [
         Case("action", play.__name__.replace("_", "-"), partial(_play, play), fixture)
@@ -163,8 +165,26 @@ def commits(repository: Repository) -> None:
     repository.require_rows(("orders", HARMFUL), ("platform", NOT_JUDGED), ("slow", NOT_JUDGED))
     require(SAFE not in repository.comment().body, "an earlier verdict still shows")
     # The same job, run again.
-    repository.report(repository.job(SECOND), "orders", is_safe=True)
+    repository.report(repository.job(SECOND, attempt=2), "orders", is_safe=True)
     repository.require_rows(("platform", NOT_JUDGED), ("slow", NOT_JUDGED), ("orders", SAFE))
+
+
+def like_jobs(repository: Repository) -> None:
+    """A safe row never hides an objection: not from a job that looks alike, nor by a wrong date."""
+    repository.report(repository.job(), "app", is_safe=False)
+    repository.report(repository.job(), "app", is_safe=True)
+    repository.require_rows(("app", HARMFUL), ("app", SAFE))
+
+    repository.report(repository.job(attempt=2), "app", is_safe=True)
+    repository.require_rows(("app", SAFE))
+    comment = repository.comment()
+    stored = comment.body.split(" ")[3]
+    table = json.loads(base64.b64decode(stored))
+    table["rows"][0]["at"] *= 2
+    edited = base64.b64encode(json.dumps(table).encode()).decode()
+    comment.body = comment.body.replace(stored, edited)
+    repository.report(repository.job(attempt=3), "app", is_safe=False)
+    repository.require_rows(("app", HARMFUL))
 
 
 def matrix(repository: Repository) -> None:

@@ -37,6 +37,7 @@ class Job:
     event: str = "pull_request"
     token: str = github.TOKEN
     index: int = 0
+    attempt: int = 1
     matrix: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -98,6 +99,7 @@ class Job:
             "GITHUB_OUTPUT": str(output),
             "GITHUB_PATH": str(self.temporary / "path"),
             "GITHUB_REPOSITORY": github.REPOSITORY,
+            "GITHUB_RUN_ATTEMPT": str(self.attempt),
             "GITHUB_RUN_ID": "1",
             "GITHUB_SERVER_URL": self.server,
             "GITHUB_STEP_SUMMARY": str(self.temporary / "summary"),
