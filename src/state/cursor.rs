@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 
 use super::bytes::{after_spaces, next_string_stop};
-use super::{DEPTH_LIMIT, Span};
+use super::{DEPTH_LIMIT, Span, without_escapes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SyntaxError {
@@ -13,6 +13,8 @@ pub enum SyntaxError {
     /// At this byte.
     Invalid(usize),
     TooDeep,
+    /// An entry lacks its contents, and the value at this byte stands under an unknown key.
+    UnknownKey(usize),
 }
 
 pub type SyntaxResult<T> = Result<T, SyntaxError>;
@@ -116,10 +118,11 @@ impl<'a> Cursor<'a> {
     pub fn string(&mut self) -> SyntaxResult<Cow<'a, str>> {
         let start = self.open(b'"')?;
         let has_escapes = self.finish_string()?;
-        if has_escapes {
-            return Ok(unescaped(&self.text[start..self.at]));
+        let spelled = &self.text[start + 1..self.at - 1];
+        if has_escapes && let Some(text) = without_escapes(spelled) {
+            return Ok(Cow::Owned(text));
         }
-        Ok(Cow::Borrowed(&self.text[start + 1..self.at - 1]))
+        Ok(Cow::Borrowed(spelled))
     }
 
     /// Passes over a string whose first quote is behind the cursor, and says whether it has an escape.
@@ -189,11 +192,6 @@ fn end_of_escaped_string(bytes: &[u8], mut at: usize) -> SyntaxResult<usize> {
         };
         at = next_string_stop(bytes, at).ok_or(SyntaxError::EndsEarly)?;
     }
-}
-
-/// Go reads a lone surrogate, which serde_json refuses; such a string is kept as it is spelled.
-fn unescaped(quoted: &str) -> Cow<'_, str> {
-    serde_json::from_str(quoted).map_or(Cow::Borrowed(&quoted[1..quoted.len() - 1]), Cow::Owned)
 }
 
 /// Of a number or a literal. serde_json checks all but the usual ones.

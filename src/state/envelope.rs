@@ -97,6 +97,13 @@ fn explain(text: &str, fault: SyntaxError) -> Problem {
             Problem::new("a write to it was interrupted", "run `tfmend undo` on it to restore it")
         }
         SyntaxError::EndsEarly => Problem::new("it ends early: the file is truncated", EARLIER_COPY),
+        SyntaxError::UnknownKey(at) => Problem::new(
+            format!(
+                "the key at line {} is unknown, so Terraform would not read what stands under it",
+                position(text, at).0
+            ),
+            "correct its spelling to `resources`, `instances` or `attributes`, or try terraform.tfstate.backup",
+        ),
         SyntaxError::TooDeep => {
             Problem::new(format!("it nests deeper than the limit of {DEPTH_LIMIT} levels"), GIVE_THE_STATE)
         }
@@ -143,6 +150,9 @@ impl Envelope {
 
     fn format(&self, text: &str) -> Result<Format> {
         let has = |name| self.fields.contains_key(name);
+        let is_unknown_list =
+            |(name, span): &(&String, &Span)| *name != "check_results" && text[span.start..].starts_with('[');
+        let unknown_list = self.fields.iter().filter(is_unknown_list).map(|(_, span)| span.start).min();
         match self.field(text, "version").reveal().parse::<u64>() {
             _ if has("encrypted_data") => Err(Problem::new(
                 "it is encrypted by OpenTofu",
@@ -158,6 +168,12 @@ impl Envelope {
                     format!("it is not a state: it only points to the {kind} backend"),
                     "give the Terraform directory instead, the one that holds .terraform",
                 ))
+            }
+            Ok(4)
+                if !has("resources")
+                    && let Some(at) = unknown_list =>
+            {
+                Err(explain(text, SyntaxError::UnknownKey(at)))
             }
             Ok(4) if self.fields.get("resources").is_none_or(|span| text[span.start..].starts_with(['[', 'n'])) => {
                 Ok(Format::Current)

@@ -19,13 +19,18 @@ pub fn without_escapes(text: &str) -> Option<String> {
 /// What the text after a backslash stands for, and how long that escape is.
 fn escaped_character(text: &str) -> Option<(char, usize)> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 4)?, 16).ok();
+    let second_unit = || unit(7).filter(|_| text.get(5..7) == Some("\\u"));
     Some(match text.chars().next()? {
+        'b' => ('\x08', 1),
+        'f' => ('\x0c', 1),
         'n' => ('\n', 1),
         'r' => ('\r', 1),
         't' => ('\t', 1),
-        'u' => match char::decode_utf16(unit(1).into_iter().chain(unit(7))).next() {
+        'u' => match unit(1).and_then(|first| char::decode_utf16([first].into_iter().chain(second_unit())).next()) {
             Some(Ok(character)) => (character, 6 * character.len_utf16() - 1),
-            _ => ('u', 1),
+            // Terraform reads half of a surrogate pair in this way.
+            Some(Err(_)) => (char::REPLACEMENT_CHARACTER, 5),
+            None => ('u', 1),
         },
         other => (other, other.len_utf8()),
     })

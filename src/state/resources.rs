@@ -7,7 +7,7 @@ use memchr::memmem;
 use rayon::prelude::*;
 
 use super::address::{is_identifier, parse_module};
-use super::cursor::{Cursor, SyntaxResult};
+use super::cursor::{Cursor, SyntaxError, SyntaxResult};
 use super::{DEPTH_LIMIT, IdSummary, Instance, Key, Mode, Node, PackedSpan, Resource, Span};
 
 const SHARE: usize = 512 << 10;
@@ -120,6 +120,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
     }
     let first_instance = listing.instances.len();
     let [mut module, mut mode, mut type_name, mut name, mut provider, mut instances_span] = [const { 0..0 }; 6];
+    let mut unknown_list = None;
     let span = cursor.members(|key, cursor| {
         match &*key {
             "instances" if cursor.peek()? == b'[' => {
@@ -132,10 +133,14 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
             "type" => type_name = cursor.skip()?,
             "name" => name = cursor.skip()?,
             "provider" => provider = cursor.skip()?,
+            _ if cursor.peek()? == b'[' => unknown_list = Some(cursor.skip()?.start),
             _ => _ = cursor.skip()?,
         }
         Ok(())
     })?;
+    if let Some(at) = unknown_list.filter(|_| instances_span.is_empty()) {
+        return Err(SyntaxError::UnknownKey(at));
+    }
     let identifier =
         |span: Span| Node::parse(text, span).as_str().filter(|name| is_identifier(name)).map(Box::<str>::from);
     let start = span.start;
@@ -183,7 +188,7 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
         listing.odd.push(cursor.skip()?.start);
         return Ok(());
     }
-    let (mut key, mut deposed, mut tainted) = (Some(Key::None), None, false);
+    let (mut key, mut deposed, mut tainted, mut unknown_object) = (Some(Key::None), None, false, None);
     let [mut attributes, mut id, mut sensitive_paths, mut dependencies] = [const { 0..0 }; 4];
     let span = cursor.members(|name, cursor| {
         if matches!(&*name, "attributes" | "attributes_flat") && cursor.peek()? == b'{' {
@@ -199,10 +204,15 @@ fn read_instance(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
             "status" => tainted = value().as_str() == Some("tainted"),
             "sensitive_attributes" if sensitive_paths.is_empty() => sensitive_paths = span,
             "dependencies" | "depends_on" if dependencies.is_empty() => dependencies = span,
+            "identity" => {}
+            _ if text[span.start..].starts_with('{') => unknown_object = Some(span.start),
             _ => {}
         }
         Ok(())
     })?;
+    if let Some(at) = unknown_object.filter(|_| attributes.is_empty()) {
+        return Err(SyntaxError::UnknownKey(at));
+    }
     let resource = listing.resources.len();
     match key {
         Some(key) => listing.instances.push(Instance {

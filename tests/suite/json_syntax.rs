@@ -109,3 +109,20 @@ fn attributes_may_nest_up_to_the_limit() {
     assert_eq!(state.attributes(0).get("a").items().len(), 1);
     assert!(State::parse(nested(513).into_bytes()).unwrap_err().what.contains("deeper"));
 }
+
+#[test]
+fn a_misspelled_key_is_refused_and_does_not_read_as_an_empty_state() {
+    for (right, wrong) in [("resources", "resouces"), ("instances", "instnces"), ("attributes", "atributes")] {
+        let text = state_with(r#"{"id": "a"}"#).replace(&format!("\"{right}"), &format!("\n\n\"{wrong}"));
+        let problem = State::parse(text.into_bytes()).unwrap_err();
+        assert!(problem.what.contains("the key at line 3 is unknown"), "{wrong}: {}", problem.what);
+    }
+    let with_later_keys = state_with(r#"{"id": "a"}, "later": {}"#).replace(r#""mode""#, r#""later": [], "mode""#);
+    assert_eq!(State::parse(with_later_keys.into_bytes()).unwrap().instances.len(), 1);
+}
+
+#[test]
+fn escapes_are_read_as_terraform_reads_them() {
+    let text = r#""\b\f\n\r\t\/\"\\ \u00e9\uD83D\ude00 \ud83d|dead\ude00\ud83d\u0041""#;
+    assert_eq!(Node::of(text).as_str(), Some("\x08\x0c\n\r\t/\"\\ é😀 \u{fffd}|dead\u{fffd}\u{fffd}A"));
+}
