@@ -133,7 +133,7 @@ fn server_proof(knowledge: &Knowledge, provider: &ProviderName) -> ServerProof {
 /// The second in which the server made the reference's version, and the second that the state has for it.
 fn times_of_version(reference: &Reference, presence: &Presence) -> Option<(i64, i64)> {
     let own = presence.versions.iter().find(|version| Some(&*version.id) == reference.version.exact())?;
-    Some((own.created?.as_second(), reference.existed_at?.as_second()))
+    Some((own.created?.as_second(), reference.existed_at()?.as_second()))
 }
 
 /// No other server has this id, or this version from this very second.

@@ -161,7 +161,7 @@ impl Saved {
                 listed || held.any(|held| target.is_same_unique_id(held, id))
             })
         };
-        reference.existed_at.is_none_or(|time| time <= self.checked_at)
+        reference.existed_at().is_none_or(|time| time <= self.checked_at)
             && reference.version.exact().into_iter().chain(reference.unique_id.as_deref()).all(knows)
     }
 }

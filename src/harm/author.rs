@@ -72,7 +72,7 @@ pub fn proof_against_own_version(write: &ValueWrite) -> Option<Sign> {
     if value_has_drifted || own.version.exact().zip(seen.version.exact()).is_some_and(|(held, seen)| held != seen) {
         return Some(Sign::Drift);
     }
-    if own.existed_at.zip(seen.existed_at).is_some_and(|(held, seen)| !is_same_time(held, seen)) {
+    if own.existed_at().zip(seen.existed_at()).is_some_and(|(held, seen)| !is_same_time(held, seen)) {
         return Some(Sign::Recreated);
     }
     if let Some(Condition::Superseded(Some(newer))) = write.condition() {
@@ -88,7 +88,7 @@ pub fn proof_against_own_version(write: &ValueWrite) -> Option<Sign> {
     // A version that had another time under the same number belongs to a secret that was re-created.
     let is_namesake = |instance: &PastInstance| {
         let Some(then) = instance.reference.as_ref().filter(|then| then.version == own.version) else { return false };
-        then.existed_at.zip(own.existed_at).is_some_and(|(then, now)| !is_same_time(then, now))
+        then.existed_at().zip(own.existed_at()).is_some_and(|(then, now)| !is_same_time(then, now))
     };
     let before_own = instance_before_own_version(write);
     (own.version.exact().is_some() && before_own.is_some_and(is_namesake)).then_some(Sign::Recreated)
@@ -140,7 +140,7 @@ fn instance_before_own_version<'w>(write: &'w ValueWrite) -> Option<&'w PastInst
     own.version.exact()?;
     let is_other_version = |instance: &&PastInstance| {
         let Some(then) = &instance.reference else { return false };
-        then.version != own.version || then.existed_at.zip(own.existed_at).is_some_and(|(a, b)| !is_same_time(a, b))
+        then.version != own.version || then.existed_at().zip(own.existed_at()).is_some_and(|(a, b)| !is_same_time(a, b))
     };
     write.past.instances.iter().map(|(_, instance)| instance).find(is_other_version)
 }

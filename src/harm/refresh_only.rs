@@ -46,7 +46,8 @@ fn has_new_secret(judge: &Judge, address: &Address) -> bool {
     if arguments.is_empty() || !arguments.iter().all(|name| is_enforced(name)) {
         return false;
     }
-    let version =
-        |values| (row.read)(values).map(|claim| (claim.reference.version, claim.reference.existed_at, claim.condition));
+    let version = |values| {
+        (row.read)(values).map(|claim| (claim.reference.existed_at(), claim.reference.version, claim.condition))
+    };
     version(&held) != version(&found) || arguments.iter().any(|name| has_changed(name))
 }

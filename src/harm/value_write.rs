@@ -159,7 +159,7 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
         let (version, created) = live_version(self.judge, self.target())?;
         for (address, reference) in self.judge.holding(self.target()) {
             // Where versions count up from 1, only the time tells this one from its namesake in an earlier secret.
-            let is_namesake = reference.existed_at.zip(created).is_some_and(|(read, live)| !is_same_time(read, live));
+            let is_namesake = reference.existed_at().zip(created).is_some_and(|(read, live)| !is_same_time(read, live));
             if address.mode == Mode::Data && reference.version.exact() == Some(&version) && !is_namesake {
                 return self.planned.writing.value_in(&self.judge.plan.refreshed(address)?);
             }
@@ -191,7 +191,7 @@ impl<'j, 'a> ValueWrite<'j, 'a> {
         matches!(self.held.as_deref(), Some("{}"))
             && self.history().is_some_and(ValueHistory::is_whole)
             && then.version.exact().is_some_and(|version| self.object.version.exact() == Some(version))
-            && then.existed_at.zip(self.object.existed_at).is_none_or(|(then, now)| is_same_time(then, now))
+            && then.existed_at().zip(self.object.existed_at()).is_none_or(|(then, now)| is_same_time(then, now))
     }
 
     /// Whether an earlier state shows a value from before the one that the state has now.

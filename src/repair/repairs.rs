@@ -328,7 +328,7 @@ fn take_up(case: Case, instance: usize, to: &Reference, revision: Option<&str>, 
             new: Some(new),
         })
     };
-    let texts = [to.version.exact().or(revision).map(str::to_owned), to.existed_at.map(|time| time.to_string())];
+    let texts = [to.version.exact().or(revision).map(str::to_owned), to.existed_at().map(|time| time.to_string())];
     pointers.iter().zip(texts).filter_map(set).collect()
 }
 

@@ -11,7 +11,7 @@ use crate::stores::{Reference, find_references};
 
 /// The reference, with the accessor and the time of creation where the state has them.
 pub(super) fn mark(reference: &Reference) -> String {
-    let (unique_id, time) = (reference.unique_id.as_deref(), reference.existed_at.map(|time| time.to_string()));
+    let (unique_id, time) = (reference.unique_id.as_deref(), reference.existed_at().map(|time| time.to_string()));
     [Some(&*reference.to_string()), unique_id, time.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 

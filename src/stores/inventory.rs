@@ -174,7 +174,7 @@ impl Inventory {
             mention.resource_type().is_some() && unique_id.is_some() && target.has_id_in_name()
         };
         let own = mentions.iter().filter(|mention| keeps_name(mention));
-        self.by_target.reserve(mentions.iter().filter(|mention| mention.resource_type().is_some()).count());
+        self.by_target.reserve(mentions.iter().filter(|mention| mention.is_of_whole_object()).count());
         self.by_target.extend(own.map(|mention| (mention.reference.target.clone(), Vec::new())));
         if !(self.aliases.is_empty() && self.scopes.is_empty()) {
             mentions

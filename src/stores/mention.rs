@@ -39,7 +39,7 @@ pub struct Mention {
     pub hidden: bool,
     /// It can hold the keys of a sensitive map. Show it only through `shown_path`.
     pub path: Arc<str>,
-    pub(super) masked_path: Option<Box<str>>,
+    pub(super) masked_path: Option<Arc<String>>,
     pub(super) text: Arc<str>,
     pub reference: Reference,
     /// Only a producer or a store's data source has one.
@@ -55,7 +55,7 @@ impl Mention {
     }
 
     pub fn shown_path(&self) -> &str {
-        self.masked_path.as_deref().unwrap_or(&self.path)
+        self.masked_path.as_deref().map_or(&self.path, String::as_str)
     }
 
     pub fn resource_type(&self) -> Option<&'static ResourceType> {

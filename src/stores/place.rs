@@ -43,7 +43,7 @@ impl Place<'_> {
             usage: Store::of_type(self.type_name).and_then(|store| store.usage(self, class)).unwrap_or(usual),
             hidden: self.is_secret(),
             path: self.path.to_string().into(),
-            masked_path: self.secrecy.masked_path(self.path).map(Box::from),
+            masked_path: self.secrecy.masked_path(self.path).map(Into::into),
             text: text.into(),
             reference,
             resource_type: None,

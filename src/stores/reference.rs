@@ -40,7 +40,8 @@ pub struct Reference {
     /// on Azure, a secret's full ARN, the key behind an alias, a mount's accessor, a Kubernetes object's uid.
     pub unique_id: Option<Arc<str>>,
     /// A time at which it existed. Anything of this name that was created later is another object.
-    pub existed_at: Option<Timestamp>,
+    /// Few references have one, and a large state has many references, so it is kept apart.
+    pub existed_at: Option<Arc<Timestamp>>,
 }
 
 /// What a version is that the store's own list lacks.
@@ -199,6 +200,14 @@ impl Reference {
     pub fn is_dated(&self) -> bool {
         // Numbered versions begin again at 1, and random ones do not.
         self.existed_at.is_some() || self.version.exact().is_some_and(|id| id.parse::<u64>().is_err())
+    }
+
+    pub fn existed_at(&self) -> Option<Timestamp> {
+        self.existed_at.as_deref().copied()
+    }
+
+    pub fn existing_at(self, time: Option<Timestamp>) -> Self {
+        Self { existed_at: time.map(Arc::new), ..self }
     }
 
     pub fn with_unique_id(self, unique_id: Option<&str>) -> Self {

@@ -85,7 +85,7 @@ fn present(
 fn is_another_object(knowledge: &Knowledge, reference: &Reference, presence: &Presence) -> bool {
     let target = &reference.target;
     let ids = reference.unique_id.as_deref().zip(presence.unique_id.as_deref());
-    let predates = |reference: &Reference| reference.existed_at.zip(presence.created).is_some_and(is_before);
+    let predates = |reference: &Reference| reference.existed_at().zip(presence.created).is_some_and(is_before);
     // A consumer records no time of creation, so use that of a producer with the same version.
     let producer_predates = || {
         let mut producers = knowledge.case.inventory.producing(target);

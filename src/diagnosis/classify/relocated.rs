@@ -49,11 +49,7 @@ impl Succession<'_> {
         let new = self.with_id(container.or(presence))?;
         let Some(presence) = presence else { return self.missing(new, false) };
         let Some(held) = self.old.version.exact() else {
-            return Ok(self.moved(Reference {
-                version: self.old.version.clone(),
-                existed_at: presence.created,
-                ..new
-            }));
+            return Ok(self.moved(Reference { version: self.old.version.clone(), ..new.existing_at(presence.created) }));
         };
         // A key that was restored from a backup keeps its versions, and only those decrypt the old data.
         let kept = presence.versions.iter().find(|version| version.id == held && new.target.class() == Class::Key);

@@ -251,7 +251,7 @@ pub fn current(reference: &Reference, presence: &Presence) -> Option<Reference> 
 pub fn successor(reference: &Reference, presence: &Presence) -> Option<Reference> {
     let moved = match reference.version.exact() {
         Some(_) => current(reference, presence)?,
-        None => Reference { existed_at: presence.created, ..reference.clone() },
+        None => reference.clone().existing_at(presence.created),
     };
     Some(moved.with_unique_id(presence.unique_id.as_deref().or(reference.unique_id.as_deref())))
 }
@@ -259,7 +259,6 @@ pub fn successor(reference: &Reference, presence: &Presence) -> Option<Reference
 fn at(reference: &Reference, presence: &Presence, version: &VersionInfo) -> Reference {
     Reference {
         version: Version::Exact(version.id.as_str().into()),
-        existed_at: version.created.or(presence.created),
-        ..reference.clone()
+        ..reference.clone().existing_at(version.created.or(presence.created))
     }
 }

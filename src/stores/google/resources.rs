@@ -67,7 +67,7 @@ const SECRET: ResourceType = ResourceType {
         ..Effects::USUAL
     },
     read: |attributes| claim(attributes, "id", Version::Whole),
-    repoint: |_, to| to.existed_at.iter().map(|time| attribute("create_time", time.to_string())).collect(),
+    repoint: |_, to| to.existed_at().iter().map(|time| attribute("create_time", time.to_string())).collect(),
     ..ResourceType::USUAL
 };
 
@@ -136,7 +136,7 @@ fn claim(attributes: &Node, configured: &str, version: Version) -> Option<Claim>
     let target: Target = own.or_else(by_id).or(by_number.clone())?;
     let aliases = by_number.filter(|other| *other != target).into_iter().collect();
     let existed_at = attributes.text("create_time").and_then(|time| time.parse().ok());
-    Some(Claim { aliases, ..Claim::new(Reference { existed_at, ..Reference::new(target, version) }) })
+    Some(Claim { aliases, ..Claim::new(Reference::new(target, version).existing_at(existed_at)) })
 }
 
 fn repoint_version(attributes: &Node, to: &Reference) -> Assignments {
@@ -145,7 +145,7 @@ fn repoint_version(attributes: &Node, to: &Reference) -> Assignments {
         let text = attributes.text(name)?;
         Some(attribute(name, parse(text)?.respell(text, to)))
     };
-    let created = to.existed_at.map(|time| attribute("create_time", time.to_string()));
+    let created = to.existed_at().map(|time| attribute("create_time", time.to_string()));
     let rest = [attribute("version", version), attribute("enabled", true)];
     ["id", "name"].into_iter().filter_map(respell).chain(rest).chain(created).collect()
 }

@@ -125,8 +125,7 @@ fn versioned(attributes: &Node) -> Option<Claim> {
     };
     let own = Reference {
         version: version.map_or(Version::Latest, |number| Version::Exact(number.into())),
-        existed_at: time("created_time"),
-        ..reference(attributes, mount, name, true)?
+        ..reference(attributes, mount, name, true)?.existing_at(time("created_time"))
     };
     let condition =
         version.zip(how).map_or(Condition::Fine, |(version, how)| Condition::Unusable { version: version.into(), how });
