@@ -83,6 +83,12 @@ pub fn markdown(text: &str) -> String {
             rest = &after[closing..];
             continue;
         }
+        // A bracket that a later word closes belongs to the sentence.
+        if rest.starts_with('(') && !rest.split(' ').next().is_some_and(|word| word.contains(')')) {
+            escaped.push('(');
+            rest = &rest[1..];
+            continue;
+        }
         let word = rest.split_inclusive(' ').next().unwrap_or(rest);
         rest = &rest[word.len()..];
         let bare = word.trim_end_matches([' ', '.', ',', ':', ';']);

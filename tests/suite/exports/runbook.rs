@@ -9,6 +9,7 @@ use crate::support::*;
 fn what_a_message_has_in_backticks_is_one_code_span() {
     assert_eq!(markdown("Run `tfmend fix --from`, then `x`."), "Run `tfmend fix --from`, then `x`.");
     assert_eq!(markdown("add `value` to ignore_changes"), "add `value` to `ignore_changes`");
+    assert_eq!(markdown("2 to replace (a.one, a.two)."), "2 to replace (`a.one`, `a.two`).");
     assert_eq!(markdown("`a`<b> `"), "`` `a`<b> `` `` ` ``");
 }
 
