@@ -9,7 +9,7 @@ use crate::diagnosis::producers::{decide, goes_with_cause};
 use crate::diagnosis::refill;
 use crate::diagnosis::rule::Outcome;
 use crate::diagnosis::situation::Producer;
-use crate::evidence::Origin;
+use crate::evidence::{Origin, Status};
 use crate::stores::{Recovery, Reference, Role, Usage};
 
 pub const FOLLOWS: Usage = Usage::Follows { versionless: false };
@@ -63,7 +63,12 @@ pub fn finding(producer: &Producer, put_back: PutBack) -> Finding {
         Some(stale) if stale.kind() == Kind::Recoverable => Draft::of_stale(site, Role::Producer, stale, case.now),
         stale => {
             let cause = stale.filter(|_| together).map_or(target, |stale| &stale.cause);
-            let summary = format!("exists in {}, but is not in the state", target.store());
+            let mut facts = producer.surroundings.knowledge.facts(target, producer.reference);
+            let summary = if facts.any(|fact| matches!(fact.status, Status::Present(_))) {
+                format!("exists in {}, but is not in the state", target.store())
+            } else {
+                format!("is no longer in the state, and may still exist in {}", target.store())
+            };
             let evidence = stale.map(evidence_of).unwrap_or_default();
             Draft {
                 evidence,
