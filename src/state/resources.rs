@@ -3,6 +3,8 @@
 //! Each thread starts at a guess of where a resource begins. Its work is used only if the thread
 //! before it arrives at exactly that byte, so a wrong guess costs time and nothing else.
 
+use std::sync::Arc;
+
 use memchr::memmem;
 use rayon::prelude::*;
 
@@ -71,6 +73,11 @@ impl Listing {
         self.instances.extend(other.instances.into_iter().map(moved));
         self.resources.extend(other.resources);
         self.odd.extend(other.odd);
+    }
+
+    fn shared_type(&self, type_name: Box<str>) -> Arc<str> {
+        let same = self.resources.iter().rev().take(NEARBY).find(|it| *it.type_name == *type_name);
+        same.map_or_else(|| type_name.into(), |it| it.type_name.clone())
     }
 
     /// Makes room for so many times as much again, as growing step by step would leave each step's memory behind.
@@ -156,11 +163,7 @@ fn read_resource(text: &str, cursor: &mut Cursor, listing: &mut Listing) -> Synt
                 "data" => Mode::Data,
                 _ => return None,
             },
-            type_name: {
-                let type_name = identifier(type_name)?;
-                let same = listing.resources.iter().rev().take(NEARBY).find(|it| *it.type_name == *type_name);
-                same.map_or_else(|| type_name.into(), |it| it.type_name.clone())
-            },
+            type_name: listing.shared_type(identifier(type_name)?),
             name: identifier(name)?,
             provider_text: earlier
                 .filter(|it| text[it.provider.get()] == text[provider.clone()])
