@@ -25,7 +25,8 @@ pub struct Cause {
 pub fn arrange(findings: &mut Vec<Finding>, inventory: &Inventory) -> Vec<Cause> {
     let mut by_cause: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for finding in findings.drain(..) {
-        by_cause.entry(finding.cause_id()).or_default().push(finding);
+        // A finding is large, and many causes have only one.
+        by_cause.entry(finding.cause_id()).or_insert_with(|| Vec::with_capacity(1)).push(finding);
     }
     let mut groups: Vec<_> = by_cause.into_values().collect();
     for group in &mut groups {

@@ -23,7 +23,7 @@ pub struct Knowledge<'a> {
     /// The indexes of the log's facts about each object.
     logged: HashMap<Target, Vec<usize>>,
     /// From this state's own instances, or else another state's; with the instance that says so.
-    recorded: HashMap<Target, (Origin, Status, String)>,
+    recorded: HashMap<Target, Box<(Origin, Status, String)>>,
     /// The vaults that some reference here knows by an id that they no longer have.
     moved: HashSet<Target>,
     readers: OnceLock<ReaderIndex>,
@@ -32,7 +32,8 @@ pub struct Knowledge<'a> {
 
 impl<'a> Knowledge<'a> {
     pub fn gather(case: Case<'a>, set_aside: SetAside) -> Self {
-        let recorded = |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), record));
+        let recorded =
+            |target: &Target| state_facts::recorded(case, target).map(|record| (target.clone(), Box::new(record)));
         let (objects, mut containers) = (case.inventory.objects(), HashSet::new());
         // Another state may manage a vault that this one knows only by its contents.
         if !case.others.is_empty() {
@@ -115,7 +116,7 @@ impl<'a> Knowledge<'a> {
         let counts = move |fact: &Fact| !(is_found && fact.is_deletion());
         let logged = self.logged.get(target).into_iter().flatten().rev().map(|&index| &self.log.facts[index]);
         let logged = logged.map(|fact| Fact { origin: Origin::Log, status: &fact.status, source_label: &fact.says });
-        let recorded = self.recorded.get(target).map(|(origin, status, label)| Fact {
+        let recorded = self.recorded.get(target).map(Box::as_ref).map(|(origin, status, label)| Fact {
             origin: *origin,
             status,
             source_label: label,

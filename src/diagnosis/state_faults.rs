@@ -133,7 +133,8 @@ fn about_providers(Case { state, config, .. }: Case) -> Vec<String> {
 }
 
 fn about_ids(state: &State) -> Vec<String> {
-    let (mut notes, mut qualified, hasher) = (Vec::new(), Vec::new(), RandomState::default());
+    let (mut notes, mut qualified, hasher) =
+        (Vec::new(), Vec::with_capacity(state.instances.len()), RandomState::default());
     for (instance, entry) in state.instances.iter().enumerate() {
         let resource = state.resource_of(instance);
         if resource.mode != Mode::Managed || entry.deposed.is_some() {

@@ -49,7 +49,7 @@ pub fn sought_values(states: &[Scanned], is_wanted: &dyn Fn(Option<&Target>) -> 
     let old = states.iter().flat_map(|it| it.evidence.old_elsewhere.iter().chain(&it.diagnosis.old_values));
     let mut sought = Vec::new();
     for old in OldValues::of(old.filter(|old| is_wanted(Some(&old.secret))).cloned()).all() {
-        let status = (Tone::Kind(Kind::Outdated), Kind::Outdated.as_str(), old.summary.clone());
+        let status = (Tone::Kind(Kind::Outdated), Kind::Outdated.as_str(), old.summary.to_string());
         let (object, secret) = (Some(old.secret.to_string()), Some(old.secret.clone()));
         sought.push(SoughtValue { text: old.text.clone(), object, secret, status, owner: None });
     }

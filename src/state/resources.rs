@@ -104,8 +104,8 @@ fn read_share(text: &str, start: usize, limit: usize) -> SyntaxResult<Share> {
     let mut cursor = Cursor::new(text, start);
     let mut listing = Listing::default();
     // This fits most shares. To grow step by step would touch memory of each size on the way.
-    listing.instances.reserve((limit - start).min(SHARE) / 1024);
-    listing.resources.reserve((limit - start).min(SHARE) / 2048);
+    listing.instances.reserve((limit - start).min(SHARE) / 1536);
+    listing.resources.reserve((limit - start).min(SHARE) / 4096);
     loop {
         read_resource(text, &mut cursor, &mut listing)?;
         let closed = !cursor.eat(b',')?;

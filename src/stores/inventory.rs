@@ -27,7 +27,7 @@ pub struct Inventory {
 impl Inventory {
     pub fn of(state: &State) -> Self {
         const SHARE: usize = 128;
-        const WAVE: usize = 32 * SHARE;
+        const WAVE: usize = 20 * SHARE;
         let holders = holders(state);
         let mut inventory = Self { mentions: Vec::with_capacity(holders.len()), ..Self::default() };
         let (mut loose, mut harvests) = (Vec::new(), Vec::new());

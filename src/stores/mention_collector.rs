@@ -69,8 +69,8 @@ impl Harvest {
     pub fn of(state: &State, holders: &[Holder]) -> Self {
         let mut collector = MentionCollector::default();
         // To grow step by step would touch memory of each size on the way.
-        collector.harvest.mentions.reserve(2 * holders.len());
-        collector.texts.reserve(2 * holders.len());
+        collector.harvest.mentions.reserve(holders.len());
+        collector.texts.reserve(holders.len());
         collector.targets.reserve(holders.len() / 2);
         holders.iter().for_each(|&holder| collector.read(state, holder));
         collector.harvest

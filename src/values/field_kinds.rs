@@ -44,13 +44,16 @@ pub fn holds_placeholder(value: &str) -> bool {
 }
 
 pub fn is_placeholder(text: &str) -> bool {
-    let (text, letters) = (text.trim(), String::from_iter(text.chars().filter(|it| it.is_alphanumeric())));
+    /// Every placeholder is shorter, and a request for a value shows in its beginning.
+    const MOST_LETTERS: usize = 15;
+    let text = text.trim();
+    let mut letters = String::with_capacity(MOST_LETTERS);
+    letters.extend(text.chars().filter(|it| it.is_alphanumeric()).take(MOST_LETTERS).map(|it| it.to_ascii_lowercase()));
     let is_mask = text.len() >= 3 && text.chars().all(|it| it == '*');
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-. ".contains(it));
     let is_unexpanded =
         |(start, end): &(&str, &str)| text.strip_prefix(start).and_then(|it| it.strip_suffix(end)).is_some_and(is_name);
-    let letters = letters.to_lowercase();
     let is_request = ["changeme", "replaceme", "placeholder"].iter().any(|start| letters.starts_with(start));
     is_mask || is_request || UNEXPANDED.iter().any(is_unexpanded) || PLACEHOLDERS.contains(&&*letters)
 }
@@ -110,22 +113,27 @@ fn names_in(path: &[String]) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn last_word(path: &[String]) -> Option<String> {
-    Some(words_of(names_in(path).next()?).pop().unwrap_or_default())
+    Some(spelled_words(names_in(path).next()?).last().unwrap_or_default().to_lowercase())
 }
 
 /// `dbHost`, `DB_HOST` and `db-host` have the same words.
 fn words_of(name: &str) -> Vec<String> {
-    let (mut words, mut start, mut previous) = (Vec::new(), None, ' ');
-    for (at, character) in name.char_indices().chain([(name.len(), ' ')]) {
-        if !character.is_alphabetic() || (character.is_uppercase() && previous.is_lowercase()) {
-            words.extend(start.take().map(|start| name[start..at].to_lowercase()));
-        }
-        if character.is_alphabetic() {
-            start = start.or(Some(at));
-        }
-        previous = character;
-    }
-    words
+    spelled_words(name).map(str::to_lowercase).collect()
+}
+
+fn spelled_words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|it: char| !it.is_alphabetic());
+        let mut previous = ' ';
+        let ends_word = |character: char| {
+            let is_after_small_letter = std::mem::replace(&mut previous, character).is_lowercase();
+            !character.is_alphabetic() || (character.is_uppercase() && is_after_small_letter)
+        };
+        let (word, after) = rest.split_at(rest.find(ends_word).unwrap_or(rest.len()));
+        rest = after;
+        (!word.is_empty()).then_some(word)
+    })
 }
 
 /// Whether it ends as the names of secrets and settings do.

@@ -1,6 +1,7 @@
 //! The values that a secret had, and may have no longer.
 
 use std::fmt;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
 
@@ -17,9 +18,9 @@ pub struct OldValue {
     /// that version may have the same value.
     pub successor: Option<SecretText>,
     /// The label of the state that knows it. `None` where two states show it together.
-    pub state: Option<String>,
+    pub state: Option<Arc<str>>,
     /// What happened to the secret, in a few words.
-    pub summary: String,
+    pub summary: Arc<str>,
 }
 
 /// Its `Debug` form shows no value.

@@ -143,7 +143,7 @@ fn old_values_in(changed: &[(String, String)], supplier: &Loaded) -> Vec<OldValu
                 secret: secret.clone(),
                 successor: Some(current.text.clone()),
                 state: None,
-                summary: "has a new value".to_owned(),
+                summary: "has a new value".into(),
             }));
         }
     }

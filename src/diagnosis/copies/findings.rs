@@ -129,7 +129,7 @@ impl CopyFindings<'_, '_> {
             return;
         }
         let cause = DraftCause::Object(old.secret.clone());
-        let draft = Draft::new(Site::Held(holder), Role::Consumer, Kind::Outdated, cause, &old.summary);
+        let draft = Draft::new(Site::Held(holder), Role::Consumer, Kind::Outdated, cause, &*old.summary);
         let needs_plan = choice.repair == Repair::Adopt;
         let decision = Decision { choices: vec![choice], needs_plan, ..Decision::default() };
         self.findings.push(Finding { copies, ..Draft { if_left_alone, ..draft }.finish(self.case.state, decision) });

@@ -4,6 +4,7 @@
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -83,7 +84,7 @@ impl<'a> Pasts<'a> {
 
     pub(super) fn old_values(&self, case: Case) -> Vec<OldValue> {
         let of_secret = |past: &SecretPast| {
-            let summary = past.summary(case);
+            let (summary, state) = (Arc::<str>::from(past.summary(case)), Arc::<str>::from(case.label));
             let (secret, successor) = (&past.mention.reference.target, past.now.clone().map(SecretText::new));
             let generated = past.generators.iter().flat_map(|(it, _)| it.results.iter().map(|(_, text)| text.clone()));
             let parts = past.earlier.iter().flat_map(|value| telling_parts(Some(secret), value));
@@ -97,7 +98,7 @@ impl<'a> Pasts<'a> {
                 text,
                 secret: secret.clone(),
                 successor: successor.clone(),
-                state: Some(case.label.to_owned()),
+                state: Some(state.clone()),
                 summary: summary.clone(),
             }))
         };
