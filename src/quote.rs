@@ -39,9 +39,13 @@ fn spell_out(text: &str, is_kept: fn(char) -> bool) -> Cow<'_, str> {
 #[allow(clippy::expect_used, reason = "an empty patch file or report must not pass for a real one")]
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("tfmend's own documents have only text as keys") + "\n";
-    let (mut spelled, mut rest) = (String::with_capacity(text.len()), &*text);
     // serde_json has escaped the control characters below the space.
-    while let Some(at) = rest.bytes().position(|byte| byte > b'~') {
+    let next_to_spell = |text: &str| text.bytes().position(|byte| byte > b'~');
+    if next_to_spell(&text).is_none() {
+        return text;
+    }
+    let (mut spelled, mut rest) = (String::with_capacity(text.len()), &*text);
+    while let Some(at) = next_to_spell(rest) {
         let end = rest.ceil_char_boundary(at + 1);
         spelled.push_str(&rest[..at]);
         spelled.push_str(&spell_out(&rest[at..end], |_| false));

@@ -33,9 +33,9 @@ pub struct OldValues {
 impl OldValues {
     /// A value that several secrets had counts for the first of them.
     pub fn of(values: impl IntoIterator<Item = OldValue>) -> Self {
-        let values = Vec::from_iter(values);
-        let (mut all, mut positions) =
-            (Vec::<OldValue>::with_capacity(values.len()), HashMap::with_capacity(values.len()));
+        let values = values.into_iter();
+        let expected = values.size_hint().0;
+        let (mut all, mut positions) = (Vec::<OldValue>::with_capacity(expected), HashMap::with_capacity(expected));
         for value in values {
             let position = *positions.entry(Box::<str>::from(value.text.reveal())).or_insert(all.len());
             match all.get_mut(position) {

@@ -148,12 +148,10 @@ impl Target {
 
 /// `us-gov-west-1`, and nothing that could make another host of a URL.
 fn is_region(text: &str) -> bool {
-    let mut words = text.as_bytes().rsplit(|byte| *byte == b'-');
-    let is_all = |word: &[u8], test: fn(&u8) -> bool| !word.is_empty() && word.iter().all(test);
-    text.len() <= LONGEST_REGION
-        && words.next().is_some_and(|number| is_all(number, u8::is_ascii_digit))
-        && words.clone().count() >= 2
-        && words.all(|word| is_all(word, u8::is_ascii_lowercase))
+    let Some((words, number)) = text.rsplit_once(['-']) else { return false };
+    let mut words = words.as_bytes().split(|byte| *byte == b'-');
+    let is_lower = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_lowercase);
+    text.len() <= LONGEST_REGION && is_number(number) && words.clone().count() >= 2 && words.all(is_lower)
 }
 
 fn is_key_id(text: &str) -> bool {
